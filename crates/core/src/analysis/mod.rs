@@ -1,0 +1,1 @@
+//! Control flow and liveness, and the checks that watch a run.

@@ -1,0 +1,1 @@
+//! Stepping both ways, breakpoints, and who wrote a value.

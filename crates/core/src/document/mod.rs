@@ -1,0 +1,1 @@
+//! All that a user has set up, versioned. The permalink is its compressed form.

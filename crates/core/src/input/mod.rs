@@ -1,0 +1,1 @@
+//! Whatever was pasted or dropped becomes a [`Program`](crate::object::Program).

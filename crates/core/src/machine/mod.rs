@@ -1,0 +1,1 @@
+//! Waves, memory, dispatch, traps, and what each instruction does.

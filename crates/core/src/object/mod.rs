@@ -1,0 +1,1 @@
+//! Programs, and the ELF code objects and bundles that hold them.

@@ -1,0 +1,1 @@
+//! Rewrite passes, their placement, and the comparison of before and after.
