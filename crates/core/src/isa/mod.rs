@@ -2,6 +2,7 @@
 
 mod field;
 mod instruction;
+pub mod layout;
 mod operand;
 mod register;
 mod target;

@@ -1,0 +1,1 @@
+//! Named bit-field layouts of hardware registers, ttmps and buffer descriptors.
