@@ -1,0 +1,1 @@
+//! Matrix multiplies: MFMA, SMFMAC, WMMA and SWMMAC.
