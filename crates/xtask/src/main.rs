@@ -1,17 +1,31 @@
 //! `cargo xtask`: everything that a developer runs besides cargo itself.
 
+mod browsers;
+mod shell;
+mod site;
 mod tables;
+mod test;
+mod toolchain;
 
 use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
+    /// Build the site and serve it on loopback.
+    Serve(site::Serve),
+    /// Write the static site to dist/.
+    Dist(site::Build),
+    /// Run the linters, the type check and all tests.
+    Test(test::Options),
     /// Regenerate the instruction tables from LLVM 22.
     Tables(tables::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Serve(options) => site::serve(&options),
+        Task::Dist(build) => site::dist(build),
+        Task::Test(options) => test::run(&options),
         Task::Tables(options) => tables::run(&options),
     }
 }

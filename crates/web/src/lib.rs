@@ -1,0 +1,1 @@
+//! The Wavestep page and its worker.

@@ -1,0 +1,74 @@
+//! `cargo xtask test`: every check of the workspace, in stages.
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::{
+    browsers::{self, CHROMEDRIVER, CHROMIUM, FIREFOX},
+    shell::{command, run as run_command},
+    site::{self, Build},
+    toolchain::{Toolchain, WASM_TARGET, ensure_npm_packages},
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The stages to run; all of them if none is named.
+    stages: Vec<Stage>,
+    #[command(flatten)]
+    build: Build,
+    /// Arguments for Playwright, such as a spec file's name.
+    #[arg(last = true)]
+    playwright: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Stage {
+    /// rustfmt.
+    Format,
+    /// Clippy on the native code, with warnings denied.
+    Clippy,
+    /// Clippy on the code that is built for the browser.
+    ClippyWasm,
+    /// Biome and tsc.
+    Typescript,
+    /// cargo test.
+    Native,
+    /// The wasm-bindgen tests of the core and the web crate, in headless Chromium.
+    Wasm,
+    /// Playwright, against the built site.
+    E2e,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let stages = if options.stages.is_empty() { Stage::value_variants() } else { &options.stages };
+    stages.iter().try_for_each(|stage| match stage {
+        Stage::Format => run_command(&mut command("cargo fmt --all --check")),
+        Stage::Clippy => run_command(&mut command("cargo clippy --workspace --all-targets -- -D warnings")),
+        Stage::ClippyWasm => clippy_wasm(),
+        Stage::Typescript => typescript(),
+        Stage::Native => run_command(&mut command("cargo test --workspace")),
+        Stage::Wasm => wasm_tests(),
+        Stage::E2e => site::playwright(options.build, "tests", [&CHROMIUM, &FIREFOX], &options.playwright),
+    })
+}
+
+fn clippy_wasm() -> Result<()> {
+    let mut clippy = Toolchain::ensure()?.command("cargo clippy -p wavestep-web -p wavestep-core --all-targets")?;
+    run_command(clippy.args(["--target", WASM_TARGET, "--", "-D", "warnings"]))
+}
+
+fn typescript() -> Result<()> {
+    ensure_npm_packages()?;
+    run_command(&mut command("npm run --silent lint"))?;
+    run_command(&mut command("npm run --silent types"))
+}
+
+fn wasm_tests() -> Result<()> {
+    let [_, chromedriver] = browsers::ensure([&CHROMIUM, &CHROMEDRIVER])?;
+    let toolchain = Toolchain::ensure()?;
+    ["crates/core", "crates/web"].into_iter().try_for_each(|package| {
+        let mut test = toolchain.wasm_pack()?;
+        test.args(["test", "--headless", "--chrome", "--mode", "no-install", "--chromedriver"]).arg(&chromedriver);
+        run_command(test.arg(package).env("WASM_BINDGEN_USE_BROWSER", "1").env("WASM_BINDGEN_TEST_TIMEOUT", "300"))
+    })
+}
