@@ -1,0 +1,166 @@
+//! The Controls, the timeline, breakpoints and events. A step is one instruction of one wave.
+
+use std::ops::Range;
+
+use super::{Place, messages};
+
+messages! {
+    pub struct GetStatus;
+
+    #[derive(Default)]
+    pub struct Status {
+        /// Changes whenever the document does: the time to save it.
+        pub revision: u64,
+        /// There is a machine to step. If not, `message` says why.
+        pub can_run: bool,
+        pub can_go_forward: bool,
+        pub can_go_back: bool,
+        /// A motion is under way, and wants [`Advance`].
+        pub busy: bool,
+        pub step: u64,
+        /// The end of the timeline: the furthest step reached.
+        pub furthest: u64,
+        /// The run ends at `furthest`.
+        pub end_is_known: bool,
+        /// A word or two: ready, paused, running, completed, halted, faulted, deadlock, limit, unsupported.
+        pub state: String,
+        /// The run ended, and not by completing.
+        pub is_failure: bool,
+        /// Why it stopped here, or why it cannot run.
+        pub message: Option<String>,
+        /// A caution that outlasts a step, such as that a link no longer arrives where it did.
+        pub warning: Option<String>,
+        /// The followed wave, and the row and source line of its next instruction.
+        pub wave: u64,
+        pub pc_row: Option<usize>,
+        pub pc_line: Option<u32>,
+    }
+
+    /// Starts a motion in place of any other, and does a small slice of it.
+    pub struct Go {
+        pub motion: Motion,
+    }
+
+    pub enum Motion {
+        /// Back to step 0, forgetting edits and the order in which waves were stepped.
+        Restart,
+        /// One instruction of the followed wave.
+        Step,
+        /// One instruction of each wave that can run.
+        StepAll,
+        /// Like `Step`, but through a call or a trap to the instruction after it.
+        StepOver,
+        /// To just before the followed wave's last instruction.
+        StepBack,
+        /// Undoes the last instruction of each wave.
+        StepAllBack,
+        /// To a breakpoint, a watchpoint or the end.
+        Run,
+        /// To a breakpoint, a watchpoint or the start.
+        RunBack,
+        RunToRow(usize),
+        /// To a step of the timeline.
+        Seek(u64),
+        /// To just before the instruction that last wrote the value, following its wave. See [`GetOrigin`].
+        WhoWrote(Place),
+    }
+
+    /// Carries the motion on by about this many steps. Any request may come between slices.
+    pub struct Advance {
+        pub steps: u64,
+    }
+
+    #[derive(Copy, Default)]
+    pub struct Progress {
+        /// [`Advance`] again.
+        pub busy: bool,
+        pub step: u64,
+        /// From 0 to 1, if the amount of work is known.
+        pub fraction: Option<f32>,
+    }
+
+    pub struct Pause;
+
+    pub struct ToggleBreakpoint {
+        pub row: usize,
+    }
+
+    /// A watchpoint stops a run at each instruction that writes the value.
+    pub struct ToggleWatchpoint {
+        pub place: Place,
+    }
+
+    pub struct GetStops;
+
+    pub struct ClearStops;
+
+    #[derive(Default)]
+    pub struct StopsView {
+        pub breakpoints: Vec<BreakpointView>,
+        pub watchpoints: Vec<WatchpointView>,
+    }
+
+    pub struct BreakpointView {
+        pub row: usize,
+        pub line: Option<u32>,
+        pub label: String,
+    }
+
+    pub struct WatchpointView {
+        pub place: Place,
+        pub label: String,
+    }
+
+    /// What to mark on the timeline: at most a few hundred.
+    pub struct GetTimeline;
+
+    pub struct Mark {
+        pub step: u64,
+        pub kind: MarkKind,
+        pub label: String,
+    }
+
+    #[derive(Copy)]
+    pub enum MarkKind {
+        Trap,
+        Finding,
+        Edit,
+    }
+
+    /// Traps, faults and interrupts up to the furthest step.
+    pub struct GetEvents {
+        pub rows: Range<usize>,
+    }
+
+    #[derive(Default)]
+    pub struct EventsView {
+        pub total: usize,
+        pub events: Vec<EventView>,
+    }
+
+    pub struct EventView {
+        /// Seek here to be just before it.
+        pub step: u64,
+        pub wave: u64,
+        pub row: Option<usize>,
+        pub text: String,
+    }
+
+    /// The answer to the last [`Motion::WhoWrote`], until the next motion.
+    pub struct GetOrigin;
+
+    pub struct Origin {
+        /// "out + 68 was written at step 812 by lane 17 of wave 0", or where the value came from if nothing wrote it.
+        pub summary: String,
+        pub row: Option<usize>,
+        pub instruction: String,
+        /// What that instruction read, in that lane: ask who wrote any of them to go further back.
+        pub inputs: Vec<OriginInput>,
+    }
+
+    pub struct OriginInput {
+        pub label: String,
+        pub value: String,
+        pub place: Place,
+    }
+}

@@ -1,0 +1,106 @@
+//! The Listing. Rows count from 0, through the program and then through the trap handler.
+
+use std::ops::Range;
+
+use super::messages;
+
+messages! {
+    pub struct GetListing {
+        pub rows: Range<usize>,
+    }
+
+    #[derive(Default)]
+    pub struct ListingView {
+        pub total: usize,
+        pub rows: Vec<ListingRow>,
+        /// Branches that start in, end in or cross the rows.
+        pub arrows: Vec<Arrow>,
+    }
+
+    #[derive(Default)]
+    pub struct ListingRow {
+        pub row: usize,
+        pub kind: RowKind,
+        /// The offset in hex. Empty for a heading or a label, like `words`.
+        pub address: String,
+        pub words: String,
+        /// The text, in pieces that join without spaces between them.
+        pub tokens: Vec<Token>,
+        /// Why the words are not a valid instruction, or another remark.
+        pub note: Option<String>,
+        /// In the source, from 1.
+        pub line: Option<u32>,
+        pub has_breakpoint: bool,
+        /// The followed wave executes this next.
+        pub is_pc: bool,
+        /// How many other waves execute this next.
+        pub other_waves: u32,
+        /// How often it has been executed, up to the present step.
+        pub count: u64,
+    }
+
+    #[derive(Copy, Default)]
+    pub enum RowKind {
+        #[default]
+        Instruction,
+        Label,
+        /// Words that are no instruction.
+        Data,
+        /// The title of a part, such as the trap handler.
+        Heading,
+    }
+
+    pub struct Token {
+        pub text: String,
+        pub kind: TokenKind,
+    }
+
+    pub enum TokenKind {
+        Plain,
+        Mnemonic,
+        Number,
+        Modifier,
+        Comment,
+        /// A label or a branch's target, with its row.
+        Label(Option<usize>),
+        /// `name` is for [`GetHover`]. Two tokens share a register if their `ids` overlap.
+        Register { name: String, ids: Range<u32>, is_vector: bool },
+    }
+
+    #[derive(Copy)]
+    pub struct Arrow {
+        pub from: usize,
+        pub to: usize,
+        /// From 0, next to the text. Arrows in one column do not overlap.
+        pub column: u32,
+    }
+
+    /// The nearest row from `from` on (or back) whose address, words or text hold `text`, in any case. It wraps around.
+    pub struct FindInListing {
+        pub text: String,
+        pub from: usize,
+        pub backward: bool,
+    }
+
+    pub struct Found {
+        pub row: usize,
+        /// Which of the `matches` this is, from 1.
+        pub ordinal: usize,
+        pub matches: usize,
+    }
+
+    /// The first row that comes from this source line or a later one.
+    pub struct FindLine {
+        pub line: u32,
+    }
+
+    /// A register's value in the followed wave.
+    pub struct GetHover {
+        pub register: String,
+    }
+
+    pub struct Hover {
+        pub title: String,
+        pub lines: Vec<String>,
+    }
+}

@@ -1,0 +1,44 @@
+//! Links, saved files, and the page's own state that they carry.
+
+use std::collections::BTreeMap;
+
+use super::messages;
+
+/// The panel, selection, number formats and the like, under keys of the page's choice. Links keep them for ever.
+pub type ViewState = BTreeMap<String, String>;
+
+messages! {
+    /// `base` is the page's address. Any fragment of it is replaced.
+    pub struct GetLink {
+        pub base: String,
+    }
+
+    pub enum Link {
+        Url(String),
+        /// The reason. Offer [`Save`] instead.
+        TooLarge(String),
+    }
+
+    /// Starts a new document from a link or its fragment. A damaged link is refused and changes nothing.
+    pub struct OpenLink {
+        pub link: String,
+    }
+
+    /// If `busy`, the recorded run is being replayed, and wants [`Advance`](super::Advance).
+    #[derive(Default)]
+    pub struct Opened {
+        pub view: ViewState,
+        pub busy: bool,
+    }
+
+    /// The whole document as a file, which [`OpenFile`](super::OpenFile) and the command line open.
+    pub struct Save;
+
+    pub struct GetView;
+
+    /// `None` removes the key.
+    pub struct SetView {
+        pub key: String,
+        pub value: Option<String>,
+    }
+}

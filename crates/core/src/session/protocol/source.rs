@@ -1,0 +1,135 @@
+//! The Source panel and the header's target menu.
+
+use std::ops::Range;
+
+use super::{Choice, ViewState, messages};
+
+messages! {
+    /// The editor's text. Target, launch and breakpoints are kept; the run starts again.
+    pub struct SetText {
+        pub text: String,
+    }
+
+    /// Starts a new document from anything that was dropped or pasted whole: text, a binary or a saved file.
+    pub struct OpenFile {
+        pub name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
+    /// Starts a new document.
+    #[derive(Default)]
+    pub struct OpenExample {
+        pub name: String,
+        pub text: String,
+        pub target: Option<String>,
+        pub wave: Option<u32>,
+        /// The text of a launch file.
+        pub launch: Option<String>,
+        pub passes: Vec<String>,
+        pub view: ViewState,
+    }
+
+    /// `None` leaves the choice to the input, or to the likeliest guess.
+    pub struct SetTarget {
+        pub target: Option<String>,
+    }
+
+    /// 32 or 64 lanes.
+    pub struct SetWave {
+        pub wave: Option<u32>,
+    }
+
+    /// Corrects how the text is read, with an id of [`SourceView::readings`].
+    pub struct SetReading {
+        pub reading: Option<String>,
+    }
+
+    pub struct PickEntry {
+        pub name: String,
+        pub target: Option<String>,
+    }
+
+    /// Replaces hex or a binary by source that assembles to the same bytes.
+    pub struct EditAsAssembly;
+
+    pub struct GetSource;
+
+    /// The text for the editor, or `None` for a binary. Ask again when [`SourceView::text_revision`] changes.
+    pub struct GetText;
+
+    #[derive(Default)]
+    pub struct SourceView {
+        /// The file's or the example's name, or empty.
+        pub name: String,
+        /// Changes when the text does, other than by [`SetText`].
+        pub text_revision: u64,
+        pub is_binary: bool,
+        pub is_assembly: bool,
+        /// For the chip: "C array". Empty if there is no input.
+        pub read_as: String,
+        /// The reading that the user chose.
+        pub reading: Option<String>,
+        pub readings: Vec<Choice>,
+        /// Remarks on how the input was read.
+        pub notes: Vec<String>,
+        pub target: Option<String>,
+        /// Neither the user nor the input named the target.
+        pub target_is_guess: bool,
+        /// The likeliest first. Empty if the input names its target.
+        pub likely_targets: Vec<String>,
+        pub all_targets: Vec<String>,
+        pub wave: u32,
+        /// The wave sizes that the target has.
+        pub waves: Vec<u32>,
+        /// The chosen array or kernel, and its place among `entry_count`.
+        pub entry: Option<EntryView>,
+        pub entry_count: usize,
+        /// Why there is no program, if the diagnostics do not say.
+        pub error: Option<String>,
+        /// The first few hundred of `diagnostic_count`.
+        pub diagnostics: Vec<DiagnosticView>,
+        pub diagnostic_count: usize,
+        pub exports: Vec<Choice>,
+    }
+
+    /// Lines and columns count from 1, and columns count UTF-16 units, as editors do. The end is exclusive.
+    pub struct DiagnosticView {
+        pub is_error: bool,
+        pub line: u32,
+        pub column: u32,
+        pub end_line: u32,
+        pub end_column: u32,
+        pub message: String,
+        pub help: Option<String>,
+    }
+
+    /// The arrays and kernels whose label or target holds every word of `filter`.
+    pub struct GetEntries {
+        pub filter: String,
+        pub rows: Range<usize>,
+    }
+
+    #[derive(Default)]
+    pub struct EntriesView {
+        pub total: usize,
+        pub entries: Vec<EntryView>,
+    }
+
+    pub struct EntryView {
+        /// Among all entries, from 0.
+        pub index: usize,
+        pub name: String,
+        /// Demangled.
+        pub label: String,
+        pub target: Option<String>,
+    }
+
+    /// The target's mnemonics, sorted.
+    pub struct GetMnemonics;
+
+    /// `kind` is an id of [`SourceView::exports`].
+    pub struct Export {
+        pub kind: String,
+    }
+}
