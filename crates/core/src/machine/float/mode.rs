@@ -1,5 +1,6 @@
 //! The MODE register and the arithmetic exception flags.
 
+use super::Format;
 use crate::isa::Family;
 
 /// In the order of MODE's two-bit fields.
@@ -9,6 +10,13 @@ pub enum Rounding {
     Up,
     Down,
     TowardZero,
+}
+
+impl Rounding {
+    /// Whether a directed rounding makes an inexact number of this sign larger in magnitude.
+    pub fn leads_away_from_zero(self, negative: bool) -> bool {
+        self == if negative { Self::Down } else { Self::Up }
+    }
 }
 
 bitflags::bitflags! {
@@ -34,6 +42,8 @@ pub struct Mode {
 }
 
 impl Mode {
+    const ROUNDING: u32 = 0x0f;
+    pub const KEEP_DENORMALS: u32 = 0xf0;
     const DX10_CLAMP: u32 = 1 << 8;
     const IEEE: u32 = 1 << 9;
     const FP16_OVERFLOW: u32 = 1 << 23;
@@ -45,6 +55,63 @@ impl Mode {
         Self { bits, family }
     }
 
+    /// The bits that must be clear for the host to round as the GPU does.
+    pub const UNUSUAL_ROUNDING: u32 = Self::ROUNDING | Self::FP16_OVERFLOW;
+
+    /// The bits that change which VGPR an operand means.
+    pub fn indexing_bits(family: Family) -> u32 {
+        match family.generation() {
+            8 | 9 => Self::GPR_INDEXING,
+            _ if family == Family::Gfx1250 => 0xff << Self::VGPR_MSB_SHIFT,
+            _ => 0,
+        }
+    }
+
+    /// Where a format's two bits lie within the rounding and denormal fields. MODE governs no other formats.
+    #[inline(always)]
+    fn field_of(format: Format) -> Option<u32> {
+        match format.fraction_bits {
+            23 => Some(0),
+            10 | 52 => Some(2),
+            _ => None,
+        }
+    }
+
+    pub fn rounding(self, format: Format) -> Rounding {
+        let all = [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero];
+        all[Self::field_of(format).map_or(0, |shift| self.bits >> shift & 3) as usize]
+    }
+
+    /// The bits that keep this format's input and output denormals.
+    #[inline(always)]
+    pub fn denormal_bits(format: Format) -> u32 {
+        match Self::field_of(format) {
+            Some(shift) => 0x30 << shift,
+            None => 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn flushes_inputs(self, format: Format) -> bool {
+        !self.bits & Self::denormal_bits(format) & 0x50 != 0
+    }
+
+    #[inline(always)]
+    pub fn flushes_outputs(self, format: Format) -> bool {
+        !self.bits & Self::denormal_bits(format) & 0xa0 != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn with_rounding(self, rounding: Rounding) -> Self {
+        Self { bits: self.bits & !Self::ROUNDING | (rounding as u32 * 0b0101), ..self }
+    }
+
+    #[inline(always)]
+    pub fn with_denormals(self, keep: bool) -> Self {
+        Self { bits: if keep { self.bits | Self::KEEP_DENORMALS } else { self.bits & !Self::KEEP_DENORMALS }, ..self }
+    }
+
+    #[inline(always)]
     pub fn family(self) -> Family {
         self.family
     }
@@ -65,7 +132,7 @@ impl Mode {
     }
 
     pub fn indexes_gprs(self) -> bool {
-        matches!(self.family.generation(), 8 | 9) && self.bits & Self::GPR_INDEXING != 0
+        self.bits & Self::GPR_INDEXING & Self::indexing_bits(self.family) != 0
     }
 
     /// The low byte of the last `s_set_vgpr_msb`: two bits each for src0, src1, src2 and the destination.
