@@ -1,5 +1,8 @@
 //! What the `amdhsa.kernels` metadata says about a kernel.
 
+use rmpv::Value;
+use rustc_hash::FxHashMap;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KernelMetadata {
     /// Hidden ones included, in order.
@@ -30,4 +33,79 @@ impl Argument {
     pub fn is_hidden(&self) -> bool {
         self.kind.starts_with("hidden_")
     }
+}
+
+fn get<'a>(map: &'a Value, key: &str) -> Option<&'a Value> {
+    map.as_map()?.iter().find(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value)
+}
+
+fn list<'a>(map: &'a Value, key: &str) -> &'a [Value] {
+    get(map, key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+fn as_number(value: &Value) -> Option<u32> {
+    value.as_u64()?.try_into().ok()
+}
+
+fn number(map: &Value, key: &str) -> Option<u32> {
+    as_number(get(map, key)?)
+}
+
+fn text(map: &Value, key: &str) -> Option<String> {
+    get(map, key)?.as_str().map(String::from)
+}
+
+fn kernel_name(entry: &Value) -> Option<&str> {
+    let by_symbol = get(entry, ".symbol").and_then(|symbol| symbol.as_str()?.strip_suffix(".kd"));
+    by_symbol.or_else(|| get(entry, ".name")?.as_str())
+}
+
+pub(super) fn kernels_by_name(metadata: &Value) -> FxHashMap<&str, &Value> {
+    list(metadata, "amdhsa.kernels").iter().filter_map(|entry| Some((kernel_name(entry)?, entry))).collect()
+}
+
+pub(super) fn read_kernel(entry: &Value) -> KernelMetadata {
+    let count = |key| number(entry, key).unwrap_or(0);
+    let argument = |argument: &Value| Argument {
+        name: text(argument, ".name"),
+        type_name: text(argument, ".type_name"),
+        offset: number(argument, ".offset").unwrap_or(0),
+        size: number(argument, ".size").unwrap_or(0),
+        kind: text(argument, ".value_kind").unwrap_or_default(),
+    };
+    let required: Vec<_> = list(entry, ".reqd_workgroup_size").iter().filter_map(as_number).collect();
+    KernelMetadata {
+        arguments: list(entry, ".args").iter().map(argument).collect(),
+        kernarg_segment_size: count(".kernarg_segment_size"),
+        group_segment_fixed_size: count(".group_segment_fixed_size"),
+        private_segment_fixed_size: count(".private_segment_fixed_size"),
+        uses_dynamic_stack: get(entry, ".uses_dynamic_stack").and_then(Value::as_bool).unwrap_or(false),
+        sgpr_count: count(".sgpr_count"),
+        vgpr_count: count(".vgpr_count"),
+        agpr_count: count(".agpr_count"),
+        max_flat_workgroup_size: number(entry, ".max_flat_workgroup_size"),
+        reqd_workgroup_size: required.try_into().ok().filter(|sizes: &[u32; 3]| !sizes.contains(&0)),
+    }
+}
+
+/// Adds the kernels of another note. A link of several objects leaves one note for each.
+pub fn merge(metadata: &mut Option<Value>, more: Value) {
+    match metadata.as_mut().and_then(|all| get_mut(all, "amdhsa.kernels")) {
+        Some(Value::Array(kernels)) => kernels.extend_from_slice(list(&more, "amdhsa.kernels")),
+        _ => *metadata = Some(more),
+    }
+}
+
+pub fn get_mut<'a>(map: &'a mut Value, key: &str) -> Option<&'a mut Value> {
+    let Value::Map(entries) = map else { return None };
+    entries.iter_mut().find(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value)
+}
+
+/// Each kernel's name and map, for changing them.
+pub fn kernels_mut(metadata: &mut Value) -> impl Iterator<Item = (String, &mut Value)> {
+    let entries = match get_mut(metadata, "amdhsa.kernels") {
+        Some(Value::Array(entries)) => entries.as_mut_slice(),
+        _ => &mut [],
+    };
+    entries.iter_mut().filter_map(|entry| Some((kernel_name(entry)?.to_owned(), entry)))
 }

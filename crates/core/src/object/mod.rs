@@ -1,13 +1,17 @@
 //! Programs, and the ELF code objects and bundles that hold them.
 
 pub mod descriptor;
-mod metadata;
+pub mod kernels;
+pub mod link;
+pub mod metadata;
 mod program;
 
 pub use bytes::Bytes;
 pub use descriptor::Descriptor;
 pub use metadata::{Argument, KernelMetadata};
-pub use program::{Kernel, Program, Relocation, Section, SectionKind, SourceLine, Symbol, SymbolKind, demangle};
+pub use program::{
+    Kernel, Program, Relocation, Section, SectionKind, SourceLine, Symbol, SymbolKind, demangle, is_called,
+};
 
 /// Why a binary could not be read or written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

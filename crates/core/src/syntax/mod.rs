@@ -3,11 +3,14 @@
 mod assembler;
 mod cursor;
 mod diagnostic;
+pub mod escapes;
 mod export;
 pub mod instruction;
+mod kernel_block;
 mod listing;
+mod yaml;
 
-pub use assembler::{Assembly, assemble};
+pub use assembler::{Assembly, assemble, named_target, nearest, quote, target_of_triple};
 pub use cursor::Cursor;
 pub use diagnostic::{Diagnostic, Severity};
 pub use export::export;

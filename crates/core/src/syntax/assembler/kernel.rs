@@ -1,0 +1,169 @@
+//! The blocks that describe kernels: `.amdhsa_kernel` and `.amdgpu_metadata`.
+
+use std::ops::Range;
+
+use super::expression::{explain, name};
+use super::finish::Slot;
+use super::operators::Operator;
+use super::symbols::{Node, Place, Symbols, Term};
+use super::{Assembler, Outcome, nearest, quote, warning};
+use crate::isa::Isa;
+use crate::object::kernels::LEGACY_HEADER_SIZE;
+use crate::object::{Descriptor, SymbolKind, metadata};
+use crate::syntax::kernel_block::{Block, SETTINGS};
+use crate::syntax::{Cursor, Diagnostic, yaml};
+
+/// A block that has begun and not ended. Its spans are in the source.
+pub enum Open {
+    Kernel(PendingKernel),
+    Metadata(MetadataText),
+    LegacyHeader(Range<usize>, Box<[u8; LEGACY_HEADER_SIZE]>),
+}
+
+pub struct PendingKernel {
+    span: Range<usize>,
+    isa: Isa,
+    pub place: Place,
+    settings: Vec<(&'static str, Term, Range<usize>)>,
+}
+
+pub struct MetadataText {
+    span: Range<usize>,
+    end: String,
+    text: String,
+    lines: Vec<Range<usize>>,
+}
+
+impl Open {
+    pub fn unfinished(&self) -> Diagnostic {
+        let (span, end) = match self {
+            Self::Kernel(kernel) => (&kernel.span, ".end_amdhsa_kernel"),
+            Self::Metadata(metadata) => (&metadata.span, metadata.end.as_str()),
+            Self::LegacyHeader(span, _) => (span, ".end_amd_kernel_code_t"),
+        };
+        Diagnostic::error(span.clone(), format!("this block has no `{end}`"))
+    }
+}
+
+impl PendingKernel {
+    /// Settings may use symbols that come later, so this waits for the end of the source.
+    pub fn descriptor(&self, symbols: &mut Symbols) -> Result<Descriptor, Diagnostic> {
+        let mut block = Block::default();
+        for (name, term, span) in &self.settings {
+            block.0.push((name, symbols.number(*term).map_err(|why| explain(symbols, &why, span.clone(), false))?));
+        }
+        block.descriptor(self.isa).map_err(|(name, message)| {
+            let setting = self.settings.iter().find(|setting| setting.0 == name);
+            Diagnostic::error(setting.map_or(&self.span, |setting| &setting.2).clone(), message)
+        })
+    }
+}
+
+impl Assembler {
+    pub(super) fn kernel_directive(
+        &mut self,
+        directive: &str,
+        span: Range<usize>,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Option<()>, Diagnostic> {
+        let located = self.origin.locate(span.clone());
+        match directive {
+            ".amdhsa_code_object_version" => {
+                let start = *cursor;
+                let version = u8::try_from(self.count(cursor)?).ok().filter(|version| *version >= 2);
+                self.program.abi_version = version.ok_or_else(|| start.error("expected a version such as 5 or 6"))?;
+            }
+            ".amdhsa_kernel" => self.begin_kernel(located, cursor)?,
+            ".amdgpu_metadata" | ".amd_amdgpu_hsa_metadata" | ".amdgpu_pal_metadata" => {
+                let end = format!(".end_{}", &directive[1..]);
+                self.begin(Open::Metadata(MetadataText { span: located, end, text: String::new(), lines: Vec::new() }));
+            }
+            ".amdgpu_hsa_kernel" => self.symbols.entry(name(cursor)?).legacy_kernel = true,
+            ".amd_kernel_code_t" => self.begin(Open::LegacyHeader(located, self.default_legacy_header())),
+            ".end_amdhsa_kernel" | ".end_amd_kernel_code_t" | ".end_amdgpu_metadata" => match self.open.take() {
+                Some(Open::Kernel(kernel)) => self.kernels.push(kernel),
+                Some(Open::LegacyHeader(_, header)) => self.end_legacy_header(&header, cursor)?,
+                _ => return Err(Diagnostic::error(span, format!("`{directive}` ends nothing"))),
+            },
+            _ => {
+                return directive
+                    .strip_prefix(".amdhsa_")
+                    .map(|name| self.kernel_setting(name, span, cursor))
+                    .transpose();
+            }
+        }
+        Ok(Some(()))
+    }
+
+    fn begin(&mut self, block: Open) {
+        self.diagnostics.extend(self.open.replace(block).as_ref().map(Open::unfinished));
+    }
+
+    fn begin_kernel(&mut self, span: Range<usize>, cursor: &mut Cursor<'_>) -> Outcome {
+        let start = *cursor;
+        let name = name(cursor)?;
+        let place = self.sections.here();
+        self.begin(Open::Kernel(PendingKernel { span, isa: self.isa, place, settings: Vec::new() }));
+        self.emit(&[0], Descriptor::SIZE as u64, cursor)?;
+        let symbol = format!("{name}.kd");
+        self.label(&symbol).map_err(|message| start.error(message))?;
+        let global = self.symbols.entry(name).global;
+        let entry = self.symbols.entry(&symbol);
+        (entry.kind, entry.global, entry.size) =
+            (SymbolKind::Object, global, Some(Term::Known(Descriptor::SIZE as i64)));
+        let (code, descriptor) = (self.symbols.term(name, None), self.symbols.node(Node::Here(place)));
+        if let Some(minus) = Operator::at_start_of("-") {
+            let distance = self.symbols.node(Node::Binary(minus, code, descriptor));
+            let field = Place { offset: place.offset + Descriptor::ENTRY_OFFSET as u64, ..place };
+            self.defer(field, Slot::Data(8), distance, cursor.span_from(start.position()));
+        }
+        Ok(())
+    }
+
+    fn kernel_setting(&mut self, name: &str, span: Range<usize>, cursor: &mut Cursor<'_>) -> Outcome {
+        let error = |message: String| Diagnostic::error(span.clone(), message);
+        let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name) else {
+            let problem = error(format!("unknown directive {}", quote(&format!(".amdhsa_{name}"))));
+            return Err(match nearest(name, SETTINGS.iter().map(|setting| setting.name)) {
+                Some(meant) => problem.with_help(format!("did you mean `.amdhsa_{meant}`?")),
+                None => warning(problem).with_help("it is ignored, so its bits in the descriptor stay 0"),
+            });
+        };
+        if !(setting.exists)(self.isa.family()) {
+            return Err(
+                error(format!("{} has no `.amdhsa_{name}`", self.isa.target().name())).with_help("remove this line")
+            );
+        }
+        let start = cursor.position();
+        let term = self.expressions().term(cursor)?;
+        let Some(Open::Kernel(kernel)) = &mut self.open else {
+            return Err(error(format!("`.amdhsa_{name}` belongs inside an `.amdhsa_kernel` block")));
+        };
+        if kernel.settings.iter().any(|given| given.0 == name) {
+            return Err(error(format!("`.amdhsa_{name}` is given twice")));
+        }
+        kernel.settings.push((setting.name, term, self.origin.locate(cursor.span_from(start))));
+        Ok(())
+    }
+
+    pub(super) fn metadata_line(&mut self, line: &str) -> Outcome {
+        let Some(Open::Metadata(block)) = &mut self.open else { return Ok(()) };
+        if !line.trim().eq_ignore_ascii_case(&block.end) {
+            block.text.extend([line.trim_end(), "\n"]);
+            block.lines.push(self.origin.locate(0..line.len()));
+            return Ok(());
+        }
+        // The older and the graphics formats say nothing that is used here.
+        if block.end == ".end_amdgpu_metadata" {
+            match yaml::parse(&block.text) {
+                Ok(value) => metadata::merge(&mut self.program.metadata, value),
+                Err((line, why)) => {
+                    let span = block.lines.get(line.saturating_sub(1)).unwrap_or(&block.span).clone();
+                    self.diagnostics.push(Diagnostic::error(span, format!("the metadata is not valid: {why}")));
+                }
+            }
+        }
+        self.open = None;
+        Ok(())
+    }
+}

@@ -1,0 +1,340 @@
+//! Macros and repeats: text that is expanded and read again.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::expression::name;
+use super::statements::{Statements, quoted_length};
+use super::{Assembler, Flow, Origin, Outcome, expect_end, quote};
+use crate::syntax::cursor::is_name_byte;
+use crate::syntax::{Cursor, Diagnostic, Severity};
+
+const MAX_DEPTH: usize = 100;
+const MAX_LINES: u64 = 8_000_000;
+const MAX_BYTES: u64 = 512 << 20;
+
+#[derive(Default)]
+struct Parameter {
+    name: String,
+    default: String,
+    required: bool,
+    /// It takes the rest of the line, commas and all.
+    variadic: bool,
+}
+
+pub struct Macro {
+    name: String,
+    parameters: Vec<Parameter>,
+    body: String,
+    calls: Cell<u64>,
+}
+
+/// How much has been expanded, to stop a runaway.
+#[derive(Default)]
+pub struct Expansion {
+    depth: usize,
+    /// The product of the counts of the repeats that are open, less one.
+    repeats: u64,
+    lines: u64,
+    bytes: u64,
+    calls: u64,
+    /// `.altmacro`: parameters need no backslash, and `%x` passes a value.
+    pub alternate: bool,
+}
+
+/// The text between a directive and its end.
+struct Body<'a> {
+    text: &'a str,
+    origin: Origin,
+}
+
+/// Takes the statements up to the matching end from `rest`.
+fn body<'a>(rest: &mut Statements<'a>, origin: &Origin, opening: &[&str], closing: &[&str]) -> Option<Body<'a>> {
+    let (text, start, line) = (rest.text, rest.position, rest.line);
+    let mut depth = 0usize;
+    for statement in rest {
+        let word = Cursor::new(&statement.text).peek_word();
+        let is_among = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+        if is_among(opening) {
+            depth += 1;
+        } else if is_among(closing) {
+            let Some(outer) = depth.checked_sub(1) else {
+                return Some(Body { text: &text[start..statement.offset], origin: origin.advanced(start, line) });
+            };
+            depth = outer;
+        }
+    }
+    None
+}
+
+/// One argument. Blanks end it as commas do, unless they are next to an operator or inside brackets.
+fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a str {
+    let is_operator = |byte: &u8| b"+-~/*=|^&!<>%".contains(byte);
+    let (rest, mut depth, mut at) = (cursor.rest(), 0usize, 0);
+    let bytes = rest.as_bytes();
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'(' | b'[' => depth += 1,
+            b')' | b']' => depth = depth.saturating_sub(1),
+            b'"' => at += quoted_length(&bytes[at..]).unwrap_or(bytes.len() - at) - 1,
+            b',' if depth == 0 => break,
+            b' ' | b'\t' | b'\r' if depth == 0 => {
+                let after = bytes[at..].trim_ascii_start();
+                let continues = after.first().is_some_and(|next| is_operator(next) && *next != b'%');
+                if !continues && !bytes[..at].last().is_some_and(is_operator) {
+                    break;
+                }
+                at = bytes.len() - after.len() - 1;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    cursor.advance(at);
+    let text = rest[..at].trim_ascii_end();
+    text.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(text)
+}
+
+fn parameters(cursor: &mut Cursor<'_>) -> Result<Vec<Parameter>, Diagnostic> {
+    let mut parameters = Vec::new();
+    while !cursor.at_end() {
+        let mut parameter = Parameter { name: name(cursor)?.into(), ..Parameter::default() };
+        if cursor.eat(b':') {
+            match cursor.peek_word() {
+                "req" => parameter.required = true,
+                "vararg" => parameter.variadic = true,
+                _ => return Err(cursor.error("expected `req` or `vararg`")),
+            }
+            cursor.word();
+        }
+        if cursor.eat(b'=') {
+            parameter.default = argument(cursor).into();
+        }
+        parameters.push(parameter);
+        cursor.eat(b',');
+    }
+    Ok(parameters)
+}
+
+/// What the backslashes in a body stand for.
+struct Bindings<'a> {
+    values: &'a [(&'a str, &'a str)],
+    /// For `\@`.
+    all_calls: u64,
+    /// For `\+`.
+    own_calls: u64,
+    alternate: bool,
+}
+
+impl Bindings<'_> {
+    fn get(&self, name: &str) -> Option<&str> {
+        self.values.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+    }
+
+    /// Stops early once the text is past the limit, which the caller then reports.
+    fn substitute(&self, mut body: &str) -> String {
+        let word_length = |text: &str| text.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(text.len());
+        let starts = |byte: u8| byte == b'\\' || (self.alternate && is_name_byte(byte));
+        let mut out = String::with_capacity(body.len());
+        while let Some(at) = body.bytes().position(starts).filter(|_| out.len() as u64 <= MAX_BYTES) {
+            out.push_str(&body[..at]);
+            let after = body[at..].strip_prefix('\\').unwrap_or(&body[at..]);
+            let word = &after[..word_length(after)];
+            let (text, used): (Cow<'_, str>, usize) = match (after.as_bytes(), self.get(word)) {
+                ([b'@', ..], _) => (self.all_calls.to_string().into(), 1),
+                ([b'+', ..], _) => (self.own_calls.to_string().into(), 1),
+                ([b'(', b')', ..], _) => ("".into(), 2),
+                (_, Some(value)) => {
+                    (value.into(), word.len() + usize::from(self.alternate && after[word.len()..].starts_with('&')))
+                }
+                _ => (body[at..body.len() - after.len() + word.len()].into(), word.len()),
+            };
+            out.push_str(&text);
+            body = &after[used..];
+        }
+        out + body
+    }
+}
+
+impl Assembler {
+    pub(super) fn define_macro(
+        &mut self,
+        span: Range<usize>,
+        mut cursor: Cursor<'_>,
+        rest: &mut Statements<'_>,
+        origin: &Origin,
+    ) -> Outcome {
+        let body = body(rest, origin, &[".macro"], &[".endm", ".endmacro"]);
+        let body = body.ok_or_else(|| Diagnostic::error(span, "this macro has no `.endm`"))?;
+        let start = cursor;
+        let name = name(&mut cursor)?;
+        cursor.eat(b',');
+        let parameters = parameters(&mut cursor)?;
+        if self.macros.contains_key(name) {
+            return Err(start
+                .error(format!("the macro {} is already defined", quote(name)))
+                .with_help("`.purgem` it first"));
+        }
+        let defined = Macro { name: name.into(), parameters, body: body.text.into(), calls: Cell::new(0) };
+        self.macros.insert(name.into(), Rc::new(defined));
+        Ok(())
+    }
+
+    pub(super) fn call_macro(&mut self, called: &Macro, mut cursor: Cursor<'_>, span: Range<usize>) -> Outcome {
+        let given = self.arguments(called, &mut cursor)?;
+        let mut values = Vec::with_capacity(given.len());
+        for (parameter, value) in called.parameters.iter().zip(&given) {
+            if value.is_empty() && parameter.required {
+                let message = format!("{} needs a value for {}", quote(&called.name), quote(&parameter.name));
+                return Err(Diagnostic::error(span, message));
+            }
+            values.push((parameter.name.as_str(), if value.is_empty() { &parameter.default } else { &**value }));
+        }
+        let text = self.bindings(&values, called.calls.replace(called.calls.get() + 1)).substitute(&called.body);
+        self.expansion.calls += 1;
+        let call = self.origin.locate(span.clone());
+        let open_conditions = self.conditions.len();
+        self.expand(&text, &Origin { offset: None, line: self.origin.line, counts_lines: false, call }, span)?;
+        if self.flow == Flow::LeaveMacro {
+            self.conditions.truncate(open_conditions);
+            self.flow = Flow::Continue;
+        }
+        Ok(())
+    }
+
+    fn bindings<'a>(&self, values: &'a [(&'a str, &'a str)], own_calls: u64) -> Bindings<'a> {
+        Bindings { values, all_calls: self.expansion.calls, own_calls, alternate: self.expansion.alternate }
+    }
+
+    /// One for each parameter, empty where none is given.
+    fn arguments<'a>(&mut self, called: &Macro, cursor: &mut Cursor<'a>) -> Result<Vec<Cow<'a, str>>, Diagnostic> {
+        let mut values = vec![Cow::Borrowed(""); called.parameters.len()];
+        let mut index = 0;
+        while !cursor.at_end() {
+            let mut ahead = *cursor;
+            let word = ahead.word();
+            if !word.is_empty() && ahead.eat(b'=') && ahead.peek() != Some(b'=') {
+                let unknown = || cursor.error(format!("{} has no parameter {}", quote(&called.name), quote(word)));
+                index = called.parameters.iter().position(|parameter| parameter.name == word).ok_or_else(unknown)?;
+                *cursor = ahead;
+            }
+            let too_many = || cursor.error(format!("{} takes {} arguments", quote(&called.name), values.len()));
+            let parameter = called.parameters.get(index).ok_or_else(too_many)?;
+            values[index] = self.argument_for(parameter, cursor)?;
+            cursor.eat(b',');
+            index += 1;
+        }
+        Ok(values)
+    }
+
+    fn argument_for<'a>(&mut self, parameter: &Parameter, cursor: &mut Cursor<'a>) -> Result<Cow<'a, str>, Diagnostic> {
+        let rest = cursor.rest();
+        if parameter.variadic {
+            cursor.advance(rest.len());
+            return Ok(rest.trim_ascii_end().into());
+        }
+        if self.expansion.alternate {
+            if cursor.eat(b'%') {
+                return Ok(self.expressions().number(cursor)?.to_string().into());
+            }
+            if let Some((text, _)) = rest.strip_prefix('<').and_then(|inner| inner.split_once('>')) {
+                cursor.advance(text.len() + 2);
+                return Ok(text.into());
+            }
+        }
+        Ok(argument(cursor).into())
+    }
+
+    /// `.rept`, `.irp` and `.irpc`.
+    pub(super) fn repeat(
+        &mut self,
+        (directive, span): (&str, Range<usize>),
+        mut cursor: Cursor<'_>,
+        rest: &mut Statements<'_>,
+        origin: &Origin,
+    ) -> Outcome {
+        let body = body(rest, origin, &[".rept", ".rep", ".irp", ".irpc"], &[".endr"]);
+        let body = body.ok_or_else(|| Diagnostic::error(span.clone(), format!("this `{directive}` has no `.endr`")))?;
+        let (variable, items) =
+            if directive.starts_with(".irp") { items(directive, &mut cursor)? } else { ("", Vec::new()) };
+        let start = cursor;
+        let count = if variable.is_empty() { self.expressions().number(&mut cursor)? } else { items.len() as i64 };
+        let count = u64::try_from(count).map_err(|_| start.error("the count is negative"))?;
+        expect_end(&cursor)?;
+        let outer = self.expansion.repeats;
+        let total = (outer + 1).saturating_mul(count);
+        if total > MAX_LINES {
+            return Err(self.runaway(span));
+        }
+        self.expansion.repeats = total.saturating_sub(1);
+        let made = Origin { offset: None, call: self.origin.locate(span.clone()), ..body.origin.clone() };
+        let substitutes = body.text.contains(if variable.is_empty() { "\\+" } else { "" });
+        let mut outcome = Ok(());
+        for index in 0..count {
+            let reported = self.diagnostics.len();
+            outcome = if substitutes {
+                let binding = items.get(index as usize).map(|&item| (variable, item));
+                self.expand(&self.bindings(binding.as_slice(), index).substitute(body.text), &made, span.clone())
+            } else {
+                self.expand(body.text, &body.origin, span.clone())
+            };
+            // A body that is wrong once is not reported again and again.
+            let failed = self.diagnostics[reported..].iter().any(|problem| problem.severity == Severity::Error);
+            if failed || self.flow != Flow::Continue {
+                break;
+            }
+        }
+        self.expansion.repeats = outer;
+        outcome
+    }
+
+    fn expand(&mut self, text: &str, origin: &Origin, span: Range<usize>) -> Outcome {
+        self.expansion.lines += 1.max(memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64);
+        self.expansion.bytes += text.len() as u64;
+        if self.expansion.lines > MAX_LINES || self.expansion.bytes > MAX_BYTES {
+            return Err(self.runaway(span));
+        }
+        if self.expansion.depth == MAX_DEPTH {
+            self.flow = Flow::Stop;
+            let error = Diagnostic::error(span, format!("macros are nested more than {MAX_DEPTH} deep"));
+            return Err(error.with_help("a macro that calls itself needs an `.if` that ends the calls"));
+        }
+        self.expansion.depth += 1;
+        self.run(text, origin);
+        self.expansion.depth -= 1;
+        Ok(())
+    }
+
+    fn runaway(&mut self, span: Range<usize>) -> Diagnostic {
+        self.flow = Flow::Stop;
+        let limit = format!("{} million lines or {} MB", MAX_LINES / 1_000_000, MAX_BYTES >> 20);
+        Diagnostic::error(span, format!("macros and repeats expand to more than the limit of {limit}"))
+    }
+
+    pub(super) fn leave_macro(&mut self, span: Range<usize>) -> Outcome {
+        if self.origin.counts_lines {
+            return Err(Diagnostic::error(span, "`.exitm` is outside a macro"));
+        }
+        self.flow = Flow::LeaveMacro;
+        Ok(())
+    }
+}
+
+/// The variable of an `.irp` or `.irpc`, and its values.
+fn items<'a>(directive: &str, cursor: &mut Cursor<'a>) -> Result<(&'a str, Vec<&'a str>), Diagnostic> {
+    let variable = name(cursor)?;
+    cursor.eat(b',');
+    let mut items = Vec::new();
+    while !cursor.at_end() {
+        let item = argument(cursor);
+        if directive == ".irpc" {
+            items.extend(item.split_inclusive(|_| true));
+        } else {
+            items.push(item);
+        }
+        cursor.eat(b',');
+    }
+    Ok((variable, items))
+}

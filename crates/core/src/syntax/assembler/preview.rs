@@ -1,0 +1,42 @@
+//! What must be known about a source before its first instruction is read: the target and the wave sizes.
+
+use memchr::memmem;
+
+use crate::isa::{Target, WaveSize};
+
+/// The offset and the operand of each line that starts with `directive`.
+fn lines_with<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    memmem::find_iter(source.as_bytes(), directive).filter_map(move |at| {
+        let before = source[..at].trim_end_matches([' ', '\t']);
+        let after = &source[at + directive.len()..];
+        let stands_alone = (before.is_empty() || before.ends_with('\n')) && after.starts_with([' ', '\t', '"', '=']);
+        let operand = || after.split(['\n', ';', '/']).next().unwrap_or_default();
+        stands_alone.then(|| (at, operand().trim_matches([' ', '\t', '\r', '"', '='])))
+    })
+}
+
+/// The target in a name such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`, or code object version 3's `gfx906+xnack`.
+pub fn target_of_triple(triple: &str) -> Option<Target> {
+    let id = &triple[triple.find("gfx").or_else(|| triple.find("--").map(|at| at + 2))?..];
+    let processor = || id.split([':', '+']).next()?.parse().ok();
+    id.parse().ok().or_else(processor)
+}
+
+/// The target that the source's `.amdgcn_target` names.
+pub fn named_target(source: &str) -> Option<Target> {
+    let directives = [".amdgcn_target", ".amd_amdgpu_isa", "amdhsa.target:"];
+    directives.iter().find_map(|directive| target_of_triple(lines_with(source, directive).next()?.1))
+}
+
+/// Each kernel whose descriptor gives a wave size as a plain number.
+pub fn kernel_waves(source: &str, target: Target) -> Vec<(String, WaveSize)> {
+    let sizes = [".amdhsa_wavefront_size32", "enable_wavefront_size32"].map(|directive| lines_with(source, directive));
+    let mut kernels = None;
+    let mut wave_of = |(at, operand): (usize, &str)| {
+        let wave = [("0", WaveSize::Wave64), ("1", WaveSize::Wave32)].into_iter().find(|it| it.0 == operand)?.1;
+        let kernels: &Vec<_> = kernels.get_or_insert_with(|| lines_with(source, ".amdhsa_kernel").collect());
+        let name = kernels[..kernels.partition_point(|kernel| kernel.0 < at)].last().map_or("", |kernel| kernel.1);
+        target.supports(wave).then(|| (name.to_owned(), wave))
+    };
+    sizes.into_iter().flatten().filter_map(&mut wave_of).collect()
+}
