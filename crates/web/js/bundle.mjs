@@ -1,0 +1,65 @@
+// Trunk's last step: bundles the scripts, styles and examples into the site, then lists the site for the service worker.
+
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const site = process.env.TRUNK_STAGING_DIR ?? "dist";
+const scripts = import.meta.dirname;
+/** @type {import("esbuild").BuildOptions} */
+const common = { bundle: true, minify: true, format: "esm", target: "es2022", logLevel: "warning" };
+
+/**
+ * @param {string} folder
+ * @param {string} extension
+ * @returns {string[]} The paths of such files within the folder, at any depth.
+ */
+function filesIn(folder, extension) {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return names.filter((name) => name.endsWith(extension)).sort();
+}
+
+/**
+ * An example is assembly under a comment that holds its title and settings as JSON (static/examples/README.md).
+ * @param {string} file
+ * @returns {{order: number}}
+ */
+function readExample(file) {
+  const parts = /^\/\*([\s\S]*?)\*\/\s*\n([\s\S]*)$/.exec(readFileSync(join("static/examples", file), "utf8"));
+  try {
+    const settings = JSON.parse(parts?.[1] ?? "");
+    return { ...settings, launch: JSON.stringify(settings.launch, null, 2), source: parts?.[2] };
+  } catch (cause) {
+    throw new Error(`static/examples/${file} must start with a /* comment */ that holds JSON`, { cause });
+  }
+}
+
+const examples = filesIn("static/examples", ".s").map(readExample);
+writeFileSync(join(site, "examples.json"), JSON.stringify(examples.sort((a, b) => a.order - b.order)));
+
+// Folders sort as base, kit, panels, so that the more particular rules come later.
+const imports = filesIn("static/styles", ".css").map((name) => `@import ${JSON.stringify(`./${name}`)};`);
+await build({
+  ...common,
+  stdin: { contents: imports.join("\n"), loader: "css", resolveDir: "static/styles" },
+  outfile: join(site, "style.css"),
+});
+
+await build({
+  ...common,
+  entryPoints: ["boot.ts", "worker-boot.ts"],
+  absWorkingDir: scripts,
+  external: ["./page.js", "./worker.js"],
+  outdir: site,
+});
+
+const files = readdirSync(site).sort();
+const release = files.reduce((hash, file) => hash.update(readFileSync(join(site, file))), createHash("sha256"));
+await build({
+  ...common,
+  entryPoints: [join(scripts, "service-worker/service-worker.ts")],
+  format: "iife",
+  define: { FILES: JSON.stringify(files), RELEASE: JSON.stringify(release.digest("hex").slice(0, 16)) },
+  outdir: site,
+});

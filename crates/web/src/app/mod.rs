@@ -1,0 +1,227 @@
+//! The page's state and its one way to the worker.
+//!
+//! A panel shows a view with [`App::watch`], changes things with [`App::send`], and keeps its own choices in an
+//! [`App::setting`], which links and reloads restore. It holds no other state that matters.
+
+mod examples;
+mod notices;
+mod remote;
+mod revival;
+mod saving;
+mod settings;
+mod store;
+mod watch;
+mod work;
+
+use leptos::{prelude::*, task::spawn_local};
+use wavestep_core::session::protocol::{
+    Advance, Download, Failure, GetSource, GetStatus, Go, Message, Motion, Place, Progress, Request, SourceView,
+    Status, ViewState,
+};
+use web_sys::Blob;
+
+pub use self::{
+    examples::Example,
+    notices::{Notice, Notices},
+    settings::Setting,
+    store::Record,
+    watch::Answer,
+};
+use self::{remote::Remote, work::Work};
+use crate::{
+    kit::dom::{self, now},
+    parcel::{Parcel, blob_of},
+};
+
+/// A slice of a run takes about this long, which is how soon Pause is heard.
+const SLICE_MS: f64 = 25.0;
+/// During a run, the views are redrawn this often.
+const REDRAW_MS: f64 = 200.0;
+const FIRST_SLICE_STEPS: f64 = 2000.0;
+const WORKER_STOPPED: &str = "the worker stopped";
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub status: RwSignal<Status>,
+    pub source: RwSignal<SourceView>,
+    /// Of the motion under way.
+    pub progress: RwSignal<Progress>,
+    /// The worker has been on one request for long enough to offer [`App::stop_worker`].
+    pub is_stalled: RwSignal<bool>,
+    pub notices: Notices,
+    pub examples: RwSignal<Vec<Example>>,
+    /// Fires when another document has been opened, or the same one in a new worker.
+    pub opened: Trigger,
+    /// Fires when the session may have changed.
+    changed: Trigger,
+    settings: RwSignal<ViewState>,
+    remote: StoredValue<Option<Remote>, LocalStorage>,
+    work: StoredValue<Work, LocalStorage>,
+    is_advancing: StoredValue<bool>,
+}
+
+impl App {
+    /// Starts the worker, opens what the user came for, and provides the app to all components.
+    pub fn start() -> Self {
+        let app = Self {
+            status: RwSignal::default(),
+            source: RwSignal::default(),
+            progress: RwSignal::default(),
+            is_stalled: RwSignal::default(),
+            notices: Notices::default(),
+            examples: RwSignal::default(),
+            opened: Trigger::new(),
+            changed: Trigger::new(),
+            settings: RwSignal::default(),
+            remote: StoredValue::new_local(None),
+            work: StoredValue::new_local(Work::default()),
+            is_advancing: StoredValue::new(false),
+        };
+        provide_context(app);
+        app.start_worker();
+        app.watch_into(app.status, || GetStatus);
+        app.watch_into(app.source, || GetSource);
+        app.notice_stalls();
+        app.keep_saving();
+        spawn_local(app.open_first());
+        app
+    }
+
+    /// For a component's body; its closures capture the copy.
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Asks once for something, and changes nothing.
+    pub fn ask<R: Request>(self, request: R) -> impl Future<Output = Result<R::Reply, Failure>> {
+        reply_to::<R>(self.post(&Message::request(request).into()))
+    }
+
+    /// Makes a change, and has the views redrawn. The request goes at once, whether or not its reply is awaited.
+    pub fn change<R: Request>(self, request: R) -> impl Future<Output = Result<R::Reply, Failure>> {
+        reply_to::<R>(self.post_change(Message::request(request).into()))
+    }
+
+    /// Like [`App::change`], for a request that sends bytes: those of the file.
+    pub fn change_with<R: Request>(self, request: R, file: Blob) -> impl Future<Output = Result<R::Reply, Failure>> {
+        reply_to::<R>(self.post_change(Parcel { message: Message::request(request), file: Some(file) }))
+    }
+
+    /// Makes a change, and shows a refusal as a notice.
+    pub fn send<R: Request + 'static>(self, request: R) {
+        self.report(self.change(request));
+    }
+
+    /// Runs a task in the background, and shows its failure as a notice.
+    pub fn report<T>(self, task: impl Future<Output = Result<T, Failure>> + 'static) {
+        spawn_local(async move {
+            if let Some(failure) = task.await.err().filter(|failure| failure.message != WORKER_STOPPED) {
+                self.notices.show(Notice::error(failure.message));
+            }
+        });
+    }
+
+    /// Whether a motion is under way.
+    pub fn is_busy(self) -> bool {
+        self.progress.read().busy || self.status.read().busy
+    }
+
+    pub fn go(self, motion: Motion) {
+        self.send(Go { motion });
+    }
+
+    /// Goes back to the instruction that wrote a value, and shows what it read.
+    pub fn who_wrote(self, place: Place) {
+        self.set("dock", "origin");
+        self.go(Motion::WhoWrote(place));
+    }
+
+    /// Hands the user the file that a request makes.
+    pub fn download<R: Request<Reply = Download> + 'static>(self, request: R) {
+        self.report(async move { self.ask_file(request).await.map(|(name, file)| dom::download(&name, &file)) });
+    }
+
+    async fn ask_file<R: Request<Reply = Download>>(self, request: R) -> Result<(String, Blob), Failure> {
+        let Parcel { message, file } = self.post(&Message::request(request).into()).await;
+        Ok((message.into_reply::<R>()?.name, file.unwrap_or_else(|| blob_of(&"".into()))))
+    }
+
+    fn post(self, request: &Parcel) -> impl Future<Output = Parcel> + use<> {
+        let reply = self.remote.with_value(|remote| remote.as_ref().map(|remote| remote.post(request)));
+        async move {
+            let reply = futures::future::OptionFuture::from(reply).await.and_then(Result::ok);
+            reply.unwrap_or_else(|| Message::failure(&Failure::new(WORKER_STOPPED)).into())
+        }
+    }
+
+    fn post_change(self, request: Parcel) -> impl Future<Output = Parcel> {
+        self.work.update_value(|work| work.note(&request.message));
+        let reply = self.post(&request);
+        // The views' requests queue up behind this one, which saves them a round trip.
+        self.changed.notify();
+        spawn_local(self.advance());
+        reply
+    }
+
+    /// Carries on whatever motion the session has under way, in slices between which it answers other requests.
+    async fn advance(self) {
+        if self.is_advancing.try_update_value(|is_advancing| std::mem::replace(is_advancing, true)) == Some(true) {
+            return;
+        }
+        let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
+        loop {
+            let (changes, started) = (self.work.with_value(|work| work.changes), now());
+            if self.ask(GetStatus).await.is_ok_and(|status| status.busy) {
+                while let Ok(progress @ Progress { busy: true, .. }) = self.slice(&mut steps).await {
+                    self.progress.set(progress);
+                    if now() - redrawn.max(started) > REDRAW_MS {
+                        redrawn = now();
+                        self.changed.notify();
+                    }
+                }
+                self.progress.set(Progress::default());
+                self.changed.notify();
+            }
+            // A change that came meanwhile may have started another motion.
+            if changes == self.work.with_value(|work| work.changes) {
+                break self.is_advancing.set_value(false);
+            }
+        }
+    }
+
+    async fn slice(self, steps: &mut f64) -> Result<Progress, Failure> {
+        let started = now();
+        let progress = self.ask(Advance { steps: *steps as u64 }).await;
+        *steps = next_slice(*steps, now() - started);
+        progress
+    }
+}
+
+async fn reply_to<R: Request>(reply: impl Future<Output = Parcel>) -> Result<R::Reply, Failure> {
+    reply.await.message.into_reply::<R>()
+}
+
+/// Steers toward [`SLICE_MS`] by degrees, since one slice may have been held up by something else.
+fn next_slice(steps: f64, took_ms: f64) -> f64 {
+    (steps * (SLICE_MS / took_ms).clamp(0.5, 2.0)).clamp(100.0, 1e8)
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn slices_settle_on_their_time_whatever_a_step_costs() {
+        for steps_per_ms in [40.0, 100_000.0] {
+            let steps = (0..20).fold(FIRST_SLICE_STEPS, |steps, _| next_slice(steps, steps / steps_per_ms));
+            assert_eq!(steps.round(), SLICE_MS * steps_per_ms);
+        }
+    }
+
+    #[wasm_bindgen_test]
+    fn a_clock_too_coarse_to_time_a_slice_lets_it_grow() {
+        assert_eq!(next_slice(1000.0, 0.0), 2000.0);
+    }
+}

@@ -1,0 +1,80 @@
+//! The page's own choices, such as the open tab and the number format. They are part of the document, so links carry
+//! them, and a key keeps its meaning for ever.
+
+use std::str::FromStr;
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::SetView;
+
+use super::App;
+
+#[derive(Clone, Copy)]
+pub struct Setting {
+    app: App,
+    key: &'static str,
+    default: &'static str,
+    value: Memo<String>,
+}
+
+impl App {
+    /// Name a panel's keys after it: `memory.format`. A link may hold any text under any key.
+    pub fn setting(self, key: &'static str, default: &'static str) -> Setting {
+        let value = Memo::new(move |_| self.settings.read().get(key).map_or(default, String::as_str).to_owned());
+        Setting { app: self, key, default, value }
+    }
+
+    /// A setting's value for an event handler. Empty means its default.
+    pub fn setting_now(self, key: &str) -> String {
+        self.settings.read_untracked().get(key).cloned().unwrap_or_default()
+    }
+
+    /// Changes another panel's setting: `set("tab", "memory")`, `set("mode", "rewrite")`. Empty means its default.
+    pub fn set(self, key: &str, value: &str) {
+        let value = (!value.is_empty()).then(|| value.to_owned());
+        if self.settings.read_untracked().get(key) != value.as_ref() {
+            self.settings.update(|settings| {
+                settings.remove(key);
+                settings.extend(value.clone().map(|value| (key.to_owned(), value)));
+            });
+            self.send(SetView { key: key.into(), value });
+        }
+    }
+
+    /// The listing's selected row. Read it in a closure or an effect.
+    pub fn selected_row(self) -> Option<usize> {
+        self.settings.read().get("row")?.parse().ok()
+    }
+
+    /// Selects a row of the listing, which scrolls to it.
+    pub fn select_row(self, row: Option<usize>) {
+        self.set("row", &row.map(|row| row.to_string()).unwrap_or_default());
+    }
+}
+
+impl Setting {
+    pub fn get(self) -> String {
+        self.value.get()
+    }
+
+    pub fn is(self, value: &str) -> bool {
+        *self.value.read() == value
+    }
+
+    pub fn parsed<T: FromStr>(self) -> Option<T> {
+        self.value.read().parse().ok()
+    }
+
+    pub fn set(self, value: &str) {
+        self.app.set(self.key, if value == self.default { "" } else { value });
+    }
+
+    /// For a control's `value`.
+    pub fn signal(self) -> Signal<String> {
+        self.value.into()
+    }
+
+    /// For a control's `on_change`.
+    pub fn setter(self) -> Callback<String> {
+        Callback::new(move |value: String| self.set(&value))
+    }
+}

@@ -1,0 +1,117 @@
+//! Small services of the browser.
+
+use gloo_events::{EventListener, EventListenerOptions};
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use web_sys::{
+    Blob, Element, Event, EventTarget, File, HtmlAnchorElement, HtmlElement, HtmlInputElement, KeyboardEvent, Url,
+};
+
+/// Milliseconds since the page started.
+pub fn now() -> f64 {
+    window().performance().map_or(0.0, |clock| clock.now())
+}
+
+/// The page's address without its fragment.
+pub fn page_address() -> String {
+    location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
+}
+
+/// Removes the splash, and lets `boot.ts` go on to cache the site.
+pub fn announce_ready() {
+    if let Some(splash) = document().get_element_by_id("splash") {
+        splash.remove();
+    }
+    _ = Event::new("wavestep-ready").map(|event| window().dispatch_event(&event));
+}
+
+pub fn download(name: &str, file: &Blob) {
+    let Ok(address) = Url::create_object_url_with_blob(file) else { return };
+    let link: HtmlAnchorElement = element("a");
+    link.set_href(&address);
+    link.set_download(name);
+    link.click();
+    Timeout::new(60_000, move || _ = Url::revoke_object_url(&address)).forget();
+}
+
+/// Opens the browser's file chooser.
+pub fn choose_file(chosen: impl FnOnce(File) + 'static) {
+    let input: HtmlInputElement = element("input");
+    input.set_type("file");
+    let asked = input.clone();
+    EventListener::once(&input, "change", move |_| _ = asked.files().and_then(|files| files.get(0)).map(chosen))
+        .forget();
+    input.click();
+}
+
+fn element<E: JsCast>(tag: &str) -> E {
+    document().create_element(tag).unwrap_throw().unchecked_into()
+}
+
+/// Whether the browser let us.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+pub fn focus(id: &str) {
+    _ = document().get_element_by_id(id).map(|element| element.unchecked_into::<HtmlElement>().focus());
+}
+
+/// Listens for as long as the page lives. The listener may prevent the default.
+pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, listener: impl Fn(&E) + 'static) {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(target, name, options, move |event| listener(event.unchecked_ref())).forget();
+}
+
+/// The nearest element with this attribute, at or around an event's target. One listener can so serve a whole grid.
+pub fn closest(event: &Event, attribute: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(&format!("[{attribute}]")).ok()?
+}
+
+/// The number in that attribute.
+pub fn closest_number(event: &Event, attribute: &str) -> Option<usize> {
+    closest(event, attribute)?.get_attribute(attribute)?.parse().ok()
+}
+
+/// Whether the event is meant for a field or an editor.
+pub fn is_typing(event: &Event) -> bool {
+    let target = event.composed_path().get(0).dyn_into::<HtmlElement>();
+    let field = "input:not([type=checkbox], [type=range]), textarea, [contenteditable]";
+    target.is_ok_and(|target| target.closest(field).is_ok_and(|found| found.is_some()))
+}
+
+/// F5, F10 and the like start a motion, so a field hands in what was typed before they do.
+pub fn is_function_key(event: &KeyboardEvent) -> bool {
+    event.key().strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok())
+}
+
+/// Moves the focus among sibling buttons by the arrow keys, and presses the one that it reaches.
+pub fn rove(event: KeyboardEvent) {
+    let Some(from) = event.target().and_then(|target| target.dyn_into::<Element>().ok()) else { return };
+    let (first, last) =
+        (|| from.parent_element()?.first_element_child(), || from.parent_element()?.last_element_child());
+    let to = match event.key().as_str() {
+        "ArrowRight" | "ArrowDown" => from.next_element_sibling().or_else(first),
+        "ArrowLeft" | "ArrowUp" => from.previous_element_sibling().or_else(last),
+        "Home" => first(),
+        "End" => last(),
+        _ => None,
+    };
+    if let Some(to) = to.map(Element::unchecked_into::<HtmlElement>) {
+        event.prevent_default();
+        _ = to.focus();
+        to.click();
+    }
+}
+
+/// ARIA wants the words, where a plain `bool` would add or remove the attribute.
+pub fn aria(state: bool) -> &'static str {
+    if state { "true" } else { "false" }
+}
+
+/// The names whose condition holds, for a `class`.
+pub fn classes(names: &[(&str, bool)]) -> String {
+    names.iter().filter(|(_, holds)| *holds).map(|(name, _)| *name).collect::<Vec<_>>().join(" ")
+}

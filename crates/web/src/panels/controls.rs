@@ -1,0 +1,189 @@
+//! The Controls: the motions with their keys, the timeline, and where the run stands.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{GetTimeline, Mark, MarkKind, Motion, Pause, Status};
+
+use crate::{
+    app::App,
+    kit::{Checkbox, Icon, TextField, dom, text::grouped},
+};
+
+const ALL_WAVES: &str = "controls.all";
+const INVITATION: &str = "Paste or drop your own code anywhere, or pick an example. F10 steps and F5 runs.";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Restart,
+    RunBack,
+    StepBack,
+    Step,
+    StepOver,
+    RunToRow,
+    Run,
+    Pause,
+}
+
+pub struct Control {
+    pub action: Action,
+    pub name: &'static str,
+    /// As [`crate::shell`] spells a key press. These are VS Code's, with Shift for going back.
+    pub key: &'static str,
+    icon: Icon,
+}
+
+pub static CONTROLS: [Control; 8] = [
+    Control { action: Action::Restart, name: "Restart", key: "Ctrl+Shift+F5", icon: Icon::Restart },
+    Control { action: Action::RunBack, name: "Run back", key: "Shift+F5", icon: Icon::RunBack },
+    Control { action: Action::StepBack, name: "Step back", key: "Shift+F10", icon: Icon::StepBack },
+    Control { action: Action::StepOver, name: "Step over", key: "F10", icon: Icon::StepOver },
+    Control { action: Action::Step, name: "Step into", key: "F11", icon: Icon::Step },
+    Control { action: Action::RunToRow, name: "Run to cursor", key: "Ctrl+F10", icon: Icon::RunToRow },
+    Control { action: Action::Run, name: "Run", key: "F5", icon: Icon::Run },
+    Control { action: Action::Pause, name: "Pause", key: "F6", icon: Icon::Pause },
+];
+
+impl Action {
+    /// It asks even if the button looks disabled, since the status may be a keystroke behind.
+    pub fn perform(self, app: App) {
+        let (all_waves, row) = untrack(|| (app.setting_now(ALL_WAVES) == "true", app.selected_row()));
+        app.go(match (self, row) {
+            (Self::Restart, _) => Motion::Restart,
+            (Self::RunBack, _) => Motion::RunBack,
+            (Self::StepBack, _) if all_waves => Motion::StepAllBack,
+            (Self::StepBack, _) => Motion::StepBack,
+            (Self::Step | Self::StepOver, _) if all_waves => Motion::StepAll,
+            (Self::Step, _) => Motion::Step,
+            (Self::StepOver, _) => Motion::StepOver,
+            (Self::RunToRow, Some(row)) => Motion::RunToRow(row),
+            (Self::RunToRow, None) => return,
+            (Self::Run, _) => Motion::Run,
+            (Self::Pause, _) => return app.send(Pause),
+        });
+    }
+
+    fn is_possible(self, app: App) -> bool {
+        let Status { can_run, can_go_forward, can_go_back, .. } = *app.status.read();
+        match self {
+            Self::Restart => can_run,
+            Self::RunBack | Self::StepBack => can_go_back,
+            Self::Step | Self::StepOver | Self::Run => can_go_forward,
+            Self::RunToRow => can_go_forward && app.selected_row().is_some(),
+            Self::Pause => app.is_busy(),
+        }
+    }
+}
+
+#[component]
+pub fn Controls() -> impl IntoView {
+    let app = App::get();
+    let all_waves = app.setting(ALL_WAVES, "false");
+    // A disabled button would drop the keyboard's focus at the end of a run.
+    let button = move |control: &'static Control| {
+        let is_possible = Memo::new(move |_| control.action.is_possible(app));
+        view! {
+            <button
+                class="quiet" class:run=control.action == Action::Run aria-label=control.name aria-keyshortcuts=control.key
+                title=format!("{} ({})", control.name, control.key) aria-disabled=move || dom::aria(!is_possible.get())
+                on:click=move |_| _ = is_possible.get_untracked().then(|| control.action.perform(app))
+            >
+                {control.icon.view()}
+                <span>{control.name}</span>
+            </button>
+        }
+    };
+    view! {
+        <section class="controls" aria-label="Controls">
+            <div class="motions">{CONTROLS.iter().map(button).collect_view()}</div>
+            <Checkbox label="All waves" checked=Signal::derive(move || all_waves.is("true")) on_change=move |on: bool| all_waves.set(dom::aria(on)) />
+            <Timeline />
+            <Position />
+            <StatusLine />
+        </section>
+    }
+}
+
+#[component]
+fn Timeline() -> impl IntoView {
+    let app = App::get();
+    let marks = app.watch(|| GetTimeline);
+    let furthest = Memo::new(move |_| app.status.read().furthest);
+    // While the machine catches up with a drag, the thumb stays under the pointer.
+    let held = RwSignal::new(None);
+    let mark = move |Mark { step, kind, label }| {
+        let (class, sign) = match kind {
+            MarkKind::Trap => ("trap", "T"),
+            MarkKind::Finding => ("finding", "!"),
+            MarkKind::Edit => ("edit", "E"),
+        };
+        let left = format!("{}%", (step * 1000 / furthest.get().max(1)).min(1000) as f64 / 10.0);
+        let title = format!("step {}: {label}", grouped(step));
+        view! { <span class=class style:left=left title=title on:click=move |_| app.go(Motion::Seek(step))>{sign}</span> }
+    };
+    let seek = move |step: f64| {
+        held.update(|held| *held = held.map(|_| step));
+        app.go(Motion::Seek(step as u64));
+    };
+    // The value is set after the maximum, which would otherwise cut it short.
+    let slider = NodeRef::<leptos::html::Input>::new();
+    Effect::new(move || {
+        let Some(slider) = slider.get() else { return };
+        slider.set_max(&furthest.get().to_string());
+        slider.set_value_as_number(held.get().unwrap_or_else(|| app.status.read().step as f64));
+    });
+    view! {
+        <div class="timeline">
+            <input
+                node_ref=slider type="range" aria-label="Timeline" disabled=move || furthest.get() == 0
+                on:input:target=move |event| seek(event.target().value_as_number())
+                on:pointerdown:target=move |event| held.set(Some(event.target().value_as_number()))
+                on:pointerup=move |_| held.set(None) on:pointercancel=move |_| held.set(None)
+            />
+            <div class="marks" aria-hidden="true">{move || marks.get().into_iter().map(mark).collect_view()}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Position() -> impl IntoView {
+    let app = App::get();
+    let step = Memo::new(move |_| {
+        app.progress.with(|progress| if progress.busy { progress.step } else { app.status.read().step })
+    });
+    let seek = move |text: String| _ = text.replace([',', '_', ' '], "").parse().map(|step| app.go(Motion::Seek(step)));
+    let end = move || {
+        let Status { furthest, end_is_known, .. } = *app.status.read();
+        format!("of {}{}", grouped(furthest.max(step.get())), if end_is_known { "" } else { "+" })
+    };
+    view! {
+        <div class="position">
+            <span aria-hidden="true">"step"</span>
+            <TextField
+                label="Step" value=Signal::derive(move || grouped(step.get())) on_change=seek
+                style:width=move || format!("{}ch", grouped(step.get()).len().max(5) + 2)
+            />
+            <span class="dim">{end}</span>
+        </div>
+    }
+}
+
+#[component]
+fn StatusLine() -> impl IntoView {
+    let app = App::get();
+    let message = Memo::new(move |_| {
+        app.status.with(|status| {
+            status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| INVITATION.into()))
+        })
+    });
+    let warning = Memo::new(move |_| app.status.read().warning.clone());
+    let state = Memo::new(move |_| app.status.read().state.clone());
+    view! {
+        <div class="status-line">
+            <b role="status" aria-label="State" data-state=state class:failed=move || app.status.read().is_failure>{state}</b>
+            <Show when=move || app.is_busy()>
+                <progress aria-label="Progress" value=move || app.progress.read().fraction />
+            </Show>
+            <span role="status" aria-label="Reason">{message}</span>
+            {move || warning.get().map(|warning| view! { <span class="warning" role="alert">{warning}</span> })}
+        </div>
+    }
+}

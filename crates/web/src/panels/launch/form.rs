@@ -1,0 +1,235 @@
+//! The launch as a form.
+
+use leptos::{prelude::*, task::spawn_local};
+use wavestep_core::session::protocol::{
+    ArgumentForm, BufferForm, GetLaunch, LaunchForm, LaunchView, RegisterForm, SetLaunchForm, UploadBuffer,
+};
+use web_sys::File;
+
+use crate::{
+    app::App,
+    kit::{FileButton, Icon, IconButton, Note, Select, TextField, Tone, choices},
+};
+
+/// Finds one field of the form, given its row.
+type Field = fn(&mut LaunchForm, usize) -> Option<&mut String>;
+
+/// The form as the user has it, which runs ahead of the worker's while edits are on their way.
+#[derive(Clone, Copy)]
+struct Draft {
+    app: App,
+    launch: ReadSignal<LaunchView>,
+    form: RwSignal<LaunchForm>,
+    edits_in_flight: StoredValue<u32>,
+    refusal: RwSignal<Option<String>>,
+}
+
+impl Draft {
+    fn edit(self, change: impl FnOnce(&mut LaunchForm)) {
+        self.form.update(change);
+        self.edits_in_flight.update_value(|count| *count += 1);
+        let sent = self.app.change(SetLaunchForm { form: self.form.get_untracked() });
+        let echo = self.app.ask(GetLaunch);
+        spawn_local(async move {
+            let (refusal, echo) = (sent.await.err(), echo.await);
+            self.edits_in_flight.try_update_value(|count| *count -= 1);
+            match refusal {
+                Some(refusal) => _ = self.refusal.try_set(Some(refusal.message)),
+                None => self.adopt(echo.ok().and_then(|launch| launch.form)),
+            }
+        });
+    }
+
+    fn adopt(self, form: Option<LaunchForm>) {
+        if let Some(form) = form.filter(|_| self.edits_in_flight.try_get_value() == Some(0)) {
+            self.form.set(form);
+            self.refusal.set(None);
+        }
+    }
+
+    fn bind(self, field: Field, row: usize) -> (Signal<String>, Callback<String>) {
+        let value = Memo::new(move |_| field(&mut self.form.get(), row).cloned().unwrap_or_default());
+        (value.into(), Callback::new(move |text| self.edit(|form| _ = field(form, row).map(|field| *field = text))))
+    }
+
+    fn text(self, label: String, placeholder: &'static str, field: Field, row: usize) -> AnyView {
+        let (value, on_change) = self.bind(field, row);
+        view! { <TextField label value on_change placeholder /> }.into_any()
+    }
+
+    fn select(self, label: String, options: fn(&LaunchView) -> &Vec<String>, field: Field, row: usize) -> AnyView {
+        let (value, on_change) = self.bind(field, row);
+        let options = Memo::new(move |_| choices(options(&self.launch.read())));
+        view! { <Select label options value on_change /> }.into_any()
+    }
+}
+
+#[component]
+pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
+    let (form, refusal) = (RwSignal::default(), RwSignal::default());
+    let draft = Draft { app: App::get(), launch, form, edits_in_flight: StoredValue::new(0), refusal };
+    Effect::new(move || draft.adopt(launch.read().form.clone()));
+    let axes = move |name: &str, field: Field| {
+        let axes = ["x", "y", "z"].into_iter().enumerate();
+        axes.map(|(index, axis)| draft.text(format!("{name} {axis}"), "1", field, index)).collect_view()
+    };
+    view! {
+        <div class="scroll padded launch">
+            <div class="sizes">
+                <span>"Grid"</span> {axes("Grid", |form, axis| form.grid.get_mut(axis))} <span class="dim">"work-items"</span>
+                <span>"Workgroup"</span> {axes("Workgroup", |form, axis| form.workgroup.get_mut(axis))} <span />
+            </div>
+            {list(draft, &BUFFERS)}
+            {list(draft, &ARGUMENTS)}
+            {list(draft, &REGISTERS)}
+            <h3>"More"</h3>
+            <div class="more">
+                <span>"Extra LDS bytes"</span> {draft.text("Extra LDS bytes".into(), "0", |form, _| Some(&mut form.lds_bytes), 0)}
+                <span>"Instruction limit"</span>
+                {draft.text("Instruction limit".into(), "1000000000", |form, _| Some(&mut form.max_instructions), 0)}
+                <Show when=move || !launch.read().steppings.is_empty()>
+                    <span>"Stepping"</span> {draft.select("Stepping".into(), |launch| &launch.steppings, |form, _| Some(&mut form.stepping), 0)}
+                </Show>
+            </div>
+        </div>
+        {move || refusal.get().map(|refusal| view! { <Note tone=Tone::Error>{refusal}</Note> })}
+    }
+}
+
+/// A part of the form with a row for each of its things.
+struct List {
+    title: &'static str,
+    noun: &'static str,
+    columns: &'static [&'static str],
+    len: fn(&LaunchForm) -> usize,
+    add: fn(&mut LaunchForm),
+    remove: fn(&mut LaunchForm, usize),
+    cells: fn(Draft, usize) -> Vec<AnyView>,
+}
+
+static BUFFERS: List = List {
+    title: "Buffers",
+    noun: "buffer",
+    columns: &["name", "type", "count", "contents", "address"],
+    len: |form| form.buffers.len(),
+    add: |form| {
+        let is_free = |name: &String| form.buffers.iter().all(|buffer| buffer.name != *name);
+        let name = (1..).map(|number| format!("buffer{number}")).find(is_free).unwrap_or_default();
+        form.buffers.push(BufferForm {
+            name,
+            ty: "u32".into(),
+            count: "1024".into(),
+            contents: "zero".into(),
+            ..BufferForm::default()
+        });
+    },
+    remove: |form, row| _ = form.buffers.remove(row),
+    cells: buffer_cells,
+};
+
+static ARGUMENTS: List = List {
+    title: "Arguments",
+    noun: "argument",
+    columns: &["", "kind", "value"],
+    len: |form| form.arguments.len(),
+    add: |form| {
+        let (kind, value) = form.buffers.last().map_or(("u32", "0"), |buffer| ("buffer", &buffer.name));
+        form.arguments.push(ArgumentForm { kind: kind.into(), value: value.into(), ..ArgumentForm::default() });
+    },
+    remove: |form, row| _ = form.arguments.remove(row),
+    cells: |draft, row| {
+        let label = draft.bind(|form, row| Some(&mut form.arguments.get_mut(row)?.label), row).0;
+        let name = |part| format!("Argument {} {part}", row + 1);
+        vec![
+            view! { <span class="mono dim clipped" title=label>{label}</span> }.into_any(),
+            draft.select(
+                name("kind"),
+                |launch| &launch.argument_kinds,
+                |form, row| Some(&mut form.arguments.get_mut(row)?.kind),
+                row,
+            ),
+            draft.text(name("value"), "x + 16", |form, row| Some(&mut form.arguments.get_mut(row)?.value), row),
+        ]
+    },
+};
+
+static REGISTERS: List = List {
+    title: "Initial registers",
+    noun: "register",
+    columns: &["register", "value"],
+    len: |form| form.registers.len(),
+    add: |form| {
+        let is_free = |name: &String| form.registers.iter().all(|register| register.name != *name);
+        let name = (1..).map(|number| format!("v{number}")).find(is_free).unwrap_or_default();
+        form.registers.push(RegisterForm { name, value: "0".into() });
+    },
+    remove: |form, row| _ = form.registers.remove(row),
+    cells: |draft, row| {
+        let name = |part| format!("Register {} {part}", row + 1);
+        vec![
+            draft.text(name("name"), "s[8:9]", |form, row| Some(&mut form.registers.get_mut(row)?.name), row),
+            draft.text(
+                name("value"),
+                "7, or x + 16, or 0, 4, 8",
+                |form, row| Some(&mut form.registers.get_mut(row)?.value),
+                row,
+            ),
+        ]
+    },
+};
+
+fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
+    let name = move |part| format!("Buffer {} {part}", row + 1);
+    let contents: Field = |form, row| Some(&mut form.buffers.get_mut(row)?.contents);
+    let value: Field = |form, row| Some(&mut form.buffers.get_mut(row)?.value);
+    let kind = draft.bind(contents, row).0;
+    let upload = move |file: File| {
+        let buffer =
+            draft.form.try_with_untracked(|form| form.buffers.get(row).map(|buffer| buffer.name.clone())).flatten();
+        if let Some(buffer) = buffer.filter(|_| draft.app.admits(&file)) {
+            draft.app.report(
+                draft.app.change_with(UploadBuffer { buffer, file_name: file.name(), bytes: Vec::new() }, file.into()),
+            );
+        }
+    };
+    let detail = move || match kind.read().as_str() {
+        "fill" => draft.text(name("value"), "0", value, row),
+        "values" => draft.text(name("value"), "1, 2, 3", value, row),
+        "file" => {
+            view! { {draft.text(name("file"), "", value, row)} <FileButton label="Choose a file" on_file=upload /> }
+                .into_any()
+        }
+        _ => ().into_any(),
+    };
+    vec![
+        draft.text(name("name"), "", |form, row| Some(&mut form.buffers.get_mut(row)?.name), row),
+        draft.select(name("type"), |launch| &launch.buffer_types, |form, row| Some(&mut form.buffers.get_mut(row)?.ty), row),
+        draft.text(name("count"), "", |form, row| Some(&mut form.buffers.get_mut(row)?.count), row),
+        view! { <div class="row">{draft.select(name("contents"), |launch| &launch.buffer_contents, contents, row)} {detail}</div> }.into_any(),
+        draft.text(name("address"), "any", |form, row| Some(&mut form.buffers.get_mut(row)?.address), row),
+    ]
+}
+
+fn list(draft: Draft, list: &'static List) -> AnyView {
+    let len = Memo::new(move |_| (list.len)(&draft.form.read()));
+    let row = move |row: usize| {
+        let remove = move |_| draft.edit(|form| (list.remove)(form, row));
+        view! {
+            <tr>
+                {(list.cells)(draft, row).into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
+                <td><IconButton icon=Icon::Close label=format!("Remove {} {}", list.noun, row + 1) on:click=remove /></td>
+            </tr>
+        }
+    };
+    view! {
+        <div class="row">
+            <h3>{list.title}</h3>
+            <button class="link" on:click=move |_| draft.edit(list.add)>{format!("Add {}", list.noun)}</button>
+        </div>
+        <table class=list.noun aria-label=list.title hidden=move || len.get() == 0>
+            <thead aria-hidden="true"><tr>{list.columns.iter().map(|column| view! { <td>{*column}</td> }).collect_view()}<td /></tr></thead>
+            <tbody><For each=move || 0..len.get() key=|row| *row children=row /></tbody>
+        </table>
+    }
+    .into_any()
+}

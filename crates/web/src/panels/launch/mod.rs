@@ -1,0 +1,45 @@
+//! Launch: the grid, buffers and arguments, as a form or as the JSON of a launch file.
+
+mod form;
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{GetLaunch, LaunchView, SetLaunchJson};
+
+use self::form::Form;
+use crate::{
+    app::App,
+    kit::{Checkbox, CodeEditor, Edit, Editor, Note, Tone, dom},
+};
+
+pub fn panel() -> AnyView {
+    let app = App::get();
+    let launch = app.watch(|| GetLaunch);
+    let as_json = app.setting("launch.json", "false");
+    // A launch too broken for the form is mended as JSON.
+    let shows_json = Memo::new(move |_| {
+        as_json.is("true") || launch.with(|launch| launch.form.is_none() && !launch.json.is_empty())
+    });
+    let error = Memo::new(move |_| launch.read().error.clone());
+    let is_default = move || launch.read().is_default;
+    view! {
+        <div class="toolbar">
+            <Checkbox label="As JSON" checked=shows_json on_change=move |on: bool| as_json.set(dom::aria(on)) />
+            <span class="spacer" />
+            <span class="dim" hidden=move || !is_default()>"Filled in from the kernel"</span>
+            <button hidden=is_default on:click=move |_| app.send(SetLaunchJson { json: None })>"Reset to the kernel's own"</button>
+        </div>
+        <Show when=move || shows_json.get() fallback=move || view! { <Form launch /> }><Json launch /></Show>
+        {move || error.get().map(|error| view! { <Note tone=Tone::Error>{error}</Note> })}
+    }
+    .into_any()
+}
+
+#[component]
+fn Json(launch: ReadSignal<LaunchView>) -> impl IntoView {
+    let app = App::get();
+    let editor = Editor::default();
+    let json = Memo::new(move |_| launch.read().json.clone());
+    Effect::new(move || editor.follow(&json.read()));
+    let on_edit = move |Edit { text, .. }| app.send(SetLaunchJson { json: Some(text) });
+    view! { <div class="fill"><CodeEditor editor label="Launch JSON" on_edit /></div> }
+}

@@ -1,0 +1,47 @@
+//! Branch arrows, drawn a row at a time so that they scroll with a virtual list.
+
+use std::cmp::Ordering;
+
+use wavestep_core::session::protocol::Arrow;
+
+/// In pixels, as in the style sheet. Arrows nested deeper than the columns share the last.
+const RIGHT: u32 = 31;
+const COLUMNS: u32 = 5;
+const COLUMN_WIDTH: u32 = 5;
+
+/// An SVG path of the pieces of these arrows that lie in a row.
+pub fn path<'a>(arrows: impl Iterator<Item = &'a Arrow>, row: usize) -> String {
+    let mut pieces: Vec<_> = arrows.filter_map(|arrow| piece(arrow, row)).collect();
+    pieces.dedup();
+    pieces.concat()
+}
+
+fn piece(arrow: &Arrow, row: usize) -> Option<String> {
+    let x = RIGHT - 9 - COLUMN_WIDTH * arrow.column.min(COLUMNS - 1);
+    let line = match (row.cmp(&arrow.from.min(arrow.to)), row.cmp(&arrow.from.max(arrow.to))) {
+        (Ordering::Less, _) | (_, Ordering::Greater) => return None,
+        (Ordering::Equal, Ordering::Equal) => format!("M{RIGHT} 16H{x}V10H{RIGHT}"),
+        (Ordering::Equal, _) => format!("M{x} 20V10H{RIGHT}"),
+        (_, Ordering::Equal) => format!("M{x} 0V10H{RIGHT}"),
+        _ => format!("M{x} 0V20"),
+    };
+    Some(if row == arrow.to { line + "m-4-3l4 3l-4 3" } else { line })
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn a_backward_branch_has_its_head_at_the_top() {
+        let rows = [1, 2, 3, 4, 5].map(|row| path([Arrow { from: 4, to: 2, column: 0 }].iter(), row));
+        assert_eq!(rows, ["", "M22 20V10H31m-4-3l4 3l-4 3", "M22 0V20", "M22 0V10H31", ""]);
+    }
+
+    #[wasm_bindgen_test]
+    fn deep_nesting_stays_within_the_gutter() {
+        assert_eq!(path([Arrow { from: 0, to: 9, column: 70 }].iter(), 5), "M2 0V20");
+    }
+}

@@ -1,0 +1,105 @@
+//! The Listing: one row for each instruction, with the PCs, breakpoints and branches.
+
+mod arrows;
+mod hover;
+mod row;
+mod search;
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{GetListing, ListingView, Motion, ToggleBreakpoint, TokenKind};
+use web_sys::{Event, KeyboardEvent, MouseEvent};
+
+pub use self::search::SEARCH_FIELD;
+use self::{
+    hover::{Hovered, Tooltip},
+    row::Row,
+    search::Search,
+};
+use crate::{
+    app::App,
+    kit::{Scroller, VirtualList, dom, redraw_on_change},
+};
+
+#[component]
+pub fn Listing() -> impl IntoView {
+    let app = App::get();
+    let scroller = Scroller::default();
+    let view = app.watch(move || GetListing { rows: scroller.rows.get() });
+    let total = Memo::new(move |_| view.read().total);
+    let drawn = Memo::new(move |_| {
+        view.with(|view| view.rows.first().map_or(0..0, |first| first.row..first.row + view.rows.len()))
+    });
+    let selected = Memo::new(move |_| app.selected_row());
+    let hovered = RwSignal::new(None::<Hovered>);
+    follow(app, scroller, selected);
+    let row = move |index| {
+        let pick = move || Row::pick(&view.read(), index, selected.get(), hovered.read().as_ref().map(|it| &it.ids));
+        redraw_on_change(pick, Row::draw)
+    };
+    let on_click = move |event: MouseEvent| {
+        let Some(row) = dom::closest_number(&event, "data-row") else { return };
+        match token_at(&view.read_untracked(), &event) {
+            _ if dom::closest(&event, "data-gutter").is_some() => app.send(ToggleBreakpoint { row }),
+            Some(TokenKind::Label(Some(target))) => app.select_row(Some(target)),
+            _ => app.select_row(Some(row)),
+        }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        let from = selected.get_untracked().or(app.status.read_untracked().pc_row).unwrap_or(0);
+        match event.key().as_str() {
+            " " => app.send(ToggleBreakpoint { row: from }),
+            "Enter" => app.go(Motion::RunToRow(from)),
+            "Escape" => app.select_row(None),
+            _ => match scroller.row_after(&event, from) {
+                None => return,
+                row => app.select_row(row),
+            },
+        }
+        event.prevent_default();
+    };
+    let on_hover = move |event: MouseEvent| {
+        let now = token_at(&view.read_untracked(), &event).and_then(|token| Hovered::of(token, &event));
+        hovered.maybe_update(|hovered| std::mem::replace(hovered, now.clone()) != now);
+    };
+    let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
+    view! {
+        <section class="pane listing" aria-label="Listing">
+            <div class="toolbar"><h2>"Listing"</h2> <span class="spacer" /> <Search /></div>
+            <p class="empty" hidden=move || { total.get() > 0 }>"The instructions appear here."</p>
+            <VirtualList
+                scroller label="Instructions" total drawn row
+                attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
+                on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=move |_| hovered.set(None)
+            />
+            <Tooltip hovered />
+        </section>
+    }
+}
+
+/// Keeps the PC on screen as it moves, and the selection.
+fn follow(app: App, scroller: Scroller, selected: Memo<Option<usize>>) {
+    Effect::new(move || {
+        app.opened.track();
+        scroller.reveal(untrack(|| app.selected_row()).unwrap_or(0));
+    });
+    let pc = Memo::new(move |_| {
+        app.status.with(|status| status.pc_row.filter(|_| !status.busy).map(|row| (row, status.step)))
+    });
+    Effect::new(move || {
+        app.opened.track();
+        if let Some((row, _)) = pc.get() {
+            scroller.reveal(row);
+        }
+    });
+    Effect::new(move || {
+        if let Some(row) = selected.get() {
+            scroller.reveal(row);
+        }
+    });
+}
+
+fn token_at(view: &ListingView, event: &Event) -> Option<TokenKind> {
+    let row = dom::closest_number(event, "data-row")?;
+    let tokens = &view.rows.iter().find(|drawn| drawn.row == row)?.tokens;
+    Some(tokens.get(dom::closest_number(event, "data-token")?)?.kind.clone())
+}

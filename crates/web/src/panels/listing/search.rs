@@ -1,0 +1,51 @@
+//! Search in the listing. The worker does it, since the page has only the rows on screen.
+
+use leptos::{prelude::*, task::spawn_local};
+use wavestep_core::session::protocol::FindInListing;
+use web_sys::KeyboardEvent;
+
+use crate::{
+    app::App,
+    kit::{Icon, IconButton, text::grouped},
+};
+
+/// The field's `id`.
+pub const SEARCH_FIELD: &str = "listing-search";
+
+#[component]
+pub fn Search() -> impl IntoView {
+    let app = App::get();
+    let (text, outcome) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    // A search that is typed further starts at the selection itself; the buttons start beside it.
+    let find = move |offset: isize| {
+        let from = untrack(|| app.selected_row()).map_or(0, |row| row.checked_add_signed(offset).unwrap_or(usize::MAX));
+        let request = FindInListing { text: text.get_untracked(), from, backward: offset < 0 };
+        if request.text.is_empty() {
+            return outcome.set(String::new());
+        }
+        spawn_local(async move {
+            let found = app.ask(request.clone()).await.ok().flatten();
+            if *text.read_untracked() == request.text {
+                let place =
+                    found.as_ref().map(|found| [found.ordinal, found.matches].map(|number| grouped(number as u64)));
+                outcome.set(place.map_or("no match".into(), |place| place.join(" of ")));
+                found.map(|found| app.select_row(Some(found.row)));
+            }
+        });
+    };
+    let on_key =
+        move |event: KeyboardEvent| _ = (event.key() == "Enter").then(|| find(if event.shift_key() { -1 } else { 1 }));
+    view! {
+        <span class="dim" role="status" aria-label="Matches">{outcome}</span>
+        <input
+            id=SEARCH_FIELD type="search" aria-label="Search the listing" placeholder="Search  /" spellcheck="false"
+            on:keydown=on_key
+            on:input:target=move |event| {
+                text.set(event.target().value());
+                find(0);
+            }
+        />
+        <IconButton icon=Icon::Up label="Previous match" on:click=move |_| find(-1) />
+        <IconButton icon=Icon::Down label="Next match" on:click=move |_| find(1) />
+    }
+}

@@ -1,0 +1,176 @@
+//! Memory: buffers, arguments, LDS and scratch, as a table or a heat map.
+
+mod heat_map;
+mod table;
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{
+    DownloadRegion, Format, GetMemory, GetRegions, Place, RegionView, UploadBuffer,
+};
+
+use self::{heat_map::HeatMapView, table::Table};
+use super::inspector::{Inspected, Inspector};
+use crate::{
+    app::{App, Notice, Setting},
+    kit::{
+        Checkbox, FileButton, Select, TextField, choices,
+        dom::{self, aria},
+        text::counted,
+    },
+};
+
+/// What the parts of the panel share.
+#[derive(Clone, Copy)]
+struct Memory {
+    region: Memo<Option<RegionView>>,
+    /// The region's id and the format.
+    shown: Memo<Option<(String, Format)>>,
+    /// The selected offset, in bytes.
+    selection: Setting,
+}
+
+impl Memory {
+    fn cell_bytes(self) -> u64 {
+        self.shown.read().as_ref().map_or(1, |(_, format)| format.bytes().into())
+    }
+
+    fn selected_cell(self) -> Option<u64> {
+        Some(self.selection.parsed::<u64>()? / self.cell_bytes())
+    }
+
+    fn select(self, cell: u64) {
+        self.selection.set(&cell.saturating_mul(untrack(|| self.cell_bytes())).to_string());
+    }
+}
+
+pub fn panel() -> AnyView {
+    let app = App::get();
+    let regions = app.watch(|| GetRegions);
+    let (chosen, format) = (app.setting("memory.region", ""), app.setting("memory.format", ""));
+    let heat_map = app.setting("memory.heat-map", "false");
+    let region = Memo::new(move |_| {
+        regions.with(|all| all.iter().find(|region| chosen.is(&region.id)).or(all.first()).cloned())
+    });
+    let shown = Memo::new(move |_| {
+        region.get().map(|region| (region.id, Format::from_label(&format.get()).unwrap_or(region.format)))
+    });
+    let memory = Memory { region, shown, selection: app.setting("memory.selected", "") };
+    let choose = move |id: &str| {
+        chosen.set(id);
+        format.set("");
+        memory.selection.set("");
+    };
+    let button = move |RegionView { id, label, last_access, .. }| {
+        let is_shown = shown.read().as_ref().is_some_and(|(shown, _)| *shown == id);
+        let title = last_access.map(|_| "the last access was here");
+        view! { <button class="chip" class:touched=title.is_some() title=title aria-pressed=aria(is_shown) on:click=move |_| choose(&id)>{label}</button> }
+    };
+    let format_label = Signal::derive(move || shown.get().map_or("", |(_, format)| format.label()).to_owned());
+    let nothing = || view! { <p class="empty">"There is no memory until there is a program that can run."</p> };
+    view! {
+        <Show when=move || region.read().is_some() fallback=nothing>
+            <div class="toolbar regions" role="group" aria-label="Regions">{move || regions.get().into_iter().map(button).collect_view()}</div>
+            <div class="toolbar">
+                <Select label="Memory format" options=choices(Format::ALL.map(Format::label)) value=format_label on_change=format.setter() />
+                <Checkbox label="Heat map" checked=Signal::derive(move || heat_map.is("true")) on_change=move |on: bool| heat_map.set(dom::aria(on)) />
+                <GoTo memory />
+                <span class="spacer" />
+                <Transfer region />
+            </div>
+            <div class="fill memory">
+                <p class="extent mono dim">{move || region.get().map(|region| extent(&region))}</p>
+                <Show when=move || heat_map.is("true") fallback=move || view! { <Table memory /> }><HeatMapView memory /></Show>
+                <Inspector inspected=inspected(app, memory) />
+            </div>
+        </Show>
+    }
+    .into_any()
+}
+
+fn extent(region: &RegionView) -> String {
+    let size = counted(region.bytes, "byte");
+    if region.address.is_empty() { size } else { format!("{size} at {}", region.address) }
+}
+
+fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
+    let answer = app.try_watch(move || {
+        let ((region, format), cell) = (memory.shown.get()?, memory.selected_cell()?);
+        Some(GetMemory { region, format, cells: cell..cell.saturating_add(1) })
+    });
+    Memo::new(move |_| {
+        memory.selected_cell()?;
+        let answer = answer.read();
+        let (GetMemory { region, format, cells }, view) =
+            (&answer.as_ref()?.request, answer.as_ref()?.reply.as_ref().ok()?);
+        let cell = view.cells.first()?;
+        Some(Inspected {
+            place: Place::Memory {
+                region: region.clone(),
+                offset: cells.start * u64::from(format.bytes()),
+                bytes: format.bytes(),
+            },
+            label: format!("{}[{}]", memory.region.read().as_ref()?.label, cells.start),
+            value: cell.value.clone(),
+            format: *format,
+            pointer: None,
+            is_watched: cell.is_watched,
+        })
+    })
+}
+
+#[component]
+fn GoTo(memory: Memory) -> impl IntoView {
+    let app = App::get();
+    let go = move |text: String| {
+        let Some(region) = memory.region.get_untracked().filter(|_| !text.trim().is_empty()) else { return };
+        match offset_in(&region, untrack(|| memory.cell_bytes()), &text) {
+            Some(offset) => memory.selection.set(&offset.to_string()),
+            None => {
+                let advice = "Give an index such as 17, or an offset or an address such as 0x44";
+                app.notices.show(Notice::error(format!("{text} is not in {}. {advice}.", region.label)));
+            }
+        }
+    };
+    view! { <TextField label="Go to index or address" value="" placeholder="go to" on_change=go class:short=true /> }
+}
+
+/// A decimal number is an index; a hex one is an address in the region or else an offset.
+fn offset_in(region: &RegionView, cell_bytes: u64, text: &str) -> Option<u64> {
+    let hex = |text: &str| u64::from_str_radix(&text.trim().strip_prefix("0x")?.replace('_', ""), 16).ok();
+    let offset = match hex(text) {
+        Some(number) => hex(&region.address).and_then(|base| number.checked_sub(base)).unwrap_or(number),
+        None => text.trim().replace(',', "").parse::<u64>().ok()?.checked_mul(cell_bytes)?,
+    };
+    (offset < region.bytes).then_some(offset)
+}
+
+#[component]
+fn Transfer(region: Memo<Option<RegionView>>) -> impl IntoView {
+    let app = App::get();
+    let upload = move |file: web_sys::File| {
+        let Some(region) = region.try_get_untracked().flatten().filter(|_| app.admits(&file)) else { return };
+        let request = UploadBuffer { buffer: region.label, file_name: file.name(), bytes: Vec::new() };
+        app.report(app.change_with(request, file.into()));
+    };
+    let download = move |_| _ = region.get_untracked().map(|region| app.download(DownloadRegion { region: region.id }));
+    view! {
+        <Show when=move || region.read().as_ref().is_some_and(|region| region.is_buffer)><FileButton label="Upload" on_file=upload /></Show>
+        <button on:click=download>"Download"</button>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn a_place_is_an_index_an_offset_or_an_address() {
+        let (id, label, address) = ("x".into(), "x".into(), "0x7000_0000_1000".into());
+        let region =
+            RegionView { id, label, address, bytes: 400, format: Format::F32, is_buffer: true, last_access: None };
+        let offsets = ["17", "0x44", "0x700000001044", "100", "x"].map(|text| offset_in(&region, 4, text));
+        assert_eq!(offsets, [Some(68), Some(68), Some(68), None, None]);
+    }
+}

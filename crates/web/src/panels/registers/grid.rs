@@ -1,0 +1,235 @@
+//! The vector registers as a grid. Only the rows and the lanes on screen are asked for and drawn.
+
+use std::ops::Range;
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::VectorView;
+use web_sys::{KeyboardEvent, MouseEvent};
+
+use super::Registers;
+use crate::{
+    kit::{
+        ROW_HEIGHT, Scroller, VirtualList,
+        dom::{self, aria, classes},
+        redraw_on_change,
+    },
+    panels::inspector::{VALUE_FIELD, column_width, columns_in},
+};
+
+const MOST_LANES: u32 = 64;
+/// In pixels, as in the style sheet.
+const NAME_WIDTH: f64 = 92.0;
+const LANE_NUMBER_WIDTH: f64 = 22.0;
+const SELECTED_CELL: &str = "selected-lane";
+
+/// Which lanes are on screen.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes {
+    pub scroller: Scroller,
+    pub on_screen: Memo<Range<u32>>,
+    /// Each register takes several lines, and shows all its lanes.
+    pub wraps: Signal<bool>,
+    cell_width: RwSignal<f64>,
+}
+
+impl Lanes {
+    pub fn new(wraps: Signal<bool>) -> Self {
+        let (scroller, cell_width) = (Scroller::default(), RwSignal::new(64.0));
+        let on_screen = Memo::new(move |_| {
+            let lane_at = |pixels: f64| (pixels / cell_width.get()) as u32 / 4 * 4;
+            let (left, right) = (scroller.left.get(), scroller.left.get() + scroller.width.get());
+            if wraps.get() {
+                0..MOST_LANES
+            } else {
+                lane_at(left).saturating_sub(4).min(MOST_LANES)..(lane_at(right) + 4).min(MOST_LANES)
+            }
+        });
+        Self { scroller, on_screen, wraps, cell_width }
+    }
+
+    pub fn reveal(self, lane: u32) {
+        let width = self.cell_width.get_untracked();
+        let left = NAME_WIDTH + f64::from(lane) * width;
+        self.scroller.reveal_across(left..left + width, NAME_WIDTH);
+    }
+}
+
+/// All that decides how a row looks.
+#[derive(PartialEq)]
+struct Row {
+    index: usize,
+    vector: VectorView,
+    first_lane: u32,
+    exec: u64,
+    selected_lane: Option<u32>,
+    /// The lanes in a line, if they wrap.
+    per_line: Option<u32>,
+}
+
+#[component]
+pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
+    let scroller = lanes.scroller;
+    let total = Memo::new(move |_| registers.with(|_, view| Some(view.vector_count)).unwrap_or(0));
+    let drawn = Memo::new(move |_| {
+        registers.with(|asked, view| Some(asked.rows.start..asked.rows.start + view.vectors.len())).unwrap_or(0..0)
+    });
+    let lane_count = Memo::new(move |_| registers.with(|_, view| Some(view.lane_count.min(MOST_LANES))).unwrap_or(0));
+    let per_line = fit_columns(registers, lanes, lane_count);
+    let cursor = Cursor::new(registers, lanes, lane_count);
+    let row = move |index: usize| {
+        let pick = move || {
+            registers.with(|asked, view| {
+                let vector = view.vectors.get(index.checked_sub(asked.rows.start)?)?.clone();
+                let selected_lane = cursor.at.get().filter(|(row, _)| *row == index).map(|(_, lane)| lane);
+                Some(Row {
+                    index,
+                    vector,
+                    first_lane: asked.lanes.start,
+                    exec: view.exec,
+                    selected_lane,
+                    per_line: per_line.get(),
+                })
+            })
+        };
+        redraw_on_change(pick, Row::draw)
+    };
+    let header = move || {
+        let pick = move || {
+            let shown = registers
+                .with(|asked, view| Some((asked.lanes.start..asked.lanes.end.min(lane_count.get()), view.exec)))?;
+            Some(per_line.get().map_or((shown.0, shown.1, false), |count| (0..count, u64::MAX, true)))
+        };
+        redraw_on_change(pick, |(lanes, exec, wraps)| header(lanes.clone(), *exec, *wraps))
+    };
+    let columns = move || per_line.get().unwrap_or(lane_count.get()).to_string();
+    view! {
+        <VirtualList
+            scroller label="Vector registers" total drawn row header
+            {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32)) style=("--columns", columns)
+            aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
+            on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD) on:keydown=move |event| cursor.press(&event)
+        />
+    }
+}
+
+/// Sizes the cells and rows, and gives the lanes in a line if they wrap.
+fn fit_columns(registers: Registers, lanes: Lanes, lane_count: Memo<u32>) -> Memo<Option<u32>> {
+    let width = column_width(move || {
+        let longest =
+            registers.with(|_, view| view.vectors.iter().flat_map(|vector| &vector.values).map(String::len).max());
+        (registers.with(|asked, _| Some(asked.format)), longest.unwrap_or(0))
+    });
+    Effect::new(move || lanes.cell_width.set(width.get()));
+    let per_line = Memo::new(move |_| {
+        let room = lanes.scroller.width.get() - NAME_WIDTH - LANE_NUMBER_WIDTH;
+        lanes.wraps.get().then(|| columns_in(room, width.get()).min(lane_count.get().max(1)))
+    });
+    Effect::new(move || {
+        let lines = per_line.get().map_or(1, |per_line| lane_count.get().div_ceil(per_line).max(1));
+        lanes.scroller.set_row_height(ROW_HEIGHT * f64::from(lines));
+    });
+    per_line
+}
+
+/// The selected cell. The selection names a register, whose row changes as the next instruction's operands move up.
+#[derive(Clone, Copy)]
+struct Cursor {
+    at: Memo<Option<(usize, u32)>>,
+    /// The cell that the user moved to, and whether its register's name is still to be looked up.
+    wanted: RwSignal<(usize, u32, bool)>,
+    lanes: Lanes,
+    lane_count: Memo<u32>,
+}
+
+impl Cursor {
+    fn new(registers: Registers, lanes: Lanes, lane_count: Memo<u32>) -> Self {
+        let wanted = RwSignal::new((0, 0, false));
+        let name_in = move |row: usize| {
+            registers
+                .with(|asked, view| Some(view.vectors.get(row.checked_sub(asked.rows.start)?)?.register.name.clone()))
+        };
+        Effect::new(move || {
+            let (row, lane, true) = wanted.get() else { return };
+            if let Some(name) = name_in(row) {
+                wanted.set((row, lane, false));
+                registers.selection.set(&format!("{name} {lane}"));
+            }
+        });
+        let at = Memo::new(move |_| {
+            let (name, lane) = registers.selected();
+            let lane = lane.filter(|lane| registers.with(|asked, _| Some(asked.lanes.contains(lane))) == Some(true))?;
+            let mut rows = [wanted.get().0].into_iter().chain(registers.with(|asked, _| Some(asked.rows.clone()))?);
+            Some((rows.find(|row| name_in(*row).as_ref() == Some(&name))?, lane))
+        });
+        Self { at, wanted, lanes, lane_count }
+    }
+
+    fn click(self, event: &MouseEvent) -> Option<()> {
+        let lane = dom::closest_number(event, "data-lane")? as u32;
+        self.wanted.set((dom::closest_number(event, "data-row")?, lane, true));
+        Some(())
+    }
+
+    fn press(self, event: &KeyboardEvent) {
+        let (wanted_row, wanted_lane, _) = self.wanted.get_untracked();
+        let (row, lane) = self.at.get_untracked().unwrap_or((wanted_row, wanted_lane));
+        let (row, lane) = match event.key().as_str() {
+            "Enter" => return dom::focus(VALUE_FIELD),
+            "ArrowLeft" => (row, lane.saturating_sub(1)),
+            "ArrowRight" => (row, (lane + 1).min(self.lane_count.get_untracked().saturating_sub(1))),
+            _ => match self.lanes.scroller.row_after(event, row) {
+                Some(row) => (row, lane),
+                None => return,
+            },
+        };
+        event.prevent_default();
+        self.wanted.set((row, lane, true));
+        self.lanes.scroller.reveal(row);
+        self.lanes.reveal(lane);
+    }
+}
+
+impl Row {
+    fn draw(&self) -> AnyView {
+        let cell = |(lane, value): (u32, &String)| {
+            let is_selected = self.selected_lane == Some(lane);
+            let class = classes(&[
+                ("inactive", self.exec >> lane & 1 == 0),
+                ("written", self.vector.just_written >> lane & 1 == 1),
+            ]);
+            let pointer = self.vector.pointers.get((lane - self.first_lane) as usize).cloned().flatten();
+            view! {
+                <span role="gridcell" class=class data-lane=lane title=pointer id=is_selected.then_some(SELECTED_CELL) aria-selected=aria(is_selected)>
+                    {value.clone()}
+                </span>
+            }
+        };
+        let line_starts = self.per_line.map(|count| (0..self.vector.values.len()).step_by(count as usize));
+        let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
+        let is_pointer = self.vector.pointers.iter().any(Option::is_some);
+        view! {
+            <div role="row" data-row=self.index data-register=self.vector.register.name.clone() class:pointers=is_pointer aria-rowindex=self.index + 2>
+                <span role="rowheader">{super::name(&self.vector.register)}</span>
+                <span class="line-starts" aria-hidden="true">{line_starts}</span>
+                <div class="lanes" style=("--first", self.first_lane.to_string())>
+                    {(self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell).collect_view()}
+                </div>
+            </div>
+        }
+        .into_any()
+    }
+}
+
+fn header(lanes: Range<u32>, exec: u64, wraps: bool) -> AnyView {
+    let cell = |lane: u32| {
+        view! { <span role="columnheader" class:inactive={exec >> lane & 1 == 0}>{format!("{}{lane}", if wraps { "+" } else { "" })}</span> }
+    };
+    view! {
+        <div role="row" aria-rowindex="1">
+            <span role="columnheader">"lane"</span>
+            <span class="line-starts" />
+            <div class="lanes" style=("--first", lanes.start.to_string())>{lanes.clone().map(cell).collect_view()}</div>
+        </div>
+    }
+    .into_any()
+}

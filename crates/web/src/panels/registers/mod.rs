@@ -1,0 +1,117 @@
+//! Registers: the followed wave's masks, scalars, and vectors by lane.
+
+mod grid;
+mod scalars;
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{Format, GetRegisters, Place, RegisterName, RegistersView};
+
+use self::{
+    grid::{Grid, Lanes},
+    scalars::{Mask, Scalars},
+};
+use super::inspector::{Inspected, Inspector};
+use crate::{
+    app::{Answer, App, Setting},
+    kit::{Checkbox, Select, choices, dom},
+};
+
+/// What the parts of the panel share.
+#[derive(Clone, Copy)]
+struct Registers {
+    answer: ReadSignal<Option<Answer<GetRegisters>>>,
+    /// "s4", or "v2 17" for a lane.
+    selection: Setting,
+}
+
+impl Registers {
+    fn with<T>(self, read: impl FnOnce(&GetRegisters, &RegistersView) -> Option<T>) -> Option<T> {
+        self.answer.with(|answer| read(&answer.as_ref()?.request, answer.as_ref()?.reply.as_ref().ok()?))
+    }
+
+    fn selected(self) -> (String, Option<u32>) {
+        let selection = self.selection.get();
+        selection.split_once(' ').map_or((selection.clone(), None), |(name, lane)| (name.into(), lane.parse().ok()))
+    }
+
+    fn inspected(self) -> Option<Inspected> {
+        let (name, lane) = self.selected();
+        self.with(|request, view| {
+            let place = Place::Register { wave: view.wave, name: name.clone(), lane };
+            let Some(lane) = lane else {
+                let scalar = view.specials.iter().chain(&view.scalars).find(|scalar| scalar.register.name == name)?;
+                let format = if view.specials.contains(scalar) { Format::Hex } else { request.format };
+                let (value, pointer) = (scalar.value.clone(), scalar.pointer.clone());
+                return Some(Inspected {
+                    place,
+                    label: name,
+                    value,
+                    format,
+                    pointer,
+                    is_watched: scalar.register.is_watched,
+                });
+            };
+            let vector = view.vectors.iter().find(|vector| vector.register.name == name)?;
+            let at = lane.checked_sub(request.lanes.start)? as usize;
+            Some(Inspected {
+                place,
+                label: format!("{name} lane {lane}"),
+                value: vector.values.get(at)?.clone(),
+                format: request.format,
+                pointer: vector.pointers.get(at).cloned().flatten(),
+                is_watched: vector.register.is_watched,
+            })
+        })
+    }
+}
+
+pub fn panel() -> AnyView {
+    let app = App::get();
+    let (format, wrap) = (app.setting("registers.format", "hex"), app.setting("registers.wrap", "false"));
+    let lanes = Lanes::new(Signal::derive(move || wrap.is("true")));
+    let answer = app.try_watch(move || {
+        let format = Format::from_label(&format.get()).unwrap_or_default();
+        Some(GetRegisters { format, rows: lanes.scroller.rows.get(), lanes: lanes.on_screen.get() })
+    });
+    let registers = Registers { answer, selection: app.setting("registers.selected", "") };
+    let absent = Memo::new(move |_| match &answer.read().as_ref()?.reply {
+        Ok(view) => view.absent.clone(),
+        Err(_) => Some("There are no registers until there is a program that can run.".into()),
+    });
+    let wave = move || registers.with(|_, view| Some(format!("wave {}", view.wave)));
+    view! {
+        <div class="toolbar">
+            <b>{wave}</b>
+            <span class="spacer" />
+            <Checkbox label="Wrap lanes" checked=lanes.wraps on_change=move |on: bool| wrap.set(dom::aria(on)) />
+            <Select label="Register format" options=choices(Format::FOR_REGISTERS.map(Format::label)) value=format.signal() on_change=format.setter() />
+        </div>
+        {move || absent.get().map(|reason| view! { <p class="empty">{reason}</p> })}
+        <div class="fill registers" hidden=move || absent.read().is_some()>
+            <div class="masks">
+                <Mask name="exec" registers lanes bits=|view| view.exec />
+                <Mask name="vcc" registers lanes bits=|view| view.vcc />
+            </div>
+            <Scalars registers />
+            <Grid registers lanes />
+            <Inspector inspected=Memo::new(move |_| registers.inspected()) />
+        </div>
+    }
+    .into_any()
+}
+
+/// A register's name, with what the next instruction does to it.
+fn name(register: &RegisterName) -> AnyView {
+    let (mark, meaning) = match (register.next_reads, register.next_writes) {
+        (true, true) => ("rw", "the next instruction reads and writes it"),
+        (true, false) => ("r", "the next instruction reads it"),
+        (false, true) => ("w", "the next instruction writes it"),
+        (false, false) => ("", ""),
+    };
+    view! {
+        <span class="register" class:watched=register.is_watched>{register.name.clone()}</span>
+        <span class="alias" title=register.alias.clone()>{register.alias.clone().unwrap_or_default()}</span>
+        <span class="use" data-use=mark title=meaning />
+    }
+    .into_any()
+}

@@ -1,0 +1,114 @@
+//! Waves: every wave of the launch by workgroup, with its state.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{FollowWave, GetWaves, WaveStateView, WaveView, WorkgroupView};
+use web_sys::MouseEvent;
+
+use crate::{
+    app::App,
+    kit::{
+        Scroller, TextField, VirtualList,
+        dom::{self, aria},
+        redraw_on_change,
+        text::{counted, grouped},
+    },
+};
+
+/// In pixels, as in the style sheet.
+const WAVE_WIDTH: f64 = 18.0;
+const CHARACTER_WIDTH: f64 = 6.7;
+
+#[component]
+pub fn Waves() -> impl IntoView {
+    let app = App::get();
+    let scroller = Scroller::default();
+    let summary = app.watch(|| GetWaves { workgroups: 0..0 });
+    // "wg ", the digits, and room for the commas of a grid of more dimensions.
+    let label_width =
+        Memo::new(move |_| (summary.read().workgroup_count.to_string().len() + 6) as f64 * CHARACTER_WIDTH);
+    let per_row = Memo::new(move |_| {
+        let width = label_width.get() + f64::from(summary.read().waves_per_workgroup) * WAVE_WIDTH;
+        ((scroller.width.get() / width) as u64).max(1)
+    });
+    let view = app.watch(move || {
+        let rows = scroller.rows.get();
+        GetWaves { workgroups: rows.start as u64 * per_row.get()..rows.end as u64 * per_row.get() }
+    });
+    let total = Memo::new(move |_| summary.read().workgroup_count.div_ceil(per_row.get()) as usize);
+    let row_of = move |workgroup: u64| (workgroup / per_row.get()) as usize;
+    let drawn = Memo::new(move |_| {
+        view.with(|view| {
+            view.workgroups
+                .first()
+                .zip(view.workgroups.last())
+                .map_or(0..0, |(first, last)| row_of(first.index)..row_of(last.index) + 1)
+        })
+    });
+    let followed_row = Memo::new(move |_| row_of(summary.read().followed_workgroup));
+    Effect::new(move || scroller.reveal(followed_row.get()));
+    let row = move |index| {
+        let pick = move || {
+            let view = view.read();
+            let workgroups: Vec<_> =
+                view.workgroups.iter().filter(|workgroup| row_of(workgroup.index) == index).cloned().collect();
+            let holds_followed = workgroups.iter().any(|workgroup| workgroup.index == view.followed_workgroup);
+            Some((workgroups, holds_followed.then_some(view.followed)))
+        };
+        redraw_on_change(pick, |(workgroups, followed)| {
+            view! { <div role="row">{workgroups.iter().map(|it| workgroup(it, *followed)).collect_view()}</div> }
+                .into_any()
+        })
+    };
+    let follow = move |wave| app.send(FollowWave { wave });
+    let on_click =
+        move |event: MouseEvent| _ = dom::closest_number(&event, "data-wave").map(|wave| follow(wave as u64));
+    let counts = move || {
+        summary.with(|it| format!("{} in {}", counted(it.wave_count, "wave"), counted(it.workgroup_count, "workgroup")))
+    };
+    view! {
+        <section class="pane waves" aria-label="Waves" style=("--label", move || format!("{}px", label_width.get() as u32))>
+            <div class="toolbar">
+                <h2>"Waves"</h2>
+                <span class="dim">{counts}</span>
+                <span class="spacer" />
+                <label>
+                    "Follow wave "
+                    <TextField
+                        label="Follow wave" value=Signal::derive(move || grouped(summary.read().followed))
+                        on_change=move |text: String| _ = text.replace([',', ' '], "").parse().map(follow)
+                    />
+                </label>
+            </div>
+            <VirtualList scroller label="Workgroups" total drawn row on:click=on_click />
+        </section>
+    }
+}
+
+fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> AnyView {
+    let wave = |&WaveView { wave, state, .. }: &WaveView| {
+        let name = format!("wave {wave}, {}", state.label());
+        let (class, sign) = look(state);
+        view! {
+            <span role="gridcell" class=class data-wave=wave aria-label=name.clone() title=name aria-selected=aria(followed == Some(wave))>
+                {sign}
+            </span>
+        }
+    };
+    view! {
+        <span role="rowheader">{workgroup.label.clone()}</span>
+        {workgroup.waves.iter().map(wave).collect_view()}
+    }
+    .into_any()
+}
+
+fn look(state: WaveStateView) -> (&'static str, &'static str) {
+    match state {
+        WaveStateView::NotStarted => ("waiting", ""),
+        WaveStateView::Running => ("running", "▸"),
+        WaveStateView::AtBarrier => ("held", "‖"),
+        WaveStateView::InHandler => ("held", "T"),
+        WaveStateView::Halted => ("stopped", "■"),
+        WaveStateView::Faulted => ("stopped", "×"),
+        WaveStateView::Ended => ("ended", "✓"),
+    }
+}

@@ -1,0 +1,59 @@
+//! How a message crosses between the page and the worker.
+
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
+use wavestep_core::session::protocol::Message;
+use web_sys::Blob;
+
+/// A message whose bytes travel as a blob, so that a large file is never copied on the page's thread.
+pub struct Parcel {
+    pub message: Message,
+    pub file: Option<Blob>,
+}
+
+impl From<Message> for Parcel {
+    fn from(mut message: Message) -> Self {
+        let bytes = std::mem::take(&mut message.bytes);
+        Self { message, file: (!bytes.is_empty()).then(|| blob_of(&Uint8Array::from(bytes.as_slice()))) }
+    }
+}
+
+impl Parcel {
+    pub fn pack(&self) -> JsValue {
+        Array::of3(&self.message.name.as_str().into(), &self.message.json.as_str().into(), &self.file.clone().into())
+            .into()
+    }
+
+    /// Anything but a packed parcel is the worker's last words.
+    pub fn unpack(data: JsValue) -> Result<Self, String> {
+        let parts: Array = data.dyn_into().map_err(|words| words.as_string().unwrap_or_default())?;
+        let text = |index| parts.get(index).as_string().unwrap_or_default();
+        let message = Message { name: text(0), json: text(1), bytes: Vec::new() };
+        Ok(Self { message, file: parts.get(2).dyn_into().ok() })
+    }
+}
+
+/// A blob of a string or of an array of bytes.
+pub fn blob_of(contents: &JsValue) -> Blob {
+    Blob::new_with_blob_sequence(&Array::of1(contents)).expect("a blob can hold anything")
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn a_message_arrives_whole_with_its_bytes_as_a_file() {
+        let sent = Message { name: "OpenFile".into(), json: r#"{"name":"é.bin"}"#.into(), bytes: vec![1, 2, 3] };
+        let arrived = Parcel::unpack(Parcel::from(sent.clone()).pack()).unwrap();
+        assert_eq!((arrived.message.name, arrived.message.json), (sent.name, sent.json));
+        assert_eq!(arrived.file.unwrap().size(), 3.0);
+    }
+
+    #[wasm_bindgen_test]
+    fn plain_text_is_the_reason_why_the_worker_died() {
+        assert_eq!(Parcel::unpack("out of memory".into()).err().unwrap(), "out of memory");
+    }
+}

@@ -1,0 +1,140 @@
+//! The top bar: target, wave size, the menus and the mode.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{Choice, Export, Save, SetTarget, SetWave};
+
+use super::{recent::Recent, share::Share};
+use crate::{
+    app::{App, Setting},
+    kit::{
+        Icon, IconButton, Picker, PickerOption, Select,
+        dom::{self, aria},
+        text,
+    },
+};
+
+/// How many of the ranked targets head the list.
+const LIKELY: usize = 6;
+
+#[component]
+pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
+    let mode_button = move |id: &'static str, label: &'static str| {
+        let is_on = move || mode.is("rewrite") == (id == "rewrite");
+        view! { <button aria-pressed=move || aria(is_on()) on:click=move |_| mode.set(id)>{label}</button> }
+    };
+    view! {
+        <header>
+            <h1><img src="icon.svg" alt="" width="20" height="20" /> <span>"Wavestep"</span></h1>
+            <TargetPicker />
+            <WaveSize />
+            <Examples />
+            <Open />
+            <Exports />
+            <span class="spacer" />
+            <div class="segmented" role="group" aria-label="Mode">
+                {mode_button("explore", "Explore")} {mode_button("rewrite", "Rewrite")}
+            </div>
+            <Share />
+            <IconButton icon=Icon::Help label="Help" on:click=move |_| help.set(true) />
+        </header>
+    }
+}
+
+#[component]
+fn TargetPicker() -> impl IntoView {
+    let app = App::get();
+    let filter = RwSignal::new(String::new());
+    let options = Signal::derive(move || {
+        let (source, filter) = (app.source.read(), filter.get());
+        let option = |group, target: &String| PickerOption {
+            group,
+            is_current: source.target.as_ref() == Some(target),
+            ..PickerOption::new(target, target)
+        };
+        let likely = &source.likely_targets[..source.likely_targets.len().min(LIKELY)];
+        let others = source.all_targets.iter().filter(|target| !likely.contains(target));
+        let mut options = vec![PickerOption::new("", "From the input, or the likeliest")];
+        options.extend(likely.iter().map(|target| option("Likeliest first", target)));
+        options.extend(others.map(|target| option("Targets", target)));
+        options.retain(|option| text::matches(&option.label, &filter));
+        // A target id with features, or a chip's code name, is the core's to judge.
+        if options.is_empty() {
+            options.push(PickerOption::new(filter.trim(), format!("Try “{}”", filter.trim())));
+        }
+        options
+    });
+    let text = Signal::derive(move || match (&app.source.read().target, app.source.read().target_is_guess) {
+        (Some(target), true) => format!("{target}?"),
+        (Some(target), false) => target.clone(),
+        (None, _) => "Target".into(),
+    });
+    let on_pick = move |id: String| app.send(SetTarget { target: Some(id).filter(|id| !id.is_empty()) });
+    view! { <Picker label="Target" class="target" text options filter on_pick /> }
+}
+
+#[component]
+fn WaveSize() -> impl IntoView {
+    let app = App::get();
+    let options = Memo::new(move |_| {
+        app.source
+            .read()
+            .waves
+            .iter()
+            .map(|lanes| Choice { id: lanes.to_string(), label: format!("wave{lanes}") })
+            .collect::<Vec<_>>()
+    });
+    let value = Memo::new(move |_| app.source.read().wave.to_string());
+    let on_change = move |lanes: String| app.send(SetWave { wave: lanes.parse().ok() });
+    view! { <Select label="Wave size" options value on_change attr:hidden=move || options.read().is_empty() /> }
+}
+
+#[component]
+fn Examples() -> impl IntoView {
+    let app = App::get();
+    let options = Signal::derive(move || {
+        let option = |(index, example): (usize, &crate::app::Example)| PickerOption {
+            detail: example.summary.clone(),
+            is_current: example.title == app.source.read().name,
+            ..PickerOption::new(index, &example.title)
+        };
+        app.examples.read().iter().enumerate().map(option).collect()
+    });
+    let on_pick = move |index: String| {
+        let example = index.parse().ok().and_then(|index: usize| app.examples.read_untracked().get(index).cloned());
+        example.map(|example| app.open_example(example));
+    };
+    view! { <Picker label="Examples" class="quiet examples" text="Examples" options on_pick /> }
+}
+
+#[component]
+fn Open() -> impl IntoView {
+    let app = App::get();
+    let recent = RwSignal::new(false);
+    let options = vec![
+        PickerOption::new("file", "A file…"),
+        PickerOption::new("recent", "Recent work…"),
+        PickerOption::new("new", "An empty page"),
+    ];
+    let on_pick = move |id: String| match id.as_str() {
+        "file" => dom::choose_file(move |file| app.open_file(file)),
+        "recent" => recent.set(true),
+        _ => app.open_text(""),
+    };
+    view! {
+        <Picker label="Open" class="quiet" text="Open" options on_pick />
+        <Recent open=recent />
+    }
+}
+
+#[component]
+fn Exports() -> impl IntoView {
+    let app = App::get();
+    let options = Signal::derive(move || {
+        let mut options: Vec<_> =
+            app.source.read().exports.iter().map(|kind| PickerOption::new(&kind.id, &kind.label)).collect();
+        options.push(PickerOption::new("", "Everything, as a Wavestep file"));
+        options
+    });
+    let on_pick = move |kind: String| if kind.is_empty() { app.download(Save) } else { app.download(Export { kind }) };
+    view! { <Picker label="Export" class="quiet" text="Export" options on_pick /> }
+}

@@ -1,0 +1,45 @@
+//! The keys, and what the marks mean.
+
+use leptos::prelude::*;
+
+use crate::{kit::Dialog, panels::controls::CONTROLS};
+
+const OTHER_KEYS: [(&str, &str); 7] = [
+    ("F9", "Set or clear a breakpoint"),
+    ("/", "Search the listing"),
+    ("Ctrl+O", "Open a file"),
+    ("Ctrl+V", "Outside a field: open what you copied"),
+    ("Ctrl+Space", "In the source: complete a mnemonic"),
+    ("Ctrl+F", "In the source: find and replace"),
+    ("?", "This help"),
+];
+
+#[component]
+pub fn Help(open: RwSignal<bool>) -> impl IntoView {
+    let table = |keys: Vec<(&'static str, &'static str)>| {
+        let row = |(key, meaning)| view! { <dt><kbd>{key}</kbd></dt> <dd>{meaning}</dd> };
+        view! { <dl>{keys.into_iter().map(row).collect_view()}</dl> }
+    };
+    view! {
+        <Dialog title="Help" open>
+            <p>
+                "Wavestep disassembles, runs and rewrites AMD GPU machine code, wholly in this browser. "
+                "Paste or drop assembly, hex, C arrays, listings, code objects, bundles or a whole library."
+            </p>
+            <div class="keys">
+                {table(CONTROLS.iter().map(|control| (control.key, control.name)).collect())}
+                {table(OTHER_KEYS.into())}
+            </div>
+            <p>
+                "Arrow keys move in the listing and the tables. In the listing, Space sets a breakpoint and Enter runs to "
+                "the row; in a table, Enter edits the value."
+            </p>
+            <p>
+                <span class="written">"Underlined"</span> " values were just written, and " <i class="dim">"slanted"</i>
+                " lanes are inactive. An r or w marks what the next instruction reads or writes. In the listing, ▶ is the "
+                "followed wave and ▷ any other."
+            </p>
+            <p>"A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."</p>
+        </Dialog>
+    }
+}

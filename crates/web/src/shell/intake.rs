@@ -1,0 +1,46 @@
+//! Whatever is dropped on the page, or pasted outside a field, is opened.
+
+use leptos::prelude::*;
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent};
+
+use crate::{app::App, kit::dom};
+
+#[component]
+pub fn Intake() -> impl IntoView {
+    let app = App::get();
+    let is_dragging = RwSignal::new(false);
+    let has_files =
+        |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+    dom::listen(&window(), "paste", move |event: &ClipboardEvent| {
+        if !event.default_prevented() && !dom::is_typing(event) {
+            open(app, event.clipboard_data());
+        }
+    });
+    dom::listen(&window(), "dragover", move |event: &DragEvent| {
+        if has_files(event) {
+            event.prevent_default();
+            is_dragging.set(true);
+        }
+    });
+    dom::listen(&window(), "dragleave", move |event: &DragEvent| {
+        is_dragging.set(has_files(event) && event.related_target().is_some())
+    });
+    dom::listen(&window(), "drop", move |event: &DragEvent| {
+        is_dragging.set(false);
+        if has_files(event) {
+            event.prevent_default();
+            open(app, event.data_transfer());
+        }
+    });
+    view! { <div class="drop-zone" hidden=move || !is_dragging.get()>"Drop to open. The file stays in this browser."</div> }
+}
+
+fn open(app: App, data: Option<DataTransfer>) {
+    let Some(data) = data else { return };
+    let text = data.get_data("text/plain").unwrap_or_default();
+    match data.files().and_then(|files| files.get(0)) {
+        Some(file) => app.open_file(file),
+        None if text.trim().is_empty() => {}
+        None => app.open_text(&text),
+    }
+}

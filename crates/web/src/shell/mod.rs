@@ -1,0 +1,85 @@
+//! The layout of the page, and what belongs to the page as a whole.
+
+mod header;
+mod help;
+mod intake;
+mod keys;
+mod notices;
+mod recent;
+mod share;
+
+use leptos::prelude::*;
+
+use self::{header::Header, help::Help, intake::Intake, notices::NoticeBoard};
+use crate::{
+    app::App,
+    kit::{Splitter, Tab, Tabs},
+    panels::{self, controls::Controls, listing::Listing, source::Source, waves::Waves},
+};
+
+pub fn start() {
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    mount_to_body(Page);
+}
+
+#[component]
+fn Page() -> impl IntoView {
+    let app = App::start();
+    let mode = app.setting("mode", "explore");
+    let help = RwSignal::new(false);
+    keys::listen(app, help);
+    Effect::new(move || app.source.with(|_| document().set_title(&format!("{} – Wavestep", app.title()))));
+    view! {
+        <Header mode help />
+        // Explore stays while hidden, so that the editor keeps its undo history.
+        <main class="explore" hidden=move || mode.is("rewrite")><Explore /></main>
+        <Show when=move || mode.is("rewrite")><main class="pane rewrite">{untrack(panels::rewrite::panel)}</main></Show>
+        <Help open=help />
+        <Intake />
+        <NoticeBoard />
+    }
+}
+
+#[component]
+fn Explore() -> impl IntoView {
+    let app = App::get();
+    let (tab, dock) = (app.setting("tab", "registers"), app.setting("dock", "problems"));
+    let side_tabs = vec![
+        Tab::new("registers", "Registers", panels::registers::panel),
+        Tab::new("instruction", "Instruction", panels::instruction::panel),
+        Tab::new("traps", "Traps", panels::traps::panel),
+        Tab::new("buffers", "Buffers", panels::buffers::panel),
+        Tab::new("memory", "Memory", panels::memory::panel),
+        Tab::new("launch", "Launch", panels::launch::panel),
+    ];
+    let dock_tabs = vec![
+        Tab::new("problems", "Problems", panels::problems::panel).with_count(panels::problems::count()),
+        Tab::new("events", "Events", panels::events::panel).with_count(panels::events::count()),
+        Tab::new("stops", "Breakpoints", panels::stops::panel).with_count(panels::stops::count()),
+        Tab::new("origin", "Who wrote", panels::origin::panel),
+    ];
+    view! {
+        <Controls />
+        <div class="columns">
+            <div class="left">
+                <div class="code">
+                    <Source />
+                    <Splitter label="Width of the source" name="--source" initial=42.0 />
+                    <Listing />
+                </div>
+                <Splitter label="Height of the code" name="--code" initial=78.0 horizontal=true />
+                <div class="dock">
+                    <Waves />
+                    <Splitter label="Width of the waves" name="--waves" initial=42.0 />
+                    <section class="pane" aria-label="The run">
+                        <Tabs label="The run" tabs=dock_tabs value=dock.signal() on_change=dock.setter() />
+                    </section>
+                </div>
+            </div>
+            <Splitter label="Width of the code" name="--left" initial=62.0 />
+            <section class="pane side" aria-label="The machine">
+                <Tabs label="The machine" tabs=side_tabs value=tab.signal() on_change=tab.setter() />
+            </section>
+        </div>
+    }
+}

@@ -1,0 +1,41 @@
+//! The corner where notices appear.
+
+use leptos::prelude::*;
+
+use crate::{
+    app::{App, Notice},
+    kit::{Icon, IconButton, Note, Tone},
+};
+
+#[component]
+pub fn NoticeBoard() -> impl IntoView {
+    let app = App::get();
+    let notice = move |Notice { topic, text, is_error, action }| {
+        let button = action.map(|(name, action)| {
+            let act = move |_| {
+                action();
+                app.notices.dismiss(topic);
+            };
+            view! { <button on:click=act>{name}</button> }
+        });
+        view! {
+            <div class="notice">
+                <Note tone=if is_error { Tone::Error } else { Tone::Info }>{text}</Note>
+                {button}
+                <IconButton icon=Icon::Close label="Dismiss" on:click=move |_| app.notices.dismiss(topic) />
+            </div>
+        }
+    };
+    view! {
+        <section class="notices" aria-label="Notices" aria-live="polite">
+            <For each=move || app.notices.all() key=|notice| notice.text.clone() children=notice />
+            <Show when=move || app.is_stalled.get()>
+                <div class="notice">
+                    <progress aria-label="Working" />
+                    <span class="spacer">"Still working…"</span>
+                    <button on:click=move |_| app.stop_worker()>"Stop"</button>
+                </div>
+            </Show>
+        </section>
+    }
+}

@@ -1,0 +1,41 @@
+//! The worker: it holds the session and answers the page's requests in the order of their arrival.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+use wavestep_core::session::{
+    Session,
+    protocol::{Failure, Message},
+};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
+
+use crate::parcel::Parcel;
+
+pub fn start() {
+    std::panic::set_hook(Box::new(|panic| post(&panic.to_string().into())));
+    let mut session = Session::default();
+    let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
+        let reply =
+            request_in(&event).map_or_else(|failure| Message::failure(&failure), |request| session.answer(request));
+        post(&Parcel::from(reply).pack());
+    });
+    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+}
+
+fn request_in(event: &MessageEvent) -> Result<Message, Failure> {
+    let Parcel { message, file } = Parcel::unpack(event.data())?;
+    let unreadable = |_| Failure::new("the browser could not read the file: is it a folder, or has it changed?");
+    let bytes = file.as_ref().map(read).transpose().map_err(unreadable)?;
+    Ok(Message { bytes: bytes.unwrap_or_default(), ..message })
+}
+
+fn read(file: &Blob) -> Result<Vec<u8>, JsValue> {
+    Ok(Uint8Array::new(FileReaderSync::new()?.read_as_array_buffer(file)?.as_ref()).to_vec())
+}
+
+fn post(data: &JsValue) {
+    scope().post_message(data).unwrap_throw();
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
