@@ -1,0 +1,95 @@
+//! The code that a machine runs, decoded once, a block at a time, when a wave first gets there.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::address::HANDLER_BASE;
+use super::op::{self, Op};
+use super::trap::builtin_handler;
+use crate::isa::{Instruction, Isa};
+use crate::object::Bytes;
+
+/// Enough to hold most loops whole, and little enough that decoding what never runs costs no time to speak of.
+const MAX_BLOCK: usize = 1024;
+
+/// Instructions that follow one another in memory. A branch to one of them stays in the block.
+#[derive(Debug, Default)]
+pub struct Block {
+    pub ops: Vec<Op>,
+    /// Each one's address, and then the address after the last.
+    pub addresses: Vec<u64>,
+    /// `None` for a word that is no instruction.
+    pub instructions: Vec<Option<Instruction>>,
+}
+
+/// Shared by a machine and its clones. What has been decoded never affects a run.
+#[derive(Debug)]
+pub struct Code {
+    isa: Isa,
+    a0: bool,
+    sections: Vec<(u64, Bytes)>,
+    /// Assembled at the first trap. `None` if the launch has another handler.
+    builtin: Option<OnceCell<Vec<u8>>>,
+    places: RefCell<FxHashMap<u64, (Rc<Block>, usize)>>,
+}
+
+impl Code {
+    pub fn new(isa: Isa, a0: bool, builtin_handler: bool) -> Self {
+        Self { isa, a0, sections: Vec::new(), builtin: builtin_handler.then(OnceCell::new), places: RefCell::default() }
+    }
+
+    pub fn add(&mut self, address: u64, bytes: Bytes) {
+        self.sections.push((address, bytes));
+    }
+
+    /// From `pc` to the end of its section.
+    fn bytes_at(&self, pc: u64) -> Option<&[u8]> {
+        let builtin = self.builtin.as_ref().filter(|_| pc >= HANDLER_BASE);
+        let builtin = builtin.map(|cell| &cell.get_or_init(|| builtin_handler(self.isa).bytes_at(0).to_vec())[..]);
+        let sections = self.sections.iter().map(|(address, bytes)| (*address, &bytes[..]));
+        sections.chain(builtin.map(|bytes| (HANDLER_BASE, bytes))).find_map(|(address, bytes)| {
+            bytes.get(usize::try_from(pc.checked_sub(address)?).ok()?..).filter(|rest| !rest.is_empty())
+        })
+    }
+
+    pub fn instruction_at(&self, pc: u64) -> Option<Instruction> {
+        self.isa.decode(self.bytes_at(pc)?).ok()
+    }
+
+    /// The block with the instruction at `pc` and its index there, or `None` if there is no code at `pc`.
+    #[inline]
+    pub fn locate(&self, pc: u64) -> Option<(Rc<Block>, usize)> {
+        let known = self.places.borrow().get(&pc).cloned();
+        known.or_else(|| Some((self.decode(pc)?, 0)))
+    }
+
+    #[cold]
+    fn decode(&self, start: u64) -> Option<Rc<Block>> {
+        let mut bytes = self.bytes_at(start).filter(|_| start.is_multiple_of(4))?;
+        let mut places = self.places.borrow_mut();
+        let (mut block, mut pc) = (Block::default(), start);
+        loop {
+            let instruction = self.isa.decode(bytes).ok();
+            let op = instruction.map_or(Op::Illegal, |instruction| op::lower(self.isa, &instruction, pc, self.a0));
+            let (size, last) = (instruction.map_or(4, |instruction| instruction.size()), op.ends_block());
+            block.ops.push(op);
+            block.addresses.push(pc);
+            block.instructions.push(instruction);
+            (pc, bytes) = (pc + size as u64, bytes.get(size..).unwrap_or_default());
+            if last || bytes.is_empty() || block.ops.len() == MAX_BLOCK || places.contains_key(&pc) {
+                break;
+            }
+        }
+        block.addresses.push(pc);
+        for op in &mut block.ops {
+            if let Op::Branch(branch) = op {
+                branch.index = block.addresses.binary_search(&branch.target).ok();
+            }
+        }
+        let block = Rc::new(block);
+        places.extend((0..block.ops.len()).map(|index| (block.addresses[index], (block.clone(), index))));
+        Some(block)
+    }
+}

@@ -1,0 +1,122 @@
+//! Says in words why a run stopped, and what each event was.
+
+use super::address::{self, CODE_BASE, HANDLER_BASE, PRIVATE_BASE, SHARED_BASE};
+use super::{Cause, Event, EventKind, Machine, Status, Support, WaveState, support};
+use crate::isa::layout::ttmp;
+use crate::syntax::instruction::text;
+
+impl Machine {
+    /// An instruction by its text and its address, which counts as the listing's do.
+    fn cite(&self, pc: u64) -> String {
+        let place = match pc {
+            HANDLER_BASE.. => format!("offset {:#x} of the trap handler", pc - HANDLER_BASE),
+            _ => format!("offset {:#x}", pc.wrapping_sub(CODE_BASE)),
+        };
+        self.instruction_at(pc).map_or(format!("the word at {place}"), |it| format!("`{}` at {place}", text(&it)))
+    }
+
+    fn bad_address(&self, address: u64) -> String {
+        let offset = address as u32;
+        match address - u64::from(offset) {
+            SHARED_BASE => format!("that is byte {offset} of LDS, and the workgroup has {}", self.lds_bytes()),
+            PRIVATE_BASE => format!("that is byte {offset} of scratch, and a work-item has {}", self.scratch_bytes()),
+            _ if address > address::mask(self.isa().family()) => {
+                format!("that is in no address space, and {}", self.memory.whereabouts(address))
+            }
+            _ if address < 4096 && self.region_at(address).is_none() => {
+                format!(
+                    "that looks like a null pointer, as when `args` lacks a buffer; {}",
+                    self.memory.whereabouts(address)
+                )
+            }
+            _ => self.memory.whereabouts(address),
+        }
+    }
+
+    /// An event in a sentence.
+    pub fn explain(&self, event: &Event) -> String {
+        let (wave, instruction) = (event.wave, self.cite(event.pc));
+        match event.kind {
+            EventKind::Trap(Cause::MemoryViolation { address, lane: None })
+                if self.plan.code.locate(event.pc).is_none() =>
+            {
+                format!("Wave {wave} ran off its code or jumped astray: there is no instruction at {address:#x}.")
+            }
+            EventKind::Trap(Cause::MemoryViolation { address, lane }) => {
+                let lane = lane.map_or(String::new(), |lane| format!(", lane {lane}"));
+                format!(
+                    "Wave {wave}{lane}: {instruction} has the bad address {address:#x}: {}.",
+                    self.bad_address(address)
+                )
+            }
+            EventKind::Trap(Cause::Trap { id }) => {
+                let meaning = ttmp::trap_name(id).map_or(String::new(), |name| format!(" ({name})"));
+                format!("Wave {wave}: trap {id}{meaning} on {instruction}.")
+            }
+            EventKind::Trap(Cause::IllegalInstruction) => {
+                format!("Wave {wave}: {instruction} is an illegal instruction on {}.", self.isa().target().name())
+            }
+            EventKind::Trap(cause @ Cause::Arithmetic { .. }) => {
+                format!("Wave {wave}: {} in {instruction}.", cause.summary())
+            }
+            EventKind::Trap(cause) => format!("Wave {wave}: {} before {instruction}.", cause.summary()),
+            EventKind::Interrupt { m0 } => format!("Wave {wave}: {}.", ttmp::interrupt_text(m0)),
+            EventKind::QueueSignal { value } => format!("Wave {wave}: {}.", ttmp::signal_text(value)),
+        }
+    }
+
+    /// Why the run stopped, unless it completed or can go on.
+    pub fn message(&self) -> Option<String> {
+        let in_state = |state| self.resident_waves().filter(move |wave| wave.state() == state);
+        let others = |state, verb: &str| match in_state(state).count() - 1 {
+            0 => String::new(),
+            1 => format!(" 1 other wave {verb} too."),
+            count => format!(" {count} other waves {verb} too."),
+        };
+        Some(match self.status() {
+            Status::Running | Status::Completed => return None,
+            Status::Unsupported => self.unsupported()?,
+            Status::Limit => {
+                let seat = self.schedule.current?;
+                let wave = &self.schedule.resident[seat.group].waves[seat.wave];
+                format!(
+                    "The run reached its limit of {} instructions, with wave {} at {}. If that is no endless loop, raise \
+                     `max_instructions`.",
+                    self.plan.max_instructions,
+                    wave.id,
+                    self.cite(wave.pc)
+                )
+            }
+            Status::Deadlock => {
+                let wave = in_state(WaveState::AtBarrier).next()?;
+                let (barrier, others) = (self.cite(wave.pc.wrapping_sub(4)), others(WaveState::AtBarrier, "got stuck"));
+                format!("Wave {} waits in {barrier} for a barrier that no wave is left to signal.{others}", wave.id)
+            }
+            status @ (Status::Halted | Status::Faulted) => {
+                let (state, verb) = if status == Status::Halted {
+                    (WaveState::Halted, "halted")
+                } else {
+                    (WaveState::Faulted, "faulted")
+                };
+                let wave = in_state(state).next()?;
+                let cause = match wave.trap.as_ref().filter(|record| record.holds(wave)) {
+                    Some(trap) => {
+                        self.explain(&Event { index: 0, wave: wave.id, pc: trap.pc, kind: EventKind::Trap(trap.cause) })
+                    }
+                    None => format!("Wave {} halted itself before {}.", wave.id, self.cite(wave.pc)),
+                };
+                cause + &others(state, verb)
+            }
+        })
+    }
+
+    fn unsupported(&self) -> Option<String> {
+        let (wave, pc) = self.journal.unsupported?;
+        let instruction = self.instruction_at(pc)?;
+        let what = match support(self.isa(), &instruction) {
+            Support::OutOfScope(kind) => format!("{kind} instructions"),
+            _ => format!("this form of {}", instruction.name()),
+        };
+        Some(format!("Wave {wave} stopped at {}: Wavestep does not execute {what}.", self.cite(pc)))
+    }
+}

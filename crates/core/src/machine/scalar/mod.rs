@@ -1,0 +1,104 @@
+//! What the scalar instructions do, other than those that reach memory.
+
+mod alu;
+mod float;
+mod hints;
+mod operands;
+mod system;
+
+use std::sync::LazyLock;
+
+pub use alu::ScalarOp;
+pub use operands::Source;
+use rustc_hash::FxHashMap;
+pub use system::SystemOp;
+
+use super::op::Op;
+use super::registers::RegisterFile;
+use crate::isa::{Instruction, scalar};
+use operands::Operands;
+
+/// An operation: its names on all generations, the sentence that says what it does, and the doing. A name that lacks a
+/// type, such as `s_and`, stands for each type that no other row claims.
+type Row<T> = (&'static str, &'static str, T);
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Nothing,
+    Alu(alu::Function),
+    Float(float::Function),
+    Branch(Condition),
+    System(system::Function),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Condition {
+    Always,
+    Scc(bool),
+    VccIsZero(bool),
+    ExecIsZero(bool),
+}
+
+const BRANCHES: &[Row<Condition>] = &[
+    ("s_branch", "Jumps to the label.", Condition::Always),
+    ("s_cbranch_scc0", "Jumps to the label if SCC is 0.", Condition::Scc(false)),
+    ("s_cbranch_scc1", "Jumps to the label if SCC is 1.", Condition::Scc(true)),
+    ("s_cbranch_vccz", "Jumps to the label if no bit of VCC is set.", Condition::VccIsZero(true)),
+    ("s_cbranch_vccnz", "Jumps to the label if any bit of VCC is set.", Condition::VccIsZero(false)),
+    ("s_cbranch_execz", "Jumps to the label if no lane is active.", Condition::ExecIsZero(true)),
+    ("s_cbranch_execnz", "Jumps to the label if any lane is active.", Condition::ExecIsZero(false)),
+];
+
+#[derive(Debug)]
+pub struct Branch {
+    condition: Condition,
+    pub target: u64,
+    /// The target's place in the same block, if it has one.
+    pub index: Option<usize>,
+}
+
+impl Branch {
+    #[inline(always)]
+    pub fn is_taken(&self, registers: &RegisterFile) -> bool {
+        match self.condition {
+            Condition::Always => true,
+            Condition::Scc(set) => (registers.scalar[usize::from(scalar::SCC)] != 0) == set,
+            Condition::VccIsZero(zero) => (registers.vcc() == 0) == zero,
+            Condition::ExecIsZero(zero) => (registers.exec() == 0) == zero,
+        }
+    }
+}
+
+static MEANINGS: LazyLock<FxHashMap<&str, (&str, Meaning)>> = LazyLock::new(|| {
+    let mut meanings = FxHashMap::default();
+    let mut add = |names: &'static str, sentence, meaning| {
+        names.split_ascii_whitespace().for_each(|name| _ = meanings.insert(name, (sentence, meaning)));
+    };
+    hints::ROWS.iter().for_each(|&(names, sentence)| add(names, sentence, Meaning::Nothing));
+    alu::ROWS.iter().for_each(|&(names, sentence, function)| add(names, sentence, Meaning::Alu(function)));
+    float::ROWS.iter().for_each(|&(names, sentence, function)| add(names, sentence, Meaning::Float(function)));
+    BRANCHES.iter().for_each(|&(names, sentence, condition)| add(names, sentence, Meaning::Branch(condition)));
+    system::ROWS.iter().for_each(|&(names, sentence, function)| add(names, sentence, Meaning::System(function)));
+    meanings
+});
+
+fn find(name: &str) -> Option<(&'static str, Meaning)> {
+    let untyped =
+        name.rsplit_once('_').filter(|(_, suffix)| matches!(*suffix, "b32" | "b64" | "u32" | "u64" | "i32" | "i64"));
+    MEANINGS.get(name).or_else(|| MEANINGS.get(untyped?.0)).copied()
+}
+
+pub fn describe(instruction: &Instruction) -> Option<&'static str> {
+    find(instruction.name()).map(|(sentence, _)| sentence)
+}
+
+pub fn lower(instruction: &Instruction, pc: u64) -> Option<Op> {
+    let target = pc.wrapping_add_signed(instruction.branch_distance().unwrap_or(0));
+    Some(match find(instruction.name())?.1 {
+        Meaning::Nothing => Op::Nothing,
+        Meaning::Alu(function) => Op::Scalar(ScalarOp::new(function, instruction)),
+        Meaning::Float(function) => Op::System(SystemOp::float(function, instruction)),
+        Meaning::Branch(condition) => Op::Branch(Branch { condition, target, index: None }),
+        Meaning::System(function) => Op::System(SystemOp::new(function, instruction, target)),
+    })
+}
