@@ -13,7 +13,11 @@ pub const ROW_LANES: usize = 32;
 #[repr(C, align(64))]
 pub struct Row(pub [u32; ROW_LANES]);
 
-static NEVER_WRITTEN: [Row; 2] = [Row([0; ROW_LANES]); 2];
+impl Row {
+    pub const ZERO: Self = Self([0; ROW_LANES]);
+}
+
+static NEVER_WRITTEN: [Row; 2] = [Row::ZERO; 2];
 
 /// The values that [`RegisterFile::set_special`] keeps: all but those that follow from other registers.
 const STORED_SPECIALS: usize = Special::LdsDirect as usize + 1;
@@ -34,8 +38,8 @@ pub struct RegisterFile {
     /// STATUS.PRIV.
     pub privileged: bool,
     specials: [u64; STORED_SPECIALS],
-    vgprs: Vec<Row>,
-    agprs: Vec<Row>,
+    /// The VGPRs and the AGPRs.
+    files: [Vec<Row>; 2],
     rows_per_register: usize,
     family: Family,
 }
@@ -54,8 +58,7 @@ impl RegisterFile {
             tracks_exceptions: false,
             privileged: false,
             specials: [0; STORED_SPECIALS],
-            vgprs: Vec::new(),
-            agprs: Vec::new(),
+            files: [Vec::new(), Vec::new()],
             rows_per_register,
             family,
         }
@@ -63,14 +66,20 @@ impl RegisterFile {
 
     /// Back to all zeros for a new wave, keeping the memory.
     pub fn reset(&mut self) {
-        let (mut vgprs, mut agprs) = (std::mem::take(&mut self.vgprs), std::mem::take(&mut self.agprs));
-        vgprs.fill(Row::zeroed());
-        agprs.fill(Row::zeroed());
-        *self = Self { vgprs, agprs, ..Self::zeroed(self.family, self.rows_per_register) };
+        let mut files = std::mem::take(&mut self.files);
+        for rows in &mut files {
+            rows.fill(Row::ZERO);
+        }
+        *self = Self { files, ..Self::zeroed(self.family, self.rows_per_register) };
     }
 
     pub fn family(&self) -> Family {
         self.family
+    }
+
+    #[inline]
+    pub fn rows_per_register(&self) -> usize {
+        self.rows_per_register
     }
 
     #[inline]
@@ -178,12 +187,28 @@ impl RegisterFile {
         self.file(file).get(first..first + rows).unwrap_or(&NEVER_WRITTEN[..rows])
     }
 
+    /// Row 0 or, on wave64, row 1 of a register.
+    #[inline(always)]
+    pub fn row(&self, file: File, index: u16, row: usize) -> &Row {
+        self.file(file).get(usize::from(index) * self.rows_per_register + row).unwrap_or(&NEVER_WRITTEN[0])
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, file: File, index: u16, row: usize) -> &mut Row {
+        let first = usize::from(index) * self.rows_per_register;
+        let rows = &mut self.files[usize::from(file == File::Accumulator)];
+        if rows.len() <= first + row {
+            grow(rows, first + self.rows_per_register);
+        }
+        &mut rows[first + row]
+    }
+
     /// The rows of `count` consecutive registers, one register after the other.
     #[inline]
     pub fn rows_mut(&mut self, file: File, first: u16, count: u16) -> &mut [Row] {
         let start = usize::from(first) * self.rows_per_register;
         let end = start + usize::from(count) * self.rows_per_register;
-        let rows = if file == File::Accumulator { &mut self.agprs } else { &mut self.vgprs };
+        let rows = &mut self.files[usize::from(file == File::Accumulator)];
         if rows.len() < end {
             grow(rows, end);
         }
@@ -192,11 +217,11 @@ impl RegisterFile {
 
     #[inline]
     fn file(&self, file: File) -> &[Row] {
-        if file == File::Accumulator { &self.agprs } else { &self.vgprs }
+        &self.files[usize::from(file == File::Accumulator)]
     }
 }
 
 #[cold]
 fn grow(rows: &mut Vec<Row>, length: usize) {
-    rows.resize(length, Row::zeroed());
+    rows.resize(length, Row::ZERO);
 }

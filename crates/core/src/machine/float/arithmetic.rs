@@ -26,23 +26,29 @@ impl Env {
 
     #[inline(always)]
     pub fn fma<T: Float>(&self, a: T, b: T, c: T) -> T {
-        if self.quick {
-            let (result, doubtful) = T::host_fma(self.input(a), self.input(b), self.input(c));
-            self.doubt_if(doubtful | result.is_nan());
-            return self.output(result);
-        }
         self.scaled_fma(a, b, c, 0)
     }
 
     /// `(a * b + c)` times two to the `power`, rounded once.
     #[inline(always)]
     pub fn scaled_fma<T: Float>(&self, a: T, b: T, c: T, power: i32) -> T {
+        if self.quick {
+            let (result, doubtful) = T::host_fma(self.input(a), self.input(b), self.input(c));
+            self.doubt_if(doubtful | result.is_nan() | (power != 0));
+            return self.output(result);
+        }
         T::from_bits(self.exact_fma(T::FORMAT, [a.bits(), b.bits(), c.bits()], power))
     }
 
     /// Times two to the `power`.
     #[inline(always)]
     pub fn ldexp<T: Float>(&self, a: T, power: i32) -> T {
+        if self.quick {
+            // Within this range the factor is an f64, and so is its exact product with any narrower number.
+            self.doubt_if(power.unsigned_abs() > 800);
+            let factor = f64::from_bits((power.wrapping_add(Format::F64.bias) as u64) << Format::F64.fraction_bits);
+            return self.host_result(Host::nearest(self.input(a).to_f64() * factor));
+        }
         T::from_bits(self.encode(T::FORMAT, self.decode(T::FORMAT, a.bits()).scaled(power)))
     }
 

@@ -102,7 +102,7 @@ impl Mode {
     }
 
     #[inline(always)]
-    pub(super) fn with_rounding(self, rounding: Rounding) -> Self {
+    pub fn with_rounding(self, rounding: Rounding) -> Self {
         Self { bits: self.bits & !Self::ROUNDING | (rounding as u32 * 0b0101), ..self }
     }
 

@@ -57,6 +57,12 @@ pub trait Float: Copy + PartialEq + Neg<Output = Self> {
         (result, inexact & (sum.to_bits() << 36 == 0))
     }
 
+    /// What an invalid operation returns.
+    #[inline(always)]
+    fn default_nan() -> Self {
+        -Self::from_bits(Self::FORMAT.exponent_mask()).quieted()
+    }
+
     #[inline(always)]
     fn to_f64(self) -> f64 {
         self.to_host().into()

@@ -1,0 +1,185 @@
+//! Between registers and arrays of numbers, which hold one slot of all lanes after the other.
+
+use super::{Element, Matrix, Shape};
+use crate::{
+    isa::{Family, File, Operand, Type, Value},
+    machine::{
+        float::{Bf16, F16, F32, F64, Float, Format, Host},
+        registers::RegisterFile,
+    },
+};
+
+/// The first register of a vector operand, under the VGPR-MSB mode in force.
+pub fn vector_registers(operand: &Operand, registers: &RegisterFile) -> Option<(File, u16)> {
+    let run = operand.registers().filter(|run| run.file != File::Scalar)?;
+    Some((run.file, run.first + registers.mode.vgpr_bank(operand.msb_slot)))
+}
+
+/// The value of an operand that is in no vector register.
+pub fn uniform_value(operand: &Operand, registers: &RegisterFile) -> u64 {
+    match operand.value {
+        Value::Registers(run) => registers.read_scalar_pair(run.first),
+        Value::Special(special) => registers.special(special),
+        _ => operand.constant().unwrap_or(0),
+    }
+}
+
+/// Appends `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of them.
+#[inline(always)]
+pub fn read_slot<V>(
+    out: &mut Vec<V>,
+    registers: &RegisterFile,
+    (file, base): (File, u16),
+    (first, bits): (u32, u32),
+    decode: impl Fn(u64) -> V,
+) {
+    let (register, shift) = (base + (first / 32) as u16, first % 32);
+    let low = registers.lanes(file, register);
+    if shift + bits <= 32 {
+        out.extend(low.iter().map(|dword| decode((dword >> shift & u32::MAX >> (32 - bits)).into())));
+    } else {
+        let pairs = low.iter().zip(registers.lanes(file, register + 1));
+        let code = |(&low, &high)| (u64::from(low) | u64::from(high) << 32) >> shift & u64::MAX >> (64 - bits);
+        out.extend(pairs.map(code).map(decode));
+    }
+}
+
+/// How to read A, B or C.
+#[derive(Clone, Debug)]
+pub struct Reader {
+    operand: Operand,
+    element: Element,
+    /// Each slot's lowest bit.
+    slot_bits: Vec<u32>,
+    /// The value of each code of an element of at most 8 bits.
+    table: Vec<f32>,
+    /// Whether 16-bit denormals count as 0, as on gfx90a.
+    flushes: bool,
+    pub takes_magnitude: bool,
+    /// Whether the even slots, and the odd ones, are negated.
+    pub negates: [bool; 2],
+}
+
+impl Reader {
+    pub fn new(shape: &Shape, matrix: Matrix, operand: Operand) -> Self {
+        let element = shape.elements[matrix as usize];
+        let codes = if element.bits() <= 8 { 1 << element.bits() } else { 0 };
+        let ty = match element {
+            Element::Float(Format::F64) => Type::F64,
+            Element::Float(Format::F16) => Type::F16,
+            Element::Float(Format::BF16) => Type::Bf16,
+            _ => Type::F32,
+        };
+        Self {
+            operand: Operand { ty, ..operand },
+            element,
+            slot_bits: (0..shape.slots(matrix)).map(|slot| shape.slot_bit(matrix, slot)).collect(),
+            table: (0..codes).map(|code| element.value(code) as f32).collect(),
+            flushes: shape.family == Family::Gfx90a,
+            takes_magnitude: false,
+            negates: [false; 2],
+        }
+    }
+
+    #[inline(always)]
+    pub fn read<V: Host>(&self, registers: &RegisterFile) -> Vec<V> {
+        let (lanes, bits) = (registers.lane_count(), self.element.bits());
+        let mut values = Vec::with_capacity(self.slot_bits.len() * lanes);
+        match vector_registers(&self.operand, registers) {
+            Some(base) => {
+                for &first in &self.slot_bits {
+                    self.read_slot(&mut values, registers, base, first);
+                }
+            }
+            None => {
+                let code = uniform_value(&self.operand, registers) & u64::MAX >> (64 - bits);
+                values.resize(self.slot_bits.len() * lanes, V::nearest(self.element.value(code)));
+            }
+        }
+        if self.takes_magnitude || self.negates != [false; 2] {
+            for (slot, values) in values.chunks_mut(lanes).enumerate() {
+                for value in values {
+                    let unsigned = if self.takes_magnitude { (*value).into().abs() } else { (*value).into() };
+                    *value = V::nearest(if self.negates[slot % 2] { -unsigned } else { unsigned });
+                }
+            }
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn read_slot<V: Host>(&self, out: &mut Vec<V>, registers: &RegisterFile, base: (File, u16), first: u32) {
+        let at = (first, self.element.bits());
+        match self.element {
+            Element::Float(Format::F16) => read_slot(out, registers, base, at, |code| self.narrow::<F16, V>(code)),
+            Element::Float(Format::BF16) => read_slot(out, registers, base, at, |code| self.narrow::<Bf16, V>(code)),
+            Element::Float(Format::F32) => {
+                read_slot(out, registers, base, at, |code| V::nearest(F32::from_bits(code).to_f64()))
+            }
+            Element::Float(Format::F64) => read_slot(out, registers, base, at, |code| V::nearest(F64(code).to_f64())),
+            _ => read_slot(out, registers, base, at, |code| {
+                V::nearest(
+                    self.table.get(code as usize).map_or_else(|| self.element.value(code), |&value| value.into()),
+                )
+            }),
+        }
+    }
+
+    #[inline(always)]
+    fn narrow<T: Float, V: Host>(&self, code: u64) -> V {
+        let value = T::from_bits(code);
+        V::nearest(if self.flushes { value.flushed() } else { value }.to_f64())
+    }
+}
+
+/// How to write D.
+#[derive(Clone, Debug)]
+pub struct Writer {
+    operand: Operand,
+    element: Element,
+    slot_bits: Vec<u32>,
+    saturates: bool,
+}
+
+impl Writer {
+    pub fn new(shape: &Shape, operand: Operand, saturates: bool) -> Self {
+        let slot_bits = (0..shape.slots(Matrix::D)).map(|slot| shape.slot_bit(Matrix::D, slot)).collect();
+        Self { operand, element: shape.elements[Matrix::D as usize], slot_bits, saturates }
+    }
+
+    #[inline(always)]
+    pub fn write<V: Host>(&self, registers: &mut RegisterFile, values: &[V]) {
+        let Some((file, base)) = vector_registers(&self.operand, registers) else { return };
+        for (&first, values) in self.slot_bits.iter().zip(values.chunks(registers.lane_count())) {
+            let (register, shift) = (base + (first / 32) as u16, first % 32);
+            let lanes = registers.lanes_mut(file, register);
+            let half = |old: u32, code: u64| old & !(0xffff << shift) | (code as u32) << shift;
+            match self.element {
+                Element::Float(Format::F16) => store(lanes, values, |old, value| half(old, code::<F16>(value))),
+                Element::Float(Format::BF16) => store(lanes, values, |old, value| half(old, code::<Bf16>(value))),
+                Element::Float(Format::F64) => {
+                    store(lanes, values, |_, value| code::<F64>(value) as u32);
+                    store(registers.lanes_mut(file, register + 1), values, |_, value| {
+                        (code::<F64>(value) >> 32) as u32
+                    });
+                }
+                Element::Integer { .. } if self.saturates => store(lanes, values, |_, value| value as i32 as u32),
+                Element::Integer { .. } => store(lanes, values, |_, value| value as i64 as u32),
+                _ => store(lanes, values, |_, value| code::<F32>(value) as u32),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn store<V: Host>(lanes: &mut [u32], values: &[V], new: impl Fn(u32, f64) -> u32) {
+    for (lane, &value) in lanes.iter_mut().zip(values) {
+        *lane = new(*lane, value.into());
+    }
+}
+
+/// Every NaN becomes the default one, as hosts differ in their payloads.
+#[inline(always)]
+fn code<T: Float>(value: f64) -> u64 {
+    if value.is_nan() { T::default_nan() } else { T::from_host(Host::nearest(value)) }.bits()
+}
