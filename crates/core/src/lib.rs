@@ -1,4 +1,53 @@
-//! Everything in Wavestep that knows the GPU. It uses no files, clock, threads or browser.
+//! Disassemble, assemble and run AMD GPU machine code, from gfx7 to gfx1250, with no GPU and no LLVM.
+//!
+//! This is the core of Wavestep. It uses no files, clock, threads or browser, and builds for WebAssembly. Start from
+//! [`Program`].
+//!
+//! # Disassemble
+//!
+//! ```
+//! use wavestep_core::{Options, Program};
+//!
+//! let program = Program::read("7e000281 bf810000", &Options::new().target("gfx900".parse()?))?;
+//! let text: Vec<_> = program.instructions().into_iter().map(|instruction| instruction.text).collect();
+//! assert_eq!(text, ["v_mov_b32_e32 v0, 1", "s_endpgm"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Assemble
+//!
+//! ```
+//! use wavestep_core::{Options, Program};
+//!
+//! let options = Options::new().target("gfx1100".parse()?);
+//! assert_eq!(Program::read("s_endpgm", &options)?.machine_code(), 0xbfb0_0000_u32.to_le_bytes());
+//!
+//! let error = Program::read("s_nop 0\ns_branch nowhere", &options).unwrap_err();
+//! assert_eq!(error.diagnostics()[0].line, Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Run
+//!
+//! ```
+//! use wavestep_core::{Launch, Options, Program, Status};
+//!
+//! let source = "
+//!     v_mul_u32_u24 v1, v0, v0
+//!     global_store_byte v0, v1, s[8:9]
+//!     s_endpgm";
+//! let launch = Launch::from_json(
+//!     r#"{
+//!         "workgroup": [4, 1, 1],
+//!         "buffers": [{"name": "squares", "type": "u8", "count": 4}],
+//!         "registers": {"s[8:9]": {"buffer": "squares"}}
+//!     }"#,
+//! )?;
+//! let run = Program::read(source, &Options::new().target("gfx942".parse()?))?.run(&launch)?;
+//! assert_eq!(run.status(), Status::Completed);
+//! assert_eq!(run.buffer("squares"), Some(vec![0, 1, 4, 9]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 // A module uses only those listed before it.
 mod isa;
@@ -21,3 +70,9 @@ mod document;
 
 #[doc(hidden)]
 pub mod session;
+
+#[warn(missing_docs)]
+mod library;
+
+pub use isa::{Target, TargetError, WaveSize};
+pub use library::{Diagnostic, Error, Instruction, Launch, Options, Program, Run, Status};

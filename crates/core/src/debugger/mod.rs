@@ -1,1 +1,297 @@
-//! Stepping both ways, breakpoints, and who wrote a value.
+//! Stepping both ways, breakpoints, watchpoints, and who wrote a value.
+//!
+//! A run is deterministic but for what the user does, which goes into a [`Recording`]. So every earlier state can be had
+//! by restoring a snapshot and running forward. A *step* is one instruction of one wave, and "at step n" means after n of
+//! them and after any edits made there.
+
+mod backward;
+mod cursor;
+mod finder;
+mod forward;
+mod history;
+mod recording;
+mod spot;
+#[cfg(test)]
+pub mod tests;
+mod trail;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use self::{backward::Search, forward::Forward, history::History};
+pub use self::{
+    cursor::Cursor,
+    finder::{Hit, Stops, selected_lane},
+    recording::{Edit, Mismatch, Recording},
+    spot::Spot,
+    trail::Last,
+};
+use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
+
+/// The most steps that opening a link runs by itself.
+pub const MAX_REPLAY: u64 = 100_000_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Motion {
+    Restart,
+    Step,
+    StepAll,
+    StepOver,
+    StepBack,
+    StepAllBack,
+    /// To a stop, or to this address as well.
+    Run(Option<u64>),
+    RunBack,
+    Seek(u64),
+    WhoWrote(Spot),
+}
+
+/// Why the last motion ended where it did, if that is worth saying.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Arrival {
+    Breakpoint,
+    /// Going forward, just after the write. Going back, just before it.
+    Watchpoint(Spot),
+    /// This wave cannot be stepped.
+    Stuck(u64),
+    /// The followed wave has not run an instruction before this step.
+    NoEarlierStep,
+    Origin(Spot, Origin),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// The followed wave's next instruction.
+    Instruction {
+        lane: Option<u8>,
+    },
+    Edit,
+    Launch,
+}
+
+enum Task {
+    Forward(Forward),
+    Search(Box<Search>),
+    /// `from` is for showing progress.
+    Seek {
+        from: u64,
+        to: u64,
+    },
+    /// To the recording's own step, to compare the state there.
+    Replay,
+}
+
+pub struct Debugger {
+    present: Cursor,
+    recording: Recording,
+    history: History,
+    /// The latest step reached, whether the run ends there, and the events up to it.
+    furthest: u64,
+    is_end_known: bool,
+    events: Vec<Event>,
+    stops: Stops,
+    task: Option<Task>,
+    arrival: Option<Arrival>,
+    mismatch: Option<Mismatch>,
+    /// The last answer of [`Self::effects_of`].
+    effects: RefCell<Option<(u64, Rc<Effects>)>>,
+}
+
+impl Debugger {
+    pub fn new(machine: Machine) -> Self {
+        let present = Cursor::new(machine);
+        Self {
+            history: History::new(present.clone()),
+            present,
+            recording: Recording::default(),
+            furthest: 0,
+            is_end_known: false,
+            events: Vec::new(),
+            stops: Stops::default(),
+            task: None,
+            arrival: None,
+            mismatch: None,
+            effects: RefCell::default(),
+        }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.present.machine
+    }
+
+    pub fn step(&self) -> u64 {
+        self.present.step()
+    }
+
+    pub fn furthest(&self) -> u64 {
+        self.furthest
+    }
+
+    pub fn is_end_known(&self) -> bool {
+        self.is_end_known
+    }
+
+    /// Up to the furthest step.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Each with the step at which it was made.
+    pub fn edits(&self) -> &[(u64, Edit)] {
+        &self.recording.edits
+    }
+
+    pub fn arrival(&self) -> Option<&Arrival> {
+        self.arrival.as_ref().filter(|_| !self.is_busy())
+    }
+
+    pub fn mismatch(&self) -> Option<Mismatch> {
+        self.mismatch
+    }
+
+    pub fn followed(&self) -> u64 {
+        self.recording.wave
+    }
+
+    pub fn follow(&mut self, wave: u64) {
+        self.recording.wave = wave.min(self.machine().wave_count() - 1);
+        self.arrival = None;
+    }
+
+    /// How often the instruction has run, up to the present step.
+    pub fn count(&self, pc: u64) -> u64 {
+        self.present.trail.count(pc)
+    }
+
+    /// The followed wave's last instruction, unless very many waves have run since.
+    pub fn last(&self) -> Option<Last> {
+        self.present.trail.last(self.followed())
+    }
+
+    /// The memory that snapshots take beyond the present state.
+    pub fn history_bytes(&self) -> usize {
+        self.history.bytes()
+    }
+
+    pub fn set_stops(&mut self, mut stops: Stops) {
+        stops.breakpoints.sort_unstable();
+        self.stops = stops;
+    }
+
+    /// What a link needs to arrive here again.
+    pub fn recording(&self) -> Recording {
+        if matches!(self.task, Some(Task::Replay)) {
+            return self.recording.clone();
+        }
+        let hash = Some(format!("{:016x}", self.machine().state_hash()));
+        Recording { version: RUN_VERSION, step: self.step(), hash, ..self.recording.clone() }
+    }
+
+    /// Begins to replay a recording, on a debugger that has not moved.
+    pub fn replay(&mut self, recording: Recording) {
+        self.recording = recording.in_order();
+        self.follow(self.recording.wave);
+        self.task = Some(Task::Replay);
+        self.advance(0);
+    }
+
+    /// Changes the present state. What had been run beyond it is forgotten.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
+        let mut edited = self.present.machine.clone();
+        edit.apply(&mut edited)?;
+        self.forget_future();
+        self.recording.edits.push((self.step(), edit));
+        (self.task, self.arrival) = (None, None);
+        self.run_present(self.step(), &[], None);
+        Ok(())
+    }
+
+    fn forget_future(&mut self) {
+        let step = self.step();
+        self.recording.truncate(step);
+        self.history.truncate(step);
+        self.events.truncate(self.present.machine.events().len());
+        (self.furthest, self.is_end_known) = (step, false);
+        self.effects.take();
+    }
+
+    /// Replaces any motion that is under way. Nothing moves until [`Self::advance`].
+    pub fn begin(&mut self, motion: Motion) {
+        self.arrival = None;
+        self.task = match motion {
+            Motion::Restart => {
+                let (stops, wave) = (std::mem::take(&mut self.stops), self.followed());
+                *self = Self { stops, ..Self::new(self.history.before(0).machine.clone()) };
+                self.follow(wave);
+                None
+            }
+            Motion::Step => self.begin_step(false),
+            Motion::StepOver => self.begin_step(true),
+            Motion::StepAll => {
+                self.step_all();
+                None
+            }
+            Motion::Run(goal) => Some(Task::Forward(Forward::run(goal))),
+            Motion::StepBack => self.begin_step_back(),
+            Motion::StepAllBack => Some(self.seek_task(self.present.trail.start_of_round(self.step()))),
+            Motion::RunBack => self.begin_search(backward::Quarry::Stops),
+            Motion::Seek(step) => Some(self.seek_task(step)),
+            Motion::WhoWrote(spot) => self.begin_search(backward::Quarry::Writer(spot)),
+        };
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn pause(&mut self) {
+        if self.task.take().is_some() {
+            self.arrival = None;
+        }
+    }
+
+    /// How much of the motion is done, if that is known.
+    pub fn fraction(&self) -> Option<f32> {
+        let (done, all) = match self.task.as_ref()? {
+            Task::Forward(_) => return None,
+            Task::Search(search) => (self.step() - search.position(), self.step()),
+            Task::Seek { from, to } => (self.step() - from, to - from),
+            Task::Replay => (self.step(), self.recording.step.min(MAX_REPLAY)),
+        };
+        Some(done as f32 / all.max(1) as f32)
+    }
+
+    /// Carries the motion on by about `budget` steps. How a motion is sliced never changes where it ends.
+    pub fn advance(&mut self, budget: u64) {
+        let limit = self.step().saturating_add(budget);
+        self.task = match self.task.take() {
+            None => None,
+            Some(Task::Forward(forward)) => self.go_forward(forward, limit).map(Task::Forward),
+            Some(Task::Search(search)) => self.search(search, budget),
+            Some(Task::Seek { from, to }) => self.approach(to, limit).then_some(Task::Seek { from, to }),
+            Some(Task::Replay) if self.approach(self.recording.step.min(MAX_REPLAY), limit) => Some(Task::Replay),
+            Some(Task::Replay) => {
+                let is_capped = self.recording.step > MAX_REPLAY && self.step() == MAX_REPLAY;
+                self.mismatch =
+                    if is_capped { Some(Mismatch::TooLong) } else { self.recording.compare(self.machine()) };
+                None
+            }
+        };
+    }
+
+    /// What the instruction of an earlier step did to memory.
+    pub fn effects_of(&self, step: u64) -> Rc<Effects> {
+        let mut last = self.effects.borrow_mut();
+        last.take_if(|last| last.0 != step);
+        let replay = || {
+            let mut cursor = if step == self.step() { &self.present } else { self.history.before(step) }.clone();
+            cursor.run(&self.recording, step, &[], None);
+            (step, Rc::new(cursor.effects_of_next(&self.recording)))
+        };
+        last.get_or_insert_with(replay).1.clone()
+    }
+
+    pub fn can_go_forward(&self) -> bool {
+        self.machine().status() == Status::Running
+    }
+}

@@ -44,8 +44,7 @@ messages! {
         Ended,
     }
 
-    /// Makes this the wave that is shown and stepped. One that has not started is run to, and one whose registers are
-    /// gone is run back to, so the session may then be busy.
+    /// Makes this the wave that is shown and stepped.
     pub struct FollowWave {
         pub wave: u64,
     }

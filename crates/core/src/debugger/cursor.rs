@@ -1,0 +1,110 @@
+//! A machine at some step of a recorded run.
+
+use std::ops::ControlFlow;
+
+use super::Recording;
+use super::trail::{Tracker, Trail};
+use crate::machine::{Effects, Machine, Observer, Pause, Step};
+
+#[derive(Clone)]
+pub struct Cursor {
+    pub machine: Machine,
+    pub(super) trail: Trail,
+    /// How many of the recording's edits it has had.
+    edits: usize,
+}
+
+impl Cursor {
+    pub fn new(machine: Machine) -> Self {
+        Self { machine, trail: Trail::default(), edits: 0 }
+    }
+
+    pub fn step(&self) -> u64 {
+        self.machine.instructions()
+    }
+
+    pub(super) fn next_wave(&self, recording: &Recording) -> Option<u64> {
+        let turn = recording.turn_from(self.step()).filter(|turn| turn.step <= self.step());
+        turn.map(|turn| turn.wave).or_else(|| self.machine.next_wave())
+    }
+
+    /// Follows the recording up to step `limit`, with the edits made there. It keeps no trail.
+    pub fn run(
+        &mut self,
+        recording: &Recording,
+        limit: u64,
+        breakpoints: &[u64],
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Pause {
+        self.apply_edits(recording);
+        while self.step() < limit {
+            let observer = observer.as_mut().map(|observer| &mut **observer as &mut dyn Observer);
+            let (before, edits) = (self.step(), self.edits);
+            let pause = self.run_stretch(recording, limit, breakpoints, observer);
+            self.apply_edits(recording);
+            match pause {
+                // An edit, such as resuming a wave, can bring a finished run back to life.
+                Pause::Budget | Pause::Finished if self.step() > before || self.edits > edits => {}
+                Pause::Budget | Pause::Finished => return Pause::Finished,
+                pause => return pause,
+            }
+        }
+        Pause::Budget
+    }
+
+    /// As [`Self::run`], keeping the trail.
+    pub(super) fn track(
+        &mut self,
+        recording: &Recording,
+        limit: u64,
+        breakpoints: &[u64],
+        other: Option<&mut (dyn Observer + '_)>,
+    ) -> Pause {
+        let mut trail = std::mem::take(&mut self.trail);
+        let pause = self.run(recording, limit, breakpoints, Some(&mut Tracker { trail: &mut trail, other }));
+        self.trail = trail;
+        pause
+    }
+
+    /// Up to the next thing that the user did.
+    fn run_stretch(
+        &mut self,
+        recording: &Recording,
+        limit: u64,
+        breakpoints: &[u64],
+        observer: Option<&mut dyn Observer>,
+    ) -> Pause {
+        let (now, turn) = (self.step(), recording.turn_from(self.step()));
+        if let Some(wave) = turn.filter(|turn| turn.step <= now).map(|turn| turn.wave) {
+            let is_at_breakpoint = self.machine.wave(wave).is_some_and(|it| breakpoints.binary_search(&it.pc).is_ok());
+            return if is_at_breakpoint { Pause::Breakpoint { wave } } else { self.machine.step_wave(wave, observer) };
+        }
+        let next_edit = recording.edits.get(self.edits).map(|edit| edit.0);
+        let end = next_edit.into_iter().chain(turn.map(|turn| turn.step)).fold(limit, u64::min);
+        self.machine.run(end - now, breakpoints, observer)
+    }
+
+    fn apply_edits(&mut self, recording: &Recording) {
+        while let Some((_, edit)) = recording.edits.get(self.edits).filter(|edit| edit.0 <= self.step()) {
+            // An edit was tried before it was recorded. If a link's fails, the state's hash will tell.
+            let _ = edit.apply(&mut self.machine);
+            self.edits += 1;
+        }
+    }
+
+    /// Runs one instruction.
+    pub(super) fn effects_of_next(&mut self, recording: &Recording) -> Effects {
+        struct Keeper(Effects);
+
+        impl Observer for Keeper {
+            fn after(&mut self, _step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+                self.0 = effects.clone();
+                ControlFlow::Continue(())
+            }
+        }
+
+        let mut keeper = Keeper(Effects::default());
+        self.run(recording, self.step() + 1, &[], Some(&mut keeper));
+        keeper.0
+    }
+}

@@ -1,0 +1,147 @@
+//! Recognises the instructions that a run stops at or a search looks for.
+
+use std::ops::{ControlFlow, Range};
+
+use super::{Spot, spot::dword};
+use crate::isa::{Extension, File, Instruction, Registers, Role};
+use crate::machine::{AccessKind, Effects, Machine, Observer, Step, Wave};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stops {
+    pub breakpoints: Vec<u64>,
+    pub watches: Vec<Spot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub step: u64,
+    pub wave: u64,
+    /// What it wrote, if that is why it was found.
+    pub spot: Option<Spot>,
+    pub lane: Option<u8>,
+}
+
+struct Watch {
+    spot: Spot,
+    writers: Range<u64>,
+    /// A watched register's lanes before the instruction, register by register.
+    before: Vec<u32>,
+}
+
+/// An observer that remembers the last instruction that meets any of its conditions.
+pub struct Finder {
+    /// Only for its layout, which never changes.
+    machine: Machine,
+    breakpoints: Vec<u64>,
+    watches: Vec<Watch>,
+    /// Any instruction of this wave.
+    wave: Option<u64>,
+    /// The running wave's EXEC and VGPR-MSB mode before the instruction.
+    before: (u64, u8),
+    pub hit: Option<Hit>,
+}
+
+/// The lane that `v_writelane` writes, or that `v_readlane` or `v_readfirstlane` reads.
+pub fn selected_lane(instruction: &Instruction, wave: &Wave) -> Option<u8> {
+    let select = match instruction.name() {
+        "v_readfirstlane_b32" => wave.registers.exec().trailing_zeros().into(),
+        "v_readlane_b32" | "v_writelane_b32" => {
+            let operand = instruction.operand(Role::Src1)?;
+            operand.registers().map(|registers| wave.value(registers, 0)).or(operand.constant())?
+        }
+        _ => return None,
+    };
+    Some((select % wave.registers.lane_count() as u64) as u8)
+}
+
+/// Whether it may leave alone a register or an active lane that it names as its destination.
+fn writes_conditionally(instruction: &Instruction, wave: &Wave) -> bool {
+    let is_indexed = wave.registers.mode.bits & crate::machine::float::Mode::GPR_INDEXING != 0;
+    instruction.extension() == Extension::Dpp16
+        || ["_movrel", "_swaprel", "s_cmov"].iter().any(|part| instruction.name().contains(part))
+        || is_indexed && wave.registers.family().generation() < 10
+}
+
+/// Each register and lane of a spot.
+fn cells(wave: &Wave, registers: Registers, lane: Option<u8>) -> impl Iterator<Item = (Registers, usize)> {
+    let count = if registers.file == File::Scalar { 1 } else { wave.registers.lane_count() };
+    let lanes = lane.map_or(0..count, |lane| usize::from(lane).min(count)..(usize::from(lane) + 1).min(count));
+    registers.each().flat_map(move |register| lanes.clone().map(move |lane| (register, lane)))
+}
+
+impl Finder {
+    pub fn new(machine: &Machine, stops: &Stops, wave: Option<u64>) -> Self {
+        let watch = |&spot: &Spot| Watch { spot, writers: spot.writers(machine), before: Vec::new() };
+        let (breakpoints, watches) = (stops.breakpoints.clone(), stops.watches.iter().map(watch).collect());
+        Self { machine: machine.clone(), breakpoints, watches, wave, before: (0, 0), hit: None }
+    }
+
+    /// Whether anything could be found between two states of the run. It saves replaying most of a long one.
+    pub fn may_hit_between(&self, earlier: &Machine, later: &Machine) -> bool {
+        use crate::machine::WaveState::{Ended, Pending};
+        let may_have_run = |wave| earlier.wave_state(wave) != Some(Ended) && later.wave_state(wave) != Some(Pending);
+        let may_be_written = |watch: &Watch| match watch.spot {
+            Spot::Global { address, size } => {
+                (0..size.into()).any(|byte| !later.shares_page(earlier, address.wrapping_add(byte)))
+            }
+            _ => watch.writers.clone().any(may_have_run),
+        };
+        !self.breakpoints.is_empty() || self.wave.is_some_and(may_have_run) || self.watches.iter().any(may_be_written)
+    }
+
+    /// If the instruction wrote the spot: the lane that did, if it is a vector instruction.
+    fn writer(&self, watch: &Watch, step: &Step<'_>, effects: &Effects) -> Option<Option<u8>> {
+        let Spot::Register { registers, lane, .. } = watch.spot else {
+            let mut writes = effects.accesses.iter().filter(|access| access.kind != AccessKind::Read);
+            let touched = |access| Spot::of_access(&self.machine, step.wave.id, access);
+            return writes.rfind(|access| touched(access).overlaps(watch.spot, &self.machine)).map(|it| it.lane);
+        };
+        let is_scalar = registers.file == File::Scalar;
+        let mut now = cells(step.wave, registers, lane).zip(&watch.before);
+        if let Some(((_, lane), _)) =
+            now.find(|&((register, lane), &before)| dword(step.wave, register, lane) != before)
+        {
+            return Some((!is_scalar).then_some(lane as u8));
+        }
+        // The value is the same, which may be because it was written again.
+        let (exec, vgpr_msb) = self.before;
+        let is_named = step.instruction.accesses(vgpr_msb).any(|it| it.writes && it.registers.overlaps(registers));
+        if !is_named || effects.trapped || writes_conditionally(step.instruction, step.wave) {
+            return None;
+        }
+        let written = selected_lane(step.instruction, step.wave).map_or(exec, |lane| 1 << lane);
+        let lanes = written & lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into()));
+        if is_scalar { Some(None) } else { (lanes != 0).then_some(Some(lanes.trailing_zeros() as u8)) }
+    }
+}
+
+impl Observer for Finder {
+    fn watches_wave(&self, id: u64) -> bool {
+        !self.breakpoints.is_empty() || self.wave == Some(id) || self.watches.iter().any(|it| it.writers.contains(&id))
+    }
+
+    fn watches_memory(&self) -> bool {
+        self.watches.iter().any(|watch| !matches!(watch.spot, Spot::Register { .. }))
+    }
+
+    fn before(&mut self, step: &Step<'_>) {
+        self.before = (step.wave.registers.exec(), step.wave.registers.mode.vgpr_msb());
+        for watch in self.watches.iter_mut().filter(|watch| watch.writers.contains(&step.wave.id)) {
+            if let Spot::Register { registers, lane, .. } = watch.spot {
+                watch.before.clear();
+                watch.before.extend(cells(step.wave, registers, lane).map(|(it, lane)| dword(step.wave, it, lane)));
+            }
+        }
+    }
+
+    fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+        let wave = step.wave.id;
+        let mut watches = self.watches.iter().filter(|watch| watch.writers.contains(&wave));
+        let write = watches.find_map(|watch| Some((watch.spot, self.writer(watch, step, effects)?)));
+        if write.is_some() || self.wave == Some(wave) || self.breakpoints.binary_search(&step.pc).is_ok() {
+            let (spot, lane) = write.unzip();
+            self.hit = Some(Hit { step: step.index, wave, spot, lane: lane.flatten() });
+        }
+        ControlFlow::Continue(())
+    }
+}

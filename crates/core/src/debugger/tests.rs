@@ -1,0 +1,265 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+use crate::input::{Choice, Input};
+use crate::machine::{CODE_BASE, Cause, Inputs, WaveState};
+
+/// Two workgroups of two waves. Each work-item adds up three rounds of its partner's value, passed through LDS.
+pub const EXCHANGE: &str = "\
+    s_mov_b32 m0, -1
+    v_lshlrev_b32 v1, 2, v0
+    v_xor_b32 v2, 256, v1
+    v_mov_b32 v3, 0
+    s_mov_b32 s4, 3
+again:
+    v_add_u32 v4, s4, v0
+    ds_write_b32 v1, v4
+    s_waitcnt lgkmcnt(0)
+    s_barrier
+    ds_read_b32 v5, v2
+    s_waitcnt lgkmcnt(0)
+    v_add_u32 v3, v3, v5
+    s_barrier
+    s_sub_u32 s4, s4, 1
+    s_cmp_lg_u32 s4, 0
+    s_cbranch_scc1 again
+    s_lshl_b32 s5, s2, 9
+    v_add_u32 v1, s5, v1
+    global_store_dword v1, v3, s[8:9]
+    s_endpgm
+";
+
+pub const EXCHANGE_LAUNCH: &str = r#"{"grid": [256, 1, 1], "workgroup": [128, 1, 1],
+    "buffers": [{"name": "out", "type": "u32", "count": 256}], "registers": {"s[8:9]": {"buffer": "out"}}}"#;
+
+/// Four waves of five instructions, three rounds of eleven, and four more.
+pub const EXCHANGE_STEPS: u64 = 4 * (5 + 3 * 11 + 4);
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+fn debugger(source: &str, launch: &str) -> Debugger {
+    let choice = Choice { target: "gfx900".parse().ok(), ..Choice::default() };
+    let loaded = Input::open(source.to_owned().into(), None, 1 << 20).unwrap().load(&choice).unwrap();
+    assert_eq!(loaded.problems, []);
+    let inputs = Inputs { keep_ended_bytes: 1, ..Inputs::at(loaded.entry) };
+    Debugger::new(Machine::new(&loaded.program, &serde_json::from_str(launch).unwrap(), inputs).unwrap())
+}
+
+fn register(wave: u64, name: &str, lane: Option<u8>) -> Spot {
+    Spot::Register { wave, registers: name.parse().unwrap(), lane }
+}
+
+impl Debugger {
+    fn finish(&mut self, slice: u64) {
+        while self.is_busy() {
+            self.advance(slice);
+        }
+    }
+
+    fn go(&mut self, motion: Motion) -> &mut Self {
+        self.begin(motion);
+        self.finish(1000);
+        self
+    }
+
+    fn next_name(&self) -> &'static str {
+        self.machine().instruction_at(self.machine().wave(self.followed()).unwrap().pc).unwrap().name()
+    }
+
+    fn out(&self, index: u64) -> Spot {
+        let out = self.machine().regions().find(|region| &*region.name == "out").unwrap();
+        Spot::Global { address: out.address + 4 * index, size: 4 }
+    }
+
+    /// Every bit of memory and of every wave, and what the page shows besides.
+    fn everything(&self) -> String {
+        let machine = self.machine();
+        let waves: Vec<_> = (0..4).map(|id| (machine.wave_state(id), self.present.trail.last(id))).collect();
+        let counts: Vec<_> = (0..32).map(|word| self.count(CODE_BASE + 4 * word)).collect();
+        format!("{:x} {waves:?} {counts:?} {:?} {:?}", machine.state_hash(), machine.events(), machine.next_wave())
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Act {
+    Go(Motion),
+    Follow(u64),
+    Edit(Edit),
+}
+
+fn act() -> impl Strategy<Value = Act> {
+    let plain = [Motion::Step, Motion::StepAll, Motion::StepOver, Motion::StepBack, Motion::StepAllBack];
+    let set = |(wave, lane, value)| Edit::Set { spot: register(wave, "v3", Some(lane)), value };
+    prop_oneof![
+        8 => proptest::sample::select(plain.to_vec()).prop_map(Act::Go),
+        2 => proptest::sample::select(vec![Motion::Run(None), Motion::RunBack]).prop_map(Act::Go),
+        2 => (0..200_u64).prop_map(|step| Act::Go(Motion::Seek(step))),
+        1 => (0..4_u64).prop_map(|wave| Act::Go(Motion::WhoWrote(register(wave, "v5", Some(3))))),
+        3 => (0..4_u64).prop_map(Act::Follow),
+        2 => (0..4_u64, 0..64_u8, 0..99_u64).prop_map(set).prop_map(Act::Edit),
+        1 => (0..4_u64).prop_map(|wave| Act::Edit(Edit::InjectTrap { wave, cause: Cause::HostTrap })),
+        1 => (0..4_u64).prop_map(|wave| Act::Edit(Edit::Resume { wave })),
+    ]
+}
+
+/// Does the acts, and returns the state at each step visited that is still part of the run.
+fn perform(acts: &[Act], slice: u64) -> (Debugger, Vec<(u64, String)>) {
+    let (mut debugger, mut seen) = (debugger(EXCHANGE, EXCHANGE_LAUNCH), Vec::new());
+    debugger.set_stops(Stops { breakpoints: vec![CODE_BASE + 24], watches: vec![debugger.out(70)] });
+    for act in acts {
+        let (from, recording) = (debugger.step(), debugger.recording.clone());
+        match act.clone() {
+            Act::Go(motion) => debugger.begin(motion),
+            Act::Follow(wave) => debugger.follow(wave),
+            Act::Edit(edit) if debugger.edit(edit.clone()).is_ok() => seen.retain(|&(step, _)| step < from),
+            Act::Edit(_) => {}
+        }
+        debugger.finish(slice);
+        if (&recording.turns, &recording.edits) != (&debugger.recording.turns, &debugger.recording.edits) {
+            seen.retain(|&(step, _)| step <= from);
+        }
+        seen.push((debugger.step(), debugger.everything()));
+    }
+    (debugger, seen)
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn going_back_and_forward_again_restores_every_bit(acts in prop::collection::vec(act(), 1..30)) {
+        let (mut debugger, seen) = perform(&acts, 1000);
+        for (step, state) in seen.iter().rev().chain(&seen) {
+            prop_assert_eq!(&debugger.go(Motion::Seek(*step)).everything(), state);
+        }
+    }
+
+    #[test]
+    fn slices_never_affect_a_run(acts in prop::collection::vec(act(), 1..30), slice in 1..9_u64) {
+        let ((sliced, seen), (whole, expected)) = (perform(&acts, slice), perform(&acts, u64::MAX));
+        prop_assert_eq!(seen, expected);
+        prop_assert_eq!(sliced.recording(), whole.recording());
+    }
+
+    #[test]
+    fn a_recording_replays_to_the_same_state(acts in prop::collection::vec(act(), 1..30)) {
+        let ((original, _), mut copy) = (perform(&acts, 1000), debugger(EXCHANGE, EXCHANGE_LAUNCH));
+        copy.replay(original.recording());
+        copy.finish(5);
+        prop_assert_eq!((copy.everything(), copy.mismatch()), (original.everything(), None));
+    }
+}
+
+#[test]
+fn a_replay_that_arrives_elsewhere_says_so() {
+    let recording = debugger(EXCHANGE, EXCHANGE_LAUNCH).go(Motion::Seek(9)).recording();
+    for (version, expected) in [(RUN_VERSION, Mismatch::State), (77, Mismatch::Version(77))] {
+        let mut other = debugger(&EXCHANGE.replace("s4, 3", "s4, 2"), EXCHANGE_LAUNCH);
+        other.replay(Recording { version, ..recording.clone() });
+        other.finish(100);
+        assert_eq!(other.mismatch(), Some(expected));
+    }
+}
+
+#[test]
+fn a_step_moves_only_the_followed_wave_until_it_must_wait() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    debugger.follow(3);
+    (0..9).for_each(|_| _ = debugger.go(Motion::Step));
+    assert_eq!((debugger.step(), debugger.machine().wave_state(3)), (9, Some(WaveState::AtBarrier)));
+    assert_eq!(debugger.go(Motion::Step).next_name(), "s_waitcnt");
+    assert!(debugger.step() >= 19, "wave 2 had nine instructions to go to the barrier");
+    assert_eq!(debugger.go(Motion::StepBack).next_name(), "ds_read_b32");
+}
+
+#[test]
+fn stepping_all_waves_is_undone_by_stepping_all_back() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    assert_eq!(debugger.go(Motion::StepAll).go(Motion::StepAll).step(), 8);
+    assert_eq!(debugger.go(Motion::StepAllBack).step(), 4);
+}
+
+#[test]
+fn breakpoints_are_met_in_the_same_places_both_ways() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    debugger.set_stops(Stops { breakpoints: vec![CODE_BASE + 24], watches: vec![] });
+    let mut visits = |motion: Motion| {
+        let visit = || debugger.go(motion.clone()).arrival().is_some().then(|| (debugger.step(), debugger.followed()));
+        std::iter::from_fn(visit).collect::<Vec<_>>()
+    };
+    let (forward, mut backward) = (visits(Motion::Run(None)), visits(Motion::RunBack));
+    backward.reverse();
+    assert_eq!((forward.len(), &forward), (4 * 3, &backward));
+    assert_eq!((debugger.step(), debugger.furthest(), debugger.is_end_known()), (0, EXCHANGE_STEPS, true));
+}
+
+#[test]
+fn a_watchpoint_stops_after_the_write_and_in_reverse_before_it() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    let spot = debugger.out(200);
+    debugger.set_stops(Stops { breakpoints: vec![], watches: vec![spot] });
+    // Work-item 72 of its group has partner 8, whose rounds give 11, 10 and 9.
+    assert_eq!(spot.read(debugger.go(Motion::Run(None)).machine()), Some(30));
+    assert_eq!((debugger.followed(), debugger.arrival()), (3, Some(&Arrival::Watchpoint(spot))));
+    assert_eq!(spot.read(debugger.go(Motion::Run(None)).go(Motion::RunBack).machine()), Some(0));
+    assert_eq!(debugger.next_name(), "global_store_dword");
+}
+
+#[test]
+fn a_value_is_traced_through_memory_registers_and_lds_to_another_wave() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    let chain = [
+        (debugger.go(Motion::Run(None)).out(5), "global_store_dword", 0),
+        (register(0, "v3", Some(5)), "v_add_u32", 0),
+        (register(0, "v5", Some(5)), "ds_read_b32", 0),
+        (Spot::Lds { wave: 0, offset: 4 * 69, size: 4 }, "ds_write_b32", 1),
+    ];
+    for (spot, name, wave) in chain {
+        debugger.go(Motion::WhoWrote(spot));
+        assert_eq!((debugger.next_name(), debugger.followed()), (name, wave));
+        assert_eq!(debugger.arrival(), Some(&Arrival::Origin(spot, Origin::Instruction { lane: Some(5) })));
+    }
+}
+
+#[test]
+fn the_writer_of_a_lane_is_one_that_had_it_active() {
+    let source = "v_mov_b32 v1, 0\nv_writelane_b32 v1, 0, 9\ns_mov_b64 exec, 2\nv_and_b32 v1, 0, v1\ns_nop 0\ns_endpgm";
+    for (lane, name) in [(0, "v_mov_b32"), (9, "v_writelane_b32"), (1, "v_and_b32")] {
+        let mut debugger = debugger(source, "{}");
+        assert_eq!(
+            debugger.go(Motion::Run(None)).go(Motion::WhoWrote(register(0, "v1", Some(lane)))).next_name(),
+            name
+        );
+    }
+}
+
+#[test]
+fn a_value_may_come_from_an_edit_or_from_the_launch() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    let (edited, untouched) = (register(0, "v2", Some(1)), register(0, "v0", Some(1)));
+    debugger.go(Motion::Seek(4)).edit(Edit::Set { spot: edited, value: 0 }).unwrap();
+    assert_eq!(debugger.go(Motion::Seek(60)).go(Motion::WhoWrote(untouched)).step(), 60);
+    assert_eq!(debugger.arrival(), Some(&Arrival::Origin(untouched, Origin::Launch)));
+    assert_eq!(debugger.go(Motion::WhoWrote(edited)).step(), 4);
+    assert_eq!(debugger.arrival(), Some(&Arrival::Origin(edited, Origin::Edit)));
+}
+
+#[test]
+fn stepping_over_a_call_comes_out_after_it() {
+    let source = "s_call_b64 s[4:5], helper\ns_nop 1\ns_endpgm\nhelper:\nv_mov_b32 v1, 7\ns_setpc_b64 s[4:5]";
+    let mut debugger = debugger(source, "{}");
+    assert_eq!(debugger.go(Motion::StepOver).next_name(), "s_nop");
+    assert_eq!(debugger.go(Motion::Restart).go(Motion::Step).next_name(), "v_mov_b32");
+}
+
+#[test]
+fn an_edit_forgets_the_future_but_stepping_in_the_past_does_not() {
+    let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
+    debugger.go(Motion::Run(None)).go(Motion::Seek(2)).follow(1);
+    assert_eq!(debugger.go(Motion::Step).furthest(), EXCHANGE_STEPS);
+    debugger.edit(Edit::Set { spot: register(1, "s20", None), value: 1 }).unwrap();
+    assert_eq!((debugger.furthest(), debugger.is_end_known()), (debugger.step(), false));
+}

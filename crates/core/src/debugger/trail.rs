@@ -1,0 +1,101 @@
+//! What a run leaves behind for the page to show: run counts, and each wave's last instruction.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::isa::Format;
+use crate::machine::{Effects, Observer, Step};
+
+/// Counts are kept in blocks of this many dwords of code, which snapshots share until they change.
+const BLOCK: u64 = 64;
+const MAX_WAVES: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Last {
+    pub wave: u64,
+    pub step: u64,
+    pub pc: u64,
+    /// As they were before the instruction.
+    pub exec: u64,
+    pub vgpr_msb: u8,
+    /// The step of the wave's last memory instruction.
+    pub memory_step: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Trail {
+    counts: FxHashMap<u64, Rc<[u64; BLOCK as usize]>>,
+    /// The waves that ran most recently, the latest last.
+    waves: Vec<Last>,
+}
+
+impl Trail {
+    pub fn count(&self, pc: u64) -> u64 {
+        self.counts.get(&(pc / 4 / BLOCK)).map_or(0, |block| block[(pc / 4 % BLOCK) as usize])
+    }
+
+    pub fn last(&self, wave: u64) -> Option<Last> {
+        self.waves.iter().rfind(|last| last.wave == wave).copied()
+    }
+
+    /// The earliest step since which no wave has run twice.
+    pub fn start_of_round(&self, now: u64) -> u64 {
+        now - self.waves.iter().rev().zip((0..now).rev()).take_while(|(last, step)| last.step == *step).count() as u64
+    }
+
+    pub fn bytes_not_shared_with(&self, other: &Self) -> usize {
+        let is_own = |(key, block): &(&u64, &Rc<_>)| other.counts.get(key).is_none_or(|it| !Rc::ptr_eq(block, it));
+        self.counts.iter().filter(is_own).count() * 8 * BLOCK as usize
+            + self.counts.capacity() * 16
+            + size_of_val(&*self.waves)
+    }
+
+    /// Takes out a wave's record, and makes room for its next.
+    fn take(&mut self, wave: u64) -> Option<Last> {
+        if self.waves.len() > 2 * MAX_WAVES {
+            self.waves.drain(..MAX_WAVES);
+        }
+        self.waves.iter().rposition(|last| last.wave == wave).map(|index| self.waves.remove(index))
+    }
+
+    fn record(&mut self, step: &Step<'_>) {
+        let block = self.counts.entry(step.pc / 4 / BLOCK).or_insert_with(|| Rc::new([0; BLOCK as usize]));
+        Rc::make_mut(block)[(step.pc / 4 % BLOCK) as usize] += 1;
+
+        let (wave, registers) = (step.wave.id, &step.wave.registers);
+        let previous = self.waves.pop_if(|last| last.wave == wave).or_else(|| self.take(wave));
+        let is_memory = matches!(
+            step.instruction.format(),
+            Format::Smem | Format::Ds | Format::Flat | Format::Global | Format::Scratch | Format::Mubuf | Format::Mtbuf
+        );
+        let memory_step = if is_memory { Some(step.index) } else { previous.and_then(|last| last.memory_step) };
+        let (exec, vgpr_msb) = (registers.exec(), registers.mode.vgpr_msb());
+        self.waves.push(Last { wave, step: step.index, pc: step.pc, exec, vgpr_msb, memory_step });
+    }
+}
+
+/// Keeps a trail, and passes on to another observer what that one asks for.
+pub struct Tracker<'a, 'b> {
+    pub trail: &'a mut Trail,
+    pub other: Option<&'a mut (dyn Observer + 'b)>,
+}
+
+impl Observer for Tracker<'_, '_> {
+    fn watches_memory(&self) -> bool {
+        self.other.as_ref().is_some_and(|other| other.watches_memory())
+    }
+
+    fn before(&mut self, step: &Step<'_>) {
+        self.trail.record(step);
+        if let Some(other) = self.other.as_mut().filter(|other| other.watches_wave(step.wave.id)) {
+            other.before(step);
+        }
+    }
+
+    fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+        let other = self.other.as_mut().filter(|other| other.watches_wave(step.wave.id));
+        other.map_or(ControlFlow::Continue(()), |other| other.after(step, effects))
+    }
+}

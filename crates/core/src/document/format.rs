@@ -1,0 +1,115 @@
+//! What links and saved files share: a document as named parts, inside an envelope that shows damage.
+
+use serde_json::Value;
+
+use super::Document;
+use crate::object::Bytes;
+
+/// Step `i` turns the JSON of version `i + 1` into that of version `i + 2`.
+const UPGRADES: &[fn(&mut Value)] = &[];
+
+pub const VERSION: u32 = UPGRADES.len() as u32 + 1;
+
+/// The envelope is a checksum, the body's length and the version, and is the same in every version.
+pub const ENVELOPE_BYTES: usize = 12;
+
+const FILE_PREFIX: &str = "file/";
+
+/// Why a link or a saved file does not open. Each variant starts with which of the two it is.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OpenError {
+    #[error("this is not a Wavestep {0}")]
+    Foreign(&'static str),
+    #[error("the {0} is damaged: it was cut short. Ask for it again, and copy all of it")]
+    CutShort(&'static str),
+    #[error("the {0} is damaged: its checksum does not match. Ask for it again")]
+    Altered(&'static str),
+    #[error("the {0} is damaged: {1}")]
+    Malformed(&'static str, String),
+    #[error("the {0} was made by a newer Wavestep (format {1}; this one reads up to {VERSION}). Update, then open it")]
+    Newer(&'static str, u32),
+    #[error("the {0} holds more than {1} MB, which is the limit")]
+    TooLarge(&'static str, usize),
+}
+
+fn word(bytes: &[u8], index: usize) -> Option<u32> {
+    bytes.get(4 * index..)?.first_chunk().copied().map(u32::from_le_bytes)
+}
+
+/// Fills in the envelope at the start of `sealed`, for the body that follows it.
+pub fn seal(sealed: &mut [u8], version: u32) {
+    let length = (sealed.len() - ENVELOPE_BYTES) as u32;
+    sealed[4..8].copy_from_slice(&length.to_le_bytes());
+    sealed[8..12].copy_from_slice(&version.to_le_bytes());
+    let checksum = crc32fast::hash(&sealed[4..]);
+    sealed[..4].copy_from_slice(&checksum.to_le_bytes());
+}
+
+/// The version and the body. Anything after the body is ignored.
+pub fn unseal<'a>(sealed: &'a [u8], what: &'static str) -> Result<(u32, &'a [u8]), OpenError> {
+    let fields =
+        || Some((word(sealed, 0)?, word(sealed, 2)?, sealed[ENVELOPE_BYTES..].get(..word(sealed, 1)? as usize)?));
+    let (checksum, version, body) = fields().ok_or(OpenError::CutShort(what))?;
+    if checksum != crc32fast::hash(&sealed[4..ENVELOPE_BYTES + body.len()]) || version == 0 {
+        return Err(OpenError::Altered(what));
+    }
+    if version > VERSION {
+        return Err(OpenError::Newer(what, version));
+    }
+    Ok((version, body))
+}
+
+impl Document {
+    /// The bytes of its inputs and files together.
+    pub fn bulk(&self) -> u64 {
+        let sources = [Some(&self.source), self.other.as_ref()].into_iter().flatten().map(|source| &source.bytes);
+        sources.chain(self.files.values()).map(|bytes| bytes.len() as u64).sum()
+    }
+
+    pub(super) fn write_parts(&self, out: &mut Vec<u8>) {
+        let mut part = |name: &str, content: &[u8]| {
+            out.reserve(8 + name.len() + content.len());
+            for piece in [name.as_bytes(), content] {
+                out.extend((piece.len() as u32).to_le_bytes());
+                out.extend(piece);
+            }
+        };
+        part("document", &serde_json::to_vec(self).expect("a document has only strings as keys"));
+        for (name, content) in &self.files {
+            part(&format!("{FILE_PREFIX}{name}"), content);
+        }
+        if let Some(other) = &self.other {
+            part("other", &other.bytes);
+        }
+        part("source", &self.source.bytes);
+    }
+
+    pub(super) fn read_parts(version: u32, whole: &Bytes) -> Result<Self, String> {
+        let mut parts = &whole[..];
+        let (_, json) = next_part(&mut parts)?;
+        let mut json: Value = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        UPGRADES[version as usize - 1..].iter().for_each(|upgrade| upgrade(&mut json));
+        let mut document: Self = serde_json::from_value(json).map_err(|error| error.to_string())?;
+        while !parts.is_empty() {
+            let (name, content) = next_part(&mut parts)?;
+            let content = whole.slice_ref(content);
+            match (name.strip_prefix(FILE_PREFIX), name) {
+                (Some(file), _) => drop(document.files.insert(file.into(), content)),
+                (_, "source") => document.source.bytes = content,
+                (_, "other") => document.other.get_or_insert_default().bytes = content,
+                _ => return Err("it has a part of an unknown kind".into()),
+            }
+        }
+        Ok(document)
+    }
+}
+
+fn next_part<'a>(rest: &mut &'a [u8]) -> Result<(&'a str, &'a [u8]), String> {
+    let mut piece = || {
+        let length = word(rest, 0)? as usize;
+        rest.split_off(..4)?;
+        rest.split_off(..length)
+    };
+    let mut part = || Some((str::from_utf8(piece()?).ok()?, piece()?));
+    part().ok_or_else(|| "one of its parts is incomplete".into())
+}

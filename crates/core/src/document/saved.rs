@@ -1,0 +1,30 @@
+//! The saved file: a document of any size. It is not compressed, because the page writes one after every change.
+
+use super::format::{self, ENVELOPE_BYTES, VERSION};
+use super::{Document, OpenError};
+use crate::object::Bytes;
+
+const MAGIC: &[u8] = b"\x89WAVESTEP\r\n\0";
+const WHAT: &str = "saved file";
+const MAX_MB: usize = 1024;
+
+pub const EXTENSION: &str = "wavestep";
+
+pub fn is_saved_file(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+pub fn write(document: &Document) -> Result<Vec<u8>, OpenError> {
+    if document.bulk() > (MAX_MB as u64) << 20 {
+        return Err(OpenError::TooLarge("document", MAX_MB));
+    }
+    let mut file = [MAGIC, &[0; ENVELOPE_BYTES]].concat();
+    document.write_parts(&mut file);
+    format::seal(&mut file[MAGIC.len()..], VERSION);
+    Ok(file)
+}
+
+pub fn read(file: &Bytes) -> Result<Document, OpenError> {
+    let (version, body) = format::unseal(file.strip_prefix(MAGIC).ok_or(OpenError::Foreign(WHAT))?, WHAT)?;
+    Document::read_parts(version, &file.slice_ref(body)).map_err(|reason| OpenError::Malformed(WHAT, reason))
+}

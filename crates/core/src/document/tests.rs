@@ -1,0 +1,100 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::debugger::tests::seeded;
+
+const BASE: &str = "https://example.org/wavestep/";
+
+fn sample() -> Document {
+    let source =
+        |text: &'static str| Source { bytes: text.into(), target: "gfx90a:xnack+".parse().ok(), ..Source::default() };
+    Document {
+        source: source("; größe\ns_nop 0\ns_endpgm\n"),
+        launch: Some(r#"{"buffers": [{"name": "x", "file": "in/x.bin"}]}"#.into()),
+        files: [("in/x.bin".to_owned(), (0..=255).collect::<Bytes>())].into(),
+        passes: Some(vec!["assert".into()]),
+        other: Some(source("s_endpgm")),
+        breakpoints: vec![Breakpoint::Line { line: 2, instruction: 0 }, Breakpoint::Handler(8)],
+        watchpoints: vec![Spot::Global { address: u64::MAX, size: 4 }],
+        run: Recording { step: 1, ..Recording::default() },
+        view: [("tab".to_owned(), "memory".to_owned())].into(),
+    }
+}
+
+fn sample_link() -> String {
+    link::write(&sample(), BASE).unwrap()
+}
+
+#[test]
+fn both_forms_hold_the_whole_document() {
+    assert_eq!(link::read(&sample_link()), Ok(sample()));
+    assert_eq!(saved::read(&saved::write(&sample()).unwrap().into()), Ok(sample()));
+}
+
+#[test]
+fn a_link_survives_mail() {
+    let link = sample_link();
+    let lines: Vec<_> = link.as_bytes().chunks(72).map(|line| str::from_utf8(line).unwrap()).collect();
+    for mailed in [
+        lines.join("\r\n> "),
+        lines.join("=\n"),
+        lines.join("%20"),
+        format!("<{link}>. Regards"),
+        link.replace('_', "%5F"),
+    ] {
+        assert!(link::is_link(mailed.as_bytes()));
+        assert_eq!(link::read(&mailed), Ok(sample()), "{mailed}");
+    }
+}
+
+#[test]
+fn a_cut_is_named_wherever_it_falls() {
+    let link = sample_link();
+    for end in BASE.len() + 4..link.len() - 1 {
+        assert_eq!(link::read(&link[..end]), Err(OpenError::CutShort("link")));
+    }
+    let file = saved::write(&sample()).unwrap();
+    assert_eq!(saved::read(&file[..file.len() - 1].to_vec().into()), Err(OpenError::CutShort("saved file")));
+}
+
+#[test]
+fn a_newer_version_is_named() {
+    assert_eq!(link::read(&link::fragment(b"whatever it may hold", 9)), Err(OpenError::Newer("link", 9)));
+}
+
+#[test]
+fn unpacking_is_bounded() {
+    assert_eq!(link::read(&link::fragment(&vec![0; 17 << 20], 1)), Err(OpenError::TooLarge("link", 16)));
+}
+
+#[test]
+fn breakpoints_move_with_their_lines() {
+    let at = |line| Breakpoint::Line { line, instruction: 0 };
+    let mut document = Document::default();
+    document.edit_text("a\nb\nc\nd".into());
+    document.breakpoints = vec![at(1), at(2), at(4)];
+    document.edit_text("a\nb, edited\nnew\nc\nd".into());
+    assert_eq!(document.breakpoints, [at(1), at(2), at(5)]);
+    document.edit_text("a\nc\nd".into());
+    assert_eq!(document.breakpoints, [at(1), at(3)]);
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_damaged_link_is_refused_or_whole(at in any::<prop::sample::Index>(), cut in 0..4_usize, put in ".{0,3}") {
+        let mut link = sample_link();
+        let start = at.index(link.len() - cut);
+        link.replace_range(start..start + cut, &put);
+        prop_assert!(link::read(&link).ok().is_none_or(|document| document == sample()));
+    }
+
+    #[test]
+    fn damage_behind_a_right_checksum_is_no_panic(at in any::<prop::sample::Index>(), byte in any::<u8>()) {
+        let mut parts = Vec::new();
+        sample().write_parts(&mut parts);
+        *at.get_mut(&mut parts) = byte;
+        prop_assert!(matches!(link::read(&link::fragment(&parts, 1)), Ok(_) | Err(OpenError::Malformed(..))));
+    }
+}

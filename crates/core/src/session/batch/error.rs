@@ -1,0 +1,78 @@
+//! Why a job failed, with the text that its problems point into.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::input::Problem;
+use crate::session::text::clipped;
+use crate::syntax::Severity;
+
+const MAX_MESSAGE: usize = 4000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Error {
+    /// The name and the text of the file that the problems are in. Both are empty if they are about no file.
+    pub file: String,
+    pub text: String,
+    pub problems: Vec<Problem>,
+}
+
+impl Error {
+    pub fn new(message: impl ToString) -> Self {
+        let message = message.to_string();
+        let problem = Problem { severity: Severity::Error, line: 0, column: 0, span: 0..0, message, help: None };
+        Self { problems: vec![problem], ..Self::default() }
+    }
+
+    pub(in crate::session) fn in_file(file: &str, text: &str, problems: Vec<Problem>) -> Self {
+        Self { file: file.into(), text: text.into(), problems }
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|problem| problem.severity == Severity::Error)
+    }
+
+    /// What `--json` prints in place of a command's own object.
+    pub fn to_json(&self) -> Value {
+        json!({"status": "error", "message": self.to_string(), "errors": problems_json(self.errors())})
+    }
+}
+
+pub fn problems_json<'a>(problems: impl Iterator<Item = &'a Problem>) -> Value {
+    let one = |problem: &Problem| {
+        let mut entry = json!({"message": clipped(&problem.message, MAX_MESSAGE)});
+        if problem.line > 0 {
+            (entry["line"], entry["column"]) = (problem.line.into(), problem.column.into());
+        }
+        if let Some(help) = &problem.help {
+            entry["help"] = clipped(help, MAX_MESSAGE).into();
+        }
+        entry
+    };
+    problems.map(one).collect()
+}
+
+/// The first error, and how many follow.
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut errors = self.errors();
+        let Some(first) = errors.next() else { return Ok(()) };
+        match (self.file.as_str(), first.line) {
+            (_, 0) => {}
+            ("", line) => write!(out, "line {line}: ")?,
+            (file, line) => write!(out, "{file}, line {line}: ")?,
+        }
+        out.write_str(&clipped(&first.message, MAX_MESSAGE))?;
+        match errors.count() {
+            0 => Ok(()),
+            more => write!(out, " (and {more} more)"),
+        }
+    }
+}
+
+impl<E: std::error::Error> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}

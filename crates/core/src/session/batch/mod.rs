@@ -1,0 +1,160 @@
+//! Whole jobs, as the command line and the library do them: read an input once, then list, write, run or link it.
+
+mod descriptor;
+mod error;
+mod run;
+mod write;
+
+pub(super) use self::write::{assembled, write_listing};
+pub use self::{
+    descriptor::describe_descriptor,
+    error::Error,
+    run::Run,
+    write::{Output, Style},
+};
+pub use super::text::{clipped, grouped, printable};
+use super::{code::Code, launch_file};
+use crate::document::{Document, Source, link, saved};
+use crate::input::MAX_BYTES;
+pub use crate::input::Problem;
+use crate::isa::{Target, WaveSize};
+pub use crate::{object::Bytes, syntax::Severity};
+
+pub const MAX_INPUT_BYTES: usize = MAX_BYTES;
+
+pub fn is_link(text: &str) -> bool {
+    link::is_link(text.as_bytes())
+}
+
+pub(crate) fn check_launch(text: &str) -> Result<(), Error> {
+    let text = launch_file::decode(text.as_bytes());
+    launch_file::parse(&text).map(drop).map_err(|problem| Error::in_file("", &text, vec![problem]))
+}
+
+/// An input and the choices about it, before it is decoded.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    document: Document,
+    /// It came from a link or a saved file, whose author may have left the target to be guessed.
+    is_stored: bool,
+    /// The launch is the caller's own, so its limit is not capped.
+    has_own_launch: bool,
+}
+
+impl Setup {
+    /// From any input, a link and a saved file included. The name matters only for raw code, in `*.bin`.
+    pub fn new(name: &str, bytes: Bytes) -> Result<Self, Error> {
+        let stored = stored_document(&bytes).transpose()?;
+        let is_stored = stored.is_some();
+        let document = stored.unwrap_or_else(|| new_document(name, bytes));
+        Ok(Self { document, is_stored, has_own_launch: false })
+    }
+
+    /// What is given replaces what a link says. The link's recorded run is dropped if that changes it.
+    pub fn choose(&mut self, target: Option<Target>, wave: Option<WaveSize>, entry: Option<String>) {
+        let source = &mut self.document.source;
+        let before = (source.target, source.wave, source.entry.clone());
+        source.wave = wave.or(source.wave.filter(|&wave| target.is_none_or(|target| target.supports(wave))));
+        source.target = target.or(source.target);
+        source.entry = entry.or(source.entry.take());
+        if before != (source.target, source.wave, source.entry.clone()) {
+            self.document.run = Default::default();
+        }
+    }
+
+    /// Takes a launch file, and through `read` the files that it names.
+    pub fn set_launch(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        read: &mut dyn FnMut(&str) -> Result<Bytes, Error>,
+    ) -> Result<(), Error> {
+        let text = launch_file::decode(bytes);
+        let launch = launch_file::parse(&text).map_err(|problem| Error::in_file(name, &text, vec![problem]))?;
+        let files = launch_file::files(&launch).map(|file| Ok((file.to_owned(), read(file)?)));
+        self.document.files = files.collect::<Result<_, Error>>()?;
+        self.document.launch = Some(text);
+        self.document.run = Default::default();
+        self.has_own_launch = true;
+        self.choose(None, None, launch.entry);
+        Ok(())
+    }
+
+    /// Succeeds even if some lines are wrong: see [`Job::problems`].
+    pub fn load(self) -> Result<Job, Error> {
+        let input = Code::open(&self.document.source, MAX_BYTES)?;
+        let code = if self.is_stored { Code::guess } else { Code::load }(input, &self.document.source)?;
+        Ok(Job { setup: self, code })
+    }
+}
+
+pub(super) fn stored_document(bytes: &Bytes) -> Option<Result<Document, crate::document::OpenError>> {
+    if saved::is_saved_file(bytes) {
+        return Some(saved::read(bytes));
+    }
+    link::is_link(bytes).then(|| link::read(&String::from_utf8_lossy(bytes)))
+}
+
+pub(super) fn new_document(name: &str, bytes: Bytes) -> Document {
+    let reading = super::start::reading_by_name(name);
+    Document { source: Source { name: name.into(), bytes, reading, ..Source::default() }, ..Document::default() }
+}
+
+/// A decoded input.
+#[derive(Clone, Debug)]
+pub struct Job {
+    setup: Setup,
+    code: Code,
+}
+
+impl Job {
+    pub fn target(&self) -> Target {
+        self.code.program().target
+    }
+
+    pub fn wave(&self) -> WaveSize {
+        self.code.program().wave
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// The same input with another launch. It is decoded again only if that names another entry.
+    pub(crate) fn with_setup(&self, setup: Setup) -> Result<Self, Error> {
+        if setup.document.source.entry == self.setup.document.source.entry {
+            return Ok(Self { setup, code: self.code.clone() });
+        }
+        setup.load()?.checked()
+    }
+
+    /// The errors and warnings in the input, if there are any.
+    pub fn problems(&self) -> Option<Error> {
+        self.code.problems(&self.setup.document.source.name)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.code.has_errors()
+    }
+
+    /// Fails with the input's errors, if it has any.
+    pub fn checked(self) -> Result<Self, Error> {
+        self.code.check(&self.setup.document.source.name).map(|()| self)
+    }
+
+    /// `None` if it is too large for a link.
+    pub fn link(&self, base: &str) -> Option<String> {
+        link::write(&self.shared_document(), base)
+    }
+
+    pub fn saved_file(&self) -> Result<Vec<u8>, Error> {
+        Ok(saved::write(&self.shared_document())?)
+    }
+
+    /// Without the folder that the input was in, which is nobody else's business.
+    fn shared_document(&self) -> Document {
+        let mut document = self.setup.document.clone();
+        document.source.name = document.source.name.rsplit(['/', '\\']).next().unwrap_or_default().into();
+        document
+    }
+}

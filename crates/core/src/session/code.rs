@@ -1,0 +1,85 @@
+//! A document's source, decoded.
+
+use super::batch::Error;
+use crate::document::Source;
+use crate::input::{Candidate, Choice, Input, InputError, Loaded};
+use crate::object::Program;
+use crate::syntax::Listing;
+
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub input: Input,
+    pub loaded: Loaded,
+    /// What it was loaded with, guesses included.
+    pub choice: Choice,
+}
+
+impl Code {
+    pub fn open(source: &Source, max_bytes: usize) -> Result<Input, InputError> {
+        Input::open(source.bytes.clone(), source.reading, max_bytes)
+    }
+
+    /// By the user's choices alone.
+    pub fn load(input: Input, source: &Source) -> Result<Self, InputError> {
+        Self::with_choice(input, Choice { target: source.target, wave: source.wave, entry: source.entry.clone() })
+    }
+
+    pub fn with_choice(input: Input, choice: Choice) -> Result<Self, InputError> {
+        Ok(Self { loaded: input.load(&choice)?, input, choice })
+    }
+
+    /// Where the user has not chosen, it takes the first entry and the likeliest target.
+    pub fn guess(input: Input, source: &Source) -> Result<Self, InputError> {
+        let mut choice = Choice { target: source.target, wave: source.wave, entry: source.entry.clone() };
+        let mut result = input.load(&choice);
+        // One guess can bring the need for the other to light.
+        for _ in 0..2 {
+            match &result {
+                Err(InputError::NeedsChoice(_)) => pick_first_entry(&input, &mut choice),
+                Err(InputError::NeedsTarget(_)) => pick_likeliest_target(&input, &mut choice),
+                _ => break,
+            }
+            result = input.load(&choice);
+        }
+        Ok(Self { loaded: result?, input, choice })
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.loaded.program
+    }
+
+    /// Of the chosen function, else of everything.
+    pub fn listing(&self) -> Listing {
+        Listing::of_range(self.program(), self.loaded.range.clone())
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.loaded.errors().next().is_some()
+    }
+
+    pub fn problems(&self, file: &str) -> Option<Error> {
+        let problems = &self.loaded.problems;
+        (!problems.is_empty()).then(|| Error::in_file(file, self.input.text().unwrap_or_default(), problems.clone()))
+    }
+
+    pub fn check(&self, file: &str) -> Result<(), Error> {
+        self.has_errors().then(|| self.problems(file)).flatten().map_or(Ok(()), Err)
+    }
+}
+
+fn pick_first_entry(input: &Input, choice: &mut Choice) {
+    let entries = input.entries(choice.target);
+    let entry = entries.iter().find(|entry| choice.entry.as_ref().is_none_or(|name| *name == entry.name));
+    choice.target = choice.target.or(entry.and_then(|entry| entry.target)).or(input.targets().first().copied());
+    choice.entry = choice.entry.take().or(entry.map(|entry| entry.name.clone()));
+}
+
+fn pick_likeliest_target(input: &Input, choice: &mut Choice) {
+    if choice.entry.is_none() && input.reading() == crate::input::Reading::Arrays {
+        pick_first_entry(input, choice);
+    }
+    let fits = |candidate: &Candidate| choice.wave.is_none_or(|wave| candidate.target.supports(wave));
+    if let Some(candidate) = input.candidates(choice.entry.as_deref()).into_iter().find(fits) {
+        (choice.target, choice.wave) = (Some(candidate.target), choice.wave.or(Some(candidate.wave)));
+    }
+}

@@ -1,0 +1,80 @@
+//! A launch file's text, to and from a [`Launch`].
+
+use crate::input::Problem;
+use crate::machine::launch::{Handler, Launch};
+use crate::syntax::Severity;
+
+/// UTF-8, or what a byte order mark says.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+pub fn parse(text: &str) -> Result<Launch, Problem> {
+    if !text.trim_start().starts_with('{') {
+        let start = text.len() - text.trim_start().len();
+        let help = r#"the least is {}, and a usual one starts {"grid": [256, 1, 1], "workgroup": [64, 1, 1]"#;
+        return Err(problem(text, start, "a launch is one JSON object, with nothing before it".into(), Some(help)));
+    }
+    serde_json::from_str(text).map_err(|error| {
+        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let last = (line_start + error.column().saturating_sub(1)).min(text.len());
+        let at = (0..=last).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0);
+        let message = error.to_string();
+        let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
+        match key_before(&text[..at]).filter(|_| error.is_data() && !reason.contains(" field `")) {
+            Some(key) => problem(text, at, format!("`{key}`: {reason}"), None),
+            None => problem(text, at, reason.replace(" field `", " key `"), error.is_syntax().then_some(JSON_RULES)),
+        }
+    })
+}
+
+const JSON_RULES: &str =
+    r#"JSON has no comments and no comma before a closing bracket, and hex numbers need straight quotes: "0x40""#;
+
+/// The key whose value is being read at the end of `text`.
+fn key_before(text: &str) -> Option<&str> {
+    let quoted = text.rmatch_indices(':').find_map(|(colon, _)| text[..colon].trim_end().strip_suffix('"'))?;
+    quoted.rsplit('"').next()
+}
+
+fn problem(text: &str, at: usize, message: String, help: Option<&str>) -> Problem {
+    let before = &text[..at];
+    let line = before.matches('\n').count() as u32 + 1;
+    let column = before.chars().rev().take_while(|&it| it != '\n').count() as u32 + 1;
+    Problem { severity: Severity::Error, line, column, span: at..at, message, help: help.map(str::to_owned) }
+}
+
+/// The names of the files that it needs.
+pub fn files(launch: &Launch) -> impl Iterator<Item = &str> {
+    let handler = match &launch.trap.handler {
+        Handler::Code(code) => Some(code.file.as_str()),
+        _ => None,
+    };
+    launch.buffers.iter().filter_map(|buffer| buffer.file.as_deref()).chain(handler)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_names_its_line_and_key() {
+        let error = parse("{\r\n  \"grid\": [64],\r\n  \"lds_bytes\": \"plenty\",\r\n  \"args\": []\r\n}").unwrap_err();
+        assert_eq!(error.line, 3);
+        assert!(error.message.starts_with("`lds_bytes`: \"plenty\" is not a number"), "{}", error.message);
+    }
+
+    #[test]
+    fn a_misspelt_key_is_named() {
+        assert!(parse(r#"{"workgrop": [64]}"#).unwrap_err().message.starts_with("unknown key `workgrop`"));
+    }
+
+    #[test]
+    fn byte_order_marks_and_utf16_are_read() {
+        let text = "\u{feff}{\"entry\": \"größe\"}";
+        let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &wide] {
+            assert_eq!(parse(&decode(bytes)).unwrap().entry.as_deref(), Some("größe"));
+        }
+    }
+}

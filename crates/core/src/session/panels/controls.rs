@@ -1,0 +1,183 @@
+//! The Controls, the timeline and the events.
+
+use super::{row_window, waves::state_view};
+use crate::debugger::{self, Arrival, Debugger, Edit};
+use crate::machine::{self, Event, EventKind, WaveState};
+use crate::session::{Handle, Session, places, protocol::*, rows::Site, text::serde_name};
+
+/// What [`Go`] does by itself: enough for any single step, and little enough to answer within a frame.
+const FIRST_SLICE: u64 = 1 << 12;
+/// The timeline shows at most one mark of each kind in each of this many parts.
+const TIMELINE_PARTS: u64 = 200;
+
+impl Session {
+    pub(in crate::session) fn progress(&self) -> Progress {
+        let progress = |it: &Debugger| Progress { busy: it.is_busy(), step: it.step(), fraction: it.fraction() };
+        self.debugger.as_ref().map(progress).unwrap_or_default()
+    }
+
+    /// Of the followed wave's next instruction.
+    pub(super) fn followed_pc(&self) -> Option<u64> {
+        let debugger = self.debugger().ok()?;
+        debugger.machine().wave(debugger.followed()).filter(|wave| wave.state() != WaveState::Ended).map(|wave| wave.pc)
+    }
+
+    fn arrival_message(&self, debugger: &Debugger) -> Option<String> {
+        let (machine, followed) = (debugger.machine(), debugger.followed());
+        Some(match *debugger.arrival()? {
+            Arrival::Breakpoint => {
+                format!(
+                    "Wave {followed} is at the breakpoint at {}.",
+                    self.whereabouts(Site::of_pc(self.followed_pc()?))
+                )
+            }
+            Arrival::Watchpoint(spot) => {
+                format!("Stopped at a write to {} by wave {followed}.", places::label_of(machine, spot))
+            }
+            Arrival::Stuck(wave) => {
+                let state = match machine.wave_state(wave)? {
+                    WaveState::Ended => "has ended".into(),
+                    state => format!("is {}", state_view(state).label()),
+                };
+                let instead = if wave == followed { String::new() } else { format!(" Now following wave {followed}.") };
+                format!("Wave {wave} {state}.{instead}")
+            }
+            Arrival::NoEarlierStep => format!("Wave {followed} has not run an instruction yet."),
+            Arrival::Origin(..) => self.origin()?.summary,
+        })
+    }
+
+    fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
+        format!("{} ({})", debugger.machine().explain(event), self.whereabouts(Site::of_pc(event.pc)))
+    }
+}
+
+impl Handle for GetStatus {
+    fn handle(self, session: &mut Session) -> Result<Status, Failure> {
+        let revision = session.revision;
+        let debugger = match &session.debugger {
+            Ok(debugger) => debugger,
+            Err(why) => {
+                return Ok(Status {
+                    revision,
+                    state: "not ready".into(),
+                    message: Some(why.clone()),
+                    ..Status::default()
+                });
+            }
+        };
+        let (machine, site) = (debugger.machine(), session.followed_pc().map(Site::of_pc));
+        let state = match machine.status() {
+            _ if debugger.is_busy() => "running".into(),
+            machine::Status::Running if debugger.step() == 0 => "ready".into(),
+            machine::Status::Running => "paused".into(),
+            status => serde_name(status),
+        };
+        Ok(Status {
+            revision,
+            can_run: true,
+            can_go_forward: debugger.can_go_forward(),
+            can_go_back: debugger.step() > 0,
+            busy: debugger.is_busy(),
+            step: debugger.step(),
+            furthest: debugger.furthest(),
+            end_is_known: debugger.is_end_known(),
+            state,
+            is_failure: !matches!(machine.status(), machine::Status::Running | machine::Status::Completed),
+            message: session.arrival_message(debugger).or_else(|| machine.message()),
+            warning: debugger.mismatch().map(|mismatch| mismatch.to_string()),
+            wave: debugger.followed(),
+            pc_row: site.and_then(|site| session.rows.row_of(site)),
+            pc_line: site.and_then(|site| session.line_of(site)),
+        })
+    }
+}
+
+impl Handle for Go {
+    fn handle(self, session: &mut Session) -> Result<Progress, Failure> {
+        use debugger::Motion as To;
+        let motion = match self.motion {
+            Motion::Restart => To::Restart,
+            Motion::Step => To::Step,
+            Motion::StepAll => To::StepAll,
+            Motion::StepOver => To::StepOver,
+            Motion::StepBack => To::StepBack,
+            Motion::StepAllBack => To::StepAllBack,
+            Motion::Run => To::Run(None),
+            Motion::RunBack => To::RunBack,
+            Motion::RunToRow(row) => To::Run(session.rows.site_from(row).map(Site::pc)),
+            Motion::Seek(step) => To::Seek(step),
+            Motion::WhoWrote(place) => To::WhoWrote(places::spot_of(session.debugger()?, &place)?),
+        };
+        session.debugger_mut()?.begin(motion);
+        session.ask(Advance { steps: FIRST_SLICE })
+    }
+}
+
+impl Handle for Advance {
+    fn handle(self, session: &mut Session) -> Result<Progress, Failure> {
+        if let Ok(debugger) = &mut session.debugger
+            && debugger.is_busy()
+        {
+            debugger.advance(self.steps.max(1));
+            // There is no point in saving a run that is still moving.
+            session.revision += u64::from(!debugger.is_busy());
+        }
+        Ok(session.progress())
+    }
+}
+
+impl Handle for Pause {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.debugger_mut().into_iter().for_each(Debugger::pause);
+        Ok(())
+    }
+}
+
+impl Handle for GetTimeline {
+    fn handle(self, session: &mut Session) -> Result<Vec<Mark>, Failure> {
+        let Ok(debugger) = session.debugger() else { return Ok(Vec::new()) };
+        let part = |step: u64| step / (debugger.furthest() / TIMELINE_PARTS + 1);
+        let mut traps: Vec<_> = debugger.events().iter().filter(|it| matches!(it.kind, EventKind::Trap(_))).collect();
+        traps.dedup_by_key(|event| part(event.index));
+        let mut edits: Vec<_> = debugger.edits().iter().take_while(|edit| edit.0 <= debugger.furthest()).collect();
+        edits.dedup_by_key(|edit| part(edit.0));
+
+        let trap = |event: &Event| Mark {
+            step: event.index,
+            kind: MarkKind::Trap,
+            label: session.event_text(debugger, event),
+        };
+        let edit =
+            |(step, edit): &(u64, Edit)| Mark { step: *step, kind: MarkKind::Edit, label: edit_text(debugger, edit) };
+        Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).collect())
+    }
+}
+
+fn edit_text(debugger: &Debugger, edit: &Edit) -> String {
+    match edit {
+        Edit::Set { spot, value } => format!("You set {} to {value:#x}", places::label_of(debugger.machine(), *spot)),
+        Edit::Pc { wave, pc } => format!("You moved wave {wave} to {pc:#x}"),
+        Edit::HardwareRegister { name, value, .. } => format!("You set {name} to {value:#x}"),
+        Edit::InjectTrap { wave, .. } => format!("You injected a trap into wave {wave}"),
+        Edit::Resume { wave } => format!("You resumed wave {wave}"),
+        Edit::DebuggerBit(on) => format!("You {} the debugger bit", if *on { "set" } else { "cleared" }),
+    }
+}
+
+impl Handle for GetEvents {
+    fn handle(self, session: &mut Session) -> Result<EventsView, Failure> {
+        let Ok(debugger) = session.debugger() else { return Ok(EventsView::default()) };
+        let view = |event: &Event| EventView {
+            step: event.index,
+            wave: event.wave,
+            row: session.row_of_pc(event.pc),
+            text: session.event_text(debugger, event),
+        };
+        let events = debugger.events();
+        Ok(EventsView {
+            total: events.len(),
+            events: events[row_window(&self.rows, events.len())].iter().map(view).collect(),
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! The Launch panel.
+
+use serde_json::{Map, Value};
+
+use crate::isa::Family;
+use crate::machine::argument_labels;
+use crate::session::{Handle, Session, launch_file, launch_form, protocol::*};
+
+impl Session {
+    /// The user's launch file, or the suggested one.
+    pub(super) fn launch_text(&self) -> String {
+        self.document.launch.clone().unwrap_or_else(|| {
+            let suggested = self.plan.as_ref().map(|plan| serde_json::json!(plan.launch)).unwrap_or_default();
+            launch_form::pretty(suggested.as_object().unwrap_or(&Map::new()))
+        })
+    }
+
+    fn launch_keys(&self) -> Result<Map<String, Value>, Failure> {
+        serde_json::from_str(&self.launch_text())
+            .map_err(|error| format!("Mend the launch's JSON first: {error}").into())
+    }
+
+    /// Changes some of the launch's keys, and starts the run again.
+    pub(super) fn edit_launch(&mut self, edit: impl FnOnce(&mut Map<String, Value>)) -> Result<(), Failure> {
+        let mut keys = self.launch_keys()?;
+        edit(&mut keys);
+        self.document.launch = Some(launch_form::pretty(&keys));
+        self.launch_changed();
+        Ok(())
+    }
+
+    /// The picker's choice replaces the launch's.
+    pub(super) fn forget_launch_entry(&mut self) {
+        if let Ok(mut keys) = self.launch_keys()
+            && keys.remove("entry").is_some()
+            && let Some(text) = &mut self.document.launch
+        {
+            *text = launch_form::pretty(&keys);
+        }
+    }
+
+    fn launch_form(&self) -> Option<LaunchForm> {
+        let mut form = launch_form::from_json(&self.launch_keys().ok()?.into());
+        let labels = self.code.iter().flat_map(|code| argument_labels(code.program(), code.loaded.entry));
+        for (argument, label) in form.arguments.iter_mut().zip(labels) {
+            argument.label = label;
+        }
+        Some(form)
+    }
+}
+
+impl Handle for GetLaunch {
+    fn handle(self, session: &mut Session) -> Result<LaunchView, Failure> {
+        let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+        let code = session.code.as_ref().ok();
+        let has_steppings = code.is_some_and(|code| code.program().target.family() == Family::Gfx1250);
+        let is_launch_at_fault = code.is_some_and(|code| !code.has_errors());
+        Ok(LaunchView {
+            form: session.launch_form(),
+            json: session.launch_text(),
+            is_default: session.document.launch.is_none(),
+            error: session.debugger.as_ref().err().filter(|_| is_launch_at_fault).cloned(),
+            buffer_types: owned(&launch_form::TYPES),
+            buffer_contents: owned(&launch_form::CONTENTS),
+            argument_kinds: owned(&[&["buffer"][..], &launch_form::TYPES, &["bytes"]].concat()),
+            steppings: owned(if has_steppings { &["b0", "a0"] } else { &[] }),
+        })
+    }
+}
+
+impl Handle for SetLaunchForm {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.edit_launch(|keys| launch_form::merge(&self.form, keys))
+    }
+}
+
+impl Handle for SetLaunchJson {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let document = &mut session.document;
+        document.launch = self.json.map(|text| launch_file::decode(text.as_bytes())).filter(|it| !it.trim().is_empty());
+        let entry = document.launch.as_deref().and_then(|text| launch_file::parse(text).ok()?.entry);
+        if entry.is_some() && entry != document.source.entry {
+            document.source.entry = entry;
+            session.choice_changed();
+        } else {
+            session.launch_changed();
+        }
+        Ok(())
+    }
+}
+
+impl Handle for UploadBuffer {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let mut form = launch_form::from_json(&session.launch_keys()?.into());
+        let index = form.buffers.iter().position(|buffer| buffer.name == self.buffer).unwrap_or_else(|| {
+            form.buffers.push(BufferForm { name: self.buffer.clone(), ty: "u8".into(), ..BufferForm::default() });
+            form.buffers.len() - 1
+        });
+        // Two buffers may come from different files of one name.
+        let is_taken = form.buffers.iter().any(|other| other.name != self.buffer && other.value == self.file_name);
+        let file = if is_taken { format!("{}-{}", self.buffer, self.file_name) } else { self.file_name };
+        let buffer = &mut form.buffers[index];
+        (buffer.contents, buffer.value, buffer.count) = ("file".into(), file.clone(), String::new());
+        session.document.files.insert(file, self.bytes.into());
+        session.edit_launch(|keys| launch_form::merge(&form, keys))
+    }
+}

@@ -1,0 +1,318 @@
+//! The Source panel and the target menu.
+
+use super::row_window;
+use crate::document::{Document, Source, link, saved};
+use crate::input::{Input, MAX_BYTES_IN_PAGE, Problem, Reading};
+use crate::isa::{Processor, Target, WaveSize};
+use crate::session::batch::{self, Output};
+use crate::session::{
+    Handle, Session,
+    code::Code,
+    protocol::*,
+    source::Opened as OpenedInput,
+    text::{clipped, serde_name},
+};
+use crate::syntax::{self, Severity};
+
+const MAX_DIAGNOSTICS: usize = 500;
+const MAX_MESSAGE: usize = 1000;
+
+const EXPORTS: [(&str, &str); 5] = [
+    ("s", "Assembly source (.s)"),
+    ("co", "Code object (.co)"),
+    ("bin", "Raw machine code (.bin)"),
+    ("hex", "Hex words (.hex)"),
+    ("lst", "Listing (.lst)"),
+];
+
+impl Handle for SetText {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let named_before = session.opened.named_targets();
+        session.document.edit_text(self.text);
+        let source = &mut session.document.source;
+        session.opened = OpenedInput::new(source);
+        if source.reading.is_some() && (session.opened.input.is_err() || source.reading == Some(Reading::Raw)) {
+            source.reading = None;
+            session.opened = OpenedInput::new(source);
+        }
+        // Text that names a new target outranks what was chosen for the old text.
+        let named = session.opened.named_targets();
+        if !named.is_empty() && named != named_before {
+            (source.target, source.wave) = (None, None);
+        }
+        session.choice_changed();
+        Ok(())
+    }
+}
+
+impl Handle for OpenFile {
+    fn handle(self, session: &mut Session) -> Result<Opened, Failure> {
+        if self.bytes.len() > MAX_BYTES_IN_PAGE && !saved::is_saved_file(&self.bytes) {
+            let (size, limit) = (self.bytes.len().div_ceil(1 << 20), MAX_BYTES_IN_PAGE >> 20);
+            return Err(
+                format!("The file has {size} MB and the page opens up to {limit}: use the command line.").into()
+            );
+        }
+        let bytes = self.bytes.into();
+        let stored = batch::stored_document(&bytes).transpose().map_err(Failure::new)?;
+        Ok(session.open(stored.unwrap_or_else(|| batch::new_document(&self.name, bytes))))
+    }
+}
+
+impl Handle for OpenLink {
+    fn handle(self, session: &mut Session) -> Result<Opened, Failure> {
+        Ok(session.open(link::read(&self.link).map_err(Failure::new)?))
+    }
+}
+
+impl Handle for OpenExample {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let (target, wave) = (parse_target(self.target)?, parse_wave(self.wave)?);
+        session.replace_document(Document {
+            source: Source { name: self.name, bytes: self.text.into(), target, wave, ..Source::default() },
+            launch: self.launch,
+            passes: Some(self.passes).filter(|passes| !passes.is_empty()),
+            view: self.view,
+            ..Document::default()
+        });
+        Ok(())
+    }
+}
+
+impl Session {
+    fn open(&mut self, document: Document) -> Opened {
+        self.replace_document(document);
+        Opened { view: self.document.view.clone(), busy: self.progress().busy }
+    }
+
+    fn choose_target(&mut self, target: Option<Target>) {
+        let entry = self.code.as_ref().ok().and_then(|code| code.choice.entry.as_deref());
+        let mut candidates = self.opened.candidates(entry).into_iter();
+        let likely = candidates.find(|candidate| Some(candidate.target.family()) == target.map(Target::family));
+        let unusual = likely.map(|likely| likely.wave).filter(|&wave| Some(wave) != target.map(Target::default_wave));
+        let source = &mut self.document.source;
+        source.target = target;
+        source.wave = source.wave.or(unusual).filter(|&wave| target.is_none_or(|target| target.supports(wave)));
+    }
+}
+
+fn parse_target(id: Option<String>) -> Result<Option<Target>, Failure> {
+    id.map(Target::try_from).transpose().map_err(Failure::new)
+}
+
+fn parse_wave(lanes: Option<u32>) -> Result<Option<WaveSize>, Failure> {
+    Ok(lanes.map(|lanes| WaveSize::try_from(lanes as usize)).transpose()?)
+}
+
+impl Handle for SetTarget {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.choose_target(parse_target(self.target)?);
+        session.choice_changed();
+        Ok(())
+    }
+}
+
+impl Handle for SetWave {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.document.source.wave = parse_wave(self.wave)?;
+        session.choice_changed();
+        Ok(())
+    }
+}
+
+impl Handle for SetReading {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.document.source.reading = serde_json::from_value(self.reading.into()).map_err(Failure::new)?;
+        session.source_changed();
+        Ok(())
+    }
+}
+
+impl Handle for PickEntry {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let (target, source) = (parse_target(self.target)?, &mut session.document.source);
+        if target.is_some() {
+            (source.target, source.wave) = (target, None);
+        }
+        source.entry = Some(self.name);
+        session
+            .document
+            .breakpoints
+            .retain(|breakpoint| !matches!(breakpoint, crate::document::Breakpoint::Program(_)));
+        session.forget_launch_entry();
+        session.choice_changed();
+        Ok(())
+    }
+}
+
+impl Handle for EditAsAssembly {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let code = session.code()?;
+        code.check("").map_err(Failure::new)?;
+        let program = code.program();
+        let source = Source {
+            name: session.document.source.name.clone(),
+            bytes: syntax::export(program).into(),
+            reading: None,
+            entry: code.choice.entry.clone().filter(|name| program.symbol(name).is_some()),
+            target: Some(program.target),
+            wave: Some(program.wave),
+        };
+        session.document.source = source;
+        session.text_revision += 1;
+        session.source_changed();
+        Ok(())
+    }
+}
+
+impl Handle for GetText {
+    fn handle(self, session: &mut Session) -> Result<Option<String>, Failure> {
+        Ok(session.text().map(str::to_owned))
+    }
+}
+
+impl Session {
+    /// Text that could not be read as code is still the user's to edit.
+    fn text(&self) -> Option<&str> {
+        match &self.opened.input {
+            Ok(input) => input.text(),
+            Err(_) => str::from_utf8(&self.document.source.bytes).ok().filter(|text| !text.contains('\0')),
+        }
+    }
+
+    fn chosen_entry(&self, code: &Code) -> Option<EntryView> {
+        let program = code.program();
+        let is_chosen = |entry: &&EntryView| match &code.choice.entry {
+            Some(name) => *name == entry.name || *name == entry.label,
+            None => program.symbols_at(code.loaded.entry).iter().any(|symbol| symbol.name == entry.name),
+        };
+        let is_for_target =
+            |entry: &&EntryView| entry.target.as_ref().is_none_or(|it| *it == program.target.to_string());
+        let mut named = self.opened.entries().iter().filter(is_chosen);
+        named.clone().find(is_for_target).or(named.next()).cloned()
+    }
+
+    fn describe_code(&self, code: &Code, view: &mut SourceView) {
+        let (program, problems) = (code.program(), &code.loaded.problems);
+        let candidates = self.opened.candidates(code.choice.entry.as_deref());
+        view.target_is_guess = self.document.source.target.is_none() && !candidates.is_empty();
+        view.likely_targets = candidates.iter().map(|candidate| candidate.target.to_string()).collect();
+        view.entry = self.chosen_entry(code);
+        view.wave = program.wave.lanes() as u32;
+        let (placed, unplaced): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.line > 0);
+        let text = code.input.text().unwrap_or_default();
+        view.diagnostic_count = placed.len();
+        view.diagnostics = placed.iter().take(MAX_DIAGNOSTICS).map(|problem| diagnostic(text, problem)).collect();
+        view.notes = unplaced.iter().map(|problem| clipped(&problem.message, MAX_MESSAGE).into()).collect();
+        if !code.has_errors() {
+            view.exports = EXPORTS.map(|(id, label)| Choice { id: id.into(), label: label.into() }).into();
+        }
+    }
+}
+
+impl Handle for GetSource {
+    fn handle(self, session: &mut Session) -> Result<SourceView, Failure> {
+        let (source, input) = (&session.document.source, session.opened.input.as_ref().ok());
+        let target = session.code.as_ref().map_or(source.target, |code| Some(code.program().target));
+        let has_wave = |wave: &WaveSize| target.is_some_and(|target| target.supports(*wave));
+        let readings = input.into_iter().flat_map(|input| [input.reading()].into_iter().chain(input.other_readings()));
+        let mut view = SourceView {
+            name: source.name.clone(),
+            text_revision: session.text_revision,
+            is_binary: session.text().is_none(),
+            is_assembly: input.is_none_or(|input| input.reading() == Reading::Assembly),
+            read_as: input.map(Input::description).unwrap_or_default().into(),
+            reading: source.reading.map(|reading| reading_choice(reading).id),
+            readings: readings.map(reading_choice).collect(),
+            target: target.map(String::from),
+            all_targets: Processor::all().iter().map(|processor| processor.name.into()).collect(),
+            wave: source.wave.or(target.map(Target::default_wave)).map_or(64, |wave| wave.lanes() as u32),
+            waves: [WaveSize::Wave32, WaveSize::Wave64]
+                .into_iter()
+                .filter(has_wave)
+                .map(|it| it.lanes() as u32)
+                .collect(),
+            entry_count: session.opened.entries().len(),
+            ..SourceView::default()
+        };
+        match &session.code {
+            Ok(code) => session.describe_code(code, &mut view),
+            Err(_) if source.bytes.trim_ascii().is_empty() => {}
+            Err(error) => view.error = Some(clipped(error, MAX_MESSAGE).into()),
+        }
+        Ok(view)
+    }
+}
+
+fn reading_choice(reading: Reading) -> Choice {
+    let label = match reading {
+        Reading::Assembly => "assembly",
+        Reading::InlineAsm => "inline asm strings",
+        Reading::Arrays => "arrays in source code",
+        Reading::HexWords => "hex, as 32-bit words",
+        Reading::HexBytes => "hex, as bytes in file order",
+        Reading::Listing => "a listing, by its words",
+        Reading::ListingText => "a listing, by its text",
+        Reading::Binary => "a code object, bundle or library",
+        Reading::Raw => "raw machine code",
+    };
+    Choice { id: serde_name(reading), label: label.into() }
+}
+
+/// Underlines no further than the end of the first line.
+fn diagnostic(text: &str, problem: &Problem) -> DiagnosticView {
+    let before = text.get(..problem.span.start).and_then(|before| before.rsplit(['\n', '\r']).next());
+    let marked = text.get(problem.span.clone()).and_then(|marked| marked.lines().next());
+    let [before, marked] = [before, marked].map(|part| part.unwrap_or_default().encode_utf16().count() as u32);
+    DiagnosticView {
+        is_error: problem.severity == Severity::Error,
+        line: problem.line,
+        column: before + 1,
+        end_line: problem.line,
+        end_column: before + 1 + marked,
+        message: clipped(&problem.message, MAX_MESSAGE).into(),
+        help: problem.help.clone(),
+    }
+}
+
+impl Handle for GetEntries {
+    fn handle(self, session: &mut Session) -> Result<EntriesView, Failure> {
+        let filter = self.filter.to_ascii_lowercase();
+        let matches = |entry: &&EntryView| {
+            let text = format!("{} {} {}", entry.label, entry.name, entry.target.as_deref().unwrap_or_default());
+            let text = text.to_ascii_lowercase();
+            filter.split_whitespace().all(|word| text.contains(word))
+        };
+        let entries: Vec<_> = session.opened.entries().iter().filter(matches).collect();
+        let shown = entries[row_window(&self.rows, entries.len())].iter().copied().cloned().collect();
+        Ok(EntriesView { total: entries.len(), entries: shown })
+    }
+}
+
+impl Handle for GetMnemonics {
+    fn handle(self, session: &mut Session) -> Result<Vec<String>, Failure> {
+        let chosen = session.document.source.target.map(|target| crate::isa::Isa::new(target, target.default_wave()));
+        let isa = session.code.as_ref().ok().map(|code| code.program().isa()).or(chosen).into_iter().flatten();
+        let mut names: Vec<_> = isa.flat_map(|isa| isa.samples()).map(|sample| sample.name()).collect();
+        names.dedup();
+        Ok(names.into_iter().map(str::to_owned).collect())
+    }
+}
+
+impl Handle for Export {
+    fn handle(self, session: &mut Session) -> Result<Download, Failure> {
+        let code = session.code()?;
+        code.check("").map_err(Failure::new)?;
+        let (program, mut bytes) = (code.program(), Vec::new());
+        let assembled = |output| batch::assembled(program, output).map_err(Failure::new);
+        match self.kind.as_str() {
+            "s" => bytes = syntax::export(program).into(),
+            "co" => bytes = assembled(Output::Elf)?,
+            "bin" => bytes = assembled(Output::Raw)?,
+            "hex" => bytes = assembled(Output::Hex)?,
+            "lst" => batch::write_listing(program, &code.listing(), &mut bytes).map_err(Failure::new)?,
+            kind => return Err(format!("there is no export `{kind}`").into()),
+        }
+        Ok(Download { name: session.file_name(&self.kind), bytes })
+    }
+}

@@ -1,0 +1,198 @@
+//! Between the machine's addresses and values, and the rows, regions and names that the user sees.
+
+use super::protocol::{Failure, Format, Place, RegionView};
+use super::rows::{Part, Site};
+use super::{Session, numbers::Numbers};
+use crate::debugger::{Debugger, Spot};
+use crate::isa::{File, Registers};
+
+use crate::machine::{CODE_BASE, HANDLER_BASE, Machine, Region, RegionKind};
+
+impl Site {
+    pub fn of_pc(pc: u64) -> Self {
+        let (part, base) = if pc >= HANDLER_BASE { (Part::Handler, HANDLER_BASE) } else { (Part::Program, CODE_BASE) };
+        Self { part, address: pc.wrapping_sub(base) }
+    }
+
+    pub fn pc(self) -> u64 {
+        self.address.wrapping_add(if self.part == Part::Handler { HANDLER_BASE } else { CODE_BASE })
+    }
+}
+
+impl Session {
+    pub(super) fn row_of_pc(&self, pc: u64) -> Option<usize> {
+        self.rows.row_of(Site::of_pc(pc))
+    }
+
+    /// In the editor's text.
+    pub(super) fn line_of(&self, site: Site) -> Option<u32> {
+        self.code.as_ref().ok().filter(|_| site.part == Part::Program)?.program().line_at(site.address)
+    }
+
+    /// "line 14", else the offset that the listing shows.
+    pub(super) fn whereabouts(&self, site: Site) -> String {
+        let offset = self.rows.row_of(site).and_then(|row| self.rows.view(row)).map(|row| row.address);
+        match (self.line_of(site), offset, site.part) {
+            (Some(line), ..) => format!("line {line}"),
+            (_, Some(offset), Part::Program) => format!("offset {offset}"),
+            (_, Some(offset), Part::Handler) => format!("offset {offset} of the trap handler"),
+            (_, None, _) => format!("{:#x}", site.pc()),
+        }
+    }
+}
+
+/// What the Memory panel can show.
+#[derive(Clone, Copy)]
+pub enum Area<'a> {
+    Global(&'a Region),
+    /// That of this wave's workgroup.
+    Lds(u64),
+    /// This wave's, one lane's after another's.
+    Scratch(u64),
+}
+
+impl<'a> Area<'a> {
+    /// The launch's buffers first.
+    pub fn all(debugger: &'a Debugger) -> impl Iterator<Item = Self> {
+        use RegionKind::*;
+        let (machine, wave) = (debugger.machine(), debugger.followed());
+        let of_kind = |kind| machine.regions().filter(move |region| region.kind == kind).map(Self::Global);
+        let own = [Self::Lds(wave), Self::Scratch(wave)].into_iter().filter(|area| area.size(machine) > 0);
+        let rest = [Variables, Constants, Runtime, Code].into_iter().flat_map(of_kind);
+        of_kind(Buffer).chain(of_kind(Arguments)).chain(own).chain(rest)
+    }
+
+    pub fn by_id(debugger: &'a Debugger, id: &str) -> Result<Self, Failure> {
+        Self::all(debugger).find(|area| area.id() == id).ok_or_else(|| format!("This launch has no `{id}`.").into())
+    }
+
+    /// The area of a spot in memory, and its offset there.
+    pub fn of(machine: &'a Machine, spot: Spot) -> Option<(Self, u64)> {
+        Some(match spot {
+            Spot::Register { .. } => return None,
+            Spot::Global { address, .. } => {
+                machine.region_at(address).map(|region| (Self::Global(region), address - region.address))?
+            }
+            Spot::Lds { wave, offset, .. } => (Self::Lds(wave), offset.into()),
+            Spot::Scratch { wave, lane, offset, .. } => {
+                (Self::Scratch(wave), u64::from(lane) * u64::from(machine.scratch_bytes()) + u64::from(offset))
+            }
+        })
+    }
+
+    /// A buffer's is its name. The others have a prefix, so that no buffer hides them.
+    pub fn id(self) -> String {
+        match self {
+            Self::Global(region) if region.kind == RegionKind::Buffer => region.name.to_string(),
+            Self::Global(region) => format!("@{}", region.name),
+            Self::Lds(_) => "@lds".into(),
+            Self::Scratch(_) => "@scratch".into(),
+        }
+    }
+
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Global(region) => &region.name,
+            Self::Lds(_) => "LDS",
+            Self::Scratch(_) => "scratch",
+        }
+    }
+
+    pub fn size(self, machine: &Machine) -> u64 {
+        match self {
+            Self::Global(region) => region.size,
+            Self::Lds(_) => machine.lds_bytes().into(),
+            Self::Scratch(_) => u64::from(machine.scratch_bytes()) * machine.isa().wave().lanes() as u64,
+        }
+    }
+
+    pub fn view(self, machine: &Machine) -> RegionView {
+        let (mut label, mut address, mut format, mut is_buffer) = (self.name().to_owned(), String::new(), None, false);
+        match self {
+            Self::Global(region) => {
+                (address, is_buffer) = (format!("{:#x}", region.address), region.kind == RegionKind::Buffer);
+                format = Format::from_label(region.element.name()).filter(|_| is_buffer);
+            }
+            Self::Scratch(_) => label = format!("scratch ({} bytes a lane)", machine.scratch_bytes()),
+            Self::Lds(_) => {}
+        }
+        let (id, bytes, format) = (self.id(), self.size(machine), format.unwrap_or_default());
+        RegionView { id, label, address, bytes, format, is_buffer, last_access: None }
+    }
+
+    /// `offset` must be inside the area.
+    pub fn spot(self, machine: &Machine, offset: u64, size: u32) -> Spot {
+        let (size, per_lane) = (size.min(8) as u8, u64::from(machine.scratch_bytes()).max(1));
+        match self {
+            Self::Global(region) => Spot::Global { address: region.address + offset, size },
+            Self::Lds(wave) => Spot::Lds { wave, offset: offset as u32, size },
+            Self::Scratch(wave) => {
+                Spot::Scratch { wave, lane: (offset / per_lane) as u8, offset: (offset % per_lane) as u32, size }
+            }
+        }
+    }
+}
+
+pub fn spot_of(debugger: &Debugger, place: &Place) -> Result<Spot, Failure> {
+    let machine = debugger.machine();
+    match *place {
+        Place::Register { wave, ref name, lane } => {
+            let registers: Registers = name.parse()?;
+            let lane = lane.filter(|_| registers.file != File::Scalar);
+            if wave >= machine.wave_count() || lane.is_some_and(|lane| lane as usize >= machine.isa().wave().lanes()) {
+                return Err(Failure::new("This launch has no such wave or lane."));
+            }
+            Ok(Spot::Register { wave, registers, lane: lane.map(|lane| lane as u8) })
+        }
+        Place::Memory { ref region, offset, bytes } => {
+            let area = Area::by_id(debugger, region)?;
+            if bytes == 0 || offset.saturating_add(bytes.into()) > area.size(machine) {
+                return Err(format!("{} has {} bytes.", area.name(), area.size(machine)).into());
+            }
+            Ok(area.spot(machine, offset, bytes))
+        }
+    }
+}
+
+pub fn place_of(machine: &Machine, spot: Spot) -> Option<Place> {
+    if let Spot::Register { wave, registers, lane } = spot {
+        return Some(Place::Register { wave, name: registers.to_string(), lane: lane.map(u32::from) });
+    }
+    Area::of(machine, spot).map(|(area, offset)| Place::Memory { region: area.id(), offset, bytes: spot.size() })
+}
+
+/// "v2 in lane 17", "out + 68".
+pub fn label_of(machine: &Machine, spot: Spot) -> String {
+    match spot {
+        Spot::Register { registers, lane: Some(lane), .. } => format!("{registers} in lane {lane}"),
+        Spot::Register { registers, .. } => registers.to_string(),
+        Spot::Global { address, .. } => pointer(machine, address).unwrap_or_else(|| format!("{address:#x}")),
+        Spot::Lds { offset, .. } => format!("LDS + {offset}"),
+        Spot::Scratch { lane, offset, .. } => format!("scratch + {offset} in lane {lane}"),
+    }
+}
+
+/// "x + 16", for an address in a region or just past its end, where loops stop.
+pub fn pointer(machine: &Machine, address: u64) -> Option<String> {
+    let region = machine.region_at(address).or_else(|| machine.region_at(address.checked_sub(1)?))?;
+    Some(format!("{} + {}", region.name, address - region.address))
+}
+
+/// Reads what [`pointer`] writes, or a region's name alone.
+pub fn parse_pointer(machine: &Machine, text: &str) -> Option<u64> {
+    let (name, offset) = text.rsplit_once('+').unwrap_or((text, "0"));
+    let region = machine.regions().find(|region| *region.name == *name.trim())?;
+    let offset = Numbers::new(Format::U64, machine.isa().family()).parse_packed(offset, 8).ok()?;
+    Some(region.address.wrapping_add(offset))
+}
+
+/// A value in hex, with the readings that are likely to be the meant one.
+pub fn readings(machine: &Machine, bits: u64, bytes: u32) -> String {
+    let show = |format| Numbers::new(format, machine.isa().family()).show(bits);
+    let (integer, float) = if bytes > 4 { (Format::I64, Format::F64) } else { (Format::I32, Format::F32) };
+    let is_plausible = (1e-12..1e12).contains(&Numbers::new(float, machine.isa().family()).value(bits).abs());
+    let reading = pointer(machine, bits)
+        .filter(|_| bytes > 4)
+        .unwrap_or_else(|| show(if is_plausible { float } else { integer }));
+    format!("{bits:#x} ({reading})")
+}

@@ -1,0 +1,204 @@
+//! The listing's rows: labels and instructions, through the program and then through the trap handler.
+
+mod arrows;
+mod search;
+mod tokens;
+
+use std::cell::OnceCell;
+
+use super::protocol::{Arrow, ListingRow, RowKind, Token, TokenKind};
+use super::text::{UPPER, push_hex};
+use crate::isa::{File, scalar};
+use crate::object::{Program, demangle};
+use crate::syntax::{Listing, Row, instruction::Substitutions};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Program,
+    Handler,
+}
+
+/// An address before loading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub part: Part,
+    pub address: u64,
+}
+
+/// How many registers of each file the code names.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Used {
+    pub sgprs: u16,
+    pub vgprs: u16,
+    pub agprs: u16,
+}
+
+/// The rows of one part.
+#[derive(Debug)]
+struct Stretch {
+    part: Part,
+    listing: Listing,
+    first_row: usize,
+    /// For each label, the number of the instruction that it stands before.
+    labelled: Vec<usize>,
+    /// The same labels' rows, counted from `first_row`.
+    label_rows: Vec<usize>,
+}
+
+enum Content<'a> {
+    Heading,
+    Label(&'a str),
+    Code(&'a Stretch, Row<'a>),
+}
+
+#[derive(Debug, Default)]
+pub struct Rows {
+    stretches: Vec<Stretch>,
+    arrows: OnceCell<Vec<Arrow>>,
+    used: OnceCell<Used>,
+    index: OnceCell<search::Index>,
+}
+
+impl Stretch {
+    fn new(part: Part, listing: Listing, first_row: usize) -> Self {
+        let labelled: Vec<_> = listing.labels().iter().map(|label| listing.index_of(label.0).unwrap_or(0)).collect();
+        let label_rows = labelled.iter().enumerate().map(|(label, instruction)| label + instruction).collect();
+        Self { part, listing, first_row, labelled, label_rows }
+    }
+
+    fn end(&self) -> usize {
+        self.first_row + self.listing.len() + self.labelled.len()
+    }
+
+    fn row_of(&self, address: u64) -> Option<usize> {
+        let index = self.listing.index_of(address)?;
+        Some(self.first_row + index + self.labelled.partition_point(|&labelled| labelled <= index))
+    }
+
+    fn content(&self, row: usize) -> Option<Content<'_>> {
+        let Some(row) = row.checked_sub(self.first_row) else { return Some(Content::Heading) };
+        match self.label_rows.binary_search(&row) {
+            Ok(label) => Some(Content::Label(&self.listing.labels()[label].1)),
+            Err(labels_before) => Some(Content::Code(self, self.listing.row(row - labels_before)?)),
+        }
+    }
+
+    /// As the listing shows it, with a label in place of a branch's distance.
+    fn print(&self, row: &Row<'_>, out: &mut String) -> bool {
+        let branch = row.branch_target().and_then(|target| self.listing.labels_at(target).next());
+        row.print(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, out)
+    }
+
+    /// Counted from the first instruction, as on the command line.
+    fn push_offset(&self, address: u64, out: &mut String) {
+        push_hex(out, address - self.listing.row(0).map_or(0, |first| first.address), 4, UPPER);
+    }
+}
+
+impl Rows {
+    pub fn new(program: Listing, handler: Option<&Program>) -> Self {
+        let program = Stretch::new(Part::Program, program, 0);
+        let handler = handler.map(|handler| Stretch::new(Part::Handler, Listing::new(handler), program.end() + 1));
+        Self { stretches: [program].into_iter().chain(handler).collect(), ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.stretches.last().map_or(0, Stretch::end)
+    }
+
+    fn content(&self, row: usize) -> Option<Content<'_>> {
+        self.stretches.iter().find(|stretch| row < stretch.end())?.content(row)
+    }
+
+    fn stretch(&self, part: Part) -> Option<&Stretch> {
+        self.stretches.iter().find(|stretch| stretch.part == part)
+    }
+
+    pub fn row_of(&self, site: Site) -> Option<usize> {
+        self.stretch(site.part)?.row_of(site.address)
+    }
+
+    /// The row's instruction, if it is neither a label nor a heading.
+    pub fn code(&self, row: usize) -> Option<(Site, Row<'_>)> {
+        match self.content(row)? {
+            Content::Code(stretch, code) => Some((Site { part: stretch.part, address: code.address }, code)),
+            Content::Heading | Content::Label(_) => None,
+        }
+    }
+
+    /// The row's instruction, or for a label the one that it names.
+    pub fn site_from(&self, row: usize) -> Option<Site> {
+        (row..self.len()).find_map(|row| self.code(row)).map(|(site, _)| site)
+    }
+
+    /// The row's instruction as plain text.
+    pub fn text(&self, row: usize) -> String {
+        let mut text = String::new();
+        if let Some(Content::Code(stretch, code)) = self.content(row) {
+            stretch.print(&code, &mut text);
+        }
+        text
+    }
+
+    /// All that does not depend on the source or on the run.
+    pub fn view(&self, row: usize) -> Option<ListingRow> {
+        let titled = |kind, text, token| ListingRow {
+            row,
+            kind,
+            tokens: vec![Token { text, kind: token }],
+            ..Default::default()
+        };
+        Some(match self.content(row)? {
+            Content::Heading => titled(RowKind::Heading, "Trap handler".into(), TokenKind::Plain),
+            Content::Label(name) => titled(RowKind::Label, demangle(name) + ":", TokenKind::Label(None)),
+            Content::Code(stretch, code) => code_view(row, stretch, &code),
+        })
+    }
+
+    pub fn used(&self) -> Used {
+        *self.used.get_or_init(|| {
+            let mut used = Used::default();
+            for row in self.stretches.iter().flat_map(|stretch| stretch.listing.rows()) {
+                for access in row.decoded.iter().flat_map(|instruction| instruction.accesses(row.vgpr_msb)) {
+                    let end = access.registers.indices().end;
+                    let count = match access.registers.file {
+                        File::Scalar if end > scalar::VCC => continue,
+                        File::Scalar => &mut used.sgprs,
+                        File::Vector => &mut used.vgprs,
+                        File::Accumulator => &mut used.agprs,
+                    };
+                    *count = end.max(*count);
+                }
+            }
+            used
+        })
+    }
+}
+
+fn push_words(code: &Row<'_>, out: &mut String) {
+    for (index, word) in code.words().enumerate() {
+        out.push_str(if index == 0 { "" } else { " " });
+        push_hex(out, word.into(), 8, UPPER);
+    }
+}
+
+fn code_view(row: usize, stretch: &Stretch, code: &Row<'_>) -> ListingRow {
+    let (mut view, mut text) = (ListingRow { row, ..Default::default() }, String::new());
+    stretch.push_offset(code.address, &mut view.address);
+    push_words(code, &mut view.words);
+    if !stretch.print(code, &mut text) {
+        (view.kind, view.note) = (RowKind::Data, code.problem());
+    }
+    let target = code.branch_target();
+    let label = target.and_then(|target| stretch.listing.labels_at(target).next());
+    // A label is the user's text, and is never cut into tokens.
+    match label.and_then(|label| Some((text.strip_suffix(label)?, label))) {
+        Some((rest, label)) => {
+            let kind = TokenKind::Label(target.and_then(|target| stretch.row_of(target)));
+            view.tokens = tokens::split(rest);
+            view.tokens.push(Token { text: demangle(label), kind });
+        }
+        None => view.tokens = tokens::split(&text),
+    }
+    view
+}

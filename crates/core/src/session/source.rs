@@ -1,0 +1,68 @@
+//! The page's input, with what is costly to find out about it.
+
+use std::cell::{OnceCell, RefCell};
+
+use super::{NO_PROGRAM, code::Code, protocol::EntryView};
+use crate::document::Source;
+use crate::input::{Candidate, Input, InputError, MAX_BYTES_IN_PAGE};
+use crate::object::demangle;
+
+pub struct Opened {
+    pub input: Result<Input, String>,
+    entries: OnceCell<Vec<EntryView>>,
+    /// The last ranking of targets, and the entry that it was for.
+    candidates: RefCell<Option<(Option<String>, Vec<Candidate>)>>,
+}
+
+impl Default for Opened {
+    fn default() -> Self {
+        Self { input: Err(NO_PROGRAM.into()), entries: OnceCell::new(), candidates: RefCell::default() }
+    }
+}
+
+impl Opened {
+    pub fn new(source: &Source) -> Self {
+        if source.bytes.trim_ascii().is_empty() {
+            return Self::default();
+        }
+        Self { input: Code::open(source, MAX_BYTES_IN_PAGE).map_err(|error| error.to_string()), ..Self::default() }
+    }
+
+    /// An entry that an edit has renamed is passed over, but not forgotten: the next keystroke may bring it back.
+    pub fn load(&self, source: &Source) -> Result<Code, String> {
+        let input = self.input.as_ref()?;
+        let code = match Code::guess(input.clone(), source) {
+            Err(InputError::NeedsChoice(_)) if source.entry.is_some() && input.text().is_some() => {
+                Code::guess(input.clone(), &Source { entry: None, ..source.clone() })
+            }
+            code => code,
+        };
+        code.map_err(|error| error.to_string())
+    }
+
+    pub fn named_targets(&self) -> Vec<crate::isa::Target> {
+        self.input.iter().flat_map(Input::targets).collect()
+    }
+
+    pub fn entries(&self) -> &[EntryView] {
+        self.entries.get_or_init(|| {
+            let entries = self.input.iter().flat_map(|input| input.entries(None)).enumerate();
+            let view = |(index, entry): (usize, crate::input::Entry)| EntryView {
+                index,
+                label: demangle(&entry.name),
+                name: entry.name,
+                target: entry.target.map(String::from),
+            };
+            entries.map(view).collect()
+        })
+    }
+
+    /// Empty if the input names its target.
+    pub fn candidates(&self, entry: Option<&str>) -> Vec<Candidate> {
+        let mut last = self.candidates.borrow_mut();
+        last.take_if(|last| last.0.as_deref() != entry);
+        let unnamed = self.input.iter().filter(|input| input.targets().is_empty());
+        let rank = || (entry.map(str::to_owned), unnamed.flat_map(|input| input.candidates(entry)).collect());
+        last.get_or_insert_with(rank).1.clone()
+    }
+}

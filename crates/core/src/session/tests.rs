@@ -1,0 +1,221 @@
+//! The session as the page uses it: every request goes through its JSON.
+
+use super::protocol::*;
+use super::{Handle, Session};
+use crate::debugger::tests::{EXCHANGE, EXCHANGE_LAUNCH, EXCHANGE_STEPS};
+
+impl Session {
+    pub(super) fn try_send<R: Handle>(&mut self, request: R) -> Result<R::Reply, Failure> {
+        self.answer(Message::request(request)).into_reply::<R>()
+    }
+
+    #[track_caller]
+    pub(super) fn send<R: Handle>(&mut self, request: R) -> R::Reply {
+        self.try_send(request).unwrap()
+    }
+
+    pub(super) fn with(text: &str, target: &str, launch: &str) -> Self {
+        let (mut session, target, launch) = (Self::default(), Some(target.into()), Some(launch.into()));
+        session.send(OpenExample { text: text.into(), target, launch, ..OpenExample::default() });
+        session
+    }
+
+    pub(super) fn settle(&mut self) -> Status {
+        while self.send(Advance { steps: 50 }).busy {}
+        self.send(GetStatus)
+    }
+
+    pub(super) fn go(&mut self, motion: Motion) -> Status {
+        self.send(Go { motion });
+        self.settle()
+    }
+
+    fn registers(&mut self, format: Format) -> RegistersView {
+        self.send(GetRegisters { format, rows: 0..300, lanes: 0..64 })
+    }
+
+    fn cells(&mut self, region: &str, cells: std::ops::Range<u64>) -> Vec<Cell> {
+        self.send(GetMemory { region: region.into(), format: Format::U32, cells }).cells
+    }
+}
+
+fn exchange() -> Session {
+    Session::with(EXCHANGE, "gfx900", EXCHANGE_LAUNCH)
+}
+
+fn text(row: &ListingRow) -> String {
+    row.tokens.iter().map(|token| &*token.text).collect()
+}
+
+#[test]
+fn with_no_program_every_view_is_empty_and_says_what_to_do() {
+    let mut session = Session::default();
+    assert!(session.send(GetStatus).message.unwrap().contains("paste"));
+    assert_eq!(session.send(GetSource).error, None);
+    assert_eq!(session.send(GetText).as_deref(), Some(""));
+    assert_eq!(session.send(GetListing { rows: 0..9 }).total, 0);
+    assert_eq!(session.send(GetWaves { workgroups: 0..9 }).wave_count, 0);
+    assert!(session.registers(Format::Hex).absent.is_some());
+    assert!(session.try_send(Go { motion: Motion::Step }).is_err());
+}
+
+#[test]
+fn the_listing_has_labels_arrows_lines_and_counts() {
+    let mut session = exchange();
+    assert_eq!(session.go(Motion::Run).step, EXCHANGE_STEPS);
+    let view = session.send(GetListing { rows: 5..17 });
+    let (label, branch) = (&view.rows[0], &view.rows[11]);
+    assert_eq!((text(label), label.kind), ("again:".into(), RowKind::Label));
+    assert_eq!((text(branch), branch.line, branch.count), ("s_cbranch_scc1 again".into(), Some(17), 12));
+    assert_eq!(view.arrows, [Arrow { from: 16, to: 6, column: 0 }]);
+    assert_eq!(session.send(FindLine { line: 6 }), Some(6));
+}
+
+#[test]
+fn search_counts_its_matches_and_wraps_around() {
+    let mut session = Session::with(EXCHANGE, "gfx900", r#"{"trap": {"handler": "none"}}"#);
+    let mut find = |from, backward| session.send(FindInListing { text: " S_Barrier".into(), from, backward }).unwrap();
+    assert_eq!(find(10, false), Found { row: 13, ordinal: 2, matches: 2 });
+    assert_eq!([find(14, false).row, find(12, true).row, find(0, true).row], [9, 9, 13]);
+}
+
+#[test]
+fn errors_are_placed_as_an_editor_counts_and_the_good_lines_stay_listed() {
+    let mut session = Session::with("s_nop 0\n/* 𝑥 */ s_branch nowhere\ns_endpgm", "gfx900", "{}");
+    let diagnostic = &session.send(GetSource).diagnostics[0];
+    assert_eq!((diagnostic.line, diagnostic.column, diagnostic.end_column), (2, 19, 26));
+    assert_eq!(text(&session.send(GetListing { rows: 0..1 }).rows[0]), "s_nop 0");
+    assert!(!session.send(GetStatus).can_run);
+}
+
+#[test]
+fn a_paste_of_several_arrays_opens_the_first_with_a_guessed_target() {
+    let mut session = Session::default();
+    let text = "uint32_t first[] = {0xbf800000, 0xbf810000};\nuint32_t second[] = {0x7e000281, 0xbf810000};";
+    session.send(SetText { text: text.into() });
+    let source = session.send(GetSource);
+    assert_eq!((source.entry.unwrap().name, source.entry_count, source.target_is_guess), ("first".into(), 2, true));
+    let found = session.send(GetEntries { filter: "SEC".into(), rows: 0..9 }).entries.remove(0);
+    session.send(PickEntry { name: found.name, target: found.target });
+    session.send(SetTarget { target: Some("gfx803".into()) });
+    session.send(EditAsAssembly);
+    assert!(session.send(GetText).unwrap().contains("v_mov_b32_e32 v0, 1"));
+    assert_eq!(session.send(Export { kind: "bin".into() }).bytes, [0x81, 0x02, 0x00, 0x7e, 0, 0, 0x81, 0xbf]);
+}
+
+#[test]
+fn registers_put_operands_first_and_mark_the_last_write() {
+    let mut session = exchange();
+    session.go(Motion::Seek(2));
+    let view = session.registers(Format::U32);
+    let names: Vec<_> = view.vectors.iter().map(|row| &*row.register.name).collect();
+    assert_eq!(names[..3], ["v2", "v1", "v0"]);
+    assert_eq!((&*view.vectors[1].values[5], view.vectors[1].just_written), ("20", u64::MAX));
+    assert!(view.vectors[0].register.next_writes && view.vectors[1].register.next_reads);
+    assert_eq!(view.scalars[8].pointer.as_deref(), Some("out + 0"));
+    assert_eq!(session.send(GetHover { register: "v3".into() }).unwrap().lines, ["lanes 0–63: 0x0 (0)"]);
+}
+
+#[test]
+fn an_edit_changes_the_result_and_is_marked_on_the_timeline() {
+    let mut session = exchange();
+    session.go(Motion::Seek(4));
+    let place = |name: &str, lane| Place::Register { wave: 0, name: name.into(), lane };
+    session.send(SetValue { place: place("v3", Some(1)), format: Format::U32, text: "1000".into() });
+    session.send(SetValue { place: place("s8", None), format: Format::Hex, text: "out + 4".into() });
+    session.go(Motion::Run);
+    // Lane 1's partner is 65, whose rounds give 68, 67 and 66.
+    assert_eq!(session.cells("out", 2..3)[0].value, "1201");
+    assert_eq!(session.send(GetTimeline)[0].label, "You set v3 in lane 1 to 0x3e8");
+}
+
+#[test]
+fn a_value_in_a_buffer_is_followed_back_through_first_inputs() {
+    let mut session = exchange();
+    session.go(Motion::Run);
+    let mut place = Place::Memory { region: "out".into(), offset: 20, bytes: 4 };
+    let mut story = Vec::new();
+    for input in [0, 1, 0, 0, 0] {
+        session.go(Motion::WhoWrote(place));
+        let mut origin = session.send(GetOrigin).unwrap();
+        story.push(origin.summary.split(", step").next().unwrap().to_owned());
+        place = origin.inputs.remove(input).place;
+    }
+    let expected = [
+        "out + 20 was written by lane 5 of wave 0 at line 20",
+        "v3 in lane 5 was written by lane 5 of wave 0 at line 13",
+        "v5 in lane 5 was written by lane 5 of wave 0 at line 11",
+        "LDS + 276 was written by lane 5 of wave 1 at line 8",
+        "v4 in lane 5 was written by lane 5 of wave 1 at line 7",
+    ];
+    assert_eq!(story, expected);
+}
+
+#[test]
+fn memory_marks_the_followed_waves_last_access() {
+    let mut session = exchange();
+    session.go(Motion::Run);
+    session.send(FollowWave { wave: 1 });
+    let touched: Vec<_> = session.cells("out", 63..65).iter().map(|cell| cell.touch).collect();
+    assert_eq!(touched, [None, Some(Touch::Written)]);
+    assert_eq!(session.send(GetRegions)[0].last_access, Some(256));
+    let map = session.send(GetHeatMap { region: "out".into(), format: Format::U32, points: 256 });
+    assert_eq!((&*map.low, &*map.high, map.levels[64], map.levels[63]), ("6", "387", Some(0), Some(255)));
+}
+
+#[test]
+fn a_wrong_launch_is_kept_until_it_is_mended() {
+    let mut session = exchange();
+    let mut form = session.send(GetLaunch).form.unwrap();
+    form.buffers[0].count = "lots".into();
+    session.send(SetLaunchForm { form: form.clone() });
+    let launch = session.send(GetLaunch);
+    assert!(launch.error.unwrap().contains("`count`"));
+    assert_eq!(launch.form, Some(form));
+    session.send(UploadBuffer { buffer: "out".into(), file_name: "in.bin".into(), bytes: vec![7; 1024] });
+    assert_eq!(session.send(DownloadRegion { region: "out".into() }).bytes, [7; 1024]);
+}
+
+#[test]
+fn a_link_and_a_saved_file_restore_the_step_the_stops_and_the_view() {
+    let mut session = exchange();
+    session.send(ToggleBreakpoint { row: 10 });
+    session.send(SetView { key: "tab".into(), value: Some("memory".into()) });
+    session.send(FollowWave { wave: 2 });
+    session.go(Motion::Step);
+    let status = session.go(Motion::Run);
+    let Link::Url(link) = session.send(GetLink { base: "https://example.org/#old".into() }) else { panic!("no link") };
+    let (mut from_link, mut from_file) = (Session::default(), Session::default());
+    let opened = [
+        from_link.send(OpenLink { link }),
+        from_file.send(OpenFile { name: "".into(), bytes: session.send(Save).bytes }),
+    ];
+    for (mut copy, opened) in [from_link, from_file].into_iter().zip(opened) {
+        let arrived = copy.settle();
+        assert_eq!((arrived.step, arrived.wave, arrived.warning), (status.step, status.wave, None));
+        assert_eq!(opened.view["tab"], "memory");
+        assert_eq!(copy.registers(Format::Hex), session.registers(Format::Hex));
+        assert_eq!(copy.send(GetStops), session.send(GetStops));
+    }
+}
+
+#[test]
+fn a_damaged_link_loses_no_work() {
+    let mut session = exchange();
+    let error = session.try_send(OpenLink { link: "#ws=AAAA".into() }).unwrap_err();
+    assert!(error.message.contains("damaged"));
+    assert_eq!(session.send(GetText).as_deref(), Some(EXCHANGE));
+}
+
+#[test]
+fn a_fault_leads_into_the_handler_and_names_its_line() {
+    let mut session =
+        Session::with("v_mov_b32 v1, 0\nv_mov_b32 v0, 0\nglobal_store_dword v[0:1], v0, off", "gfx900", "{}");
+    assert_eq!(session.go(Motion::Run).state, "halted");
+    let event = session.send(GetEvents { rows: 0..1 }).events.remove(0);
+    assert!(event.text.contains("line 3"), "{}", event.text);
+    session.go(Motion::Seek(event.step));
+    let row = session.go(Motion::Step).pc_row.unwrap();
+    assert!(row > 3 && session.send(GetListing { rows: 3..4 }).rows[0].kind == RowKind::Heading);
+    assert_eq!(session.send(GetWaves { workgroups: 0..1 }).workgroups[0].waves[0].state, WaveStateView::InHandler);
+}

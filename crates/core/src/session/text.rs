@@ -1,0 +1,63 @@
+//! Small helpers for text that is shown to the user.
+
+use std::borrow::Cow;
+
+/// With control characters made visible, so that a symbol's name cannot drive a terminal or start a new line.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars().map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it }).collect()
+}
+
+/// At most `limit` characters, by leaving out the middle.
+pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut starts = text.char_indices().map(|(at, _)| at);
+    match (starts.nth(limit / 2), starts.nth_back((limit / 2).saturating_sub(2)), starts.next()) {
+        (Some(head), Some(tail), Some(_)) => format!("{}…{}", &text[..head], &text[tail..]).into(),
+        _ => text.into(),
+    }
+}
+
+/// The word that stands for an enum's variant in JSON.
+pub fn serde_name(variant: impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().into()
+}
+
+/// `1,204`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// Appends at least `width` hex digits. Listings print millions, and this is several times as fast as `write!`.
+pub fn push_hex(out: &mut String, value: u64, width: u32, alphabet: &[u8; 16]) {
+    let digits = (64 - value.leading_zeros()).div_ceil(4).max(width);
+    out.extend((0..digits).rev().map(|digit| char::from(alphabet[(value >> (4 * digit)) as usize & 15] & 0x7f)));
+}
+
+pub const LOWER: &[u8; 16] = b"0123456789abcdef";
+pub const UPPER: &[u8; 16] = b"0123456789ABCDEF";
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_text_loses_its_middle() {
+        assert_eq!(clipped("größe", 6), "größe");
+        assert_eq!(clipped("0123456789", 6), "012…89");
+    }
+
+    #[test]
+    fn numbers_are_grouped_in_threes() {
+        assert_eq!([7, 1004, 58_000_112].map(grouped), ["7", "1,004", "58,000,112"]);
+    }
+
+    #[test]
+    fn escapes_do_not_reach_the_terminal() {
+        assert_eq!(printable("a\x1b[2J\nb"), "a\u{fffd}[2J\u{fffd}b");
+    }
+}
