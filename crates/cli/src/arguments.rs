@@ -1,0 +1,156 @@
+//! The commands and their flags. The comments are the `--help` text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use wavestep_core::{Target, WaveSize};
+
+/// Disassemble, assemble, run and rewrite AMD GPU machine code without a GPU.
+#[derive(Parser)]
+#[command(
+    name = "wavestep",
+    version,
+    after_help = "Exit status: 0 done; 1 wrong input, or the kernel did not complete; 2 wrong usage."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the instructions of any input.
+    Disasm(Disasm),
+    /// Assemble into a code object, raw bytes or hex.
+    Asm(Asm),
+    /// Run a kernel on the emulator.
+    Run(Run),
+    /// Decode the four words of a buffer descriptor.
+    Descriptor(Descriptor),
+    /// Print a link that opens the input in the page.
+    Link(Link),
+}
+
+impl Command {
+    pub fn wants_json(&self) -> bool {
+        match self {
+            Self::Disasm(Disasm { json, .. })
+            | Self::Asm(Asm { json, .. })
+            | Self::Run(Run { json, .. })
+            | Self::Descriptor(Descriptor { json, .. }) => *json,
+            Self::Link(_) => false,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A file, `-` for standard input, or a link. Its kind comes from its content; raw code must be named *.bin.
+    #[arg(value_name = "INPUT")]
+    pub path: PathBuf,
+    /// An LLVM processor name or target id, such as gfx942 or gfx90a:xnack+ [default: what the input says].
+    #[arg(long, short)]
+    pub target: Option<Target>,
+    /// Lanes in a wave [default: what the kernel descriptor says, else 64 before gfx10 and 32 from then on].
+    #[arg(long, value_name = "32|64", value_parser = wave_size)]
+    pub wave: Option<WaveSize>,
+    /// A kernel, symbol, label or array in the input.
+    #[arg(long, short, value_name = "NAME")]
+    pub entry: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Disasm {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print whole source, with descriptors and metadata, that assembles to the same program.
+    #[arg(long, conflicts_with = "json")]
+    pub source: bool,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Asm {
+    #[command(flatten)]
+    pub input: Input,
+    /// Write here, and not to standard output.
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// What to write [default: elf with -o, else hex].
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Print one JSON object, with each line's words and every error.
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    /// A loadable code object.
+    Elf,
+    /// The code's bytes.
+    Raw,
+    /// The code's words as text, one instruction to a line.
+    Hex,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub input: Input,
+    /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
+    #[arg(long, short, value_name = "FILE")]
+    pub launch: Option<PathBuf>,
+    /// Write each buffer's final bytes to DIR/NAME.bin.
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Report each wave's final registers.
+    #[arg(long)]
+    pub registers: bool,
+    /// Watch the run for bugs that an emulator would hide, and report them as findings.
+    #[arg(long)]
+    pub check: bool,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Descriptor {
+    /// An LLVM processor name, such as gfx942.
+    #[arg(long, short)]
+    pub target: Target,
+    /// The four words in hex, lowest first.
+    #[arg(required = true, num_args = 4, action = clap::ArgAction::Set, value_names = ["W0", "W1", "W2", "W3"], value_parser = word)]
+    pub words: Vec<u32>,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Link {
+    #[command(flatten)]
+    pub input: Input,
+    /// A launch file, which goes into the link with the files that it names.
+    #[arg(long, short, value_name = "FILE")]
+    pub launch: Option<PathBuf>,
+    /// Where the page is served.
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    pub base: String,
+    /// Write a saved file, which has no limit of a link's kind, in place of printing a link.
+    #[arg(long, value_name = "FILE", conflicts_with = "base")]
+    pub save: Option<PathBuf>,
+}
+
+fn wave_size(text: &str) -> Result<WaveSize, String> {
+    text.parse::<usize>().map_err(|_| "a wave has 32 or 64 lanes".to_owned())?.try_into()
+}
+
+fn word(text: &str) -> Result<u32, String> {
+    let digits = text.trim_end_matches(',').to_ascii_lowercase().replace('_', "");
+    u32::from_str_radix(digits.strip_prefix("0x").unwrap_or(&digits), 16)
+        .map_err(|_| "write a 32-bit word in hex, such as 0x00020000".into())
+}

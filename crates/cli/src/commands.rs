@@ -1,0 +1,103 @@
+//! What each command does.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use wavestep_core::session::batch::{self, Error, Job, Output, Style};
+
+use crate::arguments::{Asm, Command, Descriptor, Disasm, Format, Input, Link, Run};
+use crate::{files, terminal};
+
+/// Instructions between looks at the clock and at Ctrl-C.
+const SLICE: u64 = 1 << 18;
+
+pub fn execute(command: Command) -> Result<ExitCode, Error> {
+    let succeeded = match command {
+        Command::Disasm(arguments) => disasm(arguments).map(|()| true),
+        Command::Asm(arguments) => asm(arguments),
+        Command::Run(arguments) => run(arguments),
+        Command::Descriptor(arguments) => descriptor(&arguments).map(|()| true),
+        Command::Link(arguments) => link(arguments).map(|()| true),
+    }?;
+    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Refuses an input with errors, and prints its warnings.
+fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
+    let job = files::load(input, launch)?.checked()?;
+    job.problems().iter().for_each(terminal::report);
+    Ok(job)
+}
+
+fn disasm(arguments: Disasm) -> Result<(), Error> {
+    let job = load(arguments.input, None)?;
+    let style = match (arguments.json, arguments.source) {
+        (true, _) => Style::Json,
+        (_, true) => Style::Source,
+        _ => Style::Listing,
+    };
+    terminal::print(|out| job.write_disassembly(style, out))
+}
+
+fn asm(arguments: Asm) -> Result<bool, Error> {
+    let job = files::load(arguments.input, None)?;
+    let path = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
+    let output = match (arguments.format, &arguments.output) {
+        (Some(Format::Elf), _) | (None, Some(_)) => Output::Elf,
+        (Some(Format::Raw), _) => Output::Raw,
+        (Some(Format::Hex), _) | (None, None) => Output::Hex,
+    };
+    match path {
+        _ if job.has_errors() => {}
+        Some(path) => files::write(path, &job.assembled(output)?)?,
+        None if arguments.json => {}
+        None if output != Output::Hex && io::stdout().is_terminal() => {
+            return Err(Error::new("this format is binary, and standard output is a terminal: give -o FILE"));
+        }
+        None => job.assembled(output).and_then(|bytes| terminal::print(|out| out.write_all(&bytes)))?,
+    }
+    if arguments.json {
+        terminal::print(|out| job.write_assembly_json(out))?;
+    } else {
+        job.problems().iter().for_each(terminal::report);
+    }
+    Ok(!job.has_errors())
+}
+
+fn run(arguments: Run) -> Result<bool, Error> {
+    let job = load(arguments.input, arguments.launch.as_deref())?;
+    // Before the run, which may be long.
+    arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
+    let mut run = job.start(arguments.registers, arguments.check)?;
+
+    let (started, mut progress) = (Instant::now(), terminal::Progress::new());
+    while run.advance(SLICE) && progress.update(run.instructions()) {}
+    let seconds = started.elapsed().as_secs_f64();
+    drop(progress);
+
+    run.warning().iter().for_each(|warning| terminal::warn(warning));
+    if let Some(folder) = &arguments.out {
+        for name in run.buffer_names() {
+            files::write(&folder.join(files::buffer_file_name(&name)), &run.buffer(&name).unwrap_or_default())?;
+        }
+    }
+    terminal::print(|out| if arguments.json { run.write_json(seconds, out) } else { run.write_text(seconds, out) })?;
+    Ok(run.is_completed())
+}
+
+fn descriptor(arguments: &Descriptor) -> Result<(), Error> {
+    let text = batch::describe_descriptor(arguments.target, arguments.words[..].try_into()?, arguments.json);
+    terminal::print(|out| out.write_all(text.as_bytes()))
+}
+
+fn link(arguments: Link) -> Result<(), Error> {
+    let job = load(arguments.input, arguments.launch.as_deref())?;
+    if let Some(path) = &arguments.save {
+        return files::write(path, &job.saved_file()?);
+    }
+    let too_large = "this is too large for a link: `--save NAME.wavestep` writes a file that the page opens";
+    let link = job.link(&arguments.base).ok_or_else(|| Error::new(too_large))?;
+    terminal::print(|out| writeln!(out, "{link}"))
+}

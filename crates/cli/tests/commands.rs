@@ -1,0 +1,198 @@
+//! The command line as scripts use it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+/// A folder with a copy of the fixtures, in which commands run.
+struct Folder(TempDir);
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Outcome {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}{}", self.stdout, self.stderr))
+    }
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        for entry in fs::read_dir(FIXTURES).unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        fs::write(self.0.path().join(name), content).unwrap();
+        self
+    }
+
+    fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn words(&self, name: &str) -> Vec<u32> {
+        self.read(name).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavestep"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    #[track_caller]
+    fn succeed(&self, arguments: &str) -> Outcome {
+        let outcome = self.run(arguments);
+        assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
+        outcome
+    }
+}
+
+#[test]
+fn disasm_lists_offsets_words_and_text() {
+    let folder = Folder::new().with("in.txt", "7e0002ff 00001234 bf82fffd");
+    let expected = json!([
+        {"offset": 0, "words": ["0x7e0002ff", "0x00001234"], "text": "v_mov_b32_e32 v0, 0x1234"},
+        {"offset": 8, "words": ["0xbf82fffd"], "text": "s_branch 65533"},
+    ]);
+    assert_eq!(folder.succeed("disasm in.txt --target gfx900 --json").json()["instructions"], expected);
+}
+
+#[test]
+fn every_form_of_output_reads_back_as_the_same_code() {
+    let mut folder =
+        Folder::new().with("in.s", "top: v_mov_b32 v0, 0x1234\n.long 0xffffffff\ns_cbranch_scc0 top\ns_endpgm");
+    folder.succeed("asm in.s -t gfx900 -o in.co");
+    for printing in ["disasm in.co", "disasm in.co --source", "asm in.co"] {
+        let printed = folder.succeed(printing).stdout;
+        folder = folder.with("printed.txt", printed);
+        folder.succeed("asm printed.txt -t gfx900 --format raw -o out.bin");
+        assert_eq!(folder.words("out.bin"), [0x7e00_02ff, 0x1234, 0xffff_ffff, 0xbf84_fffc, 0xbf81_0000], "{printing}");
+    }
+}
+
+#[test]
+fn asm_reports_every_bad_line_lists_the_good_ones_and_writes_nothing() {
+    let folder = Folder::new().with("in.s", "s_nop 0\n  s_nopp 0\ns_endpgm\ns_branch nowhere");
+    let outcome = folder.run("asm in.s -t gfx900 -o out.co --json");
+    let lines =
+        |key: &str| outcome.json()[key].as_array().unwrap().iter().map(|it| it["line"].clone()).collect::<Value>();
+    assert_eq!((outcome.status, lines("errors")), (1, json!([2, 4])));
+    assert_eq!(outcome.json()["instructions"][1], json!({"line": 3, "offset": 4, "words": ["0xbf810000"]}));
+    assert!(!folder.0.path().join("out.co").exists());
+    assert!(folder.run("asm in.s -t gfx900").stderr.contains("--> in.s:2:3"));
+}
+
+#[test]
+fn errors_stay_short_and_cannot_drive_the_terminal() {
+    let line = format!("s_mov_b32 s0, \x1b[2J{}\n", "x".repeat(5000));
+    let outcome = Folder::new().with("in.s", line.repeat(100)).run("asm in.s -t gfx900");
+    assert!(outcome.status == 1 && outcome.stderr.len() < 20_000 && !outcome.stderr.contains('\x1b'));
+}
+
+#[test]
+fn failures_are_json_too_and_wrong_usage_is_status_2() {
+    let folder = Folder::new();
+    let outcome = folder.run("run missing.s --json");
+    assert_eq!((outcome.status, &outcome.json()["status"]), (1, &json!("error")));
+    assert_eq!(folder.run("run scale.s --wave 48").status, 2);
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new().with("in.bin", 0xbf80_0000_u32.to_le_bytes().repeat(20_000));
+    let mut child = folder.command("disasm in.bin -t gfx900").stdout(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_launch_file_of_version_1_runs() {
+    let folder = Folder::new();
+    let report = folder.succeed("run scale.s --launch v1.launch.json --out out --registers --json").json();
+    assert_eq!((&report["status"], &report["instructions"]), (&json!("completed"), &json!(9)));
+    assert_eq!(report["waves"][0]["registers"]["v1"][3], "0x30");
+    assert_eq!((folder.words("out/out.bin"), folder.read("out/ramp.bin")), (vec![9, 3, 6, 9, 48], vec![0, 1, 2]));
+}
+
+/// In both, the user stepped to the multiplication and set lane 1 of v1 to 100.
+#[test]
+fn a_link_and_a_saved_file_of_version_1_replay_their_edit() {
+    let folder = Folder::new();
+    for input in [&String::from_utf8(folder.read("v1.link")).unwrap(), "v1.link", "v1.wavestep"] {
+        folder.succeed(&format!("run {input} --out out"));
+        assert_eq!(folder.words("out/out.bin"), [9, 3, 300, 9, 48]);
+    }
+}
+
+#[test]
+fn a_link_carries_the_launch_and_its_files() {
+    let folder = Folder::new();
+    let link = folder.succeed("link scale.s --launch v1.launch.json --base https://example.org/tool/").stdout;
+    assert!(link.starts_with("https://example.org/tool/#"));
+    folder.succeed(&format!("run {link} --out out"));
+    assert_eq!(folder.read("out/source.bin"), folder.read("scale.s"));
+    assert!(folder.run(&format!("run {}", &link[..link.len() - 9])).stderr.contains("cut short"));
+}
+
+#[test]
+fn a_launch_error_shows_its_line() {
+    let folder = Folder::new().with("launch.json", "\u{feff}{\r\n  \"grid\": [4],\r\n  \"workgrop\": [4]\r\n}");
+    let stderr = folder.run("run scale.s --launch launch.json").stderr;
+    assert!(stderr.contains("unknown key `workgrop`") && stderr.contains("launch.json:3:"), "{stderr}");
+}
+
+#[test]
+fn a_buffers_name_cannot_lead_out_of_the_folder() {
+    let launch = r#"{"buffers": [{"name": "../up", "type": "u8", "values": [5]}]}"#;
+    let folder = Folder::new().with("in.s", "s_endpgm").with("launch.json", launch);
+    folder.run("run in.s -t gfx900 --launch launch.json --out out");
+    assert!(!folder.0.path().join("up.bin").exists());
+}
+
+#[test]
+fn a_kernel_that_does_not_complete_exits_1_with_its_events() {
+    let outcome = Folder::new().with("in.s", "s_nop 0\ns_trap 2\ns_endpgm").run("run in.s -t gfx900 --json");
+    let (report, event) = (outcome.json(), &outcome.json()["events"][0]);
+    assert_eq!((outcome.status, &report["status"]), (1, &json!("halted")));
+    assert_eq!([&event["kind"], &event["id"], &event["line"]], [&json!("trap"), &json!(2), &json!(2)]);
+}
+
+#[test]
+fn check_finds_a_load_that_its_descriptor_drops() {
+    let launch = r#"{"buffers": [{"name": "x", "count": 64}], "registers": {"s[8:9]": {"buffer": "x"}, "s10": 16, "s11": "0x20000"}}"#;
+    let source = "v_lshlrev_b32 v0, 2, v0\nbuffer_load_dword v1, v0, s[8:11], 0 offen\ns_waitcnt 0\ns_endpgm";
+    let folder = Folder::new().with("in.s", source).with("launch.json", launch);
+    let findings = &folder.succeed("run in.s -t gfx900 --launch launch.json --check --json").json()["findings"];
+    assert_eq!(
+        [&findings[0]["kind"], &findings[0]["line"], &findings[1]],
+        [&json!("out_of_range"), &json!(2), &Value::Null]
+    );
+}
+
+#[test]
+fn descriptor_names_the_fields() {
+    let fields = &Folder::new().succeed("descriptor -t gfx900 0x1000 00107000 0x40 0x20000 --json").json()["fields"];
+    assert_eq!(
+        [&fields["base_address"], &fields["stride"], &fields["num_records"]],
+        [&json!("0x700000001000"), &json!(16), &json!(64)]
+    );
+}
