@@ -10,19 +10,25 @@ const PATH = "/some/where";
 
 export interface Site {
   address: string;
+  /** The paths within the site that were sent whole, once for each time. */
+  sent: string[];
   close(): void;
 }
 
 export async function serve(folder: string): Promise<Site> {
   const files = sirv(folder, { dev: true, etag: true });
+  const sent: string[] = [];
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(`${PATH}/`)) return void response.writeHead(404).end();
-    request.url = request.url.slice(PATH.length);
+    const path = request.url.slice(PATH.length);
+    request.url = path;
+    response.on("finish", () => response.statusCode === 200 && sent.push(path));
     files(request, response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     address: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}/`,
+    sent,
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -15,7 +15,7 @@ use crate::{
 const ENTRIES: usize = 200;
 const TARGETS: usize = 4;
 const PROBLEMS: usize = 50;
-const HINT: &str = "Paste or drop assembly, hex, a C array, a listing, a code object or a whole library.";
+const HINT: &str = "Paste or drop assembly, hex, a C array,\na listing, a code object or a library.";
 
 #[component]
 pub fn Source() -> impl IntoView {

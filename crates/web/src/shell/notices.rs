@@ -4,12 +4,17 @@ use leptos::prelude::*;
 
 use crate::{
     app::{App, Notice},
-    kit::{Icon, IconButton, Note, Tone},
+    kit::{Icon, IconButton, Note, Tone, dom},
 };
 
 #[component]
 pub fn NoticeBoard() -> impl IntoView {
     let app = App::get();
+    // `boot.ts` sends this.
+    dom::listen(&window(), "wavestep-release", move |_: &web_sys::Event| {
+        let notice = Notice::info("release", "A new release of Wavestep is ready. Your work is kept.");
+        app.notices.show(notice.with_action("Reload", || _ = location().reload()));
+    });
     let notice = move |Notice { topic, text, is_error, action }| {
         let button = action.map(|(name, action)| {
             let act = move |_| {

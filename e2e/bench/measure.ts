@@ -1,0 +1,74 @@
+// Timing inside the page, so that the test runner's own delays do not count.
+
+import type { Page } from "@playwright/test";
+
+/** Prints a figure beside its budget. */
+export function report(name: string, value: number, unit: string, budget?: number): void {
+  const verdict = budget === undefined ? "" : `${value <= budget ? "within" : "OVER"} ${budget}`;
+  console.log(`${name.padEnd(64)}${value.toFixed(2).padStart(10)} ${unit.padEnd(4)}${verdict}`);
+}
+
+export function percentile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
+}
+
+/** A key press on the page, or text typed into a field and entered. */
+export type Input = { key: string; shiftKey?: boolean } | { field: string; text: string; event: "input" | "change" };
+
+/** Milliseconds from an input until each of these elements has changed its text to a match, and has been laid out. */
+export function timeUntil(page: Page, input: Input, selectors: string[], pattern = ""): Promise<number> {
+  return page.evaluate(
+    async ({ input, selectors, pattern }) => {
+      const texts = (): string[] => selectors.map((selector) => document.querySelector(selector)?.textContent ?? "");
+      const before = texts();
+      const isDone = (): boolean => texts().every((text, at) => text !== before[at] && new RegExp(pattern).test(text));
+      const start = performance.now();
+      if ("key" in input) {
+        dispatchEvent(new KeyboardEvent("keydown", input));
+      } else {
+        const field = document.querySelector(`[aria-label="${input.field}"]`) as HTMLInputElement;
+        field.value = input.text;
+        for (const name of new Set(["input", input.event])) field.dispatchEvent(new Event(name, { bubbles: true }));
+      }
+      await new Promise<void>((resolve) => {
+        const observer = new MutationObserver(() => isDone() && resolve(observer.disconnect()));
+        observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+      });
+      document.body.getBoundingClientRect();
+      const took = performance.now() - start;
+      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+      return took;
+    },
+    { input, selectors, pattern },
+  );
+}
+
+/** The times between frames, while a grid scrolls down from its middle by 60 pixels a frame. */
+export function scrollFrames(page: Page, grid: string): Promise<number[]> {
+  return page.getByRole("grid", { name: grid }).evaluate(async (list) => {
+    const stamps: number[] = [];
+    for (let frame = 0; frame <= 120; frame++) {
+      list.scrollTop = (list.scrollHeight / 2 + 60 * frame) % (list.scrollHeight - list.clientHeight);
+      stamps.push(await new Promise(requestAnimationFrame));
+    }
+    return stamps.slice(1).map((stamp, at) => stamp - (stamps[at] ?? 0));
+  });
+}
+
+/** The longest task of the page's thread during an action. The browser reports none under 50 ms, which gives 0. */
+export async function longestTask(page: Page, action: () => Promise<void>): Promise<number> {
+  const durations = await page.evaluateHandle(() => {
+    const seen: number[] = [];
+    const note = (list: PerformanceObserverEntryList) => seen.push(...list.getEntries().map((task) => task.duration));
+    new PerformanceObserver(note).observe({ type: "longtask" });
+    return seen;
+  });
+  await action();
+  return Math.max(0, ...(await durations.jsonValue()));
+}
+
+/** The size of the worker's WebAssembly memory, which never shrinks. */
+export async function workerMegabytes(page: Page): Promise<number> {
+  const size = "import('./worker.js').then((module) => module.default()).then((it) => it.memory.buffer.byteLength)";
+  return Number(await page.workers()[0]?.evaluate(size)) / 2 ** 20;
+}

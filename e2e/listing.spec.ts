@@ -1,0 +1,49 @@
+import { expect, test } from "./support/fixtures";
+import { longKernel } from "./support/kernels";
+
+test("the listing and the source lead to each other, and both show the PC", async ({ wavestep, page }) => {
+  await expect(page.locator(".cm-line.current")).toContainText("s_load_dwordx4");
+  await wavestep.editor.getByText("v_cmp_gt_u32").click();
+  await expect(wavestep.instruction("v_cmp_gt_u32")).toHaveAttribute("aria-selected", "true");
+  await wavestep.instruction("global_store_dword").getByText("global_store_dword").click();
+  await expect(page.locator(".cm-line.selected")).toContainText("global_store_dword");
+  await expect(page.locator(".cm-line.selected")).toBeInViewport();
+});
+
+test("a branch has an arrow, and its target is a link", async ({ wavestep }) => {
+  const arrow = (text: string) => wavestep.instruction(text).locator("path").first();
+  await expect(arrow("global_load_dword")).toHaveAttribute("d", /V20/);
+  await expect(arrow("s_load_dwordx4")).toHaveAttribute("d", "");
+  await wavestep.instruction("s_cbranch_execz").getByText("done").click();
+  await expect(wavestep.listing.getByRole("row", { selected: true })).toContainText(/done:|s_endpgm/);
+});
+
+test("a run stops at a breakpoint, and at the cursor", async ({ wavestep, page }) => {
+  await wavestep.toggleBreakpoint("v_cmp_gt_u32");
+  await wavestep.run("paused");
+  await expect(wavestep.nextInstruction).toContainText("v_cmp_gt_u32");
+  await expect(wavestep.instruction("v_lshl_add_u32")).toContainText("1×");
+  await (await wavestep.tab("Breakpoints")).getByRole("button", { name: "Remove the breakpoint" }).click();
+  await wavestep.instruction("global_store_dword").getByText("global_store_dword").click();
+  await page.keyboard.press("Control+F10");
+  await expect(wavestep.nextInstruction).toContainText("global_store_dword");
+});
+
+test("hovering a register shows its value and marks its other uses", async ({ wavestep, page }) => {
+  await wavestep.step(4);
+  await wavestep.instruction("v_cmp_gt_u32").getByText("s8", { exact: true }).hover();
+  await expect(page.getByRole("tooltip")).toContainText("100");
+  await expect(wavestep.instruction(/s_load_dword /).locator(".marked")).toHaveText("s8");
+});
+
+test("a long listing draws only what is on screen, and can be searched", async ({ wavestep, page }) => {
+  await wavestep.open("long.s", longKernel(20_000));
+  await page.getByRole("searchbox").fill("v1, 0x4e1");
+  await expect(page.getByRole("status", { name: "Matches" })).toHaveText("1 of 17");
+  await page.getByRole("searchbox").press("Shift+Enter");
+  await expect(wavestep.listing.getByRole("row", { selected: true })).toContainText("0x4e1f");
+  await expect(wavestep.instruction("0x4e1f")).toBeInViewport();
+  expect(await wavestep.listing.getByRole("row").count()).toBeLessThan(60);
+  await wavestep.listing.press("Home");
+  await expect(wavestep.nextInstruction).toBeInViewport();
+});
