@@ -89,6 +89,7 @@ impl Handle for GetStatus {
             wave: debugger.followed(),
             pc_row: site.and_then(|site| session.rows.row_of(site)),
             pc_line: site.and_then(|site| session.line_of(site)),
+            history_bytes: debugger.history_bytes(),
         })
     }
 }

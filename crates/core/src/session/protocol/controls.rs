@@ -22,7 +22,7 @@ messages! {
         pub furthest: u64,
         /// The run ends at `furthest`.
         pub end_is_known: bool,
-        /// A word or two: ready, paused, running, completed, halted, faulted, deadlock, limit, unsupported.
+        /// A word or two: not ready, ready, paused, running, completed, halted, faulted, deadlock, limit, unsupported.
         pub state: String,
         /// The run ended, and not by completing.
         pub is_failure: bool,
@@ -34,6 +34,8 @@ messages! {
         pub wave: u64,
         pub pc_row: Option<usize>,
         pub pc_line: Option<u32>,
+        /// What the snapshots for going back take.
+        pub history_bytes: usize,
     }
 
     /// Starts a motion in place of any other, and does a small slice of it.
