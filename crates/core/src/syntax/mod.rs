@@ -8,10 +8,11 @@ mod export;
 pub mod instruction;
 mod kernel_block;
 mod listing;
+mod pc_relative;
 mod yaml;
 
-pub use assembler::{Assembly, assemble, named_target, nearest, quote, target_of_triple};
-pub use cursor::Cursor;
+pub use assembler::{Assembly, Statements, assemble, named_target, nearest, quote, quoted_length};
+pub use cursor::{Cursor, is_name_byte};
 pub use diagnostic::{Diagnostic, Severity};
 pub use export::export;
 pub use listing::{Listing, Row};

@@ -7,8 +7,8 @@ use super::conditions::is_conditional;
 use super::expression::{name, unescape};
 use super::statements::Statements;
 use super::symbols::Term;
-use super::{Assembler, Flow, Origin, Outcome, expect_end, nearest, quote, target_of_triple, warning};
-use crate::object::SymbolKind;
+use super::{Assembler, Flow, Origin, Outcome, expect_end, nearest, quote, warning};
+use crate::object::{SymbolKind, target_of_triple};
 use crate::syntax::{Cursor, Diagnostic};
 
 /// Directives that change nothing that is loaded. All that start with `.cfi_` are among them.

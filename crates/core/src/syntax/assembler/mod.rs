@@ -29,8 +29,8 @@ use expression::Expressions;
 use finish::{Fixup, Slot};
 use kernel::{Open, PendingKernel};
 use macros::Macro;
-pub use preview::{named_target, target_of_triple};
-use statements::Statements;
+pub use preview::named_target;
+pub use statements::{Statements, quoted_length};
 use symbols::{Place, Symbols, Term};
 
 /// The name of a symbol that says where a section goes is this and the section's name.

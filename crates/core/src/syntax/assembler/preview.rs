@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use crate::isa::{Target, WaveSize};
+use crate::object::target_of_triple;
 
 /// The offset and the operand of each line that starts with `directive`.
 fn lines_with<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
@@ -15,25 +16,21 @@ fn lines_with<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = (
     })
 }
 
-/// The target in a name such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`, or code object version 3's `gfx906+xnack`.
-pub fn target_of_triple(triple: &str) -> Option<Target> {
-    let id = &triple[triple.find("gfx").or_else(|| triple.find("--").map(|at| at + 2))?..];
-    let processor = || id.split([':', '+']).next()?.parse().ok();
-    id.parse().ok().or_else(processor)
-}
-
 /// The target that the source's `.amdgcn_target` names.
 pub fn named_target(source: &str) -> Option<Target> {
     let directives = [".amdgcn_target", ".amd_amdgpu_isa", "amdhsa.target:"];
     directives.iter().find_map(|directive| target_of_triple(lines_with(source, directive).next()?.1))
 }
 
-/// Each kernel whose descriptor gives a wave size as a plain number.
+/// Each kernel whose descriptor gives a wave size as a plain number. Exported bare code says it with a symbol.
 pub fn kernel_waves(source: &str, target: Target) -> Vec<(String, WaveSize)> {
-    let sizes = [".amdhsa_wavefront_size32", "enable_wavefront_size32"].map(|directive| lines_with(source, directive));
+    let markers =
+        [(".amdhsa_wavefront_size32", "1"), ("enable_wavefront_size32", "1"), (".set .Lwavefront_size,", "32")];
+    let sizes = markers.map(|(directive, narrow)| lines_with(source, directive).map(move |line| (line, narrow)));
     let mut kernels = None;
-    let mut wave_of = |(at, operand): (usize, &str)| {
-        let wave = [("0", WaveSize::Wave64), ("1", WaveSize::Wave32)].into_iter().find(|it| it.0 == operand)?.1;
+    let mut wave_of = |((at, operand), narrow): ((usize, &str), &str)| {
+        let wave =
+            operand.parse::<u8>().ok().map(|_| if operand == narrow { WaveSize::Wave32 } else { WaveSize::Wave64 })?;
         let kernels: &Vec<_> = kernels.get_or_insert_with(|| lines_with(source, ".amdhsa_kernel").collect());
         let name = kernels[..kernels.partition_point(|kernel| kernel.0 < at)].last().map_or("", |kernel| kernel.1);
         target.supports(wave).then(|| (name.to_owned(), wave))

@@ -1,0 +1,261 @@
+//! Finds the code objects in a binary: the file itself, offload bundles, or whatever a host file has embedded.
+//!
+//! Host files are searched for the marks that bundles and code objects start with. So ELF, PE and COFF files,
+//! archives and core dumps are all read in one way, whichever section the compiler chose.
+
+use std::io::Read;
+use std::ops::{ControlFlow, Range};
+
+use memchr::memmem;
+
+use super::elf::{File, is_code_object};
+use super::{Bytes, ObjectError, target_of_triple};
+use crate::isa::Target;
+
+const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+const COMPRESSED: &[u8] = b"CCOB";
+const ELF: &[u8] = b"\x7fELF";
+const BITCODE: &[u8] = b"BC\xc0\xde";
+/// A bundle's table is at its start, and no larger than this.
+const MAX_TABLE: usize = 64 << 10;
+/// How many times the size limit all of a file's bundles may unpack to, one at a time.
+const MAX_TOTAL_FACTOR: u64 = 32;
+
+const ONLY_BITCODE: &str = "this holds LLVM bitcode or SPIR-V and no machine code, as objects built with -fgpu-rdc do: \
+    the machine code is made at the link step or at run time, so open the linked program or library";
+
+#[derive(Clone, Debug)]
+struct Compression {
+    is_zstd: bool,
+    size: usize,
+}
+
+/// A bundle, or a code object on its own.
+#[derive(Clone, Debug)]
+struct Pack {
+    data: Bytes,
+    compression: Option<Compression>,
+    /// With ranges in the unpacked data.
+    members: Vec<(Target, Range<usize>)>,
+}
+
+/// An index of code objects. Those that are compressed stay so until they are visited.
+#[derive(Clone, Debug, Default)]
+pub struct Container {
+    packs: Vec<Pack>,
+    pub description: &'static str,
+    /// What was found and cannot be used.
+    pub skipped: Vec<String>,
+    unpacked_total: u64,
+}
+
+impl Container {
+    /// What kind of binary starts with these bytes.
+    pub fn describe(bytes: &[u8]) -> Option<&'static str> {
+        let marks = [
+            (BUNDLE, "offload bundle"),
+            (COMPRESSED, "compressed offload bundle"),
+            (ELF, "host program or library"),
+            (b"MZ\x90", "Windows program or library"),
+            (b"MZx\0", "Windows program or library"),
+            (b"!<arch>\n", "static library"),
+            (b"!<thin>\n", "thin archive"),
+            (BITCODE, "LLVM bitcode"),
+        ];
+        let by_mark = marks.iter().find(|(mark, _)| bytes.starts_with(mark)).map(|&(_, name)| name);
+        if is_code_object(bytes) { Some("code object") } else { by_mark }
+    }
+
+    /// Adds all that `bytes` hold. No bundle may unpack to more than `max_bytes`.
+    pub fn add(&mut self, bytes: &Bytes, max_bytes: usize) -> Result<(), ObjectError> {
+        self.description = Self::describe(bytes).unwrap_or("binary file");
+        let finders = [BUNDLE, COMPRESSED, ELF].map(memmem::Finder::new);
+        let mut next = finders.each_ref().map(|finder| finder.find(bytes));
+        while let Some(at) = next.iter().flatten().copied().min() {
+            let size = match self.add_pack(bytes.slice(at..), max_bytes) {
+                Ok(size) => size,
+                Err(error) if at == 0 || self.skipped.len() > 1000 => return Err(error),
+                Err(error) => {
+                    self.skipped.push(format!("at offset {at:#x}, {error}"));
+                    None
+                }
+            };
+            let from = (at + size.unwrap_or(1)).min(bytes.len());
+            for (found, finder) in next.iter_mut().zip(&finders).filter(|(found, _)| found.is_some_and(|it| it < from))
+            {
+                *found = finder.find(&bytes[from..]).map(|offset| from + offset);
+            }
+        }
+        if self.packs.iter().all(|pack| pack.members.is_empty()) {
+            let is_cut = bytes.starts_with(ELF) && File::parse(bytes).is_err() && bytes.get(4) == Some(&2);
+            let cut = is_cut.then(|| "the ELF file is damaged or cut short: copy it again, in binary mode".into());
+            let is_bad_bundle = bytes.starts_with(BUNDLE) || bytes.starts_with(COMPRESSED);
+            let bad = (is_bad_bundle && self.packs.is_empty()).then(|| damaged_bundle().0);
+            let reason = self.skipped.first().cloned().or(cut).or(bad);
+            return Err(ObjectError(reason.unwrap_or_else(|| where_the_code_went(bytes).into())));
+        }
+        Ok(())
+    }
+
+    /// Returns the size of the pack at the start of `bytes`, or `None` if its mark is there by chance.
+    fn add_pack(&mut self, bytes: Bytes, max_bytes: usize) -> Result<Option<usize>, ObjectError> {
+        if bytes.starts_with(COMPRESSED) {
+            return self.add_compressed(bytes, max_bytes);
+        }
+        let (members, size) = if is_code_object(&bytes) {
+            let file = File::parse(&bytes)?;
+            (vec![(file.target()?, 0..file.size())], file.size())
+        } else {
+            let Some((mut members, size)) = self.read_table(&bytes, bytes.len())? else { return Ok(None) };
+            members.retain(|(_, range)| bytes[range.clone()].starts_with(ELF));
+            (members, size)
+        };
+        self.packs.push(Pack { data: bytes.slice(..size), compression: None, members });
+        Ok(Some(size))
+    }
+
+    fn add_compressed(&mut self, bytes: Bytes, max_bytes: usize) -> Result<Option<usize>, ObjectError> {
+        let mut fields = Fields(&bytes[COMPRESSED.len()..]);
+        let (Some(version @ 1..=3), Some(method @ 0..=1)) = (fields.number(2), fields.number(2)) else {
+            return Ok(None);
+        };
+        let width = if version == 3 { 8 } else { 4 };
+        let total = if version == 1 { Some(bytes.len() as u64) } else { fields.number(width) };
+        let (total, size, _hash) = (total, fields.number(width).ok_or_else(damaged_bundle)?, fields.number(8));
+        let start = bytes.len() - fields.0.len();
+        let total =
+            total.filter(|total| (start as u64..=bytes.len() as u64).contains(total)).ok_or_else(damaged_bundle)?;
+        self.unpacked_total = self.unpacked_total.saturating_add(size);
+        if size > max_bytes as u64 || self.unpacked_total > MAX_TOTAL_FACTOR * max_bytes as u64 {
+            return Err(ObjectError(format!("a bundle unpacks to more than the limit of {} MB", max_bytes >> 20)));
+        }
+        let (data, size) = (bytes.slice(start..total as usize), size as usize);
+        let compression = Compression { is_zstd: method == 1, size };
+        let table = compression.unpack(&data, size.min(MAX_TABLE))?;
+        let (members, _) = self.read_table(&table, size)?.ok_or_else(damaged_bundle)?;
+        self.packs.push(Pack { data, compression: Some(compression), members });
+        // Version 1 does not say where it ends.
+        Ok(Some(if version == 1 { start } else { total as usize }))
+    }
+
+    /// A plain bundle's members and size. `available` is how many bytes there are from its start.
+    fn read_table(&mut self, bytes: &[u8], available: usize) -> Result<Option<Table>, ObjectError> {
+        let Some(mut fields) = bytes.strip_prefix(BUNDLE).map(Fields) else { return Ok(None) };
+        let Some(count @ 1..=1000) = fields.number(8) else { return Ok(None) };
+        let (mut members, mut end) = (Vec::new(), BUNDLE.len());
+        for _ in 0..count {
+            let (offset, size, id) = fields.entry().ok_or_else(damaged_bundle)?;
+            let stop = offset.checked_add(size).filter(|&stop| stop <= available as u64).ok_or_else(damaged_bundle)?;
+            end = end.max(stop as usize);
+            match target_of_triple(&id) {
+                Some(target) if size > 0 => members.push((target, offset as usize..stop as usize)),
+                None if id.contains("gfx") => self.skipped.push(format!("the target of {id:.80?} is not known")),
+                _ => {}
+            }
+        }
+        Ok(Some((members, end)))
+    }
+
+    /// Each target once, in the order found.
+    pub fn targets(&self) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for &(target, _) in self.packs.iter().flat_map(|pack| &pack.members) {
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        targets
+    }
+
+    /// How many code objects there are for a target.
+    pub fn count(&self, target: Target) -> usize {
+        self.packs.iter().flat_map(|pack| &pack.members).filter(|member| member.0 == target).count()
+    }
+
+    /// Shows `visit` each code object for `target`, or for any, until it breaks.
+    pub fn visit(
+        &self,
+        target: Option<Target>,
+        visit: &mut dyn FnMut(Target, Bytes) -> ControlFlow<()>,
+    ) -> Result<(), ObjectError> {
+        for pack in &self.packs {
+            let wanted: Vec<_> = pack.members.iter().filter(|it| target.is_none_or(|target| it.0 == target)).collect();
+            let Some(needed) = wanted.iter().map(|(_, range)| range.end).max() else { continue };
+            let data = match &pack.compression {
+                Some(compression) => compression.unpack(&pack.data, needed)?.into(),
+                None => pack.data.clone(),
+            };
+            for (target, range) in wanted {
+                if !data[range.clone()].starts_with(ELF) {
+                    return Err(ObjectError(ONLY_BITCODE.into()));
+                }
+                if visit(*target, data.slice(range.clone())).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+type Table = (Vec<(Target, Range<usize>)>, usize);
+
+impl Compression {
+    /// The first `wanted` bytes.
+    fn unpack(&self, data: &[u8], wanted: usize) -> Result<Vec<u8>, ObjectError> {
+        let mut bytes = Vec::new();
+        if self.is_zstd {
+            let window = self.size.max(128 << 20) as u64;
+            let decoder = ruzstd::decoding::StreamingDecoder::new_with_max_window_size(data, window);
+            let mut decoder = decoder.map_err(|_| damaged_bundle())?.take(wanted as u64);
+            decoder.read_to_end(&mut bytes).map_err(|_| damaged_bundle())?;
+        } else {
+            bytes = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(data, wanted).or_else(|stop| {
+                let has_enough = stop.status == miniz_oxide::inflate::TINFLStatus::HasMoreOutput;
+                has_enough.then_some(stop.output).ok_or_else(damaged_bundle)
+            })?;
+        }
+        if bytes.len() == wanted { Ok(bytes) } else { Err(damaged_bundle()) }
+    }
+}
+
+/// Little-endian fields, one after the other.
+struct Fields<'a>(&'a [u8]);
+
+impl Fields<'_> {
+    fn number(&mut self, size: usize) -> Option<u64> {
+        Some(self.0.split_off(..size)?.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)))
+    }
+
+    /// A bundle member's offset, size and id.
+    fn entry(&mut self) -> Option<(u64, u64, String)> {
+        let (offset, size, length) = (self.number(8)?, self.number(8)?, self.number(8).filter(|&it| it < 1000)?);
+        Some((offset, size, String::from_utf8_lossy(self.0.split_off(..length as usize)?).into()))
+    }
+}
+
+fn damaged_bundle() -> ObjectError {
+    ObjectError("the offload bundle is damaged or cut short: copy it again, in binary mode".into())
+}
+
+fn where_the_code_went(bytes: &[u8]) -> &'static str {
+    let traces: [(&[u8], &str); 6] = [
+        (b"!<thin>\n", "a thin archive only names its members: open the object files themselves"),
+        (
+            b".rocm_kpack_ref",
+            "this library keeps its machine code in the .kpack archives beside it, which cannot be read here",
+        ),
+        (BITCODE, ONLY_BITCODE),
+        (b"amdgcnspirv", ONLY_BITCODE),
+        (
+            b".hip_fat",
+            "the section for GPU code is empty, as in a debug file: open the binary that this was split from",
+        ),
+        (b".nv_fatbin", "this holds code for NVIDIA GPUs, and none for AMD's"),
+    ];
+    let found = traces.iter().find(|(trace, _)| memmem::find(bytes, trace).is_some());
+    found.map_or(
+        "this binary holds no AMD GPU code; for bare machine code, name the file *.bin or read it as raw",
+        |it| it.1,
+    )
+}
