@@ -1,178 +1,163 @@
-//! Whatever was pasted or dropped becomes a [`Program`].
+//! Whatever was pasted or dropped becomes a [`Program`](crate::object::Program).
 //!
 //! [`Input::open`] finds out what the bytes are and what is inside. [`Input::load`] decodes only the part chosen.
 
-use std::ops::Range;
+mod arrays;
+mod binary;
+mod blob;
+mod crash;
+mod detect;
+mod extract;
+mod hex;
+mod inline_asm;
+mod listing;
+mod load;
+mod rank;
+mod source;
+mod text;
+mod tokens;
+mod types;
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use crate::isa::{Target, WaveSize};
-use crate::object::{Bytes, Program};
-use crate::syntax::Severity;
+use crate::isa::Target;
+use crate::object::{Bytes, Container};
+use crate::syntax::Diagnostic;
+use blob::Blob;
+use text::Text;
+pub use types::{Candidate, Choice, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};
 
 /// The largest input on the command line.
 pub const MAX_BYTES: usize = 1 << 30;
 /// The largest input in the page.
 pub const MAX_BYTES_IN_PAGE: usize = 256 << 20;
 
-/// A way to read the input. The user can force any of [`Input::other_readings`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Reading {
-    /// Assembly source.
-    Assembly,
-    /// The `asm("...")` statements of C or C++ source.
-    InlineAsm,
-    /// Arrays or byte strings in C, Python or Rust.
-    Arrays,
-    /// Hex, bare or in a dump, where each group of digits is one little-endian number.
-    HexWords,
-    /// Hex, bare or in a dump, where the bytes stand in file order.
-    HexBytes,
-    /// A disassembler's output, by its words where it has them.
-    Listing,
-    /// A disassembler's output, by its text.
-    ListingText,
-    /// An ELF code object, an offload bundle, or a host program, library or archive.
-    Binary,
-    /// Machine code and nothing else, as in a `.bin` file. It is never guessed.
-    Raw,
+/// What an input holds, before a target is known.
+#[derive(Debug)]
+enum Content {
+    Binary(Container),
+    /// Bare code: one run of it, or several with names.
+    Code(Vec<Blob>),
+    Sources(Vec<source::Source>),
+    InlineAsm(Vec<inline_asm::Statement>),
+    Listing(listing::Paste),
+    /// A crash dump that has registers and no code.
+    Nothing,
 }
 
-/// The user's choices. Each may be left open.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Choice {
-    pub target: Option<Target>,
-    pub wave: Option<WaveSize>,
-    /// A kernel, symbol, label or array.
-    pub entry: Option<String>,
+/// The result of one reading.
+#[derive(Debug)]
+struct Found {
+    content: Content,
+    reading: Reading,
+    description: &'static str,
+    /// With spans in the text.
+    diagnostics: Vec<Diagnostic>,
 }
 
-/// A kernel, function or array in the input.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// For [`Choice::entry`]. [`crate::object::demangle`] gives the name to show.
-    pub name: String,
-    pub target: Option<Target>,
-    /// In bytes, or 0 where that is not known before loading.
-    pub size: u64,
-}
-
-/// A target that bare code may be for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Candidate {
-    pub target: Target,
-    pub wave: WaveSize,
-    /// How many words or lines are no instruction on it.
-    pub invalid: usize,
-}
-
-/// A diagnostic, placed in the text as the user gave it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    pub severity: Severity,
-    /// From 1, or 0 if it is about no line.
-    pub line: u32,
-    /// In characters, from 1.
-    pub column: u32,
-    /// Byte offsets into [`Input::text`].
-    pub span: Range<usize>,
-    pub message: String,
-    pub help: Option<String>,
-}
-
-/// A register of a crash dump.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DumpedRegister {
-    /// In lower case: `s4`, `ttmp6`, `exec`, `pc`, `status`, `v0`.
-    pub name: String,
-    /// One value, or one for each lane.
-    pub values: Vec<u64>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    /// With errors among the problems, this holds the good lines.
-    pub program: Program,
-    /// Where to start: at the chosen entry, else at the first kernel, else at the first code.
-    pub entry: u64,
-    /// The addresses to list: the chosen function's, else all.
-    pub range: Range<u64>,
-    /// In order.
-    pub problems: Vec<Problem>,
-}
-
-impl Loaded {
-    pub fn errors(&self) -> impl Iterator<Item = &Problem> {
-        self.problems.iter().filter(|problem| problem.severity == Severity::Error)
+impl Found {
+    fn new(content: Content, reading: Reading, description: &'static str) -> Self {
+        Self { content, reading, description, diagnostics: Vec::new() }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum InputError {
-    /// The input names no target and none was chosen. The message lists the likely ones.
-    #[error("{0}")]
-    NeedsTarget(String),
-    /// The choice leaves several things open, or matches none. The message lists what is inside.
-    #[error("{0}")]
-    NeedsChoice(String),
-    #[error("{0}")]
-    Unreadable(String),
 }
 
 /// An input whose kind is known and whose contents are indexed. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Input {
-    reading: Reading,
+    found: Arc<Found>,
+    text: Option<Arc<Text>>,
+    registers: Arc<[DumpedRegister]>,
 }
 
 impl Input {
     /// `max_bytes` limits the input and whatever it unpacks to.
-    pub fn open(_bytes: Bytes, _forced: Option<Reading>, _max_bytes: usize) -> Result<Self, InputError> {
-        Err(InputError::Unreadable("reading input is not implemented".into()))
+    pub fn open(bytes: Bytes, forced: Option<Reading>, max_bytes: usize) -> Result<Self, InputError> {
+        if bytes.len() > max_bytes {
+            let (size, limit) = (bytes.len().div_ceil(1 << 20), max_bytes >> 20);
+            return Err(unreadable(format!("the input has {size} MB, and the limit is {limit} MB")));
+        }
+        let is_binary =
+            forced.map_or(Container::describe(&bytes).is_some(), |it| matches!(it, Reading::Binary | Reading::Raw));
+        let text = if is_binary { None } else { Text::decode(&bytes) };
+        let registers = text.as_ref().map(|text| crash::registers(text.clean())).unwrap_or_default();
+        let found = match &text {
+            _ if bytes.is_empty() => return Err(unreadable(detect::EMPTY)),
+            Some(text) => detect::read(text.clean(), forced, !registers.is_empty())
+                .and_then(|it| unwrap_binaries(it, max_bytes))?,
+            None if forced == Some(Reading::Raw) => {
+                Found::new(Content::Code(vec![Blob { bytes, ..Blob::default() }]), Reading::Raw, "raw machine code")
+            }
+            None => binary::open(&[bytes], max_bytes)?,
+        };
+        Ok(Self { found: Arc::new(found), text: text.map(Arc::new), registers: registers.into() })
     }
 
     pub fn reading(&self) -> Reading {
-        self.reading
+        self.found.reading
     }
 
     /// How it was read, in a few words: "C array", "xxd dump", "compressed offload bundle".
     pub fn description(&self) -> &'static str {
-        ""
+        self.found.description
     }
 
     /// The other readings that make sense to offer.
     pub fn other_readings(&self) -> Vec<Reading> {
-        Vec::new()
+        use Reading::*;
+        let for_text = [Assembly, HexWords, HexBytes, Arrays, InlineAsm, Listing, ListingText];
+        let all: &[Reading] = if self.text.is_some() { &for_text } else { &[Binary, Raw] };
+        all.iter().copied().filter(|&reading| reading != self.reading()).collect()
     }
 
     /// The input as text, unless it is binary.
     pub fn text(&self) -> Option<&str> {
-        None
+        self.text.as_deref().map(Text::original)
+    }
+
+    fn clean_text(&self) -> &str {
+        self.text.as_deref().map_or("", Text::clean)
     }
 
     /// The targets that the input names.
     pub fn targets(&self) -> Vec<Target> {
-        Vec::new()
+        match &self.found.content {
+            Content::Binary(container) => container.targets(),
+            Content::Sources(sources) => sources.iter().filter_map(|source| source.target).collect(),
+            Content::Listing(paste) => paste.target.into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// The arrays, kernels and functions inside: for one target, or for all.
-    pub fn entries(&self, _target: Option<Target>) -> Vec<Entry> {
-        Vec::new()
-    }
-
-    /// One target of each family, the likeliest first, for input that names none.
-    pub fn candidates(&self, _entry: Option<&str>) -> Vec<Candidate> {
-        Vec::new()
+    pub fn entries(&self, target: Option<Target>) -> Vec<Entry> {
+        // A target that is not inside has no entries, unless the input names none.
+        let named = target.map(|target| load::match_target(&self.targets(), target).unwrap_or(target));
+        match &self.found.content {
+            Content::Binary(container) => binary::entries(container, named),
+            Content::Code(blobs) => blobs.iter().filter_map(Blob::entry).collect(),
+            Content::Sources(sources) => source::entries(self.clean_text(), sources, named),
+            Content::Listing(paste) => paste.entries(self.clean_text()),
+            Content::InlineAsm(_) | Content::Nothing => Vec::new(),
+        }
     }
 
     /// The registers of a crash dump's first wave. There may be these and no code.
     pub fn registers(&self) -> &[DumpedRegister] {
-        &[]
+        &self.registers
     }
+}
 
-    pub fn load(&self, _choice: &Choice) -> Result<Loaded, InputError> {
-        Err(InputError::Unreadable("reading input is not implemented".into()))
+fn unreadable(message: impl ToString) -> InputError {
+    InputError::Unreadable(message.to_string())
+}
+
+/// A dump or an array may hold a whole code object or bundle.
+fn unwrap_binaries(found: Found, max_bytes: usize) -> Result<Found, InputError> {
+    let Content::Code(blobs) = &found.content else { return Ok(found) };
+    let files: Vec<_> =
+        blobs.iter().map(|blob| blob.bytes.clone()).filter(|it| Container::describe(it).is_some()).collect();
+    if files.is_empty() {
+        return Ok(found);
     }
+    Ok(Found { reading: found.reading, description: "binary file written in hex", ..binary::open(&files, max_bytes)? })
 }

@@ -11,7 +11,7 @@ mod listing;
 mod pc_relative;
 mod yaml;
 
-pub use assembler::{Assembly, Statements, assemble, named_target, nearest, quote, quoted_length};
+pub use assembler::{Assembly, Statements, assemble, lines_with, named_target, quote, quoted_length};
 pub use cursor::{Cursor, is_name_byte};
 pub use diagnostic::{Diagnostic, Severity};
 pub use export::export;

@@ -29,7 +29,7 @@ use expression::Expressions;
 use finish::{Fixup, Slot};
 use kernel::{Open, PendingKernel};
 use macros::Macro;
-pub use preview::named_target;
+pub use preview::{lines_with, named_target};
 pub use statements::{Statements, quoted_length};
 use symbols::{Place, Symbols, Term};
 

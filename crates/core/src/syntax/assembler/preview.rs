@@ -6,7 +6,7 @@ use crate::isa::{Target, WaveSize};
 use crate::object::target_of_triple;
 
 /// The offset and the operand of each line that starts with `directive`.
-fn lines_with<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+pub fn lines_with<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     memmem::find_iter(source.as_bytes(), directive).filter_map(move |at| {
         let before = source[..at].trim_end_matches([' ', '\t']);
         let after = &source[at + directive.len()..];

@@ -1,0 +1,159 @@
+//! Machine code in the arrays and byte strings of C, Python and Rust.
+
+use rustc_hash::FxHashSet;
+
+use super::blob::{Blob, BlobBuilder};
+use super::load::warning;
+use super::text::span_in;
+use super::tokens::{Kind, Token, Tokens};
+use super::{Content, Found, Reading, hex};
+use crate::syntax::escapes::unescape;
+use crate::syntax::{Diagnostic, quote};
+
+/// Words of a type, and the size that they give to an element. The first that is there decides.
+const SIZES: [(&str, usize); 4] = [
+    ("char u8 i8 uint8_t int8_t uint8 byte BYTE bytes bytearray", 1),
+    ("short u16 i16 uint16_t int16_t uint16", 2),
+    ("u64 i64 uint64_t int64_t uint64", 8),
+    ("u32 i32 uint32_t int32_t uint32 int uint unsigned DWORD UINT", 4),
+];
+
+/// What has been seen of the statement that an array is in.
+#[derive(Default)]
+struct Declaration<'a> {
+    name: Option<&'a str>,
+    size: Option<usize>,
+    /// The name is known: an `=` or a type's `:` has come.
+    is_named: bool,
+    is_assigned: bool,
+    in_brackets: bool,
+}
+
+impl<'a> Declaration<'a> {
+    fn note(&mut self, token: Token<'a>) {
+        match token.text {
+            "[" | "]" if token.kind == Kind::Mark => self.in_brackets = token.text == "[",
+            ";" | "{" | "}" if token.kind == Kind::Mark && !self.in_brackets => *self = Self::default(),
+            "=" if token.kind == Kind::Mark => (self.is_named, self.is_assigned) = (true, true),
+            ":" if token.kind == Kind::Mark => self.is_named = self.name.is_some() && !self.is_named,
+            word if token.kind == Kind::Word => {
+                let size = SIZES.iter().find(|(words, _)| words.split(' ').any(|known| known == word)).map(|it| it.1);
+                self.size = size.filter(|&size| size != 4 || self.size.is_none()).or(self.size);
+                if !self.is_named && !self.in_brackets && !word.starts_with(|first: char| first.is_ascii_digit()) {
+                    self.name = Some(word);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn read(text: &str) -> Option<Found> {
+    let (mut tokens, mut declaration) = (Tokens::new(text), Declaration::default());
+    let (mut blobs, mut names, mut previous) = (Vec::new(), FxHashSet::default(), None::<Token<'_>>);
+    while let Some(token) = tokens.next() {
+        // Python has no semicolons: a name and `=` at the start of a line begin a statement.
+        let starts_line = previous.is_some_and(|previous| previous.line < token.line);
+        if starts_line && token.kind == Kind::Word && tokens.peek().is_some_and(|next| next.is("=") || next.is(":")) {
+            declaration = Declaration::default();
+        }
+        let follows_name = previous.is_some_and(|it| it.kind == Kind::Word && !it.is("return"));
+        let may_open = match token.text {
+            "{" => true,
+            "[" => (declaration.is_assigned && !follows_name) || previous.is_none(),
+            "(" => previous.is_some_and(|previous| previous.is("=")),
+            _ => false,
+        };
+        let blob = match token.kind {
+            Kind::Mark if may_open => list(text, &mut tokens, declaration.size),
+            Kind::Bytes => Some(string(text, token, &mut tokens, unescape)),
+            Kind::Text if token.text.starts_with("\\x") => Some(string(text, token, &mut tokens, unescape)),
+            Kind::Word if token.text == "fromhex" && tokens.next_if(|it| it.is("(")).is_some() => {
+                tokens.next_if(Token::is_text).map(|first| string(text, first, &mut tokens, hex::pairs))
+            }
+            _ => None,
+        };
+        previous = Some(token);
+        let Some(blob) = blob else {
+            declaration.note(token);
+            continue;
+        };
+        let name = std::mem::take(&mut declaration).name.unwrap_or("code");
+        let name = if names.insert(name) { name.into() } else { format!("{name}_{}", blobs.len() + 1) };
+        blobs.push(Blob { name: Some(name), ..blob });
+    }
+    let description = if blobs.len() == 1 { "array" } else { "arrays" };
+    (!blobs.is_empty()).then(|| Found::new(Content::Code(blobs), Reading::Arrays, description))
+}
+
+/// A string and those that follow it.
+fn string<'a>(text: &'a str, first: Token<'a>, tokens: &mut Tokens<'a>, decode: fn(&[u8]) -> Vec<u8>) -> Blob {
+    let mut builder = BlobBuilder::default();
+    for token in std::iter::successors(Some(first), |_| tokens.next_if(|next| next.kind == first.kind)) {
+        builder.push(&decode(token.text.as_bytes()), token.line, span_in(text, token.text));
+    }
+    builder.finish()
+}
+
+fn integer(word: &str) -> Option<u64> {
+    let word = word.to_ascii_lowercase().replace('_', "");
+    let word = &word[..word.find(['u', 'l', 'i']).unwrap_or(word.len())];
+    let (digits, radix) = match word.as_bytes() {
+        [b'0', b'x', ..] => (&word[2..], 16),
+        [b'0', b'b', ..] => (&word[2..], 2),
+        [b'0', b'o', ..] => (&word[2..], 8),
+        [b'0', _, ..] => (word, 8),
+        _ => (word, 10),
+    };
+    u64::from_str_radix(digits, radix).ok()
+}
+
+fn element<'a>(tokens: &mut Tokens<'a>) -> Option<(i64, Token<'a>)> {
+    let is_negative = tokens.next_if(|token| token.is("-")).is_some();
+    let token = tokens.next_if(|token| token.kind == Kind::Word && integer(token.text).is_some())?;
+    integer(token.text).map(|value| (if is_negative { value.wrapping_neg() } else { value } as i64, token))
+}
+
+/// The numbers after an opening bracket, if it starts with one.
+fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Option<Blob> {
+    tokens.conditional = None;
+    let mut elements = vec![element(tokens)?];
+    let is_close = |token: &Token<'_>| token.is("}") || token.is("]") || token.is(")");
+    if tokens.peek().is_some_and(|next| !next.is(",") && !is_close(&next)) {
+        return None;
+    }
+    while tokens.next_if(|token| token.is(",")).is_some() {
+        let Some(next) = element(tokens) else { break };
+        elements.push(next);
+    }
+    let largest = elements.iter().map(|(value, _)| value.unsigned_abs()).max()?;
+    let size = size.unwrap_or(if largest <= 0xff {
+        1
+    } else if largest >> 32 == 0 {
+        4
+    } else {
+        8
+    });
+    let mut builder = BlobBuilder::default();
+    for (value, token) in elements {
+        builder.push(&value.to_le_bytes()[..size], token.line, span_in(text, token.text));
+        if size < 8 && value.unsigned_abs() >> (8 * size) != 0 {
+            let message = format!("{} does not fit an element of {size} bytes", quote(token.text));
+            builder.blob.diagnostics.push(Diagnostic::error(span_in(text, token.text), message));
+        }
+    }
+    let problem = match (tokens.next(), tokens.conditional) {
+        (_, Some(line)) => {
+            Some(Diagnostic::error(span_in(text, line), "the array depends on the preprocessor: keep one branch"))
+        }
+        (None, _) => {
+            Some(warning(builder.blob.end.clone(), "the array never closes: is its end cut off, or in a comment?"))
+        }
+        (Some(token), _) if is_close(&token) => None,
+        (Some(token), _) => {
+            Some(Diagnostic::error(span_in(text, token.text), "expected plain numbers with commas between them"))
+        }
+    };
+    builder.blob.diagnostics.extend(problem);
+    Some(builder.finish())
+}

@@ -1,0 +1,63 @@
+//! Chooses one code object among those of a binary.
+
+use std::ops::ControlFlow;
+
+use super::load::list;
+use super::{Content, Entry, Found, InputError, Reading, unreadable};
+use crate::isa::Target;
+use crate::object::{Bytes, Container, Program, demangle, is_called, list_functions, read_elf};
+
+pub fn open(files: &[Bytes], max_bytes: usize) -> Result<Found, InputError> {
+    let mut container = Container::default();
+    for file in files {
+        container.add(file, max_bytes).map_err(unreadable)?;
+    }
+    let description = container.description;
+    Ok(Found::new(Content::Binary(container), Reading::Binary, description))
+}
+
+/// Leaves out what cannot be read: loading it says why.
+pub fn entries(container: &Container, target: Option<Target>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    let _ = container.visit(target, &mut |target, bytes| {
+        let functions = list_functions(&bytes).into_iter().flatten();
+        entries.extend(functions.map(|(name, size)| Entry { name, target: Some(target), size }));
+        ControlFlow::Continue(())
+    });
+    entries
+}
+
+pub fn load(container: &Container, target: Target, entry: Option<&str>) -> Result<Program, InputError> {
+    let is_alone = container.count(target) == 1;
+    let (mut matches, mut names, mut failure) = (Vec::new(), Vec::new(), None);
+    let visited = container.visit(Some(target), &mut |_, bytes| {
+        let functions = if is_alone { Ok(Vec::new()) } else { list_functions(&bytes) };
+        let functions = functions.map_err(|error| failure = Some(error)).unwrap_or_default();
+        if is_alone || functions.iter().any(|(name, _)| Some(name.as_str()) == entry) {
+            matches = vec![bytes];
+            return ControlFlow::Break(());
+        }
+        // A source file without kernels leaves an empty code object.
+        let has_entry = functions.iter().any(|(name, _)| entry.is_none_or(|entry| is_called(name, entry)));
+        if has_entry && matches.len() < 2 {
+            matches.push(bytes);
+        }
+        names.extend(functions.into_iter().map(|(name, _)| name));
+        ControlFlow::Continue(())
+    });
+    visited.map_err(unreadable)?;
+    let inside = |names: &[String]| list(names.iter().map(|name| demangle(name)));
+    match (&matches[..], entry) {
+        ([bytes], _) => read_elf(bytes).map_err(unreadable),
+        ([], _) if names.is_empty() => {
+            Err(failure.map_or(unreadable(format!("there is no code for {target}")), unreadable))
+        }
+        ([], Some(entry)) => Err(super::load::no_such_entry(entry, &inside(&names))),
+        _ => {
+            names.retain(|name| entry.is_none_or(|entry| is_called(name, entry)));
+            let message =
+                format!("there are several code objects for {target}: choose an entry from {}", inside(&names));
+            Err(InputError::NeedsChoice(message))
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Ranks the targets that unmarked code may be for. A wrong one often decodes cleanly, so sense counts too.
+
+use rustc_hash::FxHashSet;
+
+use super::{Candidate, Content, Input};
+use crate::isa::{File, Format, Instruction, Registers, Role, Target, WaveSize, scalar};
+use crate::syntax::{Assembly, Listing, Severity};
+
+/// How much of the input is tried, in bytes.
+const SAMPLE: usize = 32 << 10;
+/// One of each family. Words that fit several are for the oldest: code for a newer chip nearly always shows it.
+const BY_AGE: &str =
+    "gfx700 gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250";
+/// Text that fits several is more likely for a chip in wide use.
+const BY_USE: &str =
+    "gfx942 gfx1100 gfx1200 gfx90a gfx950 gfx1030 gfx1250 gfx1150 gfx908 gfx906 gfx900 gfx1010 gfx803 gfx700";
+
+/// What each kind of oddity counts against a target.
+const INVALID: usize = 100;
+const BROKEN_STRUCTURE: usize = 20;
+const WRONG_MASK_WIDTH: usize = 5;
+const UNUSUAL: usize = 2;
+
+/// Parts of the names of instructions that compute kernels seldom have, and misread words often do.
+const UNUSUAL_NAMES: &str = "_f16 _u16 _i16 legacy interp movrel cmpx_ _clamp _wqm quadmask cdbg _fork _join _gpr_idx \
+    _nand _nor _xnor _absdiff _cmov ttrace perflevel setkill _cube _subrev_f _tru_ _cmp_f_ _cmp_t_";
+
+impl Input {
+    /// One target of each family, the likeliest first, for input that names none.
+    pub fn candidates(&self, entry: Option<&str>) -> Vec<Candidate> {
+        let has_words = match &self.found.content {
+            Content::Binary(_) | Content::Nothing => return Vec::new(),
+            Content::Listing(paste) => paste.has_words(),
+            content => matches!(content, Content::Code(_)),
+        };
+        let mut scored = Vec::new();
+        for target in if has_words { BY_AGE } else { BY_USE }.split(' ').filter_map(|name| name.parse::<Target>().ok())
+        {
+            let waves = [WaveSize::Wave32, WaveSize::Wave64].into_iter().filter(|&wave| target.supports(wave));
+            let built: Vec<_> = waves.filter_map(|wave| self.build(target, Some(wave), entry, SAMPLE).ok()).collect();
+            scored.extend(built.iter().map(judge).min_by_key(|(score, _)| *score));
+            // Macros can make a small source too much work to try on every target.
+            if built.iter().any(|assembly| assembly.program.lines.len() > 4 * SAMPLE) {
+                break;
+            }
+        }
+        scored.sort_by_key(|(score, _)| *score);
+        scored.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+}
+
+/// Lower is likelier.
+fn judge(Assembly { program, diagnostics }: &Assembly) -> (usize, Candidate) {
+    let errors = diagnostics.iter().filter(|problem| problem.severity == Severity::Error).count();
+    let (mut invalid, mut oddity) = (errors, BROKEN_STRUCTURE * (diagnostics.len() - errors));
+    let range = program.code_start()..program.code_start() + SAMPLE as u64;
+    let listing = Listing::of_range(program, range);
+    let mut reader = Reader { wave: program.wave, written: FxHashSet::default(), waiting: false, ends: false };
+    for row in listing.rows() {
+        match row.decoded {
+            Ok(instruction) if instruction.flaw().is_none() => oddity += reader.oddity(&instruction),
+            _ => invalid += 1,
+        }
+        let lands_inside = |target| listing.index_of(target).is_some() && !listing.starts_row(target);
+        oddity += BROKEN_STRUCTURE * usize::from(row.branch_target().is_some_and(lands_inside));
+    }
+    oddity += BROKEN_STRUCTURE * (usize::from(!reader.ends) + usize::from(reader.waiting && reader.ends));
+    (INVALID * invalid + oddity, Candidate { target: program.target, wave: program.wave, invalid })
+}
+
+/// Reads code from top to bottom, as a person would skim it.
+struct Reader {
+    wave: WaveSize,
+    written: FxHashSet<Registers>,
+    /// A load has had no wait after it.
+    waiting: bool,
+    ends: bool,
+}
+
+impl Reader {
+    fn oddity(&mut self, instruction: &Instruction) -> usize {
+        let name = instruction.name();
+        self.waiting = (self.waiting || name.contains("_load")) && !name.starts_with("s_wait");
+        self.ends |= ["s_endpgm", "s_setpc", "s_set_pc", "s_rfe"].iter().any(|end| name.starts_with(end));
+        let is_graphics =
+            matches!(instruction.format(), Format::Export | Format::Image | Format::Mtbuf | Format::LdsDirect);
+        let is_unusual = is_graphics || UNUSUAL_NAMES.split(' ').any(|part| name.contains(part));
+        // A trap handler returns to the PC that it was given, and the codes of those registers moved with gfx9.
+        let source = instruction.operand(Role::Src0).and_then(|operand| operand.registers());
+        let returns_astray = name.starts_with("s_rfe") && source.is_some_and(|pair| pair.first != scalar::TTMP0);
+        UNUSUAL * (usize::from(is_unusual) + self.unwritten_reads(instruction))
+            + WRONG_MASK_WIDTH * usize::from(self.has_wrong_mask_width(instruction))
+            + BROKEN_STRUCTURE * usize::from(returns_astray)
+    }
+
+    /// How many operands read a register that neither the launch nor an earlier instruction has set.
+    fn unwritten_reads(&mut self, instruction: &Instruction) -> usize {
+        let is_given = |register: Registers| match register.file {
+            File::Scalar => register.first < 16 || register.first >= scalar::VCC,
+            File::Vector => register.first < 3,
+            File::Accumulator => false,
+        };
+        let read = instruction.accesses(0).filter(|access| access.reads);
+        let count = read
+            .filter(|access| access.registers.each().any(|it| !is_given(it) && !self.written.contains(&it)))
+            .count();
+        self.written.extend(instruction.accesses(0).flat_map(|access| access.registers.each()));
+        count
+    }
+
+    /// Whether scalar code treats EXEC or VCC as having the other wave size.
+    fn has_wrong_mask_width(&self, instruction: &Instruction) -> bool {
+        let (name, is_wide) = (instruction.name(), self.wave == WaveSize::Wave64);
+        if name.contains("exec_b") {
+            return name.ends_with("b64") != is_wide;
+        }
+        let masks = instruction.operands().filter_map(|operand| operand.registers());
+        let mut masks = masks.filter(|it| it.file == File::Scalar && [scalar::EXEC, scalar::VCC].contains(&it.first));
+        name.starts_with("s_") && masks.any(|mask| (mask.count == 2) != is_wide)
+    }
+}

@@ -1,0 +1,108 @@
+//! Assembly source, which `hipcc -S` writes for several targets and the host in one file.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::detect::looks_like_mnemonic;
+use super::extract::Extract;
+use super::text::{count_lines, lines, offset_in};
+use super::{Content, Entry, Found, Reading};
+use crate::isa::{Target, WaveSize};
+use crate::object::target_of_triple;
+use crate::syntax::{Assembly, Diagnostic, Severity, assemble, lines_with, named_target};
+
+const START: &str = "__CLANG_OFFLOAD_BUNDLE____START__";
+const END: &str = "__CLANG_OFFLOAD_BUNDLE____END__";
+
+/// The part of the text that is for one target.
+#[derive(Debug)]
+pub struct Source {
+    pub target: Option<Target>,
+    range: Range<usize>,
+}
+
+pub fn read(text: &str) -> Found {
+    let starts: Vec<_> = memmem::find_iter(text.as_bytes(), START).chain([text.len()]).collect();
+    let bundled = |pair: &[usize]| {
+        let (id, body) = text[pair[0]..pair[1]].split_once('\n')?;
+        let start = offset_in(text, body);
+        Some(Source {
+            target: Some(target_of_triple(id.trim())?),
+            range: start..start + body.find(END).unwrap_or(body.len()),
+        })
+    };
+    let sources: Vec<_> = starts.windows(2).filter_map(bundled).collect();
+    if sources.is_empty() {
+        let whole = Source { target: named_target(text), range: 0..text.len() };
+        return Found::new(Content::Sources(vec![whole]), Reading::Assembly, "assembly");
+    }
+    Found::new(Content::Sources(sources), Reading::Assembly, "bundle of assembly")
+}
+
+/// Kernels, then the other functions.
+pub fn entries(text: &str, sources: &[Source], target: Option<Target>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for source in sources.iter().filter(|source| target.is_none() || sources.len() == 1 || source.target == target) {
+        let text = &text[source.range.clone()];
+        let kernels =
+            [".amdhsa_kernel", ".amdgpu_hsa_kernel"].into_iter().flat_map(|it| lines_with(text, it)).map(|it| it.1);
+        let functions = lines_with(text, ".type").filter_map(|(_, operands)| operands.strip_suffix("@function"));
+        let mut seen = rustc_hash::FxHashSet::default();
+        let names = kernels
+            .chain(functions)
+            .map(|name| name.trim_matches([' ', '\t', ',', '"']))
+            .filter(|name| seen.insert(*name));
+        entries.extend(names.map(|name| Entry { name: name.into(), target: source.target, size: 0 }));
+    }
+    entries
+}
+
+impl Source {
+    /// Reads whole lines, of at most `limit` bytes in all.
+    pub fn assemble(&self, text: &str, target: Target, wave: Option<WaveSize>, limit: usize) -> Assembly {
+        let mut own = &text[self.range.clone()];
+        if own.len() > limit {
+            own = &own[..memchr::memrchr(b'\n', &own.as_bytes()[..limit]).unwrap_or(0)];
+        }
+        if let Some(extract) = with_line_breaks_restored(text, own) {
+            let mut assembly = extract.assemble(text, target, wave);
+            let message = "the line breaks are missing, so a line was begun at each mnemonic, even in a comment";
+            assembly.diagnostics.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::error(0..0, message) });
+            return assembly;
+        }
+        let mut assembly = assemble(own, target, wave);
+        let (start, lines_before) = (self.range.start, count_lines(&text.as_bytes()[..self.range.start]));
+        for problem in &mut assembly.diagnostics {
+            problem.span = start + problem.span.start..start + problem.span.end;
+        }
+        for line in &mut assembly.program.lines {
+            line.line += lines_before;
+        }
+        assembly
+    }
+}
+
+/// For a paste that is one line with several instructions.
+fn with_line_breaks_restored(text: &str, own: &str) -> Option<Extract> {
+    let mut filled = lines(own).map(|(_, line)| line).filter(|line| !line.is_empty());
+    let line = filled.next().filter(|_| filled.next().is_none())?;
+    let (mut extract, mut previous, mut instructions, mut in_comment) = (Extract::default(), "", 0, false);
+    let mut start = offset_in(text, line);
+    for word in line.split_ascii_whitespace() {
+        let is_instruction =
+            looks_like_mnemonic(word) && !word.contains([',', '[']) && !previous.ends_with([',']) && previous != "::";
+        if is_instruction || (word.ends_with(':') && word != "::") {
+            let at = offset_in(text, word);
+            extract.push_line(&text[start..at], start..at);
+            start = at;
+        }
+        // One comment may well name a few instructions.
+        instructions += if in_comment { usize::from(is_instruction) } else { 3 * usize::from(is_instruction) };
+        in_comment |= word.contains(';') || word.contains("//") || word.contains("/*");
+        previous = word;
+    }
+    let end = offset_in(text, line) + line.len();
+    extract.push_line(&text[start..end], start..end);
+    (instructions >= 6).then_some(extract)
+}

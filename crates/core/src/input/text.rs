@@ -1,0 +1,150 @@
+//! The user's text, and a copy without what mail, chat and terminals added. Offsets are the same in both.
+
+use memchr::{memchr, memchr_iter, memmem};
+
+use super::Problem;
+use crate::syntax::Diagnostic;
+
+#[derive(Debug)]
+pub struct Text {
+    original: String,
+    clean: Option<String>,
+}
+
+impl Text {
+    /// `None` if the bytes are not text.
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        let start = &bytes[..bytes.len().saturating_sub(1).min(4096)];
+        if encoding_rs::Encoding::for_bom(bytes).is_none() && memchr(0, start).is_some() {
+            return None;
+        }
+        let original = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let mut clean = None;
+        for step in [plain_characters, without_colours, without_quoting, inside_fences] {
+            clean = step(clean.as_deref().unwrap_or(&original)).or(clean);
+        }
+        Some(Self { original, clean })
+    }
+
+    pub fn original(&self) -> &str {
+        &self.original
+    }
+
+    pub fn clean(&self) -> &str {
+        self.clean.as_deref().unwrap_or(&self.original)
+    }
+
+    /// Gives each diagnostic its line and column.
+    pub fn place(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Problem> {
+        diagnostics.sort_by_key(|problem| problem.span.start);
+        let boundary = |at: usize| {
+            (0..=at.min(self.original.len())).rev().find(|&at| self.original.is_char_boundary(at)).unwrap_or(0)
+        };
+        let (mut at, mut line, mut column) = (0, 1, 1);
+        let place = |Diagnostic { severity, span, message, help }| {
+            let span = boundary(span.start)..boundary(span.end.max(span.start));
+            let passed = &self.clean().as_bytes()[at..span.start];
+            if let Some(last) = memchr::memrchr(b'\n', passed) {
+                (at, line, column) = (at + last + 1, line + count_lines(passed), 1);
+            }
+            column += self.original[at..span.start].chars().count() as u32;
+            at = span.start;
+            Problem { severity, line, column, span, message, help }
+        };
+        diagnostics.into_iter().map(place).collect()
+    }
+}
+
+pub fn count_lines(text: &[u8]) -> u32 {
+    memchr_iter(b'\n', text).count() as u32
+}
+
+/// Each line without its end, and its offset.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    text.split('\n').map(move |line| (offset_in(text, line), line.trim_ascii_end()))
+}
+
+/// Where `part`, a slice of `text`, starts.
+pub fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr() as usize - text.as_ptr() as usize
+}
+
+pub fn span_in(text: &str, part: &str) -> std::ops::Range<usize> {
+    offset_in(text, part)..offset_in(text, part) + part.len()
+}
+
+fn blanks(count: usize) -> impl Iterator<Item = char> {
+    std::iter::repeat_n(' ', count)
+}
+
+/// This and the other steps return `None` if there is nothing to change.
+fn plain_characters(text: &str) -> Option<String> {
+    let has_old_line_ends = memchr(b'\n', text.as_bytes()).is_none() && text.contains('\r');
+    if text.is_ascii() && !has_old_line_ends && memchr::memchr3(0, 0x1a, 0x0c, text.as_bytes()).is_none() {
+        return None;
+    }
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        let plain = match character {
+            '\r' if has_old_line_ends => '\n',
+            '\u{2212}' | '\u{2010}'..='\u{2013}' => '-',
+            '“' | '”' => '"',
+            '‘' | '’' => '\'',
+            '\0' | '\x1a' | '\x0c' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => ' ',
+            _ if character.is_whitespace() && !character.is_ascii() => ' ',
+            _ => character,
+        };
+        // The blanks go outside quotes, and before a sign.
+        let padding = blanks(character.len_utf8() - plain.len_utf8());
+        if matches!(character, '”' | '’') {
+            out.extend([plain].into_iter().chain(padding))
+        } else {
+            out.extend(padding.chain([plain]))
+        }
+    }
+    Some(out)
+}
+
+fn without_colours(text: &str) -> Option<String> {
+    memchr(0x1b, text.as_bytes())?;
+    let mut pieces = text.split('\x1b');
+    let mut out = pieces.next()?.to_owned();
+    for piece in pieces {
+        let parameters = piece.bytes().take_while(|byte| byte.is_ascii_digit() || b"[;".contains(byte)).count();
+        let length = parameters + usize::from(piece[parameters..].starts_with(|it: char| it.is_ascii_alphabetic()));
+        out.extend(blanks(1 + length).chain(piece[length..].chars()));
+    }
+    Some(out)
+}
+
+/// Mail's `> `, and the shell command above a tool's output.
+fn without_quoting(text: &str) -> Option<String> {
+    let has = |start: &str| text.starts_with(&start[1..]) || memmem::find(text.as_bytes(), start.as_bytes()).is_some();
+    if !has("\n>") && !text.trim_start().starts_with("$ ") {
+        return None;
+    }
+    let mut out = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let rest = if line.starts_with('>') { line.trim_start_matches(['>', ' ']) } else { line };
+        let rest = if rest.starts_with("$ ") { &rest[rest.trim_end().len()..] } else { rest };
+        out.extend(blanks(line.len() - rest.len()).chain(rest.chars()));
+    }
+    Some(out)
+}
+
+/// Of Markdown, only what is between fences counts.
+fn inside_fences(text: &str) -> Option<String> {
+    memmem::find(text.as_bytes(), b"```")?;
+    let is_fence = |line: &str| line.trim_start().starts_with("```") && line.matches("```").count() == 1;
+    let fences = text.lines().filter(|line| is_fence(line)).count();
+    let mut inside = false;
+    let mut out = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        inside ^= is_fence(line);
+        // With one fence, it is not known on which side the code is.
+        let kept =
+            if (inside || fences < 2) && !is_fence(line) { line } else { &line[line.trim_end_matches('\n').len()..] };
+        out.extend(blanks(line.len() - kept.len()).chain(kept.chars()));
+    }
+    Some(out)
+}
