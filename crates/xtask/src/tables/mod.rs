@@ -1,4 +1,26 @@
-//! Generates the instruction tables by questioning LLVM 22.
+//! Generates the instruction tables by questioning LLVM 22: it finds a valid line for each form of each instruction
+//! (`samples`), changes one thing at a time to learn what the form takes (`form`), and writes that down (`render`).
+
+mod corrections;
+mod form;
+mod layout;
+mod line;
+mod llvm;
+mod modifiers;
+mod names;
+mod operands;
+mod render;
+mod samples;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+
+use form::{Chip, Form};
+use llvm::{Llvm, Oracle};
+use samples::Samples;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -7,6 +29,120 @@ pub struct Options {
     check: bool,
 }
 
+/// Processors that have the same instructions.
+struct InstructionSet {
+    processors: Vec<String>,
+    family: usize,
+    /// For each wave size, the default first.
+    samples: Vec<Samples>,
+    forms: Vec<Form>,
+    aliases: BTreeMap<String, String>,
+}
+
+impl InstructionSet {
+    fn name(&self) -> &str {
+        &self.processors[0]
+    }
+}
+
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    anyhow::bail!("the table generator is not implemented (check: {})", options.check)
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let folder = root.join("crates/core/src/isa/tables");
+    let llvm = Llvm::load(&root.join("target/tables"))?;
+    let encodings = std::fs::read_to_string(folder.join("encodings.txt"))?;
+
+    let mut sets = instruction_sets(&llvm)?;
+    let mnemonics: BTreeSet<String> =
+        sets.iter().flat_map(|set| set.samples[0].values()).map(|sample| sample.line.name().to_owned()).collect();
+    for set in &mut sets {
+        let oracles = oracles(&llvm, set.name());
+        set.forms = study(set, &oracles, &encodings).with_context(|| format!("on {}", set.name()))?;
+        set.aliases = samples::aliases(&oracles[0], &set.samples[0], &mnemonics);
+        eprintln!("{}: {} forms, {} aliases", set.processors.join(" "), set.forms.len(), set.aliases.len());
+    }
+
+    let names = names::study(&sets.iter().map(|set| oracles(&llvm, set.name()).remove(0)).collect::<Vec<_>>());
+    let (instructions, forms) = render::instructions_and_forms(&sets);
+    for (name, text) in [
+        ("instructions.txt", instructions),
+        ("forms.txt", forms),
+        ("aliases.txt", render::aliases(&sets)),
+        ("names.txt", render::names(&sets, &names)),
+    ] {
+        if options.check {
+            ensure!(std::fs::read_to_string(folder.join(name))? == text, "{name} is stale: run `cargo xtask tables`");
+        } else {
+            std::fs::write(folder.join(name), text)?;
+        }
+    }
+    Ok(())
+}
+
+/// LLVM at each wave size of the processor, the default first.
+fn oracles<'a>(llvm: &'a Llvm, processor: &str) -> Vec<Oracle<'a>> {
+    let features: &[&str] = match processor {
+        _ if processor.starts_with("gfx125") => &["+wavefrontsize32,+real-true16"],
+        _ if processor.starts_with("gfx10") => &["+wavefrontsize32", "+wavefrontsize64"],
+        _ if processor.starts_with("gfx1") => &["+wavefrontsize32,+real-true16", "+wavefrontsize64,+real-true16"],
+        _ => &[""],
+    };
+    features.iter().map(|features| llvm.open(processor, features)).collect()
+}
+
+fn instruction_sets(llvm: &Llvm) -> anyhow::Result<Vec<InstructionSet>> {
+    let help = Command::new("llvm-mc-22").args(["-triple=amdgcn", "-mcpu=help", "/dev/null"]).output()?;
+    let help = String::from_utf8(help.stderr)?;
+    let names =
+        help.lines().filter(|line| line.ends_with(" processor.")).filter_map(|line| line.split_whitespace().next());
+    let processors: BTreeSet<(usize, bool, &str)> =
+        names.filter_map(|name| Some((layout::family_of(name)?, name.contains("generic"), name))).collect();
+
+    let mut sets: Vec<InstructionSet> = Vec::new();
+    for (family, _, processor) in processors {
+        let oracles = oracles(llvm, processor);
+        let found = samples::find(&oracles[0]);
+        let bits =
+            |samples: &Samples| samples.iter().map(|(key, sample)| (*key, sample.assembled.bits)).collect::<Vec<_>>();
+        match sets.iter_mut().find(|set| set.family == family && bits(&set.samples[0]) == bits(&found)) {
+            Some(set) => set.processors.push(processor.into()),
+            None => sets.push(InstructionSet {
+                processors: vec![processor.into()],
+                family,
+                samples: std::iter::once(found).chain(oracles.get(1).map(samples::find)).collect(),
+                forms: Vec::new(),
+                aliases: BTreeMap::new(),
+            }),
+        }
+    }
+    Ok(sets)
+}
+
+fn study(set: &InstructionSet, oracles: &[Oracle<'_>], encodings: &str) -> anyhow::Result<Vec<Form>> {
+    let chip = Chip {
+        encodings: &layout::encodings(encodings, set.family),
+        aligns_vgprs: oracles[0].assemble("v_add_f64 v[1:2], v[4:5], v[6:7]").is_err(),
+        has_null: oracles[0].assemble("s_mov_b32 null, 0").is_ok(),
+    };
+    let mut forms = Vec::new();
+    let mut problems = Vec::new();
+    for (wave, samples) in set.samples.iter().enumerate() {
+        for (key, sample) in samples {
+            let in_all_sizes = set.samples.iter().all(|samples| samples.contains_key(key));
+            if wave > 0 && in_all_sizes {
+                continue;
+            }
+            match form::study(&oracles[wave], &chip, sample) {
+                Ok(mut form) => {
+                    form.flags.extend((!in_all_sizes).then(|| ["wave32", "wave64"][wave].into()));
+                    forms.push(form);
+                }
+                Err(problem) => problems.push(format!("`{}`: {problem}", sample.line)),
+            }
+        }
+    }
+    if !problems.is_empty() {
+        eprintln!("{} {}:\n{}", set.name(), problems.len(), problems[..problems.len().min(6)].join("\n"));
+    }
+    corrections::apply(&mut forms);
+    Ok(forms)
 }

@@ -1,0 +1,75 @@
+//! Forms that LLVM has twice, and what its descriptions get wrong about the registers that are read and written.
+
+use std::collections::BTreeSet;
+
+use super::form::Form;
+
+/// By the start of a mnemonic: the access of its first operand.
+const FIRST_OPERAND: [(&str, &str); 9] = [
+    // They keep the destination, or some of its bits.
+    ("s_cmov", "+"),
+    ("s_bitset", "+"),
+    ("s_addk", "+"),
+    ("s_mulk", "+"),
+    ("s_fmac", "+"),
+    ("v_cvt_pkaccum", "+"),
+    // LLVM lists the base of a relative write among the inputs.
+    ("s_movreld", "="),
+    ("v_movreld", "="),
+    ("v_movrelsd", "="),
+];
+
+fn set_first_access(form: &mut Form, access: &str) {
+    if let Some(operand) = form.operands.first_mut() {
+        *operand = format!("{access}{}", operand.trim_start_matches(['+', '=']));
+    }
+}
+
+pub fn apply(forms: &mut Vec<Form>) {
+    drop_whole_register_twins(forms);
+    merge_wave_sizes(forms);
+    for form in forms.iter_mut() {
+        if let Some((_, access)) = FIRST_OPERAND.iter().find(|(start, _)| form.name.starts_with(start)) {
+            set_first_access(form, access);
+        }
+    }
+    forget_lanes_that_dpp_keeps(forms);
+}
+
+/// LLVM calls a DPP destination an input because masked lanes keep their value. So do those that EXEC masks, so the
+/// tables say "read" only where the plain form reads it too.
+fn forget_lanes_that_dpp_keeps(forms: &mut [Form]) {
+    let reads_destination = |form: &Form| form.operands.first().is_some_and(|operand| operand.starts_with('+'));
+    let accumulating: BTreeSet<String> = (forms.iter())
+        .filter(|form| !form.encoding.contains(".dpp") && reads_destination(form))
+        .map(|form| form.name.clone())
+        .collect();
+    for form in forms.iter_mut().filter(|form| reads_destination(form) && !accumulating.contains(&form.name)) {
+        set_first_access(form, "=");
+    }
+}
+
+/// LLVM has each 16-bit instruction once for `v0.l` and once for `v0`. Our assembler reads `v0` as the low half.
+fn drop_whole_register_twins(forms: &mut Vec<Form>) {
+    let has_halves = |form: &Form| form.operands.iter().any(|operand| operand.contains("16:h"));
+    let key = |form: &Form| (form.name.clone(), form.encoding.clone());
+    let with_halves: BTreeSet<_> = forms.iter().filter(|form| has_halves(form)).map(key).collect();
+    forms.retain(|form| has_halves(form) || !with_halves.contains(&key(form)));
+}
+
+/// Forms that differ only in the width of VCC are one here.
+fn merge_wave_sizes(forms: &mut [Form]) {
+    let for_any_size = |form: &Form| Form {
+        flags: form.flags.iter().filter(|flag| !flag.starts_with("wave")).cloned().collect(),
+        ..form.clone()
+    };
+    let sized: Vec<Form> = forms.iter().filter(|form| **form != for_any_size(form)).cloned().collect();
+    for form in forms {
+        let plain = for_any_size(form);
+        if plain != *form
+            && sized.iter().any(|other| other != form && other.name == form.name && for_any_size(other) == plain)
+        {
+            *form = plain;
+        }
+    }
+}

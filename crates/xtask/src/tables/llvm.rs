@@ -1,0 +1,141 @@
+//! The installed LLVM 22, asked through `probe.cpp`.
+
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use libloading::Library;
+
+type Open = unsafe extern "C" fn(*const c_char, *const c_char) -> *mut c_void;
+type Ask = unsafe extern "C" fn(*mut c_void, *const c_char) -> *const c_char;
+
+pub struct Llvm {
+    open: Open,
+    names: Ask,
+    sample: Ask,
+    assemble: Ask,
+    describe: Ask,
+    disassemble: Ask,
+    _library: Library,
+}
+
+impl Llvm {
+    /// Compiles the probe into `folder` and loads it.
+    pub fn load(folder: &Path) -> anyhow::Result<Self> {
+        const ADVICE: &str = "the tables are generated from LLVM 22: install llvm-22-dev and clang-22";
+        let flags =
+            Command::new("llvm-config-22").args(["--cxxflags", "--ldflags", "--libs"]).output().context(ADVICE)?;
+        std::fs::create_dir_all(folder)?;
+        let path = folder.join("probe.so");
+        let compiled = Command::new("clang++-22")
+            .args(["-O1", "-shared", "-fPIC", concat!(env!("CARGO_MANIFEST_DIR"), "/src/tables/probe.cpp"), "-o"])
+            .arg(&path)
+            .args(String::from_utf8(flags.stdout)?.split_whitespace())
+            .status()
+            .context(ADVICE)?;
+        ensure!(compiled.success(), "probe.cpp did not compile; {ADVICE}");
+        // SAFETY: the library was just built from probe.cpp, which defines these functions with these types.
+        unsafe {
+            let library = Library::new(&path)?;
+            Ok(Self {
+                open: *library.get(b"probe_open")?,
+                names: *library.get(b"probe_names")?,
+                sample: *library.get(b"probe_sample")?,
+                assemble: *library.get(b"probe_assemble")?,
+                describe: *library.get(b"probe_describe")?,
+                disassemble: *library.get(b"probe_disassemble")?,
+                _library: library,
+            })
+        }
+    }
+
+    pub fn open(&self, processor: &str, features: &str) -> Oracle<'_> {
+        // SAFETY: both strings outlive the call.
+        let probe = unsafe { (self.open)(c_string(processor).as_ptr(), c_string(features).as_ptr()) };
+        Oracle { llvm: self, probe }
+    }
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text).expect("instruction text has no NUL")
+}
+
+/// LLVM set up for one processor and wave size.
+pub struct Oracle<'a> {
+    llvm: &'a Llvm,
+    probe: *mut c_void,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assembled {
+    /// LLVM's own number for this form of the instruction.
+    pub form: usize,
+    /// The first four words.
+    pub bits: u128,
+    pub words: usize,
+    /// As LLVM prints it.
+    pub text: String,
+}
+
+/// An operand in LLVM's `MCInstrInfo`.
+#[derive(Debug)]
+pub struct Described {
+    pub written: bool,
+    /// LLVM's operand type; `None` for an implicit register.
+    pub kind: Option<u32>,
+    /// The first register, like `vgpr8` or `vcc`.
+    pub register: String,
+    pub is_mask: bool,
+}
+
+impl Oracle<'_> {
+    fn ask(&self, function: Ask, question: &str) -> String {
+        // SAFETY: the probe is never freed, and its answer is copied before the next call.
+        unsafe { CStr::from_ptr(function(self.probe, c_string(question).as_ptr())).to_string_lossy().into_owned() }
+    }
+
+    /// LLVM's name for each form, by number. Those without an encoding have an empty name.
+    pub fn form_names(&self) -> Vec<String> {
+        self.ask(self.llvm.names, "").lines().map(String::from).collect()
+    }
+
+    pub fn sample(&self, form: usize) -> String {
+        tidy(&self.ask(self.llvm.sample, &form.to_string()))
+    }
+
+    pub fn assemble(&self, text: &str) -> Result<Assembled, String> {
+        let answer = self.ask(self.llvm.assemble, text);
+        let parse = || {
+            let (form, rest) = answer.split_once('\t')?;
+            let (hex, text) = rest.split_once('\t')?;
+            let bits = u128::from_str_radix(&format!("{hex:0<32.32}"), 16).ok()?.swap_bytes();
+            Some(Assembled { form: form.parse().ok()?, bits, words: hex.len() / 8, text: tidy(text) })
+        };
+        parse().ok_or(answer)
+    }
+
+    pub fn describe(&self, text: &str) -> Vec<Described> {
+        let _ = self.assemble(text);
+        let parse = |item: &str| match item.split(' ').collect::<Vec<_>>()[..] {
+            [access, kind, register, mask] => Some(Described {
+                written: access == "def",
+                kind: kind.parse().ok(),
+                register: register.split('_').next()?.to_lowercase(),
+                is_mask: mask == "1",
+            }),
+            _ => None,
+        };
+        self.ask(self.llvm.describe, "").split('\t').filter_map(parse).collect()
+    }
+
+    /// Never succeeds on gfx7.
+    pub fn disassemble(&self, bits: u128, words: usize) -> Option<String> {
+        let hex = format!("{:032x}", bits.swap_bytes());
+        Some(tidy(&self.ask(self.llvm.disassemble, &hex[..8 * words]))).filter(|text| !text.is_empty())
+    }
+}
+
+fn tidy(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(" ,", ",")
+}
