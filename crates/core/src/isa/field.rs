@@ -7,8 +7,6 @@ macro_rules! fields {
         pub enum Field { $($(#[$doc])* $variant,)* }
 
         impl Field {
-            pub const COUNT: usize = [$($name),*].len();
-
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
@@ -23,7 +21,10 @@ macro_rules! fields {
 fields! {
     Op "op",
     // Operands.
-    Vdst "vdst", Sdst "sdst", Src0 "src0", Src1 "src1", Src2 "src2", Simm16 "simm16", Literal "literal",
+    Vdst "vdst", Sdst "sdst", Src0 "src0", Src1 "src1", Src2 "src2", Src3 "src3", Simm16 "simm16", Literal "literal",
+    Scale0 "scale0", Scale1 "scale1", Attr "attr", Target "target",
+    Vaddr "vaddr", Vdata "vdata", Vdata1 "vdata1", Saddr "saddr", Sbase "sbase", Sdata "sdata", Srsrc "srsrc",
+    Ssamp "ssamp", Soffset "soffset", OffsetSgpr "offset_sgpr",
     // Vector ALU.
     Clamp "clamp",
     /// 1 to 3: times 2, times 4, halved.
@@ -51,4 +52,8 @@ fields! {
     Format "format",
     Glc "glc", Slc "slc", Dlc "dlc", Scc "scc", Sc0 "sc0", Sc1 "sc1", Nt "nt", Nv "nv", Th "th", Scope "scope",
     ScaleOffset "scale_offset",
+    // Images, interpolation and export.
+    Dmask "dmask", Dim "dim", Unorm "unorm", R128 "r128", A16 "a16", Lwe "lwe", Da "da", D16 "d16", High "high",
+    WaitExp "wait_exp", WaitVdst "wait_vdst", WaitVaVdst "wait_va_vdst", WaitVmVsrc "wait_vm_vsrc",
+    Done "done", Compr "compr", Vm "vm", RowEn "row_en",
 }

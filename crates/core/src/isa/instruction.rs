@@ -1,90 +1,11 @@
-//! A decoded instruction.
+//! A decoded instruction, and what can be asked of it.
 
-use super::{Family, Field, Operand, Registers, Role, Target, TargetError, WaveSize};
+use std::fmt;
 
-/// A target at one wave size: all that decoding and encoding depend on. It is cheap to copy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Isa {
-    target: Target,
-    wave: WaveSize,
-}
-
-impl Isa {
-    pub fn new(target: Target, wave: WaveSize) -> Result<Self, TargetError> {
-        if !target.supports(wave) {
-            return Err(TargetError::UnsupportedWave(target.name(), wave.lanes()));
-        }
-        Ok(Self { target, wave })
-    }
-
-    pub fn target(self) -> Target {
-        self.target
-    }
-
-    pub fn wave(self) -> WaveSize {
-        self.wave
-    }
-
-    pub fn family(self) -> Family {
-        self.target.family()
-    }
-
-    /// The instruction at the start of `code`. Like the hardware, this overlooks set bits that mean nothing.
-    pub fn decode(self, _code: &[u8]) -> Result<Instruction, DecodeError> {
-        Err(DecodeError::UnknownOpcode)
-    }
-
-    /// One sample instruction for each form of each mnemonic of the target, sorted by mnemonic.
-    pub fn samples(self) -> impl Iterator<Item = Instruction> {
-        std::iter::empty()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum DecodeError {
-    #[error("the code ends inside an instruction")]
-    Truncated,
-    #[error("no instruction of this target has this opcode")]
-    UnknownOpcode,
-    #[error("the {} field holds a value that this instruction does not take", .0.name())]
-    BadOperand(Field),
-}
-
-/// The encoding families of the manuals. gfx12's VBUFFER is `Mubuf` or `Mtbuf`, and its VIMAGE and VSAMPLE are `Image`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    Sop1,
-    Sop2,
-    Sopc,
-    Sopk,
-    Sopp,
-    Smem,
-    Vop1,
-    Vop2,
-    Vopc,
-    Vop3,
-    Vop3p,
-    Vopd,
-    Interp,
-    LdsDirect,
-    Ds,
-    Flat,
-    Global,
-    Scratch,
-    Mubuf,
-    Mtbuf,
-    Image,
-    Export,
-}
-
-/// The extra word that a vector ALU instruction may carry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extension {
-    None,
-    Sdwa,
-    Dpp16,
-    Dpp8,
-}
+use super::spec::{Immediate, Kind, Style};
+use super::{
+    Extension, Family, Field, File, Form, Format, Isa, Operand, Registers, Role, Special, Value, rules, scalar,
+};
 
 /// Registers that an instruction uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,74 +16,214 @@ pub struct Access {
 }
 
 /// An instruction's words and its row in the tables. Operands are read from the words on demand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Instruction {
-    words: [u32; 5],
-    length: u8,
+    pub(super) form: &'static Form,
+    /// The Y half of a VOPD pair.
+    pub(super) partner: Option<&'static Form>,
+    /// Zero after the instruction's end.
+    pub(super) words: [u32; 5],
+    pub(super) length: u8,
+}
+
+/// The first four words, in which all fields lie.
+#[inline]
+pub fn join(words: &[u32; 5]) -> u128 {
+    u128::from(words[0]) | u128::from(words[1]) << 32 | u128::from(words[2]) << 64 | u128::from(words[3]) << 96
 }
 
 impl Instruction {
     /// LLVM's mnemonic on this target, without `_e32`, `_e64`, `_dpp` or `_sdwa`. For VOPD, that of the X half.
     pub fn name(&self) -> &'static str {
-        ""
+        self.form.name
     }
+
+    pub fn form(&self) -> &'static Form {
+        self.form
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.form.shape.isa
+    }
+
     pub fn format(&self) -> Format {
-        Format::Sopp
+        self.form.shape.encoding.format
     }
+
     pub fn extension(&self) -> Extension {
-        Extension::None
+        self.form.shape.encoding.extension
     }
+
     pub fn words(&self) -> &[u32] {
         &self.words[..self.length.into()]
     }
+
     /// In bytes.
     pub fn size(&self) -> usize {
         4 * usize::from(self.length)
     }
-    /// In the order of the text, without those that are `off`.
-    pub fn operands(&self) -> impl Iterator<Item = Operand> + '_ {
-        std::iter::empty()
+
+    #[inline]
+    pub(crate) fn bits(&self) -> u128 {
+        join(&self.words)
     }
+
+    pub(super) fn set_bits(&mut self, bits: u128) {
+        for (index, word) in self.words[..4].iter_mut().enumerate() {
+            *word = (bits >> (32 * index)) as u32;
+        }
+    }
+
+    /// In the order of the text, without those that are `off`. For VOPD, those of the X half.
+    pub fn operands(&self) -> impl Iterator<Item = Operand> + use<> {
+        let this = *self;
+        let specs = this.form.shape.operands.iter();
+        specs.flat_map(move |spec| (0..this.parts(spec)).filter_map(move |part| this.read_operand(spec, part)))
+    }
+
     pub fn operand(&self, role: Role) -> Option<Operand> {
-        self.operands().find(|operand| operand.role == role)
+        self.read_operand(self.form.shape.operands.iter().find(|spec| spec.role == role)?, 0)
     }
+
     /// Whether this instruction takes the modifier.
-    pub fn takes(&self, _modifier: Field) -> bool {
-        false
+    pub fn takes(&self, modifier: Field) -> bool {
+        self.form.shape.modifier(modifier).is_some()
     }
+
     /// A modifier's raw bits, or 0 if the instruction does not take it.
-    pub fn modifier(&self, _modifier: Field) -> u32 {
-        0
+    pub fn modifier(&self, modifier: Field) -> u32 {
+        let raw = self.form.shape.modifier(modifier).map_or(0, |spec| spec.bits.read(self.bits()));
+        if modifier == Field::Fi && self.extension() == Extension::Dpp8 { raw >> 1 } else { raw }
     }
+
     /// A memory instruction's constant offset in bytes, sign-extended and scaled as the target does. For two-address DS
     /// instructions read `Offset0` and `Offset1` instead.
     pub fn offset(&self) -> i64 {
-        0
+        let shape = self.form.shape;
+        let extend = |raw: u32, width: u32, signed: bool| match signed {
+            true => i64::from(raw) << (64 - width) >> (64 - width),
+            false => i64::from(raw),
+        };
+        let as_modifier = shape.modifier(Field::Offset).map(|spec| {
+            extend(
+                spec.bits.read(self.bits()),
+                spec.bits.width(),
+                matches!(spec.style, Style::Offset { signed: true, .. }),
+            )
+        });
+        let as_operand = || {
+            shape.operands.iter().find_map(|spec| match spec.kind {
+                Kind::Immediate(Immediate::Offset { signed }) => {
+                    Some(extend(self.read_operand(spec, 0)?.constant()? as u32, spec.bits.width(), signed))
+                }
+                _ => None,
+            })
+        };
+        let unit = if self.format() == Format::Smem && self.isa().family() == Family::Gfx7 { 4 } else { 1 };
+        unit * as_modifier.or_else(as_operand).unwrap_or(0)
     }
+
     /// For a branch or call with a 16-bit distance: where it goes, in bytes from this instruction's start.
     pub fn branch_distance(&self) -> Option<i64> {
-        None
+        let is_branch = self.form.shape.operands.last()?.kind == Kind::Immediate(Immediate::Branch);
+        is_branch.then(|| 4 + 4 * i64::from(self.words[0] as i16))
     }
+
     /// The X and Y halves of a VOPD instruction, each with a name (`v_dual_add_f32`) and operands of its own.
     pub fn halves(&self) -> Option<[Instruction; 2]> {
-        None
+        let partner = self.partner?;
+        Some([self.form, partner].map(|form| Self { form, partner: None, ..*self }))
     }
+
+    /// Both halves were read from the same words, but only one may know of the literal.
+    pub(super) fn paired_with(&self, y: &Self) -> Self {
+        Self { form: self.form, partner: Some(y.form), ..*std::cmp::max_by_key(self, y, |half| half.length) }
+    }
+
+    /// The two halves of a VOPD pair, or else the instruction itself.
+    pub fn operations(&self) -> impl Iterator<Item = Instruction> + use<> {
+        let this = *self;
+        std::iter::once(self.form).chain(self.partner).map(move |form| Self { form, partner: None, ..this })
+    }
+
     /// Every register that is read or written, the implicit SCC, VCC, EXEC and M0 included, and both VOPD halves.
     /// `vgpr_msb` is the low byte of the last `s_set_vgpr_msb`.
-    pub fn accesses(&self, _vgpr_msb: u8) -> impl Iterator<Item = Access> + '_ {
-        std::iter::empty()
+    pub fn accesses(&self, vgpr_msb: u8) -> impl Iterator<Item = Access> + use<> {
+        let mask = self.isa().mask_dwords();
+        let access = move |operand: Operand| {
+            let registers = match operand.value {
+                Value::Registers(registers) if registers.file == File::Vector => {
+                    Registers { first: registers.first + operand.bank(vgpr_msb), ..registers }
+                }
+                Value::Registers(registers) => registers,
+                Value::Special(Special::Scc) => Registers::scalar(scalar::SCC, 1),
+                Value::Special(Special::Vccz) => Registers::scalar(scalar::VCC, mask),
+                Value::Special(Special::Execz) => Registers::scalar(scalar::EXEC, mask),
+                Value::Special(Special::LdsDirect) => Registers::scalar(scalar::M0, 1),
+                _ => return None,
+            };
+            Some(Access { registers, reads: operand.reads, writes: operand.writes })
+        };
+        self.operations()
+            .flat_map(move |half| half.operands().filter_map(access).chain(half.form.shape.implicit.iter().copied()))
     }
-    /// Each field of the encoding that this instruction uses, as (name, lowest bit, width).
+
+    /// Each field of the encoding that this instruction uses, as (name, lowest bit, width), from bit 0 up. A field in
+    /// several parts has an entry for each.
     pub fn bit_fields(&self) -> Vec<(&'static str, u32, u32)> {
-        Vec::new()
+        let mut owners = [""; 160];
+        for half in self.operations() {
+            let shape = half.form.shape;
+            let fixed = (0..128).filter(|bit| shape.encoding.fixed_mask >> bit & 1 == 1);
+            fixed.for_each(|bit| owners[bit] = "encoding");
+            let companions = |spec: &super::OperandSpec| {
+                [spec.bits, spec.neg, spec.abs, spec.sext, spec.high, spec.acc, spec.scalar]
+            };
+            let in_use = |field: &&super::encoding::FieldLayout| {
+                let is_operands = shape
+                    .operands
+                    .iter()
+                    .any(|spec| field.name.starts_with(spec.field.name()) && companions(spec).contains(&field.bits));
+                is_operands
+                    || field.significant
+                    || matches!(field.name, "op" | "en" | "nsa")
+                    || field.name.starts_with("vaddr") && self.format() == Format::Image
+            };
+            let fields = shape.encoding.fields.iter().filter(in_use).map(|field| (field.name, field.bits));
+            for (name, bits) in fields.chain(shape.modifiers.iter().map(|spec| (spec.name, spec.bits))) {
+                bits.runs().for_each(|(low, width)| owners[low as usize..(low + width) as usize].fill(name));
+            }
+        }
+        let tail = if self.format() == Format::Image { "addresses" } else { "literal" };
+        owners[32 * usize::from(self.form.shape.encoding.words)..8 * self.size()].fill(tail);
+
+        let mut low = 0;
+        let runs = owners.chunk_by(|a, b| a == b).map(|run| {
+            low += run.len() as u32;
+            (run[0], low - run.len() as u32, run.len() as u32)
+        });
+        runs.filter(|run| !run.0.is_empty()).collect()
     }
+
     /// Why this instruction has no text that assembles to the same words, if so: stray bits, or a broken rule such as
     /// the constant bus limit. A listing then shows its words as `.long`, with this reason.
     pub fn flaw(&self) -> Option<String> {
-        None
+        rules::check(self).err().map(|violation| violation.to_string()).or_else(|| super::encode::irregularity(self))
     }
-    /// The same instruction with other bits in one field.
-    pub fn with_field(&self, _field: Field, _bits: u32) -> Self {
-        *self
+
+    /// The same instruction with other bits in the field of one operand or modifier.
+    pub fn with_field(&self, field: Field, value: u32) -> Self {
+        let shape = self.form.shape;
+        let operand = shape.operands.iter().find(|spec| spec.field == field).map(|spec| spec.bits);
+        let bits = shape.modifier(field).map(|spec| spec.bits).or(operand).unwrap_or_default();
+        let mut changed = *self;
+        changed.set_bits(self.bits() & !bits.mask() | bits.place(value));
+        changed
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {:08x?}", self.name(), self.words())
     }
 }

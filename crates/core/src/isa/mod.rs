@@ -1,14 +1,38 @@
 //! Targets, encodings, the instruction tables, and what each instruction reads and writes.
+//!
+//! An [`Instruction`] is its words and a [`Form`]: a row of the tables in `tables/`. The form says where each operand and
+//! modifier lies, and `decode`, `encode` and `rules` all work from it.
 
+mod bits;
+mod decode;
+mod encode;
+mod encoding;
 mod field;
+mod form;
+pub mod image;
 mod instruction;
 pub mod layout;
 mod operand;
 mod register;
+mod rules;
+mod sample;
+mod set;
+mod source;
+mod spec;
+mod table;
 mod target;
 
+pub use decode::DecodeError;
+pub use encode::{Encoder, Refusal, Setting};
+pub use encoding::{Extension, Format};
 pub use field::Field;
-pub use instruction::{Access, DecodeError, Extension, Format, Instruction, Isa};
-pub use operand::{Operand, Role, Special, Type, Value};
+pub use form::{Form, Shape};
+pub use instruction::{Access, Instruction};
+pub use operand::{FIRST_INLINE_FLOAT, Operand, Role, Special, Type, Value, inline_bits, inline_integer};
 pub use register::{File, Registers, scalar};
+pub use rules::Violation;
+pub use set::Isa;
+pub use source::SPECIALS;
+pub use spec::{Class, Immediate, Kind, ModifierSpec, OperandSpec, Style};
+pub use table::{all_mnemonics, processors_with, synonyms};
 pub use target::{Family, Processor, Target, TargetError, WaveSize};

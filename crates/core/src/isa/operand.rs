@@ -110,6 +110,11 @@ pub struct Operand {
 }
 
 impl Operand {
+    /// What gfx1250's VGPR-MSB mode adds to this operand's register number.
+    pub fn bank(&self, vgpr_msb: u8) -> u16 {
+        self.msb_slot.map_or(0, |slot| 256 * u16::from(vgpr_msb >> (2 * slot) & 3))
+    }
+
     pub fn registers(&self) -> Option<Registers> {
         match self.value {
             Value::Registers(registers) => Some(registers),

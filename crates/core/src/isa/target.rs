@@ -76,7 +76,7 @@ const fn processor(name: &'static str, family: Family, machine: u8, version: [u8
     Processor { name, family, elf_machine: machine, version, supports_xnack: has.0, supports_sramecc: has.1 }
 }
 
-static PROCESSORS: [Processor; 50] = [
+static PROCESSORS: [Processor; Processor::COUNT] = [
     processor("gfx700", Family::Gfx7, 0x22, [7, 0, 0], NEITHER),
     processor("gfx701", Family::Gfx7, 0x23, [7, 0, 1], NEITHER),
     processor("gfx702", Family::Gfx7, 0x24, [7, 0, 2], NEITHER),
@@ -147,6 +147,13 @@ const CODE_NAMES: [(&str, &str); 13] = [
 ];
 
 impl Processor {
+    pub const COUNT: usize = 50;
+
+    /// Its place in [`Processor::all`].
+    pub fn index(&self) -> usize {
+        PROCESSORS.iter().position(|other| std::ptr::eq(self, other)).unwrap_or_default()
+    }
+
     pub fn all() -> &'static [Processor] {
         &PROCESSORS
     }

@@ -1,7 +1,28 @@
 //! One instruction to and from text, in LLVM's dialect.
+//!
+//! Reading has two steps: `arguments` cuts the text into operands and modifiers, and `bind` tries them on each form of
+//! the mnemonic. The files for one kind of operand or modifier hold both its reading and its printing.
+
+mod advice;
+mod arguments;
+mod bind;
+mod constants;
+mod counters;
+mod digits;
+mod immediates;
+mod modifiers;
+mod policy;
+mod print;
+mod registers;
+mod swizzle;
+#[cfg(test)]
+mod tests;
+
+pub use bind::parse;
+pub use print::{Substitutions, print};
 
 use super::{Cursor, Diagnostic};
-use crate::isa::{Instruction, Isa};
+use crate::isa::{self, Instruction, Isa};
 
 /// What an expression came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,34 +63,25 @@ pub struct Parsed {
     pub fixup: Option<Fixup>,
 }
 
-/// Reads the rest of a statement, from its mnemonic on, and enforces the target's rules.
-pub fn parse(_isa: Isa, cursor: Cursor<'_>, _evaluator: &mut dyn Evaluator) -> Result<Parsed, Diagnostic> {
-    Err(cursor.error("unknown instruction"))
+/// Stands in where a line has no symbols.
+struct NoSymbols;
+
+impl Evaluator for NoSymbols {
+    fn expression(&mut self, cursor: &mut Cursor<'_>, _: bool) -> Result<Evaluated, Diagnostic> {
+        Err(cursor.error("expected a register or a number"))
+    }
 }
 
-/// Reads a line that has no symbols, as tests and rewrite passes write them.
-pub fn parse_plain(_isa: Isa, text: &str) -> Result<Instruction, Diagnostic> {
-    Err(Cursor::new(text).error("unknown instruction"))
+/// Reads a line that has no symbols or expressions, as tests and rewrite passes write them.
+pub fn parse_plain(isa: Isa, text: &str) -> Result<Instruction, Diagnostic> {
+    parse(isa, Cursor::new(text), &mut NoSymbols).map(|parsed| parsed.instruction)
 }
 
 /// Whether any target has an instruction of this name, with or without its suffix.
-pub fn is_mnemonic(_word: &str) -> bool {
-    false
+pub fn is_mnemonic(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    isa::all_mnemonics().binary_search(&bind::split_suffix(&word).0).is_ok()
 }
-
-/// Text to use in place of numbers.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Substitutions<'a> {
-    /// For a branch's distance.
-    pub branch: Option<&'a str>,
-    /// For the literal.
-    pub literal: Option<&'a str>,
-    /// The gfx1250 mode in force. A VGPR outside bank 0 gets a remark with its real number: `v1 /*v257*/`.
-    pub vgpr_msb: u8,
-}
-
-/// Appends what `llvm-mc --disassemble` prints, or text that keeps the bits where LLVM's would lose them.
-pub fn print(_instruction: &Instruction, _substitutions: &Substitutions<'_>, _out: &mut String) {}
 
 pub fn text(instruction: &Instruction) -> String {
     let mut out = String::new();

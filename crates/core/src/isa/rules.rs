@@ -1,0 +1,218 @@
+//! Rules that concern several operands or modifiers at once. The assembler refuses an instruction that breaks one, and a
+//! listing marks it.
+
+use super::spec::{Class, Immediate, Kind, Style};
+use super::{Extension, Family, Field, File, Format, Instruction, Registers, Role, Special, Value, image, scalar};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Violation {
+    #[error("it reads more SGPRs and literals than the constant bus carries ({0})")]
+    ConstantBus(usize),
+    #[error("the {0} operands of the two halves lie in the same VGPR bank")]
+    Bank(&'static str),
+    #[error("the two halves write the same register")]
+    SameDestination,
+    #[error("the destination overlaps a source, and is written before that is read")]
+    Overlap,
+    #[error("the accumulator must be the destination itself, or not overlap it")]
+    PartialAccumulator,
+    #[error("`{}` has a value that this instruction does not take on this target", .0.name())]
+    Value(Field),
+    #[error("{0}")]
+    Other(&'static str),
+}
+
+impl Violation {
+    pub fn cure(self) -> Option<&'static str> {
+        match self {
+            Self::ConstantBus(_) => Some("move one of them to a VGPR first"),
+            Self::Bank(_) => Some("a VGPR's bank is its number modulo 4, and for src2 in VOPD modulo 2"),
+            _ => None,
+        }
+    }
+}
+
+impl Instruction {
+    pub fn check_rules(&self) -> Result<(), Violation> {
+        check(self)
+    }
+}
+
+fn require(holds: bool, violation: Violation) -> Result<(), Violation> {
+    if holds { Ok(()) } else { Err(violation) }
+}
+
+pub fn check(instruction: &Instruction) -> Result<(), Violation> {
+    for spec in &instruction.form.shape.modifiers {
+        let value = spec.bits.read(instruction.bits());
+        require(is_valid(instruction, spec.field, spec.style, value), Violation::Value(spec.field))?;
+    }
+    match instruction.format() {
+        Format::Vopd => constant_bus(instruction).and_then(|()| pair(instruction)),
+        Format::Image => image_rules(instruction),
+        Format::Export | Format::Interp | Format::LdsDirect => graphics_operands(instruction),
+        format if format.is_vector_alu() => {
+            constant_bus(instruction)?;
+            overlaps(instruction)?;
+            graphics_operands(instruction)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_valid(instruction: &Instruction, field: Field, style: Style, value: u32) -> bool {
+    match field {
+        Field::DppCtrl => {
+            is_dpp_control(instruction.isa().family(), value) && (style != Style::RowOnly || value >> 4 == 0x15)
+        }
+        Field::DstSel | Field::Src0Sel | Field::Src1Sel => value <= 6,
+        Field::DstUnused | Field::MatrixAScaleFmt | Field::MatrixBScaleFmt => value <= 2,
+        Field::MatrixAFmt | Field::MatrixBFmt => value <= 4,
+        _ => true,
+    }
+}
+
+fn is_dpp_control(family: Family, control: u32) -> bool {
+    let is_rdna = family.generation() >= 10;
+    match control {
+        ..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
+        0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => !is_rdna,
+        0x150..=0x15f => family >= Family::Gfx90a,
+        0x160..=0x16f => is_rdna,
+        _ => false,
+    }
+}
+
+fn graphics_operands(instruction: &Instruction) -> Result<(), Violation> {
+    let generation = instruction.isa().family().generation();
+    for spec in &instruction.form.shape.operands {
+        let Kind::Immediate(kind) = spec.kind else { continue };
+        let value = spec.bits.read(instruction.bits());
+        let valid = match kind {
+            Immediate::Attr => value >> 2 <= 32,
+            Immediate::Param => value <= 2,
+            Immediate::Target => match value {
+                0..=8 | 12..=15 => true,
+                9 | 32.. => generation < 11,
+                16 | 20 => generation >= 10,
+                21 | 22 => generation >= 11,
+                _ => false,
+            },
+            _ => true,
+        };
+        require(valid, Violation::Value(spec.field))?;
+    }
+    Ok(())
+}
+
+/// Distinct scalar sources, of which an instruction has at most eight.
+#[derive(Default)]
+struct Bus {
+    users: [Option<Value>; 8],
+    count: usize,
+}
+
+impl Bus {
+    fn add(&mut self, value: Value) {
+        if !self.users[..self.count].contains(&Some(value)) && self.count < self.users.len() {
+            self.users[self.count] = Some(value);
+            self.count += 1;
+        }
+    }
+}
+
+fn constant_bus(instruction: &Instruction) -> Result<(), Violation> {
+    let (name, family) = (instruction.name(), instruction.isa().family());
+    let mut bus = Bus::default();
+    for half in instruction.operations() {
+        let may_be_scalar = |spec: &&super::OperandSpec| {
+            spec.reads && !(Class::VECTOR | Class::HALF | Class::BELOW_128 | Class::EVEN).contains(spec.class())
+                || spec.reads && spec.class().is_empty()
+        };
+        for operand in
+            half.form.shape.operands.iter().filter(may_be_scalar).filter_map(|spec| half.read_operand(spec, 0))
+        {
+            match operand.value {
+                // `v_writelane` reads M0 as its lane select by another path.
+                Value::Registers(Registers { file: File::Scalar, first: scalar::M0, .. })
+                    if operand.role == Role::Src1 && name == "v_writelane_b32" => {}
+                Value::Special(Special::Null | Special::LdsDirect) | Value::Inline(_) | Value::Immediate(_) => {}
+                Value::Registers(registers) if registers.file != File::Scalar => {}
+                // A literal takes a place for each size that it is read at.
+                Value::Literal(_) | Value::Literal64(_) => bus.add(Value::Literal(operand.dwords.into())),
+                value => bus.add(value),
+            }
+        }
+        let implicit =
+            half.form.shape.implicit.iter().filter(|access| access.reads && access.registers.first != scalar::EXEC);
+        implicit.for_each(|access| bus.add(Value::Registers(access.registers)));
+    }
+    let is_wide_shift = || matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64");
+    let limit = if family.generation() < 10 || (bus.count > 1 && is_wide_shift()) { 1 } else { 2 };
+    require(bus.count <= limit, Violation::ConstantBus(limit))
+}
+
+fn registers_of(instruction: &Instruction, role: Role) -> Option<Registers> {
+    instruction.operand(role)?.registers().filter(|registers| registers.file != File::Scalar)
+}
+
+fn overlaps(instruction: &Instruction) -> Result<(), Violation> {
+    if instruction.extension() != Extension::None || !instruction.form.shape.is_e64() {
+        return Ok(());
+    }
+    let name = instruction.name();
+    if name.starts_with("v_mfma")
+        && let (Some(result), Some(accumulator)) =
+            (registers_of(instruction, Role::Dst), registers_of(instruction, Role::Src2))
+    {
+        return require(
+            result.count <= 4 || result == accumulator || !result.overlaps(accumulator),
+            Violation::PartialAccumulator,
+        );
+    }
+    Ok(())
+}
+
+/// The halves of a pair read their operands in the same cycles, from different banks.
+fn pair(instruction: &Instruction) -> Result<(), Violation> {
+    let Some(halves) = instruction.halves() else { return Ok(()) };
+    let (family, is_long) = (instruction.isa().family(), instruction.form.shape.encoding.words == 3);
+    let both = |role| match halves.map(|half| bank_user(&half, role)) {
+        [Some(x), Some(y)] => Some((x, y)),
+        _ => None,
+    };
+    if let Some((x, y)) = both(Role::Dst) {
+        require(!x.overlaps(y), Violation::SameDestination)?;
+    }
+    // From gfx12 on, the second of two moves reads through the src2 port.
+    if family >= Family::Gfx12 && halves.iter().all(|half| half.name() == "v_dual_mov_b32") {
+        return Ok(());
+    }
+    for (role, name, banks) in
+        [(Role::Src0, "src0", 4), (Role::Src1, "src1", 4), (Role::Src2, "src2", if is_long { 4 } else { 2 })]
+    {
+        if let Some((x, y)) = both(role) {
+            let collide = x.indices().any(|x| y.indices().any(|y| x % banks == y % banks));
+            require(!collide || (family == Family::Gfx1250 && x.first == y.first), Violation::Bank(name))?;
+        }
+    }
+    Ok(())
+}
+
+/// An accumulator is read as src2.
+fn bank_user(half: &Instruction, role: Role) -> Option<Registers> {
+    let accumulator = || half.operand(Role::Dst).filter(|result| role == Role::Src2 && result.reads)?.registers();
+    registers_of(half, role).or_else(accumulator)
+}
+
+fn image_rules(instruction: &Instruction) -> Result<(), Violation> {
+    let (name, channels) = (instruction.name(), instruction.modifier(Field::Dmask));
+    if name.contains("atomic") {
+        require(matches!(channels, 1 | 3 | 15), Violation::Other("an image atomic's dmask is 0x1, 0x3 or 0xf"))?;
+    }
+    if image::gathers(instruction) {
+        require(channels.is_power_of_two(), Violation::Other("a gather's dmask has exactly one bit"))?;
+    }
+    let is_multisampled = instruction.modifier(Field::Dim) >= 6;
+    require(is_multisampled || !name.contains("msaa"), Violation::Other("this instruction needs an MSAA dimension"))
+}

@@ -1,0 +1,1 @@
+//! Single instructions against the words that LLVM 22 gives them.
