@@ -89,7 +89,7 @@ fn rust_with_wasm_target() -> Result<Option<PathBuf>> {
         }
         ensure!(
             which::which("micromamba").is_ok(),
-            "rustup could not add {WASM_TARGET}. Add that target to your Rust, or put micromamba on PATH, and run this again"
+            "rustup could not add {WASM_TARGET}. Add that target to your Rust, or put micromamba on PATH"
         );
         run(command("micromamba create --yes --channel conda-forge --prefix").arg(&conda).args(CONDA_PACKAGES))?;
     }

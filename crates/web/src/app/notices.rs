@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+type Action = Arc<dyn Fn() + Send + Sync>;
+
 #[derive(Clone)]
 pub struct Notice {
     /// A notice replaces the last one of its topic.
@@ -11,7 +13,7 @@ pub struct Notice {
     pub text: String,
     pub is_error: bool,
     /// A button's name, and what it does.
-    pub action: Option<(&'static str, Arc<dyn Fn() + Send + Sync>)>,
+    pub action: Option<(&'static str, Action)>,
 }
 
 impl Notice {

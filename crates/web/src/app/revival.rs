@@ -78,7 +78,11 @@ impl App {
         self.revive(false);
         self.opened.notify();
         let saved = StoredValue::new_local(saved.flatten());
-        let download = move || _ = saved.get_value().map(|saved| dom::download("work.wavestep", &saved.file));
+        let download = move || {
+            if let Some(saved) = saved.get_value() {
+                dom::download("work.wavestep", &saved.file);
+            }
+        };
         let text = format!("This work stops the worker each time ({reason}), so it was closed. It is kept under Open.");
         Notice::error(text).with_action("Save it as a file", download)
     }

@@ -73,6 +73,16 @@ impl Setting {
         self.value.into()
     }
 
+    /// For a checkbox's `checked`. Such a setting is "true" or "false".
+    pub fn flag(self) -> Signal<bool> {
+        Signal::derive(move || self.is("true"))
+    }
+
+    /// For a checkbox's `on_change`.
+    pub fn flag_setter(self) -> Callback<bool> {
+        Callback::new(move |is_on: bool| self.set(&is_on.to_string()))
+    }
+
     /// For a control's `on_change`.
     pub fn setter(self) -> Callback<String> {
         Callback::new(move |value: String| self.set(&value))

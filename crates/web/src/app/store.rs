@@ -1,7 +1,7 @@
 //! The user's recent work, in IndexedDB.
 //!
-//! Version 1 of the database has one store of `{id, name, savedAt, file}`, where `file` is a blob of a saved file, which
-//! carries a version of its own. A later version may add to this, and must keep reading it.
+//! Version 1 of the database has one store of `{id, name, savedAt, file}`, where `file` is a blob of a saved file,
+//! which carries a version of its own. A later version may add to this, and must keep reading it.
 
 use idb::{
     Database, DatabaseEvent, Error, Factory, KeyPath, ObjectStore, ObjectStoreParams, Transaction, TransactionMode,

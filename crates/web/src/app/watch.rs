@@ -39,7 +39,7 @@ impl App {
         view.read_only()
     }
 
-    /// Like [`App::watch`], but it gives the request and any refusal too, and asks nothing while `request` gives `None`.
+    /// Like [`App::watch`], but gives the request and any refusal too, and asks nothing while `request` gives `None`.
     pub fn try_watch<R>(self, request: impl Fn() -> Option<R> + 'static) -> ReadSignal<Option<Answer<R>>>
     where
         R: Request<Reply: Send + Sync> + Clone + Send + Sync + 'static,

@@ -119,18 +119,29 @@ pub fn CodeEditor(
         editor.pause.try_set_value(None);
         untrack(|| editor.call(Handle::text)).map(|text| on_edit.try_run(Edit { text, is_new }));
     };
-    let flush =
-        move || _ = editor.pause.try_with_value(Option::is_some).filter(|is_due| *is_due).map(|_| hand_in(false));
+    let flush = move || {
+        if editor.pause.try_with_value(Option::is_some) == Some(true) {
+            hand_in(false);
+        }
+    };
     let edited = move |is_new: bool, length: u32| match is_new {
         true => hand_in(true),
         false => editor.pause.set_value(Some(Timeout::new(PAUSE_MS + length / CHARACTERS_PER_MS, flush))),
     };
-    let moved = move |line: u32| _ = on_line.map(|on_line| on_line.run(line));
+    let moved = move |line: u32| {
+        if let Some(on_line) = on_line {
+            on_line.run(line);
+        }
+    };
     host.on_load(move |host| {
         let (edited, moved) = (Closure::<dyn Fn(bool, u32)>::new(edited), Closure::<dyn Fn(u32)>::new(moved));
         editor.handle.try_set(Some(Handle::new(&host, label, hint, &edited.into_js_value(), &moved.into_js_value())));
     });
     on_cleanup(move || _ = untrack(|| editor.call(Handle::destroy)));
-    let on_key = move |event: KeyboardEvent| _ = dom::is_function_key(&event).then(flush);
+    let on_key = move |event: KeyboardEvent| {
+        if dom::is_function_key(&event) {
+            flush();
+        }
+    };
     view! { <div node_ref=host class="editor" on:focusout=move |_| flush() on:keydown=on_key /> }
 }

@@ -19,7 +19,11 @@ pub fn TextField(
 ) -> impl IntoView {
     let input = NodeRef::<html::Input>::new();
     let is_edited = StoredValue::new(false);
-    let show = move |value: String| _ = input.get_untracked().map(|input| input.set_value(&value));
+    let show = move |value: String| {
+        if let Some(input) = input.get_untracked() {
+            input.set_value(&value);
+        }
+    };
     Effect::new(move || {
         input.track();
         let value = value.get();
@@ -28,8 +32,10 @@ pub fn TextField(
         }
     });
     let hand_in = move || {
-        if is_edited.try_update_value(std::mem::take) == Some(true) {
-            _ = input.get_untracked().map(|input| on_change.try_run(input.value()));
+        if is_edited.try_update_value(std::mem::take) == Some(true)
+            && let Some(input) = input.get_untracked()
+        {
+            on_change.run(input.value());
         }
     };
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
@@ -80,7 +86,10 @@ pub fn Checkbox(
 ) -> impl IntoView {
     view! {
         <label class="checkbox">
-            <input type="checkbox" prop:checked=checked on:change:target=move |event| on_change.run(event.target().checked()) />
+            <input
+                type="checkbox" prop:checked=checked
+                on:change:target=move |event| on_change.run(event.target().checked())
+            />
             {label}
         </label>
     }
@@ -102,5 +111,7 @@ pub fn CopyButton(#[prop(into)] label: String, #[prop(into)] text: Signal<String
             outcome.try_set(None);
         });
     };
-    view! { <button aria-live="polite" on:click=copy>{move || outcome.get().map_or(label.clone(), String::from)}</button> }
+    view! {
+        <button aria-live="polite" on:click=copy>{move || outcome.get().map_or(label.clone(), String::from)}</button>
+    }
 }

@@ -51,14 +51,20 @@ pub fn Picker(
     let close = Callback::new(move |picked: Option<String>| {
         _ = button.get_untracked().map(|button| button.focus());
         corner.set(None);
-        picked.map(|id| on_pick.run(id));
+        if let Some(id) = picked {
+            on_pick.run(id);
+        }
     });
     let toggle = move |_| {
         let Some(button) = button.get_untracked().filter(|_| corner.get_untracked().is_none()) else {
             return close.run(None);
         };
-        filter.map(|filter| filter.set(String::new()));
-        on_open.map(|on_open| on_open.run(()));
+        if let Some(filter) = filter {
+            filter.set(String::new());
+        }
+        if let Some(on_open) = on_open {
+            on_open.run(());
+        }
         let (bounds, room) =
             (button.get_bounding_client_rect(), window().inner_width().ok().and_then(|it| it.as_f64()));
         corner.set(Some((bounds.left().min(room.unwrap_or_default() - WIDTH - 4.0).max(4.0), bounds.bottom() + 3.0)));
@@ -105,16 +111,18 @@ fn Options(
     Effect::new(move || active.set(options.read().iter().position(|option| option.is_current).unwrap_or(0)));
     Effect::new(move || reveal(&option_id(active.get())));
     Effect::new(move || dom::focus(if filter.is_some() { "picker-filter" } else { "picker-list" }));
-    let pick = move |index: usize| {
-        let id = options.read_untracked().get(index).map(|option| option.id.clone());
-        id.map(|id| close.run(Some(id)));
+    let pick = move |index: Option<usize>| {
+        let id = index.and_then(|index| Some(options.read_untracked().get(index)?.id.clone()));
+        if id.is_some() {
+            close.run(id);
+        }
     };
     let on_key = move |event: KeyboardEvent| {
         let count = options.read_untracked().len().max(1);
         match event.key().as_str() {
             "ArrowDown" => active.update(|active| *active = (*active + 1) % count),
             "ArrowUp" => active.update(|active| *active = (*active + count - 1) % count),
-            "Enter" => pick(active.get_untracked()),
+            "Enter" => pick(Some(active.get_untracked())),
             "Escape" => close.run(None),
             _ => return,
         }
@@ -124,7 +132,8 @@ fn Options(
     let search = filter.map(|filter| {
         view! {
             <input
-                id="picker-filter" type="text" role="combobox" aria-label="Search" placeholder="Search" spellcheck="false"
+                id="picker-filter" type="text" role="combobox" aria-label="Search" placeholder="Search"
+                spellcheck="false"
                 autocomplete="off" aria-expanded="true" aria-controls="picker-list" aria-activedescendant=active_id
                 on:input:target=move |event| filter.set(event.target().value()) on:keydown=on_key
             />
@@ -133,10 +142,13 @@ fn Options(
     view! {
         {search}
         <div
-            id="picker-list" role="listbox" tabindex="0" aria-label=label aria-activedescendant=active_id on:keydown=on_key
-            on:click=move |event: MouseEvent| _ = dom::closest_number(&event, "data-option").map(pick)
+            id="picker-list" role="listbox" tabindex="0" aria-label=label aria-activedescendant=active_id
+            on:keydown=on_key
+            on:click=move |event: MouseEvent| pick(dom::closest_number(&event, "data-option"))
         >
-            {move || options.with(|options| (0..options.len()).map(|index| option(options, index, active)).collect_view())}
+            {move || {
+                options.with(|options| (0..options.len()).map(|index| option(options, index, active)).collect_view())
+            }}
         </div>
         {move || options.read().is_empty().then(|| view! { <p class="dim">"Nothing matches."</p> })}
     }
@@ -147,7 +159,10 @@ fn option(options: &[PickerOption], index: usize, active: RwSignal<usize>) -> An
     let starts_group = !group.is_empty() && index.checked_sub(1).is_none_or(|last| options[last].group != group);
     view! {
         {starts_group.then(|| view! { <div class="group" aria-hidden="true">{group}</div> })}
-        <div role="option" id=option_id(index) data-option=index aria-selected=aria(is_current) class:active=move || active.get() == index>
+        <div
+            role="option" id=option_id(index) data-option=index aria-selected=aria(is_current)
+            class:active=move || active.get() == index
+        >
             <span>{label}</span>
             " "
             <span class="dim">{detail}</span>

@@ -49,7 +49,8 @@ pub fn Splitter(
     view! {
         <div
             node_ref=node class="splitter" role="separator" tabindex="0" aria-label=label
-            aria-orientation=if horizontal { "horizontal" } else { "vertical" } aria-valuenow=move || percent.get() as u32
+            aria-orientation=if horizontal { "horizontal" } else { "vertical" }
+            aria-valuenow=move || percent.get() as u32
             on:pointerdown=grab on:pointermove=drag on:keydown=on_key on:dblclick=move |_| move_to(initial)
         />
     }

@@ -7,6 +7,11 @@ pub fn grouped(number: u64) -> String {
     groups.collect::<Vec<_>>().join(",")
 }
 
+/// Reads what [`grouped`] writes, or plain digits.
+pub fn ungrouped(text: &str) -> Option<u64> {
+    text.replace([',', '_', ' '], "").parse().ok()
+}
+
 /// At most four characters, rounded down: 58112 is "58k".
 pub fn brief(number: u64) -> String {
     let units = [(1_000_000_000, "G"), (1_000_000, "M"), (1000, "k")];

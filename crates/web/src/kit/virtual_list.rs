@@ -81,7 +81,9 @@ impl Scroller {
     pub fn reveal_across(self, pixels: Range<f64>, fixed_width: f64) {
         let Viewport { left, width, .. } = self.viewport.get_untracked();
         let left = left.max(pixels.end - width).min(pixels.start - fixed_width);
-        _ = self.node.get_untracked().map(|node| node.set_scroll_left(left as i32));
+        if let Some(node) = self.node.get_untracked() {
+            node.set_scroll_left(left as i32);
+        }
     }
 
     pub fn set_row_height(self, pixels: f64) {
@@ -132,7 +134,9 @@ impl Scroller {
         let context = (2.0 * row_height).min((height - row_height) / 2.0);
         let nearest = if y < top { y - context } else { y + row_height + context - height };
         let top = if is_near { nearest } else { y - (height - row_height) / 3.0 };
-        _ = self.node.get().map(|node| node.set_scroll_top((top / factor).round() as i32));
+        if let Some(node) = self.node.get() {
+            node.set_scroll_top((top / factor).round() as i32);
+        }
         self.measure();
     }
 

@@ -5,7 +5,10 @@ use wavestep_core::session::protocol::{GetTimeline, Mark, MarkKind, Motion, Paus
 
 use crate::{
     app::App,
-    kit::{Checkbox, Icon, TextField, dom, text::grouped},
+    kit::{
+        Checkbox, Icon, TextField, dom,
+        text::{grouped, ungrouped},
+    },
 };
 
 const ALL_WAVES: &str = "controls.all";
@@ -82,9 +85,10 @@ pub fn Controls() -> impl IntoView {
         let is_possible = Memo::new(move |_| control.action.is_possible(app));
         view! {
             <button
-                class="quiet" class:run=control.action == Action::Run aria-label=control.name aria-keyshortcuts=control.key
+                class="quiet" class:run=control.action == Action::Run aria-label=control.name
+                aria-keyshortcuts=control.key
                 title=format!("{} ({})", control.name, control.key) aria-disabled=move || dom::aria(!is_possible.get())
-                on:click=move |_| _ = is_possible.get_untracked().then(|| control.action.perform(app))
+                on:click=move |_| if is_possible.get_untracked() { control.action.perform(app) }
             >
                 {control.icon.view()}
                 <span>{control.name}</span>
@@ -94,7 +98,7 @@ pub fn Controls() -> impl IntoView {
     view! {
         <section class="controls" aria-label="Controls">
             <div class="motions">{CONTROLS.iter().map(button).collect_view()}</div>
-            <Checkbox label="All waves" checked=Signal::derive(move || all_waves.is("true")) on_change=move |on: bool| all_waves.set(dom::aria(on)) />
+            <Checkbox label="All waves" checked=all_waves.flag() on_change=all_waves.flag_setter() />
             <Timeline />
             <Position />
             <StatusLine />
@@ -117,7 +121,9 @@ fn Timeline() -> impl IntoView {
         };
         let left = format!("{}%", (step * 1000 / furthest.get().max(1)).min(1000) as f64 / 10.0);
         let title = format!("step {}: {label}", grouped(step));
-        view! { <span class=class style:left=left title=title on:click=move |_| app.go(Motion::Seek(step))>{sign}</span> }
+        view! {
+            <span class=class style:left=left title=title on:click=move |_| app.go(Motion::Seek(step))>{sign}</span>
+        }
     };
     let seek = move |step: f64| {
         held.update(|held| *held = held.map(|_| step));
@@ -149,7 +155,11 @@ fn Position() -> impl IntoView {
     let step = Memo::new(move |_| {
         app.progress.with(|progress| if progress.busy { progress.step } else { app.status.read().step })
     });
-    let seek = move |text: String| _ = text.replace([',', '_', ' '], "").parse().map(|step| app.go(Motion::Seek(step)));
+    let seek = move |text: String| {
+        if let Some(step) = ungrouped(&text) {
+            app.go(Motion::Seek(step));
+        }
+    };
     let end = move || {
         let Status { furthest, end_is_known, .. } = *app.status.read();
         format!("of {}{}", grouped(furthest.max(step.get())), if end_is_known { "" } else { "+" })
@@ -178,7 +188,9 @@ fn StatusLine() -> impl IntoView {
     let state = Memo::new(move |_| app.status.read().state.clone());
     view! {
         <div class="status-line">
-            <b role="status" aria-label="State" data-state=state class:failed=move || app.status.read().is_failure>{state}</b>
+            <b role="status" aria-label="State" data-state=state class:failed=move || app.status.read().is_failure>
+                {state}
+            </b>
             <Show when=move || app.is_busy()>
                 <progress aria-label="Progress" value=move || app.progress.read().fraction />
             </Show>

@@ -33,7 +33,9 @@ pub fn panel() -> AnyView {
         };
         view! {
             <div role="row"><div role="gridcell">
-                <button class="item" on:click=go><span class="dim">{format!("step {}, wave {wave} ", grouped(step))}</span>{text.clone()}</button>
+                <button class="item" on:click=go>
+                    <span class="dim">{format!("step {}, wave {wave} ", grouped(step))}</span>{text.clone()}
+                </button>
             </div></div>
         }
         .into_any()

@@ -28,7 +28,9 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
     let text =
         move |part: fn(Inspected) -> String| Signal::derive(move || inspected.get().map(part).unwrap_or_default());
     let edit = move |text| {
-        _ = inspected.get_untracked().map(|Inspected { place, format, .. }| app.send(SetValue { place, format, text }))
+        if let Some(Inspected { place, format, .. }) = inspected.get_untracked() {
+            app.send(SetValue { place, format, text });
+        }
     };
     let place = move || inspected.get_untracked().map(|inspected| inspected.place);
     let hint = || view! { <span class="dim">"Select a value to edit it, watch it, or ask who wrote it."</span> };
@@ -37,13 +39,18 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
             <Show when=move || inspected.read().is_some() fallback=hint>
                 <b class="mono">{text(|it| it.label)}</b>
                 <TextField label="Value" value=text(|it| it.value) on_change=edit attr:id=VALUE_FIELD />
-                <span class="mono pointer">{text(|it| it.pointer.map(|pointer| format!("→ {pointer}")).unwrap_or_default())}</span>
+                <span class="mono pointer">
+                    {text(|it| it.pointer.map(|pointer| format!("→ {pointer}")).unwrap_or_default())}
+                </span>
                 <span class="spacer" />
                 <Checkbox
-                    label="Watch" checked=Signal::derive(move || inspected.read().as_ref().is_some_and(|it| it.is_watched))
-                    on_change=move |_| _ = place().map(|place| app.send(ToggleWatchpoint { place }))
+                    label="Watch"
+                    checked=Signal::derive(move || inspected.read().as_ref().is_some_and(|it| it.is_watched))
+                    on_change=move |_| if let Some(place) = place() { app.send(ToggleWatchpoint { place }) }
                 />
-                <button on:click=move |_| _ = place().map(|place| app.who_wrote(place))>"Who wrote this?"</button>
+                <button on:click=move |_| if let Some(place) = place() { app.who_wrote(place) }>
+                    "Who wrote this?"
+                </button>
             </Show>
         </div>
     }

@@ -43,7 +43,8 @@ pub fn Source() -> impl IntoView {
                 <CodeEditor editor label="Source text" hint=HINT on_edit on_line=select_line />
             </div>
             <p class="empty" hidden=move || !is_binary.get()>
-                {move || app.source.read().name.clone()} " has no text to show. “Edit as assembly” turns it into source."
+                {move || app.source.read().name.clone()}
+                " has no text to show. “Edit as assembly” turns it into source."
             </p>
             <Diagnostics editor />
         </section>
@@ -138,7 +139,9 @@ fn Entries() -> impl IntoView {
     });
     let on_pick = move |index: String| {
         let entry = found.read_untracked().entries.iter().find(|entry| entry.index.to_string() == index).cloned();
-        entry.map(|EntryView { name, target, .. }| app.send(PickEntry { name, target }));
+        if let Some(EntryView { name, target, .. }) = entry {
+            app.send(PickEntry { name, target });
+        }
         limit.set(0);
     };
     view! {
@@ -157,7 +160,11 @@ fn Remarks() -> impl IntoView {
     });
     let offer = move |(rank, target): (usize, String)| {
         let label = if rank == 0 { format!("Use {target}") } else { target.clone() };
-        view! { <button class:primary=rank == 0 on:click=move |_| app.send(SetTarget { target: Some(target.clone()) })>{label}</button> }
+        view! {
+            <button class:primary=rank == 0 on:click=move |_| app.send(SetTarget { target: Some(target.clone()) })>
+                {label}
+            </button>
+        }
     };
     let notes = Memo::new(move |_| app.source.read().notes.clone());
     let error = Memo::new(move |_| app.source.read().error.clone());
@@ -166,7 +173,8 @@ fn Remarks() -> impl IntoView {
             <Show when=move || !likely.read().is_empty()>
                 <Note tone=Tone::Warning>
                     <div class="row" role="group" aria-label="Likely targets">
-                        "No target is named. The likeliest:" {move || likely.get().into_iter().enumerate().map(offer).collect_view()}
+                        "No target is named. The likeliest:"
+                        {move || likely.get().into_iter().enumerate().map(offer).collect_view()}
                     </div>
                 </Note>
             </Show>
@@ -192,9 +200,12 @@ fn Diagnostics(editor: Editor) -> impl IntoView {
     };
     let more = move || Some(app.source.read().diagnostic_count.saturating_sub(PROBLEMS)).filter(|more| *more > 0);
     view! {
-        <div class="diagnostics" role="group" aria-label="Errors in the source" hidden=move || diagnostics.read().is_empty()>
+        <div
+            class="diagnostics" role="group" aria-label="Errors in the source"
+            hidden=move || diagnostics.read().is_empty()
+        >
             {move || diagnostics.get().into_iter().take(PROBLEMS).map(item).collect_view()}
-            {move || more().map(|more| view! { <p class="dim padded">{format!("and {} more", text::grouped(more as u64))}</p> })}
+            {move || more().map(|more| view! { <p class="dim padded">"and " {more} " more"</p> })}
         </div>
     }
 }

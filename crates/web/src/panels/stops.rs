@@ -21,7 +21,10 @@ pub fn panel() -> AnyView {
     let breakpoint = move |BreakpointView { row, label, .. }| {
         view! {
             <li>
-                <IconButton icon=Icon::Close label=format!("Remove the breakpoint at {label}") on:click=move |_| app.send(ToggleBreakpoint { row }) />
+                <IconButton
+                    icon=Icon::Close label=format!("Remove the breakpoint at {label}")
+                    on:click=move |_| app.send(ToggleBreakpoint { row })
+                />
                 <button class="item mono" on:click=move |_| app.select_row(Some(row))>{label}</button>
             </li>
         }
@@ -37,7 +40,9 @@ pub fn panel() -> AnyView {
     };
     let is_empty = move || stops.with(|stops| stops.breakpoints.is_empty() && stops.watchpoints.is_empty());
     view! {
-        <p class="empty" hidden=move || !is_empty()>"Click left of an instruction to stop there, or select a value and watch it."</p>
+        <p class="empty" hidden=move || !is_empty()>
+            "Click left of an instruction to stop there, or select a value and watch it."
+        </p>
         <div class="scroll stops" hidden=is_empty>
             <ul>
                 {move || stops.get().breakpoints.into_iter().map(breakpoint).collect_view()}

@@ -10,7 +10,7 @@ use crate::{
         Scroller, TextField, VirtualList,
         dom::{self, aria},
         redraw_on_change,
-        text::{counted, grouped},
+        text::{counted, grouped, ungrouped},
     },
 };
 
@@ -59,14 +59,19 @@ pub fn Waves() -> impl IntoView {
                 .into_any()
         })
     };
-    let follow = move |wave| app.send(FollowWave { wave });
-    let on_click =
-        move |event: MouseEvent| _ = dom::closest_number(&event, "data-wave").map(|wave| follow(wave as u64));
+    let follow = move |wave: Option<u64>| {
+        if let Some(wave) = wave {
+            app.send(FollowWave { wave });
+        }
+    };
+    let on_click = move |event: MouseEvent| follow(dom::closest_number(&event, "data-wave").map(|wave| wave as u64));
     let counts = move || {
         summary.with(|it| format!("{} in {}", counted(it.wave_count, "wave"), counted(it.workgroup_count, "workgroup")))
     };
     view! {
-        <section class="pane waves" aria-label="Waves" style=("--label", move || format!("{}px", label_width.get() as u32))>
+        <section
+            class="pane waves" aria-label="Waves" style=("--label", move || format!("{}px", label_width.get() as u32))
+        >
             <div class="toolbar">
                 <h2>"Waves"</h2>
                 <span class="dim">{counts}</span>
@@ -75,7 +80,7 @@ pub fn Waves() -> impl IntoView {
                     "Follow wave "
                     <TextField
                         label="Follow wave" value=Signal::derive(move || grouped(summary.read().followed))
-                        on_change=move |text: String| _ = text.replace([',', ' '], "").parse().map(follow)
+                        on_change=move |text: String| follow(ungrouped(&text))
                     />
                 </label>
             </div>
@@ -89,7 +94,10 @@ fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> AnyView {
         let name = format!("wave {wave}, {}", state.label());
         let (class, sign) = look(state);
         view! {
-            <span role="gridcell" class=class data-wave=wave aria-label=name.clone() title=name aria-selected=aria(followed == Some(wave))>
+            <span
+                role="gridcell" class=class data-wave=wave aria-label=name.clone() title=name
+                aria-selected=aria(followed == Some(wave))
+            >
                 {sign}
             </span>
         }

@@ -101,7 +101,9 @@ fn Examples() -> impl IntoView {
     });
     let on_pick = move |index: String| {
         let example = index.parse().ok().and_then(|index: usize| app.examples.read_untracked().get(index).cloned());
-        example.map(|example| app.open_example(example));
+        if let Some(example) = example {
+            app.open_example(example);
+        }
     };
     view! { <Picker label="Examples" class="quiet examples" text="Examples" options on_pick /> }
 }

@@ -31,13 +31,13 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
                 {table(OTHER_KEYS.into())}
             </div>
             <p>
-                "Arrow keys move in the listing and the tables. In the listing, Space sets a breakpoint and Enter runs to "
-                "the row; in a table, Enter edits the value."
+                "Arrow keys move in the listing and the tables. In the listing, Space sets a breakpoint and Enter runs "
+                "to the row; in a table, Enter edits the value."
             </p>
             <p>
                 <span class="written">"Underlined"</span> " values were just written, and " <i class="dim">"slanted"</i>
-                " lanes are inactive. An r or w marks what the next instruction reads or writes. In the listing, ▶ is the "
-                "followed wave and ▷ any other."
+                " lanes are inactive. An r or w marks what the next instruction reads or writes. In the listing, "
+                "▶ is the followed wave and ▷ any other."
             </p>
             <p>"A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."</p>
         </Dialog>

@@ -32,7 +32,9 @@ pub fn Intake() -> impl IntoView {
             open(app, event.data_transfer());
         }
     });
-    view! { <div class="drop-zone" hidden=move || !is_dragging.get()>"Drop to open. The file stays in this browser."</div> }
+    view! {
+        <div class="drop-zone" hidden=move || !is_dragging.get()>"Drop to open. The file stays in this browser."</div>
+    }
 }
 
 fn open(app: App, data: Option<DataTransfer>) {

@@ -20,8 +20,9 @@ pub fn listen(app: App, help: RwSignal<bool>) {
             _ if !is_exploring => return,
             "/" if !dom::is_typing(event) => dom::focus(SEARCH_FIELD),
             "F9" => {
-                let row = untrack(|| app.selected_row().or(app.status.read().pc_row));
-                row.map(|row| app.send(ToggleBreakpoint { row }));
+                if let Some(row) = untrack(|| app.selected_row().or(app.status.read().pc_row)) {
+                    app.send(ToggleBreakpoint { row });
+                }
             }
             _ => match CONTROLS.iter().find(|control| control.key == key) {
                 Some(control) => control.action.perform(app),

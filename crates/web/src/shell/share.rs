@@ -22,22 +22,24 @@ pub fn Share() -> impl IntoView {
             })
         });
     };
-    let contents = move || {
-        match link.get() {
+    let contents = move || match link.get() {
         Link::Url(address) => view! {
             <Show when=move || is_copied.get()><Note tone=Tone::Good>"The link is on your clipboard."</Note></Show>
             <div class="row">
-                <input type="text" class="mono spacer" readonly aria-label="Link" value=address.clone() on:focus:target=|event| event.target().select() />
+                <input
+                    type="text" class="mono spacer" readonly aria-label="Link" value=address.clone()
+                    on:focus:target=|event| event.target().select()
+                />
                 <CopyButton label="Copy" text=address.clone() />
             </div>
             <p class="dim">
-                {format!("Its {} hold the source, target, launch, breakpoints and step. ", counted(address.len() as u64, "character"))}
-                "They lie after the #, which browsers send to no server: only those who get the link can read your code."
+                "Its " {counted(address.len() as u64, "character")}
+                " hold the source, target, launch, breakpoints and step. They lie after the #, which browsers send "
+                "to no server: only those who get the link can read your code."
             </p>
         }
         .into_any(),
         Link::TooLarge(reason) => view! { <Note tone=Tone::Warning>{reason}</Note> }.into_any(),
-    }
     };
     view! {
         <button class="primary" on:click=share>"Share"</button>

@@ -49,7 +49,14 @@ impl Draft {
 
     fn bind(self, field: Field, row: usize) -> (Signal<String>, Callback<String>) {
         let value = Memo::new(move |_| field(&mut self.form.get(), row).cloned().unwrap_or_default());
-        (value.into(), Callback::new(move |text| self.edit(|form| _ = field(form, row).map(|field| *field = text))))
+        let set = move |text| {
+            self.edit(|form| {
+                if let Some(field) = field(form, row) {
+                    *field = text;
+                }
+            })
+        };
+        (value.into(), Callback::new(set))
     }
 
     fn text(self, label: String, placeholder: &'static str, field: Field, row: usize) -> AnyView {
@@ -69,6 +76,7 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let (form, refusal) = (RwSignal::default(), RwSignal::default());
     let draft = Draft { app: App::get(), launch, form, edits_in_flight: StoredValue::new(0), refusal };
     Effect::new(move || draft.adopt(launch.read().form.clone()));
+    let stepping: Field = |form, _| Some(&mut form.stepping);
     let axes = move |name: &str, field: Field| {
         let axes = ["x", "y", "z"].into_iter().enumerate();
         axes.map(|(index, axis)| draft.text(format!("{name} {axis}"), "1", field, index)).collect_view()
@@ -76,7 +84,8 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
     view! {
         <div class="scroll padded launch">
             <div class="sizes">
-                <span>"Grid"</span> {axes("Grid", |form, axis| form.grid.get_mut(axis))} <span class="dim">"work-items"</span>
+                <span>"Grid"</span>
+                {axes("Grid", |form, axis| form.grid.get_mut(axis))} <span class="dim">"work-items"</span>
                 <span>"Workgroup"</span> {axes("Workgroup", |form, axis| form.workgroup.get_mut(axis))} <span />
             </div>
             {list(draft, &BUFFERS)}
@@ -84,11 +93,12 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
             {list(draft, &REGISTERS)}
             <h3>"More"</h3>
             <div class="more">
-                <span>"Extra LDS bytes"</span> {draft.text("Extra LDS bytes".into(), "0", |form, _| Some(&mut form.lds_bytes), 0)}
+                <span>"Extra LDS bytes"</span>
+                {draft.text("Extra LDS bytes".into(), "0", |form, _| Some(&mut form.lds_bytes), 0)}
                 <span>"Instruction limit"</span>
                 {draft.text("Instruction limit".into(), "1000000000", |form, _| Some(&mut form.max_instructions), 0)}
                 <Show when=move || !launch.read().steppings.is_empty()>
-                    <span>"Stepping"</span> {draft.select("Stepping".into(), |launch| &launch.steppings, |form, _| Some(&mut form.stepping), 0)}
+                    <span>"Stepping"</span> {draft.select("Stepping".into(), |launch| &launch.steppings, stepping, 0)}
                 </Show>
             </div>
         </div>
@@ -201,11 +211,17 @@ fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
         }
         _ => ().into_any(),
     };
+    let choice = draft.select(name("contents"), |launch| &launch.buffer_contents, contents, row);
     vec![
         draft.text(name("name"), "", |form, row| Some(&mut form.buffers.get_mut(row)?.name), row),
-        draft.select(name("type"), |launch| &launch.buffer_types, |form, row| Some(&mut form.buffers.get_mut(row)?.ty), row),
+        draft.select(
+            name("type"),
+            |launch| &launch.buffer_types,
+            |form, row| Some(&mut form.buffers.get_mut(row)?.ty),
+            row,
+        ),
         draft.text(name("count"), "", |form, row| Some(&mut form.buffers.get_mut(row)?.count), row),
-        view! { <div class="row">{draft.select(name("contents"), |launch| &launch.buffer_contents, contents, row)} {detail}</div> }.into_any(),
+        view! { <div class="row">{choice} {detail}</div> }.into_any(),
         draft.text(name("address"), "any", |form, row| Some(&mut form.buffers.get_mut(row)?.address), row),
     ]
 }
@@ -217,7 +233,9 @@ fn list(draft: Draft, list: &'static List) -> AnyView {
         view! {
             <tr>
                 {(list.cells)(draft, row).into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
-                <td><IconButton icon=Icon::Close label=format!("Remove {} {}", list.noun, row + 1) on:click=remove /></td>
+                <td>
+                    <IconButton icon=Icon::Close label=format!("Remove {} {}", list.noun, row + 1) on:click=remove />
+                </td>
             </tr>
         }
     };
@@ -227,7 +245,9 @@ fn list(draft: Draft, list: &'static List) -> AnyView {
             <button class="link" on:click=move |_| draft.edit(list.add)>{format!("Add {}", list.noun)}</button>
         </div>
         <table class=list.noun aria-label=list.title hidden=move || len.get() == 0>
-            <thead aria-hidden="true"><tr>{list.columns.iter().map(|column| view! { <td>{*column}</td> }).collect_view()}<td /></tr></thead>
+            <thead aria-hidden="true">
+                <tr>{list.columns.iter().map(|column| view! { <td>{*column}</td> }).collect_view()}<td /></tr>
+            </thead>
             <tbody><For each=move || 0..len.get() key=|row| *row children=row /></tbody>
         </table>
     }

@@ -8,7 +8,7 @@ use wavestep_core::session::protocol::{GetLaunch, LaunchView, SetLaunchJson};
 use self::form::Form;
 use crate::{
     app::App,
-    kit::{Checkbox, CodeEditor, Edit, Editor, Note, Tone, dom},
+    kit::{Checkbox, CodeEditor, Edit, Editor, Note, Tone},
 };
 
 pub fn panel() -> AnyView {
@@ -23,10 +23,12 @@ pub fn panel() -> AnyView {
     let is_default = move || launch.read().is_default;
     view! {
         <div class="toolbar">
-            <Checkbox label="As JSON" checked=shows_json on_change=move |on: bool| as_json.set(dom::aria(on)) />
+            <Checkbox label="As JSON" checked=shows_json on_change=as_json.flag_setter() />
             <span class="spacer" />
             <span class="dim" hidden=move || !is_default()>"Filled in from the kernel"</span>
-            <button hidden=is_default on:click=move |_| app.send(SetLaunchJson { json: None })>"Reset to the kernel's own"</button>
+            <button hidden=is_default on:click=move |_| app.send(SetLaunchJson { json: None })>
+                "Reset to the kernel's own"
+            </button>
         </div>
         <Show when=move || shows_json.get() fallback=move || view! { <Form launch /> }><Json launch /></Show>
         {move || error.get().map(|error| view! { <Note tone=Tone::Error>{error}</Note> })}

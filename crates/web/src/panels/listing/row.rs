@@ -59,21 +59,27 @@ impl Row {
             ("others", row.other_waves > 0),
         ]);
         let has_run = row.count > 0;
+        let remark = |note: &String| view! { <span class="remark" title=note.clone()>{note.clone()}</span> };
         view! {
             <div
                 role="row" class=class id=id(row.row) data-row=row.row aria-rowindex=row.row + 1
                 aria-selected=aria(self.is_selected) aria-current=row.is_pc.then_some("step")
             >
                 <span role="gridcell" class="gutter" data-gutter="" title=marks(row) />
-                <span role="gridcell" class="count" title=has_run.then(|| format!("run {}", text::counted(row.count, "time")))>
+                <span
+                    role="gridcell" class="count"
+                    title=has_run.then(|| format!("run {}", text::counted(row.count, "time")))
+                >
                     {if has_run { text::brief(row.count) + "×" } else { String::new() }}
                 </span>
                 <span role="gridcell" class="address">{row.address.clone()}</span>
                 <span role="gridcell" class="words" title=row.words.clone()>{row.words.clone()}</span>
-                <svg class="arrows" aria-hidden="true"><path d=self.arrows[0].clone() /><path d=self.arrows[1].clone() /></svg>
+                <svg class="arrows" aria-hidden="true">
+                    <path d=self.arrows[0].clone() /><path d=self.arrows[1].clone() />
+                </svg>
                 <span role="gridcell" class="text">
                     {code(&row.tokens, self.marked.as_ref())}
-                    {row.note.clone().map(|note| view! { <span class="remark" title=note.clone()>{note.clone()}</span> })}
+                    {row.note.as_ref().map(remark)}
                 </span>
             </div>
         }

@@ -29,12 +29,17 @@ pub fn Search() -> impl IntoView {
                 let place =
                     found.as_ref().map(|found| [found.ordinal, found.matches].map(|number| grouped(number as u64)));
                 outcome.set(place.map_or("no match".into(), |place| place.join(" of ")));
-                found.map(|found| app.select_row(Some(found.row)));
+                if let Some(found) = found {
+                    app.select_row(Some(found.row));
+                }
             }
         });
     };
-    let on_key =
-        move |event: KeyboardEvent| _ = (event.key() == "Enter").then(|| find(if event.shift_key() { -1 } else { 1 }));
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Enter" {
+            find(if event.shift_key() { -1 } else { 1 });
+        }
+    };
     view! {
         <span class="dim" role="status" aria-label="Matches">{outcome}</span>
         <input

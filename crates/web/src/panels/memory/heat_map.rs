@@ -62,13 +62,23 @@ pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
             <span class="spacer" />
             <label>
                 "Columns "
-                <TextField label="Columns" value=Signal::derive(move || columns.get().to_string()) on_change=chosen.setter() class:short=true />
+                <TextField
+                    label="Columns" value=Signal::derive(move || columns.get().to_string()) on_change=chosen.setter()
+                    class:short=true
+                />
             </label>
         </div>
         <div class="scroll padded" tabindex="0" role="group" aria-label="Heat map">
             <div class="heat-map">
-                <canvas node_ref=canvas role="img" aria-label=move || map.with(|map| format!("values from {} to {}", map.low, map.high)) on:click=select />
-                <svg viewBox=move || format!("0 0 {} {}", columns.get(), rows()) preserveAspectRatio="none" aria-hidden="true">
+                <canvas
+                    node_ref=canvas role="img"
+                    aria-label=move || map.with(|map| format!("values from {} to {}", map.low, map.high))
+                    on:click=select
+                />
+                <svg
+                    viewBox=move || format!("0 0 {} {}", columns.get(), rows()) preserveAspectRatio="none"
+                    aria-hidden="true"
+                >
                     <path d=move || boxes(&map.read().touched) />
                     <path class="selected" d=move || boxes(selected().as_slice()) />
                 </svg>

@@ -14,8 +14,8 @@ use crate::{
     app::{App, Notice, Setting},
     kit::{
         Checkbox, FileButton, Select, TextField, choices,
-        dom::{self, aria},
-        text::counted,
+        dom::aria,
+        text::{counted, ungrouped},
     },
 };
 
@@ -63,23 +63,37 @@ pub fn panel() -> AnyView {
     let button = move |RegionView { id, label, last_access, .. }| {
         let is_shown = shown.read().as_ref().is_some_and(|(shown, _)| *shown == id);
         let title = last_access.map(|_| "the last access was here");
-        view! { <button class="chip" class:touched=title.is_some() title=title aria-pressed=aria(is_shown) on:click=move |_| choose(&id)>{label}</button> }
+        view! {
+            <button
+                class="chip" class:touched=title.is_some() title=title aria-pressed=aria(is_shown)
+                on:click=move |_| choose(&id)
+            >
+                {label}
+            </button>
+        }
     };
     let format_label = Signal::derive(move || shown.get().map_or("", |(_, format)| format.label()).to_owned());
     let nothing = || view! { <p class="empty">"There is no memory until there is a program that can run."</p> };
     view! {
         <Show when=move || region.read().is_some() fallback=nothing>
-            <div class="toolbar regions" role="group" aria-label="Regions">{move || regions.get().into_iter().map(button).collect_view()}</div>
+            <div class="toolbar regions" role="group" aria-label="Regions">
+                {move || regions.get().into_iter().map(button).collect_view()}
+            </div>
             <div class="toolbar">
-                <Select label="Memory format" options=choices(Format::ALL.map(Format::label)) value=format_label on_change=format.setter() />
-                <Checkbox label="Heat map" checked=Signal::derive(move || heat_map.is("true")) on_change=move |on: bool| heat_map.set(dom::aria(on)) />
+                <Select
+                    label="Memory format" options=choices(Format::ALL.map(Format::label)) value=format_label
+                    on_change=format.setter()
+                />
+                <Checkbox label="Heat map" checked=heat_map.flag() on_change=heat_map.flag_setter() />
                 <GoTo memory />
                 <span class="spacer" />
                 <Transfer region />
             </div>
             <div class="fill memory">
                 <p class="extent mono dim">{move || region.get().map(|region| extent(&region))}</p>
-                <Show when=move || heat_map.is("true") fallback=move || view! { <Table memory /> }><HeatMapView memory /></Show>
+                <Show when=move || heat_map.is("true") fallback=move || view! { <Table memory /> }>
+                    <HeatMapView memory />
+                </Show>
                 <Inspector inspected=inspected(app, memory) />
             </div>
         </Show>
@@ -139,7 +153,7 @@ fn offset_in(region: &RegionView, cell_bytes: u64, text: &str) -> Option<u64> {
     let hex = |text: &str| u64::from_str_radix(&text.trim().strip_prefix("0x")?.replace('_', ""), 16).ok();
     let offset = match hex(text) {
         Some(number) => hex(&region.address).and_then(|base| number.checked_sub(base)).unwrap_or(number),
-        None => text.trim().replace(',', "").parse::<u64>().ok()?.checked_mul(cell_bytes)?,
+        None => ungrouped(text)?.checked_mul(cell_bytes)?,
     };
     (offset < region.bytes).then_some(offset)
 }
@@ -152,9 +166,15 @@ fn Transfer(region: Memo<Option<RegionView>>) -> impl IntoView {
         let request = UploadBuffer { buffer: region.label, file_name: file.name(), bytes: Vec::new() };
         app.report(app.change_with(request, file.into()));
     };
-    let download = move |_| _ = region.get_untracked().map(|region| app.download(DownloadRegion { region: region.id }));
+    let download = move |_| {
+        if let Some(region) = region.get_untracked() {
+            app.download(DownloadRegion { region: region.id });
+        }
+    };
     view! {
-        <Show when=move || region.read().as_ref().is_some_and(|region| region.is_buffer)><FileButton label="Upload" on_file=upload /></Show>
+        <Show when=move || region.read().as_ref().is_some_and(|region| region.is_buffer)>
+            <FileButton label="Upload" on_file=upload />
+        </Show>
         <button on:click=download>"Download"</button>
     }
 }

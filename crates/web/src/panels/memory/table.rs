@@ -84,10 +84,16 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
             "ArrowRight" => Some(cell.saturating_add(1)),
             _ => scroller.row_after(&event, (cell / columns) as usize).map(|row| row as u64 * columns + cell % columns),
         };
-        to.map(|cell| memory.select(cell.min(view.read_untracked().total.saturating_sub(1))));
+        if let Some(cell) = to {
+            let last = view.read_untracked().total.saturating_sub(1);
+            memory.select(cell.min(last));
+        }
     };
-    let on_click =
-        move |event: MouseEvent| _ = dom::closest_number(&event, "data-cell").map(|cell| memory.select(cell as u64));
+    let on_click = move |event: MouseEvent| {
+        if let Some(cell) = dom::closest_number(&event, "data-cell") {
+            memory.select(cell as u64);
+        }
+    };
     let active = move || selected.get().filter(|cell| drawn.read().contains(&row_of(*cell))).map(|_| SELECTED_CELL);
     view! {
         <VirtualList
@@ -116,7 +122,10 @@ impl Row {
             let (is_read, is_written) = (cell.touch == Some(Touch::Read), cell.touch == Some(Touch::Written));
             let class = classes(&[("read", is_read), ("written", is_written), ("watched", cell.is_watched)]);
             view! {
-                <span role="gridcell" class=class data-cell=index id=is_selected.then_some(SELECTED_CELL) aria-selected=aria(is_selected)>
+                <span
+                    role="gridcell" class=class data-cell=index id=is_selected.then_some(SELECTED_CELL)
+                    aria-selected=aria(is_selected)
+                >
                     {cell.value.clone()}
                 </span>
             }

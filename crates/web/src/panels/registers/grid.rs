@@ -105,9 +105,11 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     view! {
         <VirtualList
             scroller label="Vector registers" total drawn row header
-            {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32)) style=("--columns", columns)
+            {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32))
+            style=("--columns", columns)
             aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
-            on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD) on:keydown=move |event| cursor.press(&event)
+            on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD)
+            on:keydown=move |event| cursor.press(&event)
         />
     }
 }
@@ -199,7 +201,10 @@ impl Row {
             ]);
             let pointer = self.vector.pointers.get((lane - self.first_lane) as usize).cloned().flatten();
             view! {
-                <span role="gridcell" class=class data-lane=lane title=pointer id=is_selected.then_some(SELECTED_CELL) aria-selected=aria(is_selected)>
+                <span
+                    role="gridcell" class=class data-lane=lane title=pointer id=is_selected.then_some(SELECTED_CELL)
+                    aria-selected=aria(is_selected)
+                >
                     {value.clone()}
                 </span>
             }
@@ -208,7 +213,10 @@ impl Row {
         let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
         let is_pointer = self.vector.pointers.iter().any(Option::is_some);
         view! {
-            <div role="row" data-row=self.index data-register=self.vector.register.name.clone() class:pointers=is_pointer aria-rowindex=self.index + 2>
+            <div
+                role="row" data-row=self.index data-register=self.vector.register.name.clone() class:pointers=is_pointer
+                aria-rowindex=self.index + 2
+            >
                 <span role="rowheader">{super::name(&self.vector.register)}</span>
                 <span class="line-starts" aria-hidden="true">{line_starts}</span>
                 <div class="lanes" style=("--first", self.first_lane.to_string())>
@@ -222,7 +230,11 @@ impl Row {
 
 fn header(lanes: Range<u32>, exec: u64, wraps: bool) -> AnyView {
     let cell = |lane: u32| {
-        view! { <span role="columnheader" class:inactive={exec >> lane & 1 == 0}>{format!("{}{lane}", if wraps { "+" } else { "" })}</span> }
+        view! {
+            <span role="columnheader" class:inactive={exec >> lane & 1 == 0}>
+                {format!("{}{lane}", if wraps { "+" } else { "" })}
+            </span>
+        }
     };
     view! {
         <div role="row" aria-rowindex="1">

@@ -13,7 +13,7 @@ use self::{
 use super::inspector::{Inspected, Inspector};
 use crate::{
     app::{Answer, App, Setting},
-    kit::{Checkbox, Select, choices, dom},
+    kit::{Checkbox, Select, choices},
 };
 
 /// What the parts of the panel share.
@@ -68,7 +68,7 @@ impl Registers {
 pub fn panel() -> AnyView {
     let app = App::get();
     let (format, wrap) = (app.setting("registers.format", "hex"), app.setting("registers.wrap", "false"));
-    let lanes = Lanes::new(Signal::derive(move || wrap.is("true")));
+    let lanes = Lanes::new(wrap.flag());
     let answer = app.try_watch(move || {
         let format = Format::from_label(&format.get()).unwrap_or_default();
         Some(GetRegisters { format, rows: lanes.scroller.rows.get(), lanes: lanes.on_screen.get() })
@@ -83,8 +83,11 @@ pub fn panel() -> AnyView {
         <div class="toolbar">
             <b>{wave}</b>
             <span class="spacer" />
-            <Checkbox label="Wrap lanes" checked=lanes.wraps on_change=move |on: bool| wrap.set(dom::aria(on)) />
-            <Select label="Register format" options=choices(Format::FOR_REGISTERS.map(Format::label)) value=format.signal() on_change=format.setter() />
+            <Checkbox label="Wrap lanes" checked=lanes.wraps on_change=wrap.flag_setter() />
+            <Select
+                label="Register format" options=choices(Format::FOR_REGISTERS.map(Format::label)) value=format.signal()
+                on_change=format.setter()
+            />
         </div>
         {move || absent.get().map(|reason| view! { <p class="empty">{reason}</p> })}
         <div class="fill registers" hidden=move || absent.read().is_some()>

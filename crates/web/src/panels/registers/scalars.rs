@@ -76,7 +76,9 @@ pub(super) fn Scalars(registers: Registers) -> impl IntoView {
     };
     let select = move |event: MouseEvent| {
         let name = dom::closest(&event, "data-register").and_then(|button| button.get_attribute("data-register"));
-        name.map(|name| registers.selection.set(&name));
+        if let Some(name) = name {
+            registers.selection.set(&name);
+        }
     };
     view! {
         <div
@@ -98,7 +100,9 @@ fn draw(scalar: &ScalarView, is_selected: bool, takes_focus: bool) -> AnyView {
             {super::name(&scalar.register)}
             " "
             <span class="value" class:written=scalar.just_written>{scalar.value.clone()}</span>
-            <span class="pointer">{scalar.pointer.as_ref().map(|pointer| format!(" → {pointer}")).unwrap_or_default()}</span>
+            <span class="pointer">
+                {scalar.pointer.as_ref().map(|pointer| format!(" → {pointer}")).unwrap_or_default()}
+            </span>
         </button>
     }
     .into_any()
