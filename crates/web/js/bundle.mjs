@@ -21,6 +21,16 @@ function filesIn(folder, extension) {
 }
 
 /**
+ * @param {object} launch
+ * @returns {string} JSON with each innermost list or object on one line.
+ */
+function launchText(launch) {
+  return JSON.stringify(launch, null, 2).replace(/[[{][^[\]{}]*[\]}]/g, (innermost) =>
+    innermost.replace(/\n\s*/g, " "),
+  );
+}
+
+/**
  * An example is assembly under a comment that holds its title and settings as JSON (static/examples/README.md).
  * @param {string} file
  * @returns {{order: number}}
@@ -29,7 +39,7 @@ function readExample(file) {
   const parts = /^\/\*([\s\S]*?)\*\/\s*\n([\s\S]*)$/.exec(readFileSync(join("static/examples", file), "utf8"));
   try {
     const settings = JSON.parse(parts?.[1] ?? "");
-    return { ...settings, launch: JSON.stringify(settings.launch, null, 2), source: parts?.[2] };
+    return { ...settings, launch: settings.launch && launchText(settings.launch), source: parts?.[2] };
   } catch (cause) {
     throw new Error(`static/examples/${file} must start with a /* comment */ that holds JSON`, { cause });
   }
