@@ -59,6 +59,9 @@ export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
   private words: string[] = [];
+  /** Kept, because they may arrive before the text that they are about. */
+  private problems = "[]";
+  private lines = { current: 0, selected: 0 };
 
   /** `edited` hears whether another program was pasted over this one, and `moved` the line of the user's cursor. */
   constructor(
@@ -101,9 +104,12 @@ export class Editor {
     if (state.doc.eq(this.view.state.doc)) return;
     this.view.setState(state);
     this.view.scrollDOM.scrollTo(0, 0);
+    this.setProblems(this.problems);
+    this.markLines(this.lines.current, this.lines.selected);
   }
 
   setProblems(json: string): void {
+    this.problems = json;
     const { state } = this.view;
     const diagnostics = (JSON.parse(json) as Problem[]).map((problem) => toDiagnostic(state.doc, problem));
     this.view.dispatch(setDiagnostics(state, diagnostics));
@@ -117,7 +123,8 @@ export class Editor {
   /** Marks the line of the next instruction and that of the selected one. 0 is no line. */
   markLines(current: number, selected: number): void {
     const { doc } = this.view.state;
-    const ranges = Object.entries({ current, selected })
+    this.lines = { current, selected };
+    const ranges = Object.entries(this.lines)
       .filter(([, line]) => line >= 1 && line <= doc.lines)
       .map(([name, line]) => Decoration.line({ class: name }).range(doc.line(line).from));
     this.view.dispatch({ effects: setMarks.of(Decoration.set(ranges, true)) });

@@ -127,6 +127,10 @@ impl App {
     }
 
     pub fn go(self, motion: Motion) {
+        // The user has moved on.
+        for topic in ["opened", "error"] {
+            self.notices.dismiss(topic);
+        }
         self.send(Go { motion });
     }
 

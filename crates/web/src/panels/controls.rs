@@ -162,7 +162,8 @@ fn Position() -> impl IntoView {
     };
     let end = move || {
         let Status { furthest, end_is_known, .. } = *app.status.read();
-        format!("of {}{}", grouped(furthest.max(step.get())), if end_is_known { "" } else { "+" })
+        let furthest = furthest.max(step.get());
+        (furthest > 0).then(|| format!("of {}{}", grouped(furthest), if end_is_known { "" } else { "+" }))
     };
     view! {
         <div class="position">

@@ -23,6 +23,15 @@ pub fn Source() -> impl IntoView {
     let editor = Editor::default();
     show_text(app, editor);
     link_to_listing(app, editor);
+    // Picking another kernel of the same text leads to it.
+    let entry = Memo::new(move |_| app.source.with(|source| source.entry.clone().filter(|_| source.entry_count > 1)));
+    Effect::new(move || {
+        if entry.read().is_some()
+            && let Some(line) = app.status.read_untracked().pc_line
+        {
+            editor.reveal(line);
+        }
+    });
     let on_edit = move |Edit { text, is_new }| if is_new { app.open_text(&text) } else { app.send(SetText { text }) };
     let select_line =
         move |line| app.report(async move { app.ask(FindLine { line }).await.map(|row| app.select_row(row)) });
@@ -59,6 +68,9 @@ fn show_text(app: App, editor: Editor) {
         spawn_local(async move {
             if let Ok(text) = app.ask(GetText).await {
                 editor.set_text(&text.unwrap_or_default());
+                if let Some(line) = untrack(|| line_to_follow(app)) {
+                    editor.reveal(line);
+                }
             }
         });
     });
@@ -69,14 +81,20 @@ fn show_text(app: App, editor: Editor) {
     });
 }
 
+/// The line of the next instruction. Before the first step there is none, so that a text is first seen from its top.
+fn line_to_follow(app: App) -> Option<u32> {
+    app.status.with(|status| status.pc_line.filter(|_| status.step > 0 && !status.busy))
+}
+
 fn link_to_listing(app: App, editor: Editor) {
     let selected =
         app.watch(move || GetListing { rows: app.selected_row().map_or(0..0, |row| row..row.saturating_add(1)) });
     let selected = Memo::new(move |_| selected.read().rows.first().and_then(|row| row.line));
     let current = Memo::new(move |_| app.status.with(|status| status.pc_line.filter(|_| !status.busy)));
     Effect::new(move || editor.mark_lines(current.get(), selected.get()));
+    let followed = Memo::new(move |_| line_to_follow(app));
     Effect::new(move || {
-        if let Some(line) = current.get() {
+        if let Some(line) = followed.get() {
             editor.reveal(line);
         }
     });

@@ -74,10 +74,10 @@ pub fn Waves() -> impl IntoView {
         >
             <div class="toolbar">
                 <h2>"Waves"</h2>
-                <span class="dim">{counts}</span>
+                <span class="dim" title=counts>{move || counted(summary.read().wave_count, "wave")}</span>
                 <span class="spacer" />
                 <label>
-                    "Follow wave "
+                    "Follow "
                     <TextField
                         label="Follow wave" value=Signal::derive(move || grouped(summary.read().followed))
                         on_change=move |text: String| follow(ungrouped(&text))

@@ -17,8 +17,11 @@ use self::{
 };
 use crate::{
     app::App,
-    kit::{Scroller, VirtualList, dom, redraw_on_change},
+    kit::{Checkbox, Scroller, VirtualList, dom, redraw_on_change},
 };
+
+/// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
+const ROOM_FOR_WORDS: f64 = 600.0;
 
 #[component]
 pub fn Listing() -> impl IntoView {
@@ -31,6 +34,8 @@ pub fn Listing() -> impl IntoView {
     });
     let selected = Memo::new(move |_| app.selected_row());
     let hovered = RwSignal::new(None::<Hovered>);
+    let words = app.setting("listing.words", "");
+    let shows_words = Memo::new(move |_| words.parsed().unwrap_or(scroller.width.get() >= ROOM_FOR_WORDS));
     follow(app, scroller, selected);
     let row = move |index| {
         let pick = move || Row::pick(&view.read(), index, selected.get(), hovered.read().as_ref().map(|it| &it.ids));
@@ -63,8 +68,13 @@ pub fn Listing() -> impl IntoView {
     };
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
     view! {
-        <section class="pane listing" aria-label="Listing">
-            <div class="toolbar"><h2>"Listing"</h2> <span class="spacer" /> <Search /></div>
+        <section class="pane listing" class:wordless=move || !shows_words.get() aria-label="Listing">
+            <div class="toolbar">
+                <h2>"Listing"</h2>
+                <Checkbox label="Words" checked=shows_words on_change=words.flag_setter() />
+                <span class="spacer" />
+                <Search />
+            </div>
             <p class="empty" hidden=move || { total.get() > 0 }>"The instructions appear here."</p>
             <VirtualList
                 scroller label="Instructions" total drawn row

@@ -95,7 +95,8 @@ pub fn panel() -> AnyView {
                 <Mask name="exec" registers lanes bits=|view| view.exec />
                 <Mask name="vcc" registers lanes bits=|view| view.vcc />
             </div>
-            <Scalars registers />
+            <Scalars label="Special registers" registers list=|view| &view.specials class:specials=true />
+            <Scalars label="Scalar registers" registers list=|view| &view.scalars class:numbered=true />
             <Grid registers lanes />
             <Inspector inspected=Memo::new(move |_| registers.inspected()) />
         </div>

@@ -58,18 +58,19 @@ fn left_edge(lane: u32) -> u32 {
 }
 
 #[component]
-pub(super) fn Scalars(registers: Registers) -> impl IntoView {
-    let count =
-        Memo::new(move |_| registers.with(|_, view| Some(view.specials.len() + view.scalars.len())).unwrap_or(0));
+pub(super) fn Scalars(
+    label: &'static str,
+    registers: Registers,
+    list: fn(&RegistersView) -> &[ScalarView],
+) -> impl IntoView {
+    let count = Memo::new(move |_| registers.with(|_, view| Some(list(view).len())).unwrap_or(0));
     let selected = Memo::new(move |_| {
         let selection = registers.selection.get();
-        registers.with(|_, view| {
-            view.specials.iter().chain(&view.scalars).position(|scalar| scalar.register.name == selection)
-        })
+        registers.with(|_, view| list(view).iter().position(|scalar| scalar.register.name == selection))
     });
     let scalar = move |index: usize| {
         let pick = move || {
-            let scalar = registers.with(|_, view| view.specials.iter().chain(&view.scalars).nth(index).cloned())?;
+            let scalar = registers.with(|_, view| list(view).get(index).cloned())?;
             Some((scalar, selected.get() == Some(index), selected.get().unwrap_or(0) == index))
         };
         redraw_on_change(pick, |(scalar, is_selected, takes_focus)| draw(scalar, *is_selected, *takes_focus))
@@ -82,7 +83,7 @@ pub(super) fn Scalars(registers: Registers) -> impl IntoView {
     };
     view! {
         <div
-            class="scalars" role="group" aria-label="Scalar registers"
+            class="scalars" role="group" aria-label=label
             on:click=select on:keydown=dom::rove on:dblclick=|_| dom::focus(VALUE_FIELD)
         >
             <For each=move || 0..count.get() key=|index| *index children=scalar />
