@@ -14,6 +14,8 @@ mod listing;
 mod load;
 mod rank;
 mod source;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 mod types;

@@ -12,6 +12,8 @@ mod operators;
 mod preview;
 mod statements;
 mod symbols;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::rc::Rc;

@@ -1,0 +1,98 @@
+//! No damage to text or binaries makes a reader panic or hang, and what is read holds together.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::pastes::SHAPES;
+use super::*;
+use crate::syntax::{Listing, export};
+
+const MACROS: &str = ".macro m a, b=2\n.rept \\b\n.if \\a > 1\n1: s_branch 1b\n.endif\n.endr\n.endm\n.irp x, 1, 2\nm \\x\n.endr\n\
+    .set y, max(z, 3) << 2\n.fill 2, 4, 7\n.p2align 4\n.long y, e - .\nz = 1\ne: .ascii \"a\\n\"\n.comm c, 8, 8";
+const SPLINTERS: [&str; 24] = [
+    "\"",
+    "'",
+    "\\",
+    "\n",
+    "/*",
+    "//",
+    ";",
+    "(",
+    ")",
+    "[",
+    "{",
+    ",",
+    ":",
+    "@",
+    "%",
+    "*",
+    "é",
+    "\u{a0}",
+    "-",
+    "0x",
+    "<",
+    " ",
+    "ffffffffffffffff",
+    "0x7fffffffffffffff",
+];
+
+/// Each edit replaces a few bytes at some place.
+fn damaged(mut bytes: Vec<u8>, edits: Vec<(Index, usize, Vec<u8>)>) -> Vec<u8> {
+    for (place, length, replacement) in edits {
+        let start = place.index(bytes.len() + 1);
+        bytes.splice(start..bytes.len().min(start + length), replacement);
+    }
+    bytes
+}
+
+fn check(bytes: Vec<u8>, forced: Option<Reading>) {
+    let Ok(input) = Input::open(bytes.into(), forced, 1 << 24) else { return };
+    let entry = input.entries(None).pop().map(|entry| entry.name);
+    let Ok(loaded) = input.load(&choice("gfx900", entry.as_deref())) else { return };
+    for problem in &loaded.problems {
+        assert!(input.text().unwrap_or_default().get(problem.span.clone()).is_some());
+    }
+    let program = loaded.program;
+    assert!(program.sections.windows(2).all(|pair| pair[0].range().end <= pair[1].address));
+    if program.end() < 1 << 16 {
+        let listed: usize = Listing::new(&program).rows().map(|row| row.bytes.len()).sum();
+        assert_eq!(listed, program.code_sections().map(|section| section.bytes.len()).sum());
+        assert!(export(&program).contains(".amdgcn_target"));
+        assert_eq!(program.loaded_sections(1 << 40).len(), program.sections.len());
+        assert!(write_elf(&program).map_or(true, |image| image.starts_with(b"\x7fELF")));
+    }
+}
+
+fn binaries() -> Vec<Vec<u8>> {
+    let linked = code_object("gfx900", "k");
+    let mut relocatable = linked.clone();
+    relocatable[16] = 1;
+    let bundled = bundle(&[("gfx900", &linked)]);
+    vec![compressed(&bundled, true), compressed(&bundled, false), bundled, relocatable, linked]
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn damaged_text(
+        text in prop_oneof![select(SHAPES.as_slice()), select([KERNEL, MACROS].as_slice())],
+        edits in prop::collection::vec((any::<Index>(), 0..12usize, select(SPLINTERS.as_slice()).prop_map(Vec::from)), 1..5),
+        forced in prop::option::weighted(0.3, select(open("s_nop 0").unwrap().other_readings())),
+    ) {
+        check(damaged(text.into(), edits), forced);
+    }
+
+    #[test]
+    fn damaged_binaries(
+        bytes in select(binaries()),
+        edits in prop::collection::vec((any::<Index>(), select([1usize, 8].as_slice()), prop_oneof![any::<u8>(), Just(0xff)]), 1..4),
+    ) {
+        // Most of a small file is padding, so the damage goes next to bytes that are set.
+        let (mut bytes, set) = (bytes.clone(), bytes.iter().enumerate().filter(|it| *it.1 != 0).map(|it| it.0).collect::<Vec<_>>());
+        for (place, length, value) in edits {
+            bytes.iter_mut().skip(*place.get(&set)).take(length).for_each(|byte| *byte = value);
+        }
+        check(bytes, None);
+    }
+}

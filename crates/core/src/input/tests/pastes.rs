@@ -1,0 +1,172 @@
+//! One small gfx900 program, in each shape that tools print.
+
+use super::*;
+use crate::syntax::Severity;
+
+const SOURCE: &str = "s_cbranch_scc1 out\ns_mov_b32 s3, 0x61626364\nv_mov_b32 v1, v2\nout:\ns_endpgm\n";
+const WORDS: [u32; 5] = [0xbf85_0003, 0xbe83_00ff, 0x6162_6364, 0x7e02_0302, 0xbf81_0000];
+
+pub const SHAPES: [&str; 31] = [
+    SOURCE,
+    "Try this:\n```asm\ns_cbranch_scc1 3\ns_mov_b32\u{a0}s3, 0x61626364\nV_MOV_B32 v1, v2\ns_endpgm\n```\nThanks",
+    "> s_cbranch_scc1 3\r\n> s_mov_b32 s3, 0x61626364\r\n> v_mov_b32 v1, v2\r\n> s_endpgm\r\n",
+    "void f<4>(int*, float):\n s_cbranch_scc1 .LBB0_2\n s_mov_b32 s3, 0x61626364\n v_mov_b32_e32 v1, v2\n.LBB0_2:\n s_endpgm",
+    "bf850003 BE8300FF 61626364\n7e020302 bf810000",
+    "The kernel\n# gfx900\n0xbf850003, 0xbe8300ff, // move\n0x61626364, /* 0x1 */ 0x7e020302, 0xbf810000,\nRegards",
+    "03 00 85 bf ff 00 83 be 64 63 62 61 02 03 02 7e 00 00 81 bf",
+    "[0x03,0x00,0x85,0xbf]\n[0xff,0x00,0x83,0xbe,0x64,0x63,0x62,0x61]\n[0x2,0x3,0x2,0x7e]\n[0x00,0x00,0x81,0xbf]",
+    "030085bfff0083be646362610203027e000081bf\n",
+    "$ xxd k.bin\n00000000: 0300 85bf ff00 83be 6463 6261 0203 027e  ........dcba...~\n00000010: 0000 81bf  ....\n",
+    "00000000: bf850003 be8300ff 61626364 7e020302  ........dcba...~\n00000010: bf810000   ....\n",
+    "00000000: 030085bf ff0083be 64636261 0203027e  ........dcba...~\n00000010: 000081bf   ....\n",
+    "00000000  03 00 85 bf ff 00 83 be  64 63 62 61 02 03 02 7e  |........dcba...~|\n00000010  00 00 81 bf  |....|\n00000014\n",
+    "0000000 0003 bf85 00ff be83 6364 6162 0302 7e02\n0000010 0000 bf81\n0000014\n",
+    "0000000 000003 137605 000377 137203 061544 060542 001402 077002\n0000020 000000 137601\n0000024\n",
+    "k.o:\tfile format elf64-amdgpu\nContents of section .text:\n 0000 030085bf ff0083be 64636261 0203027e  ........dcba...~\n 0010 000081bf  ....\n",
+    "Hex dump of section '.text':\n0x00001000 030085bf ff0083be 64636261 0203027e ........dcba...~\n0x00001010 000081bf ....\n",
+    "(gdb) x/5xw $pc\n0x7f00 <k(int, int)>:\t0xbf850003\t0xbe8300ff\t0x61626364\t0x7e020302\n0x7f10 <k(int, int)+16>:\t0xbf810000\n",
+    "static const uint32_t k[5] = {\n  0xbf850003, 0xbe8300ffu, 1633837924,\n  /* s_nop 0 */ 0x7e020302, 0xbf810000 };",
+    "pub const K: &[u32] = &[0xbf85_0003, 0xbe83_00ff, 0x6162_6364, 0x7e02_0302, 0xbf81_0000u32];",
+    "import x\nk = (b'\\x03\\x00\\x85\\xbf\\xff\\x00\\x83\\xbedcba'\n     b'\\x02\\x03\\x02~\\x00\\x00\\x81\\xbf')",
+    "k = bytes.fromhex('030085bf ff0083be 64636261 0203027e 000081bf')",
+    "void f() { asm volatile(\"s_cbranch_scc1 L%=\\n\" \"s_mov_b32 s3, %0\\n\\t\"\n\"v_mov_b32 v1, %[x]\\nL%=: s_endpgm\" :: \"n\"(0x61626364), [x] \"{v2}\"(a[0])); }",
+    "k.o:\tfile format elf64-amdgpu\n\nDisassembly of section .text:\n\n0000000000001600 <k>:\n\ts_cbranch_scc1 3 // 000000001600: BF850003 <k+0x10>\n\
+     \ts_mov_b32 s3, 0x61626364 // 000000001604: BE8300FF 61626364\n\tv_mov_b32_e32 v1, v2 // 00000000160C: 7E020302\n\ts_endpgm // 000000001610: BF810000\n",
+    "0000 <k>: s_cbranch_scc1 3 // 0000: BF850003 <k+0x10> s_mov_b32 s3, 0x61626364 // 0004: BE8300FF 61626364 v_mov_b32_e32 v1, v2 // 000C: 7E020302 s_endpgm // 0010: BF810000",
+    "s_cbranch_scc1 3 // 0000: BF850003\ns_mov_b32 s3, 0x61626364 // 0004: BE8300FF\n61626364\nv_mov_b32_e32 v1, v2\n// 000C: 7E020302\ns_endpgm // 0010: BF810000",
+    "\t.text\n\ts_cbranch_scc1 out ; encoding: [A,A,0x85,0xbf]\n ; fixup A - offset: 0\n\ts_mov_b32 s3, 0x61626364 ; encoding: [0xff,0x00,0x83,0xbe,0x64,0x63,0x62,0x61]\n\
+     \tv_mov_b32_e32 v1, v2 ; encoding: [0x02,0x03,0x02,0x7e]\nout:\n\ts_endpgm ; encoding: [0x00,0x00,0x81,0xbf]\n",
+    "Dump of assembler code for function k:\n   0x7f00 <+0>:\ts_cbranch_scc1 3  # 0x7f10 <k+16>\n=> 0x7f04 <+4>:\ts_mov_b32 s3, 0x61626364\n\
+     0x7f0c <+12>:\tv_mov_b32_e32 v1, v2\n   0x7f10 <+16>:\ts_endpgm\nEnd of assembler dump.",
+    "Address, Opcode, Operands, Functional Unit, Cycles, Binary Encoding\n0x000000,s_cbranch_scc1,label_0010,Branch,Varies,BF850003,\n\
+     0x000004,s_mov_b32,\"s3, 0x61626364\",Scalar ALU,4,BE8300FF 61626364,\n0x00000C,7,v_mov_b32_e32,\"v1, v2\",Vector ALU,4,7E020302,\nlabel_0010:\n0x000010,s_endpgm,,Flow Control,1,BF810000,",
+    "BB0:\n\ts_cbranch_scc1 BB1 ; bf850003\n\ts_mov_b32 s3, 0x61626364 ; be8300ff 61626364\n\tv_mov_b32_e32 v1, v2 ; 7e020302\nBB1:\n\ts_endpgm ; bf810000",
+    "PGM_MEM:\n pgm[3@0x7f00 + 0x0 ] = 0xbf850003 s_cbranch_scc1 3\n* pgm[3@0x7f00 + 0x4 ] = 0xbe8300ff s_mov_b32 s3, 0x61626364\n pgm[3@0x7f00 + 0x8 ] = 0x61626364 ;;\n\
+     pgm[3@0x7f00 + 0xc ] = 0x7e020302 v_mov_b32_e32 v1, v2\n pgm[3@0x7f00 + 0x10] = 0xbf810000 s_endpgm",
+];
+
+fn words(loaded: &Loaded) -> Vec<u32> {
+    loaded.program.bytes_at(0).as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+fn places(loaded: &Loaded) -> Vec<(Severity, u32, u32)> {
+    loaded.problems.iter().map(|problem| (problem.severity, problem.line, problem.column)).collect()
+}
+
+#[test]
+fn every_shape_gives_the_same_words() {
+    for shape in SHAPES {
+        let wide: Vec<u8> = "\u{feff}"
+            .encode_utf16()
+            .chain(shape.replace('\n', "\r\n").encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for bytes in [shape.as_bytes(), &wide] {
+            let loaded = open(bytes).and_then(|input| input.load(&choice("gfx900", None))).expect(shape);
+            assert_eq!((words(&loaded), loaded.problems), (WORDS.into(), Vec::new()), "{shape}");
+        }
+    }
+}
+
+#[test]
+fn lost_line_breaks_are_restored_with_a_warning() {
+    let loaded = load(SOURCE.replace('\n', " "));
+    assert_eq!((words(&loaded), places(&loaded)), (WORDS.into(), vec![(Severity::Warning, 1, 1)]));
+}
+
+#[test]
+fn folded_repeats_are_unfolded() {
+    assert_eq!(words(&load("\ts_nop 0 ; bf800000\n\t(then repeated 2 times)")), [0xbf80_0000; 3]);
+    assert_eq!(words(&load("000000 bf800000 bf800000\n*\n000018 bf810000\n00001c")).len(), 7);
+    assert_eq!(
+        words(&load("s_nop 0 // 0000: BF800000\n\t...\ns_nop 0 // 000C: BF800000")),
+        [0xbf80_0000, 0, 0, 0xbf80_0000]
+    );
+}
+
+#[test]
+fn words_win_over_edited_text_unless_the_user_says_otherwise() {
+    let edited = "s_nop 0 // 0000: BF800000\n  s_nop 7 // 0004: BF800001";
+    assert_eq!((words(&load(edited))[1], places(&load(edited))), (0xbf80_0001, vec![(Severity::Warning, 2, 3)]));
+    let by_text = Input::open(edited.into(), Some(Reading::ListingText), MAX_BYTES).unwrap();
+    assert_eq!(words(&by_text.load(&choice("gfx900", None)).unwrap())[1], 0xbf80_0007);
+}
+
+#[test]
+fn the_byte_order_can_be_forced() {
+    let input = Input::open("000081bf".into(), Some(Reading::HexBytes), MAX_BYTES).unwrap();
+    assert_eq!(words(&input.load(&choice("gfx900", None)).unwrap()), [0xbf81_0000]);
+}
+
+#[test]
+fn addresses_show_where_a_small_constant_was_a_literal() {
+    assert_eq!(words(&load("0x7f00 <+0>: s_addc_u32 s1, s1, 0\n0x7f08 <+8>: s_endpgm")), [0x8201_ff01, 0, 0xbf81_0000]);
+}
+
+#[test]
+fn damage_is_reported_where_it_is() {
+    let cases = [
+        ("bf800000 bf80000\nbf810000", 1, 10),
+        ("bf800000 0xZZ", 1, 10),
+        ("7f c0 8c bf 04 00", 1, 16),
+        ("000000: bf800000\n000010: bf810000", 2, 1),
+        ("int k[] = {0xbf800000,\n NOP};", 2, 2),
+        ("// größe\nasm(\"s_nop 0\\n\"\n  \"\\t.long 1/0\");", 3, 12),
+    ];
+    for (text, line, column) in cases {
+        assert_eq!(places(&load(text)), [(Severity::Error, line, column)], "{text}");
+    }
+}
+
+#[test]
+fn several_arrays_need_a_choice() {
+    let input = open("int a[] = {0xbf800000};\nunsigned char b[] = {0, 0, 0x81, 0xbf};").unwrap();
+    assert!(matches!(input.load(&choice("gfx900", None)), Err(InputError::NeedsChoice(why)) if why.ends_with("a, b")));
+    let loaded = input.load(&choice("gfx900", Some("b"))).unwrap();
+    assert_eq!((words(&loaded), loaded.program.line_at(0)), (vec![0xbf81_0000], Some(2)));
+}
+
+#[test]
+fn operands_get_registers_of_the_width_that_they_need() {
+    let loaded = load(r#"asm("global_load_dwordx2 %0, %1, off\nv_mov_b32 v4, %2" : "=v"(out) : "v"(p), "s"(n));"#);
+    let names: Vec<_> = loaded.program.register_names.iter().map(|(it, name)| format!("{name} {it}")).collect();
+    assert_eq!((names, loaded.problems), (vec!["out v[6:7]".into(), "p v[8:9]".into(), "n s4".into()], vec![]));
+}
+
+#[test]
+fn hipcc_output_is_split_by_target() {
+    let part = |id: &str, code: &str| {
+        format!("# __CLANG_OFFLOAD_BUNDLE____START__ {id}\n{code}\n# __CLANG_OFFLOAD_BUNDLE____END__ {id}\n")
+    };
+    let gpu = |name: &str, code| part(&format!("hip-amdgcn-amd-amdhsa--{name}"), code);
+    let input = open(gpu("gfx900", "s_nop 1") + &gpu("gfx906", "s_nop 2") + &part("host-x86_64-pc-linux-gnu-", "retq"))
+        .unwrap();
+    assert_eq!(input.targets(), [target("gfx900"), target("gfx906")]);
+    let loaded = input.load(&choice("gfx906", None)).unwrap();
+    assert_eq!((words(&loaded), loaded.program.line_at(0)), (vec![0xbf80_0002], Some(5)));
+}
+
+#[test]
+fn a_crash_dump_gives_the_first_waves_registers() {
+    let wave = "wave_1: pc=0x7f04 (stopped)\n\nsystem registers:\n   m0: 00000005    ttmp6: 0000a000\n\nvector registers:\n v1: [0] 00000001 [1] 00000002\n     [2] 00000003\n";
+    let input = open(format!(
+        "{wave}\nDisassembly for function k():\n => 0x7f04 <+4>:    s_trap 2\n{}",
+        wave.replace("m0", "s9")
+    ))
+    .unwrap();
+    let found: Vec<_> = input.registers().iter().map(|it| (it.name.as_str(), &it.values[..])).collect();
+    assert_eq!(found, [("pc", &[0x7f04][..]), ("m0", &[5]), ("ttmp6", &[0xa000]), ("v1", &[1, 2, 3])]);
+    assert_eq!(words(&input.load(&choice("gfx900", None)).unwrap()), [0xbf92_0002]);
+    assert_eq!(open(wave).unwrap().registers().len(), 4);
+}
+
+#[test]
+fn the_likeliest_target_of_bare_words_is_the_one_that_they_were_made_for() {
+    let body = "s_load_dwordx2 s[4:5], s[0:1], 0x0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v2, s4\nv_mov_b32 v3, s5\n\
+        v_cmp_gt_u32 vcc, 7, v0\ns_and_saveexec_b64 s[6:7], vcc\nv_xor_b32 v1, s2, v0\nflat_store_dword v[2:3], v1\ns_endpgm";
+    for name in ["gfx700", "gfx803", "gfx1010", "gfx1100"] {
+        let code = assemble(body, target(name), Some(crate::isa::WaveSize::Wave64)).program.sections[0].bytes.clone();
+        let best = Input::open(code, Some(Reading::Raw), MAX_BYTES).unwrap().candidates(None).remove(0);
+        assert_eq!((best.target.name(), best.wave.lanes(), best.invalid), (name, 64, 0));
+    }
+}
