@@ -8,8 +8,8 @@ const SYSTEM: &str = "pc status trapsts mode state_priv excp_flag_priv excp_flag
 /// A dump starts near the top, so large sources are not searched to their end.
 const SEARCHED: usize = 256 << 10;
 
-/// Those of the first wave, or none if this is no dump.
-pub fn registers(text: &str) -> Vec<DumpedRegister> {
+/// Those of the first wave.
+pub fn dumped_registers(text: &str) -> Vec<DumpedRegister> {
     let mut registers: Vec<DumpedRegister> = Vec::new();
     let mut in_vector = false;
     for (offset, line) in super::text::lines(text) {
@@ -41,7 +41,7 @@ pub fn registers(text: &str) -> Vec<DumpedRegister> {
         }
     }
     registers.retain(|register| !register.values.is_empty());
-    if registers.len() < 2 { Vec::new() } else { registers }
+    registers
 }
 
 fn register_name(word: &str) -> Option<String> {

@@ -26,6 +26,7 @@ use crate::isa::Target;
 use crate::object::{Bytes, Container};
 use crate::syntax::Diagnostic;
 use blob::Blob;
+pub use crash::dumped_registers;
 use text::Text;
 pub use types::{Candidate, Choice, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};
 
@@ -81,7 +82,9 @@ impl Input {
         let is_binary =
             forced.map_or(Container::describe(&bytes).is_some(), |it| matches!(it, Reading::Binary | Reading::Raw));
         let text = if is_binary { None } else { Text::decode(&bytes) };
-        let registers = text.as_ref().map(|text| crash::registers(text.clean())).unwrap_or_default();
+        let registers = text.as_ref().map(|text| dumped_registers(text.clean()));
+        // One such line may be there by chance.
+        let registers = registers.filter(|registers| registers.len() > 1).unwrap_or_default();
         let found = match &text {
             _ if bytes.is_empty() => return Err(unreadable(detect::EMPTY)),
             Some(text) => detect::read(text.clean(), forced, !registers.is_empty())

@@ -54,7 +54,7 @@ fn a_host_file_offers_the_kernels_of_all_its_bundles() {
     assert_eq!(names, ["first", "helper", "_Z6secondPi", "helper", "third", "helper"]);
     for entry in ["first", "second", "second(int*)", "third"] {
         let loaded = input.load(&choice("gfx906:xnack+", Some(entry))).unwrap();
-        assert_eq!((loaded.program.target, loaded.range), (target("gfx906"), 0..48));
+        assert_eq!((loaded.program.target, loaded.range), (target("gfx906"), 0..44));
     }
     assert!(refusal(&host, &choice("gfx906", None)).contains("first, helper, second(int*)"));
     assert!(refusal(&host, &choice("gfx942", None)).contains("choose from gfx900, gfx906"));

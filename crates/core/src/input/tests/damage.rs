@@ -56,7 +56,7 @@ fn check(bytes: Vec<u8>, forced: Option<Reading>) {
     assert!(program.sections.windows(2).all(|pair| pair[0].range().end <= pair[1].address));
     if program.end() < 1 << 16 {
         let listed: usize = Listing::new(&program).rows().map(|row| row.bytes.len()).sum();
-        assert_eq!(listed, program.code_sections().map(|section| section.bytes.len()).sum());
+        assert_eq!(listed, program.code_sections().map(|section| section.bytes.len()).sum::<usize>());
         assert!(export(&program).contains(".amdgcn_target"));
         assert_eq!(program.loaded_sections(1 << 40).len(), program.sections.len());
         assert!(write_elf(&program).map_or(true, |image| image.starts_with(b"\x7fELF")));

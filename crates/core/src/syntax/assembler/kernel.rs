@@ -104,9 +104,9 @@ impl Assembler {
         let name = name(cursor)?;
         let place = self.sections.here();
         self.begin(Open::Kernel(PendingKernel { span, isa: self.isa, place, settings: Vec::new() }));
-        self.emit(&[0], Descriptor::SIZE as u64, cursor)?;
         let symbol = format!("{name}.kd");
-        self.label(&symbol).map_err(|message| start.error(message))?;
+        let labelled = self.label(&symbol).map_err(|message| start.error(message));
+        self.emit(&[0], Descriptor::SIZE as u64, cursor).and(labelled)?;
         let global = self.symbols.entry(name).global;
         let entry = self.symbols.entry(&symbol);
         (entry.kind, entry.global, entry.size) =
