@@ -10,6 +10,7 @@ pub enum Quarry {
     Stops,
     /// Any instruction of the followed wave.
     Wave,
+    Address(u64),
     Writer(Spot),
 }
 
@@ -51,6 +52,7 @@ impl Debugger {
         let (stops, wave, floor) = match quarry {
             Quarry::Stops => (self.stops.clone(), None, None),
             Quarry::Wave => (Stops::default(), Some(self.followed()), None),
+            Quarry::Address(pc) => (Stops { breakpoints: vec![pc], ..Stops::default() }, None, None),
             Quarry::Writer(spot) => (Stops { watches: vec![spot], ..Stops::default() }, None, self.last_edit_of(spot)),
         };
         let finder = Finder::new(self.machine(), &stops, wave);
@@ -97,7 +99,8 @@ impl Debugger {
         let (step, arrival) = match (quarry, hit) {
             (Quarry::Stops, Some(hit)) => (hit.step, Some(hit.spot.map_or(Arrival::Breakpoint, Arrival::Watchpoint))),
             (Quarry::Stops, None) => (0, None),
-            (Quarry::Wave, Some(hit)) => (hit.step, None),
+            (Quarry::Address(_), None) => (self.step(), None),
+            (Quarry::Wave | Quarry::Address(_), Some(hit)) => (hit.step, None),
             (Quarry::Wave, None) => (self.step(), Some(Arrival::NoEarlierStep)),
             (Quarry::Writer(spot), Some(Hit { step, lane, .. })) => {
                 (step, Some(Arrival::Origin(spot, Origin::Instruction { lane })))

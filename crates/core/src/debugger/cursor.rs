@@ -91,20 +91,20 @@ impl Cursor {
             self.edits += 1;
         }
     }
+}
 
-    /// Runs one instruction.
-    pub(super) fn effects_of_next(&mut self, recording: &Recording) -> Effects {
-        struct Keeper(Effects);
+/// What the last instruction that `run` runs does to memory.
+pub(super) fn effects_of(run: impl FnOnce(&mut dyn Observer) -> Pause) -> Option<Effects> {
+    struct Keeper(Option<Effects>);
 
-        impl Observer for Keeper {
-            fn after(&mut self, _step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
-                self.0 = effects.clone();
-                ControlFlow::Continue(())
-            }
+    impl Observer for Keeper {
+        fn after(&mut self, _step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+            self.0 = Some(effects.clone());
+            ControlFlow::Continue(())
         }
-
-        let mut keeper = Keeper(Effects::default());
-        self.run(recording, self.step() + 1, &[], Some(&mut keeper));
-        keeper.0
     }
+
+    let mut keeper = Keeper(None);
+    run(&mut keeper);
+    keeper.0
 }

@@ -24,7 +24,7 @@ pub use self::{
     finder::{Hit, Stops, selected_lane},
     recording::{Edit, Mismatch, Recording},
     spot::Spot,
-    trail::Last,
+    trail::{Last, descriptor_of},
 };
 use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
 
@@ -42,6 +42,8 @@ pub enum Motion {
     /// To a stop, or to this address as well.
     Run(Option<u64>),
     RunBack,
+    /// To the last time that an instruction ran, else to the first time that it will.
+    Visit(u64),
     Seek(u64),
     WhoWrote(Spot),
 }
@@ -235,6 +237,9 @@ impl Debugger {
             Motion::StepBack => self.begin_step_back(),
             Motion::StepAllBack => Some(self.seek_task(self.present.trail.start_of_round(self.step()))),
             Motion::RunBack => self.begin_search(backward::Quarry::Stops),
+            Motion::Visit(pc) if self.machine().wave(self.followed()).is_some_and(|wave| wave.pc == pc) => None,
+            Motion::Visit(pc) if self.count(pc) > 0 => self.begin_search(backward::Quarry::Address(pc)),
+            Motion::Visit(pc) => Some(Task::Forward(Forward::run(Some(pc)))),
             Motion::Seek(step) => Some(self.seek_task(step)),
             Motion::WhoWrote(spot) => self.begin_search(backward::Quarry::Writer(spot)),
         };
@@ -284,11 +289,17 @@ impl Debugger {
         let mut last = self.effects.borrow_mut();
         last.take_if(|last| last.0 != step);
         let replay = || {
-            let mut cursor = if step == self.step() { &self.present } else { self.history.before(step) }.clone();
+            let mut cursor = self.history.before(step).clone();
             cursor.run(&self.recording, step, &[], None);
-            (step, Rc::new(cursor.effects_of_next(&self.recording)))
+            let effects = cursor::effects_of(|keeper| cursor.run(&self.recording, step + 1, &[], Some(keeper)));
+            (step, Rc::new(effects.unwrap_or_default()))
         };
         last.get_or_insert_with(replay).1.clone()
+    }
+
+    /// What the followed wave's next instruction would do to memory, if it can run.
+    pub fn next_effects(&self) -> Option<Effects> {
+        cursor::effects_of(|keeper| self.machine().clone().step_wave(self.followed(), Some(keeper)))
     }
 
     pub fn can_go_forward(&self) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::isa::Format;
+use crate::isa::{Format, Instruction, Registers, Role};
 use crate::machine::{Effects, Observer, Step};
 
 /// Counts are kept in blocks of this many dwords of code, which snapshots share until they change.
@@ -22,6 +22,14 @@ pub struct Last {
     pub vgpr_msb: u8,
     /// The step of the wave's last memory instruction.
     pub memory_step: Option<u64>,
+    /// The step and the address of its last instruction that used a buffer descriptor.
+    pub buffer: Option<(u64, u64)>,
+}
+
+/// The SGPRs of the buffer descriptor that an instruction uses.
+pub fn descriptor_of(instruction: &Instruction) -> Option<Registers> {
+    let may_have_one = matches!(instruction.format(), Format::Mubuf | Format::Mtbuf | Format::Smem);
+    may_have_one.then(|| instruction.operand(Role::Base))??.registers().filter(|registers| registers.count == 4)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,8 +79,10 @@ impl Trail {
             Format::Smem | Format::Ds | Format::Flat | Format::Global | Format::Scratch | Format::Mubuf | Format::Mtbuf
         );
         let memory_step = if is_memory { Some(step.index) } else { previous.and_then(|last| last.memory_step) };
+        let is_buffer = is_memory && descriptor_of(step.instruction).is_some();
+        let buffer = if is_buffer { Some((step.index, step.pc)) } else { previous.and_then(|last| last.buffer) };
         let (exec, vgpr_msb) = (registers.exec(), registers.mode.vgpr_msb());
-        self.waves.push(Last { wave, step: step.index, pc: step.pc, exec, vgpr_msb, memory_step });
+        self.waves.push(Last { wave, step: step.index, pc: step.pc, exec, vgpr_msb, memory_step, buffer });
     }
 }
 

@@ -41,7 +41,7 @@ pub fn from_json(launch: &Value) -> LaunchForm {
     }
 }
 
-fn field(value: &Value) -> String {
+pub fn field(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
@@ -106,7 +106,7 @@ fn number(text: &str) -> Value {
     }
 }
 
-fn number_or(text: &str, default: u64) -> Value {
+pub fn number_or(text: &str, default: u64) -> Value {
     Some(number(text)).filter(|value| !value.is_null()).unwrap_or(default.into())
 }
 

@@ -5,6 +5,7 @@
 
 pub mod batch;
 mod code;
+mod dump;
 mod launch_file;
 mod launch_form;
 mod numbers;
@@ -29,7 +30,7 @@ pub struct Session {
     opened: Opened,
     /// With errors in the text, this holds the good lines.
     code: Result<Code, String>,
-    plan: Result<Plan, String>,
+    plan: Result<Plan, batch::Error>,
     rows: Rows,
     debugger: Result<Debugger, String>,
     revision: u64,
@@ -49,7 +50,7 @@ impl Default for Session {
             document: Document::default(),
             opened: Opened::default(),
             code: Err(NO_PROGRAM.into()),
-            plan: Err(NO_PROGRAM.into()),
+            plan: Err(batch::Error::new(NO_PROGRAM)),
             rows: Rows::default(),
             debugger: Err(NO_PROGRAM.into()),
             revision: 0,
@@ -96,8 +97,7 @@ impl Session {
         // Frees the old run's memory before the new one takes its own.
         self.debugger = Err(String::new());
         let code = self.code.as_ref().map_err(String::clone);
-        self.plan =
-            code.clone().and_then(|code| Plan::for_page(&self.document, code).map_err(|error| error.to_string()));
+        self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
         let handler = self.plan.as_ref().ok().and_then(Plan::handler);
         self.rows = code.map(|code| Rows::new(code.listing(), handler)).unwrap_or_default();
         self.debugger = self.start_debugger();
@@ -107,7 +107,7 @@ impl Session {
     fn start_debugger(&self) -> Result<Debugger, String> {
         let code = self.code.as_ref()?;
         code.check("").map_err(|error| format!("The source has errors: {error}"))?;
-        let plan = self.plan.as_ref()?;
+        let plan = self.plan.as_ref().map_err(ToString::to_string)?;
         let machine = plan.start(&self.document, code, plan.bytes_to_keep_in_page());
         machine.map(Debugger::new).map_err(|error| format!("The launch cannot start: {error}"))
     }

@@ -32,8 +32,9 @@ impl Session {
     /// "line 14", else the offset that the listing shows.
     pub(super) fn whereabouts(&self, site: Site) -> String {
         let offset = self.rows.row_of(site).and_then(|row| self.rows.view(row)).map(|row| row.address);
-        match (self.line_of(site), offset, site.part) {
-            (Some(line), ..) => format!("line {line}"),
+        match (self.line_of(site).or(self.handler_line(site)), offset, site.part) {
+            (Some(line), _, Part::Program) => format!("line {line}"),
+            (Some(line), _, Part::Handler) => format!("line {line} of the trap handler"),
             (_, Some(offset), Part::Program) => format!("offset {offset}"),
             (_, Some(offset), Part::Handler) => format!("offset {offset} of the trap handler"),
             (_, None, _) => format!("{:#x}", site.pc()),

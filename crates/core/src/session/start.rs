@@ -5,7 +5,7 @@ use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading};
 use crate::machine::launch::{Handler, HandlerFile, Launch};
 use crate::machine::{Inputs, Machine, builtin_handler, suggest_launch};
-use crate::object::Program;
+use crate::object::{Bytes, Program};
 
 /// A document's launch, read and with its trap handler decoded.
 #[derive(Clone, Debug)]
@@ -64,12 +64,16 @@ fn load_handler(document: &Document, file: &HandlerFile, program: &Program) -> R
     let bytes =
         document.files.get(name).ok_or_else(|| Error::new(format!("the trap handler's file `{name}` is missing")))?;
     let named = |error: InputError| Error::new(format!("trap handler `{name}`: {error}"));
-    let input = Input::open(bytes.clone(), reading_by_name(name), MAX_BYTES_IN_PAGE).map_err(named)?;
+    let input = open_handler(name, bytes).map_err(named)?;
     let (target, wave) = (Some(program.target), Some(program.wave));
     let code =
         Code::load(input, &Source { entry: file.entry.clone(), target, wave, ..Source::default() }).map_err(named)?;
     code.check(name)?;
     Ok((code.loaded.program, code.loaded.entry))
+}
+
+pub fn open_handler(name: &str, bytes: &Bytes) -> Result<Input, InputError> {
+    Input::open(bytes.clone(), reading_by_name(name), MAX_BYTES_IN_PAGE)
 }
 
 /// Raw machine code is the one kind of input that its content does not give away.

@@ -107,6 +107,9 @@ impl Handle for Go {
             Motion::Run => To::Run(None),
             Motion::RunBack => To::RunBack,
             Motion::RunToRow(row) => To::Run(session.rows.site_from(row).map(Site::pc)),
+            Motion::VisitRow(row) => To::Visit(
+                session.rows.site_from(row).ok_or_else(|| Failure::new("There is no instruction here."))?.pc(),
+            ),
             Motion::Seek(step) => To::Seek(step),
             Motion::WhoWrote(place) => To::WhoWrote(places::spot_of(session.debugger()?, &place)?),
         };

@@ -15,7 +15,7 @@ impl Session {
         })
     }
 
-    fn launch_keys(&self) -> Result<Map<String, Value>, Failure> {
+    pub(super) fn launch_keys(&self) -> Result<Map<String, Value>, Failure> {
         serde_json::from_str(&self.launch_text())
             .map_err(|error| format!("Mend the launch's JSON first: {error}").into())
     }

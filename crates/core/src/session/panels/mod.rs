@@ -1,6 +1,9 @@
 //! The answers to the protocol's requests, in a file for each panel.
 
+mod buffers;
 mod controls;
+mod descriptor;
+mod handler;
 mod launch;
 mod listing;
 mod memory;
@@ -9,6 +12,7 @@ mod registers;
 mod share;
 mod source;
 mod stops;
+mod traps;
 mod waves;
 
 use std::ops::Range;

@@ -55,7 +55,7 @@ fn inputs(debugger: &Debugger, wave: &Wave, written: Spot, lane: Option<u8>) -> 
         lane: source_lane.filter(|_| registers.file != File::Scalar),
     };
 
-    let effects = debugger.effects_of(debugger.step());
+    let effects = debugger.next_effects().unwrap_or_default();
     let in_lane = effects.accesses.iter().filter(|access| access.lane == lane);
     let data = in_lane.flat_map(|access| {
         let memory = Spot::of_access(machine, wave.id, access);

@@ -165,6 +165,9 @@ impl<'a> Sheet<'a> {
 
 impl Handle for GetRegisters {
     fn handle(self, session: &mut Session) -> Result<RegistersView, Failure> {
+        if let Some(dump) = session.dump() {
+            return Ok(dump.registers_view(session.isa(), &self));
+        }
         let absent = |why: String| Ok(RegistersView { absent: Some(why), ..RegistersView::default() });
         let debugger = match &session.debugger {
             Ok(debugger) => debugger,
@@ -182,6 +185,7 @@ impl Handle for GetRegisters {
         Ok(RegistersView {
             wave: wave.id,
             lane_count: lane_count as u32,
+            is_dump: false,
             absent: None,
             exec: wave.registers.exec(),
             vcc: wave.registers.vcc(),

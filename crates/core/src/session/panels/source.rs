@@ -199,10 +199,10 @@ impl Session {
         view.likely_targets = candidates.iter().map(|candidate| candidate.target.to_string()).collect();
         view.entry = self.chosen_entry(code);
         view.wave = program.wave.lanes() as u32;
-        let (placed, unplaced): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.line > 0);
+        let unplaced: Vec<_> = problems.iter().filter(|problem| problem.line == 0).collect();
         let text = code.input.text().unwrap_or_default();
-        view.diagnostic_count = placed.len();
-        view.diagnostics = placed.iter().take(MAX_DIAGNOSTICS).map(|problem| diagnostic(text, problem)).collect();
+        view.diagnostic_count = problems.len() - unplaced.len();
+        view.diagnostics = diagnostics(text, problems);
         view.notes = unplaced.iter().map(|problem| clipped(&problem.message, MAX_MESSAGE).into()).collect();
         if !code.has_errors() {
             view.exports = EXPORTS.map(|(id, label)| Choice { id: id.into(), label: label.into() }).into();
@@ -238,6 +238,9 @@ impl Handle for GetSource {
         match &session.code {
             Ok(code) => session.describe_code(code, &mut view),
             Err(_) if source.bytes.trim_ascii().is_empty() => {}
+            Err(_) if session.dump().is_some() => {
+                view.notes.push("Registers and Traps show this dump. It has no code.".into())
+            }
             Err(error) => view.error = Some(clipped(error, MAX_MESSAGE).into()),
         }
         Ok(view)
@@ -257,6 +260,16 @@ fn reading_choice(reading: Reading) -> Choice {
         Reading::Raw => "raw machine code",
     };
     Choice { id: serde_name(reading), label: label.into() }
+}
+
+/// The first few hundred of those that have a line.
+pub fn diagnostics(text: &str, problems: &[Problem]) -> Vec<DiagnosticView> {
+    problems
+        .iter()
+        .filter(|problem| problem.line > 0)
+        .take(MAX_DIAGNOSTICS)
+        .map(|problem| diagnostic(text, problem))
+        .collect()
 }
 
 /// Underlines no further than the end of the first line.

@@ -61,6 +61,8 @@ messages! {
         /// To a breakpoint, a watchpoint or the start.
         RunBack,
         RunToRow(usize),
+        /// To just before the last time that the row ran or, if it has not, the first time that it will.
+        VisitRow(usize),
         /// To a step of the timeline.
         Seek(u64),
         /// To just before the instruction that last wrote the value, following its wave. See [`GetOrigin`].

@@ -4,6 +4,7 @@
 //! nothing. To add a panel, write its types in a file here, its `Handle` impls in a file of the same name under
 //! `panels/`, and list its requests below.
 
+mod buffers;
 mod controls;
 mod launch;
 mod listing;
@@ -11,11 +12,14 @@ mod memory;
 mod registers;
 mod share;
 mod source;
+mod traps;
 mod waves;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::{controls::*, launch::*, listing::*, memory::*, registers::*, share::*, source::*, waves::*};
+pub use self::{
+    buffers::*, controls::*, launch::*, listing::*, memory::*, registers::*, share::*, source::*, traps::*, waves::*,
+};
 
 /// Gives each item the traits that it needs to travel and to be compared.
 macro_rules! messages {
@@ -88,6 +92,17 @@ requests! {
 
     GetRegisters => RegistersView;
     SetValue => ();
+
+    GetTraps => TrapsView;
+    InjectTrap => ();
+    ResumeWave => ();
+    SetDebuggerBit => ();
+    GetHandler => HandlerView;
+    SetHandler => ();
+
+    GetBufferAccess => BufferAccessView;
+    GetDescriptor => DescriptorView;
+    ChangeDescriptor => String;
 
     GetRegions => Vec<RegionView>;
     GetMemory => MemoryView;

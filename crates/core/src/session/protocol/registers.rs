@@ -43,6 +43,8 @@ messages! {
     pub struct RegistersView {
         pub wave: u64,
         pub lane_count: u32,
+        /// They are those of a crash dump in the source, and cannot be edited or traced.
+        pub is_dump: bool,
         /// Why there are no registers to show.
         pub absent: Option<String>,
         /// Lane masks: a lane whose bit is clear in `exec` is inactive.

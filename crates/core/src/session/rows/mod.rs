@@ -8,7 +8,8 @@ use std::cell::OnceCell;
 
 use super::protocol::{Arrow, ListingRow, RowKind, Token, TokenKind};
 use super::text::{UPPER, push_hex};
-use crate::isa::{File, scalar};
+use crate::debugger::descriptor_of;
+use crate::isa::{File, Registers, scalar};
 use crate::object::{Program, demangle};
 use crate::syntax::{Listing, Row, instruction::Substitutions};
 
@@ -56,6 +57,7 @@ pub struct Rows {
     stretches: Vec<Stretch>,
     arrows: OnceCell<Vec<Arrow>>,
     used: OnceCell<Used>,
+    descriptor_uses: OnceCell<Vec<(usize, Registers)>>,
     index: OnceCell<search::Index>,
 }
 
@@ -153,6 +155,12 @@ impl Rows {
             Content::Label(name) => titled(RowKind::Label, demangle(name) + ":", TokenKind::Label(None)),
             Content::Code(stretch, code) => code_view(row, stretch, &code),
         })
+    }
+
+    /// The rows that use a buffer descriptor, each with its registers.
+    pub fn descriptor_uses(&self) -> &[(usize, Registers)] {
+        let descriptor = |row| Some((row, descriptor_of(self.code(row)?.1.decoded.as_ref().ok()?)?));
+        self.descriptor_uses.get_or_init(|| (0..self.len()).filter_map(descriptor).collect())
     }
 
     pub fn used(&self) -> Used {
