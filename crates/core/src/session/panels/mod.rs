@@ -12,6 +12,8 @@ mod registers;
 mod share;
 mod source;
 mod stops;
+#[cfg(test)]
+mod tests;
 mod traps;
 mod waves;
 
