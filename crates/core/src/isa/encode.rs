@@ -302,6 +302,17 @@ impl Encoder {
     }
 }
 
+impl Instruction {
+    /// The same operands in another form of the instruction, if they fit and no modifier is lost.
+    pub fn in_form(&self, form: &'static Form) -> Option<Instruction> {
+        let is_default = |spec: &ModifierSpec| {
+            spec.bits.read(self.bits()) == spec.default
+                || spec.field == Field::OpSel && self.operands().any(|operand| operand.high)
+        };
+        Encoder::copy_all(self, form, None).filter(|_| self.form.shape.modifiers.iter().all(is_default))
+    }
+}
+
 /// Why encoding an instruction's operands again would give other words, if it would.
 pub fn irregularity(instruction: &Instruction) -> Option<String> {
     let Some(again) = Encoder::copy_all(instruction, instruction.form, instruction.partner) else {
@@ -313,7 +324,7 @@ pub fn irregularity(instruction: &Instruction) -> Option<String> {
     }
     let in_two_words =
         |form: &Form, half| form.shape.isa.forms(form.name).iter().find(|other| other.shape.encoding.name == half);
-    let y = instruction.partner.filter(|y| y.shape.encoding.words == 3)?;
+    let y = instruction.partner.filter(|y| y.shape.encoding.words == 3 && !instruction.form.prefers_long_pair())?;
     let shorter = Encoder::copy_all(instruction, in_two_words(instruction.form, "vopd.x")?, in_two_words(y, "vopd.y"))?;
     debug_assert_eq!(shorter.format(), Format::Vopd);
     rules::check(&shorter).is_ok().then(|| "an assembler would give this pair the shorter VOPD encoding".into())

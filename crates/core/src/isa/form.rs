@@ -13,6 +13,8 @@ pub struct Shape {
     /// As printed: `_e32`, `_dpp`...
     pub suffix: &'static str,
     pub input_only: bool,
+    /// `op_sel` goes only with operands written `v0.l` or `v0.h`.
+    pub needs_named_halves: bool,
     pub operands: Vec<OperandSpec>,
     pub modifiers: Vec<ModifierSpec>,
     pub implicit: Vec<Access>,
@@ -42,6 +44,11 @@ impl PartialEq for Form {
 impl Eq for Form {}
 
 impl Form {
+    /// Whether, as the X half, LLVM picks VOPD3 even where VOPD would do.
+    pub fn prefers_long_pair(&self) -> bool {
+        self.name == "v_dual_dot2acc_f32_bf16"
+    }
+
     pub fn new(name: &'static str, shape: &'static Shape, opcode: u32) -> Self {
         let opcode = shape.own_opcode.unwrap_or(opcode);
         Self { name, shape, opcode, template: shape.template | shape.encoding.bits("op").place(opcode) }
@@ -65,6 +72,7 @@ impl Shape {
             encoding,
             suffix: if is_suffixed { suffix(encoding) } else { "" },
             input_only: has_flag("input-only"),
+            needs_named_halves: has_flag("named-halves"),
             operands: operands.map(|text| OperandSpec::parse(text, encoding, isa)).collect(),
             modifiers: Vec::new(),
             implicit: Vec::new(),
@@ -105,8 +113,11 @@ impl Shape {
         let operands = self.operands.iter().map(OperandSpec::mask);
         let modifiers = self.modifiers.iter().filter(|modifier| !modifier.is_selector());
         let modifiers = modifiers.map(|modifier| modifier.bits.place(modifier.settable()));
-        let addresses =
-            ["en", "nsa", "vaddr1", "vaddr2", "vaddr3", "vaddr4"].map(|name| self.encoding.bits(name).mask());
+        let shared: &[&str] = match self.encoding.name {
+            "tensor" => &[],
+            _ => &["en", "nsa", "vaddr1", "vaddr2", "vaddr3", "vaddr4"],
+        };
+        let addresses = shared.iter().map(|name| self.encoding.bits(name).mask());
         self.free = operands.chain(modifiers).chain(addresses).fold(0, |free, mask| free | mask) & !self.selecting;
         let significant = self.encoding.fields.iter().filter(|field| field.significant);
         self.selecting |= significant.fold(0, |mask, field| mask | field.bits.mask()) & !self.free;
@@ -118,8 +129,10 @@ impl Shape {
 
     fn assign_roles(&mut self) {
         let format = self.encoding.format;
-        let is_alu =
-            format.is_scalar_alu() || format.is_vector_alu() || matches!(format, Format::Interp | Format::Export);
+        let is_alu = format.is_scalar_alu()
+            || format.is_vector_alu()
+            || matches!(format, Format::Interp | Format::Export)
+            || self.encoding.name == "tensor";
         let mut sources = [Role::Src0, Role::Src1, Role::Src2, Role::Src3, Role::Src4].into_iter();
         let mut has_result = false;
         for operand in &mut self.operands {

@@ -2,7 +2,9 @@
 //! listing marks it.
 
 use super::spec::{Class, Immediate, Kind, Style};
-use super::{Extension, Family, Field, File, Format, Instruction, Registers, Role, Special, Value, image, scalar};
+use super::{
+    Extension, Family, Field, File, Format, Instruction, Operand, Registers, Role, Special, Type, Value, image, scalar,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Violation {
@@ -54,6 +56,7 @@ pub fn check(instruction: &Instruction) -> Result<(), Violation> {
         format if format.is_vector_alu() => {
             constant_bus(instruction)?;
             overlaps(instruction)?;
+            packed_scalars(instruction)?;
             graphics_operands(instruction)
         }
         _ => Ok(()),
@@ -145,9 +148,15 @@ fn constant_bus(instruction: &Instruction) -> Result<(), Violation> {
         }
         let implicit =
             half.form.shape.implicit.iter().filter(|access| access.reads && access.registers.first != scalar::EXEC);
-        implicit.for_each(|access| bus.add(Value::Registers(access.registers)));
+        for access in implicit {
+            let is_counted = |user: &Option<Value>| matches!(user, Some(Value::Registers(user)) if user.overlaps(access.registers) && user.count >= access.registers.count);
+            if !bus.users.iter().any(is_counted) {
+                bus.add(Value::Registers(access.registers));
+            }
+        }
     }
-    let is_wide_shift = || matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64");
+    let is_wide_shift =
+        || name == "v_lshlrev_b64" || (matches!(name, "v_lshrrev_b64" | "v_ashrrev_i64") && family < Family::Gfx1250);
     let limit = if family.generation() < 10 || (bus.count > 1 && is_wide_shift()) { 1 } else { 2 };
     require(bus.count <= limit, Violation::ConstantBus(limit))
 }
@@ -162,6 +171,7 @@ fn overlaps(instruction: &Instruction) -> Result<(), Violation> {
     }
     let name = instruction.name();
     if name.starts_with("v_mfma")
+        && !name.ends_with("f8f6f4")
         && let (Some(result), Some(accumulator)) =
             (registers_of(instruction, Role::Dst), registers_of(instruction, Role::Src2))
     {
@@ -171,6 +181,25 @@ fn overlaps(instruction: &Instruction) -> Result<(), Violation> {
         );
     }
     Ok(())
+}
+
+/// On gfx1250, packed f32 arithmetic reads only the first SGPR of a pair.
+fn packed_scalars(instruction: &Instruction) -> Result<(), Violation> {
+    if instruction.format() != Format::Vop3p || instruction.isa().family() != Family::Gfx1250 {
+        return Ok(());
+    }
+    let high = instruction.modifier(Field::OpSel) | instruction.modifier(Field::OpSelHi);
+    let is_sgpr = |operand: Operand| {
+        operand.ty == Type::PackedF32
+            && operand.registers().is_some_and(|registers| {
+                registers.file == File::Scalar && !(scalar::TTMP0..scalar::M0).contains(&registers.first)
+            })
+    };
+    let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().enumerate();
+    require(
+        !sources.any(|(place, role)| high >> place & 1 == 1 && instruction.operand(role).is_some_and(is_sgpr)),
+        Violation::Other("an SGPR source gives only its low half here, so its op_sel and op_sel_hi must be 0"),
+    )
 }
 
 /// The halves of a pair read their operands in the same cycles, from different banks.

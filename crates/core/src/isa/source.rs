@@ -71,7 +71,8 @@ pub fn special_code(isa: Isa, special: Special) -> Option<u32> {
         Special::Vccz => (251, generation <= 10),
         Special::Execz => (252, generation <= 10),
         Special::Scc => (253, true),
-        Special::LdsDirect => (254, generation <= 10),
+        // gfx11 dropped it, but LLVM still takes it in VOPD, and the tables say where.
+        Special::LdsDirect => (254, family != Family::Gfx1250),
     };
     exists.then_some(code)
 }

@@ -184,7 +184,9 @@ impl Opcodes {
         for form in all.iter().filter(|form| std::ptr::eq(form.shape.encoding, encoding) && !form.shape.input_only) {
             forms[form.opcode as usize].push(form);
         }
-        forms.iter_mut().for_each(|forms| forms.sort_by_key(|form| form.shape.free.count_ones()));
+        forms.iter_mut().for_each(|forms| {
+            forms.sort_by_key(|form| (form.shape.selecting.count_zeros(), form.shape.free.count_ones()))
+        });
         Self { encoding, field, forms }
     }
 }

@@ -125,8 +125,8 @@ static PROCESSORS: [Processor; Processor::COUNT] = [
     processor("gfx12-generic", Family::Gfx12, 0x59, [12, 0, 0], NEITHER),
     processor("gfx1200", Family::Gfx12, 0x48, [12, 0, 0], NEITHER),
     processor("gfx1201", Family::Gfx12, 0x4e, [12, 0, 1], NEITHER),
-    processor("gfx1250", Family::Gfx1250, 0x49, [12, 5, 0], NEITHER),
-    processor("gfx1251", Family::Gfx1250, 0x5a, [12, 5, 1], NEITHER),
+    processor("gfx1250", Family::Gfx1250, 0x49, [12, 5, 0], BOTH),
+    processor("gfx1251", Family::Gfx1250, 0x5a, [12, 5, 1], BOTH),
 ];
 
 /// Product names that LLVM accepts for the oldest processors.

@@ -32,6 +32,9 @@ pub fn apply(forms: &mut Vec<Form>) {
         if let Some((_, access)) = FIRST_OPERAND.iter().find(|(start, _)| form.name.starts_with(start)) {
             set_first_access(form, access);
         }
+        if form.name == "buffer_store_lds_dword" {
+            form.rest.sort_by_key(|item| !matches!(item.as_str(), "offset" | "lds!")); // LLVM's order of printing.
+        }
     }
     forget_lanes_that_dpp_keeps(forms);
 }
@@ -54,6 +57,12 @@ fn drop_whole_register_twins(forms: &mut Vec<Form>) {
     let has_halves = |form: &Form| form.operands.iter().any(|operand| operand.contains("16:h"));
     let key = |form: &Form| (form.name.clone(), form.encoding.clone());
     let with_halves: BTreeSet<_> = forms.iter().filter(|form| has_halves(form)).map(key).collect();
+    let has_op_sel = |form: &Form| form.rest.iter().any(|item| item.starts_with("op_sel:"));
+    let twins_lacking_op_sel: BTreeSet<_> =
+        forms.iter().filter(|form| !has_halves(form) && !has_op_sel(form)).map(key).collect();
+    for form in forms.iter_mut().filter(|form| has_op_sel(form) && twins_lacking_op_sel.contains(&key(form))) {
+        form.flags.push("named-halves".into());
+    }
     forms.retain(|form| has_halves(form) || !with_halves.contains(&key(form)));
 }
 

@@ -28,14 +28,16 @@ pub struct Subject<'a> {
 impl Subject<'_> {
     /// The line's encoding, if it is valid and still the same form.
     pub fn variant(&self, line: &Line) -> Option<Assembled> {
-        self.oracle.assemble(&line.to_string()).ok().filter(|assembled| assembled.form == self.base.form)
+        self.oracle.assemble(&line.to_string()).ok().filter(|assembled| assembled.twins == self.base.twins)
     }
 
     /// Whether the form takes such operands, though perhaps not beside the sample's others.
     pub fn accepts(&self, line: &Line) -> bool {
         match self.oracle.assemble(&line.to_string()) {
-            Ok(assembled) => assembled.form == self.base.form,
-            Err(error) => error.contains("constant bus") || error.contains("one unique literal"),
+            Ok(assembled) => assembled.twins == self.base.twins,
+            Err(error) => {
+                ["constant bus", "one unique literal", "invalid op_sel"].iter().any(|rule| error.contains(rule))
+            }
         }
     }
 
@@ -87,16 +89,16 @@ pub fn study(oracle: &Oracle<'_>, chip: &Chip<'_>, sample: &Sample) -> anyhow::R
 }
 
 fn flags(subject: &Subject<'_>) -> Vec<String> {
-    let Subject { line, base, encoding, .. } = subject;
+    let Subject { base, encoding, .. } = subject;
     let mut flags = Vec::new();
-    match (line.name() != line.mnemonic, encoding.name.contains(".dpp") || encoding.name.contains(".sdwa")) {
+    let own = Line::new(&base.text);
+    match (own.name() != own.mnemonic, encoding.name.contains(".dpp") || encoding.name.contains(".sdwa")) {
         (true, false) => flags.push("suffixed".into()),
         (false, true) => flags.push("bare".into()),
         _ => {}
     }
     // The same bits may belong to another name, or to a form that spells more out.
     let read_back = subject.oracle.disassemble(base.bits, base.words).map(|text| Line::new(&text));
-    let own = Line::new(&base.text);
     let reads_as_other = |read: Line| {
         (read.name() != own.name() && own.modifiers.is_empty())
             || (encoding.format == "smem" && read.modifiers.len() > own.modifiers.len())

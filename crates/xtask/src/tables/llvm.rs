@@ -53,7 +53,9 @@ impl Llvm {
     pub fn open(&self, processor: &str, features: &str) -> Oracle<'_> {
         // SAFETY: both strings outlive the call.
         let probe = unsafe { (self.open)(c_string(processor).as_ptr(), c_string(features).as_ptr()) };
-        Oracle { llvm: self, probe }
+        let mut oracle = Oracle { llvm: self, probe, form_names: Vec::new() };
+        oracle.form_names = oracle.ask(self.names, "").lines().map(String::from).collect();
+        oracle
     }
 }
 
@@ -65,12 +67,16 @@ fn c_string(text: &str) -> CString {
 pub struct Oracle<'a> {
     llvm: &'a Llvm,
     probe: *mut c_void,
+    /// LLVM's name for each form, by number. Those without an encoding have an empty name.
+    pub form_names: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Assembled {
     /// LLVM's own number for this form of the instruction.
     pub form: usize,
+    /// The same for a form on halves of registers (`v0.l`) and for its twin on whole ones (`v0`).
+    pub twins: String,
     /// The first four words.
     pub bits: u128,
     pub words: usize,
@@ -95,11 +101,6 @@ impl Oracle<'_> {
         unsafe { CStr::from_ptr(function(self.probe, c_string(question).as_ptr())).to_string_lossy().into_owned() }
     }
 
-    /// LLVM's name for each form, by number. Those without an encoding have an empty name.
-    pub fn form_names(&self) -> Vec<String> {
-        self.ask(self.llvm.names, "").lines().map(String::from).collect()
-    }
-
     pub fn sample(&self, form: usize) -> String {
         tidy(&self.ask(self.llvm.sample, &form.to_string()))
     }
@@ -110,7 +111,9 @@ impl Oracle<'_> {
             let (form, rest) = answer.split_once('\t')?;
             let (hex, text) = rest.split_once('\t')?;
             let bits = u128::from_str_radix(&format!("{hex:0<32.32}"), 16).ok()?.swap_bytes();
-            Some(Assembled { form: form.parse().ok()?, bits, words: hex.len() / 8, text: tidy(text) })
+            let form: usize = form.parse().ok()?;
+            let twins = self.form_names[form].replace("_fake16", "_t16");
+            Some(Assembled { form, twins, bits, words: hex.len() / 8, text: tidy(text) })
         };
         parse().ok_or(answer)
     }

@@ -53,7 +53,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
 
     let mut sets = instruction_sets(&llvm)?;
     let mnemonics: BTreeSet<String> =
-        sets.iter().flat_map(|set| set.samples[0].values()).map(|sample| sample.line.name().to_owned()).collect();
+        sets.iter().flat_map(|set| samples::names(&oracles(&llvm, set.name())[0])).collect();
     for set in &mut sets {
         let oracles = oracles(&llvm, set.name());
         set.forms = study(set, &oracles, &encodings).with_context(|| format!("on {}", set.name()))?;
@@ -141,7 +141,7 @@ fn study(set: &InstructionSet, oracles: &[Oracle<'_>], encodings: &str) -> anyho
         }
     }
     if !problems.is_empty() {
-        eprintln!("{} {}:\n{}", set.name(), problems.len(), problems[..problems.len().min(6)].join("\n"));
+        eprintln!("encodings.txt does not explain these:\n{}", problems.join("\n"));
     }
     corrections::apply(&mut forms);
     Ok(forms)

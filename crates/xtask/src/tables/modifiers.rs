@@ -13,7 +13,7 @@ fn spellings(name: &str) -> &'static [(&'static str, &'static str)] {
         "row_mask" => &[("row_mask:1", "")],
         "bank_mask" => &[("bank_mask:1", "")],
         "fi" => &[("fi:1", "")],
-        "wait_vm_vsrc" => &[("wait_vm_vsrc:0", "")],
+
         "dst_sel" => &[("dst_sel:BYTE_1", "")],
         "dst_unused" => &[("dst_unused:UNUSED_SEXT", "")],
         "src0_sel" => &[("src0_sel:BYTE_1", "")],
@@ -99,7 +99,9 @@ fn number_bits(subject: &Subject<'_>, field: &Field) -> Option<Bits> {
 
 /// These change the operands' sizes, so the sample's no longer fit.
 fn is_matrix_format(subject: &Subject<'_>, modifier: &str) -> bool {
-    subject.line.mnemonic.ends_with("f8f6f4") && matches!(modifier, "cbsz" | "blgp" | "matrix_a_fmt" | "matrix_b_fmt")
+    let formats =
+        if subject.line.mnemonic.starts_with("v_mfma") { ["cbsz", "blgp"] } else { ["matrix_a_fmt", "matrix_b_fmt"] };
+    subject.line.name().ends_with("f8f6f4") && formats.contains(&modifier)
 }
 
 /// An image's flags change its operands' sizes too, which LLVM checks only after it has accepted the flag.

@@ -17,7 +17,7 @@ pub struct Name {
 const CARRIERS: [(&str, &str, u32); 3] = [
     ("hwreg", "s_getreg_b32 s0, hwreg({})", 64),
     ("sendmsg", "s_sendmsg {}", 1024),
-    ("format", "tbuffer_load_format_x v0, off, s[0:3], 0 format:{}", 128),
+    ("format", "tbuffer_load_format_x v0, off, s[0:3], s0 format:{}", 128),
 ];
 
 /// The name in a printed line, with the other arguments of `sendmsg` after commas.

@@ -32,7 +32,7 @@ fn type_name(kind: u32) -> Option<&'static str> {
 pub fn study(subject: &Subject<'_>) -> anyhow::Result<Vec<Item>> {
     let operands = &subject.line.operands;
     match subject.encoding.format.as_str() {
-        "image" => return Ok(image(subject)),
+        "image" if subject.encoding.name != "tensor" => return Ok(image(subject)),
         "export" => return Ok(export(subject)),
         "sopp" if operands.is_empty() => return Ok(optional_immediate(subject).into_iter().collect()),
         _ => {}
@@ -127,7 +127,18 @@ fn class(subject: &Subject<'_>, index: usize, register: Register, is_source: boo
         let is_all = taken.len() == probes.iter().filter(|probe| probe.2).count() && (one || two);
         class += if is_all { "S" } else { &taken };
         let others = [('d', "src_lds_direct"), ('i', "1"), ('l', "0x1234")];
-        class.extend(others.iter().filter(|(_, text)| accepts(text)).map(|probe| probe.0));
+        // A few operands take 1 only by making it a literal.
+        let is_inline = || {
+            subject
+                .variant(&subject.line.with_operand(index, "1"))
+                .is_none_or(|variant| variant.words == subject.base.words)
+        };
+        class.extend(
+            others
+                .iter()
+                .filter(|(letter, text)| accepts(text) && (*letter != 'i' || is_inline()))
+                .map(|probe| probe.0),
+        );
     }
     class
 }
@@ -137,7 +148,7 @@ fn vector_class(subject: &Subject<'_>, index: usize, register: Register) -> Stri
     let accepts = |register: Register| {
         let line = subject.line.with_operand(index, &register.to_string());
         match subject.oracle.assemble(&line.to_string()) {
-            Ok(assembled) => assembled.form == subject.base.form || subject.encoding.format == "vopd",
+            Ok(assembled) => assembled.twins == subject.base.twins || subject.encoding.format == "vopd",
             Err(error) => ["should be all VGPR or AGPR", "must use different", "one dst register"]
                 .iter()
                 .any(|rule| error.contains(rule)),

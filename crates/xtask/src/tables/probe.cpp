@@ -130,20 +130,21 @@ const char *probe_names(Probe *p, const char *) {
   });
 }
 
-// An opcode's text, with registers 8, 16, 24... and all else 0. It need not be valid.
+// An opcode's text, with registers of different numbers and all else 0. It need not be valid.
 const char *probe_sample(Probe *p, const char *opcode) {
   return p->guarded([&]() -> std::string {
     const MCInstrDesc &description = p->instructions->get(std::stoi(opcode));
     MCInst inst;
     inst.setOpcode(description.getOpcode());
-    unsigned number = 0;
+    unsigned number = 8;
     for (const MCOperandInfo &operand : description.operands()) {
       const MCRegisterClass *from = p->registerClass(operand, p->subtarget);
       int tied = description.getOperandConstraint(inst.size(), MCOI::TIED_TO);
       if (tied >= 0) inst.addOperand(inst.getOperand(tied));
       else if (!from) inst.addOperand(MCOperand::createImm(0));
-      else if (MCRegister reg = p->pick(*from, number += 8)) inst.addOperand(MCOperand::createReg(reg));
+      else if (MCRegister reg = p->pick(*from, number)) inst.addOperand(MCOperand::createReg(reg));
       else return "";
+      if (from && tied < 0) number += from->getSizeInBits() > 512 ? 32 : from->getSizeInBits() > 256 ? 16 : 8;
     }
     return p->print(inst);
   });

@@ -24,15 +24,13 @@ fn is_image_variant(name: &str) -> bool {
 }
 
 pub fn find(oracle: &Oracle<'_>) -> Samples {
-    let names = oracle.form_names();
-    let forms = (0..names.len()).filter(|&form| !names[form].is_empty() && !is_image_variant(&names[form]));
-    let texts: BTreeSet<String> = forms.map(|form| oracle.sample(form)).filter(|text| !text.is_empty()).collect();
+    let texts = texts(oracle);
     let (dual, single): (Vec<_>, Vec<_>) = texts.iter().partition(|text| text.contains("::"));
 
     let mut samples = Samples::new();
     let mut is_known = BTreeMap::new();
     for line in single.into_iter().map(|text| Line::new(text)) {
-        if *is_known.entry(line.mnemonic.clone()).or_insert_with(|| knows(oracle, &line.mnemonic)) {
+        if *is_known.entry(line.name().to_owned()).or_insert_with(|| knows(oracle, line.name())) {
             for assembled in variations(&line).iter().filter_map(|line| oracle.assemble(&line.to_string()).ok()) {
                 // A form that takes any SGPR takes VCC too, but a sample with VCC would hide the field.
                 let is_better = |old: &Sample| old.assembled.text.contains("vcc") && !assembled.text.contains("vcc");
@@ -60,6 +58,9 @@ fn knows(oracle: &Oracle<'_>, mnemonic: &str) -> bool {
 fn variations(line: &Line) -> Vec<Line> {
     let name = line.name();
     let mut lines = vec![line.clone()];
+    if !line.modifiers.is_empty() && name.starts_with("v_") && !line.mnemonic.ends_with("_dpp") {
+        lines.push(Line { modifiers: Vec::new(), ..line.clone() });
+    }
     let mut add =
         |modifiers: &[&str], base: &Line| lines.extend(modifiers.iter().flat_map(|text| base.with_modifier(text)));
     if name.starts_with("image_") {
@@ -72,8 +73,11 @@ fn variations(line: &Line) -> Vec<Line> {
             ["quad_perm:[0,0,0,0]", "row_newbcast:1", "row_share:1"]
                 .map(|control| Line { modifiers: vec![control.into()], ..base.clone() }),
         );
-    } else if line.mnemonic.ends_with("_sdwa") {
-        lines.push(Line { modifiers: Vec::new(), ..line.clone() });
+    } else if name.starts_with("s_waitcnt_") && line.operands.len() == 2 {
+        lines.push(line.with_operand(0, "null"));
+    } else if name.starts_with("v_") && name == line.mnemonic {
+        // LLVM prints some VOP3 forms without the suffix that tells them from VOP1.
+        lines.push(Line { mnemonic: format!("{name}_e64"), ..line.clone() });
     }
     let last = line.operands.len().saturating_sub(1);
     match line.operands.last() {
@@ -87,6 +91,11 @@ fn variations(line: &Line) -> Vec<Line> {
 
 fn minimal(oracle: &Oracle<'_>, assembled: Assembled, half: Option<usize>) -> Sample {
     let mut sample = Sample { line: Line::half(&assembled.text, half.unwrap_or(0)), assembled, half };
+    if half.is_none()
+        && !oracle.assemble(&sample.line.to_string()).is_ok_and(|again| again.form == sample.assembled.form)
+    {
+        sample.line.mnemonic += "_e64";
+    }
     for modifier in sample.line.modifiers.clone() {
         let line = sample.line.without_modifier(modifier_name(&modifier));
         if let Some(assembled) = oracle.assemble(&line.to_string()).ok().filter(|a| a.form == sample.assembled.form) {
@@ -110,7 +119,7 @@ fn keep_smallest_images(samples: &mut Samples) {
     samples.retain(|key, sample| !sample.line.mnemonic.starts_with("image_") || kept.contains(key));
 }
 
-/// Each half that LLVM has, beside a move. A move to an even register forces the VOPD3 encoding, where there is one.
+/// Each half that LLVM has, beside a move. A move to an even register forces the VOPD3 encoding, and one of a literal VOPD.
 fn dual_candidates(texts: &[&String]) -> BTreeSet<(String, usize)> {
     let renumbered = |text: &str| {
         let mut line = Line::new(text);
@@ -122,7 +131,7 @@ fn dual_candidates(texts: &[&String]) -> BTreeSet<(String, usize)> {
         line.to_string()
     };
     let halves: BTreeSet<String> = texts.iter().flat_map(|text| text.split(" :: ")).map(renumbered).collect();
-    let moves = ["v_dual_mov_b32 v101, v103", "v_dual_mov_b32 v102, v103"];
+    let moves = ["v_dual_mov_b32 v101, v103", "v_dual_mov_b32 v102, v103", "v_dual_mov_b32 v101, 0x1234"];
     let pairs =
         |half: String| moves.map(|other| [(format!("{half} :: {other}"), 0), (format!("{other} :: {half}"), 1)]);
     halves.into_iter().flat_map(pairs).flatten().collect()
@@ -141,5 +150,24 @@ pub fn aliases(oracle: &Oracle<'_>, samples: &Samples, candidates: &BTreeSet<Str
         let assembled = fitting.find_map(|(_, operands)| oracle.assemble(&format!("{alias}{operands}")).ok())?;
         Some((alias.clone(), Line::new(&assembled.text).name().to_owned()))
     };
-    candidates.iter().filter(|name| !own.contains(name.as_str()) && knows(oracle, name)).filter_map(meaning).collect()
+    candidates
+        .iter()
+        .filter(|name| !own.contains(name.as_str()) && knows(oracle, name))
+        .filter_map(|name| {
+            meaning(name).or_else(|| {
+                eprint!("UNEXPLAINED {name} ");
+                None
+            })
+        })
+        .collect()
+}
+
+/// Every mnemonic that LLVM prints, whether or not this processor has it.
+pub fn names(oracle: &Oracle<'_>) -> BTreeSet<String> {
+    texts(oracle).iter().flat_map(|text| text.split(" :: ")).map(|text| Line::new(text).name().to_owned()).collect()
+}
+
+fn texts(oracle: &Oracle<'_>) -> BTreeSet<String> {
+    let forms = oracle.form_names.iter().enumerate().filter(|(_, name)| !name.is_empty() && !is_image_variant(name));
+    forms.map(|(form, _)| oracle.sample(form)).filter(|text| !text.is_empty()).collect()
 }

@@ -7,8 +7,8 @@ use super::modifiers::Modifier;
 use super::policy::{BYPASS, SYSTEM_SCOPE};
 use super::{Evaluator, Fixup, FixupKind, Parsed};
 use crate::isa::{
-    Class, Encoder, Extension, Field, Form, Format, Immediate, Isa, Kind, OperandSpec, Refusal, Setting, Style, Type,
-    Value,
+    Class, Encoder, Extension, Field, File, Form, Format, Immediate, Isa, Kind, OperandSpec, Refusal, Registers,
+    Setting, Style, Type, Value,
 };
 use crate::syntax::Cursor;
 
@@ -28,7 +28,7 @@ fn answers_to(form: &Form, suffix: &str) -> bool {
         "_e32" => extension == Extension::None && !is_e64,
         "_e64" => extension == Extension::None && is_e64,
         "_sdwa" => extension == Extension::Sdwa,
-        _ => extension >= Extension::Dpp16 && (is_e64 || suffix == "_dpp"),
+        _ => extension >= Extension::Dpp16 && is_e64 == (suffix == "_e64_dpp"),
     }
 }
 
@@ -119,7 +119,11 @@ fn parse_pair(mut reader: Reader<'_, '_>, x: &Statement) -> Result<Parsed> {
         return Err(reader.cursor.error("a pair has only two halves"));
     }
     let mut closest = Closest::default();
-    for x_form in x.candidates().filter(|form| form.shape.encoding.name.ends_with(".x")) {
+    let mut x_forms: Vec<_> = x.candidates().filter(|form| form.shape.encoding.name.ends_with(".x")).collect();
+    if x.forms[0].prefers_long_pair() {
+        x_forms.reverse();
+    }
+    for x_form in x_forms {
         let is_partner =
             |form: &&Form| form.shape.encoding.name.strip_suffix(".y") == x_form.shape.encoding.name.strip_suffix(".x");
         let Some(y_form) = y.candidates().find(is_partner) else { continue };
@@ -238,6 +242,17 @@ impl Binding {
         let slot = Slot { form: self.form(), spec };
         setting.value = Some(match (term, spec.kind) {
             (Term::Off | Term::Addresses, _) => return Ok(setting),
+            (Term::Register(_, None), _)
+                if spec.class().contains(Class::HALF)
+                    && slot.form.shape.needs_named_halves
+                    && self.encoder.draft().modifier(Field::OpSel) != 0
+                    && matches!(term, Term::Register(Value::Registers(Registers { file: File::Vector, .. }), _)) =>
+            {
+                return Err(Mismatch::Constant(
+                    index,
+                    "with op_sel, this instruction needs its halves named: write v0.l or v0.h",
+                ));
+            }
             (Term::Register(value, high), _) => return Ok(Setting { value: Some(value), high, ..setting }),
             (Term::Named(value), _) => Value::Immediate(value),
             (Term::Number(Number::Integer(integer), width), Kind::Immediate(style)) => {

@@ -162,6 +162,13 @@ impl Slot<'_> {
         let reads_back = |number: i64| self.encode(Number::Integer(number), Width::Shortest, false, false) == Ok(value);
         let is_long = matches!(value, Value::Literal64(_));
         match bits {
+            _ if !is_long
+                && (-16..=64).contains(&(bits as i32))
+                && matches!(self.spec.kind, Kind::Source(_))
+                && reads_back((bits as i32).into()) =>
+            {
+                push_decimal(out, (bits as i32).into())
+            }
             _ if is_long
                 && self.spec.ty == Type::F64
                 && bits != 0

@@ -3,7 +3,7 @@
 use super::constants::Slot;
 use super::registers::{push_registers, special_name};
 use super::{immediates, modifiers};
-use crate::isa::{Class, Field, File, Immediate, Instruction, Kind, Operand, OperandSpec, Registers, Value};
+use crate::isa::{Class, Field, File, Format, Immediate, Instruction, Kind, Operand, OperandSpec, Registers, Value};
 
 /// Text to use in place of numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,7 +24,7 @@ pub fn print(instruction: &Instruction, substitutions: &Substitutions<'_>, out: 
         }
         let shape = half.form().shape;
         out.push_str(half.name());
-        out.push_str(shape.suffix);
+        out.push_str(if needs_added_suffix(&half) { "_e64" } else { shape.suffix });
         let mut separator = " ";
         for spec in &shape.operands {
             if spec.optional && half.read_operand(spec, 0).is_some_and(|operand| operand.value == Value::Immediate(0)) {
@@ -102,4 +102,14 @@ fn print_operand(
         },
     }
     out.push_str(close);
+}
+
+/// LLVM prints a few VOP3 forms without `_e64` even where the same text would assemble to VOP1.
+fn needs_added_suffix(instruction: &Instruction) -> bool {
+    let shape = instruction.form().shape;
+    if !shape.suffix.is_empty() || shape.encoding.format != Format::Vop3 {
+        return false;
+    }
+    let shorter = instruction.isa().forms(instruction.name()).iter().find(|form| form.shape.encoding.words == 1);
+    shorter.is_some_and(|form| instruction.in_form(form).is_some())
 }
