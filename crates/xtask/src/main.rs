@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything that a developer runs besides cargo itself.
 
+mod bench;
 mod browsers;
 mod shell;
 mod site;
@@ -17,6 +18,8 @@ enum Task {
     Dist(site::Build),
     /// Run the linters, the type check and all tests.
     Test(test::Options),
+    /// Measure the emulator against scalar loops on this host, and the page in Chromium.
+    Bench(bench::Options),
     /// Regenerate the instruction tables from LLVM 22.
     Tables(tables::Options),
 }
@@ -26,6 +29,7 @@ fn main() -> anyhow::Result<()> {
         Task::Serve(options) => site::serve(&options),
         Task::Dist(build) => site::dist(build),
         Task::Test(options) => test::run(&options),
+        Task::Bench(options) => bench::run(&options),
         Task::Tables(options) => tables::run(&options),
     }
 }

@@ -25,6 +25,8 @@ mod scalar;
 mod schedule;
 mod setup;
 mod status;
+#[cfg(test)]
+mod tests;
 mod trap;
 pub mod vector;
 mod wave;

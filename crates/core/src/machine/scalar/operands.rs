@@ -1,6 +1,6 @@
 //! Scalar operands, resolved when an instruction is lowered.
 
-use crate::isa::{File, Instruction, Operand, Role, Special, Value, scalar};
+use crate::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
 use crate::machine::registers::RegisterFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +83,7 @@ impl Operands {
             Value::Literal(bits) if operand.dwords > 1 && name.ends_with("_i64") => {
                 Source::Constant(bits as i32 as u64)
             }
+            Value::Inline(_) if name.ends_with("_f16") => Source::new(Operand { ty: Type::F16, ..operand }),
             _ => Source::new(operand),
         };
         let mut sources = instruction.operands().filter(|operand| !is_result(operand)).map(source);

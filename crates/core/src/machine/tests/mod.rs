@@ -1,0 +1,176 @@
+//! Tests that run small programs. Expected values are worked out from the manuals' pseudocode.
+
+mod accesses;
+mod buffers;
+#[cfg(not(target_arch = "wasm32"))]
+mod coverage;
+mod launches;
+mod memory;
+mod scalar;
+mod schedule;
+mod traps;
+
+use std::ops::ControlFlow;
+
+use serde_json::{Value, json};
+
+use super::{Effects, Inputs, Launch, Machine, Observer, Status, Step};
+use crate::isa::{File, Isa, Registers, Target};
+use crate::object::Program;
+
+/// One target of each family.
+const TARGETS: [&str; 13] = [
+    "gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1150",
+    "gfx1200", "gfx1250",
+];
+
+fn isa(target: &str) -> Isa {
+    let target: Target = target.parse().unwrap();
+    Isa::new(target, target.default_wave()).unwrap()
+}
+
+/// In `source`, ` / ` also ends a line.
+fn try_assemble(target: &str, source: &str) -> Result<Program, String> {
+    let assembly = crate::syntax::assemble(&source.replace(" / ", "\n"), target.parse().unwrap(), None);
+    if assembly.diagnostics.is_empty() { Ok(assembly.program) } else { Err(format!("{:?}", assembly.diagnostics)) }
+}
+
+fn assemble(target: &str, source: &str) -> Program {
+    try_assemble(target, source).unwrap_or_else(|error| panic!("on {target}: {error} in {source}"))
+}
+
+fn try_start(program: &Program, launch: Value, handler: Option<&Program>) -> Result<Machine, String> {
+    let launch: Launch = serde_json::from_value(launch).map_err(|error| error.to_string())?;
+    let entry = program.kernels.first().map_or(program.code_start(), |kernel| kernel.entry);
+    let handler = handler.map(|handler| (handler, handler.code_start()));
+    let inputs = Inputs { handler, keep_ended_bytes: usize::MAX, ..Inputs::at(entry) };
+    Machine::new(program, &launch, inputs).map_err(|error| error.0)
+}
+
+fn start(target: &str, source: &str, launch: Value) -> Machine {
+    try_start(&assemble(target, source), launch, None).unwrap()
+}
+
+/// Keeps what every instruction did.
+#[derive(Default)]
+struct Recorder(Vec<Effects>);
+
+impl Observer for Recorder {
+    fn after(&mut self, _: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+        self.0.push(effects.clone());
+        ControlFlow::Continue(())
+    }
+}
+
+/// Runs to the end twice, on the fast paths and on the plain ones that an observer forces, which must agree.
+fn finish(mut machine: Machine) -> Machine {
+    let mut watched = machine.clone();
+    machine.run(u64::MAX, &[], None);
+    watched.run(u64::MAX, &[], Some(&mut Recorder::default()));
+    assert_eq!(machine.state_hash(), watched.state_hash(), "a watched run ends in another state");
+    let [fast, plain] = [&machine, &watched].map(|it| format!("{:?}", it.wave(0).map(|wave| vectors(&wave.registers))));
+    assert_eq!((machine.events(), fast), (watched.events(), plain));
+    machine
+}
+
+fn vectors(registers: &super::registers::RegisterFile) -> Vec<Vec<u32>> {
+    (0..16).map(|index| registers.lanes(File::Vector, index).to_vec()).collect()
+}
+
+fn run(target: &str, source: &str, launch: Value) -> Machine {
+    finish(start(target, source, launch))
+}
+
+/// One register or a pair, by name. A vector register takes its lane after a dot, as in `v1.3`.
+fn register(machine: &Machine, wave: u64, name: &str) -> u64 {
+    let wave = machine.wave(wave).unwrap();
+    if let Some((_, value)) = wave.hardware_registers().into_iter().find(|register| register.0 == name) {
+        return value.into();
+    }
+    let (name, lane) = name.split_once('.').unwrap_or((name, "0"));
+    let word = |register: Registers| match register.file {
+        File::Scalar => wave.registers.scalar[usize::from(register.first)],
+        file => wave.registers.lanes(file, register.first)[lane.parse::<usize>().unwrap()],
+    };
+    name.parse::<Registers>().unwrap().each().enumerate().map(|(part, it)| u64::from(word(it)) << (32 * part)).sum()
+}
+
+fn dwords(machine: &Machine, buffer: &str) -> Vec<u32> {
+    machine.buffer(buffer).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect()
+}
+
+/// A decimal or hex integer, which may be negative, or a float's bits if it ends in `f` and has a point.
+fn number(text: &str) -> u64 {
+    match (text.strip_prefix("0x"), text.strip_suffix('f')) {
+        (Some(digits), _) => u64::from_str_radix(&digits.replace('_', ""), 16).unwrap(),
+        (_, Some(float)) => float.parse::<f32>().unwrap().to_bits().into(),
+        _ => text.parse::<i32>().unwrap() as u32 as u64,
+    }
+}
+
+/// The address of the buffer `m` in [`check_table`].
+const MEMORY: u64 = 0x1000;
+
+/// Runs each line of `table` on every target that has its instructions, of which there must be one.
+///
+/// A line is `instructions | name=value ... | name=value ...`, with the values before and after. A name is a register,
+/// or `m@N` or `lds@N` for the dword at byte N. Global memory is 1 KiB at [`MEMORY`], and it and LDS start with byte
+/// N holding N. A line that starts with targets in brackets is for those alone.
+fn check_table(table: &str) {
+    let pattern: Vec<u8> = (0..1024).map(|byte| byte as u8).collect();
+    for line in table.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (only, case) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).unwrap_or(("", line));
+        let [source, before, after] = case.split('|').collect::<Vec<_>>()[..] else { panic!("malformed: {line}") };
+        let targets = if only.is_empty() { TARGETS.to_vec() } else { only.split(' ').collect() };
+        let programs: Vec<_> = targets.iter().map(|target| try_assemble(target, source)).collect();
+        assert!(programs.iter().any(Result::is_ok), "{line}: {:?}", programs.last().unwrap().as_ref().err());
+        for program in programs.into_iter().flatten() {
+            let buffer = json!({"name": "m", "type": "u8", "count": 1024, "init": "iota", "address": MEMORY});
+            let mut machine = try_start(&program, json!({"buffers": [buffer]}), None).unwrap();
+            machine.write(super::Location::Lds { wave: 0, offset: 0 }, &pattern).unwrap();
+            if program.target.generation() < 9 && source.contains("ds_") {
+                set(&mut machine, "m0", u32::MAX.into());
+            }
+            settings(before).for_each(|(name, value)| set(&mut machine, name, value));
+            let machine = finish(machine);
+            assert_eq!(machine.status(), Status::Completed, "{line} on {}: {:?}", program.target, machine.message());
+            for (name, value) in settings(after) {
+                let found = get(&machine, name);
+                assert!(found == value, "{line}\non {}: {name} is {found:#x}", program.target);
+            }
+        }
+    }
+}
+
+fn settings(text: &str) -> impl Iterator<Item = (&str, u64)> {
+    text.split_whitespace().map(|item| item.split_once('=').unwrap()).map(|(name, value)| (name, number(value)))
+}
+
+fn location(name: &str) -> Option<super::Location> {
+    let (space, offset) = name.split_once('@').map(|(space, offset)| (space, number(offset)))?;
+    Some(match space {
+        "m" => super::Location::Global(MEMORY + offset),
+        _ => super::Location::Lds { wave: 0, offset: offset as u32 },
+    })
+}
+
+/// `v1*4=8` gives lane N the value 8 + 4 N.
+fn set(machine: &mut Machine, name: &str, value: u64) {
+    if let Some(location) = location(name) {
+        return machine.write(location, &(value as u32).to_le_bytes()).unwrap();
+    }
+    if let Some((name, step)) = name.split_once('*') {
+        let lanes = 0..machine.isa().wave().lanes();
+        return lanes.for_each(|lane| set(machine, &format!("{name}.{lane}"), value + lane as u64 * number(step)));
+    }
+    let (name, lane) = name.split_once('.').map_or((name, None), |(name, lane)| (name, lane.parse().ok()));
+    match name.parse() {
+        Ok(registers) => machine.set_register(0, registers, lane, value).unwrap(),
+        Err(_) => machine.set_hardware_register(0, name, value as u32).unwrap(),
+    }
+}
+
+fn get(machine: &Machine, name: &str) -> u64 {
+    let bytes = location(name).map(|location| machine.read(location, 4).unwrap());
+    bytes.map_or_else(|| register(machine, 0, name), |bytes| u32::from_le_bytes(bytes.try_into().unwrap()).into())
+}
