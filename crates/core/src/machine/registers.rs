@@ -193,6 +193,12 @@ impl RegisterFile {
         self.file(file).get(usize::from(index) * self.rows_per_register + row).unwrap_or(&NEVER_WRITTEN[0])
     }
 
+    /// A row of the VGPRs by its place: the register's number times the rows in each, plus the row.
+    #[inline(always)]
+    pub fn vgpr_row(&self, place: usize) -> &Row {
+        self.files[0].get(place).unwrap_or(&NEVER_WRITTEN[0])
+    }
+
     #[inline(always)]
     pub fn row_mut(&mut self, file: File, index: u16, row: usize) -> &mut Row {
         let first = usize::from(index) * self.rows_per_register;

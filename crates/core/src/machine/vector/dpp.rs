@@ -1,6 +1,6 @@
 //! DPP16 and DPP8: the first source comes from another lane.
 
-use super::operand::{Source, lanes_of};
+use super::operand::{LANE_BITS, lanes_of};
 use crate::{
     isa::{Extension, Field, Instruction},
     machine::registers::{ROW_LANES, RegisterFile, Row},
@@ -54,13 +54,13 @@ impl Dpp {
         (readers, self.enabled & if self.reads_zero { u64::MAX } else { readers })
     }
 
-    pub fn read(&self, source: &Source, registers: &RegisterFile, readers: u64, dword: u16, row: usize) -> Row {
-        let values = source.place.lanes(registers, dword);
-        let moved = std::array::from_fn(|index| {
-            let lane = (row * ROW_LANES + index) % 64;
-            values[usize::from(self.sources[lane] % 64)] * (readers >> lane & 1) as u32
-        });
-        source.modify(dword, Row(moved))
+    /// One row of the moved source, before its modifiers.
+    #[inline(always)]
+    pub fn read(&self, values: &[u32; 64], readers: u64, row: usize, moved: &mut Row) {
+        let readers = (readers >> (row * ROW_LANES)) as u32;
+        for ((moved, &source), &bit) in moved.0.iter_mut().zip(&self.sources[row * ROW_LANES..]).zip(&LANE_BITS) {
+            *moved = values[usize::from(source % 64)] & if readers & bit == 0 { 0 } else { u32::MAX };
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{
     Work,
+    direct::Direct,
     dpp::Dpp,
     operand::{Destination, Part, Place, Source, Vector},
     operation::{Controls, Kind, Operation},
@@ -18,7 +19,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<Work> {
         None => form(instruction)?.steps()?,
     };
     for step in &mut steps {
-        step.choose_runner(isa.family());
+        step.direct = Direct::new(step, isa);
     }
     if let [first, second] = &steps[..]
         && feeds(first, second)

@@ -1,19 +1,31 @@
 //! Where sources and destinations are, and what their selectors and modifiers do to the bits.
 
-use super::{kernel::blend, operation::Kind};
+use std::hint::black_box;
+
+use super::operation::Kind;
 use crate::{
     isa::{File, Operand, Role, Special, Value, scalar},
     machine::registers::{ROW_LANES, RegisterFile, Row},
 };
 
 /// Each lane's bit in a row's mask. Going through this table lets mask handling compile to SIMD.
-pub const LANE_BITS: [u32; ROW_LANES] = {
+pub static LANE_BITS: [u32; ROW_LANES] = {
     let (mut bits, mut lane) = ([0; ROW_LANES], 0);
     while lane < ROW_LANES {
         bits[lane] = 1 << lane;
         lane += 1;
     }
     bits
+};
+
+/// For each byte of a mask, all ones in the lanes whose bits are set.
+static BYTE_MASKS: [[u32; 8]; 256] = {
+    let (mut masks, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        masks[at / 8][at % 8] = u32::MAX * ((at / 8) as u32 >> (at % 8) & 1);
+        at += 1;
+    }
+    masks
 };
 
 /// The numbers of the set bits.
@@ -135,26 +147,29 @@ impl Place {
         }
     }
 
-    #[inline(always)]
     pub fn uniform_dword(self, registers: &RegisterFile) -> u32 {
+        self.uniform(registers) as u32
+    }
+
+    /// The first dword of one lane.
+    pub fn lane(self, registers: &RegisterFile, lane: usize) -> u32 {
         match self {
-            Self::Scalar(index) => registers.read_scalar(index),
-            _ => self.uniform(registers) as u32,
+            Self::Vector(at) => registers.lanes(at.file, at.resolve(registers).unwrap_or(0))[lane],
+            _ => self.uniform_dword(registers),
         }
     }
 
     /// Indexing that leads outside the file reads v0.
     #[inline(always)]
-    pub fn row(self, registers: &RegisterFile, dword: u16, row: usize) -> Row {
+    fn read(self, registers: &RegisterFile, dword: u16, row: usize, values: &mut Row) {
         match self {
-            Self::Vector(at) => *registers.row(at.file, at.resolve(registers).unwrap_or(0) + dword, row),
-            _ => Row([self.uniform(registers).checked_shr(32 * u32::from(dword)).unwrap_or(0) as u32; ROW_LANES]),
+            Self::Vector(at) => *values = *registers.row(at.file, at.resolve(registers).unwrap_or(0) + dword, row),
+            _ => values.0.fill(self.uniform(registers).checked_shr(32 * u32::from(dword)).unwrap_or(0) as u32),
         }
     }
 
-    /// One dword of every lane. On wave32 the upper lanes mean nothing.
     pub fn lanes(self, registers: &RegisterFile, dword: u16) -> [u32; 64] {
-        bytemuck::cast([self.row(registers, dword, 0), self.row(registers, dword, 1)])
+        Source::bare(self).lanes(registers, dword)
     }
 
     /// Writes one dword of the lanes in `active`, if this is a vector register.
@@ -197,21 +212,29 @@ impl Source {
 
     /// Applies the selector and the modifiers.
     #[inline(always)]
-    pub fn modify(&self, dword: u16, mut row: Row) -> Row {
+    pub fn modify(&self, dword: u16, row: &mut Row) {
+        if self.is_bare {
+            return;
+        }
         let (clear, flip) = if dword == self.top { (self.clear, self.flip) } else { (0, 0) };
         for value in &mut row.0 {
             *value = self.part.extract(*value) & !clear ^ flip;
         }
-        row
     }
 
     #[inline(always)]
-    pub fn read(&self, registers: &RegisterFile, dword: u16, row: usize) -> Row {
-        self.modify(dword, self.place.row(registers, dword, row))
+    pub fn read(&self, registers: &RegisterFile, dword: u16, row: usize, values: &mut Row) {
+        self.place.read(registers, dword, row, values);
+        self.modify(dword, black_box(values));
     }
 
+    /// One dword of every lane. On wave32 the upper lanes mean nothing.
     pub fn lanes(&self, registers: &RegisterFile, dword: u16) -> [u32; 64] {
-        bytemuck::cast([self.read(registers, dword, 0), self.read(registers, dword, 1)])
+        let mut rows = [Row::ZERO; 2];
+        for (row, values) in rows.iter_mut().enumerate().take(registers.rows_per_register()) {
+            self.read(registers, dword, row, values);
+        }
+        bytemuck::cast(rows)
     }
 }
 
@@ -242,17 +265,32 @@ impl Destination {
     #[inline(always)]
     pub fn write(&self, registers: &mut RegisterFile, dword: u16, row: usize, values: &Row, active: u32) {
         if let Some(index) = self.register.resolve(registers) {
-            self.merge(registers.row_mut(self.register.file, index + dword, row), values, active);
+            let old = registers.row_mut(self.register.file, index + dword, row);
+            if self.part == Part::WHOLE { blend(old, values, active) } else { self.merge(old, values, active) }
         }
     }
 
     #[inline(always)]
     pub fn merge(&self, old: &mut Row, values: &Row, active: u32) {
         let kept = if self.preserves { !(self.part.low_mask() << self.part.shift) } else { 0 };
-        let mut new = *values;
-        for (new, old) in new.0.iter_mut().zip(old.0) {
-            *new = old & kept | self.part.extend(*new) << self.part.shift;
+        let (part, mut new) = (self.part, Row::ZERO);
+        for ((new, old), value) in new.0.iter_mut().zip(&old.0).zip(&values.0) {
+            *new = old & kept | part.extend(*value) << part.shift;
         }
-        blend(old, &new, active);
+        blend(old, black_box(&new), active);
+    }
+}
+
+/// Copies the active lanes.
+#[inline(always)]
+pub fn blend(old: &mut Row, new: &Row, active: u32) {
+    if active == u32::MAX {
+        *old = *new;
+        return;
+    }
+    let chunks = old.0.as_chunks_mut::<8>().0.iter_mut().zip(new.0.as_chunks::<8>().0);
+    for ((old, &new), byte) in chunks.zip(active.to_le_bytes()) {
+        let (before, masks) = (*old, BYTE_MASKS[usize::from(byte)]);
+        *old = std::array::from_fn(|lane| before[lane] ^ (before[lane] ^ new[lane]) & masks[lane]);
     }
 }

@@ -3,26 +3,24 @@
 use multiversion::multiversion;
 
 use super::{
+    direct::Direct,
     dpp::Dpp,
-    kernel::{Batch, Results, write_flags},
-    operand::{Destination, Part, Place, Source, lanes_of},
+    kernel::{Batch, Results, RowKernel},
+    operand::{Destination, Place, Source, lanes_of},
     operation::{Controls, Lane, Operation},
 };
 use crate::{
-    isa::Family,
+    isa::{Family, scalar},
     machine::{
         float::{Env, Exceptions, Format, Mode, Number},
         registers::{ROW_LANES, RegisterFile, Row},
     },
 };
 
-pub type Runner = fn(&Step, &mut RegisterFile) -> Exceptions;
-
 #[derive(Clone, Debug)]
 pub struct Step {
-    runner: Runner,
-    /// The bits of MODE that rule out the direct kernel if they differ from [`Mode::KEEP_DENORMALS`].
-    mode_bits: u32,
+    pub direct: Option<Direct>,
+    row_kernel: Option<RowKernel>,
     uses_floats: bool,
     pub operation: &'static Operation,
     pub sources: [Source; 3],
@@ -47,11 +45,11 @@ struct Pending {
 }
 
 impl Step {
-    /// With no operands yet. Once they are filled in, call [`Self::choose_runner`].
+    /// With no operands yet.
     pub fn new(operation: &'static Operation) -> Self {
         Self {
-            runner: |step, registers| step.run_on(registers, u64::MAX),
-            mode_bits: 0,
+            direct: None,
+            row_kernel: operation.kernels.row.map(|choose| choose()),
             uses_floats: operation.uses_floats(),
             operation,
             sources: [Source::bare(Place::Constant(0)); 3],
@@ -67,38 +65,29 @@ impl Step {
         }
     }
 
-    pub fn choose_runner(&mut self, family: Family) {
-        if let Some(direct) = self.operation.kernels.direct.filter(|_| self.is_direct()) {
-            let formats = self.operation.sources.iter().chain([&self.operation.result]).filter_map(|kind| kind.float);
-            let float_bits =
-                formats.fold(0, |bits, format| bits | Mode::UNUSUAL_ROUNDING | Mode::denormal_bits(format));
-            self.mode_bits = Mode::indexing_bits(family) | float_bits;
-            self.runner = direct;
+    #[inline(always)]
+    pub fn run(&self, registers: &mut RegisterFile) -> Exceptions {
+        match &self.direct {
+            Some(direct) if direct.suits(registers.mode) && !(self.uses_floats & registers.tracks_exceptions) => {
+                let mut flags = u64::from((direct.kernel)(self, registers, 0));
+                if registers.rows_per_register() == 2 {
+                    flags |= u64::from((direct.kernel)(self, registers, 1)) << ROW_LANES;
+                }
+                self.write_flags(registers, flags);
+                Exceptions::empty()
+            }
+            _ => self.run_on(registers, u64::MAX),
         }
     }
 
-    /// Whether this needs none of what the direct kernel leaves out.
-    pub fn is_direct(&self) -> bool {
-        let source_fits = |(index, source): (usize, &Source)| match source.place {
-            Place::Vector(register) => register.relative.is_none() && self.operation.kernels.uniform >> index & 1 == 0,
-            _ => true,
-        };
-        let has_modifier = self.dpp.is_some() || self.output_power != 0 || self.clamps_float || self.controls.clamp;
-        let writes_plainly = self.scalar_result.is_none()
-            && self.destination.register.relative.is_none()
-            && (self.destination.part == Part::WHOLE || self.operation.result.bits < 32);
-        !has_modifier && writes_plainly && self.sources.iter().enumerate().all(source_fits)
-    }
-
     #[inline(always)]
-    pub fn suits_direct(&self, registers: &RegisterFile) -> bool {
-        (registers.mode.bits ^ Mode::KEEP_DENORMALS) & self.mode_bits == 0
-            && !(self.uses_floats & registers.tracks_exceptions)
-    }
-
-    #[inline(always)]
-    pub fn run(&self, registers: &mut RegisterFile) -> Exceptions {
-        (self.runner)(self, registers)
+    fn write_flags(&self, registers: &mut RegisterFile, flags: u64) {
+        if let Some(first) = self.flags {
+            registers.write_mask(first, flags);
+        }
+        if self.writes_exec {
+            registers.write_mask(scalar::EXEC, flags);
+        }
     }
 
     /// The general path, for those of `lanes` that are active.
@@ -111,9 +100,9 @@ impl Step {
     }
 
     /// The row kernel, if it can stand in for the plain loop.
-    fn row_kernel(&self, registers: &RegisterFile) -> Option<fn(&Batch<'_>, &mut Results) -> bool> {
+    fn row_kernel(&self, registers: &RegisterFile) -> Option<RowKernel> {
         let needs_exact = registers.tracks_exceptions || registers.mode.bits & Mode::UNUSUAL_ROUNDING != 0;
-        self.operation.kernels.row.filter(|_| !(self.controls.clamp || self.uses_floats && needs_exact))
+        self.row_kernel.filter(|_| !(self.controls.clamp || self.uses_floats && needs_exact))
     }
 
     /// The plain loop: one call of the operation for each active lane.
@@ -199,10 +188,14 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
         }
         for (index, (kind, source)) in step.operation.sources.iter().zip(&step.sources).enumerate() {
             for dword in 0..=u16::from(kind.is_wide()) {
-                values[index][usize::from(dword)] = match &step.dpp {
-                    Some(dpp) if index == 0 => dpp.read(source, registers, readers, dword, row),
-                    _ => source.read(registers, dword, row),
-                };
+                let values = &mut values[index][usize::from(dword)];
+                match &step.dpp {
+                    Some(dpp) if index == 0 => {
+                        dpp.read(&source.place.lanes(registers, dword), readers, row, values);
+                        source.modify(dword, values);
+                    }
+                    _ => source.read(registers, dword, row, values),
+                }
             }
         }
         let batch = Batch {
@@ -237,12 +230,11 @@ fn write(step: &Step, registers: &mut RegisterFile, pending: &Pending) {
             step.destination.write(registers, dword, row, &results.dwords[usize::from(dword)], active);
         }
     }
-    write_flags(step, registers, u64::from(pending.rows[0].flags) | u64::from(pending.rows[1].flags) << ROW_LANES);
+    step.write_flags(registers, u64::from(pending.rows[0].flags) | u64::from(pending.rows[1].flags) << ROW_LANES);
 }
 
 /// The plain path alone, which the others are tested against.
 #[cfg(test)]
 pub fn without_kernels(step: &Step) -> Step {
-    let operation = Box::leak(Box::new(Operation { kernels: super::kernel::Kernels::PLAIN, ..*step.operation }));
-    Step { operation, ..step.clone() }
+    Step { direct: None, row_kernel: None, ..step.clone() }
 }

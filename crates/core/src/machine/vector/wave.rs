@@ -126,7 +126,7 @@ impl WaveWide {
     fn read_lane(&self, registers: &mut RegisterFile, lane: u32) {
         let lane = lane as usize % registers.lane_count();
         if let Place::Scalar(index) = self.destination {
-            registers.write_scalar(index, self.sources[0].row(registers, 0, lane / 32).0[lane % 32]);
+            registers.write_scalar(index, self.sources[0].lane(registers, lane));
         }
     }
 
