@@ -150,6 +150,7 @@ impl RegisterFile {
     }
 
     /// The value that a 64-bit operand reads. A 32-bit one takes its low half.
+    #[inline(never)]
     pub fn special(&self, special: Special) -> u64 {
         match special {
             Special::Vccz => (self.vcc() == 0).into(),
@@ -193,10 +194,15 @@ impl RegisterFile {
         self.file(file).get(usize::from(index) * self.rows_per_register + row).unwrap_or(&NEVER_WRITTEN[0])
     }
 
-    /// A row of the VGPRs by its place: the register's number times the rows in each, plus the row.
+    /// The rows of all the VGPRs that have memory.
     #[inline(always)]
-    pub fn vgpr_row(&self, place: usize) -> &Row {
-        self.files[0].get(place).unwrap_or(&NEVER_WRITTEN[0])
+    pub fn vgpr_rows(&self) -> &[Row] {
+        &self.files[0]
+    }
+
+    #[inline(always)]
+    pub fn vgpr_rows_mut(&mut self) -> &mut [Row] {
+        &mut self.files[0]
     }
 
     #[inline(always)]

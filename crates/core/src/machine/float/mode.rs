@@ -39,6 +39,8 @@ pub struct Mode {
     /// As `s_getreg` reads it.
     pub bits: u32,
     family: Family,
+    /// The bits that change which VGPR an operand means on this family.
+    indexing_bits: u32,
 }
 
 impl Mode {
@@ -52,19 +54,25 @@ impl Mode {
     const VGPR_MSB_SHIFT: u32 = 12;
 
     pub const fn new(family: Family, bits: u32) -> Self {
-        Self { bits, family }
+        let indexing_bits = match (family.generation(), family) {
+            (8 | 9, _) => Self::GPR_INDEXING,
+            (_, Family::Gfx1250) => 0xff << Self::VGPR_MSB_SHIFT,
+            _ => 0,
+        };
+        Self { bits, family, indexing_bits }
     }
 
     /// The bits that must be clear for the host to round as the GPU does.
     pub const UNUSUAL_ROUNDING: u32 = Self::ROUNDING | Self::FP16_OVERFLOW;
 
-    /// The bits that change which VGPR an operand means.
-    pub fn indexing_bits(family: Family) -> u32 {
-        match family.generation() {
-            8 | 9 => Self::GPR_INDEXING,
-            _ if family == Family::Gfx1250 => 0xff << Self::VGPR_MSB_SHIFT,
-            _ => 0,
-        }
+    /// Whether GPR indexing or VGPR-MSB may change which VGPR an operand means.
+    #[inline(always)]
+    pub fn moves_vgprs(self) -> bool {
+        self.bits & self.indexing_bits != 0
+    }
+
+    pub fn indexing_bits(self) -> u32 {
+        self.indexing_bits
     }
 
     /// Where a format's two bits lie within the rounding and denormal fields. MODE governs no other formats.
@@ -132,7 +140,7 @@ impl Mode {
     }
 
     pub fn indexes_gprs(self) -> bool {
-        self.bits & Self::GPR_INDEXING & Self::indexing_bits(self.family) != 0
+        self.bits & Self::GPR_INDEXING & self.indexing_bits != 0
     }
 
     /// The low byte of the last `s_set_vgpr_msb`: two bits each for src0, src1, src2 and the destination.

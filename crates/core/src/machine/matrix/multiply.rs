@@ -90,13 +90,27 @@ impl Multiply {
 
     pub fn run(&self, registers: &mut RegisterFile) {
         // An f64 holds every integer sum, and every scaled product, exactly.
+        let inputs = [Matrix::A, Matrix::B];
         match self.shape.elements[Matrix::D as usize] {
-            Element::Float(format) if format != Format::F64 && self.scales.is_none() => run_in_f32(self, registers),
-            _ => run_in_f64(self, registers),
+            Element::Float(format) if format != Format::F64 && self.scales.is_none() => {
+                let inputs = inputs.map(|matrix| self.read::<f32>(matrix, registers));
+                finish(self, registers, inputs);
+            }
+            _ => {
+                let inputs = inputs.map(|matrix| self.read_scaled(matrix, registers));
+                finish(self, registers, inputs);
+            }
         }
     }
 
-    #[inline(always)]
+    fn read_scaled(&self, matrix: Matrix, registers: &RegisterFile) -> Vec<f64> {
+        let mut values = self.read(matrix, registers);
+        if let Some((scales, steps)) = self.scales.as_ref().zip(self.shape.scale_block) {
+            scales[matrix as usize].apply(&self.shape, steps, registers, &mut values);
+        }
+        values
+    }
+
     fn read<V: Host>(&self, matrix: Matrix, registers: &RegisterFile) -> Vec<V> {
         let values = self.readers[matrix as usize].read(registers);
         match self.lane_sources.get(matrix as usize) {
@@ -113,65 +127,56 @@ impl Multiply {
         let places = self.indices.as_ref().map_or(Vec::new(), |indices| indices.read(registers));
         // Products of narrower inputs are exact, so fusing them, which is slow in WebAssembly, would change nothing.
         let is_fused = matches!(self.shape.elements[0], Element::Float(Format::F32 | Format::F64));
+        let unfused = |a: V, b: V, sum: V| a * b + sum;
+        let sparse = |row: usize, k: usize| k / 2 * 4 + usize::from(places[self.offsets.indices[k] + row]);
         match (self.shape.n, is_fused) {
-            (4, true) => self.accumulate::<V, 4>(a, b, &places, &mut sums, V::fused),
-            (4, false) => self.accumulate::<V, 4>(a, b, &places, &mut sums, |a, b, sum| a * b + sum),
-            (_, true) => self.accumulate::<V, 16>(a, b, &places, &mut sums, V::fused),
-            (_, false) => self.accumulate::<V, 16>(a, b, &places, &mut sums, |a, b, sum| a * b + sum),
+            _ if self.shape.is_sparse => self.accumulate::<V, 16>(a, b, &mut sums, sparse, unfused),
+            (4, true) => self.accumulate::<V, 4>(a, b, &mut sums, |_, k| k, V::fused),
+            (4, false) => self.accumulate::<V, 4>(a, b, &mut sums, |_, k| k, unfused),
+            (_, true) => self.accumulate::<V, 16>(a, b, &mut sums, |_, k| k, V::fused),
+            (_, false) => self.accumulate::<V, 16>(a, b, &mut sums, |_, k| k, unfused),
         }
         self.writer.write(registers, &sums);
     }
 
-    /// Works on `WIDTH` columns of a row at a time.
+    /// Works on tiles of `WIDTH` columns and a few rows. `dense_k` maps a stored element of A to its row of B.
     #[inline(always)]
     fn accumulate<V: Host, const WIDTH: usize>(
         &self,
         a: &[V],
         b: &[V],
-        places: &[u8],
         sums: &mut [V],
+        dense_k: impl Fn(usize, usize) -> usize,
         multiply_add: impl Fn(V, V, V) -> V,
     ) {
+        const ROWS: usize = 4;
         let (shape, offsets) = (&self.shape, &self.offsets);
-        let blocks = offsets.a.chunks(shape.stored_k()).zip(offsets.b.chunks(shape.k)).zip(offsets.d.chunks(shape.m));
-        for ((a_offsets, b_offsets), d_offsets) in blocks {
-            for (&d_offset, &row) in d_offsets.iter().zip(&offsets.a_rows) {
-                let pieces = sums[d_offset..][..shape.n].as_chunks_mut::<WIDTH>().0;
-                for (piece, stored) in pieces.iter_mut().enumerate() {
-                    let mut running = *stored;
-                    for (k, &a_offset) in a_offsets.iter().enumerate() {
-                        let dense_k = offsets.indices.get(k).map_or(k, |at| k / 2 * 4 + usize::from(places[at + row]));
-                        let (factor, first) = (a[a_offset + row], b_offsets[dense_k] + piece * WIDTH);
-                        for (sum, &element) in running.iter_mut().zip(&b[first..first + WIDTH]) {
-                            *sum = multiply_add(factor, element, *sum);
-                        }
+        for tile in 0..shape.blocks * (shape.m / ROWS) * (shape.n / WIDTH) {
+            let (band, column) = (tile / (shape.n / WIDTH) * ROWS, tile % (shape.n / WIDTH) * WIDTH);
+            let (block, top) = (band / shape.m, band % shape.m);
+            let (a, b_offsets) = (&a[offsets.a_rows[top]..], &offsets.b[block * shape.k..][..shape.k]);
+            let mut running = [[V::nearest(0.0); WIDTH]; ROWS];
+            for (running, offset) in running.iter_mut().zip(&offsets.d[band..band + ROWS]) {
+                running.copy_from_slice(&sums[offset + column..][..WIDTH]);
+            }
+            for (k, &a_offset) in offsets.a[block * shape.stored_k()..][..shape.stored_k()].iter().enumerate() {
+                for (row, (running, &factor)) in running.iter_mut().zip(&a[a_offset..][..ROWS]).enumerate() {
+                    let elements = &b[b_offsets[dense_k(top + row, k)] + column..][..WIDTH];
+                    for (sum, &element) in running.iter_mut().zip(elements) {
+                        *sum = multiply_add(factor, element, *sum);
                     }
-                    *stored = running;
                 }
+            }
+            for (running, offset) in running.iter().zip(&offsets.d[band..band + ROWS]) {
+                sums[offset + column..][..WIDTH].copy_from_slice(running);
             }
         }
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn run_in_f32(multiply: &Multiply, registers: &mut RegisterFile) {
-    let mut inputs = [Vec::new(), Vec::new()];
-    for (values, matrix) in inputs.iter_mut().zip([Matrix::A, Matrix::B]) {
-        *values = multiply.read::<f32>(matrix, registers);
-    }
-    multiply.finish(registers, &inputs[0], &inputs[1]);
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn run_in_f64(multiply: &Multiply, registers: &mut RegisterFile) {
-    let mut inputs = [Vec::new(), Vec::new()];
-    for (values, matrix) in inputs.iter_mut().zip([Matrix::A, Matrix::B]) {
-        *values = multiply.read::<f64>(matrix, registers);
-        if let Some((scales, steps)) = multiply.scales.as_ref().zip(multiply.shape.scale_block) {
-            scales[matrix as usize].apply(&multiply.shape, steps, registers, values);
-        }
-    }
-    multiply.finish(registers, &inputs[0], &inputs[1]);
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn finish<V: Host>(multiply: &Multiply, registers: &mut RegisterFile, [a, b]: [Vec<V>; 2]) {
+    multiply.finish(registers, &a, &b);
 }
 
 impl Indices {
@@ -188,13 +193,12 @@ impl Indices {
     }
 
     fn read(&self, registers: &RegisterFile) -> Vec<u8> {
-        let mut places = Vec::new();
+        let mut places = vec![0; self.slots.len() * registers.lane_count()];
         if let Some(base) = vector_registers(&self.operand, registers) {
-            for slot in self.slots.clone() {
-                read_slot(&mut places, registers, base, (2 * slot, 2), |place| place as u8);
+            for (slot, out) in self.slots.clone().zip(places.chunks_mut(registers.lane_count())) {
+                read_slot(out, registers, base, (2 * slot, 2), |place| place as u8);
             }
         }
-        places.resize(self.slots.len() * registers.lane_count(), 0);
         places
     }
 }

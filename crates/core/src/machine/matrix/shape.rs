@@ -17,6 +17,8 @@ pub enum Element {
 }
 
 impl Element {
+    pub(super) const XF32_BITS: u32 = !0x1fff;
+
     pub fn bits(self) -> u32 {
         match self {
             Self::Float(format) => format.width(),
@@ -29,7 +31,7 @@ impl Element {
     pub fn value(self, code: u64) -> f64 {
         match self {
             Self::Float(format) => format.to_f64(code),
-            Self::Xf32 => Format::F32.to_f64(code & !0x1fff),
+            Self::Xf32 => Format::F32.to_f64(code & u64::from(Self::XF32_BITS)),
             Self::Integer { bits, signed: true } => ((code << (64 - bits)) as i64 >> (64 - bits)) as f64,
             Self::Integer { .. } => code as f64,
         }

@@ -1,5 +1,7 @@
 //! Between registers and arrays of numbers, which hold one slot of all lanes after the other.
 
+use multiversion::multiversion;
+
 use super::{Element, Matrix, Shape};
 use crate::{
     isa::{Family, File, Operand, Type, Value},
@@ -24,23 +26,19 @@ pub fn uniform_value(operand: &Operand, registers: &RegisterFile) -> u64 {
     }
 }
 
-/// Appends `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of them.
+/// Fills `out` with `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of them.
 #[inline(always)]
 pub fn read_slot<V>(
-    out: &mut Vec<V>,
+    out: &mut [V],
     registers: &RegisterFile,
     (file, base): (File, u16),
     (first, bits): (u32, u32),
-    decode: impl Fn(u64) -> V,
+    decode: impl Fn(u32) -> V,
 ) {
-    let (register, shift) = (base + (first / 32) as u16, first % 32);
-    let low = registers.lanes(file, register);
-    if shift + bits <= 32 {
-        out.extend(low.iter().map(|dword| decode((dword >> shift & u32::MAX >> (32 - bits)).into())));
-    } else {
-        let pairs = low.iter().zip(registers.lanes(file, register + 1));
-        let code = |(&low, &high)| (u64::from(low) | u64::from(high) << 32) >> shift & u64::MAX >> (64 - bits);
-        out.extend(pairs.map(code).map(decode));
+    let (register, shift, mask) = (base + (first / 32) as u16, first % 32, u32::MAX >> (32 - bits));
+    let dwords = registers.lanes(file, register).iter().zip(registers.lanes(file, register + 1));
+    for (out, (low, high)) in out.iter_mut().zip(dwords) {
+        *out = decode((low >> shift | high << 1 << (31 - shift)) & mask);
     }
 }
 
@@ -51,7 +49,7 @@ pub struct Reader {
     element: Element,
     /// Each slot's lowest bit.
     slot_bits: Vec<u32>,
-    /// The value of each code of an element of at most 8 bits.
+    /// The value of each code of a float of at most 8 bits.
     table: Vec<f32>,
     /// Whether 16-bit denormals count as 0, as on gfx90a.
     flushes: bool,
@@ -63,7 +61,8 @@ pub struct Reader {
 impl Reader {
     pub fn new(shape: &Shape, matrix: Matrix, operand: Operand) -> Self {
         let element = shape.elements[matrix as usize];
-        let codes = if element.bits() <= 8 { 1 << element.bits() } else { 0 };
+        let codes =
+            if matches!(element, Element::Float(format) if format.width() <= 8) { 1 << element.bits() } else { 0 };
         let ty = match element {
             Element::Float(Format::F64) => Type::F64,
             Element::Float(Format::F16) => Type::F16,
@@ -81,19 +80,14 @@ impl Reader {
         }
     }
 
-    #[inline(always)]
     pub fn read<V: Host>(&self, registers: &RegisterFile) -> Vec<V> {
-        let (lanes, bits) = (registers.lane_count(), self.element.bits());
-        let mut values = Vec::with_capacity(self.slot_bits.len() * lanes);
+        let lanes = registers.lane_count();
+        let mut values = vec![V::nearest(0.0); self.slot_bits.len() * lanes];
         match vector_registers(&self.operand, registers) {
-            Some(base) => {
-                for &first in &self.slot_bits {
-                    self.read_slot(&mut values, registers, base, first);
-                }
-            }
+            Some(base) => read_slots(self, registers, base, &mut values),
             None => {
-                let code = uniform_value(&self.operand, registers) & u64::MAX >> (64 - bits);
-                values.resize(self.slot_bits.len() * lanes, V::nearest(self.element.value(code)));
+                let code = uniform_value(&self.operand, registers) & u64::MAX >> (64 - self.element.bits());
+                values.fill(V::nearest(self.element.value(code)));
             }
         }
         if self.takes_magnitude || self.negates != [false; 2] {
@@ -108,27 +102,38 @@ impl Reader {
     }
 
     #[inline(always)]
-    fn read_slot<V: Host>(&self, out: &mut Vec<V>, registers: &RegisterFile, base: (File, u16), first: u32) {
-        let at = (first, self.element.bits());
-        match self.element {
-            Element::Float(Format::F16) => read_slot(out, registers, base, at, |code| self.narrow::<F16, V>(code)),
-            Element::Float(Format::BF16) => read_slot(out, registers, base, at, |code| self.narrow::<Bf16, V>(code)),
-            Element::Float(Format::F32) => {
-                read_slot(out, registers, base, at, |code| V::nearest(F32::from_bits(code).to_f64()))
-            }
-            Element::Float(Format::F64) => read_slot(out, registers, base, at, |code| V::nearest(F64(code).to_f64())),
-            _ => read_slot(out, registers, base, at, |code| {
-                V::nearest(
-                    self.table.get(code as usize).map_or_else(|| self.element.value(code), |&value| value.into()),
-                )
-            }),
-        }
-    }
-
-    #[inline(always)]
-    fn narrow<T: Float, V: Host>(&self, code: u64) -> V {
-        let value = T::from_bits(code);
+    fn narrow<T: Float, V: Host>(&self, code: u32) -> V {
+        let value = T::from_bits(code.into());
         V::nearest(if self.flushes { value.flushed() } else { value }.to_f64())
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn read_slots<V: Host>(reader: &Reader, registers: &RegisterFile, base: (File, u16), values: &mut [V]) {
+    for (&first, out) in reader.slot_bits.iter().zip(values.chunks_mut(registers.lane_count())) {
+        let at = (first, reader.element.bits());
+        let single = |code: u32| V::nearest(F32(code).to_f64());
+        match reader.element {
+            Element::Float(Format::F16) => read_slot(out, registers, base, at, |code| reader.narrow::<F16, V>(code)),
+            Element::Float(Format::BF16) => read_slot(out, registers, base, at, |code| reader.narrow::<Bf16, V>(code)),
+            Element::Float(Format::F32) => read_slot(out, registers, base, at, single),
+            Element::Xf32 => read_slot(out, registers, base, at, |code| single(code & Element::XF32_BITS)),
+            Element::Float(Format::F64) => {
+                let [low, high] = [0, 1].map(|dword| registers.lanes(base.0, base.1 + (first / 32) as u16 + dword));
+                for (out, (&low, &high)) in out.iter_mut().zip(low.iter().zip(high)) {
+                    *out = V::nearest(f64::from_bits(u64::from(low) | u64::from(high) << 32));
+                }
+            }
+            Element::Integer { bits, signed } => {
+                let sign = u32::from(signed) << (bits - 1);
+                read_slot(out, registers, base, at, |code| {
+                    V::nearest(((code ^ sign).wrapping_sub(sign) as i32).into())
+                });
+            }
+            Element::Float(_) => {
+                read_slot(out, registers, base, at, |code| V::nearest(reader.table[code as usize].into()))
+            }
+        }
     }
 }
 

@@ -19,17 +19,14 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<Work> {
         None => form(instruction)?.steps()?,
     };
     for step in &mut steps {
-        step.direct = Direct::new(step, isa);
+        step.direct = Direct::new(step, isa).unwrap_or(Direct::NONE);
     }
-    if let [first, second] = &steps[..]
-        && feeds(first, second)
-    {
-        if feeds(second, first) {
-            return Some(Work::Together(steps.try_into().ok()?));
-        }
-        steps.reverse();
-    }
-    Some(Work::InTurn(steps.into()))
+    Some(match <[Step; 2]>::try_from(steps) {
+        Ok([first, second]) if !feeds(&first, &second) => Work::InTurn(Box::new([first, second])),
+        Ok([first, second]) if !feeds(&second, &first) => Work::InTurn(Box::new([second, first])),
+        Ok(both) => Work::Together(Box::new(both)),
+        Err(mut steps) => Work::One(Box::new(steps.pop()?)),
+    })
 }
 
 pub fn describe(instruction: &Instruction) -> Option<String> {

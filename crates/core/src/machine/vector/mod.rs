@@ -31,8 +31,9 @@ pub struct VectorOp {
 
 #[derive(Clone, Debug)]
 enum Work {
-    /// No step reads what an earlier one writes.
-    InTurn(Box<[Step]>),
+    One(Box<Step>),
+    /// The second step reads nothing that the first writes.
+    InTurn(Box<[Step; 2]>),
     /// Both steps must read before either writes.
     Together(Box<[Step; 2]>),
     WaveWide(Box<WaveWide>),
@@ -54,7 +55,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<VectorOp> 
 /// The sentence that says what a vector instruction does.
 pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
     match lower(isa, instruction, false)?.work {
-        Work::InTurn(_) | Work::Together(_) => lowering::describe(instruction),
+        Work::One(_) | Work::InTurn(_) | Work::Together(_) => lowering::describe(instruction),
         Work::WaveWide(wave_wide) => Some(wave_wide.sentence().into()),
         Work::Scaled(conversion) => Some(conversion.sentence()),
         Work::Matrix(multiply) => Some(multiply.shape().sentence()),
@@ -66,14 +67,15 @@ impl VectorOp {
     #[inline(always)]
     pub fn execute(&self, registers: &mut RegisterFile) -> Exceptions {
         match &self.work {
-            Work::InTurn(steps) => steps.iter().fold(Exceptions::empty(), |raised, step| raised | step.run(registers)),
-            _ => self.execute_unusual(registers),
+            Work::One(step) => step.run(registers),
+            _ => self.execute_other(registers),
         }
     }
 
-    fn execute_unusual(&self, registers: &mut RegisterFile) -> Exceptions {
+    fn execute_other(&self, registers: &mut RegisterFile) -> Exceptions {
         match &self.work {
-            Work::InTurn(steps) => return step::run_together(steps, registers),
+            Work::One(step) => return step.run(registers),
+            Work::InTurn(steps) => return steps[0].run(registers) | steps[1].run(registers),
             Work::Together(steps) => return step::run_together(&steps[..], registers),
             Work::Scaled(conversion) => return conversion.run(registers),
             Work::WaveWide(wave_wide) => wave_wide.run(registers),

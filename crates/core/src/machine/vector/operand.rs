@@ -2,6 +2,8 @@
 
 use std::hint::black_box;
 
+use multiversion::multiversion;
+
 use super::operation::Kind;
 use crate::{
     isa::{File, Operand, Role, Special, Value, scalar},
@@ -93,7 +95,12 @@ impl Vector {
 
     /// The register that is meant now, unless indexing has led outside the file.
     #[inline(always)]
-    pub fn resolve(self, registers: &RegisterFile) -> Option<u16> {
+    fn resolve(&self, registers: &RegisterFile) -> Option<u16> {
+        if self.relative.is_none() && !registers.mode.moves_vgprs() { Some(self.index) } else { self.moved(registers) }
+    }
+
+    #[inline(never)]
+    fn moved(&self, registers: &RegisterFile) -> Option<u16> {
         let (mode, m0) = (registers.mode, registers.scalar[usize::from(scalar::M0)]);
         let is_indexed = mode.indexes_gprs() && m0 >> (12 + self.slot) & 1 == 1;
         let offset = self.relative.map_or(if is_indexed { m0 & 0xff } else { 0 }, |part| part.extract(m0));
@@ -137,7 +144,6 @@ impl Place {
     }
 
     /// The 64 bits of a place that is no vector register.
-    #[inline(always)]
     pub fn uniform(self, registers: &RegisterFile) -> u64 {
         match self {
             Self::Scalar(index) => registers.read_scalar_pair(index),
@@ -213,19 +219,24 @@ impl Source {
     /// Applies the selector and the modifiers.
     #[inline(always)]
     pub fn modify(&self, dword: u16, row: &mut Row) {
-        if self.is_bare {
-            return;
-        }
-        let (clear, flip) = if dword == self.top { (self.clear, self.flip) } else { (0, 0) };
-        for value in &mut row.0 {
-            *value = self.part.extract(*value) & !clear ^ flip;
+        if !self.is_bare {
+            *row = self.modified(dword, row);
         }
     }
 
     #[inline(always)]
+    pub fn modified(&self, dword: u16, row: &Row) -> Row {
+        let (clear, flip) = if dword == self.top { (self.clear, self.flip) } else { (0, 0) };
+        let (part, mut modified) = (self.part, *row);
+        for value in &mut modified.0 {
+            *value = part.extract(*value) & !clear ^ flip;
+        }
+        modified
+    }
+
+    #[inline(always)]
     pub fn read(&self, registers: &RegisterFile, dword: u16, row: usize, values: &mut Row) {
-        self.place.read(registers, dword, row, values);
-        self.modify(dword, black_box(values));
+        read_source(self, registers, dword, row, values);
     }
 
     /// One dword of every lane. On wave32 the upper lanes mean nothing.
@@ -236,6 +247,12 @@ impl Source {
         }
         bytemuck::cast(rows)
     }
+}
+
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn read_source(source: &Source, registers: &RegisterFile, dword: u16, row: usize, values: &mut Row) {
+    source.place.read(registers, dword, row, values);
+    source.modify(dword, black_box(values));
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -264,10 +281,7 @@ impl Destination {
     /// Indexing that leads outside the file writes nothing.
     #[inline(always)]
     pub fn write(&self, registers: &mut RegisterFile, dword: u16, row: usize, values: &Row, active: u32) {
-        if let Some(index) = self.register.resolve(registers) {
-            let old = registers.row_mut(self.register.file, index + dword, row);
-            if self.part == Part::WHOLE { blend(old, values, active) } else { self.merge(old, values, active) }
-        }
+        write_destination(self, registers, dword, row, values, active);
     }
 
     #[inline(always)]
@@ -278,6 +292,14 @@ impl Destination {
             *new = old & kept | part.extend(*value) << part.shift;
         }
         blend(old, black_box(&new), active);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn write_destination(to: &Destination, registers: &mut RegisterFile, dword: u16, row: usize, new: &Row, active: u32) {
+    if let Some(index) = to.register.resolve(registers) {
+        let old = registers.row_mut(to.register.file, index + dword, row);
+        if to.part == Part::WHOLE { blend(old, new, active) } else { to.merge(old, new, active) }
     }
 }
 

@@ -202,9 +202,12 @@ impl Operation {
     pub const fn new<A: Arithmetic>(names: &'static str, sentence: &'static str, kernels: Kernels) -> Self {
         Self { names, sentence, sources: A::SOURCES, result: A::RESULT, apply: A::apply, kernels }
     }
+}
 
-    pub fn uses_floats(&self) -> bool {
-        self.sources.iter().chain([&self.result]).any(|kind| kind.float.is_some())
+pub const fn uses_floats(sources: &[Kind], result: Kind) -> bool {
+    match sources {
+        [] => result.float.is_some(),
+        [first, rest @ ..] => first.float.is_some() || uses_floats(rest, result),
     }
 }
 

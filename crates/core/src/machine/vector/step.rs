@@ -1,13 +1,11 @@
 //! One operation applied to a wave: EXEC, DPP, the lane loop, output modifiers and the write.
 
-use multiversion::multiversion;
-
 use super::{
     direct::Direct,
     dpp::Dpp,
     kernel::{Batch, Results, RowKernel},
     operand::{Destination, Place, Source, lanes_of},
-    operation::{Controls, Lane, Operation},
+    operation::{Controls, Lane, Operation, uses_floats},
 };
 use crate::{
     isa::{Family, scalar},
@@ -19,7 +17,7 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    pub direct: Option<Direct>,
+    pub direct: Direct,
     row_kernel: Option<RowKernel>,
     uses_floats: bool,
     pub operation: &'static Operation,
@@ -48,9 +46,9 @@ impl Step {
     /// With no operands yet.
     pub fn new(operation: &'static Operation) -> Self {
         Self {
-            direct: None,
+            direct: Direct::NONE,
             row_kernel: operation.kernels.row.map(|choose| choose()),
-            uses_floats: operation.uses_floats(),
+            uses_floats: uses_floats(operation.sources, operation.result),
             operation,
             sources: [Source::bare(Place::Constant(0)); 3],
             destination: Destination::UNUSED,
@@ -67,21 +65,11 @@ impl Step {
 
     #[inline(always)]
     pub fn run(&self, registers: &mut RegisterFile) -> Exceptions {
-        match &self.direct {
-            Some(direct) if direct.suits(registers.mode) && !(self.uses_floats & registers.tracks_exceptions) => {
-                let mut flags = u64::from((direct.kernel)(self, registers, 0));
-                if registers.rows_per_register() == 2 {
-                    flags |= u64::from((direct.kernel)(self, registers, 1)) << ROW_LANES;
-                }
-                self.write_flags(registers, flags);
-                Exceptions::empty()
-            }
-            _ => self.run_on(registers, u64::MAX),
-        }
+        self.direct.run(self, registers)
     }
 
     #[inline(always)]
-    fn write_flags(&self, registers: &mut RegisterFile, flags: u64) {
+    pub fn write_flags(&self, registers: &mut RegisterFile, flags: u64) {
         if let Some(first) = self.flags {
             registers.write_mask(first, flags);
         }
@@ -124,6 +112,12 @@ impl Step {
         let scales = mode.family() >= Family::Gfx12 || !mode.ieee() && mode.flushes_outputs(format);
         let power = if scales { self.output_power } else { 0 };
         let (env, width) = (Env::new(mode.with_denormals(false)), format.width());
+        if power == 0 && self.clamps_float && width == self.operation.result.bits && width <= 32 {
+            // The usual case, in a form that compiles to SIMD.
+            let mask = u32::MAX >> (32 - width);
+            results.dwords[0].0.iter_mut().for_each(|bits| *bits = clamp(mode, format, (*bits & mask).into()) as u32);
+            return Exceptions::empty();
+        }
         for lane in lanes_of(batch.active.into()) {
             let value = u64::from(results.dwords[0].0[lane]) | u64::from(results.dwords[1].0[lane]) << 32;
             let modified = (0..self.operation.result.bits).step_by(width as usize).fold(0, |all, shift| {
@@ -146,6 +140,7 @@ fn scale(env: &Env, format: Format, bits: u64, power: i32) -> u64 {
 }
 
 /// To the range from 0 to 1.
+#[inline(always)]
 fn clamp(mode: Mode, format: Format, bits: u64) -> u64 {
     if bits & format.magnitude_mask() > format.exponent_mask() {
         return if mode.clamps_nan_to_zero() { 0 } else { bits };
@@ -173,7 +168,6 @@ pub fn record(registers: &mut RegisterFile, raised: Exceptions) -> Exceptions {
     raised
 }
 
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exceptions {
     let (readers, writers) = step.dpp.as_ref().map_or((0, u64::MAX), |dpp| dpp.readers_and_writers(registers));
     pending.active &= if step.scalar_result.is_some() { 1 } else { registers.exec() & writers };
@@ -216,7 +210,6 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
     raised
 }
 
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn write(step: &Step, registers: &mut RegisterFile, pending: &Pending) {
     if let Some(place) = step.scalar_result {
         if let Place::Scalar(index) = place {
@@ -236,5 +229,5 @@ fn write(step: &Step, registers: &mut RegisterFile, pending: &Pending) {
 /// The plain path alone, which the others are tested against.
 #[cfg(test)]
 pub fn without_kernels(step: &Step) -> Step {
-    Step { direct: None, row_kernel: None, ..step.clone() }
+    Step { direct: Direct::NONE, row_kernel: None, ..step.clone() }
 }

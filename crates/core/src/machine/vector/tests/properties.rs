@@ -114,8 +114,8 @@ fn fast_paths_agree_with_the_plain_one() {
     for_random_cases(|isa, instruction, mut fast| {
         let Some(op) = lower(isa, instruction, false) else { return };
         let steps: Vec<_> = match &op.work {
-            Work::InTurn(steps) => steps.iter().map(step::without_kernels).collect(),
-            Work::Together(steps) => steps.iter().map(step::without_kernels).collect(),
+            Work::One(one) => vec![step::without_kernels(one)],
+            Work::InTurn(steps) | Work::Together(steps) => steps.iter().map(step::without_kernels).collect(),
             _ => return,
         };
         let mut plain = fast.clone();
