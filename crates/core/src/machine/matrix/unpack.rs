@@ -1,5 +1,7 @@
 //! Between registers and arrays of numbers, which hold one slot of all lanes after the other.
 
+use std::hint::black_box;
+
 use multiversion::multiversion;
 
 use super::{Element, Matrix, Shape};
@@ -7,7 +9,7 @@ use crate::{
     isa::{Family, File, Operand, Type, Value},
     machine::{
         float::{Bf16, F16, F32, F64, Float, Format, Host},
-        registers::RegisterFile,
+        registers::{ROW_LANES, RegisterFile},
     },
 };
 
@@ -36,9 +38,17 @@ pub fn read_slot<V>(
     decode: impl Fn(u32) -> V,
 ) {
     let (register, shift, mask) = (base + (first / 32) as u16, first % 32, u32::MAX >> (32 - bits));
-    let dwords = registers.lanes(file, register).iter().zip(registers.lanes(file, register + 1));
-    for (out, (low, high)) in out.iter_mut().zip(dwords) {
-        *out = decode((low >> shift | high << 1 << (31 - shift)) & mask);
+    for (row, out) in out.as_chunks_mut::<ROW_LANES>().0.iter_mut().enumerate() {
+        let mut codes = registers.row(file, register, row).0;
+        codes.iter_mut().for_each(|code| *code >>= shift);
+        if shift + bits > 32 {
+            let next = registers.row(file, register + 1, row);
+            codes.iter_mut().zip(&next.0).for_each(|(code, next)| *code |= next << (32 - shift));
+        }
+        // Kept in memory, so that the compiler does not break the row into scalars.
+        for (out, code) in out.iter_mut().zip(black_box(&codes)) {
+            *out = decode(code & mask);
+        }
     }
 }
 
@@ -103,8 +113,8 @@ impl Reader {
 
     #[inline(always)]
     fn narrow<T: Float, V: Host>(&self, code: u32) -> V {
-        let value = T::from_bits(code.into());
-        V::nearest(if self.flushes { value.flushed() } else { value }.to_f64())
+        let is_flushed = self.flushes & (code & T::FORMAT.exponent_mask() as u32 == 0);
+        V::nearest(T::from_bits((if is_flushed { code & 0x8000 } else { code }).into()).to_f64())
     }
 }
 

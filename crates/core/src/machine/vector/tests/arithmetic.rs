@@ -23,7 +23,7 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 /// The instruction on the first target that has it, with its sources in v4, v8 and v12.
 fn instruction(name: &str, modifiers: &str) -> (Isa, Instruction) {
     let sample = TARGETS.into_iter().map(isa).find_map(|isa| {
-        let mut samples = isa.samples().filter(|sample| sample.name().strip_prefix("v_") == Some(name));
+        let mut samples = isa.samples_of(&format!("v_{name}")).collect::<Vec<_>>().into_iter();
         Some((isa, samples.next()?))
     });
     let (isa, sample) = sample.unwrap_or_else(|| panic!("no target has v_{name}"));
