@@ -297,6 +297,13 @@ impl Debugger {
         last.get_or_insert_with(replay).1.clone()
     }
 
+    /// The machine as it was at an earlier step.
+    pub fn machine_at(&self, step: u64) -> Machine {
+        let mut cursor = self.history.before(step).clone();
+        cursor.run(&self.recording, step, &[], None);
+        cursor.machine
+    }
+
     /// What the followed wave's next instruction would do to memory, if it can run.
     pub fn next_effects(&self) -> Option<Effects> {
         cursor::effects_of(|keeper| self.machine().clone().step_wave(self.followed(), Some(keeper)))

@@ -68,13 +68,13 @@ impl Offsets {
 impl Multiply {
     pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
         let shape = Shape::of(isa, instruction)?;
-        let reader = |matrix, role| {
-            Some(with_signs(Reader::new(&shape, matrix, instruction.operand(role)?), &shape, matrix, instruction))
+        let reader = |matrix| {
+            let reader = Reader::new(&shape, matrix, shape.operand(instruction, matrix)?);
+            Some(with_signs(reader, &shape, matrix, instruction))
         };
-        let accumulator = if shape.is_sparse { Role::Dst } else { Role::Src2 };
         let scales = || Some([Scales::new(instruction, Matrix::A)?, Scales::new(instruction, Matrix::B)?]);
         Some(Self {
-            readers: [reader(Matrix::A, Role::Src0)?, reader(Matrix::B, Role::Src1)?, reader(Matrix::C, accumulator)?],
+            readers: [reader(Matrix::A)?, reader(Matrix::B)?, reader(Matrix::C)?],
             writer: Writer::new(&shape, instruction.operand(Role::Dst)?, instruction.modifier(Field::Clamp) != 0),
             lane_sources: lane_sources(&shape, instruction),
             scales: if shape.scale_block.is_some() { Some(scales()?) } else { None },

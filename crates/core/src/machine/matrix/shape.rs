@@ -1,7 +1,8 @@
 //! What a matrix instruction multiplies, read from its mnemonic and modifiers.
 
+use super::Matrix;
 use crate::{
-    isa::{Family, Field, Instruction, Isa, Role},
+    isa::{Family, Field, Instruction, Isa, Operand, Role},
     machine::float::Format,
 };
 
@@ -102,6 +103,16 @@ impl Shape {
             family: isa.family(),
             lanes,
             half: instruction.modifier(Field::OpSel) >> 2 & 1,
+        })
+    }
+
+    /// The operand that holds a matrix. The sparse forms add onto their destination.
+    pub fn operand(&self, instruction: &Instruction, matrix: Matrix) -> Option<Operand> {
+        instruction.operand(match matrix {
+            Matrix::A => Role::Src0,
+            Matrix::B => Role::Src1,
+            Matrix::C if !self.is_sparse => Role::Src2,
+            Matrix::C | Matrix::D => Role::Dst,
         })
     }
 

@@ -12,8 +12,6 @@ use crate::{
     },
 };
 
-const ROLES: [Role; 4] = [Role::Src0, Role::Src1, Role::Src2, Role::Dst];
-
 /// One instruction and its registers, reached by matrix element.
 struct Bench {
     isa: Isa,
@@ -30,8 +28,7 @@ impl Bench {
 
     /// Each bit of an element, as its register, lane and place.
     fn bits(&self, matrix: Matrix, at: [usize; 3]) -> Vec<(File, u16, usize, u32)> {
-        let role = if self.shape.is_sparse && matrix == Matrix::C { Role::Dst } else { ROLES[matrix as usize] };
-        let run = self.instruction.operand(role).unwrap().registers().unwrap();
+        let run = self.shape.operand(&self.instruction, matrix).unwrap().registers().unwrap();
         let Location { register, lane, bit } = self.shape.locate(matrix, at[0], at[1], at[2]);
         let width = self.shape.elements[matrix as usize].bits();
         assert!(u32::from(register) * 32 + bit + width <= u32::from(run.count) * 32, "{}", self.instruction.name());

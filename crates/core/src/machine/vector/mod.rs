@@ -18,6 +18,7 @@ mod step;
 pub(super) mod tests;
 mod wave;
 
+pub use self::operations::{have_same_meaning, other_names};
 use self::{scaled::Conversion, step::Step, wave::WaveWide};
 use super::{float::Exceptions, matrix::Multiply, registers::RegisterFile};
 use crate::isa::{Instruction, Isa, Special, Value};

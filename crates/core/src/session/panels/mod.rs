@@ -4,6 +4,7 @@ mod buffers;
 mod controls;
 mod descriptor;
 mod handler;
+mod instruction;
 mod launch;
 mod listing;
 mod memory;

@@ -6,6 +6,7 @@
 
 mod buffers;
 mod controls;
+mod instruction;
 mod launch;
 mod listing;
 mod memory;
@@ -18,7 +19,8 @@ mod waves;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use self::{
-    buffers::*, controls::*, launch::*, listing::*, memory::*, registers::*, share::*, source::*, traps::*, waves::*,
+    buffers::*, controls::*, instruction::*, launch::*, listing::*, memory::*, registers::*, share::*, source::*,
+    traps::*, waves::*,
 };
 
 /// Gives each item the traits that it needs to travel and to be compared.
@@ -103,6 +105,10 @@ requests! {
     GetBufferAccess => BufferAccessView;
     GetDescriptor => DescriptorView;
     ChangeDescriptor => String;
+
+    GetInstruction => InstructionView;
+    GetSpellings => Vec<Spelling>;
+    GetReference => ReferenceView;
 
     GetRegions => Vec<RegionView>;
     GetMemory => MemoryView;

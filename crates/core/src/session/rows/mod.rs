@@ -2,7 +2,7 @@
 
 mod arrows;
 mod search;
-mod tokens;
+pub mod tokens;
 
 use std::cell::OnceCell;
 

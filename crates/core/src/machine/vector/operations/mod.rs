@@ -38,9 +38,27 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Operation>> = LazyLock::new(|| {
     all().flat_map(|operation| operation.names.split(' ').map(move |name| (name, operation))).collect()
 });
 
+fn split_prefix(name: &str) -> Option<(&'static str, &str)> {
+    ["v_pk_", "v_dual_", "v_s_", "v_"].into_iter().find_map(|prefix| Some((prefix, name.strip_prefix(prefix)?)))
+}
+
+/// The mnemonics that an instruction's operation may have on other targets.
+pub fn other_names(instruction: &Instruction) -> Vec<String> {
+    // The relative moves share their arithmetic, but not their meaning.
+    let found = find(instruction).zip(split_prefix(instruction.name())).filter(|_| !instruction.name().contains("rel"));
+    let Some(((operation, _), (prefix, _))) = found else { return Vec::new() };
+    let with_old_carries = |name: &str| ["_co_u32", "_u32", "_i32"].map(|ending| name.replace("_co_u32", ending));
+    operation.names.split(' ').flat_map(with_old_carries).map(|name| format!("{prefix}{name}")).collect()
+}
+
+/// For two instructions with the same or related names: false if they turn out to be different operations.
+pub fn have_same_meaning(a: &Instruction, b: &Instruction) -> bool {
+    find(a).zip(find(b)).is_none_or(|((a, _), (b, _))| std::ptr::eq(a, b))
+}
+
 /// An instruction's operation, and its [`super::operation::Controls::table`].
 pub fn find(instruction: &Instruction) -> Option<(&'static Operation, u8)> {
-    let name = ["v_pk_", "v_dual_", "v_s_", "v_"].iter().find_map(|prefix| instruction.name().strip_prefix(prefix))?;
+    let name = split_prefix(instruction.name())?.1;
     let (name, table) = match name.split('_').collect::<Vec<_>>()[..] {
         ["cmp" | "cmpx", "class", ty] => (format!("cmp_class_{ty}"), 0),
         ["cmp" | "cmpx" | "cmps" | "cmpsx", condition, ty] => (format!("cmp_{ty}"), compare::relations(condition)?),

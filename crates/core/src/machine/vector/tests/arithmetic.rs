@@ -22,10 +22,9 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
 /// The instruction on the first target that has it, with its sources in v4, v8 and v12.
 fn instruction(name: &str, modifiers: &str) -> (Isa, Instruction) {
-    let sample = TARGETS.into_iter().map(isa).find_map(|isa| {
-        let mut samples = isa.samples_of(&format!("v_{name}")).collect::<Vec<_>>().into_iter();
-        Some((isa, samples.next()?))
-    });
+    let mnemonic = format!("v_{name}");
+    let find = |isa: Isa| Some((isa, isa.samples_of(&mnemonic).find(|sample| sample.name() == mnemonic)?));
+    let sample = TARGETS.into_iter().map(isa).find_map(find);
     let (isa, sample) = sample.unwrap_or_else(|| panic!("no target has v_{name}"));
     let operands = sample.operands().map(|operand| {
         let first = [Role::Dst, Role::Src0, Role::Src1, Role::Src2].iter().position(|&role| role == operand.role);
