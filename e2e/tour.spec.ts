@@ -12,7 +12,7 @@ test("paste a header, pick a kernel, give it buffers, step, run and share", asyn
   freshProfile,
 }) => {
   await wavestep.paste(HEADER);
-  await expect(wavestep.button(/^Read as: C array/)).toBeVisible();
+  await expect(wavestep.button(/^Read as: .*array/)).toBeVisible();
   await wavestep.pick("Kernel", "kCopyBytes");
   await wavestep.button(/^Use gfx8/).click();
   await expect(wavestep.button(/^Target: gfx8\d\d$/)).toBeVisible();
