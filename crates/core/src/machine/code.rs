@@ -28,7 +28,7 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Code {
     isa: Isa,
-    a0: bool,
+    pub a0: bool,
     sections: Vec<(u64, Bytes)>,
     /// Assembled at the first trap. `None` if the launch has another handler.
     builtin: Option<OnceCell<Vec<u8>>>,

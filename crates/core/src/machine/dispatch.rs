@@ -108,7 +108,7 @@ impl Settings {
     }
 
     /// The VGPRs that hold work-item ids, each with the lanes of all waves of a workgroup of this shape.
-    fn work_item_ids(&self, [width, height, depth]: [u32; 3]) -> Vec<Vec<u32>> {
+    pub fn work_item_ids(&self, [width, height, depth]: [u32; 3]) -> Vec<Vec<u32>> {
         let axes = self.descriptor.get(WORKITEM_ID).min(2) as usize + 1;
         let lanes = self.isa.wave().lanes();
         let register = |value: &dyn Fn([u32; 3]) -> u32| {

@@ -40,7 +40,7 @@ impl Job {
         let machine = plan.start(document, &self.code, if reports_registers { MAX_REGISTER_BYTES } else { 0 })?;
         Ok(Run {
             job: self,
-            checker: checks.then(Checker::default),
+            checker: checks.then(|| Checker::new(&machine)),
             cursor: Cursor::new(machine),
             recording: document.run.clone().in_order(),
             is_replaying: document.run.hash.is_some(),
@@ -104,6 +104,25 @@ impl Run<'_> {
         self.job.code.program().line_at(site.address)
     }
 
+    fn whereabouts(&self, pc: u64) -> String {
+        self.line(pc).map_or(format!("{pc:#x}"), |line| format!("line {line}"))
+    }
+
+    fn finding_json(&self, finding: &Finding) -> Value {
+        json!({
+            "kind": finding.kind.name(),
+            "pc": hex(finding.pc),
+            "line": self.line(finding.pc),
+            "other_pc": finding.other.map(hex),
+            "other_line": finding.other.and_then(|pc| self.line(pc)),
+            "count": finding.count,
+            "wave": finding.wave,
+            "step": finding.step,
+            "cure": finding.cure_lines(),
+            "message": finding.message(&|pc| self.whereabouts(pc)),
+        })
+    }
+
     fn findings(&self) -> Vec<Finding> {
         self.checker.iter().flat_map(Checker::findings).collect()
     }
@@ -120,7 +139,6 @@ impl Run<'_> {
 
     pub fn write_json(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
-        let finding = |it: Finding| json!({"kind": it.kind, "pc": hex(it.pc), "line": self.line(it.pc), "count": it.count, "message": it.message});
         let mut report = json!({
             "status": self.status(),
             "target": self.job.target(),
@@ -128,7 +146,7 @@ impl Run<'_> {
             "seconds": seconds,
             "entry_address": hex(machine.entry_address()),
             "events": machine.events().iter().map(|event| self.event_json(event)).collect::<Value>(),
-            "findings": self.findings().into_iter().map(finding).collect::<Value>(),
+            "findings": self.findings().iter().map(|finding| self.finding_json(finding)).collect::<Value>(),
         });
         for (key, text) in [("message", machine.message()), ("warning", self.warning())] {
             text.into_iter().for_each(|text| report[key] = text.into());
@@ -172,7 +190,7 @@ impl Run<'_> {
 
     pub fn write_text(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
-        let at = |pc| self.line(pc).map_or(format!("{pc:#x}"), |line| format!("line {line}"));
+        let at = |pc| self.whereabouts(pc);
         for event in machine.events().iter().take(MAX_EVENTS_IN_TEXT) {
             writeln!(out, "{}: {}", at(event.pc), printable(&machine.explain(event)))?;
         }
@@ -183,7 +201,8 @@ impl Run<'_> {
                 (machine.events().len() - MAX_EVENTS_IN_TEXT) as u64 + machine.events_left_out()
             )?;
         }
-        for Finding { kind, pc, count, message } in self.findings() {
+        for finding in self.findings() {
+            let (kind, pc, count, message) = (finding.kind.name(), finding.pc, finding.count, finding.message(&at));
             let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
             writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
         }

@@ -1,0 +1,140 @@
+//! What the checks report.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::hazards::Spacer;
+use crate::analysis::waits::Wait;
+use crate::isa::Family;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    MissingWait,
+    WaitStates,
+    LdsRace,
+    UninitializedRead,
+    OutOfRange,
+}
+
+impl Kind {
+    /// As in the run report.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MissingWait => "missing_wait",
+            Self::WaitStates => "wait_states",
+            Self::LdsRace => "lds_race",
+            Self::UninitializedRead => "uninitialized_read",
+            Self::OutOfRange => "out_of_range",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cure {
+    /// To go before the finding's instruction, like `Spacers`.
+    Wait(Wait),
+    Spacers(u8),
+    /// A sentence, for what only the author can do.
+    Advice(String),
+}
+
+/// Stands for the whereabouts of the other instruction in a finding's text.
+pub(super) const THERE: &str = "{there}";
+
+/// One kind of fault at one instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub kind: Kind,
+    pub pc: u64,
+    /// The address of the other instruction that takes part.
+    pub other: Option<u64>,
+    /// How often it happened. The cure holds for every time, and all else is about the first.
+    pub count: u64,
+    pub cure: Cure,
+    /// The step of the run at which `wave` is about to run the instruction at `pc`.
+    pub step: u64,
+    pub wave: u64,
+    problem: String,
+    family: Family,
+}
+
+impl Finding {
+    /// The instructions that mend it, if any do.
+    pub fn cure_lines(&self) -> Vec<String> {
+        match self.cure {
+            Cure::Wait(wait) => wait.lines(self.family),
+            Cure::Spacers(count) => Spacer::lines(self.family, count),
+            Cure::Advice(_) => Vec::new(),
+        }
+    }
+
+    /// The fault and its cure, with code in backquotes. `whereabouts` names an address: "line 9", say.
+    pub fn message(&self, whereabouts: &dyn Fn(u64) -> String) -> String {
+        let problem = self.problem.replace(THERE, &self.other.map(whereabouts).unwrap_or_default());
+        match &self.cure {
+            Cure::Advice(advice) => format!("{problem} {advice}"),
+            _ => format!("{problem} Put {} before it.", listed(&self.cure_lines())),
+        }
+    }
+}
+
+/// Instructions in a sentence.
+pub(super) fn listed(lines: &[String]) -> String {
+    let run = |same: &[String]| match same.len() {
+        1 => format!("`{}`", same[0]),
+        count => format!("{count} × `{}`", same[0]),
+    };
+    lines.chunk_by(String::eq).map(run).collect::<Vec<_>>().join(" and ")
+}
+
+/// The findings of a rewritten program that its input did not have. `origin` takes an address back to the input.
+pub fn new_findings(before: &[Finding], mut after: Vec<Finding>, origin: &dyn Fn(u64) -> u64) -> Vec<Finding> {
+    // Which side of a race is named depends on the schedule, which a rewrite shifts.
+    let sites = |it: &Finding| [Some(it.pc), it.other.filter(|_| it.kind == Kind::LdsRace)].into_iter().flatten();
+    let known: rustc_hash::FxHashSet<_> = before.iter().flat_map(|it| sites(it).map(|pc| (it.kind, pc))).collect();
+    after.retain(|it| !known.contains(&(it.kind, origin(it.pc))));
+    after
+}
+
+/// One run of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Moment {
+    pub pc: u64,
+    pub step: u64,
+    pub wave: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Report {
+    pub family: Family,
+    /// Each with the step at which it was last counted.
+    findings: BTreeMap<(u64, Kind), (Finding, u64)>,
+}
+
+impl Report {
+    pub fn new(family: Family) -> Self {
+        Self { family, findings: BTreeMap::new() }
+    }
+
+    pub fn findings(&self) -> impl ExactSizeIterator<Item = &Finding> {
+        self.findings.values().map(|(finding, _)| finding)
+    }
+
+    /// `problem` is only asked the first time. The many lanes of one moment count once.
+    pub fn add(&mut self, kind: Kind, at: Moment, other: Option<u64>, cure: Cure, problem: &dyn Fn() -> String) {
+        let Moment { pc, step, wave } = at;
+        let is_mirror = |other: &u64| self.findings.get(&(*other, kind)).is_some_and(|it| it.0.other == Some(pc));
+        let site = other.filter(|other| kind == Kind::LdsRace && is_mirror(other)).unwrap_or(pc);
+        let Some((finding, counted)) = self.findings.get_mut(&(site, kind)) else {
+            let finding =
+                Finding { kind, pc, other, count: 1, cure, step, wave, problem: problem(), family: self.family };
+            self.findings.insert((pc, kind), (finding, step));
+            return;
+        };
+        finding.count += u64::from(std::mem::replace(counted, step) != step);
+        match (&mut finding.cure, cure) {
+            (Cure::Wait(known), Cure::Wait(wait)) => *known = known.and(wait),
+            (Cure::Spacers(known), Cure::Spacers(count)) => *known = count.max(*known),
+            _ => {}
+        }
+    }
+}

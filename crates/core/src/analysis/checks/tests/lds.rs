@@ -1,0 +1,71 @@
+use super::{Bench, Kind};
+
+const fn on(kind: Kind, target: &'static str) -> Bench {
+    Bench { work_items: 128, ..Bench::new(kind, target) }
+}
+
+const RACE: Bench = on(Kind::LdsRace, "gfx900");
+/// v2 is the address of the work-item's own dword, and v3 that of one in another wave.
+const ADDRESSES: &str = "v_lshlrev_b32 v2, 2, v0; v_xor_b32 v3, 256, v2";
+
+#[test]
+fn a_race_is_one_finding_that_names_both_sides() {
+    let (finding, message) =
+        RACE.finds(&format!("{ADDRESSES}; !ds_write_b32 v2, v0; s_waitcnt lgkmcnt(0); +s_barrier; ds_read_b32 v4, v3"));
+    assert_eq!(finding.count, 2);
+    assert_eq!(
+        message,
+        "`ds_write_b32 v2, v0` in wave 1 writes LDS at 0x100, which `ds_read_b32 v4, v3` at line 5 reads in wave 0, \
+         with no barrier between them. Put `s_waitcnt lgkmcnt(0)` and `s_barrier` between the two, or give each wave \
+         its own addresses."
+    );
+}
+
+#[test]
+fn a_barrier_orders_only_what_was_waited_for() {
+    let bench = on(Kind::MissingWait, "gfx900");
+    bench.finds(&format!("{ADDRESSES}; ds_write_b32 v2, v0; +s_waitcnt lgkmcnt(0); !s_barrier; ds_read_b32 v4, v3"));
+    bench.finds(&format!("{ADDRESSES}; ds_read_b32 v4, v3; +s_waitcnt lgkmcnt(0); !s_barrier; ds_write_b32 v2, v0"));
+    bench.is_silent(&format!("{ADDRESSES}; ds_write_b32 v2, v0; s_barrier; ds_read_b32 v4, v2"));
+}
+
+#[test]
+fn a_copy_may_stay_in_flight_over_a_barrier_if_nobody_reads_it_yet() {
+    let fill = "global_load_async_to_lds_b32 v2, v1, s[8:9]";
+    on(Kind::MissingWait, "gfx1250").finds(&format!(
+        "{ADDRESSES}; {fill}; {fill} offset:512; +s_wait_asynccnt 1; !s_barrier_signal -1; s_barrier_wait -1;
+         ds_load_b32 v4, v3"
+    ));
+}
+
+#[test]
+fn a_split_barrier_orders_what_precedes_the_signal_before_what_follows_the_wait() {
+    let bench = on(Kind::LdsRace, "gfx1200");
+    let (write, read) = ("ds_store_b32 v2, v0; s_wait_dscnt 0", "ds_load_b32 v4, v3");
+    let (signal, wait) = ("s_barrier_signal -1", "s_barrier_wait -1");
+    bench.is_silent(&format!("{ADDRESSES}; {write}; {signal}; {wait}; {read}"));
+    for middle in [format!("{signal}; {write}; {wait}; {read}"), format!("{write}; {signal}; {read}; {wait}")] {
+        let program = format!("{ADDRESSES}; {middle}");
+        let findings = bench.findings(&program.split(';').collect::<Vec<_>>());
+        assert_eq!(findings.iter().map(|it| it.0.kind).collect::<Vec<_>>(), [Kind::LdsRace], "{middle}");
+    }
+}
+
+#[test]
+fn atomics_equal_values_and_neighbouring_bytes_do_not_race() {
+    RACE.is_silent("ds_add_u32 v1, v0");
+    RACE.is_silent("ds_write_b32 v1, v1; ds_read_b32 v4, v1");
+    RACE.is_silent("v_lshrrev_b32 v2, 6, v0; ds_write_b8 v2, v0; ds_read_u8 v4, v2");
+    RACE.finds("v_mov_b32 v2, v0; +v_mov_b32 v2, 7; !ds_write_b32 v1, v2");
+    RACE.finds(&format!("{ADDRESSES}; !ds_add_u32 v2, v3; s_waitcnt lgkmcnt(0); +s_barrier; ds_read_b32 v4, v3"));
+}
+
+#[test]
+fn a_wave_that_polls_a_flag_is_ordered_after_its_writer() {
+    RACE.is_silent(
+        "v_readfirstlane_b32 s10, v0; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 poll;
+         ds_write_b32 v1, v0 offset:4; ds_write_b32 v1, v0; s_endpgm;
+         poll:; ds_read_b32 v4, v1; s_waitcnt lgkmcnt(0); v_cmp_eq_u32 vcc, 0, v4; s_cbranch_vccnz poll;
+         ds_read_b32 v4, v1 offset:4",
+    );
+}

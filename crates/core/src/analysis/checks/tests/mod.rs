@@ -1,0 +1,105 @@
+//! Each rule on a small program, wrong and mended.
+//!
+//! A program's lines are separated by `;`. The faulty one starts with `!`, and each line of its cure with `+`.
+
+mod hazards;
+mod lds;
+mod undefined;
+mod waits;
+
+use super::{Checker, Finding, Kind};
+use crate::input::{Choice, Input};
+use crate::machine::{CODE_BASE, Inputs, Launch, Machine, Status};
+use crate::object::Program;
+
+pub fn assemble(target: &str, source: &str) -> Program {
+    let input = Input::open(source.as_bytes().to_vec().into(), None, usize::MAX).unwrap();
+    let loaded = input.load(&Choice { target: Some(target.parse().unwrap()), wave: None, entry: None }).unwrap();
+    assert_eq!(loaded.errors().map(|error| format!("{error:?}")).collect::<Vec<_>>(), [""; 0], "in\n{source}");
+    loaded.program
+}
+
+/// s[8:9] points at a buffer, v1 is 0 and M0 is 0x8000. `more` has further keys of the launch.
+pub fn launch(work_items: u32, more: &str) -> Launch {
+    let json = format!(
+        r#"{{"grid": [{work_items}], "workgroup": [{work_items}], {more}
+            "buffers": [{{"name": "x", "type": "u32", "count": 1024}}],
+            "registers": {{"s[8:9]": {{"buffer": "x"}}, "v1": 0, "m0": "0x8000"}}}}"#
+    );
+    serde_json::from_str(&json).unwrap()
+}
+
+pub fn run(program: &Program, launch: &Launch) -> Vec<Finding> {
+    let inputs = Inputs { entry: program.code_start(), files: &|_| None, handler: None, keep_ended_bytes: 0 };
+    let mut machine = Machine::new(program, launch, inputs).unwrap();
+    let mut checker = Checker::new(&machine);
+    machine.run(1 << 20, &[], Some(&mut checker));
+    assert_eq!(machine.status(), Status::Completed, "{:?}", machine.message());
+    assert!(checker.groups.is_empty(), "state outlives its workgroup");
+    checker.findings()
+}
+
+#[derive(Clone, Copy)]
+struct Bench {
+    kind: Kind,
+    target: &'static str,
+    work_items: u32,
+    more: &'static str,
+}
+
+impl Bench {
+    const fn new(kind: Kind, target: &'static str) -> Self {
+        Self { kind, target, work_items: 32, more: "" }
+    }
+
+    /// Each finding with its line and its message.
+    fn findings(self, lines: &[&str]) -> Vec<(Finding, usize, String)> {
+        let source: String = lines.iter().map(|line| format!("{}\n", line.trim_start_matches(['!', '+']))).collect();
+        let program = assemble(self.target, &(source + "s_endpgm\n"));
+        let line = |pc| program.line_at(pc - CODE_BASE).unwrap() as usize;
+        let described = |it: Finding| (it.clone(), line(it.pc), it.message(&|pc| format!("line {}", line(pc))));
+        run(&program, &launch(self.work_items, self.more)).into_iter().map(described).collect()
+    }
+
+    #[track_caller]
+    fn is_silent(self, program: &str) {
+        let findings = self.findings(&program.split(';').map(str::trim).collect::<Vec<_>>());
+        let messages: Vec<_> = findings.into_iter().map(|finding| finding.2).collect();
+        assert_eq!(messages, [""; 0], "on {}: {program}", self.target);
+    }
+
+    /// Without its cure the program has just the one finding, which asks for that cure. Gives it, with its message.
+    #[track_caller]
+    fn finds(self, program: &str) -> (Finding, String) {
+        let (cure, wrong): (Vec<_>, Vec<_>) = program.split(';').map(str::trim).partition(|line| line.starts_with('+'));
+        let faulty = wrong.iter().position(|line| line.starts_with('!')).unwrap() + 1;
+        let mut findings = self.findings(&wrong);
+        let found: Vec<_> = findings.iter().map(|(finding, line, _)| (finding.kind, *line)).collect();
+        assert_eq!(found, [(self.kind, faulty)], "on {}: {program}\n{findings:#?}", self.target);
+        let (finding, _, message) = findings.remove(0);
+        if matches!(self.kind, Kind::MissingWait | Kind::WaitStates) {
+            let cure: Vec<_> = cure.iter().map(|line| &line[1..]).collect();
+            assert_eq!(finding.cure_lines(), cure, "on {}: {program}", self.target);
+        }
+        self.is_silent(program);
+        (finding, message)
+    }
+}
+
+#[test]
+fn a_buffer_access_past_the_end_names_its_lane() {
+    let (_, message) = Bench::new(Kind::OutOfRange, "gfx900").finds(
+        "s_mov_b32 s10, 68; +s_mov_b32 s10, 128; s_mov_b32 s11, 0x20000; v_lshlrev_b32 v2, 2, v0;
+         !buffer_load_dword v3, v2, s[8:11], 0 offen",
+    );
+    assert!(message.starts_with("Lane 17 and 14 others are out of the descriptor's range"), "{message}");
+}
+
+#[test]
+fn new_findings_are_those_that_the_input_lacks() {
+    let findings = |source: &str| run(&assemble("gfx900", source), &launch(32, ""));
+    let fault = "ds_read_b32 v2, v1\nv_mov_b32 v3, v2\n";
+    let (before, after) = (findings(fault), findings(&format!("s_nop 0\n{fault}{fault}")));
+    let new = super::new_findings(&before, after, &|pc| pc - 4);
+    assert_eq!(new.iter().map(|it| it.pc - CODE_BASE).collect::<Vec<_>>(), [24]);
+}

@@ -1,0 +1,73 @@
+//! The words in which the rules are written: kinds of instruction, and kinds of register use.
+
+use crate::analysis::facts::{Facts, Unit, Use};
+use crate::isa::{File, Role, scalar};
+
+pub fn valu(facts: &Facts) -> bool {
+    facts.unit == Unit::VectorAlu
+}
+
+pub fn salu(facts: &Facts) -> bool {
+    facts.unit == Unit::ScalarAlu
+}
+
+pub fn vmem(facts: &Facts) -> bool {
+    facts.unit == Unit::VectorMemory
+}
+
+pub fn vmem_or_ds(facts: &Facts) -> bool {
+    matches!(facts.unit, Unit::VectorMemory | Unit::Ds)
+}
+
+pub fn named(facts: &Facts, stems: &[&str]) -> bool {
+    stems.iter().any(|stem| facts.name().starts_with(stem))
+}
+
+pub fn transcendental(facts: &Facts) -> bool {
+    named(facts, &["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"])
+}
+
+pub fn cmpx(facts: &Facts) -> bool {
+    named(facts, &["v_cmpx_"])
+}
+
+pub fn permlane(facts: &Facts) -> bool {
+    named(facts, &["v_permlane"])
+}
+
+pub fn any(_: &Facts, _: &Use) -> bool {
+    true
+}
+
+pub fn reads_vector(_: &Facts, it: &Use) -> bool {
+    it.reads && it.is_vector()
+}
+
+pub fn writes_vector(_: &Facts, it: &Use) -> bool {
+    it.writes && it.is_vector()
+}
+
+pub fn reads_vgpr(_: &Facts, it: &Use) -> bool {
+    it.reads && it.registers.file == File::Vector
+}
+
+/// As a source in the text: the old value of a destination does not count.
+pub fn source(_: &Facts, it: &Use) -> bool {
+    it.reads && it.role.is_some() && !it.is(Role::Dst)
+}
+
+pub fn scalar_source(facts: &Facts, it: &Use) -> bool {
+    source(facts, it) && !it.is_vector()
+}
+
+pub fn writes_scalar(_: &Facts, it: &Use) -> bool {
+    it.writes && !it.is_vector()
+}
+
+pub fn writes_exec(_: &Facts, it: &Use) -> bool {
+    it.writes && it.is_exec()
+}
+
+pub fn writes_m0(_: &Facts, it: &Use) -> bool {
+    it.writes && it.has_scalar(scalar::M0)
+}

@@ -1,0 +1,186 @@
+//! The table "Required independent instructions" of the CDNA manuals. A pass is four cycles of the matrix unit.
+
+use super::kinds::*;
+use super::{Link, Pair, Rule};
+use crate::analysis::facts::{Facts, Use};
+use crate::isa::Family::*;
+use crate::isa::{Field, File, Role};
+
+fn mfma(facts: &Facts) -> bool {
+    named(facts, &["v_mfma_", "v_smfmac_"]) && !named(facts, &["v_mfma_ld_"])
+}
+
+fn dot(facts: &Facts) -> bool {
+    named(facts, &["v_dot"])
+}
+
+fn other_valu(facts: &Facts) -> bool {
+    valu(facts) && !mfma(facts)
+}
+
+fn valu_or_memory(facts: &Facts) -> bool {
+    other_valu(facts) || vmem_or_ds(facts)
+}
+
+fn accvgpr_read(facts: &Facts) -> bool {
+    named(facts, &["v_accvgpr_read"])
+}
+
+fn accvgpr_write(facts: &Facts) -> bool {
+    named(facts, &["v_accvgpr_write"])
+}
+
+fn mfma_or_accvgpr_write(facts: &Facts) -> bool {
+    mfma(facts) || accvgpr_write(facts)
+}
+
+/// The manuals' DGEMM.
+fn is_f64(facts: &Facts) -> bool {
+    named(facts, &["v_mfma_f64"])
+}
+
+fn has_f32_inputs(facts: &Facts) -> bool {
+    facts.name().ends_with("_f32")
+}
+
+/// From gfx942 on, f32 and f64 inputs go through another unit than the rest, with other delays.
+fn is_xdl(facts: &Facts) -> bool {
+    !is_f64(facts) && !has_f32_inputs(facts)
+}
+
+/// C, which a sparse multiply and some dot products take from their destination.
+fn accumulator(facts: &Facts, it: &Use) -> bool {
+    let is_in_place = facts.get(Role::Dst).is_some_and(|result| result.reads);
+    it.is(if is_in_place { Role::Dst } else { Role::Src2 })
+}
+
+fn factor(facts: &Facts, it: &Use) -> bool {
+    reads_vector(facts, it) && !accumulator(facts, it)
+}
+
+fn reads_agpr(_: &Facts, it: &Use) -> bool {
+    it.reads && it.registers.file == File::Accumulator
+}
+
+fn passes(facts: &Facts) -> u8 {
+    let (name, family) = (facts.name(), facts.family());
+    let (is_16, is_32) = (name.contains("_16x16x"), name.contains("_32x32x"));
+    let is_blocked = name.contains("_2b_") || name.contains("_4b_");
+    let is_8_bit = |format| name.ends_with("f8f6f4") && facts.instruction.modifier(format) < 2;
+    let is_slow =
+        family < Gfx942 || is_blocked || has_f32_inputs(facts) || is_8_bit(Field::Cbsz) || is_8_bit(Field::Blgp);
+    match (is_f64(facts), is_16, is_32) {
+        (true, true, _) if family == Gfx950 => 16,
+        (true, true, _) => 8,
+        (true, false, _) => 4,
+        (false, true, _) => 4 << u8::from(is_slow),
+        (false, _, true) => 8 << u8::from(is_slow),
+        (false, false, false) => 2,
+    }
+}
+
+/// Until the result is in the registers, for any but an f64 multiply.
+fn until_written(first: &Facts) -> u8 {
+    let passes = passes(first);
+    match first.family() {
+        Gfx942 | Gfx950 if !is_xdl(first) => passes + 2,
+        Gfx950 if passes > 2 => passes + 4,
+        _ => passes + 3,
+    }
+}
+
+fn result_is_read(pair: &Pair<'_>) -> u8 {
+    match (is_f64(pair.first), passes(pair.first), vmem_or_ds(pair.second)) {
+        (false, ..) => until_written(pair.first),
+        (true, 4, false) => 6,
+        (true, 4, true) => 9,
+        (true, passes, false) => passes + 3,
+        (true, _, true) => 18,
+    }
+}
+
+fn result_is_overwritten(pair: &Pair<'_>) -> u8 {
+    match (is_f64(pair.first), passes(pair.first)) {
+        (false, _) => until_written(pair.first),
+        (true, 4) => 6,
+        (true, _) => 11,
+    }
+}
+
+fn is_same_range(pair: &Pair<'_>) -> bool {
+    pair.uses.is_some_and(|[first, second]| first.registers == second.registers)
+}
+
+/// The very same registers are forwarded from one multiply to the next.
+fn result_is_accumulated(pair: &Pair<'_>) -> u8 {
+    let (first, second) = (pair.first, pair.second);
+    let (passes, family) = (passes(first), first.family());
+    let is_small_f64 = |facts| is_f64(facts) && self::passes(facts) == 4;
+    match family {
+        Gfx90a if is_f64(first) && !is_f64(second) => 0,
+        _ if is_same_range(pair) && is_small_f64(first) && is_small_f64(second) => 4,
+        Gfx942 | Gfx950 if is_same_range(pair) && passes == 2 => 2,
+        _ if is_same_range(pair) => 0,
+        Gfx942 | Gfx950 if !is_xdl(first) && is_xdl(second) => 0,
+        _ if is_f64(first) => passes + u8::from(passes > 4),
+        Gfx90a => passes + u8::from(is_f64(second)),
+        _ if !is_xdl(first) => passes,
+        Gfx950 if is_xdl(second) || passes > 2 => passes + 2,
+        _ => passes + 1,
+    }
+}
+
+/// gfx908 forwards a result to an operand that is the very same registers.
+fn unless_forwarded(pair: &Pair<'_>, states: u8) -> u8 {
+    if is_same_range(pair) { 0 } else { states }
+}
+
+/// The same dot product can take the result as its accumulator, or overwrite it, at once.
+fn after_dot(pair: &Pair<'_>) -> u8 {
+    let is_factor = pair.uses.is_some_and(|[_, second]| factor(pair.second, second));
+    if pair.first.name() == pair.second.name() && !is_factor { 0 } else { 3 }
+}
+
+#[rustfmt::skip]
+pub const RULES: &[Rule] = &[
+    Rule { on: [Gfx908, Gfx950], first: (other_valu, writes_exec), link: Link::Implied,
+        second: (|it| mfma(it) || it.family() == Gfx908 && accvgpr_write(it), any),
+        needs: |_| 4, what: "a VALU write of EXEC and a matrix instruction" },
+
+    Rule { on: [Gfx908, Gfx908], first: (valu, writes_vector), second: (mfma_or_accvgpr_write, reads_vgpr),
+        link: Link::Shared, needs: |_| 2, what: "a VALU write of a VGPR and a matrix instruction that reads it" },
+    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (mfma, accumulator), link: Link::Shared,
+        needs: |pair| unless_forwarded(pair, 2), what: "an MFMA and one whose C overlaps its result" },
+    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (mfma, factor), link: Link::Shared,
+        needs: |_| 4, what: "an MFMA and one that reads its result as A or B" },
+    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (accvgpr_read, reads_agpr), link: Link::Shared,
+        needs: |pair| passes(pair.first) + 2, what: "an MFMA and a read of its result" },
+    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (accvgpr_write, writes_vector),
+        link: Link::Shared, needs: |pair| passes(pair.first) - 1, what: "an MFMA and a write over its result" },
+    Rule { on: [Gfx908, Gfx908], first: (mfma, accumulator), second: (accvgpr_write, writes_vector), link: Link::Shared,
+        needs: |pair| passes(pair.first).saturating_sub(3), what: "an MFMA and a write over its C" },
+    Rule { on: [Gfx908, Gfx908], first: (accvgpr_write, writes_vector), second: (valu, reads_agpr), link: Link::Shared,
+        needs: |pair| if pair.uses.is_some_and(|[_, it]| it.is(Role::Src2)) { 1 } else { 3 },
+        what: "v_accvgpr_write and a read of its result" },
+    Rule { on: [Gfx908, Gfx908], first: (accvgpr_read, writes_vector), second: (vmem_or_ds, reads_vgpr),
+        link: Link::Shared, needs: |_| 2, what: "v_accvgpr_read and a memory instruction that reads its result" },
+
+    Rule { on: [Gfx90a, Gfx950], first: (|it| other_valu(it) && !dot(it), writes_vector), second: (mfma, reads_vector),
+        link: Link::Shared, needs: |_| 2, what: "a VALU write of a register and an MFMA that reads it" },
+    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (mfma, accumulator), link: Link::Shared,
+        needs: result_is_accumulated, what: "an MFMA and one whose C overlaps its result" },
+    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (mfma, factor), link: Link::Shared,
+        needs: result_is_read, what: "an MFMA and one that reads its result as A, B or an index" },
+    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (valu_or_memory, reads_vector),
+        link: Link::Shared, needs: result_is_read, what: "an MFMA and a read of its result" },
+    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (valu_or_memory, writes_vector),
+        link: Link::Shared, needs: result_is_overwritten, what: "an MFMA and a write over its result" },
+    Rule { on: [Gfx90a, Gfx950], first: (|it| mfma(it) && (is_xdl(it) || it.family() == Gfx90a && !is_f64(it)), accumulator),
+        second: (valu_or_memory, writes_vector), link: Link::Shared,
+        needs: |pair| passes(pair.first) - 1, what: "an MFMA and a write over its C" },
+    Rule { on: [Gfx90a, Gfx950], first: (is_f64, any), link: Link::None,
+        second: (|it| named(it, &["v_fma_f64", "v_fmac_f64"]), any),
+        needs: |_| 2, what: "an f64 MFMA and an f64 multiply-add" },
+    Rule { on: [Gfx90a, Gfx950], first: (dot, writes_vector), second: (valu_or_memory, |_, it| it.is_vector()),
+        link: Link::Shared, needs: after_dot, what: "a dot product and a use of its result" },
+];

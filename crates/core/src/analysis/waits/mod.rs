@@ -1,0 +1,174 @@
+//! The accesses that a wave has in flight, and the wait that an instruction needs because of them.
+//!
+//! An access is known to be over when a wait leaves no more in flight than have joined its queue since: were it still
+//! going, they would be too. The same holds when those fill the counter.
+
+mod counters;
+
+use std::rc::Rc;
+
+pub use self::counters::{Counter, Counting, LDS, Order, Queue, Wait};
+use super::facts::{Facts, Use};
+use crate::isa::Registers;
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub facts: Rc<Facts>,
+    /// When it was issued.
+    pub step: u64,
+    pub queue: Queue,
+    /// The registers that it will write, and their lanes.
+    pub result: Option<Use>,
+    lanes: u64,
+    pub touches_lds: bool,
+    /// How many have joined its queue since.
+    younger: u8,
+}
+
+impl Access {
+    /// The weakest wait that covers it.
+    pub fn wait(&self) -> Wait {
+        Wait::on(self.queue.counter, self.younger)
+    }
+
+    fn is_covered_by(&self, wait: Wait) -> bool {
+        wait.count(self.queue.counter) <= self.younger
+    }
+}
+
+/// One execution of a memory instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Issue {
+    pub step: u64,
+    pub lanes: u64,
+    /// Where the lanes of a flat instruction went.
+    pub reaches_lds: bool,
+    pub reaches_memory: bool,
+}
+
+impl Issue {
+    /// What to assume without a run.
+    pub const TYPICAL: Self = Self { step: 0, lanes: u64::MAX, reaches_lds: false, reaches_memory: true };
+}
+
+/// An instruction's use of registers that a load has yet to write.
+#[derive(Clone, Debug)]
+pub struct Clash {
+    /// The latest of the loads in the way.
+    pub load: Rc<Facts>,
+    pub registers: Registers,
+    pub reads: bool,
+    pub is_unordered: bool,
+    /// It covers all of them.
+    pub wait: Wait,
+}
+
+/// Oldest first.
+#[derive(Clone, Debug, Default)]
+pub struct InFlight(Vec<Access>);
+
+impl InFlight {
+    pub fn accesses(&self) -> &[Access] {
+        &self.0
+    }
+
+    pub fn wait(&mut self, wait: Wait) {
+        if wait != Wait::NONE {
+            self.0.retain(|access| !access.is_covered_by(wait));
+        }
+    }
+
+    /// The accesses that this wait would end.
+    pub fn covered_by(&self, wait: Wait) -> impl Iterator<Item = &Access> {
+        self.0.iter().filter(move |access| access.is_covered_by(wait))
+    }
+
+    pub fn clash(&self, facts: &Facts, counting: &Counting, exec: u64) -> Option<Clash> {
+        let lanes = if facts.crosses_lanes { u64::MAX } else { exec };
+        let mut clash: Option<Clash> = None;
+        for access in &self.0 {
+            let Some(result) = access.result.filter(|it| !it.is_vector() || access.lanes & lanes != 0) else {
+                continue;
+            };
+            let is_in_the_way = |it: &&Use| {
+                it.registers.overlaps(result.registers)
+                    && it.halves & result.halves != 0
+                    && (it.reads || it.writes && !overwrites_in_order(facts, counting, access.queue))
+            };
+            if let Some(it) = facts.uses.iter().filter(is_in_the_way).min_by_key(|it| !it.reads) {
+                clash = Some(Clash {
+                    load: access.facts.clone(),
+                    registers: it.common(result.registers).unwrap_or(it.registers),
+                    reads: it.reads,
+                    is_unordered: access.queue.order == Order::Any,
+                    wait: clash.map_or(Wait::NONE, |earlier| earlier.wait).and(access.wait()),
+                });
+            }
+        }
+        clash
+    }
+
+    /// Takes account of an instruction that has run.
+    pub fn issue(&mut self, facts: &Rc<Facts>, counting: &Counting, issue: Issue) {
+        self.wait(counting.wait);
+        if !counting.is_flat {
+            return counting.queue.into_iter().for_each(|queue| self.add(facts, queue, counting.touches_lds, issue));
+        }
+        // A flat instruction raises both counters. Before gfx10, the side that it does not need may drop at any time.
+        let in_memory = issue.reaches_memory || !issue.reaches_lds;
+        for (queue, is_needed) in [(counting.queue, in_memory), (Some(LDS), issue.reaches_lds)] {
+            match queue {
+                Some(queue) if is_needed => self.add(facts, queue, queue == LDS, issue),
+                Some(queue) if facts.family().generation() >= 10 => self.age(facts, queue),
+                _ => {}
+            }
+        }
+    }
+
+    fn add(&mut self, facts: &Rc<Facts>, queue: Queue, touches_lds: bool, issue: Issue) {
+        self.age(facts, queue);
+        let result = facts.uses.iter().find(|it| it.writes).copied();
+        if result.is_some() || touches_lds {
+            let lanes = if facts.crosses_lanes { u64::MAX } else { issue.lanes };
+            self.0.push(Access {
+                facts: facts.clone(),
+                step: issue.step,
+                queue,
+                result,
+                lanes,
+                touches_lds,
+                younger: 0,
+            });
+        }
+    }
+
+    fn age(&mut self, facts: &Facts, queue: Queue) {
+        let capacity = queue.counter.capacity(facts.family());
+        self.0.retain_mut(|access| {
+            access.younger += u8::from(access.queue == queue && queue.order != Order::Any);
+            access.queue != queue || access.younger < capacity
+        });
+    }
+
+    /// Adds what another path has in flight, and says whether that is anything new.
+    pub fn join(&mut self, other: &Self) -> bool {
+        let mut has_grown = false;
+        for access in &other.0 {
+            let written = |it: &Access| it.result.map(|result| (result.registers, result.halves));
+            match self.0.iter_mut().find(|own| own.queue == access.queue && written(own) == written(access)) {
+                Some(own) if own.younger <= access.younger => continue,
+                Some(own) => *own = access.clone(),
+                None => self.0.push(access.clone()),
+            }
+            has_grown = true;
+        }
+        has_grown
+    }
+}
+
+/// Whether a load's result is sure to land after that of an earlier one in `queue`. On gfx12, vector memory keeps only
+/// its count in order.
+fn overwrites_in_order(facts: &Facts, counting: &Counting, queue: Queue) -> bool {
+    let is_in_order = queue == LDS || queue.order == Order::Memory && facts.family().generation() < 12;
+    is_in_order && (counting.queue == Some(queue) || counting.is_flat && queue == LDS)
+}
