@@ -138,8 +138,10 @@ fn a_launch_file_of_version_1_runs() {
 fn a_link_and_a_saved_file_of_version_1_replay_their_edit() {
     let folder = Folder::new();
     for input in [&String::from_utf8(folder.read("v1.link")).unwrap(), "v1.link", "v1.wavestep"] {
-        folder.succeed(&format!("run {input} --out out"));
-        assert_eq!(folder.words("out/out.bin"), [9, 3, 300, 9, 48]);
+        let outcome = folder.run(&format!("run {input} --out out"));
+        assert_eq!((outcome.status, folder.words("out/out.bin")), (0, vec![9, 3, 300, 9, 48]));
+        // A release whose state differs at that step must raise the run version.
+        assert!(outcome.stderr.is_empty() || outcome.stderr.contains("run version 1;"), "{}", outcome.stderr);
     }
 }
 

@@ -60,7 +60,9 @@ impl Default for Session {
 }
 
 impl Session {
-    /// Answers a request that came from another thread.
+    /// Answers a request that came from another thread. It is inline so that the serde code is compiled in the worker's
+    /// crate, which is built for size.
+    #[inline]
     pub fn answer(&mut self, message: Message) -> Message {
         protocol::dispatch(self, message)
     }

@@ -1,6 +1,7 @@
 //! Words drawn as their bits, in labelled fields.
 
 use leptos::prelude::*;
+use wavestep_core::session::protocol::FieldView;
 
 /// A field: `width` bits from bit `low` on, counting through all the words.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +12,18 @@ pub struct Bits {
     /// Shown under the name, and in full on hovering.
     pub value: String,
     pub is_marked: bool,
+}
+
+impl From<&FieldView> for Bits {
+    fn from(field: &FieldView) -> Self {
+        Self {
+            name: field.name.clone(),
+            low: field.low,
+            width: field.width,
+            value: field.value.clone(),
+            is_marked: false,
+        }
+    }
 }
 
 /// One row for each word, highest bit on the left. A field's cells have its index as `data-field`.

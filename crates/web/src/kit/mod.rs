@@ -12,6 +12,7 @@ mod fields;
 mod icon;
 mod note;
 mod picker;
+mod segmented;
 mod splitter;
 mod tabs;
 pub mod text;
@@ -26,6 +27,7 @@ pub use self::{
     icon::{Icon, IconButton},
     note::{Note, Tone},
     picker::{Picker, PickerOption},
+    segmented::Segmented,
     splitter::Splitter,
     tabs::{Tab, Tabs},
     virtual_list::{ROW_HEIGHT, Scroller, VirtualList, redraw_on_change},

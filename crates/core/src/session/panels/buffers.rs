@@ -49,7 +49,7 @@ impl Session {
         Some(BufferAccess {
             row,
             title: format!("{when} in wave {wave}, {}", self.whereabouts(Site::of_pc(pc))),
-            instruction: row.map(|row| self.rows.text(row)).unwrap_or_default(),
+
             descriptor: descriptor_of(&instruction)?.to_string(),
             summary,
             lanes,

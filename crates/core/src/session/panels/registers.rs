@@ -148,12 +148,11 @@ impl<'a> Sheet<'a> {
         let sgprs = self.in_use(File::Scalar, self.session.rows.used().sgprs, scalar::VCC);
         let ttmps =
             Registers::scalar(scalar::TTMP0, if self.machine.isa().family().generation() < 9 { 12 } else { 16 });
-        let has_ttmps = self.wave.registers.privileged || ttmps.each().any(|ttmp| self.wave.value(ttmp, 0) != 0);
-        let rest = [sgprs, ttmps];
-        self.rows(true, &rest[..1 + usize::from(has_ttmps)])
-            .into_iter()
-            .map(|registers| self.scalar(registers))
-            .collect()
+        let is_shown = |&row: &Registers| {
+            let is_operand = self.next.iter().any(|access| access.registers.overlaps(row));
+            !row.overlaps(ttmps) || self.wave.registers.privileged || is_operand || self.wave.value(row, 0) != 0
+        };
+        self.rows(true, &[sgprs, ttmps]).into_iter().filter(is_shown).map(|registers| self.scalar(registers)).collect()
     }
 
     fn vector_rows(&self) -> Vec<Registers> {

@@ -1,7 +1,7 @@
 //! The Traps panel: what the trap registers say, and the user's hand in a trap.
 
 use crate::debugger::{Debugger, Edit};
-use crate::input::{Input, MAX_BYTES_IN_PAGE};
+use crate::input::dumped_registers;
 use crate::isa::Family;
 use crate::isa::layout::BitField;
 use crate::isa::layout::hardware::{self, Register};
@@ -255,8 +255,7 @@ impl Handle for GetTraps {
         let of_dump =
             |dump, what: &str| dump_view(dump, format!("{what}, as {}", target.name()), target.family(), layout);
         if let Some(text) = self.pasted {
-            let input = Input::open(text.into(), None, MAX_BYTES_IN_PAGE);
-            return Ok(of_dump(Dump(input.as_ref().map(Input::registers).unwrap_or_default()), "pasted values"));
+            return Ok(of_dump(Dump(&dumped_registers(&text)), "pasted values"));
         }
         let wave = session.debugger().ok().map(|debugger| (debugger, debugger.machine().wave(debugger.followed())));
         let hinting = |hint: &str| TrapsView { hint: Some(hint.into()), ..TrapsView::default() };

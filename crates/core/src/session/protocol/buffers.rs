@@ -20,11 +20,12 @@ messages! {
         pub label: String,
     }
 
+    #[derive(Default)]
     pub struct BufferAccess {
         pub row: Option<usize>,
         /// "Next in wave 0, line 12".
         pub title: String,
-        pub instruction: String,
+
         pub descriptor: String,
         /// "16 of 64 lanes are in range."
         pub summary: String,

@@ -48,6 +48,7 @@ macro_rules! requests {
             )?
         })*
 
+        #[inline]
         pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Message {
             match message.name.as_str() {
                 $(stringify!($request) => super::serve::<$request>(session, message),)*

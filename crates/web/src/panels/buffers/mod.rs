@@ -1,7 +1,75 @@
-//! The Buffers panel.
+//! Buffers: what a descriptor makes of each lane of an instruction, and its fields to read and edit.
+
+mod access;
+mod descriptor;
 
 use leptos::prelude::*;
+use wavestep_core::session::protocol::{DescriptorSource, GetBufferAccess};
+
+use self::{access::Access, descriptor::Descriptor};
+use crate::{
+    app::App,
+    kit::{Segmented, TextField, dom},
+};
+
+const PARTS: &[(&str, &str)] = &[("kernel", "In the kernel"), ("builder", "Builder")];
+/// Where compilers often put a descriptor, for code that uses none.
+const USUAL_REGISTERS: &str = "s[0:3]";
+const MAX_CHIPS: usize = 24;
 
 pub fn panel() -> AnyView {
-    view! { <p class="empty">"The Buffers panel is not built yet."</p> }.into_any()
+    let app = App::get();
+    let (part, words) = (app.setting("buffers.part", ""), app.setting("buffers.words", ""));
+    let shown = Memo::new(move |_| match part.get().as_str() {
+        "" if app.source.read().read_as.is_empty() => "builder".to_owned(),
+        "builder" => "builder".to_owned(),
+        _ => "kernel".to_owned(),
+    });
+    let builder = move || {
+        view! { <Descriptor source=Signal::derive(move || DescriptorSource::Words(words.get())) /> }
+    };
+    view! {
+        <div class="toolbar"><Segmented label="Part of Buffers" options=PARTS value=shown on_change=part.setter() /></div>
+        <div class="scroll buffers" tabindex="-1">
+            <Show when=move || *shown.read() == "kernel" fallback=builder><InKernel /></Show>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn InKernel() -> impl IntoView {
+    let app = App::get();
+    let view = app.watch(|| GetBufferAccess);
+    let chosen = app.setting("buffers.registers", "");
+    // Unless the user has picked another, it follows the instruction that is explained.
+    let automatic = Memo::new(move |_| {
+        let view = view.read();
+        let in_use = view.access.as_ref().map(|access| &access.descriptor).or(view.descriptors.first());
+        in_use.map_or(USUAL_REGISTERS.into(), String::clone)
+    });
+    let registers =
+        Memo::new(move |_| Some(chosen.get()).filter(|it| !it.is_empty()).unwrap_or_else(|| automatic.get()));
+    let choose = move |name: String| chosen.set(if name == automatic.get() { "" } else { &name });
+    let descriptors = Memo::new(move |_| view.read().descriptors.clone());
+    let chip = move |name: String| {
+        let name = StoredValue::new(name);
+        view! {
+            <button
+                class="chip mono" aria-pressed=move || dom::aria(registers.get() == name.get_value())
+                on:click=move |_| choose(name.get_value())
+            >
+                {name.get_value()}
+            </button>
+        }
+    };
+    view! {
+        <Access view />
+        <div class="row heading">
+            <h3>"Descriptor in"</h3>
+            <TextField label="Descriptor's registers" class:registers-field=true value=registers on_change=choose />
+            {move || descriptors.get().into_iter().take(MAX_CHIPS).map(chip).collect_view()}
+        </div>
+        <Descriptor source=Signal::derive(move || DescriptorSource::Registers(registers.get())) />
+    }
 }

@@ -78,7 +78,10 @@ pub fn panel() -> AnyView {
         Ok(view) => view.absent.clone(),
         Err(_) => Some("There are no registers until there is a program that can run.".into()),
     });
-    let wave = move || registers.with(|_, view| Some(format!("wave {}", view.wave)));
+    let is_dump = move || registers.with(|_, view| Some(view.is_dump)) == Some(true);
+    let wave = move || {
+        registers.with(|_, view| Some(if view.is_dump { "crash dump".into() } else { format!("wave {}", view.wave) }))
+    };
     view! {
         <div class="toolbar">
             <b>{wave}</b>
@@ -98,7 +101,7 @@ pub fn panel() -> AnyView {
             <Scalars label="Special registers" registers list=|view| &view.specials class:specials=true />
             <Scalars label="Scalar registers" registers list=|view| &view.scalars class:numbered=true />
             <Grid registers lanes />
-            <Inspector inspected=Memo::new(move |_| registers.inspected()) />
+            <Inspector inspected=Memo::new(move |_| registers.inspected()) attr:hidden=is_dump />
         </div>
     }
     .into_any()

@@ -1,0 +1,141 @@
+//! One descriptor as words, bits and fields. Editing any of them changes the others.
+
+use leptos::{prelude::*, task::spawn_local};
+use wavestep_core::session::protocol::{
+    ChangeDescriptor, Choice, DescriptorChange, DescriptorSource, DescriptorView, FieldView, GetDescriptor, Trial,
+};
+
+use super::access::explanation;
+use crate::{
+    app::App,
+    kit::{BitField, Bits, CopyButton, Note, TextField, Tone},
+};
+
+/// What the parts of the editor share.
+#[derive(Clone, Copy)]
+struct Form {
+    app: App,
+    source: Signal<DescriptorSource>,
+    view: Memo<Option<DescriptorView>>,
+    /// The last change that was refused: the name of its field, and why.
+    refusal: RwSignal<Option<(String, String)>>,
+}
+
+impl Form {
+    fn part<T: Default + PartialEq + Send + Sync + 'static>(
+        self,
+        pick: impl Fn(&DescriptorView) -> T + Send + Sync + 'static,
+    ) -> Memo<T> {
+        Memo::new(move |_| self.view.read().as_ref().map(&pick).unwrap_or_default())
+    }
+
+    fn change(self, change: DescriptorChange) {
+        let source = self.source.get_untracked();
+        let field = if let DescriptorChange::Field { name, .. } = &change { name.clone() } else { String::new() };
+        let reply = self.app.change(ChangeDescriptor { source: source.clone(), change });
+        spawn_local(async move {
+            let reply = reply.await;
+            if let (Ok(words), DescriptorSource::Words(_)) = (&reply, source) {
+                self.app.set("buffers.words", words);
+            }
+            self.refusal.try_set(reply.err().map(|failure| (field, failure.message)));
+        });
+    }
+
+    /// Shown next to the field that was refused. The words, the presets and the advance share the empty name.
+    fn refusal_of(self, field: String) -> impl IntoView {
+        let message = move || self.refusal.get().filter(|refusal| refusal.0 == field).map(|refusal| refusal.1);
+        move || message().map(|message| view! { <Note tone=Tone::Error>{message}</Note> })
+    }
+}
+
+#[component]
+pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
+    let app = App::get();
+    let [index, offset, soffset] =
+        ["buffers.index", "buffers.offset", "buffers.soffset"].map(|key| app.setting(key, ""));
+    let trial = move || Trial { index: index.get(), offset: offset.get(), soffset: soffset.get() };
+    let answer = app.try_watch(move || Some(GetDescriptor { source: source.get(), trial: trial() }));
+    let view = Memo::new(move |_| answer.read().as_ref()?.reply.clone().ok());
+    let failure = Memo::new(move |_| answer.read().as_ref()?.reply.clone().err());
+    let form = Form { app, source, view, refusal: RwSignal::new(None) };
+
+    let (warnings, outcome) = (form.part(|view| view.warnings.clone()), form.part(|view| Some(view.trial.clone())));
+    let bits = form.part(|view| view.fields.iter().map(Bits::from).collect::<Vec<_>>());
+    let names = form.part(|view| view.fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>());
+    let outcome = move || match outcome.get()? {
+        Ok(lane) => Some(explanation(&lane)),
+        Err(why) => Some(view! { <Note tone=Tone::Error>{why}</Note> }.into_any()),
+    };
+    view! {
+        {move || failure.get().map(|failure| view! { <p class="dim">{failure.message}</p> })}
+        <div class="descriptor" hidden=move || view.read().is_none()>
+            <Words form />
+            {move || warnings.get().into_iter().map(|warning| view! { <Note tone=Tone::Warning>{warning}</Note> }).collect_view()}
+            <BitField label="Bits of the descriptor" words=form.part(|view| view.words.to_vec()) fields=bits />
+            <div class="fields">{move || names.get().into_iter().map(|name| field(form, name)).collect_view()}</div>
+            <div class="row heading">
+                <h3>"Try a dword at"</h3>
+                <TextField label="Offset to try" class:short=true placeholder="offset" value=offset.signal() on_change=offset.setter() />
+                <TextField label="Index to try" class:short=true placeholder="index" value=index.signal() on_change=index.setter() />
+                <TextField label="soffset to try" class:short=true placeholder="soffset" value=soffset.signal() on_change=soffset.setter() />
+            </div>
+            <div role="status" aria-label="Trial">{outcome}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Words(form: Form) -> impl IntoView {
+    let is_builder = matches!(form.source.get_untracked(), DescriptorSource::Words(_));
+    let (words, presets) = (form.part(|view| view.words_text.clone()), form.part(|view| view.presets.clone()));
+    let preset = move |Choice { id, label }| {
+        view! { <button class="chip" on:click=move |_| form.change(DescriptorChange::Preset(id.clone()))>{label}</button> }
+    };
+    let stride = RwSignal::new(String::new());
+    let take_to_builder = move |_| {
+        form.app.set("buffers.words", &words.get());
+        form.app.set("buffers.part", "builder");
+    };
+    view! {
+        <div class="row" hidden=!is_builder>
+            <span class="dim">"Start from"</span> {move || presets.get().into_iter().map(preset).collect_view()}
+        </div>
+        <div class="row">
+            <TextField label="Descriptor's words" class:words=true value=words on_change=move |text| form.change(DescriptorChange::Words(text)) />
+            <span class="dim">"as " {form.part(|view| view.target.clone())}</span>
+        </div>
+        <div class="row">
+            <CopyButton label="Copy words" text=words />
+            <CopyButton label="Copy instructions" text=form.part(|view| view.instructions.clone()) />
+            <button hidden=is_builder on:click=take_to_builder>"Open in the builder"</button>
+            <span class="row" hidden=!is_builder>
+                <TextField label="Bytes to advance" class:short=true placeholder="bytes" value=stride on_change=move |text| stride.set(text) />
+                <button on:click=move |_| form.change(DescriptorChange::Advance(stride.get()))>"Advance the base"</button>
+            </span>
+        </div>
+        {form.refusal_of(String::new())}
+    }
+}
+
+fn field(form: Form, name: String) -> AnyView {
+    let name = StoredValue::new(name);
+    let part = move |pick: fn(&DescriptorView, &FieldView) -> Option<String>| {
+        form.part(move |view| {
+            view.fields
+                .iter()
+                .find(|field| field.name == *name.read_value())
+                .and_then(|it| pick(view, it))
+                .unwrap_or_default()
+        })
+    };
+    let remark = part(|view, field| field.value_name.clone().or(view.base.clone().filter(|_| field.low == 0)));
+    let edit = move |text| form.change(DescriptorChange::Field { name: name.get_value(), text });
+    view! {
+        <span class="mono">{name.get_value()}</span>
+        <TextField label=name.get_value() value=part(|_, field| Some(field.value.clone())) on_change=edit />
+        <span><b>{remark}</b> " " <span class="dim">{part(|_, field| Some(field.meaning.clone()))}</span></span>
+        {form.refusal_of(name.get_value())}
+    }
+    .into_any()
+}
