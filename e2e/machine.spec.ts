@@ -92,3 +92,20 @@ test("a fault is told, and listed under Events", async ({ wavestep }) => {
   await (await wavestep.tab("Events")).getByRole("button").first().click();
   await expect(wavestep.nextInstruction).toContainText("global_store_dword");
 });
+
+test("buffers, arguments and registers can be added to the launch and removed", async ({ wavestep }) => {
+  await wavestep.tab("Launch");
+  await wavestep.button("Add buffer").click();
+  await wavestep.select("Buffer 3 contents").selectOption("fill");
+  await wavestep.type("Buffer 3 value", "7");
+  await wavestep.type("Argument 1 value", "buffer1 + 4");
+  await wavestep.button("Remove buffer 1").click();
+  await wavestep.button("Add register").click();
+  await wavestep.type("Register 1 name", "s3");
+  await wavestep.type("Register 1 value", "42");
+  await wavestep.tab("Registers");
+  await expect(wavestep.register("s3")).toHaveText("42");
+  await wavestep.run();
+  await expect(await wavestep.memory("dst", 99)).toHaveText("7");
+  await expect(wavestep.button("src")).toBeHidden();
+});

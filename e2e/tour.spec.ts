@@ -19,15 +19,15 @@ test("paste a header, pick a kernel, give it buffers, step, run and share", asyn
 
   await wavestep.tab("Launch");
   await wavestep.type("Grid x", "64");
+  // Without metadata, the launch starts with a few buffers as its arguments.
   for (const [index, name] of ["from", "to"].entries()) {
-    await wavestep.button("Add buffer").click();
     await wavestep.type(`Buffer ${index + 1} name`, name);
     await wavestep.select(`Buffer ${index + 1} type`).selectOption("u8");
     await wavestep.type(`Buffer ${index + 1} count`, "64");
-    await wavestep.button("Add argument").click();
+    await expect(wavestep.field(`Argument ${index + 1} value`)).toHaveValue(name);
   }
   await wavestep.select("Buffer 1 contents").selectOption("iota");
-  await wavestep.button("Add argument").click();
+  await wavestep.select("Buffer 2 contents").selectOption("zero");
   await wavestep.select("Argument 3 kind").selectOption("u32");
   await wavestep.type("Argument 3 value", "40");
 

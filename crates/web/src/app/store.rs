@@ -56,8 +56,10 @@ pub async fn put(record: &Record) -> bool {
     let stored = async {
         let (transaction, store) = begin(TransactionMode::ReadWrite).await?;
         store.put(&record.to_object(), None)?.await?;
-        for old in records_in(&store).await?.iter().skip(KEPT) {
-            store.delete(JsValue::from(&old.id))?.await?;
+        if store.count(None)?.await? as usize > KEPT {
+            for old in records_in(&store).await?.iter().skip(KEPT) {
+                store.delete(JsValue::from(&old.id))?.await?;
+            }
         }
         transaction.await
     };

@@ -18,11 +18,16 @@ pub fn page_address() -> String {
     location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
 }
 
+/// Covers the page with a text, or uncovers it.
+pub fn show_splash(text: Option<&str>) {
+    if let Some(splash) = document().get_element_by_id("splash") {
+        splash.set_text_content(text);
+    }
+}
+
 /// Removes the splash, and lets `boot.ts` go on to cache the site.
 pub fn announce_ready() {
-    if let Some(splash) = document().get_element_by_id("splash") {
-        splash.remove();
-    }
+    show_splash(None);
     _ = Event::new("wavestep-ready").map(|event| window().dispatch_event(&event));
 }
 

@@ -13,6 +13,7 @@ use crate::{
 
 const ALL_WAVES: &str = "controls.all";
 const INVITATION: &str = "Paste or drop your own code anywhere, or pick an example. F10 steps and F5 runs.";
+const FIRST_STEPS: &str = "F10 steps and F5 runs. The grid, buffers and arguments are under Launch.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -180,10 +181,11 @@ fn Position() -> impl IntoView {
 #[component]
 fn StatusLine() -> impl IntoView {
     let app = App::get();
+    let is_example = move || app.examples.read().iter().any(|example| example.title == app.source.read().name);
+    let hint = move || if is_example() { INVITATION } else { FIRST_STEPS };
     let message = Memo::new(move |_| {
-        app.status.with(|status| {
-            status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| INVITATION.into()))
-        })
+        app.status
+            .with(|status| status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| hint().into())))
     });
     let warning = Memo::new(move |_| app.status.read().warning.clone());
     let state = Memo::new(move |_| app.status.read().state.clone());

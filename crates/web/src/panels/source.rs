@@ -13,7 +13,7 @@ use crate::{
 
 /// How many entries, likely targets and problems are listed at once.
 const ENTRIES: usize = 200;
-const TARGETS: usize = 4;
+const TARGETS: usize = 3;
 const PROBLEMS: usize = 50;
 const HINT: &str = "Paste or drop assembly, hex, a C array,\na listing, a code object or a library.";
 
@@ -42,10 +42,10 @@ pub fn Source() -> impl IntoView {
             <div class="toolbar">
                 <h2>"Source"</h2>
                 <Reading />
-                <Entries />
                 <Show when=move || can_convert.get()>
-                    <button on:click=move |_| app.send(EditAsAssembly)>"Edit as assembly"</button>
+                    <button class="link" on:click=move |_| app.send(EditAsAssembly)>"Edit as assembly"</button>
                 </Show>
+                <Entries />
             </div>
             <Remarks />
             <div class="fill" hidden=is_binary>
@@ -191,7 +191,7 @@ fn Remarks() -> impl IntoView {
             <Show when=move || !likely.read().is_empty()>
                 <Note tone=Tone::Warning>
                     <div class="row" role="group" aria-label="Likely targets">
-                        "No target is named. The likeliest:"
+                        <span class="caption">"No target is named. The likeliest:"</span>
                         {move || likely.get().into_iter().enumerate().map(offer).collect_view()}
                     </div>
                 </Note>

@@ -13,13 +13,21 @@ use leptos::prelude::*;
 use self::{header::Header, help::Help, intake::Intake, notices::NoticeBoard};
 use crate::{
     app::App,
-    kit::{Splitter, Tab, Tabs},
+    kit::{Splitter, Tab, Tabs, dom},
     panels::{self, controls::Controls, listing::Listing, source::Source, waves::Waves},
 };
 
 pub fn start() {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    std::panic::set_hook(Box::new(|panic| own_up(&panic.to_string())));
     mount_to_body(Page);
+}
+
+/// After a panic no view can be trusted to update, so the splash comes back over them.
+fn own_up(panic: &str) {
+    web_sys::console::error_1(&panic.into());
+    dom::show_splash(Some(&format!(
+        "Wavestep has met a bug of its own. Reload to carry on with your work.\n\n{panic}"
+    )));
 }
 
 #[component]

@@ -147,20 +147,7 @@ static ARGUMENTS: List = List {
         form.arguments.push(ArgumentForm { kind: kind.into(), value: value.into(), ..ArgumentForm::default() });
     },
     remove: |form, row| _ = form.arguments.remove(row),
-    cells: |draft, row| {
-        let label = draft.bind(|form, row| Some(&mut form.arguments.get_mut(row)?.label), row).0;
-        let name = |part| format!("Argument {} {part}", row + 1);
-        vec![
-            view! { <span class="mono dim clipped" title=label>{label}</span> }.into_any(),
-            draft.select(
-                name("kind"),
-                |launch| &launch.argument_kinds,
-                |form, row| Some(&mut form.arguments.get_mut(row)?.kind),
-                row,
-            ),
-            draft.text(name("value"), "x + 16", |form, row| Some(&mut form.arguments.get_mut(row)?.value), row),
-        ]
-    },
+    cells: argument_cells,
 };
 
 static REGISTERS: List = List {
@@ -188,15 +175,51 @@ static REGISTERS: List = List {
     },
 };
 
+/// The arguments and registers that point into the buffer go on doing so.
+fn rename_buffer(form: &mut LaunchForm, row: usize, name: &str) {
+    let Some(buffer) = form.buffers.get_mut(row) else { return };
+    let old = std::mem::replace(&mut buffer.name, name.into());
+    let arguments = form.arguments.iter_mut().filter(|argument| argument.kind == "buffer").map(|it| &mut it.value);
+    for pointer in arguments.chain(form.registers.iter_mut().map(|register| &mut register.value)) {
+        if pointer.split('+').next().map(str::trim) == Some(&old) {
+            *pointer = pointer.replacen(&old, name, 1);
+        }
+    }
+}
+
+fn argument_cells(draft: Draft, row: usize) -> Vec<AnyView> {
+    let name = |part| format!("Argument {} {part}", row + 1);
+    let label = draft.bind(|form, row| Some(&mut form.arguments.get_mut(row)?.label), row).0;
+    let kind = draft.bind(|form, row| Some(&mut form.arguments.get_mut(row)?.kind), row).0;
+    let kinds = Memo::new(move |_| choices(&draft.launch.read().argument_kinds));
+    let set_kind = move |kind| draft.edit(|form| set_argument_kind(form, row, kind));
+    vec![
+        view! { <span class="mono dim clipped" title=label>{row + 1} " " {label}</span> }.into_any(),
+        view! { <Select label=name("kind") options=kinds value=kind on_change=set_kind /> }.into_any(),
+        draft.text(name("value"), "x + 16", |form, row| Some(&mut form.arguments.get_mut(row)?.value), row),
+    ]
+}
+
+/// Between a pointer and a number the old value makes no sense, so it gives way to one that does.
+fn set_argument_kind(form: &mut LaunchForm, row: usize, kind: String) {
+    let Some(argument) = form.arguments.get_mut(row) else { return };
+    if kind == "buffer" {
+        argument.value = form.buffers.first().map(|buffer| buffer.name.clone()).unwrap_or_default();
+    } else if argument.kind == "buffer" {
+        argument.value = if kind == "bytes" { "00" } else { "0" }.into();
+    }
+    argument.kind = kind;
+}
+
 fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
     let name = move |part| format!("Buffer {} {part}", row + 1);
     let contents: Field = |form, row| Some(&mut form.buffers.get_mut(row)?.contents);
     let value: Field = |form, row| Some(&mut form.buffers.get_mut(row)?.value);
     let kind = draft.bind(contents, row).0;
+    let own_name = draft.bind(|form, row| Some(&mut form.buffers.get_mut(row)?.name), row).0;
+    let rename = move |name: String| draft.edit(|form| rename_buffer(form, row, name.trim()));
     let upload = move |file: File| {
-        let buffer =
-            draft.form.try_with_untracked(|form| form.buffers.get(row).map(|buffer| buffer.name.clone())).flatten();
-        if let Some(buffer) = buffer.filter(|_| draft.app.admits(&file)) {
+        if let Some(buffer) = own_name.try_get_untracked().filter(|_| draft.app.admits(&file)) {
             draft.app.report(
                 draft.app.change_with(UploadBuffer { buffer, file_name: file.name(), bytes: Vec::new() }, file.into()),
             );
@@ -213,7 +236,7 @@ fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
     };
     let choice = draft.select(name("contents"), |launch| &launch.buffer_contents, contents, row);
     vec![
-        draft.text(name("name"), "", |form, row| Some(&mut form.buffers.get_mut(row)?.name), row),
+        view! { <TextField label=name("name") value=own_name on_change=rename /> }.into_any(),
         draft.select(
             name("type"),
             |launch| &launch.buffer_types,
@@ -252,4 +275,23 @@ fn list(draft: Draft, list: &'static List) -> AnyView {
         </table>
     }
     .into_any()
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn pointers_follow_a_renamed_buffer() {
+        let pointer = |value: &str| ArgumentForm { kind: "buffer".into(), value: value.into(), label: String::new() };
+        let mut form = LaunchForm {
+            buffers: vec![BufferForm { name: "x".into(), ..BufferForm::default() }],
+            arguments: ["x", "x + 0x10", "x2"].map(pointer).into(),
+            ..LaunchForm::default()
+        };
+        rename_buffer(&mut form, 0, "in");
+        assert_eq!(form.arguments, ["in", "in + 0x10", "x2"].map(pointer));
+    }
 }

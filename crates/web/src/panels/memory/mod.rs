@@ -13,7 +13,7 @@ use super::inspector::{Inspected, Inspector};
 use crate::{
     app::{App, Notice, Setting},
     kit::{
-        Checkbox, FileButton, Select, TextField, choices,
+        Checkbox, FileButton, Picker, PickerOption, Select, TextField, choices,
         dom::aria,
         text::{counted, ungrouped},
     },
@@ -55,30 +55,16 @@ pub fn panel() -> AnyView {
         region.get().map(|region| (region.id, Format::from_label(&format.get()).unwrap_or(region.format)))
     });
     let memory = Memory { region, shown, selection: app.setting("memory.selected", "") };
-    let choose = move |id: &str| {
-        chosen.set(id);
+    let choose = move |id: String| {
+        chosen.set(&id);
         format.set("");
         memory.selection.set("");
-    };
-    let button = move |RegionView { id, label, last_access, .. }| {
-        let is_shown = shown.read().as_ref().is_some_and(|(shown, _)| *shown == id);
-        let title = last_access.map(|_| "the last access was here");
-        view! {
-            <button
-                class="chip" class:touched=title.is_some() title=title aria-pressed=aria(is_shown)
-                on:click=move |_| choose(&id)
-            >
-                {label}
-            </button>
-        }
     };
     let format_label = Signal::derive(move || shown.get().map_or("", |(_, format)| format.label()).to_owned());
     let nothing = || view! { <p class="empty">"There is no memory until there is a program that can run."</p> };
     view! {
         <Show when=move || region.read().is_some() fallback=nothing>
-            <div class="toolbar regions" role="group" aria-label="Regions">
-                {move || regions.get().into_iter().map(button).collect_view()}
-            </div>
+            <Regions regions memory choose />
             <div class="toolbar">
                 <Select
                     label="Memory format" options=choices(Format::ALL.map(Format::label)) value=format_label
@@ -99,6 +85,43 @@ pub fn panel() -> AnyView {
         </Show>
     }
     .into_any()
+}
+
+/// The buffers and the first few other regions are a click away, as is any that is in use. The rest are in a menu.
+#[component]
+fn Regions(
+    regions: ReadSignal<Vec<RegionView>>,
+    memory: Memory,
+    #[prop(into)] choose: Callback<String>,
+) -> impl IntoView {
+    const OTHERS: usize = 2;
+    let is_shown = move |id: &str| memory.shown.read().as_ref().is_some_and(|(shown, _)| shown == id);
+    let split = Memo::new(move |_| {
+        let mut others = 0;
+        regions.get().into_iter().partition::<Vec<_>, _>(|region| {
+            others += usize::from(!region.is_buffer);
+            region.is_buffer || others <= OTHERS || region.last_access.is_some() || is_shown(&region.id)
+        })
+    });
+    let button = move |RegionView { id, label, last_access, .. }| {
+        let (title, is_pressed) = (last_access.map(|_| "the last access was here"), aria(is_shown(&id)));
+        view! {
+            <button
+                class="chip" class:touched=title.is_some() title=title aria-pressed=is_pressed
+                on:click=move |_| choose.run(id.clone())
+            >
+                {label}
+            </button>
+        }
+    };
+    let options =
+        Signal::derive(move || split.read().1.iter().map(|it| PickerOption::new(&it.id, &it.label)).collect());
+    view! {
+        <div class="toolbar regions" role="group" aria-label="Regions">
+            {move || split.get().0.into_iter().map(button).collect_view()}
+            <Picker label="More" class="quiet" text="More" options on_pick=choose />
+        </div>
+    }
 }
 
 fn extent(region: &RegionView) -> String {
