@@ -4,7 +4,7 @@ use super::bits::Bits;
 use super::decode::{export_place, needs_even, vector_registers};
 use super::source::{self, LITERAL, LITERAL64};
 use super::spec::{Class, Kind, ModifierSpec, OperandSpec};
-use super::{Field, File, Form, Format, Instruction, Operand, Registers, Special, Value, image, rules, scalar};
+use super::{Field, File, Form, Instruction, Operand, Registers, Special, Value, image, rules, scalar};
 
 /// Why an operand or a modifier does not fit a form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -284,7 +284,11 @@ impl Encoder {
                     (0..model.parts(from)).filter_map(|part| model.read_operand(from, part)?.registers()).collect();
                 self.addresses(spec, &runs)?;
             } else {
-                self.operand(spec, &Setting::of(from, model.read_operand(from, 0)))?;
+                let mut setting = Setting::of(from, model.read_operand(from, 0));
+                // Where there is no bit for it, an assembler negates the constant itself.
+                setting.neg &=
+                    !(spec.neg.is_empty() && matches!(setting.value, Some(Value::Inline(_))) && spec.dwords == 1);
+                self.operand(spec, &setting)?;
             }
         }
         Ok(())
@@ -322,10 +326,14 @@ pub fn irregularity(instruction: &Instruction) -> Option<String> {
         let stray = again.words[word] ^ instruction.words[word];
         return Some(format!("bits {stray:#010x} of word {word} are not as an assembler would set them"));
     }
-    let in_two_words =
-        |form: &Form, half| form.shape.isa.forms(form.name).iter().find(|other| other.shape.encoding.name == half);
-    let y = instruction.partner.filter(|y| y.shape.encoding.words == 3 && !instruction.form.prefers_long_pair())?;
-    let shorter = Encoder::copy_all(instruction, in_two_words(instruction.form, "vopd.x")?, in_two_words(y, "vopd.y"))?;
-    debug_assert_eq!(shorter.format(), Format::Vopd);
-    rules::check(&shorter).is_ok().then(|| "an assembler would give this pair the shorter VOPD encoding".into())
+    // A pair that fits both VOPD and VOPD3 has one text for the two.
+    let y = instruction.partner.filter(|y| (y.shape.encoding.words == 3) != instruction.form.prefers_long_pair())?;
+    let in_other_size = |form: &Form| {
+        let (own, half) = (form.shape.encoding, &form.shape.encoding.name[form.shape.encoding.name.len() - 2..]);
+        let is_it =
+            |other: &&Form| other.shape.encoding.words != own.words && other.shape.encoding.name.ends_with(half);
+        form.shape.isa.forms(form.name).iter().find(is_it)
+    };
+    let preferred = Encoder::copy_all(instruction, in_other_size(instruction.form)?, in_other_size(y))?;
+    rules::check(&preferred).is_ok().then(|| "an assembler would give this pair its other encoding".into())
 }

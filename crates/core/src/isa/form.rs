@@ -90,6 +90,10 @@ impl Shape {
     fn add_item(&mut self, item: &'static str) {
         if let Some(name) = item.strip_prefix(['<', '>']) {
             let registers = match name {
+                // `s_and_saveexec_b64` acts on both halves in wave32 too.
+                "exec" if self.encoding.format == Format::Sop1 && self.operands.iter().any(|spec| spec.dwords == 2) => {
+                    Registers::scalar(scalar::EXEC, 2)
+                }
                 "exec" => Registers::scalar(scalar::EXEC, self.isa.mask_dwords()),
                 "vcc" => Registers::scalar(scalar::VCC, self.isa.mask_dwords()),
                 "m0" => Registers::scalar(scalar::M0, 1),

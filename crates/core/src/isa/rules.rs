@@ -52,12 +52,12 @@ pub fn check(instruction: &Instruction) -> Result<(), Violation> {
     match instruction.format() {
         Format::Vopd => constant_bus(instruction).and_then(|()| pair(instruction)),
         Format::Image => image_rules(instruction),
-        Format::Export | Format::Interp | Format::LdsDirect => graphics_operands(instruction),
+        Format::Export | Format::Interp | Format::LdsDirect | Format::Sopc | Format::Sopp => immediates(instruction),
         format if format.is_vector_alu() => {
             constant_bus(instruction)?;
             overlaps(instruction)?;
             packed_scalars(instruction)?;
-            graphics_operands(instruction)
+            immediates(instruction)
         }
         _ => Ok(()),
     }
@@ -86,7 +86,7 @@ fn is_dpp_control(family: Family, control: u32) -> bool {
     }
 }
 
-fn graphics_operands(instruction: &Instruction) -> Result<(), Violation> {
+fn immediates(instruction: &Instruction) -> Result<(), Violation> {
     let generation = instruction.isa().family().generation();
     for spec in &instruction.form.shape.operands {
         let Kind::Immediate(kind) = spec.kind else { continue };
@@ -94,6 +94,7 @@ fn graphics_operands(instruction: &Instruction) -> Result<(), Violation> {
         let valid = match kind {
             Immediate::Attr => value >> 2 <= 32,
             Immediate::Param => value <= 2,
+            Immediate::GprIdx => value <= 15,
             Immediate::Target => match value {
                 0..=8 | 12..=15 => true,
                 9 | 32.. => generation < 11,
@@ -212,6 +213,10 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
     };
     if let Some((x, y)) = both(Role::Dst) {
         require(!x.overlaps(y), Violation::SameDestination)?;
+    }
+    // LLVM has these in VOPD3, though no manual does, and does not check their banks.
+    if is_long && halves.iter().any(|half| half.name().contains("dot2acc")) {
+        return Ok(());
     }
     // From gfx12 on, the second of two moves reads through the src2 port.
     if family >= Family::Gfx12 && halves.iter().all(|half| half.name() == "v_dual_mov_b32") {

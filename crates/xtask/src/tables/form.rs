@@ -141,7 +141,7 @@ fn implicit_registers(subject: &Subject<'_>) -> Vec<String> {
     let spelt_out = subject.line.operands.iter().any(|operand| operand.starts_with("vcc"));
     // A pair's description covers both halves, whose only implicit operands are EXEC and the VCC of a select.
     let is_other_half =
-        subject.encoding.format == "vopd" && !(subject.line.name().contains("cndmask") && subject.base.words == 2);
+        subject.encoding.format == "vopd" && !(subject.line.name().contains("cndmask") && subject.encoding.words == 2);
     let mut found: Vec<String> = (subject.described.iter().filter(|operand| operand.kind.is_none()))
         .filter_map(|operand| {
             let name = operand.register.as_str();

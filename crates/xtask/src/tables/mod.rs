@@ -57,7 +57,8 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     for set in &mut sets {
         let oracles = oracles(&llvm, set.name());
         set.forms = study(set, &oracles, &encodings).with_context(|| format!("on {}", set.name()))?;
-        set.aliases = samples::aliases(&oracles[0], &set.samples[0], &mnemonics);
+        set.aliases =
+            samples::aliases(&oracles[0], &set.samples[0], &mnemonics).with_context(|| format!("on {}", set.name()))?;
         eprintln!("{}: {} forms, {} aliases", set.processors.join(" "), set.forms.len(), set.aliases.len());
     }
 
@@ -140,9 +141,7 @@ fn study(set: &InstructionSet, oracles: &[Oracle<'_>], encodings: &str) -> anyho
             }
         }
     }
-    if !problems.is_empty() {
-        eprintln!("encodings.txt does not explain these:\n{}", problems.join("\n"));
-    }
+    ensure!(problems.is_empty(), "encodings.txt does not explain these:\n{}", problems.join("\n"));
     corrections::apply(&mut forms);
     Ok(forms)
 }

@@ -143,6 +143,10 @@ fn array(subject: &Subject<'_>, field: &Field) -> Option<String> {
         let modifier = Line::new(text).modifiers.into_iter().find(|modifier| modifier_name(modifier) == field.name)?;
         Some(modifier.matches(['0', '1']).map(|digit| digit == "1").collect())
     };
+    // The bits may be read back with op_sel even if the text, in this spelling of its operands, cannot have it.
+    if field.name == "op_sel" {
+        subject.with_modifier("op_sel:[0]")?;
+    }
     let mut places: Vec<char> = Vec::new();
     for (index, bit) in field.bits.0.iter().enumerate() {
         let flipped = subject.base.bits ^ 1 << bit;

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Context;
+
 use super::line::{Line, Register, modifier_name};
 use super::llvm::{Assembled, Oracle};
 
@@ -64,7 +66,8 @@ fn variations(line: &Line) -> Vec<Line> {
     let mut add =
         |modifiers: &[&str], base: &Line| lines.extend(modifiers.iter().flat_map(|text| base.with_modifier(text)));
     if name.starts_with("image_") {
-        add(&["dmask:0x1", "dmask:0x3"], line);
+        let multisampled = line.with_modifier("dim:SQ_RSRC_IMG_2D_MSAA").filter(|_| name.contains("msaa"));
+        std::iter::once(line.clone()).chain(multisampled).for_each(|line| add(&["dmask:0x1", "dmask:0x3"], &line));
     } else if name.contains("atomic") {
         add(&["glc", "sc0", "th:TH_ATOMIC_RETURN"], line);
     } else if line.mnemonic.ends_with("_dpp") {
@@ -137,8 +140,13 @@ fn dual_candidates(texts: &[&String]) -> BTreeSet<(String, usize)> {
     halves.into_iter().flat_map(pairs).flatten().collect()
 }
 
-/// The `candidates` that this processor takes as another instruction's name, with that name.
-pub fn aliases(oracle: &Oracle<'_>, samples: &Samples, candidates: &BTreeSet<String>) -> BTreeMap<String, String> {
+/// The `candidates` that this processor takes as another instruction's name, with that name. It is an error if LLVM
+/// knows one that is neither that nor among the samples, since the tables would then lack an instruction.
+pub fn aliases(
+    oracle: &Oracle<'_>,
+    samples: &Samples,
+    candidates: &BTreeSet<String>,
+) -> anyhow::Result<BTreeMap<String, String>> {
     let own: BTreeSet<&str> = samples.values().map(|sample| sample.line.name()).collect();
     let shapes: BTreeSet<(&str, String)> = samples
         .values()
@@ -146,20 +154,12 @@ pub fn aliases(oracle: &Oracle<'_>, samples: &Samples, candidates: &BTreeSet<Str
         .map(|sample| (&sample.line.mnemonic[..2], Line { mnemonic: String::new(), ..sample.line.clone() }.to_string()))
         .collect();
     let meaning = |alias: &String| {
-        let mut fitting = shapes.iter().filter(|(prefix, _)| alias.starts_with(prefix));
-        let assembled = fitting.find_map(|(_, operands)| oracle.assemble(&format!("{alias}{operands}")).ok())?;
-        Some((alias.clone(), Line::new(&assembled.text).name().to_owned()))
+        let mut likeliest_first = shapes.iter().filter(|(prefix, _)| alias.starts_with(prefix)).chain(&shapes);
+        let assembled = likeliest_first.find_map(|(_, operands)| oracle.assemble(&format!("{alias}{operands}")).ok());
+        let assembled = assembled.with_context(|| format!("found no valid line for `{alias}`"))?;
+        Ok((alias.clone(), Line::new(&assembled.text).name().to_owned()))
     };
-    candidates
-        .iter()
-        .filter(|name| !own.contains(name.as_str()) && knows(oracle, name))
-        .filter_map(|name| {
-            meaning(name).or_else(|| {
-                eprint!("UNEXPLAINED {name} ");
-                None
-            })
-        })
-        .collect()
+    candidates.iter().filter(|name| !own.contains(name.as_str()) && knows(oracle, name)).map(meaning).collect()
 }
 
 /// Every mnemonic that LLVM prints, whether or not this processor has it.

@@ -180,7 +180,7 @@ fn refused_operand(
     refusal: Refusal,
 ) -> (String, Option<String>) {
     let target = isa.target().name();
-    let plural = |count: u16| if count == 1 { "one whole register".into() } else { format!("{count} registers") };
+    let plural = |count: u16| if count == 1 { "one 32-bit register".into() } else { format!("{count} registers") };
     let message = match refusal {
         Refusal::Class => format!("this operand must be {}", expected(isa, spec)),
         Refusal::Size(count) => format!("this operand takes {}", plural(count)),

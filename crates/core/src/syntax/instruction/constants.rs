@@ -190,6 +190,10 @@ impl Slot<'_> {
     fn print_inline(self, code: u8, out: &mut String) {
         match inline_integer(code) {
             Some(integer) => push_decimal(out, integer),
+            // As text, the float would be a literal for the low half alone.
+            None if self.spec.ty == Type::PackedF16 && self.inline_float(code) > 0xffff => {
+                push_hex(out, self.inline_float(code))
+            }
             None if code == INVERSE_TWO_PI && self.size() == 64 => out.push_str("0.15915494309189532"),
             None => out.push_str(INLINE_FLOAT_NAMES[usize::from(code - FIRST_INLINE_FLOAT)]),
         }

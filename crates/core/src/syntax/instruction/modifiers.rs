@@ -135,7 +135,7 @@ fn is_printed(instruction: &Instruction, spec: &ModifierSpec, value: u32) -> boo
         spec.field,
         RowMask | BankMask | DstSel | DstUnused | Src0Sel | Src1Sel | WaitExp | WaitVdst | WaitVaVdst | WaitVmVsrc
     );
-    value != spec.default
+    (value ^ spec.default) & spec.settable() != 0
         || always
         || spec.required
         || matches!(spec.style, Style::Offset { hex: true, .. })

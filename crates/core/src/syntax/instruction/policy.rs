@@ -106,7 +106,7 @@ fn format_named(isa: Isa, first: &str, second: &str) -> Option<u32> {
     }
     let (data, number) = (data.unwrap_or("8"), number.unwrap_or("UNORM"));
     match has_unified_formats(isa) {
-        true => value_of(&format!("BUF_FMT_{data}_{number}")),
+        true => value_of(&format!("BUF_FMT_{data}_{number}").replace("INVALID_UNORM", "INVALID")),
         false => Some(
             value_of(&format!("BUF_DATA_FORMAT_{data}"))?
                 | value_of(&format!("BUF_NUM_FORMAT_{number}"))? & NUMBER_FORMAT,

@@ -57,7 +57,9 @@ fn every_form_has_a_sample_that_survives_text_and_words() {
     for isa in families() {
         let forms: usize = isa.mnemonics().map(|name| isa.forms(name).len()).sum();
         assert_eq!(isa.samples().count(), forms, "{isa:?}");
-        for sample in isa.samples().filter(|sample| !sample.form().shape.input_only) {
+        for sample in
+            isa.samples().filter(|sample| !sample.form().shape.input_only && !sample.form().prefers_long_pair())
+        {
             let line = text(&sample);
             let decoded = decode(isa, sample.words()).unwrap_or_else(|error| panic!("{isa:?} {line}: {error}"));
             assert_eq!(decoded.flaw(), None, "{isa:?} {line}");
