@@ -29,11 +29,12 @@ fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
     if let Some(found) = listing::read(text, None) {
         return Ok(found);
     }
-    if has_registers {
-        return Ok(Found::new(Content::Nothing, Reading::Listing, "register dump"));
-    }
     if opens_as_assembly(text) {
         return Ok(source::read(text));
+    }
+    if has_registers {
+        let dump = || Found::new(Content::Nothing, Reading::Listing, "register dump");
+        return Ok(inline_asm::read(text).or_else(|| arrays::read(text)).unwrap_or_else(dump));
     }
     let hex = hex::read(text, None);
     let has_code = || Statements::new(text).any(|statement| is_assembly(&statement.text));

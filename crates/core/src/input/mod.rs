@@ -28,6 +28,7 @@ use crate::syntax::Diagnostic;
 use blob::Blob;
 pub use crash::dumped_registers;
 use text::Text;
+pub use text::decode_text;
 pub use types::{Candidate, Choice, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};
 
 /// The largest input on the command line.
@@ -94,6 +95,9 @@ impl Input {
             }
             None => binary::open(&[bytes], max_bytes)?,
         };
+        // In source, `s0 = 0x10` is an assignment.
+        let registers =
+            if matches!(found.content, Content::Listing(_) | Content::Nothing) { registers } else { Vec::new() };
         Ok(Self { found: Arc::new(found), text: text.map(Arc::new), registers: registers.into() })
     }
 

@@ -14,11 +14,13 @@ pub struct Text {
 impl Text {
     /// `None` if the bytes are not text.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let start = &bytes[..bytes.len().saturating_sub(1).min(4096)];
-        if encoding_rs::Encoding::for_bom(bytes).is_none() && memchr(0, start).is_some() {
+        // Text may have a stray zero or two. Binaries have many.
+        let start = &bytes[..bytes.len().min(4096)];
+        let is_dense = start.iter().filter(|&&byte| byte < b'\t').count() > 1 + start.len() / 100;
+        if !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) && is_dense {
             return None;
         }
-        let original = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let original = decode_text(bytes);
         let mut clean = None;
         for step in [plain_characters, without_colours, without_quoting, inside_fences] {
             clean = step(clean.as_deref().unwrap_or(&original)).or(clean);
@@ -37,9 +39,7 @@ impl Text {
     /// Gives each diagnostic its line and column.
     pub fn place(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Problem> {
         diagnostics.sort_by_key(|problem| problem.span.start);
-        let boundary = |at: usize| {
-            (0..=at.min(self.original.len())).rev().find(|&at| self.original.is_char_boundary(at)).unwrap_or(0)
-        };
+        let boundary = |at: usize| start_of(&self.original, at).len();
         let (mut at, mut line, mut column) = (0, 1, 1);
         let place = |Diagnostic { severity, span, message, help }| {
             let span = boundary(span.start)..boundary(span.end.max(span.start));
@@ -55,6 +55,21 @@ impl Text {
     }
 }
 
+/// UTF-8, or UTF-16 with a byte order mark. A general decoder would add 140 KB of tables to the download.
+pub fn decode_text(bytes: &[u8]) -> String {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        // The strict check is several times faster than the lossy one.
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest).into_owned(), String::from)
+        }
+    }
+}
+
 pub fn count_lines(text: &[u8]) -> u32 {
     memchr_iter(b'\n', text).count() as u32
 }
@@ -62,6 +77,11 @@ pub fn count_lines(text: &[u8]) -> u32 {
 /// Each line without its end, and its offset.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     text.split('\n').map(move |line| (offset_in(text, line), line.trim_ascii_end()))
+}
+
+/// The whole characters in the first `bytes` bytes.
+pub fn start_of(text: &str, bytes: usize) -> &str {
+    (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or(text)
 }
 
 /// Where `part`, a slice of `text`, starts.

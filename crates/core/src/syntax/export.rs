@@ -87,7 +87,7 @@ impl<'a> Exporter<'a> {
     fn add_label(&mut self, address: u64, name: &str, symbol: Option<&'a Symbol>) {
         let mut name = name.replace(|it: char| it.is_control() || matches!(it, '"' | '\\' | '@'), "_");
         while name == "." || name.bytes().all(|byte| byte.is_ascii_digit()) || !self.used_names.insert(name.clone()) {
-            let _ = write!(name, "_{address:x}");
+            let _ = write!(name, "_{}", self.used_names.len());
         }
         self.labels.entry(address).or_default().push(Label { text: spell(&name), symbol });
     }
@@ -132,6 +132,9 @@ impl<'a> Exporter<'a> {
         }
         if program.wave != program.target.default_wave() && program.wave == WaveSize::Wave64 {
             out.push_str("\t; wave64: LLVM needs -mattr=+wavefrontsize64\n\t.set .Lwavefront_size, 64\n");
+        }
+        if program.target.generation() >= 11 {
+            out.push_str("\t; For halves such as v0.l, LLVM needs -mattr=+real-true16\n");
         }
         if program.sections.len() > 1 || program.code_start() != 0 {
             out.push_str("\t; Wavestep keeps the sections at these addresses for as long as they fit.\n");

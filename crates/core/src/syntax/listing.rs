@@ -7,6 +7,9 @@ use super::instruction::{Substitutions, print};
 use crate::isa::{DecodeError, Format, Instruction, Isa};
 use crate::object::{Bytes, Program, SymbolKind};
 
+/// How many rows stay decoded. The others are decoded again each time, so that memory stays near the code's size.
+const KEPT: usize = 1 << 20;
+
 /// Code that is decoded in one go, from one symbol to the next.
 #[derive(Clone, Debug)]
 struct Stretch {
@@ -23,11 +26,12 @@ struct Start {
     vgpr_msb: u8,
 }
 
-/// Holds only where each row starts. Rows are decoded and printed on demand.
+/// Rows are printed on demand.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     stretches: Vec<Stretch>,
     starts: Vec<Start>,
+    decoded: Vec<Result<Instruction, DecodeError>>,
     /// Symbols, and made-up names for the other branch targets, by address.
     labels: Vec<(u64, String)>,
 }
@@ -53,6 +57,8 @@ impl Listing {
     pub fn of_range(program: &Program, range: Range<u64>) -> Self {
         let mut listing = Self::default();
         let Ok(isa) = program.isa() else { return listing };
+        // Kernels of one object may differ in wave size. A size that none of them has is the user's choice for all.
+        let is_described = program.kernels.iter().any(|kernel| kernel.descriptor.wave(program.target) == program.wave);
         let mut targets = Vec::new();
         for section in program.code_sections() {
             let start = section.address.max(range.start);
@@ -60,7 +66,7 @@ impl Listing {
             let mut isa = isa;
             let mut address = start;
             while address < end {
-                isa = wave_of_kernel(program, address).unwrap_or(isa);
+                isa = isa_of_kernel(program, address).filter(|_| is_described).unwrap_or(isa);
                 let stop = next_boundary(program, address).min(end);
                 let bytes =
                     section.bytes.slice((address - section.address) as usize..(stop - section.address) as usize);
@@ -74,11 +80,15 @@ impl Listing {
 
     fn add(&mut self, stretch: Stretch, targets: &mut Vec<u64>) {
         let (mut offset, mut vgpr_msb) = (0, 0);
-        self.starts.reserve(stretch.bytes.len() / 8);
+        self.starts.reserve(stretch.bytes.len() / 4);
+        self.decoded.reserve((stretch.bytes.len() / 4).min(KEPT - self.decoded.len()));
         while offset < stretch.bytes.len() {
             let start = Start { offset: offset as u32, vgpr_msb };
-            let row = stretch.row(start);
+            let row = stretch.row(start, None);
             self.starts.push(start);
+            if self.decoded.len() < KEPT {
+                self.decoded.push(row.decoded);
+            }
             targets.extend(row.branch_target());
             if let Ok(instruction) = &row.decoded
                 && instruction.format() == Format::Sopp
@@ -112,12 +122,15 @@ impl Listing {
 
     pub fn row(&self, index: usize) -> Option<Row<'_>> {
         let start = *self.starts.get(index)?;
-        Some(self.stretches[self.stretches.partition_point(|stretch| stretch.first_row <= index) - 1].row(start))
+        let stretch = &self.stretches[self.stretches.partition_point(|stretch| stretch.first_row <= index) - 1];
+        Some(stretch.row(start, self.decoded.get(index)))
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..self.stretches.len())
-            .flat_map(move |index| self.starts_of(index).iter().map(move |&start| self.stretches[index].row(start)))
+        self.stretches.iter().enumerate().flat_map(move |(index, stretch)| {
+            let starts = self.starts_of(index).iter().zip(stretch.first_row..);
+            starts.map(move |(&start, row)| stretch.row(start, self.decoded.get(row)))
+        })
     }
 
     fn starts_of(&self, stretch: usize) -> &[Start] {
@@ -150,11 +163,8 @@ impl Listing {
     }
 }
 
-/// Kernels of one object may differ in wave size. Where they agree, the program's size holds: the user may have set it.
-fn wave_of_kernel(program: &Program, address: u64) -> Option<Isa> {
-    let wave = program.kernel_at(address)?.descriptor.wave(program.target);
-    let described = program.kernels.iter().any(|kernel| kernel.descriptor.wave(program.target) == program.wave);
-    described.then(|| Isa::new(program.target, wave).ok())?
+fn isa_of_kernel(program: &Program, address: u64) -> Option<Isa> {
+    Isa::new(program.target, program.kernel_at(address)?.descriptor.wave(program.target)).ok()
 }
 
 /// Decoding starts afresh at each function and object, so that data or damage spoils nothing after it.
@@ -165,9 +175,10 @@ fn next_boundary(program: &Program, address: u64) -> u64 {
 }
 
 impl Stretch {
-    fn row(&self, start: Start) -> Row<'_> {
+    #[inline]
+    fn row(&self, start: Start, kept: Option<&Result<Instruction, DecodeError>>) -> Row<'_> {
         let rest = &self.bytes[start.offset as usize..];
-        let decoded = self.isa.decode(rest);
+        let decoded = kept.copied().unwrap_or_else(|| self.isa.decode(rest));
         let size = decoded.as_ref().map_or(rest.len().min(4), Instruction::size);
         Row { address: self.address + u64::from(start.offset), bytes: &rest[..size], decoded, vgpr_msb: start.vgpr_msb }
     }

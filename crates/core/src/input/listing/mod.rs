@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::detect::is_assembly;
 use super::extract::Extract;
 use super::load::warning;
-use super::text::{lines, span_in};
+use super::text::{lines, offset_in, span_in, start_of};
 use super::{Content, Entry, Found, Reading};
 use crate::isa::{Instruction, Isa, Target, WaveSize};
 use crate::syntax::instruction::{self, is_mnemonic, parse_plain};
@@ -23,6 +23,8 @@ const OPENING: usize = 64 << 10;
 const MAX_GAP: u64 = 1 << 20;
 const MAX_FILL: u64 = 64 << 20;
 const MAX_DISAGREEMENTS: usize = 20;
+/// How far ahead the next instruction is looked for, where line breaks were lost.
+const LONGEST_RUN_ON: usize = 1024;
 
 #[derive(Debug)]
 enum Item {
@@ -46,7 +48,7 @@ pub struct Paste {
 
 /// Unless it is forced, only if most of the instructions have an address or words.
 pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
-    let opening = &text[..(0..=text.len().min(OPENING)).rev().find(|&at| text.is_char_boundary(at))?];
+    let opening = start_of(text, OPENING);
     let sample = lines(if forced.is_some() { text } else { opening }).filter_map(|(_, line)| line::parse(text, line));
     let codes = sample.filter_map(|line| if let Line::Code(code, _) = line { Some(code) } else { None });
     let (listed, plain): (Vec<_>, Vec<_>) =
@@ -60,10 +62,12 @@ pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
             continue;
         }
         let mut rest = line;
-        while let Some(line) = line::parse(text, std::mem::take(&mut rest)) {
-            match line {
+        while let Some(parsed) = line::parse(text, std::mem::take(&mut rest)) {
+            match parsed {
                 Line::Code(code, more) => {
-                    rest = more;
+                    if !more.is_empty() {
+                        rest = start_of(&line[offset_in(line, more)..], LONGEST_RUN_ON);
+                    }
                     add_code(&mut items, code);
                 }
                 Line::Label(name, is_function) => items.push(Item::Label(span_in(text, name), is_function)),

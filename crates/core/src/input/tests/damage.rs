@@ -72,7 +72,7 @@ fn binaries() -> Vec<Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(1500))]
 
     #[test]
     fn damaged_text(

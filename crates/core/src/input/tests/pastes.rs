@@ -93,6 +93,12 @@ fn words_win_over_edited_text_unless_the_user_says_otherwise() {
 }
 
 #[test]
+fn symbols_named_like_registers_make_no_crash_dump() {
+    let input = open("a0 = 0x10\na1 = 0x20\n.long a0 + a1").unwrap();
+    assert_eq!((input.reading(), input.registers()), (Reading::Assembly, &[][..]));
+}
+
+#[test]
 fn the_byte_order_can_be_forced() {
     let input = Input::open("000081bf".into(), Some(Reading::HexBytes), MAX_BYTES).unwrap();
     assert_eq!(words(&input.load(&choice("gfx900", None)).unwrap()), [0xbf81_0000]);

@@ -9,6 +9,8 @@ use crate::object::link::Reference;
 use crate::syntax::instruction::{Evaluated, Evaluator};
 use crate::syntax::{Cursor, Diagnostic};
 
+const LONGEST_DEMANGLED: usize = 2048;
+
 pub struct Expressions<'a> {
     pub symbols: &'a mut Symbols,
     /// What `.` stands for.
@@ -114,9 +116,10 @@ impl Expressions<'_> {
         }
         // Compiler Explorer demangles names: `f(int, float)@rel32@lo`.
         if cursor.rest().starts_with(['(', '<', ':'])
-            && let Some((demangled, _)) = start.rest().split_once(")@")
+            && let Some(close) =
+                start.rest().as_bytes().windows(2).take(LONGEST_DEMANGLED).position(|pair| pair == b")@")
         {
-            name = &start.rest()[..=demangled.len()];
+            name = &start.rest()[..=close];
             *cursor = start;
             cursor.advance(name.len());
         }

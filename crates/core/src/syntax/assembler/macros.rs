@@ -265,7 +265,7 @@ impl Assembler {
         expect_end(&cursor)?;
         let outer = self.expansion.repeats;
         let total = (outer + 1).saturating_mul(count);
-        if total > MAX_LINES {
+        if total.saturating_mul(body.text.lines().count().max(1) as u64) > MAX_LINES {
             return Err(self.runaway(span));
         }
         self.expansion.repeats = total.saturating_sub(1);
