@@ -116,10 +116,6 @@ impl Listing {
         self.starts.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.starts.is_empty()
-    }
-
     pub fn row(&self, index: usize) -> Option<Row<'_>> {
         let start = *self.starts.get(index)?;
         let stretch = &self.stretches[self.stretches.partition_point(|stretch| stretch.first_row <= index) - 1];
