@@ -4,11 +4,6 @@ use crate::input::Problem;
 use crate::machine::launch::{Handler, Launch};
 use crate::syntax::Severity;
 
-/// UTF-8, or what a byte order mark says.
-pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
-}
-
 pub fn parse(text: &str) -> Result<Launch, Problem> {
     if !text.trim_start().starts_with('{') {
         let start = text.len() - text.trim_start().len();
@@ -74,7 +69,7 @@ mod tests {
         let text = "\u{feff}{\"entry\": \"größe\"}";
         let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.as_bytes(), &wide] {
-            assert_eq!(parse(&decode(bytes)).unwrap().entry.as_deref(), Some("größe"));
+            assert_eq!(parse(&crate::input::decode_text(bytes)).unwrap().entry.as_deref(), Some("größe"));
         }
     }
 }

@@ -15,7 +15,7 @@ pub use self::{
 pub use super::text::{clipped, grouped, printable};
 use super::{code::Code, launch_file};
 use crate::document::{Document, Source, link, saved};
-use crate::input::MAX_BYTES;
+use crate::input::{MAX_BYTES, decode_text};
 pub use crate::input::Problem;
 use crate::isa::{Target, WaveSize};
 pub use crate::{object::Bytes, syntax::Severity};
@@ -27,7 +27,7 @@ pub fn is_link(text: &str) -> bool {
 }
 
 pub(crate) fn check_launch(text: &str) -> Result<(), Error> {
-    let text = launch_file::decode(text.as_bytes());
+    let text = decode_text(text.as_bytes());
     launch_file::parse(&text).map(drop).map_err(|problem| Error::in_file("", &text, vec![problem]))
 }
 
@@ -69,7 +69,7 @@ impl Setup {
         bytes: &[u8],
         read: &mut dyn FnMut(&str) -> Result<Bytes, Error>,
     ) -> Result<(), Error> {
-        let text = launch_file::decode(bytes);
+        let text = decode_text(bytes);
         let launch = launch_file::parse(&text).map_err(|problem| Error::in_file(name, &text, vec![problem]))?;
         let files = launch_file::files(&launch).map(|file| Ok((file.to_owned(), read(file)?)));
         self.document.files = files.collect::<Result<_, Error>>()?;

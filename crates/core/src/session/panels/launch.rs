@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::input::decode_text;
 use crate::isa::Family;
 use crate::machine::argument_labels;
 use crate::session::{Handle, Session, launch_file, launch_form, protocol::*};
@@ -77,7 +78,7 @@ impl Handle for SetLaunchForm {
 impl Handle for SetLaunchJson {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let document = &mut session.document;
-        document.launch = self.json.map(|text| launch_file::decode(text.as_bytes())).filter(|it| !it.trim().is_empty());
+        document.launch = self.json.map(|text| decode_text(text.as_bytes())).filter(|it| !it.trim().is_empty());
         let entry = document.launch.as_deref().and_then(|text| launch_file::parse(text).ok()?.entry);
         if entry.is_some() && entry != document.source.entry {
             document.source.entry = entry;
