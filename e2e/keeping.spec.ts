@@ -77,14 +77,10 @@ test("two tabs keep their own work", async ({ wavestep, page, context, site }) =
   await expect(second.editor).toContainText("v_mov_b32 v1, 22");
 });
 
-test("with storage full the page says so, carries on, and survives a reload", async ({
-  wavestep,
-  page,
-  context,
-  site,
-}) => {
+test("with storage full the page says so, carries on, and survives a reload", async ({ page, context, site }) => {
   const devtools = await context.newCDPSession(page);
   await devtools.send("Storage.overrideQuotaForOrigin", { origin: new URL(site.address).origin, quotaSize: 1 });
+  const wavestep = await Wavestep.visit(page, site.address);
   await wavestep.open("mine.s", kernel(11));
   await expect(wavestep.notices).toContainText("storage is full");
   const file = await wavestep.download(() => wavestep.button("Save as a file").click());

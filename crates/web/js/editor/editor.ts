@@ -55,6 +55,13 @@ function isUnrelated(old: Text, pasted: Text): boolean {
   return lines.filter((line) => known.has(line)).length * 2 < lines.length;
 }
 
+/** Left to itself, Chromium does this by way of inline styles, which the policy forbids. */
+function typeOverSelection(event: InputEvent, view: EditorView): boolean {
+  if (event.inputType !== "insertText" || !event.data || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
@@ -82,6 +89,7 @@ export class Editor {
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => this.report(update)),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       // A dropped file is the page's to open, whatever is under the pointer.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];

@@ -4,7 +4,8 @@ use gloo_events::EventListener;
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
 use wavestep_core::session::protocol::{
-    Failure, FollowWave, Go, Message, OpenExample, OpenFile, OpenLink, Opened, Pause, Request, SetText, SetView,
+    Advance, Failure, FollowWave, Go, Message, OpenExample, OpenFile, OpenLink, Opened, Pause, Request, SetText,
+    SetView,
 };
 use web_sys::{Blob, File};
 
@@ -12,6 +13,7 @@ use super::{App, Example, Notice, Record, examples, store};
 use crate::{kit::dom, parcel::blob_of};
 
 const LARGEST_FILE: f64 = 256.0 * 1024.0 * 1024.0;
+const ARRIVAL_STEPS: u64 = 50_000;
 /// The key in `sessionStorage` under which a tab remembers its record through a reload.
 const TAB_RECORD: &str = "wavestep.record";
 
@@ -157,7 +159,7 @@ impl App {
 
     /// Puts a save back into the worker, as the same work.
     pub(super) fn reopen(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
-        let opened = self.change_with(OpenFile { name: record.name, bytes: Vec::new() }, record.file);
+        let opened = self.arrive(self.change_with(OpenFile { name: record.name, bytes: Vec::new() }, record.file));
         self.work.update_value(|work| work.saved_changes = work.changes);
         async move { opened.await.map(|opened| self.show_opened(opened)) }
     }
@@ -181,8 +183,10 @@ impl App {
         let was_disposable = self.work.with_value(|work| work.is_disposable);
         self.work.update_value(|work| work.is_opening = true);
         let opened = match origin {
-            Origin::File { name, file } => self.change_with(OpenFile { name, bytes: Vec::new() }, file).await,
-            Origin::Link(link) => self.change(OpenLink { link }).await,
+            Origin::File { name, file } => {
+                self.arrive(self.change_with(OpenFile { name, bytes: Vec::new() }, file)).await
+            }
+            Origin::Link(link) => self.arrive(self.change(OpenLink { link })).await,
             Origin::Example(example) => {
                 let request = OpenExample::from(example);
                 let view = request.view.clone();
@@ -200,6 +204,12 @@ impl App {
         self.notices.dismiss("error");
         self.save().await;
         Ok(())
+    }
+
+    /// Follows a request to open with a slice of the replay, so that no view or key finds a short run at its start.
+    fn arrive<T>(self, opening: T) -> T {
+        drop(self.ask(Advance { steps: ARRIVAL_STEPS }));
+        opening
     }
 
     fn show_opened(self, opened: Opened) {
