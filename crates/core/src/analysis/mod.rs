@@ -2,7 +2,9 @@
 
 pub mod checks;
 mod facts;
+pub mod flow;
 mod hazards;
+pub mod liveness;
 mod waits;
 
 pub use checks::{Checker, Finding, new_findings};

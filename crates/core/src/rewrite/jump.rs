@@ -1,0 +1,107 @@
+//! Jumps of any length, and branches moved to another address.
+
+use super::body::assemble;
+use super::scratch::{Allocator, Counts};
+use super::{Outcome, Subject};
+use crate::isa::{Family, Field, File, Instruction, Isa, Registers, scalar};
+
+/// The 16-bit distance of a branch at `from`, if `to` is within its reach.
+pub fn short_distance(from: u64, to: u64) -> Option<u16> {
+    i16::try_from((to.wrapping_sub(from) as i64 - 4) / 4).ok().map(i16::cast_unsigned)
+}
+
+/// Machine code that grows from a known address.
+pub struct Code<'a> {
+    subject: &'a Subject<'a>,
+    isa: Isa,
+    pub start: u64,
+    pub bytes: Vec<u8>,
+    /// The scratch registers of its far jumps.
+    pub needs: Counts,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(subject: &'a Subject<'a>, isa: Isa, start: u64) -> Self {
+        Self { subject, isa, start, bytes: Vec::new(), needs: Counts::default() }
+    }
+
+    pub fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+
+    pub fn extend(&mut self, instructions: &[Instruction]) {
+        self.bytes.extend(instructions.iter().flat_map(Instruction::words).flat_map(|word| word.to_le_bytes()));
+    }
+
+    fn emit(&mut self, text: &str) -> Outcome {
+        self.extend(&[assemble(self.isa, text)?]);
+        Ok(())
+    }
+
+    /// Repeats a one-word instruction up to the address `end`.
+    pub fn pad(&mut self, text: &str, end: u64) -> Outcome {
+        while self.end() < end {
+            self.emit(text)?;
+        }
+        Ok(())
+    }
+
+    /// Goes to `target`, and keeps every register that is live at the node `state`.
+    pub fn jump(&mut self, target: u64, state: usize) -> Outcome {
+        if let Some(distance) = short_distance(self.end(), target) {
+            return self.emit(&format!("s_branch {distance}"));
+        }
+        let mut scratch = Allocator::new(self.subject, state);
+        let pair = scratch.take(File::Scalar, 2, u16::MAX)?;
+        if self.isa.family() == Family::Gfx1250 {
+            // Never `s_add_pc_i64`, which faults on A0.
+            self.emit(&format!("s_get_pc_i64 {pair}"))?;
+            self.emit(&format!("s_add_nc_u64 {pair}, {pair}, {:#x}", target.wrapping_sub(self.end())))?;
+            self.emit(&format!("s_set_pc_i64 {pair}"))?;
+        } else {
+            let live = self.subject.liveness().before(&self.subject.flow, state);
+            let keeps_scc = live.overlaps(Registers::scalar(scalar::SCC, 1));
+            let saved_scc = keeps_scc.then(|| scratch.take(File::Scalar, 1, u16::MAX)).transpose()?;
+            self.jump_by_halves(target, pair, saved_scc)?;
+        }
+        self.needs = self.needs.max(scratch.needs);
+        Ok(())
+    }
+
+    fn jump_by_halves(&mut self, target: u64, pair: Registers, saved_scc: Option<Registers>) -> Outcome {
+        let [low, high] = [0, 1].map(|half| Registers::scalar(pair.first + half, 1));
+        saved_scc.map_or(Ok(()), |saved| self.emit(&format!("s_cselect_b32 {saved}, 1, 0")))?;
+        self.emit(&format!("s_getpc_b64 {pair}"))?;
+        let distance = target.wrapping_sub(self.end());
+        self.emit(&format!("s_add_u32 {low}, {low}, {:#x}", distance as u32))?;
+        self.emit(&format!("s_addc_u32 {high}, {high}, {}", (distance >> 32) as i32))?;
+        saved_scc.map_or(Ok(()), |saved| self.emit(&format!("s_cmp_lg_u32 {saved}, 0")))?;
+        self.emit(&format!("s_setpc_b64 {pair}"))
+    }
+
+    /// Appends the instruction of the node `index`. A branch keeps its target.
+    pub fn relocate(&mut self, index: usize, instruction: Instruction) -> Outcome {
+        let flow = &self.subject.flow;
+        let Some(distance) = instruction.branch_distance() else {
+            self.extend(&[instruction]);
+            return Ok(());
+        };
+        let target = flow.nodes[index].address.wrapping_add_signed(distance);
+        let state = flow.index_at(target).unwrap_or(index);
+        let aimed = |distance: u16| instruction.with_field(Field::Simm16, distance.into());
+        match (short_distance(self.end(), target), instruction.name()) {
+            (Some(distance), _) => self.extend(&[aimed(distance)]),
+            (None, "s_branch") => self.jump(target, state)?,
+            (None, name) if name.starts_with("s_cbranch") => {
+                let mut far = Self::new(self.subject, self.isa, self.end() + 8);
+                far.jump(target, state)?;
+                self.extend(&[aimed(1)]);
+                self.jump(far.end(), index)?;
+                self.bytes.extend(far.bytes);
+                self.needs = self.needs.max(far.needs);
+            }
+            (None, name) => return Err(format!("{name} would no longer reach its target")),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! Crashes a wave where a condition on a register fails: `assert:line 12, v3 < 100, store`.
+
+use crate::analysis::flow::{Exit, Flow};
+use crate::isa::{Family, File, Instruction, Isa, Registers, scalar};
+use crate::rewrite::{Body, Configured, Outcome, Pass, Rule, Scope, Site, Subject};
+
+pub static ASSERT: Pass = Pass {
+    name: "assert",
+    reason: "Crashes the wave before one instruction unless a register meets a condition, and else changes nothing.",
+    scope: Scope::Anywhere,
+    rule: Rule::InsertAt(configure),
+};
+
+const USAGE: &str = "write a place and a condition, such as `line 12, v3 < 100` or `kernel+0x1c, s4 != 0, store`";
+/// As written, and as in a mnemonic. A longer sign comes before its prefix.
+const RELATIONS: [(&str, &str); 6] = [("==", "eq"), ("!=", "ne"), ("<=", "le"), (">=", "ge"), ("<", "lt"), (">", "gt")];
+/// How many instructions a far jump and its padding take at most.
+const LONGEST_JUMP: usize = 8;
+/// How far into an earlier rewrite's body a guard is looked for.
+const LONGEST_BODY: usize = 256;
+
+#[derive(Clone, Copy)]
+struct Assertion {
+    register: Registers,
+    relation: &'static str,
+    value: Comparand,
+    /// As in a mnemonic: `u32`, `i32` or `f32`.
+    ty: &'static str,
+    crashes_by_store: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Comparand {
+    Integer(i64),
+    Float(f32),
+    Register(Registers),
+}
+
+fn configure(settings: &str, subject: &Subject<'_>) -> Outcome<Configured> {
+    let parts: Vec<_> = settings.split(',').map(str::trim).collect();
+    let [place, condition, options @ ..] = parts.as_slice() else { return Err(USAGE.into()) };
+    let mut assertion = Assertion::parse(condition)?;
+    for option in options {
+        match option.to_ascii_lowercase().as_str() {
+            "trap" => assertion.crashes_by_store = false,
+            "store" => assertion.crashes_by_store = true,
+            other => {
+                let known = ["u32", "i32", "f32"].into_iter().find(|ty| *ty == other);
+                assertion.ty = known.ok_or_else(|| format!("`{option}` is none of trap, store, u32, i32 and f32"))?;
+            }
+        }
+    }
+    if matches!(assertion.value, Comparand::Float(_)) && assertion.ty != "f32" {
+        return Err(format!("`{condition}` compares with a number that is no {}", assertion.ty));
+    }
+    Ok((find_place(place, subject)?, Box::new(move |site, body| assertion.emit_once(site, body))))
+}
+
+fn integer(text: &str) -> Option<i64> {
+    let text = text.trim().to_ascii_lowercase();
+    text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| i64::from_str_radix(digits, 16).ok())
+}
+
+/// `line N`, a symbol with or without `+offset`, or an offset from the start of the code.
+fn find_place(place: &str, subject: &Subject<'_>) -> Outcome<usize> {
+    let program = subject.program;
+    let offset = |text| integer(text).and_then(|number| u64::try_from(number).ok());
+    let address = if let Some(line) = place.to_ascii_lowercase().strip_prefix("line ").and_then(integer) {
+        let found = program.lines.iter().find(|it| i64::from(it.line) == line);
+        found.ok_or_else(|| format!("line {line} has no instruction"))?.address
+    } else if let Some(offset) = offset(place) {
+        program.code_start().saturating_add(offset)
+    } else {
+        let (name, offset) =
+            place.rsplit_once('+').and_then(|(name, it)| Some((name, offset(it)?))).unwrap_or((place, 0));
+        let symbol = program.symbol(name.trim()).ok_or_else(|| format!("there is no symbol `{name}`: {USAGE}"))?;
+        symbol.address.saturating_add(offset)
+    };
+    let index = subject.flow.index_at(address).filter(|&index| subject.site(index).is_some());
+    index.ok_or_else(|| format!("no instruction starts at `{place}`"))
+}
+
+fn one_register(text: &str) -> Outcome<Registers> {
+    match text.trim().parse()? {
+        register @ Registers { count: 1, file: File::Scalar | File::Vector, .. } => Ok(register),
+        _ => Err(format!("`{}` is not one 32-bit scalar or vector register, such as v3, s4 or exec_lo", text.trim())),
+    }
+}
+
+/// A register as a source operand.
+fn source(register: Registers) -> String {
+    if register == Registers::scalar(scalar::SCC, 1) { "src_scc".into() } else { register.to_string() }
+}
+
+/// Where the jump leads that starts at a node, be it one instruction or a far jump.
+fn jump_from(flow: &Flow, start: usize) -> Option<usize> {
+    const PARTS: [&str; 6] = ["s_branch", "s_get", "s_set", "s_add", "s_cselect", "s_cmp_lg"];
+    let nodes = flow.nodes[start..].iter().take(LONGEST_JUMP);
+    let mut parts = nodes.take_while(|node| PARTS.iter().any(|part| node.name().starts_with(part)));
+    parts.find_map(|node| if let Exit::Jump(target) = node.exit { Some(target) } else { None })
+}
+
+impl Assertion {
+    fn parse(condition: &str) -> Outcome<Self> {
+        let split = RELATIONS.iter().find_map(|&(sign, relation)| Some((condition.split_once(sign)?, relation)));
+        let ((left, right), relation) = split.ok_or_else(|| format!("`{condition}` compares nothing: {USAGE}"))?;
+        let (value, ty) = match (integer(right), right.trim().parse()) {
+            (Some(number), _) if i32::try_from(number).is_err() && u32::try_from(number).is_err() => {
+                return Err(format!("{number} does not fit 32 bits"));
+            }
+            (Some(number), _) => (Comparand::Integer(number), if number < 0 { "i32" } else { "u32" }),
+            (None, Ok(number)) => (Comparand::Float(number), "f32"),
+            (None, Err(_)) => (Comparand::Register(one_register(right)?), "u32"),
+        };
+        Ok(Self { register: one_register(left)?, relation, value, ty, crashes_by_store: false })
+    }
+
+    fn emit_once(&self, site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
+        let mut trial = Body::new(*site);
+        self.emit(site.instruction.isa(), &mut trial)?;
+        if self.is_in_place(site, &trial.finish()?.code) { Ok(()) } else { self.emit(site.instruction.isa(), body) }
+    }
+
+    /// Whether an earlier rewrite left this guard here, whatever scratch registers it chose.
+    fn is_in_place(&self, site: &Site<'_>, guard: &[Instruction]) -> bool {
+        let flow = &site.subject.flow;
+        let is_tested = |registers| registers == self.register || self.value == Comparand::Register(registers);
+        let essence = |instruction: &Instruction| {
+            let operands = instruction.operands().filter(|it| it.reads && it.registers().is_none_or(is_tested));
+            (instruction.name(), operands.map(|operand| operand.value).collect::<Vec<_>>())
+        };
+        let holds_guard = |start: usize| {
+            let nodes =
+                flow.nodes[start..].iter().take(LONGEST_BODY).take_while(|it| !matches!(it.exit, Exit::Jump(_)));
+            let code: Vec<_> = nodes.filter_map(|node| node.instruction).collect();
+            code.windows(guard.len()).any(|run| run.iter().map(essence).eq(guard.iter().map(essence)))
+        };
+        // The site may be the padding of a far jump, and a jump may lead through a sled to the pool.
+        let start = (0..=site.index).rev().take(LONGEST_JUMP).find(|&index| flow.nodes[index].is_reached);
+        std::iter::successors(start, |&index| jump_from(flow, index)).skip(1).take(2).any(holds_guard)
+    }
+
+    fn emit(&self, isa: Isa, body: &mut Body<'_>) -> Outcome {
+        let saved_scc = body.sgprs(1)?;
+        body.emit(format_args!("s_cselect_b32 {saved_scc}, 1, 0"))?;
+        // The register may be the result of a load or of a matrix instruction that is still on its way.
+        body.emit(match isa.family() {
+            family if family >= Family::Gfx12 => "s_wait_loadcnt_dscnt 0; s_wait_kmcnt 0",
+            family if family.has_agprs() => "s_waitcnt 0; s_nop 15; s_nop 3",
+            _ => "s_waitcnt 0",
+        })?;
+        let is_vector = |register: Registers| register.file == File::Vector;
+        let has_vgpr = is_vector(self.register) || matches!(self.value, Comparand::Register(it) if is_vector(it));
+        let branch = if has_vgpr || self.ty == "f32" { self.test_lanes(isa, body)? } else { self.test_scalar(body)? };
+        body.skip(branch, |body| self.crash(isa, body))?;
+        body.emit(format_args!("s_cmp_lg_u32 {saved_scc}, 0"))
+    }
+
+    fn comparand(&self) -> String {
+        match self.value {
+            Comparand::Integer(number) if self.ty == "f32" => format!("{:#x}", (number as f32).to_bits()),
+            Comparand::Integer(number) => format!("{:#x}", number as u32),
+            Comparand::Float(number) => format!("{:#x}", number.to_bits()),
+            Comparand::Register(register) => source(register),
+        }
+    }
+
+    /// Gives the branch that is taken if the condition holds.
+    fn test_scalar(&self, body: &mut Body<'_>) -> Outcome<&'static str> {
+        let relation = if self.relation == "ne" { "lg" } else { self.relation };
+        body.emit(format_args!("s_cmp_{relation}_{} {}, {}", self.ty, source(self.register), self.comparand()))?;
+        Ok("s_cbranch_scc1")
+    }
+
+    /// The same, for a condition that must hold in every active lane.
+    fn test_lanes(&self, isa: Isa, body: &mut Body<'_>) -> Outcome<&'static str> {
+        let (mask, mut value) = (body.sgprs(isa.mask_dwords())?, self.comparand());
+        // Before gfx10, a compare into SGPRs takes no literal and only one scalar source.
+        let copy = match self.value {
+            Comparand::Register(register) if register.file == File::Vector => None,
+            _ if self.register.file == File::Scalar => Some(("v", body.vgprs(1)?)),
+            _ => Some(("s", Registers { count: 1, ..mask })),
+        };
+        if let Some((unit, copy)) = copy {
+            body.emit(format_args!("{unit}_mov_b32 {copy}, {value}"))?;
+            value = copy.to_string();
+        }
+        let relation = if (self.relation, self.ty) == ("ne", "f32") { "neq" } else { self.relation };
+        body.emit(format_args!("v_cmp_{relation}_{}_e64 {mask}, {}, {value}", self.ty, source(self.register)))?;
+        if isa.family() == Family::Gfx12 {
+            body.emit("s_wait_alu depctr_va_sdst(0)")?;
+        }
+        let (exec, bits) = (Registers::scalar(scalar::EXEC, mask.count), 32 * mask.count);
+        body.emit(format_args!("s_xor_b{bits} {mask}, {mask}, {exec}"))?;
+        Ok("s_cbranch_scc0")
+    }
+
+    fn crash(&self, isa: Isa, body: &mut Body<'_>) -> Outcome {
+        if !self.crashes_by_store {
+            return body.emit("s_trap 2");
+        }
+        let address = body.vgprs(2)?;
+        let [low, high] = [0, 1].map(|half| Registers::vector(address.first + half, 1));
+        let store = if isa.family() >= Family::Gfx11 { "flat_store_b32" } else { "flat_store_dword" };
+        // A scalar condition can fail while no lane is active, and then nothing would be stored.
+        body.skip("s_cbranch_execnz", |body| body.emit("s_mov_b32 exec_lo, 1"))?;
+        body.emit(format_args!("v_mov_b32 {low}, 0; v_mov_b32 {high}, 0; {store} {address}, {low}; s_endpgm"))
+    }
+}
