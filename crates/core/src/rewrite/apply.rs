@@ -51,7 +51,7 @@ pub struct Rewritten {
     pub changed: bool,
 }
 
-/// `findings` are those of a run of `program`, with its own addresses, for the passes that need them.
+/// `findings` are those of a run of `program`, for the passes that need them.
 pub fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -> Result<Rewritten, Vec<Refusal>> {
     let subject = Subject::new(program, findings);
     let mut plan = Plan::new(&subject);

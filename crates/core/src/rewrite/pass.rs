@@ -8,6 +8,7 @@ use crate::analysis::Finding;
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::isa::{Family, Instruction, Registers, Role, Target};
+use crate::machine::CODE_BASE;
 use crate::object::Program;
 
 /// An error is the reason why the site cannot be rewritten safely, and refuses the whole rewrite.
@@ -62,7 +63,7 @@ impl Pass {
 pub struct Subject<'a> {
     pub program: &'a Program,
     pub flow: Flow,
-    /// Sorted by `pc`, which is an address in the program.
+    /// Sorted by `pc`.
     findings: Vec<&'a Finding>,
     liveness: OnceCell<Liveness>,
     budgets: OnceCell<Vec<Budget>>,
@@ -109,7 +110,7 @@ impl<'a> Site<'a> {
 
     /// What a run found at this instruction. Only passes of [`Scope::Findings`] can count on there having been one.
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> + use<'a> {
-        let (all, address) = (&self.subject.findings, self.node().address);
+        let (all, address) = (&self.subject.findings, CODE_BASE + self.node().address);
         all[all.partition_point(|it| it.pc < address)..].iter().copied().take_while(move |it| it.pc == address)
     }
 
