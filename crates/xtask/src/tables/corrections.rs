@@ -26,6 +26,8 @@ fn set_first_access(form: &mut Form, access: &str) {
 }
 
 pub fn apply(forms: &mut Vec<Form>) {
+    // On gfx1251, LLVM gives two DPP conversions gfx942's opcodes, which there belong to other instructions.
+    forms.retain(|form| !(form.encoding.contains(".dpp") && form.flags.iter().any(|flag| flag == "input-only")));
     drop_whole_register_twins(forms);
     merge_wave_sizes(forms);
     for form in forms.iter_mut() {

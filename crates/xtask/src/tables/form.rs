@@ -100,8 +100,7 @@ fn flags(subject: &Subject<'_>) -> Vec<String> {
     // The same bits may belong to another name, or to a form that spells more out.
     let read_back = subject.oracle.disassemble(base.bits, base.words).map(|text| Line::new(&text));
     let reads_as_other = |read: Line| {
-        (read.name() != own.name() && own.modifiers.is_empty())
-            || (encoding.format == "smem" && read.modifiers.len() > own.modifiers.len())
+        read.name() != own.name() || (encoding.format == "smem" && read.modifiers.len() > own.modifiers.len())
     };
     if read_back.is_some_and(reads_as_other) {
         flags.push("input-only".into());

@@ -122,7 +122,7 @@ fn keep_smallest_images(samples: &mut Samples) {
     samples.retain(|key, sample| !sample.line.mnemonic.starts_with("image_") || kept.contains(key));
 }
 
-/// Each half that LLVM has, beside a move. A move to an even register forces the VOPD3 encoding, and one of a literal VOPD.
+/// Each half that LLVM has, beside a move. A move to an even register forces VOPD3, and one of a literal VOPD.
 fn dual_candidates(texts: &[&String]) -> BTreeSet<(String, usize)> {
     let renumbered = |text: &str| {
         let mut line = Line::new(text);
