@@ -25,6 +25,11 @@ impl Bits {
         self.0.iter().map(|run| u32::from(run.1)).sum()
     }
 
+    /// The whole width, for a field that is known to be one run.
+    pub fn first_width(self) -> u32 {
+        self.0[0].1.into()
+    }
+
     pub fn is_empty(self) -> bool {
         self.0[0].1 == 0
     }
@@ -33,25 +38,23 @@ impl Bits {
         ((1u64 << self.width()) - 1) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(self, from: u128) -> u32 {
-        let (mut value, mut place) = (0, 0);
-        for (low, width) in self.runs() {
-            value |= ((from >> low) as u32 & (u32::MAX >> (32 - width))) << place;
-            place += width;
-        }
-        value
+        let run = |(low, width): (u8, u8)| ((from >> low) as u64 & ((1 << width) - 1)) as u32;
+        let [first, second, third] = self.0;
+        if second.1 == 0 { run(first) } else { run(first) | (run(second) | run(third) << second.1) << first.1 }
     }
 
     /// The value moved to these bits. Those of its bits that do not fit are dropped.
-    #[inline]
+    #[inline(always)]
     pub fn place(self, value: u32) -> u128 {
-        let (mut bits, mut rest) = (0, u64::from(value));
-        for (low, width) in self.runs() {
-            bits |= u128::from(rest & ((1 << width) - 1)) << low;
-            rest >>= width;
+        let run = |(low, width): (u8, u8), skip: u8| u128::from(u64::from(value) >> skip & ((1 << width) - 1)) << low;
+        let [first, second, third] = self.0;
+        if second.1 == 0 {
+            run(first, 0)
+        } else {
+            run(first, 0) | run(second, first.1) | run(third, first.1 + second.1)
         }
-        bits
     }
 
     #[inline]

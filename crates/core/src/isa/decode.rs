@@ -3,6 +3,7 @@
 use super::source::{self, LITERAL, LITERAL64};
 use super::spec::{Class, Kind, OperandSpec};
 use super::table::Opcodes;
+use super::traits::Traits;
 use super::{
     Extension, Field, File, Form, Format, Instruction, Isa, Operand, Registers, Role, Special, Value, image, scalar,
 };
@@ -60,12 +61,12 @@ impl Opcodes {
     fn is_encoding_of(&self, bits: u128) -> bool {
         let encoding = self.encoding;
         bits & encoding.fixed_mask == encoding.fixed_bits
-            && (encoding.extension != Extension::Dpp8 || matches!(encoding.bits("fi").read(bits), 1 | 2))
+            && (encoding.extension != Extension::Dpp8 || matches!(encoding.fetch_inactive.read(bits), 1 | 2))
     }
 
     fn decode(&self, words: [u32; 5], bits: u128) -> Result<Instruction, DecodeError> {
-        let forms = &self.forms[self.field.read(bits) as usize];
-        let length_mask = u128::MAX >> (128 - 32 * u32::from(self.encoding.words));
+        let forms = &self.forms[self.encoding.opcode.read(bits) as usize];
+        let length_mask = self.encoding.mask();
         let exact = forms.iter().filter(|form| (bits ^ form.template) & !form.shape.free & length_mask == 0);
         let with_stray_bits = forms.iter().filter(|form| (bits ^ form.template) & form.shape.selecting == 0);
         let mut error = if forms.is_empty() { DecodeError::UnknownOpcode } else { DecodeError::BadFlags };
@@ -85,19 +86,28 @@ impl Instruction {
         let mut instruction = Self { form, partner: None, words, length: form.shape.encoding.words };
         let mut extra = 0;
         for spec in &form.shape.operands {
-            for part in 0..instruction.parts(spec) {
-                extra = extra.max(match instruction.value(spec, part)? {
+            if spec.field == Field::Vaddr && spec.class().contains(Class::IMAGE) {
+                let addresses = image::addresses(&instruction, spec);
+                let fits = |part| {
+                    let (first, count) = addresses.get(part);
+                    vector_registers(form.shape.isa, spec.class(), File::Vector, first, count).is_some()
+                };
+                if !(0..addresses.len()).all(fits) {
+                    return Err(DecodeError::BadOperand(spec.field));
+                }
+                extra = image::extra_words(&instruction);
+            } else {
+                extra = extra.max(match instruction.value(spec, 0)? {
                     Some(Value::Literal64(_)) => 2,
                     Some(Value::Literal(_)) => 1,
                     _ => u8::from(spec.field == Field::Literal),
                 });
             }
         }
-        if form.shape.encoding.format == Format::Image {
-            extra = image::extra_words(&instruction);
-        }
+
         instruction.length += extra;
-        instruction.words[usize::from(instruction.length)..].fill(0);
+        instruction.words =
+            std::array::from_fn(|index| if index < instruction.length.into() { words[index] } else { 0 });
         Ok(instruction)
     }
 
@@ -112,7 +122,7 @@ impl Instruction {
     }
 
     /// `None` for `off`.
-    #[inline]
+    #[inline(always)]
     pub fn read_operand(&self, spec: &OperandSpec, part: usize) -> Option<Operand> {
         let value = self.value(spec, part).ok()??;
         let bits = self.bits();
@@ -149,7 +159,7 @@ impl Instruction {
     fn msb_slot(&self, spec: &OperandSpec, part: usize) -> Option<u8> {
         let uses_destination_slot = matches!(self.format(), Format::Mubuf | Format::Mtbuf | Format::Image);
         match spec.role {
-            _ if self.form.name.contains("_ld_scale") => None,
+            _ if self.is(Traits::NO_BANKS) => None,
             Role::Src0 | Role::Address if part < 3 => Some(part as u8),
             Role::Data if uses_destination_slot => Some(3),
             Role::Src1 | Role::Data => Some(1),
@@ -159,7 +169,7 @@ impl Instruction {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, spec: &OperandSpec, part: usize) -> Result<Option<Value>, DecodeError> {
         let raw = spec.bits.read(self.bits()) * spec.scale;
         let value = match spec.kind {
@@ -181,9 +191,10 @@ impl Instruction {
         value.map(Some).ok_or(DecodeError::BadOperand(spec.field))
     }
 
+    #[inline(always)]
     fn source(&self, spec: &OperandSpec, class: Class, raw: u32) -> Option<Value> {
         let (isa, bits, dwords) = (self.isa(), self.bits(), self.dwords(spec));
-        let is_vector = match (spec.bits.width(), spec.scalar.is_empty()) {
+        let is_vector = match (spec.bits.first_width(), spec.scalar.is_empty()) {
             (9, _) => raw >= 256,
             (_, true) => class.intersects(Class::VECTOR),
             (_, false) if spec.scalar.read(bits) == 1 => false,
@@ -218,13 +229,13 @@ impl Instruction {
         if spec.class().contains(Class::IMAGE) {
             return image::data_dwords(self, spec);
         }
-        if spec.dwords < 8 || !self.form.name.ends_with("f8f6f4") {
+        if !self.is(Traits::MIXED_FORMATS) {
             return spec.dwords;
         }
         let format = match spec.role {
             Role::Src0 => self.modifier(Field::Cbsz) | self.modifier(Field::MatrixAFmt),
             Role::Src1 => self.modifier(Field::Blgp) | self.modifier(Field::MatrixBFmt),
-            _ => 0,
+            _ => return spec.dwords,
         };
         let element_bits = match format {
             2 | 3 => 6,
@@ -232,6 +243,20 @@ impl Instruction {
             _ => 8,
         };
         spec.dwords * element_bits / 8
+    }
+
+    /// Whether the operand may use the constant bus, judged by its code alone.
+    #[inline]
+    pub(super) fn may_read_scalar(&self, spec: &OperandSpec) -> bool {
+        match spec.kind {
+            Kind::Source(class) => {
+                spec.reads
+                    && class.intersects(Class::SCALAR | Class::LITERAL)
+                    && !matches!(spec.bits.read(self.bits()), 128..=208 | 256..)
+            }
+            Kind::Vcc | Kind::Constant { .. } => spec.reads,
+            _ => false,
+        }
     }
 
     /// A compressed export names each of its two registers twice.
@@ -257,6 +282,7 @@ pub fn export_place(spec: &OperandSpec) -> u32 {
     spec.field as u32 - Field::Src0 as u32
 }
 
+#[inline]
 pub fn vector_registers(isa: Isa, class: Class, file: File, first: u16, count: u16) -> Option<Value> {
     let allowed = class.contains(if file == File::Vector { Class::VGPR } else { Class::AGPR })
         && first < if class.contains(Class::BELOW_128) { 128 } else { 256 }

@@ -254,7 +254,7 @@ impl Encoder {
         }
         for (part, &run) in runs.iter().enumerate() {
             let needed = sizes.get(part).1;
-            // Before gfx10 the size is not encoded. Until gfx12, code for older assemblers pads 5, 6 or 7 registers to 8.
+            // Before gfx10 the size is not encoded. Code for older assemblers pads 5, 6 or 7 registers to 8.
             let is_padded =
                 (generation < 10 && run.count > needed) || (runs.len() == 1 && run.count == 8 && needed > 4);
             self.check_vector(spec.class(), run, if is_padded { run.count.max(needed) } else { needed })?;
@@ -264,7 +264,7 @@ impl Encoder {
         if generation < 12 {
             let extra = (runs.len() - 1).div_ceil(4);
             self.draft.length += extra as u8;
-            self.put(self.draft.form.shape.encoding.bits("nsa"), extra as u32)?;
+            self.put(self.draft.form.shape.encoding.extra_words, extra as u32)?;
         }
         Ok(())
     }
@@ -319,12 +319,18 @@ impl Instruction {
 
 /// Why encoding an instruction's operands again would give other words, if it would.
 pub fn irregularity(instruction: &Instruction) -> Option<String> {
-    let Some(again) = Encoder::copy_all(instruction, instruction.form, instruction.partner) else {
-        return Some("its operands contradict each other".into());
-    };
-    if let Some(word) = (0..5).find(|&word| again.words[word] != instruction.words[word]) {
-        let stray = again.words[word] ^ instruction.words[word];
-        return Some(format!("bits {stray:#010x} of word {word} are not as an assembler would set them"));
+    let (form, other) = (instruction.form, instruction.partner.unwrap_or(instruction.form));
+    let strays = (instruction.bits() ^ (form.template | other.template))
+        & !(form.shape.free | other.shape.free)
+        & form.shape.encoding.mask();
+    if strays != 0 || !form.shape.is_regular {
+        let Some(again) = Encoder::copy_all(instruction, form, instruction.partner) else {
+            return Some("its operands contradict each other".into());
+        };
+        if let Some(word) = (0..5).find(|&word| again.words[word] != instruction.words[word]) {
+            let stray = again.words[word] ^ instruction.words[word];
+            return Some(format!("bits {stray:#010x} of word {word} are not as an assembler would set them"));
+        }
     }
     // A pair that fits both VOPD and VOPD3 has one text for the two.
     let y = instruction.partner.filter(|y| (y.shape.encoding.words == 3) != instruction.form.prefers_long_pair())?;

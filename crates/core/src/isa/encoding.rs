@@ -102,10 +102,20 @@ pub struct Encoding {
     pub fixed_mask: u128,
     pub fixed_bits: u128,
     pub fields: Vec<FieldLayout>,
+    // These are among the fields too, but needed for each instruction that is decoded.
+    pub opcode: Bits,
+    pub extra_words: Bits,
+    pub fetch_inactive: Bits,
     is_fragment: bool,
 }
 
 impl Encoding {
+    /// All bits of its own words.
+    #[inline]
+    pub fn mask(&self) -> u128 {
+        u128::MAX >> (128 - 32 * u32::from(self.words))
+    }
+
     pub fn field(&self, name: &str) -> Option<&FieldLayout> {
         self.fields.iter().find(|field| field.name == name)
     }
@@ -194,6 +204,10 @@ pub fn load(family: Family) -> Vec<Encoding> {
         }
     }
     found.retain(|encoding| !encoding.is_fragment);
+    for encoding in &mut found {
+        [encoding.opcode, encoding.extra_words, encoding.fetch_inactive] =
+            ["op", "nsa", "fi"].map(|name| encoding.bits(name));
+    }
     found.sort_by_key(|encoding| encoding.fixed_mask.count_zeros());
     found
 }

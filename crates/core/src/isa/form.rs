@@ -3,7 +3,8 @@
 use super::bits::{Bits, number};
 use super::encoding::Encoding;
 use super::spec::{Class, Kind, ModifierSpec, OperandSpec};
-use super::{Access, Extension, Field, Format, Isa, Registers, Role, scalar};
+use super::traits::{self, Traits};
+use super::{Access, Extension, Field, Format, Isa, Registers, Role, rules, scalar};
 
 /// All of a form but its name and opcode. Many instructions share one.
 #[derive(Debug)]
@@ -24,6 +25,10 @@ pub struct Shape {
     pub free: u128,
     /// The bits that must be as in the template for words to be this form at all.
     pub selecting: u128,
+    /// Whether any values in its free bits, once they decode, encode to the same bits again.
+    pub(super) is_regular: bool,
+    /// The modifiers that have values without a meaning.
+    pub(super) limited_modifiers: Vec<ModifierSpec>,
     own_opcode: Option<u32>,
 }
 
@@ -33,6 +38,9 @@ pub struct Form {
     pub shape: &'static Shape,
     pub opcode: u32,
     pub template: u128,
+    pub(super) traits: Traits,
+    /// See [`traits::leading_addresses`].
+    pub(super) leading_addresses: u8,
 }
 
 impl PartialEq for Form {
@@ -43,15 +51,29 @@ impl PartialEq for Form {
 
 impl Eq for Form {}
 
+impl std::hash::Hash for Form {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
 impl Form {
     /// Whether, as the X half, LLVM picks VOPD3 even where VOPD would do.
     pub fn prefers_long_pair(&self) -> bool {
-        self.name == "v_dual_dot2acc_f32_bf16"
+        self.traits.contains(Traits::PREFERS_LONG_PAIR)
     }
 
     pub fn new(name: &'static str, shape: &'static Shape, opcode: u32) -> Self {
         let opcode = shape.own_opcode.unwrap_or(opcode);
-        Self { name, shape, opcode, template: shape.template | shape.encoding.bits("op").place(opcode) }
+        let format = shape.encoding.format;
+        Self {
+            name,
+            shape,
+            opcode,
+            template: shape.template | shape.encoding.opcode.place(opcode),
+            traits: Traits::of(name, format, shape.isa.family()),
+            leading_addresses: if format == Format::Image { traits::leading_addresses(name) } else { 0 },
+        }
     }
 }
 
@@ -79,11 +101,16 @@ impl Shape {
             template: encoding.fixed_bits,
             free: 0,
             selecting: 0,
+            is_regular: false,
+            limited_modifiers: Vec::new(),
             own_opcode: None,
         };
         rest.for_each(|item| shape.add_item(item));
         shape.settle_masks();
         shape.assign_roles();
+        shape.is_regular = shape.has_only_regular_operands();
+        shape.limited_modifiers =
+            shape.modifiers.iter().copied().filter(|spec| rules::has_invalid_values(spec.field)).collect();
         Some(shape)
     }
 
@@ -129,6 +156,16 @@ impl Shape {
             let whole_registers = self.operands.iter_mut().filter(|operand| !operand.class().contains(Class::HALF));
             whole_registers.for_each(|operand| operand.high = Bits::default());
         }
+    }
+
+    fn has_only_regular_operands(&self) -> bool {
+        let op_sel = self.modifier(Field::OpSel).map_or(0, |spec| spec.bits.place(spec.settable()));
+        self.operands.iter().all(|spec| {
+            let shares_a_bit = !spec.acc.is_empty() || (!spec.sext.is_empty() && !spec.neg.is_empty());
+            let has_idle_bits = (spec.writes && !spec.scalar.is_empty())
+                || (spec.class().contains(Class::HALF) && spec.high.mask() & !op_sel != 0);
+            !(shares_a_bit || has_idle_bits || spec.kind == Kind::Export || spec.class().contains(Class::IMAGE))
+        })
     }
 
     fn assign_roles(&mut self) {

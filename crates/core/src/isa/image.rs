@@ -1,6 +1,7 @@
 //! The sizes of an image instruction's operands, which follow from its name and modifiers.
 
 use super::spec::OperandSpec;
+use super::traits::Traits;
 use super::{Family, Field, Instruction};
 
 /// Each dimension's name, coordinates and derivatives, by its code.
@@ -41,26 +42,17 @@ impl Addresses {
     }
 }
 
-fn is_ray_test(instruction: &Instruction) -> bool {
-    instruction.name().starts_with("image_bvh")
-}
-
-/// A gather returns one channel of four texels.
-pub fn gathers(instruction: &Instruction) -> bool {
-    let name = instruction.name();
-    name.contains("gather4") || (name.contains("msaa_load") && instruction.isa().family() >= Family::Gfx11)
-}
-
 /// Whether an atomic writes the old value back.
 pub fn returns(instruction: &Instruction) -> bool {
     (instruction.modifier(Field::Glc) | instruction.modifier(Field::Th)) & 1 == 1
 }
 
 pub fn data_dwords(instruction: &Instruction, spec: &OperandSpec) -> u16 {
-    if is_ray_test(instruction) {
+    if instruction.is(Traits::RAY_TEST) {
         return spec.dwords;
     }
-    let channels = if gathers(instruction) { 4 } else { instruction.modifier(Field::Dmask).count_ones().max(1) };
+    let channels =
+        if instruction.is(Traits::GATHER) { 4 } else { instruction.modifier(Field::Dmask).count_ones().max(1) };
     let unpacked = instruction.isa().family() == Family::Gfx8 && instruction.isa().target().name() != "gfx810";
     let dwords = if instruction.modifier(Field::D16) == 1 && !unpacked { channels.div_ceil(2) } else { channels };
     (dwords + instruction.modifier(Field::Tfe)) as u16
@@ -69,7 +61,7 @@ pub fn data_dwords(instruction: &Instruction, spec: &OperandSpec) -> u16 {
 /// The address as its natural pieces: single dwords, but for a ray's vectors.
 fn pieces(instruction: &Instruction) -> Addresses {
     let (name, a16) = (instruction.name(), instruction.modifier(Field::A16) == 1);
-    if is_ray_test(instruction) {
+    if instruction.is(Traits::RAY_TEST) {
         let node = if name.starts_with("image_bvh_intersect") { 1 } else { 2 };
         return match name {
             "image_bvh_dual_intersect_ray" => Addresses::of_sizes([2, 2, 3, 3, 2]),
@@ -77,12 +69,14 @@ fn pieces(instruction: &Instruction) -> Addresses {
             _ => Addresses::of_sizes([node, 1, 3, 3, 3].into_iter().take(if a16 { 4 } else { 5 })),
         };
     }
-    let has = |parts: &[&str]| name.split('_').filter(|part| parts.contains(part)).count() as u16;
     let (_, coordinates, derivatives) = DIMENSIONS[instruction.modifier(Field::Dim) as usize];
-    let position = if has(&["resinfo"]) == 1 { 1 } else { coordinates + has(&["l", "cl", "mip"]) };
-    let derivatives = if has(&["g16"]) == 1 { (derivatives / 2).next_multiple_of(2) } else { derivatives };
-    let dwords =
-        has(&["o", "b", "c"]) + has(&["d", "cd"]) * derivatives + if a16 { position.div_ceil(2) } else { position };
+    let count_if = |traits, count: u16| if instruction.is(traits) { count } else { 0 };
+    let position = coordinates - count_if(Traits::NO_COORDINATES, coordinates) + count_if(Traits::LEVEL, 1);
+    let derivatives =
+        if instruction.is(Traits::HALF_DERIVATIVES) { (derivatives / 2).next_multiple_of(2) } else { derivatives };
+    let dwords = u16::from(instruction.form.leading_addresses)
+        + count_if(Traits::DERIVATIVES, derivatives)
+        + if a16 { position.div_ceil(2) } else { position };
     Addresses::of_sizes(std::iter::repeat_n(1, dwords.into()))
 }
 
@@ -118,7 +112,7 @@ pub fn address_byte(instruction: &Instruction, part: usize) -> usize {
 
 /// The words after the encoding's own, which hold separate addresses.
 pub fn extra_words(instruction: &Instruction) -> u8 {
-    instruction.form.shape.encoding.bits("nsa").read(instruction.bits()) as u8
+    instruction.form.shape.encoding.extra_words.read(instruction.bits()) as u8
 }
 
 pub fn addresses(instruction: &Instruction, spec: &OperandSpec) -> Addresses {

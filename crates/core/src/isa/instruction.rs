@@ -16,7 +16,7 @@ pub struct Access {
 }
 
 /// An instruction's words and its row in the tables. Operands are read from the words on demand.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Instruction {
     pub(super) form: &'static Form,
     /// The Y half of a VOPD pair.
@@ -40,6 +40,11 @@ impl Instruction {
 
     pub fn form(&self) -> &'static Form {
         self.form
+    }
+
+    #[inline]
+    pub(super) fn is(&self, traits: super::traits::Traits) -> bool {
+        self.form.traits.intersects(traits)
     }
 
     pub fn isa(&self) -> Isa {

@@ -1,7 +1,7 @@
 //! Targets, encodings, the instruction tables, and what each instruction reads and writes.
 //!
-//! An [`Instruction`] is its words and a [`Form`]: a row of the tables in `tables/`. The form says where each operand and
-//! modifier lies, and `decode`, `encode` and `rules` all work from it.
+//! An [`Instruction`] is its words and a [`Form`]: a row of the tables in `tables/`. The form says where each
+//! operand and modifier lies, and `decode`, `encode` and `rules` all work from it.
 
 mod bits;
 mod decode;
@@ -21,12 +21,13 @@ mod source;
 mod spec;
 mod table;
 mod target;
+mod traits;
 
 pub use decode::DecodeError;
 pub use encode::{Encoder, Refusal, Setting};
 pub use encoding::{Extension, Format};
 pub use field::Field;
-pub use form::{Form, Shape};
+pub use form::Form;
 pub use instruction::{Access, Instruction};
 pub use operand::{FIRST_INLINE_FLOAT, Operand, Role, Special, Type, Value, inline_bits, inline_integer};
 pub use register::{File, Registers, scalar};

@@ -1,10 +1,9 @@
 //! Rules that concern several operands or modifiers at once. The assembler refuses an instruction that breaks one, and a
 //! listing marks it.
 
-use super::spec::{Class, Immediate, Kind, Style};
-use super::{
-    Extension, Family, Field, File, Format, Instruction, Operand, Registers, Role, Special, Type, Value, image, scalar,
-};
+use super::spec::{Immediate, Kind, Style};
+use super::traits::Traits;
+use super::{Family, Field, File, Format, Instruction, Operand, Registers, Role, Special, Type, Value, scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Violation {
@@ -14,8 +13,6 @@ pub enum Violation {
     Bank(&'static str),
     #[error("the two halves write the same register")]
     SameDestination,
-    #[error("the destination overlaps a source, and is written before that is read")]
-    Overlap,
     #[error("the accumulator must be the destination itself, or not overlap it")]
     PartialAccumulator,
     #[error("`{}` has a value that this instruction does not take on this target", .0.name())]
@@ -45,7 +42,7 @@ fn require(holds: bool, violation: Violation) -> Result<(), Violation> {
 }
 
 pub fn check(instruction: &Instruction) -> Result<(), Violation> {
-    for spec in &instruction.form.shape.modifiers {
+    for spec in &instruction.form.shape.limited_modifiers {
         let value = spec.bits.read(instruction.bits());
         require(is_valid(instruction, spec.field, spec.style, value), Violation::Value(spec.field))?;
     }
@@ -63,15 +60,24 @@ pub fn check(instruction: &Instruction) -> Result<(), Violation> {
     }
 }
 
-fn is_valid(instruction: &Instruction, field: Field, style: Style, value: u32) -> bool {
+/// The highest value that has a meaning, for fields that could hold more.
+fn highest_value(field: Field) -> Option<u32> {
     match field {
-        Field::DppCtrl => {
-            is_dpp_control(instruction.isa().family(), value) && (style != Style::RowOnly || value >> 4 == 0x15)
-        }
-        Field::DstSel | Field::Src0Sel | Field::Src1Sel => value <= 6,
-        Field::DstUnused | Field::MatrixAScaleFmt | Field::MatrixBScaleFmt => value <= 2,
-        Field::MatrixAFmt | Field::MatrixBFmt => value <= 4,
-        _ => true,
+        Field::DstSel | Field::Src0Sel | Field::Src1Sel => Some(6),
+        Field::DstUnused | Field::MatrixAScaleFmt | Field::MatrixBScaleFmt => Some(2),
+        Field::MatrixAFmt | Field::MatrixBFmt => Some(4),
+        _ => None,
+    }
+}
+
+pub fn has_invalid_values(field: Field) -> bool {
+    field == Field::DppCtrl || highest_value(field).is_some()
+}
+
+fn is_valid(instruction: &Instruction, field: Field, style: Style, value: u32) -> bool {
+    match highest_value(field) {
+        Some(highest) => value <= highest,
+        None => is_dpp_control(instruction.isa().family(), value) && (style != Style::RowOnly || value >> 4 == 0x15),
     }
 }
 
@@ -109,57 +115,46 @@ fn immediates(instruction: &Instruction) -> Result<(), Violation> {
     Ok(())
 }
 
-/// Distinct scalar sources, of which an instruction has at most eight.
-#[derive(Default)]
-struct Bus {
-    users: [Option<Value>; 8],
-    count: usize,
-}
-
-impl Bus {
-    fn add(&mut self, value: Value) {
-        if !self.users[..self.count].contains(&Some(value)) && self.count < self.users.len() {
-            self.users[self.count] = Some(value);
-            self.count += 1;
+/// What an operand puts on the constant bus, if anything. Equal values share a place.
+fn bus_value(instruction: &Instruction, operand: Operand) -> Option<Value> {
+    match operand.value {
+        Value::Registers(Registers { file: File::Scalar, first, .. }) => {
+            let selects_lane = first == scalar::M0 && operand.role == Role::Src1 && instruction.is(Traits::WRITES_LANE);
+            (!selects_lane).then_some(operand.value)
         }
+        Value::Registers(_) | Value::Special(Special::Null | Special::LdsDirect) => None,
+        Value::Special(_) => Some(operand.value),
+        Value::Inline(_) | Value::Immediate(_) => None,
+        // A literal takes a place for each size that it is read at.
+        Value::Literal(_) | Value::Literal64(_) => Some(Value::Literal(operand.dwords.into())),
     }
 }
 
 fn constant_bus(instruction: &Instruction) -> Result<(), Violation> {
-    let (name, family) = (instruction.name(), instruction.isa().family());
-    let mut bus = Bus::default();
+    let limit = if instruction.isa().family().generation() < 10 || instruction.is(Traits::NARROW_BUS) { 1 } else { 2 };
+    let explicit = |half: Instruction| half.form.shape.operands.iter().filter(move |spec| half.may_read_scalar(spec));
+    let implicit = |half: Instruction| {
+        let reads = half.form.shape.implicit.iter().filter(|access| access.reads).map(|access| access.registers);
+        reads.filter(|registers| registers.first != scalar::EXEC)
+    };
+    // Counting candidates settles most instructions, without decoding any.
+    if instruction.operations().map(|half| explicit(half).count() + implicit(half).count()).sum::<usize>() <= limit {
+        return Ok(());
+    }
+    let mut users = Vec::new();
     for half in instruction.operations() {
-        let may_be_scalar = |spec: &&super::OperandSpec| {
-            spec.reads && !(Class::VECTOR | Class::HALF | Class::BELOW_128 | Class::EVEN).contains(spec.class())
-                || spec.reads && spec.class().is_empty()
-        };
-        for operand in
-            half.form.shape.operands.iter().filter(may_be_scalar).filter_map(|spec| half.read_operand(spec, 0))
-        {
-            match operand.value {
-                // `v_writelane` reads M0 as its lane select by another path.
-                Value::Registers(Registers { file: File::Scalar, first: scalar::M0, .. })
-                    if operand.role == Role::Src1 && name == "v_writelane_b32" => {}
-                Value::Special(Special::Null | Special::LdsDirect) | Value::Inline(_) | Value::Immediate(_) => {}
-                Value::Registers(registers) if registers.file != File::Scalar => {}
-                // A literal takes a place for each size that it is read at.
-                Value::Literal(_) | Value::Literal64(_) => bus.add(Value::Literal(operand.dwords.into())),
-                value => bus.add(value),
-            }
-        }
-        let implicit =
-            half.form.shape.implicit.iter().filter(|access| access.reads && access.registers.first != scalar::EXEC);
-        for access in implicit {
-            let is_counted = |user: &Option<Value>| matches!(user, Some(Value::Registers(user)) if user.overlaps(access.registers) && user.count >= access.registers.count);
-            if !bus.users.iter().any(is_counted) {
-                bus.add(Value::Registers(access.registers));
-            }
+        for value in explicit(half).filter_map(|spec| bus_value(&half, half.read_operand(spec, 0)?)) {
+            users.extend(Some(value).filter(|value| !users.contains(value)));
         }
     }
-    let is_wide_shift =
-        || name == "v_lshlrev_b64" || (matches!(name, "v_lshrrev_b64" | "v_ashrrev_i64") && family < Family::Gfx1250);
-    let limit = if family.generation() < 10 || (bus.count > 1 && is_wide_shift()) { 1 } else { 2 };
-    require(bus.count <= limit, Violation::ConstantBus(limit))
+    for registers in instruction.operations().flat_map(implicit) {
+        let covers = |user: &Value| match user {
+            Value::Registers(user) => user.overlaps(registers) && user.count >= registers.count,
+            _ => false,
+        };
+        users.extend((!users.iter().any(covers)).then_some(Value::Registers(registers)));
+    }
+    require(users.len() <= limit, Violation::ConstantBus(limit))
 }
 
 fn registers_of(instruction: &Instruction, role: Role) -> Option<Registers> {
@@ -167,12 +162,7 @@ fn registers_of(instruction: &Instruction, role: Role) -> Option<Registers> {
 }
 
 fn overlaps(instruction: &Instruction) -> Result<(), Violation> {
-    if instruction.extension() != Extension::None || !instruction.form.shape.is_e64() {
-        return Ok(());
-    }
-    let name = instruction.name();
-    if name.starts_with("v_mfma")
-        && !name.ends_with("f8f6f4")
+    if instruction.is(Traits::WHOLE_ACCUMULATOR)
         && let (Some(result), Some(accumulator)) =
             (registers_of(instruction, Role::Dst), registers_of(instruction, Role::Src2))
     {
@@ -214,8 +204,8 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
     if let Some((x, y)) = both(Role::Dst) {
         require(!x.overlaps(y), Violation::SameDestination)?;
     }
-    // LLVM has these in VOPD3, though no manual does, and does not check their banks.
-    if is_long && halves.iter().any(|half| half.name().contains("dot2acc")) {
+
+    if is_long && halves.iter().any(|half| half.is(Traits::DUAL_DOT)) {
         return Ok(());
     }
     // From gfx12 on, the second of two moves reads through the src2 port.
@@ -226,7 +216,7 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
         [(Role::Src0, "src0", 4), (Role::Src1, "src1", 4), (Role::Src2, "src2", if is_long { 4 } else { 2 })]
     {
         if let Some((x, y)) = both(role) {
-            let collide = x.indices().any(|x| y.indices().any(|y| x % banks == y % banks));
+            let collide = x.indices().any(|x| y.indices().any(|y| (x ^ y) & (banks - 1) == 0));
             require(!collide || (family == Family::Gfx1250 && x.first == y.first), Violation::Bank(name))?;
         }
     }
@@ -240,13 +230,16 @@ fn bank_user(half: &Instruction, role: Role) -> Option<Registers> {
 }
 
 fn image_rules(instruction: &Instruction) -> Result<(), Violation> {
-    let (name, channels) = (instruction.name(), instruction.modifier(Field::Dmask));
-    if name.contains("atomic") {
+    let channels = instruction.modifier(Field::Dmask);
+    if instruction.is(Traits::ATOMIC) {
         require(matches!(channels, 1 | 3 | 15), Violation::Other("an image atomic's dmask is 0x1, 0x3 or 0xf"))?;
     }
-    if image::gathers(instruction) {
+    if instruction.is(Traits::GATHER) {
         require(channels.is_power_of_two(), Violation::Other("a gather's dmask has exactly one bit"))?;
     }
     let is_multisampled = instruction.modifier(Field::Dim) >= 6;
-    require(is_multisampled || !name.contains("msaa"), Violation::Other("this instruction needs an MSAA dimension"))
+    require(
+        is_multisampled || !instruction.is(Traits::MULTISAMPLED),
+        Violation::Other("this instruction needs an MSAA dimension"),
+    )
 }

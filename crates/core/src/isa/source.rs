@@ -82,7 +82,12 @@ pub fn has_inline(isa: Isa, code: u8) -> bool {
 }
 
 /// What a code means, unless it stands for a literal.
+#[inline]
 pub fn decode(isa: Isa, code: u8, dwords: u16) -> Option<Value> {
+    if u16::from(code) + dwords <= isa.family().sgprs() {
+        let registers = Registers::scalar(code.into(), dwords);
+        return (registers.first & (alignment(dwords) - 1) == 0).then_some(Value::Registers(registers));
+    }
     if has_inline(isa, code) {
         return Some(Value::Inline(code));
     }
@@ -92,6 +97,7 @@ pub fn decode(isa: Isa, code: u8, dwords: u16) -> Option<Value> {
 }
 
 /// Whether an operand of this class and size may be this scalar value.
+#[inline]
 pub fn admits(class: Class, dwords: u16, value: Value) -> bool {
     class.intersects(match value {
         Value::Registers(Registers { first: scalar::M0, .. }) => Class::M0,

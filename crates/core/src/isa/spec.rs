@@ -150,11 +150,10 @@ fn immediate(style: &str) -> Immediate {
 impl OperandSpec {
     /// The role is left for the form to give.
     pub fn parse(text: &'static str, encoding: &Encoding, isa: Isa) -> Self {
-        let mut parts = text.trim_matches(['=', '+', '?']).splitn(2, |letter| letter == ':');
-        let (mut head, mut tail) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-        if head.contains('@') {
-            (head, tail) = text.rsplit_once(':').unwrap_or_default();
-        }
+        let bare = text.trim_matches(['=', '+', '?']);
+        // The bits after an `@` have a colon of their own.
+        let (head, tail) =
+            if bare.contains('@') { bare.rsplit_once(':') } else { bare.split_once(':') }.unwrap_or((bare, ""));
         let (name, bits) = placed(head, encoding);
         let none = Bits::default();
         let mut spec = Self {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::bits::{Bits, number};
+use super::bits::number;
 use super::encoding::{self, Encoding};
 use super::form::{Form, Shape};
 use super::{Extension, Field, Isa};
@@ -17,7 +17,7 @@ const NAMES: &str = include_str!("tables/names.txt");
 /// An encoding's forms by opcode, the most specific first.
 pub struct Opcodes {
     pub encoding: &'static Encoding,
-    pub field: Bits,
+
     pub forms: Vec<Vec<&'static Form>>,
 }
 
@@ -179,14 +179,13 @@ fn load_forms(isa: Isa, encodings: &'static [Encoding], set: &mut Membership) ->
 
 impl Opcodes {
     fn new(encoding: &'static Encoding, all: &'static [Form]) -> Self {
-        let field = encoding.bits("op");
-        let mut forms = vec![Vec::new(); 1 << field.width()];
+        let mut forms = vec![Vec::new(); 1 << encoding.opcode.width()];
         for form in all.iter().filter(|form| std::ptr::eq(form.shape.encoding, encoding) && !form.shape.input_only) {
             forms[form.opcode as usize].push(form);
         }
         forms.iter_mut().for_each(|forms| {
             forms.sort_by_key(|form| (form.shape.selecting.count_zeros(), form.shape.free.count_ones()))
         });
-        Self { encoding, field, forms }
+        Self { encoding, forms }
     }
 }

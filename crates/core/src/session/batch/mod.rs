@@ -2,21 +2,22 @@
 
 mod descriptor;
 mod error;
+mod listing;
 mod run;
 mod write;
 
-pub(super) use self::write::{assembled, write_listing};
 pub use self::{
     descriptor::describe_descriptor,
     error::Error,
     run::Run,
     write::{Output, Style},
 };
+pub(super) use self::{listing::write_listing, write::assembled};
 pub use super::text::{clipped, grouped, printable};
 use super::{code::Code, launch_file};
 use crate::document::{Document, Source, link, saved};
-use crate::input::{MAX_BYTES, decode_text};
 pub use crate::input::Problem;
+use crate::input::{MAX_BYTES, decode_text};
 use crate::isa::{Target, WaveSize};
 pub use crate::{object::Bytes, syntax::Severity};
 

@@ -3,14 +3,12 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::{Error, Job, error::problems_json};
+use super::{Error, Job, error::problems_json, write_listing};
 use crate::object::{self, Program};
-use crate::session::text::{LOWER, UPPER, printable, push_hex};
-use crate::syntax::{self, Listing, Row, Severity, instruction::Substitutions};
+use crate::session::text::{LOWER, push_hex};
+use crate::syntax::{self, Listing, Severity, instruction::Substitutions};
 
 const FLUSH_BYTES: usize = 60 << 10;
-/// Where a listing's comments start, counting from after the tab.
-const COMMENT_COLUMN: usize = 58;
 
 /// The forms of a disassembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,21 +29,21 @@ pub enum Output {
 }
 
 /// Text on its way out.
-struct Stream<'a> {
-    text: String,
+pub(super) struct Stream<'a> {
+    pub text: String,
     out: &'a mut dyn Write,
 }
 
 impl<'a> Stream<'a> {
-    fn new(out: &'a mut dyn Write) -> Self {
+    pub fn new(out: &'a mut dyn Write) -> Self {
         Self { text: String::with_capacity(FLUSH_BYTES + 1024), out }
     }
 
-    fn flush_if_full(&mut self) -> io::Result<()> {
+    pub fn flush_if_full(&mut self) -> io::Result<()> {
         if self.text.len() >= FLUSH_BYTES { self.flush() } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> io::Result<()> {
+    pub fn flush(&mut self) -> io::Result<()> {
         self.out.write_all(self.text.as_bytes())?;
         self.text.clear();
         Ok(())
@@ -155,46 +153,4 @@ fn hex(listing: &Listing) -> String {
         text.push('\n');
     }
     text
-}
-
-pub(in crate::session) fn write_listing(program: &Program, listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
-    let mut stream = Stream::new(out);
-    let _ = writeln!(stream.text, "\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"", program.target);
-    let start = listing.row(0).map_or(0, |row| row.address);
-    let mut labels = listing.labels().iter().peekable();
-    for row in listing.rows() {
-        while let Some((_, name)) = labels.next_if(|label| label.0 <= row.address) {
-            let mark = if is_plain_name(name) { "" } else { "// " };
-            let _ = writeln!(stream.text, "{mark}{}:", printable(name));
-        }
-        push_row(&mut stream.text, listing, &row, row.address - start);
-        stream.flush_if_full()?;
-    }
-    stream.flush()
-}
-
-/// Whether the assembler would read it back as a label and nothing else.
-fn is_plain_name(name: &str) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte);
-    name.bytes().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit())
-}
-
-fn push_row(text: &mut String, listing: &Listing, row: &Row<'_>, offset: u64) {
-    const PADDING: &str = "                                                          ";
-    text.push('\t');
-    let start = text.len();
-    let branch = row.branch_target().and_then(|target| listing.labels_at(target).find(|name| is_plain_name(name)));
-    let is_valid = row.print(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, text);
-    text.push_str(&PADDING[..COMMENT_COLUMN.saturating_sub(text.len() - start)]);
-    text.push_str(" // ");
-    push_hex(text, offset, 12, UPPER);
-    text.push(':');
-    for word in row.words() {
-        text.push(' ');
-        push_hex(text, word.into(), 8, UPPER);
-    }
-    if let Some(problem) = (!is_valid).then(|| row.problem()).flatten() {
-        let _ = write!(text, " ; {problem}");
-    }
-    text.push('\n');
 }

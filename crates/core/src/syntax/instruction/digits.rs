@@ -19,11 +19,19 @@ pub fn push_signed_hex(out: &mut String, value: i64) {
     push_hex(out, value.unsigned_abs());
 }
 
-fn push_digits<const BASE: u64>(out: &mut String, value: u64) {
-    if value >= BASE {
-        push_digits::<BASE>(out, value / BASE);
+#[inline]
+fn push_digits<const BASE: u64>(out: &mut String, mut value: u64) {
+    let digit = |value: u64| b"0123456789abcdef"[(value % BASE) as usize];
+    if value < BASE {
+        return out.push(char::from(digit(value) & 0x7f));
     }
-    out.push(char::from(b"0123456789abcdef"[(value % BASE) as usize] & 0x7f));
+    let (mut digits, mut first) = ([0; 20], 20);
+    while value > 0 {
+        first -= 1;
+        digits[first] = digit(value);
+        value /= BASE;
+    }
+    digits[first..].iter().for_each(|&digit| out.push(char::from(digit & 0x7f)));
 }
 
 /// Such as `[0,1,1]`.

@@ -104,10 +104,16 @@ fn print_operand(
     out.push_str(close);
 }
 
+/// The opcodes of VOP3 among which VOP1 instructions lie, on one target or another.
+const VOP1_IN_VOP3: std::ops::Range<u32> = 0x140..0x200;
+
 /// LLVM prints a few VOP3 forms without `_e64` even where the same text would assemble to VOP1.
 fn needs_added_suffix(instruction: &Instruction) -> bool {
     let shape = instruction.form().shape;
-    if !shape.suffix.is_empty() || shape.encoding.format != Format::Vop3 {
+    if !shape.suffix.is_empty()
+        || shape.encoding.format != Format::Vop3
+        || !VOP1_IN_VOP3.contains(&instruction.form().opcode)
+    {
         return false;
     }
     let shorter = instruction.isa().forms(instruction.name()).iter().find(|form| form.shape.encoding.words == 1);

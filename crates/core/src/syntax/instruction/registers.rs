@@ -4,8 +4,10 @@ use super::arguments::{Reader, Result, Term, parse_digits};
 use super::digits::push_decimal;
 use crate::isa::{File, Registers, SPECIALS, Special, Value, scalar};
 
-/// The prefixes of numbered registers, each with its file, first place there and count.
-const FILES: [(&str, File, u16, u16); 5] = [
+/// The prefix of numbered registers, with their file, first place there and count.
+type Bank = (&'static str, File, u16, u16);
+
+const FILES: [Bank; 5] = [
     ("v", File::Vector, 0, 1024),
     ("s", File::Scalar, 0, scalar::VCC),
     ("acc", File::Accumulator, 0, 256),
@@ -48,7 +50,7 @@ fn split_half(word: &str) -> (&str, Option<bool>) {
 }
 
 /// A word like `v12` as its file and number; for the bare prefix of `v[..]` the number is `None`.
-fn numbered(word: &str) -> Option<((&'static str, File, u16, u16), Option<u64>)> {
+fn numbered(word: &str) -> Option<(Bank, Option<u64>)> {
     let letters = word.bytes().take_while(u8::is_ascii_lowercase).count();
     let file = *FILES.iter().find(|file| file.0 == &word[..letters])?;
     if letters == word.len() {

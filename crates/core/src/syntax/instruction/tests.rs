@@ -130,7 +130,8 @@ fn damaged_lines_never_panic() {
         "0x",
         " ",
     ];
-    proptest!(seeded(20_000), |((target, line) in prop::sample::select(lines), at in 0..200usize, length in 0..4usize, piece in prop::sample::select(pieces))| {
+    let cases = (prop::sample::select(lines), 0..200usize, 0..4usize, prop::sample::select(pieces));
+    proptest!(seeded(20_000), |(((target, line), at, length, piece) in cases)| {
         let start = at % line.len();
         let damaged = [&line[..start], piece, &line[line.len().min(start + length)..]].concat();
         if let Err(error) = parse_plain(isa(target), &damaged) {
