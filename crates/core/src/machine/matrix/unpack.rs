@@ -40,10 +40,14 @@ pub fn read_slot<V>(
     let (register, shift, mask) = (base + (first / 32) as u16, first % 32, u32::MAX >> (32 - bits));
     for (row, out) in out.as_chunks_mut::<ROW_LANES>().0.iter_mut().enumerate() {
         let mut codes = registers.row(file, register, row).0;
-        codes.iter_mut().for_each(|code| *code >>= shift);
+        for code in &mut codes {
+            *code >>= shift;
+        }
         if shift + bits > 32 {
             let next = registers.row(file, register + 1, row);
-            codes.iter_mut().zip(&next.0).for_each(|(code, next)| *code |= next << (32 - shift));
+            for (code, next) in codes.iter_mut().zip(&next.0) {
+                *code |= next << (32 - shift);
+            }
         }
         // Kept in memory, so that the compiler does not break the row into scalars.
         for (out, code) in out.iter_mut().zip(black_box(&codes)) {

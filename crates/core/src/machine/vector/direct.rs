@@ -25,14 +25,16 @@ pub type DirectKernel = fn(&Step, &mut RegisterFile, usize, u64) -> Exceptions;
 /// The places of a VGPR operand's two dwords among the rows of the file, for lanes 0 to 31.
 type RowPlaces = [u16; 2];
 
+/// With more variants, a `match` would become a jump table, which costs more than the arithmetic when mispredicted.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 enum Input {
     Rows(RowPlaces),
-    /// With a selector or a modifier.
-    ModifiedRows(RowPlaces),
-    /// A scalar register that needs no privilege.
-    Scalar(u8),
-    Constant(u64),
+    /// A pair of scalar registers that need no privilege, unless there is a constant.
+    Uniform {
+        scalar: u8,
+        constant: Option<u64>,
+    },
     Other,
 }
 
@@ -74,10 +76,9 @@ impl Direct {
             })
         };
         let inputs = step.sources.each_ref().map(|source| match (source.place, source.is_bare) {
-            (Place::Vector(register), true) => places(register).map_or(Input::Other, Input::Rows),
-            (Place::Vector(register), false) => places(register).map_or(Input::Other, Input::ModifiedRows),
-            (Place::Scalar(index @ ..scalar::TTMP0), true) => Input::Scalar(index as u8),
-            (Place::Constant(value), true) => Input::Constant(value),
+            (Place::Vector(register), _) => places(register).map_or(Input::Other, Input::Rows),
+            (Place::Scalar(index @ ..scalar::TTMP0), true) => Input::Uniform { scalar: index as u8, constant: None },
+            (Place::Constant(value), true) => Input::Uniform { scalar: 0, constant: Some(value) },
             _ => Input::Other,
         });
         let output = places(step.destination.register);
@@ -153,8 +154,8 @@ fn run_row<A: Arithmetic>(step: &Step, registers: &mut RegisterFile, row: usize)
             let vgpr = |place: u16| &vgprs[usize::from(place) + row];
             let $rows = match direct.inputs[$index] {
                 _ if const { A::SOURCES.len() <= $index } => [&Row::ZERO; 2],
-                Input::Rows(at) if varies => [vgpr(at[0]), vgpr(at[usize::from(is_wide)])],
-                Input::ModifiedRows(at) if varies => {
+                Input::Rows(at) if varies && source.is_bare => [vgpr(at[0]), vgpr(at[usize::from(is_wide)])],
+                Input::Rows(at) if varies => {
                     low = modified(source, 0, vgpr(at[0]));
                     high = if is_wide { modified(source, 1, vgpr(at[1])) } else { Row::ZERO };
                     [&low, &high]
@@ -166,8 +167,9 @@ fn run_row<A: Arithmetic>(step: &Step, registers: &mut RegisterFile, row: usize)
                 }
                 input => {
                     let value = match input {
-                        Input::Scalar(index) => registers.scalar_pair(u16::from(index % 128)),
-                        Input::Constant(value) => value,
+                        Input::Uniform { scalar, constant } => {
+                            constant.unwrap_or(registers.scalar_pair(u16::from(scalar % 128)))
+                        }
                         _ => read(source, registers, 0, 0).0[0].into(),
                     };
                     (low, high) = (Row([value as u32; ROW_LANES]), Row([(value >> 32) as u32; ROW_LANES]));
@@ -190,7 +192,12 @@ fn run_row<A: Arithmetic>(step: &Step, registers: &mut RegisterFile, row: usize)
         controls: step.controls,
     };
     let (active, mut low, mut high) = (batch.active, Row::ZERO, Row::ZERO);
-    let flags = compute::<A>(&batch, A::UNIFORM, &mut low, &mut high);
+    let flags = if A::HAS_FLAG && A::RESULT.bits > 0 && step.flags.is_none() {
+        // A second copy of the loop, from which the compiler drops the carry that goes to `null`.
+        compute::<A>(&batch, A::UNIFORM, &mut low, &mut high).map(|_| 0)
+    } else {
+        compute::<A>(&batch, A::UNIFORM, &mut low, &mut high)
+    };
     keep_in_memory(A::RESULT.bits > 0, &low);
     keep_in_memory(A::RESULT.is_wide(), &high);
     let flags = flags?;

@@ -65,19 +65,22 @@ pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
 
 impl VectorOp {
     /// Runs it on one wave. Returns the exceptions that it raised, which it has also added to the sticky flags.
+    ///
+    /// The calls of the kernels are inlined into the caller, where the processor can predict each on its own.
     #[inline(always)]
     pub fn execute(&self, registers: &mut RegisterFile) -> Exceptions {
         match &self.work {
             Work::One(step) => step.run(registers),
+            Work::InTurn(steps) => steps[0].run(registers) | steps[1].run(registers),
             _ => self.execute_other(registers),
         }
     }
 
+    #[inline(never)]
     fn execute_other(&self, registers: &mut RegisterFile) -> Exceptions {
         match &self.work {
             Work::One(step) => return step.run(registers),
-            Work::InTurn(steps) => return steps[0].run(registers) | steps[1].run(registers),
-            Work::Together(steps) => return step::run_together(&steps[..], registers),
+            Work::InTurn(steps) | Work::Together(steps) => return step::run_together(&steps[..], registers),
             Work::Scaled(conversion) => return conversion.run(registers),
             Work::WaveWide(wave_wide) => wave_wide.run(registers),
             Work::Matrix(multiply) => multiply.run(registers),

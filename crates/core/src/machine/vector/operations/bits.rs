@@ -2,6 +2,9 @@
 
 use crate::machine::vector::operation::operations;
 
+/// A 64-bit integer, the low half first.
+pub type Halves = [u32; 2];
+
 /// One step of the hardware's linear-feedback shift register.
 pub fn next_random(state: u32) -> u32 {
     state << 1 ^ if state >> 31 == 1 { 197 } else { 0 }
@@ -27,6 +30,13 @@ fn low_bits(width: u32) -> u32 {
 #[inline(always)]
 fn funnel(high: u32, low: u32, distance: u32) -> u32 {
     low.wrapping_shr(distance) | (high << 1).wrapping_shl(!distance)
+}
+
+#[inline(always)]
+pub fn shift_left_wide([low, high]: Halves, distance: u32) -> Halves {
+    let (moved, joined) =
+        (low.wrapping_shl(distance), high.wrapping_shl(distance) | (low >> 1).wrapping_shr(!distance));
+    if distance & 32 == 0 { [moved, joined] } else { [0, moved] }
 }
 
 #[inline(always)]
@@ -109,8 +119,12 @@ operations! {
     (e, a: T, b: T) -> T { look_up_bits(e.controls.table, a, b, 0) }
 
     "Shifts the second source left by the first."
-    [u32 hot<0b001> "lshlrev_b32", u16 quick "lshlrev_b16", u64 hot<0b001> "lshlrev_b64"]
+    [u32 hot<0b001> "lshlrev_b32", u16 quick "lshlrev_b16"]
     (_, a: u16, b: T) -> T { b.wrapping_shl(a.into()) }
+
+    "Shifts the 64-bit second source left by the first."
+    [Halves hot<0b001> "lshlrev_b64"]
+    (_, a: u16, b: T) -> T { shift_left_wide(b, a.into()) }
 
     "Shifts the second source right by the first, bringing in zeros."
     [u32 hot<0b001> "lshrrev_b32", u16 quick "lshrrev_b16", u64 quick "lshrrev_b64"]
