@@ -1,7 +1,37 @@
-//! The Instruction panel.
+//! The Instruction panel: what the selected instruction does, or one from the reference.
+
+mod explanation;
+mod matrices;
+mod reference;
 
 use leptos::prelude::*;
+use wavestep_core::session::protocol::Subject;
+
+use self::explanation::explanation;
+use crate::{app::App, kit::dom::aria};
 
 pub fn panel() -> AnyView {
-    view! { <p class="empty">"The Instruction panel is not built yet."</p> }.into_any()
+    let app = App::get();
+    let shown = app.setting("instruction.show", "selected");
+    let chip = move |id: &'static str, label: &'static str| {
+        view! {
+            <button class="chip" aria-pressed=move || aria(shown.is(id)) on:click=move |_| shown.set(id)>{label}</button>
+        }
+    };
+    let is_reference = Memo::new(move |_| shown.is("reference"));
+    let selected = Signal::derive(move || Some(app.selected_row().map_or(Subject::Next, Subject::Row)));
+    view! {
+        <div class="toolbar">
+            {chip("selected", "In the listing")} {chip("reference", "Reference")}
+            <span class="spacer" />
+            <button
+                class="link" hidden=move || is_reference.get() || app.selected_row().is_none()
+                on:click=move |_| app.select_row(None)
+            >
+                "Follow the next instruction"
+            </button>
+        </div>
+        {move || if is_reference.get() { untrack(reference::panel) } else { untrack(|| explanation(selected)) }}
+    }
+    .into_any()
 }

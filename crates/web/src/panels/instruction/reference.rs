@@ -1,0 +1,70 @@
+//! The searchable list of a target's instructions, with the chosen one explained below.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{Choice, GetReference, ReferenceEntry, Subject};
+use web_sys::KeyboardEvent;
+
+use super::explanation::explanation;
+use crate::{
+    app::App,
+    kit::{Scroller, Select, VirtualList, dom::aria, redraw_on_change, text::grouped},
+};
+
+pub fn panel() -> AnyView {
+    let app = App::get();
+    let (target, name) = (app.setting("instruction.target", ""), app.setting("instruction.name", ""));
+    let chosen_target = move || Some(target.get()).filter(|target| !target.is_empty());
+    let (query, scroller) = (RwSignal::new(String::new()), Scroller::default());
+    let list =
+        app.watch(move || GetReference { target: chosen_target(), query: query.get(), rows: scroller.rows.get() });
+    let total = Signal::derive(move || list.read().total);
+    let drawn = Memo::new(move |_| list.with(|list| list.first..list.first + list.entries.len()));
+    let entry_at = move |row: usize| list.with(|list| list.entries.get(row.checked_sub(list.first)?).cloned());
+    let draw = move |ReferenceEntry { name: mnemonic, sentence }: &ReferenceEntry| {
+        let (own, picked) = (mnemonic.clone(), mnemonic.clone());
+        view! {
+            <div role="row" aria-selected=move || aria(name.is(&own)) on:click=move |_| name.set(&picked)>
+                <span role="gridcell" class="t-mnemonic">{mnemonic.clone()}</span>
+                <span role="gridcell" class="dim clipped">{sentence.clone()}</span>
+            </div>
+        }
+        .into_any()
+    };
+    let row = move |row: usize| redraw_on_change(move || entry_at(row), draw);
+    let on_key = move |event: KeyboardEvent| {
+        let current = drawn.get().find(|&row| entry_at(row).is_some_and(|entry| name.is(&entry.name)));
+        let next = match (event.key().as_str(), current) {
+            ("Enter", _) | ("ArrowDown", None) => Some(drawn.get().start),
+            ("ArrowDown" | "ArrowUp", Some(current)) => scroller.row_after(&event, current),
+            _ => None,
+        };
+        if let Some((row, entry)) = next.zip(next.and_then(entry_at)) {
+            name.set(&entry.name);
+            scroller.reveal(row);
+        }
+    };
+    let targets = Signal::derive(move || {
+        list.read().targets.iter().map(|target| Choice { id: target.clone(), label: target.clone() }).collect()
+    });
+    let subject = move || (!name.is("")).then(|| Subject::Mnemonic { name: name.get(), target: chosen_target() });
+    view! {
+        <div class="toolbar reference-search">
+            <input
+                type="search" aria-label="Search the instructions" placeholder="A name, or words such as median f32"
+                spellcheck="false" autocomplete="off" on:keydown=on_key
+                on:input:target=move |event| {
+                    query.set(event.target().value());
+                    scroller.reveal(0);
+                }
+            />
+            <Select
+                label="Target of the reference" options=targets
+                value=Signal::derive(move || list.read().target.clone()) on_change=target.setter()
+            />
+            <span class="dim" role="status">{move || format!("{} found", grouped(total.get() as u64))}</span>
+        </div>
+        <VirtualList scroller label="Instructions" total drawn row class:reference=true on:keydown=on_key />
+        {explanation(Signal::derive(subject))}
+    }
+    .into_any()
+}
