@@ -69,7 +69,7 @@ test("two tabs keep their own work", async ({ wavestep, page, context, site }) =
   await saved(page, () => wavestep.open("mine.s", kernel(11)));
   const second = await Wavestep.visit(await context.newPage(), site.address);
   await expect(second.editor).toContainText("v_mov_b32 v1, 11");
-  await saved(second.page, () => second.editor.fill(kernel(22)));
+  await saved(second.page, () => second.retype("Source text", kernel(22)));
   await wavestep.reload();
   await saved(page, () => wavestep.step());
   await second.reload();

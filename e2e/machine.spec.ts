@@ -80,7 +80,7 @@ test("the launch form and its JSON are one, and a wrong launch is kept to be men
   await expect(wavestep.field("Argument 1 value")).toHaveValue("nowhere");
   await page.getByLabel("As JSON").check();
   await expect(wavestep.field("Launch JSON")).toContainText("256");
-  await wavestep.field("Launch JSON").fill('{"grid": [192], "workgroup": [64]}');
+  await wavestep.retype("Launch JSON", '{"grid": [192], "workgroup": [64]}');
   await expect(panel.getByRole("alert")).toBeHidden();
   await page.getByLabel("As JSON").uncheck();
   await expect(wavestep.field("Grid x")).toHaveValue("192");

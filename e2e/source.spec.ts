@@ -5,7 +5,7 @@ test("all errors are underlined as you type, with a suggestion, and lead to thei
   wavestep,
   page,
 }) => {
-  await wavestep.editor.fill(bare("v_mov_b23 v1, 0", "s_nop 0", "v_mov_b32 v1, s999"));
+  await wavestep.retype("Source text", bare("v_mov_b23 v1, 0", "s_nop 0", "v_mov_b32 v1, s999"));
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(2);
   const errors = page.getByRole("group", { name: "Errors in the source" }).getByRole("button");
   await expect(errors).toHaveText([/line 2: .*v_mov_b32/, /line 4: /]);

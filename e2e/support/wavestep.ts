@@ -53,6 +53,12 @@ export class Wavestep {
     await this.field(field).press("Enter");
   }
 
+  /** Types over all of an editor. `fill` would go behind CodeMirror's back. */
+  async retype(editor: string, text: string): Promise<void> {
+    await this.field(editor).press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
   /** Opens a tab, and gives its panel. */
   async tab(name: string): Promise<Locator> {
     await this.page.getByRole("tab", { name }).click();
@@ -152,7 +158,7 @@ export class Wavestep {
     await this.tab("Launch");
     await this.page.getByLabel("As JSON").check();
     await expect(this.field("Launch JSON")).not.toBeEmpty();
-    await this.field("Launch JSON").fill(JSON.stringify(launch));
+    await this.retype("Launch JSON", JSON.stringify(launch));
     await this.tab("Registers");
   }
 

@@ -1,43 +1,29 @@
-// The page's entry: starts the app, keeps the site for offline use, and moves to a new release when one has arrived.
+// The page's entry: starts the app, keeps the site for offline use, and tells the app when a new release has arrived.
 
 import { Editor } from "./editor/editor";
 import start from "./page.js";
 
-Object.assign(globalThis, { WavestepEditor: Editor });
-
-// Absent outside HTTPS and loopback, where the site works but only online.
-const workers: ServiceWorkerContainer | undefined = navigator.serviceWorker;
-
-/** A release takes over only before the app starts, so that page and worker always come from the same one. */
-async function switchToWaitingRelease(): Promise<boolean> {
-  const waiting = workers?.controller && (await workers.getRegistration())?.waiting;
-  if (!waiting) return false;
-  workers.addEventListener("controllerchange", () => location.reload());
-  waiting.postMessage("take over");
-  return true;
-}
-
-async function keepOffline(container: ServiceWorkerContainer): Promise<void> {
-  const registration = await container.register("service-worker.js");
-  const announce = (): void => {
-    if (container.controller && registration.waiting) dispatchEvent(new Event("wavestep-release"));
+async function keepOffline(): Promise<void> {
+  const registration = await navigator.serviceWorker.register("service-worker.js");
+  const announce = async (): Promise<void> => {
+    const releases = (await caches.keys()).filter((name) => name.startsWith(`wavestep ${registration.scope} `));
+    if (releases.length > 1 && !registration.installing) dispatchEvent(new Event("wavestep-release"));
   };
   const watch = (): void => registration.installing?.addEventListener("statechange", announce);
   registration.addEventListener("updatefound", watch);
   watch();
-  announce();
+  await announce();
   // A tab may stay open for weeks. Offline, the check fails and the release at hand goes on.
   const check = (): void => void registration.update().catch(() => {});
   document.addEventListener("visibilitychange", check);
   check();
 }
 
-try {
-  if (!(await switchToWaitingRelease().catch(() => false))) {
-    await start();
-    if (workers) addEventListener("wavestep-ready", () => keepOffline(workers).catch(console.warn), { once: true });
-  }
-} catch (error) {
+Object.assign(globalThis, { WavestepEditor: Editor });
+// There are no service workers outside HTTPS and loopback. The site then works, but only online.
+addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
+
+start().catch((error: unknown) => {
   const splash = document.getElementById("splash");
   if (splash) splash.textContent = `Wavestep could not start (${error}). It needs WebAssembly with SIMD.`;
-}
+});

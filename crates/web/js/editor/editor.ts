@@ -96,6 +96,8 @@ export class Editor {
     // In a shadow root CodeMirror adopts a style sheet; elsewhere it adds a <style>, which the policy forbids.
     const root = host.attachShadow({ mode: "open" });
     this.view = new EditorView({ parent: root, root, extensions: this.extensions });
+    // The list of errors may grow over the line that is being typed.
+    new ResizeObserver(() => this.hasFocus() && this.view.dispatch({ scrollIntoView: true })).observe(host);
   }
 
   text(): string {
@@ -142,7 +144,14 @@ export class Editor {
   reveal(line: number): void {
     const { doc } = this.view.state;
     if (this.hasFocus() || line < 1 || line > doc.lines) return;
-    this.view.dispatch({ effects: EditorView.scrollIntoView(doc.line(line).from, { yMargin: 60 }) });
+    // CodeMirror's own scrollIntoView would also scroll the page, which on a phone leaves the listing.
+    this.view.requestMeasure({
+      read: (view) => view.lineBlockAt(positionOf(view.state.doc, line, 1)),
+      write: ({ top, bottom }, { scrollDOM }) => {
+        const isInView = top >= scrollDOM.scrollTop && bottom + 8 <= scrollDOM.scrollTop + scrollDOM.clientHeight;
+        if (!isInView) scrollDOM.scrollTop = top - scrollDOM.clientHeight / 3;
+      },
+    });
   }
 
   /** Puts the cursor at a place, for the user to type there. */

@@ -15,6 +15,7 @@ const RULES: [RegExp, string][] = [
   [/^(s|v|ds|buffer|tbuffer|flat|global|scratch|image|tensor|cluster|lds)_\w+\b(?!:)/, "keyword"],
   [/^([sva]|ttmp|acc)(\d+(\.[lh])?\b|\[\d+(:\d+)?\]|(?=\[))/, "variableName"],
   [/^((exec|vcc|flat_scratch)(_lo|_hi)?|m0|scc|null|off)\b/, "variableName"],
+  [/^[\da-f]{8}\b/i, "number"],
   [/^-?(0x[\da-f_]+|\d+(\.\d+)?(e[-+]?\d+)?)[ul]*\b/i, "number"],
 ];
 

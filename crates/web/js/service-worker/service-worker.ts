@@ -1,35 +1,53 @@
 // Serves the site from a cache that holds one whole release.
+//
+// A new release fills a cache of its own. The old one goes on serving until the next page load, so that a page and its
+// worker always come from the same release. That holds whichever release's service worker is in charge, so none has to
+// wait for another.
 
 declare const self: ServiceWorkerGlobalScope;
 /** The site's files and a hash of their contents, from bundle.mjs. */
 declare const FILES: string[];
 declare const RELEASE: string;
 
-// Copies of the site under other paths of this origin have caches of their own.
+/** Copies of the site under other paths of this origin have caches of their own. boot.ts knows this prefix too. */
 const prefix = `wavestep ${self.registration.scope} `;
-const name = prefix + RELEASE;
 
-async function fill(): Promise<void> {
-  const cache = await caches.open(name);
-  // "no-cache" asks the server, which answers 304 for what the first visit has just loaded.
-  // The page is kept under its folder's address, because some servers redirect index.html there.
-  await cache.addAll(FILES.map((file) => new Request(file === "index.html" ? "./" : file, { cache: "no-cache" })));
+/** The oldest first. */
+async function releases(): Promise<string[]> {
+  return (await caches.keys()).filter((name) => name.startsWith(prefix));
 }
 
+async function fill(): Promise<void> {
+  const name = `${prefix}${RELEASE} ${Date.now()}`;
+  // "no-cache" asks the server, which answers 304 for what the first visit has just loaded.
+  // The page is kept under its folder's address, because some servers redirect index.html there.
+  const requests = FILES.map((file) => new Request(file === "index.html" ? "./" : file, { cache: "no-cache" }));
+  try {
+    await (await caches.open(name)).addAll(requests);
+  } catch (error) {
+    await caches.delete(name);
+    throw error;
+  }
+  await self.skipWaiting();
+}
+
+/** `addAll` stores all or nothing, so a cache that has the page is whole. */
 async function dropOlderReleases(): Promise<void> {
-  const older = (await caches.keys()).filter((key) => key.startsWith(prefix) && key !== name);
-  await Promise.all(older.map((key) => caches.delete(key)));
-  await self.clients.claim();
+  const names = await releases();
+  const pages = await Promise.all(names.map((cacheName) => caches.match("./", { cacheName, ignoreVary: true })));
+  const older = names.slice(0, Math.max(pages.findLastIndex(Boolean), 0));
+  await Promise.all(older.map((name) => caches.delete(name)));
 }
 
 async function answer(request: Request): Promise<Response> {
+  if (request.mode === "navigate") await dropOlderReleases();
+  const [cacheName = prefix] = await releases();
   const address = new URL(request.url).pathname.replace(/\/index\.html$/, "/");
-  return (await caches.match(address, { cacheName: name, ignoreVary: true })) ?? fetch(request);
+  return (await caches.match(address, { cacheName, ignoreVary: true })) ?? fetch(request);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(fill()));
-self.addEventListener("activate", (event) => event.waitUntil(dropOlderReleases()));
-self.addEventListener("message", () => self.skipWaiting());
+self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 self.addEventListener("fetch", (event) => event.respondWith(answer(event.request)));
 
 export {};

@@ -63,7 +63,8 @@ pub fn Source() -> impl IntoView {
 fn show_text(app: App, editor: Editor) {
     let revision = Memo::new(move |_| app.source.read().text_revision);
     Effect::new(move || {
-        revision.track();
+        // A memo that is only tracked is never worked out, and so never changes.
+        revision.with(|_| ());
         app.opened.track();
         spawn_local(async move {
             if let Ok(text) = app.ask(GetText).await {
@@ -76,7 +77,7 @@ fn show_text(app: App, editor: Editor) {
     });
     let target = Memo::new(move |_| app.source.read().target.clone());
     Effect::new(move || {
-        target.track();
+        target.with(|_| ());
         spawn_local(async move { editor.set_words(&app.ask(GetMnemonics).await.unwrap_or_default()) });
     });
 }
