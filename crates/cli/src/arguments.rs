@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use wavestep_core::{Target, WaveSize};
 
+use crate::rewrite::Rewrite;
+
 /// Disassemble, assemble, run and rewrite AMD GPU machine code without a GPU.
 #[derive(Parser)]
 #[command(
@@ -25,6 +27,8 @@ pub enum Command {
     Asm(Asm),
     /// Run a kernel on the emulator.
     Run(Run),
+    /// Apply rewrite passes, or compare two programs, and check that before and after agree.
+    Rewrite(Rewrite),
     /// Decode the four words of a buffer descriptor.
     Descriptor(Descriptor),
     /// Print a link that opens the input in the page.
@@ -37,6 +41,7 @@ impl Command {
             Self::Disasm(Disasm { json, .. })
             | Self::Asm(Asm { json, .. })
             | Self::Run(Run { json, .. })
+            | Self::Rewrite(Rewrite { json, .. })
             | Self::Descriptor(Descriptor { json, .. }) => *json,
             Self::Link(_) => false,
         }

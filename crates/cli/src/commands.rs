@@ -18,6 +18,7 @@ pub fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Disasm(arguments) => disasm(arguments).map(|()| true),
         Command::Asm(arguments) => asm(arguments),
         Command::Run(arguments) => run(arguments),
+        Command::Rewrite(arguments) => crate::rewrite::rewrite(arguments),
         Command::Descriptor(arguments) => descriptor(&arguments).map(|()| true),
         Command::Link(arguments) => link(arguments).map(|()| true),
     }?;
@@ -25,7 +26,7 @@ pub fn execute(command: Command) -> Result<ExitCode, Error> {
 }
 
 /// Refuses an input with errors, and prints its warnings.
-fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
+pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     let job = files::load(input, launch)?.checked()?;
     job.problems().iter().for_each(terminal::report);
     Ok(job)

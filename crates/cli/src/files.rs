@@ -27,7 +27,7 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     setup.load()
 }
 
-fn read(path: &Path) -> Result<Bytes, Error> {
+pub fn read(path: &Path) -> Result<Bytes, Error> {
     let bytes = if path == Path::new("-") { read_stream(io::stdin().lock()) } else { read_file(path) };
     bytes.map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod files;
+mod rewrite;
 mod terminal;
 
 use std::process::ExitCode;

@@ -1,19 +1,25 @@
 //! Rewrite passes, their placement, and the comparison of before and after. `docs/rewrites.md` is the manual.
 //!
 //! A [`Pass`] looks at a [`Site`] and emits into a [`Body`]. `apply` gathers those answers, `place` finds room for them,
-//! and `scratch` raises the register counts to match.
+//! and `scratch` raises the register counts to match. `compare` lines the result up with the input, and `verify` runs both.
 
 mod apply;
 mod body;
+mod compare;
 mod jump;
 mod pass;
 mod passes;
 mod place;
 mod scratch;
 mod sleds;
+#[cfg(test)]
+mod tests;
+mod verify;
 
 pub use apply::{Patch, Refusal, Rewritten, rewrite};
 use body::Body;
+pub use compare::{AFTER, BEFORE, Comparison, Cost, Row, RowKind, Side};
 use pass::{Configured, Outcome, Site, Subject};
 pub use pass::{Pass, Rule, Scope};
 pub use passes::{Choice, PASSES, Selection};
+pub use verify::{Difference, Pair, Place, Verdict, Verifier, Write};

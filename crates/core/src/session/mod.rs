@@ -12,6 +12,7 @@ mod numbers;
 mod panels;
 mod places;
 pub mod protocol;
+mod rewriting;
 mod rows;
 mod source;
 mod start;
@@ -33,6 +34,8 @@ pub struct Session {
     plan: Result<Plan, batch::Error>,
     rows: Rows,
     debugger: Result<Debugger, String>,
+    /// Worked out when the Rewrite mode asks for it.
+    rewriting: std::cell::OnceCell<Result<rewriting::Rewriting, String>>,
     revision: u64,
     text_revision: u64,
 }
@@ -53,6 +56,7 @@ impl Default for Session {
             plan: Err(batch::Error::new(NO_PROGRAM)),
             rows: Rows::default(),
             debugger: Err(NO_PROGRAM.into()),
+            rewriting: Default::default(),
             revision: 0,
             text_revision: 0,
         }
@@ -98,6 +102,7 @@ impl Session {
         self.revision += 1;
         // Frees the old run's memory before the new one takes its own.
         self.debugger = Err(String::new());
+        self.rewriting.take();
         let code = self.code.as_ref().map_err(String::clone);
         self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
         let handler = self.plan.as_ref().ok().and_then(Plan::handler);

@@ -8,7 +8,7 @@ mod simple;
 mod wmma;
 
 use super::{Pass, Rule, Scope};
-use crate::isa::Target;
+use crate::isa::{Family, Target};
 
 /// The default ones run in this order.
 pub static PASSES: &[&Pass] = &[
@@ -66,9 +66,10 @@ impl Selection {
         self.choices.iter().any(|choice| choice.pass.scope == Scope::Findings)
     }
 
-    /// Whether the output is meant for gfx1250's A0 stepping.
-    pub fn is_for_a0(&self) -> bool {
-        self.choices.iter().any(|choice| choice.pass.scope == Scope::Erratum)
+    /// Whether the output is meant for gfx1250's A0 stepping. With no pass at all, that shows the errata.
+    pub fn is_for_a0(&self, target: Target) -> bool {
+        let is_patch = |choice: &Choice| matches!(choice.pass.scope, Scope::Erratum | Scope::Gfx1250);
+        target.family() == Family::Gfx1250 && (self.choices.is_empty() || self.choices.iter().any(is_patch))
     }
 }
 

@@ -3,12 +3,14 @@
 mod descriptor;
 mod error;
 mod listing;
+mod rewrite;
 mod run;
 mod write;
 
 pub use self::{
     descriptor::describe_descriptor,
     error::Error,
+    rewrite::{Rewrite, check_pass, passes},
     run::Run,
     write::{Output, Style},
 };

@@ -10,6 +10,7 @@ mod listing;
 mod memory;
 mod origin;
 mod registers;
+mod rewrite;
 mod share;
 mod source;
 mod stops;

@@ -11,6 +11,7 @@ mod launch;
 mod listing;
 mod memory;
 mod registers;
+mod rewrite;
 mod share;
 mod source;
 mod traps;
@@ -19,8 +20,8 @@ mod waves;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use self::{
-    buffers::*, controls::*, instruction::*, launch::*, listing::*, memory::*, registers::*, share::*, source::*,
-    traps::*, waves::*,
+    buffers::*, controls::*, instruction::*, launch::*, listing::*, memory::*, registers::*, rewrite::*, share::*,
+    source::*, traps::*, waves::*,
 };
 
 /// Gives each item the traits that it needs to travel and to be compared.
@@ -120,6 +121,18 @@ requests! {
     GetLaunch => LaunchView;
     SetLaunchForm => ();
     SetLaunchJson => ();
+
+    GetRewrite => RewriteView;
+    SetPasses => ();
+    SetOther => (), [sends bytes];
+    Verify => ();
+    AdvanceRewrite => bool;
+    StopRewrite => ();
+    DownloadRewritten => Download, [gets bytes];
+    GetComparison => ComparisonView;
+    FindChange => Option<Found>;
+    StepPair => ();
+    GetPair => Option<PairView>;
 
     GetLink => Link;
     OpenLink => Opened;

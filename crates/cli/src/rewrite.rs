@@ -1,0 +1,79 @@
+//! `wavestep rewrite`: its flags, and what it does.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use wavestep_core::session::batch::{self, Error};
+
+use crate::arguments::Input;
+use crate::{commands, files, terminal};
+
+/// Instructions between looks at the clock and at Ctrl-C.
+const SLICE: u64 = 1 << 16;
+
+#[derive(Args)]
+#[command(after_long_help = list_of_passes())]
+pub struct Rewrite {
+    #[command(flatten)]
+    input: Input,
+    /// A pass to apply, in the order given; --help lists them [default: the target's erratum passes].
+    #[arg(long = "pass", short, value_name = "NAME[:SETTINGS]", value_parser = batch::check_pass)]
+    passes: Vec<String>,
+    /// Write the code object here. A refusal writes nothing.
+    #[arg(long, short, value_name = "FILE", required_unless_present_any = ["verify", "diff", "against", "json"])]
+    output: Option<PathBuf>,
+    /// Compare with this program, in place of the passes' output.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["passes", "output"])]
+    against: Option<PathBuf>,
+    /// Run before and after with one launch, and compare their buffers. The exit status is 1 unless they are equal.
+    #[arg(long)]
+    verify: bool,
+    /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
+    #[arg(long, short, value_name = "FILE")]
+    launch: Option<PathBuf>,
+    /// Print each change, with its reason.
+    #[arg(long, conflicts_with = "json")]
+    diff: bool,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn list_of_passes() -> String {
+    let lines: String = batch::passes().map(|(name, reason)| format!("  {name:<16} {reason}\n")).collect();
+    format!("Passes:\n{lines}\nassert takes a place and a condition: --pass 'assert:line 12, v3 < 100[, store]'")
+}
+
+fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut terminal::Progress) -> Result<(), Error> {
+    while let Some(instructions) = rewrite.advance(SLICE) {
+        if !progress.update(instructions) {
+            return Err(Error::new("interrupted"));
+        }
+    }
+    Ok(())
+}
+
+pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
+    let job = commands::load(arguments.input, arguments.launch.as_deref())?;
+    let other = |path: &PathBuf| batch::Setup::new(&path.to_string_lossy(), files::read(path)?);
+    let mut rewrite = job.rewrite(arguments.passes, arguments.against.as_ref().map(other).transpose()?)?;
+    let mut progress = terminal::Progress::new();
+    finish(&mut rewrite, &mut progress)?;
+    let refusal = rewrite.refusal();
+    if refusal.is_none() && arguments.verify {
+        rewrite.verify()?;
+        finish(&mut rewrite, &mut progress)?;
+    }
+    drop(progress);
+
+    match (&refusal, &arguments.output) {
+        (Some(refusal), _) => terminal::report(refusal),
+        (None, Some(path)) => files::write(path, &rewrite.code_object()?)?,
+        (None, None) => {}
+    }
+    if arguments.diff {
+        terminal::print(|out| rewrite.write_diff(out))?;
+    }
+    terminal::print(|out| if arguments.json { rewrite.write_json(out) } else { rewrite.write_text(out) })?;
+    Ok(refusal.is_none() && rewrite.is_verified() != Some(false))
+}

@@ -1,0 +1,226 @@
+//! Two programs side by side: a rewrite's input and output, or any two.
+
+mod align;
+mod diff;
+
+use std::ops::Range;
+
+use super::place::Detour;
+use super::scratch::{Counts, registers_named};
+use super::{Patch, Rewritten};
+use crate::analysis::flow::Flow;
+use crate::object::Program;
+use crate::syntax::Listing;
+use crate::syntax::instruction::Substitutions;
+
+/// The indices of the two sides, wherever there is one of something for each.
+pub const BEFORE: usize = 0;
+pub const AFTER: usize = 1;
+
+pub struct Side {
+    pub program: Program,
+    pub listing: Listing,
+    pub flow: Flow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowKind {
+    Same,
+    Changed,
+    /// The right side's instruction lies elsewhere, and is shown where it runs.
+    Body,
+    /// An `s_nop` on the left whose place now holds a body.
+    Sled,
+    /// The labels of the row's nodes.
+    Label,
+    /// Why the rows below changed: an index into [`Comparison::patches`].
+    Reason(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    pub kind: RowKind,
+    pub nodes: [Option<u32>; 2],
+}
+
+/// The registers of one function, before and after.
+pub struct Cost {
+    pub function: Option<String>,
+    /// What its instructions name.
+    pub named: [Counts; 2],
+    /// What a kernel's descriptor allocates.
+    pub allocated_vgprs: Option<[u32; 2]>,
+}
+
+pub struct Comparison {
+    pub sides: [Side; 2],
+    pub rows: Vec<Row>,
+    /// The first row of each change.
+    pub changes: Vec<usize>,
+    /// From each site's row to its body, and back, in order.
+    pub arrows: Vec<(usize, usize)>,
+    pub patches: Vec<Patch>,
+    /// By site. None unless the right side is a rewrite of the left, and so has the same addresses.
+    detours: Option<Vec<Detour>>,
+    /// Each body and springboard, in order, with its detour.
+    bodies: Vec<(Range<u64>, usize)>,
+    /// For each side and node, its row.
+    rows_of_nodes: [Vec<Option<u32>>; 2],
+}
+
+impl Side {
+    pub fn new(program: Program, range: Range<u64>) -> Self {
+        let listing = Listing::of_range(&program, range);
+        Self { flow: Flow::of_listing(&program, &listing), listing, program }
+    }
+
+    /// A node as assembly. A branch shows its target's symbol or address.
+    pub fn text(&self, index: usize) -> String {
+        let mut text = String::new();
+        if let Some(row) = self.listing.row(index) {
+            let symbol = |target| self.program.symbols_at(target).first().map(|symbol| symbol.name.clone());
+            let branch = row.branch_target().map(|target| symbol(target).unwrap_or_else(|| format!("{target:#06x}")));
+            let vgpr_msb = self.flow.nodes[index].vgpr_msb.unwrap_or(0);
+            row.print(&Substitutions { branch: branch.as_deref(), vgpr_msb, ..Substitutions::default() }, &mut text);
+        }
+        text
+    }
+
+    /// The nodes that start within `addresses`.
+    fn nodes_in(&self, addresses: &Range<u64>) -> Range<usize> {
+        let before = |address| self.flow.nodes.partition_point(|node| node.address < address);
+        before(addresses.start)..before(addresses.end)
+    }
+
+    fn has_label(&self, index: usize) -> bool {
+        !self.program.symbols_at(self.flow.nodes[index].address).is_empty()
+    }
+
+    pub fn code_bytes(&self) -> u64 {
+        self.flow.nodes.iter().map(|node| u64::from(node.size)).sum()
+    }
+}
+
+impl Comparison {
+    pub fn of_rewrite(input: Program, rewritten: Rewritten) -> Self {
+        let Rewritten { program, patches, mut detours, .. } = rewritten;
+        detours.sort_by_key(|detour| (detour.site.start, detour.site.end));
+        let mut comparison = Self::empty([input, program].map(|program| Side::new(program, 0..u64::MAX)), patches);
+        let pieces = detours.iter().enumerate().flat_map(|(index, it)| it.pieces().map(move |piece| (piece, index)));
+        comparison.bodies = pieces.collect();
+        comparison.bodies.sort_by_key(|(body, _)| body.start);
+        align::align(&mut comparison, &detours);
+        comparison.detours = Some(detours);
+        comparison.indexed()
+    }
+
+    pub fn of_programs(sides: [Side; 2]) -> Self {
+        let mut comparison = Self::empty(sides, Vec::new());
+        diff::diff(&mut comparison);
+        comparison.indexed()
+    }
+
+    fn empty(sides: [Side; 2], patches: Vec<Patch>) -> Self {
+        let rows_of_nodes = sides.each_ref().map(|side| vec![None; side.flow.nodes.len()]);
+        let (rows, changes, arrows, bodies) = Default::default();
+        Self { sides, rows, changes, arrows, patches, detours: None, bodies, rows_of_nodes }
+    }
+
+    fn push(&mut self, kind: RowKind, nodes: [Option<usize>; 2]) {
+        self.rows.push(Row { kind, nodes: nodes.map(|node| node.map(|index| index as u32)) });
+    }
+
+    /// Pairs two runs of nodes from the top, and goes on for as long as the longer one does.
+    fn push_pairs(&mut self, mut left: Range<usize>, mut right: impl Iterator<Item = (RowKind, usize)>) {
+        while let (left, right) = (left.next(), right.next())
+            && (left.is_some() || right.is_some())
+        {
+            self.push(right.map_or(RowKind::Changed, |it| it.0), [left, right.map(|it| it.1)]);
+        }
+    }
+
+    fn indexed(mut self) -> Self {
+        for (number, row) in self.rows.iter().enumerate().filter(|(_, row)| row.kind != RowKind::Label) {
+            for (rows, node) in self.rows_of_nodes.iter_mut().zip(row.nodes) {
+                node.into_iter().for_each(|node| rows[node as usize] = Some(number as u32));
+            }
+        }
+        self
+    }
+
+    pub fn is_rewrite(&self) -> bool {
+        self.detours.is_some()
+    }
+
+    /// The row of the instruction at an address of one side.
+    pub fn row_at(&self, side: usize, address: u64) -> Option<usize> {
+        self.rows_of_nodes[side][self.sides[side].flow.index_at(address)?].map(|row| row as usize)
+    }
+
+    fn detour_with_body_at(&self, address: u64) -> Option<usize> {
+        let (body, detour) = self.bodies[..self.bodies.partition_point(|it| it.0.start <= address)].last()?;
+        body.contains(&address).then_some(*detour)
+    }
+
+    /// Whether a wave of one side is in the midst of a change, where no wave of the other side ever is.
+    pub fn is_astray(&self, side: usize, address: u64) -> bool {
+        let Some(detours) = &self.detours else { return false };
+        let above = detours[..detours.partition_point(|detour| detour.site.start < address)].last();
+        let is_padding = || self.sides.each_ref().map(|it| it.flow.index_at(address).is_some()) == [false, true];
+        above.is_some_and(|detour| address < detour.site.end)
+            || (side == AFTER && (self.detour_with_body_at(address).is_some() || is_padding()))
+    }
+
+    /// The address on the left that an instruction on the right came from.
+    pub fn origin(&self, address: u64) -> u64 {
+        let [before, after] = &self.sides;
+        let Some((detours, detour)) = self.detours.as_ref().zip(self.detour_with_body_at(address)) else {
+            let left = self.row_at(AFTER, address).and_then(|row| self.rows[row].nodes[BEFORE]);
+            return left.map_or(address, |index| before.flow.nodes[index as usize].address);
+        };
+        let (site, moved) = (&detours[detour].site, after.flow.index_at(address).map(|it| after.flow.nodes[it]));
+        let nodes = &before.flow.nodes[before.nodes_in(site)];
+        let twin = nodes.iter().find(|node| moved.is_some_and(|moved| moved.instruction == node.instruction));
+        let patched = self.patches[self.patches_in(site)].first().map(|patch| patch.position.address);
+        twin.map(|node| node.address).or(patched).unwrap_or(site.start)
+    }
+
+    fn patches_in(&self, addresses: &Range<u64>) -> Range<usize> {
+        let before = |address| self.patches.partition_point(|patch| patch.position.address < address);
+        before(addresses.start)..before(addresses.end)
+    }
+
+    /// The bytes of all bodies: those in sleds, and those in the pool.
+    pub fn body_bytes(&self) -> [u64; 2] {
+        let is_in_pool = |body: &Range<u64>| self.sides[BEFORE].program.section_at(body.start).is_none();
+        let bodies = || self.bodies.iter().map(|(body, _)| body);
+        [false, true].map(|pool| bodies().filter(|it| is_in_pool(it) == pool).map(|it| it.end - it.start).sum())
+    }
+
+    /// For a rewrite, each function whose registers changed. For two programs, all of their code as one.
+    pub fn costs(&self) -> Vec<Cost> {
+        let named = self.sides.each_ref().map(|side| registers_named(&side.flow));
+        if !self.is_rewrite() {
+            let named = named.map(|all| all.iter().fold(Counts::default(), |most, (counts, _)| most.max(*counts)));
+            return vec![Cost { function: None, named, allocated_vgprs: None }];
+        }
+        let allocated = |side: &Side, function: usize| {
+            let kernel = *side.flow.functions.get(function)?.kernels.first()?;
+            Some(side.program.kernels[kernel].descriptor.vgprs(side.program.target))
+        };
+        let [before, after] = &self.sides;
+        let costs = named[BEFORE].iter().zip(&named[AFTER]).enumerate().map(|(function, (old, new))| Cost {
+            function: before.flow.functions[function].name.clone(),
+            named: [old.0, old.0.max(new.0)],
+            allocated_vgprs: allocated(before, function).zip(allocated(after, function)).map(Into::into),
+        });
+        costs.filter(|cost| cost.named[BEFORE] != cost.named[AFTER]).collect()
+    }
+}
+
+impl Detour {
+    /// The code that lies elsewhere, in the order that it runs.
+    fn pieces(&self) -> impl Iterator<Item = Range<u64>> + use<> {
+        self.springboard.clone().into_iter().chain([self.body.clone()])
+    }
+}

@@ -1,0 +1,159 @@
+//! Runs a rewrite's input and output in step, and compares what they write wherever both are at one address.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use super::pair::{astray, pc_of};
+use super::{Difference, Pair, Place, Write};
+use crate::analysis::liveness::{Assume, Liveness};
+use crate::isa::{File, Registers};
+use crate::machine::{AccessKind, CODE_BASE, Effects, Machine, Observer, Pause, Space, Step, WaveState};
+use crate::rewrite::{AFTER, BEFORE, Comparison, Side};
+
+/// Strides between the snapshots from which the state before a difference is found again.
+const CHECKPOINT: usize = 256;
+/// No body is this long: a side that takes more steps is lost.
+const LONGEST_STRIDE: usize = 1 << 16;
+
+pub struct Lockstep {
+    machines: [Machine; 2],
+    liveness: Liveness,
+    checkpoint: [Machine; 2],
+    /// The wave of each stride since.
+    strides: Vec<u64>,
+}
+
+/// What one side did in a stride.
+struct Trace<'a> {
+    side: &'a Side,
+    /// Each register with its last writer's address and active lanes.
+    registers: BTreeMap<Registers, (u64, u64)>,
+    /// Each byte with its value, and with the start of its write.
+    bytes: BTreeMap<(Space, u64), (u8, u64, Write)>,
+    exec: u64,
+    last_pc: Option<u64>,
+}
+
+/// Whether the result depends on the time or on the instruction's address, and so may differ without harm.
+fn is_incidental(name: &str) -> bool {
+    ["time", "cycles", "getreg", "s_call", "pc_"].iter().any(|part| name.contains(part))
+}
+
+impl Observer for Trace<'_> {
+    fn before(&mut self, step: &Step<'_>) {
+        self.exec = step.wave.registers.exec();
+    }
+
+    fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+        self.last_pc = Some(step.pc);
+        let flow = &self.side.flow;
+        let mode = flow.index_at(step.pc.wrapping_sub(CODE_BASE)).and_then(|index| flow.nodes[index].vgpr_msb);
+        if let Some(mode) = mode.filter(|_| !is_incidental(step.instruction.name())) {
+            let written = step.instruction.accesses(mode).filter(|it| it.writes).flat_map(|it| it.registers.each());
+            self.registers.extend(written.map(|register| (register, (step.pc, self.exec))));
+        }
+        for access in effects.accesses.iter().filter(|access| access.kind != AccessKind::Read) {
+            let write = Write { wave: step.wave.id, lane: access.lane, pc: step.pc, value: access.value };
+            for (offset, byte) in (0..access.size.into()).zip(access.value.to_le_bytes()) {
+                self.bytes.insert((access.space, access.address.wrapping_add(offset)), (byte, access.address, write));
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl Lockstep {
+    pub fn new(comparison: &Comparison, machines: [Machine; 2]) -> Self {
+        let liveness = Liveness::new(&comparison.sides[BEFORE].flow, Assume::Typical);
+        Self { checkpoint: machines.clone(), machines, liveness, strides: Vec::new() }
+    }
+
+    /// None while there is more to do. Then the first difference and the state before it, if there is one.
+    pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> Option<Option<(Difference, Pair)>> {
+        // A stride costs far more than an instruction of an ordinary run.
+        for _ in 0..budget.div_ceil(16) {
+            if self.strides.len() == CHECKPOINT {
+                self.checkpoint = self.machines.clone();
+                self.strides.clear();
+            }
+            let Some(wave) = self.machines[BEFORE].next_wave() else { return Some(None) };
+            let was_in_step = astray(comparison, &self.machines, [wave; 2]) == [false; 2];
+            let traces = stride(comparison, &mut self.machines, wave);
+            if traces.iter().all(|trace| trace.last_pc.is_none()) {
+                return Some(None);
+            }
+            let is_in_step = astray(comparison, &self.machines, [wave; 2]) == [false; 2];
+            let in_writes = || memory_difference(&traces).or_else(|| self.register_difference(&traces, wave));
+            let difference = (was_in_step && is_in_step).then(in_writes).flatten();
+            if let Some(difference) = difference.or_else(|| self.path_difference(&traces, wave).filter(|_| is_in_step))
+            {
+                return Some(Some((difference, self.state_before(comparison, wave))));
+            }
+            self.strides.push(wave);
+        }
+        None
+    }
+
+    fn state_before(&self, comparison: &Comparison, wave: u64) -> Pair {
+        let mut pair = Pair::new(self.checkpoint.clone(), [wave; 2]);
+        for &earlier in &self.strides {
+            if earlier == wave {
+                pair.remember();
+            }
+            stride(comparison, &mut pair.machines, earlier);
+        }
+        pair
+    }
+
+    fn register_difference(&self, traces: &[Trace<'_>; 2], wave: u64) -> Option<Difference> {
+        let waves = [self.machines[BEFORE].wave(wave)?, self.machines[AFTER].wave(wave)?];
+        let flow = &traces[BEFORE].side.flow;
+        let is_live = |register| {
+            let next = flow.index_at(waves[BEFORE].pc.wrapping_sub(CODE_BASE));
+            next.is_some_and(|next| self.liveness.before(flow, next).overlaps(register))
+        };
+        let differing = |(&register, &(_, exec)): (&Registers, &(u64, u64))| {
+            let is_scalar = register.file == File::Scalar;
+            let mut lanes = (0..64u8).filter(|&lane| if is_scalar { lane == 0 } else { exec >> lane & 1 == 1 });
+            let value = |side: usize, lane: u8| waves[side].value(register, lane.into());
+            let lane = lanes.find(|&lane| value(BEFORE, lane) != value(AFTER, lane)).filter(|_| is_live(register))?;
+            let write = |side: usize| {
+                let (pc, _) = *traces[side].registers.get(&register)?;
+                Some(Write { wave, lane: Some(lane).filter(|_| !is_scalar), pc, value: value(side, lane) })
+            };
+            Some(Difference { place: Place::Register(register), writes: [BEFORE, AFTER].map(write) })
+        };
+        traces.iter().flat_map(|trace| &trace.registers).find_map(differing)
+    }
+
+    fn path_difference(&self, traces: &[Trace<'_>; 2], wave: u64) -> Option<Difference> {
+        let is_stopped = |machine: &Machine| machine.wave_state(wave) == Some(WaveState::Faulted);
+        let next = self.machines.each_ref().map(|machine| pc_of(machine, wave).filter(|_| !is_stopped(machine)));
+        let write =
+            |side: usize| Some(Write { wave, lane: None, pc: traces[side].last_pc?, value: next[side].unwrap_or(0) });
+        (next[BEFORE] != next[AFTER]).then(|| Difference { place: Place::Pc, writes: [BEFORE, AFTER].map(write) })
+    }
+}
+
+fn memory_difference(traces: &[Trace<'_>; 2]) -> Option<Difference> {
+    let differs = |key| traces[BEFORE].bytes.get(key).map(|it| it.0) != traces[AFTER].bytes.get(key).map(|it| it.0);
+    let (key, &(_, address, _)) = traces.iter().flat_map(|trace| &trace.bytes).find(|&(key, _)| differs(key))?;
+    let writes = traces.each_ref().map(|trace| trace.bytes.get(key).map(|it| it.2));
+    Some(Difference { place: Place::Memory(key.0, address), writes })
+}
+
+/// Takes a wave of both sides to the next address that they share, or as far as barriers let it go.
+fn stride<'a>(comparison: &'a Comparison, machines: &mut [Machine; 2], wave: u64) -> [Trace<'a>; 2] {
+    let trace = |side| Trace { side, registers: BTreeMap::new(), bytes: BTreeMap::new(), exec: 0, last_pc: None };
+    let mut traces = comparison.sides.each_ref().map(trace);
+    let mut sides = Some(astray(comparison, machines, [wave; 2])).filter(|it| *it != [false; 2]).unwrap_or([true; 2]);
+    for _ in 0..LONGEST_STRIDE {
+        let mut step =
+            |side: usize| sides[side] && machines[side].step_wave(wave, Some(&mut traces[side])) != Pause::Finished;
+        if !(step(BEFORE) | step(AFTER)) {
+            break;
+        }
+        sides = astray(comparison, machines, [wave; 2]);
+    }
+    traces
+}

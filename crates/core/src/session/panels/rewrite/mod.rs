@@ -1,0 +1,184 @@
+//! The Rewrite mode: the passes, the verdict and the download.
+
+mod pair;
+mod rows;
+
+use crate::document::Source;
+use crate::machine::CODE_BASE;
+use crate::object::write_elf;
+use crate::rewrite::{AFTER, BEFORE, Choice as PassChoice, Comparison, PASSES, Rule, Selection, Verdict};
+use crate::session::rewriting::{Rewriting, wording};
+use crate::session::{Handle, Session, protocol::*, start::reading_by_name};
+
+/// How many remarks of one kind a view lists.
+const MAX_REMARKS: usize = 50;
+
+impl Session {
+    /// It is worked out when it is first asked for.
+    fn rewriting(&self) -> Result<&Rewriting, Failure> {
+        let start = || {
+            let rewriting = Rewriting::new(&self.document, self.code.as_ref()?, self.plan.as_ref().ok());
+            rewriting.map_err(|error| error.to_string())
+        };
+        self.rewriting.get_or_init(start).as_ref().map_err(Failure::new)
+    }
+
+    fn comparison(&self) -> Result<&Comparison, Failure> {
+        self.rewriting()?.comparison().ok_or_else(|| Failure::new("There is no output."))
+    }
+
+    /// Lets `work` change the rewriting while it reads the rest of the session.
+    fn with_rewriting<T>(
+        &mut self,
+        work: impl FnOnce(&mut Rewriting, &Self) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.rewriting()?;
+        let mut cell = std::mem::take(&mut self.rewriting);
+        let result = match cell.get_mut() {
+            Some(Ok(rewriting)) => work(rewriting, self),
+            _ => Err(Failure::new("There is no output.")),
+        };
+        self.rewriting = cell;
+        result
+    }
+
+    fn rewrite_changed(&mut self) {
+        self.rewriting.take();
+        self.revision += 1;
+    }
+
+    /// A picked pass stays in the list even where it does not apply, so that the user can take it out.
+    fn pass_views(&self) -> Vec<PassView> {
+        let Ok(target) = self.code().map(|code| code.program().target) else { return Vec::new() };
+        let picked: Vec<_> = match &self.document.passes {
+            Some(names) => names.iter().filter_map(|name| PassChoice::parse(name).ok()).collect(),
+            None => Selection::new(target, None).map(|selection| selection.choices).unwrap_or_default(),
+        };
+        let is_offered = |pass: &&&crate::rewrite::Pass| {
+            let is_picked = picked.iter().any(|choice| choice.pass.name == pass.name);
+            pass.applies_to(target) && (!is_picked || matches!(pass.rule, Rule::InsertAt(_)))
+        };
+        let others = PASSES.iter().filter(is_offered).map(|&pass| PassChoice { pass, settings: String::new() });
+        let patches = self.comparison().map_or(&[][..], |comparison| &comparison.patches);
+        let view = |(index, choice): (usize, PassChoice)| PassView {
+            id: choice.to_string(),
+            name: choice.pass.name.into(),
+            reason: choice.pass.reason.into(),
+            is_picked: index < picked.len(),
+            sites: patches.iter().filter(|patch| patch.pass.name == choice.pass.name).count(),
+            settings: matches!(choice.pass.rule, Rule::InsertAt(_)).then_some(choice.settings),
+        };
+        picked.iter().cloned().chain(others).enumerate().map(view).collect()
+    }
+}
+
+fn first_few(remarks: impl Iterator<Item = Remark>) -> Vec<Remark> {
+    let mut remarks = remarks.fuse();
+    let mut listed: Vec<_> = remarks.by_ref().take(MAX_REMARKS).collect();
+    let more = remarks.count();
+    listed.extend((more > 0).then(|| Remark { text: format!("and {more} more"), row: None }));
+    listed
+}
+
+fn verdict_view(verdict: &Verdict, comparison: &Comparison, crosses_steppings: bool) -> VerdictView {
+    let row_of = |side: usize, pc: u64| comparison.row_at(side, pc.wrapping_sub(CODE_BASE));
+    let [before, after] = [BEFORE, AFTER].map(|side| row_of(side, verdict.difference?.writes[side]?.pc));
+    let lines = wording::difference(verdict, comparison).into_iter().flatten();
+    let unreached = verdict.unreached.iter().map(|&patch| &comparison.patches[patch]).map(|patch| Remark {
+        text: format!("Never reached: {}", wording::site(patch)),
+        row: comparison.row_at(BEFORE, patch.position.address),
+    });
+    let finding = |it| Remark { text: wording::located_finding(it, comparison), row: row_of(AFTER, it.pc) };
+    VerdictView {
+        is_equal: verdict.is_equal(),
+        headline: wording::headline(verdict, crosses_steppings),
+        difference: lines.zip([before.or(after), before, after]).map(|(text, row)| Remark { text, row }).collect(),
+        doubts: [first_few(verdict.new_findings.iter().map(finding)), first_few(unreached)].concat(),
+    }
+}
+
+impl Handle for GetRewrite {
+    fn handle(self, session: &mut Session) -> Result<RewriteView, Failure> {
+        let document = &session.document;
+        let other = document.other.as_ref().map(|other| other.name.clone());
+        let mut view = RewriteView {
+            passes: session.pass_views(),
+            is_default: document.passes.is_none(),
+            other,
+            ..Default::default()
+        };
+        let rewriting = match session.rewriting() {
+            Ok(rewriting) => rewriting,
+            Err(failure) => return Ok(RewriteView { errors: vec![failure.message], ..view }),
+        };
+        let refusals = rewriting.refusals().iter().map(|it| Remark { text: format!("Refused: {it}"), row: None });
+        (view.errors, view.work) = (first_few(refusals).into_iter().map(|it| it.text).collect(), rewriting.work());
+        let Some(comparison) = rewriting.comparison() else { return Ok(view) };
+        let warnings = comparison.patches.iter().flat_map(|patch| {
+            let row = comparison.row_at(BEFORE, patch.position.address);
+            patch.warnings.iter().map(move |text| Remark { text: format!("{}: {text}", wording::site(patch)), row })
+        });
+        let costs = rewriting.costs.iter().map(|text| Remark { text: text.clone(), row: None });
+        Ok(RewriteView {
+            summary: rewriting.summary.clone(),
+            costs: first_few(costs).into_iter().map(|it| it.text).collect(),
+            warnings: first_few(warnings),
+            changes: comparison.changes.len(),
+            is_ready: true,
+            verdict: rewriting.verdict().map(|it| verdict_view(it, comparison, rewriting.crosses_steppings)),
+            ..view
+        })
+    }
+}
+
+impl Handle for SetPasses {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        self.passes.iter().flatten().try_for_each(|text| PassChoice::parse(text).map(drop))?;
+        (session.document.passes, session.document.other) = (self.passes, None);
+        session.rewrite_changed();
+        Ok(())
+    }
+}
+
+impl Handle for SetOther {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let source = Source {
+            reading: reading_by_name(&self.name),
+            name: self.name,
+            bytes: self.bytes.into(),
+            ..Source::default()
+        };
+        session.document.other = Some(source).filter(|source| !source.bytes.is_empty());
+        session.rewrite_changed();
+        Ok(())
+    }
+}
+
+impl Handle for Verify {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.with_rewriting(|rewriting, session| {
+            let cannot = |error: &dyn std::fmt::Display| Failure::new(format!("The launch cannot start: {error}"));
+            let plan = session.plan.as_ref().map_err(|error| cannot(error))?;
+            rewriting.verify(&session.document, session.code()?, plan).map_err(|error| cannot(&error))
+        })
+    }
+}
+
+impl Handle for AdvanceRewrite {
+    fn handle(self, session: &mut Session) -> Result<bool, Failure> {
+        session.with_rewriting(|rewriting, session| Ok(rewriting.advance(session.code()?, self.steps.max(1))))
+    }
+}
+
+impl Handle for StopRewrite {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.with_rewriting(|rewriting, session| session.code().map(|code| rewriting.stop(code)))
+    }
+}
+
+impl Handle for DownloadRewritten {
+    fn handle(self, session: &mut Session) -> Result<Download, Failure> {
+        let bytes = write_elf(&session.comparison()?.sides[AFTER].program).map_err(Failure::new)?;
+        Ok(Download { name: session.file_name("rewritten.co"), bytes })
+    }
+}

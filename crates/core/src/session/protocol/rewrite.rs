@@ -1,0 +1,159 @@
+//! The Rewrite mode. Wherever there are two of something, the first is for before and the second for after.
+
+use std::ops::Range;
+
+use super::{Arrow, Token, messages};
+
+messages! {
+    pub struct GetRewrite;
+
+    #[derive(Default)]
+    pub struct RewriteView {
+        /// Those that are picked, in their order, and then the target's others.
+        pub passes: Vec<PassView>,
+        /// The user has not picked: the target's erratum passes apply.
+        pub is_default: bool,
+        /// The name of a second program, which stands in place of the passes' output.
+        pub other: Option<String>,
+        /// Why there is no comparison.
+        pub errors: Vec<String>,
+        pub summary: String,
+        pub costs: Vec<String>,
+        pub warnings: Vec<Remark>,
+        pub changes: usize,
+        pub is_ready: bool,
+        /// While [`AdvanceRewrite`] has more to do: about how many instructions have run.
+        pub work: Option<u64>,
+        pub verdict: Option<VerdictView>,
+    }
+
+    pub struct PassView {
+        /// As [`SetPasses`] takes it.
+        pub id: String,
+        pub name: String,
+        pub reason: String,
+        /// None for a pass that takes none.
+        pub settings: Option<String>,
+        pub is_picked: bool,
+        pub sites: usize,
+    }
+
+    /// A sentence, and the row of the comparison that it is about.
+    pub struct Remark {
+        pub text: String,
+        pub row: Option<usize>,
+    }
+
+    pub struct VerdictView {
+        pub is_equal: bool,
+        pub headline: String,
+        /// The first difference, and what each side does there.
+        pub difference: Vec<Remark>,
+        /// The sites that were never reached, and the findings that only the output has.
+        pub doubts: Vec<Remark>,
+    }
+
+    /// Each is a pass's name, with a colon and its settings if it takes any. None means the target's erratum passes.
+    /// It also ends a comparison with a second program.
+    pub struct SetPasses {
+        pub passes: Option<Vec<String>>,
+    }
+
+    /// Compares with a second program. Without bytes, goes back to the passes.
+    pub struct SetOther {
+        pub name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
+    pub struct Verify;
+
+    pub struct AdvanceRewrite {
+        pub steps: u64,
+    }
+
+    /// Ends a verification, or the run that looks for findings.
+    pub struct StopRewrite;
+
+    /// The output as a code object.
+    pub struct DownloadRewritten;
+
+    pub struct GetComparison {
+        pub rows: Range<usize>,
+    }
+
+    #[derive(Default)]
+    pub struct ComparisonView {
+        pub total: usize,
+        pub rows: Vec<ComparisonRow>,
+        /// From sites to their bodies and back, where they touch the rows.
+        pub arrows: Vec<Arrow>,
+    }
+
+    pub struct ComparisonRow {
+        pub row: usize,
+        pub kind: ComparisonKind,
+        pub cells: [Option<ComparisonCell>; 2],
+        /// The reason of a site, or a remark on the right side.
+        pub note: String,
+        /// The left instruction, as the `assert` pass takes its place.
+        pub place: Option<String>,
+    }
+
+    #[derive(Copy)]
+    pub enum ComparisonKind {
+        Same,
+        Changed,
+        /// The right instruction lies elsewhere.
+        Body,
+        Sled,
+        Label,
+        Reason,
+        /// A reason, for a site whose meaning may change.
+        Warning,
+    }
+
+    pub struct ComparisonCell {
+        /// In hex. Empty for a label.
+        pub address: String,
+        pub tokens: Vec<Token>,
+    }
+
+    /// The nearest change after or before a row, or without one the first. It wraps around.
+    pub struct FindChange {
+        pub from: Option<usize>,
+        pub backward: bool,
+    }
+
+    /// Moves the two machines that a verification left: before the first difference, or else at the start.
+    #[derive(Copy)]
+    pub enum StepPair {
+        Both,
+        Before,
+        After,
+        Back,
+    }
+
+    pub struct GetPair {
+        /// None means the lane of the first difference.
+        pub lane: Option<u32>,
+    }
+
+    pub struct PairView {
+        /// Such as "wave 0, running".
+        pub states: [String; 2],
+        /// Of the next instructions.
+        pub rows: [Option<usize>; 2],
+        pub can_step_back: bool,
+        pub lane: u32,
+        /// The place of the first difference, and the registers that the instructions at hand use.
+        pub values: Vec<PairValue>,
+    }
+
+    pub struct PairValue {
+        pub name: String,
+        pub values: [String; 2],
+        /// Such as "differs in 3 lanes". Empty if all is the same.
+        pub difference: String,
+    }
+}

@@ -1,0 +1,169 @@
+//! A document's rewrite or comparison, and its verification, worked out in slices for the page and the command line.
+
+pub mod wording;
+
+use super::{batch::Error, code::Code, start::Plan};
+use crate::analysis::Checker;
+use crate::document::{Document, Source};
+use crate::input::MAX_BYTES;
+use crate::machine::launch::Stepping;
+use crate::machine::{Machine, Pause};
+use crate::rewrite::{self, AFTER, Comparison, Refusal, Selection, Side, Verdict, Verifier};
+
+enum Stage {
+    /// The input runs, for the passes that cure its findings.
+    Surveying(Selection, Box<(Machine, Checker)>),
+    Refused(Vec<Refusal>),
+    Ready(Box<Comparison>),
+}
+
+pub struct Rewriting {
+    stage: Stage,
+    /// Whether the output differs from the input.
+    pub changed: bool,
+    /// The left side runs on B0 and the right one on A0.
+    pub crosses_steppings: bool,
+    /// What changed, and what that costs in bytes and in registers.
+    pub summary: String,
+    pub costs: Vec<String>,
+    /// Where a second program starts.
+    other_entry: Option<u64>,
+    verifier: Option<Verifier>,
+}
+
+/// What a second program's source leaves open is as in the first.
+fn load_other(source: &Source, code: &Code) -> Result<Code, Error> {
+    let named = |error| Error::new(format!("{}: {error}", source.name));
+    let input = Code::open(source, MAX_BYTES).map_err(named)?;
+    let (program, targets) = (code.program(), input.targets());
+    let mut source = source.clone();
+    if source.target.is_none() && (targets.is_empty() || targets.contains(&program.target)) {
+        (source.target, source.wave) = (Some(program.target), Some(program.wave).filter(|_| targets.is_empty()));
+    }
+    let own_entry = code.choice.entry.clone().or(program.kernel_at(code.loaded.entry).map(|it| it.name.clone()));
+    let same_entry = Source { entry: source.entry.clone().or(own_entry), ..source.clone() };
+    let mut other = Code::load(input.clone(), &same_entry).or_else(|_| Code::guess(input, &source)).map_err(named)?;
+    other.check(&source.name)?;
+    if code.choice.entry.is_none() {
+        other.loaded.range = 0..u64::MAX;
+    }
+    Ok(other)
+}
+
+impl Rewriting {
+    /// `plan` is None if the launch is unusable. Passes then cure only what the code itself shows.
+    pub fn new(document: &Document, code: &Code, plan: Option<&Plan>) -> Result<Self, Error> {
+        code.check(&document.source.name)?;
+        let stage = Stage::Refused(Vec::new());
+        let mut this = Self {
+            stage,
+            changed: false,
+            crosses_steppings: false,
+            summary: String::new(),
+            costs: Vec::new(),
+            other_entry: None,
+            verifier: None,
+        };
+        if let Some(source) = &document.other {
+            let other = load_other(source, code)?;
+            let sides = [code, &other].map(|code| Side::new(code.program().clone(), code.loaded.range.clone()));
+            let comparison = Comparison::of_programs(sides);
+            (this.changed, this.other_entry) = (!comparison.changes.is_empty(), Some(other.loaded.entry));
+            this.show(comparison);
+            return Ok(this);
+        }
+        let selection = Selection::new(code.program().target, document.passes.as_deref()).map_err(Error::new)?;
+        this.crosses_steppings = selection.is_for_a0(code.program().target);
+        match plan.filter(|_| selection.needs_findings()).and_then(|plan| plan.start(document, code, 0).ok()) {
+            Some(machine) => {
+                let checker = Checker::new(&machine);
+                this.stage = Stage::Surveying(selection, Box::new((machine, checker)));
+            }
+            None => this.apply(code, &selection, None),
+        }
+        Ok(this)
+    }
+
+    fn apply(&mut self, code: &Code, selection: &Selection, checker: Option<&Checker>) {
+        let findings = checker.map(Checker::findings).unwrap_or_default();
+        match rewrite::rewrite(code.program(), selection, &findings) {
+            Ok(rewritten) => {
+                self.changed = rewritten.changed;
+                self.show(Comparison::of_rewrite(code.program().clone(), rewritten));
+            }
+            Err(refusals) => self.stage = Stage::Refused(refusals),
+        }
+    }
+
+    fn show(&mut self, comparison: Comparison) {
+        (self.summary, self.costs) = (wording::summary(&comparison), wording::costs(&comparison));
+        self.stage = Stage::Ready(Box::new(comparison));
+    }
+
+    /// Runs about `budget` instructions, and says whether there is more to do.
+    pub fn advance(&mut self, code: &Code, budget: u64) -> bool {
+        match (&mut self.stage, &mut self.verifier) {
+            (Stage::Surveying(_, run), _) => {
+                let (machine, checker) = &mut **run;
+                if machine.run(budget, &[], Some(checker)) == Pause::Finished {
+                    self.stop(code);
+                }
+            }
+            (Stage::Ready(comparison), Some(verifier)) => drop(verifier.advance(comparison, budget)),
+            _ => {}
+        }
+        self.work().is_some()
+    }
+
+    /// Gives up a verification, or goes on with what a survey has found so far.
+    pub fn stop(&mut self, code: &Code) {
+        self.verifier = None;
+        match std::mem::replace(&mut self.stage, Stage::Refused(Vec::new())) {
+            Stage::Surveying(selection, run) => self.apply(code, &selection, Some(&run.1)),
+            stage => self.stage = stage,
+        }
+    }
+
+    /// While there is more to do: about how many instructions have run.
+    pub fn work(&self) -> Option<u64> {
+        match (&self.stage, &self.verifier) {
+            (Stage::Surveying(_, run), _) => Some(run.0.instructions()),
+            (_, Some(verifier)) if verifier.verdict().is_none() => Some(verifier.work),
+            _ => None,
+        }
+    }
+
+    pub fn comparison(&self) -> Option<&Comparison> {
+        if let Stage::Ready(comparison) = &self.stage { Some(comparison) } else { None }
+    }
+
+    pub fn refusals(&self) -> &[Refusal] {
+        if let Stage::Refused(refusals) = &self.stage { refusals } else { &[] }
+    }
+
+    pub fn verdict(&self) -> Option<&Verdict> {
+        self.verifier.as_ref()?.verdict()
+    }
+
+    pub fn pair_mut(&mut self) -> Option<(&Comparison, &mut rewrite::Pair)> {
+        let Stage::Ready(comparison) = &self.stage else { return None };
+        Some((comparison, self.verifier.as_mut()?.pair_mut()?))
+    }
+
+    /// Starts a verification, which [`Rewriting::advance`] carries on.
+    pub fn verify(&mut self, document: &Document, code: &Code, plan: &Plan) -> Result<(), Error> {
+        let comparison = self.comparison().ok_or_else(|| Error::new("there is no output to verify"))?;
+        let (program, mut output) = (&comparison.sides[AFTER].program, code.clone());
+        let kernel = code.program().kernel_at(code.loaded.entry);
+        let moved = kernel.and_then(|kernel| program.kernels.iter().find(|other| other.name == kernel.name));
+        output.loaded.entry = self.other_entry.or(moved.map(|kernel| kernel.entry)).unwrap_or(code.loaded.entry);
+        output.loaded.program = program.clone();
+        let start = |code: &Code, stepping| {
+            let mut plan = plan.clone();
+            plan.launch.stepping = if self.crosses_steppings { stepping } else { plan.launch.stepping };
+            plan.start(document, code, 1)
+        };
+        self.verifier = Some(Verifier::new(comparison, [start(code, Stepping::B0)?, start(&output, Stepping::A0)?]));
+        Ok(())
+    }
+}
