@@ -43,7 +43,7 @@ s_endpgm
   await wavestep.expectAccessible();
 });
 
-test("the reference needs no kernel, knows old names, and survives a link", async ({ wavestep, page, freshProfile }) => {
+test("the reference needs no kernel, knows old names, and is shared", async ({ wavestep, page, freshProfile }) => {
   await wavestep.editor.fill("");
   const panel = await wavestep.tab("Instruction");
   await wavestep.button("Reference").click();

@@ -221,16 +221,16 @@ fn with_signs(mut reader: Reader, shape: &Shape, matrix: Matrix, instruction: &I
     reader
 }
 
-/// `cbsz` and `abid` broadcast one block of A to its neighbours, and `blgp` broadcasts or rotates the lanes of B. The sparse, f64 and
-/// `f8f6f4` forms use those fields for other things.
+/// `cbsz` and `abid` broadcast one block of A to its neighbours, and `blgp` broadcasts or rotates the lanes of B. The
+/// sparse, f64 and `f8f6f4` forms use those fields for other things.
 fn lane_sources(shape: &Shape, instruction: &Instruction) -> [Option<Vec<u8>>; 2] {
     if shape.is_sparse || shape.elements[0].bits() == 64 || instruction.name().ends_with("f8f6f4") {
         return [None, None];
     }
     let [cbsz, abid, blgp] = [Field::Cbsz, Field::Abid, Field::Blgp].map(|field| instruction.modifier(field) as u8);
     // The bits of a lane's number that say which block of its group of blocks it belongs to.
-    let in_group = ((1 << cbsz) - 1 & shape.blocks - 1) * shape.n;
-    let of_a = |lane: u8| (usize::from(lane) & !in_group | usize::from(abid) * shape.n & in_group) as u8;
+    let in_group = ((1 << cbsz).min(shape.blocks) - 1) * shape.n;
+    let of_a = |lane: u8| (usize::from(lane) & !in_group | (usize::from(abid) * shape.n) & in_group) as u8;
     let of_b = |lane: u8| match blgp {
         1 | 2 => lane % 32 + (blgp - 1) * 32,
         3 => (lane + 16) % 64,

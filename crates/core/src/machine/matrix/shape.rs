@@ -124,8 +124,7 @@ impl Shape {
     pub fn sentence(&self) -> String {
         let (&Self { m, n, k, blocks, .. }, [a, b, c, _]) = (self, self.element_names);
         let sparse = if self.is_sparse { "2:4 sparse " } else { "" };
-        let mut sentence =
-            format!("Multiplies a {sparse}{m}×{k} {a} matrix by a {k}×{n} {b} matrix, and adds a {m}×{n} {c} matrix");
+        let mut sentence = format!("Multiplies A, {m}×{k} {sparse}{a}, by B, {k}×{n} {b}, and adds C, {m}×{n} {c}");
         if blocks > 1 {
             sentence += &format!(", for each of {blocks} blocks");
         }

@@ -188,7 +188,8 @@ fn integer_sums_wrap_unless_clamped() {
 #[test]
 fn each_block_of_k_has_its_own_scale() {
     // In both, row 1 of A is doubled for the second 32 steps of k, and B is halved throughout.
-    let mfma = "v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[8:11], v[16:23], 0, v40, v41 op_sel:[1,0,0] op_sel_hi:[0,0,0] cbsz:4";
+    let mfma = "v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[8:11], v[16:23], 0, v40, v41 op_sel:[1,0,0] \
+                op_sel_hi:[0,0,0] cbsz:4";
     let wmma = "v_wmma_scale_f32_16x16x128_f8f6f4 v[0:7], v[8:15], v[16:31], 0, v40, v41 matrix_a_fmt:MATRIX_FMT_FP4 \
                 matrix_a_scale:MATRIX_SCALE_ROW1";
     for (target, text) in [("gfx950", mfma), ("gfx1250", wmma)] {

@@ -28,7 +28,8 @@ pub fn uniform_value(operand: &Operand, registers: &RegisterFile) -> u64 {
     }
 }
 
-/// Fills `out` with `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of them.
+/// Fills `out` with `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of
+/// them.
 #[inline(always)]
 pub fn read_slot<V>(
     out: &mut [V],

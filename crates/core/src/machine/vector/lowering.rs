@@ -6,7 +6,7 @@ use super::{
     dpp::Dpp,
     operand::{Destination, Part, Place, Source, Vector},
     operation::{Controls, Kind, Operation},
-    operations,
+    operations::{self, sentence},
     step::Step,
 };
 use crate::isa::{Extension, Family, Field, Format, Instruction, Isa, Operand, Role, Type, Value, scalar};
@@ -30,7 +30,6 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<Work> {
 }
 
 pub fn describe(instruction: &Instruction) -> Option<String> {
-    let sentence = |instruction: &Instruction| Some(operations::find(instruction)?.0.sentence);
     let name = instruction.name();
     Some(match &instruction.halves() {
         Some([x, y]) => format!("Two instructions at once. X: {} Y: {}", sentence(x)?, sentence(y)?),
@@ -38,7 +37,7 @@ pub fn describe(instruction: &Instruction) -> Option<String> {
         None if name.starts_with("v_pk_") => format!("{} It does so for each of two halves.", sentence(instruction)?),
         None if name.starts_with("v_s_") => format!("{} It works on one scalar.", sentence(instruction)?),
         None if writes_exec(name) => format!("{} The mask goes to EXEC.", sentence(instruction)?),
-        None => sentence(instruction)?.into(),
+        None => sentence(instruction)?,
     })
 }
 

@@ -2,8 +2,8 @@
 //!
 //! An [`operation`] is the arithmetic of one lane. [`lowering`] turns an instruction into one or two [`step`]s, each an
 //! operation with its [`operand`]s resolved: a packed or VOPD instruction is two. A step applies EXEC, DPP and the
-//! modifiers around its operation, which it runs lane by lane or, where it can, as a SIMD loop ([`kernel`], [`direct`]).
-//! The few instructions that do not fit this mould are in [`wave`], [`scaled`] and [`super::matrix`].
+//! modifiers around its operation, which it runs lane by lane or, where it can, as a SIMD loop ([`kernel`],
+//! [`direct`]). The few instructions that do not fit this mould are in [`wave`], [`scaled`] and [`super::matrix`].
 
 mod direct;
 mod dpp;

@@ -220,8 +220,8 @@ pub const fn uses_floats(sources: &[Kind], result: Kind) -> bool {
 /// ```
 ///
 /// An instance gives the type that `T` stands for, which loops are compiled for it (see [`Kernels`]), and its names.
-/// `hot<0b001>` also sets [`Arithmetic::UNIFORM`]. `e` is the [`Lane`]. The sources are those of the text, less any lane
-/// mask; if there are too few, the destination's old value comes next.
+/// `hot<0b001>` also sets [`Arithmetic::UNIFORM`]. `e` is the [`Lane`]. The sources are those of the text, less any
+/// lane mask; if there are too few, the destination's old value comes next.
 macro_rules! operations {
     ($(
         $sentence:literal

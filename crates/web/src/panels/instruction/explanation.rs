@@ -70,7 +70,7 @@ fn operands(values: Memo<Option<OperandValues>>, lane: Setting) -> AnyView {
 fn operand_table(OperandValues { operands, has_after, .. }: OperandValues) -> AnyView {
     let row = |OperandValue { name, reads, writes, before, after }| {
         let used = if reads && writes {
-            "read, written"
+            "both"
         } else if writes {
             "written"
         } else {

@@ -15,7 +15,9 @@ pub fn panel() -> AnyView {
     let shown = app.setting("instruction.show", "selected");
     let chip = move |id: &'static str, label: &'static str| {
         view! {
-            <button class="chip" aria-pressed=move || aria(shown.is(id)) on:click=move |_| shown.set(id)>{label}</button>
+            <button class="chip" aria-pressed=move || aria(shown.is(id)) on:click=move |_| shown.set(id)>
+                {label}
+            </button>
         }
     };
     let is_reference = Memo::new(move |_| shown.is("reference"));

@@ -63,7 +63,7 @@ pub fn panel() -> AnyView {
             />
             <span class="dim" role="status">{move || format!("{} found", grouped(total.get() as u64))}</span>
         </div>
-        <VirtualList scroller label="Instructions" total drawn row class:reference=true on:keydown=on_key />
+        <VirtualList scroller label="Reference" total drawn row class:reference=true on:keydown=on_key />
         {explanation(Signal::derive(subject))}
     }
     .into_any()

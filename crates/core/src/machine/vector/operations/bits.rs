@@ -112,7 +112,9 @@ operations! {
 
     "Applies the truth table `bitop3` to each bit of three sources."
     [u32 hot "bitop3_b32", u16 quick "bitop3_b16"]
-    (e, a: T, b: T, c: T) -> T { T::load(look_up_bits(e.controls.table, a.store() as u32, b.store() as u32, c.store() as u32).into()) }
+    (e, a: T, b: T, c: T) -> T {
+        T::load(look_up_bits(e.controls.table, a.store() as u32, b.store() as u32, c.store() as u32).into())
+    }
 
     "Applies the truth table `bitop3` to each bit of two sources and a zero."
     [u32 hot "bitop2_b32"]

@@ -18,6 +18,17 @@ pub fn relations(condition: &str) -> Option<u8> {
     CONDITIONS.iter().position(|&known| known == condition).map(|place| place as u8)
 }
 
+/// The sentence that says when a compare with these relations is true.
+pub fn describe_relations(relations: u8, of_floats: bool) -> String {
+    let words = ["is less", "is equal", "is greater", "either is a NaN"].into_iter().take(3 + usize::from(of_floats));
+    let cases: Vec<_> = (0..).zip(words).filter(|(bit, _)| relations >> bit & 1 == 1).map(|(_, word)| word).collect();
+    match cases.first() {
+        None => "It is never true.".into(),
+        Some(first) if first.starts_with("is") => format!("It is true if the first {}.", cases.join(", or ")),
+        Some(first) => format!("It is true if {first}."),
+    }
+}
+
 #[inline(always)]
 fn holds<T: PartialOrd>(relations: u8, a: T, b: T, can_be_unordered: bool) -> bool {
     let otherwise = if can_be_unordered { 8 } else { 4 };

@@ -84,5 +84,7 @@ operations! {
 
     "Finishes a division: gives the quotient its sign, and handles zeros, infinities and NaNs."
     [F32 quick "div_fixup_f32", F64 quick "div_fixup_f64", F16 plain "div_fixup_f16 div_fixup_legacy_f16"]
-    (e, quotient: T, denominator: T, numerator: T) -> T { fix_up(e, quotient, e.input(denominator), e.input(numerator)) }
+    (e, quotient: T, denominator: T, numerator: T) -> T {
+        fix_up(e, quotient, e.input(denominator), e.input(numerator))
+    }
 }

@@ -38,6 +38,15 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Operation>> = LazyLock::new(|| {
     all().flat_map(|operation| operation.names.split(' ').map(move |name| (name, operation))).collect()
 });
 
+/// What an instruction's operation does, with a compare's condition.
+pub fn sentence(instruction: &Instruction) -> Option<String> {
+    let (operation, table) = find(instruction)?;
+    if operation.result.bits > 0 || instruction.name().contains("_class_") {
+        return Some(operation.sentence.into());
+    }
+    Some(format!("{} {}", operation.sentence, compare::describe_relations(table, operation.sources[0].float.is_some())))
+}
+
 fn split_prefix(name: &str) -> Option<(&'static str, &str)> {
     ["v_pk_", "v_dual_", "v_s_", "v_"].into_iter().find_map(|prefix| Some((prefix, name.strip_prefix(prefix)?)))
 }

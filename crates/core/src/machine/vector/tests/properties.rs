@@ -110,6 +110,14 @@ fn all_but_a_few_instructions_have_a_meaning_and_a_sentence() {
 }
 
 #[test]
+fn the_sentence_of_a_compare_names_its_condition() {
+    let isa = super::isa("gfx900");
+    let sentence = |text| describe(isa, &super::parse(isa, text)).unwrap();
+    assert!(sentence("v_cmp_ngt_f32 vcc, v0, v1").ends_with("if the first is less, or is equal, or either is a NaN."));
+    assert!(sentence("v_cmpx_gt_u32 vcc, v0, v1").ends_with("if the first is greater. The mask goes to EXEC."));
+}
+
+#[test]
 fn fast_paths_agree_with_the_plain_one() {
     for_random_cases(|isa, instruction, mut fast| {
         let Some(op) = lower(isa, instruction, false) else { return };

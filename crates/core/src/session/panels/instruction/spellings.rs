@@ -43,17 +43,17 @@ pub fn names_of(instruction: &Instruction) -> Vec<String> {
 fn translate(instruction: &Instruction, names: &[String], isa: Isa) -> Option<(Instruction, bool)> {
     let original = text(instruction);
     let rest = original.strip_prefix(instruction.name())?;
-    let rest = match isa.wave().lanes() {
-        _ if isa.wave() == instruction.isa().wave() => rest.to_owned(),
+    let masked = match isa.wave().lanes() {
         32 => rest.replace("vcc", "vcc_lo"),
         _ => rest.replace("vcc_lo", "vcc"),
     };
     // Whether a mnemonic takes a suffix such as `_e64`, and a register one such as `.l`, depends on the target.
-    let bare = rest.find(' ').map_or("", |operands| &rest[operands..]).replace(".l", "");
+    let bare = |rest: &str| rest.find(' ').map_or("", |operands| &rest[operands..]).replace(".l", "");
+    let endings = [rest.to_owned(), masked.clone(), bare(rest), bare(&masked)];
     // A name can change its meaning: gfx8's `v_add_u32` has a carry, and gfx9's has none.
     let is_twin = |twin: &Instruction| vector::have_same_meaning(instruction, twin);
     let known = || names.iter().filter(|name| !isa.forms(name).is_empty());
-    let mut texts = known().flat_map(|name| [format!("{name}{rest}"), format!("{name}{bare}")]);
+    let mut texts = known().flat_map(|name| endings.iter().map(move |ending| format!("{name}{ending}")));
     let exact = texts.find_map(|text| parse_plain(isa, &text).ok().filter(is_twin));
     let example = || known().find_map(|name| isa.samples_of(name).next().filter(is_twin));
     exact.map(|twin| (twin, false)).or_else(|| Some((example()?, true)))
