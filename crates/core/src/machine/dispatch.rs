@@ -1,15 +1,16 @@
 //! The launch ABI: the registers that each wave starts with.
 
-use super::address::{self, ARGUMENTS, PACKET, PRIVATE_BASE, QUEUE, SCRATCH, SHARED_BASE};
+use super::address::{self, ARGUMENTS, PACKET, QUEUE, SCRATCH};
 use super::barrier::Membership;
+use super::float::Exceptions;
 use super::grid::Grid;
 use super::hardware::Hardware;
 use super::memory::Memory;
-use super::registers::RegisterFile;
+use super::registers::{RegisterFile, Row};
 use super::wave::{Wave, WaveState, Workgroup};
 use crate::isa::layout::descriptor::{Descriptor as BufferDescriptor, Field, Preset};
 use crate::isa::layout::hardware as layout;
-use crate::isa::{Family, File, Isa, Registers, Special, scalar};
+use crate::isa::{Family, File, Isa, Registers, scalar};
 use crate::object::Descriptor;
 use crate::object::descriptor::*;
 
@@ -51,6 +52,7 @@ pub struct Dispatch {
     /// The scalar registers that are the same in every wave.
     scalars: [u32; scalar::COUNT],
     mode: u32,
+    first_instruction: u64,
     hardware: Hardware,
     /// The SGPRs of the workgroup id in x, y and z, the workgroup info and the scratch offset, where enabled.
     system: [Option<usize>; 5],
@@ -125,6 +127,13 @@ impl Settings {
         (0..axes).map(|axis| register(&|id| id[axis])).collect()
     }
 
+    fn first_instruction(&self) -> u64 {
+        let Settings { descriptor, isa, entry, .. } = *self;
+        let skips = descriptor.has(KERNARG_PRELOAD_LENGTH) && isa.family() != Family::Gfx1250;
+        entry + if skips { PRELOAD_PROLOGUE } else { 0 }
+    }
+
+    #[inline]
     pub fn wave_scratch_bytes(&self) -> u64 {
         u64::from(self.scratch_bytes) * self.isa.wave().lanes() as u64
     }
@@ -157,17 +166,12 @@ impl Dispatch {
             max_resident: settings.max_resident(waves_per_workgroup),
             scalars,
             mode: settings.mode(),
+            first_instruction: settings.first_instruction(),
             hardware: Hardware::at_launch(&settings),
             system: settings.system_sgprs(),
             full_ids: settings.work_item_ids(settings.grid.workgroup),
             settings,
         }
-    }
-
-    fn first_instruction(&self) -> u64 {
-        let Settings { descriptor, isa, entry, .. } = self.settings;
-        let skips = descriptor.has(KERNARG_PRELOAD_LENGTH) && isa.family() != Family::Gfx1250;
-        entry + if skips { PRELOAD_PROLOGUE } else { 0 }
     }
 
     pub fn map_scratch(&self, slot: u32, memory: &mut Memory) {
@@ -206,17 +210,14 @@ impl Dispatch {
     }
 
     fn reset(&self, wave: &mut Wave, scratch: u64) {
-        (wave.pc, wave.scratch, wave.trap, wave.started) = (self.first_instruction(), scratch, None, false);
+        (wave.pc, wave.scratch, wave.trap, wave.started) = (self.first_instruction, scratch, None, false);
         (wave.hardware, wave.barriers, wave.life) = (self.hardware, Membership::default(), WaveState::Running);
         let registers = &mut wave.registers;
-        registers.reset();
-        (registers.scalar, registers.mode.bits) = (self.scalars, self.mode);
-        registers.set_special(Special::SharedBase, SHARED_BASE);
-        registers.set_special(Special::SharedLimit, SHARED_BASE | u64::from(u32::MAX));
-        registers.set_special(Special::PrivateBase, PRIVATE_BASE);
-        registers.set_special(Special::PrivateLimit, PRIVATE_BASE | u64::from(u32::MAX));
-        registers.set_special(Special::FlatScratchBaseLo, PRIVATE_BASE);
-        registers.set_special(Special::FlatScratchBaseHi, PRIVATE_BASE >> 32);
+        for file in [File::Vector, File::Accumulator] {
+            registers.rows_mut(file, 0, registers.allocated(file)).fill(Row::ZERO);
+        }
+        registers.scalar.copy_from_slice(&self.scalars);
+        (registers.mode.bits, registers.exceptions, registers.privileged) = (self.mode, Exceptions::empty(), false);
         let family = registers.family();
         if self.settings.bare || has_architected_scratch(family) {
             let old = [self.settings.scratch_bytes, ((scratch - SCRATCH) >> 8) as u32];
@@ -231,8 +232,9 @@ impl Dispatch {
         let scalars = &mut wave.registers.scalar;
         // From gfx11 on, the info also has the wave's number.
         let info = u32::from(number == 0) << 31 | if family >= Family::Gfx11 { number << 20 } else { 0 } | count;
-        for (place, value) in self.system.into_iter().zip([x, y, z, info, (wave.scratch - SCRATCH) as u32]) {
-            if let Some(place) = place {
+        let values = [x, y, z, info, (wave.scratch - SCRATCH) as u32];
+        for (place, &value) in self.system.iter().zip(&values) {
+            if let &Some(place) = place {
                 scalars[place] = value;
             }
         }

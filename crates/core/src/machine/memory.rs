@@ -1,5 +1,6 @@
 //! Global memory: named regions of copy-on-write pages, with nothing mapped between them.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::launch::ElementType;
@@ -63,6 +64,7 @@ impl Region {
         }
     }
 
+    #[inline]
     pub fn end(&self) -> u64 {
         self.address + self.size
     }
@@ -136,6 +138,7 @@ pub struct Memory {
 }
 
 impl Memory {
+    #[inline]
     pub fn regions(&self) -> &[Region] {
         &self.regions
     }
@@ -163,6 +166,21 @@ impl Memory {
     #[inline]
     pub fn region_at(&self, address: u64) -> Option<&Region> {
         self.regions.get(self.candidate(address)).filter(|region| region.contains(address))
+    }
+
+    /// The index of the region at `address`. An instruction mostly stays in one, which `hint` remembers.
+    #[inline(always)]
+    pub fn find(&self, address: u64, hint: &Cell<usize>) -> Option<usize> {
+        if self.regions.get(hint.get()).is_none_or(|region| !region.contains(address)) {
+            self.region_at(address)?;
+            hint.set(self.candidate(address));
+        }
+        Some(hint.get())
+    }
+
+    #[inline(always)]
+    pub fn region_mut(&mut self, index: usize) -> &mut Region {
+        &mut self.regions[index]
     }
 
     /// The region that starts at or before `address`, however short it is.

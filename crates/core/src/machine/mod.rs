@@ -26,6 +26,7 @@ mod scalar;
 mod schedule;
 mod setup;
 mod status;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod trap;
@@ -49,7 +50,7 @@ pub use wave::{Wave, WaveState};
 
 use crate::isa::Isa;
 use crate::object::Program;
-use run::{Breakpoints, Core};
+use run::Core;
 use schedule::{Schedule, Seat, TURN};
 
 /// The version of the schedule, the address layout, the `random` generator and the state hash. A recorded run replays
@@ -115,7 +116,7 @@ impl Machine {
     /// sorted `breakpoints`, even the first: step off one with a run of 1 without them.
     pub fn run(&mut self, budget: u64, breakpoints: &[u64], mut observer: Option<&mut (dyn Observer + '_)>) -> Pause {
         let until = self.journal.instructions.saturating_add(budget).min(self.plan.max_instructions);
-        let (breakpoints, mut effects) = (Breakpoints::new(breakpoints), Effects::default());
+        let mut effects = Effects::default();
         while let Some(seat) = self.schedule.current.filter(|_| !self.is_stopped()) {
             if self.journal.instructions == until {
                 return Pause::Budget;
@@ -137,7 +138,7 @@ impl Machine {
         let can_run = !self.is_stopped() && self.wave_state(id).is_some_and(WaveState::can_run);
         let Some(seat) = can_run.then(|| self.make_resident(id).ok()).flatten() else { return Pause::Finished };
         let until = self.journal.instructions + 1;
-        let step = |core: &mut Core<'_>| core.run(until, Breakpoints::new(&[]), observer);
+        let step = |core: &mut Core<'_>| core.run(until, &[], observer);
         self.with_core(seat, &mut Effects::default(), step).unwrap_or(Pause::Budget)
     }
 

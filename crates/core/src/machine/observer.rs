@@ -1,6 +1,6 @@
 //! The hook by which checks, coverage and who-wrote watch a run. A run without an observer pays nothing for it.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::Wave;
 use crate::isa::layout::buffer::LaneCheck;
@@ -8,7 +8,7 @@ use crate::isa::{Instruction, Registers};
 
 /// Watches a run. It cannot change one: results are the same with and without it.
 pub trait Observer {
-    /// Waves that are not watched run at full speed, unseen.
+    /// Waves that are not watched run at full speed, and are seen only by [`Self::passed`] unless they single-step.
     fn watches_wave(&self, _id: u64) -> bool {
         true
     }
@@ -17,6 +17,9 @@ pub trait Observer {
     fn watches_memory(&self) -> bool {
         true
     }
+
+    /// A wave that is not watched has run each instruction at these addresses once.
+    fn passed(&mut self, _code: Range<u64>) {}
 
     /// A wave is about to run its first instruction.
     fn wave_started(&mut self, _wave: &Wave) {}

@@ -1,4 +1,4 @@
-//! Runs one wave for a while: the dispatch loop, and the slower path around it that observers and single steps take.
+//! Runs one wave for a while: a block at a time, or an instruction at a time for observers and single steps.
 
 use std::rc::Rc;
 
@@ -9,39 +9,10 @@ use super::memory::Memory;
 use super::observer::{Effects, Observer, Step};
 use super::op::{self, Op};
 use super::status::{Cause, Event, EventKind, Pause};
+use super::stretch::{Exit, Stretch};
 use super::wave::{Wave, Workgroup};
 use super::{Journal, Plan};
 use crate::isa::Format;
-
-/// Sorted addresses, with a filter that rules out most others at once.
-#[derive(Clone, Copy)]
-pub struct Breakpoints<'a> {
-    addresses: &'a [u64],
-    filter: u64,
-}
-
-impl<'a> Breakpoints<'a> {
-    pub fn new(addresses: &'a [u64]) -> Self {
-        Self { addresses, filter: addresses.iter().fold(0, |filter, address| filter | 1 << (address / 4 % 64)) }
-    }
-
-    #[inline]
-    fn has(&self, pc: u64) -> bool {
-        self.filter >> (pc / 4 % 64) & 1 != 0 && self.addresses.binary_search(&pc).is_ok()
-    }
-}
-
-/// Why the dispatch loop stopped at an instruction.
-enum Exit {
-    /// Nothing is left to do for it: the budget or the block ran out.
-    Quiet,
-    Jump(u64),
-    Breakpoint,
-    /// It needs more than the loop has at hand, and has not run yet.
-    Deferred,
-    Memory(Outcome),
-    Arithmetic(Exceptions),
-}
 
 /// One wave, with all that its instructions can reach.
 pub struct Core<'a> {
@@ -67,19 +38,19 @@ impl Core<'_> {
     pub fn run(
         &mut self,
         until: u64,
-        breakpoints: Breakpoints<'_>,
-        observer: Option<&mut (dyn Observer + '_)>,
+        breakpoints: &[u64],
+        mut observer: Option<&mut (dyn Observer + '_)>,
     ) -> Option<Pause> {
         let id = self.wave().id;
-        let mut observer = observer.filter(|observer| observer.watches_wave(id));
+        let is_watched = observer.as_ref().is_some_and(|observer| observer.watches_wave(id));
         while self.journal.instructions < until && self.wave().state().can_run() && !self.sleeps {
             let wave = &mut self.group.waves[self.seat];
             let (pc, careful) = (wave.pc, wave.traps_after_each_instruction() || wave.skips_vector_instructions());
             let pause = match self.plan.code.locate(pc) {
-                Some((block, index)) if observer.is_none() && !careful => {
-                    self.run_block(&block, index, until, breakpoints, false)
+                Some((block, index)) if !is_watched && !careful => {
+                    self.run_block(&block, index, until, breakpoints, false, observer.as_deref_mut())
                 }
-                _ if breakpoints.has(pc) => Some(Pause::Breakpoint { wave: id }),
+                _ if breakpoints.binary_search(&pc).is_ok() => Some(Pause::Breakpoint { wave: id }),
                 Some((block, index)) => self.run_one(&block, index, observer.as_deref_mut()),
                 None => {
                     self.trap(Cause::MemoryViolation { address: pc, lane: None }, pc);
@@ -94,6 +65,7 @@ impl Core<'_> {
         None
     }
 
+    #[inline(never)]
     fn run_one(&mut self, block: &Block, index: usize, observer: Option<&mut (dyn Observer + '_)>) -> Option<Pause> {
         let (count, pc, wave) = (self.journal.instructions, block.addresses[index], &self.group.waves[self.seat]);
         let mut watcher =
@@ -113,7 +85,7 @@ impl Core<'_> {
             self.journal.instructions += 1;
             self.go_on(block.addresses[index + 1]);
         } else {
-            pause = self.run_block(block, index, count + 1, Breakpoints::new(&[]), traces);
+            pause = self.run_block(block, index, count + 1, &[], traces, None);
         }
         if steps && pause.is_none() && !self.effects.trapped && self.wave().life.can_run() {
             let next = self.wave().pc;
@@ -127,62 +99,31 @@ impl Core<'_> {
         pause.or(flow.filter(|flow| flow.is_break()).map(|_| Pause::Observer { wave: wave.id }))
     }
 
-    /// With `traces`, memory instructions list their accesses.
-    #[inline(never)]
+    /// With `traces`, memory instructions list their accesses. `passer` hears which stretches of the block ran.
+    #[inline(always)]
     fn run_block(
         &mut self,
         block: &Block,
-        mut index: usize,
+        index: usize,
         until: u64,
-        breakpoints: Breakpoints<'_>,
+        breakpoints: &[u64],
         traces: bool,
+        passer: Option<&mut (dyn Observer + '_)>,
     ) -> Option<Pause> {
         let Workgroup { waves, lds, .. } = &mut *self.group;
         let settings = &self.plan.dispatch.settings;
         let trace = traces.then_some(&mut *self.effects);
         let mut accessor = Accessor { wave: &mut waves[self.seat], lds, memory: self.memory, settings, trace };
-        let mut left = until - self.journal.instructions;
-        let exit = loop {
-            let Some(op) = block.ops.get(index).filter(|_| left > 0) else { break Exit::Quiet };
-            if breakpoints.filter != 0 && breakpoints.has(block.addresses[index]) {
-                break Exit::Breakpoint;
-            }
-            let registers = &mut accessor.wave.registers;
-            match op {
-                Op::Nothing => {}
-                Op::Scalar(op) => op.execute(registers),
-                Op::Vector(op) => {
-                    let raised = op.execute(registers);
-                    if !raised.is_empty() {
-                        break Exit::Arithmetic(raised);
-                    }
-                }
-                Op::Branch(branch) if branch.is_taken(registers) => {
-                    let Some(target) = branch.index else { break Exit::Jump(branch.target) };
-                    (index, left) = (target, left - 1);
-                    continue;
-                }
-                Op::Branch(_) => {}
-                Op::Memory(op) => match accessor.execute(op) {
-                    Outcome::Done => {}
-                    outcome => break Exit::Memory(outcome),
-                },
-                Op::LdsDirect(op) => {
-                    accessor.fetch_lds_direct();
-                    break Exit::Arithmetic(op.execute(&mut accessor.wave.registers));
-                }
-                Op::System(_) | Op::Illegal | Op::Unsupported => break Exit::Deferred,
-            }
-            (index, left) = (index + 1, left - 1);
-        };
+        let Stretch { index, count, exit } =
+            block.run(index, until - self.journal.instructions, breakpoints, &mut accessor, passer);
         accessor.wave.pc = block.addresses[index];
-        accessor.wave.started |= until - left > self.journal.instructions;
-        self.journal.instructions = until - left;
+        accessor.wave.started |= count > 0;
+        self.journal.instructions += count;
         self.finish(exit, block, index)
     }
 
     /// Completes the instruction that the dispatch loop stopped at.
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, exit: Exit, block: &Block, index: usize) -> Option<Pause> {
         let (id, pc) = (self.wave().id, block.addresses[index]);
         let next = block.addresses.get(index + 1).copied().unwrap_or(pc);
@@ -192,14 +133,13 @@ impl Core<'_> {
                 return None;
             }
             Exit::Breakpoint => return Some(Pause::Breakpoint { wave: id }),
-            Exit::Jump(target) => self.go_on(target),
             Exit::Deferred => match &block.ops[index] {
                 Op::System(op) => op.execute(self, next),
-                Op::Illegal => self.trap(Cause::IllegalInstruction, pc),
-                _ => {
+                Op::Unsupported => {
                     self.journal.unsupported = Some((id, pc));
                     return Some(Pause::Finished);
                 }
+                _ => self.trap(Cause::IllegalInstruction, pc),
             },
             Exit::Memory(Outcome::Fault { address, lane }) => self.trap(Cause::MemoryViolation { address, lane }, pc),
             Exit::Memory(outcome) => {
@@ -208,6 +148,7 @@ impl Core<'_> {
                 }
                 self.go_on(next);
             }
+            Exit::Jump(target) => self.go_on(target),
             Exit::Arithmetic(raised) => self.raise(raised, next),
         }
         self.wave().started = true;

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::address::{PRIVATE_BASE, SHARED_BASE};
 use super::barrier::{Barriers, Membership};
 use super::hardware::Hardware;
 use super::registers::RegisterFile;
 use super::trap::TrapRecord;
-use crate::isa::{File, Isa};
+use crate::isa::{File, Isa, Special};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,11 +50,22 @@ pub struct Wave {
 
 impl Wave {
     pub(super) fn new(isa: Isa) -> Self {
+        let mut registers = RegisterFile::new(isa);
+        for (special, value) in [
+            (Special::SharedBase, SHARED_BASE),
+            (Special::SharedLimit, SHARED_BASE | u64::from(u32::MAX)),
+            (Special::PrivateBase, PRIVATE_BASE),
+            (Special::PrivateLimit, PRIVATE_BASE | u64::from(u32::MAX)),
+            (Special::FlatScratchBaseLo, PRIVATE_BASE),
+            (Special::FlatScratchBaseHi, PRIVATE_BASE >> 32),
+        ] {
+            registers.set_special(special, value);
+        }
         Self {
             id: 0,
             workgroup: 0,
             pc: 0,
-            registers: RegisterFile::new(isa),
+            registers,
             trap: None,
             hardware: Hardware::default(),
             barriers: Membership::default(),

@@ -5,6 +5,7 @@
 
 mod action;
 mod atomic;
+mod batch;
 mod exchange;
 mod fast;
 mod format;
@@ -15,10 +16,12 @@ mod transfer;
 pub use place::interleave;
 
 use super::dispatch::Settings;
+use super::float::Exceptions;
 use super::memory::Memory;
 use super::observer::Effects;
 use super::registers::RegisterFile;
 use super::scalar::Source;
+use super::vector::VectorOp;
 use super::wave::Wave;
 use crate::isa::layout::buffer::Form;
 use crate::isa::{Family, Field, File, Format, Instruction, Isa, Operand, Registers, Role, Special, Value, scalar};
@@ -27,7 +30,7 @@ use smem::ScalarAccess;
 
 #[derive(Debug)]
 pub enum MemoryOp {
-    Scalar(ScalarAccess),
+    Scalar(Box<ScalarAccess>),
     Vector(Box<VectorAccess>),
 }
 
@@ -53,7 +56,7 @@ pub struct Accessor<'a> {
 }
 
 impl Accessor<'_> {
-    #[inline]
+    #[inline(never)]
     pub fn execute(&mut self, op: &MemoryOp) -> Outcome {
         match op {
             MemoryOp::Scalar(op) => self.scalar(op),
@@ -68,13 +71,15 @@ impl Accessor<'_> {
         self.wave.registers.scalar[usize::from(scalar::M0)]
     }
 
-    /// Readies the value of the source `lds_direct`. M0 has its address, and its type from bit 16.
-    pub fn fetch_lds_direct(&mut self) {
+    /// Runs an instruction with the source `lds_direct`. M0 has its address, and its type from bit 16.
+    #[cold]
+    pub fn with_lds_direct(&mut self, op: &VectorOp) -> Exceptions {
         let (address, kind) = (self.m0() & 0xffff, self.m0() >> 16 & 7);
         let element =
             action::Element { bytes: 1 << (kind & 3).min(2), signed: kind & 4 != 0, part: action::Part::Whole };
         let bits = self.read(self.in_lds(address, element.bytes), element.bytes, None, None);
         self.wave.registers.set_special(Special::LdsDirect, element.load(0, bits as u32).into());
+        op.execute(&mut self.wave.registers)
     }
 }
 
@@ -88,10 +93,10 @@ struct Vector {
 }
 
 impl Vector {
-    fn new(operand: Operand) -> Option<Self> {
+    fn new(operand: Operand, family: Family) -> Option<Self> {
         let Registers { file, first, count } =
             operand.registers().filter(|registers| registers.file != File::Scalar)?;
-        Some(Self { file, first, count, msb_slot: operand.msb_slot })
+        Some(Self { file, first, count, msb_slot: operand.msb_slot.filter(|_| family == Family::Gfx1250) })
     }
 
     /// The real number of its register `index`.
@@ -109,6 +114,7 @@ impl Vector {
         registers.lanes(self.file, self.number(registers, index))
     }
 
+    #[inline(always)]
     fn lanes_mut(self, registers: &mut RegisterFile, index: usize) -> &mut [u32] {
         registers.lanes_mut(self.file, self.number(registers, index))
     }
@@ -194,9 +200,9 @@ fn has_sram_ecc(isa: Isa) -> bool {
 pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<MemoryOp> {
     let action = action::parse(instruction)?;
     if instruction.format() == Format::Smem {
-        return ScalarAccess::new(instruction, action).map(MemoryOp::Scalar);
+        return ScalarAccess::new(instruction, action).map(|access| MemoryOp::Scalar(Box::new(access)));
     }
-    let vector = |role| instruction.operand(role).and_then(Vector::new);
+    let vector = |role| instruction.operand(role).and_then(|operand| Vector::new(operand, isa.family()));
     let scalar =
         |role| instruction.operand(role).filter(|it| it.value != Value::Special(Special::Null)).map(Source::new);
     let (address, name) = (address(isa, instruction, &action, a0)?, instruction.name());
@@ -225,7 +231,26 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<MemoryOp> 
         access.offset = 0;
     }
     access.quick = fast::Layout::new(&access);
-    Some(MemoryOp::Vector(Box::new(access)))
+    access.has_operands().then(|| MemoryOp::Vector(Box::new(access)))
+}
+
+impl VectorAccess {
+    /// Whether it has the registers that its action moves.
+    fn has_operands(&self) -> bool {
+        let (destination, data) = (self.destination.is_some(), self.data[0].is_some());
+        match self.action {
+            Action::WithinLds(_) => self.vector_address.is_some(),
+            Action::ToLds { by_lane, .. } | Action::FromLds { by_lane, .. } => !by_lane || destination || data,
+            Action::Count { .. } => destination,
+            action => {
+                if action.writes_memory() {
+                    data
+                } else {
+                    destination
+                }
+            }
+        }
+    }
 }
 
 pub fn describe(instruction: &Instruction) -> Option<String> {

@@ -1,5 +1,7 @@
 //! Scalar loads, stores and atomics.
 
+use std::cell::Cell;
+
 use super::action::Action;
 use super::place::{Piece, Pieces, Place};
 use super::{Accessor, Outcome, returns_in_place};
@@ -23,6 +25,7 @@ pub struct ScalarAccess {
     /// `None` for a load into `null`.
     data: Option<Registers>,
     returns: bool,
+    region: Cell<usize>,
 }
 
 impl ScalarAccess {
@@ -41,12 +44,13 @@ impl ScalarAccess {
             offset: instruction.offset(),
             data: instruction.operand(Role::Data).or(instruction.operand(Role::Dst))?.registers(),
             returns: returns_in_place(instruction),
+            region: Cell::default(),
         })
     }
 }
 
 impl Accessor<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar(&mut self, op: &ScalarAccess) -> Outcome {
         let registers = &self.wave.registers;
         let offset = (op.scalar_offset.read(registers) * u64::from(op.scale)).wrapping_add_signed(op.offset);
@@ -59,20 +63,23 @@ impl Accessor<'_> {
     }
 
     /// The common case: an unwatched load of dwords from one page into ordinary SGPRs.
-    #[inline]
+    #[inline(always)]
     fn load_dwords(&mut self, op: &ScalarAccess, address: u64) -> Option<()> {
         let plain = matches!(op.action, Action::Load(element) if element.bytes >= 4)
             && !op.through_descriptor
             && self.trace.is_none();
         let data = op.data.filter(|data| plain && data.first + data.count <= scalar::TTMP0)?;
-        let (region, size) = (self.memory.region_at(address)?, 4 * usize::from(data.count));
+        let (region, size) =
+            (&self.memory.regions()[self.memory.find(address, &op.region)?], 4 * usize::from(data.count));
         let offset = (address - region.address) as usize;
         let fits = address + size as u64 <= region.end() && region.kind != RegionKind::Scratch;
         let bytes = region.page(offset / PAGE_SIZE).get(offset % PAGE_SIZE..)?.get(..size).filter(|_| fits)?;
         let registers = &mut self.wave.registers.scalar[usize::from(data.first)..];
-        match bytes.as_chunks().0 {
-            [only] => registers[0] = u32::from_le_bytes(*only),
-            words => bytemuck::cast_slice_mut(&mut registers[..words.len()]).copy_from_slice(bytes),
+        match size {
+            4 => registers[0] = bytemuck::pod_read_unaligned(bytes),
+            8 => *registers.first_chunk_mut::<2>()? = bytemuck::pod_read_unaligned(bytes),
+            16 => *registers.first_chunk_mut::<4>()? = bytemuck::pod_read_unaligned(bytes),
+            _ => bytemuck::cast_slice_mut(&mut registers[..size / 4]).copy_from_slice(bytes),
         }
         Some(())
     }

@@ -90,7 +90,7 @@ impl Accessor<'_> {
         if op.action.writes_memory() { self.after_writing(&located.places) } else { Outcome::Done }
     }
 
-    /// `None` if the instruction lacks an operand that its action needs, which the tables rule out.
+    /// `None` if the instruction lacks an operand that its action needs, which lowering rules out.
     fn act(&mut self, op: &VectorAccess, located: &Located) -> Option<()> {
         match op.action {
             Action::Load(element) => self.load(op, element, located, &|piece| piece),
@@ -320,6 +320,7 @@ impl Accessor<'_> {
     }
 }
 
+/// For the actions that cannot fault. As in `act`, lowering has made sure of their operands.
 fn done(_: Option<()>) -> Outcome {
     Outcome::Done
 }

@@ -14,17 +14,34 @@ pub struct ScalarOp {
     operands: Operands,
     /// The width of its widest operand.
     bits: u8,
+    is_plain: bool,
 }
 
 impl ScalarOp {
     pub(super) fn new(function: Function, instruction: &Instruction) -> Self {
-        let wide = instruction.operands().any(|operand| operand.dwords > 1);
-        Self { function, operands: Operands::new(instruction), bits: if wide { 64 } else { 32 } }
+        let (wide, operands) = (instruction.operands().any(|operand| operand.dwords > 1), Operands::new(instruction));
+        Self { function, operands, bits: if wide { 64 } else { 32 }, is_plain: operands.are_plain() }
     }
 
     #[inline(always)]
     pub fn execute(&self, registers: &mut RegisterFile) {
-        let (a, b) = (self.operands.sources[0].read(registers), self.operands.sources[1].read(registers));
+        if !self.is_plain {
+            return self.execute_unusual(registers);
+        }
+        let Operands { sources: [a, b, _], destination: (first, count) } = &self.operands;
+        let (a, b) = (a.plain.read(registers), b.plain.read(registers));
+        let result = (self.function)(&mut Alu { op: self, registers }, a, b);
+        if *count > 0 {
+            registers.scalar[usize::from(*first)] = result as u32;
+        }
+        if *count > 1 {
+            registers.scalar[usize::from(*first) + 1] = (result >> 32) as u32;
+        }
+    }
+
+    #[inline(never)]
+    fn execute_unusual(&self, registers: &mut RegisterFile) {
+        let [a, b] = [0, 1].map(|index| self.operands.sources[index].read(registers));
         let result = (self.function)(&mut Alu { op: self, registers }, a, b);
         self.operands.write(registers, result);
     }

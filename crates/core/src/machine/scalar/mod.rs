@@ -16,7 +16,7 @@ pub use system::SystemOp;
 use super::op::Op;
 use super::registers::RegisterFile;
 use crate::isa::{Instruction, scalar};
-use operands::Operands;
+use operands::{Operands, Plain};
 
 /// An operation: its names on all generations, the sentence that says what it does, and the doing. A name that lacks a
 /// type, such as `s_and`, stands for each type that no other row claims.
@@ -31,41 +31,38 @@ enum Meaning {
     System(system::Function),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Condition {
-    Always,
-    Scc(bool),
-    VccIsZero(bool),
-    ExecIsZero(bool),
-}
+/// The register that decides a branch, if any, and whether it is taken when that is 0.
+type Condition = (Option<u16>, bool);
 
 const BRANCHES: &[Row<Condition>] = &[
-    ("s_branch", "Jumps to the label.", Condition::Always),
-    ("s_cbranch_scc0", "Jumps to the label if SCC is 0.", Condition::Scc(false)),
-    ("s_cbranch_scc1", "Jumps to the label if SCC is 1.", Condition::Scc(true)),
-    ("s_cbranch_vccz", "Jumps to the label if no bit of VCC is set.", Condition::VccIsZero(true)),
-    ("s_cbranch_vccnz", "Jumps to the label if any bit of VCC is set.", Condition::VccIsZero(false)),
-    ("s_cbranch_execz", "Jumps to the label if no lane is active.", Condition::ExecIsZero(true)),
-    ("s_cbranch_execnz", "Jumps to the label if any lane is active.", Condition::ExecIsZero(false)),
+    ("s_branch", "Jumps to the label.", (None, true)),
+    ("s_cbranch_scc0", "Jumps to the label if SCC is 0.", (Some(scalar::SCC), true)),
+    ("s_cbranch_scc1", "Jumps to the label if SCC is 1.", (Some(scalar::SCC), false)),
+    ("s_cbranch_vccz", "Jumps to the label if no bit of VCC is set.", (Some(scalar::VCC), true)),
+    ("s_cbranch_vccnz", "Jumps to the label if any bit of VCC is set.", (Some(scalar::VCC), false)),
+    ("s_cbranch_execz", "Jumps to the label if no lane is active.", (Some(scalar::EXEC), true)),
+    ("s_cbranch_execnz", "Jumps to the label if any lane is active.", (Some(scalar::EXEC), false)),
 ];
 
 #[derive(Debug)]
 pub struct Branch {
-    condition: Condition,
+    tested: Plain,
+    if_zero: bool,
     pub target: u64,
     /// The target's place in the same block, if it has one.
     pub index: Option<usize>,
 }
 
 impl Branch {
+    fn new((register, if_zero): Condition, instruction: &Instruction, target: u64) -> Self {
+        let wide = register != Some(scalar::SCC) && instruction.isa().wave().lanes() == 64;
+        let tested = register.map_or(Plain::default(), |first| Plain::registers(first as u8, wide));
+        Self { tested, if_zero, target, index: None }
+    }
+
     #[inline(always)]
     pub fn is_taken(&self, registers: &RegisterFile) -> bool {
-        match self.condition {
-            Condition::Always => true,
-            Condition::Scc(set) => (registers.scalar[usize::from(scalar::SCC)] != 0) == set,
-            Condition::VccIsZero(zero) => (registers.vcc() == 0) == zero,
-            Condition::ExecIsZero(zero) => (registers.exec() == 0) == zero,
-        }
+        (self.tested.read(registers) == 0) == self.if_zero
     }
 }
 
@@ -98,7 +95,7 @@ pub fn lower(instruction: &Instruction, pc: u64) -> Option<Op> {
         Meaning::Nothing => Op::Nothing,
         Meaning::Alu(function) => Op::Scalar(ScalarOp::new(function, instruction)),
         Meaning::Float(function) => Op::System(SystemOp::float(function, instruction)),
-        Meaning::Branch(condition) => Op::Branch(Branch { condition, target, index: None }),
+        Meaning::Branch(condition) => Op::Branch(Branch::new(condition, instruction, target)),
         Meaning::System(function) => Op::System(SystemOp::new(function, instruction, target)),
     })
 }

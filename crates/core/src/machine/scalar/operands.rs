@@ -3,20 +3,44 @@
 use crate::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
 use crate::machine::registers::RegisterFile;
 
+/// A constant, a register or a pair, in a form that is read without a branch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Plain {
+    /// Two loads, since one of 64 bits would stall after two stores of 32.
+    halves: [u8; 2],
+    mask: u64,
+    constant: u64,
+}
+
+impl Plain {
+    pub fn registers(first: u8, wide: bool) -> Self {
+        Self {
+            halves: [first, first + u8::from(wide)],
+            mask: if wide { u64::MAX } else { u32::MAX.into() },
+            constant: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&self, registers: &RegisterFile) -> u64 {
+        let half = |which: usize| u64::from(registers.scalar[usize::from(self.halves[which])]);
+        (half(0) | half(1) << 32) & self.mask | self.constant
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    Constant(u64),
-    Word(u8),
-    Pair(u8),
+enum Kind {
+    Plain,
     /// Registers whose value depends on privilege.
-    Ttmp {
-        first: u8,
-        wide: bool,
-    },
-    Special {
-        special: Special,
-        wide: bool,
-    },
+    Ttmp,
+    Special(Special),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// Of an unusual source, only the mask and a ttmp's number count.
+    pub plain: Plain,
+    kind: Kind,
 }
 
 fn is_ttmp(first: u16) -> bool {
@@ -24,45 +48,34 @@ fn is_ttmp(first: u16) -> bool {
 }
 
 impl Source {
-    pub const ZERO: Self = Self::Constant(0);
+    pub const ZERO: Self = Self::constant(0);
+
+    const fn constant(constant: u64) -> Self {
+        Self { plain: Plain { halves: [0; 2], mask: 0, constant }, kind: Kind::Plain }
+    }
 
     /// Of an operand wider than two registers, the first two.
     pub fn new(operand: Operand) -> Self {
-        let wide = operand.dwords > 1;
-        match operand.value {
-            Value::Registers(it) if is_ttmp(it.first) => Self::Ttmp { first: it.first as u8, wide },
-            Value::Registers(it) if wide => Self::Pair(it.first as u8),
-            Value::Registers(it) => Self::Word(it.first as u8),
-            Value::Special(Special::Null) => Self::ZERO,
-            Value::Special(special) => Self::Special { special, wide },
-            _ => Self::Constant(operand.constant().unwrap_or(0)),
-        }
+        let (first, kind) = match operand.value {
+            Value::Registers(it) => (it.first, if is_ttmp(it.first) { Kind::Ttmp } else { Kind::Plain }),
+            Value::Special(Special::Null) => return Self::ZERO,
+            Value::Special(special) => (0, Kind::Special(special)),
+            _ => return Self::constant(operand.constant().unwrap_or(0)),
+        };
+        Self { plain: Plain::registers(first as u8, operand.dwords > 1), kind }
     }
 
     pub fn first_register(&self) -> Option<u8> {
-        match *self {
-            Self::Word(first) | Self::Pair(first) | Self::Ttmp { first, .. } => Some(first),
-            Self::Constant(_) | Self::Special { .. } => None,
-        }
+        (self.plain.mask != 0 && !matches!(self.kind, Kind::Special(_))).then_some(self.plain.halves[0])
     }
 
     #[inline(always)]
     pub fn read(&self, registers: &RegisterFile) -> u64 {
-        match *self {
-            Self::Constant(value) => value,
-            Self::Word(index) => registers.scalar[usize::from(index)].into(),
-            Self::Pair(first) => registers.scalar_pair(first.into()),
-            _ => self.read_unusual(registers),
+        match self.kind {
+            Kind::Plain => self.plain.read(registers),
+            Kind::Ttmp => registers.read_scalar_pair(self.plain.halves[0].into()) & self.plain.mask,
+            Kind::Special(special) => registers.special(special) & self.plain.mask,
         }
-    }
-
-    fn read_unusual(&self, registers: &RegisterFile) -> u64 {
-        let (value, wide) = match *self {
-            Self::Ttmp { first, wide } => (registers.read_scalar_pair(first.into()), wide),
-            Self::Special { special, wide } => (registers.special(special), wide),
-            _ => (self.read(registers), true),
-        };
-        if wide { value } else { value & u64::from(u32::MAX) }
     }
 }
 
@@ -79,9 +92,9 @@ impl Operands {
         let name = instruction.name();
         let is_result = |operand: &Operand| operand.role == Role::Dst && operand.writes;
         let source = |operand: Operand| match operand.value {
-            Value::Immediate(bits) if name.ends_with("_i32") => Source::Constant((bits as i16 as u32).into()),
+            Value::Immediate(bits) if name.ends_with("_i32") => Source::constant((bits as i16 as u32).into()),
             Value::Literal(bits) if operand.dwords > 1 && name.ends_with("_i64") => {
-                Source::Constant(bits as i32 as u64)
+                Source::constant(bits as i32 as u64)
             }
             Value::Inline(_) if name.ends_with("_f16") => Source::new(Operand { ty: Type::F16, ..operand }),
             _ => Source::new(operand),
@@ -94,6 +107,11 @@ impl Operands {
                 .filter(|it| it.file == File::Scalar)
                 .map_or((0, 0), |it| (it.first as u8, it.count as u8)),
         }
+    }
+
+    /// Whether privilege has no bearing on them, and all sources are [`Plain`].
+    pub fn are_plain(&self) -> bool {
+        self.sources.iter().all(|source| source.kind == Kind::Plain) && !is_ttmp(self.destination.0.into())
     }
 
     /// What the destination holds before the instruction.

@@ -48,7 +48,7 @@ impl SystemOp {
     #[inline]
     pub fn execute(&self, core: &mut Core<'_>, next: u64) {
         let registers = &mut core.wave().registers;
-        let [a, b] = [0, 1].map(|index| self.operands.sources[index].read(registers));
+        let (a, b) = (self.operands.sources[0].read(registers), self.operands.sources[1].read(registers));
         match self.kind {
             Kind::System(function) => {
                 let mut system = System { core, op: self, next, goes_to: Some(next) };

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::{isa, try_start};
 use crate::isa::layout::descriptor::{Descriptor, Field, Preset};
-use crate::isa::{File, Format, Instruction, Registers, Role, scalar};
+use crate::isa::{File, Instruction, Isa, Registers, Role, WaveSize, scalar};
 use crate::machine::hash::Hasher;
+use crate::machine::op::{is_scalar_alu, is_vector_alu};
 use crate::machine::registers::RegisterFile;
 use crate::machine::{CODE_BASE, Machine, Support, support};
 use crate::object::Program;
@@ -98,7 +99,8 @@ fn faults(states: &[Machine; 2], pc: u64, instruction: &Instruction) -> Option<S
     {
         return Some(format!("writes {register}"));
     }
-    let same_memory = instruction.format() as u8 <= Format::Vopd as u8 && instruction.format() != Format::Smem
+    let same_memory = is_scalar_alu(instruction.format())
+        || is_vector_alu(instruction.format())
         || after.buffer("x") == other.buffer("x");
     if new.pc != other_new.pc
         || !same_memory
@@ -111,6 +113,8 @@ fn faults(states: &[Machine; 2], pc: u64, instruction: &Instruction) -> Option<S
 
 fn check(target: &str) {
     let isa = isa(target);
+    // Some instructions are about both halves of EXEC, which only a wave64 has.
+    let isa = Isa::new(isa.target(), WaveSize::Wave64).unwrap_or(isa);
     let samples = isa.samples().filter(|it| support(isa, it) == Support::Executes);
     let samples: Vec<_> = samples.filter(|it| !INDIRECT.iter().any(|name| it.name().contains(name))).collect();
     let words = samples.iter().flat_map(|it| it.words().to_vec()).chain([0]);
