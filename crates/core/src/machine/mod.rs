@@ -45,7 +45,7 @@ pub use op::{Support, describe, support};
 pub use rehearsal::Rehearsal;
 pub use setup::{Inputs, LaunchError, argument_labels, suggest_launch};
 pub use status::{Cause, Event, EventKind, Pause, Status};
-pub use trap::{BUILTIN_HANDLER_SOURCE, Change, TrapRecord, builtin_handler};
+pub use trap::{BUILTIN_HANDLER_SOURCE, Change, builtin_handler};
 pub use wave::{Wave, WaveState};
 
 use crate::isa::Isa;

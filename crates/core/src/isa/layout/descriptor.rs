@@ -269,7 +269,7 @@ impl Descriptor {
             (
                 self.family == Family::Gfx1250
                     && self.get(Field::Stride) != 0
-                    && self.get(Field::NumRecords) % 128 == 0
+                    && self.get(Field::NumRecords).is_multiple_of(128)
                     && self.get(Field::NumRecords) >> 39 != 0,
                 "num_records is 512 GiB or more. Older targets keep dst_sel in those bits.".into(),
             ),

@@ -182,8 +182,9 @@ impl Layout {
         let [v1, v2] = [Record::V1, Record::V2].map(|record| Self::new(family, record));
         let score = |layout: Self| {
             let stop = layout.stop(ttmps);
-            let sound =
-                |pc: u64| pc % 4 == 0 && (layout.record == Record::V2 || ttmps.get(7).is_some_and(|it| it >> 31 == 1));
+            let sound = |pc: u64| {
+                pc.is_multiple_of(4) && (layout.record == Record::V2 || ttmps.get(7).is_some_and(|it| it >> 31 == 1))
+            };
             let distance = stop.parked_pc.map_or(0, |pc| pc.abs_diff(stop.saved_pc));
             let recorded = stop.stopped || layout.get(Role::SavedTrapId, ttmps) != 0;
             (stop.stopped, stop.parked_pc.is_none_or(sound), recorded, std::cmp::Reverse(distance))

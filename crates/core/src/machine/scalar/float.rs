@@ -16,17 +16,17 @@ fn half(bits: u32) -> F16 {
 macro_rules! rows {
     (
         both { $($($name:literal)+, $sentence:literal, |$env:ident, $sources:pat_param| $body:expr;)* }
-        compare { $($relation:literal, $text:literal, $holds:pat,)* }
+        compare { $($relation:literal, $text:literal, $holds:expr,)* }
         $($rest:tt)*
     ) => {
         &[
             $((concat!($($name, "_f32 "),+), $sentence, |$env, bits| { let $sources = bits.map(F32); $body.0 }),)*
             $((concat!($($name, "_f16 "),+), $sentence, |$env, bits| { let $sources = bits.map(half); $body.0.into() }),)*
             $((concat!("s_cmp_", $relation, "_f32"), concat!("Sets SCC to whether ", $text, "."), |env, [a, b, ..]| {
-                matches!(env.compare(F32(a), F32(b)), $holds).into()
+                $holds.contains(&env.compare(F32(a), F32(b))).into()
             }),)*
             $((concat!("s_cmp_", $relation, "_f16"), concat!("Sets SCC to whether ", $text, "."), |env, [a, b, ..]| {
-                matches!(env.compare(half(a), half(b)), $holds).into()
+                $holds.contains(&env.compare(half(a), half(b))).into()
             }),)*
             $($rest)*
         ]
@@ -53,20 +53,20 @@ pub const ROWS: &[Row<Function>] = rows! {
             |env, [a, ..]| env.round_to_integer(a, Rounding::NearestEven);
     }
     compare {
-        "lt", "a < b", Some(Less),
-        "eq", "a = b", Some(Equal),
-        "le", "a <= b", Some(Less | Equal),
-        "gt", "a > b", Some(Greater),
-        "lg", "a < b or a > b", Some(Less | Greater),
-        "ge", "a >= b", Some(Greater | Equal),
-        "o", "neither source is NaN", Some(_),
-        "u", "either source is NaN", None,
-        "nge", "a < b or either is NaN", None | Some(Less),
-        "nlg", "a = b or either is NaN", None | Some(Equal),
-        "ngt", "a <= b or either is NaN", None | Some(Less | Equal),
-        "nle", "a > b or either is NaN", None | Some(Greater),
-        "neq", "the sources differ or either is NaN", None | Some(Less | Greater),
-        "nlt", "a >= b or either is NaN", None | Some(Greater | Equal),
+        "lt", "a < b", [Some(Less)],
+        "eq", "a = b", [Some(Equal)],
+        "le", "a <= b", [Some(Less), Some(Equal)],
+        "gt", "a > b", [Some(Greater)],
+        "lg", "a < b or a > b", [Some(Less), Some(Greater)],
+        "ge", "a >= b", [Some(Greater), Some(Equal)],
+        "o", "neither source is NaN", [Some(Less), Some(Equal), Some(Greater)],
+        "u", "either source is NaN", [None],
+        "nge", "a < b or either is NaN", [None, Some(Less)],
+        "nlg", "a = b or either is NaN", [None, Some(Equal)],
+        "ngt", "a <= b or either is NaN", [None, Some(Less), Some(Equal)],
+        "nle", "a > b or either is NaN", [None, Some(Greater)],
+        "neq", "the sources differ or either is NaN", [None, Some(Less), Some(Greater)],
+        "nlt", "a >= b or either is NaN", [None, Some(Greater), Some(Equal)],
     }
     ("s_fmaak_f32 s_fmamk_f32", "Multiplies the first two sources and adds the third, rounding once.",
         |env, [a, b, c, _]| env.fma(F32(a), F32(b), F32(c)).0),
