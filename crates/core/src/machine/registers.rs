@@ -64,15 +64,6 @@ impl RegisterFile {
         }
     }
 
-    /// Back to all zeros for a new wave, keeping the memory.
-    pub fn reset(&mut self) {
-        let mut files = std::mem::take(&mut self.files);
-        for rows in &mut files {
-            rows.fill(Row::ZERO);
-        }
-        *self = Self { files, ..Self::zeroed(self.family, self.rows_per_register) };
-    }
-
     pub fn family(&self) -> Family {
         self.family
     }
