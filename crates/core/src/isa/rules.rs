@@ -76,6 +76,7 @@ pub fn has_invalid_values(field: Field) -> bool {
 
 fn is_valid(instruction: &Instruction, field: Field, style: Style, value: u32) -> bool {
     match highest_value(field) {
+        Some(highest) if style == Style::DwordOnly => value == highest,
         Some(highest) => value <= highest,
         None => is_dpp_control(instruction.isa().family(), value) && (style != Style::RowOnly || value >> 4 == 0x15),
     }

@@ -261,6 +261,8 @@ pub enum Style {
     List(&'static str),
     /// Of the DPP controls, only `row_newbcast` or `row_share`.
     RowOnly,
+    /// Of the SDWA selects, only `DWORD`.
+    DwordOnly,
     /// Whose names `th` has.
     Load,
     Store,
@@ -292,6 +294,7 @@ impl ModifierSpec {
             "" => Style::Plain,
             "swizzle" => Style::Swizzle,
             "row" => Style::RowOnly,
+            "dword" => Style::DwordOnly,
             "load" => Style::Load,
             "store" => Style::Store,
             "atomic" => Style::Atomic,

@@ -34,8 +34,11 @@ pub fn apply(forms: &mut Vec<Form>) {
         if let Some((_, access)) = FIRST_OPERAND.iter().find(|(start, _)| form.name.starts_with(start)) {
             set_first_access(form, access);
         }
+        // LLVM prints the modifiers of these in an order of their own.
         if form.name == "buffer_store_lds_dword" {
-            form.rest.sort_by_key(|item| !matches!(item.as_str(), "offset" | "lds!")); // LLVM's order of printing.
+            form.rest.sort_by_key(|item| !matches!(item.as_str(), "offset" | "lds!"));
+        } else if form.name.starts_with("v_interp") {
+            form.rest.sort_by_key(|item| item.starts_with("op_sel") && form.encoding == "vop3");
         }
     }
     forget_lanes_that_dpp_keeps(forms);

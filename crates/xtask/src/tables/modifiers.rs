@@ -46,6 +46,7 @@ fn modifier(subject: &Subject<'_>, field: &Field) -> Option<Item> {
     let (bits, style) = match name {
         "op_sel" | "op_sel_hi" | "neg_lo" | "neg_hi" => whole(&array(subject, field)?),
         "offset" => offset(subject, field),
+        "dst_sel" if spelt(subject, field).is_none() && subject.line.mnemonic.starts_with("v_mac") => whole(":dword"),
         "dim" | "dmask" if required => whole(""),
         _ if subject.encoding.format == "image" && field.bits.0.len() == 1 && !required => image_flag(subject, field),
         _ if required && field.bits.0.len() == 1 => whole(""),

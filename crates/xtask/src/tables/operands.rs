@@ -170,7 +170,9 @@ fn vector_class(subject: &Subject<'_>, index: usize, register: Register) -> Stri
         class.push('a');
     }
     if register.file != 's' && (register.count > 1 || subject.encoding.format != "vopd") {
-        match (accepts(Register { first: 65, ..register }), subject.chip.aligns_vgprs && register.count > 1) {
+        // Clear of the other operands, and below 128 for the single registers that must be.
+        let odd = if register.count == 1 { 97 } else { 193 };
+        match (accepts(Register { first: odd, ..register }), subject.chip.aligns_vgprs && register.count > 1) {
             (true, true) => class.push('1'),
             (false, false) => class.push('2'),
             _ => {}

@@ -104,7 +104,7 @@ pub fn parse(isa: Isa, cursor: Cursor<'_>, evaluator: &mut dyn Evaluator) -> Res
     }
     let mut closest = Closest::default();
     for form in first.candidates() {
-        let mut binding = Binding { encoder: Encoder::new(form), fixup: None };
+        let mut binding = Binding::new(form);
         if let Some(parsed) = closest.note(0, form, &first, binding.bind(&first).and_then(|()| binding.finish())) {
             return Ok(parsed);
         }
@@ -127,7 +127,7 @@ fn parse_pair(mut reader: Reader<'_, '_>, x: &Statement) -> Result<Parsed> {
         let is_partner =
             |form: &&Form| form.shape.encoding.name.strip_suffix(".y") == x_form.shape.encoding.name.strip_suffix(".x");
         let Some(y_form) = y.candidates().find(is_partner) else { continue };
-        let mut binding = Binding { encoder: Encoder::new(x_form), fixup: None };
+        let mut binding = Binding::new(x_form);
         if closest.note(0, x_form, x, binding.bind(x)).is_some() {
             binding.encoder = binding.encoder.then(y_form);
             if let Some(parsed) = closest.note(1, y_form, &y, binding.bind(&y).and_then(|()| binding.finish())) {
@@ -150,6 +150,8 @@ fn explain(reader: &Reader<'_, '_>, closest: Closest<'_>) -> crate::syntax::Diag
 struct Binding {
     encoder: Encoder,
     fixup: Option<Fixup>,
+    /// The text leaves out a compare's `vcc`. LLVM reads no source modifiers then.
+    lacks_destination: bool,
 }
 
 /// Stands for a literal that is not known yet. It is not 0, so that a second literal such as `lit(0)` cannot share it.
@@ -158,6 +160,10 @@ const PLACEHOLDER: u32 = 0xfeed_c0de;
 type Bound<T> = std::result::Result<T, Mismatch>;
 
 impl Binding {
+    fn new(form: &'static Form) -> Self {
+        Self { encoder: Encoder::new(form), fixup: None, lacks_destination: false }
+    }
+
     fn form(&self) -> &'static Form {
         self.encoder.draft().form()
     }
@@ -180,6 +186,7 @@ impl Binding {
         if !is_complete && arguments.operands.len() != specs.iter().filter(|spec| !is_optional(spec)).count() {
             return Err(Mismatch::OperandCount);
         }
+        self.lacks_destination = !is_complete && specs[0].optional;
         self.modifiers(&arguments.modifiers)?;
         let given = specs.iter().filter(|spec| is_complete || !is_optional(spec));
         for (index, (spec, argument)) in given.zip(arguments.operands.iter()).enumerate() {
@@ -261,8 +268,10 @@ impl Binding {
             (Term::Number(number, width), Kind::Source(_) | Kind::Constant { .. }) => {
                 // Where the form has no bits for a constant's modifiers, they are applied to it here.
                 let is_float = matches!(spec.ty, Type::F16 | Type::Bf16 | Type::F32 | Type::F64)
+                    || slot.form.name.starts_with("v_dot2c_f32")
                     || slot.form.name.contains("cndmask");
-                let folds = is_float && spec.neg.is_empty() && spec.class().contains(Class::LITERAL);
+                let folds =
+                    is_float && !self.lacks_destination && spec.neg.is_empty() && spec.class().contains(Class::LITERAL);
                 let value = slot
                     .encode(number, width, abs && folds, neg && folds)
                     .map_err(|problem| Mismatch::Constant(index, problem))?;

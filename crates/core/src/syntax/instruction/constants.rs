@@ -125,7 +125,8 @@ impl Slot<'_> {
             Number::Integer(integer) => self.integer_bits(integer, width)?,
             Number::Float(float) => self.float_bits(float)?,
         };
-        let sign = 1 << (self.size() - 1);
+        let sign =
+            if matches!(self.spec.ty, Type::PackedF16 | Type::PackedBf16) { 0x8000 } else { 1 << (self.size() - 1) };
         let bits = (bits & !(sign * u64::from(abs))) ^ (sign * u64::from(neg));
         if let Some(inline) = self.inline(bits).filter(|_| width == Width::Shortest) {
             return Ok(inline);
