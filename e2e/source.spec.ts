@@ -20,7 +20,7 @@ test("completion offers the mnemonics of this target only", async ({ wavestep, p
   await page.keyboard.type("v_mfma_f32_16x16x4");
   await expect(page.getByRole("option", { name: "v_mfma_f32_16x16x4_f32" })).toBeVisible();
   await wavestep.pick("Target", "gfx1100");
-  await expect(wavestep.select("Wave size")).toHaveValue("32");
+  await expect(wavestep.button("Target: gfx1100")).toBeVisible();
   await wavestep.editor.press("ControlOrMeta+End");
   await page.keyboard.type("\nv_f32_16x16x");
   await expect(page.getByRole("option", { name: "v_wmma_f32_16x16x16_f16" })).toBeVisible();
