@@ -42,7 +42,8 @@ impl Debugger {
             .iter()
             .rfind(is_ours)
             .filter(|it| it.kind == EventKind::Trap(Cause::IllegalInstruction));
-        match self.last().map(|last| last.step).max(trap.map(|trap| trap.index)) {
+        let trap = trap.map(|trap| trap.index).filter(|&step| self.last().is_some() || step + 1 == self.step());
+        match self.last().map(|last| last.step).max(trap) {
             Some(step) => Some(self.seek_task(step)),
             None => self.begin_search(Quarry::Wave),
         }

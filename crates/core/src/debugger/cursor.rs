@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Recording;
-use super::trail::{Tracker, Trail};
+use super::trail::{Counter, Tracker, Trail};
 use crate::machine::{Effects, Machine, Observer, Pause, Step};
 
 #[derive(Clone)]
@@ -62,6 +62,15 @@ impl Cursor {
     ) -> Pause {
         let mut trail = std::mem::take(&mut self.trail);
         let pause = self.run(recording, limit, breakpoints, Some(&mut Tracker { trail: &mut trail, other }));
+        self.trail = trail;
+        pause
+    }
+
+    /// As [`Self::run`], keeping the counts but forgetting each wave's last instruction.
+    pub(super) fn hurry(&mut self, recording: &Recording, limit: u64, breakpoints: &[u64]) -> Pause {
+        let mut trail = std::mem::take(&mut self.trail);
+        trail.waves.clear();
+        let pause = self.run(recording, limit, breakpoints, Some(&mut Counter(&mut trail)));
         self.trail = trail;
         pause
     }

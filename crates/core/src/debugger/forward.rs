@@ -13,8 +13,10 @@ use crate::machine::{Effects, EventKind, Observer, Pause, Status, Step, WaveStat
 const SOLO_STEPS: u64 = 1 << 16;
 /// In a launch of at most this many waves, stepping all of them includes those that have not been dispatched.
 const SMALL_LAUNCH: u64 = 64;
-/// How far before the end of a long seek to leave a snapshot.
-const NEARBY: u64 = if cfg!(test) { 4 } else { 1 << 10 };
+/// How far before the end of a long motion to leave a snapshot, and to note each wave's last instruction again.
+const NEARBY: u64 = if cfg!(test) { 4 } else { 1 << 12 };
+/// Up to this step a run is watched closely however it is run, so that a small one has a whole trail.
+const WATCHED_STEPS: u64 = if cfg!(test) { 1 << 8 } else { 1 << 15 };
 
 const CALLS: [&str; 4] = ["s_call_b64", "s_call_i64", "s_swappc_b64", "s_swap_pc_i64"];
 
@@ -97,7 +99,12 @@ impl Debugger {
     ) -> Pause {
         loop {
             let end = limit.min(self.history.due());
-            let pause = self.present.track(&self.recording, end, breakpoints, observer.as_deref_mut());
+            let hurries =
+                observer.is_none() && self.step() >= WATCHED_STEPS && limit.saturating_sub(self.step()) > NEARBY;
+            let pause = match hurries {
+                true => self.present.hurry(&self.recording, end, breakpoints),
+                false => self.present.track(&self.recording, end, breakpoints, observer.as_deref_mut()),
+            };
             if self.step() >= self.history.due() {
                 self.history.add(self.present.clone());
             }
@@ -111,6 +118,19 @@ impl Debugger {
                 return pause;
             }
         }
+    }
+
+    /// Replays the last few thousand steps closely, after a run whose end was not known in advance.
+    pub(super) fn retrace(&mut self) {
+        if self.step() <= WATCHED_STEPS {
+            return;
+        }
+        let start = self.step() - NEARBY;
+        let mut cursor = self.history.before(start).clone();
+        cursor.hurry(&self.recording, start, &[]);
+        self.history.set_nearby(cursor.clone());
+        cursor.track(&self.recording, self.step(), &[], None);
+        self.present.trail.waves = cursor.trail.waves;
     }
 
     /// The step from which nothing is recorded or known.
@@ -194,6 +214,9 @@ impl Debugger {
             _ if is_done => {}
             (_, Pause::Budget) => return Some(forward),
             _ => self.follow(self.culprit().unwrap_or(self.followed())),
+        }
+        if !has_lookout {
+            self.retrace();
         }
         None
     }

@@ -3,7 +3,7 @@
 use super::Cursor;
 
 /// Replaying this many steps takes a few milliseconds.
-const FIRST_INTERVAL: u64 = if cfg!(test) { 16 } else { 1 << 13 };
+const FIRST_INTERVAL: u64 = if cfg!(test) { 16 } else { 1 << 15 };
 const MAX_SNAPSHOTS: usize = if cfg!(test) { 8 } else { 1024 };
 /// It leaves room under 256 MB for the allocator and for the copies that a search makes.
 const MAX_BYTES: usize = 176 << 20;
@@ -17,7 +17,7 @@ pub struct History {
 }
 
 fn bytes_between(earlier: &Cursor, later: &Cursor) -> usize {
-    earlier.machine.bytes_not_shared_with(&later.machine) + earlier.trail.bytes_not_shared_with(&later.trail)
+    earlier.machine.bytes_not_shared_with(&later.machine) + earlier.trail.bytes()
 }
 
 impl History {

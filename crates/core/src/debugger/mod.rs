@@ -252,6 +252,7 @@ impl Debugger {
     pub fn pause(&mut self) {
         if self.task.take().is_some() {
             self.arrival = None;
+            self.retrace();
         }
     }
 

@@ -263,3 +263,21 @@ fn an_edit_forgets_the_future_but_stepping_in_the_past_does_not() {
     debugger.edit(Edit::Set { spot: register(1, "s20", None), value: 1 }).unwrap();
     assert_eq!((debugger.furthest(), debugger.is_end_known()), (debugger.step(), false));
 }
+
+#[test]
+fn a_long_run_at_full_speed_keeps_exact_counts_and_can_be_stepped_back() {
+    let mut debugger = debugger(&EXCHANGE.replace("s4, 3", "s4, 50"), EXCHANGE_LAUNCH);
+    let (first, looped, length) = (CODE_BASE, CODE_BASE + 24, 4 * (5 + 50 * 11 + 4));
+    for step in [length, 1000, 1777] {
+        debugger.go(if step == length { Motion::Run(None) } else { Motion::Seek(step) });
+        let starts = (0..100).scan(first, |pc, _| {
+            let next = *pc + debugger.machine().instruction_at(*pc)?.size() as u64;
+            Some(std::mem::replace(pc, next))
+        });
+        assert_eq!(starts.map(|pc| debugger.count(pc)).sum::<u64>(), step);
+    }
+    debugger.go(Motion::Run(None)).follow(3);
+    assert_eq!((debugger.count(first), debugger.count(looped), debugger.last().is_some()), (4, 200, true));
+    debugger.follow(0);
+    assert_eq!(debugger.go(Motion::StepBack).next_name(), "s_endpgm");
+}

@@ -1,6 +1,7 @@
 //! What a run leaves behind for the page to show: run counts, and each wave's last instruction.
 
-use std::ops::ControlFlow;
+use std::cell::OnceCell;
+use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -8,8 +9,6 @@ use rustc_hash::FxHashMap;
 use crate::isa::{Format, Instruction, Registers, Role};
 use crate::machine::{Effects, Observer, Step};
 
-/// Counts are kept in blocks of this many dwords of code, which snapshots share until they change.
-const BLOCK: u64 = 64;
 const MAX_WAVES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +33,39 @@ pub fn descriptor_of(instruction: &Instruction) -> Option<Registers> {
 
 #[derive(Clone, Debug, Default)]
 pub struct Trail {
-    counts: FxHashMap<u64, Rc<[u64; BLOCK as usize]>>,
+    /// At each address, how much more often the code from there on has run than the code before it.
+    changes: FxHashMap<u64, i64>,
+    /// The code that has run since the last jump, which `changes` lacks.
+    stretch: Range<u64>,
+    /// The running sums of the above, worked out when a count is first asked for.
+    counts: OnceCell<Rc<[(u64, i64)]>>,
     /// The waves that ran most recently, the latest last.
-    waves: Vec<Last>,
+    pub waves: Vec<Last>,
 }
 
 impl Trail {
     pub fn count(&self, pc: u64) -> u64 {
-        self.counts.get(&(pc / 4 / BLOCK)).map_or(0, |block| block[(pc / 4 % BLOCK) as usize])
+        let counts = self.counts.get_or_init(|| {
+            let mut counts: Vec<_> = self.changes.iter().map(|(&address, &change)| (address, change)).collect();
+            counts.sort_unstable();
+            (1..counts.len()).for_each(|index| counts[index].1 += counts[index - 1].1);
+            counts.into()
+        });
+        let earlier = counts[..counts.partition_point(|count| count.0 <= pc)].last().map_or(0, |count| count.1);
+        earlier as u64 + u64::from(self.stretch.contains(&pc))
+    }
+
+    /// Counts cost something only where the run jumps.
+    fn pass(&mut self, code: Range<u64>) {
+        if code.start == self.stretch.end {
+            self.stretch.end = code.end;
+            return;
+        }
+        let ended = std::mem::replace(&mut self.stretch, code);
+        for (address, change) in [(ended.start, 1), (ended.end, -1)] {
+            *self.changes.entry(address).or_default() += change;
+        }
+        self.counts.take();
     }
 
     pub fn last(&self, wave: u64) -> Option<Last> {
@@ -53,11 +77,8 @@ impl Trail {
         now - self.waves.iter().rev().zip((0..now).rev()).take_while(|(last, step)| last.step == *step).count() as u64
     }
 
-    pub fn bytes_not_shared_with(&self, other: &Self) -> usize {
-        let is_own = |(key, block): &(&u64, &Rc<_>)| other.counts.get(key).is_none_or(|it| !Rc::ptr_eq(block, it));
-        self.counts.iter().filter(is_own).count() * 8 * BLOCK as usize
-            + self.counts.capacity() * 16
-            + size_of_val(&*self.waves)
+    pub fn bytes(&self) -> usize {
+        self.changes.capacity() * size_of::<(u64, i64)>() + size_of_val(&*self.waves)
     }
 
     /// Takes out a wave's record, and makes room for its next.
@@ -69,9 +90,7 @@ impl Trail {
     }
 
     fn record(&mut self, step: &Step<'_>) {
-        let block = self.counts.entry(step.pc / 4 / BLOCK).or_insert_with(|| Rc::new([0; BLOCK as usize]));
-        Rc::make_mut(block)[(step.pc / 4 % BLOCK) as usize] += 1;
-
+        self.pass(step.pc..step.pc + step.instruction.size() as u64);
         let (wave, registers) = (step.wave.id, &step.wave.registers);
         let previous = self.waves.pop_if(|last| last.wave == wave).or_else(|| self.take(wave));
         let is_memory = matches!(
@@ -83,6 +102,28 @@ impl Trail {
         let buffer = if is_buffer { Some((step.index, step.pc)) } else { previous.and_then(|last| last.buffer) };
         let (exec, vgpr_msb) = (registers.exec(), registers.mode.vgpr_msb());
         self.waves.push(Last { wave, step: step.index, pc: step.pc, exec, vgpr_msb, memory_step, buffer });
+    }
+}
+
+/// Keeps only a trail's counts, which lets the machine run at full speed.
+pub struct Counter<'a>(pub &'a mut Trail);
+
+impl Observer for Counter<'_> {
+    fn watches_wave(&self, _id: u64) -> bool {
+        false
+    }
+
+    fn watches_memory(&self) -> bool {
+        false
+    }
+
+    fn passed(&mut self, code: Range<u64>) {
+        self.0.pass(code);
+    }
+
+    /// Only for waves that the machine must run one instruction at a time anyway.
+    fn before(&mut self, step: &Step<'_>) {
+        self.0.pass(step.pc..step.pc + step.instruction.size() as u64);
     }
 }
 
