@@ -5,26 +5,27 @@ use crate::machine::launch::{Handler, Launch};
 use crate::syntax::Severity;
 
 pub fn parse(text: &str) -> Result<Launch, Problem> {
-    if !text.trim_start().starts_with('{') {
+    let json = super::launch_text::strict(text);
+    if !json.trim_start().starts_with('{') {
         let start = text.len() - text.trim_start().len();
         let help = r#"the least is {}, and a usual one starts {"grid": [256, 1, 1], "workgroup": [64, 1, 1]"#;
-        return Err(problem(text, start, "a launch is one JSON object, with nothing before it".into(), Some(help)));
+        return Err(problem(text, start, "a launch is one JSON object".into(), Some(help)));
     }
-    serde_json::from_str(text).map_err(|error| {
+    serde_json::from_str(&json).map_err(|error| {
         let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let last = (line_start + error.column().saturating_sub(1)).min(text.len());
         let at = (0..=last).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0);
         let message = error.to_string();
         let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
-        match key_before(&text[..at]).filter(|_| error.is_data() && !reason.contains(" field `")) {
+        match key_before(json.get(..at).unwrap_or_default()).filter(|_| error.is_data() && !reason.contains(" field `"))
+        {
             Some(key) => problem(text, at, format!("`{key}`: {reason}"), None),
             None => problem(text, at, reason.replace(" field `", " key `"), error.is_syntax().then_some(JSON_RULES)),
         }
     })
 }
 
-const JSON_RULES: &str =
-    r#"JSON has no comments and no comma before a closing bracket, and hex numbers need straight quotes: "0x40""#;
+const JSON_RULES: &str = r#"keys, words and hex numbers need straight double quotes, as in {"lds_bytes": "0x40"}"#;
 
 /// The key whose value is being read at the end of `text`.
 fn key_before(text: &str) -> Option<&str> {

@@ -8,6 +8,7 @@ mod code;
 mod dump;
 mod launch_file;
 mod launch_form;
+mod launch_text;
 mod numbers;
 mod panels;
 mod places;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::input::decode_text;
 use crate::isa::Family;
 use crate::machine::argument_labels;
-use crate::session::{Handle, Session, launch_file, launch_form, protocol::*};
+use crate::session::{Handle, Session, launch_file, launch_form, launch_text, protocol::*};
 
 impl Session {
     /// The user's launch file, or the suggested one.
@@ -17,7 +17,7 @@ impl Session {
     }
 
     pub(super) fn launch_keys(&self) -> Result<Map<String, Value>, Failure> {
-        serde_json::from_str(&self.launch_text())
+        serde_json::from_str(&launch_text::strict(&self.launch_text()))
             .map_err(|error| format!("Mend the launch's JSON first: {error}").into())
     }
 
