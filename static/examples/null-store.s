@@ -11,9 +11,9 @@
   },
   "view": {"tab": "traps"}
 }*/
-; The second pointer is null. Step with F11
-; into the handler, or press F5, and read
-; the cause and the saved PC under Traps.
+; The second pointer is null. Step into
+; the handler with F11, or press F5. Traps
+; gives the cause and the saved PC.
 ; Under Handler you can paste your own.
 
 fill:

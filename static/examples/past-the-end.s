@@ -13,9 +13,9 @@
   },
   "view": {"tab": "buffers", "registers.format": "u32"}
 }*/
-; Should copy 64 sevens, yet lane 17 loads 0.
-; Under Buffers, pick the load and then the
-; lane. Set num_records to 256 to mend it.
+; Copies 64 sevens, yet lane 17 loads 0.
+; Under Buffers, pick the load, then the
+; lane. A num_records of 256 mends it.
 
 copy:
   ; s[4:5] = src, s[6:7] = dst, s2 = count

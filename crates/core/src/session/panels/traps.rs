@@ -222,7 +222,8 @@ impl Session {
         view.facts.extend(stop.parked_pc.map(|pc| self.address_fact("Parked PC", pc)));
         view.facts.extend(record.interrupt.map(|m0| fact("Interrupt", ttmp::interrupt_text(m0))));
         view.facts.extend(record.signal.map(|value| fact("Signal", ttmp::signal_text(value))));
-        if let Some(m0) = record.interrupt {
+        // An older handler interrupts with whatever m0 held, which is no payload.
+        if let Some(m0) = record.interrupt.filter(|&m0| ttmp::INTERRUPT[1..].iter().any(|code| code.get(m0) != 0)) {
             let registers = vec![decoded("m0", m0, &ttmp::INTERRUPT)];
             view.groups.insert(0, RegisterGroup { title: "Interrupt payload".into(), registers });
         }
