@@ -124,7 +124,7 @@ fn check_product(mut bench: Bench) {
     }
 }
 
-/// The expected places are those of AMD's matrix instruction calculator and of the CDNA4 manual.
+/// Spot checks of the layouts, written out apart from the formulas. They are not confirmed on hardware.
 #[test]
 fn elements_lie_where_amd_says() {
     let cases = [
