@@ -5,6 +5,7 @@ mod facts;
 pub mod flow;
 mod hazards;
 pub mod liveness;
+pub mod paths;
 mod waits;
 
 pub use checks::{Checker, Finding, new_findings};

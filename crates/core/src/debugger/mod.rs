@@ -180,6 +180,15 @@ impl Debugger {
         self.stops = stops;
     }
 
+    /// The user's edits and turns, with which a copy of [`Self::beginning`] repeats this run.
+    pub fn script(&self) -> &Recording {
+        &self.recording
+    }
+
+    pub fn beginning(&self) -> Cursor {
+        self.history.before(0).clone()
+    }
+
     /// What a link needs to arrive here again.
     pub fn recording(&self) -> Recording {
         if matches!(self.task, Some(Task::Replay)) {

@@ -1,10 +1,11 @@
 //! What a pass is, and what it sees of the program.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use super::Body;
 use super::scratch::{self, Budget};
-use crate::analysis::Finding;
+use crate::analysis::checks::{Cure, Finding};
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::isa::{Family, Instruction, Registers, Role, Target};
@@ -67,13 +68,22 @@ pub struct Subject<'a> {
     findings: Vec<&'a Finding>,
     liveness: OnceCell<Liveness>,
     budgets: OnceCell<Vec<Budget>>,
+    /// The waits and the spacers that the code alone shows to be missing, by node.
+    pub(super) cures: [OnceCell<BTreeMap<usize, Cure>>; 2],
 }
 
 impl<'a> Subject<'a> {
     pub(super) fn new(program: &'a Program, findings: &'a [Finding]) -> Self {
         let mut findings: Vec<_> = findings.iter().collect();
         findings.sort_by_key(|finding| finding.pc);
-        Self { program, flow: Flow::new(program), findings, liveness: OnceCell::new(), budgets: OnceCell::new() }
+        Self {
+            program,
+            flow: Flow::new(program),
+            findings,
+            liveness: OnceCell::new(),
+            budgets: OnceCell::new(),
+            cures: Default::default(),
+        }
     }
 
     pub(super) fn liveness(&self) -> &Liveness {

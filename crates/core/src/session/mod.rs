@@ -15,6 +15,7 @@ mod places;
 pub mod protocol;
 mod rewriting;
 mod rows;
+mod scan;
 mod source;
 mod start;
 #[cfg(test)]
@@ -37,6 +38,7 @@ pub struct Session {
     debugger: Result<Debugger, String>,
     /// Worked out when the Rewrite mode asks for it.
     rewriting: std::cell::OnceCell<Result<rewriting::Rewriting, String>>,
+    scan: scan::Scan,
     revision: u64,
     text_revision: u64,
 }
@@ -58,6 +60,7 @@ impl Default for Session {
             rows: Rows::default(),
             debugger: Err(NO_PROGRAM.into()),
             rewriting: Default::default(),
+            scan: scan::Scan::default(),
             revision: 0,
             text_revision: 0,
         }
@@ -102,8 +105,8 @@ impl Session {
     fn launch_changed(&mut self) {
         self.revision += 1;
         // Frees the old run's memory before the new one takes its own.
-        self.debugger = Err(String::new());
         self.rewriting.take();
+        (self.debugger, self.scan) = (Err(String::new()), scan::Scan::default());
         let code = self.code.as_ref().map_err(String::clone);
         self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
         let handler = self.plan.as_ref().ok().and_then(Plan::handler);

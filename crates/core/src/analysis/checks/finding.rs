@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::facts::Facts;
 use crate::analysis::hazards::Spacer;
 use crate::analysis::waits::Wait;
-use crate::isa::Family;
+use crate::isa::{Family, Registers, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -30,11 +31,40 @@ impl Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cure {
-    /// To go before the finding's instruction, like `Spacers`.
+    /// To go before the finding's instruction, like `Spacers` and `Move`.
     Wait(Wait),
     Spacers(u8),
+    /// A move of this VGPR to itself, where `v_nop` is no spacer.
+    Move(Registers),
     /// A sentence, for what only the author can do.
     Advice(String),
+}
+
+impl Cure {
+    /// The spacers to go before an instruction.
+    pub(in crate::analysis) fn spacing(facts: &Facts, count: u8) -> Self {
+        let source = facts.get(Role::Src0).filter(|_| facts.family() == Family::Gfx101);
+        source.map_or(Self::Spacers(count), |source| Self::Move(source.registers))
+    }
+
+    /// A cure that does the work of both.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Wait(own), Self::Wait(other)) => Self::Wait(own.and(other)),
+            (Self::Spacers(own), Self::Spacers(other)) => Self::Spacers(own.max(other)),
+            (own, _) => own,
+        }
+    }
+
+    /// The instructions that it takes, if any.
+    pub fn lines(&self, family: Family) -> Vec<String> {
+        match *self {
+            Self::Wait(wait) => wait.lines(family),
+            Self::Spacers(count) => Spacer::lines(family, count),
+            Self::Move(register) => vec![format!("v_mov_b32 {register}, {register}")],
+            Self::Advice(_) => Vec::new(),
+        }
+    }
 }
 
 /// Stands for the whereabouts of the other instruction in a finding's text.
@@ -60,11 +90,7 @@ pub struct Finding {
 impl Finding {
     /// The instructions that mend it, if any do.
     pub fn cure_lines(&self) -> Vec<String> {
-        match self.cure {
-            Cure::Wait(wait) => wait.lines(self.family),
-            Cure::Spacers(count) => Spacer::lines(self.family, count),
-            Cure::Advice(_) => Vec::new(),
-        }
+        self.cure.lines(self.family)
     }
 
     /// The fault and its cure, with code in backquotes. `whereabouts` names an address: "line 9", say.
@@ -105,7 +131,7 @@ pub(super) struct Moment {
 
 #[derive(Clone, Debug)]
 pub(super) struct Report {
-    pub family: Family,
+    family: Family,
     /// Each with the step at which it was last counted.
     findings: BTreeMap<(u64, Kind), (Finding, u64)>,
 }
@@ -131,10 +157,6 @@ impl Report {
             return;
         };
         finding.count += u64::from(std::mem::replace(counted, step) != step);
-        match (&mut finding.cure, cure) {
-            (Cure::Wait(known), Cure::Wait(wait)) => *known = known.and(wait),
-            (Cure::Spacers(known), Cure::Spacers(count)) => *known = count.max(*known),
-            _ => {}
-        }
+        finding.cure = finding.cure.clone().and(cure);
     }
 }

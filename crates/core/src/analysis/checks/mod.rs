@@ -159,7 +159,7 @@ impl Wave {
                  The hardware needs {needs} {unit}{plural} between {what}, and gets {has}."
             )
         };
-        report.add(Kind::WaitStates, at, Some(hazard.first.pc), Cure::Spacers(hazard.missing()), &problem);
+        report.add(Kind::WaitStates, at, Some(hazard.first.pc), Cure::spacing(&site.facts, hazard.missing()), &problem);
         self.recent.pad(hazard.missing());
     }
 }

@@ -128,6 +128,8 @@ impl Rules {
             _ if facts.jumps_far() => FURTHEST,
             Spacer::WaitState if facts.name() == "s_nop" => (facts.immediate() & 15) as u8 + 1,
             Spacer::WaitState => 1,
+            // LLVM notes that gfx10.1 discards it too early.
+            Spacer::Valu if facts.family() == Family::Gfx101 && facts.name() == "v_nop" => 0,
             Spacer::Valu => u8::from(facts.unit == Unit::VectorAlu),
         };
         Spacing { opens, meets, worth }
@@ -194,7 +196,7 @@ impl Recent {
     }
 
     /// Adds the instructions of another path, and says whether any is new or nearer.
-    pub fn join(&mut self, other: &Self) -> bool {
+    pub fn add_path(&mut self, other: &Self) -> bool {
         let mut has_grown = false;
         for earlier in &other.0 {
             match self.0.iter_mut().rfind(|own| own.facts.pc == earlier.facts.pc) {

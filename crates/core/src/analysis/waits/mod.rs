@@ -7,7 +7,8 @@ mod counters;
 
 use std::rc::Rc;
 
-pub use self::counters::{Counter, Counting, LDS, Order, Queue, Wait};
+pub use self::counters::{Counter, Counting, LDS, Wait};
+use self::counters::{Order, Queue};
 use super::facts::{Facts, Use};
 use crate::isa::Registers;
 
@@ -44,11 +45,6 @@ pub struct Issue {
     /// Where the lanes of a flat instruction went.
     pub reaches_lds: bool,
     pub reaches_memory: bool,
-}
-
-impl Issue {
-    /// What to assume without a run.
-    pub const TYPICAL: Self = Self { step: 0, lanes: u64::MAX, reaches_lds: false, reaches_memory: true };
 }
 
 /// An instruction's use of registers that a load has yet to write.
@@ -151,7 +147,7 @@ impl InFlight {
     }
 
     /// Adds what another path has in flight, and says whether that is anything new.
-    pub fn join(&mut self, other: &Self) -> bool {
+    pub fn add_path(&mut self, other: &Self) -> bool {
         let mut has_grown = false;
         for access in &other.0 {
             let written = |it: &Access| it.result.map(|result| (result.registers, result.halves));

@@ -2,6 +2,7 @@
 
 mod assert;
 mod fp8;
+mod insert_cures;
 mod lds;
 mod multicast;
 mod simple;
@@ -25,6 +26,8 @@ pub static PASSES: &[&Pass] = &[
     &wmma::SCALE_SRC2,
     &simple::ENTRY_VMEM,
     &assert::ASSERT,
+    &insert_cures::WAITS,
+    &insert_cures::NOPS,
 ];
 
 /// A pass, and what the user wrote after its name.

@@ -154,7 +154,8 @@ impl Handle for GetTimeline {
         };
         let edit =
             |(step, edit): &(u64, Edit)| Mark { step: *step, kind: MarkKind::Edit, label: edit_text(debugger, edit) };
-        Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).collect())
+        let findings = session.finding_marks(debugger.furthest(), &part);
+        Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).chain(findings).collect())
     }
 }
 

@@ -6,16 +6,22 @@ use crate::machine::WaveState;
 use crate::session::{Handle, Session, places, protocol::*, rows::Part, rows::Site};
 
 const MAX_HOVER_LINES: usize = 10;
+/// A longer listing does not wait for its live VGPRs and wait arrows: [`Check`] adds them.
+const MAX_ROWS_TO_MARK_AT_ONCE: usize = 4000;
 
 impl Handle for GetListing {
     fn handle(self, session: &mut Session) -> Result<ListingView, Failure> {
         let window = row_window(&self.rows, session.rows.len());
+        if let Some(code) = session.code.as_ref().ok().filter(|_| session.rows.len() <= MAX_ROWS_TO_MARK_AT_ONCE) {
+            session.rows.annotate(code.program());
+        }
         let mut rows: Vec<_> = window.clone().filter_map(|row| session.rows.view(row)).collect();
         let (breakpoints, debugger) = (session.breakpoint_sites(), session.debugger().ok());
         for row in &mut rows {
             if let Some((site, _)) = session.rows.code(row.row) {
                 (row.line, row.has_breakpoint) = (session.line_of(site), breakpoints.contains(&site));
                 row.count = debugger.map_or(0, |debugger| debugger.count(site.pc()));
+                (row.live_vgprs, row.problems) = (session.rows.live_vgprs(site), session.problems_at(site.pc()));
             }
         }
         let mut mark = |row: Option<usize>, is_followed: bool| {
@@ -29,7 +35,8 @@ impl Handle for GetListing {
             let others = debugger.machine().resident_waves().filter(|wave| wave.id != debugger.followed());
             others.filter(|wave| wave.state() != WaveState::Ended).for_each(|it| mark(session.row_of_pc(it.pc), false));
         }
-        Ok(ListingView { total: session.rows.len(), rows, arrows: session.rows.arrows(&window) })
+        let (arrows, wait_arrows) = (session.rows.arrows(&window), session.rows.wait_arrows(&window));
+        Ok(ListingView { total: session.rows.len(), rows, arrows, wait_arrows, peak: session.rows.peak() })
     }
 }
 

@@ -9,6 +9,7 @@ mod launch;
 mod listing;
 mod memory;
 mod origin;
+mod problems;
 mod registers;
 mod rewrite;
 mod share;

@@ -15,6 +15,16 @@ messages! {
         pub rows: Vec<ListingRow>,
         /// Branches that start in, end in or cross the rows.
         pub arrows: Vec<Arrow>,
+        /// Likewise, from each load to the wait that covers it.
+        pub wait_arrows: Vec<Arrow>,
+        pub peak: Option<Peak>,
+    }
+
+    /// The first row with the most live VGPRs.
+    #[derive(Copy)]
+    pub struct Peak {
+        pub vgprs: u16,
+        pub row: usize,
     }
 
     #[derive(Default)]
@@ -37,6 +47,14 @@ messages! {
         pub other_waves: u32,
         /// How often it has been executed, up to the present step.
         pub count: u64,
+        /// How many VGPRs hold a value that it or a later instruction may read.
+        pub live_vgprs: Option<u16>,
+        pub problems: Vec<RowProblem>,
+    }
+
+    pub struct RowProblem {
+        pub title: String,
+        pub message: String,
     }
 
     #[derive(Copy, Default)]

@@ -10,6 +10,7 @@ mod instruction;
 mod launch;
 mod listing;
 mod memory;
+mod problems;
 mod registers;
 mod rewrite;
 mod share;
@@ -20,8 +21,8 @@ mod waves;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use self::{
-    buffers::*, controls::*, instruction::*, launch::*, listing::*, memory::*, registers::*, rewrite::*, share::*,
-    source::*, traps::*, waves::*,
+    buffers::*, controls::*, instruction::*, launch::*, listing::*, memory::*, problems::*, registers::*, rewrite::*,
+    share::*, source::*, traps::*, waves::*,
 };
 
 /// Gives each item the traits that it needs to travel and to be compared.
@@ -90,6 +91,10 @@ requests! {
     GetTimeline => Vec<Mark>;
     GetEvents => EventsView;
     GetOrigin => Option<Origin>;
+
+    Check => CheckProgress;
+    CheckToEnd => ();
+    GetProblems => ProblemsView;
 
     GetWaves => WavesView;
     FollowWave => ();

@@ -13,9 +13,7 @@ const MAX_IN_VIEW: usize = 256;
 impl Rows {
     /// The shortest first.
     pub fn arrows(&self, rows: &Range<usize>) -> Vec<Arrow> {
-        let all = self.arrows.get_or_init(|| lay_out(self.branches()));
-        let is_in_view = |arrow: &&Arrow| arrow.from.min(arrow.to) < rows.end && arrow.from.max(arrow.to) >= rows.start;
-        all.iter().filter(is_in_view).take(MAX_IN_VIEW).copied().collect()
+        in_view(self.arrows.get_or_init(|| lay_out(self.branches())), rows)
     }
 
     fn branches(&self) -> Vec<(usize, usize)> {
@@ -28,8 +26,13 @@ impl Rows {
     }
 }
 
+pub(super) fn in_view(all: &[Arrow], rows: &Range<usize>) -> Vec<Arrow> {
+    let is_in_view = |arrow: &&Arrow| arrow.from.min(arrow.to) < rows.end && arrow.from.max(arrow.to) >= rows.start;
+    all.iter().filter(is_in_view).take(MAX_IN_VIEW).copied().collect()
+}
+
 /// Short arrows go next to the text, so that nested loops do not cross.
-fn lay_out(mut branches: Vec<(usize, usize)>) -> Vec<Arrow> {
+pub(super) fn lay_out(mut branches: Vec<(usize, usize)>) -> Vec<Arrow> {
     branches.sort_unstable_by_key(|&(from, to)| (from.abs_diff(to), from));
     let mut taken: [BTreeMap<usize, usize>; COLUMNS - 1] = Default::default();
     let place = |(from, to): (usize, usize)| {

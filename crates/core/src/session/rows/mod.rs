@@ -1,6 +1,7 @@
 //! The listing's rows: labels and instructions, through the program and then through the trap handler.
 
 mod arrows;
+mod marks;
 mod search;
 pub mod tokens;
 
@@ -59,6 +60,7 @@ pub struct Rows {
     used: OnceCell<Used>,
     descriptor_uses: OnceCell<Vec<(usize, Registers)>>,
     index: OnceCell<search::Index>,
+    marks: OnceCell<marks::Marks>,
 }
 
 impl Stretch {

@@ -154,6 +154,7 @@ fn wmma_and_permlane_count_vector_instructions_only() {
     let first = wmma("8:15", "16:23");
     on("gfx1100").finds(&format!("{first}; s_nop 7; +v_nop; !{}", wmma("32:39", "8:15")));
     on("gfx1100").is_silent(&format!("{first}; {first}; v_mov_b32 v3, v8"));
+    on("gfx1010").finds("v_cmpx_eq_u32 v1, v1; v_nop; +v_mov_b32 v1, v1; !v_permlane16_b32 v3, v1, 0, 0");
     on("gfx1100").finds("v_cmpx_eq_u32 v1, v1; +v_nop; !v_permlane16_b32 v3, v1, 0, 0");
 }
 

@@ -1,0 +1,112 @@
+//! What the code alone says about waits and hazards, over every path through it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::checks::Cure;
+use super::facts::Facts;
+use super::flow::{Exit, Flow};
+use super::hazards::{Recent, Rules};
+use super::waits::{Counting, InFlight, Issue, LDS, Wait};
+use crate::isa::{Family, Format};
+
+/// What is known of a wave at some point of the code.
+trait State: Clone + Default {
+    /// Adds what may hold on another path, and says whether that is anything new.
+    fn join(&mut self, other: &Self) -> bool;
+}
+
+impl State for InFlight {
+    fn join(&mut self, other: &Self) -> bool {
+        self.add_path(other)
+    }
+}
+
+impl State for Recent {
+    fn join(&mut self, other: &Self) -> bool {
+        self.add_path(other)
+    }
+}
+
+/// Calls `step` with each node that can run until the states settle: its last call has the state of all paths. A callee
+/// inherits its callers' states, and is trusted to leave nothing behind.
+fn walk<S: State>(flow: &Flow, step: &mut dyn FnMut(&mut S, usize)) {
+    let blocks = flow.blocks();
+    let mut entries = vec![S::default(); blocks.len()];
+    let mut pending: BTreeSet<_> = (0..blocks.len()).filter(|&it| flow.nodes[blocks[it].start].is_reached).collect();
+    while let Some(block) = pending.pop_first() {
+        let (mut state, last) = (entries[block].clone(), blocks[block].end - 1);
+        blocks[block].clone().for_each(|index| step(&mut state, index));
+        let next: Vec<_> = match flow.nodes[last].exit {
+            Exit::Call(callee) => callee.into_iter().collect(),
+            _ => flow.successors(last).collect(),
+        };
+        let next = next.into_iter().map(|index| blocks.partition_point(|block| block.end <= index));
+        pending.extend(next.filter(|&block| entries[block].join(&state)));
+    }
+}
+
+fn facts_of(flow: &Flow, index: usize) -> Option<Rc<Facts>> {
+    let node = &flow.nodes[index];
+    Some(Rc::new(Facts::new(node.address, node.instruction?, node.vgpr_msb.unwrap_or(0))))
+}
+
+/// Before gfx9, flat instructions are the way to global memory. Since then, their use suggests that LDS may be meant.
+fn any_issue(facts: &Facts) -> Issue {
+    Issue { step: 0, lanes: u64::MAX, reaches_lds: facts.family() >= Family::Gfx9, reaches_memory: true }
+}
+
+/// By node: the waits that registers need, and those that barriers need after a DS store.
+pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Cure> {
+    let mut cures = BTreeMap::new();
+    walk(flow, &mut |in_flight: &mut InFlight, index| {
+        let Some(facts) = facts_of(flow, index) else { return };
+        let counting = Counting::of(&facts);
+        let mut wait = in_flight.clash(&facts, &counting, u64::MAX).map_or(Wait::NONE, |clash| clash.wait);
+        if facts.name() == "s_barrier" || facts.name().starts_with("s_barrier_signal") {
+            let stores = in_flight.accesses().iter().filter(|it| it.queue == LDS && it.result.is_none());
+            wait = stores.fold(wait, |wait, store| wait.and(store.wait()));
+        }
+        cures.remove(&index);
+        cures.extend((wait != Wait::NONE).then_some((index, Cure::Wait(wait))));
+        in_flight.wait(wait);
+        in_flight.issue(&facts, &counting, any_issue(&facts));
+    });
+    cures
+}
+
+/// By node: the spacers that it needs on every stepping.
+pub fn missing_spacers(flow: &Flow, family: Family) -> BTreeMap<usize, Cure> {
+    let (mut cures, rules) = (BTreeMap::new(), Rules::new(family, false));
+    walk(flow, &mut |recent: &mut Recent, index| {
+        let Some(facts) = facts_of(flow, index) else { return };
+        let spacing = rules.spacing(&facts);
+        cures.remove(&index);
+        if let Some(hazard) = recent.hazard(&rules, &facts, &spacing) {
+            cures.insert(index, Cure::spacing(&facts, hazard.missing()));
+            recent.pad(hazard.missing());
+        }
+        recent.issue(&facts, &spacing);
+    });
+    cures
+}
+
+/// The address of each load that some wait covers, and that of the wait. Of several, it is the nearest below the load.
+pub fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
+    let mut covers = BTreeMap::new();
+    walk(flow, &mut |in_flight: &mut InFlight, index| {
+        let is_alu = |format: Format| format.is_vector_alu() || format.is_scalar_alu();
+        let node = &flow.nodes[index];
+        if node.instruction.is_none_or(|it| is_alu(it.format())) && !node.name().starts_with("s_wait") {
+            return;
+        }
+        let Some(facts) = facts_of(flow, index) else { return };
+        let counting = Counting::of(&facts);
+        for load in in_flight.covered_by(counting.wait).filter(|it| it.result.is_some() || it.facts.copies_lds) {
+            let (load, known) = (load.facts.pc, covers.entry(load.facts.pc).or_insert(facts.pc));
+            *known = std::cmp::min_by_key(*known, facts.pc, |wait| wait.wrapping_sub(load));
+        }
+        in_flight.issue(&facts, &counting, Issue { reaches_lds: false, ..any_issue(&facts) });
+    });
+    covers
+}
