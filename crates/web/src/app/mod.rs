@@ -3,6 +3,7 @@
 //! A panel shows a view with [`App::watch`], changes things with [`App::send`], and keeps its own choices in an
 //! [`App::setting`], which links and reloads restore. It holds no other state that matters.
 
+mod checking;
 mod examples;
 mod notices;
 mod remote;
@@ -46,6 +47,8 @@ pub struct App {
     pub source: RwSignal<SourceView>,
     /// Of the motion under way.
     pub progress: RwSignal<Progress>,
+    /// How many steps the checks have watched.
+    pub checked: RwSignal<u64>,
     /// The worker has been on one request for long enough to offer [`App::stop_worker`].
     pub is_stalled: RwSignal<bool>,
     pub notices: Notices,
@@ -67,6 +70,7 @@ impl App {
             status: RwSignal::default(),
             source: RwSignal::default(),
             progress: RwSignal::default(),
+            checked: RwSignal::default(),
             is_stalled: RwSignal::default(),
             notices: Notices::default(),
             examples: RwSignal::default(),
@@ -83,6 +87,7 @@ impl App {
         app.watch_into(app.source, || GetSource);
         app.notice_stalls();
         app.keep_saving();
+        app.keep_checking();
         spawn_local(app.open_first());
         app
     }

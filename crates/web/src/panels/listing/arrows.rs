@@ -1,28 +1,39 @@
-//! Branch arrows, drawn a row at a time so that they scroll with a virtual list.
+//! Arrows of branches and waits, drawn a row at a time so that they scroll with a virtual list.
 
 use std::cmp::Ordering;
 
 use wavestep_core::session::protocol::Arrow;
 
-/// In pixels, as in the style sheet. Arrows nested deeper than the columns share the last.
-const RIGHT: u32 = 31;
-const COLUMNS: u32 = 5;
+/// How many columns each kind has, for which the style sheet makes room. Deeper arrows share the last.
+const BRANCH_COLUMNS: u32 = 5;
+const WAIT_COLUMNS: u32 = 3;
+/// In pixels.
 const COLUMN_WIDTH: u32 = 5;
 
 /// An SVG path of the pieces of these arrows that lie in a row.
 pub fn path<'a>(arrows: impl Iterator<Item = &'a Arrow>, row: usize) -> String {
-    let mut pieces: Vec<_> = arrows.filter_map(|arrow| piece(arrow, row)).collect();
+    path_in(BRANCH_COLUMNS, arrows, row)
+}
+
+/// The same, in the narrower space of the arrows to waits.
+pub fn wait_path<'a>(arrows: impl Iterator<Item = &'a Arrow>, row: usize) -> String {
+    path_in(WAIT_COLUMNS, arrows, row)
+}
+
+fn path_in<'a>(columns: u32, arrows: impl Iterator<Item = &'a Arrow>, row: usize) -> String {
+    let mut pieces: Vec<_> = arrows.filter_map(|arrow| piece(arrow, row, columns)).collect();
     pieces.dedup();
     pieces.concat()
 }
 
-fn piece(arrow: &Arrow, row: usize) -> Option<String> {
-    let x = RIGHT - 9 - COLUMN_WIDTH * arrow.column.min(COLUMNS - 1);
+fn piece(arrow: &Arrow, row: usize, columns: u32) -> Option<String> {
+    let right = 6 + COLUMN_WIDTH * columns;
+    let x = right - 9 - COLUMN_WIDTH * arrow.column.min(columns - 1);
     let line = match (row.cmp(&arrow.from.min(arrow.to)), row.cmp(&arrow.from.max(arrow.to))) {
         (Ordering::Less, _) | (_, Ordering::Greater) => return None,
-        (Ordering::Equal, Ordering::Equal) => format!("M{RIGHT} 16H{x}V10H{RIGHT}"),
-        (Ordering::Equal, _) => format!("M{x} 20V10H{RIGHT}"),
-        (_, Ordering::Equal) => format!("M{x} 0V10H{RIGHT}"),
+        (Ordering::Equal, Ordering::Equal) => format!("M{right} 16H{x}V10H{right}"),
+        (Ordering::Equal, _) => format!("M{x} 20V10H{right}"),
+        (_, Ordering::Equal) => format!("M{x} 0V10H{right}"),
         _ => format!("M{x} 0V20"),
     };
     Some(if row == arrow.to { line + "m-4-3l4 3l-4 3" } else { line })

@@ -1,4 +1,4 @@
-//! The Listing: one row for each instruction, with the PCs, breakpoints and branches.
+//! The Listing: one row for each instruction, with the PCs, breakpoints, branches, waits and live VGPRs.
 
 mod arrows;
 mod hover;
@@ -6,7 +6,7 @@ mod row;
 mod search;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetListing, ListingView, Motion, ToggleBreakpoint, TokenKind};
+use wavestep_core::session::protocol::{GetListing, ListingView, Motion, Peak, ToggleBreakpoint, TokenKind};
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
 pub use self::search::SEARCH_FIELD;
@@ -45,6 +45,7 @@ pub fn Listing() -> impl IntoView {
         let Some(row) = dom::closest_number(&event, "data-row") else { return };
         match token_at(&view.read_untracked(), &event) {
             _ if dom::closest(&event, "data-gutter").is_some() => app.send(ToggleBreakpoint { row }),
+            _ if dom::closest(&event, "data-problem").is_some() => app.set("dock", ""),
             Some(TokenKind::Label(Some(target))) => app.select_row(Some(target)),
             _ => app.select_row(Some(row)),
         }
@@ -66,12 +67,18 @@ pub fn Listing() -> impl IntoView {
         let now = token_at(&view.read_untracked(), &event).and_then(|token| Hovered::of(token, &event));
         hovered.maybe_update(|hovered| std::mem::replace(hovered, now.clone()) != now);
     };
+    let peak = Memo::new(move |_| view.read().peak);
+    let peak_link = move |Peak { vgprs, row }| {
+        let go = move |_| app.select_row(Some(row));
+        view! { <button class="link" title="Go to the most live VGPRs" on:click=go>{format!("Peak {vgprs}")}</button> }
+    };
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
     view! {
         <section class="pane listing" class:wordless=move || !shows_words.get() aria-label="Listing">
             <div class="toolbar">
                 <h2>"Listing"</h2>
                 <Checkbox label="Words" checked=shows_words on_change=words.flag_setter() />
+                {move || peak.get().map(peak_link)}
                 <span class="spacer" />
                 <Search />
             </div>

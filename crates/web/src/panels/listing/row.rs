@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{ListingRow, ListingView, RowKind, TokenKind};
+use wavestep_core::session::protocol::{Arrow, ListingRow, ListingView, RowKind, RowProblem, TokenKind};
 
 use super::arrows;
 use crate::kit::{
@@ -21,6 +21,9 @@ pub struct Row {
     marked: Option<Range<u32>>,
     /// The row's part of the arrows, and of those that start or end at the selection.
     arrows: [String; 2],
+    wait_arrows: [String; 2],
+    /// The most VGPRs that are live on any row.
+    peak: u16,
 }
 
 pub fn id(row: usize) -> String {
@@ -39,12 +42,15 @@ impl Row {
             let overlaps = |ids: &Range<u32>| ids.start < hovered.end && hovered.start < ids.end;
             row.tokens.iter().any(|token| matches!(&token.kind, TokenKind::Register { ids, .. } if overlaps(ids)))
         };
-        let chosen = view.arrows.iter().filter(|arrow| selected == Some(arrow.from) || selected == Some(arrow.to));
+        let is_chosen = |arrow: &&Arrow| selected == Some(arrow.from) || selected == Some(arrow.to);
+        let (branches, waits) = (view.arrows.iter(), view.wait_arrows.iter());
         Some(Self {
             row: row.clone(),
             is_selected: selected == Some(index),
             marked: hovered.filter(names).cloned(),
-            arrows: [arrows::path(view.arrows.iter(), index), arrows::path(chosen, index)],
+            arrows: [arrows::path(branches.clone(), index), arrows::path(branches.filter(is_chosen), index)],
+            wait_arrows: [arrows::wait_path(waits.clone(), index), arrows::wait_path(waits.filter(is_chosen), index)],
+            peak: view.peak.map_or(0, |peak| peak.vgprs),
         })
     }
 
@@ -57,6 +63,7 @@ impl Row {
             ("heading", row.kind == RowKind::Heading),
             ("breakpoint", row.has_breakpoint),
             ("others", row.other_waves > 0),
+            ("faulty", !row.problems.is_empty()),
         ]);
         let has_run = row.count > 0;
         let remark = |note: &String| view! { <span class="remark" title=note.clone()>{note.clone()}</span> };
@@ -74,17 +81,38 @@ impl Row {
                 </span>
                 <span role="gridcell" class="address">{row.address.clone()}</span>
                 <span role="gridcell" class="words" title=row.words.clone()>{row.words.clone()}</span>
-                <svg class="arrows" aria-hidden="true">
-                    <path d=self.arrows[0].clone() /><path d=self.arrows[1].clone() />
-                </svg>
+                {self.live_vgprs()}
+                {drawing("arrows", &self.arrows)}
+                {drawing("arrows to-waits", &self.wait_arrows)}
                 <span role="gridcell" class="text">
                     {code(&row.tokens, self.marked.as_ref())}
                     {row.note.as_ref().map(remark)}
+                    {row.problems.iter().map(problem).collect_view()}
                 </span>
             </div>
         }
         .into_any()
     }
+
+    /// The number, over a bar that is full at the peak.
+    fn live_vgprs(&self) -> AnyView {
+        let live = self.row.live_vgprs;
+        let is_peak = self.peak > 0 && live == Some(self.peak);
+        let title = live.map(|live| text::counted(live.into(), "live VGPR") + if is_peak { ", the peak" } else { "" });
+        let width = format!("{}% 100%", 100 * u32::from(live.unwrap_or(0)) / u32::from(self.peak.max(1)));
+        view! {
+            <span role="gridcell" class="live" class:peak=is_peak title=title style:background-size=width>{live}</span>
+        }
+        .into_any()
+    }
+}
+
+fn drawing(class: &'static str, [all, chosen]: &[String; 2]) -> AnyView {
+    view! { <svg class=class aria-hidden="true"><path d=all.clone() /><path d=chosen.clone() /></svg> }.into_any()
+}
+
+fn problem(RowProblem { title, message }: &RowProblem) -> AnyView {
+    view! { <span class="problem" data-problem="" title=message.clone()>{title.clone()}</span> }.into_any()
 }
 
 /// The gutter's marks in words.

@@ -1,0 +1,44 @@
+//! Keeps the checks going in the background, in slices that are too short to hold up a step.
+
+use leptos::{prelude::*, task::spawn_local};
+use wavestep_core::session::protocol::Check;
+
+use super::{App, next_slice};
+use crate::kit::dom::now;
+
+/// How many of these slices take as long as one of a run.
+const SLICES_IN_ONE: f64 = 4.0;
+const FIRST_SLICE_STEPS: f64 = 500.0;
+
+impl App {
+    pub(super) fn keep_checking(self) {
+        // While a task is checking: whether the session has changed since its last request went.
+        let has_changed = StoredValue::new(None);
+        Effect::new(move || {
+            self.changed.track();
+            if has_changed.try_update_value(|it| it.replace(true)) == Some(None) {
+                spawn_local(self.check(has_changed));
+            }
+        });
+    }
+
+    /// Gives way to a motion, whose end counts as a change.
+    async fn check(self, has_changed: StoredValue<Option<bool>>) {
+        let mut steps = FIRST_SLICE_STEPS;
+        while !self.progress.read_untracked().busy {
+            has_changed.set_value(Some(false));
+            let started = now();
+            let progress = self.ask(Check { steps: steps as u64 }).await.unwrap_or_default();
+            self.checked.set(progress.step);
+            if progress.has_news {
+                self.changed.notify();
+            }
+            if progress.busy {
+                steps = next_slice(steps, (now() - started) * SLICES_IN_ONE);
+            } else if has_changed.get_value() == Some(false) {
+                break;
+            }
+        }
+        has_changed.set_value(None);
+    }
+}
