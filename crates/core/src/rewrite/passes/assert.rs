@@ -118,7 +118,11 @@ impl Assertion {
     fn emit_once(&self, site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
         let mut trial = Body::new(*site);
         self.emit(site.instruction.isa(), &mut trial)?;
-        if self.is_in_place(site, &trial.finish()?.code) { Ok(()) } else { self.emit(site.instruction.isa(), body) }
+        match self.is_in_place(site, &trial.finish()?.code) {
+            true => Ok(()),
+            false if site.node().is_reached => self.emit(site.instruction.isa(), body),
+            false => Err("this is padding, which no wave comes to".into()),
+        }
     }
 
     /// Whether an earlier rewrite left this guard here, whatever scratch registers it chose.

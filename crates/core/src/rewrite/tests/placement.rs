@@ -1,0 +1,132 @@
+//! Sleds, the pool, far jumps, scratch registers, modes and refusals.
+
+use super::*;
+
+/// Lane `n` gets `100 + n` into v4 through the LDS above 64 KiB, by two ADDTID sites.
+const THROUGH_LDS: &str = "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b32 m0, 0x10000;
+    ds_store_addtid_b32 v3 offset:8; s_mov_b32 m0, 0x10008; ds_load_addtid_b32 v4; s_wait_dscnt 0";
+const STORE: &str = "global_store_b32 v1, v4, s[10:11]; s_endpgm";
+/// More code than an `s_branch` reaches over.
+const FAR: &str = ".fill 33000, 4, 0xbf9f0000";
+
+fn expect_hundreds(comparison: &Comparison) {
+    assert_eq!(output_of_both(comparison, &[])[..32], (100..132).collect::<Vec<_>>());
+}
+
+#[test]
+fn bodies_fill_a_sled_and_then_go_to_the_pool() {
+    for (nops, bytes) in [(0, [0, 88]), (10, [0, 88]), (11, [44, 44]), (22, [88, 0])] {
+        let comparison = compare(&kernel(5, 32, &format!("{THROUGH_LDS}; {STORE}; .fill {nops}, 4, 0xbf800000")), &[]);
+        assert_eq!(comparison.body_bytes(), bytes, "with {nops} nops");
+        expect_hundreds(&comparison);
+    }
+}
+
+#[test]
+fn bare_code_is_rewritten_too() {
+    expect_hundreds(&compare(&program("gfx1250", &format!("{THROUGH_LDS}; {STORE}")), &[]));
+}
+
+#[test]
+fn a_far_site_takes_in_its_neighbours() {
+    let comparison = compare(&kernel(5, 32, &format!("{THROUGH_LDS}; {STORE}; {FAR}")), &[]);
+    assert!(listed(&comparison).contains(&"s_set_pc_i64 s[12:13]".into()));
+    assert_eq!(comparison.sides[AFTER].program.kernels[0].metadata.as_ref().unwrap().sgpr_count, 14);
+    expect_hundreds(&comparison);
+}
+
+#[test]
+fn a_far_site_between_branch_targets_needs_a_sled_to_jump_from() {
+    let lines = |nops: usize| {
+        format!(
+            "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b32 m0, 0; ds_store_b32 v1, v3; s_branch .Lsite;
+             .Lsite: ds_load_addtid_b32 v4; s_branch .Lon; .Lon: s_wait_dscnt 0; {STORE};
+             .fill {nops}, 4, 0xbf800000; {FAR}"
+        )
+    };
+    assert!(refusal(&kernel(5, 32, &lines(0)), &[]).contains("no room here for a jump that far"));
+    expect_hundreds(&compare(&kernel(5, 32, &lines(7)), &[]));
+}
+
+#[test]
+fn a_new_vgpr_raises_the_descriptor_and_the_metadata() {
+    let comparison = compare(&kernel(16, 32, &format!("{THROUGH_LDS}; {STORE}")), &[]);
+    let program = &comparison.sides[AFTER].program;
+    let kernel = &program.kernels[0];
+    assert_eq!((kernel.descriptor.vgprs(program.target), kernel.metadata.as_ref().unwrap().vgpr_count), (32, 17));
+    assert!(program.metadata.as_ref().unwrap().to_string().contains("\"A0\""));
+}
+
+#[test]
+fn a_kernel_that_cannot_grow_lends_a_dead_vgpr_or_is_refused() {
+    let comparison = compare(&kernel(128, 1024, &format!("{THROUGH_LDS}; {STORE}")), &[]);
+    assert_eq!(comparison.sides[AFTER].program.kernels[0].metadata.as_ref().unwrap().vgpr_count, 128);
+    expect_hundreds(&comparison);
+
+    let read_all: String = (0..32).map(|n| format!("ds_store_b128 v0, v[{}:{}];", 4 * n, 4 * n + 3)).collect();
+    let reason = refusal(&kernel(128, 1024, &format!("ds_store_addtid_b32 v3; {read_all} s_endpgm")), &[]);
+    assert!(
+        reason.starts_with("addtid at k+0x0") && reason.contains("workgroup of 1024 would no longer fit"),
+        "{reason}"
+    );
+}
+
+#[test]
+fn a_called_function_gets_no_new_vgpr() {
+    let lines = "s_call_i64 s[30:31], f; s_endpgm; .type f,@function; f: ds_store_addtid_b32 v3; s_set_pc_i64 s[30:31]";
+    assert!(refusal(&kernel(5, 32, lines), &[]).contains("outside any kernel"));
+}
+
+#[test]
+fn bodies_set_and_restore_the_vgpr_msb_mode() {
+    let lines = format!(
+        "v_lshlrev_b32 v1, 2, v0; s_mov_b32 m0, 0x10000; s_set_vgpr_msb 0x40; v_add_nc_u32 v3, 100, v0;
+         s_set_vgpr_msb 0x4084; ds_store_addtid_b32 v3; ds_load_addtid_b32 v4; s_wait_dscnt 0; v_mov_b32 v5, v0;
+         s_set_vgpr_msb 0x840a; v_max_u32 v4, v4, v5; s_set_vgpr_msb 0x0a00; {STORE}"
+    );
+    expect_hundreds(&compare(&kernel(520, 32, &lines), &[]));
+    let unknown = "s_cbranch_scc0 .Lon; s_set_vgpr_msb 0x40; .Lon: ds_load_addtid_b32 v4; s_endpgm";
+    assert!(refusal(&kernel(520, 32, unknown), &[]).contains("VGPR-MSB mode is not known"));
+}
+
+#[test]
+fn a_clause_or_a_delay_over_a_site_becomes_a_nop() {
+    let lines = "s_delay_alu instid0(VALU_DEP_1); v_nop; s_clause 1; ds_load_b32 v1, v0;
+        s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1); v_nop; ds_load_addtid_b32 v4;
+        s_clause 1; ds_load_b32 v2, v0; ds_load_addtid_b32 v4; s_endpgm";
+    let listed = listed(&compare(&program("gfx1250", lines), &["addtid"]));
+    let count = |name: &str| listed.iter().filter(|line| line.starts_with(name)).count();
+    assert_eq!([count("s_delay_alu"), count("s_clause"), count("s_nop")], [1, 1, 2]);
+}
+
+#[test]
+fn two_addresses_are_loaded_in_the_order_that_keeps_the_address() {
+    let lines = "v_lshlrev_b32 v1, 3, v0; v_add_nc_u32 v3, 100, v0; ds_store_2addr_b32 v1, v0, v3 offset1:1;
+        v_mov_b32 v4, v1; ds_load_2addr_b32 v[4:5], v4 offset0:1; s_wait_dscnt 0; v_lshlrev_b32 v1, 2, v0";
+    expect_hundreds(&compare(&program("gfx1250", &format!("{lines}; {STORE}")), &["ds-2addr"]));
+    let knot = program("gfx1250", "ds_storexchg_2addr_rtn_b32 v[4:5], v1, v5, v4 offset1:1; s_endpgm");
+    assert!(refusal(&knot, &[]).contains("would overwrite the other's"));
+}
+
+#[test]
+fn an_entry_stub_leads_into_its_kernel() {
+    let comparison = compare(&kernel(5, 32, &format!("{THROUGH_LDS}; {STORE}")), &["entry-vmem", "addtid"]);
+    assert_eq!(comparison.sides[AFTER].program.kernels[0].entry % 256, 0);
+    assert_eq!(listed(&comparison)[..2], ["global_prefetch_b8 v0, s[0:1] scope:SCOPE_SE", "v_nop"]);
+    expect_hundreds(&comparison);
+}
+
+#[test]
+fn dropping_isfirst_warns_only_if_scc_is_read() {
+    let warnings = |next: &str| {
+        let program = program("gfx1250", &format!("s_barrier_signal_isfirst -1; {next}; s_endpgm"));
+        compare(&program, &[]).patches[0].warnings.len()
+    };
+    assert_eq!([warnings("s_cselect_b32 s0, 1, 0"), warnings("s_cmp_eq_u32 s0, 0; s_cselect_b32 s0, 1, 0")], [1, 0]);
+}
+
+#[test]
+fn a_dead_tensor_mask_is_not_saved() {
+    let listed = listed(&compare(&program("gfx1250", "tensor_load_to_lds s[0:3], s[8:15]; s_endpgm"), &[]));
+    assert_eq!(listed[1..3], ["s_pack_hh_b32_b16 s8, 0, s8", "tensor_load_to_lds s[0:3], s[8:15]"]);
+}
