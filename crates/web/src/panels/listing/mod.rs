@@ -1,6 +1,6 @@
 //! The Listing: one row for each instruction, with the PCs, breakpoints, branches, waits and live VGPRs.
 
-mod arrows;
+pub(super) mod arrows;
 mod hover;
 mod row;
 mod search;

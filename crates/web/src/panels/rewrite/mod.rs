@@ -1,7 +1,105 @@
-//! The Rewrite panel.
+//! The Rewrite mode: the passes, before and after side by side, and the verdict of running both.
+
+mod comparison;
+mod pair;
+mod passes;
+mod report;
 
 use leptos::prelude::*;
+use wavestep_core::session::protocol::{
+    AdvanceRewrite, DownloadRewritten, FindChange, GetPair, GetRewrite, PairView, RewriteView, StopRewrite, Verify,
+};
+
+use crate::{
+    app::{App, Setting},
+    kit::{Icon, IconButton, text},
+};
+
+/// About how many instructions run between two looks at what the user wants.
+const SLICE: u64 = 50_000;
+
+/// What the parts of the mode share.
+#[derive(Clone, Copy)]
+struct Mode {
+    app: App,
+    view: ReadSignal<RewriteView>,
+    /// None unless the two sides are being stepped.
+    pair: Memo<Option<PairView>>,
+    is_stepping: RwSignal<bool>,
+    lane: RwSignal<Option<u32>>,
+    /// The selected row of the comparison.
+    row: Setting,
+    /// Where a new assertion goes.
+    place: RwSignal<String>,
+}
+
+impl Mode {
+    fn select(self, row: Option<usize>) {
+        self.row.set(&row.map(|row| row.to_string()).unwrap_or_default());
+    }
+
+    fn go_to_change(self, from: Option<usize>, backward: bool) {
+        let found = self.app.ask(FindChange { from, backward });
+        self.app.report(async move { found.await.map(|found| self.select(found.map(|found| found.row))) });
+    }
+}
 
 pub fn panel() -> AnyView {
-    view! { <p class="empty">"The Rewrite panel is not built yet."</p> }.into_any()
+    let app = App::get();
+    let (view, is_stepping, lane) = (app.watch(|| GetRewrite), RwSignal::new(false), RwSignal::new(None));
+    let watched = app.watch(move || GetPair { lane: lane.get() });
+    let pair = Memo::new(move |_| watched.get().filter(|_| is_stepping.get()));
+    let row = app.setting("rewrite.row", "");
+    let mode = Mode { app, view, pair, is_stepping, lane, row, place: RwSignal::default() };
+    // Each slice changes the view's count, which brings on the next.
+    Effect::new(move || {
+        if view.read().work.is_some() {
+            app.send(AdvanceRewrite { steps: SLICE });
+        }
+        if view.read().verdict.is_none() {
+            is_stepping.set(false);
+        }
+    });
+    view! {
+        <section class="pane passes" aria-label="Passes">{passes::list(mode)}</section>
+        <section class="pane" aria-label="Comparison">
+            {toolbar(mode)}
+            {report::report(mode)}
+            {comparison::listings(mode)}
+            {pair::stepper(mode)}
+        </section>
+    }
+    .into_any()
+}
+
+fn toolbar(mode: Mode) -> AnyView {
+    let Mode { app, view, .. } = mode;
+    let step = move |backward| move |_| mode.go_to_change(untrack(|| mode.row.parsed()), backward);
+    let is_unchanged = move || view.read().changes == 0;
+    let is_working = move || view.read().work.is_some();
+    let progress = move || view.read().work.map(|work| format!("Running: {} instructions", text::brief(work)));
+    view! {
+        <div class="toolbar">
+            <h2>"Comparison"</h2>
+            <IconButton icon=Icon::Up label="Previous change (p)" attr:disabled=is_unchanged on:click=step(true) />
+            <IconButton icon=Icon::Down label="Next change (n)" attr:disabled=is_unchanged on:click=step(false) />
+            <span class="dim">{move || text::counted(view.read().changes as u64, "change")}</span>
+            <span class="spacer" />
+            <span class="dim">{progress}</span>
+            <button hidden=move || !is_working() on:click=move |_| app.send(StopRewrite)>"Stop"</button>
+            <button
+                class="primary" title="Run before and after with the launch, and compare their buffers"
+                disabled=move || !view.read().is_ready on:click=move |_| app.send(Verify)
+            >
+                "Verify"
+            </button>
+            <button
+                hidden=move || view.read().other.is_some() disabled=move || !view.read().is_ready
+                on:click=move |_| app.download(DownloadRewritten)
+            >
+                "Download code object"
+            </button>
+        </div>
+    }
+    .into_any()
 }

@@ -1,0 +1,72 @@
+//! `wavestep rewrite` as scripts use it.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const SOURCE: &str = "v_lshlrev_b32 v1, 2, v0
+v_add_nc_u32 v2, 0x10000, v1
+ds_store_b32 v2, v0
+s_mov_b32 m0, 0x10000
+ds_load_addtid_b32 v4
+s_wait_dscnt 0
+global_store_b32 v1, v4, s[8:9]
+s_endpgm
+";
+
+/// The exit status, the standard output, and whether `out.co` was written.
+fn rewrite(source: &str, flags: &[&str]) -> (i32, String, bool) {
+    let folder = TempDir::new().unwrap();
+    let launch = json!({
+        "workgroup": [32], "buffers": [{"name": "out", "type": "u32", "count": 32}], "registers": {"s[8:9]": {"buffer": "out"}},
+    });
+    for (name, text) in
+        [("in.s", source), ("other.s", &source.replace("v2, v0", "v2, v1")), ("launch.json", &launch.to_string())]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavestep"));
+    command.current_dir(&folder).args(["rewrite", "in.s", "--target", "gfx1250", "--launch", "launch.json"]);
+    let output = command.args(flags).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), folder.path().join("out.co").exists())
+}
+
+#[test]
+fn the_diff_follows_the_trampoline() {
+    let (status, text, is_written) = rewrite(SOURCE, &["--diff", "--verify", "-o", "out.co"]);
+    assert_eq!((status, is_written), (0, true));
+    assert_eq!(text, include_str!("fixtures/addtid.diff.txt"));
+}
+
+#[test]
+fn a_failed_verification_names_the_first_difference() {
+    let (status, text, _) = rewrite(SOURCE, &["--pass", "clause", "--verify", "--json"]);
+    let report: Value = serde_json::from_str(&text).unwrap();
+    let difference = &report["difference"];
+    assert_eq!((status, &report["verified"], &report["changed"]), (1, &json!(false), &json!(false)));
+    assert_eq!(
+        [&difference["place"], &difference["lane"], &difference["after"]["value"]],
+        [&json!("v4"), &json!(1), &json!("0x0")]
+    );
+}
+
+#[test]
+fn another_program_is_compared_by_its_buffers() {
+    let (status, text, _) = rewrite(SOURCE, &["--against", "other.s", "--verify"]);
+    assert!(status == 1 && text.contains("The first difference is in out[1], wave 0, lane 1."), "{text}");
+}
+
+#[test]
+fn a_refusal_names_its_site_and_writes_nothing() {
+    let (status, text, is_written) =
+        rewrite("v_nop\nds_load_2addr_stride64_b64 v[4:7], v1 offset1:200", &["-o", "out.co", "--json"]);
+    let report: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!((status, is_written, &report["errors"][0]["offset"]), (1, false, &json!(4)));
+}
+
+#[test]
+fn an_unknown_pass_is_wrong_usage() {
+    assert_eq!(rewrite(SOURCE, &["--pass", "adtid", "--json"]).0, 2);
+}

@@ -1,0 +1,126 @@
+//! The two listings, aligned, with arrows from each site to its body and back.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{ComparisonKind, ComparisonRow, GetComparison};
+use web_sys::{KeyboardEvent, MouseEvent};
+
+use super::Mode;
+use crate::{
+    kit::{Scroller, VirtualList, code, dom, redraw_on_change},
+    panels::listing::arrows,
+};
+
+#[derive(PartialEq)]
+struct Line {
+    row: ComparisonRow,
+    arrows: String,
+    is_selected: bool,
+    /// Whether each side executes this next.
+    is_pc: [bool; 2],
+}
+
+pub fn listings(mode: Mode) -> AnyView {
+    let scroller = Scroller::default();
+    let view = mode.app.watch(move || GetComparison { rows: scroller.rows.get() });
+    let total = Memo::new(move |_| view.read().total);
+    let drawn =
+        Memo::new(move |_| view.with(|it| it.rows.first().map_or(0..0, |first| first.row..first.row + it.rows.len())));
+    let selected = Memo::new(move |_| mode.row.parsed::<usize>());
+    let pcs = Memo::new(move |_| mode.pair.read().as_ref().map_or([None; 2], |pair| pair.rows));
+    follow(mode, scroller, selected, pcs);
+    let row_at = move |index: usize| view.read().rows.iter().find(|row| row.row == index).cloned();
+    let row = move |index: usize| {
+        let pick = move || {
+            let (is_selected, is_pc) = (selected.get() == Some(index), pcs.get().map(|pc| pc == Some(index)));
+            Some(Line {
+                row: row_at(index)?,
+                arrows: arrows::path(view.read().arrows.iter(), index),
+                is_selected,
+                is_pc,
+            })
+        };
+        redraw_on_change(pick, Line::draw)
+    };
+    Effect::new(move || {
+        if let Some(place) = selected.get().and_then(|index| untrack(|| row_at(index))?.place) {
+            mode.place.set(place);
+        }
+    });
+    let on_click = move |event: MouseEvent| mode.select(dom::closest_number(&event, "data-row"));
+    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
+        key @ ("n" | "p") => mode.go_to_change(selected.get_untracked(), key == "p"),
+        _ => {
+            if let row @ Some(_) = scroller.row_after(&event, selected.get_untracked().unwrap_or(0)) {
+                mode.select(row);
+            }
+        }
+    };
+    let after = move || mode.view.read().other.clone().map_or("After".into(), |name| format!("After: {name}"));
+    let header = move || {
+        view! { <div role="row"><div role="columnheader">"Before"</div><div role="columnheader">{after}</div></div> }
+    };
+    view! {
+        <VirtualList
+            scroller label="Before and after" total drawn row header
+            attr:hidden=move || total.get() == 0 on:click=on_click on:keydown=on_key
+        />
+    }
+    .into_any()
+}
+
+/// Shows the first change of a new comparison, the selection, and the instructions that are being stepped.
+fn follow(mode: Mode, scroller: Scroller, selected: Memo<Option<usize>>, pcs: Memo<[Option<usize>; 2]>) {
+    let summary = Memo::new(move |_| mode.view.with(|view| view.is_ready.then(|| view.summary.clone())));
+    Effect::new(move |was_shown: Option<bool>| {
+        let (is_shown, was_shown) = (summary.read().is_some(), was_shown == Some(true));
+        // A link's own selection stands.
+        if is_shown && (was_shown || selected.get_untracked().is_none()) {
+            mode.go_to_change(None, false);
+        }
+        is_shown || was_shown
+    });
+    Effect::new(move || selected.get().into_iter().for_each(|row| scroller.reveal(row)));
+    Effect::new(move || pcs.get().into_iter().flatten().for_each(|row| scroller.reveal(row)));
+}
+
+impl Line {
+    fn draw(&self) -> AnyView {
+        let ComparisonRow { row, kind, note, .. } = &self.row;
+        let (class, signs) = match kind {
+            ComparisonKind::Same => ("", ["", ""]),
+            ComparisonKind::Changed => ("changed", ["−", "+"]),
+            ComparisonKind::Body => ("changed body", ["−", "+"]),
+            ComparisonKind::Sled => ("sled", ["", ""]),
+            ComparisonKind::Label => ("label", ["", ""]),
+            ComparisonKind::Reason => ("reason", ["", ""]),
+            ComparisonKind::Warning => ("reason warning", ["", ""]),
+        };
+        let cells = match kind {
+            ComparisonKind::Reason | ComparisonKind::Warning => {
+                view! { <div role="gridcell" title=note.clone()>{note.clone()}</div> }.into_any()
+            }
+            _ => view! { {self.cell(0, signs[0])} {self.cell(1, signs[1])} }.into_any(),
+        };
+        view! { <div role="row" class=class data-row=*row aria-selected=dom::aria(self.is_selected)>{cells}</div> }
+            .into_any()
+    }
+
+    fn cell(&self, side: usize, sign: &'static str) -> AnyView {
+        let (cell, is_after) = (self.row.cells[side].as_ref(), side == 1);
+        let text: Option<String> = cell.map(|cell| cell.tokens.iter().map(|token| &*token.text).collect());
+        let arrows =
+            is_after.then(|| view! { <svg class="arrows" aria-hidden="true"><path d=self.arrows.clone() /></svg> });
+        view! {
+            <div role="gridcell" class:filled=cell.is_some() aria-current=self.is_pc[side].then_some("step") title=text>
+                <span class="sign">{cell.map(|_| sign)}</span>
+                <span class="address">{cell.map(|cell| cell.address.clone())}</span>
+                {arrows}
+                <span class="text">
+                    {cell.map(|cell| code(&cell.tokens, None))}
+                    <span class="remark">{is_after.then(|| self.row.note.clone())}</span>
+                </span>
+            </div>
+        }
+        .into_any()
+    }
+}

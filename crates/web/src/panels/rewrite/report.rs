@@ -1,0 +1,54 @@
+//! What a rewrite costs, what it warns of, and the verdict.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{Remark, RewriteView, VerdictView};
+
+use super::Mode;
+use crate::kit::{Note, Tone, redraw_on_change};
+
+pub fn report(mode: Mode) -> AnyView {
+    let stable = move || Some(RewriteView { work: None, ..mode.view.get() });
+    let content = redraw_on_change(stable, move |view| {
+        let RewriteView { errors, summary, costs, warnings, verdict, .. } = view.clone();
+        let error = |text: String| view! { <Note tone=Tone::Error>{text}</Note> };
+        view! {
+            {verdict.map(|verdict| verdict_note(mode, verdict))}
+            {errors.into_iter().map(error).collect_view()}
+            <p>{summary}" "<span class="dim">{costs.join(" ")}</span></p>
+            {doubts(mode, warnings)}
+        }
+        .into_any()
+    });
+    view! { <div class="report" role="status" aria-label="Report" tabindex="0">{content}</div> }.into_any()
+}
+
+/// Each remark leads to its row. Text in backquotes is code.
+fn remarks(mode: Mode, remarks: Vec<Remark>) -> AnyView {
+    let line = |Remark { text, row }| {
+        let piece = |(index, piece): (usize, &str)| view! { <span class:mono=index % 2 == 1>{piece.to_owned()}</span> };
+        let pieces = text.split('`').enumerate().map(piece).collect_view();
+        let show = row.map(|_| view! { <button class="link" on:click=move |_| mode.select(row)>"Show"</button> });
+        view! { <p>{pieces}" "{show}</p> }
+    };
+    remarks.into_iter().map(line).collect_view().into_any()
+}
+
+fn doubts(mode: Mode, doubts: Vec<Remark>) -> AnyView {
+    (!doubts.is_empty()).then(|| view! { <Note tone=Tone::Warning>{remarks(mode, doubts)}</Note> }).into_any()
+}
+
+fn verdict_note(mode: Mode, verdict: VerdictView) -> AnyView {
+    let VerdictView { is_equal, headline, difference, doubts: unsure } = verdict;
+    let label = if difference.is_empty() { "Step both from the start" } else { "Step both from there" };
+    view! {
+        <Note tone={if is_equal { Tone::Good } else { Tone::Error }}>
+            <div class="row">
+                <b>{headline}</b>
+                <button hidden=mode.is_stepping on:click=move |_| mode.is_stepping.set(true)>{label}</button>
+            </div>
+            {remarks(mode, difference)}
+        </Note>
+        {doubts(mode, unsure)}
+    }
+    .into_any()
+}
