@@ -58,7 +58,7 @@ fn summary(register: &DecodedRegister) -> AnyView {
         <span class="t-register">{register.name.clone()}</span> " "
         <span class:dim=register.word == 0>{format!("{:08x}", register.word)}</span> " "
         <span class="fields">
-            <span class="dim clipped" hidden=!set.is_empty()>{names}</span>
+            <span class="dim clipped" hidden=!set.is_empty() || clear.is_empty()>{format!("all 0: {names}")}</span>
             {set.iter().copied().map(field).collect_view()}
         </span>
     }
