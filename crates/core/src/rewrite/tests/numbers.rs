@@ -112,7 +112,8 @@ fn tall_products_split_along_m() {
 
 #[test]
 fn scales_of_sixteen_become_two_products() {
-    let formats: [(&str, u32, fn(u32) -> u32); 3] = [("FP8", 16, bytes), ("FP6", 12, |it| it), ("FP4", 8, |it| it)];
+    type Finite = fn(u32) -> u32;
+    let formats: [(&str, u32, Finite); 3] = [("FP8", 16, bytes), ("FP6", 12, |it| it), ("FP4", 8, |it| it)];
     for (of_a, a_size, a) in formats {
         for ((of_b, b_size, b), rest) in
             formats.into_iter().zip(["", "matrix_a_scale:MATRIX_SCALE_ROW1", "neg_lo:[0,0,1]"])
