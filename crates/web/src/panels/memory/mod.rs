@@ -104,7 +104,8 @@ fn Regions(
         })
     });
     let button = move |RegionView { id, label, last_access, .. }| {
-        let (title, is_pressed) = (last_access.map(|_| "the last access was here"), aria(is_shown(&id)));
+        let (title, own_id) = (last_access.map(|_| "the last access was here"), id.clone());
+        let is_pressed = move || aria(is_shown(&own_id));
         view! {
             <button
                 class="chip" class:touched=title.is_some() title=title aria-pressed=is_pressed
