@@ -17,15 +17,15 @@ test("a missing wait is found without a run, and leads to both instructions and 
   await expect(wavestep.instruction("v_add_u32")).toContainText("Missing wait");
   await wavestep.expectAccessible();
 
-  await wavestep.button("line 15").click();
+  await wavestep.button("line 16").click();
   await expect(selected(wavestep)).toContainText("global_load_dword v3");
-  await wavestep.button("line 17").click();
+  await wavestep.button("line 18").click();
   await expect(selected(wavestep)).toContainText("v_add_u32");
   await wavestep.button("Go there").click();
   await expect(wavestep.nextInstruction).toContainText("v_add_u32");
 
   await wavestep.run();
-  await page.getByTitle("step 8: Missing wait at line 17").click();
+  await page.getByTitle("step 8: Missing wait at line 18").click();
   await expect(wavestep.stepNumber).toHaveValue("8");
 });
 
