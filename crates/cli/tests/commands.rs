@@ -198,3 +198,10 @@ fn descriptor_names_the_fields() {
         [&json!("0x700000001000"), &json!(16), &json!(64)]
     );
 }
+
+#[test]
+fn disasm_escapes_the_quotes_of_a_swizzle() {
+    let folder = Folder::new().with("in.txt", "d87a407c 00000000");
+    let listing = folder.succeed("disasm in.txt --target gfx900 --json").json();
+    assert_eq!(listing["instructions"][0]["text"], r#"ds_swizzle_b32 v0, v0 offset:swizzle(BITMASK_PERM,"ipp11")"#);
+}

@@ -74,12 +74,12 @@ impl Job {
         let listing = self.listing();
         let start = listing.row(0).map_or(0, |row| row.address);
         self.open_json(&mut stream);
+        let mut text = String::new();
         for (index, row) in listing.rows().enumerate() {
             stream.open_entry(index, row.address - start, row.words());
-            // Without labels, an instruction's text has nothing that JSON must escape.
-            stream.text.push_str(",\"text\":\"");
-            let is_valid = row.print(&Substitutions::default(), &mut stream.text);
-            stream.text.push('"');
+            text.clear();
+            let is_valid = row.print(&Substitutions::default(), &mut text);
+            let _ = write!(stream.text, ",\"text\":{}", serde_json::json!(text));
             if !is_valid {
                 let _ = write!(stream.text, ",\"problem\":{}", serde_json::json!(row.problem()));
             }
