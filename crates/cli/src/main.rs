@@ -10,17 +10,22 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use arguments::Arguments;
+use arguments::{Arguments, Command};
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let as_json = command.wants_json();
+    let lists_good_lines = matches!(command, Command::Asm(_));
     match commands::execute(command) {
         Ok(status) => status,
         Err(error) => {
             if as_json {
+                let mut report = error.to_json();
+                if lists_good_lines {
+                    report["instructions"] = serde_json::json!([]);
+                }
                 // If standard output is what failed, the message below still goes out.
-                let _ = terminal::print(|out| writeln!(out, "{}", error.to_json()));
+                let _ = terminal::print(|out| writeln!(out, "{report}"));
             }
             terminal::report(&error);
             ExitCode::FAILURE

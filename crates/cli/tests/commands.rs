@@ -205,3 +205,10 @@ fn disasm_escapes_the_quotes_of_a_swizzle() {
     let listing = folder.succeed("disasm in.txt --target gfx900 --json").json();
     assert_eq!(listing["instructions"][0]["text"], r#"ds_swizzle_b32 v0, v0 offset:swizzle(BITMASK_PERM,"ipp11")"#);
 }
+
+#[test]
+fn asm_keeps_its_json_fields_when_the_whole_input_is_refused() {
+    let outcome = Folder::new().with("in.s", "").run("asm in.s --target gfx900 --json");
+    let report = outcome.json();
+    assert_eq!((outcome.status, &report["instructions"], &report["errors"][0]["line"]), (1, &json!([]), &json!(0)));
+}

@@ -41,10 +41,8 @@ impl Error {
 
 pub fn problems_json<'a>(problems: impl Iterator<Item = &'a Problem>) -> Value {
     let one = |problem: &Problem| {
-        let mut entry = json!({"message": clipped(&problem.message, MAX_MESSAGE)});
-        if problem.line > 0 {
-            (entry["line"], entry["column"]) = (problem.line.into(), problem.column.into());
-        }
+        let message = clipped(&problem.message, MAX_MESSAGE);
+        let mut entry = json!({"message": message, "line": problem.line, "column": problem.column});
         if let Some(help) = &problem.help {
             entry["help"] = clipped(help, MAX_MESSAGE).into();
         }
