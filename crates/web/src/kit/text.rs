@@ -48,7 +48,7 @@ mod tests {
 
     #[wasm_bindgen_test]
     fn a_filter_wants_all_its_words() {
-        assert!(matches("kCodeFill8 gfx803", "803 fill"));
-        assert!(!matches("kCodeFill8 gfx803", "803 copy"));
+        assert!(matches("fillBytes gfx803", "803 fill"));
+        assert!(!matches("fillBytes gfx803", "803 copy"));
     }
 }
