@@ -8,9 +8,8 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use arguments::{Arguments, Command};
+use clap::Parser;
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;

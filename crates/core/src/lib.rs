@@ -49,16 +49,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// A module uses only those listed before it.
-mod isa;
-
-mod object;
-
-mod syntax;
-
-mod input;
-
-mod machine;
+// A module uses only those listed before it. The first five are in crates of their own, so that the browser's build
+// can optimise the machine for speed and all else for size.
+use wavestep_code::{input, isa, object, syntax};
+use wavestep_machine as machine;
 
 mod analysis;
 
@@ -74,5 +68,6 @@ pub mod session;
 #[warn(missing_docs)]
 mod library;
 
+#[doc(inline)]
 pub use isa::{Target, TargetError, WaveSize};
 pub use library::{Diagnostic, Error, Instruction, Launch, Options, Program, Run, Status};

@@ -7,7 +7,8 @@ use crate::isa::{Target, WaveSize};
 use crate::machine::{self, Machine};
 use crate::object::Bytes;
 use crate::session::batch::{self, Job, Output, Setup};
-use crate::syntax::{Row, instruction::Substitutions};
+use crate::syntax::Row;
+use crate::syntax::instruction::Substitutions;
 
 /// The choices that an input may leave open.
 #[derive(Clone, Debug, Default)]

@@ -2,10 +2,8 @@
 
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use wavestep_core::session::{
-    Session,
-    protocol::{Failure, Message},
-};
+use wavestep_core::session::Session;
+use wavestep_core::session::protocol::{Failure, Message};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 use crate::parcel::Parcel;

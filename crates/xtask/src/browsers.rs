@@ -1,6 +1,7 @@
 //! Finds the browsers that the tests drive, and installs them where it has the right to.
 
-use std::{env, path::PathBuf};
+use std::env;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 

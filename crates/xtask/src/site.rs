@@ -1,14 +1,13 @@
 //! `cargo xtask dist` and `serve`: the static site, built by Trunk, and Playwright runs against it.
 
-use std::{path::PathBuf, process::Command};
+use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{
-    browsers::{self, Browser},
-    shell::{command, root, run},
-    toolchain::{Toolchain, ensure_npm_packages},
-};
+use crate::browsers::{self, Browser};
+use crate::shell::{command, root, run};
+use crate::toolchain::{Toolchain, ensure_npm_packages};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Build {

@@ -3,12 +3,10 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{
-    browsers::{self, CHROMEDRIVER, CHROMIUM, FIREFOX},
-    shell::{command, run as run_command},
-    site::{self, Build},
-    toolchain::{Toolchain, WASM_TARGET, ensure_npm_packages},
-};
+use crate::browsers::{self, CHROMEDRIVER, CHROMIUM, FIREFOX};
+use crate::shell::{command, run as run_command};
+use crate::site::{self, Build};
+use crate::toolchain::{Toolchain, WASM_TARGET, ensure_npm_packages};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,7 +31,7 @@ enum Stage {
     Typescript,
     /// cargo test.
     Native,
-    /// The wasm-bindgen tests of the core and the web crate, in headless Chromium.
+    /// The wasm-bindgen tests of the machine and the web crate, in headless Chromium.
     Wasm,
     /// Playwright, against the built site.
     E2e,
@@ -53,7 +51,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn clippy_wasm() -> Result<()> {
-    let mut clippy = Toolchain::ensure()?.command("cargo clippy -p wavestep-web -p wavestep-core --all-targets")?;
+    let mut clippy = Toolchain::ensure()?.command("cargo clippy -p wavestep-web -p wavestep-machine --all-targets")?;
     run_command(clippy.args(["--target", WASM_TARGET, "--", "-D", "warnings"]))
 }
 
@@ -66,7 +64,7 @@ fn typescript() -> Result<()> {
 fn wasm_tests() -> Result<()> {
     let [_, chromedriver] = browsers::ensure([&CHROMIUM, &CHROMEDRIVER])?;
     let toolchain = Toolchain::ensure()?;
-    ["crates/core", "crates/web"].into_iter().try_for_each(|package| {
+    ["crates/machine", "crates/web"].into_iter().try_for_each(|package| {
         let mut test = toolchain.wasm_pack()?;
         test.args(["test", "--headless", "--chrome", "--mode", "no-install", "--chromedriver"]).arg(&chromedriver);
         run_command(test.arg(package).env("WASM_BINDGEN_USE_BROWSER", "1").env("WASM_BINDGEN_TEST_TIMEOUT", "300"))

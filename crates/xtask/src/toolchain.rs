@@ -1,10 +1,8 @@
 //! Gets what a WebAssembly build needs, and keeps it in a per-user cache that every clone shares.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 

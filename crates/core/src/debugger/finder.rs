@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::{Spot, spot::dword};
+use super::Spot;
 use crate::isa::{Extension, File, Instruction, Registers, Role};
 use crate::machine::{AccessKind, Effects, Machine, Observer, Step, Wave};
 
@@ -98,8 +98,7 @@ impl Finder {
         };
         let is_scalar = registers.file == File::Scalar;
         let mut now = cells(step.wave, registers, lane).zip(&watch.before);
-        if let Some(((_, lane), _)) =
-            now.find(|&((register, lane), &before)| dword(step.wave, register, lane) != before)
+        if let Some(((_, lane), _)) = now.find(|&((register, lane), &before)| step.wave.dword(register, lane) != before)
         {
             return Some((!is_scalar).then_some(lane as u8));
         }
@@ -129,7 +128,7 @@ impl Observer for Finder {
         for watch in self.watches.iter_mut().filter(|watch| watch.writers.contains(&step.wave.id)) {
             if let Spot::Register { registers, lane, .. } = watch.spot {
                 watch.before.clear();
-                watch.before.extend(cells(step.wave, registers, lane).map(|(it, lane)| dword(step.wave, it, lane)));
+                watch.before.extend(cells(step.wave, registers, lane).map(|(it, lane)| step.wave.dword(it, lane)));
             }
         }
     }

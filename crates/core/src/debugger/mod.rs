@@ -18,14 +18,14 @@ mod trail;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use self::{backward::Search, forward::Forward, history::History};
-pub use self::{
-    cursor::Cursor,
-    finder::{Hit, Stops, selected_lane},
-    recording::{Edit, Mismatch, Recording},
-    spot::Spot,
-    trail::{Last, descriptor_of},
-};
+use self::backward::Search;
+pub use self::cursor::Cursor;
+pub use self::finder::{Hit, Stops, selected_lane};
+use self::forward::Forward;
+use self::history::History;
+pub use self::recording::{Edit, Mismatch, Recording};
+pub use self::spot::Spot;
+pub use self::trail::{Last, descriptor_of};
 use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
 
 /// The most steps that opening a link runs by itself.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::isa::{File, Registers};
-use crate::machine::{EditError, Location, Machine, MemoryAccess, Space, Wave};
+use crate::isa::Registers;
+use crate::machine::{EditError, Location, Machine, MemoryAccess, Space};
 
 /// Links store it, so its serialised form must stay readable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,8 @@ pub enum Spot {
 }
 
 mod by_name {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
 
     use crate::isa::Registers;
 
@@ -47,22 +48,6 @@ mod by_name {
 
     pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Registers, D::Error> {
         String::deserialize(from)?.parse().map_err(D::Error::custom)
-    }
-}
-
-/// One register's value in one lane, or 0 where there is none.
-pub(super) fn dword(wave: &Wave, register: Registers, lane: usize) -> u32 {
-    let value = match register.file {
-        File::Scalar => wave.registers.scalar.get(usize::from(register.first)),
-        file => wave.registers.lanes(file, register.first).get(lane),
-    };
-    value.copied().unwrap_or(0)
-}
-
-impl Wave {
-    /// The first two registers' value in one lane. A scalar register has the same in all.
-    pub fn value(&self, registers: Registers, lane: usize) -> u64 {
-        registers.each().zip([0, 32]).map(|(register, shift)| u64::from(dword(self, register, lane)) << shift).sum()
     }
 }
 

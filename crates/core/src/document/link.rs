@@ -1,6 +1,7 @@
 //! The permalink: a compressed document in a URL's fragment, which a browser never sends to a server.
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::{deflate, inflate};
 
 use super::format::{self, ENVELOPE_BYTES, VERSION};

@@ -1,6 +1,8 @@
 //! Registers that were pasted, not run: a crash dump's, or a few values typed in.
 
-use super::{Session, numbers::Numbers, protocol::*};
+use super::Session;
+use super::numbers::Numbers;
+use super::protocol::*;
 use crate::input::DumpedRegister;
 use crate::isa::{File, Isa, Registers, Target};
 

@@ -22,8 +22,11 @@ mod start;
 mod tests;
 mod text;
 
+use self::code::Code;
 use self::protocol::{Failure, Message, Request};
-use self::{code::Code, rows::Rows, source::Opened, start::Plan};
+use self::rows::Rows;
+use self::source::Opened;
+use self::start::Plan;
 use crate::debugger::Debugger;
 use crate::document::Document;
 

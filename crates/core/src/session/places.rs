@@ -1,11 +1,11 @@
 //! Between the machine's addresses and values, and the rows, regions and names that the user sees.
 
+use super::Session;
+use super::numbers::Numbers;
 use super::protocol::{Failure, Format, Place, RegionView};
 use super::rows::{Part, Site};
-use super::{Session, numbers::Numbers};
 use crate::debugger::{Debugger, Spot};
 use crate::isa::{File, Registers};
-
 use crate::machine::{CODE_BASE, HANDLER_BASE, Machine, Region, RegionKind};
 
 impl Site {

@@ -2,7 +2,9 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::{NO_PROGRAM, code::Code, protocol::EntryView};
+use super::NO_PROGRAM;
+use super::code::Code;
+use super::protocol::EntryView;
 use crate::document::Source;
 use crate::input::{Candidate, Input, InputError, MAX_BYTES_IN_PAGE};
 use crate::object::demangle;

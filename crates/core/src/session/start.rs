@@ -1,6 +1,8 @@
 //! From a document to a machine that is ready to run.
 
-use super::{batch::Error, code::Code, launch_file};
+use super::batch::Error;
+use super::code::Code;
+use super::launch_file;
 use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading};
 use crate::machine::launch::{Handler, HandlerFile, Launch};

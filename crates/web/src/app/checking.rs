@@ -1,6 +1,7 @@
 //! Keeps the checks going in the background, in slices that are too short to hold up a step.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::Check;
 
 use super::{App, next_slice};

@@ -14,25 +14,23 @@ mod store;
 mod watch;
 mod work;
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
     Advance, Download, Failure, GetSource, GetStatus, Go, Message, Motion, Place, Progress, Request, SourceView,
     Status, ViewState,
 };
 use web_sys::Blob;
 
-pub use self::{
-    examples::Example,
-    notices::{Notice, Notices},
-    settings::Setting,
-    store::Record,
-    watch::Answer,
-};
-use self::{remote::Remote, work::Work};
-use crate::{
-    kit::dom::{self, now},
-    parcel::{Parcel, blob_of},
-};
+pub use self::examples::Example;
+pub use self::notices::{Notice, Notices};
+use self::remote::Remote;
+pub use self::settings::Setting;
+pub use self::store::Record;
+pub use self::watch::Answer;
+use self::work::Work;
+use crate::kit::dom::{self, now};
+use crate::parcel::{Parcel, blob_of};
 
 /// A slice of a run takes about this long, which is how soon Pause is heard.
 const SLICE_MS: f64 = 25.0;

@@ -1,13 +1,16 @@
 //! The page's end of one worker.
 
-use std::{cell::RefCell, collections::VecDeque, rc::Rc};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
 
 use futures::channel::oneshot;
 use gloo_events::EventListener;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions, WorkerType};
 
-use crate::{kit::dom::now, parcel::Parcel};
+use crate::kit::dom::now;
+use crate::parcel::Parcel;
 
 /// Dropping it ends the worker, and cancels the replies that are due.
 pub struct Remote {

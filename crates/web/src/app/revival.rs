@@ -1,10 +1,12 @@
 //! What happens when the worker dies, or is stopped: a new one takes over from the last save.
 
 use gloo_timers::callback::Interval;
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::Save;
 
-use super::{App, Notice, remote::Remote};
+use super::remote::Remote;
+use super::{App, Notice};
 use crate::kit::dom::{self, now};
 
 const STALL_MS: f64 = 1500.0;

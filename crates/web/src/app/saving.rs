@@ -2,10 +2,12 @@
 
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::future::TimeoutFuture;
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{GetLink, Link, Save};
 
-use super::{App, Notice, Record, store, work::set_address};
+use super::work::set_address;
+use super::{App, Notice, Record, store};
 use crate::kit::dom::{self, now};
 
 /// A document that saves faster than this is saved at every change. A larger one waits for a lull.

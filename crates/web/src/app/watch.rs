@@ -1,8 +1,10 @@
 //! Views that stay up to date.
 
-use std::{cell::RefCell, rc::Rc};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{Failure, Message, Request};
 
 use super::{App, WORKER_STOPPED};

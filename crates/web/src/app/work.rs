@@ -1,7 +1,8 @@
 //! Opening documents. Each gets a record of its own in the store, so that opening one never overwrites another.
 
 use gloo_events::EventListener;
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 use wavestep_core::session::protocol::{
     Advance, Failure, FollowWave, Go, Message, OpenExample, OpenFile, OpenLink, Opened, Pause, Request, SetText,
@@ -10,7 +11,8 @@ use wavestep_core::session::protocol::{
 use web_sys::{Blob, File};
 
 use super::{App, Example, Notice, Record, examples, store};
-use crate::{kit::dom, parcel::blob_of};
+use crate::kit::dom;
+use crate::parcel::blob_of;
 
 const LARGEST_FILE: f64 = 256.0 * 1024.0 * 1024.0;
 const ARRIVAL_STEPS: u64 = 50_000;

@@ -1,6 +1,7 @@
 //! A modal dialog.
 
-use leptos::{html, prelude::*};
+use leptos::html;
+use leptos::prelude::*;
 
 use super::{Icon, IconButton};
 

@@ -1,7 +1,8 @@
 //! The text editor: CodeMirror, behind `js/editor/editor.ts`.
 
 use gloo_timers::callback::Timeout;
-use leptos::{html, prelude::*};
+use leptos::html;
+use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wavestep_core::session::protocol::DiagnosticView;
 use web_sys::{HtmlElement, KeyboardEvent};

@@ -1,7 +1,9 @@
 //! Fields and buttons. Each shows a signal and reports what the user did; the owner decides what comes of it.
 
 use gloo_timers::future::TimeoutFuture;
-use leptos::{html, prelude::*, task::spawn_local};
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::Choice;
 use web_sys::{File, KeyboardEvent};
 

@@ -18,17 +18,15 @@ mod tabs;
 pub mod text;
 mod virtual_list;
 
-pub use self::{
-    bit_field::{BitField, Bits},
-    code::code,
-    dialog::Dialog,
-    editor::{CodeEditor, Edit, Editor},
-    fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices},
-    icon::{Icon, IconButton},
-    note::{Note, Tone},
-    picker::{Picker, PickerOption},
-    segmented::Segmented,
-    splitter::Splitter,
-    tabs::{Tab, Tabs},
-    virtual_list::{ROW_HEIGHT, Scroller, VirtualList, redraw_on_change},
-};
+pub use self::bit_field::{BitField, Bits};
+pub use self::code::code;
+pub use self::dialog::Dialog;
+pub use self::editor::{CodeEditor, Edit, Editor};
+pub use self::fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices};
+pub use self::icon::{Icon, IconButton};
+pub use self::note::{Note, Tone};
+pub use self::picker::{Picker, PickerOption};
+pub use self::segmented::Segmented;
+pub use self::splitter::Splitter;
+pub use self::tabs::{Tab, Tabs};
+pub use self::virtual_list::{ROW_HEIGHT, Scroller, VirtualList, redraw_on_change};

@@ -1,13 +1,12 @@
 //! A button that opens a list to pick from, with a search field if it is long.
 
-use leptos::{html, prelude::*};
+use leptos::html;
+use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{FocusEvent, HtmlElement, KeyboardEvent, MouseEvent, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use super::{
-    Icon,
-    dom::{self, aria},
-};
+use super::Icon;
+use super::dom::{self, aria};
 
 /// The list's greatest width, as in its style sheet.
 const WIDTH: f64 = 440.0;

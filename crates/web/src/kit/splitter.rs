@@ -1,6 +1,7 @@
 //! A divider that the user drags, or moves by the arrow keys.
 
-use leptos::{html, prelude::*};
+use leptos::html;
+use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent, PointerEvent};
 

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use leptos::{html, prelude::*};
+use leptos::html;
+use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, KeyboardEvent, ResizeObserver};
 

@@ -3,13 +3,9 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{GetTimeline, Mark, MarkKind, Motion, Pause, Status};
 
-use crate::{
-    app::App,
-    kit::{
-        Checkbox, Icon, TextField, dom,
-        text::{grouped, ungrouped},
-    },
-};
+use crate::app::App;
+use crate::kit::text::{grouped, ungrouped};
+use crate::kit::{Checkbox, Icon, TextField, dom};
 
 const ALL_WAVES: &str = "controls.all";
 const INVITATION: &str = "Paste or drop your own code anywhere, or pick an example. F10 steps and F5 runs.";

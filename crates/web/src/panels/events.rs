@@ -3,10 +3,9 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{EventView, FollowWave, GetEvents, Motion};
 
-use crate::{
-    app::App,
-    kit::{Scroller, VirtualList, redraw_on_change, text::grouped},
-};
+use crate::app::App;
+use crate::kit::text::grouped;
+use crate::kit::{Scroller, VirtualList, redraw_on_change};
 
 pub fn count() -> Signal<usize> {
     let events = App::get().watch(|| GetEvents { rows: 0..0 });

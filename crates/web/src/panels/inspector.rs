@@ -3,10 +3,8 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{Format, Place, SetValue, ToggleWatchpoint};
 
-use crate::{
-    app::App,
-    kit::{Checkbox, TextField},
-};
+use crate::app::App;
+use crate::kit::{Checkbox, TextField};
 
 /// The `id` of the value's field.
 pub const VALUE_FIELD: &str = "inspected-value";

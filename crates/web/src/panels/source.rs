@@ -1,15 +1,14 @@
 //! Source: the editor, how its text was read, and what is wrong with it.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
     DiagnosticView, EditAsAssembly, EntryView, FindLine, GetEntries, GetListing, GetMnemonics, GetText, PickEntry,
     SetReading, SetTarget, SetText,
 };
 
-use crate::{
-    app::App,
-    kit::{CodeEditor, Edit, Editor, Note, Picker, PickerOption, Tone, text},
-};
+use crate::app::App;
+use crate::kit::{CodeEditor, Edit, Editor, Note, Picker, PickerOption, Tone, text};
 
 /// How many entries, likely targets and problems are listed at once.
 const ENTRIES: usize = 200;

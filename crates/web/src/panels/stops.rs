@@ -5,10 +5,8 @@ use wavestep_core::session::protocol::{
     BreakpointView, ClearStops, GetStops, ToggleBreakpoint, ToggleWatchpoint, WatchpointView,
 };
 
-use crate::{
-    app::App,
-    kit::{Icon, IconButton},
-};
+use crate::app::App;
+use crate::kit::{Icon, IconButton};
 
 pub fn count() -> Signal<usize> {
     let stops = App::get().watch(|| GetStops);

@@ -4,15 +4,10 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{FollowWave, GetWaves, WaveStateView, WaveView, WorkgroupView};
 use web_sys::MouseEvent;
 
-use crate::{
-    app::App,
-    kit::{
-        Scroller, TextField, VirtualList,
-        dom::{self, aria},
-        redraw_on_change,
-        text::{counted, grouped, ungrouped},
-    },
-};
+use crate::app::App;
+use crate::kit::dom::{self, aria};
+use crate::kit::text::{counted, grouped, ungrouped};
+use crate::kit::{Scroller, TextField, VirtualList, redraw_on_change};
 
 /// In pixels, as in the style sheet.
 const WAVE_WIDTH: f64 = 18.0;

@@ -3,15 +3,11 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{Choice, Export, Save, SetTarget, SetWave};
 
-use super::{recent::Recent, share::Share};
-use crate::{
-    app::{App, Setting},
-    kit::{
-        Icon, IconButton, Picker, PickerOption, Select,
-        dom::{self, aria},
-        text,
-    },
-};
+use super::recent::Recent;
+use super::share::Share;
+use crate::app::{App, Setting};
+use crate::kit::dom::{self, aria};
+use crate::kit::{Icon, IconButton, Picker, PickerOption, Select, text};
 
 /// How many of the ranked targets head the list.
 const LIKELY: usize = 6;

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::{kit::Dialog, panels::controls::CONTROLS};
+use crate::kit::Dialog;
+use crate::panels::controls::CONTROLS;
 
 const OTHER_KEYS: [(&str, &str); 7] = [
     ("F9", "Set or clear a breakpoint"),

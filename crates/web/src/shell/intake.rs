@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent};
 
-use crate::{app::App, kit::dom};
+use crate::app::App;
+use crate::kit::dom;
 
 #[component]
 pub fn Intake() -> impl IntoView {

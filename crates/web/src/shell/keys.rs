@@ -4,11 +4,10 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::ToggleBreakpoint;
 use web_sys::KeyboardEvent;
 
-use crate::{
-    app::App,
-    kit::dom,
-    panels::{controls::CONTROLS, listing::SEARCH_FIELD},
-};
+use crate::app::App;
+use crate::kit::dom;
+use crate::panels::controls::CONTROLS;
+use crate::panels::listing::SEARCH_FIELD;
 
 pub fn listen(app: App, help: RwSignal<bool>) {
     dom::listen(&window(), "keydown", move |event: &KeyboardEvent| {

@@ -10,12 +10,17 @@ mod share;
 
 use leptos::prelude::*;
 
-use self::{header::Header, help::Help, intake::Intake, notices::NoticeBoard};
-use crate::{
-    app::App,
-    kit::{Splitter, Tab, Tabs, dom},
-    panels::{self, controls::Controls, listing::Listing, source::Source, waves::Waves},
-};
+use self::header::Header;
+use self::help::Help;
+use self::intake::Intake;
+use self::notices::NoticeBoard;
+use crate::app::App;
+use crate::kit::{Splitter, Tab, Tabs, dom};
+use crate::panels::controls::Controls;
+use crate::panels::listing::Listing;
+use crate::panels::source::Source;
+use crate::panels::waves::Waves;
+use crate::panels::{self};
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| own_up(&panic.to_string())));

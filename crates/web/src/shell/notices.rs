@@ -2,10 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    app::{App, Notice},
-    kit::{Icon, IconButton, Note, Tone, dom},
-};
+use crate::app::{App, Notice};
+use crate::kit::{Icon, IconButton, Note, Tone, dom};
 
 #[component]
 pub fn NoticeBoard() -> impl IntoView {

@@ -1,12 +1,11 @@
 //! The list of earlier work.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
-use crate::{
-    app::{App, Record},
-    kit::{Dialog, Icon, IconButton},
-};
+use crate::app::{App, Record};
+use crate::kit::{Dialog, Icon, IconButton};
 
 #[component]
 pub fn Recent(open: RwSignal<bool>) -> impl IntoView {

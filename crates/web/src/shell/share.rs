@@ -3,10 +3,9 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{GetLink, Link, Save};
 
-use crate::{
-    app::App,
-    kit::{CopyButton, Dialog, Note, Tone, dom, text::counted},
-};
+use crate::app::App;
+use crate::kit::text::counted;
+use crate::kit::{CopyButton, Dialog, Note, Tone, dom};
 
 #[component]
 pub fn Share() -> impl IntoView {

@@ -1,20 +1,15 @@
 //! `cargo xtask bench`: the emulator's speed and memory. `docs/performance.md` has the method.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use wait4::Wait4;
 
-use crate::{
-    browsers,
-    shell::{self, command, root},
-    site,
-};
+use crate::shell::{self, command, root};
+use crate::{browsers, site};
 
 const TURNS: usize = 3;
 const WAVESTEP: &str = "target/release/wavestep";

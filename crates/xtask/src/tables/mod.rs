@@ -17,7 +17,6 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-
 use form::{Chip, Form};
 use llvm::{Llvm, Oracle};
 use samples::Samples;
@@ -47,7 +46,7 @@ impl InstructionSet {
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let folder = root.join("crates/core/src/isa/tables");
+    let folder = root.join("crates/code/src/isa/tables");
     let llvm = Llvm::load(&root.join("target/tables"))?;
     let encodings = std::fs::read_to_string(folder.join("encodings.txt"))?;
 

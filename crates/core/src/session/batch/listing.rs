@@ -9,7 +9,8 @@ use super::write::Stream;
 use crate::isa::Instruction;
 use crate::object::Program;
 use crate::session::text::{UPPER, printable, push_hex};
-use crate::syntax::{Listing, Row, instruction::Substitutions};
+use crate::syntax::instruction::Substitutions;
+use crate::syntax::{Listing, Row};
 
 /// Where comments start, counting from after the tab.
 const COMMENT_COLUMN: usize = 58;

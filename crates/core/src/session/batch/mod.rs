@@ -7,21 +7,22 @@ mod rewrite;
 mod run;
 mod write;
 
-pub use self::{
-    descriptor::describe_descriptor,
-    error::Error,
-    rewrite::{Rewrite, check_pass, passes},
-    run::Run,
-    write::{Output, Style},
-};
-pub(super) use self::{listing::write_listing, write::assembled};
+pub use self::descriptor::describe_descriptor;
+pub use self::error::Error;
+pub(super) use self::listing::write_listing;
+pub use self::rewrite::{Rewrite, check_pass, passes};
+pub use self::run::Run;
+pub(super) use self::write::assembled;
+pub use self::write::{Output, Style};
+use super::code::Code;
+use super::launch_file;
 pub use super::text::{clipped, grouped, printable};
-use super::{code::Code, launch_file};
 use crate::document::{Document, Source, link, saved};
 pub use crate::input::Problem;
 use crate::input::{MAX_BYTES, decode_text};
 use crate::isa::{Target, WaveSize};
-pub use crate::{object::Bytes, syntax::Severity};
+pub use crate::object::Bytes;
+pub use crate::syntax::Severity;
 
 pub const MAX_INPUT_BYTES: usize = MAX_BYTES;
 

@@ -11,7 +11,8 @@ use crate::isa::{File, Registers, scalar};
 use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
 use crate::machine::{Cause, Event, EventKind, Machine, Observer, Pause, RegionKind, Status, Wave, WaveState};
 use crate::session::rows::{Part, Rows, Site};
-use crate::session::{start::Plan, text::serde_name};
+use crate::session::start::Plan;
+use crate::session::text::serde_name;
 
 /// What `--registers` may keep of ended waves.
 const MAX_REGISTER_BYTES: usize = 1 << 30;

@@ -3,10 +3,12 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::{Error, Job, error::problems_json, write_listing};
+use super::error::problems_json;
+use super::{Error, Job, write_listing};
 use crate::object::{self, Program};
 use crate::session::text::{LOWER, push_hex};
-use crate::syntax::{self, Listing, Severity, instruction::Substitutions};
+use crate::syntax::instruction::Substitutions;
+use crate::syntax::{self, Listing, Severity};
 
 const FLUSH_BYTES: usize = 60 << 10;
 

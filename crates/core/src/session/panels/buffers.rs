@@ -4,7 +4,9 @@ use crate::debugger::{Debugger, descriptor_of};
 use crate::isa::layout::buffer::LaneCheck;
 use crate::isa::{Instruction, Role};
 use crate::machine::{AccessKind, Effects, Machine};
-use crate::session::{Handle, Session, places, protocol::*, rows::Site};
+use crate::session::protocol::*;
+use crate::session::rows::Site;
+use crate::session::{Handle, Session, places};
 
 const MAX_SITES: usize = 200;
 

@@ -1,9 +1,13 @@
 //! The Controls, the timeline and the events.
 
-use super::{row_window, waves::state_view};
+use super::row_window;
+use super::waves::state_view;
 use crate::debugger::{self, Arrival, Debugger, Edit};
 use crate::machine::{self, Event, EventKind, WaveState};
-use crate::session::{Handle, Session, places, protocol::*, rows::Site, text::serde_name};
+use crate::session::protocol::*;
+use crate::session::rows::Site;
+use crate::session::text::serde_name;
+use crate::session::{Handle, Session, places};
 
 /// What [`Go`] does by itself: enough for any single step, and little enough to answer within a frame.
 const FIRST_SLICE: u64 = 1 << 12;

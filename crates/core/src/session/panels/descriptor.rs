@@ -1,12 +1,15 @@
 //! The Buffers panel's lower half: one descriptor's fields, both ways, in registers or in the builder.
 
-use super::{buffers::lane_view, traps::field_view};
+use super::buffers::lane_view;
+use super::traps::field_view;
 use crate::debugger::{Debugger, Edit, Spot};
 use crate::isa::layout::buffer::{Addressing, Form, LaneCheck};
 use crate::isa::layout::descriptor::{Descriptor, Field, Preset};
 use crate::isa::{File, Registers, scalar};
 use crate::machine::launch::{Integer, Number};
-use crate::session::{Handle, Session, places, protocol::*, text::serde_name};
+use crate::session::protocol::*;
+use crate::session::text::serde_name;
+use crate::session::{Handle, Session, places};
 
 const PRESETS: [(Preset, &str); 4] = [
     (Preset::Raw, "Raw buffer"),

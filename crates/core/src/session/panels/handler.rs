@@ -6,8 +6,9 @@ use super::source::diagnostics;
 use crate::input::{Input, Reading};
 use crate::machine::BUILTIN_HANDLER_SOURCE;
 use crate::object::Bytes;
+use crate::session::protocol::*;
 use crate::session::rows::{Part, Site};
-use crate::session::{Handle, Session, launch_form, protocol::*, start};
+use crate::session::{Handle, Session, launch_form, start};
 
 /// The name that a pasted handler has among the launch's files.
 const PASTED: &str = "handler.txt";

@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 use crate::input::decode_text;
 use crate::isa::Family;
 use crate::machine::argument_labels;
-use crate::session::{Handle, Session, launch_file, launch_form, launch_text, protocol::*};
+use crate::session::protocol::*;
+use crate::session::{Handle, Session, launch_file, launch_form, launch_text};
 
 impl Session {
     /// The user's launch file, or the suggested one.

@@ -3,7 +3,9 @@
 use super::row_window;
 use crate::isa::{File, Registers};
 use crate::machine::WaveState;
-use crate::session::{Handle, Session, places, protocol::*, rows::Part, rows::Site};
+use crate::session::protocol::*;
+use crate::session::rows::{Part, Site};
+use crate::session::{Handle, Session, places};
 
 const MAX_HOVER_LINES: usize = 10;
 /// A longer listing does not wait for its live VGPRs and wait arrows: [`Check`] adds them.

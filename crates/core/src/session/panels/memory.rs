@@ -5,7 +5,10 @@ use std::ops::Range;
 use super::{MAX_WINDOW, window};
 use crate::debugger::{Debugger, Spot};
 use crate::machine::{AccessKind, Machine};
-use crate::session::{Handle, Session, numbers::Numbers, places::Area, protocol::*};
+use crate::session::numbers::Numbers;
+use crate::session::places::Area;
+use crate::session::protocol::*;
+use crate::session::{Handle, Session};
 
 /// Bytes of an area.
 struct Span {

@@ -3,7 +3,10 @@
 use crate::debugger::{self, Arrival, Debugger, Spot, selected_lane};
 use crate::isa::{Extension, File, Instruction, Registers, scalar};
 use crate::machine::{AccessKind, Wave};
-use crate::session::{Handle, Session, places, protocol::*, rows::Site, text::grouped};
+use crate::session::protocol::*;
+use crate::session::rows::Site;
+use crate::session::text::grouped;
+use crate::session::{Handle, Session, places};
 
 impl Handle for GetOrigin {
     fn handle(self, session: &mut Session) -> Result<Option<Origin>, Failure> {

@@ -1,7 +1,9 @@
 //! The Problems panel, and the marks of its findings elsewhere.
 
 use crate::analysis::checks::{Finding, Kind};
-use crate::session::{Handle, Session, protocol::*, rows::Part, rows::Site};
+use crate::session::protocol::*;
+use crate::session::rows::{Part, Site};
+use crate::session::{Handle, Session};
 
 const MAX_PROBLEMS: usize = 200;
 /// Stands for the link in a message. No instruction's text has it.

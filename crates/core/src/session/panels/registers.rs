@@ -6,7 +6,9 @@ use super::row_window;
 use crate::debugger::{Debugger, Edit, Spot, selected_lane};
 use crate::isa::{Access, File, Registers, scalar};
 use crate::machine::{Machine, Wave, WaveState};
-use crate::session::{Handle, Session, numbers::Numbers, places, protocol::*};
+use crate::session::numbers::Numbers;
+use crate::session::protocol::*;
+use crate::session::{Handle, Session, places};
 
 /// What is worked out once for all the registers in view.
 struct Sheet<'a> {

@@ -2,7 +2,8 @@
 
 use crate::debugger::Debugger;
 use crate::document::{Document, link, saved};
-use crate::session::{Handle, Session, launch_file, protocol::*};
+use crate::session::protocol::*;
+use crate::session::{Handle, Session, launch_file};
 
 impl Session {
     fn document_with_run(&self) -> Document {

@@ -5,13 +5,11 @@ use crate::document::{Document, Source, link, saved};
 use crate::input::{Input, MAX_BYTES_IN_PAGE, Problem, Reading};
 use crate::isa::{Processor, Target, WaveSize};
 use crate::session::batch::{self, Output};
-use crate::session::{
-    Handle, Session,
-    code::Code,
-    protocol::*,
-    source::Opened as OpenedInput,
-    text::{clipped, serde_name},
-};
+use crate::session::code::Code;
+use crate::session::protocol::*;
+use crate::session::source::Opened as OpenedInput;
+use crate::session::text::{clipped, serde_name};
+use crate::session::{Handle, Session};
 use crate::syntax::{self, Severity};
 
 const MAX_DIAGNOSTICS: usize = 500;

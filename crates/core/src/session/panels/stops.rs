@@ -2,8 +2,9 @@
 
 use crate::debugger::{Spot, Stops};
 use crate::document::Breakpoint;
+use crate::session::protocol::*;
 use crate::session::rows::{Part, Site};
-use crate::session::{Handle, Session, places, protocol::*};
+use crate::session::{Handle, Session, places};
 
 /// More than anyone sets by hand. A link's further ones are ignored, since each slows every step.
 const MAX_STOPS: usize = 256;

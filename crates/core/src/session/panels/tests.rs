@@ -1,6 +1,7 @@
 //! The Traps and Buffers panels.
 
-use crate::session::{Session, protocol::*};
+use crate::session::Session;
+use crate::session::protocol::*;
 
 const ABORT: &str = "v_mov_b32 v1, 5\ns_trap 2\nv_add_u32 v1, 1, v1\ns_endpgm";
 

@@ -7,7 +7,11 @@ use crate::isa::layout::BitField;
 use crate::isa::layout::hardware::{self, Register};
 use crate::isa::layout::ttmp::{self, Layout, Phase, Record};
 use crate::machine::{Cause, Change, Event, EventKind, Wave, WaveState};
-use crate::session::{Handle, Session, dump::Dump, protocol::*, rows::Site, text::serde_name};
+use crate::session::dump::Dump;
+use crate::session::protocol::*;
+use crate::session::rows::Site;
+use crate::session::text::serde_name;
+use crate::session::{Handle, Session};
 
 const CAUSES: [(&str, &str, Cause); 6] = [
     ("host", "host trap", Cause::HostTrap),

@@ -2,7 +2,8 @@
 
 use super::window;
 use crate::machine::WaveState;
-use crate::session::{Handle, Session, protocol::*};
+use crate::session::protocol::*;
+use crate::session::{Handle, Session};
 
 pub fn state_view(state: WaveState) -> WaveStateView {
     match state {

@@ -18,12 +18,22 @@ mod source;
 mod traps;
 mod waves;
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-pub use self::{
-    buffers::*, controls::*, instruction::*, launch::*, listing::*, memory::*, problems::*, registers::*, rewrite::*,
-    share::*, source::*, traps::*, waves::*,
-};
+pub use self::buffers::*;
+pub use self::controls::*;
+pub use self::instruction::*;
+pub use self::launch::*;
+pub use self::listing::*;
+pub use self::memory::*;
+pub use self::problems::*;
+pub use self::registers::*;
+pub use self::rewrite::*;
+pub use self::share::*;
+pub use self::source::*;
+pub use self::traps::*;
+pub use self::waves::*;
 
 /// Gives each item the traits that it needs to travel and to be compared.
 macro_rules! messages {

@@ -2,7 +2,9 @@
 
 pub mod wording;
 
-use super::{batch::Error, code::Code, start::Plan};
+use super::batch::Error;
+use super::code::Code;
+use super::start::Plan;
 use crate::analysis::Checker;
 use crate::document::{Document, Source};
 use crate::input::MAX_BYTES;

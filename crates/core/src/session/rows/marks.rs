@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Part, Rows, Site, Stretch, arrows};
+use crate::analysis::flow::Flow;
 use crate::analysis::liveness::{Assume, Liveness};
-use crate::analysis::{flow::Flow, paths::covering_waits};
+use crate::analysis::paths::covering_waits;
 use crate::isa::File;
 use crate::object::Program;
 use crate::session::protocol::{Arrow, Peak};

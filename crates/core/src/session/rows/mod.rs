@@ -12,7 +12,8 @@ use super::text::{UPPER, push_hex};
 use crate::debugger::descriptor_of;
 use crate::isa::{File, Registers, scalar};
 use crate::object::{Program, demangle};
-use crate::syntax::{Listing, Row, instruction::Substitutions};
+use crate::syntax::instruction::Substitutions;
+use crate::syntax::{Listing, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {

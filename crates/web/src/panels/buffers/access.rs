@@ -3,10 +3,8 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{BufferAccess, BufferAccessView, BufferSite, LaneView, Motion, Verdict};
 
-use crate::{
-    app::App,
-    kit::{Note, Tone, dom, redraw_on_change},
-};
+use crate::app::App;
+use crate::kit::{Note, Tone, dom, redraw_on_change};
 
 #[component]
 pub fn Access(view: ReadSignal<BufferAccessView>) -> impl IntoView {

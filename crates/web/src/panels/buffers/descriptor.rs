@@ -1,15 +1,14 @@
 //! One descriptor as words, bits and fields. Editing any of them changes the others.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
     ChangeDescriptor, Choice, DescriptorChange, DescriptorSource, DescriptorView, FieldView, GetDescriptor, Trial,
 };
 
 use super::access::explanation;
-use crate::{
-    app::App,
-    kit::{BitField, Bits, CopyButton, Note, TextField, Tone},
-};
+use crate::app::App;
+use crate::kit::{BitField, Bits, CopyButton, Note, TextField, Tone};
 
 /// What the parts of the editor share.
 #[derive(Clone, Copy)]

@@ -6,11 +6,10 @@ mod descriptor;
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{DescriptorSource, GetBufferAccess};
 
-use self::{access::Access, descriptor::Descriptor};
-use crate::{
-    app::App,
-    kit::{Segmented, TextField, dom},
-};
+use self::access::Access;
+use self::descriptor::Descriptor;
+use crate::app::App;
+use crate::kit::{Segmented, TextField, dom};
 
 const PARTS: &[(&str, &str)] = &[("kernel", "In the kernel"), ("builder", "Builder")];
 /// Where compilers often put a descriptor, for code that uses none.

@@ -7,10 +7,8 @@ use wavestep_core::session::protocol::{
 };
 
 use super::matrices::matrices;
-use crate::{
-    app::{App, Setting},
-    kit::{BitField, Bits, Select, code},
-};
+use crate::app::{App, Setting};
+use crate::kit::{BitField, Bits, Select, code};
 
 /// Shows nothing while there is no subject.
 pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {

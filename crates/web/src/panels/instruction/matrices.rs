@@ -4,10 +4,8 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{InstructionView, MatrixCell, MatrixView};
 
 use super::explanation::numbered;
-use crate::{
-    app::{App, Setting},
-    kit::{Checkbox, Select},
-};
+use crate::app::{App, Setting};
+use crate::kit::{Checkbox, Select};
 
 pub fn matrices(shown: Memo<InstructionView>, block: Setting) -> AnyView {
     let places = App::get().setting("instruction.places", "false");

@@ -8,7 +8,8 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::Subject;
 
 use self::explanation::explanation;
-use crate::{app::App, kit::dom::aria};
+use crate::app::App;
+use crate::kit::dom::aria;
 
 pub fn panel() -> AnyView {
     let app = App::get();

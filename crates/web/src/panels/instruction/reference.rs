@@ -5,10 +5,10 @@ use wavestep_core::session::protocol::{Choice, GetReference, ReferenceEntry, Sub
 use web_sys::KeyboardEvent;
 
 use super::explanation::explanation;
-use crate::{
-    app::App,
-    kit::{Scroller, Select, VirtualList, dom::aria, redraw_on_change, text::grouped},
-};
+use crate::app::App;
+use crate::kit::dom::aria;
+use crate::kit::text::grouped;
+use crate::kit::{Scroller, Select, VirtualList, redraw_on_change};
 
 pub fn panel() -> AnyView {
     let app = App::get();

@@ -1,15 +1,14 @@
 //! The launch as a form.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
     ArgumentForm, BufferForm, GetLaunch, LaunchForm, LaunchView, RegisterForm, SetLaunchForm, UploadBuffer,
 };
 use web_sys::File;
 
-use crate::{
-    app::App,
-    kit::{FileButton, Icon, IconButton, Note, Select, TextField, Tone, choices},
-};
+use crate::app::App;
+use crate::kit::{FileButton, Icon, IconButton, Note, Select, TextField, Tone, choices};
 
 /// Finds one field of the form, given its row.
 type Field = fn(&mut LaunchForm, usize) -> Option<&mut String>;

@@ -6,10 +6,8 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{GetLaunch, LaunchView, SetLaunchJson};
 
 use self::form::Form;
-use crate::{
-    app::App,
-    kit::{Checkbox, CodeEditor, Edit, Editor, Note, Tone},
-};
+use crate::app::App;
+use crate::kit::{Checkbox, CodeEditor, Edit, Editor, Note, Tone};
 
 pub fn panel() -> AnyView {
     let app = App::get();

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{GetHover, TokenKind};
 use web_sys::Event;
 
-use crate::{app::App, kit::dom};
+use crate::app::App;
+use crate::kit::dom;
 
 #[derive(Clone, PartialEq)]
 pub struct Hovered {

@@ -9,16 +9,12 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{GetListing, ListingView, Motion, Peak, ToggleBreakpoint, TokenKind};
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
+use self::hover::{Hovered, Tooltip};
+use self::row::Row;
 pub use self::search::SEARCH_FIELD;
-use self::{
-    hover::{Hovered, Tooltip},
-    row::Row,
-    search::Search,
-};
-use crate::{
-    app::App,
-    kit::{Checkbox, Scroller, VirtualList, dom, redraw_on_change},
-};
+use self::search::Search;
+use crate::app::App;
+use crate::kit::{Checkbox, Scroller, VirtualList, dom, redraw_on_change};
 
 /// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
 const ROOM_FOR_WORDS: f64 = 600.0;

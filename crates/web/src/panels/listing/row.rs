@@ -6,11 +6,8 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{Arrow, ListingRow, ListingView, RowKind, RowProblem, TokenKind};
 
 use super::arrows;
-use crate::kit::{
-    code,
-    dom::{aria, classes},
-    text,
-};
+use crate::kit::dom::{aria, classes};
+use crate::kit::{code, text};
 
 /// All that decides how a row looks.
 #[derive(PartialEq)]

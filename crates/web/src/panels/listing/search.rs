@@ -1,13 +1,13 @@
 //! Search in the listing. The worker does it, since the page has only the rows on screen.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wavestep_core::session::protocol::FindInListing;
 use web_sys::KeyboardEvent;
 
-use crate::{
-    app::App,
-    kit::{Icon, IconButton, text::grouped},
-};
+use crate::app::App;
+use crate::kit::text::grouped;
+use crate::kit::{Icon, IconButton};
 
 /// The field's `id`.
 pub const SEARCH_FIELD: &str = "listing-search";

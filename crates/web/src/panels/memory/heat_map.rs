@@ -1,15 +1,15 @@
 //! A whole region as a picture, dark for low values and bright for high ones.
 
-use leptos::{html, prelude::*};
+use leptos::html;
+use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
 use wavestep_core::session::protocol::{GetHeatMap, HeatMap};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData, MouseEvent};
 
 use super::Memory;
-use crate::{
-    app::App,
-    kit::{TextField, text::grouped},
-};
+use crate::app::App;
+use crate::kit::TextField;
+use crate::kit::text::grouped;
 
 const POINTS: u32 = 16_384;
 /// Brightness rises along it, so that it reads without colour vision. The legend in the style sheet has the same.

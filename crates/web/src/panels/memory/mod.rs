@@ -8,16 +8,13 @@ use wavestep_core::session::protocol::{
     DownloadRegion, Format, GetMemory, GetRegions, Place, RegionView, UploadBuffer,
 };
 
-use self::{heat_map::HeatMapView, table::Table};
+use self::heat_map::HeatMapView;
+use self::table::Table;
 use super::inspector::{Inspected, Inspector};
-use crate::{
-    app::{App, Notice, Setting},
-    kit::{
-        Checkbox, FileButton, Picker, PickerOption, Select, TextField, choices,
-        dom::aria,
-        text::{counted, ungrouped},
-    },
-};
+use crate::app::{App, Notice, Setting};
+use crate::kit::dom::aria;
+use crate::kit::text::{counted, ungrouped};
+use crate::kit::{Checkbox, FileButton, Picker, PickerOption, Select, TextField, choices};
 
 /// What the parts of the panel share.
 #[derive(Clone, Copy)]

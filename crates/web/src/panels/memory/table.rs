@@ -5,15 +5,10 @@ use wavestep_core::session::protocol::{Cell, GetMemory, MemoryView, Touch};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Memory;
-use crate::{
-    app::App,
-    kit::{
-        Scroller, VirtualList,
-        dom::{self, aria, classes},
-        redraw_on_change,
-    },
-    panels::inspector::{VALUE_FIELD, column_width, columns_in},
-};
+use crate::app::App;
+use crate::kit::dom::{self, aria, classes};
+use crate::kit::{Scroller, VirtualList, redraw_on_change};
+use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 /// In pixels, as in the style sheet.
 const INDEX_WIDTH: f64 = 76.0;

@@ -5,10 +5,8 @@ use wavestep_core::session::protocol::{
     CheckState, CheckToEnd, FollowWave, GetProblems, Motion, Phrase, ProblemView, RowLink, SetPasses,
 };
 
-use crate::{
-    app::App,
-    kit::text::{counted, grouped},
-};
+use crate::app::App;
+use crate::kit::text::{counted, grouped};
 
 /// For the tab's label. It lives whether or not the panel is shown.
 pub fn count() -> Signal<usize> {

@@ -7,14 +7,9 @@ use wavestep_core::session::protocol::VectorView;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Registers;
-use crate::{
-    kit::{
-        ROW_HEIGHT, Scroller, VirtualList,
-        dom::{self, aria, classes},
-        redraw_on_change,
-    },
-    panels::inspector::{VALUE_FIELD, column_width, columns_in},
-};
+use crate::kit::dom::{self, aria, classes};
+use crate::kit::{ROW_HEIGHT, Scroller, VirtualList, redraw_on_change};
+use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 const MOST_LANES: u32 = 64;
 /// In pixels, as in the style sheet.

@@ -6,15 +6,11 @@ mod scalars;
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{Format, GetRegisters, Place, RegisterName, RegistersView};
 
-use self::{
-    grid::{Grid, Lanes},
-    scalars::{Mask, Scalars},
-};
+use self::grid::{Grid, Lanes};
+use self::scalars::{Mask, Scalars};
 use super::inspector::{Inspected, Inspector};
-use crate::{
-    app::{Answer, App, Setting},
-    kit::{Checkbox, Select, choices},
-};
+use crate::app::{Answer, App, Setting};
+use crate::kit::{Checkbox, Select, choices};
 
 /// What the parts of the panel share.
 #[derive(Clone, Copy)]

@@ -4,11 +4,10 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{RegistersView, ScalarView};
 use web_sys::MouseEvent;
 
-use super::{Registers, grid::Lanes};
-use crate::{
-    kit::{dom, redraw_on_change},
-    panels::inspector::VALUE_FIELD,
-};
+use super::Registers;
+use super::grid::Lanes;
+use crate::kit::{dom, redraw_on_change};
+use crate::panels::inspector::VALUE_FIELD;
 
 /// A box for each lane, lane 0 first. A click on one scrolls the grid to that lane.
 #[component]

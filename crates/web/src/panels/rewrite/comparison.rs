@@ -5,10 +5,8 @@ use wavestep_core::session::protocol::{ComparisonKind, ComparisonRow, GetCompari
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Mode;
-use crate::{
-    kit::{Scroller, VirtualList, code, dom, redraw_on_change},
-    panels::listing::arrows,
-};
+use crate::kit::{Scroller, VirtualList, code, dom, redraw_on_change};
+use crate::panels::listing::arrows;
 
 #[derive(PartialEq)]
 struct Line {

@@ -10,10 +10,8 @@ use wavestep_core::session::protocol::{
     AdvanceRewrite, DownloadRewritten, FindChange, GetPair, GetRewrite, PairView, RewriteView, StopRewrite, Verify,
 };
 
-use crate::{
-    app::{App, Setting},
-    kit::{Icon, IconButton, text},
-};
+use crate::app::{App, Setting};
+use crate::kit::{Icon, IconButton, text};
 
 /// About how many instructions run between two looks at what the user wants.
 const SLICE: u64 = 50_000;

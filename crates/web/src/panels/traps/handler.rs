@@ -3,10 +3,8 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{Choice, GetHandler, HandlerChange, SetHandler};
 
-use crate::{
-    app::App,
-    kit::{CodeEditor, Edit, Editor, Note, Select, TextField, Tone, choices},
-};
+use crate::app::App;
+use crate::kit::{CodeEditor, Edit, Editor, Note, Select, TextField, Tone, choices};
 
 const HINT: &str = "Paste a handler: assembly, hex, or a header with its array.";
 

@@ -8,11 +8,10 @@ use wavestep_core::session::protocol::{
     Damage, Fact, GetTraps, InjectTrap, Motion, ResumeWave, SetDebuggerBit, TrapControls, TrapsView,
 };
 
-use self::{handler::Handler, registers::Registers};
-use crate::{
-    app::App,
-    kit::{Checkbox, Note, Segmented, Select, Tone, redraw_on_change},
-};
+use self::handler::Handler;
+use self::registers::Registers;
+use crate::app::App;
+use crate::kit::{Checkbox, Note, Segmented, Select, Tone, redraw_on_change};
 
 const PARTS: &[(&str, &str)] = &[("wave", "Wave"), ("pasted", "Pasted values"), ("handler", "Handler")];
 

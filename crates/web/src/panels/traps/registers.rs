@@ -3,10 +3,8 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{DecodedRegister, FieldView, TrapsView};
 
-use crate::{
-    app::{App, Setting},
-    kit::{BitField, Bits, dom, redraw_on_change},
-};
+use crate::app::{App, Setting};
+use crate::kit::{BitField, Bits, dom, redraw_on_change};
 
 #[component]
 pub fn Registers(traps: ReadSignal<TrapsView>) -> impl IntoView {

@@ -9,8 +9,10 @@ mod values;
 
 use self::values::Moment;
 use crate::isa::{Extension, Instruction, Isa, Target};
-use crate::machine::{self, Support, matrix::Shape};
-use crate::session::{Handle, Session, protocol::*, rows};
+use crate::machine::matrix::Shape;
+use crate::machine::{self, Support};
+use crate::session::protocol::*;
+use crate::session::{Handle, Session, rows};
 use crate::syntax::instruction::text;
 
 /// One processor for each generation of the instruction set.

@@ -3,7 +3,9 @@
 use super::{TARGETS, sentence};
 use crate::isa::{Isa, synonyms};
 use crate::machine::vector;
-use crate::session::{Handle, Session, panels::row_window, protocol::*};
+use crate::session::panels::row_window;
+use crate::session::protocol::*;
+use crate::session::{Handle, Session};
 
 impl Handle for GetReference {
     fn handle(self, session: &mut Session) -> Result<ReferenceView, Failure> {

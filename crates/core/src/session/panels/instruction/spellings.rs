@@ -3,7 +3,8 @@
 use super::{TARGETS, default_isa};
 use crate::isa::{Instruction, Isa, synonyms};
 use crate::machine::vector;
-use crate::session::{Handle, Session, protocol::*};
+use crate::session::protocol::*;
+use crate::session::{Handle, Session};
 use crate::syntax::instruction::{parse_plain, text};
 
 impl Handle for GetSpellings {

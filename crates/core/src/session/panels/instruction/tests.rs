@@ -1,6 +1,7 @@
 //! The Instruction panel's views. Expected encodings are those of LLVM's assembler.
 
-use crate::session::{Session, protocol::*};
+use crate::session::Session;
+use crate::session::protocol::*;
 
 const CODE: &str = "v_mov_b32 v1, 5\nv_add_u32 v1, v0, v1\ns_nop 0\ns_endpgm\n";
 const LAUNCH: &str = r#"{"grid": [64], "workgroup": [64], "registers": {}}"#;

@@ -3,7 +3,9 @@
 use crate::debugger::Debugger;
 use crate::isa::{Access, File, Instruction, Registers, scalar};
 use crate::machine::{Machine, Wave, WaveState};
-use crate::session::{places, protocol::*, text::grouped};
+use crate::session::places;
+use crate::session::protocol::*;
+use crate::session::text::grouped;
 
 /// The followed wave on either side of an instruction or, if it is somewhere else, as it is now.
 pub struct Moment<'a> {

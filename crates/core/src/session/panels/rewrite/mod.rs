@@ -7,8 +7,10 @@ use crate::document::Source;
 use crate::machine::CODE_BASE;
 use crate::object::write_elf;
 use crate::rewrite::{AFTER, BEFORE, Choice as PassChoice, Comparison, PASSES, Rule, Selection, Verdict};
+use crate::session::protocol::*;
 use crate::session::rewriting::{Rewriting, wording};
-use crate::session::{Handle, Session, protocol::*, start::reading_by_name};
+use crate::session::start::reading_by_name;
+use crate::session::{Handle, Session};
 
 /// How many remarks of one kind a view lists.
 const MAX_REMARKS: usize = 50;

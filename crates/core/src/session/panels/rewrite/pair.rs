@@ -3,8 +3,10 @@
 use crate::isa::{File, Registers};
 use crate::machine::{CODE_BASE, Location, Space};
 use crate::rewrite::{AFTER, BEFORE, Comparison, Pair, Place as Spot, Verdict};
+use crate::session::protocol::*;
 use crate::session::rewriting::wording;
-use crate::session::{Handle, Session, protocol::*, text::serde_name};
+use crate::session::text::serde_name;
+use crate::session::{Handle, Session};
 
 const MAX_VALUES: usize = 64;
 

@@ -1,8 +1,11 @@
 //! The rows of a comparison.
 
 use crate::rewrite::{AFTER, BEFORE, Comparison, RowKind as Kind, Side};
+use crate::session::panels::row_window;
+use crate::session::protocol::*;
 use crate::session::rewriting::wording;
-use crate::session::{Handle, Session, panels::row_window, protocol::*, rows::tokens};
+use crate::session::rows::tokens;
+use crate::session::{Handle, Session};
 
 /// As the `assert` pass reads it.
 fn place(side: &Side, index: usize) -> String {

@@ -1,0 +1,33 @@
+//! Programs, and the ELF code objects and bundles that hold them.
+
+mod container;
+pub mod descriptor;
+mod edit;
+mod elf;
+pub mod kernels;
+pub mod link;
+pub mod metadata;
+mod program;
+
+pub use bytes::Bytes;
+pub use container::Container;
+pub use descriptor::Descriptor;
+pub use elf::{list_functions, read_elf, write_elf};
+pub use metadata::{Argument, KernelMetadata};
+pub use program::{
+    Kernel, Program, Relocation, Section, SectionKind, SourceLine, Symbol, SymbolKind, demangle, is_called,
+};
+
+use crate::isa::Target;
+
+/// Why a binary could not be read or written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ObjectError(pub String);
+
+/// The target in a name such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`, or code object version 3's `gfx906+xnack`.
+pub fn target_of_triple(triple: &str) -> Option<Target> {
+    let id = &triple[triple.find("gfx").or_else(|| triple.find("--").map(|at| at + 2))?..];
+    let processor = || id.split([':', '+']).next()?.parse().ok();
+    id.parse().ok().or_else(processor)
+}

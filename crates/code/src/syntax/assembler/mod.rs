@@ -1,0 +1,338 @@
+//! Assembly source to a linked program, in one pass. What depends on a later line is filled in at the end.
+
+mod conditions;
+mod data;
+mod directives;
+mod expression;
+mod finish;
+mod kernel;
+mod legacy_header;
+mod macros;
+mod operators;
+mod preview;
+mod statements;
+mod symbols;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use conditions::Condition;
+use data::Sections;
+use expression::Expressions;
+use finish::{Fixup, Slot};
+use kernel::{Open, PendingKernel};
+use macros::Macro;
+pub use preview::{lines_with, named_target};
+use rustc_hash::FxHashMap;
+pub use statements::{Statements, quoted_length};
+use symbols::{Place, Symbols, Term};
+
+use super::instruction::{self, FixupKind};
+use super::{Cursor, Diagnostic, Severity};
+use crate::isa::{File, Instruction, Isa, Target, WaveSize, scalar};
+use crate::object::link::Part;
+use crate::object::{Program, SectionKind};
+
+/// The name of a symbol that says where a section goes is this and the section's name.
+pub(super) const ADDRESS_PREFIX: &str = ".Laddress";
+const REGISTER_COUNTS: [(&str, File); 2] =
+    [(".amdgcn.next_free_vgpr", File::Vector), (".amdgcn.next_free_sgpr", File::Scalar)];
+
+/// The good lines' program, and what is wrong with the others.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    pub program: Program,
+    /// With spans in the source, in order.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Without `wave`, the source's kernel descriptors decide, and then the target. So they do for a size that the target
+/// lacks.
+pub fn assemble(source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
+    let mut assembler = Assembler::new(source, target, wave.filter(|&wave| target.supports(wave)));
+    assembler.run(source, &Origin { offset: Some(0), line: 1, counts_lines: true, call: 0..0 });
+    assembler.finish()
+}
+
+type Outcome = Result<(), Diagnostic>;
+
+/// Where a piece of text stands in the source.
+#[derive(Clone, Debug)]
+struct Origin {
+    /// `None` if a macro made the text.
+    offset: Option<usize>,
+    line: u32,
+    /// Whether the text's lines are those of the source.
+    counts_lines: bool,
+    /// The statement in the source that made the text.
+    call: Range<usize>,
+}
+
+impl Origin {
+    /// The origin of what starts `offset` bytes and `lines` lines into this text.
+    fn advanced(&self, offset: usize, lines: u32) -> Self {
+        let line = self.line + if self.counts_lines { lines } else { 0 };
+        Self { offset: self.offset.map(|start| start + offset), line, ..self.clone() }
+    }
+
+    fn locate(&self, span: Range<usize>) -> Range<usize> {
+        self.offset.map_or(self.call.clone(), |start| start + span.start..start + span.end)
+    }
+}
+
+/// An instruction or a data statement in a code section.
+#[derive(Clone, Copy)]
+struct Emitted {
+    part: u32,
+    offset: u32,
+    size: u32,
+    line: u32,
+}
+
+/// Whether to go on reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Flow {
+    Continue,
+    LeaveMacro,
+    Stop,
+}
+
+struct Assembler {
+    isa: Isa,
+    /// The wave size of each kernel whose size the source gives and the user does not.
+    kernel_waves: FxHashMap<String, WaveSize>,
+    counts_registers: bool,
+    program: Program,
+    symbols: Symbols,
+    sections: Sections,
+    emitted: Vec<Emitted>,
+    fixups: Vec<Fixup>,
+    kernels: Vec<PendingKernel>,
+    open: Option<Open>,
+    conditions: Vec<Condition>,
+    macros: FxHashMap<String, Rc<Macro>>,
+    expansion: macros::Expansion,
+    /// Where the statement in hand stands.
+    origin: Origin,
+    flow: Flow,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Assembler {
+    fn new(source: &str, target: Target, wave: Option<WaveSize>) -> Self {
+        let kernel_waves = if wave.is_none() { preview::kernel_waves(source, target) } else { Vec::new() };
+        let wave = wave.or(kernel_waves.first().map(|kernel| kernel.1)).unwrap_or(target.default_wave());
+        let isa = Isa::new(target, wave).expect("only wave sizes that the target supports get here");
+        let mut symbols = Symbols::new(target.family());
+        let versions =
+            [".amdgcn.gfx_generation_number", ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"];
+        let old_versions = ["major", "minor", "stepping"].map(|part| format!(".option.machine_version_{part}"));
+        let names = versions.into_iter().chain(old_versions.iter().map(String::as_str));
+        let counts = REGISTER_COUNTS.map(|(name, _)| (name, 0));
+        for (name, value) in names.zip(target.processor.version.into_iter().cycle()).chain(counts) {
+            let _ = symbols.set(name, Term::Known(value.into()));
+        }
+        Self {
+            isa,
+            kernel_waves: kernel_waves.into_iter().collect(),
+            counts_registers: memchr::memmem::find(source.as_bytes(), b".amdgcn.next_free_").is_some(),
+            program: Program::new(isa),
+            symbols,
+            sections: Sections::new(),
+            emitted: Vec::new(),
+            fixups: Vec::new(),
+            kernels: Vec::new(),
+            open: None,
+            conditions: Vec::new(),
+            macros: FxHashMap::default(),
+            expansion: macros::Expansion::default(),
+            origin: Origin { offset: Some(0), line: 1, counts_lines: true, call: 0..0 },
+            flow: Flow::Continue,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    fn run(&mut self, text: &str, origin: &Origin) {
+        let mut statements = Statements::new(text);
+        while self.flow == Flow::Continue
+            && let Some(statement) = statements.next()
+        {
+            self.origin = origin.advanced(statement.offset, statement.line);
+            if let Err(problem) = self.statement(&statement.text, &mut statements, origin) {
+                self.origin = origin.advanced(statement.offset, statement.line);
+                self.report(problem, &statement.text);
+            }
+        }
+        if let Some(start) = statements.open_comment {
+            let error = Diagnostic::error(origin.locate(start..start + 2), "this comment never ends");
+            self.diagnostics.push(error.with_help("close it with `*/`"));
+        }
+    }
+
+    /// Records a problem whose span is in the statement in hand.
+    fn report(&mut self, mut problem: Diagnostic, statement: &str) {
+        problem.span = self.origin.locate(problem.span);
+        if self.origin.offset.is_none() {
+            problem.message += &format!(", where this line expands to {}", quote(statement.trim()));
+        }
+        if self.diagnostics.last() != Some(&problem) {
+            self.diagnostics.push(problem);
+        }
+    }
+
+    /// `rest` holds the statements after this one, for directives that take a body. They stand at `origin`.
+    fn statement(&mut self, text: &str, rest: &mut Statements<'_>, origin: &Origin) -> Outcome {
+        let mut cursor = Cursor::new(text);
+        if self.is_skipping() {
+            return self.skipped_statement(cursor);
+        }
+        if matches!(self.open, Some(Open::Metadata(_))) {
+            return self.metadata_line(text);
+        }
+        while !matches!(cursor.peek(), None | Some(b'#')) {
+            let start = cursor;
+            let word = expression::name(&mut cursor).map_err(|_| start.error("expected an instruction"))?;
+            let span = cursor.span_from(start.position());
+            let at_word = |message| Diagnostic::error(span.clone(), message);
+            match cursor.peek() {
+                Some(b':') if !cursor.rest().starts_with("::") => {
+                    cursor.advance(1);
+                    if let Err(message) = self.label(word) {
+                        self.report(at_word(message), text);
+                    }
+                    continue;
+                }
+                Some(b'=') if !cursor.rest().starts_with("==") => {
+                    cursor.advance(1);
+                    return self.assign(word, span, &mut cursor);
+                }
+                _ => {}
+            }
+            if !self.macros.is_empty()
+                && let Some(called) = self.macros.get(word).cloned()
+            {
+                return self.call_macro(&called, cursor, span);
+            }
+            if word.starts_with('.') {
+                return self.directive(word, span, cursor, rest, origin);
+            }
+            // Compiler Explorer demangles labels: `void scale<4>(float*):`.
+            return match start.rest().trim_ascii_end().strip_suffix(':') {
+                Some(name) if name.contains(')') && !instruction::is_mnemonic(word) => {
+                    self.label(name).map_err(at_word)
+                }
+                _ => self.instruction(start, text),
+            };
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, name: &str) -> Result<(), String> {
+        if let Some(isa) = self.kernel_waves.get(name).and_then(|&wave| Isa::new(self.isa.target(), wave).ok()) {
+            self.isa = isa;
+        }
+        self.symbols.define_label(name, self.sections.here())
+    }
+
+    fn assign(&mut self, name: &str, span: Range<usize>, cursor: &mut Cursor<'_>) -> Outcome {
+        if matches!(self.open, Some(Open::LegacyHeader(..))) {
+            return self.legacy_setting(name, span, cursor);
+        }
+        if name == "." {
+            return self.move_to(cursor).and_then(|()| expect_end(cursor));
+        }
+        let term = self.expressions().term(cursor)?;
+        expect_end(cursor)?;
+        self.symbols.set(name, term).map_err(|message| Diagnostic::error(span, message))
+    }
+
+    fn expressions(&mut self) -> Expressions<'_> {
+        Expressions { here: self.sections.here(), symbols: &mut self.symbols, statement: "" }
+    }
+
+    fn instruction(&mut self, cursor: Cursor<'_>, statement: &str) -> Outcome {
+        let here = self.sections.here();
+        let mut expressions = Expressions { symbols: &mut self.symbols, here, statement };
+        let parsed = instruction::parse(self.isa, cursor, &mut expressions)?;
+        let size = parsed.instruction.size() as u64;
+        self.make_room(size).map_err(|message| cursor.error(message))?;
+        let part: &mut Part = self.sections.current();
+        for word in parsed.instruction.words() {
+            part.bytes.extend_from_slice(&word.to_le_bytes());
+        }
+        if !self.note_emitted(here) {
+            let message =
+                format!("this instruction is in {}, which holds no code", quote(&self.sections.current().name));
+            self.report(warning(cursor.error(message)).with_help("put `.text` before it"), statement);
+        }
+        if let Some(fixup) = parsed.fixup {
+            let (slot, offset) = match fixup.kind {
+                FixupKind::Branch => (Slot::Branch, 0),
+                FixupKind::Literal32 => (Slot::Literal(4), size - 4),
+                FixupKind::Literal64 => (Slot::Literal(8), size - 8),
+            };
+            self.defer(Place { offset: here.offset + offset, ..here }, slot, Term::Node(fixup.handle), fixup.span);
+        }
+        if self.counts_registers {
+            self.count_registers(&parsed.instruction);
+        }
+        Ok(())
+    }
+
+    /// Notes that the statement in hand wrote all from `start` on, and says whether that is code.
+    fn note_emitted(&mut self, start: Place) -> bool {
+        let part = self.sections.current();
+        let (is_code, size) = (part.kind == SectionKind::Code, (part.size() - start.offset) as u32);
+        if is_code && size > 0 {
+            self.emitted.push(Emitted {
+                part: start.part as u32,
+                offset: start.offset as u32,
+                size,
+                line: self.origin.line,
+            });
+        }
+        is_code
+    }
+
+    fn defer(&mut self, place: Place, slot: Slot, term: Term, span: Range<usize>) {
+        self.fixups.push(Fixup { place, slot, term, span: self.origin.locate(span) });
+    }
+
+    fn count_registers(&mut self, instruction: &Instruction) {
+        for (name, file) in REGISTER_COUNTS {
+            let numbered = instruction
+                .accesses(0)
+                .map(|access| access.registers)
+                .filter(|registers| registers.file == file && (file != File::Scalar || registers.first < scalar::VCC));
+            let next_free = numbered.map(|registers| i64::from(registers.indices().end)).max();
+            if let (Some(next_free), Term::Known(so_far)) = (next_free, self.symbols.term(name, None)) {
+                let _ = self.symbols.set(name, Term::Known(so_far.max(next_free)));
+            }
+        }
+    }
+}
+
+fn expect_end(cursor: &Cursor<'_>) -> Outcome {
+    if cursor.at_end() { Ok(()) } else { Err(cursor.error("expected the end of the line")) }
+}
+
+fn warning(problem: Diagnostic) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..problem }
+}
+
+/// The user's text in backticks, cut to a readable length and without control characters.
+pub fn quote(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let shown: String = text.chars().take(LONGEST).map(|it| if it.is_control() { ' ' } else { it }).collect();
+    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// The known name that `word` is likely a slip for.
+pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = if word.len() < 8 { 1 } else { 2 };
+    let similar = known.filter(|name| name.len().abs_diff(word.len()) <= allowed && name.len() < 100);
+    let scored = similar.map(|name| (strsim::osa_distance(name, word), name));
+    scored.filter(|&(distance, _)| distance <= allowed).min().map(|(_, name)| name)
+}

@@ -1,0 +1,159 @@
+//! Scalar loads, stores and atomics.
+
+use std::cell::Cell;
+
+use super::action::Action;
+use super::place::{Piece, Pieces, Place};
+use super::{Accessor, Outcome, returns_in_place};
+use crate::isa::layout::buffer::{Addressing, Form, Position};
+use crate::isa::{Field, Instruction, Registers, Role, scalar};
+use crate::memory::PAGE_SIZE;
+use crate::scalar::Source;
+use crate::{AccessKind, RegionKind};
+
+/// Compilers widen a scalar load to what its alignment shows cannot fault, so one may run this far past its region.
+const CACHE_LINE: u64 = 64;
+
+#[derive(Debug)]
+pub struct ScalarAccess {
+    action: Action,
+    base: Source,
+    through_descriptor: bool,
+    scalar_offset: Source,
+    scale: u32,
+    offset: i64,
+    /// `None` for a load into `null`.
+    data: Option<Registers>,
+    returns: bool,
+    region: Cell<usize>,
+}
+
+impl ScalarAccess {
+    pub(super) fn new(instruction: &Instruction, action: Action) -> Option<Self> {
+        let scale = match () {
+            _ if instruction.name().starts_with("s_scratch_") => 64,
+            _ if instruction.modifier(Field::ScaleOffset) != 0 => action.bytes(),
+            _ => 1,
+        };
+        Some(Self {
+            action,
+            base: Source::new(instruction.operand(Role::Base)?),
+            through_descriptor: instruction.name().starts_with("s_buffer_"),
+            scalar_offset: instruction.operand(Role::ScalarOffset).map_or(Source::ZERO, Source::new),
+            scale,
+            offset: instruction.offset(),
+            data: instruction.operand(Role::Data).or(instruction.operand(Role::Dst))?.registers(),
+            returns: returns_in_place(instruction),
+            region: Cell::default(),
+        })
+    }
+}
+
+impl Accessor<'_> {
+    #[inline(always)]
+    pub(super) fn scalar(&mut self, op: &ScalarAccess) -> Outcome {
+        let registers = &self.wave.registers;
+        let offset = (op.scalar_offset.read(registers) * u64::from(op.scale)).wrapping_add_signed(op.offset);
+        let address = op.base.read(registers).wrapping_add(offset);
+        if self.load_dwords(op, address & !3).is_some() {
+            Outcome::Done
+        } else {
+            self.scalar_plainly(op, address, offset)
+        }
+    }
+
+    /// The common case: an unwatched load of dwords from one page into ordinary SGPRs.
+    #[inline(always)]
+    fn load_dwords(&mut self, op: &ScalarAccess, address: u64) -> Option<()> {
+        let plain = matches!(op.action, Action::Load(element) if element.bytes >= 4)
+            && !op.through_descriptor
+            && self.trace.is_none();
+        let data = op.data.filter(|data| plain && data.first + data.count <= scalar::TTMP0)?;
+        let (region, size) =
+            (&self.memory.regions()[self.memory.find(address, &op.region)?], 4 * usize::from(data.count));
+        let offset = (address - region.address) as usize;
+        let fits = address + size as u64 <= region.end() && region.kind != RegionKind::Scratch;
+        let bytes = region.page(offset / PAGE_SIZE).get(offset % PAGE_SIZE..)?.get(..size).filter(|_| fits)?;
+        let registers = &mut self.wave.registers.scalar[usize::from(data.first)..];
+        match size {
+            4 => registers[0] = bytemuck::pod_read_unaligned(bytes),
+            8 => *registers.first_chunk_mut::<2>()? = bytemuck::pod_read_unaligned(bytes),
+            16 => *registers.first_chunk_mut::<4>()? = bytemuck::pod_read_unaligned(bytes),
+            _ => bytemuck::cast_slice_mut(&mut registers[..size / 4]).copy_from_slice(bytes),
+        }
+        Some(())
+    }
+
+    fn scalar_places(
+        &mut self,
+        op: &ScalarAccess,
+        address: u64,
+        offset: u64,
+        pieces: &Pieces,
+    ) -> Result<Vec<Place>, u64> {
+        let aligned = |value: u64| value & !u64::from(op.action.bytes().min(4) - 1);
+        let mut places = Vec::new();
+        if op.through_descriptor {
+            let addressing = Addressing::new(self.descriptor(Some(op.base)), Form { scalar: true, ..Form::default() });
+            self.in_buffer(
+                None,
+                addressing,
+                Position { offset: aligned(offset), ..Position::default() },
+                pieces,
+                &mut places,
+            );
+        } else {
+            let region = self.memory.region_at(aligned(address)).filter(|_| !op.action.writes_memory());
+            let padding = region.map_or(0..0, |region| region.end()..region.end().next_multiple_of(CACHE_LINE));
+            places.extend(pieces.list.iter().map(|piece| {
+                let address = aligned(address).wrapping_add(piece.at.into());
+                let mapped = (0..piece.size)
+                    .take_while(|&byte| self.memory.region_at(address.wrapping_add(byte.into())).is_some());
+                match mapped.count() as u32 {
+                    head if head < piece.size && padding.contains(&(address + u64::from(head))) => {
+                        Place::Padded { address, head }
+                    }
+                    _ => Place::Memory { address, head: piece.size, rest: 0 },
+                }
+            }));
+        }
+        self.check_mapped(&places, pieces, op.action.writes_memory()).map(|()| places)
+    }
+
+    #[inline(never)]
+    fn scalar_plainly(&mut self, op: &ScalarAccess, address: u64, offset: u64) -> Outcome {
+        let pieces = match op.action {
+            Action::Atomic(atomic) => Pieces { list: vec![Piece { at: 0, size: atomic.bytes }], together: true },
+            action => Pieces::dwords(action.bytes(), false),
+        };
+        let places = match self.scalar_places(op, address, offset, &pieces) {
+            Ok(places) => places,
+            Err(address) => return Outcome::Fault { address, lane: None },
+        };
+        for ((piece, &place), register) in
+            pieces.list.iter().zip(&places).zip(op.data.iter().flat_map(|data| data.each()))
+        {
+            match op.action {
+                Action::Load(element) => {
+                    let bits = self.read(place, piece.size, None, Some(register));
+                    self.wave.registers.write_scalar(register.first, element.load(0, bits as u32));
+                }
+                Action::Atomic(atomic) => {
+                    let dwords = atomic.bytes as u16 / 4;
+                    let value =
+                        |first| self.wave.registers.read_scalar_pair(first) & u64::MAX >> (64 - 8 * atomic.bytes);
+                    let old =
+                        self.modify(atomic, place, None, [register.first, register.first + dwords].map(value), op.data);
+                    for part in (0..dwords).filter(|_| op.returns) {
+                        self.wave.registers.write_scalar(register.first + part, (old >> (32 * part)) as u32);
+                    }
+                }
+                _ => {
+                    let value = self.wave.registers.read_scalar(register.first);
+                    self.write(AccessKind::Write, place, piece.size, None, value.into(), Some(register));
+                }
+            }
+        }
+        if op.action.writes_memory() { self.after_writing(&places) } else { Outcome::Done }
+    }
+}

@@ -1,0 +1,326 @@
+//! Runs any vector memory instruction plainly. All places are found and checked first, so that a fault changes nothing.
+
+use super::action::{Action, Element, Part};
+use super::atomic::{Atomic, Inputs};
+use super::exchange::Transpose;
+use super::format::Formatted;
+use super::place::{Piece, Pieces, Place, active_lanes};
+use super::{Accessor, Address, Outcome, Vector, VectorAccess};
+use crate::AccessKind;
+use crate::float::{Env, Rounding};
+use crate::isa::Registers;
+use crate::isa::layout::format::Format;
+
+/// An instruction's pieces, with their places for each of its lanes.
+struct Located {
+    lanes: u64,
+    pieces: Vec<Piece>,
+    places: Vec<Place>,
+}
+
+impl Located {
+    fn by_lane(&self) -> impl Iterator<Item = (usize, &[Place])> {
+        active_lanes(self.lanes).zip(self.places.chunks(self.pieces.len().max(1)))
+    }
+
+    /// Each piece's index, size, lane and place, a piece at a time: the order in which overlapping stores land.
+    fn by_piece(&self) -> impl Iterator<Item = (usize, u32, usize, Place)> {
+        let pieces = self.pieces.iter().enumerate();
+        pieces.flat_map(|(index, piece)| {
+            self.by_lane().map(move |(lane, places)| (index, piece.size, lane, places[index]))
+        })
+    }
+}
+
+impl VectorAccess {
+    /// The operand that has the data of a piece, and the piece's place in it.
+    pub(super) fn data_of(&self, piece: usize, dwords_each: usize) -> Option<(Vector, usize)> {
+        Some((self.data[piece / dwords_each]?, piece % dwords_each))
+    }
+
+    pub(super) fn pieces(&self) -> Pieces {
+        let bytes = self.action.bytes();
+        let mut pieces = match self.action {
+            Action::Atomic(_) => Pieces { list: vec![Piece { at: 0, size: bytes }], together: true },
+            _ => Pieces::dwords(bytes, false),
+        };
+        if let Some(offsets) = self.pair {
+            let moved = |offset| pieces.list.iter().map(move |piece| Piece { at: piece.at + offset, ..*piece });
+            pieces.list = offsets.into_iter().flat_map(moved).collect();
+        }
+        pieces
+    }
+
+    /// What a load into part of a register leaves of the rest.
+    #[inline(always)]
+    pub(super) fn kept(&self, register: u32) -> u32 {
+        if self.clears_other_half { 0 } else { register }
+    }
+}
+
+impl Accessor<'_> {
+    #[inline(never)]
+    pub(super) fn transfer(&mut self, op: &VectorAccess) -> Outcome {
+        let mut lanes = self.wave.registers.exec();
+        let pieces = match op.action {
+            Action::Exchange(exchange) => return done(self.exchange(op, exchange)),
+            Action::Count { up } => return done(self.count(op, up)),
+            Action::WithinLds(atomic) => return done(self.within_lds(op, atomic)),
+            Action::Format(formatted) => Pieces::dwords(self.format(op, formatted).map_or(4, Format::size), true),
+            Action::Block { .. } => {
+                let list =
+                    active_lanes(self.m0().into()).map(|index| Piece { at: 4 * index as u32, size: 4 }).collect();
+                Pieces { list, together: false }
+            }
+            Action::Transpose(transpose) if lanes != 0 => {
+                // These take no notice of single lanes. In a wave64, gfx12 uses the addresses of the lower half.
+                let halved = op.destination.is_some_and(|it| 4 * u32::from(it.count) < transpose.bytes());
+                lanes = if halved { u32::MAX.into() } else { self.wave.registers.all_lanes() };
+                op.pieces()
+            }
+            _ => op.pieces(),
+        };
+        let located = match self.places(op, lanes, &pieces) {
+            Ok(places) => Located { lanes, pieces: pieces.list, places },
+            Err(fault) => return fault,
+        };
+        if !matches!(op.address, Address::Buffer { form, .. } if self.addressing(op, form).skips()) {
+            self.act(op, &located);
+        }
+        if op.action.writes_memory() { self.after_writing(&located.places) } else { Outcome::Done }
+    }
+
+    /// `None` if the instruction lacks an operand that its action needs, which lowering rules out.
+    fn act(&mut self, op: &VectorAccess, located: &Located) -> Option<()> {
+        match op.action {
+            Action::Load(element) => self.load(op, element, located, &|piece| piece),
+            Action::Store(element) => self.store(element, located, &|piece| op.data_of(piece, element.dwords())),
+            Action::Block { stores } => {
+                let (dword, register) = (Element { bytes: 4, signed: false, part: Part::Whole }, |piece: usize| {
+                    located.pieces[piece].at as usize / 4
+                });
+                if stores {
+                    self.store(dword, located, &|piece| Some((op.data[0]?, register(piece))))
+                } else {
+                    self.load(op, dword, located, &register)
+                }
+            }
+            Action::Atomic(atomic) => self.atomic(op, atomic, located),
+            Action::Format(formatted) if formatted.stores => self.store_formatted(op, formatted, located),
+            Action::Format(formatted) => self.load_formatted(op, formatted, located),
+            Action::ToLds { element, by_lane } | Action::FromLds { element, by_lane } => {
+                self.copy(op, element, by_lane, located)
+            }
+            Action::Transpose(transpose) => self.transpose(op, transpose, located),
+            Action::Exchange(_) | Action::Count { .. } | Action::WithinLds(_) => None,
+        }?;
+        let destination = op.destination.filter(|_| op.reports_status)?;
+        let status = destination.lanes_mut(&mut self.wave.registers, usize::from(destination.count) - 1);
+        active_lanes(located.lanes).for_each(|lane| status[lane] = 0);
+        Some(())
+    }
+
+    fn load(
+        &mut self,
+        op: &VectorAccess,
+        element: Element,
+        located: &Located,
+        register: &dyn Fn(usize) -> usize,
+    ) -> Option<()> {
+        let destination = op.destination?;
+        for (piece, size, lane, place) in located.by_piece() {
+            let index = register(piece);
+            let bits = self.read(place, size, Some(lane), Some(destination.register(&self.wave.registers, index)));
+            let value = &mut destination.lanes_mut(&mut self.wave.registers, index)[lane];
+            *value = element.load(op.kept(*value), bits as u32);
+        }
+        Some(())
+    }
+
+    fn store(
+        &mut self,
+        element: Element,
+        located: &Located,
+        data: &dyn Fn(usize) -> Option<(Vector, usize)>,
+    ) -> Option<()> {
+        for (piece, size, lane, place) in located.by_piece() {
+            let (data, index) = data(piece)?;
+            let (value, register) =
+                (data.lanes(&self.wave.registers, index)[lane], data.register(&self.wave.registers, index));
+            self.write(AccessKind::Write, place, size, Some(lane), element.store(value).into(), Some(register));
+        }
+        Some(())
+    }
+
+    /// Changes one place, and gives its old value. Floats round to nearest even; LDS treats denormals as MODE says, and
+    /// memory keeps them.
+    pub(super) fn modify(
+        &mut self,
+        atomic: Atomic,
+        place: Place,
+        lane: Option<usize>,
+        [data, second]: [u64; 2],
+        registers: Option<Registers>,
+    ) -> u64 {
+        let env = if matches!(place, Place::Lds(_)) { Env::new(self.wave.registers.mode) } else { Env::ieee() };
+        let inputs = Inputs { env: &env, old: self.peek(place, atomic.bytes), data, second, wide: atomic.bytes == 8 };
+        let new = env.with_rounding(Rounding::NearestEven, || (atomic.function)(&inputs));
+        self.write(AccessKind::Atomic, place, atomic.bytes, lane, new, registers);
+        inputs.old
+    }
+
+    fn atomic(&mut self, op: &VectorAccess, atomic: Atomic, located: &Located) -> Option<()> {
+        let (dwords, first) = (atomic.bytes as usize / 4, op.data[0]?);
+        for (lane, places) in located.by_lane() {
+            let registers = &self.wave.registers;
+            let second = op.data[1].map_or((first, dwords), |second| (second, 0));
+            let operands = [(first, 0), second].map(|(data, index)| {
+                let present = index < data.count.into();
+                (
+                    data.value(registers, lane, index, if present { dwords } else { 0 }),
+                    data.register(registers, 0),
+                    data.count,
+                )
+            });
+            // A two-address exchange has a second place, for its second data.
+            for (index, &place) in places.iter().enumerate() {
+                let (data, register, count) = operands[index];
+                let old = self.modify(
+                    atomic,
+                    place,
+                    Some(lane),
+                    [data, operands[1].0],
+                    Some(Registers { count, ..register }),
+                );
+                for (destination, part) in op.destination.iter().flat_map(|it| (0..dwords).map(move |part| (it, part)))
+                {
+                    destination.lanes_mut(&mut self.wave.registers, index * dwords + part)[lane] =
+                        (old >> (32 * part)) as u32;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// The distance to the second place is in the offset's low 15 bits or, with its top bit set, in the address's top 15.
+    fn within_lds(&mut self, op: &VectorAccess, atomic: Atomic) -> Option<()> {
+        for lane in active_lanes(self.wave.registers.exec()) {
+            let vgpr = op.vector_address?.lanes(&self.wave.registers, 0)[lane];
+            let (address, distance) =
+                if op.offset & 0x8000 != 0 { (vgpr & 0x1_ffff, vgpr) } else { (vgpr, (op.offset as u32) << 17) };
+            let other = address.wrapping_add_signed(4 * (distance as i32 >> 17));
+            let [place, other] =
+                [address, other].map(|it| self.place(Address::Lds, (it & !3).into(), lane, atomic.bytes).ok());
+            let data = self.read(other?, atomic.bytes, Some(lane), None);
+            self.modify(atomic, place?, Some(lane), [data, 0], None);
+        }
+        Some(())
+    }
+
+    fn count(&mut self, op: &VectorAccess, up: bool) -> Option<()> {
+        let exec = self.wave.registers.exec();
+        let (place, lanes) = (self.in_lds((self.m0() & 0xffff) + op.offset as u32, 4), u64::from(exec.count_ones()));
+        let old = self.peek(place, 4);
+        self.write(
+            AccessKind::Atomic,
+            place,
+            4,
+            active_lanes(exec).next(),
+            if up { old + lanes } else { old.wrapping_sub(lanes) },
+            None,
+        );
+        let destination = op.destination?.lanes_mut(&mut self.wave.registers, 0);
+        active_lanes(exec).for_each(|lane| destination[lane] = old as u32);
+        Some(())
+    }
+
+    /// Copies between memory and LDS. From M0, each lane has a dword of LDS, or four for the wider loads.
+    fn copy(&mut self, op: &VectorAccess, element: Element, by_lane: bool, located: &Located) -> Option<()> {
+        const M0_ADDRESS: u32 = 0x3_ffff;
+        for (piece, size, lane, place) in located.by_piece() {
+            let (start, lds_size) = if by_lane {
+                (op.destination.or(op.data[0])?.lanes(&self.wave.registers, 0)[lane], size)
+            } else {
+                ((self.m0() & M0_ADDRESS) + lane as u32 * element.bytes.max(4).next_power_of_two(), 4)
+            };
+            let lds = self.in_lds(start.wrapping_add(op.offset as u32).wrapping_add(4 * piece as u32), lds_size);
+            let [from, to] = if op.action.writes_memory() {
+                [(lds, lds_size), (place, size)]
+            } else {
+                [(place, size), (lds, lds_size)]
+            };
+            let bits = self.read(from.0, from.1, Some(lane), None);
+            self.write(AccessKind::Write, to.0, to.1, Some(lane), element.load(0, bits as u32).into(), None);
+        }
+        Some(())
+    }
+
+    /// All of one lane's pieces as one number.
+    fn read_whole(&mut self, located: &Located, lane: usize, places: &[Place], destination: Vector) -> u128 {
+        let registers = Registers { count: destination.count, ..destination.register(&self.wave.registers, 0) };
+        let pieces = located.pieces.iter().zip(places);
+        pieces
+            .map(|(piece, &place)| {
+                u128::from(self.read(place, piece.size, Some(lane), Some(registers))) << (8 * piece.at)
+            })
+            .sum()
+    }
+
+    fn transpose(&mut self, op: &VectorAccess, transpose: Transpose, located: &Located) -> Option<()> {
+        let (destination, mut loaded) = (op.destination.filter(|_| located.lanes != 0)?, [0; 64]);
+        for (lane, places) in located.by_lane() {
+            loaded[lane] = self.read_whole(located, lane, places, destination);
+        }
+        let (loading, count) = (located.lanes.count_ones() as usize, usize::from(destination.count));
+        for lane in 0..self.wave.registers.lane_count() {
+            let column = transpose.column(lane % loading, &loaded) >> (lane / loading * 32 * count);
+            for index in 0..count {
+                destination.lanes_mut(&mut self.wave.registers, index)[lane] = (column >> (32 * index)) as u32;
+            }
+        }
+        Some(())
+    }
+
+    fn format(&self, op: &VectorAccess, formatted: Formatted) -> Option<Format> {
+        formatted.format(self.descriptor(op.base))
+    }
+
+    fn load_formatted(&mut self, op: &VectorAccess, formatted: Formatted, located: &Located) -> Option<()> {
+        let (destination, descriptor, format) = (op.destination?, self.descriptor(op.base), self.format(op, formatted));
+        for (lane, places) in located.by_lane() {
+            let element = (places[0] != Place::Nowhere).then(|| self.read_whole(located, lane, places, destination));
+            for channel in 0..formatted.channels {
+                let bits = format.map_or(0, |format| formatted.unpack(descriptor, format, element, channel));
+                let (index, part) = formatted.place(channel);
+                let value = &mut destination.lanes_mut(&mut self.wave.registers, index)[lane];
+                *value = Element { bytes: 4, signed: false, part }
+                    .load(if channel % 2 == 0 { op.kept(*value) } else { *value }, bits);
+            }
+        }
+        Some(())
+    }
+
+    fn store_formatted(&mut self, op: &VectorAccess, formatted: Formatted, located: &Located) -> Option<()> {
+        let (data, format) = (op.data[0]?, self.format(op, formatted)?);
+        let registers = Registers { count: data.count, ..data.register(&self.wave.registers, 0) };
+        for (lane, places) in located.by_lane() {
+            let element = formatted.pack(format, |index| data.lanes(&self.wave.registers, index)[lane]);
+            for (piece, &place) in located.pieces.iter().zip(places) {
+                self.write(
+                    AccessKind::Write,
+                    place,
+                    piece.size,
+                    Some(lane),
+                    (element >> (8 * piece.at)) as u64,
+                    Some(registers),
+                );
+            }
+        }
+        Some(())
+    }
+}
+
+/// For the actions that cannot fault. As in `act`, lowering has made sure of their operands.
+fn done(_: Option<()>) -> Outcome {
+    Outcome::Done
+}

@@ -1,0 +1,48 @@
+//! The structures of the ROCm runtime that kernels and trap handlers read.
+
+use crate::address::*;
+use crate::dispatch::Settings;
+use crate::memory::{Memory, Region, RegionKind};
+use crate::object::Kernel;
+
+/// Any id will do: handlers only copy it to the mailbox.
+const EVENT_ID: u64 = 1;
+const KERNEL_DISPATCH_PACKET: u64 = 2;
+const USER_SIGNAL: u64 = 1;
+const DOORBELLS: u64 = 1024;
+
+/// Each field is an offset, a size and a value.
+fn structure(name: &str, address: u64, size: u64, fields: &[(usize, usize, u64)]) -> Region {
+    let mut region = Region::new(name, RegionKind::Runtime, address, size);
+    for &(offset, size, value) in fields {
+        region.write(offset, &value.to_le_bytes()[..size]);
+    }
+    region
+}
+
+/// How many of the grid's axes are in use.
+pub fn dimensions(settings: &Settings) -> u64 {
+    let grid = &settings.grid;
+    (0..3).rfind(|&axis| grid.size[axis] > 1 || grid.workgroup[axis] > 1).map_or(1, |axis| axis as u64 + 1)
+}
+
+pub fn map(memory: &mut Memory, settings: &Settings, kernel: Option<&Kernel>, doorbell: u64) {
+    let mut packet = vec![
+        (0, 2, KERNEL_DISPATCH_PACKET),
+        (2, 2, dimensions(settings)),
+        (24, 4, settings.scratch_bytes.into()),
+        (28, 4, settings.lds_bytes.into()),
+        (32, 8, kernel.map_or(0, |kernel| CODE_BASE.wrapping_add(kernel.descriptor_address))),
+        (40, 8, ARGUMENTS),
+    ];
+    for axis in 0..3 {
+        packet.push((4 + 2 * axis, 2, settings.grid.workgroup[axis].into()));
+        packet.push((12 + 4 * axis, 4, settings.grid.size[axis].into()));
+    }
+    let queue = [(0x08, 8, PACKET), (0x40, 4, SHARED_BASE >> 32), (0x44, 4, PRIVATE_BASE >> 32), (0xc0, 8, SIGNAL)];
+    memory.map(structure("dispatch packet", PACKET, 64, &packet));
+    memory.map(structure("queue", QUEUE, 256, &queue));
+    memory.map(structure("queue signal", SIGNAL, 64, &[(0, 8, USER_SIGNAL), (0x10, 8, MAILBOX), (0x18, 4, EVENT_ID)]));
+    memory.map(structure("mailbox", MAILBOX, 8, &[]));
+    memory.map(structure("doorbell map", DOORBELL_MAP, 8 * DOORBELLS, &[(8 * doorbell as usize, 8, QUEUE)]));
+}

@@ -1,0 +1,113 @@
+//! Makes up a launch for a kernel that came without one.
+
+use super::{Inputs, arguments};
+use crate::launch::{Argument, Buffer, ElementType, Integer, Launch, Number, Pattern, Pointer};
+use crate::object::descriptor::GROUP_SEGMENT_FIXED_SIZE;
+use crate::object::{self, Kernel, Program, demangle};
+use crate::{Machine, Status};
+
+const WORK_ITEMS: u32 = 256;
+/// Enough for a square matrix with a row for each work-item.
+const ELEMENTS: u64 = 1 << 16;
+const LDS_PER_POINTER: u64 = 8192;
+/// How long a guess is tried for.
+const TRIAL_INSTRUCTIONS: u64 = 50_000;
+/// What code without metadata is offered.
+const BLIND_POINTERS: usize = 4;
+
+/// A launch with a buffer for each pointer, from the kernel's metadata if it has any. Which integers suit a kernel
+/// cannot be read from that, so a few guesses get a short trial, and the first that does not go wrong is taken.
+pub fn suggest_launch(program: &Program, entry: u64) -> Launch {
+    let mut guesses = match program.kernel_at(entry).filter(|kernel| kernel.metadata.is_some()) {
+        Some(kernel) => [WORK_ITEMS, 16, 1, 0].map(|integer| from_metadata(kernel, integer)).to_vec(),
+        None => [BLIND_POINTERS, 0].map(|pointers| blind(program, pointers)).to_vec(),
+    };
+    let survives = |launch: &Launch| {
+        Machine::new(program, launch, Inputs::at(entry)).is_ok_and(|mut machine| {
+            machine.run(TRIAL_INSTRUCTIONS, &[], None);
+            matches!(machine.status(), Status::Completed | Status::Running) && machine.events().is_empty()
+        })
+    };
+    guesses.swap_remove(guesses.iter().position(survives).unwrap_or(0))
+}
+
+fn sized(grid: [u32; 3], workgroup: [u32; 3]) -> Launch {
+    let [grid, workgroup] = [grid, workgroup].map(|sizes| sizes.map(|size| Integer(size.into())).to_vec());
+    Launch { grid, workgroup, ..Launch::default() }
+}
+
+fn add_buffer(launch: &mut Launch, name: Option<&str>, element: ElementType, count: u64) -> Argument {
+    let free = name.filter(|name| launch.buffers.iter().all(|buffer| buffer.name != *name));
+    let name = free.map_or_else(|| format!("arg{}", launch.args.len()), str::to_owned);
+    let (count, init) = (Some(Integer(count)), Some(Pattern::Iota));
+    launch.buffers.push(Buffer { name: name.clone(), element, count, init, ..Buffer::default() });
+    Argument::Pointer(Pointer { buffer: name, offset: Integer(0) })
+}
+
+fn blind(program: &Program, pointers: usize) -> Launch {
+    let one_wave = [program.wave.lanes() as u32, 1, 1];
+    let mut launch = sized(one_wave, one_wave);
+    for _ in 0..pointers {
+        let argument = add_buffer(&mut launch, None, ElementType::U32, 4096);
+        launch.args.push(argument);
+    }
+    launch
+}
+
+fn from_metadata(kernel: &Kernel, integer: u32) -> Launch {
+    let metadata = kernel.metadata.clone().unwrap_or_default();
+    let widest = metadata.max_flat_workgroup_size.unwrap_or(WORK_ITEMS).clamp(1, WORK_ITEMS);
+    let workgroup = metadata.reqd_workgroup_size.unwrap_or([widest, 1, 1]);
+    let mut launch = sized(workgroup, workgroup);
+    let fixed_lds = u64::from(kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE));
+    // HIP's metadata has no types, but its mangled names do.
+    let signature = demangle(&kernel.name);
+    let parameters = signature.rsplit_once('(').map_or(vec![], |(_, list)| list.split(',').collect());
+    let typed = parameters.len() == arguments::explicit(Some(kernel)).count();
+    for (index, declared) in arguments::explicit(Some(kernel)).enumerate() {
+        let element = declared.type_name.as_deref().or(typed.then(|| parameters[index])).and_then(element_type);
+        let argument = match declared.kind.as_str() {
+            "global_buffer" => add_buffer(&mut launch, declared.name.as_deref(), element.unwrap_or_default(), ELEMENTS),
+            "dynamic_shared_pointer" => {
+                let offset = (fixed_lds + launch.lds_bytes.0).next_multiple_of(16);
+                launch.lds_bytes = Integer(offset + LDS_PER_POINTER - fixed_lds);
+                Argument::Scalar(ElementType::U32, Number::Integer(offset.into()))
+            }
+            _ => by_value(declared, element, integer),
+        };
+        launch.args.push(argument);
+    }
+    launch
+}
+
+fn by_value(declared: &object::Argument, element: Option<ElementType>, integer: u32) -> Argument {
+    use ElementType::*;
+    let fits = |element: &ElementType| element.size() == declared.size as usize;
+    match element.filter(fits).or([U8, U16, U32, U64].into_iter().find(fits)) {
+        Some(float @ (F16 | Bf16 | F32 | F64)) => Argument::Scalar(float, Number::Float(2.0)),
+        Some(small @ (U8 | I8)) => Argument::Scalar(small, Number::Integer(integer.min(1).into())),
+        Some(element) => Argument::Scalar(element, Number::Integer(integer.into())),
+        None => Argument::Bytes(vec![0; declared.size.min(4096) as usize]),
+    }
+}
+
+/// The element type of a C or OpenCL type, or of what it points to.
+fn element_type(type_name: &str) -> Option<ElementType> {
+    use ElementType::*;
+    let unsigned = ["unsigned", "uchar", "ushort", "uint", "ulong", "size_t"].iter().any(|it| type_name.contains(it));
+    let names = [
+        ("bf16", Bf16, Bf16),
+        ("bfloat16", Bf16, Bf16),
+        ("half", F16, F16),
+        ("Float16", F16, F16),
+        ("float", F32, F32),
+        ("double", F64, F64),
+        ("char", I8, U8),
+        ("short", I16, U16),
+        ("long", I64, U64),
+        ("size_t", I64, U64),
+        ("int", I32, U32),
+    ];
+    let &(_, signed_type, unsigned_type) = names.iter().find(|row| type_name.contains(row.0))?;
+    Some(if unsigned { unsigned_type } else { signed_type })
+}

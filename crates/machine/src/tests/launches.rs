@@ -1,0 +1,148 @@
+//! The launch file and the launch ABI.
+
+use serde_json::json;
+
+use super::{assemble, dwords, finish, register, start, try_start};
+use crate::{Inputs, Launch, Location, Machine, Status, suggest_launch};
+
+fn kernel(code: &str, directives: &str, metadata: &str) -> String {
+    format!(
+        ".text / .p2align 8 / .type k,@function / k: / {code} / .rodata / .p2align 6 / .amdhsa_kernel k / {directives} / \
+         .amdhsa_next_free_vgpr 8 / .amdhsa_next_free_sgpr 32 / .end_amdhsa_kernel\n{metadata}"
+    )
+}
+
+const METADATA: &str = "
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 272
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 0
+    .private_segment_fixed_size: 0
+    .wavefront_size: 64
+    .sgpr_count: 32
+    .vgpr_count: 8
+    .max_flat_workgroup_size: 128
+    .args:
+      - {.name: out, .type_name: float*, .offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}
+      - {.name: n, .type_name: int, .offset: 8, .size: 4, .value_kind: by_value}
+      - {.offset: 16, .size: 4, .value_kind: hidden_block_count_x}
+      - {.offset: 34, .size: 2, .value_kind: hidden_remainder_x}
+...
+.end_amdgpu_metadata
+";
+
+#[test]
+fn sgprs_and_work_item_ids_follow_the_descriptor() {
+    let directives = ".amdhsa_user_sgpr_dispatch_ptr 1 / .amdhsa_user_sgpr_kernarg_segment_ptr 1 / \
+        .amdhsa_system_sgpr_workgroup_id_y 1 / .amdhsa_system_sgpr_workgroup_info 1 / .amdhsa_system_vgpr_workitem_id 1";
+    let launch = json!({"grid": [20, 10], "workgroup": [16, 5]});
+    let machine = start("gfx900", &kernel("s_endpgm", directives, ""), launch.clone());
+    let packet = machine.read(Location::Global(register(&machine, 0, "s[0:1]") + 4), 16).unwrap();
+    assert_eq!(packet, [16, 0, 5, 0, 1, 0, 0, 0, 20, 0, 0, 0, 10, 0, 0, 0]);
+    assert_eq!(["s4", "s5", "s6", "exec"].map(|name| register(&machine, 4, name)), [0, 1, 2, 0xffff]);
+    // The last workgroup is 4 wide.
+    assert_eq!(
+        ["s4", "s6", "v0.6", "v1.6", "exec"].map(|name| register(&machine, 5, name)),
+        [1, 0x8000_0001, 2, 1, 0xf_ffff]
+    );
+    let machine = start("gfx1200", &kernel("s_endpgm", directives, ""), launch);
+    assert_eq!(
+        ["ttmp9", "ttmp7", "ttmp8", "v0.1"].map(|name| register(&machine, 5, name)),
+        [0, 1, 0x4200_0000, 2 << 10 | 1]
+    );
+}
+
+#[test]
+fn preloaded_arguments_skip_the_prologue() {
+    let directives = ".amdhsa_user_sgpr_kernarg_segment_ptr 1 / .amdhsa_user_sgpr_kernarg_preload_length 2 / \
+        .amdhsa_user_sgpr_kernarg_preload_offset 1 / .amdhsa_accum_offset 8";
+    let source = kernel("s_trap 2 / .p2align 8 / s_endpgm", directives, "");
+    let machine = finish(start("gfx942", &source, json!({"args": [{"u8": 1}, {"i32": -2}, {"f32": 1}]})));
+    assert_eq!((machine.status(), register(&machine, 0, "s[2:3]")), (Status::Completed, 0x3f80_0000_ffff_fffe));
+}
+
+#[test]
+fn hidden_arguments_go_where_the_metadata_says() {
+    let source = kernel("s_endpgm", ".amdhsa_user_sgpr_kernarg_segment_ptr 1", METADATA);
+    let machine = start("gfx900", &source, json!({"grid": [300], "workgroup": [128]}));
+    let arguments = machine.read(Location::Global(register(&machine, 0, "s[0:1]")), 36).unwrap();
+    assert_eq!((arguments[16], arguments[34]), (2, 44));
+}
+
+#[test]
+fn a_suggested_launch_runs() {
+    let code =
+        "s_load_dwordx2 s[4:5], s[0:1], 0 / v_lshlrev_b32 v1, 2, v0 / global_store_dword v1, v0, s[4:5] / s_endpgm";
+    for (source, buffer) in
+        [(kernel(code, ".amdhsa_user_sgpr_kernarg_segment_ptr 1", METADATA), "out"), (code.into(), "arg0")]
+    {
+        let program = assemble("gfx900", &source);
+        let entry = program.code_start();
+        let machine = finish(Machine::new(&program, &suggest_launch(&program, entry), Inputs::at(entry)).unwrap());
+        assert_eq!((machine.status(), dwords(&machine, buffer)[63]), (Status::Completed, 63));
+    }
+}
+
+#[test]
+fn buffers_get_their_contents() {
+    let buffers = json!([
+        {"name": "a", "type": "f16", "count": 2, "init": "iota"},
+        {"name": "b", "type": "f32", "values": [1, "0x7fc00001", "-inf"], "count": 4},
+        {"name": "c", "type": "i8", "count": 4, "fill": -2},
+        {"name": "d", "type": "f32", "count": 64, "init": "random"},
+    ]);
+    let machine = start("gfx900", "s_endpgm", json!({"buffers": buffers}));
+    assert_eq!(dwords(&machine, "a"), [0x3c00_0000]);
+    assert_eq!(dwords(&machine, "b"), [0x3f80_0000, 0x7fc0_0001, 0xff80_0000, 0]);
+    assert_eq!(dwords(&machine, "c"), [0xfefe_fefe]);
+    let random: Vec<f32> = dwords(&machine, "d").into_iter().map(f32::from_bits).collect();
+    assert!(
+        random.iter().all(|it| it.abs() <= 1.0)
+            && random.iter().any(|&it| it < -0.5)
+            && random.iter().any(|&it| it > 0.5)
+    );
+}
+
+#[test]
+fn a_launch_survives_being_written_and_read() {
+    let json = json!({
+        "entry": "k", "grid": [1000, 1, 1], "lds_bytes": 4, "stepping": "a0", "max_instructions": "0x100000000",
+        "buffers": [{"name": "x", "type": "u64", "values": ["0xffffffffffffffff", -1], "address": "0x700000001000"}],
+        "args": [{"buffer": "x", "offset": 3}, {"f32": 2.5}, {"bytes": "00ff"}],
+        "registers": {"m0": "0x10000", "s[8:9]": {"buffer": "x"}, "v2": [0, 4]},
+        "trap": {"handler": {"file": "h.s", "entry": "e"}, "debugger": true, "doorbell": 5},
+    });
+    assert_eq!(json!(serde_json::from_value::<Launch>(json.clone()).unwrap()), json);
+}
+
+#[test]
+fn a_bad_launch_is_refused_with_its_reason() {
+    let program = assemble("gfx900", &kernel("s_endpgm", ".amdhsa_user_sgpr_kernarg_segment_ptr 1", METADATA));
+    let buffer = |name: &str, address: u64| json!({"name": name, "count": 4, "address": address});
+    for (launch, reason) in [
+        (json!({"gird": [1]}), "unknown field `gird`"),
+        (json!({"grid": [0]}), "`grid` has a size of 0"),
+        (json!({"grid": [4e9, 4e9, 4e9]}), "the limit is 2^44"),
+        (json!({"workgroup": [256]}), "at most 128"),
+        (json!({"lds_bytes": -1}), "this target has 65536"),
+        (json!({"args": [{"buffer": "x"}]}), "`args[0]`: no buffer is named `x`"),
+        (json!({"args": [{"u64": 0}, {"f64": 1}]}), "it has 8 bytes, but the kernel takes 4"),
+        (json!({"args": [{"u64": 0}, {"u8": 256}]}), "256 does not fit in u8"),
+        (json!({"args": [{"u64": 0}, {"u32": 0}, {"u32": 0}]}), "the kernel takes 2"),
+        (json!({"buffers": [{"name": "x", "count": "0xffffffffffffffff"}]}), "limit of 2 GiB"),
+        (json!({"buffers": [{"name": "x", "fill": 1, "init": "iota"}]}), "give only one of"),
+        (json!({"buffers": [buffer("x", 4096), buffer("y", 4100)]}), "it overlaps `x`"),
+        (json!({"buffers": [buffer("x", 4096), buffer("x", 8192)]}), "two buffers have this name"),
+        (json!({"registers": {"a0": 1}}), "this target has no a0"),
+        (json!({"registers": {"s0": [1]}}), "only a vector register"),
+        (json!({"trap": {"doorbell": 1024}}), "end at 1023"),
+    ] {
+        let error = try_start(&program, launch, None).unwrap_err();
+        assert!(error.contains(reason), "{error}");
+    }
+}

@@ -1,0 +1,76 @@
+//! The operations and the code around them against tables of values, and the fast paths against the plain one.
+
+mod arithmetic;
+mod instructions;
+mod properties;
+
+use crate::float::Mode;
+use crate::isa::{Instruction, Isa, Target, WaveSize, scalar};
+use crate::registers::RegisterFile;
+use crate::syntax::instruction::parse_plain;
+
+/// One processor of each family, and those with instructions of their own.
+const TARGETS: [&str; 15] = [
+    "gfx900", "gfx1100", "gfx1200", "gfx1250", "gfx950", "gfx942", "gfx90a", "gfx908", "gfx906", "gfx1030", "gfx1010",
+    "gfx1150", "gfx1251", "gfx803", "gfx700",
+];
+
+/// What compilers set: denormals kept, DX10_CLAMP and IEEE.
+const USUAL_MODE: u32 = 0x3f0;
+
+/// From a processor's name, with `/64` after it for wave64 where that is not the default.
+pub fn isa(name: &str) -> Isa {
+    let target: Target = name.trim_end_matches("/64").parse().unwrap();
+    Isa::new(target, if name.ends_with("/64") { WaveSize::Wave64 } else { target.default_wave() }).unwrap()
+}
+
+pub fn every_isa() -> impl Iterator<Item = Isa> {
+    TARGETS.into_iter().chain(["gfx1100/64", "gfx1200/64"]).map(isa)
+}
+
+pub fn parse(isa: Isa, text: &str) -> Instruction {
+    parse_plain(isa, text).unwrap_or_else(|error| panic!("{text}: {error:?}"))
+}
+
+/// With all lanes active.
+pub fn fresh_registers(isa: Isa) -> RegisterFile {
+    let mut registers = RegisterFile::new(isa);
+    registers.mode = Mode::new(isa.family(), USUAL_MODE);
+    registers.write_mask(scalar::EXEC, u64::MAX);
+    registers
+}
+
+pub fn run(isa: Isa, instruction: &Instruction, registers: &mut RegisterFile) {
+    super::lower(isa, instruction, false)
+        .unwrap_or_else(|| panic!("no meaning: {}", instruction.name()))
+        .execute(registers);
+}
+
+/// The lines of a table, without comments.
+fn rows(table: &str) -> impl Iterator<Item = &str> {
+    table.lines().map(|line| line.split('#').next().unwrap().trim()).filter(|line| !line.is_empty())
+}
+
+fn integer(text: &str) -> Option<u128> {
+    let text = text.replace('_', "");
+    match text.strip_prefix("0x") {
+        Some(digits) => u128::from_str_radix(digits, 16).ok(),
+        None => text.parse::<i128>().ok().map(|value| value as u128),
+    }
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[(self.next() % choices.len() as u64) as usize]
+    }
+}
