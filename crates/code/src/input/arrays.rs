@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::blob::{Blob, BlobBuilder};
-use super::load::warning;
 use super::text::span_in;
 use super::tokens::{Kind, Token, Tokens};
 use super::{Content, Found, Reading, hex};
@@ -86,6 +85,12 @@ pub fn read(text: &str) -> Option<Found> {
     (!blobs.is_empty()).then(|| Found::new(Content::Code(blobs), Reading::Arrays, description))
 }
 
+/// For the source of a kernel, whose arrays are mostly tables of its own.
+pub fn read_if_hex(text: &str) -> Option<Found> {
+    let ends_in_hex_word = |blob: &Blob| text[blob.end.clone()].starts_with("0x") && blob.bytes.len().is_multiple_of(4);
+    read(text).filter(|found| matches!(&found.content, Content::Code(blobs) if blobs.iter().any(ends_in_hex_word)))
+}
+
 /// A string and those that follow it.
 fn string<'a>(text: &'a str, first: Token<'a>, tokens: &mut Tokens<'a>, decode: fn(&[u8]) -> Vec<u8>) -> Blob {
     let mut builder = BlobBuilder::default();
@@ -127,12 +132,10 @@ fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Opti
         elements.push(next);
     }
     let largest = elements.iter().map(|(value, _)| value.unsigned_abs()).max()?;
-    let size = size.unwrap_or(if largest <= 0xff {
-        1
-    } else if largest >> 32 == 0 {
-        4
-    } else {
-        8
+    let size = size.unwrap_or(match largest {
+        0..=0xff => 1,
+        0x100..=0xffff_ffff => 4,
+        _ => 8,
     });
     let mut builder = BlobBuilder::default();
     for (value, token) in elements {
@@ -146,9 +149,10 @@ fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Opti
         (_, Some(line)) => {
             Some(Diagnostic::error(span_in(text, line), "the array depends on the preprocessor: keep one branch"))
         }
-        (None, _) => {
-            Some(warning(builder.blob.end.clone(), "the array never closes: is its end cut off, or in a comment?"))
-        }
+        (None, _) => Some(Diagnostic::warning(
+            builder.blob.end.clone(),
+            "the array never closes: is its end cut off, or in a comment?",
+        )),
         (Some(token), _) if is_close(&token) => None,
         (Some(token), _) => {
             Some(Diagnostic::error(span_in(text, token.text), "expected plain numbers with commas between them"))

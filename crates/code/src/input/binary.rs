@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::load::list;
+use super::choose::{list, no_such_entry};
 use super::{Content, Entry, Found, InputError, Reading, unreadable};
 use crate::isa::Target;
 use crate::object::{Bytes, Container, Program, demangle, is_called, list_functions, read_elf};
@@ -46,13 +46,13 @@ pub fn load(container: &Container, target: Target, entry: Option<&str>) -> Resul
         ControlFlow::Continue(())
     });
     visited.map_err(unreadable)?;
-    let inside = |names: &[String]| list(names.iter().map(|name| demangle(name)));
+    let inside = |names: &[String]| list(&mut names.iter().map(|name| demangle(name)));
     match (&matches[..], entry) {
         ([bytes], _) => read_elf(bytes).map_err(unreadable),
         ([], _) if names.is_empty() => {
             Err(failure.map_or(unreadable(format!("there is no code for {target}")), unreadable))
         }
-        ([], Some(entry)) => Err(super::load::no_such_entry(entry, &inside(&names))),
+        ([], Some(entry)) => Err(no_such_entry(entry, &inside(&names))),
         _ => {
             names.retain(|name| entry.is_none_or(|entry| is_called(name, entry)));
             let message =

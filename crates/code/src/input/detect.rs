@@ -1,5 +1,6 @@
 //! Tells what kind of text this is, from its content alone.
 
+use super::text::start_of;
 use super::{Content, Found, InputError, Reading, arrays, hex, inline_asm, listing, source, unreadable};
 use crate::syntax::instruction::is_mnemonic;
 use crate::syntax::{Cursor, Statements};
@@ -9,6 +10,15 @@ const UNKNOWN: &str = "this is not machine code in any known form: give assembly
     source with arrays or asm(\"...\"), a code object, an offload bundle or a host program";
 /// How many statements at the start may come before the first that shows the text to be assembly.
 const OPENING: usize = 40;
+/// How many bytes at the start are searched for the marks of [`LANGUAGES`].
+const SOURCE_OPENING: usize = 64 << 10;
+/// What marks a kernel in each language, the language, and what makes machine code of it.
+const LANGUAGES: [(&str, &str, &str); 4] = [
+    ("__global__", "HIP", "the output of `hipcc --genco --offload-arch=gfx942` or `hipcc -S`"),
+    ("@triton.jit", "Triton", "the compiled kernel's `asm[\"hsaco\"]` or `asm[\"amdgcn\"]`"),
+    ("amdgpu_kernel void", "LLVM IR", "the output of `llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942`"),
+    ("kernel void", "OpenCL", "the output of `clang -x cl -target amdgcn-amd-amdhsa -mcpu=gfx942 -S`"),
+];
 
 pub fn read(text: &str, forced: Option<Reading>, has_registers: bool) -> Result<Found, InputError> {
     let Some(reading) = forced else { return guess(text, has_registers) };
@@ -29,6 +39,10 @@ fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
     if let Some(found) = listing::read(text, None) {
         return Ok(found);
     }
+    if let Some((language, command)) = kernel_language(text) {
+        let advice = format!("this is {language} source, not machine code: give {command}");
+        return inline_asm::read(text).or_else(|| arrays::read_if_hex(text)).ok_or_else(|| unreadable(advice));
+    }
     if opens_as_assembly(text) {
         return Ok(source::read(text));
     }
@@ -44,6 +58,16 @@ fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
         _ => inline_asm::read(text).or_else(|| arrays::read(text)).or_else(|| hex.filter(|_| !has_code())),
     };
     found.or_else(|| has_code().then(|| source::read(text))).ok_or_else(|| unreadable(UNKNOWN))
+}
+
+/// The language and how to compile it, if the text starts as the source of a kernel.
+fn kernel_language(text: &str) -> Option<(&'static str, &'static str)> {
+    let opening = start_of(text, SOURCE_OPENING);
+    let is_code_with = |mark: &str| {
+        let has_mark = |statement: &str| statement.contains(mark) && !statement.trim_start().starts_with(['.', '#']);
+        opening.contains(mark) && Statements::new(opening).any(|statement| has_mark(&statement.text))
+    };
+    LANGUAGES.iter().find(|language| is_code_with(language.0)).map(|&(_, language, command)| (language, command))
 }
 
 fn opens_as_assembly(text: &str) -> bool {

@@ -1,13 +1,16 @@
 //! Hex, bare or as `xxd`, `hexdump`, `od`, `objdump -s`, `readelf -x` and GDB's `x` print it.
 
 use super::blob::BlobBuilder;
-use super::load::warning;
-use super::text::{lines, span_in};
+use super::text::{lines, offset_in, span_in};
 use super::{Content, Found, Reading};
 use crate::syntax::{Diagnostic, Statements, quote};
 
 /// The most that a `*` may stand for, in all.
 const MAX_REPEATED: u64 = 64 << 20;
+/// How many rows decide the format of all.
+const OPENING_ROWS: usize = 64;
+/// Longer rows are not searched for a column of text, which would take quadratic time.
+const MAX_GROUPS_BEFORE_GUTTER: usize = 64;
 
 /// A run of hex digits.
 #[derive(Clone, Copy)]
@@ -83,15 +86,15 @@ impl<'a> Row<'a> {
         }
         let mut row = Self { address, groups: Vec::new(), rest: "" };
         for word in words(line) {
-            let rest = &line[super::text::offset_in(line, word)..];
-            let ends = has_addresses && row.groups.len() <= 64 && (row.shows(rest, false) || row.shows(rest, true));
+            let rest = &line[offset_in(line, word)..];
+            let ends = has_addresses
+                && row.groups.len() <= MAX_GROUPS_BEFORE_GUTTER
+                && (row.shows(rest, false) || row.shows(rest, true));
             match Group::parse(word).filter(|_| !ends) {
                 Some(group) => row.groups.push(group),
                 None => {
-                    return Self {
-                        rest: line[row.groups.last().map_or(0, |last| span_in(line, last.text).end)..].trim_ascii(),
-                        ..row
-                    };
+                    let end = row.groups.last().map_or(0, |last| span_in(line, last.text).end);
+                    return Self { rest: line[end..].trim_ascii(), ..row };
                 }
             }
         }
@@ -131,19 +134,18 @@ struct Format {
 
 /// Whether a line starts as data does, rather than as a title or prose.
 fn is_data(line: &str) -> bool {
-    let row = Row::parse(
-        line,
-        line.split([' ', '\t']).find(|it| !it.is_empty()).is_some_and(|it| it.ends_with(':')) || line.contains(">:"),
-    );
+    let first_word = line.split([' ', '\t']).find(|word| !word.is_empty()).unwrap_or_default();
+    let row = Row::parse(line, first_word.ends_with(':') || line.contains(">:"));
     let is_sure = |group: &Group<'_>| group.has_prefix() || group.width() >= 6;
     !row.groups.is_empty()
         && (row.rest.is_empty() || row.groups.len() > 2 || row.groups.iter().chain(&row.address).any(is_sure))
 }
 
 impl Format {
-    fn of(text: &str, data: &[&str], forced: Option<Reading>) -> Option<Self> {
+    fn of(text: &str, forced: Option<Reading>) -> Option<Self> {
+        let data: Vec<_> = lines(text).map(|(_, line)| line).filter(|line| is_data(line)).take(OPENING_ROWS).collect();
         let (first, second) = (Row::parse(data.first()?, true), data.get(1).map(|line| Row::parse(line, true)));
-        let start = &text[..super::text::offset_in(text, data[0])];
+        let start = &text[..offset_in(text, data[0])];
         let is_section = start.contains("Contents of section") || start.contains("Hex dump of section");
         let group_width = first.groups.first().map_or(0, Group::width);
         let is_octal = matches!(group_width, 3 | 6) && first.address.is_some_and(|it| it.width() == 7);
@@ -231,14 +233,10 @@ impl Reader<'_> {
             match self.format.bytes(group) {
                 Some(bytes) => self.builder.push(&bytes, number, span),
                 None => {
-                    let message = format!(
-                        "{} has {} digits, where {} are expected",
-                        quote(group.text),
-                        group.width(),
-                        self.format.width.next_multiple_of(2)
-                    );
-                    self.diagnostics
-                        .push(Diagnostic::error(span, message).with_help("was it cut off, or broken across lines?"));
+                    let (width, expected) = (group.width(), self.format.width.next_multiple_of(2));
+                    let message = format!("{} has {width} digits, where {expected} are expected", quote(group.text));
+                    let help = "was it cut off, or broken across lines?";
+                    self.diagnostics.push(Diagnostic::error(span, message).with_help(help));
                 }
             }
         }
@@ -255,7 +253,11 @@ impl Reader<'_> {
         let (span, value) = (span_in(self.text, address.text), address.value(self.format.radix));
         let gap = value.zip(self.next_address).map_or(0, |(value, next)| value.wrapping_sub(next) as i64);
         let length = self.builder.bytes.len();
-        if std::mem::take(&mut self.repeats) && gap > 0 && gap as u64 + length as u64 <= MAX_REPEATED {
+        if std::mem::take(&mut self.repeats)
+            && self.last_row > 0
+            && gap > 0
+            && gap as u64 + length as u64 <= MAX_REPEATED
+        {
             let repeated: Vec<_> =
                 self.builder.bytes[length - self.last_row..].iter().copied().cycle().take(gap as usize).collect();
             self.builder.push(&repeated, number - 1, span);
@@ -273,14 +275,10 @@ impl Reader<'_> {
 
 pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
     let has_comments = text.contains("/*") || text.contains("//");
-    let opening: Vec<_> = lines(text).map(|(_, line)| line).filter(|line| is_data(line)).take(64).collect();
-    let format = Format::of(text, &opening, forced)?;
+    let format = Format::of(text, forced)?;
     let comments = if has_comments && !format.has_addresses { comment_free(text) } else { None };
     let (text, format) = match &comments {
-        Some(stripped) => {
-            let opening: Vec<_> = lines(stripped).map(|(_, line)| line).filter(|line| is_data(line)).take(64).collect();
-            (stripped.as_str(), Format::of(stripped, &opening, forced)?)
-        }
+        Some(stripped) => (stripped.as_str(), Format::of(stripped, forced)?),
         None => (text, format),
     };
     let builder = BlobBuilder::default();
@@ -298,7 +296,9 @@ pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
         } else if words(line).next().is_some() && !line.trim_ascii_start().starts_with(['#', ';']) {
             // A title or a signature is harmless, unless it may hold code.
             let has_word = words(line).filter_map(Group::parse).any(|group| group.width() == 8);
-            reader.diagnostics.extend(has_word.then(|| warning(span_in(text, line), "this line was left out")));
+            reader
+                .diagnostics
+                .extend(has_word.then(|| Diagnostic::warning(span_in(text, line), "this line was left out")));
             stray = stray.or((!reader.builder.bytes.is_empty() && !reader.format.has_addresses).then_some(line));
         }
     }

@@ -13,6 +13,8 @@ use crate::syntax::{Assembly, Diagnostic, quote};
 
 /// C's types are not known here, so an operand gets the first width that its instruction accepts.
 const WIDTHS: [u16; 7] = [1, 2, 4, 16, 8, 3, 32];
+/// How many operands of one instruction have their widths searched for. Any others get the first.
+const MAX_OPEN: usize = 4;
 /// Where the search starts, above what a launch sets.
 const FIRST_FREE: [(char, File, u16); 3] =
     [('v', File::Vector, 4), ('s', File::Scalar, 4), ('a', File::Accumulator, 0)];
@@ -83,7 +85,7 @@ fn statement<'a>(text: &'a str, tokens: &mut Tokens<'a>, diagnostics: &mut Vec<D
             }
         }
     }
-    let lines = template(text, &strings, is_extended.then_some(&operands));
+    let lines = template(text, &strings, is_extended.then_some(&operands[..]));
     for (piece, _) in lines.iter().flatten() {
         let Piece::Text(piece) = piece else { continue };
         named.extend(
@@ -103,36 +105,35 @@ fn parenthesised<'a>(text: &'a str, tokens: &mut Tokens<'a>) -> Option<&'a str> 
     Some(&text[start..offset_in(text, close.text)])
 }
 
-/// `%` means something only in a statement that has `operands`, if none.
-fn template(text: &str, strings: &[Token<'_>], operands: Option<&Vec<Operand>>) -> Vec<Line> {
-    let mut lines = vec![Line::new()];
+/// `operands` is `None` for a basic statement, in which `%` is a character like any other.
+fn template(text: &str, strings: &[Token<'_>], operands: Option<&[Operand]>) -> Vec<Line> {
+    let (mut lines, mut line) = (Vec::new(), Line::new());
     for string in strings {
         let mut rest = string.text;
         while !rest.is_empty() {
             let special =
                 |it: char| it == '\n' || (it == '\\' && string.kind == Kind::Text) || (it == '%' && operands.is_some());
             let (piece, length) = match (rest.find(special).unwrap_or(rest.len()), rest.as_bytes()[0]) {
-                (0, b'%') => placeholder(rest, operands.map_or(&[], Vec::as_slice), offset_in(text, strings[0].text)),
-                (0, _) => {
-                    let (byte, length) = next_byte(rest.as_bytes());
-                    (
-                        Piece::Text(byte.map(char::from).into_iter().collect()),
-                        if rest.is_char_boundary(length) { length } else { 1 },
-                    )
-                }
+                (0, b'%') => placeholder(rest, operands.unwrap_or_default(), offset_in(text, strings[0].text)),
+                (0, _) => escape(rest),
                 (plain, _) => (Piece::Text(rest[..plain].into()), plain),
             };
-            match (piece, lines.last_mut()) {
-                (Piece::Text(piece), _) if piece == "\n" => lines.push(Line::new()),
-                (piece, line) => line
-                    .into_iter()
-                    .zip([piece])
-                    .for_each(|(line, piece)| line.push((piece, span_in(text, &rest[..length])))),
+            match piece {
+                Piece::Text(piece) if piece == "\n" => lines.push(std::mem::take(&mut line)),
+                piece => line.push((piece, span_in(text, &rest[..length]))),
             }
             rest = &rest[length..];
         }
     }
+    lines.push(line);
     lines
+}
+
+/// What the escape or line break at the start of `text` stands for, and its length.
+fn escape(text: &str) -> (Piece, usize) {
+    let (byte, length) = next_byte(text.as_bytes());
+    let piece = Piece::Text(byte.map(char::from).into_iter().collect());
+    (piece, if text.is_char_boundary(length) { length } else { 1 })
 }
 
 /// What the `%` at the start of `text` stands for, and its length. `unique` differs between statements.
@@ -184,11 +185,11 @@ impl Statement {
             let mut trial = widths.clone();
             let fits = |choice: usize| {
                 for (place, &index) in open.iter().enumerate() {
-                    trial[index] = Some(WIDTHS[choice / WIDTHS.len().pow(place.min(4) as u32) % WIDTHS.len()]);
+                    trial[index] = Some(WIDTHS[choice / WIDTHS.len().pow(place.min(MAX_OPEN) as u32) % WIDTHS.len()]);
                 }
                 parse_plain(isa, &self.trial_text(line, &trial)).is_ok()
             };
-            if !open.is_empty() && (0..WIDTHS.len().pow(open.len().min(4) as u32)).any(fits) {
+            if !open.is_empty() && (0..WIDTHS.len().pow(open.len().min(MAX_OPEN) as u32)).any(fits) {
                 widths = trial;
             }
         }

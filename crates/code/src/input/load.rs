@@ -1,12 +1,13 @@
 //! Makes a program of the part of an input that the user chose.
 
-use std::ops::Range;
-
-use super::blob::Blob;
+use super::choose::{NO_CODE, choose_blob, list, locate};
 use super::{Choice, Content, Input, InputError, Loaded, Problem, binary, inline_asm, unreadable};
 use crate::isa::{Isa, Target, WaveSize};
-use crate::object::{Program, SectionKind, demangle, is_called};
-use crate::syntax::{Assembly, Diagnostic, Severity, quote};
+use crate::object::{Container, Program, demangle};
+use crate::syntax::{Assembly, Diagnostic};
+
+/// How many of a binary's unreadable parts are named.
+const MAX_SKIPPED: usize = 5;
 
 impl Input {
     pub fn load(&self, choice: &Choice) -> Result<Loaded, InputError> {
@@ -14,7 +15,7 @@ impl Input {
         let target = self.choose_target(choice)?;
         let Assembly { mut program, mut diagnostics } = self.build(target, choice.wave, entry, usize::MAX)?;
         diagnostics.extend(self.found.diagnostics.iter().cloned());
-        let is_valid = diagnostics.iter().all(|problem| problem.severity != Severity::Error);
+        let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
         let (entry, range) = match locate(&program, entry) {
             // An entry that is missing because of an error must not hide that error.
             Err(_) if !is_valid => locate(&program, None)?,
@@ -37,38 +38,6 @@ impl Input {
         Ok(Loaded { program, entry, range, problems })
     }
 
-    fn choose_target(&self, choice: &Choice) -> Result<Target, InputError> {
-        let named = self.targets();
-        let inside = || list(named.iter().map(Target::to_string));
-        let is_fixed = matches!(self.found.content, Content::Binary(_)) || named.len() > 1;
-        match (choice.target, &named[..]) {
-            _ if matches!(self.found.content, Content::Nothing) => Err(unreadable(NO_CODE)),
-            (Some(wanted), _) if is_fixed => match_target(&named, wanted).ok_or_else(|| {
-                InputError::NeedsChoice(format!("{wanted} is not one of the targets inside: choose from {}", inside()))
-            }),
-            (Some(target), _) | (None, &[target]) => Ok(target),
-            (None, []) => {
-                if let Content::Code(blobs) = &self.found.content {
-                    choose_blob(blobs, choice.entry.as_deref())?;
-                }
-                let likely = self.candidates(choice.entry.as_deref()).into_iter().take(4).map(|it| {
-                    if it.wave == it.target.default_wave() {
-                        it.target.to_string()
-                    } else {
-                        format!("{} (wave64)", it.target)
-                    }
-                });
-                let likely = list(likely.collect::<Vec<_>>().into_iter());
-                Err(InputError::NeedsTarget(format!(
-                    "the input names no target, so choose one; the likeliest are {likely}"
-                )))
-            }
-            _ => {
-                Err(InputError::NeedsChoice(format!("there are several targets inside: choose one from {}", inside())))
-            }
-        }
-    }
-
     /// Reads only about `limit` bytes of code or text.
     pub(super) fn build(
         &self,
@@ -82,13 +51,7 @@ impl Input {
         match &self.found.content {
             Content::Binary(container) => {
                 let program = binary::load(container, target, entry)?;
-                let skipped =
-                    container.skipped.iter().take(5).map(|why| format!("part of the file was left out: {why}"));
-                let undefined = (!program.undefined.is_empty()).then(|| {
-                    let names = list(program.undefined.iter().map(|name| demangle(name)));
-                    format!("the code refers to symbols that it does not define: {names}")
-                });
-                let diagnostics = skipped.chain(undefined).map(|message| warning(0..0, message)).collect();
+                let diagnostics = warnings_of_binary(container, &program);
                 Ok(Assembly { program, diagnostics })
             }
             Content::Code(blobs) => Ok(choose_blob(blobs, entry)?.program(isa, limit)),
@@ -103,78 +66,11 @@ impl Input {
     }
 }
 
-const NO_CODE: &str = "this dump has registers and no code";
-
-pub fn warning(span: Range<usize>, message: impl Into<String>) -> Diagnostic {
-    Diagnostic { severity: Severity::Warning, ..Diagnostic::error(span, message) }
-}
-
-/// The one of `named` that `wanted` means: itself, the only one whose features fit, or the generic one of its family.
-pub fn match_target(named: &[Target], wanted: Target) -> Option<Target> {
-    let agree = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
-    let fitting = named.iter().copied().filter(|it| agree(it.xnack, wanted.xnack) && agree(it.sramecc, wanted.sramecc));
-    let own: Vec<_> = fitting.clone().filter(|it| it.processor == wanted.processor).collect();
-    let covers = |it: &Target| {
-        let (generic, chip) = (it.processor, wanted.processor);
-        generic.is_generic()
-            && generic.version[0] == chip.version[0]
-            && (generic.family == chip.family || chip.version[0] == 11)
-    };
-    match own[..] {
-        [] => fitting.into_iter().find(covers),
-        [only] => Some(only),
-        _ => own.contains(&wanted).then_some(wanted),
-    }
-}
-
-/// Names for a message: a readable number of them, and how many more there are.
-pub fn list(names: impl ExactSizeIterator<Item = String>) -> String {
-    const MOST: usize = 30;
-    let more = names.len().saturating_sub(MOST);
-    let shown: Vec<_> = names.take(MOST).map(|name| quote(&name).replace('`', "")).collect();
-    shown.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
-}
-
-pub fn no_such_entry(entry: &str, inside: &str) -> InputError {
-    let others = if inside.is_empty() { "nothing inside has a name".into() } else { format!("choose from {inside}") };
-    InputError::NeedsChoice(format!("there is no {} in the input: {others}", quote(entry)))
-}
-
-fn choose_blob<'a>(blobs: &'a [Blob], entry: Option<&str>) -> Result<&'a Blob, InputError> {
-    let inside = || list(blobs.iter().filter_map(|blob| blob.name.clone()).collect::<Vec<_>>().into_iter());
-    match (blobs, entry) {
-        ([only], None) => Ok(only),
-        (_, None) => {
-            Err(InputError::NeedsChoice(format!("there are several arrays: choose an entry from {}", inside())))
-        }
-        (_, Some(name)) => {
-            blobs.iter().find(|it| it.name.as_deref() == entry).ok_or_else(|| no_such_entry(name, &inside()))
-        }
-    }
-}
-
-/// Where to start, and what to list.
-fn locate(program: &Program, entry: Option<&str>) -> Result<(u64, Range<u64>), InputError> {
-    let everything = 0..program.end();
-    let Some(entry) = entry else {
-        return Ok((program.kernels.first().map_or(program.code_start(), |kernel| kernel.entry), everything));
-    };
-    let in_code = |address| program.section_at(address).is_some_and(|section| section.kind == SectionKind::Code);
-    let symbols: Vec<_> = program.symbols.iter().filter(|symbol| in_code(symbol.address)).collect();
-    let name = entry.strip_suffix(".kd").unwrap_or(entry);
-    let mut matches: Vec<_> = symbols.iter().filter(|symbol| symbol.name == name).take(1).collect();
-    if matches.is_empty() {
-        matches = symbols.iter().filter(|symbol| is_called(&symbol.name, name)).collect();
-    }
-    match matches[..] {
-        [only] => Ok((only.address, program.function_range(only.address))),
-        [] => {
-            let public: Vec<_> = symbols.iter().filter(|symbol| !symbol.is_temporary()).collect();
-            Err(no_such_entry(entry, &list(public.iter().map(|symbol| demangle(&symbol.name)))))
-        }
-        _ => {
-            let overloads = list(matches.iter().map(|symbol| demangle(&symbol.name)));
-            Err(InputError::NeedsChoice(format!("{} could be any of {overloads}: give the whole name", quote(entry))))
-        }
-    }
+fn warnings_of_binary(container: &Container, program: &Program) -> Vec<Diagnostic> {
+    let skipped = container.skipped.iter().take(MAX_SKIPPED).map(|why| format!("part of the file was left out: {why}"));
+    let undefined = (!program.undefined.is_empty()).then(|| {
+        let names = list(&mut program.undefined.iter().map(|name| demangle(name)));
+        format!("the code refers to symbols that it does not define: {names}")
+    });
+    skipped.chain(undefined).map(|message| Diagnostic::warning(0..0, message)).collect()
 }

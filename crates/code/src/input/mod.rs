@@ -5,6 +5,7 @@
 mod arrays;
 mod binary;
 mod blob;
+mod choose;
 mod crash;
 mod detect;
 mod extract;
@@ -36,6 +37,8 @@ use crate::syntax::Diagnostic;
 pub const MAX_BYTES: usize = 1 << 30;
 /// The largest input in the page.
 pub const MAX_BYTES_IN_PAGE: usize = 256 << 20;
+/// A binary is only searched, and stays where it is, so it may be this many times larger.
+const BINARY_FACTOR: usize = 16;
 
 /// What an input holds, before a target is known.
 #[derive(Debug)]
@@ -75,14 +78,16 @@ pub struct Input {
 }
 
 impl Input {
-    /// `max_bytes` limits the input and whatever it unpacks to.
+    /// `max_bytes` limits text, raw code, and whatever a bundle unpacks to.
     pub fn open(bytes: Bytes, forced: Option<Reading>, max_bytes: usize) -> Result<Self, InputError> {
-        if bytes.len() > max_bytes {
-            let (size, limit) = (bytes.len().div_ceil(1 << 20), max_bytes >> 20);
-            return Err(unreadable(format!("the input has {size} MB, and the limit is {limit} MB")));
-        }
         let is_binary =
             forced.map_or(Container::describe(&bytes).is_some(), |it| matches!(it, Reading::Binary | Reading::Raw));
+        let is_searched = is_binary && forced != Some(Reading::Raw);
+        let limit = if is_searched { max_bytes.saturating_mul(BINARY_FACTOR) } else { max_bytes };
+        if bytes.len() > limit {
+            let (size, limit) = (bytes.len().div_ceil(1 << 20), limit >> 20);
+            return Err(unreadable(format!("the input has {size} MB, and the limit is {limit} MB")));
+        }
         let text = if is_binary { None } else { Text::decode(&bytes) };
         let registers = text.as_ref().map(|text| dumped_registers(text.clean()));
         // One such line may be there by chance.
@@ -141,7 +146,7 @@ impl Input {
     /// The arrays, kernels and functions inside: for one target, or for all.
     pub fn entries(&self, target: Option<Target>) -> Vec<Entry> {
         // A target that is not inside has no entries, unless the input names none.
-        let named = target.map(|target| load::match_target(&self.targets(), target).unwrap_or(target));
+        let named = target.map(|target| choose::match_target(&self.targets(), target).unwrap_or(target));
         match &self.found.content {
             Content::Binary(container) => binary::entries(container, named),
             Content::Code(blobs) => blobs.iter().filter_map(Blob::entry).collect(),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Candidate, Content, Input};
 use crate::isa::{File, Format, Instruction, Registers, Role, Target, WaveSize, scalar};
-use crate::syntax::{Assembly, Listing, Severity};
+use crate::syntax::{Assembly, Listing};
 
 /// How much of the input is tried, in bytes.
 const SAMPLE: usize = 32 << 10;
@@ -34,8 +34,8 @@ impl Input {
             content => matches!(content, Content::Code(_)),
         };
         let mut scored = Vec::new();
-        for target in if has_words { BY_AGE } else { BY_USE }.split(' ').filter_map(|name| name.parse::<Target>().ok())
-        {
+        let order = if has_words { BY_AGE } else { BY_USE };
+        for target in order.split(' ').filter_map(|name| name.parse::<Target>().ok()) {
             let waves = [WaveSize::Wave32, WaveSize::Wave64].into_iter().filter(|&wave| target.supports(wave));
             let built: Vec<_> = waves.filter_map(|wave| self.build(target, Some(wave), entry, SAMPLE).ok()).collect();
             scored.extend(built.iter().map(judge).min_by_key(|(score, _)| *score));
@@ -51,7 +51,7 @@ impl Input {
 
 /// Lower is likelier.
 fn judge(Assembly { program, diagnostics }: &Assembly) -> (usize, Candidate) {
-    let errors = diagnostics.iter().filter(|problem| problem.severity == Severity::Error).count();
+    let errors = diagnostics.iter().filter(|problem| problem.is_error()).count();
     let (mut invalid, mut oddity) = (errors, BROKEN_STRUCTURE * (diagnostics.len() - errors));
     let range = program.code_start()..program.code_start() + SAMPLE as u64;
     let listing = Listing::of_range(program, range);

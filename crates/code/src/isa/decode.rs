@@ -41,15 +41,15 @@ impl Isa {
             if !opcodes.is_encoding_of(bits) {
                 continue;
             }
-            let mut decoded = opcodes.decode(words, bits);
+            let decoded = opcodes.decode(words, bits);
             if opcodes.encoding.format == Format::Vopd {
                 // The Y half's encoding follows the X half's.
-                return decoded
-                    .and_then(|x| Ok(x.paired_with(&table.opcodes[usize::from(index) + 1].decode(words, bits)?)));
+                let y = &table.opcodes[usize::from(index) + 1];
+                return Ok(decoded?.paired_with(&y.decode(words, bits)?));
             }
-            match &mut decoded {
+            match decoded {
                 Ok(_) => return decoded,
-                Err(problem) if error == DecodeError::UnknownOpcode => error = *problem,
+                Err(problem) if error == DecodeError::UnknownOpcode => error = problem,
                 Err(_) => {}
             }
         }
@@ -66,17 +66,20 @@ impl Opcodes {
 
     fn decode(&self, words: [u32; 5], bits: u128) -> Result<Instruction, DecodeError> {
         let forms = &self.forms[self.encoding.opcode.read(bits) as usize];
-        let length_mask = self.encoding.mask();
-        let exact = forms.iter().filter(|form| (bits ^ form.template) & !form.shape.free & length_mask == 0);
-        let with_stray_bits = forms.iter().filter(|form| (bits ^ form.template) & form.shape.selecting == 0);
-        let mut error = if forms.is_empty() { DecodeError::UnknownOpcode } else { DecodeError::BadFlags };
-        for form in exact.chain(with_stray_bits) {
-            match Instruction::read(form, words) {
-                Ok(instruction) => return Ok(instruction),
-                Err(problem) => error = problem,
+        let stray_bits = |form: &Form| (bits ^ form.template) & !form.shape.free & self.encoding.mask();
+        for form in forms.iter().filter(|form| stray_bits(form) == 0) {
+            if let Ok(instruction) = Instruction::read(form, words) {
+                return Ok(instruction);
             }
         }
-        Err(error)
+        // One form's stray bit may be another's operand, such as the choice of AGPRs, so the nearest form is meant.
+        let selected = forms.iter().filter(|form| (bits ^ form.template) & form.shape.selecting == 0);
+        let readings = selected.map(|form| (Instruction::read(form, words), stray_bits(form).count_ones()));
+        match readings.min_by_key(|(reading, distance)| (reading.is_err(), *distance)) {
+            Some((reading, _)) => reading,
+            None if forms.is_empty() => Err(DecodeError::UnknownOpcode),
+            None => Err(DecodeError::BadFlags),
+        }
     }
 }
 
@@ -86,7 +89,7 @@ impl Instruction {
         let mut instruction = Self { form, partner: None, words, length: form.shape.encoding.words };
         let mut extra = 0;
         for spec in &form.shape.operands {
-            if spec.field == Field::Vaddr && spec.class().contains(Class::IMAGE) {
+            if spec.is_image_address() {
                 let addresses = image::addresses(&instruction, spec);
                 let fits = |part| {
                     let (first, count) = addresses.get(part);
@@ -114,11 +117,7 @@ impl Instruction {
     /// How many operands a spec stands for: more than one only for an image's separate addresses.
     #[inline]
     pub fn parts(&self, spec: &OperandSpec) -> usize {
-        if spec.field == Field::Vaddr && spec.class().contains(Class::IMAGE) {
-            image::addresses(self, spec).len()
-        } else {
-            1
-        }
+        if spec.is_image_address() { image::addresses(self, spec).len() } else { 1 }
     }
 
     /// `None` for `off`.
@@ -182,7 +181,7 @@ impl Instruction {
             Kind::Immediate(_) => Some(Value::Immediate(raw)),
             Kind::Constant { .. } if spec.dwords == 2 => Some(Value::Literal64(self.literal64())),
             Kind::Constant { .. } => Some(Value::Literal(self.literal())),
-            Kind::Source(class) if class.contains(Class::IMAGE) && spec.field == Field::Vaddr => {
+            Kind::Source(class) if spec.is_image_address() => {
                 let (first, count) = image::addresses(self, spec).get(part);
                 vector_registers(self.isa(), class, File::Vector, first, count)
             }
@@ -207,13 +206,8 @@ impl Instruction {
             if spec.scale == 2 {
                 number |= u16::from(self.words[1] >> 24 & 1 == 0); // Y's destination in VOPD.
             }
-            return vector_registers(
-                isa,
-                class,
-                if in_agprs { File::Accumulator } else { File::Vector },
-                number,
-                dwords,
-            );
+            let file = if in_agprs { File::Accumulator } else { File::Vector };
+            return vector_registers(isa, class, file, number, dwords);
         }
         let value = match raw {
             LITERAL => Value::Literal(self.literal()),

@@ -279,7 +279,7 @@ impl Encoder {
             self.modifier(spec, from.bits.read(model.bits()), u32::MAX)?;
         }
         for (spec, from) in shape.operands.iter().zip(&from.operands) {
-            if spec.field == Field::Vaddr && spec.class().contains(Class::IMAGE) {
+            if spec.is_image_address() {
                 let runs: Vec<_> =
                     (0..model.parts(from)).filter_map(|part| model.read_operand(from, part)?.registers()).collect();
                 self.addresses(spec, &runs)?;

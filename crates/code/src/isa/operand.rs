@@ -29,7 +29,7 @@ pub enum Role {
     /// image instructions.
     Base,
     Sampler,
-    /// The SGPR or constant that is added to an address. The instruction's own offset is [`super::Instruction::offset`].
+    /// The SGPR or constant that is added to an address, besides [`super::Instruction::offset`].
     ScalarOffset,
     /// Export targets, attributes and the like.
     Other,

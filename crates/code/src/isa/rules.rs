@@ -1,5 +1,5 @@
-//! Rules that concern several operands or modifiers at once. The assembler refuses an instruction that breaks one, and a
-//! listing marks it.
+//! Rules that concern several operands or modifiers at once. The assembler refuses an instruction that breaks one, and
+//! a listing marks it.
 
 use super::spec::{Immediate, Kind, Style};
 use super::traits::Traits;
@@ -205,7 +205,6 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
     if let Some((x, y)) = both(Role::Dst) {
         require(!x.overlaps(y), Violation::SameDestination)?;
     }
-
     if is_long && halves.iter().any(|half| half.is(Traits::DUAL_DOT)) {
         return Ok(());
     }
@@ -218,7 +217,9 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
     {
         if let Some((x, y)) = both(role) {
             let collide = x.indices().any(|x| y.indices().any(|y| (x ^ y) & (banks - 1) == 0));
-            require(!collide || (family == Family::Gfx1250 && x.first == y.first), Violation::Bank(name))?;
+            // The RDNA 4 manual lets both halves read one register. LLVM 22 knows that only of gfx1250.
+            let is_shared = family >= Family::Gfx12 && x.first == y.first;
+            require(!collide || is_shared, Violation::Bank(name))?;
         }
     }
     Ok(())

@@ -53,7 +53,7 @@ fn fill(mut encoder: Encoder, free: &mut Free) -> Option<Encoder> {
         encoder.modifier(spec, value, u32::MAX).ok()?;
     }
     for spec in &form.shape.operands {
-        if spec.field == Field::Vaddr && spec.class().contains(Class::IMAGE) {
+        if spec.is_image_address() {
             let sizes = image::address_sizes(encoder.draft(), spec, false);
             let runs: Vec<_> = (0..sizes.len()).map(|part| free.take(File::Vector, sizes.get(part).1)).collect();
             encoder.addresses(spec, &runs).ok()?;

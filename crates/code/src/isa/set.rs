@@ -68,8 +68,8 @@ impl Isa {
         self.table().forms.chunk_by(|a, b| a.name == b.name).map(|forms| forms[0].name)
     }
 
-    /// One sample instruction for each form of each mnemonic of the target, sorted by mnemonic. Those of VOPD are pairs,
-    /// whose other half is a move.
+    /// One sample instruction for each form of each mnemonic of the target, sorted by mnemonic. Those of VOPD are
+    /// pairs, whose other half is a move.
     pub fn samples(self) -> impl Iterator<Item = Instruction> {
         self.table().forms.iter().filter_map(sample::of)
     }

@@ -239,6 +239,12 @@ impl OperandSpec {
         }
     }
 
+    /// An image's address may be several runs of registers, whose sizes follow from the modifiers.
+    #[inline]
+    pub fn is_image_address(&self) -> bool {
+        self.field == Field::Vaddr && self.class().contains(Class::IMAGE)
+    }
+
     /// The bits that it uses.
     pub fn mask(&self) -> u128 {
         let high = if self.class().contains(Class::HALF) { self.high.mask() } else { 0 };
@@ -281,10 +287,8 @@ pub struct ModifierSpec {
 
 impl ModifierSpec {
     pub fn parse(text: &'static str, encoding: &Encoding) -> Self {
-        let (rest, default) = text
-            .trim_end_matches('!')
-            .split_once('~')
-            .map_or((text.trim_end_matches('!'), None), |(rest, default)| (rest, Some(number(default))));
+        let bare = text.trim_end_matches('!');
+        let (rest, default) = bare.split_once('~').map_or((bare, None), |(rest, value)| (rest, Some(number(value))));
         let is_style = |(head, style): &(&str, &str)| !head.contains('@') || style.starts_with(char::is_alphabetic);
         let (head, style) = rest.rsplit_once(':').filter(is_style).unwrap_or((rest, ""));
         let (name, bits) = placed(head, encoding);

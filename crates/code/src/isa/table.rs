@@ -17,7 +17,6 @@ const NAMES: &str = include_str!("tables/names.txt");
 /// An encoding's forms by opcode, the most specific first.
 pub struct Opcodes {
     pub encoding: &'static Encoding,
-
     pub forms: Vec<Vec<&'static Form>>,
 }
 
@@ -129,10 +128,8 @@ impl Table {
         let by_prefix = (0..512)
             .map(|prefix| (0..).zip(encodings).filter(|pair| may_be(prefix, pair.1)).map(|pair| pair.0).collect());
         let name = |row: &'static str| {
-            let [kind, value, text, flag] = {
-                let mut items = row.split(' ');
-                std::array::from_fn(|_| items.next().unwrap_or_default())
-            };
+            let mut items = row.split(' ');
+            let [kind, value, text, flag] = std::array::from_fn(|_| items.next().unwrap_or_default());
             Name { kind, value: number(value), text, input_only: !flag.is_empty() }
         };
         Self {

@@ -177,12 +177,9 @@ impl Processor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Target {
-    #[doc(hidden)]
     pub processor: &'static Processor,
     /// `None` means either setting.
-    #[doc(hidden)]
     pub xnack: Option<bool>,
-    #[doc(hidden)]
     pub sramecc: Option<bool>,
 }
 
@@ -192,12 +189,10 @@ impl Target {
         self.processor.name
     }
 
-    #[doc(hidden)]
     pub fn family(self) -> Family {
         self.processor.family
     }
 
-    #[doc(hidden)]
     pub fn generation(self) -> u8 {
         self.family().generation()
     }
@@ -221,7 +216,6 @@ impl From<&'static Processor> for Target {
 
 /// Why a target id was not understood.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum TargetError {
     /// No processor has this name.
     #[error("unknown target `{0}`: give an LLVM processor name from gfx700 to gfx1251, such as gfx942 or gfx1100")]
@@ -285,7 +279,6 @@ impl From<Target> for String {
 /// The number of lanes in a wave. In JSON it is the number 32 or 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "usize", into = "usize")]
-#[non_exhaustive]
 pub enum WaveSize {
     /// 32 lanes, from gfx10 on.
     Wave32,

@@ -15,11 +15,16 @@ use crate::isa::Target;
 const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED: &[u8] = b"CCOB";
 const ELF: &[u8] = b"\x7fELF";
+const ELF64: &[u8] = b"\x7fELF\x02";
 const BITCODE: &[u8] = b"BC\xc0\xde";
 /// A bundle's table is at its start, and no larger than this.
 const MAX_TABLE: usize = 64 << 10;
 /// How many times the size limit all of a file's bundles may unpack to, one at a time.
 const MAX_TOTAL_FACTOR: u64 = 32;
+/// Past these, a mark is there by chance or the file is damaged.
+const MAX_MEMBERS: u64 = 1000;
+const MAX_ID_BYTES: u64 = 1000;
+const MAX_SKIPPED: usize = 1000;
 
 const ONLY_BITCODE: &str = "this holds LLVM bitcode or SPIR-V and no machine code, as objects built with -fgpu-rdc do: \
     the machine code is made at the link step or at run time, so open the linked program or library";
@@ -74,7 +79,7 @@ impl Container {
         while let Some(at) = next.iter().flatten().copied().min() {
             let size = match self.add_pack(bytes.slice(at..), max_bytes) {
                 Ok(size) => size,
-                Err(error) if at == 0 || self.skipped.len() > 1000 => return Err(error),
+                Err(error) if at == 0 || self.skipped.len() > MAX_SKIPPED => return Err(error),
                 Err(error) => {
                     self.skipped.push(format!("at offset {at:#x}, {error}"));
                     None
@@ -87,14 +92,21 @@ impl Container {
             }
         }
         if self.packs.iter().all(|pack| pack.members.is_empty()) {
-            let is_cut = bytes.starts_with(ELF) && File::parse(bytes).is_err() && bytes.get(4) == Some(&2);
-            let cut = is_cut.then(|| "the ELF file is damaged or cut short: copy it again, in binary mode".into());
-            let is_bad_bundle = bytes.starts_with(BUNDLE) || bytes.starts_with(COMPRESSED);
-            let bad = (is_bad_bundle && self.packs.is_empty()).then(|| damaged_bundle().0);
-            let reason = self.skipped.first().cloned().or(cut).or(bad);
-            return Err(ObjectError(reason.unwrap_or_else(|| where_the_code_went(bytes).into())));
+            return Err(self.why_empty(bytes));
         }
         Ok(())
+    }
+
+    fn why_empty(&self, bytes: &[u8]) -> ObjectError {
+        let is_bundle = bytes.starts_with(BUNDLE) || bytes.starts_with(COMPRESSED);
+        match self.skipped.first() {
+            Some(reason) => ObjectError(reason.clone()),
+            None if bytes.starts_with(ELF64) && File::parse(bytes).is_err() => {
+                ObjectError("the ELF file is damaged or cut short: copy it again, in binary mode".into())
+            }
+            None if is_bundle && self.packs.is_empty() => damaged_bundle(),
+            None => ObjectError(where_the_code_went(bytes).into()),
+        }
     }
 
     /// Returns the size of the pack at the start of `bytes`, or `None` if its mark is there by chance.
@@ -121,7 +133,7 @@ impl Container {
         };
         let width = if version == 3 { 8 } else { 4 };
         let total = if version == 1 { Some(bytes.len() as u64) } else { fields.number(width) };
-        let (total, size, _hash) = (total, fields.number(width).ok_or_else(damaged_bundle)?, fields.number(8));
+        let (size, _hash) = (fields.number(width).ok_or_else(damaged_bundle)?, fields.number(8));
         let start = bytes.len() - fields.0.len();
         let total =
             total.filter(|total| (start as u64..=bytes.len() as u64).contains(total)).ok_or_else(damaged_bundle)?;
@@ -141,7 +153,7 @@ impl Container {
     /// A plain bundle's members and size. `available` is how many bytes there are from its start.
     fn read_table(&mut self, bytes: &[u8], available: usize) -> Result<Option<Table>, ObjectError> {
         let Some(mut fields) = bytes.strip_prefix(BUNDLE).map(Fields) else { return Ok(None) };
-        let Some(count @ 1..=1000) = fields.number(8) else { return Ok(None) };
+        let Some(count @ 1..=MAX_MEMBERS) = fields.number(8) else { return Ok(None) };
         let (mut members, mut end) = (Vec::new(), BUNDLE.len());
         for _ in 0..count {
             let (offset, size, id) = fields.entry().ok_or_else(damaged_bundle)?;
@@ -229,7 +241,8 @@ impl Fields<'_> {
 
     /// A bundle member's offset, size and id.
     fn entry(&mut self) -> Option<(u64, u64, String)> {
-        let (offset, size, length) = (self.number(8)?, self.number(8)?, self.number(8).filter(|&it| it < 1000)?);
+        let (offset, size, length) =
+            (self.number(8)?, self.number(8)?, self.number(8).filter(|&it| it < MAX_ID_BYTES)?);
         Some((offset, size, String::from_utf8_lossy(self.0.split_off(..length as usize)?).into()))
     }
 }

@@ -32,7 +32,6 @@ impl Program {
         for kernel in &kernels {
             self.mark_function(kernel);
         }
-        self.symbols.sort_by_key(|symbol| symbol.address);
         self.kernels = kernels;
     }
 

@@ -79,12 +79,16 @@ const REFERENCES: [(u32, &str, Base, u8, u8); 12] = [
     (11, "rel32@hi", Base::Relative, 4, 32),
 ];
 
+const R_AMDGPU_REL16: u32 = 14;
+
 impl Reference {
     pub const BRANCH: Self = Self { base: Base::Branch, size: 2, shift: 0 };
 
     pub fn by_elf_type(number: u32) -> Option<Self> {
         let found = REFERENCES.iter().find(|row| row.0 == number);
-        found.map(|&(_, _, base, size, shift)| Self { base, size, shift }).or((number == 14).then_some(Self::BRANCH))
+        found
+            .map(|&(_, _, base, size, shift)| Self { base, size, shift })
+            .or((number == R_AMDGPU_REL16).then_some(Self::BRANCH))
     }
 
     pub fn by_specifier(name: &str) -> Option<Self> {

@@ -64,11 +64,32 @@ pub(super) fn kernels_by_name(metadata: &Value) -> FxHashMap<&str, &Value> {
     list(metadata, "amdhsa.kernels").iter().filter_map(|entry| Some((kernel_name(entry)?, entry))).collect()
 }
 
+/// Hand-written kernels, such as Tensile's, give only the older `.value_type`.
+fn implied_type_name(argument: &Value) -> Option<String> {
+    let scalar = match text(argument, ".value_type")?.as_str() {
+        "i8" => "char",
+        "u8" => "uchar",
+        "i16" => "short",
+        "u16" => "ushort",
+        "i32" => "int",
+        "u32" => "uint",
+        "i64" => "long",
+        "u64" => "ulong",
+        "f16" => "half",
+        "bf16" => "bfloat16",
+        "f32" => "float",
+        "f64" => "double",
+        _ => return None,
+    };
+    let is_pointer = text(argument, ".value_kind")? != "by_value";
+    Some(if is_pointer { format!("{scalar}*") } else { scalar.into() })
+}
+
 pub(super) fn read_kernel(entry: &Value) -> KernelMetadata {
     let count = |key| number(entry, key).unwrap_or(0);
     let argument = |argument: &Value| Argument {
         name: text(argument, ".name"),
-        type_name: text(argument, ".type_name"),
+        type_name: text(argument, ".type_name").or_else(|| implied_type_name(argument)),
         offset: number(argument, ".offset").unwrap_or(0),
         size: number(argument, ".size").unwrap_or(0),
         kind: text(argument, ".value_kind").unwrap_or_default(),

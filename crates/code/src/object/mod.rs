@@ -7,6 +7,7 @@ mod elf;
 pub mod kernels;
 pub mod link;
 pub mod metadata;
+mod names;
 mod program;
 
 pub use bytes::Bytes;
@@ -14,9 +15,8 @@ pub use container::Container;
 pub use descriptor::Descriptor;
 pub use elf::{list_functions, read_elf, write_elf};
 pub use metadata::{Argument, KernelMetadata};
-pub use program::{
-    Kernel, Program, Relocation, Section, SectionKind, SourceLine, Symbol, SymbolKind, demangle, is_called,
-};
+pub use names::{demangle, is_called};
+pub use program::{Kernel, Program, Relocation, Section, SectionKind, SourceLine, Symbol, SymbolKind};
 
 use crate::isa::Target;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Bytes, Descriptor, KernelMetadata};
+use super::{Bytes, Descriptor, KernelMetadata, is_called};
 use crate::isa::{Isa, Registers, Target, TargetError, WaveSize};
 
 /// Code and data at addresses that count from the load base, which must be a multiple of 4096.
@@ -66,7 +66,7 @@ pub enum SymbolKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
-    /// As the linker sees it. [`demangle`] gives the name to show.
+    /// As the linker sees it. [`super::demangle`] gives the name to show.
     pub name: String,
     pub kind: SymbolKind,
     pub global: bool,
@@ -190,7 +190,7 @@ impl Program {
         self.sections.iter().map(relocate).collect()
     }
 
-    /// By its own name, its demangled name, or that name without its parameters.
+    /// By its own name, or else by any that [`is_called`] allows.
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         let exact = self.symbols.iter().find(|symbol| symbol.name == name);
         exact.or_else(|| self.symbols.iter().find(|symbol| is_called(&symbol.name, name)))
@@ -223,20 +223,4 @@ impl Program {
         let before = self.lines[..self.lines.partition_point(|line| line.address <= address)].last()?;
         (address - before.address < before.size.into()).then_some(before.line)
     }
-}
-
-/// A C++ name as its author wrote it. Any other name stays as it is.
-pub fn demangle(name: &str) -> String {
-    let readable = || cpp_demangle::Symbol::new(name).ok()?.demangle().ok();
-    name.starts_with("_Z").then(readable).flatten().unwrap_or_else(|| name.into())
-}
-
-/// Whether a user who says `wanted` means the symbol `name`.
-pub fn is_called(name: &str, wanted: &str) -> bool {
-    if name == wanted || !name.starts_with("_Z") {
-        return name == wanted;
-    }
-    let full = demangle(name);
-    let bare = full.strip_prefix("void ").unwrap_or(&full);
-    full == wanted || bare.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(['(', '<']))
 }

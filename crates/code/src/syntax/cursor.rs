@@ -46,6 +46,10 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    pub fn skip_rest(&mut self) {
+        self.advance(self.rest().len());
+    }
+
     pub fn eat(&mut self, punctuation: u8) -> bool {
         let found = self.peek() == Some(punctuation);
         if found {

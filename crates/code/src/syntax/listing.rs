@@ -185,9 +185,8 @@ impl Stretch {
 }
 
 impl Row<'_> {
-    /// Stray bytes at the end are padded with zeros.
     pub fn words(&self) -> impl Iterator<Item = u32> {
-        self.bytes.chunks(4).map(|word| word.iter().rev().fold(0, |high, &byte| high << 8 | u32::from(byte)))
+        padded_words(self.bytes)
     }
 
     pub fn branch_target(&self) -> Option<u64> {
@@ -218,6 +217,11 @@ impl Row<'_> {
         print_data(self.bytes, out);
         false
     }
+}
+
+/// Stray bytes at the end are padded with zeros.
+pub fn padded_words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.chunks(4).map(|word| word.iter().rev().fold(0, |high, &byte| high << 8 | u32::from(byte)))
 }
 
 /// Appends one `.long` directive, or `.byte` where the bytes are not whole words.

@@ -11,8 +11,8 @@ mod listing;
 mod pc_relative;
 mod yaml;
 
-pub use assembler::{Assembly, Statements, assemble, lines_with, named_target, quote, quoted_length};
+pub use assembler::{Assembly, Statements, assemble, lines_with, named_target, quoted_length};
 pub use cursor::{Cursor, is_name_byte};
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Severity, quote};
 pub use export::export;
-pub use listing::{Listing, Row};
+pub use listing::{Listing, Row, padded_words};

@@ -40,6 +40,10 @@ pub fn apply(forms: &mut Vec<Form>) {
         } else if form.name.starts_with("v_interp") {
             form.rest.sort_by_key(|item| item.starts_with("op_sel") && form.encoding == "vop3");
         }
+        // LLVM drops the third entry of these lists. Other assemblers set its bits, and the text must keep them.
+        if form.name.starts_with("v_mfma_scale") {
+            form.rest.iter_mut().for_each(|item| *item = item.replace(":01_", ":012"));
+        }
     }
     forget_lanes_that_dpp_keeps(forms);
 }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::input::detect::looks_like_mnemonic;
-use crate::input::text::{offset_in, span_in};
+use crate::input::text::span_in;
 use crate::syntax::{Cursor, is_name_byte};
 
 pub const ENCODING: &str = "encoding: [";
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -129,7 +130,7 @@ fn mark(line: &str) -> Option<Line<'_>> {
     if let Some(count) = line.strip_prefix("(then repeated ") {
         return Some(Line::Repeat(count.split(' ').next()?.parse().ok()?, line));
     }
-    let name = line.trim_end_matches(',').strip_suffix(':')?;
+    let name = line.trim_matches([',', ';', '"']).strip_suffix(':')?;
     let titles = ["Dump of assembler code for function ", "Disassembly for function "];
     if let Some(function) = titles.iter().find_map(|title| name.strip_prefix(title)) {
         return Some(Line::Label(function, true));
@@ -154,15 +155,26 @@ fn umr(line: &str) -> Option<Parts<'_>> {
     Some(parts(Style::Umr, Some(address), words, text.split(';').next()?))
 }
 
-/// `0x00000C,v_add_u32_e32,"v1, s4, v0",Vector ALU,4,68020004,` with perhaps a line number second.
+/// `0x00000C,v_add_u32_e32,"v1, s4, v0",Vector ALU,4,68020004,` with perhaps a line number second. A spreadsheet may
+/// have changed the separator and the quotes.
 fn csv(line: &str) -> Option<Parts<'_>> {
-    let (address, after) = line.split_once(',')?;
-    let address = hex(address.strip_prefix("0x")?)?;
-    let after = after.split_once(',').filter(|(first, _)| !is_instruction(first)).map_or(after, |(_, after)| after);
-    let (mnemonic, after) = after.split_once(',').filter(|(first, _)| is_instruction(first))?;
-    let operands = after.strip_prefix('"').map_or(after.split(',').next(), |quoted| quoted.split('"').next());
-    let (words, _) = leading_words(after.trim_end_matches([',', ' ']).rsplit(',').next()?.trim_matches('"'));
-    Some(Parts { operands, ..parts(Style::Csv, Some(address), words, mnemonic) })
+    let after_prefix = line.trim_start_matches('"').strip_prefix("0x")?;
+    let separator = after_prefix.chars().find(|&it| !it.is_ascii_hexdigit() && it != '"');
+    let cells = cells(line, separator.filter(|it| SEPARATORS.contains(it))?);
+    let is_mnemonic = |cell: &&str| is_instruction(cell) && cell.bytes().all(is_name_byte);
+    let column = cells.iter().take(3).position(is_mnemonic)?;
+    let [mnemonic, operands, ref others @ ..] = cells[column..] else { return None };
+    let (words, _) = leading_words(others.iter().rfind(|cell| !cell.is_empty()).unwrap_or(&""));
+    Some(Parts { operands: Some(operands), ..parts(Style::Csv, Some(hex(cells[0])?), words, mnemonic) })
+}
+
+fn cells(row: &str, separator: char) -> Vec<&str> {
+    let mut is_quoted = false;
+    let ends_cell = |character| {
+        is_quoted ^= character == '"';
+        character == separator && !is_quoted
+    };
+    row.split(ends_cell).map(|cell| cell.trim_ascii().trim_matches('"')).collect()
 }
 
 /// `v_add_u32_e32 v1, s4, v0 ; encoding: [0x04,0x00,0x02,0x68]`. Letters stand for bytes that only the text gives.
@@ -218,6 +230,6 @@ fn plain(line: &str) -> Option<Parts<'_>> {
 fn without_remark(text: &str) -> &str {
     let remarks = ["#", ";", "//"].iter().filter_map(|mark| text.split_once(mark));
     let symbol = text.split_once(" <").filter(|_| text.ends_with('>'));
-    let end = remarks.chain(symbol).map(|(before, _)| offset_in(text, before) + before.len()).min();
+    let end = remarks.chain(symbol).map(|(before, _)| before.len()).min();
     &text[..end.unwrap_or(text.len())]
 }

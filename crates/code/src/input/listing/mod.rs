@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 
 use super::detect::is_assembly;
 use super::extract::Extract;
-use super::load::warning;
 use super::text::{lines, offset_in, span_in, start_of};
 use super::{Content, Entry, Found, Reading};
 use crate::isa::{Instruction, Isa, Target, WaveSize};
@@ -192,7 +191,7 @@ impl Writer<'_> {
         if !is_meant {
             let outcome =
                 if fills { "the gap is filled with `s_nop 0`" } else { "branches across this place go astray" };
-            self.warnings.push(warning(
+            self.warnings.push(Diagnostic::warning(
                 span.clone(),
                 format!("the instruction before ends at {expected:#x}, not at {address:#x}: {outcome}"),
             ));
@@ -248,8 +247,10 @@ impl Writer<'_> {
         let reading = decoded.map_or("no instruction".into(), |decoded| quote(&instruction::text(&decoded)));
         let more = if self.disagreements > MAX_DISAGREEMENTS { "; further such lines are not reported" } else { "" };
         let message = format!("the words, which are used, are {reading} on {}{more}", self.isa.target().name());
-        self.warnings
-            .push(warning(code.text.clone(), message).with_help("check the target, or read the listing by its text"));
+        self.warnings.push(
+            Diagnostic::warning(code.text.clone(), message)
+                .with_help("check the target, or read the listing by its text"),
+        );
     }
 
     fn agrees(&self, text: &str, decoded: &Instruction) -> bool {

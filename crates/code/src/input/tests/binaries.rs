@@ -83,3 +83,24 @@ fn missing_code_is_explained() {
         assert!(refusal(bytes, &choice("gfx900", None)).contains(reason), "{reason}");
     }
 }
+
+#[test]
+fn a_library_may_be_larger_than_the_limit_of_text() {
+    let host = [b"!<arch>\n".to_vec(), vec![0; 1 << 24], code_object("gfx900", "k")].concat();
+    assert_eq!(open(host).unwrap().targets(), [target("gfx900")]);
+}
+
+#[test]
+fn a_processor_that_is_inside_twice_needs_its_features() {
+    let [on, off] = ["gfx900:xnack+", "gfx900:xnack-"].map(|name| (name, code_object(name, "k")));
+    let both = bundle(&[(on.0, &on.1), (off.0, &off.1)]);
+    assert!(refusal(&both, &choice("gfx900", None)).starts_with("gfx900 needs its features given"));
+    assert_eq!(open(both).unwrap().load(&choice(off.0, None)).unwrap().program.target, target(off.0));
+}
+
+#[test]
+fn a_value_type_stands_in_for_a_missing_type_name() {
+    let source = KERNEL.replace(r#".type_name: 'float*; "odd"'"#, ".value_type: f16");
+    let kernel = program(&source, "gfx900").kernels.remove(0);
+    assert_eq!(kernel.metadata.unwrap().arguments[0].type_name.as_deref(), Some("half*"));
+}

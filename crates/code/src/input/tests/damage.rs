@@ -3,38 +3,28 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use super::pastes::SHAPES;
+use super::pastes::shapes;
 use super::*;
 use crate::syntax::{Listing, export};
 
-const MACROS: &str = ".macro m a, b=2\n.rept \\b\n.if \\a > 1\n1: s_branch 1b\n.endif\n.endr\n.endm\n.irp x, 1, 2\nm \\x\n.endr\n\
+const MACROS: &str = ".macro m a, b=2\n.rept \\b\n.if \\a > 1\n1: s_branch 1b\n.endif\n.endr\n.endm\n\
+    .irp x, 1, 2\nm \\x\n.endr\n\
     .set y, max(z, 3) << 2\n.fill 2, 4, 7\n.p2align 4\n.long y, e - .\nz = 1\ne: .ascii \"a\\n\"\n.comm c, 8, 8";
-const SPLINTERS: [&str; 24] = [
-    "\"",
-    "'",
-    "\\",
-    "\n",
-    "/*",
-    "//",
-    ";",
-    "(",
-    ")",
-    "[",
-    "{",
-    ",",
-    ":",
-    "@",
-    "%",
-    "*",
-    "é",
-    "\u{a0}",
-    "-",
-    "0x",
-    "<",
-    " ",
-    "ffffffffffffffff",
-    "0x7fffffffffffffff",
-];
+/// What the damage puts in, between bars.
+const SPLINTERS: &str = "\"|'|\\|\n|/*|//|;|(|)|[|{|,|:|@|%|*|é|\u{a0}|-|0x|<| |ffffffffffffffff|0x7fffffffffffffff";
+
+fn texts() -> Vec<&'static str> {
+    shapes().into_iter().map(|(_, text)| text).chain([KERNEL, MACROS]).collect()
+}
+
+fn text_edit() -> impl Strategy<Value = (Index, usize, Vec<u8>)> {
+    (any::<Index>(), 0..12usize, select(SPLINTERS.split('|').map(Vec::from).collect::<Vec<_>>()))
+}
+
+/// A place, a length, and the byte to fill that with.
+fn binary_edit() -> impl Strategy<Value = (Index, usize, u8)> {
+    (any::<Index>(), select(vec![1, 8]), prop_oneof![any::<u8>(), Just(0xff)])
+}
 
 /// Each edit replaces a few bytes at some place.
 fn damaged(mut bytes: Vec<u8>, edits: Vec<(Index, usize, Vec<u8>)>) -> Vec<u8> {
@@ -76,20 +66,17 @@ proptest! {
 
     #[test]
     fn damaged_text(
-        text in prop_oneof![select(SHAPES.as_slice()), select([KERNEL, MACROS].as_slice())],
-        edits in prop::collection::vec((any::<Index>(), 0..12usize, select(SPLINTERS.as_slice()).prop_map(Vec::from)), 1..5),
+        text in select(texts()),
+        edits in prop::collection::vec(text_edit(), 1..5),
         forced in prop::option::weighted(0.3, select(open("s_nop 0").unwrap().other_readings())),
     ) {
         check(damaged(text.into(), edits), forced);
     }
 
     #[test]
-    fn damaged_binaries(
-        bytes in select(binaries()),
-        edits in prop::collection::vec((any::<Index>(), select([1usize, 8].as_slice()), prop_oneof![any::<u8>(), Just(0xff)]), 1..4),
-    ) {
+    fn damaged_binaries(mut bytes in select(binaries()), edits in prop::collection::vec(binary_edit(), 1..4)) {
         // Most of a small file is padding, so the damage goes next to bytes that are set.
-        let (mut bytes, set) = (bytes.clone(), bytes.iter().enumerate().filter(|it| *it.1 != 0).map(|it| it.0).collect::<Vec<_>>());
+        let set: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
         for (place, length, value) in edits {
             bytes.iter_mut().skip(*place.get(&set)).take(length).for_each(|byte| *byte = value);
         }

@@ -6,44 +6,10 @@ use crate::syntax::Severity;
 const SOURCE: &str = "s_cbranch_scc1 out\ns_mov_b32 s3, 0x61626364\nv_mov_b32 v1, v2\nout:\ns_endpgm\n";
 const WORDS: [u32; 5] = [0xbf85_0003, 0xbe83_00ff, 0x6162_6364, 0x7e02_0302, 0xbf81_0000];
 
-pub const SHAPES: [&str; 31] = [
-    SOURCE,
-    "Try this:\n```asm\ns_cbranch_scc1 3\ns_mov_b32\u{a0}s3, 0x61626364\nV_MOV_B32 v1, v2\ns_endpgm\n```\nThanks",
-    "> s_cbranch_scc1 3\r\n> s_mov_b32 s3, 0x61626364\r\n> v_mov_b32 v1, v2\r\n> s_endpgm\r\n",
-    "void f<4>(int*, float):\n s_cbranch_scc1 .LBB0_2\n s_mov_b32 s3, 0x61626364\n v_mov_b32_e32 v1, v2\n.LBB0_2:\n s_endpgm",
-    "bf850003 BE8300FF 61626364\n7e020302 bf810000",
-    "The kernel\n# gfx900\n0xbf850003, 0xbe8300ff, // move\n0x61626364, /* 0x1 */ 0x7e020302, 0xbf810000,\nRegards",
-    "03 00 85 bf ff 00 83 be 64 63 62 61 02 03 02 7e 00 00 81 bf",
-    "[0x03,0x00,0x85,0xbf]\n[0xff,0x00,0x83,0xbe,0x64,0x63,0x62,0x61]\n[0x2,0x3,0x2,0x7e]\n[0x00,0x00,0x81,0xbf]",
-    "030085bfff0083be646362610203027e000081bf\n",
-    "$ xxd k.bin\n00000000: 0300 85bf ff00 83be 6463 6261 0203 027e  ........dcba...~\n00000010: 0000 81bf  ....\n",
-    "00000000: bf850003 be8300ff 61626364 7e020302  ........dcba...~\n00000010: bf810000   ....\n",
-    "00000000: 030085bf ff0083be 64636261 0203027e  ........dcba...~\n00000010: 000081bf   ....\n",
-    "00000000  03 00 85 bf ff 00 83 be  64 63 62 61 02 03 02 7e  |........dcba...~|\n00000010  00 00 81 bf  |....|\n00000014\n",
-    "0000000 0003 bf85 00ff be83 6364 6162 0302 7e02\n0000010 0000 bf81\n0000014\n",
-    "0000000 000003 137605 000377 137203 061544 060542 001402 077002\n0000020 000000 137601\n0000024\n",
-    "k.o:\tfile format elf64-amdgpu\nContents of section .text:\n 0000 030085bf ff0083be 64636261 0203027e  ........dcba...~\n 0010 000081bf  ....\n",
-    "Hex dump of section '.text':\n0x00001000 030085bf ff0083be 64636261 0203027e ........dcba...~\n0x00001010 000081bf ....\n",
-    "(gdb) x/5xw $pc\n0x7f00 <k(int, int)>:\t0xbf850003\t0xbe8300ff\t0x61626364\t0x7e020302\n0x7f10 <k(int, int)+16>:\t0xbf810000\n",
-    "static const uint32_t k[5] = {\n  0xbf850003, 0xbe8300ffu, 1633837924,\n  /* s_nop 0 */ 0x7e020302, 0xbf810000 };",
-    "pub const K: &[u32] = &[0xbf85_0003, 0xbe83_00ff, 0x6162_6364, 0x7e02_0302, 0xbf81_0000u32];",
-    "import x\nk = (b'\\x03\\x00\\x85\\xbf\\xff\\x00\\x83\\xbedcba'\n     b'\\x02\\x03\\x02~\\x00\\x00\\x81\\xbf')",
-    "k = bytes.fromhex('030085bf ff0083be 64636261 0203027e 000081bf')",
-    "void f() { asm volatile(\"s_cbranch_scc1 L%=\\n\" \"s_mov_b32 s3, %0\\n\\t\"\n\"v_mov_b32 v1, %[x]\\nL%=: s_endpgm\" :: \"n\"(0x61626364), [x] \"{v2}\"(a[0])); }",
-    "k.o:\tfile format elf64-amdgpu\n\nDisassembly of section .text:\n\n0000000000001600 <k>:\n\ts_cbranch_scc1 3 // 000000001600: BF850003 <k+0x10>\n\
-     \ts_mov_b32 s3, 0x61626364 // 000000001604: BE8300FF 61626364\n\tv_mov_b32_e32 v1, v2 // 00000000160C: 7E020302\n\ts_endpgm // 000000001610: BF810000\n",
-    "0000 <k>: s_cbranch_scc1 3 // 0000: BF850003 <k+0x10> s_mov_b32 s3, 0x61626364 // 0004: BE8300FF 61626364 v_mov_b32_e32 v1, v2 // 000C: 7E020302 s_endpgm // 0010: BF810000",
-    "s_cbranch_scc1 3 // 0000: BF850003\ns_mov_b32 s3, 0x61626364 // 0004: BE8300FF\n61626364\nv_mov_b32_e32 v1, v2\n// 000C: 7E020302\ns_endpgm // 0010: BF810000",
-    "\t.text\n\ts_cbranch_scc1 out ; encoding: [A,A,0x85,0xbf]\n ; fixup A - offset: 0\n\ts_mov_b32 s3, 0x61626364 ; encoding: [0xff,0x00,0x83,0xbe,0x64,0x63,0x62,0x61]\n\
-     \tv_mov_b32_e32 v1, v2 ; encoding: [0x02,0x03,0x02,0x7e]\nout:\n\ts_endpgm ; encoding: [0x00,0x00,0x81,0xbf]\n",
-    "Dump of assembler code for function k:\n   0x7f00 <+0>:\ts_cbranch_scc1 3  # 0x7f10 <k+16>\n=> 0x7f04 <+4>:\ts_mov_b32 s3, 0x61626364\n\
-     0x7f0c <+12>:\tv_mov_b32_e32 v1, v2\n   0x7f10 <+16>:\ts_endpgm\nEnd of assembler dump.",
-    "Address, Opcode, Operands, Functional Unit, Cycles, Binary Encoding\n0x000000,s_cbranch_scc1,label_0010,Branch,Varies,BF850003,\n\
-     0x000004,s_mov_b32,\"s3, 0x61626364\",Scalar ALU,4,BE8300FF 61626364,\n0x00000C,7,v_mov_b32_e32,\"v1, v2\",Vector ALU,4,7E020302,\nlabel_0010:\n0x000010,s_endpgm,,Flow Control,1,BF810000,",
-    "BB0:\n\ts_cbranch_scc1 BB1 ; bf850003\n\ts_mov_b32 s3, 0x61626364 ; be8300ff 61626364\n\tv_mov_b32_e32 v1, v2 ; 7e020302\nBB1:\n\ts_endpgm ; bf810000",
-    "PGM_MEM:\n pgm[3@0x7f00 + 0x0 ] = 0xbf850003 s_cbranch_scc1 3\n* pgm[3@0x7f00 + 0x4 ] = 0xbe8300ff s_mov_b32 s3, 0x61626364\n pgm[3@0x7f00 + 0x8 ] = 0x61626364 ;;\n\
-     pgm[3@0x7f00 + 0xc ] = 0x7e020302 v_mov_b32_e32 v1, v2\n pgm[3@0x7f00 + 0x10] = 0xbf810000 s_endpgm",
-];
+/// Each entry of `shapes.txt`, as its title and its text.
+pub fn shapes() -> Vec<(&'static str, &'static str)> {
+    include_str!("shapes.txt").split("==== ").skip(1).filter_map(|entry| entry.split_once('\n')).collect()
+}
 
 fn words(loaded: &Loaded) -> Vec<u32> {
     loaded.program.bytes_at(0).as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
@@ -55,17 +21,28 @@ fn places(loaded: &Loaded) -> Vec<(Severity, u32, u32)> {
 
 #[test]
 fn every_shape_gives_the_same_words() {
-    for shape in SHAPES {
-        let wide: Vec<u8> = "\u{feff}"
-            .encode_utf16()
-            .chain(shape.replace('\n', "\r\n").encode_utf16())
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        for bytes in [shape.as_bytes(), &wide] {
-            let loaded = open(bytes).and_then(|input| input.load(&choice("gfx900", None))).expect(shape);
-            assert_eq!((words(&loaded), loaded.problems), (WORDS.into(), Vec::new()), "{shape}");
+    for (title, shape) in shapes() {
+        let for_windows = format!("\u{feff}{}", shape.replace('\n', "\r\n"));
+        let wide: Vec<u8> = for_windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [shape.as_bytes(), shape.trim_end().as_bytes(), &wide] {
+            let loaded = open(bytes).and_then(|input| input.load(&choice("gfx900", None))).expect(title);
+            assert_eq!((words(&loaded), loaded.problems), (WORDS.into(), Vec::new()), "{title}");
         }
     }
+}
+
+#[test]
+fn the_source_of_a_kernel_is_told_to_be_compiled() {
+    let cases = [
+        ("int t[4] = {5, 6, 7, 8};\n__global__ void k(int* s_out) {\n  s_out[0] = t[1];\n}", "hipcc"),
+        ("@triton.jit\ndef add(x):\n    shape = [64, 64]", "hsaco"),
+        ("define amdgpu_kernel void @k() {\n  ret void\n}", "llc"),
+        ("__kernel void k(global int* out) { out[0] = 1; }", "clang"),
+    ];
+    for (source, tool) in cases {
+        assert!(open(source).unwrap_err().to_string().contains(tool), "{source}");
+    }
+    assert_eq!(words(&load("; __global__ void k() {}\ns_endpgm")), [0xbf81_0000]);
 }
 
 #[test]
@@ -154,7 +131,8 @@ fn hipcc_output_is_split_by_target() {
 
 #[test]
 fn a_crash_dump_gives_the_first_waves_registers() {
-    let wave = "wave_1: pc=0x7f04 (stopped)\n\nsystem registers:\n   m0: 00000005    ttmp6: 0000a000\n\nvector registers:\n v1: [0] 00000001 [1] 00000002\n     [2] 00000003\n";
+    let wave = "wave_1: pc=0x7f04 (stopped)\n\nsystem registers:\n   m0: 00000005    ttmp6: 0000a000\n\n\
+        vector registers:\n v1: [0] 00000001 [1] 00000002\n     [2] 00000003\n";
     let input = open(format!(
         "{wave}\nDisassembly for function k():\n => 0x7f04 <+4>:    s_trap 2\n{}",
         wave.replace("m0", "s9")
@@ -169,7 +147,8 @@ fn a_crash_dump_gives_the_first_waves_registers() {
 #[test]
 fn the_likeliest_target_of_bare_words_is_the_one_that_they_were_made_for() {
     let body = "s_load_dwordx2 s[4:5], s[0:1], 0x0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v2, s4\nv_mov_b32 v3, s5\n\
-        v_cmp_gt_u32 vcc, 7, v0\ns_and_saveexec_b64 s[6:7], vcc\nv_xor_b32 v1, s2, v0\nflat_store_dword v[2:3], v1\ns_endpgm";
+        v_cmp_gt_u32 vcc, 7, v0\ns_and_saveexec_b64 s[6:7], vcc\nv_xor_b32 v1, s2, v0\n\
+        flat_store_dword v[2:3], v1\ns_endpgm";
     for name in ["gfx700", "gfx803", "gfx1010", "gfx1100"] {
         let code = assemble(body, target(name), Some(crate::isa::WaveSize::Wave64)).program.sections[0].bytes.clone();
         let best = Input::open(code, Some(Reading::Raw), MAX_BYTES).unwrap().candidates(None).remove(0);

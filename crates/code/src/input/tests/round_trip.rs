@@ -26,12 +26,13 @@ proptest! {
     #[test]
     fn any_words_survive_on_every_target(words in prop::collection::vec(word(), 1..200)) {
         let code: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        let waves = |processor| [WaveSize::Wave32, WaveSize::Wave64].map(|wave| Isa::new(Target::from(processor), wave));
+        let waves = |it| [WaveSize::Wave32, WaveSize::Wave64].map(|wave| Isa::new(Target::from(it), wave));
         for isa in Processor::all().iter().flat_map(waves).flatten() {
             let program = Program::from_code(isa, code.clone());
             for (source, wave) in [(listed(&program), Some(isa.wave())), (export(&program), None)] {
                 let again = assemble(&source, isa.target(), wave);
-                let wrong: Vec<_> = again.diagnostics.iter().map(|it| (&source[it.span.clone()], &it.message)).collect();
+                let wrong: Vec<_> =
+                    again.diagnostics.iter().map(|it| (&source[it.span.clone()], &it.message)).collect();
                 prop_assert_eq!(wrong, [], "{:?}", isa);
                 prop_assert_eq!(again.program.bytes_at(0), &code, "{:?}", isa);
             }

@@ -96,7 +96,9 @@ impl Field {
 pub enum FieldError {
     #[error("this target's descriptors have no field {0}")]
     Absent(&'static str),
-    #[error("{value:#x} overflows {}, which has {} bits and holds at most {:#x}", .field.name, .field.width, .field.max())]
+    #[error(
+        "{value:#x} overflows {}, which has {} bits and holds at most {:#x}", .field.name, .field.width, .field.max()
+    )]
     Overflow { field: BitField, value: u64 },
 }
 

@@ -135,8 +135,10 @@ static FIELDS: &[Field] = fields! {
         7[30:30] "stopped", Gfx9..=Gfx103, Stopped, V1, STOPPED;
         7[29:29] "was_halted", Gfx9..=Gfx103, Other, V1, HALTED;
         7[28:25] "saved_trap_id", Gfx9..=Gfx103, SavedTrapId, V1, SAVED_ID;
-        7[24:0] "packet", Gfx9..=Gfx103, Other, V1, "The packet's index once parked; before, bits 39:32 of its address.";
-        6[31:0] "parked_pc_lo", Gfx9..=Gfx103, ParkedLow, V1, "Once parked, the low half of the PC; before, of the packet's address.";
+        7[24:0] "packet", Gfx9..=Gfx103, Other, V1,
+            "The packet's index once parked; before, bits 39:32 of its address.";
+        6[31:0] "parked_pc_lo", Gfx9..=Gfx103, ParkedLow, V1,
+            "Once parked, the low half of the PC; before, of the packet's address.";
         11[22:7] "parked_pc_hi", Gfx9..=Gfx103, ParkedHigh, V1, PARKED_HIGH;
         6[30:30] "stopped", ALL, Stopped, V2, STOPPED;
         6[29:29] "was_halted", ALL, Other, V2, HALTED;

@@ -18,11 +18,16 @@ const LE: LittleEndian = LittleEndian;
 
 const NOTE_OWNER: &[u8] = b"AMDGPU";
 const NT_AMDGPU_METADATA: u32 = 32;
+const R_AMDGPU_ABS32_LO: u32 = 1;
+const R_AMDGPU_ABS32_HI: u32 = 2;
 const R_AMDGPU_RELATIVE64: u32 = 13;
 const MAX_METADATA_DEPTH: usize = 128;
 /// Where `e_flags` has the two bits for each feature: unsupported, any, off, on.
 const XNACK_SHIFT: u32 = 8;
 const SRAMECC_SHIFT: u32 = 10;
+/// Up to version 3, each feature has one bit.
+const XNACK_V3: u32 = 0x100;
+const SRAMECC_V3: u32 = 0x200;
 
 impl From<object::read::Error> for ObjectError {
     fn from(error: object::read::Error) -> Self {
@@ -67,18 +72,16 @@ impl<'a> File<'a> {
     pub fn target(&self) -> Result<Target, ObjectError> {
         let flags = self.header.e_flags(LE).0;
         let processor = Processor::by_elf_machine(flags as u8).ok_or_else(|| {
-            ObjectError(format!(
-                "the code object's processor, number {:#x}, is none from gfx700 to gfx1251",
-                flags as u8
-            ))
+            let number = flags as u8;
+            ObjectError(format!("the code object's processor, number {number:#x}, is none from gfx700 to gfx1251"))
         })?;
         let setting = |supported: bool, shift: u32, old_bit: u32| match self.abi_version() {
             _ if !supported => None,
             ..=3 => (flags & old_bit != 0).then_some(true),
             _ => (flags >> shift & 2 != 0).then_some(flags >> shift & 1 != 0),
         };
-        let xnack = setting(processor.supports_xnack, XNACK_SHIFT, 0x100);
-        Ok(Target { processor, xnack, sramecc: setting(processor.supports_sramecc, SRAMECC_SHIFT, 0x200) })
+        let xnack = setting(processor.supports_xnack, XNACK_SHIFT, XNACK_V3);
+        Ok(Target { processor, xnack, sramecc: setting(processor.supports_sramecc, SRAMECC_SHIFT, SRAMECC_V3) })
     }
 
     /// How many bytes the file takes, when more follow it.

@@ -4,17 +4,23 @@ use object::elf;
 use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
 
 use super::builder::{Builder, add_metadata_note, add_string, encoder, note_segment, placed, section_header};
-use super::{R_AMDGPU_RELATIVE64, SRAMECC_SHIFT, XNACK_SHIFT};
+use super::{
+    R_AMDGPU_ABS32_HI, R_AMDGPU_ABS32_LO, R_AMDGPU_RELATIVE64, SRAMECC_SHIFT, SRAMECC_V3, XNACK_SHIFT, XNACK_V3,
+};
 use crate::object::{ObjectError, Program, Relocation, Symbol, SymbolKind};
 
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
 const FIRST_GENERIC_VERSION: u32 = 1 << 24;
 /// After the null section and the section names.
 const FIRST_SECTION: usize = 2;
+/// More would need ELF's extended numbering.
+const MAX_SECTIONS: usize = 60_000;
+/// The first of [`dynamic_symbols`], after the null symbol.
+const ORIGIN_SYMBOL: u32 = 1;
 
 pub fn write(program: &Program) -> Result<Vec<u8>, ObjectError> {
-    if program.sections.len() > 60_000 {
-        return Err(ObjectError("a code object cannot have more than 60,000 sections".into()));
+    if program.sections.len() > MAX_SECTIONS {
+        return Err(ObjectError(format!("a code object cannot have more than {MAX_SECTIONS} sections")));
     }
     let mut builder = Builder {
         bytes: vec![0; encoder().file_header_size() as usize],
@@ -53,8 +59,8 @@ fn file_header(program: &Program) -> FileHeader {
         _ => setting.map_or(supported.into(), |on| 2 + u32::from(on)) << shift,
     };
     let flags = u32::from(processor.elf_machine)
-        | feature(processor.supports_xnack, target.xnack, XNACK_SHIFT, 0x100)
-        | feature(processor.supports_sramecc, target.sramecc, SRAMECC_SHIFT, 0x200)
+        | feature(processor.supports_xnack, target.xnack, XNACK_SHIFT, XNACK_V3)
+        | feature(processor.supports_sramecc, target.sramecc, SRAMECC_SHIFT, SRAMECC_V3)
         | if processor.is_generic() { FIRST_GENERIC_VERSION } else { 0 };
     FileHeader {
         os_abi: elf::OsAbi(ELFOSABI_AMDGPU_HSA),
@@ -105,8 +111,8 @@ fn dynamic_symbols(program: &Program) -> Vec<Symbol> {
 fn relocation_entry(relocation: &Relocation, origin: u64) -> Rel {
     let (r_sym, number, from) = match (relocation.size, relocation.shift) {
         (8, 0) => (0, R_AMDGPU_RELATIVE64, 0),
-        (_, 0) => (1, 1, origin),
-        _ => (1, 2, origin),
+        (_, 0) => (ORIGIN_SYMBOL, R_AMDGPU_ABS32_LO, origin),
+        _ => (ORIGIN_SYMBOL, R_AMDGPU_ABS32_HI, origin),
     };
     let r_addend = relocation.target.wrapping_sub(from) as i64;
     Rel { r_offset: relocation.address, r_sym, r_type: elf::RelocationType(number), r_addend }

@@ -15,27 +15,16 @@ pub struct Condition {
     had_else: bool,
 }
 
-const TESTS: [&str; 16] = [
-    ".if",
-    ".ifne",
-    ".ifeq",
-    ".ifge",
-    ".ifgt",
-    ".ifle",
-    ".iflt",
-    ".ifdef",
-    ".ifndef",
-    ".ifnotdef",
-    ".ifb",
-    ".ifnb",
-    ".ifc",
-    ".ifnc",
-    ".ifeqs",
-    ".ifnes",
-];
+/// The directives that open a condition.
+const TESTS: &str = ".if .ifne .ifeq .ifge .ifgt .ifle .iflt .ifdef .ifndef .ifnotdef .ifb .ifnb .ifc .ifnc .ifeqs \
+    .ifnes";
+
+fn is_test(directive: &str) -> bool {
+    directive.starts_with(".if") && TESTS.split(' ').any(|test| test == directive)
+}
 
 pub fn is_conditional(directive: &str) -> bool {
-    TESTS.contains(&directive) || matches!(directive, ".elseif" | ".else" | ".endif")
+    is_test(directive) || matches!(directive, ".elseif" | ".else" | ".endif")
 }
 
 impl Assembler {
@@ -53,7 +42,7 @@ impl Assembler {
     }
 
     pub(super) fn conditional(&mut self, directive: &str, span: Range<usize>, cursor: Cursor<'_>) -> Outcome {
-        if TESTS.contains(&directive) {
+        if is_test(directive) {
             let (span, settled) = (self.origin.locate(span), self.is_skipping());
             return self.enter(Condition { span, active: false, settled, had_else: false }, directive, cursor);
         }

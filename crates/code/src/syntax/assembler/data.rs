@@ -114,7 +114,7 @@ impl Assembler {
             flags.extend(attributes.contains(word).then_some(letter));
         }
         self.sections.switch(name, &flags);
-        cursor.advance(cursor.rest().len());
+        cursor.skip_rest();
         Ok(())
     }
 
@@ -137,7 +137,7 @@ impl Assembler {
             _ => return None,
         };
         if self.sections.current == UNLOADED {
-            cursor.advance(cursor.rest().len());
+            cursor.skip_rest();
             return Some(Ok(()));
         }
         let start = self.sections.here();

@@ -7,7 +7,7 @@ use super::conditions::is_conditional;
 use super::expression::{name, unescape};
 use super::statements::Statements;
 use super::symbols::Term;
-use super::{Assembler, Flow, Origin, Outcome, expect_end, nearest, quote, warning};
+use super::{Assembler, Flow, Origin, Outcome, expect_end, nearest, quote};
 use crate::object::{SymbolKind, target_of_triple};
 use crate::syntax::{Cursor, Diagnostic};
 
@@ -123,7 +123,7 @@ impl Assembler {
                 let kind = cursor.rest().to_ascii_lowercase();
                 let kinds = [("func", SymbolKind::Function), ("object", SymbolKind::Object)];
                 entry.kind = kinds.iter().find(|it| kind.contains(it.0)).map_or(SymbolKind::Label, |it| it.1);
-                cursor.advance(kind.len());
+                cursor.skip_rest();
             }
             ".size" => {
                 let name = name(cursor)?;
@@ -171,7 +171,7 @@ impl Assembler {
             ".error" | ".err" | ".warning" | ".abort" => {
                 let text = unescape(cursor).unwrap_or_else(|_| format!("`{directive}` was reached").into());
                 let problem = Diagnostic::error(span, String::from_utf8_lossy(&text).replace(char::is_control, " "));
-                return Err(if directive == ".warning" { warning(problem) } else { problem });
+                return Err(if directive == ".warning" { problem.into_warning() } else { problem });
             }
             ".exitm" => self.leave_macro(span)?,
             ".purgem" => {
@@ -212,6 +212,6 @@ fn unknown(directive: &str, span: Range<usize>) -> Diagnostic {
     let problem = Diagnostic::error(span, format!("unknown directive {}", quote(directive)));
     match nearest(directive, MEANINGFUL.split(' ')) {
         Some(meant) => problem.with_help(format!("did you mean `{meant}`?")),
-        None => warning(problem).with_help("it is ignored"),
+        None => problem.into_warning().with_help("it is ignored"),
     }
 }

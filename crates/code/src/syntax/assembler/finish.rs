@@ -6,11 +6,11 @@ use super::data::{UNLOADED, fits};
 use super::expression::explain;
 use super::kernel::Open;
 use super::symbols::{Anchor, MAX_DEPTH, Place, Term, Unresolved, Value};
-use super::{ADDRESS_PREFIX, Assembler, Assembly, Flow, quote, warning};
+use super::{ADDRESS_PREFIX, Assembler, Assembly, Flow, quote};
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, Part, Reference, Referent};
 use crate::object::{SectionKind, SourceLine, Symbol};
-use crate::syntax::{Diagnostic, Severity};
+use crate::syntax::Diagnostic;
 
 /// What takes a deferred value. The sizes are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Assembler {
             self.diagnostics.extend(self.open.as_ref().map(Open::unfinished));
             let unclosed = self.conditions.iter().map(|it| Diagnostic::error(it.span.clone(), "this has no `.endif`"));
             self.diagnostics.extend(unclosed);
-        } else if self.diagnostics.iter().any(|problem| problem.severity == Severity::Error) {
+        } else if self.diagnostics.iter().any(Diagnostic::is_error) {
             // The rest was not read, so what it defines is not missing.
             self.fixups.clear();
         }
@@ -122,7 +122,7 @@ impl Assembler {
             return Err(explain(&self.symbols, &Unresolved::Undefined(id), fixup.span.clone(), false));
         }
         let message = format!("{} is not defined here, so this refers to nothing", quote(&entry.name));
-        self.diagnostics.push(warning(Diagnostic::error(fixup.span.clone(), message)));
+        self.diagnostics.push(Diagnostic::warning(fixup.span.clone(), message));
         self.program.undefined.push(entry.name.to_string());
         Ok(Referent::Undefined)
     }

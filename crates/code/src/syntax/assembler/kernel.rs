@@ -6,7 +6,7 @@ use super::expression::{explain, name};
 use super::finish::Slot;
 use super::operators::Operator;
 use super::symbols::{Node, Place, Symbols, Term};
-use super::{Assembler, Outcome, nearest, quote, warning};
+use super::{Assembler, Outcome, nearest, quote};
 use crate::isa::Isa;
 use crate::object::kernels::LEGACY_HEADER_SIZE;
 use crate::object::{Descriptor, SymbolKind, metadata};
@@ -126,7 +126,7 @@ impl Assembler {
             let problem = error(format!("unknown directive {}", quote(&format!(".amdhsa_{name}"))));
             return Err(match nearest(name, SETTINGS.iter().map(|setting| setting.name)) {
                 Some(meant) => problem.with_help(format!("did you mean `.amdhsa_{meant}`?")),
-                None => warning(problem).with_help("it is ignored, so its bits in the descriptor stay 0"),
+                None => problem.into_warning().with_help("it is ignored, so its bits in the descriptor stay 0"),
             });
         };
         if !(setting.exists)(self.isa.family()) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::kernel::Open;
 use super::symbols::Definition;
-use super::{Assembler, Outcome, expect_end, quote, warning};
+use super::{Assembler, Outcome, expect_end, quote};
 use crate::isa::WaveSize;
 use crate::object::kernels::LEGACY_HEADER_SIZE;
 use crate::syntax::{Cursor, Diagnostic};
@@ -110,8 +110,7 @@ impl Assembler {
         expect_end(cursor)?;
         let Some(Open::LegacyHeader(_, header)) = &mut self.open else { return Ok(()) };
         set(header, name, value).ok_or_else(|| {
-            warning(Diagnostic::error(span, format!("the header has no field {}", quote(name))))
-                .with_help("it is ignored")
+            Diagnostic::warning(span, format!("the header has no field {}", quote(name))).with_help("it is ignored")
         })
     }
 

@@ -9,7 +9,7 @@ use super::expression::name;
 use super::statements::{Statements, quoted_length};
 use super::{Assembler, Flow, Origin, Outcome, expect_end, quote};
 use crate::syntax::cursor::is_name_byte;
-use crate::syntax::{Cursor, Diagnostic, Severity};
+use crate::syntax::{Cursor, Diagnostic};
 
 const MAX_DEPTH: usize = 100;
 const MAX_LINES: u64 = 8_000_000;
@@ -270,7 +270,7 @@ impl Assembler {
         }
         self.expansion.repeats = total.saturating_sub(1);
         let made = Origin { offset: None, call: self.origin.locate(span.clone()), ..body.origin.clone() };
-        let substitutes = body.text.contains(if variable.is_empty() { "\\+" } else { "" });
+        let substitutes = !variable.is_empty() || body.text.contains("\\+");
         let mut outcome = Ok(());
         for index in 0..count {
             let reported = self.diagnostics.len();
@@ -281,7 +281,7 @@ impl Assembler {
                 self.expand(body.text, &body.origin, span.clone())
             };
             // A body that is wrong once is not reported again and again.
-            let failed = self.diagnostics[reported..].iter().any(|problem| problem.severity == Severity::Error);
+            let failed = self.diagnostics[reported..].iter().any(Diagnostic::is_error);
             if failed || self.flow != Flow::Continue {
                 break;
             }

@@ -29,8 +29,9 @@ use rustc_hash::FxHashMap;
 pub use statements::{Statements, quoted_length};
 use symbols::{Place, Symbols, Term};
 
+use super::diagnostic::{nearest, quote};
 use super::instruction::{self, FixupKind};
-use super::{Cursor, Diagnostic, Severity};
+use super::{Cursor, Diagnostic};
 use crate::isa::{File, Instruction, Isa, Target, WaveSize, scalar};
 use crate::object::link::Part;
 use crate::object::{Program, SectionKind};
@@ -52,7 +53,7 @@ pub struct Assembly {
 /// lacks.
 pub fn assemble(source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
     let mut assembler = Assembler::new(source, target, wave.filter(|&wave| target.supports(wave)));
-    assembler.run(source, &Origin { offset: Some(0), line: 1, counts_lines: true, call: 0..0 });
+    assembler.run(source, &Origin::START);
     assembler.finish()
 }
 
@@ -71,6 +72,8 @@ struct Origin {
 }
 
 impl Origin {
+    const START: Self = Self { offset: Some(0), line: 1, counts_lines: true, call: 0..0 };
+
     /// The origin of what starts `offset` bytes and `lines` lines into this text.
     fn advanced(&self, offset: usize, lines: u32) -> Self {
         let line = self.line + if self.counts_lines { lines } else { 0 };
@@ -148,7 +151,7 @@ impl Assembler {
             conditions: Vec::new(),
             macros: FxHashMap::default(),
             expansion: macros::Expansion::default(),
-            origin: Origin { offset: Some(0), line: 1, counts_lines: true, call: 0..0 },
+            origin: Origin::START,
             flow: Flow::Continue,
             diagnostics: Vec::new(),
         }
@@ -265,7 +268,7 @@ impl Assembler {
         if !self.note_emitted(here) {
             let message =
                 format!("this instruction is in {}, which holds no code", quote(&self.sections.current().name));
-            self.report(warning(cursor.error(message)).with_help("put `.text` before it"), statement);
+            self.report(cursor.error(message).into_warning().with_help("put `.text` before it"), statement);
         }
         if let Some(fixup) = parsed.fixup {
             let (slot, offset) = match fixup.kind {
@@ -316,23 +319,4 @@ impl Assembler {
 
 fn expect_end(cursor: &Cursor<'_>) -> Outcome {
     if cursor.at_end() { Ok(()) } else { Err(cursor.error("expected the end of the line")) }
-}
-
-fn warning(problem: Diagnostic) -> Diagnostic {
-    Diagnostic { severity: Severity::Warning, ..problem }
-}
-
-/// The user's text in backticks, cut to a readable length and without control characters.
-pub fn quote(text: &str) -> String {
-    const LONGEST: usize = 100;
-    let shown: String = text.chars().take(LONGEST).map(|it| if it.is_control() { ' ' } else { it }).collect();
-    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
-}
-
-/// The known name that `word` is likely a slip for.
-pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let allowed = if word.len() < 8 { 1 } else { 2 };
-    let similar = known.filter(|name| name.len().abs_diff(word.len()) <= allowed && name.len() < 100);
-    let scored = similar.map(|name| (strsim::osa_distance(name, word), name));
-    scored.filter(|&(distance, _)| distance <= allowed).min().map(|(_, name)| name)
 }

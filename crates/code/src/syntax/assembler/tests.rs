@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::object::descriptor;
+use crate::syntax::Severity;
 
 fn build(target: &str, source: &str) -> Assembly {
     assemble(source, target.parse().unwrap(), None)
@@ -67,7 +68,8 @@ fn repeats_nest() {
 
 #[test]
 fn only_one_branch_of_a_condition_is_read() {
-    let source = ".if 0\n.if 1\nnonsense\n.endif\n.elseif .amdgcn.gfx_generation_stepping == 10\n.long 3\n.else\n.long 4\n.endif";
+    let source = ".if 0\n.if 1\nnonsense\n.endif\n.elseif .amdgcn.gfx_generation_stepping == 10\n\
+        .long 3\n.else\n.long 4\n.endif";
     assert_eq!(words(source), [3]);
 }
 
@@ -88,7 +90,8 @@ fn the_next_free_registers_follow_the_code() {
 
 #[test]
 fn references_reach_data_directly_and_through_the_table() {
-    let source = "s_getpc_b64 s[0:1]\ns_add_u32 s2, s0, x@rel32@lo+4\ns_add_u32 s3, s0, x@gotpcrel32@lo+12\n.rodata\n.long 0\nx: .long 9";
+    let source = "s_getpc_b64 s[0:1]\ns_add_u32 s2, s0, x@rel32@lo+4\ns_add_u32 s3, s0, x@gotpcrel32@lo+12\n\
+        .rodata\n.long 0\nx: .long 9";
     let program = program("gfx90a", source);
     let (code, x) = (words_of(program.bytes_at(0)), program.symbol("x").unwrap().address);
     assert_eq!(4 + u64::from(code[2]), x);

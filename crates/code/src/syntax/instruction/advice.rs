@@ -9,6 +9,8 @@ use crate::isa::{
 };
 use crate::syntax::{Cursor, Diagnostic};
 
+const INLINE_CONSTANTS: &str = "-16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0";
+
 /// Why a form does not fit. Numbers are places among the operands or the modifiers.
 #[derive(Clone, Copy, Debug)]
 pub enum Mismatch {
@@ -73,7 +75,7 @@ pub fn unknown_mnemonic(isa: Isa, name: &str, at: &Cursor<'_>) -> Diagnostic {
 }
 
 /// What this target calls an instruction of another.
-pub fn own_name(isa: Isa, name: &str) -> Option<&'static str> {
+fn own_name(isa: Isa, name: &str) -> Option<&'static str> {
     let renamed = [
         name.replace("_nc_", "_"),
         name.replace("_co_ci_", "c_co_"),
@@ -205,7 +207,7 @@ fn refused_operand(
             Some(format!("this is wave{}, where a lane mask takes {}", isa.wave().lanes(), plural(spec.dwords)))
         }
         Refusal::Class if is_number && spec.class().contains(Class::INLINE) => {
-            Some("inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0; move any other to a register first".into())
+            Some(format!("inline constants are {INLINE_CONSTANTS}; move any other to a register first"))
         }
         Refusal::SecondLiteral => Some("move one of them to a register first".into()),
         Refusal::Reach(128) => Some("use the _e64 form".into()),

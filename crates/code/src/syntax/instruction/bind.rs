@@ -193,9 +193,7 @@ impl Binding {
             let refused = |refusal| Mismatch::Operand(index, spec, refusal);
             match argument.term {
                 Term::Addresses => self.encoder.addresses(spec, &arguments.addresses).map_err(refused)?,
-                Term::Register(Value::Registers(run), None)
-                    if spec.field == Field::Vaddr && spec.class().contains(Class::IMAGE) =>
-                {
+                Term::Register(Value::Registers(run), None) if spec.is_image_address() => {
                     self.encoder.addresses(spec, &[run]).map_err(refused)?;
                 }
                 _ => {

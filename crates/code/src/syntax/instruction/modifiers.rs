@@ -56,38 +56,11 @@ fn value_names(field: Field) -> &'static [&'static str] {
 /// Whether it is written as a bare word.
 fn is_flag(field: Field) -> bool {
     use Field::*;
-    matches!(
-        field,
-        Clamp
-            | Gds
-            | Lds
-            | Offen
-            | Idxen
-            | Addr64
-            | Tfe
-            | Glc
-            | Slc
-            | Dlc
-            | Scc
-            | Sc0
-            | Sc1
-            | Nt
-            | Nv
-            | ScaleOffset
-            | Unorm
-            | R128
-            | A16
-            | Lwe
-            | Da
-            | D16
-            | High
-            | Done
-            | Compr
-            | Vm
-            | RowEn
-            | MatrixAReuse
-            | MatrixBReuse
-    )
+    let of_alu = matches!(field, Clamp | High | MatrixAReuse | MatrixBReuse);
+    let of_memory = matches!(field, Gds | Lds | Offen | Idxen | Addr64 | Tfe | ScaleOffset);
+    let of_caches = matches!(field, Glc | Slc | Dlc | Scc | Sc0 | Sc1 | Nt | Nv);
+    let of_graphics = matches!(field, Unorm | R128 | A16 | Lwe | Da | D16 | Done | Compr | Vm | RowEn);
+    of_alu || of_memory || of_caches || of_graphics
 }
 
 /// DPP controls besides `quad_perm`, as (name, first code, first argument, last argument). Mirrors have no argument.

@@ -242,3 +242,13 @@ fn offsets_are_in_bytes_and_constants_have_their_types_bits() {
     assert_eq!(constant("v_ceil_f64 v[0:1], 1.5"), Some(1.5f64.to_bits()));
     assert_eq!(constant("s_mov_b64 s[0:1], -2"), Some(u64::MAX - 1));
 }
+
+#[test]
+fn a_stray_bit_changes_no_operand() {
+    const UNUSED_NEG: u32 = 1 << 8;
+    let line = "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[4:11], v[12:19], a[0:3], v1, v2 op_sel_hi:[0,0,0]";
+    let mut words = assemble("gfx950", line).words().to_vec();
+    words[0] |= UNUSED_NEG;
+    let decoded = decode(isa("gfx950"), &words).unwrap();
+    assert_eq!((text(&decoded).as_str(), decoded.flaw().is_some()), (line, true));
+}

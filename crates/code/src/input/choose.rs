@@ -1,0 +1,123 @@
+//! Matches the user's target and entry to what an input holds, and words the error when a choice is left.
+
+use std::ops::Range;
+
+use super::blob::Blob;
+use super::{Candidate, Choice, Content, Input, InputError, unreadable};
+use crate::isa::Target;
+use crate::object::{Program, SectionKind, Symbol, demangle, is_called};
+use crate::syntax::quote;
+
+pub const NO_CODE: &str = "this dump has registers and no code";
+/// How many guesses, and how many names, a message has.
+const MAX_GUESSES: usize = 4;
+const MAX_NAMES: usize = 30;
+
+impl Input {
+    pub(super) fn choose_target(&self, choice: &Choice) -> Result<Target, InputError> {
+        let named = self.targets();
+        let is_fixed = matches!(self.found.content, Content::Binary(_)) || named.len() > 1;
+        let open = |why: String| {
+            InputError::NeedsChoice(format!("{why}: choose from {}", list(&mut named.iter().map(Target::to_string))))
+        };
+        match (choice.target, &named[..]) {
+            _ if matches!(self.found.content, Content::Nothing) => Err(unreadable(NO_CODE)),
+            (Some(wanted), _) if is_fixed => match_target(&named, wanted).ok_or_else(|| {
+                let has_processor = named.iter().any(|it| it.processor == wanted.processor);
+                let why = if has_processor { "needs its features given" } else { "is not one of the targets inside" };
+                open(format!("{wanted} {why}"))
+            }),
+            (Some(target), _) | (None, &[target]) => Ok(target),
+            (None, []) => Err(self.no_target(choice.entry.as_deref())),
+            (None, _) => Err(open("there are several targets inside".into())),
+        }
+    }
+
+    /// Each array may be for another target, so that choice comes first.
+    fn no_target(&self, entry: Option<&str>) -> InputError {
+        if let Content::Code(blobs) = &self.found.content
+            && let Err(error) = choose_blob(blobs, entry)
+        {
+            return error;
+        }
+        let spell = |Candidate { target, wave, .. }| {
+            if wave == target.default_wave() { target.to_string() } else { format!("{target} (wave64)") }
+        };
+        let likely = list(&mut self.candidates(entry).into_iter().take(MAX_GUESSES).map(spell));
+        InputError::NeedsTarget(format!("the input names no target, so choose one; the likeliest are {likely}"))
+    }
+}
+
+/// The one of `named` that `wanted` means: itself, the only one whose features fit, or the generic one of its family.
+pub fn match_target(named: &[Target], wanted: Target) -> Option<Target> {
+    let agree = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
+    let fitting = named.iter().copied().filter(|it| agree(it.xnack, wanted.xnack) && agree(it.sramecc, wanted.sramecc));
+    let own: Vec<_> = fitting.clone().filter(|it| it.processor == wanted.processor).collect();
+    let covers = |it: &Target| {
+        let (generic, chip) = (it.processor, wanted.processor);
+        generic.is_generic()
+            && generic.version[0] == chip.version[0]
+            && (generic.family == chip.family || chip.version[0] == 11)
+    };
+    match own[..] {
+        [] => fitting.into_iter().find(covers),
+        [only] => Some(only),
+        _ => own.contains(&wanted).then_some(wanted),
+    }
+}
+
+/// Names for a message: a readable number of them, and how many more there are.
+pub fn list(names: &mut dyn ExactSizeIterator<Item = String>) -> String {
+    let more = names.len().saturating_sub(MAX_NAMES);
+    let shown = names.take(MAX_NAMES).map(|name| quote(&name).replace('`', "")).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{shown} and {more} more") } else { shown }
+}
+
+pub fn no_such_entry(entry: &str, inside: &str) -> InputError {
+    let others = if inside.is_empty() { "nothing inside has a name".into() } else { format!("choose from {inside}") };
+    InputError::NeedsChoice(format!("there is no {} in the input: {others}", quote(entry)))
+}
+
+pub fn choose_blob<'a>(blobs: &'a [Blob], entry: Option<&str>) -> Result<&'a Blob, InputError> {
+    let inside = || list(&mut blobs.iter().filter_map(|blob| blob.name.clone()).collect::<Vec<_>>().into_iter());
+    match (blobs, entry) {
+        ([only], None) => Ok(only),
+        (_, None) => {
+            Err(InputError::NeedsChoice(format!("there are several arrays: choose an entry from {}", inside())))
+        }
+        (_, Some(name)) => {
+            blobs.iter().find(|it| it.name.as_deref() == entry).ok_or_else(|| no_such_entry(name, &inside()))
+        }
+    }
+}
+
+/// Where to start, and what to list.
+pub fn locate(program: &Program, entry: Option<&str>) -> Result<(u64, Range<u64>), InputError> {
+    let everything = 0..program.end();
+    let Some(entry) = entry else {
+        return Ok((program.kernels.first().map_or(program.code_start(), |kernel| kernel.entry), everything));
+    };
+    let in_code = |address| program.section_at(address).is_some_and(|section| section.kind == SectionKind::Code);
+    let symbols: Vec<_> = program.symbols.iter().filter(|symbol| in_code(symbol.address)).collect();
+    let name = entry.strip_suffix(".kd").unwrap_or(entry);
+    let called = |is_meant: &dyn Fn(&str) -> bool| {
+        Some(symbols.iter().copied().filter(|symbol| is_meant(&symbol.name)).collect::<Vec<_>>())
+            .filter(|matches| !matches.is_empty())
+    };
+    // A name that is given in full outranks the longer ones that end in it.
+    let matches = (called(&|own| own == name).map(|exact| vec![exact[0]]))
+        .or_else(|| called(&|own| is_called(own, name) && demangle(own) == name))
+        .or_else(|| called(&|own| is_called(own, name)));
+    let names = |symbols: &[&Symbol]| list(&mut symbols.iter().map(|symbol| demangle(&symbol.name)));
+    match matches.as_deref() {
+        Some([only]) => Ok((only.address, program.function_range(only.address))),
+        Some(overloads) => {
+            let (entry, overloads) = (quote(entry), names(overloads));
+            Err(InputError::NeedsChoice(format!("{entry} could be any of {overloads}: give the whole name")))
+        }
+        None => {
+            let public: Vec<_> = symbols.into_iter().filter(|symbol| !symbol.is_temporary()).collect();
+            Err(no_such_entry(entry, &names(&public)))
+        }
+    }
+}
