@@ -78,6 +78,10 @@ impl Accessor<'_> {
                 lanes = if halved { u32::MAX.into() } else { self.wave.registers.all_lanes() };
                 op.pieces()
             }
+            Action::ToLds { by_lane: true, .. } => {
+                lanes &= self.lanes_within_lds(op);
+                op.pieces()
+            }
             _ => op.pieces(),
         };
         let located = match self.places(op, lanes, &pieces) {
@@ -88,6 +92,14 @@ impl Accessor<'_> {
             self.act(op, &located);
         }
         if op.action.writes_memory() { self.after_writing(&located.places) } else { Outcome::Done }
+    }
+
+    /// gfx1250 drops a load to an address outside LDS before it looks at the global one. Triton masks lanes that way.
+    fn lanes_within_lds(&self, op: &VectorAccess) -> u64 {
+        let Some(addresses) = op.destination.or(op.data[0]) else { return 0 };
+        let addresses = addresses.lanes(&self.wave.registers, 0);
+        let is_within = |&lane: &usize| u64::from(addresses[lane].wrapping_add(op.offset as u32)) < self.lds_limit();
+        active_lanes(self.wave.registers.exec()).filter(is_within).fold(0, |mask, lane| mask | 1 << lane)
     }
 
     /// `None` if the instruction lacks an operand that its action needs, which lowering rules out.

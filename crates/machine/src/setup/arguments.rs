@@ -18,7 +18,7 @@ pub fn explicit(kernel: Option<&Kernel>) -> impl Iterator<Item = &object::Argume
     declared(kernel).iter().filter(|argument| !argument.is_hidden())
 }
 
-fn declared(kernel: Option<&Kernel>) -> &[object::Argument] {
+pub fn declared(kernel: Option<&Kernel>) -> &[object::Argument] {
     kernel.and_then(|kernel| kernel.metadata.as_ref()).map_or(&[], |metadata| &metadata.arguments)
 }
 

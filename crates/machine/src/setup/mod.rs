@@ -202,12 +202,18 @@ fn grid(isa: Isa, launch: &Launch, kernel: Option<&Kernel>) -> Result<Grid, Stri
     Ok(Grid::new(size, workgroup, isa.wave().lanes()))
 }
 
+/// For one workgroup.
+fn most_lds(family: Family) -> u64 {
+    match family {
+        Family::Gfx1250 => 320 << 10,
+        Family::Gfx950 => 160 << 10,
+        _ => 64 << 10,
+    }
+}
+
 fn lds_bytes(family: Family, launch: &Launch, kernel: Option<&Kernel>) -> Result<u32, String> {
-    let (usual, most) = match family {
-        Family::Gfx1250 => (320 << 10, 320 << 10),
-        Family::Gfx950 => (64 << 10, 160 << 10),
-        _ => (64 << 10, 64 << 10),
-    };
+    let most = most_lds(family);
+    let usual = if family == Family::Gfx1250 { most } else { 64 << 10 };
     let fixed = kernel.map_or(0, |kernel| kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE).into());
     let asked = launch.lds_bytes.0.saturating_add(fixed);
     if asked > most {

@@ -1,9 +1,11 @@
 //! Makes up a launch for a kernel that came without one.
 
-use super::{Inputs, arguments};
+use super::{Inputs, MAX_WORKGROUP_ITEMS, arguments, most_lds};
+use crate::isa::{Field, Format, Instruction};
 use crate::launch::{Argument, Buffer, ElementType, Integer, Launch, Number, Pattern, Pointer};
 use crate::object::descriptor::GROUP_SEGMENT_FIXED_SIZE;
 use crate::object::{self, Kernel, Program, demangle};
+use crate::syntax::Listing;
 use crate::{Machine, Status};
 
 const WORK_ITEMS: u32 = 256;
@@ -22,6 +24,9 @@ pub fn suggest_launch(program: &Program, entry: u64) -> Launch {
         Some(kernel) => [WORK_ITEMS, 16, 1, 0].map(|integer| from_metadata(kernel, integer)).to_vec(),
         None => [BLIND_POINTERS, 0].map(|pointers| blind(program, pointers)).to_vec(),
     };
+    if let Some(bytes) = program.kernel_at(entry).and_then(|kernel| dynamic_lds(program, kernel)) {
+        guesses.iter_mut().for_each(|launch| launch.lds_bytes = Integer(bytes));
+    }
     let survives = |launch: &Launch| {
         Machine::new(program, launch, Inputs::at(entry)).is_ok_and(|mut machine| {
             machine.run(TRIAL_INSTRUCTIONS, &[], None);
@@ -29,6 +34,24 @@ pub fn suggest_launch(program: &Program, entry: u64) -> Launch {
         })
     };
     guesses.swap_remove(guesses.iter().position(survives).unwrap_or(0))
+}
+
+/// All the LDS that is left, for a kernel that takes it from its launch, as Triton's and HIP's `extern __shared__` do.
+/// With too little it would read zeros and give no sign of it.
+fn dynamic_lds(program: &Program, kernel: &Kernel) -> Option<u64> {
+    let fixed = u64::from(kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE));
+    let is_declared = arguments::declared(Some(kernel)).iter().any(|it| it.kind == "hidden_dynamic_lds_size");
+    let is_used = || {
+        let listing = Listing::of_range(program, program.function_range(kernel.entry));
+        listing.rows().any(|row| row.decoded.is_ok_and(|instruction| uses_lds(&instruction)))
+    };
+    (is_declared || (fixed == 0 && is_used())).then(|| most_lds(program.target.family()).saturating_sub(fixed))
+}
+
+fn uses_lds(instruction: &Instruction) -> bool {
+    let name = instruction.name();
+    let stays_in_lanes = name.contains("permute") || name.contains("swizzle");
+    (instruction.format() == Format::Ds && !stays_in_lanes) || instruction.modifier(Field::Lds) == 1
 }
 
 fn sized(grid: [u32; 3], workgroup: [u32; 3]) -> Launch {
@@ -56,13 +79,14 @@ fn blind(program: &Program, pointers: usize) -> Launch {
 
 fn from_metadata(kernel: &Kernel, integer: u32) -> Launch {
     let metadata = kernel.metadata.clone().unwrap_or_default();
-    let widest = metadata.max_flat_workgroup_size.unwrap_or(WORK_ITEMS).clamp(1, WORK_ITEMS);
-    let workgroup = metadata.reqd_workgroup_size.unwrap_or([widest, 1, 1]);
+    // The largest bound is only HIP's default. Any other was chosen, and Triton's kernels are right at no other size.
+    let bound = metadata.max_flat_workgroup_size.filter(|&most| (1..MAX_WORKGROUP_ITEMS).contains(&most.into()));
+    let workgroup = metadata.reqd_workgroup_size.unwrap_or([bound.unwrap_or(WORK_ITEMS), 1, 1]);
     let mut launch = sized(workgroup, workgroup);
     let fixed_lds = u64::from(kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE));
     // HIP's metadata has no types, but its mangled names do.
     let signature = demangle(&kernel.name);
-    let parameters = signature.rsplit_once('(').map_or(vec![], |(_, list)| list.split(',').collect());
+    let parameters = parameter_types(&signature);
     let typed = parameters.len() == arguments::explicit(Some(kernel)).count();
     for (index, declared) in arguments::explicit(Some(kernel)).enumerate() {
         let element = declared.type_name.as_deref().or(typed.then(|| parameters[index])).and_then(element_type);
@@ -78,6 +102,17 @@ fn from_metadata(kernel: &Kernel, integer: u32) -> Launch {
         launch.args.push(argument);
     }
     launch
+}
+
+/// Of a demangled name. Each is cut at its template arguments, which do not say what the type itself is.
+fn parameter_types(signature: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_separator = |character| {
+        depth += i32::from(character == '<') - i32::from(character == '>');
+        character == ',' && depth == 0
+    };
+    let list = signature.rsplit_once('(').map(|(_, list)| list.split(is_separator));
+    list.into_iter().flatten().filter_map(|parameter| parameter.split('<').next()).collect()
 }
 
 fn by_value(declared: &object::Argument, element: Option<ElementType>, integer: u32) -> Argument {

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod buffers;
+mod compilers;
 #[cfg(not(target_arch = "wasm32"))]
 mod coverage;
 mod launches;
