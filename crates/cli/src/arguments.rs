@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use wavestep_core::{Target, WaveSize};
+use wavestep_core::session::batch::{Target, WaveSize};
 
 use crate::rewrite::Rewrite;
 
@@ -21,6 +21,8 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Print the targets, kernels, functions and arrays that an input holds.
+    List(List),
     /// Print the instructions of any input.
     Disasm(Disasm),
     /// Assemble into a code object, raw bytes or hex.
@@ -38,7 +40,8 @@ pub enum Command {
 impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
-            Self::Disasm(Disasm { json, .. })
+            Self::List(List { json, .. })
+            | Self::Disasm(Disasm { json, .. })
             | Self::Asm(Asm { json, .. })
             | Self::Run(Run { json, .. })
             | Self::Rewrite(Rewrite { json, .. })
@@ -62,6 +65,19 @@ pub struct Input {
     /// A kernel, symbol, label or array in the input.
     #[arg(long, short, value_name = "NAME")]
     pub entry: Option<String>,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// A file, `-` for standard input, or a link.
+    #[arg(value_name = "INPUT")]
+    pub path: PathBuf,
+    /// List only what is for this processor name or target id.
+    #[arg(long, short)]
+    pub target: Option<Target>,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -108,6 +124,9 @@ pub struct Run {
     /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
     #[arg(long, short, value_name = "FILE")]
     pub launch: Option<PathBuf>,
+    /// Run nothing, and print the launch that would be made up, as a file to edit.
+    #[arg(long, conflicts_with_all = ["launch", "out", "registers", "check"])]
+    pub print_launch: bool,
     /// Write each buffer's final bytes to DIR/NAME.bin.
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -128,7 +147,8 @@ pub struct Descriptor {
     #[arg(long, short)]
     pub target: Target,
     /// The four words in hex, lowest first.
-    #[arg(required = true, num_args = 4, action = clap::ArgAction::Set, value_names = ["W0", "W1", "W2", "W3"], value_parser = word)]
+    #[arg(required = true, num_args = 4, action = clap::ArgAction::Set, value_parser = word)]
+    #[arg(value_names = ["W0", "W1", "W2", "W3"])]
     pub words: Vec<u32>,
     /// Print one JSON object.
     #[arg(long)]
@@ -145,7 +165,7 @@ pub struct Link {
     /// Where the page is served.
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
     pub base: String,
-    /// Write a saved file, which has no limit of a link's kind, in place of printing a link.
+    /// Write a saved file in place of printing a link. It can hold far more.
     #[arg(long, value_name = "FILE", conflicts_with = "base")]
     pub save: Option<PathBuf>,
 }

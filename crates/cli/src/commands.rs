@@ -2,27 +2,28 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Instant;
 
-use wavestep_core::session::batch::{self, Error, Job, Output, Style};
+use wavestep_core::session::batch::{self, Error, Extras, Job, Output, Style};
 
-use crate::arguments::{Asm, Command, Descriptor, Disasm, Format, Input, Link, Run};
+use crate::arguments::{Asm, Command, Descriptor, Disasm, Format, Input, Link, List, Run};
+use crate::progress::{self, Progress};
 use crate::{files, terminal};
 
 /// Instructions between looks at the clock and at Ctrl-C.
 const SLICE: u64 = 1 << 18;
 
-pub fn execute(command: Command) -> Result<ExitCode, Error> {
-    let succeeded = match command {
+/// Whether it succeeded. A command that gives `false` has said why.
+pub fn execute(command: Command) -> Result<bool, Error> {
+    match command {
+        Command::List(arguments) => list(&arguments).map(|()| true),
         Command::Disasm(arguments) => disasm(arguments).map(|()| true),
         Command::Asm(arguments) => asm(arguments),
         Command::Run(arguments) => run(arguments),
         Command::Rewrite(arguments) => crate::rewrite::rewrite(arguments),
         Command::Descriptor(arguments) => descriptor(&arguments).map(|()| true),
         Command::Link(arguments) => link(arguments).map(|()| true),
-    }?;
-    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
 }
 
 /// Refuses an input with errors, and prints its warnings.
@@ -30,6 +31,12 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     let job = files::load(input, launch)?.checked()?;
     job.problems().iter().for_each(terminal::report);
     Ok(job)
+}
+
+fn list(arguments: &List) -> Result<(), Error> {
+    let setup = files::open(&arguments.path)?;
+    let contents = progress::reading(setup.input_size(), || setup.contents(arguments.target))?;
+    terminal::print(|out| if arguments.json { contents.write_json(out) } else { contents.write_text(out) })
 }
 
 fn disasm(arguments: Disasm) -> Result<(), Error> {
@@ -69,22 +76,32 @@ fn asm(arguments: Asm) -> Result<bool, Error> {
 
 fn run(arguments: Run) -> Result<bool, Error> {
     let job = load(arguments.input, arguments.launch.as_deref())?;
+    if let Some(default) = job.default_entry() {
+        terminal::remark("warning", &format!("{default}; --entry chooses another"));
+    }
+    if arguments.print_launch {
+        let text = job.launch_text()?;
+        return terminal::print(|out| out.write_all(text.as_bytes())).map(|()| true);
+    }
     // Before the run, which may be long.
     arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
-    let mut run = job.start(arguments.registers, arguments.check)?;
+    let mut run = job.start(Extras { reports_registers: arguments.registers, checks: arguments.check })?;
 
-    let (started, mut progress) = (Instant::now(), terminal::Progress::new());
+    let (started, mut progress) = (Instant::now(), Progress::new());
     while run.advance(SLICE) && progress.update(run.instructions()) {}
     let seconds = started.elapsed().as_secs_f64();
     drop(progress);
 
-    run.warning().iter().for_each(|warning| terminal::warn(warning));
+    run.warning().iter().for_each(|warning| terminal::remark("warning", warning));
     if let Some(folder) = &arguments.out {
         for name in run.buffer_names() {
             files::write(&folder.join(files::buffer_file_name(&name)), &run.buffer(&name).unwrap_or_default())?;
         }
     }
     terminal::print(|out| if arguments.json { run.write_json(seconds, out) } else { run.write_text(seconds, out) })?;
+    if !run.is_completed() && !job.has_launch() && !arguments.json {
+        terminal::remark("help", "the launch was made up: edit what --print-launch prints, and give it to --launch");
+    }
     Ok(run.is_completed())
 }
 

@@ -7,27 +7,32 @@ use std::path::Path;
 use wavestep_core::session::batch::{self, Bytes, Error, Job, MAX_INPUT_BYTES, Setup};
 
 use crate::arguments::Input;
+use crate::progress;
 
 /// Smaller files are quicker to read than to map.
 const MAP_FROM: u64 = 1 << 20;
 
+/// A file, standard input, or a link in place of a path.
+pub fn open(path: &Path) -> Result<Setup, Error> {
+    match &*path.to_string_lossy() {
+        link if batch::is_link(link) && !path.exists() => Setup::new("", link.to_owned().into()),
+        "-" => Setup::new("<stdin>", read(path)?),
+        name => Setup::new(name, read(path)?),
+    }
+}
+
 /// The input with the user's choices, decoded. The job may have errors of assembly.
 pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
-    let name = input.path.to_string_lossy();
-    let mut setup = if batch::is_link(&name) && !input.path.exists() {
-        Setup::new("", name.into_owned().into())?
-    } else {
-        Setup::new(if name == "-" { "<stdin>" } else { &name }, read(&input.path)?)?
-    };
+    let mut setup = open(&input.path)?;
     if let Some(path) = launch {
         let folder = path.parent().unwrap_or(Path::new(""));
         setup.set_launch(&path.to_string_lossy(), &read(path)?, &mut |file| read(&folder.join(file)))?;
     }
     setup.choose(input.target, input.wave, input.entry);
-    setup.load()
+    progress::reading(setup.input_size(), || setup.load())
 }
 
-pub fn read(path: &Path) -> Result<Bytes, Error> {
+fn read(path: &Path) -> Result<Bytes, Error> {
     let bytes = if path == Path::new("-") { read_stream(io::stdin().lock()) } else { read_file(path) };
     bytes.map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))
 }

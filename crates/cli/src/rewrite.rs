@@ -6,6 +6,7 @@ use clap::Args;
 use wavestep_core::session::batch::{self, Error};
 
 use crate::arguments::Input;
+use crate::progress::Progress;
 use crate::{commands, files, terminal};
 
 /// Instructions between looks at the clock and at Ctrl-C.
@@ -44,7 +45,7 @@ fn list_of_passes() -> String {
     format!("Passes:\n{lines}\nassert takes a place and a condition: --pass 'assert:line 12, v3 < 100[, store]'")
 }
 
-fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut terminal::Progress) -> Result<(), Error> {
+fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut Progress) -> Result<(), Error> {
     while let Some(instructions) = rewrite.advance(SLICE) {
         if !progress.update(instructions) {
             return Err(Error::new("interrupted"));
@@ -55,9 +56,8 @@ fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut terminal::Progress) -
 
 pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
     let job = commands::load(arguments.input, arguments.launch.as_deref())?;
-    let other = |path: &PathBuf| batch::Setup::new(&path.to_string_lossy(), files::read(path)?);
-    let mut rewrite = job.rewrite(arguments.passes, arguments.against.as_ref().map(other).transpose()?)?;
-    let mut progress = terminal::Progress::new();
+    let mut rewrite = job.rewrite(arguments.passes, arguments.against.as_deref().map(files::open).transpose()?)?;
+    let mut progress = Progress::new();
     finish(&mut rewrite, &mut progress)?;
     let refusal = rewrite.refusal();
     if refusal.is_none() && arguments.verify {

@@ -1,11 +1,8 @@
-//! Standard output, diagnostics and progress.
+//! Standard output and diagnostics.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use indicatif::{ProgressBar, ProgressStyle};
 use wavestep_core::session::batch::{Error, Problem, Severity, clipped, printable};
 
 const MAX_PROBLEMS: usize = 20;
@@ -34,20 +31,25 @@ pub fn report(error: &Error) {
     let warnings = error.problems.iter().filter(|problem| problem.severity == Severity::Warning);
     let (mut text, mut shown) = (String::new(), 0);
     for problem in error.errors().chain(warnings).take(MAX_PROBLEMS) {
-        if text.len() < MAX_REPORT {
-            text += &renderer.render(&[group(error, problem)]);
-            text += if problem.line > 0 { "\n\n" } else { "\n" };
-            shown += 1;
+        if text.len() >= MAX_REPORT {
+            break;
         }
+        text += &renderer.render(&[group(error, problem)]);
+        text += if problem.line > 0 { "\n\n" } else { "\n" };
+        shown += 1;
     }
     if shown < error.problems.len() {
         text += &format!("and {} more; --json lists every error\n", error.problems.len() - shown);
     }
+    if error.needs_choice {
+        text += "help: choose with --target and --entry; `wavestep list INPUT` shows all that is inside\n";
+    }
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-pub fn warn(message: &str) {
-    let _ = writeln!(io::stderr(), "warning: {}", readable(message));
+/// One line on standard error. The kind is `warning` or `help`.
+pub fn remark(kind: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", readable(message));
 }
 
 fn group<'a>(error: &'a Error, problem: &Problem) -> Group<'a> {
@@ -83,45 +85,4 @@ fn snippet<'a>(error: &'a Error, problem: &Problem) -> Option<Snippet<'a, annota
 fn readable(message: &str) -> String {
     let lines = message.lines().take(MAX_MESSAGE_LINES).map(|line| printable(&clipped(line, MAX_LINE)).into_owned());
     clipped(&lines.collect::<Vec<_>>().join("\n"), MAX_REPORT / 2).into_owned()
-}
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Shows how far a long run has come, and notices Ctrl-C.
-pub struct Progress {
-    started: Instant,
-    bar: Option<ProgressBar>,
-}
-
-impl Progress {
-    const DELAY: Duration = Duration::from_millis(300);
-
-    pub fn new() -> Self {
-        Self { started: Instant::now(), bar: None }
-    }
-
-    /// Whether to go on. Short runs end before there is a bar or a signal handler to pay for.
-    pub fn update(&mut self, instructions: u64) -> bool {
-        if self.started.elapsed() >= Self::DELAY {
-            self.bar.get_or_insert_with(Self::start).set_position(instructions);
-        }
-        !INTERRUPTED.load(Ordering::Relaxed)
-    }
-
-    fn start() -> ProgressBar {
-        // Without the handler, Ctrl-C still ends the process, only with no report. So does a second one.
-        let _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(1);
-            }
-        });
-        let style = ProgressStyle::with_template("{spinner} {human_pos} instructions in {elapsed}; Ctrl-C stops");
-        ProgressBar::new_spinner().with_style(style.expect("the template is valid"))
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
-    }
 }

@@ -11,7 +11,7 @@
 //! let program = Program::read("7e000281 bf810000", &Options::new().target("gfx900".parse()?))?;
 //! let text: Vec<_> = program.instructions().into_iter().map(|instruction| instruction.text).collect();
 //! assert_eq!(text, ["v_mov_b32_e32 v0, 1", "s_endpgm"]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), wavestep_core::Error>(())
 //! ```
 //!
 //! # Assemble
@@ -24,7 +24,7 @@
 //!
 //! let error = Program::read("s_nop 0\ns_branch nowhere", &options).unwrap_err();
 //! assert_eq!(error.diagnostics()[0].line, Some(2));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), wavestep_core::Error>(())
 //! ```
 //!
 //! # Run
@@ -45,8 +45,8 @@
 //! )?;
 //! let run = Program::read(source, &Options::new().target("gfx942".parse()?))?.run(&launch)?;
 //! assert_eq!(run.status(), Status::Completed);
-//! assert_eq!(run.buffer("squares"), Some(vec![0, 1, 4, 9]));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! assert_eq!(run.buffer("squares").unwrap(), [0, 1, 4, 9]);
+//! # Ok::<(), wavestep_core::Error>(())
 //! ```
 
 // A module uses only those listed before it. The first five are in crates of their own, so that the browser's build
@@ -68,6 +68,4 @@ pub mod session;
 #[warn(missing_docs)]
 mod library;
 
-#[doc(inline)]
-pub use isa::{Target, TargetError, WaveSize};
-pub use library::{Diagnostic, Error, Instruction, Launch, Options, Program, Run, Status};
+pub use library::{Diagnostic, Error, Instruction, Launch, Options, Program, Run, Status, Target, WaveSize};

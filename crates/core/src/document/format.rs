@@ -47,9 +47,10 @@ pub fn seal(sealed: &mut [u8], version: u32) {
 
 /// The version and the body. Anything after the body is ignored.
 pub fn unseal<'a>(sealed: &'a [u8], what: &'static str) -> Result<(u32, &'a [u8]), OpenError> {
-    let fields =
-        || Some((word(sealed, 0)?, word(sealed, 2)?, sealed[ENVELOPE_BYTES..].get(..word(sealed, 1)? as usize)?));
-    let (checksum, version, body) = fields().ok_or(OpenError::CutShort(what))?;
+    let [Some(checksum), Some(length), Some(version)] = [0, 1, 2].map(|index| word(sealed, index)) else {
+        return Err(OpenError::CutShort(what));
+    };
+    let body = sealed[ENVELOPE_BYTES..].get(..length as usize).ok_or(OpenError::CutShort(what))?;
     if checksum != crc32fast::hash(&sealed[4..ENVELOPE_BYTES + body.len()]) || version == 0 {
         return Err(OpenError::Altered(what));
     }

@@ -1,4 +1,4 @@
-//! All that a user has set up, and its two stored forms: the permalink and the saved file. `docs/links.md` has the formats.
+//! All that a user has set up, and its two stored forms: the permalink and the saved file (`docs/links.md`).
 //!
 //! Stored documents must open for ever. A new field needs only a default. Any other change needs a step in
 //! [`format::UPGRADES`], which also raises the version.

@@ -1,3 +1,5 @@
+//! Links and saved files, whole and damaged.
+
 use proptest::prelude::*;
 
 use super::*;
@@ -29,6 +31,18 @@ fn sample_link() -> String {
 fn both_forms_hold_the_whole_document() {
     assert_eq!(link::read(&sample_link()), Ok(sample()));
     assert_eq!(saved::read(&saved::write(&sample()).unwrap().into()), Ok(sample()));
+}
+
+/// `v1.json` has every field and variant of version 1. It never changes: a renamed one would break users' links.
+#[test]
+fn all_of_version_1_is_still_understood() {
+    let stored: serde_json::Value = serde_json::from_str(include_str!("v1.json")).unwrap();
+    let document: Document = serde_json::from_value(stored["document"].clone()).unwrap();
+    let written = serde_json::json!(document);
+    for (key, value) in stored["document"].as_object().unwrap() {
+        assert_eq!(&written[key], value, "{key}");
+    }
+    assert_eq!(serde_json::from_value::<Vec<Reading>>(stored["readings"].clone()).unwrap().len(), 9);
 }
 
 #[test]

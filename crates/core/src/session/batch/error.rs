@@ -16,6 +16,8 @@ pub struct Error {
     pub file: String,
     pub text: String,
     pub problems: Vec<Problem>,
+    /// The input is sound, and a target or an entry would settle it.
+    pub needs_choice: bool,
 }
 
 impl Error {
@@ -26,7 +28,7 @@ impl Error {
     }
 
     pub(in crate::session) fn in_file(file: &str, text: &str, problems: Vec<Problem>) -> Self {
-        Self { file: file.into(), text: text.into(), problems }
+        Self { file: file.into(), text: text.into(), problems, needs_choice: false }
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Problem> {

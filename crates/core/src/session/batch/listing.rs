@@ -1,4 +1,4 @@
-//! A disassembly with labels, and each instruction's offset and words in a comment.
+//! A disassembly with labels, and each instruction's address and words in a comment.
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
@@ -10,7 +10,7 @@ use crate::isa::Instruction;
 use crate::object::Program;
 use crate::session::text::{UPPER, printable, push_hex};
 use crate::syntax::instruction::Substitutions;
-use crate::syntax::{Listing, Row};
+use crate::syntax::{Listing, Row, is_name_byte};
 
 /// Where comments start, counting from after the tab.
 const COMMENT_COLUMN: usize = 58;
@@ -19,7 +19,6 @@ const REMEMBERED_BYTES: usize = 4 << 20;
 pub(in crate::session) fn write_listing(program: &Program, listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
     let mut stream = Stream::new(out);
     let _ = writeln!(stream.text, "\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"", program.target);
-    let start = listing.row(0).map_or(0, |row| row.address);
     let mut labels = listing.labels().iter().peekable();
     let mut lines = Lines::default();
     for row in listing.rows() {
@@ -27,9 +26,9 @@ pub(in crate::session) fn write_listing(program: &Program, listing: &Listing, ou
             let mark = if is_plain_name(name) { "" } else { "// " };
             let _ = writeln!(stream.text, "{mark}{}:", printable(name));
         }
-        let (before, after) = lines.around_offset(listing, &row);
+        let (before, after) = lines.around_address(listing, &row);
         stream.text.push_str(before);
-        push_hex(&mut stream.text, row.address - start, 12, UPPER);
+        push_hex(&mut stream.text, row.address, 12, UPPER);
         stream.text.push_str(after);
         stream.flush_if_full()?;
     }
@@ -38,20 +37,19 @@ pub(in crate::session) fn write_listing(program: &Program, listing: &Listing, ou
 
 /// Whether the assembler would read it back as a label and nothing else.
 fn is_plain_name(name: &str) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte);
-    name.bytes().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit())
+    name.bytes().all(is_name_byte) && name.starts_with(|first: char| !first.is_ascii_digit())
 }
 
 /// Large code repeats most of its instructions many times, so each is checked and printed once.
 #[derive(Default)]
 struct Lines {
     text: String,
-    /// By instruction and VGPR-MSB mode: where its line starts, where its offset goes, and where it ends.
+    /// By instruction and VGPR-MSB mode: where its line starts, where its address goes, and where it ends.
     known: FxHashMap<(Instruction, u8), [usize; 3]>,
 }
 
 impl Lines {
-    fn around_offset(&mut self, listing: &Listing, row: &Row<'_>) -> (&str, &str) {
+    fn around_address(&mut self, listing: &Listing, row: &Row<'_>) -> (&str, &str) {
         let key = row.decoded.ok().map(|instruction| (instruction, row.vgpr_msb));
         let places = key.and_then(|key| self.known.get(&key).copied()).unwrap_or_else(|| {
             let places = self.add(listing, row);

@@ -1,26 +1,30 @@
 //! Whole jobs, as the command line and the library do them: read an input once, then list, write, run or link it.
 
+mod contents;
 mod descriptor;
 mod error;
 mod listing;
 mod rewrite;
 mod run;
+mod waves;
 mod write;
 
 pub use self::descriptor::describe_descriptor;
 pub use self::error::Error;
 pub(super) use self::listing::write_listing;
 pub use self::rewrite::{Rewrite, check_pass, passes};
-pub use self::run::Run;
+pub use self::run::{Extras, Run};
 pub(super) use self::write::assembled;
 pub use self::write::{Output, Style};
 use super::code::Code;
 use super::launch_file;
+use super::start::Plan;
 pub use super::text::{clipped, grouped, printable};
 use crate::document::{Document, Source, link, saved};
 pub use crate::input::Problem;
-use crate::input::{MAX_BYTES, decode_text};
-use crate::isa::{Target, WaveSize};
+use crate::input::{InputError, MAX_BYTES, Reading, decode_text};
+pub use crate::isa::{Target, WaveSize};
+use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
 pub use crate::object::Bytes;
 pub use crate::syntax::Severity;
 
@@ -52,6 +56,10 @@ impl Setup {
         let is_stored = stored.is_some();
         let document = stored.unwrap_or_else(|| new_document(name, bytes));
         Ok(Self { document, is_stored, has_own_launch: false })
+    }
+
+    pub fn input_size(&self) -> usize {
+        self.document.source.bytes.len()
     }
 
     /// What is given replaces what a link says. The link's recorded run is dropped if that changes it.
@@ -87,7 +95,11 @@ impl Setup {
     /// Succeeds even if some lines are wrong: see [`Job::problems`].
     pub fn load(self) -> Result<Job, Error> {
         let input = Code::open(&self.document.source, MAX_BYTES)?;
-        let code = if self.is_stored { Code::guess } else { Code::load }(input, &self.document.source)?;
+        let load = if self.is_stored { Code::guess } else { Code::load };
+        let code = load(input, &self.document.source).map_err(|error| Error {
+            needs_choice: !matches!(error, InputError::Unreadable(_)),
+            ..Error::new(error)
+        })?;
         Ok(Job { setup: self, code })
     }
 }
@@ -132,6 +144,15 @@ impl Job {
         setup.load()?.checked()
     }
 
+    /// A link cannot raise the limit on instructions: only a launch file of the user's own can.
+    fn plan(&self) -> Result<Plan, Error> {
+        let mut plan = Plan::new(&self.setup.document, &self.code)?;
+        if !self.setup.has_own_launch {
+            plan.launch.max_instructions.take_if(|Integer(limit)| *limit > DEFAULT_MAX_INSTRUCTIONS);
+        }
+        Ok(plan)
+    }
+
     /// The errors and warnings in the input, if there are any.
     pub fn problems(&self) -> Option<Error> {
         self.code.problems(&self.setup.document.source.name)
@@ -155,10 +176,14 @@ impl Job {
         Ok(saved::write(&self.shared_document())?)
     }
 
-    /// Without the folder that the input was in, which is nobody else's business.
+    /// Without what is nobody else's business: the input's folder, and the rest of a library or bundle.
     fn shared_document(&self) -> Document {
         let mut document = self.setup.document.clone();
         document.source.name = document.source.name.rsplit(['/', '\\']).next().unwrap_or_default().into();
+        if let Some(image) = self.code.program().image.as_ref().filter(|_| self.code.input.reading() == Reading::Binary)
+        {
+            document.source.bytes = image.clone();
+        }
         document
     }
 }

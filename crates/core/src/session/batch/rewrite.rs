@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::{Error, Job, printable};
 use crate::document::Document;
-use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
 use crate::object::write_elf;
 use crate::rewrite::{AFTER, BEFORE, Choice, Comparison, PASSES, Patch, Refusal, RowKind, Verdict};
 use crate::session::rewriting::{Rewriting, wording};
@@ -42,10 +41,7 @@ impl Job {
             (document.passes, document.other) = (Some(passes), None);
         }
         document.other = other.map(|other| other.document.source).or(document.other);
-        let mut plan = Plan::new(&document, &self.code);
-        if let Some(plan) = plan.as_mut().ok().filter(|_| !self.setup.has_own_launch) {
-            plan.launch.max_instructions.take_if(|Integer(limit)| *limit > DEFAULT_MAX_INSTRUCTIONS);
-        }
+        let plan = self.plan();
         let rewriting = Rewriting::new(&document, &self.code, plan.as_ref().ok())?;
         Ok(Rewrite { job: self, document, plan, rewriting })
     }

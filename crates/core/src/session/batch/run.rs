@@ -2,22 +2,29 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{Error, Job, grouped, printable};
+use super::{Error, Job, clipped, grouped, printable, waves};
 use crate::analysis::{Checker, Finding};
 use crate::debugger::{Cursor, Mismatch, Recording};
-use crate::isa::{File, Registers, scalar};
-use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
-use crate::machine::{Cause, Event, EventKind, Machine, Observer, Pause, RegionKind, Status, Wave, WaveState};
-use crate::session::rows::{Part, Rows, Site};
-use crate::session::start::Plan;
+use crate::machine::{Cause, Event, EventKind, Machine, Observer, Pause, RegionKind, Status};
+use crate::object::{Kernel, demangle};
+use crate::session::launch_form;
+use crate::session::rows::{Part, Rows, Site, Used};
 use crate::session::text::serde_name;
 
 /// What `--registers` may keep of ended waves.
 const MAX_REGISTER_BYTES: usize = 1 << 30;
 /// How many events a report for people lists.
 const MAX_EVENTS_IN_TEXT: usize = 20;
+const MAX_NAME: usize = 200;
+
+/// What a run may report besides its outcome, at a cost.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    pub reports_registers: bool,
+    pub checks: bool,
+}
 
 pub struct Run<'a> {
     job: &'a Job,
@@ -31,14 +38,32 @@ pub struct Run<'a> {
 }
 
 impl Job {
-    pub fn start(&self, reports_registers: bool, checks: bool) -> Result<Run<'_>, Error> {
+    /// The launch that a run would use, as the text of a launch file.
+    pub fn launch_text(&self) -> Result<String, Error> {
+        let Value::Object(mut keys) = json!(self.plan()?.launch) else { return Ok(String::new()) };
+        keys.extend(self.kernel().map(|kernel| ("entry".into(), kernel.name.clone().into())));
+        Ok(launch_form::pretty(&keys))
+    }
+
+    pub fn has_launch(&self) -> bool {
+        self.setup.document.launch.is_some()
+    }
+
+    /// Says which kernel runs, if there are several and nobody chose.
+    pub fn default_entry(&self) -> Option<String> {
+        let (count, is_chosen) = (self.code.program().kernels.len(), self.code.choice.entry.is_some());
+        let name = demangle(&self.kernel().filter(|_| count > 1 && !is_chosen)?.name);
+        Some(format!("the first of {count} kernels runs: {}", clipped(&name, MAX_NAME)))
+    }
+
+    fn kernel(&self) -> Option<&Kernel> {
+        self.code.program().kernel_at(self.code.loaded.entry)
+    }
+
+    pub fn start(&self, Extras { reports_registers, checks }: Extras) -> Result<Run<'_>, Error> {
         let document = &self.setup.document;
-        let mut plan = Plan::new(document, &self.code)?;
-        if !self.setup.has_own_launch {
-            // A link cannot raise the limit: only a launch file of the user's own can.
-            plan.launch.max_instructions.take_if(|Integer(limit)| *limit > DEFAULT_MAX_INSTRUCTIONS);
-        }
-        let machine = plan.start(document, &self.code, if reports_registers { MAX_REGISTER_BYTES } else { 0 })?;
+        let kept = if reports_registers { MAX_REGISTER_BYTES } else { 0 };
+        let machine = self.plan()?.start(document, &self.code, kept)?;
         Ok(Run {
             job: self,
             checker: checks.then(|| Checker::new(&machine)),
@@ -51,7 +76,7 @@ impl Job {
     }
 }
 
-fn hex(value: impl Into<u64>) -> Value {
+pub(super) fn hex(value: impl Into<u64>) -> Value {
     format!("{:#x}", value.into()).into()
 }
 
@@ -106,7 +131,15 @@ impl Run<'_> {
     }
 
     fn whereabouts(&self, pc: u64) -> String {
-        self.line(pc).map_or(format!("{pc:#x}"), |line| format!("line {line}"))
+        match (self.line(pc), Site::of_pc(pc)) {
+            (Some(line), _) => format!("line {line}"),
+            (None, Site { part: Part::Program, address }) => format!("offset {address:#x}"),
+            (None, Site { address, .. }) => format!("offset {address:#x} of the trap handler"),
+        }
+    }
+
+    fn used_registers(&self) -> Used {
+        Rows::new(self.job.listing(), None).used()
     }
 
     fn finding_json(&self, finding: &Finding) -> Value {
@@ -128,21 +161,12 @@ impl Run<'_> {
         self.checker.iter().flat_map(Checker::findings).collect()
     }
 
-    /// The waves whose registers are known, each with the registers to report.
-    fn each_wave(&self, mut report: impl FnMut(&Wave, Vec<(String, Vec<u64>)>) -> io::Result<()>) -> io::Result<()> {
-        let (machine, used) = (self.machine(), Rows::new(self.job.listing(), None).used());
-        let dispatched =
-            (0..machine.wave_count()).take_while(|&wave| machine.wave_state(wave) != Some(WaveState::Pending));
-        dispatched
-            .filter_map(|wave| machine.wave(wave))
-            .try_for_each(|wave| report(&wave, registers(&wave, used.vgprs, used.agprs)))
-    }
-
     pub fn write_json(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
         let mut report = json!({
             "status": self.status(),
             "target": self.job.target(),
+            "entry": self.job.kernel().map(|kernel| &kernel.name).or(self.job.code.choice.entry.as_ref()),
             "instructions": self.instructions(),
             "seconds": seconds,
             "entry_address": hex(machine.entry_address()),
@@ -150,7 +174,9 @@ impl Run<'_> {
             "findings": self.findings().iter().map(|finding| self.finding_json(finding)).collect::<Value>(),
         });
         for (key, text) in [("message", machine.message()), ("warning", self.warning())] {
-            text.into_iter().for_each(|text| report[key] = text.into());
+            if let Some(text) = text {
+                report[key] = text.into();
+            }
         }
         if machine.events_left_out() > 0 {
             report["events_left_out"] = machine.events_left_out().into();
@@ -158,12 +184,8 @@ impl Run<'_> {
         if !self.reports_registers {
             return writeln!(out, "{report}");
         }
-        // Waves are written one at a time: all of them may not fit in memory as JSON.
         write!(out, "{},\"waves\":[", report.to_string().strip_suffix('}').unwrap_or_default())?;
-        let mut separator = "";
-        self.each_wave(|wave, registers| {
-            write!(out, "{}\n{}", std::mem::replace(&mut separator, ","), wave_json(wave, registers))
-        })?;
+        waves::write_json(machine, self.used_registers(), out)?;
         writeln!(out, "]}}")
     }
 
@@ -196,11 +218,8 @@ impl Run<'_> {
             writeln!(out, "{}: {}", at(event.pc), printable(&machine.explain(event)))?;
         }
         if machine.events().len() > MAX_EVENTS_IN_TEXT {
-            writeln!(
-                out,
-                "and {} more events",
-                (machine.events().len() - MAX_EVENTS_IN_TEXT) as u64 + machine.events_left_out()
-            )?;
+            let more = (machine.events().len() - MAX_EVENTS_IN_TEXT) as u64 + machine.events_left_out();
+            writeln!(out, "and {more} more events")?;
         }
         for finding in self.findings() {
             let (kind, pc, count, message) = (finding.kind.name(), finding.pc, finding.count, finding.message(&at));
@@ -208,44 +227,9 @@ impl Run<'_> {
             writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
         }
         if self.reports_registers {
-            self.each_wave(|wave, registers| write_wave(wave, &registers, out))?;
+            waves::write_text(machine, self.used_registers(), out)?;
         }
         let reason = machine.message().map(|message| format!(": {}", printable(&message))).unwrap_or_default();
         writeln!(out, "{} after {} instructions ({seconds:.3} s){reason}", self.status(), grouped(self.instructions()))
     }
-}
-
-/// Each register's name and its value or lanes. Vector registers go as far as the code names or the wave wrote them.
-fn registers(wave: &Wave, vgprs: u16, agprs: u16) -> Vec<(String, Vec<u64>)> {
-    let (file, family) = (&wave.registers, wave.registers.family());
-    let ttmps = Registers::scalar(scalar::TTMP0, if family.generation() < 9 { 12 } else { 16 });
-    let named = ["m0", "scc", "vcc", "exec", "flat_scratch"].into_iter().filter_map(Registers::by_name);
-    let scalars = Registers::scalar(0, family.sgprs()).each().chain(ttmps.each()).chain(named);
-    let vectors = [(File::Vector, vgprs.max(1)), (File::Accumulator, agprs)].into_iter();
-    let vectors = vectors
-        .flat_map(|(kind, named)| Registers { file: kind, first: 0, count: named.max(file.allocated(kind)) }.each());
-    let values = |registers: Registers| {
-        let lanes = if registers.file == File::Scalar { 1 } else { file.lane_count() };
-        (registers.to_string(), (0..lanes).map(|lane| wave.value(registers, lane)).collect())
-    };
-    let hardware = wave.hardware_registers().into_iter().map(|(name, value)| (name.to_string(), vec![value.into()]));
-    scalars.map(values).chain(hardware).chain(vectors.map(values)).collect()
-}
-
-fn wave_json(wave: &Wave, registers: Vec<(String, Vec<u64>)>) -> Value {
-    let value =
-        |lanes: Vec<u64>| if let [scalar] = lanes[..] { hex(scalar) } else { lanes.into_iter().map(hex).collect() };
-    let registers: Map<_, _> = registers.into_iter().map(|(name, lanes)| (name, value(lanes))).collect();
-    json!({"wave": wave.id, "state": wave.state(), "pc": hex(wave.pc), "registers": registers})
-}
-
-fn write_wave(wave: &Wave, registers: &[(String, Vec<u64>)], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "wave {} {} at {:#x}; registers not listed are 0", wave.id, serde_name(wave.state()), wave.pc)?;
-    for (name, lanes) in registers.iter().filter(|(_, lanes)| lanes.iter().any(|&lane| lane != 0)) {
-        for (row, lanes) in lanes.chunks(8).enumerate() {
-            let values: String = lanes.iter().map(|lane| format!(" {lane:08x}")).collect();
-            writeln!(out, "  {:<14}{values}", if row == 0 { name.clone() } else { format!("  [{}]", 8 * row) })?;
-        }
-    }
-    Ok(())
 }

@@ -15,7 +15,7 @@ const FLUSH_BYTES: usize = 60 << 10;
 /// The forms of a disassembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
-    /// With labels, and each instruction's offset and words in a comment.
+    /// With labels, and each instruction's address and words in a comment.
     Listing,
     /// With directives, descriptors and metadata: it assembles to the same program.
     Source,
@@ -107,7 +107,7 @@ impl Job {
         let start = program.code_start();
         self.open_json(&mut stream);
         let mut entry = |index, address: u64, bytes: &[u8], line: u32| {
-            stream.open_entry(index, address - start, words(bytes));
+            stream.open_entry(index, address - start, syntax::padded_words(bytes));
             let _ = write!(stream.text, ",\"line\":{line}}}");
             stream.flush_if_full()
         };
@@ -135,11 +135,6 @@ pub(in crate::session) fn assembled(program: &Program, output: Output) -> Result
         Output::Raw => program.code_sections().map(|section| &section.bytes[..]).collect::<Vec<_>>().concat(),
         Output::Hex => hex(&Listing::new(program)).into_bytes(),
     })
-}
-
-/// Stray bytes at the end are padded with zeros.
-fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
-    bytes.chunks(4).map(|word| word.iter().rev().fold(0, |high, &byte| high << 8 | u32::from(byte)))
 }
 
 /// One instruction to a line, ready for a C array.

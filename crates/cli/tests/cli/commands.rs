@@ -1,70 +1,10 @@
 //! The command line as scripts use it.
 
-use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
-
-/// A folder with a copy of the fixtures, in which commands run.
-struct Folder(TempDir);
-
-struct Outcome {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Outcome {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}{}", self.stdout, self.stderr))
-    }
-}
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        for entry in fs::read_dir(FIXTURES).unwrap().map(Result::unwrap) {
-            fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
-        }
-        folder
-    }
-
-    fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
-        fs::write(self.0.path().join(name), content).unwrap();
-        self
-    }
-
-    fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn words(&self, name: &str) -> Vec<u32> {
-        self.read(name).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wavestep"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command
-    }
-
-    fn run(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap(), stdout, stderr }
-    }
-
-    #[track_caller]
-    fn succeed(&self, arguments: &str) -> Outcome {
-        let outcome = self.run(arguments);
-        assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
-        outcome
-    }
-}
+use crate::folder::Folder;
 
 #[test]
 fn disasm_lists_offsets_words_and_text() {
@@ -97,7 +37,7 @@ fn asm_reports_every_bad_line_lists_the_good_ones_and_writes_nothing() {
         |key: &str| outcome.json()[key].as_array().unwrap().iter().map(|it| it["line"].clone()).collect::<Value>();
     assert_eq!((outcome.status, lines("errors")), (1, json!([2, 4])));
     assert_eq!(outcome.json()["instructions"][1], json!({"line": 3, "offset": 4, "words": ["0xbf810000"]}));
-    assert!(!folder.0.path().join("out.co").exists());
+    assert!(!folder.has("out.co"));
     assert!(folder.run("asm in.s -t gfx900").stderr.contains("--> in.s:2:3"));
 }
 
@@ -166,8 +106,8 @@ fn a_launch_error_shows_its_line() {
 fn a_buffers_name_cannot_lead_out_of_the_folder() {
     let launch = r#"{"buffers": [{"name": "../up", "type": "u8", "values": [5]}]}"#;
     let folder = Folder::new().with("in.s", "s_endpgm").with("launch.json", launch);
-    folder.run("run in.s -t gfx900 --launch launch.json --out out");
-    assert!(!folder.0.path().join("up.bin").exists());
+    folder.succeed("run in.s -t gfx900 --launch launch.json --out out");
+    assert_eq!((folder.has("up.bin"), folder.read("out/..%2Fup.bin")), (false, vec![5]));
 }
 
 #[test]
@@ -180,7 +120,8 @@ fn a_kernel_that_does_not_complete_exits_1_with_its_events() {
 
 #[test]
 fn check_finds_a_load_that_its_descriptor_drops() {
-    let launch = r#"{"buffers": [{"name": "x", "count": 64}], "registers": {"s[8:9]": {"buffer": "x"}, "s10": 16, "s11": "0x20000"}}"#;
+    let launch = r#"{"buffers": [{"name": "x", "count": 64}],
+        "registers": {"s[8:9]": {"buffer": "x"}, "s10": 16, "s11": "0x20000"}}"#;
     let source = "v_lshlrev_b32 v0, 2, v0\nbuffer_load_dword v1, v0, s[8:11], 0 offen\ns_waitcnt 0\ns_endpgm";
     let folder = Folder::new().with("in.s", source).with("launch.json", launch);
     let findings = &folder.succeed("run in.s -t gfx900 --launch launch.json --check --json").json()["findings"];
@@ -211,4 +152,59 @@ fn asm_keeps_its_json_fields_when_the_whole_input_is_refused() {
     let outcome = Folder::new().with("in.s", "").run("asm in.s --target gfx900 --json");
     let report = outcome.json();
     assert_eq!((outcome.status, &report["instructions"], &report["errors"][0]["line"]), (1, &json!([]), &json!(0)));
+}
+
+fn two_kernels() -> String {
+    let kernel = |name: &str, body: &str| {
+        let descriptor = ".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n.end_amdhsa_kernel";
+        format!(
+            ".text\n.p2align 8\n{name}:\n{body}\n.size {name}, .-{name}\n.data\n.amdhsa_kernel {name}\n{descriptor}\n"
+        )
+    };
+    kernel("_ZN4demo4fillEv", "s_endpgm") + &kernel("stop", "s_trap 2\ns_endpgm")
+}
+
+#[test]
+fn list_names_what_entry_then_picks() {
+    let folder = Folder::new().with("in.s", two_kernels());
+    folder.succeed("asm in.s -t gfx900 -o in.co");
+    let first = json!({"name": "_ZN4demo4fillEv", "demangled": "demo::fill()", "target": "gfx900", "size": 4});
+    assert_eq!(folder.succeed("list in.co --json").json()["entries"][0], first);
+    assert!(folder.succeed("list in.co").stdout.ends_with("demo::fill()\ngfx900        8  stop\n"));
+    assert_eq!(folder.succeed("run in.co --entry fill --json").json()["entry"], "_ZN4demo4fillEv");
+    assert!(folder.run("run in.co --entry other").stderr.contains("`wavestep list INPUT`"));
+}
+
+#[test]
+fn a_run_says_when_it_picked_the_kernel() {
+    let outcome = Folder::new().with("in.s", two_kernels()).run("run in.s -t gfx900");
+    assert!(outcome.status == 0 && outcome.stderr.contains("the first of 2 kernels runs: demo::fill()"));
+}
+
+#[test]
+fn a_report_and_a_listing_name_a_place_alike() {
+    let folder = Folder::new().with("in.s", two_kernels());
+    folder.succeed("asm in.s -t gfx900 -o in.co");
+    assert!(folder.run("run in.co --entry stop").stdout.starts_with("offset 0x100: "));
+    assert!(folder.succeed("disasm in.co --entry stop").stdout.contains("// 000000000100: BF920002"));
+}
+
+#[test]
+fn the_printed_launch_gives_the_same_run() {
+    let folder = Folder::new();
+    folder.succeed("run scale.s --out guessed");
+    let launch = folder.succeed("run scale.s --print-launch").stdout;
+    let folder = folder.with("launch.json", launch);
+    folder.succeed("run scale.s --launch launch.json --out given");
+    assert_eq!(folder.read("given/arg1.bin"), folder.read("guessed/arg1.bin"));
+}
+
+#[test]
+fn a_link_holds_one_code_object_and_not_the_library_around_it() {
+    let folder = Folder::new();
+    folder.succeed("asm scale.s -o in.co");
+    let library = [b"!<arch>\n".to_vec(), vec![0; 17 << 20], folder.read("in.co")].concat();
+    let folder = folder.with("in.a", library);
+    let link = folder.succeed("link in.a").stdout;
+    assert_eq!(folder.succeed(&format!("disasm {link}")).stdout, folder.succeed("disasm in.co").stdout);
 }

@@ -1,10 +1,8 @@
 //! `wavestep rewrite` as scripts use it.
 
-use std::fs;
-use std::process::Command;
-
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::folder::Folder;
 
 const SOURCE: &str = "v_lshlrev_b32 v1, 2, v0
 v_add_nc_u32 v2, 0x10000, v1
@@ -18,26 +16,19 @@ s_endpgm
 
 /// The exit status, the standard output, and whether `out.co` was written.
 fn rewrite(source: &str, flags: &[&str]) -> (i32, String, bool) {
-    let folder = TempDir::new().unwrap();
-    let launch = json!({
-        "workgroup": [32], "buffers": [{"name": "out", "type": "u32", "count": 32}], "registers": {"s[8:9]": {"buffer": "out"}},
-    });
-    for (name, text) in
-        [("in.s", source), ("other.s", &source.replace("v2, v0", "v2, v1")), ("launch.json", &launch.to_string())]
-    {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wavestep"));
-    command.current_dir(&folder).args(["rewrite", "in.s", "--target", "gfx1250", "--launch", "launch.json"]);
-    let output = command.args(flags).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), folder.path().join("out.co").exists())
+    let launch = r#"{"workgroup": [32], "buffers": [{"name": "out", "type": "u32", "count": 32}],
+        "registers": {"s[8:9]": {"buffer": "out"}}}"#;
+    let other = source.replace("v2, v0", "v2, v1");
+    let folder = Folder::new().with("in.s", source).with("other.s", other).with("launch.json", launch);
+    let output = folder.command("rewrite in.s --target gfx1250 --launch launch.json").args(flags).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), folder.has("out.co"))
 }
 
 #[test]
 fn the_diff_follows_the_trampoline() {
     let (status, text, is_written) = rewrite(SOURCE, &["--diff", "--verify", "-o", "out.co"]);
     assert_eq!((status, is_written), (0, true));
-    assert_eq!(text, include_str!("fixtures/addtid.diff.txt"));
+    assert_eq!(text, include_str!("../fixtures/addtid.diff.txt"));
 }
 
 #[test]

@@ -1,0 +1,7 @@
+//! The command line as its users see it.
+
+mod commands;
+mod folder;
+#[cfg(unix)]
+mod interrupt;
+mod rewrite;
