@@ -11,9 +11,9 @@ test("the listing and the source lead to each other, and both show the PC", asyn
 });
 
 test("a branch has an arrow, and its target is a link", async ({ wavestep }) => {
-  const arrow = (text: string) => wavestep.instruction(text).locator("path").first();
+  const arrow = (text: string) => wavestep.instruction(text).locator(".arrows:not(.to-waits) path").first();
   await expect(arrow("global_load_dword")).toHaveAttribute("d", /V20/);
-  await expect(arrow("s_load_dwordx4")).toHaveAttribute("d", "");
+  await expect(arrow("s_load_dwordx4")).toHaveCount(0);
   await wavestep.instruction("s_cbranch_execz").getByText("done").click();
   await expect(wavestep.listing.getByRole("row", { selected: true })).toContainText(/done:|s_endpgm/);
 });
@@ -27,6 +27,14 @@ test("a run stops at a breakpoint, and at the cursor", async ({ wavestep, page }
   await wavestep.instruction("global_store_dword").getByText("global_store_dword").click();
   await page.keyboard.press("Control+F10");
   await expect(wavestep.nextInstruction).toContainText("global_store_dword");
+});
+
+test("a click on a line's number sets a breakpoint, which both views show", async ({ wavestep, page }) => {
+  await page.locator(".cm-gutterElement", { hasText: /^16$/ }).click();
+  await expect(wavestep.instruction("v_lshl_add_u32")).toHaveClass(/breakpoint/);
+  await expect(page.locator(".cm-gutterElement.breakpoint")).toHaveText("16");
+  await wavestep.run("paused");
+  await expect(wavestep.reason).toContainText("breakpoint at line 16");
 });
 
 test("hovering a register shows its value and marks its other uses", async ({ wavestep, page }) => {

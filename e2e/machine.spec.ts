@@ -1,11 +1,11 @@
 // Waves, Registers, Memory and Launch.
 
 import { expect, test } from "./support/fixtures";
-import { bare } from "./support/kernels";
+import { bare, countingKernel } from "./support/kernels";
 
 test("registers show formats, names, pointers and the last write", async ({ wavestep, page }) => {
   await wavestep.step(3);
-  await expect(page.locator('[data-register="s4"]').first()).toContainText("→ src");
+  await expect(wavestep.register("s[4:5]")).toHaveText("→ src + 0");
   await expect(page.locator('[data-register="v1"]').first()).toContainText("vIndex");
   await expect(wavestep.register("v1", 3)).toHaveClass(/written/);
   await expect(wavestep.register("v0", 3)).not.toHaveClass(/written/);
@@ -34,6 +34,17 @@ test("the last lanes are reached by the mask or by wrapping, and inactive ones a
   await expect(wavestep.register("v1", 36)).toHaveClass(/inactive/);
 });
 
+test("a 64-bit mask and a pointer can be edited whole", async ({ wavestep }) => {
+  await wavestep.step(3);
+  await wavestep.register("exec").click();
+  await wavestep.type("Value", "ff000000000000ff");
+  await expect(wavestep.mask("exec")).toHaveAccessibleName("exec: 16 of 64 lanes");
+  await wavestep.register("s[4:5]").click();
+  await expect(wavestep.field("Value")).not.toHaveValue("ff000000000000ff");
+  await wavestep.type("Value", "dst + 8");
+  await expect(wavestep.register("s[4:5]")).toHaveText("→ dst + 8");
+});
+
 test("All waves steps each wave once", async ({ wavestep, page }) => {
   await page.getByLabel("All waves").check();
   await wavestep.step(3);
@@ -50,6 +61,8 @@ test("a wave far down a large launch can be followed", async ({ wavestep, page }
   await expect(page.getByRole("gridcell", { name: "wave 4321," })).toBeInViewport();
   await expect(wavestep.register("s2")).toHaveText(/10e1$/i);
   expect(await page.getByRole("gridcell", { name: /^wave/ }).count()).toBeLessThan(500);
+  await page.getByRole("grid", { name: "Workgroups" }).press("ArrowRight");
+  await expect(wavestep.field("Follow wave")).toHaveValue("4,322");
 });
 
 test("memory marks the last access, and draws a heat map", async ({ wavestep, page }) => {
@@ -89,6 +102,7 @@ test("the launch form and its JSON are one, and a wrong launch is kept to be men
 test("a fault is told, and listed under Events", async ({ wavestep }) => {
   await wavestep.open("null.s", bare("v_mov_b64 v[2:3], 0", "global_store_dword v[2:3], v0, off", "s_endpgm"));
   await wavestep.run(/halted|faulted/);
+  await expect(wavestep.reason.locator("code").first()).toHaveText("global_store_dword v[2:3], v0, off");
   await (await wavestep.tab("Events")).getByRole("button").first().click();
   await expect(wavestep.nextInstruction).toContainText("global_store_dword");
 });
@@ -108,4 +122,22 @@ test("buffers, arguments and registers can be added to the launch and removed", 
   await wavestep.run();
   await expect(await wavestep.memory("dst", 99)).toHaveText("7");
   await expect(wavestep.button("src")).toBeHidden();
+});
+
+test("a program, its launch file and the launch's data open together", async ({ wavestep, page }) => {
+  const buffers = [{ name: "out", type: "u8", file: "data/first.bin" }];
+  await wavestep.choose({
+    "first.bin": Buffer.alloc(512, 9),
+    "launch.json": JSON.stringify({ grid: [64], buffers, args: [{ buffer: "out" }] }),
+    "count.s": countingKernel(5),
+  });
+  await expect(page).toHaveTitle(/count\.s/);
+  await expect(await wavestep.memory("out", 0)).toHaveText("9");
+  await wavestep.run();
+  await expect(await wavestep.memory("out", 0)).toHaveText("5");
+
+  await wavestep.drop("other.json", '{"grid": [640]}');
+  await expect(wavestep.field("Grid x")).toHaveValue("640");
+  await wavestep.button("Undo").click();
+  await expect(wavestep.field("Grid x")).toHaveValue("64");
 });

@@ -24,7 +24,8 @@ test("a missing wait is found without a run, and leads to both instructions and 
   await wavestep.button("Go there").click();
   await expect(wavestep.nextInstruction).toContainText("v_add_u32");
 
-  await wavestep.run();
+  await wavestep.button("Restart").click();
+  await expect(wavestep.stepNumber).toHaveValue("0");
   await page.getByTitle("step 8: Missing wait at line 18").click();
   await expect(wavestep.stepNumber).toHaveValue("8");
 });
@@ -39,11 +40,12 @@ test("Fix opens the comparison with the wait put in", async ({ wavestep, page })
 test("the listing has live VGPRs, their peak, and an arrow from each load that is waited for", async ({ wavestep }) => {
   await wavestep.openExample("A missing wait");
   await expect(wavestep.instruction("global_store").getByTitle("2 live VGPRs")).toHaveText("2");
-  await wavestep.button("Peak 3").click();
+  await wavestep.button("Peak 3 VGPRs").click();
   await expect(selected(wavestep).getByTitle("3 live VGPRs, the peak")).toBeVisible();
 
   const chosenArrow = (text: string) => wavestep.instruction(text).locator(".to-waits path").last();
   await wavestep.instruction("global_load_dword v3").getByText("global_load_dword").click();
+  await expect(wavestep.instruction("global_load_dword v3")).toHaveAttribute("aria-selected", "true");
   await expect(chosenArrow("vmcnt(1)")).toHaveAttribute("d", "");
   await wavestep.instruction("global_load_dword v2").getByText("global_load_dword").click();
   await expect(chosenArrow("vmcnt(1)")).not.toHaveAttribute("d", "");

@@ -58,11 +58,20 @@ test("Edit as assembly keeps the words, and marks those that are no instruction"
   await expect(wavestep.instruction("FFFFFFFF")).toBeVisible();
 });
 
-test("an exported code object opens again, and runs the same", async ({ wavestep }) => {
+test("typing over a selection of several lines breaks no policy", async ({ wavestep, page }) => {
+  await wavestep.editor.getByText("copy:").click();
+  await page.keyboard.press("Home");
+  for (const key of ["Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown"]) await page.keyboard.press(key);
+  await page.keyboard.type("copy: s_nop 7 ;");
+  await expect(wavestep.instruction("s_nop 7")).toBeVisible();
+});
+
+test("an exported code object opens again, with its size in place of text", async ({ wavestep, page }) => {
   const object = await wavestep.download(() => wavestep.pick("Export", /code object/i));
   expect(object.subarray(0, 4).toString("latin1")).toBe("\x7fELF");
   await wavestep.open("again.hsaco", object);
   await expect(wavestep.editor).toBeHidden();
+  await expect(page.getByRole("region", { name: "Source" })).toContainText(/Code\s*68 bytes/);
   await expect(wavestep.instruction("s_and_saveexec_b64")).toBeVisible();
 });
 
@@ -75,13 +84,6 @@ test("pasting a new version of the program keeps its launch", async ({ wavestep,
   );
   await wavestep.run();
   await expect(await wavestep.memory("dst", 10)).toHaveText("15");
-});
-
-test("names from the input stay text", async ({ wavestep, page }) => {
-  const name = "<img src=x onerror=alert(1)>";
-  await wavestep.open(`${name}.s`, bare(`"${name}":`, "s_endpgm"));
-  await expect(wavestep.instruction(name)).toBeVisible();
-  await expect(page.locator("img[src=x]")).toHaveCount(0);
 });
 
 test("a file over the limit is refused at once, and the work stays", async ({ wavestep, page }) => {

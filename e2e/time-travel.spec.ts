@@ -29,6 +29,14 @@ test("the timeline scrubs, and a reverse run stops at a breakpoint", async ({ wa
   await expect(wavestep.register("v1", 0)).toHaveText("10");
 });
 
+test("the timeline spans the whole run before it has been run", async ({ wavestep, page }) => {
+  const timeline = page.getByRole("slider", { name: "Timeline" });
+  // Two waves of twelve instructions.
+  await expect(timeline).toHaveAttribute("max", "24");
+  await timeline.press("End");
+  await expect(wavestep.state).toHaveText("completed");
+});
+
 test("a watched value stops the run where it is written", async ({ wavestep, page }) => {
   await wavestep.memory("dst", 70);
   await page.getByLabel("Watch", { exact: true }).click();
@@ -45,6 +53,11 @@ test("from a value in the output, clicks lead back to where it came from", async
   await expect(wavestep.page.getByRole("tabpanel", { name: "Who wrote" })).toContainText("lane 6 of wave 1");
   await wavestep.button(/^Who wrote v3/).click();
   await expect(wavestep.nextInstruction).toContainText("global_load_dword");
+
+  await wavestep.button(/^dst \+ 280 was written/).click();
+  await expect(wavestep.nextInstruction).toContainText("global_store_dword");
+  await wavestep.button(/^Who wrote v2/).click();
+  await expect(wavestep.nextInstruction).toContainText("v_lshlrev_b32");
 });
 
 test("an edit changes the run, and travels in a link", async ({ wavestep, freshProfile }) => {

@@ -30,7 +30,8 @@ export function timeUntil(page: Page, input: Input, selectors: string[], pattern
         field.value = input.text;
         for (const name of new Set(["input", input.event])) field.dispatchEvent(new Event(name, { bubbles: true }));
       }
-      await new Promise<void>((resolve) => {
+      await new Promise<void>((resolve, reject) => {
+        setTimeout(() => reject(new Error(`${selectors} still show ${texts()}`.slice(0, 500))), 120_000);
         const observer = new MutationObserver(() => isDone() && resolve(observer.disconnect()));
         observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
       });
@@ -43,16 +44,40 @@ export function timeUntil(page: Page, input: Input, selectors: string[], pattern
   );
 }
 
-/** The times between frames, while a grid scrolls down from its middle by 60 pixels a frame. */
-export function scrollFrames(page: Page, grid: string): Promise<number[]> {
-  return page.getByRole("grid", { name: grid }).evaluate(async (list) => {
-    const stamps: number[] = [];
-    for (let frame = 0; frame <= 120; frame++) {
-      list.scrollTop = (list.scrollHeight / 2 + 60 * frame) % (list.scrollHeight - list.clientHeight);
+export interface Scrolling {
+  /** The times between frames. */
+  frames: number[];
+  /** The share of frames in which some row on screen was not drawn yet. */
+  blank: number;
+}
+
+/** Scrolls a grid down from its middle, by 60 pixels a frame. */
+export function scroll(page: Page, grid: string): Promise<Scrolling> {
+  return page.evaluate(async (name) => {
+    const list = document.querySelector(`[role="grid"][aria-label="${name}"]`) as HTMLElement;
+    const isCovered = (): boolean => {
+      const [view, rows] = [list, list.querySelector(".virtual-rows")].map((it) => it?.getBoundingClientRect());
+      return Boolean(view && rows && rows.top <= view.top + 20 && rows.bottom >= view.top + list.clientHeight - 1);
+    };
+    list.scrollTop = list.scrollHeight / 2 - list.clientHeight;
+    do await new Promise(requestAnimationFrame);
+    while (!isCovered());
+    const [stamps, frames] = [[] as number[], 120];
+    let blank = 0;
+    while (stamps.length <= frames) {
+      list.scrollTop += 60;
       stamps.push(await new Promise(requestAnimationFrame));
+      blank += isCovered() ? 0 : 1;
     }
-    return stamps.slice(1).map((stamp, at) => stamp - (stamps[at] ?? 0));
-  });
+    return { frames: stamps.slice(1).map((stamp, at) => stamp - (stamps[at] ?? 0)), blank: blank / stamps.length };
+  }, grid);
+}
+
+/** Waits for an element to hold a text. Playwright's own search by role would be the page's longest task. */
+export async function waitForText(page: Page, selector: string, text: string): Promise<void> {
+  const holds = ([selector, text]: string[]) =>
+    document.querySelector(selector ?? "")?.textContent?.includes(text ?? "");
+  await page.waitForFunction(holds, [selector, text], { polling: 20, timeout: 300_000 });
 }
 
 /** The longest task of the page's thread during an action. The browser reports none under 50 ms, which gives 0. */

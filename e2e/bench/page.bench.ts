@@ -5,10 +5,10 @@ import { gzipSync } from "node:zlib";
 import { chromium as browserType } from "@playwright/test";
 import { chromium } from "../support/browsers";
 import { expect, test } from "../support/fixtures";
-import { bare, countingKernel, longKernel } from "../support/kernels";
+import { bare, countingKernel } from "../support/kernels";
 import { serve, siteFolder } from "../support/site";
 import { Wavestep } from "../support/wavestep";
-import { longestTask, percentile, report, scrollFrames, timeUntil, workerMegabytes } from "./measure";
+import { longestTask, percentile, report, scroll, timeUntil, waitForText, workerMegabytes } from "./measure";
 
 const FRAME_MS = 16.7;
 const STATE = '[aria-label="State"]';
@@ -44,32 +44,64 @@ test("a step with 256 VGPRs on wave64", async ({ wavestep, page }) => {
   report("step with 256 VGPRs, key to layout: 95th percentile", percentile(times, 0.95), "ms", FRAME_MS);
 });
 
+/** Ten instructions at a time, with a label, a load, its wait and a branch: all that the listing draws marks for. */
+function largeKernel(instructions: number): string {
+  const block = (_: unknown, at: number): string => {
+    const [a, b, c] = [0, 1, 2].map((offset) => `v${2 + ((3 * at + offset) % 240)}`);
+    return `block${at}:
+      v_lshlrev_b32 v1, 2, v0
+      ds_read_b32 ${a}, v1
+      v_mov_b32 ${b}, ${0x10000 + at}                ; as long as a compiler's or a generator's lines are
+      s_cmp_eq_u32 s2, -1
+      s_waitcnt lgkmcnt(0)
+      s_cbranch_scc1 block${at + 1}
+      v_add3_u32 ${c}, ${a}, ${b}, v0
+      v_mul_lo_u32 ${c}, ${c}, ${b}
+      v_xor_b32 ${c}, ${c}, ${a}
+      ds_write_b32 v1, ${c}`;
+  };
+  return bare(Array.from({ length: instructions / 10 }, block).join("\n"), `block${instructions / 10}:`, "s_endpgm");
+}
+
 for (const [instructions, waves] of [
-  [2000, 4096],
+  [2000, 8192],
   [200_000, 65_536],
 ] as const) {
   test(`${instructions} instructions and ${waves} waves`, async ({ wavestep, page }) => {
-    const path = test.info().outputPath("long.s");
-    writeFileSync(path, longKernel(instructions));
+    const [source, launch] = [test.info().outputPath("large.s"), test.info().outputPath("launch.json")];
+    writeFileSync(source, largeKernel(instructions));
+    writeFileSync(launch, JSON.stringify({ grid: [64 * waves], workgroup: [64], lds_bytes: 256 }));
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), wavestep.pick("Open", "A file")]);
+    const size = `${instructions} instructions`;
+
     const longest = await longestTask(page, async () => {
-      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), wavestep.pick("Open", "A file")]);
-      await chooser.setFiles(path);
-      await expect(wavestep.editor).toContainText("v_mov_b32 v1, 0");
-      await wavestep.setLaunch({ grid: [64 * waves], workgroup: [64] });
-      await expect(page.getByRole("region", { name: "Waves" })).toContainText(waves.toLocaleString("en"));
-      for (const grid of ["Instructions", "Workgroups"]) {
-        const frames = await scrollFrames(page, grid);
-        const size = grid === "Instructions" ? `${instructions} instructions` : `${waves} waves`;
-        report(`scrolling ${size}: 95th percentile of frames`, percentile(frames, 0.95), "ms");
+      const start = performance.now();
+      await chooser.setFiles([source, launch]);
+      await waitForText(page, ".waves", waves.toLocaleString("en"));
+      await waitForText(page, ".listing .toolbar", "Peak");
+      report(`opening ${size}, until the listing has its marks`, performance.now() - start, "ms");
+
+      for (const [grid, what] of Object.entries({ Instructions: size, Workgroups: `${waves} waves` })) {
+        const { frames, blank } = await scroll(page, grid);
+        report(`scrolling ${what}: 95th percentile of frames`, percentile(frames, 0.95), "ms");
+        report(`scrolling ${what}: frames with a row missing`, 100 * blank, "%");
       }
-      const times: number[] = [];
+
+      const searches: number[] = [];
       for (let back = 1; back <= 9; back++) {
-        const text = `v1, 0x${(instructions - 100 * back).toString(16)}`;
+        const text = `, 0x${(0x10000 + instructions / 10 - 10 * back).toString(16)}`;
         const input = { field: "Search the listing", text, event: "input" } as const;
-        times.push(await timeUntil(page, input, ['.listing [aria-selected="true"]'], text));
+        searches.push(await timeUntil(page, input, ['.listing [aria-selected="true"]'], text));
       }
-      report(`search in ${instructions} instructions: median`, percentile(times, 0.5), "ms", 100);
-      await wavestep.step(3);
+      report(`search in ${size}: the first, which builds the index`, searches[0] ?? Number.NaN, "ms");
+      report(`search in ${size}: median`, percentile(searches, 0.5), "ms", 100);
+
+      const steps: number[] = [];
+      while (steps.length < 50) steps.push(await timeUntil(page, { key: "F10" }, [NEXT_INSTRUCTION]));
+      report(`step in ${size}: median`, percentile(steps, 0.5), "ms", FRAME_MS);
+
+      await timeUntil(page, { key: "F5" }, [STATE], "running");
+      report(`Pause in a run of ${size}`, await timeUntil(page, { key: "F6" }, [STATE], "paused|completed"), "ms", 100);
     });
     report("longest task through all of that (0 is under 50)", longest, "ms", 100);
   });

@@ -98,6 +98,13 @@ export class Wavestep {
     await this.page.getByRole("banner").dispatchEvent("drop", { dataTransfer });
   }
 
+  /** Opens files, each a name and its contents, through the browser's file chooser. */
+  async choose(files: Record<string, Buffer | string>): Promise<void> {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.pick("Open", "A file")]);
+    const entries = Object.entries(files);
+    await chooser.setFiles(entries.map(([name, contents]) => ({ name, mimeType: "", buffer: Buffer.from(contents) })));
+  }
+
   /** Drops a file, and waits until it is the open one. */
   async open(name: string, contents: Buffer | string): Promise<void> {
     await this.drop(name, contents);

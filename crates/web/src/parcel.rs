@@ -20,15 +20,15 @@ impl From<Message> for Parcel {
 
 impl Parcel {
     pub fn pack(&self) -> JsValue {
-        Array::of3(&self.message.name.as_str().into(), &self.message.json.as_str().into(), &self.file.clone().into())
-            .into()
+        let Message { name, body, .. } = &self.message;
+        Array::of3(&name.into(), &Uint8Array::from(body.as_slice()), &self.file.clone().into()).into()
     }
 
     /// Anything but a packed parcel is the worker's last words.
     pub fn unpack(data: JsValue) -> Result<Self, String> {
         let parts: Array = data.dyn_into().map_err(|words| words.as_string().unwrap_or_default())?;
-        let text = |index| parts.get(index).as_string().unwrap_or_default();
-        let message = Message { name: text(0), json: text(1), bytes: Vec::new() };
+        let (name, body) = (parts.get(0).as_string().unwrap_or_default(), parts.get(1).unchecked_into::<Uint8Array>());
+        let message = Message { name, body: body.to_vec(), bytes: Vec::new() };
         Ok(Self { message, file: parts.get(2).dyn_into().ok() })
     }
 }
@@ -46,9 +46,9 @@ mod tests {
 
     #[wasm_bindgen_test]
     fn a_message_arrives_whole_with_its_bytes_as_a_file() {
-        let sent = Message { name: "OpenFile".into(), json: r#"{"name":"é.bin"}"#.into(), bytes: vec![1, 2, 3] };
+        let sent = Message { name: "OpenFile".into(), body: vec![0, 255], bytes: vec![1, 2, 3] };
         let arrived = Parcel::unpack(Parcel::from(sent.clone()).pack()).unwrap();
-        assert_eq!((arrived.message.name, arrived.message.json), (sent.name, sent.json));
+        assert_eq!((arrived.message.name, arrived.message.body), (sent.name, sent.body));
         assert_eq!(arrived.file.unwrap().size(), 3.0);
     }
 

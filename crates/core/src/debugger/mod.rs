@@ -170,11 +170,6 @@ impl Debugger {
         self.present.trail.last(self.followed())
     }
 
-    /// The memory that snapshots take beyond the present state.
-    pub fn history_bytes(&self) -> usize {
-        self.history.bytes()
-    }
-
     pub fn set_stops(&mut self, mut stops: Stops) {
         stops.breakpoints.sort_unstable();
         self.stops = stops;

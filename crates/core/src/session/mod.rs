@@ -21,13 +21,14 @@ mod start;
 #[cfg(test)]
 mod tests;
 mod text;
+mod trace;
 
 use self::code::Code;
 use self::protocol::{Failure, Message, Request};
-use self::rows::Rows;
+use self::rows::{Rows, Site};
 use self::source::Opened;
 use self::start::Plan;
-use crate::debugger::Debugger;
+use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
 
 /// A document, and all that follows from it. Each stage is worked out from those above it.
@@ -38,11 +39,13 @@ pub struct Session {
     code: Result<Code, String>,
     plan: Result<Plan, batch::Error>,
     rows: Rows,
+    /// Where the document's breakpoints lie in this code.
+    breakpoints: Vec<Site>,
     debugger: Result<Debugger, String>,
     /// Worked out when the Rewrite mode asks for it.
     rewriting: std::cell::OnceCell<Result<rewriting::Rewriting, String>>,
     scan: scan::Scan,
-    revision: u64,
+    trace: trace::Trace,
     text_revision: u64,
 }
 
@@ -61,19 +64,18 @@ impl Default for Session {
             code: Err(NO_PROGRAM.into()),
             plan: Err(batch::Error::new(NO_PROGRAM)),
             rows: Rows::default(),
+            breakpoints: Vec::new(),
             debugger: Err(NO_PROGRAM.into()),
             rewriting: Default::default(),
             scan: scan::Scan::default(),
-            revision: 0,
+            trace: trace::Trace::default(),
             text_revision: 0,
         }
     }
 }
 
 impl Session {
-    /// Answers a request that came from another thread. It is inline so that the serde code is compiled in the worker's
-    /// crate, which is built for size.
-    #[inline]
+    /// Answers a request that came from another thread.
     pub fn answer(&mut self, message: Message) -> Message {
         protocol::dispatch(self, message)
     }
@@ -85,7 +87,7 @@ impl Session {
     /// Starts afresh from another document, and begins to replay its run.
     fn replace_document(&mut self, mut document: Document) {
         let recording = std::mem::take(&mut document.run);
-        *self = Self { document, revision: self.revision, text_revision: self.text_revision + 1, ..Self::default() };
+        *self = Self { document, text_revision: self.text_revision + 1, ..Self::default() };
         self.source_changed();
         if let Ok(debugger) = &mut self.debugger {
             debugger.replay(recording);
@@ -100,22 +102,29 @@ impl Session {
 
     /// After a change of target, wave size or entry.
     fn choice_changed(&mut self) {
-        self.code = self.opened.load(&self.document.source);
+        (self.code, self.rows) = (self.opened.load(&self.document.source), Rows::default());
         self.launch_changed();
     }
 
     /// After a change to the launch or its files. The run starts again.
     fn launch_changed(&mut self) {
-        self.revision += 1;
         // Frees the old run's memory before the new one takes its own.
         self.rewriting.take();
-        (self.debugger, self.scan) = (Err(String::new()), scan::Scan::default());
+        (self.debugger, self.scan, self.trace) = (Err(String::new()), Default::default(), Default::default());
+        let had_builtin_handler = self.has_builtin_handler();
         let code = self.code.as_ref().map_err(String::clone);
         self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
-        let handler = self.plan.as_ref().ok().and_then(Plan::handler);
-        self.rows = code.map(|code| Rows::new(code.listing(), handler)).unwrap_or_default();
+        // A long listing takes a while to analyse, so it is kept where it can be.
+        if self.rows.len() == 0 || !had_builtin_handler || !self.has_builtin_handler() {
+            let handler = self.plan.as_ref().ok().and_then(Plan::handler);
+            self.rows = code.map(|code| Rows::new(code.listing(), handler)).unwrap_or_default();
+        }
         self.debugger = self.start_debugger();
         self.stops_changed();
+    }
+
+    fn has_builtin_handler(&self) -> bool {
+        self.plan.as_ref().is_ok_and(Plan::has_builtin_handler)
     }
 
     fn start_debugger(&self) -> Result<Debugger, String> {
@@ -134,10 +143,16 @@ impl Session {
         self.debugger.as_ref().map_err(Failure::new)
     }
 
-    /// For requests that move or change the run, which is part of the document.
     fn debugger_mut(&mut self) -> Result<&mut Debugger, Failure> {
-        self.revision += 1;
         self.debugger.as_mut().map_err(Failure::new)
+    }
+
+    /// Makes an edit, given the followed wave, a part of the run.
+    fn edit_run(&mut self, edit: impl FnOnce(u64) -> Edit) -> Result<(), Failure> {
+        let debugger = self.debugger_mut()?;
+        debugger.edit(edit(debugger.followed())).map_err(Failure::new)?;
+        self.trace = trace::Trace::default();
+        Ok(())
     }
 }
 

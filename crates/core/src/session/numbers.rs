@@ -1,6 +1,7 @@
 //! Bits as text in each number format, and typed text as bits.
 
 use super::protocol::Format;
+use super::text::{LOWER, push_hex};
 use crate::isa::Family;
 use crate::machine::float::{self, Env};
 
@@ -59,7 +60,9 @@ impl Numbers {
         let bits = bits & self.mask();
         match (self.format, self.float(bits)) {
             (Format::Hex | Format::Hex8 | Format::Hex64, _) => {
-                format!("{bits:0digits$x}", digits = self.width() as usize / 4)
+                let mut digits = String::with_capacity(16);
+                push_hex(&mut digits, bits, self.width() / 4, LOWER);
+                digits
             }
             (Format::F32 | Format::Fp8 | Format::Bf8, Some(value)) => format!("{:?}", value as f32),
             (Format::F16 | Format::Bf16, Some(value)) if value.is_finite() => {
@@ -74,8 +77,8 @@ impl Numbers {
 
     /// All the values in the low `bytes`, lowest first.
     pub fn show_packed(self, bits: u64, bytes: u32) -> String {
-        let values = (0..(bytes / self.format.bytes()).max(1)).map(|index| self.show(bits >> (index * self.width())));
-        values.collect::<Vec<_>>().join(" ")
+        let higher = (1..bytes / self.format.bytes()).map(|index| self.show(bits >> (index * self.width())));
+        higher.fold(self.show(bits), |text, value| text + " " + &value)
     }
 
     fn nearest(self, value: f64) -> Option<u64> {

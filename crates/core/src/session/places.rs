@@ -31,13 +31,12 @@ impl Session {
 
     /// "line 14", else the offset that the listing shows.
     pub(super) fn whereabouts(&self, site: Site) -> String {
-        let offset = self.rows.row_of(site).and_then(|row| self.rows.view(row)).map(|row| row.address);
-        match (self.line_of(site).or(self.handler_line(site)), offset, site.part) {
-            (Some(line), _, Part::Program) => format!("line {line}"),
-            (Some(line), _, Part::Handler) => format!("line {line} of the trap handler"),
-            (_, Some(offset), Part::Program) => format!("offset {offset}"),
-            (_, Some(offset), Part::Handler) => format!("offset {offset} of the trap handler"),
-            (_, None, _) => format!("{:#x}", site.pc()),
+        let line = self.line_of(site).or(self.handler_line(site)).map(|line| format!("line {line}"));
+        let offset = || Some(format!("offset {}", self.rows.view(self.rows.row_of(site)?)?.address));
+        match (line.or_else(offset), site.part) {
+            (Some(place), Part::Program) => place,
+            (Some(place), Part::Handler) => format!("{place} of the trap handler"),
+            (None, _) => format!("{:#x}", site.pc()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Checker, Finding};
 use crate::debugger::{Cursor, Debugger, Recording};
-use crate::machine::Pause;
+use crate::machine::{Event, Pause};
 
 /// How far the checks go unasked, unless the user's own run has gone further.
 const UNASKED_STEPS: u64 = 1_000_000;
@@ -13,6 +13,8 @@ pub struct Scan {
     pub limit: Option<u64>,
     /// In the order of their addresses. After a new start they are the old ones, until the run has caught up.
     pub findings: Vec<Finding>,
+    /// The run's last step and its events, if the checks got there. These too are the old ones until then.
+    pub end: Option<(u64, Vec<Event>)>,
     run: Option<Run>,
 }
 
@@ -63,6 +65,9 @@ impl Scan {
         let has_news = has_ended || until == limit || checker.finding_count() > self.findings.len();
         if has_news {
             self.findings = checker.findings();
+        }
+        if has_ended || until == limit {
+            self.end = has_ended.then(|| (run.cursor.step(), run.cursor.machine.events().to_vec()));
         }
         run.checker.take_if(|_| has_ended);
         has_news

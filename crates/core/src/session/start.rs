@@ -9,6 +9,9 @@ use crate::machine::launch::{Handler, HandlerFile, Launch};
 use crate::machine::{Inputs, Machine, builtin_handler, suggest_launch};
 use crate::object::{Bytes, Program};
 
+const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
+const BYTES_KEPT_OF_SMALL_LAUNCH: usize = 16 << 20;
+
 /// A document's launch, read and with its trap handler decoded.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -34,10 +37,14 @@ impl Plan {
     /// With the built-in handler's code as well, for the listing.
     pub fn for_page(document: &Document, code: &Code) -> Result<Self, Error> {
         let mut plan = Self::new(document, code)?;
-        if plan.launch.trap.handler == Handler::Builtin {
+        if plan.has_builtin_handler() {
             plan.handler = Some((builtin_handler(code.program().isa()?), 0));
         }
         Ok(plan)
+    }
+
+    pub fn has_builtin_handler(&self) -> bool {
+        self.launch.trap.handler == Handler::Builtin
     }
 
     pub fn handler(&self) -> Option<&Program> {
@@ -47,7 +54,7 @@ impl Plan {
     /// Every snapshot holds what is kept of ended waves, so a large launch keeps only its last workgroup.
     pub fn bytes_to_keep_in_page(&self) -> usize {
         let items = self.launch.grid.iter().fold(1, |items: u64, size| items.saturating_mul(size.0));
-        if items <= 1 << 13 { 16 << 20 } else { 1 }
+        if items <= SMALL_LAUNCH_ITEMS { BYTES_KEPT_OF_SMALL_LAUNCH } else { 1 }
     }
 
     pub fn start(&self, document: &Document, code: &Code, keep_ended_bytes: usize) -> Result<Machine, Error> {

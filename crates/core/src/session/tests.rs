@@ -1,4 +1,4 @@
-//! The session as the page uses it: every request goes through its JSON.
+//! The session as the page uses it: every request travels as a message.
 
 use super::protocol::*;
 use super::{Handle, Session};
@@ -112,8 +112,55 @@ fn registers_put_operands_first_and_mark_the_last_write() {
     assert_eq!(names[..3], ["v2", "v1", "v0"]);
     assert_eq!((&*view.vectors[1].values[5], view.vectors[1].just_written), ("20", u64::MAX));
     assert!(view.vectors[0].register.next_writes && view.vectors[1].register.next_reads);
-    assert_eq!(view.scalars[8].pointer.as_deref(), Some("out + 0"));
+    let pointer = view.scalars.iter().find(|scalar| scalar.register.name == "s[8:9]").unwrap();
+    assert_eq!(pointer.pointer.as_deref(), Some("out + 0"));
     assert_eq!(session.send(GetHover { register: "v3".into() }).unwrap().lines, ["lanes 0–63: 0x0 (0)"]);
+}
+
+#[test]
+fn the_last_result_stays_in_view_and_scalars_move_in_pairs() {
+    let mut session = Session::with("v_mov_b32 v200, 1\nv_add_u32 v9, s7, v4\ns_endpgm", "gfx900", "{}");
+    session.go(Motion::Step);
+    let view = session.registers(Format::U32);
+    let vectors: Vec<_> = view.vectors.iter().map(|row| &*row.register.name).collect();
+    assert_eq!((&vectors[..4], view.leading_count, view.vector_count), (&["v9", "v4", "v200", "v0"][..], 3, 201));
+    assert_eq!([0, 1].map(|at| &*view.scalars[at].register.name), ["s6", "s7"]);
+}
+
+#[test]
+fn the_timeline_reaches_to_the_end_that_the_checks_have_seen() {
+    let mut session = Session::with("s_nop 0\ns_nop 0\ns_trap 2", "gfx900", r#"{"trap": {"handler": "none"}}"#);
+    assert!(!session.go(Motion::Step).end_is_known);
+    while session.send(Check { steps: 100 }).busy {}
+    let foreseen = session.send(GetStatus);
+    assert_eq!((foreseen.step, foreseen.end_is_known, session.send(GetTimeline)[0].step), (1, true, 2));
+    assert_eq!(session.go(Motion::Run).step, foreseen.furthest);
+}
+
+#[test]
+fn an_earlier_answer_can_be_followed_by_another_input() {
+    let code = "v_mov_b32 v1, 1\nv_mov_b32 v2, 2\nv_add_u32 v3, v1, v2\ns_endpgm";
+    let mut session = Session::with(code, "gfx900", "{}");
+    session.go(Motion::Seek(3));
+    let ask = |session: &mut Session, name: &str| {
+        session.go(Motion::WhoWrote(Place::Register { wave: 0, name: name.into(), lane: Some(0) }));
+        session.send(GetTrace).iter().map(|stage| (stage.step, stage.is_current)).collect::<Vec<_>>()
+    };
+    assert_eq!(ask(&mut session, "v3"), [(2, true)]);
+    assert_eq!(ask(&mut session, "v1"), [(2, false), (0, true)]);
+    session.go(Motion::Seek(2));
+    assert_eq!(ask(&mut session, "v2"), [(2, false), (1, true)]);
+    assert_eq!(ask(&mut session, "v1"), [(0, true)], "v1 is no input of the move, so this is a new question");
+}
+
+#[test]
+fn a_launch_gets_its_files_by_their_names_alone() {
+    let launch = r#"{"buffers": [{"name": "x", "type": "u8", "file": "data/x.bin"}]}"#;
+    let mut session = Session::with("s_endpgm", "gfx900", launch);
+    assert!(session.try_send(AttachFile { name: "y.bin".into(), bytes: vec![0] }).is_err());
+    session.send(AttachFile { name: "x.bin".into(), bytes: vec![1, 2, 3] });
+    assert_eq!(session.send(DownloadRegion { region: "x".into() }).bytes, [1, 2, 3]);
+    assert_eq!(session.send(Export { kind: "json".into() }).bytes, launch.as_bytes());
 }
 
 #[test]

@@ -4,36 +4,34 @@ import { autocompletion, type CompletionContext, type CompletionResult } from "@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, StateEffect, StateField, type Text } from "@codemirror/state";
-import {
-  Decoration,
-  type DecorationSet,
-  EditorView,
-  keymap,
-  lineNumbers,
-  placeholder,
-  type ViewUpdate,
-} from "@codemirror/view";
-import { language } from "./language";
+import { EditorState, type Extension, Text } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import { highlighting } from "./highlighting";
+import { type Marks, markField, setMarks } from "./marks";
 import { theme } from "./theme";
 
-/** The core's `DiagnosticView`. */
-interface Problem {
-  is_error: boolean;
-  line: number;
-  column: number;
-  end_line: number;
-  end_column: number;
-  message: string;
-  help: string | null;
+type Problem = [line: number, column: number, endColumn: number, isError: boolean, message: string];
+
+interface Hooks {
+  moved(line: number): void;
+  clicked(line: number): void;
+  replaced(text: string): void;
 }
 
-const setMarks = StateEffect.define<DecorationSet>();
-const marks = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update: (old, change) => change.effects.find((effect) => effect.is(setMarks))?.value ?? old.map(change.changes),
-  provide: (field) => EditorView.decorations.from(field),
-});
+/** A text is read in slices of this many characters, so that a long one does not block the page. */
+const SLICE = 500_000;
+/** How much of two texts is compared to tell whether they are versions of one program. */
+const SAMPLE = 20_000;
+
+async function readInSlices(text: string): Promise<Text> {
+  let doc = Text.empty;
+  for (let from = 0; ; await new Promise((resolve) => setTimeout(resolve))) {
+    const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
+    doc = doc.append(Text.of(text.slice(from, to).split(/\r\n?|\n/)));
+    if (to === text.length) return doc;
+    from = to;
+  }
+}
 
 /** Lines and columns count from 1. The text may have changed since they were counted. */
 function positionOf(text: Text, line: number, column: number): number {
@@ -41,17 +39,15 @@ function positionOf(text: Text, line: number, column: number): number {
   return Math.min(from + Math.max(column, 1) - 1, to);
 }
 
-function toDiagnostic(text: Text, problem: Problem): Diagnostic {
-  const from = positionOf(text, problem.line, problem.column);
-  const to = Math.max(from, positionOf(text, problem.end_line, problem.end_column));
-  const message = problem.help ? `${problem.message}\n${problem.help}` : problem.message;
-  return { from, to, message, severity: problem.is_error ? "error" : "warning" };
+function toDiagnostic(text: Text, [line, column, endColumn, isError, message]: Problem): Diagnostic {
+  const [from, to] = [positionOf(text, line, column), positionOf(text, line, endColumn)];
+  return { from, to, message, severity: isError ? "error" : "warning" };
 }
 
 /** Whether most of the first lines are new. If not, this is another version of the same program. */
-function isUnrelated(old: Text, pasted: Text): boolean {
-  const firstLines = (text: Text): string[] => text.sliceString(0, 20_000).match(/\S.*/g) ?? [];
-  const [known, lines] = [new Set(firstLines(old)), firstLines(pasted)];
+function isUnrelated(old: Text, pasted: string): boolean {
+  const linesOf = (text: string): string[] => text.match(/\S.*/g) ?? [];
+  const [known, lines] = [new Set(linesOf(old.sliceString(0, SAMPLE))), linesOf(pasted.slice(0, SAMPLE))];
   return lines.filter((line) => known.has(line)).length * 2 < lines.length;
 }
 
@@ -66,30 +62,31 @@ export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
   private words: string[] = [];
+  private hooks?: Hooks;
   /** Kept, because they may arrive before the text that they are about. */
-  private problems = "[]";
-  private lines = { current: 0, selected: 0 };
+  private problems: Problem[] = [];
+  private marks: Marks = { current: 0, selected: 0, breakpoints: [] };
+  /** Settles once the last text that was set is shown. */
+  private loading: Promise<void> = Promise.resolve();
 
-  /** `edited` hears whether another program was pasted over this one, and `moved` the line of the user's cursor. */
   constructor(
     host: HTMLElement,
     label: string,
     hint: string,
-    private readonly edited: (isNew: boolean, length: number) => void,
-    private readonly moved: (line: number) => void,
+    private readonly edited: (length: number) => void,
   ) {
     this.extensions = [
-      lineNumbers(),
+      lineNumbers({ domEventHandlers: { mousedown: (_, line) => this.clickNumber(line.from) } }),
       history(),
-      language,
+      highlighting,
       theme,
-      marks,
+      markField,
       placeholder(hint),
       autocompletion({ override: [(context) => this.complete(context)], icons: false }),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => this.report(update)),
-      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection, paste: (event) => this.replaceAll(event) }),
       // A dropped file is the page's to open, whatever is under the pointer.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];
@@ -98,6 +95,11 @@ export class Editor {
     this.view = new EditorView({ parent: root, root, extensions: this.extensions });
     // The list of errors may grow over the line that is being typed.
     new ResizeObserver(() => this.hasFocus() && this.view.dispatch({ scrollIntoView: true })).observe(host);
+  }
+
+  /** See `SourceHooks` on the Rust side. */
+  listen(moved: Hooks["moved"], clicked: Hooks["clicked"], replaced: Hooks["replaced"]): void {
+    this.hooks = { moved, clicked, replaced };
   }
 
   text(): string {
@@ -110,18 +112,13 @@ export class Editor {
 
   /** Starts afresh on another text, without telling `edited`. */
   setText(text: string): void {
-    const state = EditorState.create({ doc: text, extensions: this.extensions });
-    if (state.doc.eq(this.view.state.doc)) return;
-    this.view.setState(state);
-    this.view.scrollDOM.scrollTo(0, 0);
-    this.setProblems(this.problems);
-    this.markLines(this.lines.current, this.lines.selected);
+    this.loading = this.loading.then(async () => this.show(await readInSlices(text)));
   }
 
-  setProblems(json: string): void {
-    this.problems = json;
+  setProblems(problems: Problem[]): void {
+    this.problems = problems;
     const { state } = this.view;
-    const diagnostics = (JSON.parse(json) as Problem[]).map((problem) => toDiagnostic(state.doc, problem));
+    const diagnostics = problems.map((problem) => toDiagnostic(state.doc, problem));
     this.view.dispatch(setDiagnostics(state, diagnostics));
   }
 
@@ -132,18 +129,17 @@ export class Editor {
 
   /** Marks the line of the next instruction and that of the selected one. 0 is no line. */
   markLines(current: number, selected: number): void {
-    const { doc } = this.view.state;
-    this.lines = { current, selected };
-    const ranges = Object.entries(this.lines)
-      .filter(([, line]) => line >= 1 && line <= doc.lines)
-      .map(([name, line]) => Decoration.line({ class: name }).range(doc.line(line).from));
-    this.view.dispatch({ effects: setMarks.of(Decoration.set(ranges, true)) });
+    this.mark({ current, selected });
+  }
+
+  markBreakpoints(lines: Uint32Array): void {
+    this.mark({ breakpoints: [...lines] });
   }
 
   /** Scrolls to a line, unless the user is at work in the editor. */
-  reveal(line: number): void {
-    const { doc } = this.view.state;
-    if (this.hasFocus() || line < 1 || line > doc.lines) return;
+  async reveal(line: number): Promise<void> {
+    await this.loading;
+    if (this.hasFocus() || line < 1 || line > this.view.state.doc.lines) return;
     // CodeMirror's own scrollIntoView would also scroll the page, which on a phone leaves the listing.
     this.view.requestMeasure({
       read: (view) => view.lineBlockAt(positionOf(view.state.doc, line, 1)),
@@ -164,14 +160,39 @@ export class Editor {
     this.view.destroy();
   }
 
-  private report(update: ViewUpdate): void {
-    const is = (kind: string): boolean => update.transactions.some((change) => change.isUserEvent(kind));
-    if (update.docChanged) {
-      const { from, to } = update.startState.selection.main;
-      const [old, text] = [update.startState.doc, update.state.doc];
-      this.edited(is("input.paste") && to - from === old.length && isUnrelated(old, text), text.length);
-    } else if (is("select")) {
-      this.moved(update.state.doc.lineAt(update.state.selection.main.head).number);
+  private show(doc: Text): void {
+    if (doc.eq(this.view.state.doc)) return;
+    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
+    this.view.scrollDOM.scrollTo(0, 0);
+    this.setProblems(this.problems);
+    this.mark({});
+  }
+
+  private mark(change: Partial<Marks>): void {
+    this.marks = { ...this.marks, ...change };
+    this.view.dispatch({ effects: setMarks.of(this.marks) });
+  }
+
+  private clickNumber(position: number): boolean {
+    this.hooks?.clicked(this.view.state.doc.lineAt(position).number);
+    return Boolean(this.hooks);
+  }
+
+  /** Another program that is pasted over this one becomes new work, and comes back through `setText`. */
+  private replaceAll(event: ClipboardEvent): boolean {
+    const { doc, selection } = this.view.state;
+    if (!this.hooks || selection.main.to - selection.main.from < doc.length) return false;
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    const isNew = isUnrelated(doc, text);
+    if (isNew) this.hooks.replaced(text);
+    return isNew;
+  }
+
+  private report({ docChanged, state, transactions }: ViewUpdate): void {
+    if (docChanged) {
+      this.edited(state.doc.length);
+    } else if (transactions.some((change) => change.isUserEvent("select"))) {
+      this.hooks?.moved(state.doc.lineAt(state.selection.main.head).number);
     }
   }
 

@@ -1,15 +1,18 @@
 //! Keeps the checks going in the background, in slices that are too short to hold up a step.
 
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::session::protocol::Check;
 
-use super::{App, next_slice};
+use super::{App, REDRAW_MS, next_slice};
 use crate::kit::dom::now;
 
 /// How many of these slices take as long as one of a run.
 const SLICES_IN_ONE: f64 = 4.0;
 const FIRST_SLICE_STEPS: f64 = 500.0;
+/// The views of a change get this much of a head start.
+const DELAY_MS: u32 = 50;
 
 impl App {
     pub(super) fn keep_checking(self) {
@@ -25,12 +28,16 @@ impl App {
 
     /// Gives way to a motion, whose end counts as a change.
     async fn check(self, has_changed: StoredValue<Option<bool>>) {
-        let mut steps = FIRST_SLICE_STEPS;
+        TimeoutFuture::new(DELAY_MS).await;
+        let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
         while !self.progress.read_untracked().busy {
             has_changed.set_value(Some(false));
             let started = now();
             let progress = self.ask(Check { steps: steps as u64 }).await.unwrap_or_default();
-            self.checked.set(progress.step);
+            if started - redrawn > REDRAW_MS {
+                redrawn = started;
+                self.checked.set(progress.step);
+            }
             if progress.has_news {
                 self.changed.notify();
             }

@@ -1,35 +1,45 @@
 //! The examples, which the build gathers from `static/examples/` into one file.
 
-use serde::Deserialize;
+use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use wavestep_core::session::protocol::{OpenExample, ViewState};
+use wavestep_core::session::protocol::OpenExample;
 use web_sys::Response;
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+use crate::kit::dom::property;
+
+#[derive(Clone, Default)]
 pub struct Example {
-    pub title: String,
     /// What to look at, in a line.
     pub summary: String,
-    source: String,
-    target: Option<String>,
-    wave: Option<u32>,
-    launch: Option<String>,
-    passes: Vec<String>,
-    view: ViewState,
-}
-
-impl From<Example> for OpenExample {
-    fn from(example: Example) -> Self {
-        let Example { title, source, target, wave, launch, passes, view, .. } = example;
-        Self { name: title, text: source, target, wave, launch, passes, view }
-    }
+    pub document: OpenExample,
 }
 
 pub async fn fetch() -> Result<Vec<Example>, JsValue> {
     let response: Response =
         JsFuture::from(leptos::prelude::window().fetch_with_str("examples.json")).await?.unchecked_into();
-    let json = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
-    serde_json::from_str(&json).map_err(|error| error.to_string().into())
+    let examples: Array = JsFuture::from(response.json()?).await?.dyn_into()?;
+    Ok(examples.iter().filter_map(|example| read(&example)).collect())
+}
+
+/// The browser parses the JSON, which spares the page a parser of its own.
+fn read(example: &JsValue) -> Option<Example> {
+    let text = |key| property(example, key).as_string();
+    let passes = property(example, "passes").dyn_into::<Array>().unwrap_or_default();
+    let view = property(example, "view").dyn_into::<Object>().unwrap_or_default();
+    let setting = |key: JsValue| {
+        let key = key.as_string()?;
+        property(&view, &key).as_string().map(|value| (key, value))
+    };
+    let mut document = OpenExample {
+        name: text("title")?,
+        text: text("source")?,
+        target: text("target"),
+        wave: property(example, "wave").as_f64().map(|lanes| lanes as u32),
+        launch: text("launch"),
+        passes: passes.iter().filter_map(|pass| pass.as_string()).collect(),
+        ..OpenExample::default()
+    };
+    document.view.extend(Object::keys(&view).iter().filter_map(setting));
+    Some(Example { summary: text("summary")?, document })
 }

@@ -5,6 +5,7 @@
 
 mod checking;
 mod examples;
+mod files;
 mod notices;
 mod remote;
 mod revival;
@@ -17,8 +18,8 @@ mod work;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
-    Advance, Download, Failure, GetSource, GetStatus, Go, Message, Motion, Place, Progress, Request, SourceView,
-    Status, ViewState,
+    Advance, Download, Failure, FollowWave, GetSource, GetStatus, Go, Message, Motion, Place, Progress, Request,
+    SourceView, Status, ViewState,
 };
 use web_sys::Blob;
 
@@ -26,7 +27,7 @@ pub use self::examples::Example;
 pub use self::notices::{Notice, Notices};
 use self::remote::Remote;
 pub use self::settings::Setting;
-pub use self::store::Record;
+pub use self::store::{KEPT as RECORDS_KEPT, Record};
 pub use self::watch::Answer;
 use self::work::Work;
 use crate::kit::dom::{self, now};
@@ -34,7 +35,7 @@ use crate::parcel::{Parcel, blob_of};
 
 /// A slice of a run takes about this long, which is how soon Pause is heard.
 const SLICE_MS: f64 = 25.0;
-/// During a run, the views are redrawn this often.
+/// During long work, the views are redrawn this often.
 const REDRAW_MS: f64 = 200.0;
 const FIRST_SLICE_STEPS: f64 = 2000.0;
 const WORKER_STOPPED: &str = "the worker stopped";
@@ -135,6 +136,12 @@ impl App {
             self.notices.dismiss(topic);
         }
         self.send(Go { motion });
+    }
+
+    /// Goes to a step, following the wave that takes it.
+    pub fn visit(self, step: u64, wave: u64) {
+        self.send(FollowWave { wave });
+        self.go(Motion::Seek(step));
     }
 
     /// Goes back to the instruction that wrote a value, and shows what it read.

@@ -22,9 +22,16 @@ pub struct Remote {
 #[derive(Default)]
 struct Queue {
     /// The worker answers in order.
-    waiting: VecDeque<oneshot::Sender<Parcel>>,
+    waiting: VecDeque<Asker>,
+    /// Replies that wait for those of the views that were asked for after them.
+    held: Vec<(Asker, Parcel)>,
     /// When it turned to the first of them. `None` until it has loaded.
     since: Option<f64>,
+}
+
+struct Asker {
+    reply: oneshot::Sender<Parcel>,
+    wants_view: bool,
 }
 
 impl Remote {
@@ -53,7 +60,7 @@ impl Remote {
         if queue.waiting.is_empty() {
             queue.since = queue.since.map(|_| now());
         }
-        queue.waiting.push_back(sender);
+        queue.waiting.push_back(Asker { reply: sender, wants_view: request.message.asks_for_view() });
         self.worker.post_message(&request.pack()).unwrap_throw();
         reply
     }
@@ -66,10 +73,14 @@ impl Remote {
 }
 
 impl Queue {
+    /// The views of one change arrive together, so that the page is laid out once and never shows half of a step.
     fn deliver(&mut self, reply: Parcel) {
         self.since = Some(now());
-        // Whoever asked may have lost interest.
-        _ = self.waiting.pop_front().map(|asker| asker.send(reply));
+        self.held.extend(self.waiting.pop_front().map(|asker| (asker, reply)));
+        if self.waiting.front().is_none_or(|next| !next.wants_view) {
+            // Whoever asked may have lost interest.
+            self.held.drain(..).for_each(|(asker, reply)| _ = asker.reply.send(reply));
+        }
     }
 }
 

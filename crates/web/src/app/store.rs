@@ -1,7 +1,8 @@
 //! The user's recent work, in IndexedDB.
 //!
 //! Version 1 of the database has one store of `{id, name, savedAt, file}`, where `file` is a blob of a saved file,
-//! which carries a version of its own. A later version may add to this, and must keep reading it.
+//! which carries a version of its own. A later version may add to this, and must keep reading it:
+//! `e2e/fixtures/storage-v1.json` is a browser's storage as the first release left it.
 
 use idb::{
     Database, DatabaseEvent, Error, Factory, KeyPath, ObjectStore, ObjectStoreParams, Transaction, TransactionMode,
@@ -10,10 +11,12 @@ use js_sys::{Object, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 
+use crate::kit::dom::property;
+
 const VERSION: u32 = 1;
 const STORE: &str = "work";
 /// Older records than these are deleted.
-const KEPT: usize = 40;
+pub const KEPT: usize = 40;
 
 #[derive(Clone)]
 pub struct Record {
@@ -36,12 +39,11 @@ impl Record {
     }
 
     fn from_object(object: &JsValue) -> Option<Self> {
-        let get = |key: &str| Reflect::get(object, &key.into()).ok();
         Some(Self {
-            id: get("id")?.as_string()?,
-            name: get("name")?.as_string()?,
-            saved_at: get("savedAt")?.as_f64()?,
-            file: get("file")?.dyn_into().ok()?,
+            id: property(object, "id").as_string()?,
+            name: property(object, "name").as_string()?,
+            saved_at: property(object, "savedAt").as_f64()?,
+            file: property(object, "file").dyn_into().ok()?,
         })
     }
 }

@@ -86,7 +86,7 @@ impl App {
         while let Some(Question { request, take }) = next() {
             let reply = self.post(&request.clone().into()).await.message;
             let exchange = (request, reply);
-            if exchange.1.json != WORKER_STOPPED && watcher.borrow().last != exchange {
+            if exchange.1.body != WORKER_STOPPED.as_bytes() && watcher.borrow().last != exchange {
                 take(exchange.1.clone());
                 watcher.borrow_mut().last = exchange;
             }

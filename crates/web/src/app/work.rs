@@ -5,16 +5,15 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 use wavestep_core::session::protocol::{
-    Advance, Failure, FollowWave, Go, Message, OpenExample, OpenFile, OpenLink, Opened, Pause, Request, SetText,
-    SetView,
+    Advance, Failure, FollowWave, Go, Message, OpenFile, OpenLink, Opened, Pause, Request, SetText, SetView,
 };
-use web_sys::{Blob, File};
+use web_sys::Blob;
 
 use super::{App, Example, Notice, Record, examples, store};
 use crate::kit::dom;
 use crate::parcel::blob_of;
 
-const LARGEST_FILE: f64 = 256.0 * 1024.0 * 1024.0;
+/// How much of a replay comes before the first views.
 const ARRIVAL_STEPS: u64 = 50_000;
 /// The key in `sessionStorage` under which a tab remembers its record through a reload.
 const TAB_RECORD: &str = "wavestep.record";
@@ -53,7 +52,7 @@ impl Work {
     }
 }
 
-enum Origin {
+pub enum Origin {
     Example(Example),
     File { name: String, file: Blob },
     Link(String),
@@ -62,12 +61,6 @@ enum Origin {
 impl App {
     pub fn open_example(self, example: Example) {
         self.report(self.open(Origin::Example(example)));
-    }
-
-    pub fn open_file(self, file: File) {
-        if self.admits(&file) {
-            self.report(self.open(Origin::File { name: file.name(), file: file.into() }));
-        }
     }
 
     /// Opens pasted text, which may be a link.
@@ -91,17 +84,6 @@ impl App {
 
     pub async fn delete_record(self, id: &str) -> Result<(), Failure> {
         store::delete(id).await.map_err(Failure::new)
-    }
-
-    /// Whether a file is within the page's limit. If not, the user is told.
-    pub fn admits(self, file: &File) -> bool {
-        let is_too_large = file.size() > LARGEST_FILE;
-        if is_too_large {
-            let text =
-                format!("{} is over the page's limit of 256 MB. The command line takes up to 1 GB.", file.name());
-            self.notices.show(Notice::error(text));
-        }
-        !is_too_large
     }
 
     /// Opens the link in the address, or else this tab's work, the latest work of any tab, or the first example.
@@ -166,7 +148,7 @@ impl App {
         async move { opened.await.map(|opened| self.show_opened(opened)) }
     }
 
-    async fn open(self, origin: Origin) -> Result<(), Failure> {
+    pub(super) async fn open(self, origin: Origin) -> Result<(), Failure> {
         self.save().await;
         let previous = self.work.with_value(|work| work.saved.clone().filter(|_| !work.is_disposable));
         self.replace(origin).await?;
@@ -189,10 +171,9 @@ impl App {
                 self.arrive(self.change_with(OpenFile { name, bytes: Vec::new() }, file)).await
             }
             Origin::Link(link) => self.arrive(self.change(OpenLink { link })).await,
-            Origin::Example(example) => {
-                let request = OpenExample::from(example);
-                let view = request.view.clone();
-                self.change(request).await.map(|()| Opened { view, ..Opened::default() })
+            Origin::Example(Example { document, .. }) => {
+                let view = document.view.clone();
+                self.change(document).await.map(|()| Opened { view })
             }
         };
         self.work.update_value(|work| {

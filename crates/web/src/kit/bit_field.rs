@@ -3,6 +3,10 @@
 use leptos::prelude::*;
 use wavestep_core::session::protocol::FieldView;
 
+use super::dom::classes;
+
+const LETTERS_IN_A_BIT: u32 = 2;
+
 /// A field: `width` bits from bit `low` on, counting through all the words.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bits {
@@ -11,22 +15,15 @@ pub struct Bits {
     pub width: u32,
     /// Shown under the name, and in full on hovering.
     pub value: String,
-    pub is_marked: bool,
 }
 
 impl From<&FieldView> for Bits {
     fn from(field: &FieldView) -> Self {
-        Self {
-            name: field.name.clone(),
-            low: field.low,
-            width: field.width,
-            value: field.value.clone(),
-            is_marked: false,
-        }
+        Self { name: field.name.clone(), low: field.low, width: field.width, value: field.value.clone() }
     }
 }
 
-/// One row for each word, highest bit on the left. A field's cells have its index as `data-field`.
+/// One row for each word, highest bit on the left.
 #[component]
 pub fn BitField(
     #[prop(into)] label: String,
@@ -67,7 +64,7 @@ fn runs(fields: &[Bits], base: u32) -> Vec<Run> {
 }
 
 fn cell(run: &Run, field: Option<&Bits>, word: u32, base: u32) -> AnyView {
-    let Bits { name, value, is_marked, .. } = field.cloned().unwrap_or_default();
+    let Bits { name, value, .. } = field.cloned().unwrap_or_default();
     let width = run.high - run.low + 1;
     let place = if width == 1 {
         format!("bit {}", base + run.low)
@@ -76,10 +73,12 @@ fn cell(run: &Run, field: Option<&Bits>, word: u32, base: u32) -> AnyView {
     };
     let title = if field.is_some() { format!("{name} = {value}, {place}") } else { place };
     let digit = |bit: u32| view! { <span>{word >> bit & 1}</span> };
-    let is_narrow = name.len() as u32 > 2 * width;
-    let class = super::dom::classes(&[("unused", field.is_none()), ("marked", is_marked), ("narrow", is_narrow)]);
+    // A name breaks at its underscores, and is turned on its side if a word still does not fit.
+    let is_narrow = name.split('_').any(|word| word.len() as u32 > LETTERS_IN_A_BIT * width);
+    let (name, class) =
+        (name.replace('_', "_\u{200b}"), classes(&[("unused", field.is_none()), ("narrow", is_narrow)]));
     view! {
-        <div class=class style:grid-column=format!("span {width}") title=title data-field=run.field>
+        <div class=class style:grid-column=format!("span {width}") title=title>
             <div class="digits">{(run.low..=run.high).rev().map(digit).collect_view()}</div>
             <div class="name">{name}</div>
             <div class="value">{value}</div>

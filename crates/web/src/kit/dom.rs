@@ -3,9 +3,10 @@
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{
-    Blob, Element, Event, EventTarget, File, HtmlAnchorElement, HtmlElement, HtmlInputElement, KeyboardEvent, Url,
+    Blob, Element, Event, EventTarget, File, FileList, HtmlAnchorElement, HtmlElement, HtmlInputElement, KeyboardEvent,
+    Url,
 };
 
 /// Milliseconds since the page started.
@@ -41,13 +42,22 @@ pub fn download(name: &str, file: &Blob) {
 }
 
 /// Opens the browser's file chooser.
-pub fn choose_file(chosen: impl FnOnce(File) + 'static) {
+pub fn choose_files(allows_several: bool, chosen: impl FnOnce(Vec<File>) + 'static) {
     let input: HtmlInputElement = element("input");
     input.set_type("file");
+    input.set_multiple(allows_several);
     let asked = input.clone();
-    EventListener::once(&input, "change", move |_| _ = asked.files().and_then(|files| files.get(0)).map(chosen))
-        .forget();
+    EventListener::once(&input, "change", move |_| chosen(files_in(asked.files()))).forget();
     input.click();
+}
+
+pub fn files_in(list: Option<FileList>) -> Vec<File> {
+    list.iter().flat_map(|list| (0..).map_while(|index| list.get(index))).collect()
+}
+
+/// Undefined, if the value is no object or has no such property.
+pub fn property(object: &JsValue, key: &str) -> JsValue {
+    js_sys::Reflect::get(object, &key.into()).unwrap_or_default()
 }
 
 fn element<E: JsCast>(tag: &str) -> E {
@@ -118,5 +128,6 @@ pub fn aria(state: bool) -> &'static str {
 
 /// The names whose condition holds, for a `class`.
 pub fn classes(names: &[(&str, bool)]) -> String {
-    names.iter().filter(|(_, holds)| *holds).map(|(name, _)| *name).collect::<Vec<_>>().join(" ")
+    let held = names.iter().filter(|(_, holds)| *holds);
+    held.fold(String::new(), |all, (name, _)| if all.is_empty() { all + name } else { all + " " + name })
 }

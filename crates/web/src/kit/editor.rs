@@ -1,6 +1,7 @@
 //! The text editor: CodeMirror, behind `js/editor/editor.ts`.
 
 use gloo_timers::callback::Timeout;
+use js_sys::Array;
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -20,7 +21,9 @@ extern "C" {
     type Handle;
 
     #[wasm_bindgen(constructor, js_class = WavestepEditor)]
-    fn new(host: &HtmlElement, label: &str, hint: &str, edited: &JsValue, moved: &JsValue) -> Handle;
+    fn new(host: &HtmlElement, label: &str, hint: &str, edited: &JsValue) -> Handle;
+    #[wasm_bindgen(method)]
+    fn listen(this: &Handle, moved: &JsValue, clicked: &JsValue, replaced: &JsValue);
     #[wasm_bindgen(method)]
     fn text(this: &Handle) -> String;
     #[wasm_bindgen(method, js_name = hasFocus)]
@@ -28,11 +31,13 @@ extern "C" {
     #[wasm_bindgen(method, js_name = setText)]
     fn set_text(this: &Handle, text: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
-    fn set_problems(this: &Handle, json: &str);
+    fn set_problems(this: &Handle, problems: &Array);
     #[wasm_bindgen(method, js_name = setWords)]
     fn set_words(this: &Handle, words: &str);
     #[wasm_bindgen(method, js_name = markLines)]
     fn mark_lines(this: &Handle, current: u32, selected: u32);
+    #[wasm_bindgen(method, js_name = markBreakpoints)]
+    fn mark_breakpoints(this: &Handle, lines: Vec<u32>);
     #[wasm_bindgen(method)]
     fn reveal(this: &Handle, line: u32);
     #[wasm_bindgen(method, js_name = goTo)]
@@ -41,10 +46,15 @@ extern "C" {
     fn destroy(this: &Handle);
 }
 
-pub struct Edit {
-    pub text: String,
-    /// The user pasted over everything, with text that has little in common with the old.
-    pub is_new: bool,
+/// What the editor of the program's source tells besides its text.
+#[derive(Clone, Copy)]
+pub struct SourceHooks {
+    /// The line that the user puts the cursor on.
+    pub on_line: Callback<u32>,
+    /// The line whose number is clicked.
+    pub on_number: Callback<u32>,
+    /// Text that is pasted over everything, and has little in common with the old. The editor leaves it out.
+    pub on_replace: Callback<String>,
 }
 
 /// The owner's hold on a [`CodeEditor`]. An effect that calls it runs again once the editor exists.
@@ -76,7 +86,11 @@ impl Editor {
     }
 
     pub fn set_problems(self, problems: &[DiagnosticView]) {
-        self.call(|handle| handle.set_problems(&serde_json::to_string(problems).unwrap_or_default()));
+        let row = |it: &DiagnosticView| {
+            let text = it.help.iter().fold(it.message.clone(), |message, help| message + "\n" + help);
+            Array::of5(&it.line.into(), &it.column.into(), &it.end_column.into(), &it.is_error.into(), &text.into())
+        };
+        self.call(|handle| handle.set_problems(&problems.iter().map(row).collect()));
     }
 
     /// What completion offers.
@@ -86,6 +100,10 @@ impl Editor {
 
     pub fn mark_lines(self, current: Option<u32>, selected: Option<u32>) {
         self.call(|handle| handle.mark_lines(current.unwrap_or(0), selected.unwrap_or(0)));
+    }
+
+    pub fn mark_breakpoints(self, lines: Vec<u32>) {
+        self.call(|handle| handle.mark_breakpoints(lines));
     }
 
     pub fn reveal(self, line: u32) {
@@ -110,33 +128,30 @@ pub fn CodeEditor(
     /// Shown while there is no text.
     #[prop(optional)]
     hint: &'static str,
-    #[prop(into)] on_edit: Callback<Edit>,
-    /// Hears the line that the user puts the cursor on.
-    #[prop(optional, into)]
-    on_line: Option<Callback<u32>>,
+    #[prop(into)] on_edit: Callback<String>,
+    #[prop(optional)] hooks: Option<SourceHooks>,
 ) -> impl IntoView {
     let host = NodeRef::<html::Div>::new();
-    let hand_in = move |is_new| {
-        editor.pause.try_set_value(None);
-        untrack(|| editor.call(Handle::text)).map(|text| on_edit.try_run(Edit { text, is_new }));
-    };
     let flush = move || {
-        if editor.pause.try_with_value(Option::is_some) == Some(true) {
-            hand_in(false);
+        if editor.pause.try_update_value(Option::take).flatten().is_some() {
+            untrack(|| editor.call(Handle::text)).map(|text| on_edit.try_run(text));
         }
     };
-    let edited = move |is_new: bool, length: u32| match is_new {
-        true => hand_in(true),
-        false => editor.pause.set_value(Some(Timeout::new(PAUSE_MS + length / CHARACTERS_PER_MS, flush))),
-    };
-    let moved = move |line: u32| {
-        if let Some(on_line) = on_line {
-            on_line.run(line);
-        }
+    let edited = move |length: u32| {
+        editor.pause.set_value(Some(Timeout::new(PAUSE_MS + length / CHARACTERS_PER_MS, flush)));
     };
     host.on_load(move |host| {
-        let (edited, moved) = (Closure::<dyn Fn(bool, u32)>::new(edited), Closure::<dyn Fn(u32)>::new(moved));
-        editor.handle.try_set(Some(Handle::new(&host, label, hint, &edited.into_js_value(), &moved.into_js_value())));
+        let handle = Handle::new(&host, label, hint, &Closure::<dyn Fn(u32)>::new(edited).into_js_value());
+        if let Some(SourceHooks { on_line, on_number, on_replace }) = hooks {
+            let [moved, clicked] = [on_line, on_number]
+                .map(|hook| Closure::<dyn Fn(u32)>::new(move |line| hook.run(line)).into_js_value());
+            let replaced = move |text| {
+                flush();
+                on_replace.run(text);
+            };
+            handle.listen(&moved, &clicked, &Closure::<dyn Fn(String)>::new(replaced).into_js_value());
+        }
+        editor.handle.try_set(Some(handle));
     });
     on_cleanup(move || _ = untrack(|| editor.call(Handle::destroy)));
     let on_key = move |event: KeyboardEvent| {

@@ -69,13 +69,15 @@ pub fn Select(
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_change: Callback<String>,
 ) -> impl IntoView {
+    // One memo, since the options and the value often derive from each other (README.md, "Memos").
+    let shown = Memo::new(move |_| (options.get(), value.get()));
     let option = move |Choice { id, label }| {
-        let is_chosen = *value.read() == id;
+        let is_chosen = shown.read().1 == id;
         view! { <option value=id prop:selected=is_chosen>{label}</option> }
     };
     view! {
         <select aria-label=label on:change:target=move |event| on_change.run(event.target().value())>
-            {move || options.get().into_iter().map(option).collect_view()}
+            {move || shown.get().0.into_iter().map(option).collect_view()}
         </select>
     }
 }
@@ -99,7 +101,8 @@ pub fn Checkbox(
 
 #[component]
 pub fn FileButton(#[prop(into)] label: String, on_file: impl Fn(File) + Copy + 'static) -> impl IntoView {
-    view! { <button on:click=move |_| dom::choose_file(on_file)>{label}</button> }
+    let choose = move |_| dom::choose_files(false, move |files| files.into_iter().for_each(on_file));
+    view! { <button on:click=choose>{label}</button> }
 }
 
 #[component]

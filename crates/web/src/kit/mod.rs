@@ -1,7 +1,7 @@
 //! Controls that panels share. Their styles are in `static/styles/kit/`, and the colours in `base/tokens.css`.
 //!
 //! Some need no component, only a class: `toolbar`, `scroll`, `padded`, `row`, `spacer`, `table.data`, `mono`, `dim`,
-//! `chip`, `empty`, and `button.primary`, `.quiet` and `.link`.
+//! `chip`, `empty`, `dl.facts`, and `button.primary`, `.quiet` and `.link`.
 
 mod bit_field;
 mod code;
@@ -21,10 +21,10 @@ mod virtual_list;
 pub use self::bit_field::{BitField, Bits};
 pub use self::code::code;
 pub use self::dialog::Dialog;
-pub use self::editor::{CodeEditor, Edit, Editor};
+pub use self::editor::{CodeEditor, Editor, SourceHooks};
 pub use self::fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices};
 pub use self::icon::{Icon, IconButton};
-pub use self::note::{Note, Tone};
+pub use self::note::{Note, Tone, note, prose};
 pub use self::picker::{Picker, PickerOption};
 pub use self::segmented::Segmented;
 pub use self::splitter::Splitter;

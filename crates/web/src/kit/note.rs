@@ -1,4 +1,4 @@
-//! A remark within a panel.
+//! Remarks within a panel.
 
 use leptos::prelude::*;
 
@@ -26,4 +26,20 @@ pub fn Note(#[prop(optional)] tone: Tone, children: Children) -> impl IntoView {
             <div>{children()}</div>
         </div>
     }
+}
+
+/// A note that holds only a message.
+pub fn note(tone: Tone, message: &str) -> AnyView {
+    let message = prose(message);
+    view! { <Note tone>{message}</Note> }.into_any()
+}
+
+/// One of the core's messages, in which text between backquotes is code.
+pub fn prose(message: &str) -> AnyView {
+    let is_paired = message.matches('`').count().is_multiple_of(2);
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        0 => piece.to_owned().into_any(),
+        _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
+    };
+    message.split(|it| is_paired && it == '`').enumerate().map(piece).collect_view().into_any()
 }

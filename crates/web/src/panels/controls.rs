@@ -5,7 +5,7 @@ use wavestep_core::session::protocol::{GetTimeline, Mark, MarkKind, Motion, Paus
 
 use crate::app::App;
 use crate::kit::text::{grouped, ungrouped};
-use crate::kit::{Checkbox, Icon, TextField, dom};
+use crate::kit::{Checkbox, Icon, TextField, dom, prose};
 
 const ALL_WAVES: &str = "controls.all";
 const INVITATION: &str = "Paste or drop your own code anywhere, or pick an example. F10 steps and F5 runs.";
@@ -117,7 +117,7 @@ fn Timeline() -> impl IntoView {
             MarkKind::Edit => ("edit", "E"),
         };
         let left = format!("{}%", (step * 1000 / furthest.get().max(1)).min(1000) as f64 / 10.0);
-        let title = format!("step {}: {label}", grouped(step));
+        let title = format!("step {}: {}", grouped(step), label.replace('`', ""));
         view! {
             <span class=class style:left=left title=title on:click=move |_| app.go(Motion::Seek(step))>{sign}</span>
         }
@@ -177,14 +177,25 @@ fn Position() -> impl IntoView {
 #[component]
 fn StatusLine() -> impl IntoView {
     let app = App::get();
-    let is_example = move || app.examples.read().iter().any(|example| example.title == app.source.read().name);
+    let is_example = move || app.examples.read().iter().any(|example| example.document.name == app.source.read().name);
     let hint = move || if is_example() { INVITATION } else { FIRST_STEPS };
     let message = Memo::new(move |_| {
         app.status
             .with(|status| status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| hint().into())))
     });
+    let next = Memo::new(move |_| {
+        app.status.with(|status| status.next.clone().filter(|_| status.state == "paused" && status.message.is_none()))
+    });
     let warning = Memo::new(move |_| app.status.read().warning.clone());
     let state = Memo::new(move |_| app.status.read().state.clone());
+    let lead = move || {
+        let (tab, label) = match state.read().as_str() {
+            "completed" => ("memory", "See the buffers"),
+            "halted" | "faulted" => ("traps", "See the trap"),
+            _ => return None,
+        };
+        Some(view! { <button class="link" on:click=move |_| app.set("tab", tab)>{label}</button> })
+    };
     view! {
         <div class="status-line">
             <b role="status" aria-label="State" data-state=state class:failed=move || app.status.read().is_failure>
@@ -193,7 +204,9 @@ fn StatusLine() -> impl IntoView {
             <Show when=move || app.is_busy()>
                 <progress aria-label="Progress" value=move || app.progress.read().fraction />
             </Show>
-            <span role="status" aria-label="Reason">{message}</span>
+            <span role="status" aria-label="Reason">{move || message.read().as_deref().map(prose)}</span>
+            <span class="dim clipped next">{move || next.get().map(|sentence| format!("Next: {sentence}"))}</span>
+            {lead}
             {move || warning.get().map(|warning| view! { <span class="warning" role="alert">{warning}</span> })}
         </div>
     }

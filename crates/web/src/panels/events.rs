@@ -1,11 +1,11 @@
 //! Events: the traps, faults and interrupts of the run. Each leads to its step.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{EventView, FollowWave, GetEvents, Motion};
+use wavestep_core::session::protocol::{EventView, GetEvents};
 
-use crate::app::App;
+use crate::app::{Answer, App};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, VirtualList, redraw_on_change};
+use crate::kit::{Scroller, VirtualList, prose, redraw_on_change};
 
 pub fn count() -> Signal<usize> {
     let events = App::get().watch(|| GetEvents { rows: 0..0 });
@@ -17,23 +17,16 @@ pub fn panel() -> AnyView {
     let scroller = Scroller::default();
     let answer = app.try_watch(move || Some(GetEvents { rows: scroller.rows.get() }));
     let window = Memo::new(move |_| {
-        answer
-            .read()
-            .as_ref()
-            .map(|answer| (answer.request.rows.start, answer.reply.clone().unwrap_or_default()))
-            .unwrap_or_default()
+        let window = |answer: &Answer<GetEvents>| (answer.request.rows.start, answer.reply.clone().unwrap_or_default());
+        answer.read().as_ref().map(window).unwrap_or_default()
     });
     let total = Signal::derive(move || window.read().1.total);
     let drawn = Memo::new(move |_| window.with(|(first, view)| *first..first + view.events.len()));
-    let draw = move |&EventView { step, wave, ref text, .. }: &EventView| {
-        let go = move |_| {
-            app.send(FollowWave { wave });
-            app.go(Motion::Seek(step));
-        };
+    let draw = move |&EventView { step, wave, ref text }: &EventView| {
         view! {
             <div role="row"><div role="gridcell">
-                <button class="item" on:click=go>
-                    <span class="dim">{format!("step {}, wave {wave} ", grouped(step))}</span>{text.clone()}
+                <button class="item" title=text.replace('`', "") on:click=move |_| app.visit(step, wave)>
+                    <span class="dim">{format!("step {} ", grouped(step))}</span>{prose(text)}
                 </button>
             </div></div>
         }

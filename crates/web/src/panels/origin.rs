@@ -1,13 +1,33 @@
-//! The answer to "who wrote this?": the instruction, and what it read, each of which leads further back.
+//! The answers to "who wrote this?": an instruction and what it read, each of which leads further back.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetOrigin, Origin, OriginInput};
+use wavestep_core::session::protocol::{GetTrace, Origin, OriginInput, TraceStage};
 
 use crate::app::App;
 
 pub fn panel() -> AnyView {
     let app = App::get();
-    let origin = app.watch(|| GetOrigin);
+    let trace = app.watch(|| GetTrace);
+    view! {
+        <p class="empty" hidden=move || !trace.read().is_empty()>
+            "Select a value in Registers or Memory, and ask who wrote it."
+        </p>
+        <ul class="scroll origin" aria-live="polite" hidden=move || trace.read().is_empty()>
+            {move || trace.get().into_iter().rev().map(|it| stage(app, it)).collect_view()}
+        </ul>
+    }
+    .into_any()
+}
+
+fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) -> AnyView {
+    let Origin { summary, instruction, inputs, .. } = origin;
+    let answer = view! { {summary} " " <code>{instruction}</code> };
+    if !is_current {
+        let go = move |_| app.visit(step, wave);
+        return view! { <li><button class="item dim" title="Go back to this answer" on:click=go>{answer}</button></li> }
+            .into_any();
+    }
+    let has_no_inputs = inputs.is_empty();
     let input = move |OriginInput { label, value, place }| {
         let name = format!("Who wrote {label}?");
         view! {
@@ -16,19 +36,13 @@ pub fn panel() -> AnyView {
             </button>
         }
     };
-    let answer = move |Origin { summary, instruction, inputs, .. }| {
-        let has_no_inputs = inputs.is_empty();
-        view! {
-            <div class="scroll padded origin">
-                <p role="status">{summary} " " <code>{instruction}</code></p>
-                <div class="row" hidden=has_no_inputs>
-                    <span class="dim">"Follow what it read:"</span> {inputs.into_iter().map(input).collect_view()}
-                </div>
+    view! {
+        <li class="current">
+            <p>{answer}</p>
+            <div class="row" hidden=has_no_inputs>
+                <span class="dim">"Follow what it read:"</span> {inputs.into_iter().map(input).collect_view()}
             </div>
-        }
-        .into_any()
-    };
-    let hint =
-        || view! { <p class="empty">"Select a value in Registers or Memory, and ask who wrote it."</p> }.into_any();
-    (move || origin.get().map_or_else(hint, answer)).into_any()
+        </li>
+    }
+    .into_any()
 }

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
-    DiagnosticView, EditAsAssembly, EntryView, FindLine, GetEntries, GetListing, GetMnemonics, GetText, PickEntry,
-    SetReading, SetTarget, SetText,
+    DiagnosticView, EditAsAssembly, EntryView, Fact, FindLine, GetEntries, GetKernel, GetLine, GetMnemonics, GetStops,
+    GetText, PickEntry, SetReading, SetTarget, SetText, ToggleBreakpoint,
 };
 
 use crate::app::App;
-use crate::kit::{CodeEditor, Edit, Editor, Note, Picker, PickerOption, Tone, text};
+use crate::kit::{CodeEditor, Editor, Note, Picker, PickerOption, SourceHooks, Tone, note, prose, text};
 
 /// How many entries, likely targets and problems are listed at once.
 const ENTRIES: usize = 200;
@@ -21,23 +21,12 @@ pub fn Source() -> impl IntoView {
     let app = App::get();
     let editor = Editor::default();
     show_text(app, editor);
-    link_to_listing(app, editor);
-    // Picking another kernel of the same text leads to it.
-    let entry = Memo::new(move |_| app.source.with(|source| source.entry.clone().filter(|_| source.entry_count > 1)));
-    Effect::new(move || {
-        if entry.read().is_some()
-            && let Some(line) = app.status.read_untracked().pc_line
-        {
-            editor.reveal(line);
-        }
-    });
-    let on_edit = move |Edit { text, is_new }| if is_new { app.open_text(&text) } else { app.send(SetText { text }) };
-    let select_line =
-        move |line| app.report(async move { app.ask(FindLine { line }).await.map(|row| app.select_row(row)) });
+    let hooks = link_to_listing(app, editor);
     let is_binary = Memo::new(move |_| app.source.read().is_binary);
-    let can_convert = Memo::new(move |_| app.source.with(|source| !source.is_assembly && !source.read_as.is_empty()));
+    let can_convert =
+        Memo::new(move |_| app.source.with(|it| !it.is_binary && !it.is_assembly && !it.read_as.is_empty()));
     view! {
-        <section class="pane source" aria-label="Source">
+        <section class="pane source" class:binary=is_binary aria-label="Source">
             <div class="toolbar">
                 <h2>"Source"</h2>
                 <Reading />
@@ -48,14 +37,31 @@ pub fn Source() -> impl IntoView {
             </div>
             <Remarks />
             <div class="fill" hidden=is_binary>
-                <CodeEditor editor label="Source text" hint=HINT on_edit on_line=select_line />
+                <CodeEditor editor label="Source text" hint=HINT on_edit=move |text| app.send(SetText { text }) hooks />
             </div>
-            <p class="empty" hidden=move || !is_binary.get()>
-                {move || app.source.read().name.clone()}
-                " has no text to show. “Edit as assembly” turns it into source."
-            </p>
+            <Show when=move || is_binary.get()><Binary /></Show>
             <Diagnostics editor />
         </section>
+    }
+}
+
+/// What stands in for the text of a file that has none.
+#[component]
+fn Binary() -> impl IntoView {
+    let app = App::get();
+    let facts = app.watch(|| GetKernel);
+    let fact = |Fact { label, value, .. }| view! { <div><dt class="dim">{label}</dt><dd>{value}</dd></div> };
+    view! {
+        <div class="scroll padded summary">
+            <b>{move || app.source.read().name.clone()}</b>
+            <dl class="facts">{move || facts.get().into_iter().map(fact).collect_view()}</dl>
+            <button
+                title="Turns it into source that assembles to the same bytes" hidden=move || facts.read().is_empty()
+                on:click=move |_| app.send(EditAsAssembly)
+            >
+                "Edit as assembly"
+            </button>
+        </div>
     }
 }
 
@@ -67,29 +73,34 @@ fn show_text(app: App, editor: Editor) {
         app.opened.track();
         spawn_local(async move {
             if let Ok(text) = app.ask(GetText).await {
-                editor.set_text(&text.unwrap_or_default());
-                if let Some(line) = untrack(|| line_to_follow(app)) {
-                    editor.reveal(line);
-                }
+                untrack(|| {
+                    editor.set_text(&text.unwrap_or_default());
+                    line_to_follow(app).into_iter().for_each(|line| editor.reveal(line));
+                });
             }
         });
     });
     let target = Memo::new(move |_| app.source.read().target.clone());
     Effect::new(move || {
         target.with(|_| ());
-        spawn_local(async move { editor.set_words(&app.ask(GetMnemonics).await.unwrap_or_default()) });
+        spawn_local(async move {
+            let words = app.ask(GetMnemonics).await.unwrap_or_default();
+            untrack(|| editor.set_words(&words));
+        });
     });
 }
 
-/// The line of the next instruction. Before the first step there is none, so that a text is first seen from its top.
+/// The line of the next instruction. Before the first step there is none in a lone kernel's assembly, which is best
+/// read from its top.
 fn line_to_follow(app: App) -> Option<u32> {
-    app.status.with(|status| status.pc_line.filter(|_| status.step > 0 && !status.busy))
+    let is_lone = app.source.with(|source| source.is_assembly && source.entry_count <= 1);
+    app.status.with(|status| status.pc_line.filter(|_| !status.busy && (status.step > 0 || !is_lone)))
 }
 
-fn link_to_listing(app: App, editor: Editor) {
-    let selected =
-        app.watch(move || GetListing { rows: app.selected_row().map_or(0..0, |row| row..row.saturating_add(1)) });
-    let selected = Memo::new(move |_| selected.read().rows.first().and_then(|row| row.line));
+fn link_to_listing(app: App, editor: Editor) -> SourceHooks {
+    let selected = app.watch(move || GetLine { row: app.selected_row() });
+    let stops = app.watch(|| GetStops);
+    Effect::new(move || editor.mark_breakpoints(stops.read().breakpoints.iter().filter_map(|it| it.line).collect()));
     let current = Memo::new(move |_| app.status.with(|status| status.pc_line.filter(|_| !status.busy)));
     Effect::new(move || editor.mark_lines(current.get(), selected.get()));
     let followed = Memo::new(move |_| line_to_follow(app));
@@ -103,6 +114,14 @@ fn link_to_listing(app: App, editor: Editor) {
             editor.reveal(line);
         }
     });
+    let at_row = move |act: fn(App, Option<usize>)| {
+        Callback::new(move |line| app.report(async move { app.ask(FindLine { line }).await.map(|row| act(app, row)) }))
+    };
+    SourceHooks {
+        on_line: at_row(App::select_row),
+        on_number: at_row(|app, row| row.into_iter().for_each(|row| app.send(ToggleBreakpoint { row }))),
+        on_replace: Callback::new(move |text: String| app.open_text(&text)),
+    }
 }
 
 /// The chip that says how the input was read, and corrects it.
@@ -134,11 +153,12 @@ fn Reading() -> impl IntoView {
 fn Entries() -> impl IntoView {
     let app = App::get();
     // Nothing is asked for until the list has been opened, since a library may hold many thousands.
-    let (filter, limit) = (RwSignal::new(String::new()), RwSignal::new(0));
-    let found = app.watch(move || GetEntries { filter: filter.get(), rows: 0..limit.get() });
+    let (filter, is_open) = (RwSignal::new(String::new()), RwSignal::new(false));
+    let answer = app.try_watch(move || is_open.get().then(|| GetEntries { filter: filter.get(), rows: 0..ENTRIES }));
+    let found = Memo::new(move |_| answer.read().as_ref().and_then(|it| it.reply.clone().ok()).unwrap_or_default());
     Effect::new(move || {
         app.opened.track();
-        limit.set(0);
+        is_open.set(false);
     });
     let chosen = Memo::new(move |_| app.source.with(|source| (source.entry.clone(), source.entry_count)));
     let option = move |entry: &EntryView| PickerOption {
@@ -160,11 +180,11 @@ fn Entries() -> impl IntoView {
         if let Some(EntryView { name, target, .. }) = entry {
             app.send(PickEntry { name, target });
         }
-        limit.set(0);
+        is_open.set(false);
     };
     view! {
         <Show when=move || { chosen.read().1 > 1 }>
-            <Picker label="Kernel" class="chip" text options filter footer on_pick on_open=move || limit.set(ENTRIES) />
+            <Picker label="Kernel" class="chip" text options filter footer on_pick on_open=move || is_open.set(true) />
         </Show>
     }
 }
@@ -196,8 +216,8 @@ fn Remarks() -> impl IntoView {
                     </div>
                 </Note>
             </Show>
-            {move || notes.get().into_iter().map(|note| view! { <Note>{note}</Note> }).collect_view()}
-            {move || error.get().map(|error| view! { <Note tone=Tone::Error>{error}</Note> })}
+            {move || notes.read().iter().map(|text| note(Tone::Info, text)).collect_view()}
+            {move || error.read().as_deref().map(|error| note(Tone::Error, error))}
         </div>
     }
 }
@@ -211,8 +231,8 @@ fn Diagnostics(editor: Editor) -> impl IntoView {
         view! {
             <button class="item" on:click=move |_| editor.go_to(line, column)>
                 <b class=if is_error { "error" } else { "warning" }>{if is_error { "error" } else { "warning" }}</b>
-                {format!(" line {line}: {message} ")}
-                <span class="dim">{help}</span>
+                {prose(&format!(" line {line}: {message} "))}
+                <span class="dim">{help.as_deref().map(prose)}</span>
             </button>
         }
     };

@@ -18,7 +18,7 @@ pub fn panel() -> AnyView {
     let stops = app.watch(|| GetStops);
     let breakpoint = move |BreakpointView { row, label, .. }| {
         view! {
-            <li>
+            <li class="entry">
                 <IconButton
                     icon=Icon::Close label=format!("Remove the breakpoint at {label}")
                     on:click=move |_| app.send(ToggleBreakpoint { row })
@@ -30,7 +30,7 @@ pub fn panel() -> AnyView {
     let watchpoint = move |WatchpointView { place, label }| {
         let remove = move |_| app.send(ToggleWatchpoint { place: place.clone() });
         view! {
-            <li>
+            <li class="entry">
                 <IconButton icon=Icon::Close label=format!("Stop watching {label}") on:click=remove />
                 <span class="item mono">"writes to " {label}</span>
             </li>
@@ -39,7 +39,7 @@ pub fn panel() -> AnyView {
     let is_empty = move || stops.with(|stops| stops.breakpoints.is_empty() && stops.watchpoints.is_empty());
     view! {
         <p class="empty" hidden=move || !is_empty()>
-            "Click left of an instruction to stop there, or select a value and watch it."
+            "Click left of an instruction, or its line's number, to stop there. Or select a value and watch it."
         </p>
         <div class="scroll stops" hidden=is_empty>
             <ul>

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{FollowWave, GetWaves, WaveStateView, WaveView, WorkgroupView};
-use web_sys::MouseEvent;
+use web_sys::{KeyboardEvent, MouseEvent};
 
 use crate::app::App;
 use crate::kit::dom::{self, aria};
@@ -60,6 +60,19 @@ pub fn Waves() -> impl IntoView {
         }
     };
     let on_click = move |event: MouseEvent| follow(dom::closest_number(&event, "data-wave").map(|wave| wave as u64));
+    let on_key = move |event: KeyboardEvent| {
+        let (followed, in_row) = untrack(|| {
+            summary.with(|summary| (summary.followed, per_row.get() * u64::from(summary.waves_per_workgroup)))
+        });
+        follow(match event.key().as_str() {
+            "ArrowLeft" => followed.checked_sub(1),
+            "ArrowRight" => followed.checked_add(1),
+            "ArrowUp" => followed.checked_sub(in_row),
+            "ArrowDown" => followed.checked_add(in_row),
+            _ => return,
+        });
+        event.prevent_default();
+    };
     let counts = move || {
         summary.with(|it| format!("{} in {}", counted(it.wave_count, "wave"), counted(it.workgroup_count, "workgroup")))
     };
@@ -79,13 +92,13 @@ pub fn Waves() -> impl IntoView {
                     />
                 </label>
             </div>
-            <VirtualList scroller label="Workgroups" total drawn row on:click=on_click />
+            <VirtualList scroller label="Workgroups" total drawn row on:click=on_click on:keydown=on_key />
         </section>
     }
 }
 
 fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> AnyView {
-    let wave = |&WaveView { wave, state, .. }: &WaveView| {
+    let wave = |&WaveView { wave, state }: &WaveView| {
         let name = format!("wave {wave}, {}", state.label());
         let (class, sign) = look(state);
         view! {

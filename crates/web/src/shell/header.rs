@@ -6,18 +6,14 @@ use wavestep_core::session::protocol::{Choice, Export, Save, SetTarget, SetWave}
 use super::recent::Recent;
 use super::share::Share;
 use crate::app::{App, Setting};
-use crate::kit::dom::{self, aria};
-use crate::kit::{Icon, IconButton, Picker, PickerOption, Select, text};
+use crate::kit::{Icon, IconButton, Picker, PickerOption, Segmented, Select, text};
 
 /// How many of the ranked targets head the list.
 const LIKELY: usize = 6;
+const MODES: &[(&str, &str)] = &[("explore", "Explore"), ("rewrite", "Rewrite")];
 
 #[component]
 pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
-    let mode_button = move |id: &'static str, label: &'static str| {
-        let is_on = move || mode.is("rewrite") == (id == "rewrite");
-        view! { <button aria-pressed=move || aria(is_on()) on:click=move |_| mode.set(id)>{label}</button> }
-    };
     view! {
         <header>
             <h1><img src="icon.svg" alt="" width="20" height="20" /> <span>"Wavestep"</span></h1>
@@ -27,9 +23,7 @@ pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
             <Open />
             <Exports />
             <span class="spacer" />
-            <div class="segmented" role="group" aria-label="Mode">
-                {mode_button("explore", "Explore")} {mode_button("rewrite", "Rewrite")}
-            </div>
+            <Segmented label="Mode" options=MODES value=mode.signal() on_change=mode.setter() />
             <Share />
             <IconButton icon=Icon::Help label="Help" on:click=move |_| help.set(true) />
         </header>
@@ -90,8 +84,8 @@ fn Examples() -> impl IntoView {
     let options = Signal::derive(move || {
         let option = |(index, example): (usize, &crate::app::Example)| PickerOption {
             detail: example.summary.clone(),
-            is_current: example.title == app.source.read().name,
-            ..PickerOption::new(index, &example.title)
+            is_current: example.document.name == app.source.read().name,
+            ..PickerOption::new(index, &example.document.name)
         };
         app.examples.read().iter().enumerate().map(option).collect()
     });
@@ -114,7 +108,7 @@ fn Open() -> impl IntoView {
         PickerOption::new("new", "An empty page"),
     ];
     let on_pick = move |id: String| match id.as_str() {
-        "file" => dom::choose_file(move |file| app.open_file(file)),
+        "file" => app.choose_files(),
         "recent" => recent.set(true),
         _ => app.open_text(""),
     };

@@ -5,10 +5,11 @@ use leptos::prelude::*;
 use crate::kit::Dialog;
 use crate::panels::controls::CONTROLS;
 
-const OTHER_KEYS: [(&str, &str); 7] = [
+const OTHER_KEYS: [(&str, &str); 8] = [
     ("F9", "Set or clear a breakpoint"),
     ("/", "Search the listing"),
     ("Ctrl+O", "Open a file"),
+    ("Ctrl+S", "Save everything as a file"),
     ("Ctrl+V", "Outside a field: open what you copied"),
     ("Ctrl+Space", "In the source: complete a mnemonic"),
     ("Ctrl+F", "In the source: find and replace"),
@@ -25,7 +26,8 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
         <Dialog title="Help" open>
             <p>
                 "Wavestep disassembles, runs and rewrites AMD GPU machine code, wholly in this browser. "
-                "Paste or drop assembly, hex, C arrays, listings, code objects, bundles or a whole library."
+                "Paste or drop assembly, hex, C arrays, listings, code objects, bundles or a whole library, "
+                "and with it a launch file if you have one."
             </p>
             <div class="keys">
                 {table(CONTROLS.iter().map(|control| (control.key, control.name)).collect())}
@@ -38,7 +40,8 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
             <p>
                 <span class="written">"Underlined"</span> " values were just written, and " <i class="dim">"slanted"</i>
                 " lanes are inactive. An r or w marks what the next instruction reads or writes. In the listing, "
-                "▶ is the followed wave and ▷ any other."
+                "▶ is the followed wave and ▷ any other. Grey arrows are branches, and a green one leads from a load "
+                "to the wait that covers it. On the timeline, T is a trap, ! a problem and E an edit of yours."
             </p>
             <p>"A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."</p>
         </Dialog>

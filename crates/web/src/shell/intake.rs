@@ -41,9 +41,10 @@ pub fn Intake() -> impl IntoView {
 fn open(app: App, data: Option<DataTransfer>) {
     let Some(data) = data else { return };
     let text = data.get_data("text/plain").unwrap_or_default();
-    match data.files().and_then(|files| files.get(0)) {
-        Some(file) => app.open_file(file),
-        None if text.trim().is_empty() => {}
-        None => app.open_text(&text),
+    let files = dom::files_in(data.files());
+    if !files.is_empty() {
+        app.open_files(files);
+    } else if !text.trim().is_empty() {
+        app.open_text(&text);
     }
 }

@@ -1,7 +1,7 @@
 //! The keys that work anywhere on the page.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::ToggleBreakpoint;
+use wavestep_core::session::protocol::{Save, ToggleBreakpoint};
 use web_sys::KeyboardEvent;
 
 use crate::app::App;
@@ -15,7 +15,8 @@ pub fn listen(app: App, help: RwSignal<bool>) {
         let key = spell(event);
         match key.as_str() {
             "?" if !dom::is_typing(event) => help.set(true),
-            "Ctrl+o" => dom::choose_file(move |file| app.open_file(file)),
+            "Ctrl+o" => app.choose_files(),
+            "Ctrl+s" => app.download(Save),
             _ if !is_exploring => return,
             "/" if !dom::is_typing(event) => dom::focus(SEARCH_FIELD),
             "F9" => {

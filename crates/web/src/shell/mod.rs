@@ -77,19 +77,19 @@ fn Explore() -> impl IntoView {
             <div class="left">
                 <div class="code">
                     <Source />
-                    <Splitter label="Width of the source" name="--source" initial=42.0 />
+                    <Splitter label="Width of the source" name="--source" initial=39.0 />
                     <Listing />
                 </div>
                 <Splitter label="Height of the code" name="--code" initial=78.0 horizontal=true />
                 <div class="dock">
                     <Waves />
-                    <Splitter label="Width of the waves" name="--waves" initial=42.0 />
+                    <Splitter label="Width of the waves" name="--waves" initial=30.0 />
                     <section class="pane" aria-label="The run">
                         <Tabs label="The run" tabs=dock_tabs value=dock.signal() on_change=dock.setter() />
                     </section>
                 </div>
             </div>
-            <Splitter label="Width of the code" name="--left" initial=62.0 />
+            <Splitter label="Width of the code" name="--left" initial=63.5 />
             <section class="pane side" aria-label="The machine">
                 <Tabs label="The machine" tabs=side_tabs value=tab.signal() on_change=tab.setter() />
             </section>

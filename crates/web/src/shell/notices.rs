@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::app::{App, Notice};
-use crate::kit::{Icon, IconButton, Note, Tone, dom};
+use crate::kit::{Icon, IconButton, Tone, dom, note};
 
 #[component]
 pub fn NoticeBoard() -> impl IntoView {
@@ -23,7 +23,7 @@ pub fn NoticeBoard() -> impl IntoView {
         });
         view! {
             <div class="notice">
-                <Note tone=if is_error { Tone::Error } else { Tone::Info }>{text}</Note>
+                {note(if is_error { Tone::Error } else { Tone::Info }, &text)}
                 {button}
                 <IconButton icon=Icon::Close label="Dismiss" on:click=move |_| app.notices.dismiss(topic) />
             </div>

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
-use crate::app::{App, Record};
+use crate::app::{App, RECORDS_KEPT, Record};
 use crate::kit::{Dialog, Icon, IconButton};
 
 #[component]
@@ -30,7 +30,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
             app.report(async move { app.delete_record(&id).await.map(|()| spawn_local(reload())) });
         };
         view! {
-            <li>
+            <li class="entry">
                 <button class="item" on:click=choose>{name.clone()} " " <span class="dim">{when}</span></button>
                 <IconButton icon=Icon::Close label=format!("Delete {name}") on:click=delete />
             </li>
@@ -42,7 +42,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
             <ul>{move || records.get().unwrap_or_default().into_iter().map(item).collect_view()}</ul>
             <p class="dim">
                 {move || is_empty().then_some("There is none yet. ")}
-                "This browser keeps the last 40 things that you worked on, and nothing leaves it."
+                "This browser keeps the last " {RECORDS_KEPT} " things that you worked on, and nothing leaves it."
             </p>
         </Dialog>
     }

@@ -51,7 +51,6 @@ impl Session {
         Some(BufferAccess {
             row,
             title: format!("{when} in wave {wave}, {}", self.whereabouts(Site::of_pc(pc))),
-
             descriptor: descriptor_of(&instruction)?.to_string(),
             summary,
             lanes,

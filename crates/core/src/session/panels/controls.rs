@@ -1,5 +1,6 @@
 //! The Controls, the timeline and the events.
 
+use super::instruction::sentence;
 use super::row_window;
 use super::waves::state_view;
 use crate::debugger::{self, Arrival, Debugger, Edit};
@@ -15,7 +16,7 @@ const FIRST_SLICE: u64 = 1 << 12;
 const TIMELINE_PARTS: u64 = 200;
 
 impl Session {
-    pub(in crate::session) fn progress(&self) -> Progress {
+    fn progress(&self) -> Progress {
         let progress = |it: &Debugger| Progress { busy: it.is_busy(), step: it.step(), fraction: it.fraction() };
         self.debugger.as_ref().map(progress).unwrap_or_default()
     }
@@ -24,6 +25,15 @@ impl Session {
     pub(super) fn followed_pc(&self) -> Option<u64> {
         let debugger = self.debugger().ok()?;
         debugger.machine().wave(debugger.followed()).filter(|wave| wave.state() != WaveState::Ended).map(|wave| wave.pc)
+    }
+
+    /// The last step and the events of the run, where the checks have been there before the user.
+    fn foreseen_end(&self, debugger: &Debugger) -> Option<&(u64, Vec<Event>)> {
+        self.scan.end.as_ref().filter(|(end, _)| !debugger.is_end_known() && *end > debugger.furthest())
+    }
+
+    fn timeline_end(&self, debugger: &Debugger) -> u64 {
+        self.foreseen_end(debugger).map_or(debugger.furthest(), |(end, _)| *end)
     }
 
     fn arrival_message(&self, debugger: &Debugger) -> Option<String> {
@@ -58,16 +68,10 @@ impl Session {
 
 impl Handle for GetStatus {
     fn handle(self, session: &mut Session) -> Result<Status, Failure> {
-        let revision = session.revision;
-        let debugger = match &session.debugger {
+        let debugger = match session.debugger() {
             Ok(debugger) => debugger,
             Err(why) => {
-                return Ok(Status {
-                    revision,
-                    state: "not ready".into(),
-                    message: Some(why.clone()),
-                    ..Status::default()
-                });
+                return Ok(Status { state: "not ready".into(), message: Some(why.message), ..Status::default() });
             }
         };
         let (machine, site) = (debugger.machine(), session.followed_pc().map(Site::of_pc));
@@ -78,22 +82,21 @@ impl Handle for GetStatus {
             status => serde_name(status),
         };
         Ok(Status {
-            revision,
             can_run: true,
             can_go_forward: debugger.can_go_forward(),
             can_go_back: debugger.step() > 0,
             busy: debugger.is_busy(),
             step: debugger.step(),
-            furthest: debugger.furthest(),
-            end_is_known: debugger.is_end_known(),
+            furthest: session.timeline_end(debugger),
+            end_is_known: debugger.is_end_known() || session.foreseen_end(debugger).is_some(),
             state,
             is_failure: !matches!(machine.status(), machine::Status::Running | machine::Status::Completed),
             message: session.arrival_message(debugger).or_else(|| machine.message()),
+            next: site.and_then(|site| machine.instruction_at(site.pc())).map(|next| sentence(&next)),
             warning: debugger.mismatch().map(|mismatch| mismatch.to_string()),
             wave: debugger.followed(),
             pc_row: site.and_then(|site| session.rows.row_of(site)),
             pc_line: site.and_then(|site| session.line_of(site)),
-            history_bytes: debugger.history_bytes(),
         })
     }
 }
@@ -115,8 +118,9 @@ impl Handle for Go {
                 session.rows.site_from(row).ok_or_else(|| Failure::new("There is no instruction here."))?.pc(),
             ),
             Motion::Seek(step) => To::Seek(step),
-            Motion::WhoWrote(place) => To::WhoWrote(places::spot_of(session.debugger()?, &place)?),
+            Motion::WhoWrote(ref place) => To::WhoWrote(places::spot_of(session.debugger()?, place)?),
         };
+        session.before_motion(&self.motion);
         session.debugger_mut()?.begin(motion);
         session.ask(Advance { steps: FIRST_SLICE })
     }
@@ -128,10 +132,12 @@ impl Handle for Advance {
             && debugger.is_busy()
         {
             debugger.advance(self.steps.max(1));
-            // There is no point in saving a run that is still moving.
-            session.revision += u64::from(!debugger.is_busy());
         }
-        Ok(session.progress())
+        let progress = session.progress();
+        if !progress.busy {
+            session.after_motion();
+        }
+        Ok(progress)
     }
 }
 
@@ -145,10 +151,12 @@ impl Handle for Pause {
 impl Handle for GetTimeline {
     fn handle(self, session: &mut Session) -> Result<Vec<Mark>, Failure> {
         let Ok(debugger) = session.debugger() else { return Ok(Vec::new()) };
-        let part = |step: u64| step / (debugger.furthest() / TIMELINE_PARTS + 1);
-        let mut traps: Vec<_> = debugger.events().iter().filter(|it| matches!(it.kind, EventKind::Trap(_))).collect();
+        let end = session.timeline_end(debugger);
+        let events = session.foreseen_end(debugger).map_or(debugger.events(), |(_, events)| events);
+        let part = |step: u64| step / (end / TIMELINE_PARTS + 1);
+        let mut traps: Vec<_> = events.iter().filter(|it| matches!(it.kind, EventKind::Trap(_))).collect();
         traps.dedup_by_key(|event| part(event.index));
-        let mut edits: Vec<_> = debugger.edits().iter().take_while(|edit| edit.0 <= debugger.furthest()).collect();
+        let mut edits: Vec<_> = debugger.edits().iter().take_while(|edit| edit.0 <= end).collect();
         edits.dedup_by_key(|edit| part(edit.0));
 
         let trap = |event: &Event| Mark {
@@ -158,7 +166,7 @@ impl Handle for GetTimeline {
         };
         let edit =
             |(step, edit): &(u64, Edit)| Mark { step: *step, kind: MarkKind::Edit, label: edit_text(debugger, edit) };
-        let findings = session.finding_marks(debugger.furthest(), &part);
+        let findings = session.finding_marks(end, &part);
         Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).chain(findings).collect())
     }
 }
@@ -180,7 +188,6 @@ impl Handle for GetEvents {
         let view = |event: &Event| EventView {
             step: event.index,
             wave: event.wave,
-            row: session.row_of_pc(event.pc),
             text: session.event_text(debugger, event),
         };
         let events = debugger.events();

@@ -40,6 +40,12 @@ fn words_text(descriptor: Descriptor) -> String {
     descriptor.words().map(|word| format!("{word:#010x}")).join(" ")
 }
 
+fn summary(descriptor: Descriptor, pointer: Option<&str>) -> String {
+    let [base, stride, records] = [Field::BaseAddress, Field::Stride, Field::NumRecords].map(|it| descriptor.get(it));
+    let pointer = pointer.map(|pointer| format!(" ({pointer})")).unwrap_or_default();
+    format!("Base `{base:#x}`{pointer}, stride `{stride}`, num_records `{records}`")
+}
+
 /// Decimal or `0x`, as in a launch file. A negative number wraps.
 fn integer(text: &str) -> Result<u64, String> {
     Number::try_from(serde_json::Value::from(text)).and_then(Integer::try_from).map(|integer| integer.0)
@@ -114,12 +120,14 @@ impl Handle for GetDescriptor {
             let value = if field == Field::BaseAddress { format!("{value:#x}") } else { value.to_string() };
             FieldView { value, value_name: descriptor.value_name(field), ..field_view(place, descriptor.bits) }
         };
+        let base = machine.and_then(|machine| places::pointer(machine, descriptor.get(Field::BaseAddress)));
         Ok(DescriptorView {
             target: session.isa().target().name().into(),
             words: descriptor.words(),
             words_text: words_text(descriptor),
             instructions: descriptor.instructions(first.unwrap_or(BUILDER_SGPR)),
-            base: machine.and_then(|machine| places::pointer(machine, descriptor.get(Field::BaseAddress))),
+            summary: summary(descriptor, base.as_deref()),
+            base,
             fields: descriptor.fields().into_iter().map(field).collect(),
             warnings: descriptor.warnings(),
             presets: PRESETS.map(|(preset, label)| Choice { id: serde_name(preset), label: label.into() }).into(),
@@ -133,12 +141,11 @@ impl Handle for ChangeDescriptor {
         let new = session.changed(&self.source, self.change)?;
         if let DescriptorSource::Registers(name) = &self.source {
             session.refuse_dump()?;
-            let (first, debugger) = (four_registers(name)?.first, session.debugger_mut()?);
+            let (first, wave) = (four_registers(name)?.first, session.debugger()?.followed());
             for (first, value) in [(first, new.bits as u64), (first + 2, (new.bits >> 64) as u64)] {
-                let spot =
-                    Spot::Register { wave: debugger.followed(), registers: Registers::scalar(first, 2), lane: None };
-                if spot.read(debugger.machine()) != Some(value) {
-                    debugger.edit(Edit::Set { spot, value }).map_err(Failure::new)?;
+                let spot = Spot::Register { wave, registers: Registers::scalar(first, 2), lane: None };
+                if spot.read(session.debugger()?.machine()) != Some(value) {
+                    session.edit_run(|_| Edit::Set { spot, value })?;
                 }
             }
         }

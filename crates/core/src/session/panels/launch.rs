@@ -91,6 +91,17 @@ impl Handle for SetLaunchJson {
     }
 }
 
+impl Handle for AttachFile {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let launch = launch_file::parse(&session.launch_text()).map_err(|problem| problem.message)?;
+        let path = launch_file::files(&launch).find(|path| path.rsplit(['/', '\\']).next() == Some(&self.name));
+        let path = path.ok_or_else(|| format!("The launch names no file `{}`.", self.name))?;
+        session.document.files.insert(path.into(), self.bytes.into());
+        session.launch_changed();
+        Ok(())
+    }
+}
+
 impl Handle for UploadBuffer {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let mut form = launch_form::from_json(&session.launch_keys()?.into());

@@ -18,7 +18,7 @@ impl Handle for GetListing {
             session.rows.annotate(code.program());
         }
         let mut rows: Vec<_> = window.clone().filter_map(|row| session.rows.view(row)).collect();
-        let (breakpoints, debugger) = (session.breakpoint_sites(), session.debugger().ok());
+        let (breakpoints, debugger) = (&session.breakpoints, session.debugger().ok());
         for row in &mut rows {
             if let Some((site, _)) = session.rows.code(row.row) {
                 (row.line, row.has_breakpoint) = (session.line_of(site), breakpoints.contains(&site));
@@ -53,6 +53,12 @@ impl Handle for FindLine {
         let lines = session.code.iter().flat_map(|code| &code.program().lines);
         let nearest = lines.filter(|line| line.line >= self.line).min_by_key(|line| line.line);
         Ok(nearest.and_then(|line| session.rows.row_of(Site { part: Part::Program, address: line.address })))
+    }
+}
+
+impl Handle for GetLine {
+    fn handle(self, session: &mut Session) -> Result<Option<u32>, Failure> {
+        Ok(self.row.and_then(|row| session.line_of(session.rows.code(row)?.0)))
     }
 }
 

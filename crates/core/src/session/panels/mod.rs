@@ -3,8 +3,10 @@
 mod buffers;
 mod controls;
 mod descriptor;
+mod export;
 mod handler;
 mod instruction;
+mod kernel;
 mod launch;
 mod listing;
 mod memory;

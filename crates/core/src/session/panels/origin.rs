@@ -15,7 +15,7 @@ impl Handle for GetOrigin {
 }
 
 impl Session {
-    pub(super) fn origin(&self) -> Option<Origin> {
+    pub(in crate::session) fn origin(&self) -> Option<Origin> {
         let debugger = self.debugger().ok()?;
         let &Arrival::Origin(spot, origin) = debugger.arrival()? else { return None };
         let (machine, step) = (debugger.machine(), grouped(debugger.step()));

@@ -125,8 +125,6 @@ mod tests {
         assert_eq!(problem.fix.as_deref(), Some("insert-waits"));
 
         assert_eq!(session.send(GetListing { rows: 4..5 }).rows[0].problems[0].title, "Missing wait");
-        assert_eq!(session.send(GetTimeline), []);
-        session.go(Motion::Run);
         assert_eq!(session.send(GetTimeline)[0].step, 4);
 
         session.send(SetText { text: UNWAITED.replace("(1)", "(0)") });

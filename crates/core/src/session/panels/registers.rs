@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::row_window;
+use super::waves::state_view;
 use crate::debugger::{Debugger, Edit, Spot, selected_lane};
 use crate::isa::{Access, File, Registers, scalar};
 use crate::machine::{Machine, Wave, WaveState};
@@ -55,22 +56,15 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// The rows of one kind: the next instruction's operands, then `rest`. A 64-bit format has a row for each pair.
-    fn rows(&self, is_scalar: bool, rest: &[Registers]) -> Vec<Registers> {
-        let count = self.numbers.format.bytes().div_ceil(4) as u16;
-        let split =
-            |all: Registers| all.indices().step_by(count.into()).map(move |first| Registers { first, count, ..all });
-        let is_wanted = |it: &Registers| (it.file == File::Scalar) == is_scalar && it.name().is_none();
-        let mut operands: Vec<Registers> = Vec::new();
-        for row in
-            self.next.iter().map(|it| it.registers).filter(|it| is_wanted(it) && it.count >= count).flat_map(split)
-        {
-            if !operands.contains(&row) {
-                operands.push(row);
-            }
-        }
-        let others: Vec<_> = rest.iter().copied().flat_map(split).filter(|row| !operands.contains(row)).collect();
-        [operands, others].concat()
+    /// How many registers make one value: a 64-bit format joins two.
+    fn width(&self) -> u16 {
+        self.numbers.format.bytes().div_ceil(4) as u16
+    }
+
+    /// The numbered registers that the next instruction uses, and that the last one wrote.
+    fn in_play(&self) -> impl Iterator<Item = Registers> {
+        let operands = self.next.iter().map(|access| access.registers);
+        operands.chain(self.written.iter().copied()).filter(|registers| registers.name().is_none())
     }
 
     fn name(&self, registers: Registers) -> RegisterName {
@@ -98,12 +92,16 @@ impl<'a> Sheet<'a> {
     }
 
     fn scalar(&self, registers: Registers) -> ScalarView {
-        ScalarView {
-            register: self.name(registers),
-            value: self.value(registers, 0),
-            pointer: self.pointer(registers, 0).filter(|_| registers.first.is_multiple_of(2)),
-            just_written: self.was_written(registers),
-        }
+        let (register, just_written) = (self.name(registers), self.was_written(registers));
+        ScalarView { register, value: self.value(registers, 0), pointer: None, just_written }
+    }
+
+    fn scalar_pair(&self, pair: Registers) -> Vec<ScalarView> {
+        let Some(pointer) = self.pointer(pair, 0) else {
+            return split(pair, self.width()).map(|registers| self.scalar(registers)).collect();
+        };
+        let value = format!("{:x}", self.wave.value(pair, 0));
+        vec![ScalarView { value, pointer: Some(pointer), ..self.scalar(pair) }]
     }
 
     fn vector(&self, registers: Registers, lanes: Range<usize>) -> VectorView {
@@ -122,11 +120,7 @@ impl<'a> Sheet<'a> {
             [(scalar::EXEC, mask), (scalar::VCC, mask), (scalar::SCC, 1), (scalar::M0, 1)].map(|(first, count)| {
                 let (registers, is_bit) = (Registers::scalar(first, count), first == scalar::SCC);
                 let digits = if is_bit { 1 } else { 8 * usize::from(count) };
-                ScalarView {
-                    value: format!("{:0digits$x}", self.wave.value(registers, 0)),
-                    pointer: None,
-                    ..self.scalar(registers)
-                }
+                ScalarView { value: format!("{:0digits$x}", self.wave.value(registers, 0)), ..self.scalar(registers) }
             });
         let plain = |name: &str, value: String| ScalarView {
             register: RegisterName { name: name.into(), ..RegisterName::default() },
@@ -140,28 +134,53 @@ impl<'a> Sheet<'a> {
 
     /// Those that the code names, and any others that hold something.
     fn in_use(&self, file: File, named: u16, limit: u16) -> Registers {
-        let lanes = if file == File::Scalar { 1 } else { self.wave.registers.lane_count() };
-        let is_set =
-            |&first: &u16| (0..lanes).any(|lane| self.wave.value(Registers { file, first, count: 1 }, lane) != 0);
+        let is_set = |&index: &u16| match file {
+            File::Scalar => self.wave.value(Registers::scalar(index, 1), 0) != 0,
+            _ => self.wave.registers.lanes(file, index).iter().any(|&value| value != 0),
+        };
         Registers { file, first: 0, count: (named..limit).rfind(is_set).map_or(named, |last| last + 1) }
     }
 
     fn scalars(&self) -> Vec<ScalarView> {
         let sgprs = self.in_use(File::Scalar, self.session.rows.used().sgprs, scalar::VCC);
-        let ttmps =
-            Registers::scalar(scalar::TTMP0, if self.machine.isa().family().generation() < 9 { 12 } else { 16 });
-        let is_shown = |&row: &Registers| {
-            let is_operand = self.next.iter().any(|access| access.registers.overlaps(row));
-            !row.overlaps(ttmps) || self.wave.registers.privileged || is_operand || self.wave.value(row, 0) != 0
-        };
-        self.rows(true, &[sgprs, ttmps]).into_iter().filter(is_shown).map(|registers| self.scalar(registers)).collect()
+        let ttmp_count = if self.machine.isa().family().generation() < 9 { 12 } else { 16 };
+        let is_shown = |&pair: &Registers| self.wave.registers.privileged || self.wave.value(pair, 0) != 0;
+        let ttmps = split(Registers::scalar(scalar::TTMP0, ttmp_count), 2).filter(is_shown);
+        let whole_pairs = |it: Registers| Registers::scalar(it.first & !1, it.count + (it.first & 1));
+        let leading = self.in_play().filter(|it| it.file == File::Scalar).flat_map(|it| split(whole_pairs(it), 2));
+        let (pairs, _) = lead(leading, split(sgprs, 2).chain(ttmps));
+        pairs.into_iter().flat_map(|pair| self.scalar_pair(pair)).collect()
     }
 
-    fn vector_rows(&self) -> Vec<Registers> {
-        let used = self.session.rows.used();
+    /// With the number of those that lead.
+    fn vector_rows(&self) -> (Vec<Registers>, usize) {
+        let (used, width) = (self.session.rows.used(), self.width());
         let files = [(File::Vector, used.vgprs.max(1)), (File::Accumulator, used.agprs)];
-        self.rows(false, &files.map(|(file, named)| self.in_use(file, named, self.wave.registers.allocated(file))))
+        let all = files.map(|(file, named)| self.in_use(file, named, self.wave.registers.allocated(file)));
+        let leading = self.in_play().filter(|it| it.file != File::Scalar && it.count >= width);
+        lead(leading.flat_map(|it| split(it, width)), all.into_iter().flat_map(|it| split(it, width)))
     }
+}
+
+fn split(all: Registers, count: u16) -> impl Iterator<Item = Registers> {
+    all.indices().step_by(count.into()).map(move |first| Registers { first, count, ..all })
+}
+
+/// Each of `leading` once, then those of `all` that are left, and how many lead.
+fn lead(leading: impl Iterator<Item = Registers>, all: impl Iterator<Item = Registers>) -> (Vec<Registers>, usize) {
+    let mut rows = Vec::new();
+    for row in leading {
+        if !rows.contains(&row) {
+            rows.push(row);
+        }
+    }
+    let count = rows.len();
+    for row in all {
+        if !rows[..count].contains(&row) {
+            rows.push(row);
+        }
+    }
+    (rows, count)
 }
 
 impl Handle for GetRegisters {
@@ -181,17 +200,19 @@ impl Handle for GetRegisters {
             ));
         };
         let sheet = Sheet::new(session, debugger, &wave, self.format);
-        let (rows, lane_count) = (sheet.vector_rows(), wave.registers.lane_count());
+        let ((rows, leading_count), lane_count) = (sheet.vector_rows(), wave.registers.lane_count());
         let lanes = row_window(&(self.lanes.start as usize..self.lanes.end as usize), lane_count);
         Ok(RegistersView {
             wave: wave.id,
             lane_count: lane_count as u32,
+            state: state_view(wave.state()).label().into(),
             is_dump: false,
             absent: None,
             exec: wave.registers.exec(),
             vcc: wave.registers.vcc(),
             specials: sheet.specials(),
             scalars: sheet.scalars(),
+            leading_count,
             vector_count: rows.len(),
             vectors: rows[row_window(&self.rows, rows.len())]
                 .iter()
@@ -222,6 +243,6 @@ impl Handle for SetValue {
                 Edit::Set { spot, value }
             }
         };
-        session.debugger_mut()?.edit(edit).map_err(Failure::new)
+        session.edit_run(|_| edit)
     }
 }

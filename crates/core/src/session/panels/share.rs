@@ -52,16 +52,9 @@ impl Handle for Save {
     }
 }
 
-impl Handle for GetView {
-    fn handle(self, session: &mut Session) -> Result<ViewState, Failure> {
-        Ok(session.document.view.clone())
-    }
-}
-
 impl Handle for SetView {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let view = &mut session.document.view;
-        session.revision += u64::from(view.get(&self.key) != self.value.as_ref());
         match self.value {
             Some(value) => view.insert(self.key, value),
             None => view.remove(&self.key),

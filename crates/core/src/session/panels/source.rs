@@ -1,10 +1,11 @@
 //! The Source panel and the target menu.
 
+use super::export::EXPORTS;
 use super::row_window;
 use crate::document::{Document, Source, link, saved};
 use crate::input::{Input, MAX_BYTES_IN_PAGE, Problem, Reading};
 use crate::isa::{Processor, Target, WaveSize};
-use crate::session::batch::{self, Output};
+use crate::session::batch;
 use crate::session::code::Code;
 use crate::session::protocol::*;
 use crate::session::source::Opened as OpenedInput;
@@ -14,14 +15,6 @@ use crate::syntax::{self, Severity};
 
 const MAX_DIAGNOSTICS: usize = 500;
 const MAX_MESSAGE: usize = 1000;
-
-const EXPORTS: [(&str, &str); 5] = [
-    ("s", "Assembly source (.s)"),
-    ("co", "Code object (.co)"),
-    ("bin", "Raw machine code (.bin)"),
-    ("hex", "Hex words (.hex)"),
-    ("lst", "Listing (.lst)"),
-];
 
 impl Handle for SetText {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
@@ -80,7 +73,7 @@ impl Handle for OpenExample {
 impl Session {
     fn open(&mut self, document: Document) -> Opened {
         self.replace_document(document);
-        Opened { view: self.document.view.clone(), busy: self.progress().busy }
+        Opened { view: self.document.view.clone() }
     }
 
     fn choose_target(&mut self, target: Option<Target>) {
@@ -279,7 +272,6 @@ fn diagnostic(text: &str, problem: &Problem) -> DiagnosticView {
         is_error: problem.severity == Severity::Error,
         line: problem.line,
         column: before + 1,
-        end_line: problem.line,
         end_column: before + 1 + marked,
         message: clipped(&problem.message, MAX_MESSAGE).into(),
         help: problem.help.clone(),
@@ -307,23 +299,5 @@ impl Handle for GetMnemonics {
         let mut names: Vec<_> = isa.flat_map(|isa| isa.samples()).map(|sample| sample.name()).collect();
         names.dedup();
         Ok(names.into_iter().map(str::to_owned).collect())
-    }
-}
-
-impl Handle for Export {
-    fn handle(self, session: &mut Session) -> Result<Download, Failure> {
-        let code = session.code()?;
-        code.check("").map_err(Failure::new)?;
-        let (program, mut bytes) = (code.program(), Vec::new());
-        let assembled = |output| batch::assembled(program, output).map_err(Failure::new);
-        match self.kind.as_str() {
-            "s" => bytes = syntax::export(program).into(),
-            "co" => bytes = assembled(Output::Elf)?,
-            "bin" => bytes = assembled(Output::Raw)?,
-            "hex" => bytes = assembled(Output::Hex)?,
-            "lst" => batch::write_listing(program, &code.listing(), &mut bytes).map_err(Failure::new)?,
-            kind => return Err(format!("there is no export `{kind}`").into()),
-        }
-        Ok(Download { name: session.file_name(&self.kind), bytes })
     }
 }

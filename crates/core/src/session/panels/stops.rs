@@ -36,16 +36,14 @@ impl Session {
         by_line.unwrap_or(by_address(site.address))
     }
 
-    pub(super) fn breakpoint_sites(&self) -> Vec<Site> {
-        self.document.breakpoints.iter().take(MAX_STOPS).filter_map(|&breakpoint| self.site_of(breakpoint)).collect()
-    }
-
     pub(super) fn watchpoints(&self) -> impl Iterator<Item = Spot> {
         self.document.watchpoints.iter().copied().take(MAX_STOPS)
     }
 
     pub(in crate::session) fn stops_changed(&mut self) {
-        let breakpoints = self.breakpoint_sites().into_iter().map(Site::pc).collect();
+        let stored = self.document.breakpoints.iter().take(MAX_STOPS);
+        self.breakpoints = stored.filter_map(|&breakpoint| self.site_of(breakpoint)).collect();
+        let breakpoints = self.breakpoints.iter().copied().map(Site::pc).collect();
         let stops = Stops { breakpoints, watches: self.watchpoints().collect() };
         if let Ok(debugger) = self.debugger_mut() {
             debugger.set_stops(stops);
@@ -113,7 +111,7 @@ impl Handle for GetStops {
             Some(WatchpointView { place: places::place_of(machine, spot)?, label })
         };
         Ok(StopsView {
-            breakpoints: session.breakpoint_sites().into_iter().filter_map(breakpoint).collect(),
+            breakpoints: session.breakpoints.iter().copied().filter_map(breakpoint).collect(),
             watchpoints: session.watchpoints().filter_map(watchpoint).collect(),
         })
     }

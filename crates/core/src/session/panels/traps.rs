@@ -247,11 +247,6 @@ impl Session {
             debugger_bit: toggled.unwrap_or(self.plan.as_ref().is_ok_and(|plan| plan.launch.trap.debugger)),
         }
     }
-
-    fn edit_run(&mut self, edit: impl FnOnce(u64) -> Edit) -> Result<(), Failure> {
-        let debugger = self.debugger_mut()?;
-        debugger.edit(edit(debugger.followed())).map_err(Failure::new)
-    }
 }
 
 impl Handle for GetTraps {

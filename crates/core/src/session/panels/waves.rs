@@ -21,12 +21,8 @@ impl Handle for GetWaves {
     fn handle(self, session: &mut Session) -> Result<WavesView, Failure> {
         let Ok(debugger) = session.debugger() else { return Ok(WavesView::default()) };
         let (machine, grid) = (debugger.machine(), debugger.machine().grid());
-        let wave_view = |wave| {
-            let state = machine.wave_state(wave).unwrap_or(WaveState::Pending);
-            let under_way = Some(wave).filter(|_| !matches!(state, WaveState::Pending | WaveState::Ended));
-            let pc_row = under_way.and_then(|wave| session.row_of_pc(machine.wave(wave)?.pc));
-            WaveView { wave, state: state_view(state), pc_row }
-        };
+        let wave_view =
+            |wave| WaveView { wave, state: state_view(machine.wave_state(wave).unwrap_or(WaveState::Pending)) };
         let axes = grid.counts.iter().rposition(|&count| count > 1).unwrap_or(0) + 1;
         let workgroup_view = |index| WorkgroupView {
             index,

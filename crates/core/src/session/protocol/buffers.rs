@@ -25,7 +25,6 @@ messages! {
         pub row: Option<usize>,
         /// "Next in wave 0, line 12".
         pub title: String,
-
         pub descriptor: String,
         /// "16 of 64 lanes are in range."
         pub summary: String,
@@ -79,6 +78,8 @@ messages! {
         /// For [`DescriptorSource::Words`], and to copy.
         pub words_text: String,
         pub instructions: String,
+        /// Its base, stride and size, in a line.
+        pub summary: String,
         /// "x + 0", if the base is in a buffer.
         pub base: Option<String>,
         pub fields: Vec<FieldView>,

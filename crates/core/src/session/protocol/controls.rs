@@ -9,8 +9,6 @@ messages! {
 
     #[derive(Default)]
     pub struct Status {
-        /// Changes whenever the document does: the time to save it.
-        pub revision: u64,
         /// There is a machine to step. If not, `message` says why.
         pub can_run: bool,
         pub can_go_forward: bool,
@@ -18,7 +16,7 @@ messages! {
         /// A motion is under way, and wants [`Advance`].
         pub busy: bool,
         pub step: u64,
-        /// The end of the timeline: the furthest step reached.
+        /// The end of the timeline: the furthest step reached, or where the checks have seen the run end.
         pub furthest: u64,
         /// The run ends at `furthest`.
         pub end_is_known: bool,
@@ -28,14 +26,14 @@ messages! {
         pub is_failure: bool,
         /// Why it stopped here, or why it cannot run.
         pub message: Option<String>,
+        /// What the followed wave's next instruction does.
+        pub next: Option<String>,
         /// A caution that outlasts a step, such as that a link no longer arrives where it did.
         pub warning: Option<String>,
         /// The followed wave, and the row and source line of its next instruction.
         pub wave: u64,
         pub pc_row: Option<usize>,
         pub pc_line: Option<u32>,
-        /// What the snapshots for going back take.
-        pub history_bytes: usize,
     }
 
     /// Starts a motion in place of any other, and does a small slice of it.
@@ -146,12 +144,22 @@ messages! {
         /// Seek here to be just before it.
         pub step: u64,
         pub wave: u64,
-        pub row: Option<usize>,
         pub text: String,
     }
 
     /// The answer to the last [`Motion::WhoWrote`], until the next motion.
     pub struct GetOrigin;
+
+    /// The answers that the user has followed back from one value, the first question's first.
+    pub struct GetTrace;
+
+    pub struct TraceStage {
+        pub origin: Origin,
+        pub step: u64,
+        pub wave: u64,
+        /// The run is there, so that its inputs can be asked about.
+        pub is_current: bool,
+    }
 
     pub struct Origin {
         /// "out + 68 was written at step 812 by lane 17 of wave 0", or where the value came from if nothing wrote it.

@@ -72,4 +72,11 @@ messages! {
     pub struct SetLaunchJson {
         pub json: Option<String>,
     }
+
+    /// Supplies a file that the launch names, in whichever folder.
+    pub struct AttachFile {
+        pub name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
 }

@@ -82,7 +82,7 @@ messages! {
         /// A label or a branch's target, with its row.
         Label(Option<usize>),
         /// `name` is for [`GetHover`]. Two tokens share a register if their `ids` overlap.
-        Register { name: String, ids: Range<u32>, is_vector: bool },
+        Register { name: String, ids: Range<u32> },
     }
 
     #[derive(Copy)]
@@ -94,6 +94,7 @@ messages! {
     }
 
     /// The nearest row from `from` on (or back) whose address, words or text hold `text`, in any case. It wraps around.
+    /// Empty text finds nothing, but prepares for the next search.
     pub struct FindInListing {
         pub text: String,
         pub from: usize,
@@ -110,6 +111,11 @@ messages! {
     /// The first row that comes from this source line or a later one.
     pub struct FindLine {
         pub line: u32,
+    }
+
+    /// The source line that a row comes from.
+    pub struct GetLine {
+        pub row: Option<usize>,
     }
 
     /// A register's value in the followed wave.

@@ -1,4 +1,4 @@
-//! What the page and the command line may ask of a [`Session`](super::Session), and what they get back.
+//! What the page may ask of a [`Session`](super::Session), and what they get back.
 //!
 //! Each request is a struct whose [`Request::Reply`] is ready to display. Requests named `Get…` or `Find…` change
 //! nothing. To add a panel, write its types in a file here, its `Handle` impls in a file of the same name under
@@ -10,6 +10,7 @@ mod instruction;
 mod launch;
 mod listing;
 mod memory;
+mod message;
 mod problems;
 mod registers;
 mod rewrite;
@@ -18,15 +19,13 @@ mod source;
 mod traps;
 mod waves;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
 pub use self::buffers::*;
 pub use self::controls::*;
 pub use self::instruction::*;
 pub use self::launch::*;
 pub use self::listing::*;
 pub use self::memory::*;
+pub use self::message::*;
 pub use self::problems::*;
 pub use self::registers::*;
 pub use self::rewrite::*;
@@ -43,7 +42,7 @@ macro_rules! messages {
 }
 pub(crate) use messages;
 
-/// Each line reads `Request => Reply`. Large bytes travel beside the JSON: `[sends field]` names the request's field
+/// Each line reads `Request => Reply`. Large bytes travel beside the body: `[sends field]` names the request's field
 /// that holds them, and `[gets field]` the reply's.
 macro_rules! requests {
     ($($request:ident => $reply:ty $(, [$(sends $sent:ident)? $(gets $got:ident)?])?;)*) => {
@@ -60,7 +59,6 @@ macro_rules! requests {
             )?
         })*
 
-        #[inline]
         pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Message {
             match message.name.as_str() {
                 $(stringify!($request) => super::serve::<$request>(session, message),)*
@@ -82,12 +80,14 @@ requests! {
     GetSource => SourceView;
     GetText => Option<String>;
     GetEntries => EntriesView;
+    GetKernel => Vec<Fact>;
     GetMnemonics => Vec<String>;
     Export => Download, [gets bytes];
 
     GetListing => ListingView;
     FindInListing => Option<Found>;
     FindLine => Option<usize>;
+    GetLine => Option<u32>;
     GetHover => Option<Hover>;
 
     GetStatus => Status;
@@ -101,6 +101,7 @@ requests! {
     GetTimeline => Vec<Mark>;
     GetEvents => EventsView;
     GetOrigin => Option<Origin>;
+    GetTrace => Vec<TraceStage>;
 
     Check => CheckProgress;
     CheckToEnd => ();
@@ -136,6 +137,7 @@ requests! {
     GetLaunch => LaunchView;
     SetLaunchForm => ();
     SetLaunchJson => ();
+    AttachFile => (), [sends bytes];
 
     GetRewrite => RewriteView;
     SetPasses => ();
@@ -152,94 +154,7 @@ requests! {
     GetLink => Link;
     OpenLink => Opened;
     Save => Download, [gets bytes];
-    GetView => ViewState;
     SetView => ();
-}
-
-pub trait Request: Serialize + DeserializeOwned {
-    const NAME: &'static str;
-    type Reply: Serialize + DeserializeOwned;
-
-    fn attachment(&mut self) -> Option<&mut Vec<u8>> {
-        None
-    }
-
-    fn reply_attachment(_reply: &mut Self::Reply) -> Option<&mut Vec<u8>> {
-        None
-    }
-}
-
-/// Why a request was refused, as a sentence for the user. The session is then as it was before.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("{message}")]
-pub struct Failure {
-    pub message: String,
-}
-
-impl Failure {
-    pub fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string() }
-    }
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Self {
-        Self { message }
-    }
-}
-
-/// A request or a reply on its way between threads.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Message {
-    /// The request's name; for a reply, whether it is a failure.
-    pub name: String,
-    pub json: String,
-    pub bytes: Vec<u8>,
-}
-
-const FAILURE: &str = "Failure";
-
-impl Message {
-    pub fn request<R: Request>(mut request: R) -> Self {
-        let bytes = request.attachment().map(std::mem::take).unwrap_or_default();
-        Self::new(R::NAME, serde_json::to_string(&request), bytes)
-    }
-
-    /// Reads the answer to a request of type `R`.
-    pub fn into_reply<R: Request>(self) -> Result<R::Reply, Failure> {
-        if self.name == FAILURE {
-            return Err(Failure::from(self.json));
-        }
-        let mut reply = serde_json::from_str(&self.json).map_err(Failure::new)?;
-        if let Some(bytes) = R::reply_attachment(&mut reply) {
-            *bytes = self.bytes;
-        }
-        Ok(reply)
-    }
-
-    pub(super) fn into_request<R: Request>(self) -> Result<R, Failure> {
-        let mut request: R = serde_json::from_str(&self.json).map_err(Failure::new)?;
-        if let Some(bytes) = request.attachment() {
-            *bytes = self.bytes;
-        }
-        Ok(request)
-    }
-
-    pub(super) fn reply<R: Request>(mut reply: R::Reply) -> Self {
-        let bytes = R::reply_attachment(&mut reply).map(std::mem::take).unwrap_or_default();
-        Self::new("", serde_json::to_string(&reply), bytes)
-    }
-
-    pub fn failure(failure: &Failure) -> Self {
-        Self { name: FAILURE.into(), json: failure.message.clone(), bytes: Vec::new() }
-    }
-
-    fn new(name: &str, json: serde_json::Result<String>, bytes: Vec<u8>) -> Self {
-        match json {
-            Ok(json) => Self { name: name.into(), json, bytes },
-            Err(error) => Self::failure(&Failure::new(error)),
-        }
-    }
 }
 
 messages! {
@@ -248,6 +163,13 @@ messages! {
     pub struct Choice {
         pub id: String,
         pub label: String,
+    }
+
+    pub struct Fact {
+        pub label: String,
+        pub value: String,
+        /// In the listing, if the value is an address there.
+        pub row: Option<usize>,
     }
 
     /// A file for the user.

@@ -8,7 +8,6 @@ messages! {
     /// How bits are shown and how typed text is read. In a register, a narrow format shows all the values packed in it,
     /// lowest first, and a 64-bit one joins the register with the next.
     #[derive(Copy, Default, Eq)]
-    #[serde(rename_all = "lowercase")]
     pub enum Format {
         #[default]
         Hex,
@@ -43,6 +42,8 @@ messages! {
     pub struct RegistersView {
         pub wave: u64,
         pub lane_count: u32,
+        /// "running", "at a barrier" and so on. Empty for a dump.
+        pub state: String,
         /// They are those of a crash dump in the source, and cannot be edited or traced.
         pub is_dump: bool,
         /// Why there are no registers to show.
@@ -52,9 +53,11 @@ messages! {
         pub vcc: u64,
         /// pc, exec, vcc, scc, m0 and mode, always in hex.
         pub specials: Vec<ScalarView>,
-        /// The next instruction's operands, then the SGPRs that the code uses, then ttmps that are not 0.
+        /// The next instruction's operands and the last one's results, then the other SGPRs that the code uses, and
+        /// ttmps that are not 0. They move in aligned pairs, and a pair that holds an address is one entry.
         pub scalars: Vec<ScalarView>,
-        /// The next instruction's operands, then the VGPRs and AGPRs that the code uses.
+        /// How many of the vector rows are such operands and results. The other VGPRs and AGPRs in use follow.
+        pub leading_count: usize,
         pub vector_count: usize,
         pub vectors: Vec<VectorView>,
     }
@@ -74,7 +77,7 @@ messages! {
     pub struct ScalarView {
         pub register: RegisterName,
         pub value: String,
-        /// "x + 16", if this register and the next hold an address.
+        /// "x + 16", for a pair that holds an address. Its value is then in hex.
         pub pointer: Option<String>,
         /// By the wave's last instruction.
         pub just_written: bool,

@@ -24,17 +24,14 @@ messages! {
         pub link: String,
     }
 
-    /// If `busy`, the recorded run is being replayed, and wants [`Advance`](super::Advance).
+    /// The recorded run is now being replayed, and wants [`Advance`](super::Advance).
     #[derive(Default)]
     pub struct Opened {
         pub view: ViewState,
-        pub busy: bool,
     }
 
     /// The whole document as a file, which [`OpenFile`](super::OpenFile) and the command line open.
     pub struct Save;
-
-    pub struct GetView;
 
     /// `None` removes the key.
     pub struct SetView {

@@ -98,7 +98,6 @@ messages! {
         pub is_error: bool,
         pub line: u32,
         pub column: u32,
-        pub end_line: u32,
         pub end_column: u32,
         pub message: String,
         pub help: Option<String>,
@@ -124,6 +123,9 @@ messages! {
         pub label: String,
         pub target: Option<String>,
     }
+
+    /// The size of the chosen kernel, and the registers and memory that it asks for.
+    pub struct GetKernel;
 
     /// The target's mnemonics, sorted.
     pub struct GetMnemonics;

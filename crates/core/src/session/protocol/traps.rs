@@ -1,6 +1,6 @@
 //! The Traps panel.
 
-use super::{Choice, DiagnosticView, messages};
+use super::{Choice, DiagnosticView, Fact, messages};
 
 messages! {
     /// Decodes `pasted` if there is any, else a crash dump in the source until its code is stepped, else the followed wave.
@@ -27,13 +27,6 @@ messages! {
         pub groups: Vec<RegisterGroup>,
         /// `None` unless the registers are a wave's.
         pub controls: Option<TrapControls>,
-    }
-
-    pub struct Fact {
-        pub label: String,
-        pub value: String,
-        /// In the listing, if the value is an address there.
-        pub row: Option<usize>,
     }
 
     /// What a handler did to the kernel's registers.

@@ -30,7 +30,6 @@ messages! {
     pub struct WaveView {
         pub wave: u64,
         pub state: WaveStateView,
-        pub pc_row: Option<usize>,
     }
 
     #[derive(Copy)]

@@ -23,10 +23,10 @@ impl Rows {
 
     fn matches(&self, text: &str) -> Vec<usize> {
         let wanted = text.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
+        let index = self.index.get_or_init(|| self.build_index());
         if wanted.is_empty() {
             return Vec::new();
         }
-        let index = self.index.get_or_init(|| self.build_index());
         let finder = memchr::memmem::Finder::new(&wanted);
         let (mut rows, mut row, mut at) = (Vec::new(), 0, 0);
         while let Some(distance) = finder.find(&index.text.as_bytes()[at..]) {

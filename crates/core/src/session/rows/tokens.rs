@@ -1,6 +1,6 @@
 //! An instruction's text in pieces, for colour and for hovering.
 
-use crate::isa::{File, Registers};
+use crate::isa::Registers;
 use crate::session::protocol::{Token, TokenKind};
 
 pub fn split(text: &str) -> Vec<Token> {
@@ -44,7 +44,7 @@ fn register(text: &str, word: usize) -> Option<(usize, TokenKind)> {
     let registers = remark.and_then(parse).or(parse(&text[..length]))?;
     let first = (registers.file as u32) << 16 | u32::from(registers.first);
     let ids = first..first + u32::from(registers.count);
-    Some((length, TokenKind::Register { name: registers.to_string(), ids, is_vector: registers.file != File::Scalar }))
+    Some((length, TokenKind::Register { name: registers.to_string(), ids }))
 }
 
 #[cfg(test)]

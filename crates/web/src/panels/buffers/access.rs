@@ -23,15 +23,17 @@ pub fn Access(view: ReadSignal<BufferAccessView>) -> impl IntoView {
         }
     };
     let hint = move || match sites.read().is_empty() {
-        true => "This code uses no buffer descriptor. Any four SGPRs can be read as one below.",
+        true => "This code uses no buffer descriptor. Name four SGPRs to read them as one, or try the builder.",
         false => "Pick an instruction to go to it, and to see what becomes of each lane.",
     };
+    // It keeps its last value while the lanes go.
+    let shown = Memo::new(move |last: Option<&BufferAccess>| access.get().or(last.cloned()).unwrap_or_default());
     view! {
         <div class="sites" role="group" aria-label="Buffer instructions" hidden=move || sites.read().is_empty()>
             {move || sites.get().into_iter().map(site).collect_view()}
         </div>
         <Show when=move || access.read().is_some() fallback=move || view! { <p class="dim">{hint}</p> }>
-            <Lanes access=Memo::new(move |last: Option<&BufferAccess>| access.get().or(last.cloned()).unwrap_or_default()) />
+            <Lanes access=shown />
         </Show>
     }
 }

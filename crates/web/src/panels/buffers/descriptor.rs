@@ -7,8 +7,8 @@ use wavestep_core::session::protocol::{
 };
 
 use super::access::explanation;
-use crate::app::App;
-use crate::kit::{BitField, Bits, CopyButton, Note, TextField, Tone};
+use crate::app::{App, Setting};
+use crate::kit::{BitField, Bits, CopyButton, TextField, Tone, note, prose};
 
 /// What the parts of the editor share.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl Form {
     /// Shown next to the field that was refused. The words, the presets and the advance share the empty name.
     fn refusal_of(self, field: String) -> impl IntoView {
         let message = move || self.refusal.get().filter(|refusal| refusal.0 == field).map(|refusal| refusal.1);
-        move || message().map(|message| view! { <Note tone=Tone::Error>{message}</Note> })
+        move || message().map(|message| note(Tone::Error, &message))
     }
 }
 
@@ -64,20 +64,25 @@ pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
     let names = form.part(|view| view.fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>());
     let outcome = move || match outcome.get()? {
         Ok(lane) => Some(explanation(&lane)),
-        Err(why) => Some(view! { <Note tone=Tone::Error>{why}</Note> }.into_any()),
+        Err(why) => Some(note(Tone::Error, &why)),
+    };
+    let summary = form.part(|view| view.summary.clone());
+    let trial_field = |label: &'static str, placeholder: &'static str, setting: Setting| {
+        view! { <TextField label placeholder class:short=true value=setting.signal() on_change=setting.setter() /> }
     };
     view! {
-        {move || failure.get().map(|failure| view! { <p class="dim">{failure.message}</p> })}
+        {move || failure.get().map(|failure| view! { <p class="dim">{prose(&failure.message)}</p> })}
         <div class="descriptor" hidden=move || view.read().is_none()>
             <Words form />
-            {move || warnings.get().into_iter().map(|warning| view! { <Note tone=Tone::Warning>{warning}</Note> }).collect_view()}
+            <p>{move || prose(&summary.read())}</p>
+            {move || warnings.read().iter().map(|warning| note(Tone::Warning, warning)).collect_view()}
             <BitField label="Bits of the descriptor" words=form.part(|view| view.words.to_vec()) fields=bits />
             <div class="fields">{move || names.get().into_iter().map(|name| field(form, name)).collect_view()}</div>
             <div class="row heading">
                 <h3>"Try a dword at"</h3>
-                <TextField label="Offset to try" class:short=true placeholder="offset" value=offset.signal() on_change=offset.setter() />
-                <TextField label="Index to try" class:short=true placeholder="index" value=index.signal() on_change=index.setter() />
-                <TextField label="soffset to try" class:short=true placeholder="soffset" value=soffset.signal() on_change=soffset.setter() />
+                {trial_field("Offset to try", "offset", offset)}
+                {trial_field("Index to try", "index", index)}
+                {trial_field("soffset to try", "soffset", soffset)}
             </div>
             <div role="status" aria-label="Trial">{outcome}</div>
         </div>
@@ -89,9 +94,10 @@ fn Words(form: Form) -> impl IntoView {
     let is_builder = matches!(form.source.get_untracked(), DescriptorSource::Words(_));
     let (words, presets) = (form.part(|view| view.words_text.clone()), form.part(|view| view.presets.clone()));
     let preset = move |Choice { id, label }| {
-        view! { <button class="chip" on:click=move |_| form.change(DescriptorChange::Preset(id.clone()))>{label}</button> }
+        let choose = move |_| form.change(DescriptorChange::Preset(id.clone()));
+        view! { <button class="chip" on:click=choose>{label}</button> }
     };
-    let stride = RwSignal::new(String::new());
+    let advance = RwSignal::new(String::new());
     let take_to_builder = move |_| {
         form.app.set("buffers.words", &words.get());
         form.app.set("buffers.part", "builder");
@@ -101,7 +107,10 @@ fn Words(form: Form) -> impl IntoView {
             <span class="dim">"Start from"</span> {move || presets.get().into_iter().map(preset).collect_view()}
         </div>
         <div class="row">
-            <TextField label="Descriptor's words" class:words=true value=words on_change=move |text| form.change(DescriptorChange::Words(text)) />
+            <TextField
+                label="Descriptor's words" class:words=true value=words
+                on_change=move |text| form.change(DescriptorChange::Words(text))
+            />
             <span class="dim">"as " {form.part(|view| view.target.clone())}</span>
         </div>
         <div class="row">
@@ -109,8 +118,11 @@ fn Words(form: Form) -> impl IntoView {
             <CopyButton label="Copy instructions" text=form.part(|view| view.instructions.clone()) />
             <button hidden=is_builder on:click=take_to_builder>"Open in the builder"</button>
             <span class="row" hidden=!is_builder>
-                <TextField label="Bytes to advance" class:short=true placeholder="bytes" value=stride on_change=move |text| stride.set(text) />
-                <button on:click=move |_| form.change(DescriptorChange::Advance(stride.get()))>"Advance the base"</button>
+                <TextField
+                    label="Bytes to advance" class:short=true placeholder="bytes" value=advance
+                    on_change=move |text| advance.set(text)
+                />
+                <button on:click=move |_| form.change(DescriptorChange::Advance(advance.get()))>"Advance the base"</button>
             </span>
         </div>
         {form.refusal_of(String::new())}
@@ -121,11 +133,8 @@ fn field(form: Form, name: String) -> AnyView {
     let name = StoredValue::new(name);
     let part = move |pick: fn(&DescriptorView, &FieldView) -> Option<String>| {
         form.part(move |view| {
-            view.fields
-                .iter()
-                .find(|field| field.name == *name.read_value())
-                .and_then(|it| pick(view, it))
-                .unwrap_or_default()
+            let field = view.fields.iter().find(|field| field.name == *name.read_value());
+            field.and_then(|field| pick(view, field)).unwrap_or_default()
         })
     };
     let remark = part(|view, field| field.value_name.clone().or(view.base.clone().filter(|_| field.low == 0)));

@@ -12,8 +12,6 @@ use crate::app::App;
 use crate::kit::{Segmented, TextField, dom};
 
 const PARTS: &[(&str, &str)] = &[("kernel", "In the kernel"), ("builder", "Builder")];
-/// Where compilers often put a descriptor, for code that uses none.
-const USUAL_REGISTERS: &str = "s[0:3]";
 const MAX_CHIPS: usize = 24;
 
 pub fn panel() -> AnyView {
@@ -28,7 +26,9 @@ pub fn panel() -> AnyView {
         view! { <Descriptor source=Signal::derive(move || DescriptorSource::Words(words.get())) /> }
     };
     view! {
-        <div class="toolbar"><Segmented label="Part of Buffers" options=PARTS value=shown on_change=part.setter() /></div>
+        <div class="toolbar">
+            <Segmented label="Part of Buffers" options=PARTS value=shown on_change=part.setter() />
+        </div>
         <div class="scroll buffers" tabindex="-1">
             <Show when=move || *shown.read() == "kernel" fallback=builder><InKernel /></Show>
         </div>
@@ -45,12 +45,17 @@ fn InKernel() -> impl IntoView {
     let automatic = Memo::new(move |_| {
         let view = view.read();
         let in_use = view.access.as_ref().map(|access| &access.descriptor).or(view.descriptors.first());
-        in_use.map_or(USUAL_REGISTERS.into(), String::clone)
+        in_use.cloned().unwrap_or_default()
     });
     let registers =
         Memo::new(move |_| Some(chosen.get()).filter(|it| !it.is_empty()).unwrap_or_else(|| automatic.get()));
     let choose = move |name: String| chosen.set(if name == automatic.get() { "" } else { &name });
-    let descriptors = Memo::new(move |_| view.read().descriptors.clone());
+    let others = Memo::new(move |_| {
+        let mut all = view.read().descriptors.clone();
+        // A lone one that is shown already needs no button.
+        all.truncate(if all == [registers.get()] { 0 } else { MAX_CHIPS });
+        all
+    });
     let chip = move |name: String| {
         let name = StoredValue::new(name);
         view! {
@@ -66,9 +71,14 @@ fn InKernel() -> impl IntoView {
         <Access view />
         <div class="row heading">
             <h3>"Descriptor in"</h3>
-            <TextField label="Descriptor's registers" class:registers-field=true value=registers on_change=choose />
-            {move || descriptors.get().into_iter().take(MAX_CHIPS).map(chip).collect_view()}
+            <TextField
+                label="Descriptor's registers" class:registers-field=true placeholder="s[8:11]" value=registers
+                on_change=choose
+            />
+            {move || others.get().into_iter().map(chip).collect_view()}
         </div>
-        <Descriptor source=Signal::derive(move || DescriptorSource::Registers(registers.get())) />
+        <Show when=move || !registers.read().is_empty()>
+            <Descriptor source=Signal::derive(move || DescriptorSource::Registers(registers.get())) />
+        </Show>
     }
 }

@@ -67,12 +67,10 @@ fn operands(values: Memo<Option<OperandValues>>, lane: Setting) -> AnyView {
 
 fn operand_table(OperandValues { operands, has_after, .. }: OperandValues) -> AnyView {
     let row = |OperandValue { name, reads, writes, before, after }| {
-        let used = if reads && writes {
-            "both"
-        } else if writes {
-            "written"
-        } else {
-            "read"
+        let used = match (reads, writes) {
+            (true, true) => "both",
+            (false, true) => "written",
+            _ => "read",
         };
         let is_changed = after.as_ref().is_some_and(|after| *after != before);
         view! {
@@ -99,7 +97,7 @@ fn operand_table(OperandValues { operands, has_after, .. }: OperandValues) -> An
 }
 
 fn encoding(shown: Memo<InstructionView>) -> AnyView {
-    let bits = |EncodingField { name, low, width, value }| Bits { name, low, width, value, is_marked: false };
+    let bits = |EncodingField { name, low, width, value }| Bits { name, low, width, value };
     let fields = Memo::new(move |_| shown.read().fields.iter().cloned().map(bits).collect::<Vec<_>>());
     let words = Memo::new(move |_| shown.read().words.clone());
     view! {

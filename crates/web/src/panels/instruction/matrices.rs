@@ -27,7 +27,9 @@ pub fn matrices(shown: Memo<InstructionView>, block: Setting) -> AnyView {
                     />
                 </span>
             </div>
-            {move || matrices.read().iter().map(|matrix| table(matrix, places.is("true"))).collect_view()}
+            <div class="matrices">
+                {move || matrices.read().iter().map(|matrix| table(matrix, places.is("true"))).collect_view()}
+            </div>
         </section>
     }
     .into_any()
@@ -40,8 +42,8 @@ fn table(MatrixView { name, summary, columns, cells }: &MatrixView, shows_places
     };
     let heads = (0..*columns).map(|column| view! { <th scope="col">{column}</th> });
     view! {
-        <p><b>{name.clone()}</b> " " <span class="dim">{summary.clone()}</span></p>
         <div class="matrix" role="group" aria-label=format!("Matrix {name}") tabindex="0">
+            <p><b>{name.clone()}</b> " " <span class="dim">{summary.clone()}</span></p>
             <table>
                 <thead><tr><td /> {heads.collect_view()}</tr></thead>
                 <tbody>{cells.chunks(*columns).enumerate().map(row).collect_view()}</tbody>

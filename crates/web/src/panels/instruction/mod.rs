@@ -9,23 +9,18 @@ use wavestep_core::session::protocol::Subject;
 
 use self::explanation::explanation;
 use crate::app::App;
-use crate::kit::dom::aria;
+use crate::kit::Segmented;
+
+const PARTS: &[(&str, &str)] = &[("selected", "In the listing"), ("reference", "Reference")];
 
 pub fn panel() -> AnyView {
     let app = App::get();
     let shown = app.setting("instruction.show", "selected");
-    let chip = move |id: &'static str, label: &'static str| {
-        view! {
-            <button class="chip" aria-pressed=move || aria(shown.is(id)) on:click=move |_| shown.set(id)>
-                {label}
-            </button>
-        }
-    };
     let is_reference = Memo::new(move |_| shown.is("reference"));
     let selected = Signal::derive(move || Some(app.selected_row().map_or(Subject::Next, Subject::Row)));
     view! {
         <div class="toolbar">
-            {chip("selected", "In the listing")} {chip("reference", "Reference")}
+            <Segmented label="Part of Instruction" options=PARTS value=shown.signal() on_change=shown.setter() />
             <span class="spacer" />
             <button
                 class="link" hidden=move || is_reference.get() || app.selected_row().is_none()

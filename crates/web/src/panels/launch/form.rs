@@ -8,7 +8,7 @@ use wavestep_core::session::protocol::{
 use web_sys::File;
 
 use crate::app::App;
-use crate::kit::{FileButton, Icon, IconButton, Note, Select, TextField, Tone, choices};
+use crate::kit::{FileButton, Icon, IconButton, Select, TextField, Tone, choices, note};
 
 /// Finds one field of the form, given its row.
 type Field = fn(&mut LaunchForm, usize) -> Option<&mut String>;
@@ -101,7 +101,7 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
                 </Show>
             </div>
         </div>
-        {move || refusal.get().map(|refusal| view! { <Note tone=Tone::Error>{refusal}</Note> })}
+        {move || refusal.read().as_deref().map(|refusal| note(Tone::Error, refusal))}
     }
 }
 

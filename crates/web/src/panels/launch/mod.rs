@@ -7,7 +7,7 @@ use wavestep_core::session::protocol::{GetLaunch, LaunchView, SetLaunchJson};
 
 use self::form::Form;
 use crate::app::App;
-use crate::kit::{Checkbox, CodeEditor, Edit, Editor, Note, Tone};
+use crate::kit::{Checkbox, CodeEditor, Editor, Tone, note};
 
 pub fn panel() -> AnyView {
     let app = App::get();
@@ -29,7 +29,7 @@ pub fn panel() -> AnyView {
             </button>
         </div>
         <Show when=move || shows_json.get() fallback=move || view! { <Form launch /> }><Json launch /></Show>
-        {move || error.get().map(|error| view! { <Note tone=Tone::Error>{error}</Note> })}
+        {move || error.read().as_deref().map(|error| note(Tone::Error, error))}
     }
     .into_any()
 }
@@ -40,6 +40,6 @@ fn Json(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let editor = Editor::default();
     let json = Memo::new(move |_| launch.read().json.clone());
     Effect::new(move || editor.follow(&json.read()));
-    let on_edit = move |Edit { text, .. }| app.send(SetLaunchJson { json: Some(text) });
+    let on_edit = move |text| app.send(SetLaunchJson { json: Some(text) });
     view! { <div class="fill"><CodeEditor editor label="Launch JSON" on_edit /></div> }
 }

@@ -8,7 +8,7 @@ use wavestep_core::session::protocol::Arrow;
 const BRANCH_COLUMNS: u32 = 5;
 const WAIT_COLUMNS: u32 = 3;
 /// In pixels.
-const COLUMN_WIDTH: u32 = 5;
+const COLUMN_WIDTH: u32 = 4;
 
 /// An SVG path of the pieces of these arrows that lie in a row.
 pub fn path<'a>(arrows: impl Iterator<Item = &'a Arrow>, row: usize) -> String {
@@ -27,8 +27,9 @@ fn path_in<'a>(columns: u32, arrows: impl Iterator<Item = &'a Arrow>, row: usize
 }
 
 fn piece(arrow: &Arrow, row: usize, columns: u32) -> Option<String> {
-    let right = 6 + COLUMN_WIDTH * columns;
-    let x = right - 9 - COLUMN_WIDTH * arrow.column.min(columns - 1);
+    let right = 4 + COLUMN_WIDTH * columns;
+    // A line of one pixel is sharp in the middle of one.
+    let x = format!("{}.5", right - 7 - COLUMN_WIDTH * arrow.column.min(columns - 1));
     let line = match (row.cmp(&arrow.from.min(arrow.to)), row.cmp(&arrow.from.max(arrow.to))) {
         (Ordering::Less, _) | (_, Ordering::Greater) => return None,
         (Ordering::Equal, Ordering::Equal) => format!("M{right} 16H{x}V10H{right}"),
@@ -48,11 +49,11 @@ mod tests {
     #[wasm_bindgen_test]
     fn a_backward_branch_has_its_head_at_the_top() {
         let rows = [1, 2, 3, 4, 5].map(|row| path([Arrow { from: 4, to: 2, column: 0 }].iter(), row));
-        assert_eq!(rows, ["", "M22 20V10H31m-4-3l4 3l-4 3", "M22 0V20", "M22 0V10H31", ""]);
+        assert_eq!(rows, ["", "M17.5 20V10H24m-4-3l4 3l-4 3", "M17.5 0V20", "M17.5 0V10H24", ""]);
     }
 
     #[wasm_bindgen_test]
     fn deep_nesting_stays_within_the_gutter() {
-        assert_eq!(path([Arrow { from: 0, to: 9, column: 70 }].iter(), 5), "M2 0V20");
+        assert_eq!(path([Arrow { from: 0, to: 9, column: 70 }].iter(), 5), "M1.5 0V20");
     }
 }

@@ -14,10 +14,11 @@ use self::row::Row;
 pub use self::search::SEARCH_FIELD;
 use self::search::Search;
 use crate::app::App;
+use crate::kit::text::counted;
 use crate::kit::{Checkbox, Scroller, VirtualList, dom, redraw_on_change};
 
 /// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
-const ROOM_FOR_WORDS: f64 = 600.0;
+const ROOM_FOR_WORDS: f64 = 660.0;
 
 #[component]
 pub fn Listing() -> impl IntoView {
@@ -65,8 +66,8 @@ pub fn Listing() -> impl IntoView {
     };
     let peak = Memo::new(move |_| view.read().peak);
     let peak_link = move |Peak { vgprs, row }| {
-        let go = move |_| app.select_row(Some(row));
-        view! { <button class="link" title="Go to the most live VGPRs" on:click=go>{format!("Peak {vgprs}")}</button> }
+        let (go, label) = (move |_| app.select_row(Some(row)), format!("Peak {}", counted(vgprs.into(), "VGPR")));
+        view! { <button class="link" title="Go to the most live VGPRs" on:click=go>{label}</button> }
     };
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
     view! {
@@ -80,7 +81,7 @@ pub fn Listing() -> impl IntoView {
             </div>
             <p class="empty" hidden=move || { total.get() > 0 }>"The instructions appear here."</p>
             <VirtualList
-                scroller label="Instructions" total drawn row
+                scroller label="Instructions" total drawn row header=row::header
                 attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
                 on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=move |_| hovered.set(None)
             />

@@ -27,6 +27,19 @@ pub fn id(row: usize) -> String {
     format!("listing-row-{row}")
 }
 
+/// The cells say the same in their titles, so screen readers need none of this.
+pub fn header() -> AnyView {
+    view! {
+        <div class="line columns-named" aria-hidden="true">
+            <span class="count">"runs"</span>
+            <span class="address">"offset"</span>
+            <span class="words">"words"</span>
+            <span class="live">"live VGPRs"</span>
+        </div>
+    }
+    .into_any()
+}
+
 impl Row {
     pub fn pick(
         view: &ListingView,
@@ -104,12 +117,16 @@ impl Row {
     }
 }
 
+/// An empty SVG would still cost its share of every layout and paint.
 fn drawing(class: &'static str, [all, chosen]: &[String; 2]) -> AnyView {
+    if all.is_empty() {
+        return view! { <span class=class aria-hidden="true" /> }.into_any();
+    }
     view! { <svg class=class aria-hidden="true"><path d=all.clone() /><path d=chosen.clone() /></svg> }.into_any()
 }
 
 fn problem(RowProblem { title, message }: &RowProblem) -> AnyView {
-    view! { <span class="problem" data-problem="" title=message.clone()>{title.clone()}</span> }.into_any()
+    view! { <span class="problem" data-problem="" title=message.replace('`', "")>{title.clone()}</span> }.into_any()
 }
 
 /// The gutter's marks in words.

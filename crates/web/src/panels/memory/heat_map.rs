@@ -12,6 +12,7 @@ use crate::kit::TextField;
 use crate::kit::text::grouped;
 
 const POINTS: u32 = 16_384;
+const MOST_COLUMNS: u32 = 4096;
 /// Brightness rises along it, so that it reads without colour vision. The legend in the style sheet has the same.
 const RAMP: [[u8; 3]; 4] = [[18, 24, 68], [32, 108, 160], [78, 190, 140], [250, 240, 130]];
 const NOT_A_NUMBER: [u8; 3] = [230, 40, 200];
@@ -26,12 +27,12 @@ pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
     let chosen = app.setting("memory.columns", "");
     let points = Memo::new(move |_| map.read().levels.len() as u32);
     let columns =
-        Memo::new(move |_| chosen.parsed().unwrap_or(points.get().isqrt().next_power_of_two()).clamp(1, 4096));
-    let rows = move || points.get().div_ceil(columns.get()).max(1);
+        Memo::new(move |_| chosen.parsed().unwrap_or(points.get().isqrt().next_power_of_two()).clamp(1, MOST_COLUMNS));
+    let size = Memo::new(move |_| (columns.get(), points.get().div_ceil(columns.get()).max(1)));
     let canvas = NodeRef::<html::Canvas>::new();
     Effect::new(move || {
         if let Some(canvas) = canvas.get() {
-            paint(&canvas, &map.read(), columns.get(), rows());
+            paint(&canvas, &map.read(), size.get());
         }
     });
     let select = move |event: MouseEvent| {
@@ -76,8 +77,8 @@ pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
                     on:click=select
                 />
                 <svg
-                    viewBox=move || format!("0 0 {} {}", columns.get(), rows()) preserveAspectRatio="none"
-                    aria-hidden="true"
+                    viewBox=move || size.with(|(columns, rows)| format!("0 0 {columns} {rows}"))
+                    preserveAspectRatio="none" aria-hidden="true"
                 >
                     <path d=move || boxes(&map.read().touched) />
                     <path class="selected" d=move || boxes(selected().as_slice()) />
@@ -87,7 +88,7 @@ pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
     }
 }
 
-fn paint(canvas: &HtmlCanvasElement, map: &HeatMap, columns: u32, rows: u32) -> Option<()> {
+fn paint(canvas: &HtmlCanvasElement, map: &HeatMap, (columns, rows): (u32, u32)) -> Option<()> {
     let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, u8::MAX];
     let mut pixels: Vec<u8> = map.levels.iter().flat_map(|level| opaque(level.map_or(NOT_A_NUMBER, colour))).collect();
     pixels.resize((columns * rows * 4) as usize, 0);

@@ -54,6 +54,8 @@ impl Lanes {
 struct Row {
     index: usize,
     vector: VectorView,
+    /// It is the last of the operands and results, which come first.
+    ends_lead: bool,
     first_lane: u32,
     exec: u64,
     selected_lane: Option<u32>,
@@ -79,6 +81,7 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
                 Some(Row {
                     index,
                     vector,
+                    ends_lead: index + 1 == view.leading_count,
                     first_lane: asked.lanes.start,
                     exec: view.exec,
                     selected_lane,
@@ -96,12 +99,12 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
         };
         redraw_on_change(pick, |(lanes, exec, wraps)| header(lanes.clone(), *exec, *wraps))
     };
-    let columns = move || per_line.get().unwrap_or(lane_count.get()).to_string();
+    let columns = Memo::new(move |_| per_line.get().unwrap_or(lane_count.get()));
     view! {
         <VirtualList
             scroller label="Vector registers" total drawn row header
             {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32))
-            style=("--columns", columns)
+            style=("--columns", move || columns.get().to_string())
             aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
             on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD)
             on:keydown=move |event| cursor.press(&event)
@@ -121,10 +124,8 @@ fn fit_columns(registers: Registers, lanes: Lanes, lane_count: Memo<u32>) -> Mem
         let room = lanes.scroller.width.get() - NAME_WIDTH - LANE_NUMBER_WIDTH;
         lanes.wraps.get().then(|| columns_in(room, width.get()).min(lane_count.get().max(1)))
     });
-    Effect::new(move || {
-        let lines = per_line.get().map_or(1, |per_line| lane_count.get().div_ceil(per_line).max(1));
-        lanes.scroller.set_row_height(ROW_HEIGHT * f64::from(lines));
-    });
+    let lines = Memo::new(move |_| per_line.get().map_or(1, |per_line| lane_count.get().div_ceil(per_line).max(1)));
+    Effect::new(move || lanes.scroller.set_row_height(ROW_HEIGHT * f64::from(lines.get())));
     per_line
 }
 
@@ -210,7 +211,7 @@ impl Row {
         view! {
             <div
                 role="row" data-row=self.index data-register=self.vector.register.name.clone() class:pointers=is_pointer
-                aria-rowindex=self.index + 2
+                class:ends-lead=self.ends_lead aria-rowindex=self.index + 2
             >
                 <span role="rowheader">{super::name(&self.vector.register)}</span>
                 <span class="line-starts" aria-hidden="true">{line_starts}</span>

@@ -10,7 +10,7 @@ use self::grid::{Grid, Lanes};
 use self::scalars::{Mask, Scalars};
 use super::inspector::{Inspected, Inspector};
 use crate::app::{Answer, App, Setting};
-use crate::kit::{Checkbox, Select, choices};
+use crate::kit::{Checkbox, Select, choices, prose};
 
 /// What the parts of the panel share.
 #[derive(Clone, Copy)]
@@ -36,7 +36,8 @@ impl Registers {
             let place = Place::Register { wave: view.wave, name: name.clone(), lane };
             let Some(lane) = lane else {
                 let scalar = view.specials.iter().chain(&view.scalars).find(|scalar| scalar.register.name == name)?;
-                let format = if view.specials.contains(scalar) { Format::Hex } else { request.format };
+                let is_hex = view.specials.contains(scalar) || scalar.pointer.is_some();
+                let format = if is_hex { Format::Hex64 } else { request.format };
                 let (value, pointer) = (scalar.value.clone(), scalar.pointer.clone());
                 return Some(Inspected {
                     place,
@@ -75,12 +76,14 @@ pub fn panel() -> AnyView {
         Err(_) => Some("There are no registers until there is a program that can run.".into()),
     });
     let is_dump = move || registers.with(|_, view| Some(view.is_dump)) == Some(true);
+    let has_wave = move || absent.read().is_none();
     let wave = move || {
         registers.with(|_, view| Some(if view.is_dump { "crash dump".into() } else { format!("wave {}", view.wave) }))
     };
     view! {
         <div class="toolbar">
-            <b>{wave}</b>
+            <b hidden=move || !has_wave()>{wave}</b>
+            <span class="dim">{move || registers.with(|_, view| Some(view.state.clone()))}</span>
             <span class="spacer" />
             <Checkbox label="Wrap lanes" checked=lanes.wraps on_change=wrap.flag_setter() />
             <Select
@@ -88,8 +91,8 @@ pub fn panel() -> AnyView {
                 on_change=format.setter()
             />
         </div>
-        {move || absent.get().map(|reason| view! { <p class="empty">{reason}</p> })}
-        <div class="fill registers" hidden=move || absent.read().is_some()>
+        {move || absent.get().map(|reason| view! { <p class="empty"><span>{prose(&reason)}</span></p> })}
+        <div class="fill registers" hidden=move || !has_wave()>
             <div class="masks">
                 <Mask name="exec" registers lanes bits=|view| view.exec />
                 <Mask name="vcc" registers lanes bits=|view| view.vcc />

@@ -7,7 +7,10 @@ use web_sys::MouseEvent;
 use super::Registers;
 use super::grid::Lanes;
 use crate::kit::{dom, redraw_on_change};
-use crate::panels::inspector::VALUE_FIELD;
+use crate::panels::inspector::{VALUE_FIELD, column_width};
+
+/// In characters. Any more of a `.set` name shows on hovering.
+const LONGEST_ALIAS: usize = 14;
 
 /// A box for each lane, lane 0 first. A click on one scrolls the grid to that lane.
 #[component]
@@ -74,6 +77,10 @@ pub(super) fn Scalars(
         };
         redraw_on_change(pick, |(scalar, is_selected, takes_focus)| draw(scalar, *is_selected, *takes_focus))
     };
+    let width = column_width(move || {
+        let longest = registers.with(|_, view| list(view).iter().map(length).max());
+        (registers.with(|asked, view| Some((asked.format, list(view).len()))), longest.unwrap_or(0))
+    });
     let select = move |event: MouseEvent| {
         let name = dom::closest(&event, "data-register").and_then(|button| button.get_attribute("data-register"));
         if let Some(name) = name {
@@ -82,7 +89,7 @@ pub(super) fn Scalars(
     };
     view! {
         <div
-            class="scalars" role="group" aria-label=label
+            class="scalars" role="group" aria-label=label style=("--cell", move || format!("{}px", width.get() as u32))
             on:click=select on:keydown=dom::rove on:dblclick=|_| dom::focus(VALUE_FIELD)
         >
             <For each=move || 0..count.get() key=|index| *index children=scalar />
@@ -90,18 +97,25 @@ pub(super) fn Scalars(
     }
 }
 
+/// How many characters a column needs for it. A pointer takes two columns.
+fn length(ScalarView { register, value, pointer, .. }: &ScalarView) -> usize {
+    const NAME_AND_USE: usize = 6;
+    const SHORTEST_VALUE: usize = 8;
+    let alias = register.alias.as_ref().map_or(0, |alias| alias.len().min(LONGEST_ALIAS));
+    NAME_AND_USE + if pointer.is_some() { SHORTEST_VALUE + alias / 2 } else { value.len().max(SHORTEST_VALUE) + alias }
+}
+
 fn draw(scalar: &ScalarView, is_selected: bool, takes_focus: bool) -> AnyView {
-    let is_wide = scalar.value.len() > 11 || scalar.pointer.is_some() || scalar.register.alias.is_some();
+    let pointer = scalar.pointer.as_ref();
     view! {
         <button
-            class:wide=is_wide data-register=scalar.register.name.clone() aria-pressed=dom::aria(is_selected)
-            tabindex=if takes_focus { 0 } else { -1 }
+            class:wide=pointer.is_some() data-register=scalar.register.name.clone() aria-pressed=dom::aria(is_selected)
+            tabindex=if takes_focus { 0 } else { -1 } title=pointer.map(|_| format!("0x{}", scalar.value))
         >
             {super::name(&scalar.register)}
             " "
-            <span class="value" class:written=scalar.just_written>{scalar.value.clone()}</span>
-            <span class="pointer">
-                {scalar.pointer.as_ref().map(|pointer| format!(" → {pointer}")).unwrap_or_default()}
+            <span class="value" class:written=scalar.just_written class:pointer=pointer.is_some()>
+                {pointer.map_or_else(|| scalar.value.clone(), |pointer| format!("→ {pointer}"))}
             </span>
         </button>
     }

@@ -15,6 +15,8 @@ use crate::kit::{Icon, IconButton, text};
 
 /// About how many instructions run between two looks at what the user wants.
 const SLICE: u64 = 50_000;
+/// How far the run that looks for findings goes by itself, since a link can start it.
+const UNASKED_STEPS: u64 = 1_000_000;
 
 /// What the parts of the mode share.
 #[derive(Clone, Copy)]
@@ -24,6 +26,8 @@ struct Mode {
     /// None unless the two sides are being stepped.
     pair: Memo<Option<PairView>>,
     is_stepping: RwSignal<bool>,
+    /// The user has asked for the run under way.
+    is_run_wanted: RwSignal<bool>,
     lane: RwSignal<Option<u32>>,
     /// The selected row of the comparison.
     row: Setting,
@@ -34,6 +38,11 @@ struct Mode {
 impl Mode {
     fn select(self, row: Option<usize>) {
         self.row.set(&row.map(|row| row.to_string()).unwrap_or_default());
+    }
+
+    /// Whether there is a run that may go on, or `None` if there is no run.
+    fn may_run(self) -> Option<bool> {
+        self.view.read().work.map(|work| work < UNASKED_STEPS || self.is_run_wanted.get())
     }
 
     fn go_to_change(self, from: Option<usize>, backward: bool) {
@@ -48,10 +57,15 @@ pub fn panel() -> AnyView {
     let watched = app.watch(move || GetPair { lane: lane.get() });
     let pair = Memo::new(move |_| watched.get().filter(|_| is_stepping.get()));
     let row = app.setting("rewrite.row", "");
-    let mode = Mode { app, view, pair, is_stepping, lane, row, place: RwSignal::default() };
+    let (is_run_wanted, place) = (RwSignal::new(false), RwSignal::default());
+    let mode = Mode { app, view, pair, is_stepping, is_run_wanted, lane, row, place };
+    Effect::new(move || {
+        app.opened.track();
+        is_run_wanted.set(false);
+    });
     // Each slice changes the view's count, which brings on the next.
     Effect::new(move || {
-        if view.read().work.is_some() {
+        if mode.may_run() == Some(true) {
             app.send(AdvanceRewrite { steps: SLICE });
         }
         if view.read().verdict.is_none() {
@@ -75,7 +89,15 @@ fn toolbar(mode: Mode) -> AnyView {
     let step = move |backward| move |_| mode.go_to_change(untrack(|| mode.row.parsed()), backward);
     let is_unchanged = move || view.read().changes == 0;
     let is_working = move || view.read().work.is_some();
-    let progress = move || view.read().work.map(|work| format!("Running: {} instructions", text::brief(work)));
+    let is_waiting = move || mode.may_run() == Some(false);
+    let progress = move || {
+        let state = if is_waiting() { "Looked for findings in" } else { "Running:" };
+        view.read().work.map(|work| format!("{state} {} instructions", text::brief(work)))
+    };
+    let verify = move |_| {
+        mode.is_run_wanted.set(true);
+        app.send(Verify);
+    };
     view! {
         <div class="toolbar">
             <h2>"Comparison"</h2>
@@ -84,10 +106,11 @@ fn toolbar(mode: Mode) -> AnyView {
             <span class="dim">{move || text::counted(view.read().changes as u64, "change")}</span>
             <span class="spacer" />
             <span class="dim">{progress}</span>
+            <button hidden=move || !is_waiting() on:click=move |_| mode.is_run_wanted.set(true)>"Go on"</button>
             <button hidden=move || !is_working() on:click=move |_| app.send(StopRewrite)>"Stop"</button>
             <button
                 class="primary" title="Run before and after with the launch, and compare their buffers"
-                disabled=move || !view.read().is_ready on:click=move |_| app.send(Verify)
+                disabled=move || !view.read().is_ready on:click=verify
             >
                 "Verify"
             </button>

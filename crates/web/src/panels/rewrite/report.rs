@@ -4,16 +4,15 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{Remark, RewriteView, VerdictView};
 
 use super::Mode;
-use crate::kit::{Note, Tone, redraw_on_change};
+use crate::kit::{Note, Tone, note, prose, redraw_on_change};
 
 pub fn report(mode: Mode) -> AnyView {
     let stable = move || Some(RewriteView { work: None, ..mode.view.get() });
     let content = redraw_on_change(stable, move |view| {
         let RewriteView { errors, summary, costs, warnings, verdict, .. } = view.clone();
-        let error = |text: String| view! { <Note tone=Tone::Error>{text}</Note> };
         view! {
             {verdict.map(|verdict| verdict_note(mode, verdict))}
-            {errors.into_iter().map(error).collect_view()}
+            {errors.iter().map(|error| note(Tone::Error, error)).collect_view()}
             <p>{summary}" "<span class="dim">{costs.join(" ")}</span></p>
             {doubts(mode, warnings)}
         }
@@ -22,13 +21,11 @@ pub fn report(mode: Mode) -> AnyView {
     view! { <div class="report" role="status" aria-label="Report" tabindex="0">{content}</div> }.into_any()
 }
 
-/// Each remark leads to its row. Text in backquotes is code.
+/// Each remark leads to its row.
 fn remarks(mode: Mode, remarks: Vec<Remark>) -> AnyView {
     let line = |Remark { text, row }| {
-        let piece = |(index, piece): (usize, &str)| view! { <span class:mono=index % 2 == 1>{piece.to_owned()}</span> };
-        let pieces = text.split('`').enumerate().map(piece).collect_view();
         let show = row.map(|_| view! { <button class="link" on:click=move |_| mode.select(row)>"Show"</button> });
-        view! { <p>{pieces}" "{show}</p> }
+        view! { <p>{prose(&text)}" "{show}</p> }
     };
     remarks.into_iter().map(line).collect_view().into_any()
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use wavestep_core::session::protocol::{Choice, GetHandler, HandlerChange, SetHandler};
 
 use crate::app::App;
-use crate::kit::{CodeEditor, Edit, Editor, Note, Select, TextField, Tone, choices};
+use crate::kit::{CodeEditor, Editor, Select, TextField, Tone, choices, note};
 
 const HINT: &str = "Paste a handler: assembly, hex, or a header with its array.";
 
@@ -42,7 +42,10 @@ pub fn Handler() -> impl IntoView {
             </Show>
             <span class="spacer" />
             <span class="dim" aria-hidden="true">"doorbell"</span>
-            <TextField label="Doorbell" class:short=true placeholder="0" value=doorbell on_change=change(HandlerChange::Doorbell) />
+            <TextField
+                label="Doorbell" class:short=true placeholder="0" value=doorbell
+                on_change=change(HandlerChange::Doorbell)
+            />
         </div>
         <p class="empty" hidden=move || text.read().is_some()>
             {move || match kind.read().as_str() {
@@ -51,8 +54,8 @@ pub fn Handler() -> impl IntoView {
             }}
         </p>
         <div class="fill" hidden=move || text.read().is_none()>
-            <CodeEditor editor label="Handler source" hint=HINT on_edit=move |Edit { text, .. }| change(HandlerChange::Text)(text) />
+            <CodeEditor editor label="Handler source" hint=HINT on_edit=change(HandlerChange::Text) />
         </div>
-        {move || error.get().map(|error| view! { <Note tone=Tone::Error>{error}</Note> })}
+        {move || error.read().as_deref().map(|error| note(Tone::Error, error))}
     }
 }

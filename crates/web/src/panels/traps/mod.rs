@@ -11,19 +11,18 @@ use wavestep_core::session::protocol::{
 use self::handler::Handler;
 use self::registers::Registers;
 use crate::app::App;
-use crate::kit::{Checkbox, Note, Segmented, Select, Tone, redraw_on_change};
+use crate::kit::{Checkbox, Note, Segmented, Select, Tone, prose, redraw_on_change};
 
 const PARTS: &[(&str, &str)] = &[("wave", "Wave"), ("pasted", "Pasted values"), ("handler", "Handler")];
 
 pub fn panel() -> AnyView {
     let part = App::get().setting("traps.part", "wave");
+    let decoded = move || view! { <Decoded is_pasted=Signal::derive(move || part.is("pasted")) /> };
     view! {
         <div class="toolbar">
             <Segmented label="Part of Traps" options=PARTS value=part.signal() on_change=part.setter() />
         </div>
-        <Show when=move || part.is("handler") fallback=move || view! { <Decoded is_pasted=Signal::derive(move || part.is("pasted")) /> }>
-            <Handler />
-        </Show>
+        <Show when=move || part.is("handler") fallback=decoded><Handler /></Show>
     }
     .into_any()
 }
@@ -50,7 +49,8 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
                 <textarea
                     class="mono" rows="3" aria-label="Register values" spellcheck="false"
                     placeholder="ttmp0: 0x1010 ttmp1: 0x00027f00 trapsts: 0x100"
-                    prop:value=untrack(|| pasted.get()) on:input:target=move |event| pasted.set(&event.target().value())
+                    prop:value=untrack(|| pasted.get())
+                    on:input:target=move |event| pasted.set(&event.target().value())
                 />
             </Show>
             {redraw_on_change(pick_story, move |view| story(app, view))}
@@ -73,15 +73,18 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
     let is = move |test: fn(&TrapControls) -> bool| Signal::derive(move || controls.read().as_ref().is_some_and(test));
     let (cannot_inject, cannot_resume) = (is(|it| !it.can_inject), is(|it| !it.can_resume));
     let causes = Memo::new(move |_| controls.get().map(|controls| controls.causes).unwrap_or_default());
+    let inject = move |_| app.send(InjectTrap { cause: cause.get() });
     let trap_step = move || controls.read().as_ref()?.trap_step;
     view! {
         <div class="toolbar">
             <Select label="Trap to inject" options=causes value=cause.signal() on_change=cause.setter() />
-            <button disabled=cannot_inject on:click=move |_| app.send(InjectTrap { cause: cause.get() })>"Inject"</button>
-            <button disabled=cannot_resume on:click=move |_| app.send(ResumeWave)>"Resume"</button>
-            <Checkbox label="Debugger bit" checked=is(|it| it.debugger_bit) on_change=move |on| app.send(SetDebuggerBit { on }) />
+            <button disabled=cannot_inject on:click=inject>"Inject"</button>
+            <button hidden=cannot_resume on:click=move |_| app.send(ResumeWave)>"Resume"</button>
+            <Checkbox
+                label="Debugger bit" checked=is(|it| it.debugger_bit) on_change=move |on| app.send(SetDebuggerBit { on })
+            />
             <button
-                disabled=move || trap_step().is_none() title="From there, F11 steps into the handler"
+                class="link" hidden=move || trap_step().is_none() title="From there, F11 steps into the handler"
                 on:click=move |_| _ = trap_step().map(|step| app.go(Motion::Seek(step)))
             >
                 "Back to the trap"
@@ -91,6 +94,7 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
 }
 
 fn story(app: App, view: &TrapsView) -> AnyView {
+    let remark = |text: &str| view! { <p class="dim">{prose(text)}</p> };
     let fact = |Fact { label, value, row }| {
         let value = match row {
             Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{value}</button> }.into_any(),
@@ -99,9 +103,9 @@ fn story(app: App, view: &TrapsView) -> AnyView {
         view! { <div><dt class="dim">{label}</dt><dd>{value}</dd></div> }
     };
     view! {
-        {view.hint.clone().map(|hint| view! { <p class="dim">{hint}</p> })}
+        {view.hint.as_deref().map(remark)}
         {view.story.clone().map(|story| view! { <p class="story" role="status" aria-label="Story">{story}</p> })}
-        {view.explanation.clone().map(|explanation| view! { <p class="dim">{explanation}</p> })}
+        {view.explanation.as_deref().map(remark)}
         <dl class="facts" hidden=view.facts.is_empty()>{view.facts.iter().cloned().map(fact).collect_view()}</dl>
         {view.damage.clone().map(damage)}
     }

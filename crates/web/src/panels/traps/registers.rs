@@ -65,7 +65,8 @@ fn summary(register: &DecodedRegister) -> AnyView {
 
 fn details(register: &DecodedRegister) -> AnyView {
     let line = |field: &FieldView| {
-        view! { <tr><th class="mono">{field.name.clone()}</th><td class="mono">{value(field)}</td><td>{field.meaning.clone()}</td></tr> }
+        let (name, meaning) = (field.name.clone(), field.meaning.clone());
+        view! { <tr><th class="mono">{name}</th><td class="mono">{value(field)}</td><td>{meaning}</td></tr> }
     };
     let fields: Vec<_> = register.fields.iter().map(Bits::from).collect();
     view! {

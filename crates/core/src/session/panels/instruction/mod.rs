@@ -89,7 +89,7 @@ impl Handle for GetInstruction {
     }
 }
 
-fn sentence(instruction: &Instruction) -> String {
+pub fn sentence(instruction: &Instruction) -> String {
     let isa = instruction.isa();
     machine::describe(isa, instruction).unwrap_or_else(|| match machine::support(isa, instruction) {
         Support::OutOfScope(kind) => format!("Wavestep does not run {kind} instructions: a run stops here."),

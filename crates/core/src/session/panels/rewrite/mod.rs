@@ -44,11 +44,6 @@ impl Session {
         result
     }
 
-    fn rewrite_changed(&mut self) {
-        self.rewriting.take();
-        self.revision += 1;
-    }
-
     /// A picked pass stays in the list even where it does not apply, so that the user can take it out.
     fn pass_views(&self) -> Vec<PassView> {
         let Ok(target) = self.code().map(|code| code.program().target) else { return Vec::new() };
@@ -137,7 +132,7 @@ impl Handle for SetPasses {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         self.passes.iter().flatten().try_for_each(|text| PassChoice::parse(text).map(drop))?;
         (session.document.passes, session.document.other) = (self.passes, None);
-        session.rewrite_changed();
+        session.rewriting.take();
         Ok(())
     }
 }
@@ -151,7 +146,7 @@ impl Handle for SetOther {
             ..Source::default()
         };
         session.document.other = Some(source).filter(|source| !source.bytes.is_empty());
-        session.rewrite_changed();
+        session.rewriting.take();
         Ok(())
     }
 }

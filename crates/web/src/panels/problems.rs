@@ -1,9 +1,7 @@
 //! Problems: what the checks found in the run, each with the way to its instructions, its moment and its cure.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{
-    CheckState, CheckToEnd, FollowWave, GetProblems, Motion, Phrase, ProblemView, RowLink, SetPasses,
-};
+use wavestep_core::session::protocol::{CheckState, CheckToEnd, GetProblems, Phrase, ProblemView, RowLink, SetPasses};
 
 use crate::app::App;
 use crate::kit::text::{counted, grouped};
@@ -61,8 +59,7 @@ fn problem(app: App, ProblemView { title, message, at, count, step, wave, fix }:
     };
     let row = at.row;
     let go = move |_| {
-        app.send(FollowWave { wave });
-        app.go(Motion::Seek(step));
+        app.visit(step, wave);
         app.select_row(row);
     };
     let fix = fix.map(|pass| {
