@@ -1,12 +1,14 @@
 //! The code that a machine runs, decoded once, a block at a time, when a wave first gets there.
 
 use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::address::HANDLER_BASE;
 use super::op::{self, Op};
+use super::quick::Quick;
 use super::trap::builtin_handler;
 use crate::isa::{Instruction, Isa};
 use crate::object::Bytes;
@@ -22,6 +24,40 @@ pub struct Block {
     pub addresses: Vec<u64>,
     /// `None` for a word that is no instruction.
     pub instructions: Vec<Option<Instruction>>,
+    /// How many VGPRs the kernels expect to have memory.
+    pub vgprs: u16,
+    quick: Vec<Quick>,
+    /// Where each instruction's kernels start, and then where the last one's end.
+    first_quick: Vec<u32>,
+}
+
+impl Block {
+    /// The kernels of these instructions.
+    #[inline(always)]
+    pub fn quick(&self, instructions: Range<usize>) -> &[Quick] {
+        &self.quick[self.first_quick[instructions.start] as usize..self.first_quick[instructions.end] as usize]
+    }
+
+    /// The kernels from an instruction to the end.
+    #[inline(always)]
+    pub fn quick_from(&self, index: usize) -> &[Quick] {
+        &self.quick[self.first_quick[index] as usize..]
+    }
+
+    /// Resolves the branches and chooses the kernels, once all instructions are there.
+    fn link(&mut self, isa: Isa) {
+        for (index, op) in self.ops.iter_mut().enumerate() {
+            if let Op::Branch(branch) = op {
+                branch.index = self.addresses.binary_search(&branch.target).ok();
+            }
+            let (first, (kernels, vgprs)) = (self.quick.len(), op.quicken(isa));
+            self.first_quick.push(first as u32);
+            self.quick.extend(kernels);
+            self.quick[first..].iter_mut().for_each(|quick| quick.index = index as u16);
+            self.vgprs = self.vgprs.max(vgprs);
+        }
+        self.first_quick.push(self.quick.len() as u32);
+    }
 }
 
 /// Shared by a machine and its clones. What has been decoded never affects a run.
@@ -83,11 +119,7 @@ impl Code {
             }
         }
         block.addresses.push(pc);
-        for op in &mut block.ops {
-            if let Op::Branch(branch) = op {
-                branch.index = block.addresses.binary_search(&branch.target).ok();
-            }
-        }
+        block.link(self.isa);
         let block = Rc::new(block);
         places.extend((0..block.ops.len()).map(|index| (block.addresses[index], (block.clone(), index))));
         Some(block)

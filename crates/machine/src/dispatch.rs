@@ -6,7 +6,7 @@ use super::float::Exceptions;
 use super::grid::Grid;
 use super::hardware::Hardware;
 use super::memory::Memory;
-use super::registers::{RegisterFile, Row};
+use super::registers::RegisterFile;
 use super::wave::{Wave, WaveState, Workgroup};
 use crate::isa::layout::descriptor::{Descriptor as BufferDescriptor, Field, Preset};
 use crate::isa::layout::hardware as layout;
@@ -213,10 +213,8 @@ impl Dispatch {
         (wave.pc, wave.scratch, wave.trap, wave.started) = (self.first_instruction, scratch, None, false);
         (wave.hardware, wave.barriers, wave.life) = (self.hardware, Membership::default(), WaveState::Running);
         let registers = &mut wave.registers;
-        for file in [File::Vector, File::Accumulator] {
-            registers.rows_mut(file, 0, registers.allocated(file)).fill(Row::ZERO);
-        }
-        registers.scalar.copy_from_slice(&self.scalars);
+        registers.clear_vectors();
+        registers.scalar[..scalar::COUNT].copy_from_slice(&self.scalars);
         (registers.mode.bits, registers.exceptions, registers.privileged) = (self.mode, Exceptions::empty(), false);
         let family = registers.family();
         if self.settings.bare || has_architected_scratch(family) {

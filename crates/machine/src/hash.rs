@@ -1,7 +1,7 @@
 //! A hash of a machine's state that is the same on every host. Changing it changes [`super::RUN_VERSION`].
 
 use super::{Machine, Wave};
-use crate::isa::File;
+use crate::isa::{File, scalar};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -28,7 +28,7 @@ impl Hasher {
         let registers = &wave.registers;
         [wave.id, wave.pc, wave.state() as u64].into_iter().for_each(|word| self.word(word));
         wave.hardware_registers().into_iter().for_each(|(_, value)| self.word(value.into()));
-        self.bytes(bytemuck::cast_slice(&registers.scalar));
+        self.bytes(bytemuck::cast_slice(&registers.scalar[..scalar::COUNT]));
         for file in [File::Vector, File::Accumulator] {
             // Which registers have memory is no part of the state.
             for index in (0..registers.allocated(file)).filter(|&it| registers.lanes(file, it).iter().any(|&x| x != 0))

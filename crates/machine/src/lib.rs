@@ -22,12 +22,15 @@ pub mod matrix;
 mod memory;
 mod observer;
 mod op;
+mod passes;
+mod quick;
 pub mod registers;
 mod rehearsal;
 mod run;
 mod scalar;
 mod schedule;
 mod setup;
+mod simd;
 mod status;
 mod stretch;
 #[cfg(test)]
@@ -48,7 +51,7 @@ use object::Program;
 pub use observer::{AccessKind, Effects, MemoryAccess, Observer, Space, Step, out_of_range_message};
 pub use op::{Support, describe, support};
 pub use rehearsal::Rehearsal;
-use run::Core;
+use run::{Core, Workbench};
 use schedule::{Schedule, Seat, TURN};
 pub use setup::{Inputs, LaunchError, argument_labels, suggest_launch};
 pub use status::{Cause, Event, EventKind, Pause, Status};
@@ -119,38 +122,51 @@ impl Machine {
     /// sorted `breakpoints`, even the first: step off one with a run of 1 without them.
     pub fn run(&mut self, budget: u64, breakpoints: &[u64], mut observer: Option<&mut (dyn Observer + '_)>) -> Pause {
         let until = self.journal.instructions.saturating_add(budget).min(self.plan.max_instructions);
-        let mut effects = Effects::default();
-        while let Some(seat) = self.schedule.current.filter(|_| !self.is_stopped()) {
+        let (mut effects, mut bench) = (Effects::default(), Workbench::default());
+        let pause = loop {
+            let Some(seat) = self.schedule.current.filter(|_| !self.is_stopped()) else { break Pause::Finished };
             if self.journal.instructions == until {
-                return Pause::Budget;
+                break Pause::Budget;
             }
             let end_of_turn = until.min(self.journal.instructions + self.schedule.turn);
-            if let Some(pause) =
-                self.with_core(seat, &mut effects, |core| core.run(end_of_turn, breakpoints, observer.as_deref_mut()))
-            {
-                return pause;
+            let turn = {
+                #[inline(always)]
+                |core: &mut Core<'_>| core.run(end_of_turn, breakpoints, observer.as_deref_mut())
+            };
+            if let Some(pause) = self.with_core(seat, &mut effects, &mut bench, turn) {
+                break pause;
             }
-        }
-        Pause::Finished
+        };
+        bench.report(observer);
+        pause
     }
 
     /// Runs one instruction of one wave, dispatching its workgroup out of turn if need be. For the wave whose turn it
     /// is, that is the same as a run of 1. Gives `Finished` if the wave could not run, and otherwise `Budget` unless the
     /// observer asked for a pause.
-    pub fn step_wave(&mut self, id: u64, observer: Option<&mut (dyn Observer + '_)>) -> Pause {
+    pub fn step_wave(&mut self, id: u64, mut observer: Option<&mut (dyn Observer + '_)>) -> Pause {
         let can_run = !self.is_stopped() && self.wave_state(id).is_some_and(WaveState::can_run);
         let Some(seat) = can_run.then(|| self.make_resident(id).ok()).flatten() else { return Pause::Finished };
         let until = self.journal.instructions + 1;
-        let step = |core: &mut Core<'_>| core.run(until, &[], observer);
-        self.with_core(seat, &mut Effects::default(), step).unwrap_or(Pause::Budget)
+        let step = |core: &mut Core<'_>| core.run(until, &[], observer.as_deref_mut());
+        let mut bench = Workbench::default();
+        let pause = self.with_core(seat, &mut Effects::default(), &mut bench, step);
+        bench.report(observer);
+        pause.unwrap_or(Pause::Budget)
     }
 
     /// Lets `work` act on a wave, and then brings the schedule up to date.
-    #[inline]
-    fn with_core<R>(&mut self, seat: Seat, effects: &mut Effects, work: impl FnOnce(&mut Core<'_>) -> R) -> R {
+    #[inline(always)]
+    fn with_core<R>(
+        &mut self,
+        seat: Seat,
+        effects: &mut Effects,
+        bench: &mut Workbench,
+        work: impl FnOnce(&mut Core<'_>) -> R,
+    ) -> R {
         let Self { plan, memory, schedule, journal } = self;
         let (before, group) = (journal.instructions, Rc::make_mut(&mut schedule.resident[seat.group]));
-        let mut core = Core { plan, memory, journal, group, seat: seat.wave, effects, sleeps: false };
+        let mut core = Core { plan, memory, journal, group, seat: seat.wave, effects, bench, sleeps: false };
         let result = work(&mut core);
         let used = if core.sleeps { TURN } else { 0 } + (journal.instructions - before);
         if schedule.current == Some(seat) {

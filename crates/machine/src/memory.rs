@@ -96,6 +96,24 @@ impl Region {
         Rc::make_mut(&mut self.pages[index])
     }
 
+    #[inline(always)]
+    pub(super) fn try_page(&self, index: usize) -> Option<&Page> {
+        self.pages.get(index).map(|page| &**page)
+    }
+
+    /// The page, unless a snapshot shares it.
+    #[inline(always)]
+    pub(super) fn own_page(&mut self, index: usize) -> Option<&mut Page> {
+        Rc::get_mut(self.pages.get_mut(index)?)
+    }
+
+    /// Where `length` bytes at `address` lie in the region, if all of them do.
+    #[inline(always)]
+    pub(super) fn offset_of(&self, address: u64, length: usize) -> Option<usize> {
+        let offset = address.wrapping_sub(self.address);
+        (offset < self.size && length as u64 <= self.size - offset).then_some(offset as usize)
+    }
+
     pub(super) fn pages(&self) -> impl Iterator<Item = &Page> {
         self.pages.iter().map(|page| &**page)
     }
@@ -143,6 +161,11 @@ impl Memory {
         &self.regions
     }
 
+    #[inline]
+    pub fn regions_mut(&mut self) -> &mut [Region] {
+        &mut self.regions
+    }
+
     pub fn buffer(&self, name: &str) -> Option<&Region> {
         self.regions.iter().find(|region| region.kind == RegionKind::Buffer && *region.name == *name)
     }
@@ -176,11 +199,6 @@ impl Memory {
             hint.set(self.candidate(address));
         }
         Some(hint.get())
-    }
-
-    #[inline(always)]
-    pub fn region_mut(&mut self, index: usize) -> &mut Region {
-        &mut self.regions[index]
     }
 
     /// The region that starts at or before `address`, however short it is.

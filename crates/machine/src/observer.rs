@@ -18,8 +18,9 @@ pub trait Observer {
         true
     }
 
-    /// A wave that is not watched has run each instruction at these addresses once.
-    fn passed(&mut self, _code: Range<u64>) {}
+    /// Waves that are not watched have run each instruction at these addresses so many times. It is told when the run
+    /// pauses.
+    fn passed(&mut self, _code: Range<u64>, _times: u64) {}
 
     /// A wave is about to run its first instruction.
     fn wave_started(&mut self, _wave: &Wave) {}

@@ -1,6 +1,7 @@
 //! Binds each instruction to its meaning, once, and says which instructions have none.
 
 use super::access::{self, MemoryOp};
+use super::quick::{Quick, Work};
 use super::scalar::{self, Branch, ScalarOp, SystemOp};
 use super::vector::{self, VectorOp};
 use crate::isa::{Field, Format, Instruction, Isa};
@@ -27,6 +28,19 @@ impl Op {
     /// Whether what follows it may well be no code of the same function.
     pub fn ends_block(&self) -> bool {
         matches!(self, Self::Illegal) || matches!(self, Self::System(op) if op.is_final)
+    }
+
+    /// Its kernels, and how many VGPRs must have memory for them.
+    pub fn quicken(&self, isa: Isa) -> (Vec<Quick>, u16) {
+        let (kernel, vgprs) = match self {
+            Self::Nothing => return (Vec::new(), 0),
+            Self::Vector(op) => return op.quicken(isa),
+            Self::Scalar(op) => (Some(Quick::inline(Work::Scalar(*op))), 0),
+            Self::Branch(branch) => (Some(Quick::inline(Work::Branch(*branch))), 0),
+            Self::Memory(op) => op.quicken(isa).map_or((None, 0), |(kernel, vgprs)| (Some(kernel), vgprs)),
+            _ => (None, 0),
+        };
+        (vec![kernel.unwrap_or_else(Quick::declining)], vgprs)
     }
 }
 

@@ -17,6 +17,9 @@ impl Row {
     pub const ZERO: Self = Self([0; ROW_LANES]);
 }
 
+/// The scalar registers, padded with zeros so that a byte indexes them without a check.
+pub type Scalars = [u32; 256];
+
 static NEVER_WRITTEN: [Row; 2] = [Row::ZERO; 2];
 
 /// The values that [`RegisterFile::set_special`] keeps: all but those that follow from other registers.
@@ -28,7 +31,7 @@ const STORED_SPECIALS: usize = Special::LdsDirect as usize + 1;
 pub struct RegisterFile {
     /// Indexed as [`scalar`], and without regard to privilege: instructions go through [`Self::read_scalar`] and
     /// [`Self::write_scalar`].
-    pub scalar: [u32; scalar::COUNT],
+    pub scalar: Scalars,
     pub mode: Mode,
     /// The sticky arithmetic exception flags.
     pub exceptions: Exceptions,
@@ -52,7 +55,7 @@ impl RegisterFile {
 
     fn zeroed(family: Family, rows_per_register: usize) -> Self {
         Self {
-            scalar: [0; scalar::COUNT],
+            scalar: [0; _],
             mode: Mode::new(family, 0),
             exceptions: Exceptions::empty(),
             tracks_exceptions: false,
@@ -124,10 +127,8 @@ impl RegisterFile {
     /// As an instruction writes it: a write to a ttmp is dropped outside a trap handler.
     #[inline]
     pub fn write_scalar(&mut self, index: u16, value: u32) {
-        if !self.is_locked(index)
-            && let Some(register) = self.scalar.get_mut(usize::from(index))
-        {
-            *register = value;
+        if !self.is_locked(index) && usize::from(index) < scalar::COUNT {
+            self.scalar[usize::from(index)] = value;
         }
     }
 
@@ -185,6 +186,21 @@ impl RegisterFile {
         self.file(file).get(usize::from(index) * self.rows_per_register + row).unwrap_or(&NEVER_WRITTEN[0])
     }
 
+    /// Gives memory to the first `count` VGPRs.
+    #[inline(always)]
+    pub fn reserve_vgprs(&mut self, count: u16) {
+        let rows = usize::from(count) * self.rows_per_register;
+        if self.files[0].len() < rows {
+            grow(&mut self.files[0], rows);
+        }
+    }
+
+    /// Sets all VGPRs and AGPRs to 0. They keep their memory.
+    #[inline]
+    pub fn clear_vectors(&mut self) {
+        self.files.iter_mut().for_each(|rows| rows.fill(Row::ZERO));
+    }
+
     /// The rows of all the VGPRs that have memory.
     #[inline(always)]
     pub fn vgpr_rows(&self) -> &[Row] {
@@ -194,6 +210,11 @@ impl RegisterFile {
     #[inline(always)]
     pub fn vgpr_rows_mut(&mut self) -> &mut [Row] {
         &mut self.files[0]
+    }
+
+    #[inline(always)]
+    pub fn scalars_and_vgprs(&mut self) -> (&Scalars, &mut [Row]) {
+        (&self.scalar, &mut self.files[0])
     }
 
     #[inline(always)]

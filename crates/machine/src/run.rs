@@ -3,16 +3,49 @@
 use std::rc::Rc;
 
 use super::access::{Accessor, Outcome};
-use super::code::Block;
+use super::code::{Block, Code};
 use super::float::Exceptions;
 use super::memory::Memory;
 use super::observer::{Effects, Observer, Step};
 use super::op::{self, Op};
+use super::passes::Passes;
+use super::quick::Spare;
 use super::status::{Cause, Event, EventKind, Pause};
 use super::stretch::{Exit, Stretch};
 use super::wave::{Wave, Workgroup};
 use super::{Journal, Plan};
 use crate::isa::Format;
+
+/// What a run keeps from one turn to the next, only to be quicker.
+pub struct Workbench {
+    spare: Spare,
+    /// The place last looked up, since the waves of a workgroup mostly go on from the same one.
+    recent: Option<(u64, Rc<Block>, usize)>,
+    /// What the waves that an observer does not watch have run.
+    passes: Option<Box<Passes>>,
+}
+
+impl Default for Workbench {
+    fn default() -> Self {
+        Self { spare: Spare::ZERO, recent: None, passes: None }
+    }
+}
+
+impl Workbench {
+    pub fn report(self, observer: Option<&mut (dyn Observer + '_)>) {
+        if let Some((passes, observer)) = self.passes.zip(observer) {
+            passes.report(observer);
+        }
+    }
+
+    #[inline]
+    fn locate(&mut self, code: &Code, pc: u64) -> Option<(Rc<Block>, usize)> {
+        if self.recent.as_ref().is_none_or(|recent| recent.0 != pc) {
+            self.recent = code.locate(pc).map(|(block, index)| (pc, block, index));
+        }
+        self.recent.as_ref().map(|(_, block, index)| (block.clone(), *index))
+    }
+}
 
 /// One wave, with all that its instructions can reach.
 pub struct Core<'a> {
@@ -23,6 +56,7 @@ pub struct Core<'a> {
     /// The wave's place in the workgroup.
     pub seat: usize,
     pub effects: &'a mut Effects,
+    pub bench: &'a mut Workbench,
     /// It has given up the rest of its turn.
     pub sleeps: bool,
 }
@@ -34,7 +68,7 @@ impl Core<'_> {
     }
 
     /// Runs until the machine's count of instructions is `until`, or the wave has to stop.
-    #[inline]
+    #[inline(always)]
     pub fn run(
         &mut self,
         until: u64,
@@ -46,9 +80,9 @@ impl Core<'_> {
         while self.journal.instructions < until && self.wave().state().can_run() && !self.sleeps {
             let wave = &mut self.group.waves[self.seat];
             let (pc, careful) = (wave.pc, wave.traps_after_each_instruction() || wave.skips_vector_instructions());
-            let pause = match self.plan.code.locate(pc) {
+            let pause = match self.bench.locate(&self.plan.code, pc) {
                 Some((block, index)) if !is_watched && !careful => {
-                    self.run_block(&block, index, until, breakpoints, false, observer.as_deref_mut())
+                    self.run_block(&block, index, until, breakpoints, observer.is_some())
                 }
                 _ if breakpoints.binary_search(&pc).is_ok() => Some(Pause::Breakpoint { wave: id }),
                 Some((block, index)) => self.run_one(&block, index, observer.as_deref_mut()),
@@ -84,8 +118,14 @@ impl Core<'_> {
         if wave.skips_vector_instructions() && block.instructions[index].is_some_and(|it| is_vector(it.format())) {
             self.journal.instructions += 1;
             self.go_on(block.addresses[index + 1]);
+        } else if traces && matches!(block.ops[index], Op::Memory(_) | Op::LdsDirect(_)) {
+            let Workgroup { waves, lds, .. } = &mut *self.group;
+            let (settings, trace) = (&self.plan.dispatch.settings, Some(&mut *self.effects));
+            let mut accessor = Accessor { wave: &mut waves[self.seat], lds, memory: self.memory, settings, trace };
+            let stretch = block.trace(index, &mut accessor);
+            pause = self.finish(stretch, block);
         } else {
-            pause = self.run_block(block, index, count + 1, &[], traces, None);
+            pause = self.run_block(block, index, count + 1, &[], false);
         }
         if steps && pause.is_none() && !self.effects.trapped && self.wave().life.can_run() {
             let next = self.wave().pc;
@@ -99,7 +139,6 @@ impl Core<'_> {
         pause.or(flow.filter(|flow| flow.is_break()).map(|_| Pause::Observer { wave: wave.id }))
     }
 
-    /// With `traces`, memory instructions list their accesses. `passer` hears which stretches of the block ran.
     #[inline(always)]
     fn run_block(
         &mut self,
@@ -107,24 +146,22 @@ impl Core<'_> {
         index: usize,
         until: u64,
         breakpoints: &[u64],
-        traces: bool,
-        passer: Option<&mut (dyn Observer + '_)>,
+        counts: bool,
     ) -> Option<Pause> {
-        let Workgroup { waves, lds, .. } = &mut *self.group;
+        let (Workgroup { waves, lds, .. }, Workbench { spare, passes, .. }) = (&mut *self.group, &mut *self.bench);
         let settings = &self.plan.dispatch.settings;
-        let trace = traces.then_some(&mut *self.effects);
-        let mut accessor = Accessor { wave: &mut waves[self.seat], lds, memory: self.memory, settings, trace };
-        let Stretch { index, count, exit } =
-            block.run(index, until - self.journal.instructions, breakpoints, &mut accessor, passer);
-        accessor.wave.pc = block.addresses[index];
-        accessor.wave.started |= count > 0;
-        self.journal.instructions += count;
-        self.finish(exit, block, index)
+        let mut accessor = Accessor { wave: &mut waves[self.seat], lds, memory: self.memory, settings, trace: None };
+        let passes = counts.then(|| &mut **passes.get_or_insert_default());
+        let stretch = block.run(index, until - self.journal.instructions, breakpoints, &mut accessor, spare, passes);
+        self.finish(stretch, block)
     }
 
     /// Completes the instruction that the dispatch loop stopped at.
     #[inline(always)]
-    fn finish(&mut self, exit: Exit, block: &Block, index: usize) -> Option<Pause> {
+    fn finish(&mut self, Stretch { index, count, exit }: Stretch, block: &Block) -> Option<Pause> {
+        self.journal.instructions += count;
+        let wave = self.wave();
+        (wave.pc, wave.started) = (block.addresses[index], wave.started || count > 0);
         let (id, pc) = (self.wave().id, block.addresses[index]);
         let next = block.addresses.get(index + 1).copied().unwrap_or(pc);
         match exit {

@@ -115,7 +115,7 @@ impl Schedule {
     }
 
     /// Passes the turn on if it is over, dispatching workgroups as needed.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self, dispatch: &Dispatch, memory: &mut Memory) {
         let mut from = Seat::default();
         if let Some(seat) = self.current {
@@ -128,6 +128,10 @@ impl Schedule {
                 return;
             }
         }
+        self.pass_turn(from, dispatch, memory);
+    }
+
+    fn pass_turn(&mut self, from: Seat, dispatch: &Dispatch, memory: &mut Memory) {
         self.turn = TURN;
         self.current = self.first_runnable(from).or_else(|| self.next_round(dispatch, memory));
     }

@@ -1,12 +1,15 @@
 //! The dispatch loop: runs a block's instructions for as long as they need nothing but registers and memory.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 
 use super::access::{Accessor, Outcome};
 use super::code::Block;
 use super::float::Exceptions;
-use super::observer::Observer;
 use super::op::Op;
+use super::passes::Passes;
+use super::quick::{self, Quick, Reach, Spare, Work};
+use super::registers::RegisterFile;
 use super::scalar::Branch;
 
 /// Why the loop stopped at an instruction.
@@ -30,47 +33,24 @@ pub struct Stretch {
     pub exit: Exit,
 }
 
-/// Runs the first of `ops` and takes it off, unless the loop has to stop at it.
-#[inline(always)]
-fn step(ops: &mut &[Op], accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
-    let Some((op, rest)) = ops.split_first() else { return Break(Exit::Quiet) };
-    match op {
-        Op::Nothing => {}
-        Op::Vector(op) => {
-            let raised = op.execute(&mut accessor.wave.registers);
-            if !raised.is_empty() {
-                return Break(Exit::Arithmetic(raised));
-            }
-        }
-        Op::Scalar(op) => op.execute(&mut accessor.wave.registers),
-        // Hidden from the optimiser, which would make one jump table of both matches: tests predict better.
-        _ => match std::hint::black_box(op) {
-            Op::Memory(op) => match accessor.execute(op) {
-                Outcome::Done => {}
-                outcome => return Break(Exit::Memory(outcome)),
-            },
-            Op::Branch(branch) if !branch.is_taken(&accessor.wave.registers) => {}
-            _ => return Break(Exit::Deferred),
-        },
-    }
-    *ops = rest;
-    Continue(())
-}
-
-/// Takes instructions off `ops` as it runs them. A function of its own, so that the loop has the host's registers.
+/// The general path: runs an instruction from the part whose kernel declined.
 #[inline(never)]
-fn run_straight(ops: &mut &[Op], accessor: &mut Accessor<'_>) -> Exit {
-    let mut rest = *ops;
-    loop {
-        if let Break(exit) = step(&mut rest, accessor) {
-            *ops = rest;
-            return exit;
-        }
-    }
+fn complete(op: &Op, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
+    let raised = match op {
+        Op::Vector(op) => op.execute_from(part, &mut accessor.wave.registers),
+        Op::LdsDirect(op) => accessor.with_lds_direct(op),
+        Op::Memory(op) => match accessor.execute(op) {
+            Outcome::Done => Exceptions::empty(),
+            outcome => return Break(Exit::Memory(outcome)),
+        },
+        _ => return Break(Exit::Deferred),
+    };
+    if raised.is_empty() { Continue(()) } else { Break(Exit::Arithmetic(raised)) }
 }
 
 impl Block {
     /// The first instruction from `index` on that has one of the sorted breakpoints.
+    #[inline(never)]
     fn next_breakpoint(&self, index: usize, breakpoints: &[u64]) -> Option<usize> {
         let addresses = &self.addresses[..self.ops.len()];
         let ahead = &breakpoints[breakpoints.partition_point(|&address| address < self.addresses[index])..];
@@ -78,41 +58,89 @@ impl Block {
         within.find_map(|address| addresses.binary_search(address).ok())
     }
 
-    /// Runs at most `budget` instructions from `index`, following branches that stay in the block.
-    #[inline]
+    /// Runs the one instruction at `index` on the general path, which is the one that lists memory accesses.
+    pub fn trace(&self, index: usize, accessor: &mut Accessor<'_>) -> Stretch {
+        match complete(&self.ops[index], 0, accessor) {
+            Continue(()) => Stretch { index: index + 1, count: 1, exit: Exit::Quiet },
+            Break(exit) => Stretch { index, count: 0, exit },
+        }
+    }
+
+    /// Runs on from `start`, through any branches within the block, as long as all the rest of the block would fit in
+    /// `left`. Gives the kernel that stopped it, if one did. `start` is then where the last stretch began.
+    #[inline(never)]
+    fn run_freely(
+        &self,
+        (start, left): (&mut usize, &mut u64),
+        registers: &mut RegisterFile,
+        reach: &mut Reach<'_>,
+        mut passes: Option<&mut Passes>,
+    ) -> Option<&Quick> {
+        loop {
+            let declined = quick::run(self.quick_from(*start), registers, reach)?;
+            let Work::Branch(Branch { index: Some(target), .. }) = declined.work else { return Some(declined) };
+            let end = usize::from(declined.index) + 1;
+            let rest = *left - (end - *start) as u64;
+            if rest < (self.ops.len() - target) as u64 {
+                return Some(declined);
+            }
+            if let Some(passes) = &mut passes {
+                passes.add(self.addresses[*start]..self.addresses[end]);
+            }
+            (*start, *left) = (target, rest);
+        }
+    }
+
+    #[inline(never)]
+    fn run_between(&self, range: Range<usize>, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> Option<&Quick> {
+        quick::run(self.quick(range), registers, reach)
+    }
+
+    /// Runs at most `budget` instructions from `start`, following branches that stay in the block.
+    #[inline(always)]
     pub fn run(
         &self,
-        mut index: usize,
+        mut start: usize,
         budget: u64,
         breakpoints: &[u64],
         accessor: &mut Accessor<'_>,
-        mut passer: Option<&mut (dyn Observer + '_)>,
+        spare: &mut Spare,
+        mut passes: Option<&mut Passes>,
     ) -> Stretch {
-        let mut count = 0;
+        accessor.wave.registers.reserve_vgprs(self.vgprs);
+        let mut left = budget;
         loop {
-            let (start, left) = (index, (budget - count).min((self.ops.len() - index) as u64) as usize);
-            let stop = if breakpoints.is_empty() { None } else { self.next_breakpoint(index, breakpoints) };
-            let stop = stop.filter(|&stop| stop < start + left);
-            let end = stop.unwrap_or(start + left);
-            let mut ops = &self.ops[start..end];
-            let exit = run_straight(&mut ops, accessor);
-            index = end - ops.len();
-            count += (index - start) as u64;
-            if let Some(passer) = &mut passer {
-                let runs_one_more = ops.first().is_some_and(|op| !matches!(op, Op::Illegal | Op::Unsupported));
-                passer.passed(self.addresses[start]..self.addresses[index + usize::from(runs_one_more)]);
-            }
-            let exit = match ops.first() {
-                Some(&Op::Branch(Branch { index: Some(target), .. })) => {
-                    (index, count) = (target, count + 1);
-                    continue;
-                }
-                Some(Op::Branch(branch)) => Exit::Jump(branch.target),
-                Some(Op::LdsDirect(op)) => Exit::Arithmetic(accessor.with_lds_direct(op)),
-                None if stop.is_some() => Exit::Breakpoint,
-                _ => exit,
+            let limit = start + left.min((self.ops.len() - start) as u64) as usize;
+            let stop = if breakpoints.is_empty() { None } else { self.next_breakpoint(start, breakpoints) };
+            let stop = stop.filter(|&stop| stop < limit);
+            let end = stop.unwrap_or(limit);
+            let mut reach = Reach { lds: accessor.lds, memory: accessor.memory, spare };
+            let declined = if end == self.ops.len() && breakpoints.is_empty() {
+                self.run_freely(
+                    (&mut start, &mut left),
+                    &mut accessor.wave.registers,
+                    &mut reach,
+                    passes.as_deref_mut(),
+                )
+            } else {
+                self.run_between(start..end, &mut accessor.wave.registers, &mut reach)
             };
-            return Stretch { index, count, exit };
+            let index = declined.map_or(end, |declined| declined.index.into());
+            left -= (index - start) as u64;
+            if let Some(passes) = &mut passes {
+                let runs_one_more = declined.is_some() && !matches!(self.ops[index], Op::Illegal | Op::Unsupported);
+                passes.add(self.addresses[start]..self.addresses[index + usize::from(runs_one_more)]);
+            }
+            let way = match declined.map(|declined| (&self.ops[index], declined.part)) {
+                None => Break(if stop.is_some() { Exit::Breakpoint } else { Exit::Quiet }),
+                Some((Op::System(_), _)) => Break(Exit::Deferred),
+                Some((Op::Branch(branch), _)) => branch.index.map_or(Break(Exit::Jump(branch.target)), Continue),
+                Some((op, part)) => complete(op, part, accessor).map_continue(|()| index + 1),
+            };
+            match way {
+                Continue(next) => (start, left) = (next, left - 1),
+                Break(exit) => return Stretch { index, count: budget - left, exit },
+            }
         }
     }
 }

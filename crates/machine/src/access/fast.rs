@@ -19,11 +19,11 @@ use crate::scalar::Source;
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
     pub element: Element,
-    stores: bool,
+    pub stores: bool,
     /// Each register, and how far its bytes lie from the lane's address.
     pub moves: Vec<(Vector, u32)>,
     /// From the lane's address to the end of its last byte.
-    extent: u32,
+    pub extent: u32,
     region: Cell<usize>,
 }
 
@@ -203,7 +203,7 @@ fn run<const N: usize>(accessor: &mut Accessor<'_>, op: &VectorAccess, exec: u64
     };
     let start = origin.wrapping_add(batch.least.into());
     let (index, owned) = (accessor.memory.find(start, &layout.region)?, accessor.owns_scratch(start, span));
-    let (region, registers) = (accessor.memory.region_mut(index), &mut accessor.wave.registers);
+    let (region, registers) = (&mut accessor.memory.regions_mut()[index], &mut accessor.wave.registers);
     let allowed = match region.kind {
         RegionKind::Scratch => owned,
         kind => !layout.stores || (kind != RegionKind::Runtime && region.is_writable()),

@@ -10,6 +10,7 @@ mod exchange;
 mod fast;
 mod format;
 mod place;
+pub mod regular;
 mod smem;
 mod transfer;
 
@@ -21,6 +22,7 @@ use super::dispatch::Settings;
 use super::float::Exceptions;
 use super::memory::Memory;
 use super::observer::Effects;
+use super::quick::Quick;
 use super::registers::RegisterFile;
 use super::scalar::Source;
 use super::vector::VectorOp;
@@ -32,6 +34,16 @@ use crate::isa::{Family, Field, File, Format, Instruction, Isa, Operand, Registe
 pub enum MemoryOp {
     Scalar(Box<ScalarAccess>),
     Vector(Box<VectorAccess>),
+}
+
+impl MemoryOp {
+    /// Its kernel, if it has one, and how many VGPRs must have memory for that.
+    pub fn quicken(&self, isa: Isa) -> Option<(Quick, u16)> {
+        match self {
+            Self::Scalar(op) => Some((op.quicken()?, 0)),
+            Self::Vector(op) => regular::lower(op, isa),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,13 @@ use std::cell::Cell;
 
 use super::action::Action;
 use super::place::{Piece, Pieces, Place};
+use super::regular::ScalarLoad;
 use super::{Accessor, Outcome, returns_in_place};
+use crate::AccessKind;
 use crate::isa::layout::buffer::{Addressing, Form, Position};
 use crate::isa::{Field, Instruction, Registers, Role, scalar};
-use crate::memory::PAGE_SIZE;
+use crate::quick::Quick;
 use crate::scalar::Source;
-use crate::{AccessKind, RegionKind};
 
 /// Compilers widen a scalar load to what its alignment shows cannot fault, so one may run this far past its region.
 const CACHE_LINE: u64 = 64;
@@ -25,7 +26,6 @@ pub struct ScalarAccess {
     /// `None` for a load into `null`.
     data: Option<Registers>,
     returns: bool,
-    region: Cell<usize>,
 }
 
 impl ScalarAccess {
@@ -44,46 +44,25 @@ impl ScalarAccess {
             offset: instruction.offset(),
             data: instruction.operand(Role::Data).or(instruction.operand(Role::Dst))?.registers(),
             returns: returns_in_place(instruction),
-            region: Cell::default(),
         })
+    }
+
+    /// The common case: a load of dwords from an address in SGPRs, into SGPRs.
+    pub(super) fn quicken(&self) -> Option<Quick> {
+        let is_load = matches!(self.action, Action::Load(element) if element.bytes >= 4) && !self.through_descriptor;
+        let data = self.data.filter(|data| is_load && data.first + data.count <= scalar::TTMP0)?;
+        let load = ScalarLoad {
+            base: self.base.as_plain()?,
+            scalar_offset: self.scalar_offset.as_plain().filter(|_| self.scale == 1)?,
+            offset: self.offset,
+            first: data.first as u8,
+            region: Cell::default(),
+        };
+        load.into_quick(data.count)
     }
 }
 
 impl Accessor<'_> {
-    #[inline(always)]
-    pub(super) fn scalar(&mut self, op: &ScalarAccess) -> Outcome {
-        let registers = &self.wave.registers;
-        let offset = (op.scalar_offset.read(registers) * u64::from(op.scale)).wrapping_add_signed(op.offset);
-        let address = op.base.read(registers).wrapping_add(offset);
-        if self.load_dwords(op, address & !3).is_some() {
-            Outcome::Done
-        } else {
-            self.scalar_plainly(op, address, offset)
-        }
-    }
-
-    /// The common case: an unwatched load of dwords from one page into ordinary SGPRs.
-    #[inline(always)]
-    fn load_dwords(&mut self, op: &ScalarAccess, address: u64) -> Option<()> {
-        let plain = matches!(op.action, Action::Load(element) if element.bytes >= 4)
-            && !op.through_descriptor
-            && self.trace.is_none();
-        let data = op.data.filter(|data| plain && data.first + data.count <= scalar::TTMP0)?;
-        let (region, size) =
-            (&self.memory.regions()[self.memory.find(address, &op.region)?], 4 * usize::from(data.count));
-        let offset = (address - region.address) as usize;
-        let fits = address + size as u64 <= region.end() && region.kind != RegionKind::Scratch;
-        let bytes = region.page(offset / PAGE_SIZE).get(offset % PAGE_SIZE..)?.get(..size).filter(|_| fits)?;
-        let registers = &mut self.wave.registers.scalar[usize::from(data.first)..];
-        match size {
-            4 => registers[0] = bytemuck::pod_read_unaligned(bytes),
-            8 => *registers.first_chunk_mut::<2>()? = bytemuck::pod_read_unaligned(bytes),
-            16 => *registers.first_chunk_mut::<4>()? = bytemuck::pod_read_unaligned(bytes),
-            _ => bytemuck::cast_slice_mut(&mut registers[..size / 4]).copy_from_slice(bytes),
-        }
-        Some(())
-    }
-
     fn scalar_places(
         &mut self,
         op: &ScalarAccess,
@@ -121,7 +100,10 @@ impl Accessor<'_> {
     }
 
     #[inline(never)]
-    fn scalar_plainly(&mut self, op: &ScalarAccess, address: u64, offset: u64) -> Outcome {
+    pub(super) fn scalar(&mut self, op: &ScalarAccess) -> Outcome {
+        let registers = &self.wave.registers;
+        let offset = (op.scalar_offset.read(registers) * u64::from(op.scale)).wrapping_add_signed(op.offset);
+        let address = op.base.read(registers).wrapping_add(offset);
         let pieces = match op.action {
             Action::Atomic(atomic) => Pieces { list: vec![Piece { at: 0, size: atomic.bytes }], together: true },
             action => Pieces::dwords(action.bytes(), false),

@@ -35,7 +35,8 @@ impl Env {
     pub fn scaled_fma<T: Float>(&self, a: T, b: T, c: T, power: i32) -> T {
         if self.quick {
             let (result, doubtful) = T::host_fma(self.input(a), self.input(b), self.input(c));
-            self.doubt_if(doubtful | result.to_f64().is_nan() | (power != 0));
+            let value = result.to_host();
+            self.doubt_if(doubtful | value.partial_cmp(&value).is_none() | (power != 0));
             return self.output(result);
         }
         T::from_bits(self.exact_fma(T::FORMAT, [a.bits(), b.bits(), c.bits()], power))

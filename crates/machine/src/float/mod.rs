@@ -13,6 +13,7 @@ mod order;
 #[cfg(test)]
 mod tests;
 mod types;
+pub(crate) mod unfused;
 
 pub use env::Env;
 pub use format::{Finite, Format, Number};

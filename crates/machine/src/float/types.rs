@@ -2,10 +2,10 @@
 
 use std::ops::{Add, Mul, Neg};
 
-use super::Format;
+use super::{Format, unfused};
 
 /// `f32` or `f64`.
-pub trait Host: Copy + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Into<f64> {
+pub trait Host: Copy + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Into<f64> {
     fn nearest(value: f64) -> Self;
     /// `self * factor + addend`, rounded once.
     fn fused(self, factor: Self, addend: Self) -> Self;
@@ -166,7 +166,9 @@ float!(F64(u64): F64, f64 {
     }
 
     fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
-        (Self::from_host(a.to_host().fused(b.to_host(), c.to_host())), false)
+        let (a, b, c) = (a.to_host(), b.to_host(), c.to_host());
+        let (result, is_doubtful) = if cfg!(target_family = "wasm") { unfused::fma(a, b, c) } else { (a.fused(b, c), false) };
+        (Self::from_host(result), is_doubtful)
     }
 });
 

@@ -187,12 +187,13 @@ impl Indices {
     }
 
     fn read(&self, registers: &RegisterFile) -> Vec<u8> {
-        let mut places = vec![0; self.slots.len() * registers.lane_count()];
+        let mut places = Vec::new();
         if let Some(base) = vector_registers(&self.operand, registers) {
-            for (slot, out) in self.slots.clone().zip(places.chunks_mut(registers.lane_count())) {
-                read_slot(out, registers, base, (2 * slot, 2), |place| place as u8);
+            for slot in self.slots.clone() {
+                read_slot(&mut places, registers, base, (2 * slot, 2), |place| place as u8);
             }
         }
+        places.resize(self.slots.len() * registers.lane_count(), 0);
         places
     }
 }

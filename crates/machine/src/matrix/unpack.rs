@@ -1,7 +1,5 @@
 //! Between registers and arrays of numbers, which hold one slot of all lanes after the other.
 
-use std::hint::black_box;
-
 use multiversion::multiversion;
 
 use super::{Element, Matrix, Shape};
@@ -24,32 +22,29 @@ pub fn uniform_value(operand: &Operand, registers: &RegisterFile) -> u64 {
     }
 }
 
-/// Fills `out` with `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of
-/// them.
+/// Adds to `out` `bits` bits of each lane, from bit `first` of an operand on, after `decode` has made numbers of them.
 #[inline(always)]
-pub fn read_slot<V>(
-    out: &mut [V],
+pub fn read_slot<V: Copy + Default>(
+    out: &mut Vec<V>,
     registers: &RegisterFile,
     (file, base): (File, u16),
     (first, bits): (u32, u32),
     decode: impl Fn(u32) -> V,
 ) {
     let (register, shift, mask) = (base + (first / 32) as u16, first % 32, u32::MAX >> (32 - bits));
-    for (row, out) in out.as_chunks_mut::<ROW_LANES>().0.iter_mut().enumerate() {
-        let mut codes = registers.row(file, register, row).0;
-        for code in &mut codes {
-            *code >>= shift;
-        }
+    for row in 0..registers.rows_per_register() {
+        let (low, mut values) = (registers.row(file, register, row), [V::default(); ROW_LANES]);
         if shift + bits > 32 {
-            let next = registers.row(file, register + 1, row);
-            for (code, next) in codes.iter_mut().zip(&next.0) {
-                *code |= next << (32 - shift);
+            let high = registers.row(file, register + 1, row);
+            for (value, (low, high)) in values.iter_mut().zip(low.0.iter().zip(&high.0)) {
+                *value = decode((low >> shift | high << (32 - shift)) & mask);
+            }
+        } else {
+            for (value, code) in values.iter_mut().zip(&low.0) {
+                *value = decode(code >> shift & mask);
             }
         }
-        // Kept in memory, so that the compiler does not break the row into scalars.
-        for (out, code) in out.iter_mut().zip(black_box(&codes)) {
-            *out = decode(code & mask);
-        }
+        out.extend_from_slice(&values);
     }
 }
 
@@ -93,12 +88,12 @@ impl Reader {
 
     pub fn read<V: Host>(&self, registers: &RegisterFile) -> Vec<V> {
         let lanes = registers.lane_count();
-        let mut values = vec![V::nearest(0.0); self.slot_bits.len() * lanes];
+        let mut values = Vec::with_capacity(self.slot_bits.len() * lanes);
         match vector_registers(&self.operand, registers) {
             Some(base) => read_slots(self, registers, base, &mut values),
             None => {
                 let code = uniform_value(&self.operand, registers) & u64::MAX >> (64 - self.element.bits());
-                values.fill(V::nearest(self.element.value(code)));
+                values.resize(self.slot_bits.len() * lanes, V::nearest(self.element.value(code)));
             }
         }
         if self.takes_magnitude || self.negates != [false; 2] {
@@ -111,41 +106,60 @@ impl Reader {
         }
         values
     }
-
-    #[inline(always)]
-    fn narrow<T: Float, V: Host>(&self, code: u32) -> V {
-        let is_flushed = self.flushes & (code & T::FORMAT.exponent_mask() as u32 == 0);
-        V::nearest(T::from_bits((if is_flushed { code & 0x8000 } else { code }).into()).to_f64())
-    }
 }
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-fn read_slots<V: Host>(reader: &Reader, registers: &RegisterFile, base: (File, u16), values: &mut [V]) {
-    for (&first, out) in reader.slot_bits.iter().zip(values.chunks_mut(registers.lane_count())) {
-        let at = (first, reader.element.bits());
-        let single = |code: u32| V::nearest(F32(code).to_f64());
-        match reader.element {
-            Element::Float(Format::F16) => read_slot(out, registers, base, at, |code| reader.narrow::<F16, V>(code)),
-            Element::Float(Format::BF16) => read_slot(out, registers, base, at, |code| reader.narrow::<Bf16, V>(code)),
-            Element::Float(Format::F32) => read_slot(out, registers, base, at, single),
-            Element::Xf32 => read_slot(out, registers, base, at, |code| single(code & Element::XF32_BITS)),
-            Element::Float(Format::F64) => {
+fn read_slots<V: Host>(reader: &Reader, registers: &RegisterFile, base: (File, u16), out: &mut Vec<V>) {
+    macro_rules! each_slot {
+        ($bits:expr, $decode:expr) => {
+            for &first in &reader.slot_bits {
+                let at = (
+                    if $bits == 32 {
+                        first & !31
+                    } else if $bits == 16 {
+                        first & !15
+                    } else {
+                        first
+                    },
+                    $bits,
+                );
+                read_slot(
+                    out,
+                    registers,
+                    base,
+                    at,
+                    #[inline(always)]
+                    $decode,
+                );
+            }
+        };
+    }
+    let (bits, single) = (reader.element.bits(), |code: u32| V::nearest(F32(code).to_f64()));
+    match reader.element {
+        Element::Float(Format::F16) if !reader.flushes => each_slot!(16, |code| narrow::<F16, V>(code, false)),
+        Element::Float(Format::F16) => each_slot!(16, |code| narrow::<F16, V>(code, true)),
+        Element::Float(Format::BF16) => each_slot!(16, |code| narrow::<Bf16, V>(code, reader.flushes)),
+        Element::Float(Format::F32) => each_slot!(32, |code| single(code)),
+        Element::Xf32 => each_slot!(32, |code| single(code & Element::XF32_BITS)),
+        Element::Float(Format::F64) => {
+            for first in &reader.slot_bits {
                 let [low, high] = [0, 1].map(|dword| registers.lanes(base.0, base.1 + (first / 32) as u16 + dword));
-                for (out, (&low, &high)) in out.iter_mut().zip(low.iter().zip(high)) {
-                    *out = V::nearest(f64::from_bits(u64::from(low) | u64::from(high) << 32));
-                }
-            }
-            Element::Integer { bits, signed } => {
-                let sign = u32::from(signed) << (bits - 1);
-                read_slot(out, registers, base, at, |code| {
-                    V::nearest(((code ^ sign).wrapping_sub(sign) as i32).into())
-                });
-            }
-            Element::Float(_) => {
-                read_slot(out, registers, base, at, |code| V::nearest(reader.table[code as usize].into()))
+                let join = |(&low, &high): (&u32, &u32)| f64::from_bits(u64::from(low) | u64::from(high) << 32);
+                out.extend(low.iter().zip(high).map(join).map(V::nearest));
             }
         }
+        Element::Integer { signed, .. } => {
+            let sign = u32::from(signed) << (bits - 1);
+            each_slot!(bits, |code| V::nearest(((code ^ sign).wrapping_sub(sign) as i32).into()));
+        }
+        Element::Float(_) => each_slot!(bits, |code| V::nearest(reader.table[code as usize].into())),
     }
+}
+
+#[inline(always)]
+fn narrow<T: Float, V: Host>(code: u32, flushes: bool) -> V {
+    let is_flushed = flushes & (code & T::FORMAT.exponent_mask() as u32 == 0);
+    V::nearest(T::from_bits((if is_flushed { code & 0x8000 } else { code }).into()).to_f64())
 }
 
 /// How to write D.

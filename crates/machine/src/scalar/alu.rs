@@ -2,60 +2,23 @@
 
 use super::{Operands, Row};
 use crate::float::Mode;
-use crate::isa::{Instruction, scalar};
+use crate::isa::scalar;
 use crate::registers::RegisterFile;
 
 /// Takes the first two sources, zero-extended, and gives what the destination gets.
 pub type Function = fn(&mut Alu<'_>, u64, u64) -> u64;
 
-#[derive(Debug)]
-pub struct ScalarOp {
-    function: Function,
-    operands: Operands,
-    /// The width of its widest operand.
-    bits: u8,
-    is_plain: bool,
-}
-
-impl ScalarOp {
-    pub(super) fn new(function: Function, instruction: &Instruction) -> Self {
-        let (wide, operands) = (instruction.operands().any(|operand| operand.dwords > 1), Operands::new(instruction));
-        Self { function, operands, bits: if wide { 64 } else { 32 }, is_plain: operands.are_plain() }
-    }
-
-    #[inline(always)]
-    pub fn execute(&self, registers: &mut RegisterFile) {
-        if !self.is_plain {
-            return self.execute_unusual(registers);
-        }
-        let Operands { sources: [a, b, _], destination: (first, count) } = &self.operands;
-        let (a, b) = (a.plain.read(registers), b.plain.read(registers));
-        let result = (self.function)(&mut Alu { op: self, registers }, a, b);
-        if *count > 0 {
-            registers.scalar[usize::from(*first)] = result as u32;
-        }
-        if *count > 1 {
-            registers.scalar[usize::from(*first) + 1] = (result >> 32) as u32;
-        }
-    }
-
-    #[inline(never)]
-    fn execute_unusual(&self, registers: &mut RegisterFile) {
-        let [a, b] = [0, 1].map(|index| self.operands.sources[index].read(registers));
-        let result = (self.function)(&mut Alu { op: self, registers }, a, b);
-        self.operands.write(registers, result);
-    }
-}
-
 /// What an operation can reach besides its sources.
 pub struct Alu<'a> {
-    op: &'a ScalarOp,
-    registers: &'a mut RegisterFile,
+    pub operands: &'a Operands,
+    /// The width of its widest operand.
+    pub bits: u8,
+    pub registers: &'a mut RegisterFile,
 }
 
 impl Alu<'_> {
     fn bits(&self) -> u64 {
-        self.op.bits.into()
+        self.bits.into()
     }
 
     fn mask(&self) -> u64 {
@@ -72,7 +35,7 @@ impl Alu<'_> {
     }
 
     fn old(&self) -> u64 {
-        self.op.operands.old(self.registers)
+        self.operands.old(self.registers)
     }
 
     fn scc(&self) -> u64 {
@@ -152,17 +115,17 @@ impl Alu<'_> {
 
     /// The source, `offset` registers further on. Past the SGPRs, s0 is read instead.
     fn read_relative(&self, offset: u32) -> u64 {
-        let first = self.op.operands.sources[0].first_register().map(|first| u64::from(first) + u64::from(offset));
+        let first = self.operands.sources[0].first_register().map(|first| u64::from(first) + u64::from(offset));
         self.registers.read_scalar_pair(first.filter(|&first| first < scalar::M0.into()).unwrap_or(0) as u16)
     }
 
     /// Writes the destination, `offset` registers further on. Past the SGPRs, nothing is written. Gives what the
     /// destination itself then holds.
     fn write_relative(&mut self, offset: u32, value: u64) -> u64 {
-        let (first, count) = self.op.operands.destination;
+        let (first, count) = self.operands.destination;
         let first = u64::from(first) + u64::from(offset);
         if first + u64::from(count) <= scalar::M0.into() {
-            Operands { destination: (first as u8, count), ..self.op.operands }.write(self.registers, value);
+            Operands { destination: (first as u8, count), ..*self.operands }.write(self.registers, value);
         }
         self.old()
     }

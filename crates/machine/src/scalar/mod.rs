@@ -3,14 +3,15 @@
 mod alu;
 mod float;
 mod hints;
+mod op;
 mod operands;
 mod system;
 
 use std::sync::LazyLock;
 
-pub use alu::ScalarOp;
-pub use operands::Source;
-use operands::{Operands, Plain};
+pub use op::ScalarOp;
+use operands::Operands;
+pub use operands::{Plain, Source};
 use rustc_hash::FxHashMap;
 pub use system::SystemOp;
 
@@ -25,7 +26,8 @@ type Row<T> = (&'static str, &'static str, T);
 #[derive(Clone, Copy)]
 enum Meaning {
     Nothing,
-    Alu(alu::Function),
+    /// Its place in [`alu::ROWS`].
+    Alu(usize),
     Float(float::Function),
     Branch(Condition),
     System(system::Function),
@@ -44,7 +46,7 @@ const BRANCHES: &[Row<Condition>] = &[
     ("s_cbranch_execnz", "Jumps to the label if any lane is active.", (Some(scalar::EXEC), false)),
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Branch {
     tested: Plain,
     if_zero: bool,
@@ -72,7 +74,7 @@ static MEANINGS: LazyLock<FxHashMap<&str, (&str, Meaning)>> = LazyLock::new(|| {
         names.split_ascii_whitespace().for_each(|name| _ = meanings.insert(name, (sentence, meaning)));
     };
     hints::ROWS.iter().for_each(|&(names, sentence)| add(names, sentence, Meaning::Nothing));
-    alu::ROWS.iter().for_each(|&(names, sentence, function)| add(names, sentence, Meaning::Alu(function)));
+    alu::ROWS.iter().enumerate().for_each(|(row, &(names, sentence, _))| add(names, sentence, Meaning::Alu(row)));
     float::ROWS.iter().for_each(|&(names, sentence, function)| add(names, sentence, Meaning::Float(function)));
     BRANCHES.iter().for_each(|&(names, sentence, condition)| add(names, sentence, Meaning::Branch(condition)));
     system::ROWS.iter().for_each(|&(names, sentence, function)| add(names, sentence, Meaning::System(function)));
@@ -93,7 +95,7 @@ pub fn lower(instruction: &Instruction, pc: u64) -> Option<Op> {
     let target = pc.wrapping_add_signed(instruction.branch_distance().unwrap_or(0));
     Some(match find(instruction.name())?.1 {
         Meaning::Nothing => Op::Nothing,
-        Meaning::Alu(function) => Op::Scalar(ScalarOp::new(function, instruction)),
+        Meaning::Alu(row) => Op::Scalar(ScalarOp::new(row, instruction)),
         Meaning::Float(function) => Op::System(SystemOp::float(function, instruction)),
         Meaning::Branch(condition) => Op::Branch(Branch::new(condition, instruction, target)),
         Meaning::System(function) => Op::System(SystemOp::new(function, instruction, target)),

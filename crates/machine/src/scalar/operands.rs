@@ -21,6 +21,12 @@ impl Plain {
         }
     }
 
+    /// For a source that is no pair.
+    #[inline(always)]
+    pub fn read_narrow(&self, registers: &RegisterFile) -> u64 {
+        u64::from(registers.scalar[usize::from(self.halves[0])] & self.mask as u32 | self.constant as u32)
+    }
+
     #[inline(always)]
     pub fn read(&self, registers: &RegisterFile) -> u64 {
         let half = |which: usize| u64::from(registers.scalar[usize::from(self.halves[which])]);
@@ -63,6 +69,10 @@ impl Source {
             _ => return Self::constant(operand.constant().unwrap_or(0)),
         };
         Self { plain: Plain::registers(first as u8, operand.dwords > 1), kind }
+    }
+
+    pub fn as_plain(&self) -> Option<Plain> {
+        (self.kind == Kind::Plain).then_some(self.plain)
     }
 
     pub fn first_register(&self) -> Option<u8> {

@@ -1,236 +1,407 @@
-//! The fast path of a hot operation: one function that goes from registers to registers, with all else worked out at
-//! lowering.
+//! The fast path of a vector step: one kernel for each row, from registers to registers.
 
-use std::hint::black_box;
+use std::cell::Cell;
+use std::rc::Rc;
 
 use multiversion::multiversion;
 
-use super::kernel::{Batch, compute};
-use super::operand::{Part, Place, Source, Vector, blend};
-use super::operation::{Arithmetic, uses_floats};
+use super::kernel::{Batch, Results};
+use super::operand::{Part, Place, Source, blend};
+use super::operation::{Arithmetic, Controls, Kind, Lane, uses_floats};
 use super::step::Step;
-use crate::float::{Exceptions, Mode};
+use crate::float::{Env, Mode};
 use crate::isa::{File, Isa, scalar};
-use crate::registers::{ROW_LANES, RegisterFile, Row};
+use crate::quick::{Kernel, Quick, Reach, Spare, Work};
+use crate::registers::{ROW_LANES, RegisterFile, Row, Scalars};
+use crate::simd::{self, CHUNK_LANES, CHUNKS, Chunk, Host, SharedRow};
 
-/// Runs a step from one row on. The last argument holds the flags of the rows before.
-pub type DirectKernel = fn(&Step, &mut RegisterFile, usize, u64) -> Exceptions;
+/// A place among the rows of the VGPRs that none has.
+const NO_ROW: u32 = u32::MAX;
 
-/// The places of a VGPR operand's two dwords among the rows of the file, for lanes 0 to 31.
-type RowPlaces = [u16; 2];
+/// The places of an operand's two dwords among the rows of the VGPRs.
+type Rows = [u32; 2];
 
-/// With more variants, a `match` would become a jump table, which costs more than the arithmetic when mispredicted.
-#[derive(Clone, Copy, Debug)]
-#[repr(u8)]
-enum Input {
-    Rows(RowPlaces),
-    /// A pair of scalar registers that need no privilege, unless there is a constant.
-    Uniform {
-        scalar: u8,
-        constant: Option<u64>,
-    },
-    Other,
+/// Where a kernel finds a source. If it is none of these, a [`Preparation`] has put it in the spare rows.
+#[derive(Debug)]
+struct Input {
+    rows: Rows,
+    constant: Option<Box<[SharedRow; 2]>>,
+    scalar: Option<u8>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Direct {
-    kernel: DirectKernel,
+    inputs: [Input; 3],
+    output: Rows,
+    dwords: u16,
     /// The bits of MODE that rule this path out if they differ from [`Mode::KEEP_DENORMALS`].
     mode_bits: u32,
-    inputs: [Input; 3],
-    /// `None` for AGPRs.
-    output: Option<RowPlaces>,
-    /// How many rows the VGPRs need, to have all of the operands.
-    rows_needed: usize,
-    /// The scalar register with the carries of row 0.
+    row: u8,
+    /// The scalar registers with this row's part of EXEC and of the carries.
+    exec: u8,
     carries: u8,
+    /// The two, which may be the same, that get its flags, if any do.
+    has_flags: bool,
+    flags: [u8; 2],
+    controls: Controls,
+    step: Rc<Step>,
 }
 
-impl Direct {
-    /// What stands in for a step that has no fast path.
-    pub const NONE: Self = Self {
-        kernel: |step, registers, _, _| step.run_on(registers, u64::MAX),
-        mode_bits: 0,
-        inputs: [Input::Other; 3],
-        output: None,
-        rows_needed: 0,
-        carries: 0,
-    };
+/// Reads a source that has modifiers, or lies in an unusual place, into the spare rows.
+#[derive(Debug)]
+pub struct Preparation {
+    source: Source,
+    index: usize,
+    row: usize,
+    dwords: u16,
+}
 
-    /// `None` if the step needs anything that this path leaves out.
-    pub fn new(step: &Step, isa: Isa) -> Option<Self> {
-        let operation = step.operation;
-        let kernel = operation.kernels.direct.filter(|_| is_simple(step))?();
-        let Place::Scalar(carries @ ..scalar::TTMP0) = step.carries else { return None };
-        let (rows, mut rows_needed) = ((isa.wave().lanes() / ROW_LANES) as u16, 0);
-        let mut places = |register: Vector| {
-            (register.file == File::Vector).then(|| {
-                rows_needed = rows_needed.max((register.index + 2) * rows);
-                [register.index * rows, (register.index + 1) * rows]
-            })
+/// The kernels for one step of an instruction, or `None` if it needs anything that they leave out.
+pub fn lower(step: &Rc<Step>, isa: Isa) -> Option<Vec<Quick>> {
+    let (operation, row_count) = (step.operation, isa.wave().lanes() / ROW_LANES);
+    let Place::Scalar(carries @ ..scalar::TTMP0) = step.carries else { return None };
+    if !is_simple(step) || row_count > 1 && reads_own_flags(step) {
+        return None;
+    }
+    let formats = operation.sources.iter().chain([&operation.result]).filter_map(|kind| kind.float);
+    let float_bits = formats.fold(0, |bits, format| bits | Mode::UNUSUAL_ROUNDING | Mode::denormal_bits(format));
+    let flags: Vec<_> = step.flag_registers().collect();
+    let mut all = Vec::new();
+    for row in 0..row_count {
+        let rows = |place: Place| match place {
+            Place::Vector(at) if at.file == File::Vector => {
+                [0, 1].map(|dword| (usize::from(at.index + dword) * row_count + row) as u32)
+            }
+            _ => [NO_ROW; 2],
         };
-        let inputs = step.sources.each_ref().map(|source| match (source.place, source.is_bare) {
-            (Place::Vector(register), _) => places(register).map_or(Input::Other, Input::Rows),
-            (Place::Scalar(index @ ..scalar::TTMP0), true) => Input::Uniform { scalar: index as u8, constant: None },
-            (Place::Constant(value), true) => Input::Uniform { scalar: 0, constant: Some(value) },
-            _ => Input::Other,
-        });
-        let output = places(step.destination.register);
-        let formats = operation.sources.iter().chain([&operation.result]).filter_map(|kind| kind.float);
-        let float_bits = formats.fold(0, |bits, format| bits | Mode::UNUSUAL_ROUNDING | Mode::denormal_bits(format));
-        let mode_bits = Mode::new(isa.family(), 0).indexing_bits() | float_bits;
-        Some(Self { kernel, mode_bits, inputs, output, rows_needed: rows_needed.into(), carries: carries as u8 })
+        let inputs = step.sources.each_ref().map(|source| Input::new(source, rows(source.place)));
+        for (index, kind) in operation.sources.iter().enumerate().filter(|&(index, _)| inputs[index].is_prepared()) {
+            let preparation = Preparation { source: step.sources[index], index, row, dwords: kind.dwords() };
+            all.push(Quick::new(prepare, Work::Preparation(preparation)));
+        }
+        let is_uniform = |index: usize| operation.kernels.uniform >> index & 1 == 0 || inputs[index].is_uniform();
+        let own_kernel = operation.kernels.direct.filter(|_| (0..3).all(is_uniform));
+        let is_whole = step.destination.part == Part::WHOLE;
+        let of_row = |first: &u16| *first as u8 + row as u8;
+        let direct = Direct {
+            output: if is_whole { rows(Place::Vector(step.destination.register)) } else { [NO_ROW; 2] },
+            dwords: operation.result.dwords(),
+            inputs,
+            mode_bits: Mode::new(isa.family(), 0).indexing_bits() | float_bits,
+            row: row as u8,
+            carries: of_row(&carries),
+            exec: of_row(&scalar::EXEC),
+            has_flags: !flags.is_empty(),
+            flags: [flags.first(), flags.last()].map(|first| first.map_or(0, of_row)),
+            controls: step.controls,
+            step: step.clone(),
+        };
+        let kernel = own_kernel.map_or(by_row_kernel as Kernel, |choose| choose(!flags.is_empty()));
+        all.push(Quick::new(kernel, Work::Vector(direct)).at_part(row as u8));
     }
+    Some(all)
+}
 
-    #[inline(always)]
-    pub fn run(&self, step: &Step, registers: &mut RegisterFile) -> Exceptions {
-        (self.kernel)(step, registers, 0, 0)
-    }
+/// How many VGPRs must have memory before a step's kernels run.
+pub fn vgprs_needed(step: &Step) -> u16 {
+    let sources = step.sources.iter().zip(step.operation.sources).map(|(source, kind)| (source.place, kind));
+    let result = (Place::Vector(step.destination.register), &step.operation.result);
+    let end = |(place, kind): (Place, &Kind)| match place {
+        Place::Vector(at) if at.file == File::Vector => at.index + kind.dwords(),
+        _ => 0,
+    };
+    sources.chain([result]).map(end).max().unwrap_or(0)
 }
 
 fn is_simple(step: &Step) -> bool {
-    let source_fits = |(index, source): (usize, &Source)| match source.place {
-        Place::Vector(register) => register.relative.is_none() && step.operation.kernels.uniform >> index & 1 == 0,
-        _ => true,
-    };
+    let is_relative = |source: &Source| matches!(source.place, Place::Vector(at) if at.relative.is_some());
     let has_modifier = step.dpp.is_some() || step.output_power != 0 || step.clamps_float || step.controls.clamp;
     let writes_plainly = step.scalar_result.is_none()
         && step.destination.register.relative.is_none()
-        && (step.destination.part == Part::WHOLE || step.operation.result.bits < 32);
-    !has_modifier && writes_plainly && step.sources.iter().enumerate().all(source_fits)
+        && step.flags.is_none_or(|first| first < scalar::TTMP0 || first == scalar::EXEC);
+    step.row_kernel.is_some() && !has_modifier && writes_plainly && !step.sources.iter().any(is_relative)
 }
 
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn kernel<A: Arithmetic>() -> DirectKernel {
-    |step, registers, row, flags| {
-        let (direct, row) = (&step.direct, row % 2);
-        let uses_floats = const { uses_floats(A::SOURCES, A::RESULT) };
-        let is_unusual = (registers.mode.bits ^ Mode::KEEP_DENORMALS) & direct.mode_bits != 0;
-        if is_unusual || uses_floats && registers.tracks_exceptions {
-            return step.run_on(registers, u64::MAX);
+/// Whether the second row might read, as a source, the flags that the first has written.
+fn reads_own_flags(step: &Step) -> bool {
+    let mut written = step.flag_registers();
+    written.any(|first| {
+        step.sources.iter().any(|source| match source.place {
+            Place::Scalar(index) => (index..index + 2).contains(&first),
+            place => matches!(place, Place::Special(_)),
+        })
+    })
+}
+
+impl Input {
+    fn new(source: &Source, rows: Rows) -> Self {
+        let mut input = Self { rows: [NO_ROW; 2], constant: None, scalar: None };
+        match source.place {
+            Place::Constant(value) => {
+                let row = |dword: u16| source.modified(dword, &Row([(value >> (32 * dword)) as u32; ROW_LANES]));
+                input.constant = Some(Box::new([row(0), row(1)].map(|row| simd::chunks(&row).map(Cell::new))));
+            }
+            Place::Scalar(index @ ..scalar::TTMP0) if source.is_bare => input.scalar = Some(index as u8),
+            _ if source.is_bare => input.rows = rows,
+            _ => {}
         }
-        if registers.vgpr_rows().len() < direct.rows_needed {
-            return allocate_and_run(step, registers);
+        input
+    }
+
+    fn is_uniform(&self) -> bool {
+        self.constant.is_some() || self.scalar.is_some()
+    }
+
+    fn is_prepared(&self) -> bool {
+        self.rows[0] == NO_ROW && !self.is_uniform()
+    }
+
+    /// Source `index` of an operation, as its own kernel reads it.
+    #[inline(always)]
+    fn operand<'a, A: Arithmetic>(
+        &'a self,
+        index: usize,
+        scalars: &Scalars,
+        vgprs: &'a [SharedRow],
+        spare: &'a mut [Row; 2],
+    ) -> Operand<'a> {
+        let Some(kind) = A::SOURCES.get(index) else { return Operand::Uniform(0) };
+        if A::UNIFORM >> index & 1 == 0 {
+            return Operand::Rows(self.rows(kind.is_wide(), scalars, vgprs, spare));
         }
-        let Some(new_flags) = run_row::<A>(step, registers, row) else {
-            // No hot operation that can be in doubt has flags, so the row before stands.
-            return step.run_on(registers, u64::MAX << (row * ROW_LANES));
-        };
-        let flags = if A::HAS_FLAG { flags | u64::from(new_flags) << (row * ROW_LANES) } else { 0 };
-        if row + 1 < registers.rows_per_register() {
-            // In a loop, the compiler would move the work of every rare case out in front of it.
-            return (direct.kernel)(step, registers, 1, flags);
+        Operand::Uniform(match &self.constant {
+            Some(rows) => simd::lanes(rows[0][0].get())[0],
+            None => scalars[usize::from(self.scalar.unwrap_or(0))],
+        })
+    }
+
+    #[inline(always)]
+    fn rows<'a>(
+        &'a self,
+        is_wide: bool,
+        scalars: &Scalars,
+        vgprs: &'a [SharedRow],
+        spare: &'a mut [Row; 2],
+    ) -> [&'a SharedRow; 2] {
+        if let Some(rows) = places(vgprs, self.rows, is_wide) {
+            return rows;
         }
-        if A::HAS_FLAG {
-            step.write_flags(registers, flags);
+        if let Some(rows) = &self.constant {
+            return rows.each_ref();
         }
-        Exceptions::empty()
+        if let Some(index) = self.scalar {
+            for dword in 0..=u8::from(is_wide) {
+                let value = scalars[usize::from(index.wrapping_add(dword))];
+                *simd::chunks_mut(&mut spare[usize::from(dword)]) = [simd::chunk([value; CHUNK_LANES]); CHUNKS];
+            }
+        }
+        let spare = simd::shared(spare);
+        [&spare[0], &spare[1]]
+    }
+
+    /// The same for a row kernel, which needs no room for the results among its sources.
+    fn plain_rows<'a>(&self, kind: Kind, registers: &'a RegisterFile, spare: &'a mut [Row; 2]) -> [&'a Row; 2] {
+        let row = |dword: usize| registers.vgpr_rows().get(self.rows[dword] as usize);
+        if let Some(rows) = row(0).zip(row(usize::from(kind.is_wide()))) {
+            return rows.into();
+        }
+        for (dword, row) in spare.iter_mut().enumerate().take(kind.dwords().into()) {
+            let constant = self.constant.as_ref().map(|rows| simd::lanes(rows[dword][0].get())[0]);
+            if let Some(value) = constant.or(self.scalar.map(|index| registers.scalar[usize::from(index) + dword])) {
+                *row = Row([value; ROW_LANES]);
+            }
+        }
+        spare.each_ref()
     }
 }
 
-#[cold]
-fn allocate_and_run(step: &Step, registers: &mut RegisterFile) -> Exceptions {
-    registers.rows_mut(File::Vector, 0, (step.direct.rows_needed / registers.rows_per_register()) as u16);
-    step.direct.run(step, registers)
+fn prepare(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> bool {
+    if let Work::Preparation(Preparation { source, index, row, dwords }) = work {
+        for (dword, values) in (0..*dwords).zip(&mut reach.spare.sources[*index]) {
+            source.read(registers, dword, *row, values);
+        }
+    }
+    true
 }
 
-/// Returns the flags, or `None`, with nothing written, if a result is in doubt.
-#[inline(always)]
-fn run_row<A: Arithmetic>(step: &Step, registers: &mut RegisterFile, row: usize) -> Option<u32> {
-    let (direct, vgprs) = (&step.direct, registers.vgpr_rows());
-    // Binds `$rows` to a source's two dwords: in place if they are bare VGPRs, and otherwise made up on the stack.
-    macro_rules! fetch {
-        ($rows:ident, $index:literal) => {
-            let (low, high);
-            let source = &step.sources[$index];
-            let is_wide = const { A::SOURCES.len() > $index && A::SOURCES[$index].is_wide() };
-            let varies = const { A::UNIFORM >> $index & 1 == 0 };
-            let vgpr = |place: u16| &vgprs[usize::from(place) + row];
-            let $rows = match direct.inputs[$index] {
-                _ if const { A::SOURCES.len() <= $index } => [&Row::ZERO; 2],
-                Input::Rows(at) if varies && source.is_bare => [vgpr(at[0]), vgpr(at[usize::from(is_wide)])],
-                Input::Rows(at) if varies => {
-                    low = modified(source, 0, vgpr(at[0]));
-                    high = if is_wide { modified(source, 1, vgpr(at[1])) } else { Row::ZERO };
-                    [&low, &high]
-                }
-                Input::Other if varies => {
-                    low = read(source, registers, 0, row);
-                    high = if is_wide { read(source, registers, 1, row) } else { Row::ZERO };
-                    [&low, &high]
-                }
-                input => {
-                    let value = match input {
-                        Input::Uniform { scalar, constant } => {
-                            constant.unwrap_or(registers.scalar_pair(u16::from(scalar % 128)))
-                        }
-                        _ => read(source, registers, 0, 0).0[0].into(),
-                    };
-                    (low, high) = (Row([value as u32; ROW_LANES]), Row([(value >> 32) as u32; ROW_LANES]));
-                    keep_in_memory(varies, &low);
-                    keep_in_memory(is_wide, &high);
-                    [&low, &high]
-                }
-            };
-        };
+impl Direct {
+    #[inline(always)]
+    fn is_ruled_out(&self, registers: &RegisterFile, uses_floats: bool) -> bool {
+        (registers.mode.bits ^ Mode::KEEP_DENORMALS) & self.mode_bits != 0 || uses_floats && registers.tracks_exceptions
     }
-    fetch!(a, 0);
-    fetch!(b, 1);
-    fetch!(c, 2);
+
+    #[inline(always)]
+    fn active(&self, registers: &RegisterFile) -> u32 {
+        registers.scalar[usize::from(self.exec)]
+    }
+
+    #[inline(always)]
+    fn write_flags(&self, registers: &mut RegisterFile, flags: u32) {
+        registers.scalar[usize::from(self.flags[0])] = flags;
+        registers.scalar[usize::from(self.flags[1])] = flags;
+    }
+}
+
+/// For an operation that has no kernel of its own, or whose own has met a result that it cannot vouch for.
+#[inline(never)]
+fn by_row_kernel(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> bool {
+    let Work::Vector(direct) = work else { return false };
+    let (step, mut results) = (&*direct.step, Results::ZERO);
+    let Some(kernel) = step.row_kernel.filter(|_| !direct.is_ruled_out(registers, step.uses_floats)) else {
+        return false;
+    };
+    let mut sources = [[&Row::ZERO; 2]; 3];
+    for (index, (kind, spare)) in step.operation.sources.iter().zip(&mut reach.spare.sources).enumerate() {
+        sources[index] = direct.inputs[index].plain_rows(*kind, registers, spare);
+    }
     let batch = Batch {
-        sources: [a, b, c],
-        carries: registers.scalar[usize::from(direct.carries % 128) + row],
-        active: registers.scalar[usize::from(scalar::EXEC) + row],
-        first_lane: (row * ROW_LANES) as u32,
-        mode: registers.mode.with_denormals(true),
-        controls: step.controls,
+        sources,
+        carries: registers.scalar[usize::from(direct.carries)],
+        active: direct.active(registers),
+        first_lane: u32::from(direct.row) * ROW_LANES as u32,
+        mode: registers.mode,
+        controls: direct.controls,
     };
-    let (active, mut low, mut high) = (batch.active, Row::ZERO, Row::ZERO);
-    let flags = if A::HAS_FLAG && A::RESULT.bits > 0 && step.flags.is_none() {
-        // A second copy of the loop, from which the compiler drops the carry that goes to `null`.
-        compute::<A>(&batch, A::UNIFORM, &mut low, &mut high).map(|_| 0)
-    } else {
-        compute::<A>(&batch, A::UNIFORM, &mut low, &mut high)
-    };
-    keep_in_memory(A::RESULT.bits > 0, &low);
-    keep_in_memory(A::RESULT.is_wide(), &high);
-    let flags = flags?;
-    if A::RESULT.bits > 0 {
-        store::<A>(step, registers, 0, row, &low, active);
+    if !kernel(&batch, &mut results) {
+        return false;
     }
-    if A::RESULT.is_wide() {
-        store::<A>(step, registers, 1, row, &high, active);
+    write_rows(direct, registers, &results.dwords, direct.active(registers));
+    if direct.has_flags {
+        direct.write_flags(registers, results.flags);
     }
-    Some(flags)
-}
-
-#[inline(always)]
-fn store<A: Arithmetic>(step: &Step, registers: &mut RegisterFile, dword: u16, row: usize, new: &Row, active: u32) {
-    match step.direct.output {
-        Some(at) if A::RESULT.bits >= 32 => {
-            blend(&mut registers.vgpr_rows_mut()[usize::from(at[usize::from(dword)]) + row], new, active);
-        }
-        _ => step.destination.write(registers, dword, row, new, active),
-    }
-}
-
-/// Otherwise the compiler breaks the row into 32 scalars, and does not find its way back to SIMD.
-#[inline(always)]
-fn keep_in_memory(is_used: bool, row: &Row) {
-    if is_used {
-        black_box(row);
-    }
+    true
 }
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 #[inline(never)]
-fn modified(source: &Source, dword: u16, row: &Row) -> Row {
-    source.modified(dword, row)
+fn write_rows(direct: &Direct, registers: &mut RegisterFile, rows: &[Row; 2], active: u32) -> bool {
+    for (dword, values) in (0..direct.dwords).zip(rows) {
+        match simd::shared(registers.vgpr_rows_mut()).get(direct.output[usize::from(dword % 2)] as usize) {
+            Some(old) => blend(old, simd::chunks(values), active),
+            None => direct.step.destination.write(registers, dword, direct.row.into(), values, active),
+        }
+    }
+    true
 }
 
-#[inline(never)]
-fn read(source: &Source, registers: &RegisterFile, dword: u16, row: usize) -> Row {
-    let mut values = Row::ZERO;
-    source.read(registers, dword, row, &mut values);
-    values
+/// Chooses an operation's own kernel, for the host's processor. One whose carry goes to `null` need not work it out.
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn kernel<A: Arithmetic>(keeps_flags: bool) -> Kernel {
+    if const { A::HAS_FLAG } && keeps_flags {
+        |work, registers, reach| run::<A, true>(work, registers, reach, simd::host!())
+    } else {
+        |work, registers, reach| run::<A, false>(work, registers, reach, simd::host!())
+    }
+}
+
+#[inline(always)]
+fn run<A: Arithmetic, const FLAGS: bool>(
+    work: &Work,
+    registers: &mut RegisterFile,
+    reach: &mut Reach<'_>,
+    host: impl Host,
+) -> bool {
+    let Work::Vector(direct) = work else { return false };
+    let uses_floats = const { uses_floats(A::SOURCES, A::RESULT) };
+    if direct.is_ruled_out(registers, uses_floats) {
+        return false;
+    }
+    let (mode, active) = (registers.mode.with_denormals(true), direct.active(registers));
+    let (scalars, vgprs) = registers.scalars_and_vgprs();
+    let (vgprs, Spare { sources: [a, b, c], result: spare_result }) = (simd::shared(vgprs), &mut *reach.spare);
+    let operands = Operands {
+        sources: [
+            direct.inputs[0].operand::<A>(0, scalars, vgprs, a),
+            direct.inputs[1].operand::<A>(1, scalars, vgprs, b),
+            direct.inputs[2].operand::<A>(2, scalars, vgprs, c),
+        ],
+        carries: scalars[usize::from(direct.carries)],
+        first_lane: u32::from(direct.row) * ROW_LANES as u32,
+        mode,
+        controls: Controls { clamp: false, ..direct.controls },
+    };
+    let dwords = const { A::RESULT.dwords() as usize };
+    let in_place = places(vgprs, direct.output, dwords == 2).filter(|_| uses_floats || active == u32::MAX);
+    let output = in_place.unwrap_or(simd::shared(spare_result).first_chunk::<2>().expect("two rows").each_ref());
+    let (mut held, mut flags, mut doubts) = ([[simd::zero(); CHUNKS]; 2], 0, simd::zero());
+    simd::for_each_chunk!(|at| {
+        let Computed { result, is_set, is_doubtful } = operands.compute::<A>(at);
+        for dword in 0..dwords {
+            // A result that may be in doubt must not overwrite a source yet.
+            if uses_floats { held[dword][at] = result[dword] } else { output[dword][at].set(result[dword]) }
+        }
+        if FLAGS {
+            flags |= host.signs(is_set) << (at * CHUNK_LANES);
+        }
+        doubts = host.either(doubts, is_doubtful);
+    });
+    if uses_floats && host.signs(doubts) != 0 {
+        return by_row_kernel(work, registers, reach);
+    }
+    for dword in (0..dwords).filter(|_| uses_floats) {
+        blend(output[dword], &held[dword], active);
+    }
+    let is_written = dwords == 0 || in_place.is_some();
+    if FLAGS {
+        direct.write_flags(registers, flags & active);
+    }
+    is_written || write_rows(direct, registers, &reach.spare.result, active)
+}
+
+/// The rows of an operand's two dwords, if it is a VGPR. A narrow one gives its first twice.
+#[inline(always)]
+fn places(vgprs: &[SharedRow], rows: Rows, is_wide: bool) -> Option<[&SharedRow; 2]> {
+    Some([vgprs.get(rows[0] as usize)?, vgprs.get(rows[usize::from(is_wide)] as usize)?])
+}
+
+#[derive(Clone, Copy)]
+enum Operand<'a> {
+    Rows([&'a SharedRow; 2]),
+    Uniform(u32),
+}
+
+struct Operands<'a> {
+    sources: [Operand<'a>; 3],
+    carries: u32,
+    first_lane: u32,
+    mode: Mode,
+    controls: Controls,
+}
+
+/// One chunk's two dwords of results, and its masks.
+struct Computed {
+    result: [Chunk; 2],
+    is_set: Chunk,
+    is_doubtful: Chunk,
+}
+
+impl Operands<'_> {
+    #[inline(always)]
+    fn compute<A: Arithmetic>(&self, at: usize) -> Computed {
+        let fetch = |source: usize, dword: usize| match self.sources[source] {
+            Operand::Rows(rows) => rows[dword][at].get(),
+            Operand::Uniform(value) => simd::chunk([if dword == 0 { value } else { 0 }; CHUNK_LANES]),
+        };
+        if let Some((result, is_doubtful)) = A::apply_to_chunks([fetch(0, 0), fetch(1, 0), fetch(2, 0)]) {
+            return Computed { result: [result; 2], is_set: simd::zero(), is_doubtful };
+        }
+        let dwords = |source: usize| [simd::lanes(fetch(source, 0)), simd::lanes(fetch(source, 1))];
+        let (sources, carries) = ([dwords(0), dwords(1), dwords(2)], simd::mask(self.carries, at));
+        let [mut low, mut high, mut is_set, mut is_doubtful] = [[0; CHUNK_LANES]; 4];
+        for place in 0..CHUNK_LANES {
+            let source = |index: usize| u64::from(sources[index][0][place]) | u64::from(sources[index][1][place]) << 32;
+            let lane = Lane {
+                env: Env::quick(self.mode),
+                index: self.first_lane + (at * CHUNK_LANES + place) as u32,
+                carry: carries[place] >> 31 == 1,
+                controls: self.controls,
+            };
+            let (value, flag) = A::apply(&lane, [source(0), source(1), source(2)]);
+            (low[place], high[place]) = (value as u32, (value >> 32) as u32);
+            is_set[place] = u32::from(flag).wrapping_neg();
+            is_doubtful[place] = u32::from(lane.is_doubtful()).wrapping_neg();
+        }
+        let result = [simd::chunk(low), simd::chunk(high)];
+        Computed { result, is_set: simd::chunk(is_set), is_doubtful: simd::chunk(is_doubtful) }
+    }
 }

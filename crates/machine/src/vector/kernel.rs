@@ -2,10 +2,11 @@
 
 use multiversion::multiversion;
 
-use super::direct::{self, DirectKernel};
+use super::direct;
 use super::operand::LANE_BITS;
-use super::operation::{Arithmetic, Controls, Lane};
+use super::operation::{Arithmetic, Controls, Kind, Lane};
 use crate::float::{Env, Mode};
+use crate::quick::Kernel;
 use crate::registers::Row;
 
 /// The inputs of one row of lanes.
@@ -52,7 +53,7 @@ pub type RowKernel = fn(&Batch<'_>, &mut Results) -> bool;
 #[derive(Clone, Copy, Debug)]
 pub struct Kernels {
     pub row: Option<fn() -> RowKernel>,
-    pub direct: Option<fn() -> DirectKernel>,
+    pub direct: Option<fn(bool) -> Kernel>,
     /// The sources that the direct kernel needs to be the same in all lanes.
     pub uniform: u8,
 }
@@ -68,6 +69,31 @@ impl Kernels {
     pub const fn hot<A: Arithmetic>() -> Self {
         Self { direct: Some(direct::kernel::<A>), uniform: A::UNIFORM, ..Self::quick::<A>() }
     }
+
+    /// For the fused multiply-add of f32s, which is hotter still.
+    pub const fn fused<A: Arithmetic>() -> Self {
+        Self { direct: Some(direct::kernel::<Fused<A>>), ..Self::quick::<A>() }
+    }
+}
+
+struct Fused<A>(A);
+
+impl<A: Arithmetic> Arithmetic for Fused<A> {
+    const SOURCES: &'static [Kind] = A::SOURCES;
+    const RESULT: Kind = A::RESULT;
+    const HAS_FLAG: bool = false;
+    const UNIFORM: u8 = 0;
+
+    #[inline(always)]
+    fn apply(lane: &Lane, sources: [u64; 3]) -> (u64, bool) {
+        A::apply(lane, sources)
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    #[inline(always)]
+    fn apply_to_chunks(sources: [crate::simd::Chunk; 3]) -> Option<(crate::simd::Chunk, crate::simd::Chunk)> {
+        Some(crate::float::unfused::fma_of_chunks(sources))
+    }
 }
 
 /// A closure is compiled with the features of the function around it.
@@ -75,17 +101,17 @@ impl Kernels {
 fn row_kernel<A: Arithmetic>() -> RowKernel {
     |batch, results| {
         let [low, high] = &mut results.dwords;
-        compute::<A>(batch, 0, low, high).map(|flags| results.flags = flags).is_some()
+        compute::<A>(batch, low, high).map(|flags| results.flags = flags).is_some()
     }
 }
 
-/// Returns the flags, unless an active lane's result is in doubt. The sources in `uniform` are read from lane 0.
+/// Returns the flags, unless an active lane's result is in doubt.
 #[inline(always)]
-pub fn compute<A: Arithmetic>(batch: &Batch<'_>, uniform: u8, low: &mut Row, high: &mut Row) -> Option<u32> {
+fn compute<A: Arithmetic>(batch: &Batch<'_>, low: &mut Row, high: &mut Row) -> Option<u32> {
     let controls = Controls { clamp: false, ..batch.controls };
     let (mut flags, mut doubts) = (0, 0);
     for (index, &bit) in LANE_BITS.iter().enumerate() {
-        let source = |source: usize| batch.source(source, if uniform >> source & 1 == 1 { 0 } else { index });
+        let source = |source: usize| batch.source(source, index);
         let lane = Lane {
             env: Env::quick(batch.mode),
             index: batch.first_lane + index as u32,

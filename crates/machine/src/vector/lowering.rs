@@ -1,7 +1,6 @@
 //! From an instruction to its steps: which operation it is, and what its operands and modifiers come to.
 
 use super::Work;
-use super::direct::Direct;
 use super::dpp::Dpp;
 use super::operand::{Destination, Part, Place, Source, Vector};
 use super::operation::{Controls, Kind, Operation};
@@ -12,18 +11,15 @@ use crate::isa::{Extension, Family, Field, Format, Instruction, Isa, Operand, Ro
 /// `None` unless the instruction is made of operations.
 pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<Work> {
     let form = |instruction| Form::new(isa.family(), instruction, a0);
-    let mut steps = match &instruction.halves() {
+    let steps = match &instruction.halves() {
         Some([x, y]) => vec![form(x)?.step()?, form(y)?.step()?],
         None => form(instruction)?.steps()?,
     };
-    for step in &mut steps {
-        step.direct = Direct::new(step, isa).unwrap_or(Direct::NONE);
-    }
     Some(match <[Step; 2]>::try_from(steps) {
-        Ok([first, second]) if !feeds(&first, &second) => Work::InTurn(Box::new([first, second])),
-        Ok([first, second]) if !feeds(&second, &first) => Work::InTurn(Box::new([second, first])),
+        Ok([first, second]) if !feeds(&first, &second) => Work::InTurn(vec![first.into(), second.into()]),
+        Ok([first, second]) if !feeds(&second, &first) => Work::InTurn(vec![second.into(), first.into()]),
         Ok(both) => Work::Together(Box::new(both)),
-        Err(mut steps) => Work::One(Box::new(steps.pop()?)),
+        Err(steps) => Work::InTurn(steps.into_iter().map(Into::into).collect()),
     })
 }
 

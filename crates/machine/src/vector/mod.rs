@@ -18,12 +18,16 @@ mod step;
 pub(super) mod tests;
 mod wave;
 
+use std::rc::Rc;
+
+pub use self::direct::{Direct, Preparation};
 pub use self::operations::{have_same_meaning, other_names};
 use self::scaled::Conversion;
 use self::step::Step;
 use self::wave::WaveWide;
 use super::float::Exceptions;
 use super::matrix::Multiply;
+use super::quick::Quick;
 use super::registers::RegisterFile;
 use crate::isa::{Instruction, Isa, Special, Value};
 
@@ -36,9 +40,8 @@ pub struct VectorOp {
 
 #[derive(Clone, Debug)]
 enum Work {
-    One(Box<Step>),
-    /// The second step reads nothing that the first writes.
-    InTurn(Box<[Step; 2]>),
+    /// One step, or two of which the second reads nothing that the first writes.
+    InTurn(Vec<Rc<Step>>),
     /// Both steps must read before either writes.
     Together(Box<[Step; 2]>),
     WaveWide(Box<WaveWide>),
@@ -60,7 +63,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<VectorOp> 
 /// The sentence that says what a vector instruction does.
 pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
     match lower(isa, instruction, false)?.work {
-        Work::One(_) | Work::InTurn(_) | Work::Together(_) => lowering::describe(instruction),
+        Work::InTurn(_) | Work::Together(_) => lowering::describe(instruction),
         Work::WaveWide(wave_wide) => Some(wave_wide.sentence().into()),
         Work::Scaled(conversion) => Some(conversion.sentence()),
         Work::Matrix(multiply) => Some(multiply.shape().sentence()),
@@ -69,22 +72,35 @@ pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
 
 impl VectorOp {
     /// Runs it on one wave. Returns the exceptions that it raised, which it has also added to the sticky flags.
-    ///
-    /// The calls of the kernels are inlined into the caller, where the processor can predict each on its own.
-    #[inline(always)]
     pub fn execute(&self, registers: &mut RegisterFile) -> Exceptions {
-        match &self.work {
-            Work::One(step) => step.run(registers),
-            Work::InTurn(steps) => steps[0].run(registers) | steps[1].run(registers),
-            _ => self.execute_other(registers),
-        }
+        self.execute_from(0, registers)
     }
 
-    #[inline(never)]
-    fn execute_other(&self, registers: &mut RegisterFile) -> Exceptions {
+    /// Its kernels, and how many VGPRs must have memory for them. Each step is two parts: one for each row.
+    pub fn quicken(&self, isa: Isa) -> (Vec<Quick>, u16) {
+        let Work::InTurn(steps) = &self.work else { return (vec![Quick::declining()], 0) };
+        let mut all = Vec::new();
+        for (first_part, step) in (0..).step_by(2).zip(steps) {
+            let Some(kernels) = direct::lower(step, isa) else {
+                all.push(Quick::declining().at_part(first_part));
+                break;
+            };
+            all.extend(
+                kernels.into_iter().map(|quick| (first_part + quick.part, quick)).map(|(part, it)| it.at_part(part)),
+            );
+        }
+        (all, steps.iter().map(|step| direct::vgprs_needed(step)).max().unwrap_or(0))
+    }
+
+    /// Runs what is left after its kernels have done the parts before this one.
+    pub fn execute_from(&self, part: u8, registers: &mut RegisterFile) -> Exceptions {
         match &self.work {
-            Work::One(step) => return step.run(registers),
-            Work::InTurn(steps) | Work::Together(steps) => return step::run_together(&steps[..], registers),
+            Work::InTurn(steps) => {
+                let first_rows = [usize::from(part % 2), 0];
+                let rest = steps[usize::from(part / 2)..].iter().zip(first_rows);
+                return rest.map(|(step, first_row)| step.run_from(first_row, registers)).collect();
+            }
+            Work::Together(steps) => return step::run_together(&steps[..], registers),
             Work::Scaled(conversion) => return conversion.run(registers),
             Work::WaveWide(wave_wide) => wave_wide.run(registers),
             Work::Matrix(multiply) => multiply.run(registers),

@@ -7,6 +7,7 @@ use multiversion::multiversion;
 use super::operation::Kind;
 use crate::isa::{File, Operand, Role, Special, Value, scalar};
 use crate::registers::{ROW_LANES, RegisterFile, Row};
+use crate::simd::{self, CHUNK_LANES, Chunks, SharedRow};
 
 /// Each lane's bit in a row's mask. Going through this table lets mask handling compile to SIMD.
 pub static LANE_BITS: [u32; ROW_LANES] = {
@@ -16,16 +17,6 @@ pub static LANE_BITS: [u32; ROW_LANES] = {
         lane += 1;
     }
     bits
-};
-
-/// For each byte of a mask, all ones in the lanes whose bits are set.
-static BYTE_MASKS: [[u32; 8]; 256] = {
-    let (mut masks, mut at) = ([[0; 8]; 256], 0);
-    while at < 256 * 8 {
-        masks[at / 8][at % 8] = u32::MAX * ((at / 8) as u32 >> (at % 8) & 1);
-        at += 1;
-    }
-    masks
 };
 
 /// The numbers of the set bits.
@@ -289,7 +280,7 @@ impl Destination {
         for ((new, old), value) in new.0.iter_mut().zip(&old.0).zip(&values.0) {
             *new = old & kept | part.extend(*value) << part.shift;
         }
-        blend(old, black_box(&new), active);
+        blend_row(old, black_box(&new), active);
     }
 }
 
@@ -297,20 +288,27 @@ impl Destination {
 fn write_destination(to: &Destination, registers: &mut RegisterFile, dword: u16, row: usize, new: &Row, active: u32) {
     if let Some(index) = to.register.resolve(registers) {
         let old = registers.row_mut(to.register.file, index + dword, row);
-        if to.part == Part::WHOLE { blend(old, new, active) } else { to.merge(old, new, active) }
+        if to.part == Part::WHOLE { blend_row(old, new, active) } else { to.merge(old, new, active) }
     }
 }
 
 /// Copies the active lanes.
 #[inline(always)]
-pub fn blend(old: &mut Row, new: &Row, active: u32) {
+pub fn blend(old: &SharedRow, new: &Chunks, active: u32) {
     if active == u32::MAX {
-        *old = *new;
+        simd::for_each_chunk!(|at| { old[at].set(new[at]) });
         return;
     }
-    let chunks = old.0.as_chunks_mut::<8>().0.iter_mut().zip(new.0.as_chunks::<8>().0);
-    for ((old, &new), byte) in chunks.zip(active.to_le_bytes()) {
-        let (before, masks) = (*old, BYTE_MASKS[usize::from(byte)]);
-        *old = std::array::from_fn(|lane| before[lane] ^ (before[lane] ^ new[lane]) & masks[lane]);
-    }
+    simd::for_each_chunk!(|at| {
+        let (mut lanes, new, mask) = (simd::lanes(old[at].get()), simd::lanes(new[at]), simd::mask(active, at));
+        for place in 0..CHUNK_LANES {
+            lanes[place] ^= (lanes[place] ^ new[place]) & mask[place];
+        }
+        old[at].set(simd::chunk(lanes));
+    });
+}
+
+#[inline(always)]
+fn blend_row(old: &mut Row, new: &Row, active: u32) {
+    blend(&simd::shared(std::slice::from_mut(old))[0], simd::chunks(new), active);
 }

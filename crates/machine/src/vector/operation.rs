@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use super::kernel::Kernels;
 use crate::float::{Bf16, Env, F16, F32, F64, Float, Format};
+use crate::simd::Chunk;
 
 /// What the code around an operation needs to know of a source's or result's type.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,10 @@ impl Kind {
 
     pub const fn is_wide(self) -> bool {
         self.bits == 64
+    }
+
+    pub const fn dwords(self) -> u16 {
+        self.bits.div_ceil(32) as u16
     }
 
     /// The bits of the top dword that `neg` and `abs` act on.
@@ -176,7 +181,7 @@ pub fn saturate<T: Word>(exact: i128) -> T {
     T::load(exact.clamp(min, min + (1 << T::KIND.bits) - 1) as u64)
 }
 
-/// An operation as a type, so that a loop can be compiled around it. Only [`operations!`] implements this.
+/// An operation as a type, so that a loop can be compiled around it.
 pub trait Arithmetic {
     const SOURCES: &'static [Kind];
     const RESULT: Kind;
@@ -184,6 +189,12 @@ pub trait Arithmetic {
     /// Bit i says that source i is a shift count, and so nearly always the same in all lanes.
     const UNIFORM: u8;
     fn apply(lane: &Lane, sources: [u64; 3]) -> (u64, bool);
+
+    /// The results and the doubts of a whole chunk, where that is written by hand.
+    #[inline(always)]
+    fn apply_to_chunks(_sources: [Chunk; 3]) -> Option<(Chunk, Chunk)> {
+        None
+    }
 }
 
 /// An operation as a value.

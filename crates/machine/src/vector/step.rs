@@ -1,6 +1,5 @@
 //! One operation applied to a wave: EXEC, DPP, the lane loop, output modifiers and the write.
 
-use super::direct::Direct;
 use super::dpp::Dpp;
 use super::kernel::{Batch, Results, RowKernel};
 use super::operand::{Destination, Place, Source, lanes_of};
@@ -11,9 +10,8 @@ use crate::registers::{ROW_LANES, RegisterFile, Row};
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    pub direct: Direct,
-    row_kernel: Option<RowKernel>,
-    uses_floats: bool,
+    pub row_kernel: Option<RowKernel>,
+    pub uses_floats: bool,
     pub operation: &'static Operation,
     pub sources: [Source; 3],
     pub destination: Destination,
@@ -40,7 +38,6 @@ impl Step {
     /// With no operands yet.
     pub fn new(operation: &'static Operation) -> Self {
         Self {
-            direct: Direct::NONE,
             row_kernel: operation.kernels.row.map(|choose| choose()),
             uses_floats: uses_floats(operation.sources, operation.result),
             operation,
@@ -57,28 +54,18 @@ impl Step {
         }
     }
 
-    #[inline(always)]
-    pub fn run(&self, registers: &mut RegisterFile) -> Exceptions {
-        self.direct.run(self, registers)
-    }
-
-    #[inline(always)]
-    pub fn write_flags(&self, registers: &mut RegisterFile, flags: u64) {
-        if let Some(first) = self.flags {
-            registers.write_mask(first, flags);
-        }
-        if self.writes_exec {
-            registers.write_mask(scalar::EXEC, flags);
-        }
-    }
-
-    /// The general path, for those of `lanes` that are active.
+    /// The general path, for the rows from `first_row` on.
     #[inline(never)]
-    pub fn run_on(&self, registers: &mut RegisterFile, lanes: u64) -> Exceptions {
-        let mut pending = Pending { rows: [Results::ZERO; 2], active: lanes };
+    pub fn run_from(&self, first_row: usize, registers: &mut RegisterFile) -> Exceptions {
+        let mut pending = Pending { rows: [Results::ZERO; 2], active: u64::MAX << (first_row * ROW_LANES) };
         let raised = compute(self, registers, &mut pending);
-        write(self, registers, &pending);
+        write(self, registers, &pending, first_row);
         record(registers, raised)
+    }
+
+    /// The first scalar register of each mask that gets the flags.
+    pub fn flag_registers(&self) -> impl Iterator<Item = u16> {
+        self.flags.into_iter().chain(self.writes_exec.then_some(scalar::EXEC))
     }
 
     /// The row kernel, if it can stand in for the plain loop.
@@ -150,7 +137,7 @@ pub fn run_together(steps: &[Step], registers: &mut RegisterFile) -> Exceptions 
         raised |= compute(step, registers, pending);
     }
     for (step, pending) in steps.iter().zip(&pending) {
-        write(step, registers, pending);
+        write(step, registers, pending, 0);
     }
     record(registers, raised)
 }
@@ -204,24 +191,26 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
     raised
 }
 
-fn write(step: &Step, registers: &mut RegisterFile, pending: &Pending) {
+fn write(step: &Step, registers: &mut RegisterFile, pending: &Pending, first_row: usize) {
     if let Some(place) = step.scalar_result {
         if let Place::Scalar(index) = place {
             registers.write_scalar(index, pending.rows[0].dwords[0].0[0]);
         }
         return;
     }
-    for (row, results) in pending.rows.iter().enumerate().take(registers.rows_per_register()) {
-        for dword in 0..step.operation.result.bits.div_ceil(32) as u16 {
+    for (row, results) in pending.rows.iter().enumerate().take(registers.rows_per_register()).skip(first_row) {
+        for dword in 0..step.operation.result.dwords() {
             let active = (pending.active >> (row * ROW_LANES)) as u32;
             step.destination.write(registers, dword, row, &results.dwords[usize::from(dword)], active);
         }
+        for first in step.flag_registers() {
+            registers.write_scalar(first + row as u16, results.flags);
+        }
     }
-    step.write_flags(registers, u64::from(pending.rows[0].flags) | u64::from(pending.rows[1].flags) << ROW_LANES);
 }
 
 /// The plain path alone, which the others are tested against.
 #[cfg(test)]
 pub fn without_kernels(step: &Step) -> Step {
-    Step { direct: Direct::NONE, row_kernel: None, ..step.clone() }
+    Step { row_kernel: None, ..step.clone() }
 }

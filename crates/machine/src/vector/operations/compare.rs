@@ -29,17 +29,12 @@ pub fn describe_relations(relations: u8, of_floats: bool) -> String {
 
 #[inline(always)]
 fn holds<T: PartialOrd>(relations: u8, a: T, b: T, can_be_unordered: bool) -> bool {
-    let otherwise = if can_be_unordered { 8 } else { 4 };
-    let relation = if a < b {
-        1
-    } else if a == b {
-        2
-    } else if a > b {
-        4
-    } else {
-        otherwise
-    };
-    u32::from(relations) & relation != 0
+    let (less, equal) = (a < b, a == b);
+    let greater = if can_be_unordered { a > b } else { !(less | equal) };
+    let unordered = can_be_unordered & !((a <= b) | (a > b));
+    // Masks rather than branches, which would keep this from becoming SIMD.
+    let counts = |is_so: bool, bit: u8| u32::from(is_so).wrapping_neg() & (u32::from(relations) << (31 - bit));
+    (counts(less, 0) | counts(equal, 1) | counts(greater, 2) | counts(unordered, 3)) >> 31 == 1
 }
 
 /// The bit of `v_cmp_class`'s mask: two kinds of NaN, then from -infinity to +infinity.

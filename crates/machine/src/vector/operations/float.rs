@@ -61,7 +61,7 @@ operations! {
     (e, a: T, b: T) -> T { e.mul(a, b) }
 
     "Multiplies two numbers and adds a third, rounding once."
-    [F32 hot "fma_f32 fmac_f32 fmaak_f32 fmamk_f32", F16 hot "fma_f16 fmac_f16 fmaak_f16 fmamk_f16 fma_legacy_f16",
+    [F32 fused "fma_f32 fmac_f32 fmaak_f32 fmamk_f32", F16 hot "fma_f16 fmac_f16 fmaak_f16 fmamk_f16 fma_legacy_f16",
      F64 hot "fma_f64 fmac_f64 fmaak_f64 fmamk_f64", Bf16 plain "fma_bf16"]
     (e, a: T, b: T, c: T) -> T { e.fma(a, b, c) }
 

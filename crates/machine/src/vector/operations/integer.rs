@@ -16,7 +16,7 @@ fn signed_24(a: i32) -> i64 {
 #[inline(always)]
 fn add_with_carry(a: u32, b: u32, carry: bool, saturates: bool) -> (u32, bool) {
     let sum = a.wrapping_add(b).wrapping_add(carry.into());
-    let carry_out = (a & b | (a | b) & !sum) >> 31 == 1;
+    let carry_out = (sum < b) | (carry & (sum == b));
     (if carry_out && saturates { u32::MAX } else { sum }, carry_out)
 }
 

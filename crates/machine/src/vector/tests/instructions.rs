@@ -77,7 +77,7 @@ fn instructions_leave_the_registers_as_the_table_says() {
     for case in cases() {
         let mut registers = fresh_registers(case.isa);
         case.before.split_whitespace().for_each(|word| assign(&mut registers, word));
-        lower(case.isa, &case.instruction, case.a0).expect(case.row).execute(&mut registers);
+        super::run_quickly(case.isa, &lower(case.isa, &case.instruction, case.a0).expect(case.row), &mut registers);
         for word in case.after.split_whitespace() {
             let mut expected = registers.clone();
             assign(&mut expected, word);

@@ -6,8 +6,11 @@ mod properties;
 
 use crate::float::Mode;
 use crate::isa::{Instruction, Isa, Target, WaveSize, scalar};
+use crate::memory::Memory;
+use crate::quick::{self, Reach, Spare};
 use crate::registers::RegisterFile;
 use crate::syntax::instruction::parse_plain;
+use crate::vector::VectorOp;
 
 /// One processor of each family, and those with instructions of their own.
 const TARGETS: [&str; 15] = [
@@ -40,10 +43,19 @@ pub fn fresh_registers(isa: Isa) -> RegisterFile {
     registers
 }
 
+/// As a run does it: by its kernels as far as they go, and then on the general path.
+pub fn run_quickly(isa: Isa, op: &VectorOp, registers: &mut RegisterFile) {
+    let ((kernels, vgprs), mut spare) = (op.quicken(isa), Spare::ZERO);
+    let mut reach = Reach { lds: &mut [], memory: &mut Memory::default(), spare: &mut spare };
+    registers.reserve_vgprs(vgprs);
+    if let Some(declined) = quick::run(&kernels, registers, &mut reach) {
+        op.execute_from(declined.part, registers);
+    }
+}
+
 pub fn run(isa: Isa, instruction: &Instruction, registers: &mut RegisterFile) {
-    super::lower(isa, instruction, false)
-        .unwrap_or_else(|| panic!("no meaning: {}", instruction.name()))
-        .execute(registers);
+    let op = super::lower(isa, instruction, false).unwrap_or_else(|| panic!("no meaning: {}", instruction.name()));
+    run_quickly(isa, &op, registers);
 }
 
 /// The lines of a table, without comments.

@@ -118,14 +118,15 @@ fn fast_paths_agree_with_the_plain_one() {
     for_random_cases(|isa, instruction, mut fast| {
         let Some(op) = lower(isa, instruction, false) else { return };
         let steps: Vec<_> = match &op.work {
-            Work::One(one) => vec![step::without_kernels(one)],
-            Work::InTurn(steps) | Work::Together(steps) => steps.iter().map(step::without_kernels).collect(),
+            Work::InTurn(steps) => steps.iter().map(|step| step::without_kernels(step)).collect(),
+            Work::Together(steps) => steps.iter().map(step::without_kernels).collect(),
             _ => return,
         };
-        let mut plain = fast.clone();
-        op.execute(&mut fast);
+        let (mut general, mut plain) = (fast.clone(), fast.clone());
+        super::run_quickly(isa, &op, &mut fast);
+        op.execute(&mut general);
         step::run_together(&steps, &mut plain);
-        let differences = differences(&fast, &plain);
+        let differences = [fast, general].map(|it| differences(&it, &plain)).concat();
         assert!(differences.is_empty(), "{}: {differences:x?}", text(instruction));
     });
 }

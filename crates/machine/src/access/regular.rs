@@ -1,0 +1,296 @@
+//! The fast paths of the commonest accesses: scalar loads, and whole dwords in all lanes at regular addresses.
+
+use std::cell::Cell;
+
+use multiversion::multiversion;
+
+use super::action::Part;
+use super::{Address, VectorAccess};
+use crate::RegionKind;
+use crate::isa::{Family, File, Isa, scalar};
+use crate::memory::{Memory, PAGE_SIZE};
+use crate::quick::{Kernel, Quick, Reach, Work};
+use crate::registers::{ROW_LANES, RegisterFile, Row};
+use crate::scalar::Plain;
+use crate::simd::{self, CHUNK_LANES, Chunk, Host, host};
+
+/// Lanes that are moved as one.
+const RUN: usize = 16;
+const RUNS: usize = ROW_LANES / RUN;
+const RUN_BYTES: usize = 4 * RUN;
+
+#[derive(Debug)]
+pub struct ScalarLoad {
+    pub base: Plain,
+    pub scalar_offset: Plain,
+    pub offset: i64,
+    pub first: u8,
+    pub region: Cell<usize>,
+}
+
+impl ScalarLoad {
+    pub fn into_quick(self, dwords: u16) -> Option<Quick> {
+        let kernel: Kernel = match dwords {
+            1 => load_scalars::<1>,
+            2 => load_scalars::<2>,
+            3 => load_scalars::<3>,
+            4 => load_scalars::<4>,
+            8 => load_scalars::<8>,
+            16 => load_scalars::<16>,
+            _ => return None,
+        };
+        Some(Quick::new(kernel, Work::ScalarLoad(self)))
+    }
+}
+
+fn load_scalars<const DWORDS: usize>(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> bool {
+    let Work::ScalarLoad(load) = work else { return false };
+    let offset = load.scalar_offset.read(registers).wrapping_add_signed(load.offset);
+    let address = load.base.read(registers).wrapping_add(offset) & !3;
+    let bytes = readable(reach.memory, &load.region, address, 4 * DWORDS);
+    let Some((bytes, data)) = bytes.zip(registers.scalar[usize::from(load.first)..].first_chunk_mut::<DWORDS>()) else {
+        return find_region(reach.memory, &load.region, address);
+    };
+    *data = bytemuck::pod_read_unaligned(bytes);
+    true
+}
+
+/// Declines this time, but remembers the region for the next.
+#[cold]
+#[inline(never)]
+fn find_region(memory: &Memory, hint: &Cell<usize>, address: u64) -> bool {
+    let _ = memory.find(address, hint);
+    false
+}
+
+/// Bytes that lie in one page of the hinted region.
+#[inline(always)]
+fn readable<'a>(memory: &'a Memory, hint: &Cell<usize>, address: u64, length: usize) -> Option<&'a [u8]> {
+    let region = memory.regions().get(hint.get()).filter(|region| region.kind != RegionKind::Scratch)?;
+    let offset = region.offset_of(address, length)?;
+    region.try_page(offset / PAGE_SIZE)?[offset % PAGE_SIZE..].get(..length)
+}
+
+/// A load or store of whole VGPRs. Registers are given by their first row.
+#[derive(Debug)]
+pub struct WaveAccess {
+    address: u32,
+    /// The scalar base of a global access whose VGPR holds only an offset.
+    base: Plain,
+    has_pair: bool,
+    offset: i64,
+    /// Each register, and how far its bytes lie from the lane's address.
+    moves: Box<[(u32, u32)]>,
+    /// From the lane's address to the end of its last byte.
+    extent: u32,
+    /// The bits of MODE that may change which VGPR is meant.
+    indexing_bits: u32,
+    region: Cell<usize>,
+}
+
+/// The kernel of an access, if it has one, and how many VGPRs must have memory for it.
+pub(super) fn lower(op: &VectorAccess, isa: Isa) -> Option<(Quick, u16)> {
+    let (layout, address) = (op.quick.as_ref()?, op.vector_address?);
+    let is_lds = match op.address {
+        // Before gfx9, M0 limits LDS.
+        Address::Lds if isa.family() >= Family::Gfx9 => true,
+        Address::Global | Address::Flat => false,
+        _ => return None,
+    };
+    let registers = || layout.moves.iter().map(|(vector, _)| vector);
+    let is_whole = layout.element.bytes >= 4 && layout.element.part == Part::Whole;
+    if !is_whole || registers().any(|vector| vector.file != File::Vector) {
+        return None;
+    }
+    let rows = (isa.wave().lanes() / ROW_LANES) as u32;
+    let access = WaveAccess {
+        address: u32::from(address.first) * rows,
+        base: op.base.map_or(Some(Plain::default()), |base| base.as_plain())?,
+        has_pair: address.count > 1,
+        offset: op.offset,
+        moves: layout.moves.iter().map(|(vector, distance)| (u32::from(vector.first) * rows, *distance)).collect(),
+        extent: layout.extent,
+        indexing_bits: crate::float::Mode::new(isa.family(), 0).indexing_bits(),
+        region: Cell::default(),
+    };
+    let vgprs = registers().map(|vector| vector.first + 1).fold(address.first + address.count, u16::max);
+    Some((Quick::new(kernel(rows == 2, is_lds, layout.stores), Work::Access(access)), vgprs))
+}
+
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn kernel(is_wave64: bool, is_lds: bool, stores: bool) -> Kernel {
+    macro_rules! of_size {
+        ($rows:literal) => {
+            match (is_lds, stores) {
+                (false, false) => |work, file, reach| global::<$rows, false>(work, file, reach, host!()).is_some(),
+                (false, true) => |work, file, reach| global::<$rows, true>(work, file, reach, host!()).is_some(),
+                (true, false) => |work, file, reach| lds::<$rows, false>(work, file, reach, host!()).is_some(),
+                (true, true) => |work, file, reach| lds::<$rows, true>(work, file, reach, host!()).is_some(),
+            }
+        };
+    }
+    if is_wave64 { of_size!(2) } else { of_size!(1) }
+}
+
+/// Offsets that, within each run of lanes, are all the same or follow one another by a dword.
+struct Pattern<const ROWS: usize> {
+    starts: [[u32; RUNS]; ROWS],
+    is_consecutive: bool,
+}
+
+/// What the lanes of a run add to its first offset: nothing, or a dword each.
+const STEPS: &[[u32; RUN]; 2] = &[[0; RUN], [0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60]];
+
+/// Whether each lane of `row` holds its run's start plus its step.
+#[inline(always)]
+fn matches(row: &Row, starts: [u32; RUNS], steps: &[u32; RUN], host: impl Host) -> bool {
+    let mut differences = simd::zero();
+    simd::for_each_chunk!(|at| {
+        let steps = simd::chunk(steps.as_chunks().0[at % (RUN / CHUNK_LANES)]);
+        let start = starts[at * CHUNK_LANES / RUN];
+        differences = host.either(differences, host.differences(simd::chunks(row)[at], start, steps));
+    });
+    host.signs(differences) == 0
+}
+
+#[inline(always)]
+fn rows<const ROWS: usize>(registers: &RegisterFile, first: u32) -> Option<&[Row; ROWS]> {
+    registers.vgpr_rows().get(first as usize..first as usize + ROWS)?.try_into().ok()
+}
+
+#[inline(always)]
+fn runs_mut<const ROWS: usize>(registers: &mut RegisterFile, first: u32) -> Option<&mut [[Chunk; RUN / CHUNK_LANES]]> {
+    Some(bytemuck::cast_slice_mut(registers.vgpr_rows_mut().get_mut(first as usize..first as usize + ROWS)?))
+}
+
+impl<const ROWS: usize> Pattern<ROWS> {
+    /// Of the address register, if all lanes are active.
+    #[inline(always)]
+    fn find(access: &WaveAccess, registers: &RegisterFile, host: impl Host) -> Option<Self> {
+        let exec = &registers.scalar[usize::from(scalar::EXEC)..];
+        if exec[0] & exec[ROWS - 1] != u32::MAX || registers.mode.bits & access.indexing_bits != 0 {
+            return None;
+        }
+        let offsets = rows::<ROWS>(registers, access.address)?;
+        let mut pattern = Self { starts: [[0; RUNS]; ROWS], is_consecutive: offsets[0].0[0] != offsets[0].0[1] };
+        for (row, starts) in offsets.iter().zip(&mut pattern.starts) {
+            *starts = [row.0[0], row.0[RUN]];
+            matches(row, *starts, &STEPS[usize::from(pattern.is_consecutive)], host).then_some(())?;
+        }
+        Some(pattern)
+    }
+
+    #[inline(always)]
+    fn starts(&self) -> &[u32] {
+        self.starts.as_flattened()
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> (u32, u32) {
+        let (mut least, mut most) = (u32::MAX, 0);
+        for &start in self.starts() {
+            (least, most) = (least.min(start), most.max(start));
+        }
+        (least, most)
+    }
+
+    /// From a run's first byte to the end of its last.
+    #[inline(always)]
+    fn length(&self, access: &WaveAccess) -> usize {
+        access.extent as usize + if self.is_consecutive { RUN_BYTES - 4 } else { 0 }
+    }
+
+    /// `runs` holds, for each run, the [`Self::length`] bytes at its start.
+    #[inline(always)]
+    fn load(&self, access: &WaveAccess, runs: [[&[u8]; RUNS]; ROWS], registers: &mut RegisterFile) -> Option<()> {
+        for &(first, distance) in &access.moves {
+            let distance = distance as usize;
+            for (chunks, bytes) in runs_mut::<ROWS>(registers, first)?.iter_mut().zip(runs.as_flattened()) {
+                *chunks = match self.is_consecutive {
+                    true => bytemuck::pod_read_unaligned(bytes.get(distance..distance + RUN_BYTES)?),
+                    false => {
+                        let value = bytemuck::pod_read_unaligned(bytes.get(distance..distance + 4)?);
+                        [simd::chunk([value; CHUNK_LANES]); RUN / CHUNK_LANES]
+                    }
+                };
+            }
+        }
+        Some(())
+    }
+
+    /// For consecutive offsets, with `memory` starting at the offset `origin`.
+    #[inline(always)]
+    fn store(&self, access: &WaveAccess, memory: &mut [u8], origin: u32, registers: &RegisterFile) -> Option<()> {
+        for &(first, distance) in &access.moves {
+            let runs: &[[u8; RUN_BYTES]] = bytemuck::cast_slice(rows::<ROWS>(registers, first)?);
+            for (lanes, start) in runs.iter().zip(self.starts()) {
+                let offset = (start - origin) as usize + distance as usize;
+                memory.get_mut(offset..offset + RUN_BYTES)?.copy_from_slice(lanes);
+            }
+        }
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn lds<const ROWS: usize, const STORES: bool>(
+    work: &Work,
+    registers: &mut RegisterFile,
+    reach: &mut Reach<'_>,
+    host: impl Host,
+) -> Option<()> {
+    let Work::Access(access) = work else { return None };
+    let pattern = Pattern::<ROWS>::find(access, registers, host)?;
+    let (memory, length) = (reach.lds.get_mut(access.offset as usize..)?, pattern.length(access));
+    (u64::from(pattern.bounds().1) + length as u64 <= memory.len() as u64).then_some(())?;
+    if STORES {
+        return if pattern.is_consecutive { pattern.store(access, memory, 0, registers) } else { None };
+    }
+    let mut runs = [[&[][..]; RUNS]; ROWS];
+    for (bytes, &start) in runs.as_flattened_mut().iter_mut().zip(pattern.starts()) {
+        *bytes = memory.get(start as usize..start as usize + length)?;
+    }
+    pattern.load(access, runs, registers)
+}
+
+#[inline(always)]
+fn global<const ROWS: usize, const STORES: bool>(
+    work: &Work,
+    registers: &mut RegisterFile,
+    reach: &mut Reach<'_>,
+    host: impl Host,
+) -> Option<()> {
+    let Work::Access(access) = work else { return None };
+    let pattern = Pattern::<ROWS>::find(access, registers, host)?;
+    let ((least, most), length) = (pattern.bounds(), pattern.length(access));
+    let origin = if access.has_pair {
+        let highs = rows::<ROWS>(registers, access.address + ROWS as u32)?;
+        let high = highs[0].0[0];
+        let mut is_one_half = most <= u32::MAX - RUN_BYTES as u32;
+        for row in highs {
+            is_one_half &= matches(row, [high; RUNS], &STEPS[0], host);
+        }
+        is_one_half.then_some(u64::from(high) << 32)?
+    } else {
+        // Beyond this, targets differ in whether an offset is signed.
+        (most <= i32::MAX as u32 - RUN_BYTES as u32).then(|| access.base.read(registers))?
+    };
+    // No region lies in an aperture, so a flat address that is found in one is a global address.
+    let address = |start: u32| origin.wrapping_add_signed(access.offset).wrapping_add(start.into());
+    let span = ((most - least) as usize).checked_add(length)?;
+    let region = reach.memory.regions_mut().get_mut(access.region.get()).filter(|it| it.kind == RegionKind::Buffer);
+    let Some((offset, region)) = region.and_then(|region| Some((region.offset_of(address(least), span)?, region)))
+    else {
+        return find_region(reach.memory, &access.region, address(least)).then_some(());
+    };
+    if STORES {
+        let page = region.own_page(offset / PAGE_SIZE).filter(|_| pattern.is_consecutive)?;
+        return pattern.store(access, page[offset % PAGE_SIZE..].get_mut(..span)?, least, registers);
+    }
+    let mut runs = [[&[][..]; RUNS]; ROWS];
+    for (bytes, &start) in runs.as_flattened_mut().iter_mut().zip(pattern.starts()) {
+        let offset = offset + (start - least) as usize;
+        *bytes = region.try_page(offset / PAGE_SIZE)?[offset % PAGE_SIZE..].get(..length)?;
+    }
+    pattern.load(access, runs, registers)
+}
