@@ -62,7 +62,11 @@ impl Trail {
             return;
         }
         let ended = std::mem::replace(&mut self.stretch, code);
-        for (address, change) in [(ended.start, 1), (ended.end, -1)] {
+        self.add(ended, 1);
+    }
+
+    fn add(&mut self, code: Range<u64>, times: u64) {
+        for (address, change) in [(code.start, times as i64), (code.end, -(times as i64))] {
             *self.changes.entry(address).or_default() += change;
         }
         self.counts.take();
@@ -117,8 +121,8 @@ impl Observer for Counter<'_> {
         false
     }
 
-    fn passed(&mut self, code: Range<u64>) {
-        self.0.pass(code);
+    fn passed(&mut self, code: Range<u64>, times: u64) {
+        self.0.add(code, times);
     }
 
     /// Only for waves that the machine must run one instruction at a time anyway.

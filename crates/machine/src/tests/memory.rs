@@ -226,9 +226,11 @@ fn a_scalar_load_may_overrun_within_its_cache_line() {
     assert_eq!(load(4).status(), Status::Halted);
 }
 
+const REPEAT: &str = "s_add_u32 s0, s0, 1 / s_cmp_lt_u32 s0, 3 / s_cbranch_scc1 again";
+
 proptest::proptest! {
     #![proptest_config(proptest::prelude::ProptestConfig {
-        cases: 300,
+        cases: 600,
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
@@ -239,9 +241,10 @@ proptest::proptest! {
     fn the_fast_paths_agree_with_the_plain_one(
         target in proptest::sample::select(&["gfx900", "gfx1030"][..]),
         (size, data) in proptest::sample::select(&[("ubyte", "v4"), ("short_d16_hi", "v4"), ("dword", "v4"), ("dwordx4", "v[4:7]")][..]),
-        space in 0..5usize,
+        space in 0..6usize,
         first in proptest::sample::select(&[0u32, 1, 8, 3900, 16300, 39_900][..]),
         step in proptest::sample::select(&[0u32, 1, 4, 4, 16, 600][..]),
+        second_half in proptest::sample::select(&[0u32, 0, 2, 64, 16_384][..]),
         exec in proptest::sample::select(&[u64::MAX, u64::MAX, 0xf0f0_1234_8000_0001, 2][..]),
     ) {
         let stored = size.trim_start_matches('u');
@@ -250,14 +253,18 @@ proptest::proptest! {
             1 => format!("scratch_store_{stored} v1, {data}, off offset:4 / scratch_load_{size} {data}, v1, off"),
             2 => format!("flat_store_{stored} v[1:2], {data} offset:4 / flat_load_{size} {data}, v[1:2]"),
             3 => format!("buffer_store_{stored} {data}, v1, s[8:11], 4 offen / buffer_load_{size} {data}, v1, s[8:11], 0 offen"),
+            4 => "ds_write2_b32 v1, v4, v5 offset1:40 / ds_read2_b32 v[4:5], v1 offset0:1 offset1:41".into(),
             _ => "ds_write2_b64 v1, v[4:5], v[6:7] offset1:1 / ds_read_b96 v[4:6], v1 offset:4".into(),
         };
-        let lanes = |value: &dyn Fn(u32) -> u32| (0..32).map(value).collect::<Vec<_>>();
+        let lanes = |value: &dyn Fn(u32) -> u32| (0..super::isa(target).wave().lanes() as u32).map(value).collect::<Vec<_>>();
         let registers = json!({
             "exec": format!("{exec:#x}"), "s[8:9]": {"buffer": "x"}, "s10": 30_000, "s11": 0x3102_0000,
-            "v1": lanes(&|lane| first + lane * step), "v2": 0x2000_0000,
+            "v1": lanes(&|lane| first + lane % 32 * step + lane / 16 % 2 * second_half + lane / 32 * 256), "v2": 0x2000_0000,
             "v4": lanes(&|lane| lane * 0x0101_0305), "v5": lanes(&|lane| !lane), "v7": 7,
         });
-        run(target, &source, json!({"buffers": [{"name": "x", "count": 10_000, "init": "random"}], "registers": registers}));
+        // Some kernels take over only from an instruction's second run.
+        let source = format!("again: / v_not_b32 v4, v4 / {source} / {REPEAT}");
+        let buffers = json!([{"name": "x", "count": 10_000, "init": "random"}]);
+        run(target, &source, json!({"buffers": buffers, "registers": registers}));
     }
 }
