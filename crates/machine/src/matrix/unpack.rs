@@ -134,13 +134,13 @@ fn read_slots<V: Host>(reader: &Reader, registers: &RegisterFile, base: (File, u
             }
         };
     }
-    let (bits, single) = (reader.element.bits(), |code: u32| V::nearest(F32(code).to_f64()));
+    let bits = reader.element.bits();
     match reader.element {
         Element::Float(Format::F16) if !reader.flushes => each_slot!(16, |code| narrow::<F16, V>(code, false)),
         Element::Float(Format::F16) => each_slot!(16, |code| narrow::<F16, V>(code, true)),
         Element::Float(Format::BF16) => each_slot!(16, |code| narrow::<Bf16, V>(code, reader.flushes)),
-        Element::Float(Format::F32) => each_slot!(32, |code| single(code)),
-        Element::Xf32 => each_slot!(32, |code| single(code & Element::XF32_BITS)),
+        Element::Float(Format::F32) => each_slot!(32, |code| V::nearest(F32(code).to_f64())),
+        Element::Xf32 => each_slot!(32, |code| V::nearest(F32(code & Element::XF32_BITS).to_f64())),
         Element::Float(Format::F64) => {
             for first in &reader.slot_bits {
                 let [low, high] = [0, 1].map(|dword| registers.lanes(base.0, base.1 + (first / 32) as u16 + dword));
