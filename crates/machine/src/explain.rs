@@ -80,8 +80,8 @@ impl Machine {
                 let seat = self.schedule.current?;
                 let wave = &self.schedule.resident[seat.group].waves[seat.wave];
                 format!(
-                    "The run reached its limit of {} instructions, with wave {} at {}. If that is no endless loop, raise \
-                     `max_instructions`.",
+                    "The run reached its limit of {} instructions, with wave {} at {}. If that is no endless loop, \
+                     raise `max_instructions`.",
                     self.plan.max_instructions,
                     wave.id,
                     self.cite(wave.pc)

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::address::SCRATCH;
-use super::run::{Core, Workbench};
+use super::cache::Cache;
+use super::run::Core;
 use super::schedule::Seat;
 use super::wave::Workgroup;
 use super::{Cause, Effects, Machine, Region, Wave, WaveState, setup};
@@ -189,7 +190,7 @@ impl Machine {
             return Err(EditError(format!("wave {id} has ended: step back first")));
         }
         let seat = self.make_resident(id)?;
-        self.with_core(seat, &mut Effects::default(), &mut Workbench::default(), edit);
+        self.with_core(seat, &mut Effects::default(), &mut Cache::default(), edit);
         Ok(())
     }
 

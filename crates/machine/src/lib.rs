@@ -9,6 +9,7 @@
 mod access;
 mod address;
 mod barrier;
+mod cache;
 mod code;
 mod dispatch;
 mod explain;
@@ -42,6 +43,7 @@ mod wave;
 use std::rc::Rc;
 
 pub use address::{CODE_BASE, HANDLER_BASE};
+use cache::Cache;
 pub use grid::Grid;
 pub use inspect::{EditError, Location};
 use isa::Isa;
@@ -51,7 +53,7 @@ use object::Program;
 pub use observer::{AccessKind, Effects, MemoryAccess, Observer, Space, Step, out_of_range_message};
 pub use op::{Support, describe, support};
 pub use rehearsal::Rehearsal;
-use run::{Core, Workbench};
+use run::Core;
 use schedule::{Schedule, Seat, TURN};
 pub use setup::{Inputs, LaunchError, argument_labels, suggest_launch};
 pub use status::{Cause, Event, EventKind, Pause, Status};
@@ -118,11 +120,11 @@ impl Machine {
         Ok(machine)
     }
 
-    /// Runs the schedule for at most `budget` wave instructions. It stops before any instruction whose address is in the
-    /// sorted `breakpoints`, even the first: step off one with a run of 1 without them.
+    /// Runs the schedule for at most `budget` wave instructions. It stops before any instruction whose address is in
+    /// the sorted `breakpoints`, even the first: step off one with a run of 1 without them.
     pub fn run(&mut self, budget: u64, breakpoints: &[u64], mut observer: Option<&mut (dyn Observer + '_)>) -> Pause {
         let until = self.journal.instructions.saturating_add(budget).min(self.plan.max_instructions);
-        let (mut effects, mut bench) = (Effects::default(), Workbench::default());
+        let (mut effects, mut cache) = (Effects::default(), Cache::default());
         let pause = loop {
             let Some(seat) = self.schedule.current.filter(|_| !self.is_stopped()) else { break Pause::Finished };
             if self.journal.instructions == until {
@@ -133,25 +135,25 @@ impl Machine {
                 #[inline(always)]
                 |core: &mut Core<'_>| core.run(end_of_turn, breakpoints, observer.as_deref_mut())
             };
-            if let Some(pause) = self.with_core(seat, &mut effects, &mut bench, turn) {
+            if let Some(pause) = self.with_core(seat, &mut effects, &mut cache, turn) {
                 break pause;
             }
         };
-        bench.report(observer);
+        cache.report(observer);
         pause
     }
 
     /// Runs one instruction of one wave, dispatching its workgroup out of turn if need be. For the wave whose turn it
-    /// is, that is the same as a run of 1. Gives `Finished` if the wave could not run, and otherwise `Budget` unless the
-    /// observer asked for a pause.
+    /// is, that is the same as a run of 1. Gives `Finished` if the wave could not run, and otherwise `Budget` unless
+    /// the observer asked for a pause.
     pub fn step_wave(&mut self, id: u64, mut observer: Option<&mut (dyn Observer + '_)>) -> Pause {
         let can_run = !self.is_stopped() && self.wave_state(id).is_some_and(WaveState::can_run);
         let Some(seat) = can_run.then(|| self.make_resident(id).ok()).flatten() else { return Pause::Finished };
         let until = self.journal.instructions + 1;
         let step = |core: &mut Core<'_>| core.run(until, &[], observer.as_deref_mut());
-        let mut bench = Workbench::default();
-        let pause = self.with_core(seat, &mut Effects::default(), &mut bench, step);
-        bench.report(observer);
+        let mut cache = Cache::default();
+        let pause = self.with_core(seat, &mut Effects::default(), &mut cache, step);
+        cache.report(observer);
         pause.unwrap_or(Pause::Budget)
     }
 
@@ -161,12 +163,12 @@ impl Machine {
         &mut self,
         seat: Seat,
         effects: &mut Effects,
-        bench: &mut Workbench,
+        cache: &mut Cache,
         work: impl FnOnce(&mut Core<'_>) -> R,
     ) -> R {
         let Self { plan, memory, schedule, journal } = self;
         let (before, group) = (journal.instructions, Rc::make_mut(&mut schedule.resident[seat.group]));
-        let mut core = Core { plan, memory, journal, group, seat: seat.wave, effects, bench, sleeps: false };
+        let mut core = Core { plan, memory, journal, group, seat: seat.wave, effects, cache, sleeps: false };
         let result = work(&mut core);
         let used = if core.sleeps { TURN } else { 0 } + (journal.instructions - before);
         if schedule.current == Some(seat) {

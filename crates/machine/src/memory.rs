@@ -96,9 +96,10 @@ impl Region {
         Rc::make_mut(&mut self.pages[index])
     }
 
+    /// The bytes at an offset, unless they cross into another page.
     #[inline(always)]
-    pub(super) fn try_page(&self, index: usize) -> Option<&Page> {
-        self.pages.get(index).map(|page| &**page)
+    pub(super) fn in_one_page(&self, offset: usize, length: usize) -> Option<&[u8]> {
+        self.pages.get(offset / PAGE_SIZE)?[offset % PAGE_SIZE..].get(..length)
     }
 
     /// The page, unless a snapshot shares it.
@@ -120,7 +121,7 @@ impl Region {
 
     #[inline(always)]
     pub(super) fn read(&self, offset: usize, out: &mut [u8]) {
-        match self.pages.get(offset / PAGE_SIZE).and_then(|page| page[offset % PAGE_SIZE..].get(..out.len())) {
+        match self.in_one_page(offset, out.len()) {
             Some(bytes) => out.copy_from_slice(bytes),
             None => self.read_across_pages(offset, out),
         }
@@ -199,6 +200,12 @@ impl Memory {
             hint.set(self.candidate(address));
         }
         Some(hint.get())
+    }
+
+    /// Sets the hint for next time.
+    #[cold]
+    pub fn remember(&self, address: u64, hint: &Cell<usize>) {
+        hint.set(self.candidate(address));
     }
 
     /// The region that starts at or before `address`, however short it is.

@@ -1,7 +1,8 @@
-//! The fast paths. An instruction becomes none or more [`Quick`]s: small functions with all that they need worked out at
-//! lowering. Each handles only the usual case, and otherwise declines, which leaves the rest to the general path.
+//! The fast paths. An instruction becomes any number of [`Quick`]s: small functions, called kernels, with all that they
+//! need worked out at lowering. Each handles only the usual case, and otherwise declines, which leaves the rest to the
+//! general path.
 
-use super::access::regular::{ScalarLoad, WaveAccess};
+use super::access::{ScalarLoad, WaveAccess};
 use super::memory::Memory;
 use super::registers::{RegisterFile, Row};
 use super::scalar::{Branch, ScalarOp};

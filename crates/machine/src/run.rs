@@ -3,49 +3,17 @@
 use std::rc::Rc;
 
 use super::access::{Accessor, Outcome};
-use super::code::{Block, Code};
+use super::cache::Cache;
+use super::code::Block;
 use super::float::Exceptions;
 use super::memory::Memory;
 use super::observer::{Effects, Observer, Step};
 use super::op::{self, Op};
-use super::passes::Passes;
-use super::quick::Spare;
 use super::status::{Cause, Event, EventKind, Pause};
 use super::stretch::{Exit, Stretch};
 use super::wave::{Wave, Workgroup};
 use super::{Journal, Plan};
 use crate::isa::Format;
-
-/// What a run keeps from one turn to the next, only to be quicker.
-pub struct Workbench {
-    spare: Spare,
-    /// The place last looked up, since the waves of a workgroup mostly go on from the same one.
-    recent: Option<(u64, Rc<Block>, usize)>,
-    /// What the waves that an observer does not watch have run.
-    passes: Option<Box<Passes>>,
-}
-
-impl Default for Workbench {
-    fn default() -> Self {
-        Self { spare: Spare::ZERO, recent: None, passes: None }
-    }
-}
-
-impl Workbench {
-    pub fn report(self, observer: Option<&mut (dyn Observer + '_)>) {
-        if let Some((passes, observer)) = self.passes.zip(observer) {
-            passes.report(observer);
-        }
-    }
-
-    #[inline]
-    fn locate(&mut self, code: &Code, pc: u64) -> Option<(Rc<Block>, usize)> {
-        if self.recent.as_ref().is_none_or(|recent| recent.0 != pc) {
-            self.recent = code.locate(pc).map(|(block, index)| (pc, block, index));
-        }
-        self.recent.as_ref().map(|(_, block, index)| (block.clone(), *index))
-    }
-}
 
 /// One wave, with all that its instructions can reach.
 pub struct Core<'a> {
@@ -56,7 +24,7 @@ pub struct Core<'a> {
     /// The wave's place in the workgroup.
     pub seat: usize,
     pub effects: &'a mut Effects,
-    pub bench: &'a mut Workbench,
+    pub cache: &'a mut Cache,
     /// It has given up the rest of its turn.
     pub sleeps: bool,
 }
@@ -80,7 +48,7 @@ impl Core<'_> {
         while self.journal.instructions < until && self.wave().state().can_run() && !self.sleeps {
             let wave = &mut self.group.waves[self.seat];
             let (pc, careful) = (wave.pc, wave.traps_after_each_instruction() || wave.skips_vector_instructions());
-            let pause = match self.bench.locate(&self.plan.code, pc) {
+            let pause = match self.cache.locate(&self.plan.code, pc) {
                 Some((block, index)) if !is_watched && !careful => {
                     self.run_block(&block, index, until, breakpoints, observer.is_some())
                 }
@@ -148,7 +116,7 @@ impl Core<'_> {
         breakpoints: &[u64],
         counts: bool,
     ) -> Option<Pause> {
-        let (Workgroup { waves, lds, .. }, Workbench { spare, passes, .. }) = (&mut *self.group, &mut *self.bench);
+        let (Workgroup { waves, lds, .. }, Cache { spare, passes, .. }) = (&mut *self.group, &mut *self.cache);
         let settings = &self.plan.dispatch.settings;
         let mut accessor = Accessor { wave: &mut waves[self.seat], lds, memory: self.memory, settings, trace: None };
         let passes = counts.then(|| &mut **passes.get_or_insert_default());
@@ -160,9 +128,9 @@ impl Core<'_> {
     #[inline(always)]
     fn finish(&mut self, Stretch { index, count, exit }: Stretch, block: &Block) -> Option<Pause> {
         self.journal.instructions += count;
-        let wave = self.wave();
-        (wave.pc, wave.started) = (block.addresses[index], wave.started || count > 0);
-        let (id, pc) = (self.wave().id, block.addresses[index]);
+        let (wave, pc) = (self.wave(), block.addresses[index]);
+        (wave.pc, wave.started) = (pc, wave.started || count > 0);
+        let id = wave.id;
         let next = block.addresses.get(index + 1).copied().unwrap_or(pc);
         match exit {
             Exit::Quiet => {

@@ -71,7 +71,8 @@ impl Block {
     #[inline(never)]
     fn run_freely(
         &self,
-        (start, left): (&mut usize, &mut u64),
+        start: &mut usize,
+        left: &mut u64,
         registers: &mut RegisterFile,
         reach: &mut Reach<'_>,
         mut passes: Option<&mut Passes>,
@@ -115,15 +116,11 @@ impl Block {
             let stop = stop.filter(|&stop| stop < limit);
             let end = stop.unwrap_or(limit);
             let mut reach = Reach { lds: accessor.lds, memory: accessor.memory, spare };
+            let registers = &mut accessor.wave.registers;
             let declined = if end == self.ops.len() && breakpoints.is_empty() {
-                self.run_freely(
-                    (&mut start, &mut left),
-                    &mut accessor.wave.registers,
-                    &mut reach,
-                    passes.as_deref_mut(),
-                )
+                self.run_freely(&mut start, &mut left, registers, &mut reach, passes.as_deref_mut())
             } else {
-                self.run_between(start..end, &mut accessor.wave.registers, &mut reach)
+                self.run_between(start..end, registers, &mut reach)
             };
             let index = declined.map_or(end, |declined| declined.index.into());
             left -= (index - start) as u64;

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use super::VectorAccess;
 use super::action::Part;
-use super::fast::Layout;
+use super::bulk::Layout;
 use super::place::active_lanes;
 use crate::memory::Region;
 use crate::registers::RegisterFile;
@@ -17,8 +17,8 @@ pub fn is_full<const N: usize>(exec: u64) -> bool {
     exec == u64::MAX >> (64 - N)
 }
 
-/// Folds the chunks into one, lane by lane. `step` takes the value so far, the chunk and the lane in it. Having to store
-/// the result is what makes the optimiser use SIMD here.
+/// Folds the chunks into one, lane by lane. `step` takes the value so far, the chunk and the lane in it. Having to
+/// store the result is what makes the optimiser use SIMD here.
 #[inline(always)]
 fn fold_chunks<const N: usize>(
     values: &[u32; N],

@@ -128,3 +128,23 @@ impl Transpose {
         (0..self.elements).map(element).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Transpose;
+
+    #[test]
+    fn a_transposing_load_delivers_every_element_once() {
+        let of_wave64 = ["ds_read_b64_tr_b16", "ds_read_b64_tr_b8", "ds_read_b64_tr_b4", "ds_read_b96_tr_b6"];
+        let of_wave32 = ["ds_load_tr16_b128", "ds_load_tr8_b64", "ds_load_tr4_b64", "ds_load_tr6_b96"];
+        for (name, lanes) in of_wave64.map(|name| (name, 64)).into_iter().chain(of_wave32.map(|name| (name, 32))) {
+            let transpose = Transpose::by_name(name).unwrap();
+            for (lane, element) in (0..lanes).flat_map(|lane| (0..transpose.elements).map(move |at| (lane, at))) {
+                let mut loaded = [0; 64];
+                loaded[lane] = 1 << (element * transpose.element_bits);
+                let copies: u32 = (0..lanes).map(|reader| transpose.column(reader, &loaded).count_ones()).sum();
+                assert_eq!(copies, 1, "{name}: element {element} of lane {lane}");
+            }
+        }
+    }
+}

@@ -32,11 +32,13 @@ impl Formatted {
         let (channels, width) = (&"xyzw"[..self.channels], if self.part == Part::Whole { 32 } else { 16 });
         if self.stores {
             format!(
-                "Converts the {width}-bit channels {channels} to the {whose}'s format, and stores the element to {place}."
+                "Converts the {width}-bit channels {channels} to the {whose}'s format, and stores the element to \
+                 {place}."
             )
         } else {
             format!(
-                "Loads an element of the {whose}'s format from {place}, and converts its channels {channels} to {width} bits."
+                "Loads an element of the {whose}'s format from {place}, and converts its channels {channels} to \
+                 {width} bits."
             )
         }
     }

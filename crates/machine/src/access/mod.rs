@@ -1,22 +1,25 @@
 //! What the memory instructions do.
 //!
 //! A vector instruction is an [`Action`] at an [`Address`], in any combination. `place` and `transfer` run every one of
-//! them plainly, a lane at a time. `fast` takes the common loads and stores a whole wave at a time, when nobody watches.
+//! them plainly, a lane at a time. When nobody watches, `bulk` takes loads and stores a whole wave at a time, and
+//! `regular` has kernels for the commonest of those.
 
 mod action;
 mod atomic;
 mod batch;
+mod bulk;
 mod exchange;
-mod fast;
 mod format;
 mod place;
-pub mod regular;
+mod regular;
 mod smem;
 mod transfer;
 
 use action::Action;
 pub use place::interleave;
+pub use regular::WaveAccess;
 use smem::ScalarAccess;
+pub use smem::ScalarLoad;
 
 use super::dispatch::Settings;
 use super::float::Exceptions;
@@ -40,7 +43,7 @@ impl MemoryOp {
     /// Its kernel, if it has one, and how many VGPRs must have memory for that.
     pub fn quicken(&self, isa: Isa) -> Option<(Quick, u16)> {
         match self {
-            Self::Scalar(op) => Some((op.quicken()?, 0)),
+            Self::Scalar(op) => Some((op.layouten()?, 0)),
             Self::Vector(op) => regular::lower(op, isa),
         }
     }
@@ -72,7 +75,7 @@ impl Accessor<'_> {
     pub fn execute(&mut self, op: &MemoryOp) -> Outcome {
         match op {
             MemoryOp::Scalar(op) => self.scalar(op),
-            MemoryOp::Vector(op) if op.quick.is_some() && self.trace.is_none() && fast::execute(self, op) => {
+            MemoryOp::Vector(op) if op.layout.is_some() && self.trace.is_none() && bulk::execute(self, op) => {
                 Outcome::Done
             }
             MemoryOp::Vector(op) => self.transfer(op),
@@ -174,7 +177,8 @@ pub struct VectorAccess {
     clears_other_half: bool,
     /// Whether the last destination register gets the status of the fetch.
     reports_status: bool,
-    quick: Option<fast::Layout>,
+    /// For the loads and stores that can go a whole wave at a time.
+    layout: Option<bulk::Layout>,
 }
 
 /// Whether an atomic hands back the old value in its data registers.
@@ -237,12 +241,12 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<MemoryOp> 
         data: [vector(Role::Data), vector(Role::Data1)],
         clears_other_half: has_sram_ecc(isa),
         reports_status: instruction.modifier(Field::Tfe) != 0,
-        quick: None,
+        layout: None,
     };
     if access.pair.is_some() {
         access.offset = 0;
     }
-    access.quick = fast::Layout::new(&access);
+    access.layout = bulk::Layout::new(&access);
     access.has_operands().then(|| MemoryOp::Vector(Box::new(access)))
 }
 

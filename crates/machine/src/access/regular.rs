@@ -1,4 +1,4 @@
-//! The fast paths of the commonest accesses: scalar loads, and whole dwords in all lanes at regular addresses.
+//! The kernels of the commonest vector accesses: whole dwords in all lanes, at regular addresses.
 
 use std::cell::Cell;
 
@@ -7,8 +7,9 @@ use multiversion::multiversion;
 use super::action::Part;
 use super::{Address, VectorAccess};
 use crate::RegionKind;
+use crate::float::Mode;
 use crate::isa::{Family, File, Isa, scalar};
-use crate::memory::{Memory, PAGE_SIZE};
+use crate::memory::PAGE_SIZE;
 use crate::quick::{Kernel, Quick, Reach, Work};
 use crate::registers::{ROW_LANES, RegisterFile, Row};
 use crate::scalar::Plain;
@@ -18,58 +19,6 @@ use crate::simd::{self, CHUNK_LANES, Chunk, Host, host};
 const RUN: usize = 16;
 const RUNS: usize = ROW_LANES / RUN;
 const RUN_BYTES: usize = 4 * RUN;
-
-#[derive(Debug)]
-pub struct ScalarLoad {
-    pub base: Plain,
-    pub scalar_offset: Plain,
-    pub offset: i64,
-    pub first: u8,
-    pub region: Cell<usize>,
-}
-
-impl ScalarLoad {
-    pub fn into_quick(self, dwords: u16) -> Option<Quick> {
-        let kernel: Kernel = match dwords {
-            1 => load_scalars::<1>,
-            2 => load_scalars::<2>,
-            3 => load_scalars::<3>,
-            4 => load_scalars::<4>,
-            8 => load_scalars::<8>,
-            16 => load_scalars::<16>,
-            _ => return None,
-        };
-        Some(Quick::new(kernel, Work::ScalarLoad(self)))
-    }
-}
-
-fn load_scalars<const DWORDS: usize>(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> bool {
-    let Work::ScalarLoad(load) = work else { return false };
-    let offset = load.scalar_offset.read(registers).wrapping_add_signed(load.offset);
-    let address = load.base.read(registers).wrapping_add(offset) & !3;
-    let bytes = readable(reach.memory, &load.region, address, 4 * DWORDS);
-    let Some((bytes, data)) = bytes.zip(registers.scalar[usize::from(load.first)..].first_chunk_mut::<DWORDS>()) else {
-        return find_region(reach.memory, &load.region, address);
-    };
-    *data = bytemuck::pod_read_unaligned(bytes);
-    true
-}
-
-/// Declines this time, but remembers the region for the next.
-#[cold]
-#[inline(never)]
-fn find_region(memory: &Memory, hint: &Cell<usize>, address: u64) -> bool {
-    let _ = memory.find(address, hint);
-    false
-}
-
-/// Bytes that lie in one page of the hinted region.
-#[inline(always)]
-fn readable<'a>(memory: &'a Memory, hint: &Cell<usize>, address: u64, length: usize) -> Option<&'a [u8]> {
-    let region = memory.regions().get(hint.get()).filter(|region| region.kind != RegionKind::Scratch)?;
-    let offset = region.offset_of(address, length)?;
-    region.try_page(offset / PAGE_SIZE)?[offset % PAGE_SIZE..].get(..length)
-}
 
 /// A load or store of whole VGPRs. Registers are given by their first row.
 #[derive(Debug)]
@@ -90,7 +39,7 @@ pub struct WaveAccess {
 
 /// The kernel of an access, if it has one, and how many VGPRs must have memory for it.
 pub(super) fn lower(op: &VectorAccess, isa: Isa) -> Option<(Quick, u16)> {
-    let (layout, address) = (op.quick.as_ref()?, op.vector_address?);
+    let (layout, address) = (op.layout.as_ref()?, op.vector_address?);
     let is_lds = match op.address {
         // Before gfx9, M0 limits LDS.
         Address::Lds if isa.family() >= Family::Gfx9 => true,
@@ -110,7 +59,7 @@ pub(super) fn lower(op: &VectorAccess, isa: Isa) -> Option<(Quick, u16)> {
         offset: op.offset,
         moves: layout.moves.iter().map(|(vector, distance)| (u32::from(vector.first) * rows, *distance)).collect(),
         extent: layout.extent,
-        indexing_bits: crate::float::Mode::new(isa.family(), 0).indexing_bits(),
+        indexing_bits: Mode::new(isa.family(), 0).indexing_bits(),
         region: Cell::default(),
     };
     let vgprs = registers().map(|vector| vector.first + 1).fold(address.first + address.count, u16::max);
@@ -281,7 +230,8 @@ fn global<const ROWS: usize, const STORES: bool>(
     let region = reach.memory.regions_mut().get_mut(access.region.get()).filter(|it| it.kind == RegionKind::Buffer);
     let Some((offset, region)) = region.and_then(|region| Some((region.offset_of(address(least), span)?, region)))
     else {
-        return find_region(reach.memory, &access.region, address(least)).then_some(());
+        reach.memory.remember(address(least), &access.region);
+        return None;
     };
     if STORES {
         let page = region.own_page(offset / PAGE_SIZE).filter(|_| pattern.is_consecutive)?;
@@ -289,8 +239,7 @@ fn global<const ROWS: usize, const STORES: bool>(
     }
     let mut runs = [[&[][..]; RUNS]; ROWS];
     for (bytes, &start) in runs.as_flattened_mut().iter_mut().zip(pattern.starts()) {
-        let offset = offset + (start - least) as usize;
-        *bytes = region.try_page(offset / PAGE_SIZE)?[offset % PAGE_SIZE..].get(..length)?;
+        *bytes = region.in_one_page(offset + (start - least) as usize, length)?;
     }
     pattern.load(access, runs, registers)
 }

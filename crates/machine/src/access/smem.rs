@@ -4,13 +4,13 @@ use std::cell::Cell;
 
 use super::action::Action;
 use super::place::{Piece, Pieces, Place};
-use super::regular::ScalarLoad;
 use super::{Accessor, Outcome, returns_in_place};
-use crate::AccessKind;
 use crate::isa::layout::buffer::{Addressing, Form, Position};
 use crate::isa::{Field, Instruction, Registers, Role, scalar};
-use crate::quick::Quick;
-use crate::scalar::Source;
+use crate::quick::{Kernel, Quick, Reach, Work};
+use crate::registers::RegisterFile;
+use crate::scalar::{Plain, Source};
+use crate::{AccessKind, RegionKind};
 
 /// Compilers widen a scalar load to what its alignment shows cannot fault, so one may run this far past its region.
 const CACHE_LINE: u64 = 64;
@@ -51,6 +51,15 @@ impl ScalarAccess {
     pub(super) fn quicken(&self) -> Option<Quick> {
         let is_load = matches!(self.action, Action::Load(element) if element.bytes >= 4) && !self.through_descriptor;
         let data = self.data.filter(|data| is_load && data.first + data.count <= scalar::TTMP0)?;
+        let kernel: Kernel = match data.count {
+            1 => load::<1>,
+            2 => load::<2>,
+            3 => load::<3>,
+            4 => load::<4>,
+            8 => load::<8>,
+            16 => load::<16>,
+            _ => return None,
+        };
         let load = ScalarLoad {
             base: self.base.as_plain()?,
             scalar_offset: self.scalar_offset.as_plain().filter(|_| self.scale == 1)?,
@@ -58,8 +67,32 @@ impl ScalarAccess {
             first: data.first as u8,
             region: Cell::default(),
         };
-        load.into_quick(data.count)
+        Some(Quick::new(kernel, Work::ScalarLoad(load)))
     }
+}
+
+#[derive(Debug)]
+pub struct ScalarLoad {
+    base: Plain,
+    scalar_offset: Plain,
+    offset: i64,
+    first: u8,
+    region: Cell<usize>,
+}
+
+/// For dwords that lie in one page of the region that the instruction read last.
+fn load<const DWORDS: usize>(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> bool {
+    let Work::ScalarLoad(load) = work else { return false };
+    let offset = load.scalar_offset.read(registers).wrapping_add_signed(load.offset);
+    let address = load.base.read(registers).wrapping_add(offset) & !3;
+    let region = reach.memory.regions().get(load.region.get()).filter(|region| region.kind != RegionKind::Scratch);
+    let bytes = region.and_then(|region| region.in_one_page(region.offset_of(address, 4 * DWORDS)?, 4 * DWORDS));
+    let Some((bytes, data)) = bytes.zip(registers.scalar[usize::from(load.first)..].first_chunk_mut::<DWORDS>()) else {
+        reach.memory.remember(address, &load.region);
+        return false;
+    };
+    *data = bytemuck::pod_read_unaligned(bytes);
+    true
 }
 
 impl Accessor<'_> {

@@ -214,7 +214,8 @@ impl Accessor<'_> {
         Some(())
     }
 
-    /// The distance to the second place is in the offset's low 15 bits or, with its top bit set, in the address's top 15.
+    /// The distance to the second place is in the offset's low 15 bits or, with its top bit set, in the address's top
+    /// 15.
     fn within_lds(&mut self, op: &VectorAccess, atomic: Atomic) -> Option<()> {
         for lane in active_lanes(self.wave.registers.exec()) {
             let vgpr = op.vector_address?.lanes(&self.wave.registers, 0)[lane];

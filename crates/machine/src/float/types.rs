@@ -167,7 +167,8 @@ float!(F64(u64): F64, f64 {
 
     fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
         let (a, b, c) = (a.to_host(), b.to_host(), c.to_host());
-        let (result, is_doubtful) = if cfg!(target_family = "wasm") { unfused::fma(a, b, c) } else { (a.fused(b, c), false) };
+        let (result, is_doubtful) =
+            if cfg!(target_family = "wasm") { unfused::fma(a, b, c) } else { (a.fused(b, c), false) };
         (Self::from_host(result), is_doubtful)
     }
 });

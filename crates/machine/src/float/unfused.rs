@@ -1,12 +1,12 @@
-//! Fused multiply-adds from ordinary arithmetic, since WebAssembly has no instruction for them. Each gives a result, and
-//! whether that is in doubt. They have no branches, so that they compile to SIMD.
+//! Fused multiply-adds from ordinary arithmetic, since WebAssembly has no instruction for them. Each gives a result,
+//! and whether that is in doubt. They have no branches, so that they compile to SIMD.
 
 #[cfg(target_arch = "wasm32")]
 use std::arch::wasm32::*;
 
-/// For four f32s at once, with all ones in the lanes that are in doubt. The product is exact in an f64, so only rounding
-/// the sum twice can go wrong: if the first leaves it on a tie between two f32s. This suspects every tie, every
-/// denormal, whose ties lie elsewhere, and every NaN.
+/// For four f32s at once, with all ones in the lanes that are in doubt. The product is exact in an f64, so only
+/// rounding the sum twice can go wrong: if the first leaves it on a tie between two f32s. This suspects every tie,
+/// every denormal, whose ties lie elsewhere, and every NaN.
 #[cfg(target_arch = "wasm32")]
 #[inline(always)]
 pub fn fma_of_chunks(sources: [v128; 3]) -> (v128, v128) {
@@ -22,8 +22,8 @@ pub fn fma_of_chunks(sources: [v128; 3]) -> (v128, v128) {
     (result, v128_or(is_tie, v128_not(is_ordinary)))
 }
 
-/// After Graillat and Muller, "Emulation of the FMA and the correctly-rounded sum of three numbers in rounding-to-nearest
-/// floating-point arithmetic". An overflow on the way ends in a NaN.
+/// After Graillat and Muller, "Emulation of the FMA and the correctly-rounded sum of three numbers in
+/// rounding-to-nearest floating-point arithmetic". An overflow on the way ends in a NaN.
 #[inline(always)]
 pub fn fma(a: f64, b: f64, c: f64) -> (f64, bool) {
     /// Below this, a product's rounding error may underflow.

@@ -21,7 +21,8 @@ macro_rules! rows {
     ) => {
         &[
             $((concat!($($name, "_f32 "),+), $sentence, |$env, bits| { let $sources = bits.map(F32); $body.0 }),)*
-            $((concat!($($name, "_f16 "),+), $sentence, |$env, bits| { let $sources = bits.map(half); $body.0.into() }),)*
+            $((concat!($($name, "_f16 "),+), $sentence,
+                |$env, bits| { let $sources = bits.map(half); $body.0.into() }),)*
             $((concat!("s_cmp_", $relation, "_f32"), concat!("Sets SCC to whether ", $text, "."), |env, [a, b, ..]| {
                 $holds.contains(&env.compare(F32(a), F32(b))).into()
             }),)*
@@ -48,7 +49,8 @@ pub const ROWS: &[Row<Function>] = rows! {
         "s_maximum", "Gives the larger float, or NaN if either is.", |env, [a, b, ..]| env.maximum(a, b);
         "s_ceil", "Rounds up to a whole number.", |env, [a, ..]| env.round_to_integer(a, Rounding::Up);
         "s_floor", "Rounds down to a whole number.", |env, [a, ..]| env.round_to_integer(a, Rounding::Down);
-        "s_trunc", "Rounds toward zero to a whole number.", |env, [a, ..]| env.round_to_integer(a, Rounding::TowardZero);
+        "s_trunc", "Rounds toward zero to a whole number.",
+            |env, [a, ..]| env.round_to_integer(a, Rounding::TowardZero);
         "s_rndne", "Rounds to the nearest whole number, ties to even.",
             |env, [a, ..]| env.round_to_integer(a, Rounding::NearestEven);
     }
@@ -80,7 +82,8 @@ pub const ROWS: &[Row<Function>] = rows! {
     ("s_cvt_f32_f16", "Converts the f16 in the low half to f32.", |env, [a, ..]| env.convert::<F16, F32>(half(a)).0),
     ("s_cvt_hi_f32_f16", "Converts the f16 in the high half to f32.",
         |env, [a, ..]| env.convert::<F16, F32>(half(a >> 16)).0),
-    ("s_cvt_pk_rtz_f16_f32", "Converts two f32 to f16, toward zero, and packs them with the first lowest.", |env, [a, b, ..]| {
+    ("s_cvt_pk_rtz_f16_f32", "Converts two f32 to f16, toward zero, and packs them with the first lowest.",
+        |env, [a, b, ..]| {
         let narrow = |bits| u32::from(env.with_rounding(Rounding::TowardZero, || env.convert::<F32, F16>(F32(bits))).0);
         narrow(a) | narrow(b) << 16
     }),

@@ -119,7 +119,8 @@ fn check(target: &str) {
     let samples: Vec<_> = samples.filter(|it| !INDIRECT.iter().any(|name| it.name().contains(name))).collect();
     let words = samples.iter().flat_map(|it| it.words().to_vec()).chain([0]);
     let code: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
-    let launch = json!({"buffers": [{"name": "x", "count": 1 << 13, "init": "random", "address": 0}], "trap": {"handler": "none"}});
+    let buffer = json!({"name": "x", "count": 1 << 13, "init": "random", "address": 0});
+    let launch = json!({"buffers": [buffer], "trap": {"handler": "none"}});
     let machine = try_start(&Program::from_code(isa, code), launch, None).unwrap();
     let (states, mut pc, mut found) = ([1, 2].map(|seed| scrambled(&machine, seed)), CODE_BASE, Vec::new());
     for instruction in &samples {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{check_table, register, run};
+use super::{check_table, register, run, run_wave64};
 use crate::{Cause, EventKind, Location, Status};
 
 #[test]
@@ -92,6 +92,10 @@ fn lds() {
         ds_write_addtid_b32 v0                      | m0=8 | lds@12=1
         ds_append v1 offset:4                       | m0=4 exec=7 lds@8=10 | v1=10 lds@8=13
         ds_consume v1                               | m0=8 exec=7 lds@8=10 | v1=10 lds@8=7
+        # M0 has the address of `lds_direct`, and from bit 16 its type.
+        [gfx900] v_mov_b32 v1, src_lds_direct       | m0=0x20004 | v1.9=0x07060504
+        [gfx900] v_mov_b32 v1, src_lds_direct       | m0=0x10082 | v1=0x8382
+        [gfx900] v_mov_b32 v1, src_lds_direct       | m0=0x40082 | v1=0xffffff82
         ds_add_src2_u32 v2 offset:2                 | exec=1 lds@0=1 lds@8=2 | lds@0=3
         ds_write_src2_b32 v2 offset:0x8000          | exec=1 v2=0xfffe0008 | lds@8=0x07060504
         ",
@@ -180,7 +184,8 @@ fn exchanges_between_lanes() {
     );
 }
 
-/// With lanes that load one after the other, these read a row-major tile that is 16 elements wide, or 8 for `tr16_b128`.
+/// With lanes that load one after the other, these read a row-major tile that is 16 elements wide, or 8 for
+/// `tr16_b128`.
 #[test]
 fn transposing_loads() {
     check_table(
@@ -192,6 +197,15 @@ fn transposing_loads() {
         global_load_tr_b64 v[4:5], v[2:3], off      | v2*8=0x1000 | v[4:5].1=0x59514941_19110901 v4.9=0x39312921
         ",
     );
+}
+
+#[test]
+fn on_wave64_the_upper_lanes_get_the_later_half_of_each_column() {
+    let source = "v_lshlrev_b32 v1, 4, v0 / global_load_tr_b128 v[4:5], v1, s[8:9]";
+    let buffer = json!({"name": "x", "type": "u16", "count": 256, "init": "iota"});
+    let machine = run_wave64("gfx1200", source, json!({"buffers": [buffer], "registers": {"s[8:9]": {"buffer": "x"}}}));
+    assert_eq!(register(&machine, 0, "v[4:5].1"), 0x0019_0011_0009_0001);
+    assert_eq!(register(&machine, 0, "v[4:5].33"), 0x0039_0031_0029_0021);
 }
 
 #[test]

@@ -82,6 +82,13 @@ fn run(target: &str, source: &str, launch: Value) -> Machine {
     finish(start(target, source, launch))
 }
 
+fn run_wave64(target: &str, source: &str, launch: Value) -> Machine {
+    let wave = Some(crate::isa::WaveSize::Wave64);
+    let assembly = crate::syntax::assemble(&source.replace(" / ", "\n"), target.parse().unwrap(), wave);
+    assert!(assembly.diagnostics.is_empty(), "{:?}", assembly.diagnostics);
+    finish(try_start(&assembly.program, launch, None).unwrap())
+}
+
 /// One register or a pair, by name. A vector register takes its lane after a dot, as in `v1.3`.
 fn register(machine: &Machine, wave: u64, name: &str) -> u64 {
     let wave = machine.wave(wave).unwrap();

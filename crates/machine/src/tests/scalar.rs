@@ -262,3 +262,15 @@ fn modes_and_hardware_registers() {
         ",
     );
 }
+
+#[test]
+fn a_subvector_loop_runs_each_active_half_in_turn() {
+    let source = "s_subvector_loop_begin s8, done / body: s_add_u32 s9, s9, 1 / v_mov_b32 v1, s9 / \
+                  s_subvector_loop_end s8, body / done: s_nop 0";
+    for (exec, passes) in [(u64::MAX, [1, 2]), (1, [1, 0]), (1 << 32, [0, 1]), (0, [0, 0])] {
+        let launch = serde_json::json!({"registers": {"exec": format!("{exec:#x}")}});
+        let machine = super::run_wave64("gfx1010", source, launch);
+        let values = ["v1.0", "v1.32", "exec"].map(|name| super::register(&machine, 0, name));
+        assert_eq!(values, [passes[0], passes[1], exec]);
+    }
+}

@@ -47,8 +47,8 @@ impl Wave {
         layout.set(role, &mut self.registers.scalar[usize::from(scalar::TTMP0)..], value);
     }
 
-    /// Takes a trap at the wave's PC. Without a handler, or inside one, the wave faults. `resume_pc` is where it goes on
-    /// if the user resumes it.
+    /// Takes a trap at the wave's PC. Without a handler, or inside one, the wave faults. `resume_pc` is where it goes
+    /// on if the user resumes it.
     pub(super) fn enter_handler(&mut self, cause: Cause, resume_pc: u64, handler: Option<u64>, debugger: bool) {
         let family = self.registers.family();
         if let Cause::MemoryViolation { address, lane } = cause

@@ -111,8 +111,8 @@ impl Wave {
         })
     }
 
-    /// The latest trap in a sentence, such as "s_trap 2 at line 14: abort, interrupt to doorbell 5, wave parked". `place`
-    /// names the address of the cause.
+    /// The latest trap in a sentence, such as "s_trap 2 at line 14: abort, interrupt to doorbell 5, wave parked".
+    /// `place` names the address of the cause.
     pub fn trap_story(&self, place: &dyn Fn(u64) -> String) -> Option<String> {
         let record = self.trap.as_ref()?;
         let ending = match self.state() {

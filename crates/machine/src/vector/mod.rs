@@ -2,8 +2,9 @@
 //!
 //! An [`operation`] is the arithmetic of one lane. [`lowering`] turns an instruction into one or two [`step`]s, each an
 //! operation with its [`operand`]s resolved: a packed or VOPD instruction is two. A step applies EXEC, DPP and the
-//! modifiers around its operation, which it runs lane by lane or, where it can, as a SIMD loop ([`kernel`],
-//! [`direct`]). The few instructions that do not fit this mould are in [`wave`], [`scaled`] and [`super::matrix`].
+//! modifiers around its operation, which it runs lane by lane or, where it can, as a SIMD loop ([`kernel`]). A simple
+//! step also has a fast path, [`direct`]. The few instructions that do not fit this mould are in [`wave`], [`scaled`]
+//! and [`super::matrix`].
 
 mod direct;
 mod dpp;
@@ -81,13 +82,11 @@ impl VectorOp {
         let Work::InTurn(steps) = &self.work else { return (vec![Quick::declining()], 0) };
         let mut all = Vec::new();
         for (first_part, step) in (0..).step_by(2).zip(steps) {
-            let Some(kernels) = direct::lower(step, isa) else {
+            let Some(kernels) = direct::lower(step, isa, first_part) else {
                 all.push(Quick::declining().at_part(first_part));
                 break;
             };
-            all.extend(
-                kernels.into_iter().map(|quick| (first_part + quick.part, quick)).map(|(part, it)| it.at_part(part)),
-            );
+            all.extend(kernels);
         }
         (all, steps.iter().map(|step| direct::vgprs_needed(step)).max().unwrap_or(0))
     }

@@ -191,7 +191,7 @@ fn through_descriptor<const N: usize>(
 
 #[inline(always)]
 fn run<const N: usize>(accessor: &mut Accessor<'_>, op: &VectorAccess, exec: u64) -> Option<()> {
-    let (layout, mut offsets) = (op.quick.as_ref()?, [0; N]);
+    let (layout, mut offsets) = (op.layout.as_ref()?, [0; N]);
     let origin = reach(accessor, op, layout, exec, &mut offsets)?;
     let (spread, size) = (if matches!(origin, Origin::Interleaved(_)) { N } else { 1 }, layout.element.bytes.min(4));
     let batch = Batch::new(op, layout, exec, spread, &offsets);
