@@ -97,3 +97,11 @@ export async function workerMegabytes(page: Page): Promise<number> {
   const size = "import('./worker.js').then((module) => module.default()).then((it) => it.memory.buffer.byteLength)";
   return Number(await page.workers()[0]?.evaluate(size)) / 2 ** 20;
 }
+
+/** The worker's best time for the run of a link, as the command line would make it. */
+export async function secondsInWorker(page: Page, link: string): Promise<number> {
+  const run = `import('./worker.js').then((module) => module.seconds_to_run(${JSON.stringify(link)}))`;
+  const times: number[] = [];
+  while (times.length < 7) times.push(Number(await page.workers()[0]?.evaluate(run)));
+  return Math.min(...times);
+}

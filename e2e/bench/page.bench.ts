@@ -8,7 +8,7 @@ import { expect, test } from "../support/fixtures";
 import { bare, countingKernel } from "../support/kernels";
 import { serve, siteFolder } from "../support/site";
 import { Wavestep } from "../support/wavestep";
-import { longestTask, percentile, report, scroll, timeUntil, waitForText, workerMegabytes } from "./measure";
+import { longestTask, percentile, report, scroll, secondsInWorker, timeUntil, waitForText, workerMegabytes } from "./measure";
 
 const FRAME_MS = 16.7;
 const STATE = '[aria-label="State"]';
@@ -141,11 +141,8 @@ for (const { name, link, native_seconds } of kernels) {
       await expect(wavestep.state).toHaveText("ready");
       times.push(await timeUntil(page, { key: "F5" }, [STATE], "completed"));
     }
-    report(
-      `${name} in the page, as a multiple of the native time: best of 3`,
-      Math.min(...times) / 1000 / native_seconds,
-      "x",
-      3,
-    );
+    const [emulating, whole] = [await secondsInWorker(page, link), Math.min(...times) / 1000];
+    report(`${name} in the worker, as a multiple of the native time`, emulating / native_seconds, "x", 3);
+    report(`${name} from key to status, with history, likewise`, whole / native_seconds, "x");
   });
 }

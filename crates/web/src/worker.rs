@@ -19,6 +19,19 @@ pub fn start() {
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
+/// For the benchmark: runs a link's kernel as the command line does, without history, and gives the same `seconds`.
+#[cfg(not(feature = "page"))]
+#[wasm_bindgen]
+pub fn seconds_to_run(link: String) -> Option<f64> {
+    use wavestep_core::session::batch::{Extras, Setup};
+
+    let job = Setup::new("link", link.into()).ok()?.load().ok()?;
+    let (mut run, clock) = (job.start(Extras::default()).ok()?, scope().performance()?);
+    let started = clock.now();
+    while run.advance(1 << 20) {}
+    run.is_completed().then(|| (clock.now() - started) / 1000.0)
+}
+
 fn request_in(event: &MessageEvent) -> Result<Message, Failure> {
     let Parcel { message, file } = Parcel::unpack(event.data())?;
     let unreadable = |_| Failure::new("the browser could not read the file: is it a folder, or has it changed?");

@@ -43,7 +43,7 @@ impl MemoryOp {
     /// Its kernel, if it has one, and how many VGPRs must have memory for that.
     pub fn quicken(&self, isa: Isa) -> Option<(Quick, u16)> {
         match self {
-            Self::Scalar(op) => Some((op.layouten()?, 0)),
+            Self::Scalar(op) => Some((op.quicken()?, 0)),
             Self::Vector(op) => regular::lower(op, isa),
         }
     }

@@ -11,7 +11,7 @@ use wait4::Wait4;
 use crate::shell::{self, command, root};
 use crate::{browsers, site};
 
-const TURNS: usize = 3;
+const TURNS: usize = 7;
 const WAVESTEP: &str = "target/release/wavestep";
 const HOST_LOOPS: &str = "target/bench/host-loops";
 
@@ -97,8 +97,7 @@ impl Workload {
         let (name, rate, ratio) = (self.name, instructions / seconds / 1e6, seconds / host_seconds);
         println!("{name:12}{instructions:14}{rate:12.1}{:10.2}{:10.2}{ratio:8.2}", seconds * 1e3, host_seconds * 1e3);
         let link = printed(&mut self.command("link")?)?;
-        let (_, fragment) = link.split_once('#').context("a link has a fragment")?;
-        for_browser.push(json!({"name": name, "link": format!("#{fragment}"), "native_seconds": seconds}));
+        for_browser.push(json!({"name": name, "link": link, "native_seconds": seconds}));
         Ok(ratio)
     }
 
