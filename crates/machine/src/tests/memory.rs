@@ -258,6 +258,8 @@ proptest::proptest! {
         space in 0..6usize,
         first in proptest::sample::select(&[0u32, 1, 8, 3900, 16300, 39_900][..]),
         step in proptest::sample::select(&[0u32, 1, 4, 4, 16, 600][..]),
+        // Of a flat address: LDS, or the buffer.
+        high in proptest::sample::select(&[0x2000_0000u32, 0x7000][..]),
         second_half in proptest::sample::select(&[0u32, 0, 2, 64, 16_384][..]),
         exec in proptest::sample::select(&[u64::MAX, u64::MAX, 0xf0f0_1234_8000_0001, 2][..]),
     ) {
@@ -273,7 +275,7 @@ proptest::proptest! {
         let lanes = |value: &dyn Fn(u32) -> u32| (0..super::isa(target).wave().lanes() as u32).map(value).collect::<Vec<_>>();
         let registers = json!({
             "exec": format!("{exec:#x}"), "s[8:9]": {"buffer": "x"}, "s10": 30_000, "s11": 0x3102_0000,
-            "v1": lanes(&|lane| first + lane % 32 * step + lane / 16 % 2 * second_half + lane / 32 * 256), "v2": 0x2000_0000,
+            "v1": lanes(&|lane| first + lane % 32 * step + lane / 16 % 2 * second_half + lane / 32 * 256), "v2": high,
             "v4": lanes(&|lane| lane * 0x0101_0305), "v5": lanes(&|lane| !lane), "v7": 7,
         });
         // Some kernels take over only from an instruction's second run.
