@@ -42,6 +42,7 @@ mod wave;
 
 use std::rc::Rc;
 
+pub use access::{Transpose, has_sram_ecc};
 pub use address::{CODE_BASE, HANDLER_BASE};
 use cache::Cache;
 pub use grid::Grid;

@@ -8,14 +8,15 @@ use super::registers::RegisterFile;
 use crate::isa::{Instruction, Registers, scalar};
 use crate::object::descriptor::*;
 
-/// An instruction that needs nothing but registers: arithmetic, or a branch.
+/// An instruction that needs nothing but registers: arithmetic, a move between lanes, or a branch.
 #[derive(Debug)]
 pub struct Rehearsal(Op);
 
 impl Rehearsal {
     pub fn new(instruction: &Instruction, a0: bool) -> Option<Self> {
         let op = op::lower(instruction.isa(), instruction, 0, a0);
-        matches!(op, Op::Scalar(_) | Op::Vector(_) | Op::Branch(_)).then_some(Self(op))
+        let is_exchange = matches!(&op, Op::Memory(op) if op.as_exchange().is_some());
+        (is_exchange || matches!(op, Op::Scalar(_) | Op::Vector(_) | Op::Branch(_))).then_some(Self(op))
     }
 
     /// Runs it on these registers, and says whether it branches.
@@ -24,6 +25,7 @@ impl Rehearsal {
             Op::Scalar(op) => op.execute(registers),
             Op::Vector(op) => _ = op.execute(registers),
             Op::Branch(branch) => return branch.is_taken(registers),
+            Op::Memory(op) => op.as_exchange().into_iter().for_each(|run| run(registers)),
             _ => {}
         }
         false

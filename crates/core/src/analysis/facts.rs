@@ -1,6 +1,8 @@
 //! An instruction as the checks see it: which unit runs it, and how it uses each register.
 
 use crate::isa::{Extension, Family, Field, File, Format, Instruction, Operand, Registers, Role, Type, scalar};
+use crate::machine::has_sram_ecc;
+use crate::machine::registers::RegisterFile;
 use crate::syntax::instruction::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +50,11 @@ impl Use {
         self.registers.overlaps(Registers::scalar(scalar::EXEC, 2))
     }
 
+    /// Whether it shares a half of some register with `other`.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.registers.overlaps(other.registers) && self.halves & other.halves != 0
+    }
+
     /// The registers that it shares with `other`.
     pub fn common(&self, other: Registers) -> Option<Registers> {
         let first = self.registers.first.max(other.first);
@@ -79,18 +86,37 @@ impl Facts {
             Format::Interp | Format::LdsDirect | Format::Export => Unit::Graphics,
             _ => Unit::VectorMemory,
         };
-        let wave_wide = ["lane_b32", "v_permlane", "mfma", "mma_", "mmac_", "_load_tr", "_tr_b", "permute_fi"];
+        let crosses_lanes = match instruction.format() {
+            Format::Vop1 | Format::Vop2 | Format::Vop3 if name.contains("lane") => true,
+            Format::Vop3p if ["mfma", "wmma"].iter().any(|part| name.contains(part)) => true,
+            Format::Ds | Format::Global => ["_load_tr", "_tr_b", "permute_fi"].iter().any(|part| name.contains(part)),
+            _ => instruction.modifier(Field::Fi) != 0,
+        };
         let mut facts = Self {
             pc,
             instruction,
             unit,
             uses: Vec::new(),
-            crosses_lanes: wave_wide.iter().any(|part| name.contains(part)) && name != "v_readfirstlane_b32"
-                || instruction.modifier(Field::Fi) != 0,
+            crosses_lanes,
             copies_lds: unit == Unit::VectorMemory && (name.contains("_lds") || instruction.modifier(Field::Lds) != 0),
         };
         instruction.operations().for_each(|operation| facts.add_uses(&operation, vgpr_msb));
         facts
+    }
+
+    /// With the registers that it names in a wave that is about to run it.
+    pub fn in_wave(pc: u64, instruction: Instruction, registers: &RegisterFile) -> Self {
+        let facts = Self::new(pc, instruction, registers.mode.vgpr_msb());
+        facts.index(facts.is_relative(), registers).map(|m0| facts.indexed_by(m0)).unwrap_or(facts)
+    }
+
+    /// M0, if that picks its registers. `is_relative` is what the method of that name says.
+    #[inline]
+    pub fn index(&self, is_relative: bool, registers: &RegisterFile) -> Option<u32> {
+        // Higher bits take the index out of every file, as these do.
+        const LARGEST: u32 = 0x03ff_ffff;
+        let is_indexed = is_relative || self.unit == Unit::VectorAlu && registers.mode.indexes_gprs();
+        is_indexed.then(|| registers.scalar[usize::from(scalar::M0)].min(LARGEST))
     }
 
     fn add_uses(&mut self, operation: &Instruction, vgpr_msb: u8) {
@@ -115,38 +141,51 @@ impl Facts {
         let returns = [Field::Glc, Field::Sc0, Field::Th].iter().any(|&bit| self.instruction.modifier(bit) & 1 != 0);
         match operand.role {
             _ if !self.is_memory() => (operand.reads, operand.writes),
+            // It holds the address in LDS.
+            Role::Dst if self.copies_lds => (self.name().contains("_async_"), false),
             // A load into half a register keeps the other half without reading it.
-            Role::Dst => (false, !self.copies_lds),
+            Role::Dst => (false, true),
             Role::Data => (operand.reads, operand.writes && returns),
             _ => (operand.reads, operand.writes),
         }
     }
 
     fn halves(&self, operand: &Operand) -> u8 {
-        let name = self.name();
-        let (is_half, is_high) = match (self.unit, operand.role) {
-            (Unit::VectorAlu, _) => (
-                matches!(operand.ty, Type::B16 | Type::F16 | Type::Bf16)
-                    && self.instruction.format() != Format::Vop3p
-                    && self.instruction.extension() != Extension::Sdwa,
-                operand.high,
-            ),
-            (_, Role::Dst) => (name.contains("_d16") && !name.contains("_xy"), name.contains("_hi")),
-            (_, Role::Data) => {
-                (["_b8", "_b16", "_byte", "_short"].iter().any(|size| name.contains(size)), name.contains("_hi"))
+        let (name, instruction) = (self.name(), &self.instruction);
+        let is_half = match (self.unit, operand.role) {
+            // Before gfx10, only an instruction that can pick a half is sure to leave the other alone.
+            (Unit::VectorAlu, Role::Dst) if self.family().generation() < 10 && !instruction.takes(Field::OpSel) => {
+                false
             }
-            _ => (false, false),
+            (Unit::VectorAlu, _) => {
+                matches!(operand.ty, Type::B16 | Type::F16 | Type::Bf16)
+                    && instruction.format() != Format::Vop3p
+                    && instruction.extension() != Extension::Sdwa
+            }
+            (_, Role::Dst) => name.contains("_d16") && !name.contains("_xy") && !has_sram_ecc(instruction.isa()),
+            (_, Role::Data) => ["_b8", "_b16", "_byte", "_short"].iter().any(|size| name.contains(size)),
+            _ => false,
         };
         let is_one_vgpr = operand.registers().is_some_and(|it| it.file != File::Scalar && it.count == 1);
-        match (is_half && is_one_vgpr && !self.copies_lds, is_high) {
-            (false, _) => WHOLE,
-            (true, false) => LOW,
-            (true, true) => HIGH,
+        match is_half && is_one_vgpr && !self.copies_lds {
+            false => WHOLE,
+            true if operand.high || self.is_memory() && name.contains("_hi") => HIGH,
+            true => LOW,
         }
     }
 
     pub fn name(&self) -> &'static str {
         self.instruction.name()
+    }
+
+    /// Whether its mnemonic starts with any of these.
+    pub fn is_named(&self, stems: &[&str]) -> bool {
+        stems.iter().any(|stem| self.name().starts_with(stem))
+    }
+
+    /// Whether the two differ in nothing but their addresses.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.instruction == other.instruction && self.uses == other.uses
     }
 
     pub fn family(&self) -> Family {
@@ -155,6 +194,11 @@ impl Facts {
 
     pub fn is_memory(&self) -> bool {
         matches!(self.unit, Unit::ScalarMemory | Unit::VectorMemory | Unit::Ds)
+    }
+
+    /// Whether it is a swizzle or a permute, which moves data between lanes through the LDS unit and touches no LDS.
+    pub fn is_exchange(&self) -> bool {
+        self.unit == Unit::Ds && self.is_named(&["ds_swizzle", "ds_permute", "ds_bpermute"])
     }
 
     pub fn immediate(&self) -> u32 {
@@ -168,7 +212,7 @@ impl Facts {
     /// Whether it calls, returns or jumps to an address in registers.
     pub fn jumps_far(&self) -> bool {
         let stems = ["s_setpc", "s_swappc", "s_set_pc", "s_swap_pc", "s_call", "s_rfe"];
-        self.unit == Unit::ScalarAlu && stems.iter().any(|stem| self.name().starts_with(stem))
+        self.unit == Unit::ScalarAlu && self.is_named(&stems)
     }
 
     /// Whether M0 picks its registers, whatever the mode.
@@ -177,7 +221,7 @@ impl Facts {
     }
 
     /// With the registers that M0 picks: for `movrel` and its kin, and else in the mode of `s_set_gpr_idx_on`.
-    pub fn indexed_by(&self, m0: u32) -> Self {
+    fn indexed_by(&self, m0: u32) -> Self {
         let (name, is_relative) = (self.name(), self.is_relative());
         let by_mode = |slot: u32| if m0 >> (12 + slot) & 1 == 1 { m0 & 0xff } else { 0 };
         let has_two_indices = name.contains("movrelsd_2") || name.contains("swaprel");

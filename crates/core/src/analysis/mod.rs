@@ -1,11 +1,21 @@
 //! Control flow and liveness; checks that watch a run.
 
 pub mod checks;
-mod facts;
+pub mod facts;
 pub mod flow;
 mod hazards;
+pub mod lanes;
 pub mod liveness;
 pub mod paths;
 mod waits;
 
 pub use checks::{Checker, Finding, new_findings};
+
+/// The numbers of a mask's set bits, from the lowest.
+pub fn ones(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}

@@ -5,10 +5,13 @@ use std::rc::Rc;
 
 use super::checks::Cure;
 use super::facts::Facts;
-use super::flow::{Exit, Flow};
+use super::flow::{Exit, Flow, ModeWrite, mode_write};
 use super::hazards::{Recent, Rules};
-use super::waits::{Counting, InFlight, Issue, LDS, Wait};
-use crate::isa::{Family, Format};
+use super::waits::{Counting, InFlight, Issue, LDS, REPLAY_MODE, Wait};
+use crate::isa::{Format, Isa, Operand, Special, Value};
+
+/// States settle within a few visits. Only a maze of branches would take more, and then time that is not linear.
+const MOST_VISITS: u8 = 16;
 
 /// What is known of a wave at some point of the code.
 trait State: Clone + Default {
@@ -32,9 +35,10 @@ impl State for Recent {
 /// inherits its callers' states, and is trusted to leave nothing behind.
 fn walk<S: State>(flow: &Flow, step: &mut dyn FnMut(&mut S, usize)) {
     let blocks = flow.blocks();
-    let mut entries = vec![S::default(); blocks.len()];
+    let (mut entries, mut visits) = (vec![S::default(); blocks.len()], vec![0; blocks.len()]);
     let mut pending: BTreeSet<_> = (0..blocks.len()).filter(|&it| flow.nodes[blocks[it].start].is_reached).collect();
     while let Some(block) = pending.pop_first() {
+        visits[block] += 1;
         let (mut state, last) = (entries[block].clone(), blocks[block].end - 1);
         blocks[block].clone().for_each(|index| step(&mut state, index));
         let next: Vec<_> = match flow.nodes[last].exit {
@@ -42,7 +46,7 @@ fn walk<S: State>(flow: &Flow, step: &mut dyn FnMut(&mut S, usize)) {
             _ => flow.successors(last).collect(),
         };
         let next = next.into_iter().map(|index| blocks.partition_point(|block| block.end <= index));
-        pending.extend(next.filter(|&block| entries[block].join(&state)));
+        pending.extend(next.filter(|&block| visits[block] < MOST_VISITS && entries[block].join(&state)));
     }
 }
 
@@ -51,14 +55,24 @@ fn facts_of(flow: &Flow, index: usize) -> Option<Rc<Facts>> {
     Some(Rc::new(Facts::new(node.address, node.instruction?, node.vgpr_msb.unwrap_or(0))))
 }
 
-/// Before gfx9, flat instructions are the way to global memory. Since then, their use suggests that LDS may be meant.
-fn any_issue(facts: &Facts) -> Issue {
-    Issue { step: 0, lanes: u64::MAX, reaches_lds: facts.family() >= Family::Gfx9, reaches_memory: true }
+const ANY_ISSUE: Issue =
+    Issue { step: 0, lanes: u64::MAX, reaches_lds: false, reaches_memory: true, is_in_replay_mode: false };
+
+/// What an access may do, by what else the program does. A flat one can reach LDS only if something takes LDS's address.
+fn likely_issue(flow: &Flow) -> Issue {
+    let instructions = || flow.nodes.iter().filter_map(|node| node.instruction);
+    let sets_replay_mode = |write: ModeWrite| write.value.is_some_and(|value| value & write.bits & REPLAY_MODE != 0);
+    let is_aperture = |operand: Operand| operand.value == Value::Special(Special::SharedBase);
+    Issue {
+        reaches_lds: instructions().any(|it| it.operands().any(is_aperture)),
+        is_in_replay_mode: instructions().filter_map(|it| mode_write(&it)).any(sets_replay_mode),
+        ..ANY_ISSUE
+    }
 }
 
 /// By node: the waits that registers need, and those that barriers need after a DS store.
 pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Cure> {
-    let mut cures = BTreeMap::new();
+    let (mut cures, issue) = (BTreeMap::new(), likely_issue(flow));
     walk(flow, &mut |in_flight: &mut InFlight, index| {
         let Some(facts) = facts_of(flow, index) else { return };
         let counting = Counting::of(&facts);
@@ -70,23 +84,20 @@ pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Cure> {
         cures.remove(&index);
         cures.extend((wait != Wait::NONE).then_some((index, Cure::Wait(wait))));
         in_flight.wait(wait);
-        in_flight.issue(&facts, &counting, any_issue(&facts));
+        in_flight.issue(&facts, &counting, issue);
     });
     cures
 }
 
-/// By node: the spacers that it needs on every stepping.
-pub fn missing_spacers(flow: &Flow, family: Family) -> BTreeMap<usize, Cure> {
-    let (mut cures, rules) = (BTreeMap::new(), Rules::new(family, false));
+/// By node: the padding that it needs on every stepping.
+pub fn missing_padding(flow: &Flow, isa: Isa) -> BTreeMap<usize, Cure> {
+    let (mut cures, rules) = (BTreeMap::new(), Rules::new(isa, false));
     walk(flow, &mut |recent: &mut Recent, index| {
         let Some(facts) = facts_of(flow, index) else { return };
-        let spacing = rules.spacing(&facts);
+        let spacing = rules.spacing(&facts, &Counting::of(&facts));
         cures.remove(&index);
-        if let Some(hazard) = recent.hazard(&rules, &facts, &spacing) {
-            cures.insert(index, Cure::spacing(&facts, hazard.missing()));
-            recent.pad(hazard.missing());
-        }
-        recent.issue(&facts, &spacing);
+        cures.extend(recent.meet(&rules, &facts, &spacing).map(|hazard| (index, Cure::Padding(hazard.cure))));
+        recent.issue(&rules, &facts, &spacing);
     });
     cures
 }
@@ -106,7 +117,7 @@ pub fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
             let (load, known) = (load.facts.pc, covers.entry(load.facts.pc).or_insert(facts.pc));
             *known = std::cmp::min_by_key(*known, facts.pc, |wait| wait.wrapping_sub(load));
         }
-        in_flight.issue(&facts, &counting, Issue { reaches_lds: false, ..any_issue(&facts) });
+        in_flight.issue(&facts, &counting, ANY_ISSUE);
     });
     covers
 }

@@ -3,6 +3,7 @@
 
 use super::finder::Finder;
 use super::{Arrival, Cursor, Debugger, Edit, Hit, Origin, Spot, Stops, Task};
+use crate::isa::{Registers, scalar};
 use crate::machine::{Cause, Event, EventKind, Pause};
 
 #[derive(Clone, Copy)]
@@ -58,13 +59,19 @@ impl Debugger {
         };
         let finder = Finder::new(self.machine(), &stops, wave);
         let (start, cursor) = (self.present.clone(), self.present.clone());
-        let search = Search { quarry, finder, start, end: self.step(), cursor, floor: floor.unwrap_or(0) };
+        let search =
+            Search { quarry, finder, start, end: self.step(), cursor, floor: floor.map_or(0, |(step, _)| step) };
         Some(Task::Search(Box::new(search)))
     }
 
-    fn last_edit_of(&self, wanted: Spot) -> Option<u64> {
-        let sets_it = |edit: &Edit| matches!(edit, Edit::Set { spot, .. } if spot.overlaps(wanted, self.machine()));
-        self.edits().iter().rfind(|(step, edit)| *step <= self.step() && sets_it(edit)).map(|edit| edit.0)
+    fn last_edit_of(&self, wanted: Spot) -> Option<(u64, Origin)> {
+        let sets = |spot: Spot| spot.overlaps(wanted, self.machine());
+        let saved_pc = |wave| Spot::Register { wave, registers: Registers::scalar(scalar::TTMP0, 2), lane: None };
+        self.edits().iter().rev().filter(|(step, _)| *step <= self.step()).find_map(|(step, edit)| match *edit {
+            Edit::Set { spot, .. } if sets(spot) => Some((*step, Origin::Edit)),
+            Edit::InjectTrap { wave, .. } if sets(saved_pc(wave)) => Some((*step, Origin::InjectedTrap)),
+            _ => None,
+        })
     }
 
     pub(super) fn search(&mut self, mut search: Box<Search>, mut budget: u64) -> Option<Task> {
@@ -107,7 +114,7 @@ impl Debugger {
                 (step, Some(Arrival::Origin(spot, Origin::Instruction { lane })))
             }
             (Quarry::Writer(spot), None) => match self.last_edit_of(spot) {
-                Some(step) => (step, Some(Arrival::Origin(spot, Origin::Edit))),
+                Some((step, origin)) => (step, Some(Arrival::Origin(spot, origin))),
                 None => (self.step(), Some(Arrival::Origin(spot, Origin::Launch))),
             },
         };

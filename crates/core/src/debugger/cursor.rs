@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::Recording;
 use super::trail::{Counter, Tracker, Trail};
+use super::{Edit, Recording, Spot};
+use crate::analysis::Checker;
 use crate::machine::{Effects, Machine, Observer, Pause, Step};
 
 #[derive(Clone)]
@@ -50,6 +51,23 @@ impl Cursor {
             }
         }
         Pause::Budget
+    }
+
+    /// As [`Self::run`], for checks that must know which registers the user has set.
+    pub fn check(&mut self, recording: &Recording, limit: u64, checker: &mut Checker) -> Pause {
+        loop {
+            let known = self.edits;
+            let end = recording.edits.get(known).map_or(limit, |(step, _)| limit.min(*step));
+            let pause = self.run(recording, end, &[], Some(checker));
+            for (_, edit) in &recording.edits[known..self.edits] {
+                if let &Edit::Set { spot: Spot::Register { wave, registers, lane }, .. } = edit {
+                    checker.define(wave, registers, lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into())));
+                }
+            }
+            if pause != Pause::Budget || self.step() >= limit && self.edits == known {
+                return pause;
+            }
+        }
     }
 
     /// As [`Self::run`], keeping the trail.

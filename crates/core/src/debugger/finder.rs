@@ -3,7 +3,9 @@
 use std::ops::{ControlFlow, Range};
 
 use super::Spot;
-use crate::isa::{Extension, File, Instruction, Registers, Role};
+use crate::analysis::facts::Facts;
+use crate::analysis::lanes::written_lanes;
+use crate::isa::{File, Registers};
 use crate::machine::{AccessKind, Effects, Machine, Observer, Step, Wave};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,6 +28,8 @@ struct Watch {
     writers: Range<u64>,
     /// A watched register's lanes before the instruction, register by register.
     before: Vec<u32>,
+    /// Those of them that the instruction writes.
+    written: u64,
 }
 
 /// An observer that remembers the last instruction that meets any of its conditions.
@@ -36,30 +40,21 @@ pub struct Finder {
     watches: Vec<Watch>,
     /// Any instruction of this wave.
     wave: Option<u64>,
-    /// The running wave's EXEC and VGPR-MSB mode before the instruction.
-    before: (u64, u8),
     pub hit: Option<Hit>,
 }
 
-/// The lane that `v_writelane` writes, or that `v_readlane` or `v_readfirstlane` reads.
-pub fn selected_lane(instruction: &Instruction, wave: &Wave) -> Option<u8> {
-    let select = match instruction.name() {
-        "v_readfirstlane_b32" => wave.registers.exec().trailing_zeros().into(),
-        "v_readlane_b32" | "v_writelane_b32" => {
-            let operand = instruction.operand(Role::Src1)?;
-            operand.registers().map(|registers| wave.value(registers, 0)).or(operand.constant())?
-        }
-        _ => return None,
-    };
-    Some((select % wave.registers.lane_count() as u64) as u8)
-}
-
-/// Whether it may leave alone a register or an active lane that it names as its destination.
-fn writes_conditionally(instruction: &Instruction, wave: &Wave) -> bool {
-    let is_indexed = wave.registers.mode.bits & crate::machine::float::Mode::GPR_INDEXING != 0;
-    instruction.extension() == Extension::Dpp16
-        || ["_movrel", "_swaprel", "s_cmov"].iter().any(|part| instruction.name().contains(part))
-        || is_indexed && wave.registers.family().generation() < 10
+/// The lanes of any of these registers that an instruction is about to write.
+fn lanes_written(step: &Step<'_>, registers: Registers) -> u64 {
+    let (instruction, file) = (step.instruction, &step.wave.registers);
+    let is_named =
+        || instruction.accesses(file.mode.vgpr_msb()).any(|it| it.writes && it.registers.overlaps(registers));
+    // Facts take long to work out, and most instructions are soon seen to be of no interest.
+    if !(is_named() || file.mode.indexes_gprs() || instruction.name().contains("rel")) {
+        return 0;
+    }
+    let facts = Facts::in_wave(step.pc, *instruction, file);
+    let results = facts.uses.iter().filter(|it| it.writes && it.registers.overlaps(registers));
+    results.fold(0, |lanes, result| lanes | written_lanes(&facts, result, step.wave)) & file.all_lanes()
 }
 
 /// Each register and lane of a spot.
@@ -71,9 +66,9 @@ fn cells(wave: &Wave, registers: Registers, lane: Option<u8>) -> impl Iterator<I
 
 impl Finder {
     pub fn new(machine: &Machine, stops: &Stops, wave: Option<u64>) -> Self {
-        let watch = |&spot: &Spot| Watch { spot, writers: spot.writers(machine), before: Vec::new() };
+        let watch = |&spot: &Spot| Watch { spot, writers: spot.writers(machine), before: Vec::new(), written: 0 };
         let (breakpoints, watches) = (stops.breakpoints.clone(), stops.watches.iter().map(watch).collect());
-        Self { machine: machine.clone(), breakpoints, watches, wave, before: (0, 0), hit: None }
+        Self { machine: machine.clone(), breakpoints, watches, wave, hit: None }
     }
 
     /// Whether anything could be found between two states of the run. It saves replaying most of a long one.
@@ -103,14 +98,9 @@ impl Finder {
             return Some((!is_scalar).then_some(lane as u8));
         }
         // The value is the same, which may be because it was written again.
-        let (exec, vgpr_msb) = self.before;
-        let is_named = step.instruction.accesses(vgpr_msb).any(|it| it.writes && it.registers.overlaps(registers));
-        if !is_named || effects.trapped || writes_conditionally(step.instruction, step.wave) {
-            return None;
-        }
-        let written = selected_lane(step.instruction, step.wave).map_or(exec, |lane| 1 << lane);
-        let lanes = written & lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into()));
-        if is_scalar { Some(None) } else { (lanes != 0).then_some(Some(lanes.trailing_zeros() as u8)) }
+        let lanes =
+            watch.written & lane.filter(|_| !is_scalar).map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into()));
+        (lanes != 0 && !effects.trapped).then(|| (!is_scalar).then_some(lanes.trailing_zeros() as u8))
     }
 }
 
@@ -124,9 +114,9 @@ impl Observer for Finder {
     }
 
     fn before(&mut self, step: &Step<'_>) {
-        self.before = (step.wave.registers.exec(), step.wave.registers.mode.vgpr_msb());
         for watch in self.watches.iter_mut().filter(|watch| watch.writers.contains(&step.wave.id)) {
             if let Spot::Register { registers, lane, .. } = watch.spot {
+                watch.written = lanes_written(step, registers);
                 watch.before.clear();
                 watch.before.extend(cells(step.wave, registers, lane).map(|(it, lane)| step.wave.dword(it, lane)));
             }

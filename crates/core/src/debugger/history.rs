@@ -5,12 +5,16 @@ use super::Cursor;
 /// Replaying this many steps takes a few milliseconds.
 const FIRST_INTERVAL: u64 = if cfg!(test) { 16 } else { 1 << 15 };
 const MAX_SNAPSHOTS: usize = if cfg!(test) { 8 } else { 1024 };
-/// It leaves room under 256 MB for the allocator and for the copies that a search makes.
-const MAX_BYTES: usize = 176 << 20;
+/// What thinning can free. It leaves room under 256 MB for the allocator and for the copies that a search makes.
+const MAX_BYTES: usize = if cfg!(test) { 1 << 20 } else { 176 << 20 };
+/// However thin the snapshots become, there is one no further than this before the furthest step.
+const RECENT_INTERVAL: u64 = 8 * FIRST_INTERVAL;
 
 pub struct History {
     /// In order, from step 0, each with the bytes that it alone keeps alive.
     snapshots: Vec<(Cursor, usize)>,
+    /// The two latest of those taken between the regular ones. Being recent, they share nearly all with the present.
+    recent: [Option<Cursor>; 2],
     /// One more, shortly before where the user last went, since they will step back from there.
     nearby: Option<Cursor>,
     interval: u64,
@@ -22,7 +26,7 @@ fn bytes_between(earlier: &Cursor, later: &Cursor) -> usize {
 
 impl History {
     pub fn new(start: Cursor) -> Self {
-        Self { snapshots: vec![(start, 0)], nearby: None, interval: FIRST_INTERVAL }
+        Self { snapshots: vec![(start, 0)], recent: [None, None], nearby: None, interval: FIRST_INTERVAL }
     }
 
     pub fn bytes(&self) -> usize {
@@ -32,22 +36,42 @@ impl History {
     /// The latest snapshot at or before `step`.
     pub fn before(&self, step: u64) -> &Cursor {
         let regular = &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.0.step() <= step) - 1].0;
-        self.nearby.as_ref().filter(|nearby| (regular.step() + 1..=step).contains(&nearby.step())).unwrap_or(regular)
+        let others = self.recent.iter().chain([&self.nearby]).flatten();
+        others
+            .filter(|it| (regular.step() + 1..=step).contains(&it.step()))
+            .max_by_key(|it| it.step())
+            .unwrap_or(regular)
+    }
+
+    fn regular_due(&self) -> u64 {
+        self.snapshots.last().map_or(0, |last| last.0.step()).saturating_add(self.interval)
     }
 
     /// The step at which the next snapshot is wanted.
     pub fn due(&self) -> u64 {
-        self.snapshots.last().map_or(0, |last| last.0.step()).saturating_add(self.interval)
+        let latest =
+            self.recent.iter().flatten().chain(self.snapshots.last().map(|last| &last.0)).map(Cursor::step).max();
+        self.regular_due().min(latest.unwrap_or(0).saturating_add(RECENT_INTERVAL))
     }
 
     pub fn add(&mut self, cursor: Cursor) {
-        self.push(cursor);
-        while self.snapshots.len() > MAX_SNAPSHOTS || (self.bytes() > MAX_BYTES && self.snapshots.len() > 2) {
-            self.interval = self.interval.saturating_mul(2);
-            for (kept, _) in std::mem::take(&mut self.snapshots).into_iter().step_by(2) {
-                self.push(kept);
+        if cursor.step() >= self.regular_due() {
+            self.push(cursor.clone());
+            while self.snapshots.len() > MAX_SNAPSHOTS || self.is_too_large(&cursor) {
+                self.interval = self.interval.saturating_mul(2);
+                for (kept, _) in std::mem::take(&mut self.snapshots).into_iter().step_by(2) {
+                    self.push(kept);
+                }
             }
         }
+        self.recent = [self.recent[1].take(), Some(cursor)];
+    }
+
+    /// The first snapshot must stay, so the old contents of a buffer that a run overwrites are no reason to drop others.
+    fn is_too_large(&self, present: &Cursor) -> bool {
+        let [(first, _), _, .., (last, _)] = &self.snapshots[..] else { return false };
+        let bytes = self.bytes() + if last.step() < present.step() { bytes_between(last, present) } else { 0 };
+        bytes > MAX_BYTES && bytes > MAX_BYTES + bytes_between(first, present)
     }
 
     fn push(&mut self, cursor: Cursor) {
@@ -63,6 +87,8 @@ impl History {
 
     pub fn truncate(&mut self, step: u64) {
         self.snapshots.retain(|snapshot| snapshot.0.step() <= step);
-        self.nearby.take_if(|nearby| nearby.step() > step);
+        for other in self.recent.iter_mut().chain([&mut self.nearby]) {
+            other.take_if(|other| other.step() > step);
+        }
     }
 }

@@ -9,6 +9,7 @@ mod cursor;
 mod finder;
 mod forward;
 mod history;
+mod inputs;
 mod recording;
 mod spot;
 #[cfg(test)]
@@ -20,12 +21,14 @@ use std::rc::Rc;
 
 use self::backward::Search;
 pub use self::cursor::Cursor;
-pub use self::finder::{Hit, Stops, selected_lane};
+pub use self::finder::{Hit, Stops};
 use self::forward::Forward;
 use self::history::History;
+pub use self::inputs::Input;
 pub use self::recording::{Edit, Mismatch, Recording};
 pub use self::spot::Spot;
 pub use self::trail::{Last, descriptor_of};
+pub use crate::analysis::lanes::selected_lane;
 use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
 
 /// The most steps that opening a link runs by itself.
@@ -68,6 +71,8 @@ pub enum Origin {
         lane: Option<u8>,
     },
     Edit,
+    /// The hardware wrote it on the way into the handler.
+    InjectedTrap,
     Launch,
 }
 

@@ -68,8 +68,9 @@ pub struct Subject<'a> {
     findings: Vec<&'a Finding>,
     liveness: OnceCell<Liveness>,
     budgets: OnceCell<Vec<Budget>>,
-    /// The waits and the spacers that the code alone shows to be missing, by node.
-    pub(super) cures: [OnceCell<BTreeMap<usize, Cure>>; 2],
+    /// What the code alone shows to be missing, by node.
+    pub(super) missing_waits: OnceCell<BTreeMap<usize, Cure>>,
+    pub(super) missing_padding: OnceCell<BTreeMap<usize, Cure>>,
 }
 
 impl<'a> Subject<'a> {
@@ -82,7 +83,8 @@ impl<'a> Subject<'a> {
             findings,
             liveness: OnceCell::new(),
             budgets: OnceCell::new(),
-            cures: Default::default(),
+            missing_waits: OnceCell::new(),
+            missing_padding: OnceCell::new(),
         }
     }
 

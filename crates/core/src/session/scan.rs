@@ -61,7 +61,7 @@ impl Scan {
         let Some(run) = &mut self.run else { return false };
         let Some(checker) = &mut run.checker else { return false };
         let until = limit.min(run.cursor.step().saturating_add(budget));
-        let has_ended = run.cursor.run(&run.recording, until, &[], Some(checker)) != Pause::Budget;
+        let has_ended = run.cursor.check(&run.recording, until, checker) != Pause::Budget;
         let has_news = has_ended || until == limit || checker.finding_count() > self.findings.len();
         if has_news {
             self.findings = checker.findings();

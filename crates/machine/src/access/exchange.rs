@@ -1,8 +1,10 @@
 //! Moves between lanes that go through the memory pipelines: swizzles, permutes and transposing loads.
 
-use super::{Accessor, VectorAccess};
+use super::action::Action;
+use super::{MemoryOp, VectorAccess};
 use crate::access::place::active_lanes;
 use crate::isa::Family;
+use crate::registers::RegisterFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exchange {
@@ -55,9 +57,17 @@ fn swizzled(pattern: usize, lane: usize, family: Family) -> usize {
     }
 }
 
-impl Accessor<'_> {
-    pub(super) fn exchange(&mut self, op: &VectorAccess, exchange: Exchange) -> Option<()> {
-        let registers = &mut self.wave.registers;
+impl MemoryOp {
+    /// If it is a swizzle or a permute, which needs nothing but registers: a function that runs it.
+    pub fn as_exchange(&self) -> Option<impl Fn(&mut RegisterFile)> {
+        let Self::Vector(op) = self else { return None };
+        let Action::Exchange(exchange) = op.action else { return None };
+        Some(move |registers: &mut RegisterFile| _ = exchange.run(op, registers))
+    }
+}
+
+impl Exchange {
+    pub(super) fn run(self, op: &VectorAccess, registers: &mut RegisterFile) -> Option<()> {
         let (exec, family) = (registers.exec(), registers.family());
         let addresses = op.vector_address.or(op.data[0])?.lanes(registers, 0);
         let data = op.data[0].map_or(addresses, |data| data.lanes(registers, 0));
@@ -67,7 +77,7 @@ impl Accessor<'_> {
         let of_active = |lane: usize| if exec >> lane & 1 != 0 { data[lane] } else { 0 };
         let mut results = [0; 64];
         for lane in active_lanes(exec) {
-            match exchange {
+            match self {
                 Exchange::Swizzle => {
                     results[lane] = of_active(lane & 32 | swizzled(op.offset as u16 as usize, lane & 31, family))
                 }

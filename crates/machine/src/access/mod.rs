@@ -16,6 +16,7 @@ mod smem;
 mod transfer;
 
 use action::Action;
+pub use exchange::Transpose;
 pub use place::interleave;
 pub use regular::WaveAccess;
 use smem::ScalarAccess;
@@ -209,7 +210,7 @@ fn address(isa: Isa, instruction: &Instruction, action: &Action, a0: bool) -> Op
 }
 
 /// With SRAM ECC, registers can only be written whole. The chips from gfx908 on ship with it on.
-fn has_sram_ecc(isa: Isa) -> bool {
+pub fn has_sram_ecc(isa: Isa) -> bool {
     isa.target().sramecc.unwrap_or(isa.family().has_agprs())
 }
 

@@ -63,7 +63,7 @@ impl Accessor<'_> {
     pub(super) fn transfer(&mut self, op: &VectorAccess) -> Outcome {
         let mut lanes = self.wave.registers.exec();
         let pieces = match op.action {
-            Action::Exchange(exchange) => return done(self.exchange(op, exchange)),
+            Action::Exchange(exchange) => return done(exchange.run(op, &mut self.wave.registers)),
             Action::Count { up } => return done(self.count(op, up)),
             Action::WithinLds(atomic) => return done(self.within_lds(op, atomic)),
             Action::Format(formatted) => Pieces::dwords(self.format(op, formatted).map_or(4, Format::size), true),

@@ -6,6 +6,7 @@ mod layout;
 mod multiply;
 mod scale;
 mod shape;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod unpack;
@@ -13,3 +14,4 @@ mod unpack;
 pub use layout::{Location, Matrix};
 pub use multiply::Multiply;
 pub use shape::{Element, Shape};
+pub use sources::{Part, Source, Sources};

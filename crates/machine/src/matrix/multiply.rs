@@ -25,7 +25,7 @@ pub struct Multiply {
 
 /// The register with the places of a sparse A's elements.
 #[derive(Clone, Debug)]
-struct Indices {
+pub(super) struct Indices {
     operand: Operand,
     /// The two-bit slots of the chosen set.
     slots: std::ops::Range<u32>,
@@ -174,7 +174,7 @@ fn finish<V: Host>(multiply: &Multiply, registers: &mut RegisterFile, [a, b]: [V
 }
 
 impl Indices {
-    fn new(shape: &Shape, instruction: &Instruction) -> Option<Self> {
+    pub fn new(shape: &Shape, instruction: &Instruction) -> Option<Self> {
         let (count, field) = (shape.slots(Matrix::A) as u32, |field| instruction.modifier(field));
         // A register has room for several sets of indices, unless one fills it.
         let sets = (16 / count).max(1);
@@ -186,7 +186,12 @@ impl Indices {
         Some(Self { operand: instruction.operand(Role::Src2)?, slots: set * count..(set + 1) * count })
     }
 
-    fn read(&self, registers: &RegisterFile) -> Vec<u8> {
+    /// Which of the operand's registers holds a slot of the chosen set.
+    pub fn register_of(&self, slot: usize) -> u16 {
+        ((self.slots.start as usize + slot) / 16) as u16
+    }
+
+    pub fn read(&self, registers: &RegisterFile) -> Vec<u8> {
         let mut places = Vec::new();
         if let Some(base) = vector_registers(&self.operand, registers) {
             for slot in self.slots.clone() {
@@ -218,7 +223,7 @@ fn with_signs(mut reader: Reader, shape: &Shape, matrix: Matrix, instruction: &I
 
 /// `cbsz` and `abid` broadcast one block of A to its neighbours, and `blgp` broadcasts or rotates the lanes of B. The
 /// sparse, f64 and `f8f6f4` forms use those fields for other things.
-fn lane_sources(shape: &Shape, instruction: &Instruction) -> [Option<Vec<u8>>; 2] {
+pub(super) fn lane_sources(shape: &Shape, instruction: &Instruction) -> [Option<Vec<u8>>; 2] {
     if shape.is_sparse || shape.elements[0].bits() == 64 || instruction.name().ends_with("f8f6f4") {
         return [None, None];
     }

@@ -12,7 +12,7 @@ const UNIT: u8 = 127;
 #[derive(Clone, Debug)]
 pub struct Scales {
     matrix: Matrix,
-    operand: Operand,
+    pub operand: Operand,
     /// `None` is E8M0, a bare power of two.
     format: Option<Format>,
     /// For MFMA the byte that is used, and for WMMA which 16 lanes are.
@@ -52,13 +52,17 @@ impl Scales {
         }
     }
 
-    fn code(&self, shape: &Shape, registers: &RegisterFile, line: usize, block: usize) -> u8 {
-        let is_mfma = shape.family.has_agprs();
-        let (lane, byte) = match is_mfma {
+    /// The lane, and the byte of the operand, that hold the scale of one block of a row of A or a column of B.
+    pub fn place(&self, shape: &Shape, line: usize, block: usize) -> (usize, usize) {
+        match shape.family.has_agprs() {
             true => (block * shape.n + line, self.selector),
             false if self.matrix == Matrix::A && shape.m == 32 => (line, block),
             false => (self.selector * 16 + line, block),
-        };
+        }
+    }
+
+    fn code(&self, shape: &Shape, registers: &RegisterFile, line: usize, block: usize) -> u8 {
+        let (is_mfma, (lane, byte)) = (shape.family.has_agprs(), self.place(shape, line, block));
         if let Some((file, first)) = vector_registers(&self.operand, registers) {
             return registers.lanes(file, first + byte as u16 / 4)[lane].to_le_bytes()[byte % 4];
         }

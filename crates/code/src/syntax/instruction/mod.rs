@@ -19,7 +19,7 @@ mod swizzle;
 mod tests;
 
 pub use bind::parse;
-pub use counters::{count_in, wait_counters};
+pub use counters::{count_in, dependency_counters, wait_counters};
 pub use print::{Substitutions, print};
 
 use super::{Cursor, Diagnostic};

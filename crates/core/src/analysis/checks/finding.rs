@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::facts::Facts;
-use crate::analysis::hazards::Spacer;
+use crate::analysis::hazards::Padding;
 use crate::analysis::waits::Wait;
-use crate::isa::{Family, Registers, Role};
+use crate::isa::Family;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -31,27 +30,21 @@ impl Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cure {
-    /// To go before the finding's instruction, like `Spacers` and `Move`.
+    /// These two go before the finding's instruction.
     Wait(Wait),
-    Spacers(u8),
-    /// A move of this VGPR to itself, where `v_nop` is no spacer.
-    Move(Registers),
+    Padding(Padding),
     /// A sentence, for what only the author can do.
     Advice(String),
+    /// What was found looks deliberate.
+    Unneeded,
 }
 
 impl Cure {
-    /// The spacers to go before an instruction.
-    pub(in crate::analysis) fn spacing(facts: &Facts, count: u8) -> Self {
-        let source = facts.get(Role::Src0).filter(|_| facts.family() == Family::Gfx101);
-        source.map_or(Self::Spacers(count), |source| Self::Move(source.registers))
-    }
-
     /// A cure that does the work of both.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Wait(own), Self::Wait(other)) => Self::Wait(own.and(other)),
-            (Self::Spacers(own), Self::Spacers(other)) => Self::Spacers(own.max(other)),
+            (Self::Padding(own), Self::Padding(other)) => Self::Padding(own.and(other)),
             (own, _) => own,
         }
     }
@@ -60,9 +53,8 @@ impl Cure {
     pub fn lines(&self, family: Family) -> Vec<String> {
         match *self {
             Self::Wait(wait) => wait.lines(family),
-            Self::Spacers(count) => Spacer::lines(family, count),
-            Self::Move(register) => vec![format!("v_mov_b32 {register}, {register}")],
-            Self::Advice(_) => Vec::new(),
+            Self::Padding(padding) => padding.lines(family),
+            Self::Advice(_) | Self::Unneeded => Vec::new(),
         }
     }
 }
@@ -98,6 +90,7 @@ impl Finding {
         let problem = self.problem.replace(THERE, &self.other.map(whereabouts).unwrap_or_default());
         match &self.cure {
             Cure::Advice(advice) => format!("{problem} {advice}"),
+            Cure::Unneeded => problem,
             _ => format!("{problem} Put {} before it.", listed(&self.cure_lines())),
         }
     }
@@ -157,6 +150,13 @@ impl Report {
             return;
         };
         finding.count += u64::from(std::mem::replace(counted, step) != step);
-        finding.cure = finding.cure.clone().and(cure);
+        finding.cure = match std::mem::replace(&mut finding.cure, Cure::Unneeded) {
+            // A deliberate time must not hide a mistake.
+            Cure::Unneeded if cure != Cure::Unneeded => {
+                (finding.problem, finding.step, finding.wave) = (problem(), step, wave);
+                cure
+            }
+            earlier => earlier.and(cure),
+        };
     }
 }

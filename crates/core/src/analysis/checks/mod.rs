@@ -5,6 +5,7 @@
 
 mod finding;
 mod lds;
+mod range;
 mod site;
 #[cfg(test)]
 pub mod tests;
@@ -18,18 +19,23 @@ use rustc_hash::FxHashMap;
 pub use self::finding::{Cure, Finding, Kind, new_findings};
 use self::finding::{Moment, Report, THERE};
 use self::site::{Site, Sites};
-use super::hazards::{Recent, Spacer};
-use super::waits::{InFlight, Issue};
-use crate::machine::{Effects, Grid, Machine, Observer, Space, Step, WaveState, out_of_range_message};
+use self::undefined::Running;
+use super::facts::{Unit, WHOLE};
+use super::hazards::{Recent, Rules, Spacer};
+use super::lanes::touched_lanes;
+use super::waits::{Counter, Fault, InFlight, Issue, REPLAY_MODE};
+use crate::isa::Registers;
+use crate::machine::{Effects, Grid, Machine, Observer, Space, Step, WaveState};
 
 /// Watches a run from its start for all the faults that `--check` reports.
 pub struct Checker {
     sites: Sites,
     grid: Grid,
+    lds_bytes: u32,
     groups: FxHashMap<u64, Group>,
     tracer: undefined::Tracer,
     report: Report,
-    /// The instruction that is running, and the EXEC that it started with.
+    /// The instruction that is running, and the lanes whose VGPRs it touches.
     running: Option<(Rc<Site>, u64)>,
 }
 
@@ -46,6 +52,7 @@ struct Wave {
     in_flight: InFlight,
     recent: Recent,
     undefined: undefined::Taints,
+    is_in_handler: bool,
 }
 
 impl Checker {
@@ -53,6 +60,7 @@ impl Checker {
         Self {
             sites: Sites::new(machine),
             grid: *machine.grid(),
+            lds_bytes: machine.lds_bytes(),
             groups: FxHashMap::default(),
             tracer: undefined::Tracer::new(machine),
             report: Report::new(machine.isa().family()),
@@ -68,12 +76,29 @@ impl Checker {
     pub fn finding_count(&self) -> usize {
         self.report.findings().len()
     }
+
+    /// Whether any wave has come to the instruction at this address.
+    pub fn has_run(&self, pc: u64) -> bool {
+        self.sites.has_run(pc)
+    }
+
+    /// The user has given these lanes of a wave's registers a value.
+    pub fn define(&mut self, wave: u64, registers: Registers, lanes: u64) {
+        let Some(workgroup) = self.grid.workgroup_of(wave) else { return };
+        let group = self.groups.entry(workgroup).or_insert_with(|| Group::new(&self.grid, workgroup, &self.tracer));
+        group.waves[(wave - group.first_wave) as usize].undefined.define(registers, WHOLE, lanes);
+    }
 }
 
 impl Group {
-    fn new(ids: std::ops::Range<u64>, tracer: &undefined::Tracer) -> Self {
-        let wave =
-            |_| Wave { in_flight: InFlight::default(), recent: Recent::default(), undefined: tracer.at_launch.clone() };
+    fn new(grid: &Grid, workgroup: u64, tracer: &undefined::Tracer) -> Self {
+        let wave = |_| Wave {
+            in_flight: InFlight::default(),
+            recent: Recent::default(),
+            undefined: tracer.at_launch.clone(),
+            is_in_handler: false,
+        };
+        let ids = grid.waves_of(workgroup);
         let waves: Vec<_> = ids.clone().map(wave).collect();
         let lds = lds::Shadow::new(ids.start, waves.len());
         Self { first_wave: ids.start, live: waves.len(), waves, lds, undefined: undefined::Memory::default() }
@@ -86,41 +111,54 @@ fn moment(step: &Step<'_>) -> Moment {
 
 impl Observer for Checker {
     fn before(&mut self, step: &Step<'_>) {
-        let (site, exec, workgroup) = (self.sites.at(step), step.wave.registers.exec(), step.wave.workgroup);
-        let group =
-            (self.groups.entry(workgroup)).or_insert_with(|| Group::new(self.grid.waves_of(workgroup), &self.tracer));
-        let wave = &mut group.waves[(step.wave.id - group.first_wave) as usize];
-        group.lds.resume(step.wave.id);
-        wave.check_waits(&site, exec, moment(step), &mut self.report);
-        wave.check_hazards(&site, &self.sites, moment(step), &mut self.report);
-        self.tracer.before(&wave.undefined, &site, step, &mut self.report);
-        self.running = Some((site, exec));
+        let (site, workgroup, report) = (self.sites.at(step), step.wave.workgroup, &mut self.report);
+        let group = self.groups.entry(workgroup).or_insert_with(|| Group::new(&self.grid, workgroup, &self.tracer));
+        let (wave, lanes) =
+            (&mut group.waves[(step.wave.id - group.first_wave) as usize], touched_lanes(&site.facts, step.wave));
+        group.lds.order.resume(step.wave.id);
+        if !std::mem::replace(&mut wave.is_in_handler, step.wave.registers.privileged) && wave.is_in_handler {
+            // The hardware drains the wave before it enters the handler.
+            (wave.in_flight, wave.recent) = Default::default();
+        }
+        wave.check_waits(&site, lanes, moment(step), report);
+        wave.check_hazards(&site, &self.sites.rules, moment(step), report);
+        self.tracer.before(&wave.undefined, &Running::new(&site, step, lanes), report);
+        if site.facts.unit == Unit::Ds && site.counting.touches_lds {
+            range::check_lds(&site.facts, step, self.lds_bytes, report);
+        }
+        self.running = Some((site, lanes));
     }
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
-        let (Some((site, exec)), Some(group)) = (self.running.take(), self.groups.get_mut(&step.wave.workgroup)) else {
+        let (Some((site, lanes)), Some(group)) = (self.running.take(), self.groups.get_mut(&step.wave.workgroup))
+        else {
             return ControlFlow::Continue(());
         };
         let (wave, report) = (&mut group.waves[(step.wave.id - group.first_wave) as usize], &mut self.report);
         let reaches = |is_lds| effects.accesses.iter().any(|access| (access.space == Space::Lds) == is_lds);
-        let (reaches_lds, reaches_memory) = (reaches(true), reaches(false));
-        if reaches_lds {
-            group.lds.access(&site, moment(step), &effects.accesses, &mut wave.in_flight, report);
+        let reaches_lds =
+            (site.counting.touches_lds || site.counting.is_flat || !site.facts.is_memory()) && reaches(true);
+        if reaches_lds && !site.polls {
+            group.lds.access(&site.facts, moment(step), &effects.accesses, &mut wave.in_flight, report);
         }
-        let issue = Issue { step: step.index, lanes: exec, reaches_lds, reaches_memory };
+        group.lds.order.follow(&site, step, effects, &wave.in_flight);
+        let issue = Issue {
+            step: step.index,
+            lanes,
+            reaches_lds,
+            reaches_memory: !reaches_lds || site.counting.is_flat && reaches(false),
+            is_in_replay_mode: step.wave.registers.mode.bits & REPLAY_MODE != 0,
+        };
         wave.in_flight.issue(&site.facts, &site.counting, issue);
-        wave.recent.issue(&site.facts, &site.spacing);
-        if effects.trapped {
-            // The hardware drains the wave before it enters the handler.
-            (wave.in_flight, wave.recent) = Default::default();
-        }
-        self.tracer.after(&mut wave.undefined, &mut group.undefined, &site, (step, exec), effects, report);
-        group.lds.synchronize(&site, step, effects, &wave.in_flight);
-        if effects.buffer_lanes.iter().any(|lane| lane.is_dropped()) {
-            let problem = || out_of_range_message(&effects.buffer_lanes).unwrap_or_default();
-            let advice = "If that is not meant, mend the offset or the descriptor's `num_records`.";
-            report.add(Kind::OutOfRange, moment(step), None, Cure::Advice(advice.into()), &problem);
-        }
+        wave.recent.issue(&self.sites.rules, &site.facts, &site.spacing);
+        self.tracer.after(
+            &mut wave.undefined,
+            &mut group.undefined,
+            &Running::new(&site, step, lanes),
+            effects,
+            report,
+        );
+        range::check_buffer(&effects.buffer_lanes, moment(step), report);
         if step.wave.state() == WaveState::Ended {
             group.live -= 1;
             if group.live == 0 {
@@ -132,34 +170,38 @@ impl Observer for Checker {
 }
 
 impl Wave {
-    fn check_waits(&mut self, site: &Site, exec: u64, at: Moment, report: &mut Report) {
-        let Some(clash) = self.in_flight.clash(&site.facts, &site.counting, exec) else { return };
+    fn check_waits(&mut self, site: &Site, lanes: u64, at: Moment, report: &mut Report) {
+        let Some(clash) = self.in_flight.clash(&site.facts, &site.counting, lanes) else { return };
         let problem = || {
-            let verb = if clash.reads { "reads" } else { "overwrites" };
-            let why = if clash.is_unordered { " Scalar loads return in any order." } else { "" };
-            let (user, registers, load) = (site.facts.quoted(), clash.registers, clash.load.quoted());
-            format!("{user} {verb} {registers} before {load} at {THERE} is waited for.{why}")
+            let verb = if clash.fault == Fault::ReadsResult { "reads" } else { "overwrites" };
+            let why = match clash.fault {
+                Fault::OverwritesSource if clash.wait.count(Counter::Translation) != u8::MAX => {
+                    " That reads it again if it meets a page fault."
+                }
+                Fault::OverwritesSource => " That may not have read it yet.",
+                _ if clash.access.unit == Unit::ScalarMemory => " Scalar loads return in any order.",
+                _ => "",
+            };
+            let (user, registers, access) = (site.facts.quoted(), clash.registers, clash.access.quoted());
+            format!("{user} {verb} {registers} before {access} at {THERE} is waited for.{why}")
         };
-        report.add(Kind::MissingWait, at, Some(clash.load.pc), Cure::Wait(clash.wait), &problem);
+        report.add(Kind::MissingWait, at, Some(clash.access.pc), Cure::Wait(clash.wait), &problem);
         self.in_flight.wait(clash.wait);
     }
 
-    fn check_hazards(&mut self, site: &Site, sites: &Sites, at: Moment, report: &mut Report) {
-        let Some(hazard) = self.recent.hazard(&sites.rules, &site.facts, &site.spacing) else { return };
+    fn check_hazards(&mut self, site: &Site, rules: &Rules, at: Moment, report: &mut Report) {
+        let Some(hazard) = self.recent.meet(rules, &site.facts, &site.spacing) else { return };
         let problem = || {
             let (second, first, what) = (site.facts.quoted(), hazard.first.quoted(), hazard.what);
             let uses = hazard.registers.map_or("comes".into(), |registers| format!("uses {registers}"));
-            let unit = match Spacer::of(site.facts.family()) {
-                Spacer::WaitState => "wait state",
-                Spacer::Valu => "VALU instruction",
-            };
-            let (needs, has, plural) = (hazard.needs, hazard.has, if hazard.needs == 1 { "" } else { "s" });
-            format!(
-                "{second} {uses} too soon after {first} at {THERE}. \
-                 The hardware needs {needs} {unit}{plural} between {what}, and gets {has}."
-            )
+            let rule =
+                hazard.spacers.map_or(format!("LLVM works around an erratum here: {what}"), |(spacer, needs, has)| {
+                    let unit = if spacer == Spacer::WaitState { "wait state" } else { "VALU instruction" };
+                    let plural = if needs == 1 { "" } else { "s" };
+                    format!("The hardware needs {needs} {unit}{plural} between {what}, and gets {has}")
+                });
+            format!("{second} {uses} too soon after {first} at {THERE}. {rule}.")
         };
-        report.add(Kind::WaitStates, at, Some(hazard.first.pc), Cure::spacing(&site.facts, hazard.missing()), &problem);
-        self.recent.pad(hazard.missing());
+        report.add(Kind::WaitStates, at, Some(hazard.first.pc), Cure::Padding(hazard.cure), &problem);
     }
 }

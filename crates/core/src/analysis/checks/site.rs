@@ -5,30 +5,39 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::facts::{Facts, Unit};
+use crate::analysis::facts::{Facts, Use};
 use crate::analysis::hazards::{Rules, Spacing};
+use crate::analysis::lanes::Router;
 use crate::analysis::waits::Counting;
-use crate::isa::{Instruction, Role, scalar};
+use crate::isa::{Instruction, Role};
+use crate::machine::matrix::Sources;
 use crate::machine::{Machine, Rehearsal, Step};
 
 /// A loop that waits for a flag has at most this many instructions.
 const LONGEST_POLL: usize = 24;
+/// An index can take too many values to keep a site for each. Those of real code are no larger.
+const LARGEST_KEPT_INDEX: u32 = 0xffff;
 
 pub struct Site {
     pub facts: Rc<Facts>,
     pub counting: Counting,
     pub spacing: Spacing,
-    /// Whether it reads LDS again and again, in a loop that waits for another wave.
+    pub router: Option<Box<Router>>,
+    /// Whether it reads one place again and again, in a loop that waits for another wave.
     pub polls: bool,
-    pub waits_at_barrier: bool,
     is_relative: bool,
     is_a0: bool,
-    rehearsal: OnceCell<Option<Rehearsal>>,
+    rehearsal: OnceCell<Option<Box<Rehearsal>>>,
+    matrix: OnceCell<Option<Box<Sources>>>,
 }
 
 impl Site {
     pub fn rehearsal(&self) -> Option<&Rehearsal> {
-        self.rehearsal.get_or_init(|| Rehearsal::new(&self.facts.instruction, self.is_a0)).as_ref()
+        self.rehearsal.get_or_init(|| Rehearsal::new(&self.facts.instruction, self.is_a0).map(Box::new)).as_deref()
+    }
+
+    pub fn matrix(&self) -> Option<&Sources> {
+        self.matrix.get_or_init(|| Sources::new(&self.facts.instruction).map(Box::new)).as_deref()
     }
 }
 
@@ -36,69 +45,78 @@ pub struct Sites {
     pub rules: Rules,
     is_a0: bool,
     decode: Box<dyn Fn(u64) -> Option<Instruction>>,
-    /// By address, VGPR-MSB mode, and M0 where that picks registers.
-    known: FxHashMap<(u64, u8, Option<u32>), Rc<Site>>,
+    /// By address, with the VGPR-MSB mode in which it first ran.
+    usual: FxHashMap<u64, (u8, Rc<Site>)>,
+    /// By address, any other mode, and M0 where that picks registers.
+    unusual: FxHashMap<(u64, u8, Option<u32>), Rc<Site>>,
 }
 
 impl Sites {
     pub fn new(machine: &Machine) -> Self {
-        let is_a0 = machine.is_a0();
-        let rules = Rules::new(machine.isa().family(), is_a0);
-        Self { rules, is_a0, decode: machine.decoder(), known: FxHashMap::default() }
+        let (is_a0, usual, unusual) = (machine.is_a0(), FxHashMap::default(), FxHashMap::default());
+        Self { rules: Rules::new(machine.isa(), is_a0), is_a0, decode: machine.decoder(), usual, unusual }
+    }
+
+    pub fn has_run(&self, pc: u64) -> bool {
+        self.usual.contains_key(&pc)
     }
 
     pub fn at(&mut self, step: &Step<'_>) -> Rc<Site> {
-        let (site, registers) = (self.find(step, None), &step.wave.registers);
-        if site.is_relative || registers.mode.indexes_gprs() && site.facts.unit == Unit::VectorAlu {
-            // Higher bits take the index out of every file, as these do.
-            let m0 = registers.scalar[usize::from(scalar::M0)];
-            return self.find(step, Some(m0.min(0x03ff_ffff)));
+        let (registers, vgpr_msb) = (&step.wave.registers, step.wave.registers.mode.vgpr_msb());
+        let Some((usual_msb, site)) = self.usual.get(&step.pc) else {
+            self.usual.insert(step.pc, (vgpr_msb, self.make(Facts::new(step.pc, *step.instruction, vgpr_msb))));
+            return self.at(step);
+        };
+        let index = site.facts.index(site.is_relative, registers);
+        if *usual_msb == vgpr_msb && index.is_none() {
+            return site.clone();
+        }
+        let key = (step.pc, vgpr_msb, index);
+        let known = self.unusual.get(&key).cloned();
+        let site = known.unwrap_or_else(|| self.make(Facts::in_wave(step.pc, *step.instruction, registers)));
+        if index.is_none_or(|m0| m0 <= LARGEST_KEPT_INDEX) {
+            self.unusual.insert(key, site.clone());
         }
         site
     }
 
-    fn find(&mut self, step: &Step<'_>, m0: Option<u32>) -> Rc<Site> {
-        let key = (step.pc, step.wave.registers.mode.vgpr_msb(), m0);
-        if let Some(site) = self.known.get(&key) {
-            return site.clone();
-        }
-        let facts = Facts::new(step.pc, *step.instruction, key.1);
-        let facts = m0.map(|m0| facts.indexed_by(m0)).unwrap_or(facts);
+    fn make(&self, facts: Facts) -> Rc<Site> {
         let counting = Counting::of(&facts);
-        let site = Rc::new(Site {
-            spacing: self.rules.spacing(&facts),
-            polls: (counting.touches_lds || counting.is_flat) && self.polls(&facts).is_some(),
-            waits_at_barrier: matches!(facts.name(), "s_barrier" | "s_barrier_wait"),
+        Rc::new(Site {
+            spacing: self.rules.spacing(&facts, &counting),
+            router: Router::new(&facts).map(Box::new),
+            polls: facts.is_memory() && !facts.copies_lds && self.polls(&facts).is_some(),
             is_relative: facts.is_relative(),
             is_a0: self.is_a0,
             rehearsal: OnceCell::new(),
+            matrix: OnceCell::new(),
             facts: Rc::new(facts),
             counting,
-        });
-        // An index can take too many values to keep a site for each.
-        if m0.is_none_or(|m0| m0 <= 0xffff) {
-            self.known.insert(key, site.clone());
-        }
-        site
+        })
     }
 
-    fn code_from(&self, start: u64) -> impl Iterator<Item = Facts> {
-        let at = |pc| Some(Facts::new(pc, (self.decode)(pc)?, 0));
-        std::iter::successors(at(start), move |last| at(last.pc + last.instruction.size() as u64)).take(LONGEST_POLL)
+    fn code_from(&self, start: u64) -> impl Iterator<Item = (u64, Instruction)> {
+        let at = |pc| Some((pc, (self.decode)(pc)?));
+        std::iter::successors(at(start), move |(pc, last)| at(pc + last.size() as u64)).take(LONGEST_POLL)
     }
 
     /// A short loop around the read has no barrier and no other access, and leaves the address as it is.
     fn polls(&self, read: &Facts) -> Option<()> {
-        let address = read.get(Role::Dst).and(read.get(Role::Address))?.registers;
-        let target = |it: &Facts| Some(it.pc.wrapping_add_signed(it.instruction.branch_distance()?));
-        let (end, start) =
-            self.code_from(read.pc).find_map(|it| Some((it.pc, target(&it).filter(|&to| to <= read.pc)?)))?;
+        read.get(Role::Dst).and(read.get(Role::Address)).filter(|_| !read.is_exchange())?;
+        let back_edge = |(pc, instruction): (u64, Instruction)| {
+            Some((pc.wrapping_add_signed(instruction.branch_distance()?), pc)).filter(|&(to, _)| to <= read.pc)
+        };
+        let (start, end) = self.code_from(read.pc).find_map(back_edge)?;
+        let address =
+            read.uses.iter().filter(|it| matches!(it.role, Some(Role::Address | Role::Base | Role::ScalarOffset)));
         let is_idle = |it: &Facts| {
             let is_constant = it.name().contains("_mov_b32") && it.uses.iter().all(|it| !it.reads || it.is_exec());
-            let moves_on = it.uses.iter().any(|it| it.writes && it.registers.overlaps(address)) && !is_constant;
+            let moves_on = |it: &Use| it.writes && address.clone().any(|part| part.meets(it));
             let accesses = it.is_memory() && it.get(Role::Address).is_some();
-            it.pc == read.pc || !(moves_on || accesses || it.name().starts_with("s_barrier"))
+            it.pc == read.pc
+                || !(it.uses.iter().any(moves_on) && !is_constant || accesses || it.is_named(&["s_barrier"]))
         };
-        self.code_from(start).take_while(is_idle).any(|it| it.pc == end).then_some(())
+        let body = self.code_from(start).map(|(pc, instruction)| Facts::new(pc, instruction, 0));
+        body.take_while(is_idle).any(|it| it.pc == end).then_some(())
     }
 }

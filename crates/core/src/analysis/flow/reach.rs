@@ -79,18 +79,33 @@ fn visit(flow: &mut Flow, root: usize, mode: Option<u8>) {
     }
 }
 
-fn mode_after(instruction: &Instruction, before: Option<u8>) -> Option<u8> {
+/// What `s_setreg` does to gfx1250's MODE.
+pub struct ModeWrite {
+    /// Those that it writes.
+    pub bits: u32,
+    /// If it is a constant: that, shifted into place.
+    pub value: Option<u32>,
+}
+
+pub fn mode_write(instruction: &Instruction) -> Option<ModeWrite> {
     const MODE: u32 = 1;
-    const MSB_BITS: std::ops::Range<u32> = 12..20;
     let word = instruction.words()[0];
-    match instruction.name() {
-        "s_set_vgpr_msb" => Some(word as u8),
-        "s_setreg_b32" | "s_setreg_imm32_b32" if instruction.isa().family() == Family::Gfx1250 && word & 63 == MODE => {
-            let (first, count) = (word >> 6 & 31, (word >> 11 & 31) + 1);
-            let writes_zeros = instruction.words().get(1).is_some_and(|&it| it << first >> MSB_BITS.start & 0xff == 0);
-            let misses = first >= MSB_BITS.end || first + count <= MSB_BITS.start;
-            before.filter(|&mode| misses || (writes_zeros && mode == 0))
+    let (id, first, count) = (word & 63, word >> 6 & 31, (word >> 11 & 31) + 1);
+    (instruction.isa().family() == Family::Gfx1250 && instruction.name().starts_with("s_setreg") && id == MODE).then(
+        || ModeWrite {
+            bits: u32::MAX >> (32 - count) << first,
+            value: instruction.words().get(1).map(|it| it << first),
+        },
+    )
+}
+
+fn mode_after(instruction: &Instruction, before: Option<u8>) -> Option<u8> {
+    const MSB_BITS: u32 = 0xff << 12;
+    match mode_write(instruction) {
+        Some(ModeWrite { bits, value }) if bits & MSB_BITS != 0 => {
+            before.filter(|&mode| mode == 0 && value.is_some_and(|value| value & MSB_BITS == 0))
         }
+        _ if instruction.name() == "s_set_vgpr_msb" => Some(instruction.words()[0] as u8),
         _ => before,
     }
 }

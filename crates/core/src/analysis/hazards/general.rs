@@ -1,7 +1,7 @@
 //! The table "Required software-inserted wait states" of the GCN and CDNA manuals.
 
+use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
-use super::{Link, Pair, Rule};
 use crate::analysis::facts::{Facts, Use};
 use crate::isa::Family::*;
 use crate::isa::{Extension, Field, Format, Role, Special, Value, scalar};
@@ -14,11 +14,7 @@ fn dpp(facts: &Facts) -> bool {
 }
 
 fn setreg(facts: &Facts) -> bool {
-    named(facts, &["s_setreg"])
-}
-
-fn hardware_register(facts: &Facts) -> u32 {
-    facts.immediate() & 63
+    facts.is_named(&["s_setreg"])
 }
 
 fn if_same_hardware_register(pair: &Pair<'_>, states: u8) -> u8 {
@@ -31,26 +27,30 @@ fn wide_store(facts: &Facts) -> bool {
 }
 
 fn sends_m0(facts: &Facts) -> bool {
-    named(facts, &["s_sendmsg", "s_ttracedata"]) || facts.instruction.modifier(Field::Gds) != 0
+    facts.is_named(&["s_sendmsg", "s_ttracedata"]) || facts.instruction.modifier(Field::Gds) != 0
 }
 
 fn addresses_by_m0(facts: &Facts) -> bool {
     let is_lds_direct = facts.instruction.operands().any(|it| it.value == Value::Special(Special::LdsDirect));
-    named(facts, &["s_movrel", "v_interp_"]) || facts.name().contains("_addtid_") || facts.copies_lds || is_lds_direct
+    facts.is_named(&["s_movrel", "v_interp_"]) || facts.name().contains("_addtid_") || facts.copies_lds || is_lds_direct
 }
 
 /// Whether the result goes elsewhere than to the bottom of its register.
 fn moves_its_result(facts: &Facts) -> bool {
+    const DESTINATION: u32 = 8;
+    const ODD_BYTE: u32 = 4;
     let instruction = &facts.instruction;
+    let picks_byte = facts.is_named(&["v_cvt_sr_fp8", "v_cvt_sr_bf8"]);
+    let selectors = if picks_byte { DESTINATION | ODD_BYTE } else { DESTINATION };
     match instruction.extension() {
         Extension::Sdwa => instruction.takes(Field::DstSel) && instruction.modifier(Field::DstSel) != WHOLE_DWORD,
-        _ => instruction.format() == Format::Vop3 && instruction.modifier(Field::OpSel) & 8 != 0,
+        _ => instruction.format() == Format::Vop3 && instruction.modifier(Field::OpSel) & selectors != 0,
     }
 }
 
 /// A carry is forwarded. The manual does not list the mask of `v_cndmask_b32`, for which LLVM waits.
 fn constant(facts: &Facts, it: &Use) -> bool {
-    scalar_source(facts, it) && !(it.is(Role::Src2) && named(facts, &["v_addc_", "v_subb"]))
+    scalar_source(facts, it) && !(it.is(Role::Src2) && facts.is_named(&["v_addc_", "v_subb"]))
 }
 
 #[rustfmt::skip]
@@ -62,23 +62,23 @@ pub const RULES: &[Rule] = &[
     Rule { on: [Gfx8, Gfx950], first: (valu, writes_exec), second: (dpp, any), link: Link::Implied,
         needs: |_| 5, what: "a VALU write of EXEC and a DPP instruction" },
     Rule { on: [Gfx7, Gfx950], first: (valu, writes_scalar), link: Link::Shared,
-        second: (|it| named(it, &["v_div_fmas"]), |_, it| it.reads && it.has_scalar(scalar::VCC)),
+        second: (|it| it.is_named(&["v_div_fmas"]), |_, it| it.reads && it.has_scalar(scalar::VCC)),
         needs: |_| 4, what: "a VALU write of VCC and v_div_fmas" },
     Rule { on: [Gfx7, Gfx950], first: (valu, writes_scalar), link: Link::Shared,
-        second: (|it| named(it, &["v_readlane", "v_writelane"]), |_, it| it.is(Role::Src1)),
+        second: (|it| it.is_named(&["v_readlane", "v_writelane"]), |_, it| it.is(Role::Src1)),
         needs: |_| 4, what: "a VALU write of an SGPR and its use to select a lane" },
     Rule { on: [Gfx7, Gfx950], first: (wide_store, |_, it| it.is(Role::Data) && it.registers.count > 2),
         second: (valu, writes_vector), link: Link::Shared,
         needs: |pair| if pair.first.family() >= Gfx942 { 2 } else { 1 },
         what: "a store of more than 8 bytes and a VALU write of its data" },
 
-    Rule { on: [Gfx7, Gfx950], first: (setreg, any), second: (|it| named(it, &["s_getreg"]), any), link: Link::None,
+    Rule { on: [Gfx7, Gfx950], first: (setreg, any), second: (|it| it.is_named(&["s_getreg"]), any), link: Link::None,
         needs: |pair| if_same_hardware_register(pair, 2), what: "s_setreg and s_getreg of the same register" },
     Rule { on: [Gfx7, Gfx950], first: (setreg, any), second: (setreg, any), link: Link::None,
         needs: |pair| if_same_hardware_register(pair, if pair.first.family() == Gfx7 { 1 } else { 2 }),
         what: "two s_setreg of the same register" },
     Rule { on: [Gfx8, Gfx950], first: (|it| setreg(it) && hardware_register(it) == TRAPSTS, any), link: Link::None,
-        second: (|it| named(it, &["s_rfe_b64"]), any), needs: |_| 1, what: "s_setreg of TRAPSTS and s_rfe" },
+        second: (|it| it.is_named(&["s_rfe_b64"]), any), needs: |_| 1, what: "s_setreg of TRAPSTS and s_rfe" },
     Rule { on: [Gfx8, Gfx950], first: (salu, writes_m0), second: (sends_m0, any), link: Link::Implied,
         needs: |_| 1, what: "an SALU write of M0 and a message or GDS instruction" },
     Rule { on: [Gfx9, Gfx950], first: (salu, writes_m0), second: (addresses_by_m0, any), link: Link::Implied,
@@ -87,10 +87,10 @@ pub const RULES: &[Rule] = &[
     Rule { on: [Gfx942, Gfx950], first: (valu, writes_scalar), second: (valu, constant), link: Link::Shared,
         needs: |_| 2, what: "a VALU write of an SGPR and a VALU instruction that reads it" },
     Rule { on: [Gfx942, Gfx950], first: (valu, writes_exec), link: Link::Implied,
-        second: (|it| named(it, &["v_readlane", "v_readfirstlane", "v_writelane"]), any),
+        second: (|it| it.is_named(&["v_readlane", "v_readfirstlane", "v_writelane"]), any),
         needs: |_| 4, what: "a VALU write of EXEC and a read or write of one lane" },
     Rule { on: [Gfx942, Gfx950], first: (valu, writes_vector), link: Link::Shared,
-        second: (|it| named(it, &["v_readlane", "v_readfirstlane"]), reads_vector),
+        second: (|it| it.is_named(&["v_readlane", "v_readfirstlane"]), reads_vector),
         needs: |_| 1, what: "a VALU write of a VGPR and a read of one of its lanes" },
     Rule { on: [Gfx942, Gfx950], first: (moves_its_result, writes_vector), second: (valu, reads_vector),
         link: Link::Shared, needs: |_| 1, what: "a result that op_sel or SDWA moves and a VALU instruction that reads it" },

@@ -19,20 +19,16 @@ pub fn vmem_or_ds(facts: &Facts) -> bool {
     matches!(facts.unit, Unit::VectorMemory | Unit::Ds)
 }
 
-pub fn named(facts: &Facts, stems: &[&str]) -> bool {
-    stems.iter().any(|stem| facts.name().starts_with(stem))
-}
-
 pub fn transcendental(facts: &Facts) -> bool {
-    named(facts, &["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"])
+    facts.is_named(&["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"])
 }
 
 pub fn cmpx(facts: &Facts) -> bool {
-    named(facts, &["v_cmpx_"])
+    facts.is_named(&["v_cmpx_"])
 }
 
 pub fn permlane(facts: &Facts) -> bool {
-    named(facts, &["v_permlane"])
+    facts.is_named(&["v_permlane"])
 }
 
 pub fn any(_: &Facts, _: &Use) -> bool {
@@ -70,4 +66,17 @@ pub fn writes_exec(_: &Facts, it: &Use) -> bool {
 
 pub fn writes_m0(_: &Facts, it: &Use) -> bool {
     it.writes && it.has_scalar(scalar::M0)
+}
+
+pub fn smem(facts: &Facts) -> bool {
+    facts.unit == Unit::ScalarMemory
+}
+
+pub fn reads_scalar(_: &Facts, it: &Use) -> bool {
+    it.reads && !it.is_vector()
+}
+
+/// The id that `s_getreg` or `s_setreg` names.
+pub fn hardware_register(facts: &Facts) -> u32 {
+    facts.immediate() & 63
 }

@@ -1,17 +1,17 @@
 //! The table "Required independent instructions" of the CDNA manuals. A pass is four cycles of the matrix unit.
 
+use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
-use super::{Link, Pair, Rule};
 use crate::analysis::facts::{Facts, Use};
 use crate::isa::Family::*;
 use crate::isa::{Field, File, Role};
 
 fn mfma(facts: &Facts) -> bool {
-    named(facts, &["v_mfma_", "v_smfmac_"]) && !named(facts, &["v_mfma_ld_"])
+    facts.is_named(&["v_mfma_", "v_smfmac_"]) && !facts.is_named(&["v_mfma_ld_"])
 }
 
 fn dot(facts: &Facts) -> bool {
-    named(facts, &["v_dot"])
+    facts.is_named(&["v_dot"])
 }
 
 fn other_valu(facts: &Facts) -> bool {
@@ -23,11 +23,11 @@ fn valu_or_memory(facts: &Facts) -> bool {
 }
 
 fn accvgpr_read(facts: &Facts) -> bool {
-    named(facts, &["v_accvgpr_read"])
+    facts.is_named(&["v_accvgpr_read"])
 }
 
 fn accvgpr_write(facts: &Facts) -> bool {
-    named(facts, &["v_accvgpr_write"])
+    facts.is_named(&["v_accvgpr_write"])
 }
 
 fn mfma_or_accvgpr_write(facts: &Facts) -> bool {
@@ -36,7 +36,7 @@ fn mfma_or_accvgpr_write(facts: &Facts) -> bool {
 
 /// The manuals' DGEMM.
 fn is_f64(facts: &Facts) -> bool {
-    named(facts, &["v_mfma_f64"])
+    facts.is_named(&["v_mfma_f64"])
 }
 
 fn has_f32_inputs(facts: &Facts) -> bool {
@@ -179,7 +179,7 @@ pub const RULES: &[Rule] = &[
         second: (valu_or_memory, writes_vector), link: Link::Shared,
         needs: |pair| passes(pair.first) - 1, what: "an MFMA and a write over its C" },
     Rule { on: [Gfx90a, Gfx950], first: (is_f64, any), link: Link::None,
-        second: (|it| named(it, &["v_fma_f64", "v_fmac_f64"]), any),
+        second: (|it| it.is_named(&["v_fma_f64", "v_fmac_f64"]), any),
         needs: |_| 2, what: "an f64 MFMA and an f64 multiply-add" },
     Rule { on: [Gfx90a, Gfx950], first: (dot, writes_vector), second: (valu_or_memory, |_, it| it.is_vector()),
         link: Link::Shared, needs: after_dot, what: "a dot product and a use of its result" },

@@ -1,93 +1,55 @@
-//! Pairs of instructions that the hardware does not keep apart by itself, and how much must lie between them.
+//! Pairs of instructions that the hardware does not keep apart by itself, and what must lie between them.
+//!
+//! `general`, `mfma` and `wmma` are the manuals' tables, which `distance` follows. `errata` are the hazards that only LLVM
+//! knows of, which `pending` follows.
 
+mod distance;
+mod errata;
 mod general;
 mod kinds;
 mod mfma;
+mod padding;
+mod pending;
 mod wmma;
 
 use std::rc::Rc;
 
-use super::facts::{Facts, Unit, Use};
-use crate::isa::{Family, Registers};
-
-/// What counts toward the distance between two instructions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spacer {
-    /// Any instruction is one wait state, and `s_nop N` is N + 1.
-    WaitState,
-    /// Only vector ALU instructions count, `v_nop` among them.
-    Valu,
-}
-
-impl Spacer {
-    /// From gfx10 on, the hardware inserts wait states itself.
-    pub fn of(family: Family) -> Self {
-        if family.generation() < 10 { Self::WaitState } else { Self::Valu }
-    }
-
-    /// The instructions that make `count` spacers.
-    pub fn lines(family: Family, count: u8) -> Vec<String> {
-        let longest: u8 = if family.generation() < 9 { 8 } else { 16 };
-        let nop = |done: u8| format!("s_nop {}", (count - done).min(longest) - 1);
-        match Self::of(family) {
-            Self::WaitState => (0..count).step_by(longest.into()).map(nop).collect(),
-            Self::Valu => vec!["v_nop".into(); count.into()],
-        }
-    }
-}
-
-/// One side of a hazard: a kind of instruction, and those of its registers that matter.
-type Side = (fn(&Facts) -> bool, fn(&Facts, &Use) -> bool);
-
-/// Two instructions, and the registers by which they meet.
-struct Pair<'a> {
-    first: &'a Facts,
-    second: &'a Facts,
-    /// The first's and the second's.
-    uses: Option<[&'a Use; 2]>,
-    is_a0: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Link {
-    /// The two sides share a register.
-    Shared,
-    /// The first has such a register, and the second depends on it without naming it.
-    Implied,
-    /// Registers play no part.
-    None,
-}
-
-/// A row of a manual's table of hazards.
-struct Rule {
-    /// The first and last family.
-    on: [Family; 2],
-    first: Side,
-    second: Side,
-    link: Link,
-    /// How many spacers the pair needs.
-    needs: fn(&Pair<'_>) -> u8,
-    /// The pair in words.
-    what: &'static str,
-}
-
-/// No rule needs more spacers than this.
-const FURTHEST: u8 = 20;
-
-/// One bit for each rule that is in force.
-type RuleSet = u64;
+use self::distance::{FURTHEST, Rule, Window};
+pub use self::padding::{Padding, Spacer};
+use self::pending::{Conduct, Erratum, Pending};
+use super::facts::Facts;
+use super::waits::Counting;
+use crate::isa::{Isa, Registers};
 
 /// The rules of one chip.
 pub struct Rules {
-    rules: Vec<&'static Rule>,
+    distances: Vec<&'static Rule>,
+    errata: Vec<&'static Erratum>,
     is_a0: bool,
+}
+
+/// With a bit for each rule of a list: those of which an instruction can be the first, and the second.
+#[derive(Clone, Copy, Debug)]
+struct Membership {
+    opens: u64,
+    meets: u64,
+}
+
+impl Membership {
+    fn new(roles: &mut dyn Iterator<Item = [bool; 2]>) -> Self {
+        roles.enumerate().fold(Self { opens: 0, meets: 0 }, |all, (index, [opens, meets])| Self {
+            opens: all.opens | u64::from(opens) << index,
+            meets: all.meets | u64::from(meets) << index,
+        })
+    }
 }
 
 /// How an instruction takes part in the rules.
 #[derive(Clone, Copy, Debug)]
 pub struct Spacing {
-    opens: RuleSet,
-    meets: RuleSet,
+    distances: Membership,
+    errata: Membership,
+    conduct: Conduct,
     /// How many spacers it is.
     worth: u8,
 }
@@ -97,116 +59,66 @@ pub struct Spacing {
 pub struct Hazard {
     pub first: Rc<Facts>,
     pub registers: Option<Registers>,
+    /// The pair in words.
     pub what: &'static str,
-    pub needs: u8,
-    pub has: u8,
-}
-
-impl Hazard {
-    pub fn missing(&self) -> u8 {
-        self.needs - self.has
-    }
+    /// If distance is the cure: in what it is counted, how much the pair needs, and how much it has.
+    pub spacers: Option<(Spacer, u8, u8)>,
+    /// Of all the hazards that the second instruction meets.
+    pub cure: Padding,
 }
 
 impl Rules {
-    pub fn new(family: Family, is_a0: bool) -> Self {
-        let all = [general::RULES, mfma::RULES, wmma::RULES].into_iter().flatten();
-        Self { rules: all.filter(|rule| (rule.on[0]..=rule.on[1]).contains(&family)).collect(), is_a0 }
-    }
-
-    pub fn spacing(&self, facts: &Facts) -> Spacing {
-        let fits = |(kind, register): Side, needs_register: bool| {
-            kind(facts) && (!needs_register || facts.uses.iter().any(|it| register(facts, it)))
-        };
-        let (mut opens, mut meets) = (0, 0);
-        for (index, rule) in self.rules.iter().enumerate() {
-            opens |= RuleSet::from(fits(rule.first, !matches!(rule.link, Link::None))) << index;
-            meets |= RuleSet::from(fits(rule.second, matches!(rule.link, Link::Shared))) << index;
+    pub fn new(isa: Isa, is_a0: bool) -> Self {
+        let tables = [general::RULES, mfma::RULES, wmma::RULES].into_iter().flatten();
+        Self {
+            distances: tables.filter(|rule| (rule.on[0]..=rule.on[1]).contains(&isa.family())).collect(),
+            errata: errata::ERRATA.iter().filter(|erratum| (erratum.on)(isa)).collect(),
+            is_a0,
         }
-        let worth = match Spacer::of(facts.family()) {
+    }
+
+    pub fn spacing(&self, facts: &Facts, counting: &Counting) -> Spacing {
+        Spacing {
+            distances: Membership::new(&mut self.distances.iter().map(|rule| rule.roles_of(facts))),
+            errata: Membership::new(&mut self.errata.iter().map(|it| [(it.first)(facts), (it.second)(facts)])),
+            conduct: Conduct::of(facts, counting),
             // As in LLVM, no hazard reaches across a call or a return.
-            _ if facts.jumps_far() => FURTHEST,
-            Spacer::WaitState if facts.name() == "s_nop" => (facts.immediate() & 15) as u8 + 1,
-            Spacer::WaitState => 1,
-            // LLVM notes that gfx10.1 discards it too early.
-            Spacer::Valu if facts.family() == Family::Gfx101 && facts.name() == "v_nop" => 0,
-            Spacer::Valu => u8::from(facts.unit == Unit::VectorAlu),
-        };
-        Spacing { opens, meets, worth }
+            worth: if facts.jumps_far() { FURTHEST } else { Spacer::of(facts.family()).worth_of(facts) },
+        }
     }
 }
 
-#[derive(Clone, Debug)]
-struct Earlier {
-    facts: Rc<Facts>,
-    opens: RuleSet,
-    /// The spacers since.
-    distance: u8,
-}
-
-/// A wave's latest instructions that can start a hazard, nearest last.
+/// The hazards that a wave's instructions so far have opened.
 #[derive(Clone, Debug, Default)]
-pub struct Recent(Vec<Earlier>);
+pub struct Recent {
+    window: Window,
+    pending: Pending,
+}
 
 impl Recent {
-    /// The worst hazard that this instruction meets. Its cure is that of all the others too.
-    pub fn hazard(&self, rules: &Rules, facts: &Facts, spacing: &Spacing) -> Option<Hazard> {
-        let open = self.0.iter().fold(0, |open, earlier| open | earlier.opens) & spacing.meets;
-        let mut worst = None::<Hazard>;
-        for (index, rule) in rules.rules.iter().enumerate().filter(|(index, _)| open >> index & 1 == 1) {
-            let mut judge = |earlier: &Earlier, uses: Option<[&Use; 2]>| {
-                let needs = (rule.needs)(&Pair { first: &earlier.facts, second: facts, uses, is_a0: rules.is_a0 });
-                let has = earlier.distance;
-                if needs.saturating_sub(has) > worst.as_ref().map_or(0, Hazard::missing) {
-                    let registers = uses.and_then(|[first, second]| second.common(first.registers));
-                    worst = Some(Hazard { first: earlier.facts.clone(), registers, what: rule.what, needs, has });
-                }
-            };
-            let openers = self.0.iter().rev().filter(|earlier| earlier.opens >> index & 1 == 1);
-            let Link::Shared = rule.link else {
-                openers.for_each(|earlier| judge(earlier, None));
-                continue;
-            };
-            for second in facts.uses.iter().filter(|it| rule.second.1(facts, it)) {
-                // As in LLVM, only the nearest instruction counts for each operand.
-                let nearest = openers.clone().find_map(|earlier| {
-                    let shares =
-                        |it: &&Use| it.registers.overlaps(second.registers) && rule.first.1(&earlier.facts, it);
-                    Some((earlier, earlier.facts.uses.iter().find(shares)?))
-                });
-                nearest.into_iter().for_each(|(earlier, first)| judge(earlier, Some([first, second])));
-            }
-        }
-        worst
-    }
-
-    pub fn pad(&mut self, spacers: u8) {
-        self.0.retain_mut(|earlier| {
-            earlier.distance += spacers;
-            earlier.distance < FURTHEST
+    /// The hazard that this instruction meets, if any. From here on it counts as cured.
+    pub fn meet(&mut self, rules: &Rules, facts: &Facts, spacing: &Spacing) -> Option<Hazard> {
+        let by_distance = self.window.hazard(rules, facts, spacing.distances);
+        let hazard = self.pending.add_hazards(by_distance, rules, facts, spacing.errata)?;
+        self.window.pad(match Spacer::of(facts.family()) {
+            Spacer::WaitState => hazard.cure.wait_states,
+            Spacer::Valu => hazard.cure.valus,
         });
+        self.pending.cure(rules, hazard.cure);
+        Some(hazard)
     }
 
     /// Takes account of an instruction that has run.
-    pub fn issue(&mut self, facts: &Rc<Facts>, spacing: &Spacing) {
-        self.pad(spacing.worth);
-        if spacing.opens != 0 {
-            self.0.push(Earlier { facts: facts.clone(), opens: spacing.opens, distance: 0 });
+    pub fn issue(&mut self, rules: &Rules, facts: &Rc<Facts>, spacing: &Spacing) {
+        self.window.pad(spacing.worth);
+        self.window.add(facts, spacing.distances);
+        if !rules.errata.is_empty() {
+            self.pending.issue(rules, facts, &spacing.conduct, spacing.errata);
         }
     }
 
-    /// Adds the instructions of another path, and says whether any is new or nearer.
+    /// Adds what another path has opened, and says whether that is anything new.
     pub fn add_path(&mut self, other: &Self) -> bool {
-        let mut has_grown = false;
-        for earlier in &other.0 {
-            match self.0.iter_mut().rfind(|own| own.facts.pc == earlier.facts.pc) {
-                Some(own) if own.distance <= earlier.distance => continue,
-                Some(own) => own.distance = earlier.distance,
-                None => self.0.push(earlier.clone()),
-            }
-            has_grown = true;
-        }
-        self.0.sort_by_key(|earlier| std::cmp::Reverse(earlier.distance));
-        has_grown
+        self.window.add_path(&other.window) | self.pending.add_path(&other.pending)
     }
 }

@@ -1,7 +1,7 @@
 //! What the RDNA and gfx1250 manuals leave to software: WMMA, and two rules for other vector instructions.
 
+use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
-use super::{Link, Pair, Rule};
 use crate::analysis::facts::{Facts, Use};
 use crate::isa::Family::*;
 use crate::isa::{Field, Role};
@@ -9,11 +9,11 @@ use crate::isa::{Field, Role};
 const FP4: u32 = 4;
 
 fn is_sparse(facts: &Facts) -> bool {
-    named(facts, &["v_swmmac_"])
+    facts.is_named(&["v_swmmac_"])
 }
 
 fn wmma(facts: &Facts) -> bool {
-    is_sparse(facts) || named(facts, &["v_wmma_"]) && !named(facts, &["v_wmma_ld_"])
+    is_sparse(facts) || facts.is_named(&["v_wmma_"]) && !facts.is_named(&["v_wmma_ld_"])
 }
 
 /// On gfx1250 it runs beside the vector ALU. One with f32 inputs does not.

@@ -1,29 +1,37 @@
 //! Each generation's wait counters: what raises them, which accesses return in order, and how a wait is spelled.
 
+use super::sources::Hold;
 use crate::analysis::facts::{Facts, Unit};
-use crate::isa::{Family, Field, Format};
+use crate::isa::{Family, Field, Format, Role};
 use crate::syntax::instruction::{count_in, wait_counters};
 
-/// By gfx12's names. Before it, `vmcnt` is `Load` and `lgkmcnt` is `Ds`, and they also do the work of the others.
+/// By gfx12's names. Before it, `vmcnt` is `Load` and `lgkmcnt` is `Ds`, and they also do the work of most others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Counter {
     Load,
+    Export,
     Ds,
+    Store,
     Scalar,
     Sample,
     Bvh,
     Async,
     Tensor,
+    /// gfx1250's accesses whose addresses are not yet translated.
+    Translation,
 }
 
-const COUNTERS: [(Counter, &str); 7] = [
+const COUNTERS: [(Counter, &str); 10] = [
     (Counter::Load, "loadcnt"),
+    (Counter::Export, "expcnt"),
     (Counter::Ds, "dscnt"),
+    (Counter::Store, "storecnt"),
     (Counter::Scalar, "kmcnt"),
     (Counter::Sample, "samplecnt"),
     (Counter::Bvh, "bvhcnt"),
     (Counter::Async, "asynccnt"),
     (Counter::Tensor, "tensorcnt"),
+    (Counter::Translation, "xcnt"),
 ];
 
 impl Counter {
@@ -32,7 +40,7 @@ impl Counter {
         match (self, family.generation()) {
             (Self::Load, ..9) | (Self::Ds, ..10) => 15,
             (Self::Scalar, _) => 31,
-            (Self::Bvh, _) => 7,
+            (Self::Bvh | Self::Export, _) => 7,
             _ => 63,
         }
     }
@@ -58,14 +66,14 @@ pub struct Queue {
 pub const LDS: Queue = Queue { counter: Counter::Ds, order: Order::Lds };
 
 /// The queue that an instruction joins. For a flat one, that for its lanes outside LDS.
-pub fn queue_of(facts: &Facts) -> Option<Queue> {
+fn queue_of(facts: &Facts) -> Option<Queue> {
     let (name, generation) = (facts.name(), facts.family().generation());
     let has = |part| name.contains(part);
     let from_gfx12 = |counter, before| if generation >= 12 { counter } else { before };
     let returns = facts.uses.iter().any(|it| it.writes);
     let (counter, order) = match facts.unit {
         Unit::ScalarMemory => (from_gfx12(Counter::Scalar, Counter::Ds), Order::Any),
-        Unit::ScalarAlu if has("s_sendmsg_rtn") || has("s_get_barrier_state") => {
+        Unit::ScalarAlu if ["s_sendmsg_rtn", "s_get_barrier_state", "_isfirst"].into_iter().any(has) => {
             (from_gfx12(Counter::Scalar, Counter::Ds), Order::Any)
         }
         Unit::Ds if facts.instruction.modifier(Field::Gds) != 0 => (Counter::Ds, Order::Gds),
@@ -78,10 +86,11 @@ pub fn queue_of(facts: &Facts) -> Option<Queue> {
         Unit::VectorMemory if ["_sample", "_gather", "_get_lod", "_msaa_load"].into_iter().any(has) => {
             (from_gfx12(Counter::Sample, Counter::Load), Order::Memory)
         }
-        // From gfx10 on, stores have a counter of their own, which no register waits on.
         Unit::VectorMemory if returns || facts.copies_lds || generation < 10 || name == "global_inv" => {
             (Counter::Load, Order::Memory)
         }
+        Unit::VectorMemory if facts.get(Role::Data).is_some() => (Counter::Store, Order::Memory),
+        Unit::Graphics if facts.instruction.format() == Format::LdsDirect => (Counter::Export, Order::Lds),
         _ => return None,
     };
     Some(Queue { counter, order })
@@ -115,24 +124,40 @@ impl Wait {
         Self(std::array::from_fn(|index| self.0[index].min(other.0[index])))
     }
 
-    /// What an instruction waits for.
-    pub fn of(facts: &Facts) -> Self {
-        let Some(name) = facts.name().strip_prefix("s_wait").filter(|_| facts.unit == Unit::ScalarAlu) else {
-            return Self::NONE;
-        };
-        let immediate = facts.immediate();
-        let field = |counter, mask| Self::on(counter, count_in(immediate, mask) as u8);
-        match name {
-            "cnt" => {
-                let [(_, vmcnt), _, (_, lgkmcnt)] = wait_counters(facts.family());
-                field(Counter::Load, vmcnt).and(field(Counter::Ds, lgkmcnt))
+    /// What an instruction waits for before it runs.
+    fn of(facts: &Facts) -> Self {
+        match facts.name().strip_prefix("s_wait") {
+            Some(suffix) => Self::by_name(suffix, facts),
+            None if facts.instruction.takes(Field::WaitExp) => {
+                Self::on(Counter::Export, facts.instruction.modifier(Field::WaitExp) as u8)
             }
-            "cnt_vmcnt" => field(Counter::Load, 0x3f),
-            "cnt_lgkmcnt" | "_storecnt_dscnt" => field(Counter::Ds, 0x3f),
-            "_loadcnt_dscnt" => field(Counter::Load, 0x3f00).and(field(Counter::Ds, 0x3f)),
-            "_idle" => Self([0; COUNTERS.len()]),
-            _ => (COUNTERS.iter().find(|counter| name.strip_prefix('_') == Some(counter.1)))
-                .map_or(Self::NONE, |&(counter, _)| field(counter, counter.capacity(facts.family()).into())),
+            None if ends_translation(facts) => Self::on(Counter::Translation, 0),
+            None => Self::NONE,
+        }
+    }
+
+    /// `suffix` is what follows `s_wait` in the mnemonic.
+    fn by_name(suffix: &str, facts: &Facts) -> Self {
+        const LOW_COUNT: u32 = 0x003f;
+        const HIGH_COUNT: u32 = 0x3f00;
+        let (family, immediate) = (facts.family(), facts.immediate());
+        let field = |counter, mask| Self::on(counter, count_in(immediate, mask) as u8);
+        let alone = |counter: Counter| field(counter, counter.capacity(family).into());
+        match suffix {
+            "cnt" if family.generation() < 12 => {
+                let [(_, vmcnt), (_, expcnt), (_, lgkmcnt)] = wait_counters(family);
+                field(Counter::Load, vmcnt).and(field(Counter::Export, expcnt)).and(field(Counter::Ds, lgkmcnt))
+            }
+            // gfx12 keeps `s_waitcnt` as another name for this, and ignores its operand.
+            "cnt" | "_idle" => Self([0; COUNTERS.len()]),
+            "cnt_vmcnt" => alone(Counter::Load),
+            "cnt_vscnt" => alone(Counter::Store),
+            "cnt_expcnt" => alone(Counter::Export),
+            "cnt_lgkmcnt" => alone(Counter::Ds),
+            "_loadcnt_dscnt" => field(Counter::Load, HIGH_COUNT).and(field(Counter::Ds, LOW_COUNT)),
+            "_storecnt_dscnt" => field(Counter::Store, HIGH_COUNT).and(field(Counter::Ds, LOW_COUNT)),
+            _ => (COUNTERS.iter().find(|(_, name)| suffix.strip_prefix('_') == Some(name)))
+                .map_or(Self::NONE, |&(counter, _)| alone(counter)),
         }
     }
 
@@ -143,10 +168,21 @@ impl Wait {
         if family.generation() >= 12 {
             return counts.map(|(_, name, count)| format!("s_wait_{name} {count}")).collect();
         }
-        let old_name = |counter| if counter == Counter::Load { "vmcnt" } else { "lgkmcnt" };
-        let fields: String = counts.map(|(counter, _, count)| format!(" {}({count})", old_name(counter))).collect();
+        let field = |(counter, name, count)| match counter {
+            Counter::Load => format!(" vmcnt({count})"),
+            Counter::Ds => format!(" lgkmcnt({count})"),
+            _ => format!(" {name}({count})"),
+        };
+        let fields: String = counts.map(field).collect();
         (!fields.is_empty()).then(|| format!("s_waitcnt{fields}")).into_iter().collect()
     }
+}
+
+/// Whether gfx1250 finishes all address translation by itself before this instruction.
+fn ends_translation(facts: &Facts) -> bool {
+    const STEMS: [&str; 7] = ["s_setreg", "s_getreg", "s_set_vgpr_msb", "s_sendmsg", "s_barrier", "s_trap", "s_add_pc"];
+    let is_branch = || facts.instruction.branch_distance().is_some() || facts.jumps_far();
+    facts.family() == Family::Gfx1250 && facts.unit == Unit::ScalarAlu && (is_branch() || facts.is_named(&STEMS))
 }
 
 /// How an instruction takes part in the counters.
@@ -154,20 +190,24 @@ impl Wait {
 pub struct Counting {
     pub queue: Option<Queue>,
     pub wait: Wait,
+    pub hold: Option<Hold>,
     pub is_flat: bool,
     /// Whether it reads or writes LDS whatever its address. Swizzles and permutes do not.
     pub touches_lds: bool,
+    /// Whether it is `s_barrier` or `s_barrier_wait`.
+    pub waits_at_barrier: bool,
 }
 
 impl Counting {
     pub fn of(facts: &Facts) -> Self {
         let (name, queue) = (facts.name(), queue_of(facts));
-        let is_exchange = name.contains("permute") || name.contains("swizzle") || name == "ds_nop";
         Self {
             queue,
             wait: Wait::of(facts),
+            hold: Hold::of(facts),
             is_flat: facts.instruction.format() == Format::Flat && !name.contains("prefetch"),
-            touches_lds: facts.copies_lds || queue == Some(LDS) && !is_exchange,
+            touches_lds: facts.copies_lds || queue == Some(LDS) && !facts.is_exchange() && name != "ds_nop",
+            waits_at_barrier: matches!(name, "s_barrier" | "s_barrier_wait"),
         }
     }
 }

@@ -4,13 +4,19 @@
 //! going, they would be too. The same holds when those fill the counter.
 
 mod counters;
+mod sources;
 
 use std::rc::Rc;
 
 pub use self::counters::{Counter, Counting, LDS, Wait};
 use self::counters::{Order, Queue};
+pub use self::sources::REPLAY_MODE;
+use self::sources::Sources;
 use super::facts::{Facts, Use};
-use crate::isa::Registers;
+use crate::isa::{Registers, scalar};
+
+/// No counter bounds the scalar loads that nothing waits for. This does, so that work on each instruction is bounded.
+const MOST_IN_FLIGHT: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Access {
@@ -41,62 +47,83 @@ impl Access {
 #[derive(Clone, Copy, Debug)]
 pub struct Issue {
     pub step: u64,
+    /// Those whose VGPRs it touches.
     pub lanes: u64,
-    /// Where the lanes of a flat instruction went.
+    /// Where the lanes of a flat instruction went. One with no lanes counts as reaching memory.
     pub reaches_lds: bool,
     pub reaches_memory: bool,
+    /// Whether [`REPLAY_MODE`] is set.
+    pub is_in_replay_mode: bool,
 }
 
-/// An instruction's use of registers that a load has yet to write.
+/// What is wrong with an instruction's use of some registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    ReadsResult,
+    OverwritesResult,
+    OverwritesSource,
+}
+
+/// An instruction's use of registers that an access has yet to write, or to read.
 #[derive(Clone, Debug)]
 pub struct Clash {
-    /// The latest of the loads in the way.
-    pub load: Rc<Facts>,
+    /// The latest of the accesses in the way.
+    pub access: Rc<Facts>,
     pub registers: Registers,
-    pub reads: bool,
-    pub is_unordered: bool,
+    pub fault: Fault,
     /// It covers all of them.
     pub wait: Wait,
 }
 
-/// Oldest first.
 #[derive(Clone, Debug, Default)]
-pub struct InFlight(Vec<Access>);
+pub struct InFlight {
+    /// Oldest first.
+    accesses: Vec<Access>,
+    sources: Sources,
+}
 
 impl InFlight {
     pub fn accesses(&self) -> &[Access] {
-        &self.0
+        &self.accesses
     }
 
     pub fn wait(&mut self, wait: Wait) {
         if wait != Wait::NONE {
-            self.0.retain(|access| !access.is_covered_by(wait));
+            self.accesses.retain(|access| !access.is_covered_by(wait));
+            self.sources.wait(wait);
         }
     }
 
     /// The accesses that this wait would end.
     pub fn covered_by(&self, wait: Wait) -> impl Iterator<Item = &Access> {
-        self.0.iter().filter(move |access| access.is_covered_by(wait))
+        self.accesses.iter().filter(move |access| access.is_covered_by(wait))
     }
 
-    pub fn clash(&self, facts: &Facts, counting: &Counting, exec: u64) -> Option<Clash> {
-        let lanes = if facts.crosses_lanes { u64::MAX } else { exec };
+    /// `lanes` are those whose VGPRs the instruction touches.
+    pub fn clash(&self, facts: &Facts, counting: &Counting, lanes: u64) -> Option<Clash> {
+        let Some(clash) = self.clash_with_results(facts, counting, lanes) else {
+            return self.sources.clash(facts, counting.hold, counting.wait, lanes);
+        };
+        let left = self.sources.clash(facts, counting.hold, counting.wait.and(clash.wait), lanes);
+        Some(Clash { wait: left.map_or(clash.wait, |left| left.wait.and(clash.wait)), ..clash })
+    }
+
+    fn clash_with_results(&self, facts: &Facts, counting: &Counting, lanes: u64) -> Option<Clash> {
         let mut clash: Option<Clash> = None;
-        for access in &self.0 {
+        for access in &self.accesses {
             let Some(result) = access.result.filter(|it| !it.is_vector() || access.lanes & lanes != 0) else {
                 continue;
             };
             let is_in_the_way = |it: &&Use| {
-                it.registers.overlaps(result.registers)
-                    && it.halves & result.halves != 0
+                it.meets(&result)
                     && (it.reads || it.writes && !overwrites_in_order(facts, counting, access.queue))
+                    && !access.is_covered_by(counting.wait)
             };
             if let Some(it) = facts.uses.iter().filter(is_in_the_way).min_by_key(|it| !it.reads) {
                 clash = Some(Clash {
-                    load: access.facts.clone(),
+                    access: access.facts.clone(),
                     registers: it.common(result.registers).unwrap_or(it.registers),
-                    reads: it.reads,
-                    is_unordered: access.queue.order == Order::Any,
+                    fault: if it.reads { Fault::ReadsResult } else { Fault::OverwritesResult },
                     wait: clash.map_or(Wait::NONE, |earlier| earlier.wait).and(access.wait()),
                 });
             }
@@ -107,12 +134,16 @@ impl InFlight {
     /// Takes account of an instruction that has run.
     pub fn issue(&mut self, facts: &Rc<Facts>, counting: &Counting, issue: Issue) {
         self.wait(counting.wait);
+        if counting.waits_at_barrier {
+            // By now the answer to `s_barrier_signal_isfirst` is back.
+            self.accesses.retain(|access| !access.result.is_some_and(|result| result.has_scalar(scalar::SCC)));
+        }
+        self.sources.issue(facts, counting, issue);
         if !counting.is_flat {
             return counting.queue.into_iter().for_each(|queue| self.add(facts, queue, counting.touches_lds, issue));
         }
         // A flat instruction raises both counters. Before gfx10, the side that it does not need may drop at any time.
-        let in_memory = issue.reaches_memory || !issue.reaches_lds;
-        for (queue, is_needed) in [(counting.queue, in_memory), (Some(LDS), issue.reaches_lds)] {
+        for (queue, is_needed) in [(counting.queue, issue.reaches_memory), (Some(LDS), issue.reaches_lds)] {
             match queue {
                 Some(queue) if is_needed => self.add(facts, queue, queue == LDS, issue),
                 Some(queue) if facts.family().generation() >= 10 => self.age(facts, queue),
@@ -125,22 +156,15 @@ impl InFlight {
         self.age(facts, queue);
         let result = facts.uses.iter().find(|it| it.writes).copied();
         if result.is_some() || touches_lds {
-            let lanes = if facts.crosses_lanes { u64::MAX } else { issue.lanes };
-            self.0.push(Access {
-                facts: facts.clone(),
-                step: issue.step,
-                queue,
-                result,
-                lanes,
-                touches_lds,
-                younger: 0,
-            });
+            let Issue { step, lanes, .. } = issue;
+            self.accesses.drain(..self.accesses.len().saturating_sub(MOST_IN_FLIGHT));
+            self.accesses.push(Access { facts: facts.clone(), step, queue, result, lanes, touches_lds, younger: 0 });
         }
     }
 
     fn age(&mut self, facts: &Facts, queue: Queue) {
         let capacity = queue.counter.capacity(facts.family());
-        self.0.retain_mut(|access| {
+        self.accesses.retain_mut(|access| {
             access.younger += u8::from(access.queue == queue && queue.order != Order::Any);
             access.queue != queue || access.younger < capacity
         });
@@ -148,13 +172,13 @@ impl InFlight {
 
     /// Adds what another path has in flight, and says whether that is anything new.
     pub fn add_path(&mut self, other: &Self) -> bool {
-        let mut has_grown = false;
-        for access in &other.0 {
+        let mut has_grown = self.sources.add_path(&other.sources);
+        for access in &other.accesses {
             let written = |it: &Access| it.result.map(|result| (result.registers, result.halves));
-            match self.0.iter_mut().find(|own| own.queue == access.queue && written(own) == written(access)) {
+            match self.accesses.iter_mut().find(|own| own.queue == access.queue && written(own) == written(access)) {
                 Some(own) if own.younger <= access.younger => continue,
                 Some(own) => *own = access.clone(),
-                None => self.0.push(access.clone()),
+                None => self.accesses.push(access.clone()),
             }
             has_grown = true;
         }

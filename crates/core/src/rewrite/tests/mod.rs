@@ -1,6 +1,7 @@
 //! Rewrites of small programs, judged by running them. A program's lines are separated by `;`.
 
 mod assert;
+mod cures;
 mod numbers;
 mod placement;
 mod verify;
@@ -75,7 +76,7 @@ fn start(program: &Program, stepping: &str, input: &[u32]) -> Machine {
 /// Before on B0 and after on A0, in small slices.
 fn verify(comparison: &Comparison, input: &[u32]) -> Verifier {
     let starts = [(0, "b0"), (1, "a0")].map(|(side, stepping)| start(&comparison.sides[side].program, stepping, input));
-    let mut verifier = Verifier::new(comparison, starts);
+    let mut verifier = Verifier::new(starts);
     while verifier.advance(comparison, 100) {}
     verifier
 }

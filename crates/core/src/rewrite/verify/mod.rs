@@ -67,8 +67,6 @@ enum Phase {
 
 pub struct Verifier {
     starts: [Machine; 2],
-    /// The addresses of the sites that have not run yet, in order.
-    unreached: Vec<u64>,
     phase: Phase,
     verdict: Verdict,
     /// Roughly how many instructions have run, in all phases.
@@ -76,9 +74,7 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    pub fn new(comparison: &Comparison, starts: [Machine; 2]) -> Self {
-        let mut unreached: Vec<_> = comparison.patches.iter().map(|it| CODE_BASE + it.position.address).collect();
-        unreached.dedup();
+    pub fn new(starts: [Machine; 2]) -> Self {
         let verdict = Verdict {
             ends: starts.clone(),
             differing_buffers: Vec::new(),
@@ -88,7 +84,7 @@ impl Verifier {
             pair: Pair::new(starts.clone(), [0, 0]),
         };
         let phase = Phase::Running(Box::new(starts.each_ref().map(Checker::new)));
-        Self { starts, unreached, phase, verdict, work: 0 }
+        Self { starts, phase, verdict, work: 0 }
     }
 
     /// None until it is known.
@@ -122,27 +118,16 @@ impl Verifier {
         self.verdict().is_none()
     }
 
-    /// Says whether either side has more to run. Each site is a breakpoint until a wave has come to it.
+    /// Says whether either side has more to run.
     fn run(&mut self, checkers: &mut [Checker; 2], budget: u64) -> bool {
-        let [before, after] = &mut self.verdict.ends;
-        let until = before.instructions().saturating_add(budget);
-        loop {
-            match before.run(until - before.instructions(), &self.unreached, Some(&mut checkers[BEFORE])) {
-                Pause::Breakpoint { wave } => {
-                    let pc = before.wave(wave).map(|wave| wave.pc);
-                    self.unreached.retain(|&site| Some(site) != pc);
-                }
-                Pause::Finished => return after.run(budget, &[], Some(&mut checkers[AFTER])) != Pause::Finished,
-                Pause::Budget | Pause::Observer { .. } => return true,
-            }
-        }
+        let mut sides = self.verdict.ends.iter_mut().zip(checkers);
+        sides.any(|(machine, checker)| machine.run(budget, &[], Some(checker)) != Pause::Finished)
     }
 
     fn judge(&mut self, comparison: &Comparison, checkers: &[Checker; 2]) -> Phase {
         let verdict = &mut self.verdict;
-        let is_unreached = |patch: &usize| {
-            self.unreached.binary_search(&(CODE_BASE + comparison.patches[*patch].position.address)).is_ok()
-        };
+        let is_unreached =
+            |patch: &usize| !checkers[BEFORE].has_run(CODE_BASE + comparison.patches[*patch].position.address);
         verdict.unreached = (0..comparison.patches.len()).filter(is_unreached).collect();
         let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
         verdict.new_findings = new_findings(&checkers[BEFORE].findings(), checkers[AFTER].findings(), &origin);

@@ -1,7 +1,8 @@
 //! The Problems panel, and the marks of its findings elsewhere.
 
-use crate::analysis::checks::{Finding, Kind};
+use crate::analysis::checks::{Cure, Finding, Kind};
 use crate::session::protocol::*;
+use crate::session::rewriting::wording::counted;
 use crate::session::rows::{Part, Site};
 use crate::session::{Handle, Session};
 
@@ -17,6 +18,10 @@ fn title(kind: Kind) -> &'static str {
         Kind::UninitializedRead => "Uninitialized read",
         Kind::OutOfRange => "Out of range",
     }
+}
+
+fn is_a_fault(finding: &&Finding) -> bool {
+    finding.cure != Cure::Unneeded
 }
 
 impl Session {
@@ -42,19 +47,34 @@ impl Session {
         ProblemView { title: title(finding.kind).into(), message, at: self.link_to(finding.pc), count, step, wave, fix }
     }
 
+    /// A compiled kernel may switch lanes off in every access. One row stands for them all.
+    fn deliberate_problem(&self) -> Option<ProblemView> {
+        let mut deliberate = self.scan.findings.iter().filter(|finding| !is_a_fault(finding));
+        let mut view = self.problem(deliberate.next()?);
+        view.title = "Lanes switched off".into();
+        match deliberate.count() {
+            0 => {}
+            others => {
+                view.message.push(Phrase::Words(format!(" So it is in {}.", counted(others, "more instruction"))))
+            }
+        }
+        Some(view)
+    }
+
     fn plain_message(&self, finding: &Finding) -> String {
         finding.message(&|pc| self.whereabouts(Site::of_pc(pc))).replace('`', "")
     }
 
     pub(super) fn problems_at(&self, pc: u64) -> Vec<RowProblem> {
         let all = &self.scan.findings;
-        let here = all[all.partition_point(|it| it.pc < pc)..].iter().take_while(|it| it.pc == pc);
+        let here = all[all.partition_point(|it| it.pc < pc)..].iter().take_while(|it| it.pc == pc).filter(is_a_fault);
         here.map(|it| RowProblem { title: title(it.kind).into(), message: self.plain_message(it) }).collect()
     }
 
     /// The first time of each finding up to step `end`, at most one in each `part` of the timeline.
     pub(super) fn finding_marks(&self, end: u64, part: &dyn Fn(u64) -> u64) -> Vec<Mark> {
-        let mut findings: Vec<_> = self.scan.findings.iter().filter(|finding| finding.step <= end).collect();
+        let mut findings: Vec<_> =
+            self.scan.findings.iter().filter(is_a_fault).filter(|finding| finding.step <= end).collect();
         findings.sort_by_key(|finding| finding.step);
         findings.dedup_by_key(|finding| part(finding.step));
         let label = |it: &Finding| format!("{} at {}", title(it.kind), self.whereabouts(Site::of_pc(it.pc)));
@@ -90,8 +110,10 @@ impl Handle for GetProblems {
             (false, true) => CheckState::Done,
             (false, false) => CheckState::Stopped,
         };
-        let problems = scan.findings.iter().take(MAX_PROBLEMS).map(|finding| session.problem(finding)).collect();
-        Ok(ProblemsView { state, checked: scan.step(), total: scan.findings.len(), problems })
+        let (faults, deliberate) = (scan.findings.iter().filter(is_a_fault), session.deliberate_problem());
+        let total = faults.clone().count() + deliberate.iter().count();
+        let problems = faults.take(MAX_PROBLEMS).map(|finding| session.problem(finding)).chain(deliberate).collect();
+        Ok(ProblemsView { state, checked: scan.step(), total, problems })
     }
 }
 

@@ -165,7 +165,7 @@ impl Rewriting {
             plan.launch.stepping = if self.crosses_steppings { stepping } else { plan.launch.stepping };
             plan.start(document, code, 1)
         };
-        self.verifier = Some(Verifier::new(comparison, [start(code, Stepping::B0)?, start(&output, Stepping::A0)?]));
+        self.verifier = Some(Verifier::new([start(code, Stepping::B0)?, start(&output, Stepping::A0)?]));
         Ok(())
     }
 }

@@ -69,3 +69,49 @@ fn a_wave_that_polls_a_flag_is_ordered_after_its_writer() {
          ds_read_b32 v4, v1 offset:4",
     );
 }
+
+/// Wave 0 runs the first part and ends. Wave 1 then runs the second.
+fn in_turn(first: &str, second: &str) -> String {
+    format!(
+        "v_readfirstlane_b32 s10, v0; s_cmp_eq_u32 s10, 0; s_cbranch_scc0 second; {first}; s_endpgm; second:; {second}"
+    )
+}
+
+fn races(program: &str) -> bool {
+    let findings = RACE.findings(&program.split(';').collect::<Vec<_>>());
+    assert!(findings.iter().all(|it| it.0.kind == Kind::LdsRace), "{findings:#?}");
+    !findings.is_empty()
+}
+
+#[test]
+fn a_write_of_one_half_does_not_hide_that_of_the_other() {
+    assert!(races(&in_turn("ds_write_b16 v1, v0; ds_write_b16 v1, v0 offset:2", "ds_read_u16 v4, v1")));
+}
+
+#[test]
+fn atomics_do_not_hide_the_write_that_was_to_precede_them() {
+    assert!(races(&in_turn("ds_write_b32 v1, v1; ds_add_u32 v1, v0", "ds_add_u32 v1, v0")));
+}
+
+#[test]
+fn a_wave_that_wrote_the_same_value_reads_it_whoever_came_last() {
+    RACE.is_silent("ds_write_b32 v1, v1; s_sleep 1; ds_read_b32 v4, v1");
+}
+
+#[test]
+fn an_atomic_that_returns_is_ordered_after_all_that_preceded_earlier_ones() {
+    let (write, read) = ("ds_write_b32 v1, v0 offset:4", "ds_read_b32 v5, v1 offset:4");
+    let count = "ds_add_rtn_u32 v4, v1, v0; s_waitcnt lgkmcnt(0)";
+    assert!(!races(&in_turn(&format!("{write}; {count}"), &format!("{count}; {read}"))));
+    assert!(races(&in_turn(&format!("{count}; {write}"), &format!("{count}; {read}"))));
+    assert!(races(&in_turn(&format!("{write}; {count}"), &format!("ds_add_u32 v1, v0; {read}"))));
+}
+
+#[test]
+fn the_flag_may_be_in_global_memory() {
+    assert!(!races(&in_turn(
+        "ds_write_b32 v1, v0; s_waitcnt lgkmcnt(0); global_store_dword v1, v0, s[8:9]",
+        "global_load_dword v4, v1, s[8:9] glc; s_waitcnt vmcnt(0); v_cmp_eq_u32 vcc, 0, v4; s_cbranch_vccnz second;
+         ds_read_b32 v4, v1"
+    )));
+}

@@ -2,19 +2,25 @@
 //!
 //! A program's lines are separated by `;`. The faulty one starts with `!`, and each line of its cure with `+`.
 
+mod errata;
 mod hazards;
 mod lds;
 mod undefined;
 mod waits;
 
-use super::{Checker, Finding, Kind};
+use super::{Checker, Cure, Finding, Kind};
 use crate::input::{Choice, Input};
+use crate::isa::WaveSize;
 use crate::machine::{CODE_BASE, Inputs, Launch, Machine, Status};
 use crate::object::Program;
 
 pub fn assemble(target: &str, source: &str) -> Program {
+    assemble_for(target, None, source)
+}
+
+pub fn assemble_for(target: &str, wave: Option<WaveSize>, source: &str) -> Program {
     let input = Input::open(source.as_bytes().to_vec().into(), None, usize::MAX).unwrap();
-    let loaded = input.load(&Choice { target: Some(target.parse().unwrap()), wave: None, entry: None }).unwrap();
+    let loaded = input.load(&Choice { target: Some(target.parse().unwrap()), wave, entry: None }).unwrap();
     assert_eq!(loaded.errors().map(|error| format!("{error:?}")).collect::<Vec<_>>(), [""; 0], "in\n{source}");
     loaded.program
 }
@@ -43,19 +49,20 @@ pub fn run(program: &Program, launch: &Launch) -> Vec<Finding> {
 struct Bench {
     kind: Kind,
     target: &'static str,
+    is_wave64: bool,
     work_items: u32,
     more: &'static str,
 }
 
 impl Bench {
     const fn new(kind: Kind, target: &'static str) -> Self {
-        Self { kind, target, work_items: 32, more: "" }
+        Self { kind, target, is_wave64: false, work_items: 32, more: "" }
     }
 
     /// Each finding with its line and its message.
     fn findings(self, lines: &[&str]) -> Vec<(Finding, usize, String)> {
         let source: String = lines.iter().map(|line| format!("{}\n", line.trim_start_matches(['!', '+']))).collect();
-        let program = assemble(self.target, &(source + "s_endpgm\n"));
+        let program = assemble_for(self.target, self.is_wave64.then_some(WaveSize::Wave64), &(source + "s_endpgm\n"));
         let line = |pc| program.line_at(pc - CODE_BASE).unwrap() as usize;
         let described = |it: Finding| (it.clone(), line(it.pc), it.message(&|pc| format!("line {}", line(pc))));
         run(&program, &launch(self.work_items, self.more)).into_iter().map(described).collect()
@@ -93,6 +100,27 @@ fn a_buffer_access_past_the_end_names_its_lane() {
          !buffer_load_dword v3, v2, s[8:11], 0 offen",
     );
     assert!(message.starts_with("Lane 17 and 14 others are out of the descriptor's range"), "{message}");
+}
+
+#[test]
+fn an_offset_that_switches_a_lane_off_needs_no_cure_unless_another_is_a_mistake() {
+    let cure = |second_offset: &str| {
+        let program = format!(
+            "s_mov_b32 s10, 64; s_mov_b32 s11, 0x20000; v_mov_b32 v2, 0x80000000; s_cmp_eq_u32 0, 0; again:;
+             buffer_store_dword v1, v2, s[8:11], 0 offen; v_mov_b32 v2, {second_offset}; s_cmp_eq_u32 src_scc, 0;
+             s_cbranch_scc0 again"
+        );
+        Bench::new(Kind::OutOfRange, "gfx900").findings(&program.split(';').collect::<Vec<_>>()).remove(0).0.cure
+    };
+    assert_eq!(cure("-1"), Cure::Unneeded);
+    assert!(matches!(cure("64"), Cure::Advice(_)));
+}
+
+#[test]
+fn an_access_past_the_end_of_lds_is_found_unless_it_is_far_past() {
+    let bench = Bench::new(Kind::OutOfRange, "gfx900");
+    let (_, message) = bench.finds("v_mov_b32 v2, 0xfffc; +v_mov_b32 v2, 0x7fffffff; !ds_write_b32 v2, v1 offset:4");
+    assert!(message.contains("0x10000 in lane 0, and the workgroup has 65536 bytes"), "{message}");
 }
 
 #[test]

@@ -77,3 +77,68 @@ fn an_indexed_write_defines_the_register_that_it_picks() {
     BENCH.is_silent(&format!("s_set_gpr_idx_on 2, gpr_idx(DST); v_mov_b32 v2, 0; s_set_gpr_idx_off; {STORE_V4}"));
     Bench { target: "gfx1030", ..BENCH }.is_silent(&format!("s_mov_b32 m0, 2; v_movreld_b32 v2, 0; {STORE_V4}"));
 }
+
+/// Lanes 0 to 15 of v2 are written, lanes 16 to 23 come from v7, and the others from v6. Only lane 0 is active after it.
+fn with_two_origins(moved: &str) -> Vec<String> {
+    let program = format!(
+        "v_mov_b32 v2, v6; s_mov_b64 exec, 0xffffff; v_mov_b32 v2, v7; s_mov_b64 exec, 0xffff; v_mov_b32 v2, 0;
+         s_mov_b64 exec, 0xffffffff; v_mov_b32 v3, 80; v_mov_b32 v4, 0; {moved}; s_waitcnt 0; s_mov_b64 exec, 1; {STORE_V4}"
+    );
+    let findings = Bench { target: "gfx1030", ..BENCH }.findings(&program.split(';').collect::<Vec<_>>());
+    findings.into_iter().map(|(.., message)| message.split(',').nth(1).unwrap().into()).collect()
+}
+
+#[test]
+fn a_move_between_lanes_passes_on_the_lane_that_it_reads() {
+    let (v6, v7) = ([" v6` reads v6"], [" v7` reads v7"]);
+    assert_eq!(with_two_origins("ds_swizzle_b32 v4, v2 offset:swizzle(BROADCAST, 32, 3)"), [""; 0]);
+    assert_eq!(with_two_origins("ds_swizzle_b32 v4, v2 offset:swizzle(BROADCAST, 32, 30)"), v6);
+    assert_eq!(with_two_origins("ds_bpermute_b32 v4, v3, v2"), v7);
+    assert_eq!(with_two_origins("v_permlanex16_b32 v4, v2, 2, 0"), v7);
+    assert_eq!(with_two_origins("v_permlanex16_b32 v4, v2, 9, 0"), v6);
+    assert_eq!(with_two_origins("v_readlane_b32 s10, v2, 17; v_mov_b32 v4, s10"), v7);
+    assert_eq!(with_two_origins("v_mov_b32 v4, v2 row_mirror"), [""; 0]);
+}
+
+#[test]
+fn a_lane_that_dpp_skips_stays_unwritten() {
+    let (_, message) = BENCH.finds(&format!("+v_mov_b32 v4, 0; s_nop 1; v_mov_b32 v4, v1 row_shr:1; !{STORE_V4}"));
+    assert!(message.contains("nothing has written in lane 0"), "{message}");
+    BENCH.is_silent(&format!("v_mov_b32 v4, v1 row_shr:1 bound_ctrl:1; {STORE_V4}"));
+}
+
+#[test]
+fn a_write_of_one_half_leaves_the_other_unwritten() {
+    let load = "global_load_short_d16 v4, v1, s[8:9]; s_waitcnt 0";
+    let (_, message) = BENCH.finds(&format!("+v_mov_b32 v4, 0; {load}; !{STORE_V4}"));
+    assert!(message.contains("half of which nothing has written"), "{message}");
+    BENCH.is_silent(&format!("{load}; global_store_short v1, v4, s[8:9]"));
+    BENCH.is_silent(&format!("{load}; global_load_short_d16_hi v4, v1, s[8:9]; s_waitcnt 0; {STORE_V4}"));
+    Bench { target: "gfx90a", ..BENCH }.is_silent(&format!("{load}; {STORE_V4}"));
+    Bench { target: "gfx1100", ..BENCH }.finds(&format!("+v_mov_b16 v4.h, 0; v_mov_b16 v4.l, 0; !{STORE_V4}"));
+}
+
+#[test]
+fn a_matrix_element_is_undefined_only_if_its_row_or_column_is() {
+    // A's row i is in lanes i, i + 16, i + 32 and i + 48. D's rows 0 to 3 are v4 to v7 of lanes 0 to 15.
+    let multiply = |stored: &str| {
+        format!(
+            "s_bitset0_b64 exec, 33; v_mov_b32 v2, 1.0; s_mov_b64 exec, -1; v_mov_b32 v3, 1.0; s_nop 1;
+             !v_mfma_f32_16x16x4_f32 v[4:7], v2, v3, 0; s_nop 9; global_store_dword v1, {stored}, s[8:9]"
+        )
+    };
+    let bench = Bench { work_items: 64, ..Bench::new(Kind::UninitializedRead, "gfx942") };
+    bench.is_silent(&multiply("v4"));
+    let (_, message) = bench.finds(&format!("+v_mov_b32 v2, 0; {}", multiply("v5")));
+    assert!(message.contains("reads v2, which nothing has written in lane 33"), "{message}");
+}
+
+#[test]
+fn a_value_is_followed_through_a_sum_in_lds_and_a_transposing_load() {
+    BENCH.finds(&format!(
+        "+v_mov_b32 v7, 0; !ds_add_u32 v1, v7; ds_add_u32 v1, v0; ds_read_b32 v4, v1; s_waitcnt 0; {STORE_V4}"
+    ));
+    Bench { target: "gfx1250", ..BENCH }.finds(&format!(
+        "+v_mov_b32 v9, 0; !ds_store_b32 v1, v9; ds_load_tr16_b128 v[4:7], v1; s_wait_dscnt 0; {STORE_V4}"
+    ));
+}

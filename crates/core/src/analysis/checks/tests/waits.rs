@@ -124,3 +124,67 @@ fn asynchronous_copies_have_a_counter_of_their_own() {
     on("gfx1250").finds(&format!("{fill}; {fill} offset:4; s_wait_loadcnt 0; +s_wait_asynccnt 1; !ds_load_b32 v2, v1"));
     on("gfx1250").finds(&format!("{drain}; ds_load_b32 v2, v1; +s_wait_asynccnt 0; !ds_store_b32 v1, v0"));
 }
+
+const REPLAY: &str = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1; v_mov_b32 v5, 0";
+const LOAD_BY_V5: &str = "global_load_b32 v4, v5, s[8:9]";
+
+#[test]
+fn gfx1250_keeps_an_accesss_sources_until_it_is_translated() {
+    let (_, message) =
+        on("gfx1250").finds(&format!("{REPLAY}; {LOAD_BY_V5}; {LOAD_V2}; +s_wait_xcnt 1; !v_mov_b32 v5, 0"));
+    assert!(message.contains("overwrites v5") && message.contains("page fault"), "{message}");
+    on("gfx1250").finds(&format!("{REPLAY}; {STORE}; s_wait_loadcnt 0; +s_wait_xcnt 0; !s_mov_b32 exec_lo, 1"));
+    on("gfx1250").finds("s_load_b32 s10, s[8:9], 0; s_load_b32 s11, s[8:9], 4; +s_wait_xcnt 0; !s_mov_b32 s8, 0");
+    on("gfx1250").is_silent(&format!("v_mov_b32 v5, 0; {LOAD_BY_V5}; v_mov_b32 v5, 0"));
+}
+
+#[test]
+fn much_else_ends_a_translation() {
+    let by_order = [format!("{LOAD_V2}; s_wait_loadcnt 0"), "global_load_b32 v5, v1, s[8:9]; s_wait_loadcnt 0".into()];
+    let by_itself = ["s_wait_storecnt 0", "s_cbranch_execz on; on:", "s_load_b32 s10, s[8:9], 0", "s_set_vgpr_msb 0"];
+    for between in by_order.iter().map(String::as_str).chain(by_itself) {
+        on("gfx1250").is_silent(&format!("{REPLAY}; global_store_b32 v1, v5, s[8:9]; {between}; v_mov_b32 v5, 0"));
+    }
+    on("gfx1250").is_silent(&format!("{REPLAY}; global_inv; global_prefetch_b8 v5, s[8:9]; s_mov_b32 exec_lo, 1"));
+    on("gfx1250").is_silent("s_load_b32 s10, s[8:9], 0; s_wait_kmcnt 0; s_mov_b32 s8, 0");
+}
+
+#[test]
+fn a_barrier_answers_whether_it_is_first_as_a_scalar_load_would() {
+    let (signal, wait, select) = ("s_barrier_signal_isfirst -1", "s_barrier_wait -1", "s_cselect_b32 s10, 1, 0");
+    on("gfx1200").finds(&format!("{signal}; +s_wait_kmcnt 0; !{select}; {wait}"));
+    on("gfx1200").is_silent(&format!("{signal}; {wait}; {select}"));
+}
+
+#[test]
+fn on_gfx12_the_old_wait_is_for_everything() {
+    on("gfx1200").is_silent(&format!("s_load_b32 s10, s[8:9], 0; {LOAD_V2}; s_waitcnt 0xffff; v_add_f32 v4, s10, v2"));
+}
+
+#[test]
+fn a_half_is_free_only_where_the_hardware_leaves_it_alone() {
+    let (low, high) = ("global_load_short_d16 v2, v1, s[8:9]", "ds_read_u16_d16_hi v2, v1");
+    on("gfx900").is_silent(&format!("{low}; {high}"));
+    on("gfx90a").finds(&format!("{low}; +s_waitcnt vmcnt(0); !{high}"));
+    on("gfx900").finds(&format!("{high}; +s_waitcnt lgkmcnt(0); !v_add_f16 v2, v1, v1"));
+}
+
+#[test]
+fn a_read_of_one_lane_needs_only_that_lane() {
+    on("gfx900").is_silent(&format!("s_mov_b64 exec, 1; {LOAD_V2}; v_readlane_b32 s10, v2, 5"));
+}
+
+#[test]
+fn a_load_stays_in_flight_through_a_call() {
+    on("gfx900").finds(&format!(
+        "{LOAD_V2}; s_call_b64 s[30:31], callee; s_endpgm; callee:; +s_waitcnt vmcnt(0); !v_mov_b32 v4, v2;
+         s_setpc_b64 s[30:31]"
+    ));
+}
+
+#[test]
+fn lds_direct_reads_what_a_load_fills() {
+    on("gfx900").finds(
+        "s_mov_b32 m0, 0; s_nop 0; global_load_dword v1, s[8:9] lds; +s_waitcnt vmcnt(0); !v_mov_b32 v4, lds_direct",
+    );
+}

@@ -4,27 +4,20 @@
 //! twice more, with other junk in its place, and its result is undefined where it comes out differently. So a masked,
 //! unselected or cancelled value is harmless, and a report is proof that the junk matters.
 
+mod running;
 mod taints;
+mod transfer;
 
-use std::rc::Rc;
-
-use self::taints::{Difference, Origin};
+pub use self::running::Running;
+use self::taints::{Difference, halves_of};
 pub use self::taints::{Memory, Taints};
-use super::finding::{Cure, Kind, Report, THERE};
-use super::moment;
-use super::site::Site;
-use crate::analysis::facts::{Facts, HIGH, Unit, Use, WHOLE};
+use super::finding::Report;
+use crate::analysis::facts::{Facts, Unit, Use, WHOLE};
+use crate::analysis::lanes::Routes;
+use crate::analysis::ones;
 use crate::isa::{Extension, File, Format, Registers, Role, Type, Value, scalar};
 use crate::machine::registers::RegisterFile;
-use crate::machine::{AccessKind, Effects, Machine, MemoryAccess, Space, Step};
-
-fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize)?;
-        lanes &= lanes - 1;
-        Some(lane)
-    })
-}
+use crate::machine::{Effects, Machine};
 
 fn values(file: &RegisterFile, register: Registers) -> &[u32] {
     match register.file {
@@ -40,203 +33,160 @@ fn values_mut(file: &mut RegisterFile, register: Registers) -> &mut [u32] {
     }
 }
 
-/// One instruction of one wave.
-#[derive(Clone, Copy)]
-struct Running<'a> {
-    facts: &'a Rc<Facts>,
-    step: &'a Step<'a>,
-    exec: u64,
-}
-
-impl Running<'_> {
-    fn lanes_of(&self, it: &Use) -> u64 {
-        if it.is_vector() && !self.facts.crosses_lanes { self.exec } else { u64::MAX }
-    }
-
-    /// Where the first undefined one of these lanes came from, which may be here.
-    fn origin(&self, taints: &Taints, registers: Registers, lanes: u64) -> Option<Rc<Origin>> {
-        let (register, undefined) = registers.each().map(|it| (it, taints.lanes(it) & lanes)).find(|it| it.1 != 0)?;
-        let lane = undefined.trailing_zeros() as usize;
-        let is_partial = register.file != File::Scalar && taints.lanes(register) & self.exec != self.exec;
-        let here =
-            || Origin { at: moment(self.step), facts: self.facts.clone(), register, lane: is_partial.then_some(lane) };
-        Some(taints.origin(register, lane).unwrap_or_else(|| Rc::new(here())))
-    }
-
-    /// Of the first undefined input, preferring those that are undefined in `lanes`.
-    fn origin_of_inputs(&self, taints: &Taints, lanes: u64) -> Option<Rc<Origin>> {
-        let inputs = self.facts.uses.iter().filter(|it| it.reads);
-        let vectors = inputs.clone().filter(|it| it.is_vector() && !it.is(Role::Dst));
-        let mut candidates = vectors.map(|it| (it, lanes)).chain(inputs.map(|it| (it, self.lanes_of(it))));
-        candidates.find_map(|(it, lanes)| self.origin(taints, it.registers, lanes))
-    }
-
-    fn report(&self, origin: &Origin, consequence: &str, report: &mut Report) {
-        // A trap handler saves and restores registers whatever they hold.
-        if self.step.wave.registers.privileged {
-            return;
-        }
-        let (register, is_here) = (origin.register, origin.at == moment(self.step));
-        let problem = || {
-            let lane = origin.lane.map(|lane| format!(" in lane {lane}")).unwrap_or_default();
-            let place = if is_here { String::new() } else { format!(" in {} at {THERE}", self.facts.quoted()) };
-            let read = origin.facts.quoted();
-            format!("{read} reads {register}, which nothing has written{lane}, and the value {consequence}{place}.")
-        };
-        let cure = Cure::Advice(format!("Write {register} first, or set it under the launch's `registers`."));
-        report.add(Kind::UninitializedRead, origin.at, (!is_here).then_some(self.step.pc), cure, &problem);
-    }
-}
-
 /// Runs instructions again with other junk.
 pub struct Tracer {
     pub at_launch: Taints,
     runs: [RegisterFile; 2],
     /// Whether `runs` hold the results of the instruction that is running.
     has_rehearsed: bool,
+    /// Of that instruction, if it moves data between lanes and any of its registers is undefined.
+    routes: Option<Box<Routes>>,
 }
 
 impl Tracer {
     pub fn new(machine: &Machine) -> Self {
         let file = RegisterFile::new(machine.isa());
         let at_launch = Taints::new(&machine.initial_registers(), file.all_lanes());
-        Self { at_launch, runs: [file.clone(), file], has_rehearsed: false }
+        Self { at_launch, runs: [file.clone(), file], has_rehearsed: false, routes: None }
     }
 
-    pub fn before(&mut self, taints: &Taints, site: &Site, step: &Step<'_>, report: &mut Report) {
-        let running = Running { facts: &site.facts, step, exec: step.wave.registers.exec() };
-        let is_undefined = |it: &&Use| it.reads && taints.lanes(it.registers) & running.lanes_of(it) != 0;
+    pub fn before(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
+        let facts = &running.site.facts;
+        let is_undefined = |it: &&Use| taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
+        let router = running.site.router.as_ref().filter(|_| facts.uses.iter().any(|it| is_undefined(&it)));
+        self.routes = router.map(|router| Box::new(router.routes(facts, &running.step.wave.registers)));
         self.has_rehearsed = false;
-        for input in site.facts.uses.iter().filter(is_undefined) {
-            if let Some(consequence) = steers(&site.facts, input, running.exec) {
-                let origin = running.origin(taints, input.registers, running.lanes_of(input));
+        for input in facts.uses.iter().filter(|it| it.reads).filter(is_undefined) {
+            if let Some(consequence) = steers(facts, input, running.lanes) {
+                let origin = running.origin_of(taints, input, running.lanes_of(input));
                 origin.into_iter().for_each(|origin| running.report(&origin, consequence, report));
-            } else if let Some(rehearsal) = site.rehearsal().filter(|_| !self.has_rehearsed) {
-                self.has_rehearsed = true;
-                let is_branch = site.facts.instruction.branch_distance().is_some();
-                let is_taken = is_branch && rehearsal.run(self.prepare(0, None, running));
-                let differs = [0, 1].map(|run| rehearsal.run(self.prepare(run, Some(taints), running)) != is_taken);
-                if let Some(origin) = differs.contains(&true).then(|| running.origin_of_inputs(taints, 0)).flatten() {
-                    running.report(&origin, "decides a branch", report);
-                }
+            } else if !self.has_rehearsed {
+                self.rehearse(taints, running, report);
             }
+        }
+    }
+
+    fn rehearse(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
+        let Some(rehearsal) = running.site.rehearsal() else { return };
+        self.has_rehearsed = true;
+        let is_branch = running.site.facts.instruction.branch_distance().is_some();
+        let is_taken = is_branch && rehearsal.run(self.prepare(0, None, running));
+        let differs = [0, 1].map(|run| rehearsal.run(self.prepare(run, Some(taints), running)) != is_taken);
+        if let Some(origin) = differs.contains(&true).then(|| running.any_origin(taints)).flatten() {
+            running.report(&origin, "decides a branch", report);
         }
     }
 
     /// Fills one run's registers with the instruction's operands, changed as `taints` say.
-    fn prepare(&mut self, run: usize, taints: Option<&Taints>, running: Running<'_>) -> &mut RegisterFile {
-        let (real, file) = (&running.step.wave.registers, &mut self.runs[run]);
+    fn prepare(&mut self, run: usize, taints: Option<&Taints>, running: &Running<'_>) -> &mut RegisterFile {
+        let (facts, real, file) = (&running.site.facts, &running.step.wave.registers, &mut self.runs[run]);
         (file.scalar, file.mode, file.privileged) = (real.scalar, real.mode, real.privileged);
-        for operand in running.facts.instruction.operations().flat_map(|half| half.operands()) {
+        for operand in facts.instruction.operations().flat_map(|half| half.operands()) {
             if let Value::Special(special) = operand.value {
                 file.set_special(special, real.special(special));
             }
         }
-        for register in running.facts.uses.iter().flat_map(|it| it.registers.each()) {
+        for register in facts.uses.iter().flat_map(|it| it.registers.each()) {
             let values = values_mut(file, register);
             values.copy_from_slice(self::values(real, register));
             if let Some(taints) = taints {
-                each_lane(taints.lanes(register))
+                ones(taints.lanes(register, WHOLE))
                     .for_each(|lane| values[lane] ^= taints.difference(register, lane)[run]);
             }
         }
         file
     }
 
+    fn written_lanes(&self, running: &Running<'_>, result: &Use) -> u64 {
+        self.routes.as_ref().map_or(running.lanes_of(result), |routes| routes.written(result))
+    }
+
     pub fn after(
         &self,
         taints: &mut Taints,
         memory: &mut Memory,
-        site: &Site,
-        (step, exec): (&Step<'_>, u64),
+        running: &Running<'_>,
         effects: &Effects,
         report: &mut Report,
     ) {
-        let running = Running { facts: &site.facts, step, exec };
         if self.has_rehearsed {
             return self.compare(taints, running, report);
         }
-        store(taints, memory, running, &effects.accesses, report);
-        for result in site.facts.uses.iter().filter(|it| it.writes) {
-            taints.define(result.registers, if site.facts.crosses_lanes { u64::MAX } else { running.lanes_of(result) });
+        if !effects.accesses.is_empty() {
+            transfer::store(taints, memory, running, &effects.accesses, report);
         }
-        if !memory.is_empty() {
-            load(taints, memory, running, &effects.accesses);
+        for result in running.site.facts.uses.iter().filter(|it| it.writes) {
+            taints.define(result.registers, result.halves, self.written_lanes(running, result));
+        }
+        if !effects.accesses.is_empty() && !memory.is_empty() {
+            transfer::load(taints, memory, running, &effects.accesses);
         }
     }
 
+    /// How one lane of a result came out in the two runs.
+    fn difference(&self, running: &Running<'_>, register: Registers, lane: usize) -> Difference {
+        let real = values(&running.step.wave.registers, register)[lane];
+        self.runs.each_ref().map(|run| values(run, register)[lane] ^ real)
+    }
+
     /// Marks the results that came out differently.
-    fn compare(&self, taints: &mut Taints, running: Running<'_>, report: &mut Report) {
-        let (facts, real) = (running.facts, &running.step.wave.registers);
-        let undecided = undecided_lanes(taints, running);
-        let mut results = Vec::new();
-        for register in facts.uses.iter().filter(|it| it.writes).flat_map(|it| it.registers.each()) {
-            let ([first, second], real) =
-                (self.runs.each_ref().map(|run| values(run, register)), values(real, register));
+    fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
+        let (undecided, all_lanes) = (undecided_lanes(taints, running), running.step.wave.registers.all_lanes());
+        let results = running.site.facts.uses.iter().filter(|it| it.writes);
+        // A result may be an input too, so nothing is marked until all origins are known.
+        let mut changes = Vec::new();
+        for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {
             // Of a pair that holds a mask, the odd register has the upper lanes.
-            let upper = register.first % 2 == 1 && is_wave64(running);
-            let flipped = (undecided >> if upper { 32 } else { 0 }) as u32;
-            let difference = |lane: usize| [(first[lane] ^ real[lane]) | flipped, second[lane] ^ real[lane]];
-            let differences: Vec<Difference> = (0..real.len()).map(difference).collect();
-            let is_new = |&lane: &usize| differences[lane] != [0; 2] && running.exec >> lane & 1 == 1;
-            let lanes = match register.file {
-                File::Scalar => u64::from(differences[0][0] | differences[0][1]) << if upper { 32 } else { 0 },
-                _ => (0..real.len()).filter(is_new).fold(0, |lanes, lane| lanes | 1 << lane),
-            };
-            results.extend(running.origin_of_inputs(taints, lanes).map(|origin| (register, differences, origin)));
+            let first_lane = if register.first % 2 == 1 && running.is_wave64() && !result.is_vector() { 32 } else { 0 };
+            for lane in ones(self.written_lanes(running, result) & all_lanes) {
+                let mut difference = self.difference(running, register, lane);
+                difference[0] |= (undecided >> first_lane) as u32;
+                let lowest_bit = (difference[0] | difference[1]).trailing_zeros() as usize % 32;
+                let from = if result.is_vector() { lane } else { first_lane + lowest_bit };
+                let origin = || running.origin_of_lane(taints, self.routes.as_deref(), (result, register), from);
+                let origin = (halves_of(difference) & result.halves != 0).then(origin).flatten();
+                changes.push((result, register, lane, difference, origin));
+            }
         }
-        for (register, differences, origin) in results {
-            if !register.overlaps(Registers::scalar(scalar::EXEC, 2)) {
-                let written = if register.file == File::Scalar {
-                    1
-                } else if facts.name() == "v_writelane_b32" {
-                    0
-                } else {
-                    running.exec
-                };
-                for (lane, difference) in differences.into_iter().enumerate() {
-                    if written >> lane & 1 == 1 || difference != taints.difference(register, lane) {
-                        taints.set(register, lane, difference, &origin);
-                    }
-                }
-            } else if differences[0] != [0; 2] && (register.first == scalar::EXEC || is_wave64(running)) {
-                running.report(&origin, "decides which lanes are active", report);
+        for (result, register, lane, difference, origin) in changes {
+            let is_exec = register.overlaps(Registers::scalar(scalar::EXEC, if running.is_wave64() { 2 } else { 1 }));
+            taints.define(register, result.halves | WHOLE & !halves_of(difference), 1 << lane);
+            match origin {
+                Some(origin) if is_exec => running.report(&origin, "decides which lanes are active", report),
+                Some(origin) if !result.is_exec() => taints.set(register, result.halves, lane, (difference, origin)),
+                _ => {}
             }
         }
     }
 }
 
-fn is_wave64(running: Running<'_>) -> bool {
-    running.step.wave.registers.lane_count() == 64
-}
-
 /// What an input does, if it is an address or the target of a jump.
-fn steers(facts: &Facts, input: &Use, exec: u64) -> Option<&'static str> {
+fn steers(facts: &Facts, input: &Use, lanes: u64) -> Option<&'static str> {
     let (name, is_m0) = (facts.name(), input.role.is_none() && input.has_scalar(scalar::M0));
-    let is_exchange = name.contains("permute") || name.contains("swizzle");
+    if facts.jumps_far() {
+        return Some("decides where a jump goes");
+    } else if is_m0 && facts.is_relative() {
+        return Some("picks a register");
+    }
+    let is_idle = lanes == 0 && facts.unit != Unit::ScalarMemory;
+    if !facts.is_memory() || is_idle || facts.is_exchange() || name.contains("prefetch") {
+        return None;
+    }
     // Before gfx9, M0 is the limit of every LDS access.
     let is_limited = facts.unit == Unit::Ds && facts.family().generation() < 9;
+    let is_async = name.contains("_async_");
     let is_address = match input.role {
-        Some(Role::Address | Role::Base | Role::ScalarOffset) => !is_exchange,
-        Some(Role::Data) => facts.copies_lds && name.contains("_async_"),
-        _ => {
-            is_m0
-                && !is_exchange
-                && (is_limited || name.contains("addtid") || facts.copies_lds && !name.contains("_async_"))
-        }
+        Some(Role::Address | Role::Base | Role::ScalarOffset) => true,
+        Some(Role::Data | Role::Dst) => facts.copies_lds && is_async,
+        _ => is_m0 && (is_limited || name.contains("addtid") || facts.copies_lds && !is_async),
     };
-    let is_idle = exec == 0 && facts.unit != Unit::ScalarMemory || name.contains("prefetch");
-    match () {
-        () if facts.jumps_far() => Some("decides where a jump goes"),
-        () if facts.is_relative() && is_m0 => Some("picks a register"),
-        () => (facts.is_memory() && is_address && !is_idle).then_some("becomes an address"),
-    }
+    is_address.then_some("becomes an address")
 }
 
 /// Junk hardly ever equals anything, but it might. These are the lanes in which a test for equality has an operand
 /// whose every bit is junk. A scalar test has lane 0.
-fn undecided_lanes(taints: &Taints, running: Running<'_>) -> u64 {
-    let (facts, instruction) = (running.facts, &running.facts.instruction);
+fn undecided_lanes(taints: &Taints, running: &Running<'_>) -> u64 {
+    let (facts, instruction) = (&running.site.facts, &running.site.facts.instruction);
     let is_equality =
         facts.name().contains("_cmp") && ["_eq_", "_ne_", "_lg_"].iter().any(|it| facts.name().contains(it));
     let is_plain = instruction.extension() == Extension::None
@@ -249,53 +199,11 @@ fn undecided_lanes(taints: &Taints, running: Running<'_>) -> u64 {
         let lane = if source.file == File::Scalar { 0 } else { lane };
         source.each().map(|it| taints.difference(it, lane)).all(|[first, second]| first == !second)
     };
-    let lanes = if matches!(instruction.format(), Format::Sopc | Format::Sopk) { 1 } else { running.exec };
-    let lanes = each_lane(lanes).filter(|&lane| sources.into_iter().flatten().any(|source| is_junk(source, lane)));
+    let lanes = if matches!(instruction.format(), Format::Sopc | Format::Sopk) {
+        1
+    } else {
+        running.step.wave.registers.all_lanes() & running.lanes
+    };
+    let lanes = ones(lanes).filter(|&lane| sources.into_iter().flatten().any(|source| is_junk(source, lane)));
     lanes.fold(0, |lanes, lane| lanes | 1 << lane)
-}
-
-/// How far the data lies from the bottom of its register.
-fn shift_of(facts: &Facts, role: Role) -> u32 {
-    if facts.get(role).map_or(WHOLE, |it| it.halves) == HIGH { 16 } else { 0 }
-}
-
-fn store(taints: &Taints, memory: &mut Memory, running: Running<'_>, accesses: &[MemoryAccess], report: &mut Report) {
-    let is_clean =
-        || running.facts.uses.iter().all(|it| !it.reads || !it.is_vector() || taints.lanes(it.registers) == 0);
-    if accesses.is_empty() || memory.is_empty() && running.facts.unit != Unit::ScalarMemory && is_clean() {
-        return;
-    }
-    let shift = shift_of(running.facts, Role::Data);
-    // The lanes of a first read share its origin.
-    let mut shared: Option<Rc<Origin>> = None;
-    for access in accesses.iter().filter(|access| access.kind != AccessKind::Read) {
-        let lane = usize::from(access.lane.unwrap_or(0));
-        let stored = access.registers.and_then(|data| {
-            let data = Registers { count: 1, ..data };
-            let difference =
-                taints.difference(data, lane).map(|it| it >> shift & u32::MAX >> (32 - 8 * access.size.min(4)));
-            let known = || taints.origin(data, lane).or(shared.clone().filter(|it| it.register == data));
-            let origin = || known().or_else(|| running.origin(taints, data, 1 << lane));
-            Some((difference, (difference != [0; 2]).then(origin)??))
-        });
-        shared = stored.as_ref().map(|it| it.1.clone()).filter(|it| it.at.step == running.step.index).or(shared);
-        match (access.space, stored) {
-            (Space::Global, Some((_, origin))) => return running.report(&origin, "reaches global memory", report),
-            (Space::Global, None) => {}
-            (_, stored) => memory.store(access, stored.filter(|_| access.kind == AccessKind::Write)),
-        }
-    }
-}
-
-fn load(taints: &mut Taints, memory: &Memory, running: Running<'_>, accesses: &[MemoryAccess]) {
-    let shift = shift_of(running.facts, Role::Dst);
-    // A transposing or converting load moves the bits about, and gives defined values.
-    if running.facts.crosses_lanes || running.facts.name().contains("_format_") {
-        return;
-    }
-    for access in accesses.iter().filter(|access| access.kind == AccessKind::Read && access.space != Space::Global) {
-        if let Some((register, (difference, origin))) = access.registers.zip(memory.load(access)) {
-            taints.set(register, access.lane.unwrap_or(0).into(), difference.map(|it| it << shift), &origin);
-        }
-    }
 }

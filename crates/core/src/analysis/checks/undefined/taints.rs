@@ -5,8 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::checks::finding::Moment;
-use crate::analysis::facts::Facts;
-use crate::isa::{File, Registers, scalar};
+use crate::analysis::facts::{Facts, HIGH, LOW, WHOLE};
+use crate::isa::{Registers, scalar};
 use crate::machine::{MemoryAccess, Space};
 
 /// The bits in which a value would differ, had the wave started with other junk in its registers. There are two such
@@ -19,104 +19,120 @@ pub struct Origin {
     pub at: Moment,
     pub facts: Rc<Facts>,
     pub register: Registers,
-    /// Where only some of the active lanes had not been written, the first of them.
+    /// Where only some of the lanes had not been written, the one that matters.
     pub lane: Option<usize>,
+    /// Whether one half of it had been written.
+    pub is_half: bool,
 }
 
-#[derive(Clone)]
-struct Derived {
-    /// The other lanes hold the junk that they started with.
-    written: u64,
-    lanes: [Difference; 64],
-    /// Of the lane that was written last.
-    origin: Rc<Origin>,
+/// A value that was computed from junk.
+pub type Taint = (Difference, Rc<Origin>);
+
+/// The bits of a register's halves.
+pub fn bits_of_halves(halves: u8) -> u32 {
+    u32::from(halves & LOW != 0) * 0x0000_ffff + u32::from(halves & HIGH != 0) * 0xffff_0000
 }
 
-const VGPRS: usize = 1024;
-const AGPRS: usize = 256;
+/// The halves in which anything differs.
+pub fn halves_of([first, second]: Difference) -> u8 {
+    [LOW, HIGH].into_iter().filter(|&half| (first | second) & bits_of_halves(half) != 0).sum()
+}
 
 /// One wave's registers. A scalar register has lane 0 only.
 #[derive(Clone)]
 pub struct Taints {
-    /// For each register, the lanes that are undefined.
-    undefined: Vec<u64>,
-    derived: FxHashMap<usize, Box<Derived>>,
-}
-
-fn slot(file: File, index: u16) -> usize {
-    usize::from(index)
-        + match file {
-            File::Scalar => 0,
-            File::Vector => scalar::COUNT,
-            File::Accumulator => scalar::COUNT + VGPRS,
-        }
+    /// For each file and register, the lanes whose low half is undefined and those whose high half is. Nothing has
+    /// written the registers past the end.
+    undefined: [Vec<[u64; 2]>; 3],
+    all_lanes: u64,
+    /// An undefined lane that has no entry here holds the junk that it started with.
+    derived: FxHashMap<Registers, Box<[Option<Taint>; 64]>>,
 }
 
 /// As integers and as floats, one run's junk is large and positive and the other's is negative.
-fn junk(slot: usize, lane: usize) -> Difference {
-    if slot == usize::from(scalar::SCC) {
+fn junk(register: Registers, lane: usize) -> Difference {
+    const GOLDEN_RATIO: u32 = 0x9e37_79b1;
+    if register == Registers::scalar(scalar::SCC, 1) {
         return [1, 0];
     }
-    let bits = ((slot * 64 + lane + 1) as u32).wrapping_mul(0x9e37_79b1).rotate_left(13) & 0x0fff_ffff | 0x4000_0000;
+    let place = (register.file as u32) << 16 | u32::from(register.first) << 6 | lane as u32;
+    let bits = (place + 1).wrapping_mul(GOLDEN_RATIO).rotate_left(13) & 0x0fff_ffff | 0x4000_0000;
     [bits, !bits]
 }
 
 impl Taints {
     pub fn new(defined: &[Registers], all_lanes: u64) -> Self {
-        let mut undefined = vec![all_lanes; scalar::COUNT + VGPRS + AGPRS];
-        undefined[..scalar::COUNT].fill(1);
-        let mut taints = Self { undefined, derived: FxHashMap::default() };
-        defined.iter().for_each(|&registers| taints.define(registers, u64::MAX));
+        let undefined = [vec![[1; 2]; scalar::COUNT], Vec::new(), Vec::new()];
+        let mut taints = Self { undefined, all_lanes, derived: FxHashMap::default() };
+        defined.iter().for_each(|&registers| taints.define(registers, WHOLE, u64::MAX));
         taints
     }
 
-    /// The lanes in which any of the registers is undefined.
+    /// The lanes in which any of these halves of any of the registers is undefined.
     #[inline]
-    pub fn lanes(&self, registers: Registers) -> u64 {
-        let slots = self.undefined.iter().skip(slot(registers.file, registers.first)).take(registers.count.into());
-        slots.fold(0, |lanes, undefined| lanes | undefined)
+    pub fn lanes(&self, registers: Registers, halves: u8) -> u64 {
+        let range = usize::from(registers.first)..usize::from(registers.indices().end);
+        let Some(known) = self.undefined[registers.file as usize].get(range) else { return self.all_lanes };
+        let [low, high] = known.iter().fold([0; 2], |all, one| [all[0] | one[0], all[1] | one[1]]);
+        (if halves & LOW != 0 { low } else { 0 }) | if halves & HIGH != 0 { high } else { 0 }
     }
 
     #[inline]
-    pub fn define(&mut self, registers: Registers, lanes: u64) {
-        let slots = self.undefined.iter_mut().skip(slot(registers.file, registers.first)).take(registers.count.into());
-        slots.for_each(|undefined| *undefined &= !lanes);
+    fn masks(&mut self, registers: Registers) -> &mut [[u64; 2]] {
+        let (file, end) = (&mut self.undefined[registers.file as usize], usize::from(registers.indices().end));
+        if file.len() < end {
+            file.resize(end, [self.all_lanes; 2]);
+        }
+        &mut file[registers.first.into()..end]
     }
 
-    fn derived(&self, slot: usize, lane: usize) -> Option<&Derived> {
-        self.derived.get(&slot).map(|derived| &**derived).filter(|derived| derived.written >> lane & 1 == 1)
+    #[inline]
+    pub fn define(&mut self, registers: Registers, halves: u8, lanes: u64) {
+        let kept = [LOW, HIGH].map(|half| if halves & half != 0 { !lanes } else { u64::MAX });
+        self.masks(registers).iter_mut().for_each(|masks| *masks = [masks[0] & kept[0], masks[1] & kept[1]]);
+    }
+
+    /// The halves of one lane that are undefined.
+    pub fn halves(&self, register: Registers, lane: usize) -> u8 {
+        [LOW, HIGH].into_iter().filter(|&half| self.lanes(register, half) >> lane & 1 == 1).sum()
+    }
+
+    fn derived(&self, register: Registers, lane: usize) -> Option<&Taint> {
+        self.derived.get(&register)?[lane].as_ref()
     }
 
     pub fn difference(&self, register: Registers, lane: usize) -> Difference {
-        let slot = slot(register.file, register.first);
-        if self.lanes(register) >> lane & 1 == 0 {
+        let bits = bits_of_halves(self.halves(register, lane));
+        if bits == 0 {
             return [0; 2];
         }
-        self.derived(slot, lane).map_or_else(|| junk(slot, lane), |derived| derived.lanes[lane])
+        self.derived(register, lane).map_or_else(|| junk(register, lane), |taint| taint.0).map(|it| it & bits)
     }
 
     /// Where an undefined lane's value came from. `None` if nothing has written it.
     pub fn origin(&self, register: Registers, lane: usize) -> Option<Rc<Origin>> {
-        self.derived(slot(register.file, register.first), lane).map(|derived| derived.origin.clone())
+        self.derived(register, lane).map(|taint| taint.1.clone())
     }
 
-    pub fn set(&mut self, register: Registers, lane: usize, difference: Difference, origin: &Rc<Origin>) {
-        let slot = slot(register.file, register.first);
-        if difference == [0; 2] {
-            return self.define(register, 1 << lane);
+    /// Gives these halves of one lane a value that was computed from junk.
+    pub fn set(&mut self, register: Registers, halves: u8, lane: usize, (difference, origin): Taint) {
+        let (bits, old) = (bits_of_halves(halves), self.difference(register, lane));
+        self.define(register, halves, 1 << lane);
+        if halves_of(difference) & halves == 0 {
+            return;
         }
-        let Some(undefined) = self.undefined.get_mut(slot) else { return };
-        *undefined |= 1 << lane;
-        let first = || Box::new(Derived { written: 0, lanes: [[0; 2]; 64], origin: origin.clone() });
-        let derived = self.derived.entry(slot).or_insert_with(first);
-        derived.written |= 1 << lane;
-        (derived.lanes[lane], derived.origin) = (difference, origin.clone());
+        let difference = [0, 1].map(|run| old[run] & !bits | difference[run] & bits);
+        for (mask, half) in self.masks(register)[0].iter_mut().zip([LOW, HIGH]) {
+            *mask |= u64::from(halves_of(difference) & half != 0) << lane;
+        }
+        self.derived.entry(register).or_insert_with(|| Box::new([const { None }; 64]))[lane] =
+            Some((difference, origin));
     }
 }
 
 /// The undefined values that a workgroup has stored in LDS and scratch, by dword.
 #[derive(Default)]
-pub struct Memory(FxHashMap<(Space, u64), (Difference, Rc<Origin>)>);
+pub struct Memory(FxHashMap<(Space, u64), Taint>);
 
 /// The bits of an access within its first dword, and how far they are shifted.
 fn bits_of(access: &MemoryAccess) -> (u32, u32) {
@@ -129,16 +145,18 @@ impl Memory {
         self.0.is_empty()
     }
 
-    pub fn load(&self, access: &MemoryAccess) -> Option<(Difference, Rc<Origin>)> {
+    pub fn load(&self, access: &MemoryAccess) -> Option<Taint> {
         let ((difference, origin), (bits, shift)) = (self.0.get(&(access.space, access.address / 4))?, bits_of(access));
-        Some((difference.map(|it| (it & bits) >> shift), origin.clone()))
+        let difference = difference.map(|it| (it & bits) >> shift);
+        (difference != [0; 2]).then(|| (difference, origin.clone()))
     }
 
     /// What an unaligned access puts beyond its first dword counts as defined.
-    pub fn store(&mut self, access: &MemoryAccess, stored: Option<(Difference, Rc<Origin>)>) {
+    pub fn store(&mut self, access: &MemoryAccess, stored: Option<Taint>) {
         let (first, (bits, shift)) = (access.address / 4, bits_of(access));
-        (first + 1..(access.address + u64::from(access.size)).div_ceil(4))
-            .for_each(|dword| _ = self.0.remove(&(access.space, dword)));
+        for dword in first + 1..(access.address + u64::from(access.size)).div_ceil(4) {
+            self.0.remove(&(access.space, dword));
+        }
         let (old, old_origin) = self.0.remove(&(access.space, first)).unzip();
         let (new, origin) = stored.unzip();
         let [old, new] = [old, new].map(Option::unwrap_or_default);

@@ -1,3 +1,5 @@
+mod origin;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -41,7 +43,11 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 fn debugger(source: &str, launch: &str) -> Debugger {
-    let choice = Choice { target: "gfx900".parse().ok(), ..Choice::default() };
+    debugger_on("gfx900", source, launch)
+}
+
+fn debugger_on(target: &str, source: &str, launch: &str) -> Debugger {
+    let choice = Choice { target: target.parse().ok(), ..Choice::default() };
     let loaded = Input::open(source.to_owned().into(), None, 1 << 20).unwrap().load(&choice).unwrap();
     assert_eq!(loaded.problems, []);
     let inputs = Inputs { keep_ended_bytes: 1, ..Inputs::at(loaded.entry) };
@@ -280,4 +286,30 @@ fn a_long_run_at_full_speed_keeps_exact_counts_and_can_be_stepped_back() {
     assert_eq!((debugger.count(first), debugger.count(looped), debugger.last().is_some()), (4, 200, true));
     debugger.follow(0);
     assert_eq!(debugger.go(Motion::StepBack).next_name(), "s_endpgm");
+}
+
+#[test]
+fn overwriting_a_large_buffer_once_does_not_thin_the_history() {
+    // Each of 96 waves changes a page of its own. That is more than a test's history may hold.
+    let source = "s_lshl_b32 s4, s2, 14\nv_mov_b32 v1, s4\nglobal_store_dword v1, v0, s[8:9]\ns_endpgm";
+    let launch = r#"{"grid": [6144], "workgroup": [64], "registers": {"s[8:9]": {"buffer": "x"}},
+        "buffers": [{"name": "x", "type": "u32", "count": 393216, "init": "iota"}]}"#;
+    let mut debugger = debugger(source, launch);
+    let end = debugger.go(Motion::Run(None)).step();
+    assert!(debugger.history.bytes() > 1 << 20);
+    let longest_replay = (0..=end).map(|step| step - debugger.history.before(step).step()).max().unwrap();
+    assert!(longest_replay < end / 4, "{longest_replay} of {end} steps");
+}
+
+#[test]
+fn the_checks_count_a_register_that_the_user_set_as_written() {
+    let mut debugger = debugger("s_nop 0\nglobal_store_dword v0, v7, s[8:9]\ns_endpgm", EXCHANGE_LAUNCH);
+    let count = |debugger: &Debugger| {
+        let mut checker = crate::analysis::Checker::new(debugger.machine());
+        debugger.beginning().check(debugger.script(), u64::MAX, &mut checker);
+        checker.findings()[0].count
+    };
+    assert_eq!(count(&debugger), 4);
+    debugger.go(Motion::Step).edit(Edit::Set { spot: register(0, "v7", None), value: 1 }).unwrap();
+    assert_eq!(count(&debugger), 3);
 }

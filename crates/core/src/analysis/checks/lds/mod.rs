@@ -1,0 +1,149 @@
+//! Finds the accesses to a workgroup's LDS that nothing orders after the earlier ones to the same bytes.
+
+mod dword;
+mod order;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::dword::{Dword, Manner, Touch};
+use self::order::{Order, Relation};
+use super::finding::{Cure, Kind, Moment, Report, THERE, listed};
+use crate::analysis::facts::Facts;
+use crate::analysis::waits::{Counter, Counting, InFlight, LDS, Wait};
+use crate::machine::{AccessKind, MemoryAccess, Space};
+
+pub struct Shadow {
+    pub order: Order,
+    dwords: Vec<Dword>,
+    /// Those that have touched LDS, and their numbers by address.
+    instructions: Vec<Rc<Facts>>,
+    numbers: FxHashMap<u64, u32>,
+}
+
+/// Two accesses to one byte, of which at least one changes it.
+#[derive(Clone, Copy)]
+struct Meeting {
+    earlier: Touch,
+    later: Touch,
+    address: usize,
+}
+
+impl Shadow {
+    pub fn new(first_wave: u64, waves: usize) -> Self {
+        let order = Order::new(first_wave, waves);
+        Self { order, dwords: Vec::new(), instructions: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    /// Checks and records one instruction's accesses.
+    pub fn access(
+        &mut self,
+        facts: &Rc<Facts>,
+        at: Moment,
+        all: &[MemoryAccess],
+        own: &mut InFlight,
+        report: &mut Report,
+    ) {
+        let instruction = *self.numbers.entry(at.pc).or_insert_with(|| {
+            self.instructions.push(facts.clone());
+            self.instructions.len() as u32 - 1
+        });
+        let seat = (at.wave - self.order.first_wave) as u8;
+        // Neighbouring lanes mostly meet the same earlier instructions, and one meeting with each says all.
+        let mut meetings: Vec<Meeting> = Vec::new();
+        for access in all.iter().filter(|access| access.space == Space::Lds) {
+            let manner = match access.kind {
+                AccessKind::Read => Manner::Read,
+                AccessKind::Write => Manner::Write,
+                AccessKind::Atomic => Manner::Atomic,
+            };
+            let (first, offset) = (access.address as usize / 4, access.address as usize % 4);
+            let end = first + (offset + usize::from(access.size)).div_ceil(4);
+            if self.dwords.len() < end {
+                self.dwords.resize(end, Dword::default());
+            }
+            let (mut bytes, mut value) =
+                (((1_u32 << access.size) - 1) << offset, u128::from(access.value) << (8 * offset));
+            for index in first..end {
+                let is_copy = facts.copies_lds;
+                let later = Touch { step: at.step, instruction, seat, bytes: bytes as u8 & 15, manner, is_copy };
+                self.dwords[index].record(later, value as u32, |earlier| {
+                    if meetings.iter().rev().take(4).all(|it| it.earlier.step != earlier.step) {
+                        let address = 4 * index + (earlier.bytes & later.bytes).trailing_zeros() as usize;
+                        meetings.push(Meeting { earlier, later, address });
+                    }
+                });
+                (bytes, value) = (bytes >> 4, value >> 32);
+            }
+        }
+        for meeting in meetings {
+            match meeting.earlier.seat == seat {
+                true => self.judge_copy(meeting, at, own, report),
+                false => self.judge(meeting, at, report),
+            }
+        }
+    }
+
+    /// An access's instruction, and what it does in a word.
+    fn describe(&self, touch: Touch) -> (&Facts, &'static str) {
+        (&self.instructions[touch.instruction as usize], if touch.manner == Manner::Read { "reads" } else { "writes" })
+    }
+
+    /// A wave's DS instructions keep their order, and so do its copies, but a copy may be overtaken.
+    fn judge_copy(
+        &self,
+        Meeting { earlier, later, address }: Meeting,
+        at: Moment,
+        own: &mut InFlight,
+        report: &mut Report,
+    ) {
+        let copy = own.accesses().iter().find(|it| it.step == earlier.step && it.queue != LDS);
+        let Some(wait) = copy.map(|copy| copy.wait()) else { return };
+        let [(first, did), (second, does)] = [earlier, later].map(|touch| self.describe(touch));
+        let problem = || {
+            let (second, first) = (second.quoted(), first.quoted());
+            format!("{second} {does} LDS at {address:#x} before {first} at {THERE}, which {did} it, is waited for.")
+        };
+        report.add(Kind::MissingWait, at, Some(first.pc), Cure::Wait(wait), &problem);
+        own.wait(wait);
+    }
+
+    fn judge(&self, Meeting { earlier, later, address }: Meeting, at: Moment, report: &mut Report) {
+        let [(first, did), (second, does)] = [earlier, later].map(|touch| self.describe(touch));
+        let (wave, other_wave) = (at.wave, self.order.first_wave + u64::from(earlier.seat));
+        match self.order.relation(earlier.seat, earlier.step, later.seat) {
+            Relation::Ordered => {}
+            Relation::Unfinished(signal, wait) => {
+                let problem = || {
+                    let (barrier, first, second) = (signal.facts.quoted(), first.quoted(), second.quoted());
+                    format!(
+                        "{barrier} lets wave {wave} go on before {first} at {THERE} is waited for. That {did} LDS at \
+                         {address:#x} in wave {other_wave}, and wave {wave} then {does} it with {second}."
+                    )
+                };
+                report.add(Kind::MissingWait, signal.at, Some(first.pc), Cure::Wait(wait), &problem);
+            }
+            Relation::Unordered => {
+                let problem = || {
+                    let (second, first) = (second.quoted(), first.quoted());
+                    format!(
+                        "{second} in wave {wave} {does} LDS at {address:#x}, which {first} at {THERE} {did} in wave \
+                         {other_wave}, with no barrier between them."
+                    )
+                };
+                report.add(Kind::LdsRace, at, Some(first.pc), barrier_cure(first), &problem);
+            }
+        }
+    }
+}
+
+fn barrier_cure(first: &Facts) -> Cure {
+    let (family, queue) = (first.family(), Counting::of(first).queue);
+    let counter = queue.filter(|_| first.copies_lds).map_or(Counter::Ds, |queue| queue.counter);
+    let barrier: &[&str] =
+        if family.generation() >= 12 { &["s_barrier_signal -1", "s_barrier_wait -1"] } else { &["s_barrier"] };
+    let mut lines = Wait::on(counter, 0).lines(family);
+    lines.extend(barrier.iter().map(|&line| line.into()));
+    Cure::Advice(format!("Put {} between the two, or give each wave its own addresses.", listed(&lines)))
+}

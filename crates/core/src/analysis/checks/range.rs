@@ -1,0 +1,49 @@
+//! Finds the accesses that the hardware drops without a fault: past the end of a buffer, or of LDS.
+
+use super::finding::{Cure, Kind, Moment, Report};
+use super::moment;
+use crate::analysis::facts::Facts;
+use crate::analysis::ones;
+use crate::isa::Role;
+use crate::isa::layout::buffer::LaneCheck;
+use crate::machine::{Step, out_of_range_message};
+
+/// Triton, Tensile and Composable Kernel switch a lane off by giving it an offset of about 2 GiB, or of -1.
+const MASKING_OFFSET: u64 = 0x7fff_0000;
+/// No target has more. An address beyond it switches a lane off.
+const MOST_LDS: u64 = 320 << 10;
+
+#[inline]
+pub fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {
+    let mut dropped = lanes.iter().filter(|lane| lane.is_dropped()).peekable();
+    if dropped.peek().is_none() {
+        return;
+    }
+    let message = || out_of_range_message(lanes).unwrap_or_default();
+    if dropped.all(|lane| lane.position.offset >= MASKING_OFFSET) {
+        let problem = || format!("{} An offset so large is the usual way to switch a lane off.", message());
+        return report.add(Kind::OutOfRange, at, None, Cure::Unneeded, &problem);
+    }
+    let advice = "If that is not meant, mend the offset or the descriptor's `num_records`.";
+    report.add(Kind::OutOfRange, at, None, Cure::Advice(advice.into()), &message);
+}
+
+/// For a DS instruction that is about to run.
+pub fn check_lds(facts: &Facts, step: &Step<'_>, lds_bytes: u32, report: &mut Report) {
+    let Some(address) = facts.get(Role::Address) else { return };
+    let (registers, offset) = (&step.wave.registers, facts.instruction.offset() as u32);
+    let addresses = registers.lanes(address.registers.file, address.registers.first);
+    let lanes = ones(registers.exec()).map(|lane| (lane, u64::from(addresses[lane].wrapping_add(offset))));
+    let Some((lane, address)) = { lanes }.find(|(_, address)| (lds_bytes.into()..MOST_LDS).contains(address)) else {
+        return;
+    };
+    let problem = || {
+        format!(
+            "{} goes to {address:#x} in lane {lane}, and the workgroup has {lds_bytes} bytes of LDS. A load gives 0 \
+             there, and a store is dropped.",
+            facts.quoted()
+        )
+    };
+    let advice = "If the kernel takes LDS from its launch, as Triton's do, raise the launch's `lds_bytes`.";
+    report.add(Kind::OutOfRange, moment(step), None, Cure::Advice(advice.into()), &problem);
+}

@@ -1,0 +1,109 @@
+//! One run of one instruction, and the first read that each of its undefined inputs goes back to.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::taints::{Origin, Taints};
+use crate::analysis::checks::finding::{Cure, Kind, Report, THERE};
+use crate::analysis::checks::moment;
+use crate::analysis::checks::site::Site;
+use crate::analysis::facts::{Use, WHOLE};
+use crate::analysis::lanes::Routes;
+use crate::isa::{File, Registers};
+use crate::machine::Step;
+
+pub struct Running<'a> {
+    pub site: &'a Site,
+    pub step: &'a Step<'a>,
+    /// The lanes whose VGPRs it touches.
+    pub lanes: u64,
+    /// The latest first read made here, which the next lane can often share.
+    first_read: RefCell<Option<Rc<Origin>>>,
+}
+
+impl<'a> Running<'a> {
+    pub fn new(site: &'a Site, step: &'a Step<'a>, lanes: u64) -> Self {
+        Self { site, step, lanes, first_read: RefCell::default() }
+    }
+
+    #[inline]
+    pub fn lanes_of(&self, it: &Use) -> u64 {
+        if it.is_vector() { self.lanes } else { 1 }
+    }
+
+    pub fn is_wave64(&self) -> bool {
+        self.step.wave.registers.lane_count() == 64
+    }
+
+    /// Where an undefined lane came from, which may be here.
+    pub fn origin(&self, taints: &Taints, register: Registers, lane: usize) -> Rc<Origin> {
+        taints.origin(register, lane).unwrap_or_else(|| {
+            let lanes = self.step.wave.registers.exec() | 1 << lane;
+            let is_partial = register.file != File::Scalar && taints.lanes(register, WHOLE) & lanes != lanes;
+            let (lane, is_half) = (is_partial.then_some(lane), taints.halves(register, lane) != WHOLE);
+            let mut last = self.first_read.borrow_mut();
+            last.take_if(|last| (last.register, last.lane, last.is_half) != (register, lane, is_half));
+            let new =
+                || Rc::new(Origin { at: moment(self.step), facts: self.site.facts.clone(), register, lane, is_half });
+            last.get_or_insert_with(new).clone()
+        })
+    }
+
+    /// That of the first of these lanes of an input that is undefined.
+    pub fn origin_of(&self, taints: &Taints, input: &Use, lanes: u64) -> Option<Rc<Origin>> {
+        let mut undefined = input.registers.each().map(|it| (it, taints.lanes(it, input.halves) & lanes));
+        let (register, lanes) = undefined.find(|it| it.1 != 0)?;
+        Some(self.origin(taints, register, lanes.trailing_zeros() as usize))
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &Use> + Clone {
+        self.site.facts.uses.iter().filter(|it| it.reads)
+    }
+
+    /// That of the first undefined input.
+    pub fn any_origin(&self, taints: &Taints) -> Option<Rc<Origin>> {
+        self.inputs().find_map(|input| self.origin_of(taints, input, self.lanes_of(input)))
+    }
+
+    /// That of an undefined input on which this lane of one register of a result depends.
+    pub fn origin_of_lane(
+        &self,
+        taints: &Taints,
+        routes: Option<&Routes>,
+        (result, register): (&Use, Registers),
+        lane: usize,
+    ) -> Option<Rc<Origin>> {
+        let in_lane = |input: &Use| {
+            let from =
+                routes.map_or(Some(lane as u8), |it| it.source_lane(&self.site.facts, [input, result], lane as u8));
+            self.origin_of(taints, input, 1_u64 << from? & if routes.is_some() { u64::MAX } else { self.lanes })
+        };
+        let exact = match self.site.matrix() {
+            Some(matrix) => {
+                let mut sources = matrix.of(&self.step.wave.registers, register, lane);
+                let source = sources.find(|it| taints.halves(it.register, it.lane) != 0);
+                source.map(|it| self.origin(taints, it.register, it.lane))
+            }
+            None => self.inputs().filter(|it| it.is_vector()).find_map(in_lane),
+        };
+        let scalar = || self.inputs().filter(|it| !it.is_vector()).find_map(|it| self.origin_of(taints, it, 1));
+        exact.or_else(scalar).or_else(|| self.any_origin(taints))
+    }
+
+    pub fn report(&self, origin: &Origin, consequence: &str, report: &mut Report) {
+        // A trap handler saves and restores registers whatever they hold.
+        if self.step.wave.registers.privileged {
+            return;
+        }
+        let (register, is_here) = (origin.register, origin.at == moment(self.step));
+        let problem = || {
+            let which = if origin.is_half { "half of which" } else { "which" };
+            let lane = origin.lane.map(|lane| format!(" in lane {lane}")).unwrap_or_default();
+            let place = if is_here { String::new() } else { format!(" in {} at {THERE}", self.site.facts.quoted()) };
+            let read = origin.facts.quoted();
+            format!("{read} reads {register}, {which} nothing has written{lane}, and the value {consequence}{place}.")
+        };
+        let cure = Cure::Advice(format!("Write {register} first, or set it under the launch's `registers`."));
+        report.add(Kind::UninitializedRead, origin.at, (!is_here).then_some(self.step.pc), cure, &problem);
+    }
+}

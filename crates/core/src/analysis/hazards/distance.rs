@@ -1,0 +1,143 @@
+//! The hazards that distance cures: how their rules are written, and how they are followed along a wave's path.
+
+use std::rc::Rc;
+
+use super::padding::Spacer;
+use super::{Hazard, Membership, Padding, Rules};
+use crate::analysis::facts::{Facts, Use};
+use crate::isa::Family;
+
+/// One side of a hazard: a kind of instruction, and those of its registers that matter.
+pub type Side = (fn(&Facts) -> bool, fn(&Facts, &Use) -> bool);
+
+/// Two instructions, and the registers by which they meet.
+pub struct Pair<'a> {
+    pub first: &'a Facts,
+    pub second: &'a Facts,
+    /// The first's and the second's.
+    pub uses: Option<[&'a Use; 2]>,
+    pub is_a0: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Link {
+    /// The two sides share a register.
+    Shared,
+    /// The first has such a register, and the second depends on it without naming it.
+    Implied,
+    /// Registers play no part.
+    None,
+}
+
+/// A row of a manual's table of hazards.
+pub struct Rule {
+    /// The first and last family.
+    pub on: [Family; 2],
+    pub first: Side,
+    pub second: Side,
+    pub link: Link,
+    /// How many spacers the pair needs.
+    pub needs: fn(&Pair<'_>) -> u8,
+    /// The pair in words.
+    pub what: &'static str,
+}
+
+/// No rule needs more spacers than this.
+pub const FURTHEST: u8 = 20;
+
+/// How many instructions of different paths are kept where those meet, so that work on each instruction is bounded.
+const MOST_MERGED: usize = 96;
+
+impl Rule {
+    /// Whether an instruction can be the first of the pair, and whether it can be the second.
+    pub fn roles_of(&self, facts: &Facts) -> [bool; 2] {
+        let fits = |(kind, register): Side, needs_register: bool| {
+            kind(facts) && (!needs_register || facts.uses.iter().any(|it| register(facts, it)))
+        };
+        [fits(self.first, !matches!(self.link, Link::None)), fits(self.second, matches!(self.link, Link::Shared))]
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Earlier {
+    facts: Rc<Facts>,
+    rules: Membership,
+    /// The spacers since.
+    distance: u8,
+}
+
+/// A wave's latest instructions that can start a hazard, nearest last.
+#[derive(Clone, Debug, Default)]
+pub struct Window(Vec<Earlier>);
+
+impl Window {
+    /// The worst hazard that this instruction meets. Its cure is that of all the others too.
+    pub fn hazard(&self, rules: &Rules, facts: &Facts, membership: Membership) -> Option<Hazard> {
+        if membership.meets == 0 {
+            return None;
+        }
+        let open = self.0.iter().fold(0, |open, earlier| open | earlier.rules.opens) & membership.meets;
+        let (mut worst, mut most_missing) = (None, 0);
+        for index in crate::analysis::ones(open) {
+            let rule = rules.distances[index];
+            let mut judge = |earlier: &Earlier, uses: Option<[&Use; 2]>| {
+                let needs = (rule.needs)(&Pair { first: &earlier.facts, second: facts, uses, is_a0: rules.is_a0 });
+                if needs.saturating_sub(earlier.distance) > most_missing {
+                    most_missing = needs - earlier.distance;
+                    worst = Some(Hazard {
+                        first: earlier.facts.clone(),
+                        registers: uses.and_then(|[first, second]| second.common(first.registers)),
+                        what: rule.what,
+                        spacers: Some((Spacer::of(facts.family()), needs, earlier.distance)),
+                        cure: Padding::of_spacers(facts, most_missing),
+                    });
+                }
+            };
+            let openers = self.0.iter().rev().filter(|earlier| earlier.rules.opens >> index & 1 == 1);
+            let Link::Shared = rule.link else {
+                openers.for_each(|earlier| judge(earlier, None));
+                continue;
+            };
+            for second in facts.uses.iter().filter(|it| rule.second.1(facts, it)) {
+                // As in LLVM, only the nearest instruction counts for each operand.
+                let nearest = openers.clone().find_map(|earlier| {
+                    let shares =
+                        |it: &&Use| it.registers.overlaps(second.registers) && rule.first.1(&earlier.facts, it);
+                    Some((earlier, earlier.facts.uses.iter().find(shares)?))
+                });
+                nearest.into_iter().for_each(|(earlier, first)| judge(earlier, Some([first, second])));
+            }
+        }
+        worst
+    }
+
+    pub fn pad(&mut self, spacers: u8) {
+        self.0.retain_mut(|earlier| {
+            earlier.distance += spacers;
+            earlier.distance < FURTHEST
+        });
+    }
+
+    pub fn add(&mut self, facts: &Rc<Facts>, rules: Membership) {
+        if rules.opens != 0 {
+            self.0.push(Earlier { facts: facts.clone(), rules, distance: 0 });
+        }
+    }
+
+    /// Adds the instructions of another path, and says whether any is new or nearer.
+    pub fn add_path(&mut self, other: &Self) -> bool {
+        let mut has_grown = false;
+        for earlier in &other.0 {
+            let is_full = self.0.len() >= MOST_MERGED;
+            match self.0.iter_mut().rfind(|own| own.facts.is_like(&earlier.facts)) {
+                Some(own) if own.distance <= earlier.distance => continue,
+                Some(own) => own.distance = earlier.distance,
+                None if is_full => continue,
+                None => self.0.push(earlier.clone()),
+            }
+            has_grown = true;
+        }
+        self.0.sort_by_key(|earlier| std::cmp::Reverse(earlier.distance));
+        has_grown
+    }
+}

@@ -1,0 +1,141 @@
+//! The instructions that cure a hazard.
+
+use crate::analysis::facts::{Facts, Unit};
+use crate::analysis::waits::{Counter, Wait};
+use crate::isa::{Family, Format, Registers, Role};
+use crate::syntax::instruction::dependency_counters;
+
+/// What counts toward the distance between two instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spacer {
+    /// Any instruction is one wait state, and `s_nop N` is N + 1.
+    WaitState,
+    /// Only vector ALU instructions count, `v_nop` among them.
+    Valu,
+}
+
+impl Spacer {
+    /// From gfx10 on, the hardware inserts wait states itself.
+    pub fn of(family: Family) -> Self {
+        if family.generation() < 10 { Self::WaitState } else { Self::Valu }
+    }
+
+    /// How many of these an instruction is.
+    pub fn worth_of(self, facts: &Facts) -> u8 {
+        match self {
+            Self::WaitState if facts.name() == "s_nop" => (facts.immediate() & 15) as u8 + 1,
+            Self::WaitState => 1,
+            // LLVM notes that gfx10.1 discards it too early.
+            Self::Valu if facts.family() == Family::Gfx101 && facts.name() == "v_nop" => 0,
+            Self::Valu => u8::from(facts.unit == Unit::VectorAlu),
+        }
+    }
+}
+
+bitflags::bitflags! {
+    /// What ends a hazard at any distance. Most are a wait until one of the ALU's dependency counters is 0.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Remedies: u16 {
+        const SA_SDST = 1;
+        const VA_VDST = 1 << 1;
+        const VA_SDST = 1 << 2;
+        const VA_SSRC = 1 << 3;
+        const VA_VCC = 1 << 4;
+        const VM_VSRC = 1 << 5;
+        const ALL_COUNTERS = (1 << 6) - 1;
+        /// Any scalar instruction that computes something.
+        const SCALAR_OPERATION = 1 << 6;
+        /// A wait for all stores.
+        const STORE_WAIT = 1 << 7;
+    }
+}
+
+const COUNTERS: [(Remedies, &str); 6] = [
+    (Remedies::SA_SDST, "depctr_sa_sdst"),
+    (Remedies::VA_VDST, "depctr_va_vdst"),
+    (Remedies::VA_SDST, "depctr_va_sdst"),
+    (Remedies::VA_SSRC, "depctr_va_ssrc"),
+    (Remedies::VA_VCC, "depctr_va_vcc"),
+    (Remedies::VM_VSRC, "depctr_vm_vsrc"),
+];
+
+impl Remedies {
+    /// Those that an instruction is, given what it waits for.
+    pub fn of(facts: &Facts, wait: Wait) -> Self {
+        let is_zero = |name: &str| {
+            let mut fields = dependency_counters(facts.family()).iter();
+            fields.any(|&(field, mask)| field == name && facts.immediate() & mask == 0)
+        };
+        let mut remedies = match facts.name() {
+            "s_waitcnt_depctr" | "s_wait_alu" => COUNTERS.iter().filter(|it| is_zero(it.1)).map(|it| it.0).collect(),
+            "s_wait_idle" => Self::all(),
+            "s_waitcnt" if facts.family().generation() >= 12 => Self::all(),
+            _ if facts.is_named(&["s_waitcnt", "s_version"]) => Self::empty(),
+            _ if facts.unit == Unit::ScalarAlu && facts.instruction.format() != Format::Sopp => Self::SCALAR_OPERATION,
+            _ => Self::empty(),
+        };
+        remedies.set(Self::STORE_WAIT, wait.count(Counter::Store) == 0);
+        remedies
+    }
+
+    fn lines(self, family: Family) -> impl Iterator<Item = String> {
+        let mnemonic = if family.generation() >= 12 { "s_wait_alu" } else { "s_waitcnt_depctr" };
+        let fields: String = match self.contains(Self::ALL_COUNTERS) {
+            true => " 0".into(),
+            false => COUNTERS.iter().filter(|it| self.contains(it.0)).map(|it| format!(" {}(0)", it.1)).collect(),
+        };
+        let lines = [
+            self.intersects(Self::ALL_COUNTERS).then(|| format!("{mnemonic}{fields}")),
+            self.contains(Self::SCALAR_OPERATION).then(|| "s_mov_b32 null, 0".into()),
+            self.contains(Self::STORE_WAIT).then(|| "s_waitcnt_vscnt null, 0".into()),
+        ];
+        lines.into_iter().flatten()
+    }
+}
+
+/// What must go before an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Padding {
+    pub wait_states: u8,
+    pub valus: u8,
+    /// Where `v_nop` is no spacer, a move of this VGPR to itself is.
+    pub moved: Option<Registers>,
+    pub remedies: Remedies,
+}
+
+impl Padding {
+    pub const fn of(remedies: Remedies) -> Self {
+        Self { wait_states: 0, valus: 0, moved: None, remedies }
+    }
+
+    pub const fn of_wait_states(wait_states: u8) -> Self {
+        Self { wait_states, ..Self::of(Remedies::empty()) }
+    }
+
+    /// As many spacers as this instruction's target counts.
+    pub fn of_spacers(facts: &Facts, count: u8) -> Self {
+        let moved = facts.get(Role::Src0).filter(|_| facts.family() == Family::Gfx101).map(|source| source.registers);
+        match Spacer::of(facts.family()) {
+            Spacer::WaitState => Self::of_wait_states(count),
+            Spacer::Valu => Self { valus: count, moved, ..Self::of(Remedies::empty()) },
+        }
+    }
+
+    /// Padding that does the work of both.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            wait_states: self.wait_states.max(other.wait_states),
+            valus: self.valus.max(other.valus),
+            moved: self.moved.or(other.moved),
+            remedies: self.remedies | other.remedies,
+        }
+    }
+
+    pub fn lines(self, family: Family) -> Vec<String> {
+        let longest_nop: u8 = if family.generation() < 9 { 8 } else { 16 };
+        let nop = |done: u8| format!("s_nop {}", (self.wait_states - done).min(longest_nop) - 1);
+        let nops = (0..self.wait_states).step_by(longest_nop.into()).map(nop);
+        let valu = self.moved.map_or("v_nop".into(), |register| format!("v_mov_b32 {register}, {register}"));
+        self.remedies.lines(family).chain(nops).chain(vec![valu; self.valus.into()]).collect()
+    }
+}
