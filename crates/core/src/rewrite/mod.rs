@@ -6,12 +6,10 @@
 mod apply;
 mod body;
 mod compare;
-mod jump;
 mod pass;
 mod passes;
 mod place;
 mod scratch;
-mod sleds;
 #[cfg(test)]
 mod tests;
 mod verify;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Outcome, Subject};
 use crate::analysis::flow::{Flow, Function};
 use crate::analysis::liveness::{RegisterSet, indexes_registers};
-use crate::isa::{Family, File, Registers, Target, WaveSize};
+use crate::isa::{Family, File, Isa, Registers, Target, WaveSize};
 use crate::object::descriptor::{self, Descriptor};
 use crate::object::{Kernel, Program, metadata};
 
@@ -151,11 +151,23 @@ pub struct Allocator<'a> {
     taken: Vec<Registers>,
     /// What the function must have for those taken.
     pub needs: Counts,
+    /// Whether any of them is the program's own, and only dead.
+    pub reuses: bool,
+}
+
+/// The wait after which the target's errata allow any use of an SGPR, if it has any.
+pub fn settling(isa: Isa) -> Option<&'static str> {
+    match isa.family() {
+        Family::Gfx101 | Family::Gfx11 | Family::Gfx115 => Some("s_waitcnt_depctr 0"),
+        Family::Gfx12 => Some("s_wait_alu 0"),
+        Family::Gfx1250 => Some("s_wait_xcnt 0"),
+        _ => None,
+    }
 }
 
 impl<'a> Allocator<'a> {
     pub fn new(subject: &'a Subject<'a>, index: usize) -> Self {
-        Self { subject, index, taken: Vec::new(), needs: Counts::default() }
+        Self { subject, index, taken: Vec::new(), needs: Counts::default(), reuses: false }
     }
 
     fn budget(&self) -> &'a Budget {
@@ -164,10 +176,14 @@ impl<'a> Allocator<'a> {
 
     pub fn take(&mut self, file: File, count: u16, below: u16) -> Outcome<Registers> {
         let [named, used, limit] = [self.budget().named, self.budget().used, self.budget().limit].map(|it| it.of(file));
+        // On gfx12 a vector read of an SGPR puts its whole pair at risk.
+        let is_paired = file == File::Scalar && self.subject.program.target.family() == Family::Gfx12;
+        let used = if is_paired { used.next_multiple_of(2) } else { used };
         let unused = self.find(file, count, used..limit.min(below), &RegisterSet::default());
         let dead = || self.find(file, count, 0..named.max(limit).min(below), &self.busy());
         let registers = unused.or_else(dead).ok_or_else(|| self.shortage(file, count, below))?;
         self.taken.push(registers);
+        self.reuses |= unused.is_none();
         self.needs.include(registers, self.subject.program.target.family());
         Ok(registers)
     }

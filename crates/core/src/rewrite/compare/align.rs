@@ -54,9 +54,11 @@ fn add_detour(comparison: &mut Comparison, detour: &Detour) {
     let is_stub = detour.site.is_empty();
     start_change(comparison, &(detour.site.start..detour.site.end + u64::from(is_stub)), is_stub);
     let (first_row, after) = (comparison.rows.len(), &comparison.sides[AFTER]);
-    let site = after.nodes_in(&detour.site).map(|node| (RowKind::Changed, node));
+    // Another site's jump may have taken some of this one's padding.
+    let is_own = |&node: &usize| comparison.detour_with_body_at(after.flow.nodes[node].address).is_none();
+    let site: Vec<_> = after.nodes_in(&detour.site).filter(is_own).map(|node| (RowKind::Changed, node)).collect();
     let body = detour.pieces().flat_map(|piece| after.nodes_in(&piece)).map(|node| (RowKind::Body, node));
-    let right: Vec<_> = site.clone().chain(body).collect();
+    let right: Vec<_> = site.iter().copied().chain(body).collect();
     let is_jump = |&(_, node): &(RowKind, usize)| matches!(after.flow.nodes[node].exit, Exit::Jump(_));
     let out = right[..site.len()].iter().position(is_jump).map(|row| (first_row + row, first_row + site.len()));
     let comes_back = right.last().is_some_and(|&(_, last)| {

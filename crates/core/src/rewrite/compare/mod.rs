@@ -62,7 +62,7 @@ pub struct Comparison {
     pub patches: Vec<Patch>,
     /// By site. None unless the right side is a rewrite of the left, and so has the same addresses.
     detours: Option<Vec<Detour>>,
-    /// Each body and springboard, in order, with its detour.
+    /// Each body and hop, in order, with its detour.
     bodies: Vec<(Range<u64>, usize)>,
     /// For each side and node, its row.
     rows_of_nodes: [Vec<Option<u32>>; 2],
@@ -220,7 +220,8 @@ impl Comparison {
 
 impl Detour {
     /// The code that lies elsewhere, in the order that it runs.
-    fn pieces(&self) -> impl Iterator<Item = Range<u64>> + use<> {
-        self.springboard.clone().into_iter().chain([self.body.clone()])
+    fn pieces(&self) -> impl Iterator<Item = Range<u64>> {
+        let [out, back] = &self.hops;
+        out.iter().chain([&self.body]).chain(back).cloned()
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::flow::{Exit, Flow};
 use crate::isa::{Family, File, Instruction, Isa, Registers, scalar};
+use crate::rewrite::scratch::settling;
 use crate::rewrite::{Body, Configured, Outcome, Pass, Rule, Scope, Site, Subject};
 
 pub static ASSERT: Pass = Pass {
@@ -15,7 +16,9 @@ const USAGE: &str = "write a place and a condition, such as `line 12, v3 < 100` 
 /// As written, and as in a mnemonic. A longer sign comes before its prefix.
 const RELATIONS: [(&str, &str); 6] = [("==", "eq"), ("!=", "ne"), ("<=", "le"), (">=", "ge"), ("<", "lt"), (">", "gt")];
 /// How many instructions a far jump and its padding take at most.
-const LONGEST_JUMP: usize = 8;
+const LONGEST_JUMP: usize = 12;
+/// How many jumps are followed on the way to an earlier rewrite's body.
+const MOST_HOPS: usize = 1024;
 /// How far into an earlier rewrite's body a guard is looked for.
 const LONGEST_BODY: usize = 256;
 
@@ -92,9 +95,14 @@ fn source(register: Registers) -> String {
     if register == Registers::scalar(scalar::SCC, 1) { "src_scc".into() } else { register.to_string() }
 }
 
+/// Emits a write of an SGPR, and a wait after which it can be read.
+fn emit_settled(isa: Isa, body: &mut Body<'_>, line: &str) -> Outcome {
+    body.emit(format_args!("{line}; {}", settling(isa).unwrap_or_default()))
+}
+
 /// Where the jump leads that starts at a node, be it one instruction or a far jump.
 fn jump_from(flow: &Flow, start: usize) -> Option<usize> {
-    const PARTS: [&str; 6] = ["s_branch", "s_get", "s_set", "s_add", "s_cselect", "s_cmp_lg"];
+    const PARTS: [&str; 7] = ["s_branch", "s_get", "s_set", "s_add", "s_cselect", "s_cmp_lg", "s_wait"];
     let nodes = flow.nodes[start..].iter().take(LONGEST_JUMP);
     let mut parts = nodes.take_while(|node| PARTS.iter().any(|part| node.name().starts_with(part)));
     parts.find_map(|node| if let Exit::Jump(target) = node.exit { Some(target) } else { None })
@@ -141,18 +149,20 @@ impl Assertion {
         };
         // The site may be the padding of a far jump, and a jump may lead through a sled to the pool.
         let start = (0..=site.index).rev().take(LONGEST_JUMP).find(|&index| flow.nodes[index].is_reached);
-        std::iter::successors(start, |&index| jump_from(flow, index)).skip(1).take(2).any(holds_guard)
+        std::iter::successors(start, |&index| jump_from(flow, index)).skip(1).take(MOST_HOPS).any(holds_guard)
     }
 
     fn emit(&self, isa: Isa, body: &mut Body<'_>) -> Outcome {
         let saved_scc = body.sgprs(1)?;
-        body.emit(format_args!("s_cselect_b32 {saved_scc}, 1, 0"))?;
         // The register may be the result of a load or of a matrix instruction that is still on its way.
         body.emit(match isa.family() {
-            family if family >= Family::Gfx12 => "s_wait_loadcnt_dscnt 0; s_wait_kmcnt 0",
+            Family::Gfx12 | Family::Gfx1250 => "s_wait_loadcnt_dscnt 0; s_wait_kmcnt 0",
             family if family.has_agprs() => "s_waitcnt 0; s_nop 15; s_nop 3",
             _ => "s_waitcnt 0",
         })?;
+        body.emit("v_nop\n".repeat(if isa.family() == Family::Gfx1250 { super::wmma::SLOTS } else { 0 }))?;
+        body.emit(settling(isa).unwrap_or_default())?;
+        emit_settled(isa, body, &format!("s_cselect_b32 {saved_scc}, 1, 0"))?;
         let is_vector = |register: Registers| register.file == File::Vector;
         let has_vgpr = is_vector(self.register) || matches!(self.value, Comparand::Register(it) if is_vector(it));
         let branch = if has_vgpr || self.ty == "f32" { self.test_lanes(isa, body)? } else { self.test_scalar(body)? };
@@ -178,24 +188,26 @@ impl Assertion {
 
     /// The same, for a condition that must hold in every active lane.
     fn test_lanes(&self, isa: Isa, body: &mut Body<'_>) -> Outcome<&'static str> {
-        let (mask, mut value) = (body.sgprs(isa.mask_dwords())?, self.comparand());
-        // Before gfx10, a compare into SGPRs takes no literal and only one scalar source.
-        let copy = match self.value {
-            Comparand::Register(register) if register.file == File::Vector => None,
-            _ if self.register.file == File::Scalar => Some(("v", body.vgprs(1)?)),
-            _ => Some(("s", Registers { count: 1, ..mask })),
+        let mask = body.sgprs(isa.mask_dwords())?;
+        let scalar_copy = |body: &mut Body<'_>, copy: Registers, text: &str| {
+            emit_settled(isa, body, &format!("s_mov_b32 {copy}, {text}")).map(|()| copy.to_string())
         };
-        if let Some((unit, copy)) = copy {
-            body.emit(format_args!("{unit}_mov_b32 {copy}, {value}"))?;
-            value = copy.to_string();
+        // A vector read of one of the program's SGPRs would put gfx12 at risk wherever the program next writes it.
+        let mut value = match self.value {
+            Comparand::Register(register) if register.file == File::Vector => self.comparand(),
+            _ => scalar_copy(body, Registers { count: 1, ..mask }, &self.comparand())?,
+        };
+        let mut tested = source(self.register);
+        if self.register.file == File::Scalar {
+            let (copy, vector) = (body.sgprs(1)?, body.vgprs(1)?);
+            // Before gfx10, a compare takes only one scalar source.
+            body.emit(format_args!("v_mov_b32 {vector}, {value}"))?;
+            (tested, value) = (scalar_copy(body, copy, &tested)?, vector.to_string());
         }
         let relation = if (self.relation, self.ty) == ("ne", "f32") { "neq" } else { self.relation };
-        body.emit(format_args!("v_cmp_{relation}_{}_e64 {mask}, {}, {value}", self.ty, source(self.register)))?;
-        if isa.family() == Family::Gfx12 {
-            body.emit("s_wait_alu depctr_va_sdst(0)")?;
-        }
+        emit_settled(isa, body, &format!("v_cmp_{relation}_{}_e64 {mask}, {tested}, {value}", self.ty))?;
         let (exec, bits) = (Registers::scalar(scalar::EXEC, mask.count), 32 * mask.count);
-        body.emit(format_args!("s_xor_b{bits} {mask}, {mask}, {exec}"))?;
+        emit_settled(isa, body, &format!("s_xor_b{bits} {mask}, {mask}, {exec}"))?;
         Ok("s_cbranch_scc0")
     }
 

@@ -34,7 +34,7 @@ pub static SCALE_SRC2: Pass = Pass {
 };
 
 /// The VALU slots that A0 needs after its slowest WMMAs.
-const SLOTS: usize = 8;
+pub const SLOTS: usize = 8;
 const REUSE: [Field; 2] = [Field::MatrixAReuse, Field::MatrixBReuse];
 const SIGN_OF_C: [Field; 2] = [Field::NegLo, Field::NegHi];
 const ROUNDS_TWICE: &str = "The sum is now rounded after each of two WMMAs, so its last bits may differ.";

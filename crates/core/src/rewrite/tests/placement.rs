@@ -35,17 +35,51 @@ fn a_far_site_takes_in_its_neighbours() {
     expect_hundreds(&comparison);
 }
 
+/// A site with a branch on each side. `filler` lies between each two of the instructions before it.
+fn hemmed_in(filler: &str, after: &str) -> String {
+    let set_up = ["v_lshlrev_b32 v1, 2, v0", "v_add_nc_u32 v3, 0x1064, v0", "v_subrev_nc_u32 v3, 0x1000, v3"];
+    let set_up = set_up.into_iter().chain(["s_mov_b32 m0, 0", "v_mov_b32 v4, 0x1234", "ds_store_b32 v1, v3"]);
+    format!(
+        "{}; s_branch .Lsite; .Lsite: ds_load_addtid_b32 v4; s_branch .Lon; .Lon: s_wait_dscnt 0; {STORE}; {after}",
+        set_up.collect::<Vec<_>>().join(&format!(";{filler};"))
+    )
+}
+
+fn count(comparison: &Comparison, mnemonic: &str) -> usize {
+    listed(comparison).iter().filter(|line| line.starts_with(mnemonic)).count()
+}
+
 #[test]
-fn a_far_site_between_branch_targets_needs_a_sled_to_jump_from() {
-    let lines = |nops: usize| {
-        format!(
-            "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b32 m0, 0; ds_store_b32 v1, v3; s_branch .Lsite;
-             .Lsite: ds_load_addtid_b32 v4; s_branch .Lon; .Lon: s_wait_dscnt 0; {STORE};
-             .fill {nops}, 4, 0xbf800000; {FAR}"
-        )
+fn a_far_site_between_branches_jumps_from_a_sled_or_from_where_other_code_was() {
+    let nothing_moves = ".fill 4, 4, 0xbfa00000";
+    let data = ".type table,@object; table: .fill 33000, 4, 0; .size table, 132000";
+    let reason = refusal(&kernel(5, 32, &hemmed_in(nothing_moves, data)), &[]);
+    assert!(reason.contains("no room here for a jump that far"), "{reason}");
+    let with_sled = compare(&kernel(5, 32, &hemmed_in(nothing_moves, &format!(".fill 5, 4, 0xbf800000; {data}"))), &[]);
+    let with_island = compare(&kernel(5, 32, &hemmed_in("", data)), &[]);
+    for (comparison, far_jumps) in [(with_sled, 2), (with_island, 4)] {
+        assert_eq!(count(&comparison, "s_set_pc_i64"), far_jumps);
+        expect_hundreds(&comparison);
+    }
+}
+
+#[test]
+fn with_no_sgpr_to_spare_a_far_site_chains_branches_through_padding() {
+    let keep_all: String = (0..53).map(|pair| format!("s_cmp_eq_u64 s[{}:{}], 0;", 2 * pair, 2 * pair + 1)).collect();
+    let lines = hemmed_in("", "").replace(".Lon:", &format!(".Lon: {keep_all}"));
+    let functions = |padding: usize| {
+        let function = |name| {
+            format!(
+                ".type {name},@function; {name}: .fill 25000, 4, 0xbfb00000; .size {name}, 100000; .fill {padding}, 4, 0xbf9f0000;"
+            )
+        };
+        kernel(5, 32, &format!("{lines}; {}", ["f", "g", "h"].map(function).concat()))
     };
-    assert!(refusal(&kernel(5, 32, &lines(0)), &[]).contains("no room here for a jump that far"));
-    expect_hundreds(&compare(&kernel(5, 32, &lines(7)), &[]));
+    assert!(refusal(&functions(1), &[]).contains("no run of 2 scratch SGPRs"));
+    let comparison = compare(&functions(2), &[]);
+    // The program's own two, and three each way.
+    assert_eq!([count(&comparison, "s_branch"), count(&comparison, "s_set_pc_i64")], [8, 0]);
+    expect_hundreds(&comparison);
 }
 
 #[test]

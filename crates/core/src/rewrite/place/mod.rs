@@ -1,14 +1,18 @@
 //! Finds room for each edit: in place, in a sled or in the pool. No instruction that stays changes its address.
 
+mod far;
+mod jump;
+mod sleds;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::jump::{Code, short_distance};
+use self::jump::{Code, short_distance};
+use self::sleds::Sleds;
 use super::scratch::Counts;
-use super::sleds::Sleds;
 use super::{Outcome, Subject};
 use crate::analysis::flow::{Exit, Node};
-use crate::isa::{Instruction, Isa};
+use crate::isa::{Family, Format, Instruction, Isa};
 
 /// What happens at one node.
 #[derive(Clone, Debug, Default)]
@@ -24,23 +28,31 @@ pub struct Edit {
 pub struct Detour {
     /// Empty for an entry stub, which runs before this address.
     pub site: Range<u64>,
-    /// A far jump in a nearby sled, where the site had no room for one.
-    pub springboard: Option<Range<u64>>,
     pub body: Range<u64>,
+    /// The jumps in padding on the way there, and on the way back.
+    pub hops: [Vec<Range<u64>>; 2],
+}
+
+#[derive(Default)]
+struct Hops<'a> {
+    out: Vec<Code<'a>>,
+    back: Vec<Code<'a>>,
 }
 
 /// The most instructions that an `s_clause` or an `s_delay_alu` speaks of.
 const LONGEST_CLAUSE: usize = 64;
-/// Enough for a far jump on any target.
-const LONGEST_JUMP: u64 = 28;
 
 pub struct Placer<'a> {
     subject: &'a Subject<'a>,
     edits: BTreeMap<usize, Edit>,
     sleds: Sleds,
     relocated: Vec<u64>,
-    /// Nodes before this one are settled, and can no longer move.
-    settled: usize,
+    /// For each node, whether a detour has taken it.
+    has_moved: Vec<bool>,
+    /// The nodes of the last detour, if it may take in more: it has a far jump of its own, and its body ends the pool.
+    extendable: Option<Range<usize>>,
+    /// On gfx10.1, a branch between a DS and a vector memory instruction is a hazard, and a detour adds two branches.
+    guards_branches: bool,
     pub pool: Code<'a>,
     /// Later ones win.
     pub writes: Vec<(u64, Vec<u8>)>,
@@ -74,12 +86,15 @@ impl<'a> Placer<'a> {
     pub fn new(subject: &'a Subject<'a>, isa: Isa, edits: BTreeMap<usize, Edit>) -> Self {
         let mut relocated: Vec<_> = subject.program.relocations.iter().map(|it| it.address).collect();
         relocated.sort_unstable();
+        let is_ds = |node: &Node| node.instruction.is_some_and(|it| it.format() == Format::Ds);
         Self {
             subject,
             edits,
             sleds: Sleds::find(&subject.flow),
             relocated,
-            settled: 0,
+            has_moved: vec![false; subject.flow.nodes.len()],
+            extendable: None,
+            guards_branches: isa.family() == Family::Gfx101 && subject.flow.nodes.iter().any(is_ds),
             pool: Code::new(subject, isa, subject.program.free_address()),
             writes: Vec::new(),
             detours: Vec::new(),
@@ -90,13 +105,12 @@ impl<'a> Placer<'a> {
     /// Gives each node that could not be placed, with the reason.
     pub fn place_edits(&mut self) -> Vec<(usize, String)> {
         let mut failures = Vec::new();
-        let mut is_far = false;
         for index in self.edits.keys().copied().collect::<Vec<_>>() {
             let fits = self.replacement_in_place(index).is_some();
-            let placed = match index < self.settled {
+            let placed = match self.has_moved[index] {
                 true => Ok(()),
                 false if fits => self.replace_in_place(index),
-                false => self.divert(index, &mut is_far),
+                false => self.divert(index),
             };
             failures.extend(placed.err().map(|reason| (index, reason)));
         }
@@ -107,11 +121,11 @@ impl<'a> Placer<'a> {
     pub fn add_stub(&mut self, entry: usize, code: &[Instruction]) -> Outcome<u64> {
         const ENTRY_ALIGNMENT: u64 = 256;
         self.pool.pad("s_code_end", self.pool.end().next_multiple_of(ENTRY_ALIGNMENT))?;
-        let (mut stub, address) = (self.code_at(entry, self.pool.end())?, self.node(entry).address);
+        let (mut stub, address) = (self.code_at(entry, self.pool.end()), self.node(entry).address);
         stub.extend(code);
         stub.jump(address, entry)?;
         let body = self.commit(entry, stub);
-        self.detours.push(Detour { site: address..address, springboard: None, body: body.clone() });
+        self.detours.push(Detour { site: address..address, body: body.clone(), hops: Default::default() });
         Ok(body.start)
     }
 
@@ -123,8 +137,13 @@ impl<'a> Placer<'a> {
         self.node(window.start).address..self.node(window.end - 1).end()
     }
 
-    fn code_at(&self, index: usize, address: u64) -> Outcome<Code<'a>> {
-        Ok(Code::new(self.subject, self.node(index).instruction.ok_or("this is no instruction")?.isa(), address))
+    fn size_of(&self, window: &Range<usize>) -> u64 {
+        self.node(window.end - 1).end() - self.node(window.start).address
+    }
+
+    /// Empty code for the target and wave size of a node.
+    fn code_at(&self, index: usize, address: u64) -> Code<'a> {
+        Code::new(self.subject, self.node(index).instruction.map_or(self.pool.isa, |it| it.isa()), address)
     }
 
     fn commit(&mut self, index: usize, code: Code<'_>) -> Range<u64> {
@@ -133,7 +152,7 @@ impl<'a> Placer<'a> {
         if code.start == self.pool.end() {
             self.pool.bytes.extend(code.bytes);
         } else {
-            self.sleds.take(self.node(index).function, range.clone());
+            self.sleds.take(range.clone());
             self.writes.push((code.start, code.bytes));
         }
         range
@@ -145,7 +164,7 @@ impl<'a> Placer<'a> {
     }
 
     fn replace_in_place(&mut self, index: usize) -> Outcome {
-        let mut code = self.code_at(index, self.node(index).address)?;
+        let mut code = self.code_at(index, self.node(index).address);
         code.extend(self.replacement_in_place(index).unwrap_or_default());
         code.pad("s_nop 0", self.node(index).end())?;
         self.commit(index, code);
@@ -154,9 +173,9 @@ impl<'a> Placer<'a> {
 
     /// Turns the clause over a node into `s_nop 0`, and with `delays` the delays that count it too.
     fn disarm(&mut self, index: usize, delays: bool) -> Outcome {
-        for above in (index.saturating_sub(LONGEST_CLAUSE).max(self.settled)..index).rev() {
-            if above + span(self.node(above), delays) >= index {
-                let mut code = self.code_at(above, self.node(above).address)?;
+        for above in (index.saturating_sub(LONGEST_CLAUSE)..index).rev() {
+            if !self.has_moved[above] && above + span(self.node(above), delays) >= index {
+                let mut code = self.code_at(above, self.node(above).address);
                 code.pad("s_nop 0", self.node(above).end())?;
                 self.commit(above, code);
             }
@@ -164,9 +183,18 @@ impl<'a> Placer<'a> {
         Ok(())
     }
 
-    /// The code for the nodes of `window`, at `address`, with the jump back.
-    fn body(&self, window: &Range<usize>, address: u64) -> Outcome<Code<'a>> {
-        let (mut code, untouched) = (self.code_at(window.start, address)?, Edit::default());
+    /// Whether waves go on from a node to the one below.
+    fn goes_on(&self, index: usize) -> bool {
+        !matches!(self.node(index).exit, Exit::End | Exit::Jump(_) | Exit::Return)
+    }
+
+    /// The code for the nodes of `window`, at `address`, with a jump to `back` or else to what follows them.
+    fn body(&self, window: &Range<usize>, address: u64, back: Option<u64>) -> Outcome<Code<'a>> {
+        const GUARD: &str = "s_waitcnt_vscnt null, 0";
+        let (mut code, untouched) = (self.code_at(window.start, address), Edit::default());
+        if self.guards_branches {
+            code.emit(GUARD)?;
+        }
         for index in window.clone() {
             let (node, edit) = (self.node(index), self.edits.get(&index).unwrap_or(&untouched));
             code.extend(&edit.before);
@@ -179,68 +207,31 @@ impl<'a> Placer<'a> {
             code.extend(&edit.after);
         }
         let last = window.end - 1;
-        if !matches!(self.node(last).exit, Exit::End | Exit::Jump(_) | Exit::Return) {
-            code.jump(self.node(last).end(), self.subject.flow.next(last).unwrap_or(last))?;
+        let accesses_memory = |index| {
+            self.node(index).instruction.is_some_and(|it| !it.format().is_scalar_alu() && !it.format().is_vector_alu())
+        };
+        if self.goes_on(last) {
+            if self.guards_branches && window.clone().any(accesses_memory) {
+                code.emit(GUARD)?;
+            }
+            code.jump(back.unwrap_or(self.node(last).end()), self.subject.flow.next(last).unwrap_or(last))?;
         }
         Ok(code)
     }
 
-    /// `is_far` says whether the last detour went to the pool by far jumps, and is kept up to date.
-    fn divert(&mut self, index: usize, is_far: &mut bool) -> Outcome {
+    fn divert(&mut self, index: usize) -> Outcome {
         let (node, alone) = (self.node(index), index..index + 1);
-        let size = self.body(&alone, node.address)?.bytes.len() as u64;
-        let was_far = std::mem::take(is_far);
-        if let Some(sled) = self.sleds.nearest(node.function, node.address, size) {
-            let body = self.body(&alone, sled.start)?;
+        let size = self.body(&alone, node.address, None)?.bytes.len() as u64;
+        if let Some(sled) = self.sleds.for_body(node.function, node.address, size) {
+            let body = self.body(&alone, sled.start, None)?;
             if body.end() <= sled.end {
-                return self.install(alone, None, body);
+                return self.install(alone, Hops::default(), body);
             }
         }
-        let pool = self.pool.end();
-        let mut window = alone.clone();
-        if short_distance(node.address, pool).is_some() || self.widen(&mut window)? {
-            *is_far = short_distance(node.address, pool).is_none();
-            return self.install(window.clone(), None, self.body(&window, pool)?);
+        match short_distance(node.address, self.pool.end()) {
+            Some(_) => self.install(alone.clone(), Hops::default(), self.body(&alone, self.pool.end(), None)?),
+            None => self.divert_far(index),
         }
-        if let Some(sled) = self.sleds.nearest(node.function, node.address, LONGEST_JUMP) {
-            let mut springboard = self.code_at(index, sled.start)?;
-            springboard.jump(pool, index)?;
-            return self.install(alone.clone(), Some(springboard), self.body(&alone, pool)?);
-        }
-        *is_far = was_far && window.start == self.settled && self.may_follow(window.start);
-        if *is_far {
-            return self.extend_last_detour(window.end);
-        }
-        Err("the new code lies more than 128 KiB away, and there is no room here for a jump that far".into())
-    }
-
-    /// Takes in neighbours until a far jump fits, and says whether it does.
-    fn widen(&self, window: &mut Range<usize>) -> Outcome<bool> {
-        loop {
-            let mut jump = self.code_at(window.start, self.node(window.start).address)?;
-            jump.jump(self.pool.end(), window.start)?;
-            if jump.end() <= self.addresses(window).end {
-                return Ok(true);
-            } else if self.may_follow(window.end) && self.may_move(window.end) {
-                window.end += 1;
-            } else if window.start > self.settled && self.may_follow(window.start) && self.may_move(window.start - 1) {
-                window.start -= 1;
-            } else {
-                return Ok(false);
-            }
-        }
-    }
-
-    /// Whether waves come to a node only from the one above, so that both can go into one body.
-    fn may_follow(&self, index: usize) -> bool {
-        let flow = &self.subject.flow;
-        let above = Some(index).filter(|&index| index < flow.nodes.len()).and_then(|it| flow.only_predecessor(it));
-        above.is_some_and(|above| self.node(above).exit == Exit::Next) && !flow.function_of(index).has_unresolved_jump
-    }
-
-    fn may_move(&self, index: usize) -> bool {
-        let node = self.node(index);
-        node.exit == Exit::Next && node.name() != "s_trap" && !self.is_pinned(node)
     }
 
     fn is_pinned(&self, node: &Node) -> bool {
@@ -248,24 +239,18 @@ impl<'a> Placer<'a> {
         reads_pc(node.name()) || relocation.is_some_and(|&address| address < node.end())
     }
 
-    fn install(&mut self, window: Range<usize>, springboard: Option<Code<'_>>, body: Code<'_>) -> Outcome {
+    fn install(&mut self, window: Range<usize>, hops: Hops<'_>, body: Code<'_>) -> Outcome {
         let (first, site) = (window.start, self.addresses(&window));
-        let mut jump = self.code_at(first, site.start)?;
-        jump.jump(springboard.as_ref().unwrap_or(&body).start, first)?;
+        let mut jump = self.code_at(first, site.start);
+        jump.jump(hops.out.first().unwrap_or(&body).start, first)?;
         jump.pad("s_nop 0", site.end)?;
         self.disarm(first, true)?;
         self.commit(first, jump);
-        let (springboard, body) = (springboard.map(|code| self.commit(first, code)), self.commit(first, body));
-        self.detours.push(Detour { site, springboard, body });
-        self.settled = window.end;
+        let hops = [hops.out, hops.back].map(|way| way.into_iter().map(|hop| self.commit(first, hop)).collect());
+        let body = self.commit(first, body);
+        self.detours.push(Detour { site, body, hops });
+        self.has_moved[window].fill(true);
+        self.extendable = None;
         Ok(())
-    }
-
-    /// Lets the last detour, which ends the pool, take in the nodes up to `end`.
-    fn extend_last_detour(&mut self, end: usize) -> Outcome {
-        let last = self.detours.pop().ok_or("there is no body to join")?;
-        let window = self.subject.flow.index_at(last.site.start).unwrap_or(self.settled)..end;
-        self.pool.bytes.truncate((last.body.start - self.pool.start) as usize);
-        self.install(window.clone(), None, self.body(&window, last.body.start)?)
     }
 }

@@ -1,9 +1,12 @@
 //! Jumps of any length, and branches moved to another address.
 
-use super::body::assemble;
-use super::scratch::{Allocator, Counts};
-use super::{Outcome, Subject};
 use crate::isa::{Family, Field, File, Instruction, Isa, Registers, scalar};
+use crate::rewrite::body::assemble;
+use crate::rewrite::scratch::{Allocator, Counts, settling};
+use crate::rewrite::{Outcome, Subject};
+
+/// How far `s_branch` goes each way, in bytes from the instruction after it.
+pub const REACH: u64 = 128 << 10;
 
 /// The 16-bit distance of a branch at `from`, if `to` is within its reach.
 pub fn short_distance(from: u64, to: u64) -> Option<u16> {
@@ -13,7 +16,7 @@ pub fn short_distance(from: u64, to: u64) -> Option<u16> {
 /// Machine code that grows from a known address.
 pub struct Code<'a> {
     subject: &'a Subject<'a>,
-    isa: Isa,
+    pub isa: Isa,
     pub start: u64,
     pub bytes: Vec<u8>,
     /// The scratch registers of its far jumps.
@@ -33,7 +36,7 @@ impl<'a> Code<'a> {
         self.bytes.extend(instructions.iter().flat_map(Instruction::words).flat_map(|word| word.to_le_bytes()));
     }
 
-    fn emit(&mut self, text: &str) -> Outcome {
+    pub fn emit(&mut self, text: &str) -> Outcome {
         self.extend(&[assemble(self.isa, text)?]);
         Ok(())
     }
@@ -48,33 +51,49 @@ impl<'a> Code<'a> {
 
     /// Goes to `target`, and keeps every register that is live at the node `state`.
     pub fn jump(&mut self, target: u64, state: usize) -> Outcome {
-        if let Some(distance) = short_distance(self.end(), target) {
-            return self.emit(&format!("s_branch {distance}"));
+        match short_distance(self.end(), target) {
+            Some(distance) => self.emit(&format!("s_branch {distance}")),
+            None => self.far_jump(target, state),
         }
+    }
+
+    pub fn far_jump(&mut self, target: u64, state: usize) -> Outcome {
         let mut scratch = Allocator::new(self.subject, state);
         let pair = scratch.take(File::Scalar, 2, u16::MAX)?;
+        let is_scc_live =
+            || self.subject.liveness().before(&self.subject.flow, state).overlaps(Registers::scalar(scalar::SCC, 1));
+        let saves_scc = self.isa.family() != Family::Gfx1250 && is_scc_live();
+        let saved_scc = saves_scc.then(|| scratch.take(File::Scalar, 1, u16::MAX)).transpose()?;
+        // Earlier instructions may not be done with a register that is merely dead.
+        let settling = settling(self.isa).filter(|_| scratch.reuses);
+        settling.map_or(Ok(()), |wait| self.emit(wait))?;
         if self.isa.family() == Family::Gfx1250 {
             // Never `s_add_pc_i64`, which faults on A0.
             self.emit(&format!("s_get_pc_i64 {pair}"))?;
             self.emit(&format!("s_add_nc_u64 {pair}, {pair}, {:#x}", target.wrapping_sub(self.end())))?;
             self.emit(&format!("s_set_pc_i64 {pair}"))?;
         } else {
-            let live = self.subject.liveness().before(&self.subject.flow, state);
-            let keeps_scc = live.overlaps(Registers::scalar(scalar::SCC, 1));
-            let saved_scc = keeps_scc.then(|| scratch.take(File::Scalar, 1, u16::MAX)).transpose()?;
-            self.jump_by_halves(target, pair, saved_scc)?;
+            self.jump_by_halves(target, pair, saved_scc, settling)?;
         }
         self.needs = self.needs.max(scratch.needs);
         Ok(())
     }
 
-    fn jump_by_halves(&mut self, target: u64, pair: Registers, saved_scc: Option<Registers>) -> Outcome {
+    fn jump_by_halves(
+        &mut self,
+        target: u64,
+        pair: Registers,
+        saved_scc: Option<Registers>,
+        settling: Option<&str>,
+    ) -> Outcome {
         let [low, high] = [0, 1].map(|half| Registers::scalar(pair.first + half, 1));
         saved_scc.map_or(Ok(()), |saved| self.emit(&format!("s_cselect_b32 {saved}, 1, 0")))?;
         self.emit(&format!("s_getpc_b64 {pair}"))?;
         let distance = target.wrapping_sub(self.end());
+        settling.map_or(Ok(()), |wait| self.emit(wait))?;
         self.emit(&format!("s_add_u32 {low}, {low}, {:#x}", distance as u32))?;
         self.emit(&format!("s_addc_u32 {high}, {high}, {}", (distance >> 32) as i32))?;
+        settling.map_or(Ok(()), |wait| self.emit(wait))?;
         saved_scc.map_or(Ok(()), |saved| self.emit(&format!("s_cmp_lg_u32 {saved}, 0")))?;
         self.emit(&format!("s_setpc_b64 {pair}"))
     }
