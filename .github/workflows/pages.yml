@@ -1,3 +1,4 @@
+# Needs "GitHub Actions" as the source under the repository's Settings, Pages.
 name: Publish the site
 
 on:
@@ -7,17 +8,14 @@ on:
 
 permissions:
   contents: read
-  pages: write
-  id-token: write
 
 concurrency: pages
 
 jobs:
-  publish:
+  # The build runs other people's code, so only the second job may publish.
+  build:
     runs-on: ubuntu-latest
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -27,6 +25,7 @@ jobs:
         with:
           path: |
             ~/.cache/wavestep
+            ~/.cargo/registry
             target
           key: site-${{ hashFiles('Cargo.lock') }}
           restore-keys: site-
@@ -34,5 +33,16 @@ jobs:
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
       - id: deploy
         uses: actions/deploy-pages@v4
