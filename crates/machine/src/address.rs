@@ -13,6 +13,8 @@ pub const SIGNAL_VALUE: u64 = SIGNAL + 8;
 pub const MAILBOX: u64 = 0x7d00_0002_0000;
 /// What TMA points at.
 pub const DOORBELL_MAP: u64 = 0x7d00_0003_0000;
+/// What the hidden arguments for `printf`, hostcalls and the heap point at. Nothing is mapped, and a fault says why.
+pub const HOST_SERVICES: u64 = 0x7d01_0000_0000;
 /// Slot 0 of a ring aligned to 2^40 bytes, so that the packet's index and the low 40 bits of its address are both 0.
 pub const PACKET: u64 = 0x7e00_0000_0000;
 /// Where address 0 of the program is loaded.

@@ -1,6 +1,6 @@
 //! Says in words why a run stopped, and what each event was.
 
-use super::address::{self, CODE_BASE, HANDLER_BASE, PRIVATE_BASE, SHARED_BASE};
+use super::address::{self, CODE_BASE, HANDLER_BASE, HOST_SERVICES, PRIVATE_BASE, SHARED_BASE};
 use super::{Cause, Event, EventKind, Machine, Status, Support, WaveState, support};
 use crate::isa::layout::ttmp;
 use crate::syntax::instruction::text;
@@ -20,6 +20,9 @@ impl Machine {
         match address - u64::from(offset) {
             SHARED_BASE => format!("that is byte {offset} of LDS, and the workgroup has {}", self.lds_bytes()),
             PRIVATE_BASE => format!("that is byte {offset} of scratch, and a work-item has {}", self.scratch_bytes()),
+            HOST_SERVICES => "the kernel calls the host, for `printf`, a failed `assert` or `malloc`, and there is \
+                none. Build it without that call"
+                .into(),
             _ if address > address::mask(self.isa().family()) => {
                 format!("that is in no address space, and {}", self.memory.whereabouts(address))
             }

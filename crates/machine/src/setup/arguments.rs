@@ -1,7 +1,7 @@
 //! Lays out the kernel arguments, the hidden ones included.
 
 use super::{buffers, runtime};
-use crate::address::{PRIVATE_BASE, QUEUE, SHARED_BASE};
+use crate::address::{HOST_SERVICES, PRIVATE_BASE, QUEUE, SHARED_BASE};
 use crate::dispatch::Settings;
 use crate::launch::{Argument, ElementType, Launch};
 use crate::memory::Memory;
@@ -38,6 +38,9 @@ pub fn argument_labels(program: &Program, entry: u64) -> Vec<String> {
 fn hidden(launch: &Launch, settings: &Settings) -> Vec<(String, usize, usize, u64)> {
     let mut hidden = vec![
         ("hidden_grid_dims".into(), 64, 2, runtime::dimensions(settings)),
+        ("hidden_printf_buffer".into(), 72, 8, HOST_SERVICES),
+        ("hidden_hostcall_buffer".into(), 80, 8, HOST_SERVICES),
+        ("hidden_heap_v1".into(), 96, 8, HOST_SERVICES),
         ("hidden_dynamic_lds_size".into(), 120, 4, launch.lds_bytes.0),
         ("hidden_private_base".into(), 192, 4, PRIVATE_BASE >> 32),
         ("hidden_shared_base".into(), 196, 4, SHARED_BASE >> 32),

@@ -2,17 +2,23 @@
 
 use serde_json::json;
 
-use super::{assemble, finish, register, start};
+use super::{assemble, finish, register, start, try_start};
 use crate::launch::{Argument, ElementType, Launch};
+use crate::object::Program;
 use crate::{Status, suggest_launch};
 
-fn suggested(name: &str, code: &str, metadata: &str) -> Launch {
+fn kernel(name: &str, code: &str, metadata: &str) -> Program {
     let source = format!(
         "{name}: / {code} / s_endpgm / .rodata / .amdhsa_kernel {name} / .amdhsa_next_free_vgpr 8 / \
-         .amdhsa_next_free_sgpr 8 / .end_amdhsa_kernel / .amdgpu_metadata / \
+         .amdhsa_next_free_sgpr 8 / .amdhsa_user_sgpr_kernarg_segment_ptr 1 / \
+         .end_amdhsa_kernel / .amdgpu_metadata / \
          amdhsa.kernels: [{{.name: {name}, {metadata}}}] / .end_amdgpu_metadata"
     );
-    suggest_launch(&assemble("gfx900", &source), 0)
+    assemble("gfx900", &source)
+}
+
+fn suggested(name: &str, code: &str, metadata: &str) -> Launch {
+    suggest_launch(&kernel(name, code, metadata), 0)
 }
 
 #[test]
@@ -52,4 +58,12 @@ fn a_load_to_an_address_outside_lds_fetches_nothing() {
     });
     let machine = finish(start("gfx1250", source, launch));
     assert_eq!((machine.status(), register(&machine, 0, "s4")), (Status::Completed, 7));
+}
+
+#[test]
+fn a_call_of_the_host_is_named_as_one() {
+    let code = "s_load_dwordx2 s[2:3], s[0:1], 0 / s_waitcnt 0 / s_load_dwordx2 s[4:5], s[2:3], 24";
+    let program = kernel("k", code, ".args: [{.offset: 0, .size: 8, .value_kind: hidden_hostcall_buffer}]");
+    let message = finish(try_start(&program, json!({}), None).unwrap()).message().unwrap();
+    assert!(message.contains("`printf`"), "{message}");
 }
