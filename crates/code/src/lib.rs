@@ -4,6 +4,8 @@
 #![doc(hidden)]
 
 // A module uses only those listed before it.
+pub mod order;
+
 pub mod isa;
 
 pub mod object;

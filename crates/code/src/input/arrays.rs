@@ -87,8 +87,8 @@ pub fn read(text: &str) -> Option<Found> {
 
 /// For the source of a kernel, whose arrays are mostly tables of its own.
 pub fn read_if_hex(text: &str) -> Option<Found> {
-    let ends_in_hex_word = |blob: &Blob| text[blob.end.clone()].starts_with("0x") && blob.bytes.len().is_multiple_of(4);
-    read(text).filter(|found| matches!(&found.content, Content::Code(blobs) if blobs.iter().any(ends_in_hex_word)))
+    let ends_in_hex = |blob: &Blob| ["0x", "\\x"].iter().any(|mark| text[blob.end.clone()].contains(mark));
+    read(text).filter(|found| matches!(&found.content, Content::Code(blobs) if blobs.iter().any(ends_in_hex)))
 }
 
 /// A string and those that follow it.

@@ -9,9 +9,9 @@ use crate::object::{Program, SectionKind, Symbol, demangle, is_called};
 use crate::syntax::quote;
 
 pub const NO_CODE: &str = "this dump has registers and no code";
-/// How many guesses, and how many names, a message has.
 const MAX_GUESSES: usize = 4;
-const MAX_NAMES: usize = 30;
+/// A list in a message takes no more names once it is this long.
+const LIST_BYTES: usize = 600;
 
 impl Input {
     pub(super) fn choose_target(&self, choice: &Choice) -> Result<Target, InputError> {
@@ -68,9 +68,16 @@ pub fn match_target(named: &[Target], wanted: Target) -> Option<Target> {
 
 /// Names for a message: a readable number of them, and how many more there are.
 pub fn list(names: &mut dyn ExactSizeIterator<Item = String>) -> String {
-    let more = names.len().saturating_sub(MAX_NAMES);
-    let shown = names.take(MAX_NAMES).map(|name| quote(&name).replace('`', "")).collect::<Vec<_>>().join(", ");
-    if more > 0 { format!("{shown} and {more} more") } else { shown }
+    let mut shown = String::new();
+    while shown.len() < LIST_BYTES
+        && let Some(name) = names.next()
+    {
+        shown.extend([if shown.is_empty() { "" } else { ", " }, &quote(&name).replace('`', "")]);
+    }
+    match names.len() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }
 
 pub fn no_such_entry(entry: &str, inside: &str) -> InputError {

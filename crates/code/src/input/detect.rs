@@ -39,11 +39,15 @@ fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
     if let Some(found) = listing::read(text, None) {
         return Ok(found);
     }
+    let is_assembly_first = opens_as_assembly(text);
+    if !is_assembly_first && !has_registers && hex::is_dump(text) {
+        return hex::read(text, None).ok_or_else(|| unreadable(UNKNOWN));
+    }
     if let Some((language, command)) = kernel_language(text) {
         let advice = format!("this is {language} source, not machine code: give {command}");
         return inline_asm::read(text).or_else(|| arrays::read_if_hex(text)).ok_or_else(|| unreadable(advice));
     }
-    if opens_as_assembly(text) {
+    if is_assembly_first {
         return Ok(source::read(text));
     }
     if has_registers {

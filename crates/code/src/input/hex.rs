@@ -1,7 +1,7 @@
 //! Hex, bare or as `xxd`, `hexdump`, `od`, `objdump -s`, `readelf -x` and GDB's `x` print it.
 
 use super::blob::BlobBuilder;
-use super::text::{lines, offset_in, span_in};
+use super::text::{lines, offset_in, span_in, start_of};
 use super::{Content, Found, Reading};
 use crate::syntax::{Diagnostic, Statements, quote};
 
@@ -9,6 +9,7 @@ use crate::syntax::{Diagnostic, Statements, quote};
 const MAX_REPEATED: u64 = 64 << 20;
 /// How many rows decide the format of all.
 const OPENING_ROWS: usize = 64;
+const OPENING_BYTES: usize = 16 << 10;
 /// Longer rows are not searched for a column of text, which would take quadratic time.
 const MAX_GROUPS_BEFORE_GUTTER: usize = 64;
 
@@ -86,16 +87,12 @@ impl<'a> Row<'a> {
         }
         let mut row = Self { address, groups: Vec::new(), rest: "" };
         for word in words(line) {
-            let rest = &line[offset_in(line, word)..];
-            let ends = has_addresses
-                && row.groups.len() <= MAX_GROUPS_BEFORE_GUTTER
-                && (row.shows(rest, false) || row.shows(rest, true));
+            let rest = line[row.groups.last().map_or(0, |last| span_in(line, last.text).end)..].trim_ascii();
+            let may_end = has_addresses && row.groups.len() <= MAX_GROUPS_BEFORE_GUTTER;
+            let ends = may_end && (row.shows(rest, false) || row.shows(rest, true));
             match Group::parse(word).filter(|_| !ends) {
                 Some(group) => row.groups.push(group),
-                None => {
-                    let end = row.groups.last().map_or(0, |last| span_in(line, last.text).end);
-                    return Self { rest: line[end..].trim_ascii(), ..row };
-                }
+                None => return Self { rest, ..row },
             }
         }
         row
@@ -271,6 +268,15 @@ impl Reader<'_> {
         }
         self.next_address = value;
     }
+}
+
+/// Whether the text is mostly rows with addresses. Their column of text can look like source of any kind.
+pub fn is_dump(text: &str) -> bool {
+    let opening = start_of(text, OPENING_BYTES);
+    let filled: Vec<_> = lines(opening).filter(|(_, line)| !line.is_empty()).take(OPENING_ROWS).collect();
+    let is_row = |line: &str| is_data(line) && Row::parse(line, true).address.is_some();
+    2 * filled.iter().filter(|(_, line)| is_row(line)).count() >= filled.len()
+        && Format::of(opening, None).is_some_and(|format| format.has_addresses)
 }
 
 pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {

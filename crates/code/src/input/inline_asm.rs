@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::extract::Extract;
-use super::text::{offset_in, span_in};
+use super::text::{offset_in, span_in, start_of};
 use super::tokens::{Kind, Token, Tokens};
 use super::{Content, Found, Reading};
 use crate::isa::{File, Isa, Registers};
+use crate::order::sort_by_number;
 use crate::syntax::escapes::next_byte;
 use crate::syntax::instruction::parse_plain;
 use crate::syntax::{Assembly, Diagnostic, quote};
@@ -15,6 +18,8 @@ use crate::syntax::{Assembly, Diagnostic, quote};
 const WIDTHS: [u16; 7] = [1, 2, 4, 16, 8, 3, 32];
 /// How many operands of one instruction have their widths searched for. Any others get the first.
 const MAX_OPEN: usize = 4;
+const MAX_OPERANDS: usize = 1000;
+const LONGEST_NAME: usize = 200;
 /// Where the search starts, above what a launch sets.
 const FIRST_FREE: [(char, File, u16); 3] =
     [('v', File::Vector, 4), ('s', File::Scalar, 4), ('a', File::Accumulator, 0)];
@@ -65,6 +70,11 @@ fn statement<'a>(text: &'a str, tokens: &mut Tokens<'a>, diagnostics: &mut Vec<D
     let (mut operands, mut named, mut name) = (Vec::new(), Vec::new(), "");
     while let Some(token) = tokens.next().filter(|token| !token.is(")")) {
         match token.kind {
+            _ if operands.len() > MAX_OPERANDS => {
+                let message = format!("an `asm` statement can have at most {MAX_OPERANDS} operands");
+                diagnostics.push(Diagnostic::error(span_in(text, token.text), message));
+                break;
+            }
             Kind::Mark => {}
             Kind::Word if is_extended => name = token.text,
             Kind::Text if is_extended => {
@@ -141,7 +151,7 @@ fn placeholder(text: &str, operands: &[Operand], unique: usize) -> (Piece, usize
     let after = text[1..].strip_prefix(|modifier: char| modifier.is_ascii_lowercase()).unwrap_or(&text[1..]);
     let digits = after.bytes().take_while(u8::is_ascii_digit).count();
     let by_name = || {
-        let name = after.strip_prefix('[')?.split_once(']')?.0;
+        let (name, _) = start_of(after.strip_prefix('[')?, LONGEST_NAME).split_once(']')?;
         Some((operands.iter().position(|operand| operand.name == name)?, name.len() + 2))
     };
     let by_number = after[..digits].parse().ok().filter(|&index: &usize| index < operands.len());
@@ -180,7 +190,7 @@ impl Statement {
                 .filter_map(|(piece, _)| if let Piece::Operand(index) = piece { Some(*index) } else { None });
             let mut open: Vec<_> =
                 used.filter(|&it| widths[it].is_none() && self.operands[it].fixed().is_none()).collect();
-            open.sort_unstable();
+            sort_by_number(&mut open, |&index| index as u64);
             open.dedup();
             let mut trial = widths.clone();
             let fits = |choice: usize| {
@@ -238,10 +248,8 @@ impl Allocator {
 
 /// All the statements as one program, or only as many as take about `limit` bytes.
 pub fn assemble(text: &str, statements: &[Statement], isa: Isa, limit: usize) -> Assembly {
-    let mut taken: Vec<_> = statements.iter().flat_map(|statement| &statement.named).copied().collect();
-    taken.sort_unstable();
-    taken.dedup();
-    let mut allocator = Allocator { taken, given: Vec::new() };
+    let named: FxHashSet<_> = statements.iter().flat_map(|statement| &statement.named).copied().collect();
+    let mut allocator = Allocator { taken: named.into_iter().collect(), given: Vec::new() };
     let (mut extract, mut problems) = (Extract::default(), Vec::new());
     for statement in statements.iter().take(limit / 256) {
         let mut spell = |(operand, width): (&Operand, u16)| {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Candidate, Content, Input};
 use crate::isa::{File, Format, Instruction, Registers, Role, Target, WaveSize, scalar};
+use crate::order::sort_by_number;
 use crate::syntax::{Assembly, Listing};
 
 /// How much of the input is tried, in bytes.
@@ -44,7 +45,7 @@ impl Input {
                 break;
             }
         }
-        scored.sort_by_key(|(score, _)| *score);
+        sort_by_number(&mut scored, |&(score, _)| score as u64);
         scored.into_iter().map(|(_, candidate)| candidate).collect()
     }
 }

@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::Problem;
+use crate::order::sort_by_number;
 use crate::syntax::Diagnostic;
 
 #[derive(Debug)]
@@ -38,7 +39,7 @@ impl Text {
 
     /// Gives each diagnostic its line and column.
     pub fn place(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Problem> {
-        diagnostics.sort_by_key(|problem| problem.span.start);
+        sort_by_number(&mut diagnostics, |problem| problem.span.start as u64);
         let boundary = |at: usize| start_of(&self.original, at).len();
         let (mut at, mut line, mut column) = (0, 1, 1);
         let place = |Diagnostic { severity, span, message, help }| {

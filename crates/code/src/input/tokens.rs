@@ -69,8 +69,10 @@ impl<'a> Tokens<'a> {
             match self.rest.as_bytes() {
                 [b'/', b'*', ..] => drop(self.take(through("*/"))),
                 // A macro's definition may hold what is looked for.
-                [b'#', ..] if self.rest.starts_with("#define") => drop(self.take(7)),
+                [b'#', ..] if self.rest.starts_with("#define") => drop(self.take("#define".len())),
                 [b'\\', b'\r' | b'\n', ..] => drop(self.take(1)),
+                // It opens no text, and looking for the end of one each time would take quadratic time.
+                [b'\\', b'\'', ..] => drop(self.take(2)),
                 [b'/', b'/', ..] | [b'#', ..] => {
                     let line = self.take(through("\n"));
                     self.conditional =

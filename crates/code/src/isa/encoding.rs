@@ -2,6 +2,7 @@
 
 use super::Family;
 use super::bits::{Bits, number};
+use crate::order::sort_by_number;
 
 /// The encoding families of the manuals. gfx12's VBUFFER is `Mubuf` or `Mtbuf`, and its VIMAGE and VSAMPLE are `Image`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -208,6 +209,6 @@ pub fn load(family: Family) -> Vec<Encoding> {
         [encoding.opcode, encoding.extra_words, encoding.fetch_inactive] =
             ["op", "nsa", "fi"].map(|name| encoding.bits(name));
     }
-    found.sort_by_key(|encoding| encoding.fixed_mask.count_zeros());
+    sort_by_number(&mut found, |encoding| encoding.fixed_mask.count_zeros().into());
     found
 }

@@ -8,6 +8,7 @@ use super::bits::number;
 use super::encoding::{self, Encoding};
 use super::form::{Form, Shape};
 use super::{Extension, Field, Isa};
+use crate::order::sort_by_number;
 
 const INSTRUCTIONS: &str = include_str!("tables/instructions.txt");
 const FORMS: &str = include_str!("tables/forms.txt");
@@ -161,9 +162,10 @@ fn load_forms(isa: Isa, encodings: &'static [Encoding], set: &mut Membership) ->
             let mut shapes: Vec<Shape> =
                 lines[profile].iter().filter_map(|line| Shape::parse(line, encodings, isa)).collect();
             let has_literal = |shape: &Shape| shape.operands.iter().any(|operand| operand.field == Field::Literal);
-            shapes.sort_by_key(|shape| {
-                (shape.encoding.extension != Extension::None, shape.encoding.words, has_literal(shape))
-            });
+            // The least significant key comes first.
+            sort_by_number(&mut shapes, |shape| has_literal(shape).into());
+            sort_by_number(&mut shapes, |shape| shape.encoding.words.into());
+            sort_by_number(&mut shapes, |shape| (shape.encoding.extension != Extension::None).into());
             shapes.leak()
         });
         for shape in shapes {
@@ -180,9 +182,10 @@ impl Opcodes {
         for form in all.iter().filter(|form| std::ptr::eq(form.shape.encoding, encoding) && !form.shape.input_only) {
             forms[form.opcode as usize].push(form);
         }
-        forms.iter_mut().for_each(|forms| {
-            forms.sort_by_key(|form| (form.shape.selecting.count_zeros(), form.shape.free.count_ones()))
-        });
+        for forms in &mut forms {
+            sort_by_number(forms, |form| form.shape.free.count_ones().into());
+            sort_by_number(forms, |form| form.shape.selecting.count_zeros().into());
+        }
         Self { encoding, forms }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::descriptor::{self, Descriptor};
 use super::{Kernel, Program, Symbol, SymbolKind, metadata};
+use crate::order::sort_by_number;
 
 /// The size of the `amd_kernel_code_t` that precedes a kernel's code in code object version 2.
 pub const LEGACY_HEADER_SIZE: usize = 256;
@@ -11,7 +12,7 @@ pub const LEGACY_SUFFIX: &str = ".amd_kernel_code_t";
 impl Program {
     /// Sorts the symbols and fills in `kernels`, once sections, symbols and metadata are there.
     pub fn index_kernels(&mut self) {
-        self.symbols.sort_by_key(|symbol| symbol.address);
+        sort_by_number(&mut self.symbols, |symbol| symbol.address);
         let described = self.metadata.as_ref().map(metadata::kernels_by_name).unwrap_or_default();
         let kernel = |symbol: &Symbol| {
             let bytes = self.bytes_at(symbol.address);
@@ -28,7 +29,7 @@ impl Program {
             })
         };
         let mut kernels: Vec<_> = self.symbols.iter().filter_map(kernel).collect();
-        kernels.sort_by_key(|kernel| kernel.entry);
+        sort_by_number(&mut kernels, |kernel| kernel.entry);
         for kernel in &kernels {
             self.mark_function(kernel);
         }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Program, Relocation, Section, SectionKind};
+use crate::order::sort_by_number;
 
 /// Sections of different kinds never share a page, so that a loader can protect them apart.
 pub const PAGE: u64 = 4096;
@@ -204,7 +205,7 @@ impl Linker {
             bytes: part.bytes.into(),
         };
         program.sections = filled.map(section).collect();
-        program.sections.sort_by_key(|section| section.address);
+        sort_by_number(&mut program.sections, |section| section.address);
         program.relocations = self.relocations;
     }
 }
@@ -249,7 +250,7 @@ fn place_pinned(outputs: &mut [(u64, Part)]) -> Option<u64> {
         Some((start, start + part.size()))
     };
     let mut ranges = filled.map(wish).collect::<Option<Vec<_>>>()?;
-    ranges.sort_unstable();
+    sort_by_number(&mut ranges, |range| range.0);
     if ranges.windows(2).any(|pair| pair[0].1 > pair[1].0) {
         return None;
     }

@@ -24,9 +24,18 @@ pub fn is_called(name: &str, wanted: &str) -> bool {
     endings.any(|rest| rest.is_empty() || rest.starts_with(['(', '<']))
 }
 
-/// Without what tells no two kernels apart.
+/// Without what tells no two kernels apart, and what demanglers and profilers spell differently.
 fn plain(name: &str) -> String {
-    name.strip_prefix("void ").unwrap_or(name).replace("(anonymous namespace)::", "").replace(' ', "")
+    let name = name.strip_prefix("void ").unwrap_or(name).trim_end_matches(" [clone .kd]");
+    let name = name.replace("(anonymous namespace)::", "").replace(' ', "");
+    name.split_inclusive(['<', ',', '>']).map(without_type_of_number).collect()
+}
+
+/// `512,` for `(unsignedint)512,` and for `512u,`.
+fn without_type_of_number(argument: &str) -> String {
+    let value = argument.strip_prefix('(').and_then(|cast| cast.split_once(')')).map_or(argument, |(_, value)| value);
+    let is_number = value.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    if is_number { value.replace(['u', 'l'], "") } else { argument.into() }
 }
 
 /// What comes before the template arguments and the parameters.
@@ -49,5 +58,11 @@ mod tests {
             assert!(!is_called(name, wanted), "{wanted}");
         }
         assert!(is_called("_ZN12_GLOBAL__N_14fillEPi", "fill"));
+    }
+
+    #[test]
+    fn a_name_may_be_given_as_a_profiler_prints_it() {
+        assert!(is_called("_Z3sumILj512ELm2EEvPi", "void sum<512u, 2ul>(int*) [clone .kd]"));
+        assert!(!is_called("_Z3sumILj512ELm2EEvPi", "sum<51, 2>"));
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::instruction::{Substitutions, print};
 use crate::isa::{DecodeError, Format, Instruction, Isa};
 use crate::object::{Bytes, Program, SymbolKind};
+use crate::order::sort_by_number;
 
 /// How many rows stay decoded. The others are decoded again each time, so that memory stays near the code's size.
 const KEPT: usize = 1 << 20;
@@ -108,7 +109,7 @@ impl Listing {
         targets.dedup();
         targets.retain(|&target| program.symbols_at(target).is_empty() && self.starts_row(target));
         labels.extend(targets.into_iter().map(|target| (target, format!(".L_{target:04x}"))));
-        labels.sort_by_key(|label| label.0);
+        sort_by_number(&mut labels, |label| label.0);
         self.labels = labels;
     }
 
@@ -196,6 +197,9 @@ impl Row<'_> {
     /// Why the row is shown as data, with the nearest reading if it has one.
     pub fn problem(&self) -> Option<String> {
         match &self.decoded {
+            Ok(instruction) if self.bytes == [0; 4] => {
+                instruction.flaw().map(|_| "zeros, which are usually padding".into())
+            }
             Ok(instruction) => {
                 let mut text = instruction.flaw()? + "; nearest reading: ";
                 print(instruction, &Substitutions::default(), &mut text);

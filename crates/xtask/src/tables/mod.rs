@@ -13,13 +13,14 @@ mod render;
 mod samples;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, ensure};
 use form::{Chip, Form};
 use llvm::{Llvm, Oracle};
 use samples::Samples;
+
+use crate::shell::root;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -45,9 +46,8 @@ impl InstructionSet {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let folder = root.join("crates/code/src/isa/tables");
-    let llvm = Llvm::load(&root.join("target/tables"))?;
+    let folder = root().join("crates/code/src/isa/tables");
+    let llvm = Llvm::load(&root().join("target/tables"))?;
     let encodings = std::fs::read_to_string(folder.join("encodings.txt"))?;
 
     let mut sets = instruction_sets(&llvm)?;

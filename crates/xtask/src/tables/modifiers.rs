@@ -13,7 +13,6 @@ fn spellings(name: &str) -> &'static [(&'static str, &'static str)] {
         "row_mask" => &[("row_mask:1", "")],
         "bank_mask" => &[("bank_mask:1", "")],
         "fi" => &[("fi:1", "")],
-
         "dst_sel" => &[("dst_sel:BYTE_1", "")],
         "dst_unused" => &[("dst_unused:UNUSED_SEXT", "")],
         "src0_sel" => &[("src0_sel:BYTE_1", "")],
@@ -111,7 +110,7 @@ fn image_flag(subject: &Subject<'_>, field: &Field) -> Option<(Bits, String)> {
         Ok(assembled) => (assembled.bits ^ subject.base.bits) & field.bits.mask() != 0,
         Err(error) => error.contains("size does not match"),
     };
-    let is_flag = !matches!(field.name.as_str(), "nsa");
+    let is_flag = field.name != "nsa";
     (is_flag && subject.line.with_modifier(&field.name).any(accepted)).then(|| (field.bits.clone(), String::new()))
 }
 

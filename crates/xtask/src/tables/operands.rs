@@ -7,8 +7,11 @@ use super::layout::Field;
 use super::line::Register;
 use super::llvm::Described;
 
+const REGISTER_TYPE: u32 = 2;
 const BRANCH_TYPE: u32 = 4;
 const BARRIER_TYPE: u32 = 37;
+/// Those of a constant that is always a literal, as in `v_fmaak_f32`.
+const LITERAL_TYPES: std::ops::RangeInclusive<u32> = 38..=40;
 
 /// The names of LLVM 22's operand types (`AMDGPU::OperandType`) that say how a constant is read.
 fn type_name(kind: u32) -> Option<&'static str> {
@@ -68,7 +71,7 @@ fn register_operand(subject: &Subject<'_>, index: usize, register: Register) -> 
         (true, false) => "=",
         _ => "",
     };
-    let class = class(subject, index, register, uses.iter().any(|operand| operand.kind != Some(2)), field);
+    let class = class(subject, index, register, uses.iter().any(|operand| operand.kind != Some(REGISTER_TYPE)), field);
     let companion = |name: &str| subject.encoding.mask_of(&format!("{}.{name}", field.name));
     let mut mask = field.bits.mask();
     let mut modifiers = String::new();
@@ -195,7 +198,7 @@ fn immediate(subject: &Subject<'_>, index: usize) -> Option<Item> {
     let changed = with(other)?.bits ^ subject.base.bits;
     if changed >> (32 * subject.encoding.words) != 0 {
         let constant =
-            subject.described.iter().find_map(|operand| operand.kind.filter(|kind| (38..=40).contains(kind)));
+            subject.described.iter().find_map(|operand| operand.kind.filter(|kind| LITERAL_TYPES.contains(kind)));
         let style = match constant.and_then(type_name) {
             Some(name) => format!("{name}:k"),
             None => if subject.encoding.format == "smem" { "offset" } else { "b32:j" }.into(),

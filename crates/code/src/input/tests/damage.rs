@@ -83,3 +83,12 @@ proptest! {
         check(bytes, None);
     }
 }
+
+#[test]
+fn endless_lists_are_refused() {
+    let operands = format!(r#"asm("s_nop 0" :: {}"n"(1));"#, r#""n"(1), "#.repeat(1001));
+    let parameters = format!(".macro m {}\n.endm", "a, ".repeat(1001));
+    for text in [operands, parameters] {
+        assert!(load(text).errors().any(|error| error.message.contains("at most 1000")));
+    }
+}

@@ -2,6 +2,7 @@
 
 mod binaries;
 mod damage;
+mod dumps;
 mod pastes;
 mod round_trip;
 

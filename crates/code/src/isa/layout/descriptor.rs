@@ -3,6 +3,7 @@
 use super::BitField;
 use super::format::Format;
 use crate::isa::{Family, Isa};
+use crate::order::sort_by_number;
 
 /// A field that a generation lacks.
 const NONE: (u8, u8) = (0, 1);
@@ -188,7 +189,7 @@ impl Descriptor {
     /// This family's fields, from the lowest bit.
     pub fn fields(self) -> Vec<(Field, BitField)> {
         let mut fields: Vec<_> = FIELDS.iter().filter_map(|row| Some((row.0, row.0.place(self.family)?))).collect();
-        fields.sort_by_key(|(_, place)| place.low);
+        sort_by_number(&mut fields, |(_, place)| place.low.into());
         fields
     }
 

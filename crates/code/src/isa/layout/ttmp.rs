@@ -3,6 +3,7 @@
 
 use super::{BitField, Families};
 use crate::isa::Family::{self, *};
+use crate::order::sort_by_number;
 
 /// The layouts of the ROCm runtime's two generations of handlers. Today's handlers, and ours, follow V2.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -207,7 +208,7 @@ impl Layout {
     /// The fields of one ttmp, from its lowest bit. One without any is the handler's to use.
     pub fn fields(self, ttmp: usize) -> Vec<&'static Field> {
         let mut fields: Vec<_> = self.all().filter(|field| field.ttmp == ttmp).collect();
-        fields.sort_by_key(|field| field.bits.low);
+        sort_by_number(&mut fields, |field| field.bits.low.into());
         fields
     }
 

@@ -10,6 +10,7 @@ use crate::isa::Isa;
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, MAX_SPAN, Part, Reference, Referent};
 use crate::object::{Bytes, ObjectError, Program, Relocation, Section, SectionKind, Symbol, SymbolKind};
+use crate::order::sort_by_number;
 
 const STT_AMDGPU_HSA_KERNEL: u8 = 10;
 /// The section index of a variable in LDS.
@@ -24,7 +25,8 @@ pub fn list_functions(bytes: &[u8]) -> Result<Vec<(String, u64)>, ObjectError> {
     let kernels: FxHashSet<_> = symbols.iter().filter_map(|symbol| symbol.name.strip_suffix(".kd")).collect();
     let is_kernel = |symbol: &Symbol| symbol.kind != SymbolKind::Object && kernels.contains(symbol.name.as_str());
     let mut functions: Vec<_> = symbols.iter().filter(|it| it.kind == SymbolKind::Function || is_kernel(it)).collect();
-    functions.sort_by_key(|symbol| (!is_kernel(symbol), symbol.address));
+    sort_by_number(&mut functions, |symbol| symbol.address);
+    sort_by_number(&mut functions, |symbol| (!is_kernel(symbol)).into());
     Ok(functions.into_iter().map(|symbol| (symbol.name.clone(), symbol.size)).collect())
 }
 
@@ -113,7 +115,7 @@ impl<'a> File<'a> {
                 (header.sh_addr(LE), header.sh_size(LE), image.slice_ref(header.data(LE, self.bytes)?));
             program.sections.push(Section { name, kind, address, alignment: alignment(header), size, bytes });
         }
-        program.sections.sort_by_key(|section| section.address);
+        sort_by_number(&mut program.sections, |section| section.address);
         if self.end() > MAX_SPAN || program.sections.windows(2).any(|pair| pair[0].range().end > pair[1].address) {
             return Err(damaged("its sections overlap, or span more than 1 GB"));
         }

@@ -10,6 +10,7 @@ use super::{ADDRESS_PREFIX, Assembler, Assembly, Flow, quote};
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, Part, Reference, Referent};
 use crate::object::{SectionKind, SourceLine, Symbol};
+use crate::order::sort_by_number;
 use crate::syntax::Diagnostic;
 
 /// What takes a deferred value. The sizes are in bytes.
@@ -44,7 +45,7 @@ impl Assembler {
             Ok(linker) => self.link(linker, count),
             Err(message) => self.diagnostics.push(Diagnostic::error(0..0, message)),
         }
-        self.diagnostics.sort_by_key(|problem| problem.span.start);
+        sort_by_number(&mut self.diagnostics, |problem| problem.span.start as u64);
         self.diagnostics.dedup();
         Assembly { program: self.program, diagnostics: self.diagnostics }
     }
@@ -140,9 +141,7 @@ impl Assembler {
             next_failure.is_none_or(|address| address - line.address >= line.size.into())
         };
         self.program.lines = lines.filter(is_good).collect();
-        if !self.program.lines.is_sorted_by_key(|line| line.address) {
-            self.program.lines.sort_unstable_by_key(|line| line.address);
-        }
+        sort_by_number(&mut self.program.lines, |line| line.address);
     }
 
     fn list_symbols(&mut self, linker: &Linker) {

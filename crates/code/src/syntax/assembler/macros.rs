@@ -12,6 +12,7 @@ use crate::syntax::cursor::is_name_byte;
 use crate::syntax::{Cursor, Diagnostic};
 
 const MAX_DEPTH: usize = 100;
+const MAX_PARAMETERS: usize = 1000;
 const MAX_LINES: u64 = 8_000_000;
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -100,6 +101,9 @@ fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a str {
 fn parameters(cursor: &mut Cursor<'_>) -> Result<Vec<Parameter>, Diagnostic> {
     let mut parameters = Vec::new();
     while !cursor.at_end() {
+        if parameters.len() == MAX_PARAMETERS {
+            return Err(cursor.error(format!("a macro can have at most {MAX_PARAMETERS} parameters")));
+        }
         let mut parameter = Parameter { name: name(cursor)?.into(), ..Parameter::default() };
         if cursor.eat(b':') {
             match cursor.peek_word() {
