@@ -2,6 +2,8 @@
 
 import type { Page } from "@playwright/test";
 
+declare const scheduler: { postTask<T>(task: () => T, options: { priority: string }): Promise<T> };
+
 /** Prints a figure beside its budget. */
 export function report(name: string, value: number, unit: string, budget?: number): void {
   const verdict = budget === undefined ? "" : `${value <= budget ? "within" : "OVER"} ${budget}`;
@@ -15,13 +17,25 @@ export function percentile(values: number[], share: number): number {
 /** A key press on the page, or text typed into a field and entered. */
 export type Input = { key: string; shiftKey?: boolean } | { field: string; text: string; event: "input" | "change" };
 
-/** Milliseconds from an input until each of these elements has changed its text to a match, and has been laid out. */
+/**
+ * Milliseconds from an input until each of these elements has changed its text to a match, plus those that the next
+ * frame then takes for its callbacks, layout and paint. The wait for that frame to begin does not count.
+ */
 export function timeUntil(page: Page, input: Input, selectors: string[], pattern = ""): Promise<number> {
   return page.evaluate(
     async ({ input, selectors, pattern }) => {
       const texts = (): string[] => selectors.map((selector) => document.querySelector(selector)?.textContent ?? "");
       const before = texts();
       const isDone = (): boolean => texts().every((text, at) => text !== before[at] && new RegExp(pattern).test(text));
+      const afterThisTask = (): Promise<number> =>
+        scheduler.postTask(() => performance.now(), { priority: "user-blocking" });
+      // This callback is always the first of its frame.
+      let [frameStart, isOver] = [0, false];
+      const noteFrame = (): void => {
+        frameStart = performance.now();
+        if (!isOver) requestAnimationFrame(noteFrame);
+      };
+      noteFrame();
       const start = performance.now();
       if ("key" in input) {
         dispatchEvent(new KeyboardEvent("keydown", input));
@@ -35,9 +49,11 @@ export function timeUntil(page: Page, input: Input, selectors: string[], pattern
         const observer = new MutationObserver(() => isDone() && resolve(observer.disconnect()));
         observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
       });
-      document.body.getBoundingClientRect();
-      const took = performance.now() - start;
-      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+      const changed = await afterThisTask();
+      const drawn = await new Promise(requestAnimationFrame).then(afterThisTask);
+      const took = changed - start + (drawn - Math.max(frameStart, changed));
+      isOver = true;
+      await new Promise(requestAnimationFrame);
       return took;
     },
     { input, selectors, pattern },

@@ -40,8 +40,8 @@ test("a step with 256 VGPRs on wave64", async ({ wavestep, page }) => {
   await wavestep.step();
   const times: number[] = [];
   while (times.length < 200) times.push(await timeUntil(page, { key: "F10" }, [NEXT_INSTRUCTION, VECTORS]));
-  report("step with 256 VGPRs, key to layout: median", percentile(times, 0.5), "ms", FRAME_MS);
-  report("step with 256 VGPRs, key to layout: 95th percentile", percentile(times, 0.95), "ms", FRAME_MS);
+  report("step with 256 VGPRs, key to paint: median", percentile(times, 0.5), "ms", FRAME_MS);
+  report("step with 256 VGPRs, key to paint: 95th percentile", percentile(times, 0.95), "ms", FRAME_MS);
 });
 
 /** Ten instructions at a time, with a label, a load, its wait and a branch: all that the listing draws marks for. */

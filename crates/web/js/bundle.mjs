@@ -1,4 +1,4 @@
-// Trunk's last step: bundles the scripts, styles and examples into the site, then lists the site for the service worker.
+// Trunk's last step: bundles the scripts, styles and examples into the site, and lists it for the service worker.
 
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";

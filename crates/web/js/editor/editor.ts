@@ -66,6 +66,7 @@ export class Editor {
   /** Kept, because they may arrive before the text that they are about. */
   private problems: Problem[] = [];
   private marks: Marks = { current: 0, selected: 0, breakpoints: [] };
+  private frame = 0;
   /** Settles once the last text that was set is shown. */
   private loading: Promise<void> = Promise.resolve();
 
@@ -170,7 +171,9 @@ export class Editor {
 
   private mark(change: Partial<Marks>): void {
     this.marks = { ...this.marks, ...change };
-    this.view.dispatch({ effects: setMarks.of(this.marks) });
+    // Any dispatch lays the page out, so this waits until the other panels have changed too.
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.view.dispatch({ effects: setMarks.of(this.marks) }));
   }
 
   private clickNumber(position: number): boolean {

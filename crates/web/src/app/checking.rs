@@ -11,8 +11,8 @@ use crate::kit::dom::now;
 /// How many of these slices take as long as one of a run.
 const SLICES_IN_ONE: f64 = 4.0;
 const FIRST_SLICE_STEPS: f64 = 500.0;
-/// The views of a change get this much of a head start.
-const DELAY_MS: u32 = 50;
+/// The checks wait for a lull of this length, so that they take nothing from a user who is stepping.
+const LULL_MS: u32 = 80;
 
 impl App {
     pub(super) fn keep_checking(self) {
@@ -28,10 +28,12 @@ impl App {
 
     /// Gives way to a motion, whose end counts as a change.
     async fn check(self, has_changed: StoredValue<Option<bool>>) {
-        TimeoutFuture::new(DELAY_MS).await;
         let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
         while !self.progress.read_untracked().busy {
-            has_changed.set_value(Some(false));
+            if has_changed.try_update_value(|it| it.replace(false)) == Some(Some(true)) {
+                TimeoutFuture::new(LULL_MS).await;
+                continue;
+            }
             let started = now();
             let progress = self.ask(Check { steps: steps as u64 }).await.unwrap_or_default();
             if started - redrawn > REDRAW_MS {

@@ -217,7 +217,7 @@ async fn reply_to<R: Request>(reply: impl Future<Output = Parcel>) -> Result<R::
 
 /// Steers toward [`SLICE_MS`] by degrees, since one slice may have been held up by something else.
 fn next_slice(steps: f64, took_ms: f64) -> f64 {
-    (steps * (SLICE_MS / took_ms).clamp(0.5, 2.0)).clamp(100.0, 1e8)
+    (steps * (SLICE_MS / took_ms).clamp(0.25, 10.0)).clamp(100.0, 1e8)
 }
 
 #[cfg(test)]
@@ -236,6 +236,6 @@ mod tests {
 
     #[wasm_bindgen_test]
     fn a_clock_too_coarse_to_time_a_slice_lets_it_grow() {
-        assert_eq!(next_slice(1000.0, 0.0), 2000.0);
+        assert_eq!(next_slice(1000.0, 0.0), 10_000.0);
     }
 }

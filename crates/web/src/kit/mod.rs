@@ -29,4 +29,4 @@ pub use self::picker::{Picker, PickerOption};
 pub use self::segmented::Segmented;
 pub use self::splitter::Splitter;
 pub use self::tabs::{Tab, Tabs};
-pub use self::virtual_list::{ROW_HEIGHT, Scroller, VirtualList, redraw_on_change};
+pub use self::virtual_list::{ROW_HEIGHT, Scroller, VirtualFrame, VirtualList, redraw_on_change};

@@ -166,6 +166,23 @@ pub fn VirtualList(
     #[prop(optional, into)]
     header: ViewFn,
 ) -> impl IntoView {
+    view! {
+        <VirtualFrame scroller label total drawn header>
+            <For each=move || drawn.get() key=|index| *index children=move |index| row.run(index) />
+        </VirtualFrame>
+    }
+}
+
+/// A [`VirtualList`] for an owner that makes the rows itself.
+#[component]
+pub fn VirtualFrame(
+    scroller: Scroller,
+    label: &'static str,
+    #[prop(into)] total: Signal<usize>,
+    #[prop(into)] drawn: Signal<Range<usize>>,
+    #[prop(into)] header: ViewFn,
+    children: Children,
+) -> impl IntoView {
     let extent = NodeRef::<html::Div>::new();
     scroller.measure_on_resize();
     Effect::new(move || scroller.total.set(total.get()));
@@ -180,10 +197,10 @@ pub fn VirtualList(
             untrack(|| scroller.scroll_to(row));
         }
     });
-    let offset = move || {
+    let offset = Memo::new(move |_| {
         let shift = scroller.viewport.read().top * (1.0 - scroller.scale().factor());
         format!("{}px", (drawn.read().start as f64 * scroller.row_height.get() + shift) as i32)
-    };
+    });
     view! {
         <div
             node_ref=scroller.node class="virtual" role="grid" tabindex="0" aria-label=label aria-rowcount=total
@@ -191,9 +208,7 @@ pub fn VirtualList(
         >
             <div class="virtual-header">{header.run()}</div>
             <div node_ref=extent class="virtual-extent">
-                <div class="virtual-rows" style:top=offset>
-                    <For each=move || drawn.get() key=|index| *index children=move |index| row.run(index) />
-                </div>
+                <div class="virtual-rows" style:top=offset>{children()}</div>
             </div>
         </div>
     }

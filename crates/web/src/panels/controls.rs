@@ -130,7 +130,11 @@ fn Timeline() -> impl IntoView {
     let slider = NodeRef::<leptos::html::Input>::new();
     Effect::new(move || {
         let Some(slider) = slider.get() else { return };
-        slider.set_max(&furthest.get().to_string());
+        let end = furthest.get().to_string();
+        // Setting it, even to the same, makes the browser work out the page's styles at once.
+        if slider.max() != end {
+            slider.set_max(&end);
+        }
         slider.set_value_as_number(held.get().unwrap_or_else(|| app.status.read().step as f64));
     });
     view! {

@@ -40,10 +40,12 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
             <p>
                 <span class="written">"Underlined"</span> " values were just written, and " <i class="dim">"slanted"</i>
                 " lanes are inactive. An r or w marks what the next instruction reads or writes. In the listing, "
-                "▶ is the followed wave and ▷ any other. Grey arrows are branches, and a green one leads from a load "
-                "to the wait that covers it. On the timeline, T is a trap, ! a problem and E an edit of yours."
+                "▶ is the followed wave and ▷ any other. Grey arrows are branches, and a green one leads from a "
+                "load to the wait that covers it. On the timeline, T is a trap, ! a problem and E an edit of yours."
             </p>
-            <p>"A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."</p>
+            <p>
+                "A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."
+            </p>
         </Dialog>
     }
 }

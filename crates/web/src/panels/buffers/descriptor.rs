@@ -122,7 +122,9 @@ fn Words(form: Form) -> impl IntoView {
                     label="Bytes to advance" class:short=true placeholder="bytes" value=advance
                     on_change=move |text| advance.set(text)
                 />
-                <button on:click=move |_| form.change(DescriptorChange::Advance(advance.get()))>"Advance the base"</button>
+                <button on:click=move |_| form.change(DescriptorChange::Advance(advance.get()))>
+                    "Advance the base"
+                </button>
             </span>
         </div>
         {form.refusal_of(String::new())}

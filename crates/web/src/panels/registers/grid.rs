@@ -3,18 +3,20 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::VectorView;
+use wavestep_core::session::protocol::{RegistersView, VectorView};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Registers;
 use crate::kit::dom::{self, aria, classes};
-use crate::kit::{ROW_HEIGHT, Scroller, VirtualList, redraw_on_change};
+use crate::kit::{ROW_HEIGHT, Scroller, VirtualFrame, redraw_on_change};
 use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 const MOST_LANES: u32 = 64;
 /// In pixels, as in the style sheet.
 const NAME_WIDTH: f64 = 92.0;
 const LANE_NUMBER_WIDTH: f64 = 22.0;
+/// ARIA counts rows from 1, and the header is one.
+const FIRST_ROW_INDEX: usize = 2;
 const SELECTED_CELL: &str = "selected-lane";
 
 /// Which lanes are on screen.
@@ -49,13 +51,10 @@ impl Lanes {
     }
 }
 
-/// All that decides how a row looks.
+/// All that decides how a row's cells look.
 #[derive(PartialEq)]
 struct Row {
-    index: usize,
     vector: VectorView,
-    /// It is the last of the operands and results, which come first.
-    ends_lead: bool,
     first_lane: u32,
     exec: u64,
     selected_lane: Option<u32>,
@@ -73,24 +72,12 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     let lane_count = Memo::new(move |_| registers.with(|_, view| Some(view.lane_count.min(MOST_LANES))).unwrap_or(0));
     let per_line = fit_columns(registers, lanes, lane_count);
     let cursor = Cursor::new(registers, lanes, lane_count);
-    let row = move |index: usize| {
-        let pick = move || {
-            registers.with(|asked, view| {
-                let vector = view.vectors.get(index.checked_sub(asked.rows.start)?)?.clone();
-                let selected_lane = cursor.at.get().filter(|(row, _)| *row == index).map(|(_, lane)| lane);
-                Some(Row {
-                    index,
-                    vector,
-                    ends_lead: index + 1 == view.leading_count,
-                    first_lane: asked.lanes.start,
-                    exec: view.exec,
-                    selected_lane,
-                    per_line: per_line.get(),
-                })
-            })
-        };
-        redraw_on_change(pick, Row::draw)
-    };
+    let names = Memo::new(move |_| {
+        let names = registers.with(|_, view| Some(view.vectors.iter().map(|it| it.register.name.clone()).collect()));
+        let mut names: Vec<String> = names.unwrap_or_default();
+        names.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        names
+    });
     let header = move || {
         let pick = move || {
             let shown = registers
@@ -101,15 +88,51 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     };
     let columns = Memo::new(move |_| per_line.get().unwrap_or(lane_count.get()));
     view! {
-        <VirtualList
-            scroller label="Vector registers" total drawn row header
+        <VirtualFrame
+            scroller label="Vector registers" total drawn header
             {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32))
             style=("--columns", move || columns.get().to_string())
             aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
             on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD)
             on:keydown=move |event| cursor.press(&event)
-        />
+        >
+            <For each=move || names.get() key=String::clone children=move |name| row(registers, name, cursor, per_line) />
+        </VirtualFrame>
     }
+}
+
+/// Each step brings other registers to the top, and so shifts most rows. A row therefore stays with its register, and
+/// only its CSS `order` changes, which costs far less than new text in every cell.
+fn row(registers: Registers, name: String, cursor: Cursor, per_line: Memo<Option<u32>>) -> AnyView {
+    let name = StoredValue::new(name);
+    let find = move |view: &RegistersView| {
+        name.with_value(|name| view.vectors.iter().position(|it| it.register.name == *name))
+    };
+    let place = Memo::new(move |_| {
+        let place = registers.with(|asked, view| Some((asked.rows.start + find(view)?, view.leading_count)));
+        place.map_or((0, false), |(index, leading_count)| (index, index + 1 == leading_count))
+    });
+    let pick = move || {
+        registers.with(|asked, view| {
+            let at = find(view)?;
+            Some(Row {
+                vector: view.vectors[at].clone(),
+                first_lane: asked.lanes.start,
+                exec: view.exec,
+                selected_lane: cursor.at.get().filter(|(row, _)| *row == asked.rows.start + at).map(|(_, lane)| lane),
+                per_line: per_line.get(),
+            })
+        })
+    };
+    view! {
+        <div
+            role="row" data-register=name.get_value() aria-rowindex=move || place.get().0 + FIRST_ROW_INDEX
+            class:ends-lead=move || place.get().1 style:order=move || place.get().0.to_string()
+        >
+            {redraw_on_change(pick, Row::draw)}
+        </div>
+    }
+    .into_any()
 }
 
 /// Sizes the cells and rows, and gives the lanes in a line if they wrap.
@@ -164,7 +187,7 @@ impl Cursor {
 
     fn click(self, event: &MouseEvent) -> Option<()> {
         let lane = dom::closest_number(event, "data-lane")? as u32;
-        self.wanted.set((dom::closest_number(event, "data-row")?, lane, true));
+        self.wanted.set((dom::closest_number(event, "aria-rowindex")?.checked_sub(FIRST_ROW_INDEX)?, lane, true));
         Some(())
     }
 
@@ -207,17 +230,11 @@ impl Row {
         };
         let line_starts = self.per_line.map(|count| (0..self.vector.values.len()).step_by(count as usize));
         let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
-        let is_pointer = self.vector.pointers.iter().any(Option::is_some);
         view! {
-            <div
-                role="row" data-row=self.index data-register=self.vector.register.name.clone() class:pointers=is_pointer
-                class:ends-lead=self.ends_lead aria-rowindex=self.index + 2
-            >
-                <span role="rowheader">{super::name(&self.vector.register)}</span>
-                <span class="line-starts" aria-hidden="true">{line_starts}</span>
-                <div class="lanes" style=("--first", self.first_lane.to_string())>
-                    {(self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell).collect_view()}
-                </div>
+            <span role="rowheader">{super::name(&self.vector.register)}</span>
+            <span class="line-starts" aria-hidden="true">{line_starts}</span>
+            <div class="lanes" style=("--first", self.first_lane.to_string())>
+                {(self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell).collect_view()}
             </div>
         }
         .into_any()

@@ -81,7 +81,8 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
             <button disabled=cannot_inject on:click=inject>"Inject"</button>
             <button hidden=cannot_resume on:click=move |_| app.send(ResumeWave)>"Resume"</button>
             <Checkbox
-                label="Debugger bit" checked=is(|it| it.debugger_bit) on_change=move |on| app.send(SetDebuggerBit { on })
+                label="Debugger bit" checked=is(|it| it.debugger_bit)
+                on_change=move |on| app.send(SetDebuggerBit { on })
             />
             <button
                 class="link" hidden=move || trap_step().is_none() title="From there, F11 steps into the handler"
