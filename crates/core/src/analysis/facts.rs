@@ -87,8 +87,7 @@ impl Facts {
             _ => Unit::VectorMemory,
         };
         let crosses_lanes = match instruction.format() {
-            Format::Vop1 | Format::Vop2 | Format::Vop3 if name.contains("lane") => true,
-            Format::Vop3p if ["mfma", "wmma"].iter().any(|part| name.contains(part)) => true,
+            _ if unit == Unit::VectorAlu && ["lane", "mfma", "wmma"].iter().any(|part| name.contains(part)) => true,
             Format::Ds | Format::Global => ["_load_tr", "_tr_b", "permute_fi"].iter().any(|part| name.contains(part)),
             _ => instruction.modifier(Field::Fi) != 0,
         };

@@ -1,7 +1,7 @@
 //! Which lanes an instruction writes, and which lane it takes each one's data from.
 //!
-//! The emulator already knows that, so it is asked: a probe with the same lane pattern runs on registers that hold their
-//! own lanes' numbers.
+//! The emulator already knows that, so it is asked: a probe with the same lane pattern runs on registers that hold
+//! their own lanes' numbers.
 
 use super::facts::{Facts, Unit, Use};
 use crate::isa::{Extension, Field, File, Instruction, Registers, Role, scalar};

@@ -55,8 +55,8 @@ impl RegisterSet {
 pub enum Assume {
     /// As a compiler counts: a write ends a value whatever EXEC holds, and unknown code reads nothing. For display.
     Typical,
-    /// A register is dead only if its active lanes can be overwritten without harm. A write ends a value only while EXEC
-    /// stays as it is, and calls, returns, traps, unresolved jumps and relative indexing read everything.
+    /// A register is dead only if its active lanes can be overwritten without harm. A write ends a value only while
+    /// EXEC stays as it is, and calls, returns, traps, unresolved jumps and relative indexing read everything.
     Worst,
 }
 

@@ -58,7 +58,8 @@ fn facts_of(flow: &Flow, index: usize) -> Option<Rc<Facts>> {
 const ANY_ISSUE: Issue =
     Issue { step: 0, lanes: u64::MAX, reaches_lds: false, reaches_memory: true, is_in_replay_mode: false };
 
-/// What an access may do, by what else the program does. A flat one can reach LDS only if something takes LDS's address.
+/// What an access may do, by what else the program does. A flat one can reach LDS only if something takes LDS's
+/// address.
 fn likely_issue(flow: &Flow) -> Issue {
     let instructions = || flow.nodes.iter().filter_map(|node| node.instruction);
     let sets_replay_mode = |write: ModeWrite| write.value.is_some_and(|value| value & write.bits & REPLAY_MODE != 0);

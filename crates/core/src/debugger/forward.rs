@@ -9,7 +9,8 @@ use super::finder::Finder;
 use super::{Arrival, Debugger, Stops, Task};
 use crate::machine::{Effects, EventKind, Observer, Pause, Status, Step, WaveState};
 
-/// A wave that is stepped over a call runs alone for this long. Then the others join in, since it may be waiting for one.
+/// A wave that is stepped over a call runs alone for this long. Then the others join in, since it may be waiting for
+/// one.
 const SOLO_STEPS: u64 = 1 << 16;
 /// In a launch of at most this many waves, stepping all of them includes those that have not been dispatched.
 const SMALL_LAUNCH: u64 = 64;
@@ -221,7 +222,8 @@ impl Debugger {
         None
     }
 
-    /// Gives a stepped wave the turn if it may have it, and says how far the run can go before that must be asked again.
+    /// Gives a stepped wave the turn if it may have it, and says how far the run can go before that must be asked
+    /// again.
     fn prepare_stretch(&mut self, stepping: Option<&mut Stepping>) -> u64 {
         let Some(stepping) = stepping.filter(|stepping| self.step() < stepping.solo_until) else { return u64::MAX };
         let is_next = self.present.next_wave(&self.recording) == Some(stepping.wave);

@@ -67,7 +67,8 @@ impl History {
         self.recent = [self.recent[1].take(), Some(cursor)];
     }
 
-    /// The first snapshot must stay, so the old contents of a buffer that a run overwrites are no reason to drop others.
+    /// The first snapshot must stay, so the old contents of a buffer that a run overwrites are no reason to drop
+    /// others.
     fn is_too_large(&self, present: &Cursor) -> bool {
         let [(first, _), _, .., (last, _)] = &self.snapshots[..] else { return false };
         let bytes = self.bytes() + if last.step() < present.step() { bytes_between(last, present) } else { 0 };

@@ -123,7 +123,8 @@ impl Question<'_> {
             (Some(routes), Some((result, lane))) => {
                 Some(self.spot(input.registers, Some(routes.source_lane(facts, [input, result], lane)?)))
             }
-            // The old value of `v_writelane`'s destination is in other lanes, and a transposing load's addresses in many.
+            // The old value of `v_writelane`'s destination is in other lanes, and a transposing load's addresses in
+            // many.
             _ if picked.is_some() && input.writes || facts.crosses_lanes && facts.is_memory() => None,
             _ => Some(self.spot(input.registers, picked.or(self.lane))),
         };

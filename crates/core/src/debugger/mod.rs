@@ -1,8 +1,8 @@
 //! Stepping both ways, breakpoints, watchpoints, and who wrote a value.
 //!
-//! A run is deterministic but for what the user does, which goes into a [`Recording`]. So every earlier state can be had
-//! by restoring a snapshot and running forward. A *step* is one instruction of one wave, and "at step n" means after n of
-//! them and after any edits made there.
+//! A run is deterministic but for what the user does, which goes into a [`Recording`]. So every earlier state can be
+//! had by restoring a snapshot and running forward. A *step* is one instruction of one wave, and "at step n" means
+//! after n of them and after any edits made there.
 
 mod backward;
 mod cursor;

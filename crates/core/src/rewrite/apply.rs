@@ -57,11 +57,15 @@ pub fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -
     let mut plan = Plan::new(&subject);
     selection.choices.iter().for_each(|choice| plan.consult(choice));
     plan.patches.sort_by_key(|patch| patch.position.address);
-    let built = if plan.refusals.is_empty() { plan.build(selection.is_default) } else { Err(String::new()) };
-    built.map_err(|reason| {
-        plan.refusals.sort_by_key(|refusal| refusal.position.as_ref().map(|position| position.address));
-        if plan.refusals.is_empty() { vec![Refusal { pass: None, position: None, reason }] } else { plan.refusals }
-    })
+    if plan.refusals.is_empty() {
+        match plan.build(selection.is_default) {
+            Ok(Some(rewritten)) => return Ok(rewritten),
+            Ok(None) => {}
+            Err(reason) => plan.refusals.push(Refusal { pass: None, position: None, reason }),
+        }
+    }
+    plan.refusals.sort_by_key(|refusal| refusal.position.as_ref().map(|position| position.address));
+    Err(plan.refusals)
 }
 
 struct Plan<'a> {
@@ -152,16 +156,12 @@ impl<'a> Plan<'a> {
         Position { address, function: kernel.or_else(|| function.name.clone()), offset, line: program.line_at(address) }
     }
 
-    /// Fails with a reason that belongs to no site, or after adding refusals.
-    fn build(&mut self, marks_revision: bool) -> Outcome<Rewritten> {
-        let input = self.subject.program;
-        let isa = input.isa().map_err(|error| error.to_string())?;
-        let mut placer = Placer::new(self.subject, isa, std::mem::take(&mut self.edits));
-        let mut failures = placer.place_edits();
-        let mut entries = FxHashMap::default();
+    /// Finds room for all new code, refusing the sites that have none. Gives each moved kernel entry's new address.
+    fn place(&mut self, placer: &mut Placer<'_>) -> FxHashMap<u64, u64> {
+        let (mut failures, mut entries) = (placer.place_edits(), FxHashMap::default());
         for (&index, code) in &self.stubs {
             match placer.add_stub(index, code) {
-                Ok(stub) => drop(entries.insert(self.subject.flow.nodes[index].address, stub)),
+                Ok(stub) => _ = entries.insert(self.subject.flow.nodes[index].address, stub),
                 Err(reason) => failures.push((index, reason)),
             }
         }
@@ -170,8 +170,17 @@ impl<'a> Plan<'a> {
             let patch = self.patches.get(self.patches.partition_point(|patch| patch.position.address < address));
             self.refuse(patch.map(|patch| patch.pass.name), index, reason);
         }
+        entries
+    }
+
+    /// `None` after refusing sites. An error is a reason that belongs to no site.
+    fn build(&mut self, marks_revision: bool) -> Outcome<Option<Rewritten>> {
+        let input = self.subject.program;
+        let isa = input.isa().map_err(|error| error.to_string())?;
+        let mut placer = Placer::new(self.subject, isa, std::mem::take(&mut self.edits));
+        let entries = self.place(&mut placer);
         if !self.refusals.is_empty() {
-            return Err(String::new());
+            return Ok(None);
         }
 
         self.needs.append(&mut placer.needs);
@@ -192,7 +201,7 @@ impl<'a> Plan<'a> {
         let writes = placer.writes.iter().map(|(address, bytes)| (*address, bytes.as_slice()));
         program.overwrite(writes).map_err(|error| error.to_string())?;
         let changed = !self.patches.is_empty() || program.metadata != input.metadata;
-        Ok(Rewritten { program, patches: std::mem::take(&mut self.patches), detours: placer.detours, changed })
+        Ok(Some(Rewritten { program, patches: std::mem::take(&mut self.patches), detours: placer.detours, changed }))
     }
 
     /// Any kernel may call a function that is none, and so needs its SGPRs. Such a function gets no new VGPRs.
@@ -214,10 +223,12 @@ impl<'a> Plan<'a> {
 /// The hardware fetches instructions ahead, and what it fetches must be mapped.
 fn end_pool(placer: &mut Placer<'_>, program: &Program) -> Outcome {
     const PREFETCH_UNIT: u64 = 128;
+    /// What is fetched whatever the descriptor says.
+    const FEWEST_UNITS: u32 = 3;
     let generation = program.target.generation();
     let field = INST_PREF_SIZE.part(0, if generation == 11 { 6 } else { 8 });
     let sizes = program.kernels.iter().filter(|_| generation >= 11).map(|kernel| kernel.descriptor.get(field));
-    let end = placer.pool.end() + PREFETCH_UNIT * u64::from(sizes.max().unwrap_or(0).max(3));
+    let end = placer.pool.end() + PREFETCH_UNIT * u64::from(sizes.max().unwrap_or(0).max(FEWEST_UNITS));
     placer.pool.pad(if generation >= 10 { "s_code_end" } else { "s_nop 0" }, end)
 }
 

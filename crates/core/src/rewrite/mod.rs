@@ -1,7 +1,8 @@
 //! Rewrite passes, their placement, and the comparison of before and after. `docs/rewrites.md` is the manual.
 //!
-//! A [`Pass`] looks at a [`Site`] and emits into a [`Body`]. `apply` gathers those answers, `place` finds room for them,
-//! and `scratch` raises the register counts to match. `compare` lines the result up with the input, and `verify` runs both.
+//! A [`Pass`] looks at a [`Site`] and emits into a [`Body`]. `apply` gathers those answers, `place` finds room for
+//! them, and `scratch` raises the register counts to match. `compare` lines the result up with the input, and `verify`
+//! runs both.
 
 mod apply;
 mod body;

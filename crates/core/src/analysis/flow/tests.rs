@@ -25,7 +25,8 @@ fn padding_is_reached_only_from_a_branch_target_on() {
 
 #[test]
 fn a_jump_is_followed_through_pc_arithmetic() {
-    let jump = "s_getpc_b64 s[4:5]; s_add_u32 s4, s4, 16; s_addc_u32 s5, s5, 0; s_setpc_b64 s[4:5]; s_nop 0; s_nop 0; s_endpgm";
+    let jump = "s_getpc_b64 s[4:5]; s_add_u32 s4, s4, 16; s_addc_u32 s5, s5, 0; s_setpc_b64 s[4:5];
+        s_nop 0; s_nop 0; s_endpgm";
     assert_eq!(flow("gfx900", jump).nodes[3].exit, Exit::Jump(5));
     let lost = flow("gfx900", &jump.replace("s4, 16", "s4, s9"));
     assert!(lost.functions[0].has_unresolved_jump && lost.nodes.iter().all(|node| node.is_reached));
@@ -40,7 +41,8 @@ fn the_vgpr_msb_mode_is_known_only_where_all_paths_agree() {
 
 #[test]
 fn a_value_lives_around_a_loop_and_dies_at_a_whole_write() {
-    let lines = "s_nop 0; .Lagain: v_mov_b32 v2, 0; s_cbranch_scc0 .Lend; v_add_f32 v3, v1, v2; s_branch .Lagain; .Lend: s_endpgm";
+    let lines = "s_nop 0; .Lagain: v_mov_b32 v2, 0; s_cbranch_scc0 .Lend; v_add_f32 v3, v1, v2;
+        s_branch .Lagain; .Lend: s_endpgm";
     assert_eq!(["v1", "v2", "scc"].map(|name| is_live("gfx900", lines, name)), [[true; 2], [false; 2], [true; 2]]);
 }
 

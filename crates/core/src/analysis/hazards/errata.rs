@@ -122,7 +122,8 @@ fn outlasts_sgpr_write(open: &mut Open, facts: &Facts, conduct: &Conduct) -> boo
     !waits && (written == 0 || open.facts.uses.iter().all(|it| !it.writes || sgprs_of(it) & written == 0))
 }
 
-/// The scalar unit waits for the vector unit's writes of VCC before it reads that, and likewise for all the other SGPRs.
+/// The scalar unit waits for the vector unit's writes of VCC before it reads that, and likewise for all the other
+/// SGPRs.
 fn outlasts_vector_write(open: &mut Open, facts: &Facts, conduct: &Conduct, awaited: u128) -> bool {
     !(salu(facts) && conduct.reads & awaited != 0) && outlasts_sgpr_write(open, facts, conduct)
 }
@@ -148,6 +149,11 @@ fn twins_read_by(facts: &Facts) -> impl Iterator<Item = Registers> {
 
 fn writes_scratch_base_twin(_: &Facts, it: &Use) -> bool {
     it.writes && SCRATCH_BASE_TWINS.iter().any(|&(_, twin)| it.has_scalar(twin))
+}
+
+/// Counts writes of SGPRs.
+fn outlasts_twin_write(open: &mut Open, facts: &Facts, _: &Conduct) -> bool {
+    count(open, 0, has(facts, |facts, it| writes_scalar(facts, it) && !it.has_scalar(scalar::SCC))) < 10
 }
 
 fn meets_scratch_base<'a>(open: &'a [Open], facts: &Facts) -> Meeting<'a> {
@@ -232,10 +238,10 @@ pub const ERRATA: &[Erratum] = &[
         needs_exposed: false, outlasts: |_, it, _| !valu(it) || it.crosses_lanes, meets: latest,
         cure: |_| Padding::of(Remedies::ALL_COUNTERS),
         what: "a VALU instruction and s_getreg of a status or exception register" },
-    // ScratchBaseForwardingHazard, which counts writes of SGPRs
+    // ScratchBaseForwardingHazard
     Erratum { on: |isa| isa.family() == Gfx1250, first: |it| has(it, writes_scratch_base_twin) && !smem(it),
         second: |it| twins_read_by(it).next().is_some(), needs_exposed: false,
-        outlasts: |open, it, _| count(open, 0, has(it, |it, to| writes_scalar(it, to) && !to.has_scalar(scalar::SCC))) < 10,
+        outlasts: outlasts_twin_write,
         meets: meets_scratch_base, cure: |_| Padding::of(Remedies::SA_SDST.union(Remedies::VA_SDST)),
         what: "a write of s102 or s103 and a read of the scratch base" },
 

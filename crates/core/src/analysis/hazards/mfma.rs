@@ -48,6 +48,10 @@ fn is_xdl(facts: &Facts) -> bool {
     !is_f64(facts) && !has_f32_inputs(facts)
 }
 
+fn reads_c_late(facts: &Facts) -> bool {
+    mfma(facts) && (is_xdl(facts) || facts.family() == Gfx90a && !is_f64(facts))
+}
+
 /// C, which a sparse multiply and some dot products take from their destination.
 fn accumulator(facts: &Facts, it: &Use) -> bool {
     let is_in_place = facts.get(Role::Dst).is_some_and(|result| result.reads);
@@ -175,7 +179,7 @@ pub const RULES: &[Rule] = &[
         link: Link::Shared, needs: result_is_read, what: "an MFMA and a read of its result" },
     Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (valu_or_memory, writes_vector),
         link: Link::Shared, needs: result_is_overwritten, what: "an MFMA and a write over its result" },
-    Rule { on: [Gfx90a, Gfx950], first: (|it| mfma(it) && (is_xdl(it) || it.family() == Gfx90a && !is_f64(it)), accumulator),
+    Rule { on: [Gfx90a, Gfx950], first: (reads_c_late, accumulator),
         second: (valu_or_memory, writes_vector), link: Link::Shared,
         needs: |pair| passes(pair.first) - 1, what: "an MFMA and a write over its C" },
     Rule { on: [Gfx90a, Gfx950], first: (is_f64, any), link: Link::None,

@@ -1,7 +1,7 @@
 //! Pairs of instructions that the hardware does not keep apart by itself, and what must lie between them.
 //!
-//! `general`, `mfma` and `wmma` are the manuals' tables, which `distance` follows. `errata` are the hazards that only LLVM
-//! knows of, which `pending` follows.
+//! `general`, `mfma` and `wmma` are the manuals' tables, which `distance` follows. `errata` are the hazards that only
+//! LLVM knows of, which `pending` follows.
 
 mod distance;
 mod errata;

@@ -24,7 +24,8 @@ pub struct Erratum {
     pub second: fn(&Facts) -> bool,
     /// Whether the first must write an SGPR that a vector instruction has exposed by reading it.
     pub needs_exposed: bool,
-    /// Takes account of an instruction after the first, and says whether the hazard is still open. Its cure always ends it.
+    /// Takes account of an instruction after the first, and says whether the hazard is still open. Its cure always ends
+    /// it.
     pub outlasts: fn(&mut Open, &Facts, &Conduct) -> bool,
     /// The one of these that the second instruction meets. The latest is last.
     pub meets: for<'a> fn(&'a [Open], &Facts) -> Meeting<'a>,

@@ -70,7 +70,8 @@ fn with_no_sgpr_to_spare_a_far_site_chains_branches_through_padding() {
     let functions = |padding: usize| {
         let function = |name| {
             format!(
-                ".type {name},@function; {name}: .fill 25000, 4, 0xbfb00000; .size {name}, 100000; .fill {padding}, 4, 0xbf9f0000;"
+                ".type {name},@function; {name}: .fill 25000, 4, 0xbfb00000; .size {name}, 100000;
+                 .fill {padding}, 4, 0xbf9f0000;"
             )
         };
         kernel(5, 32, &format!("{lines}; {}", ["f", "g", "h"].map(function).concat()))

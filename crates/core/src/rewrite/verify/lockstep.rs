@@ -12,6 +12,8 @@ use crate::rewrite::{AFTER, BEFORE, Comparison, Side};
 
 /// Strides between the snapshots from which the state before a difference is found again.
 const CHECKPOINT: usize = 256;
+/// About how many instructions of an ordinary run take as long as a stride.
+const STRIDE_COST: u64 = 16;
 /// No body is this long: a side that takes more steps is lost.
 const LONGEST_STRIDE: usize = 1 << 16;
 
@@ -70,8 +72,7 @@ impl Lockstep {
 
     /// None while there is more to do. Then the first difference and the state before it, if there is one.
     pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> Option<Option<(Difference, Pair)>> {
-        // A stride costs far more than an instruction of an ordinary run.
-        for _ in 0..budget.div_ceil(16) {
+        for _ in 0..budget.div_ceil(STRIDE_COST) {
             if self.strides.len() == CHECKPOINT {
                 self.checkpoint = self.machines.clone();
                 self.strides.clear();

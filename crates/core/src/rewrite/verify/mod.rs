@@ -1,7 +1,7 @@
 //! Runs both sides of a comparison with one launch, and finds where they first part.
 //!
-//! The verdict comes from two ordinary runs. Only if those differ are the runs repeated to find the first difference: in
-//! `lockstep` for a rewrite, and else by `tracing` the writes behind the buffers that differ.
+//! The verdict comes from two ordinary runs. Only if those differ are the runs repeated to find the first difference:
+//! in `lockstep` for a rewrite, and else by `tracing` the writes behind the buffers that differ.
 
 mod lockstep;
 mod pair;

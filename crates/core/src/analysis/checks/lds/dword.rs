@@ -25,7 +25,8 @@ pub enum Manner {
 
 #[derive(Clone, Copy, Default)]
 pub struct Dword {
-    /// The latest write, and the latest that it has not made irrelevant: one of other bytes, or a plain one under atomics.
+    /// The latest write, and the latest that it has not made irrelevant: one of other bytes, or a plain one under
+    /// atomics.
     writes: [Touch; 2],
     /// The latest read, and the latest by another wave or of another kind than that.
     reads: [Touch; 2],
@@ -35,7 +36,8 @@ pub struct Dword {
 }
 
 impl Dword {
-    /// Records an access, and calls `meet` with the earlier ones that it must come after, except the wave's own DS ones.
+    /// Records an access, and calls `meet` with the earlier ones that it must come after, except the wave's own DS
+    /// ones.
     #[inline]
     pub fn record(&mut self, touch: Touch, value: u32, mut meet: impl FnMut(Touch)) {
         let mut meet = |earlier: &Touch| {

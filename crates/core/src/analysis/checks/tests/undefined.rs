@@ -78,11 +78,13 @@ fn an_indexed_write_defines_the_register_that_it_picks() {
     Bench { target: "gfx1030", ..BENCH }.is_silent(&format!("s_mov_b32 m0, 2; v_movreld_b32 v2, 0; {STORE_V4}"));
 }
 
-/// Lanes 0 to 15 of v2 are written, lanes 16 to 23 come from v7, and the others from v6. Only lane 0 is active after it.
+/// Lanes 0 to 15 of v2 are written, lanes 16 to 23 come from v7, and the others from v6. Only lane 0 is active after
+/// it.
 fn with_two_origins(moved: &str) -> Vec<String> {
     let program = format!(
         "v_mov_b32 v2, v6; s_mov_b64 exec, 0xffffff; v_mov_b32 v2, v7; s_mov_b64 exec, 0xffff; v_mov_b32 v2, 0;
-         s_mov_b64 exec, 0xffffffff; v_mov_b32 v3, 80; v_mov_b32 v4, 0; {moved}; s_waitcnt 0; s_mov_b64 exec, 1; {STORE_V4}"
+         s_mov_b64 exec, 0xffffffff; v_mov_b32 v3, 80; v_mov_b32 v4, 0; {moved}; s_waitcnt 0;
+         s_mov_b64 exec, 1; {STORE_V4}"
     );
     let findings = Bench { target: "gfx1030", ..BENCH }.findings(&program.split(';').collect::<Vec<_>>());
     findings.into_iter().map(|(.., message)| message.split(',').nth(1).unwrap().into()).collect()
@@ -98,6 +100,15 @@ fn a_move_between_lanes_passes_on_the_lane_that_it_reads() {
     assert_eq!(with_two_origins("v_permlanex16_b32 v4, v2, 9, 0"), v6);
     assert_eq!(with_two_origins("v_readlane_b32 s10, v2, 17; v_mov_b32 v4, s10"), v7);
     assert_eq!(with_two_origins("v_mov_b32 v4, v2 row_mirror"), [""; 0]);
+}
+
+#[test]
+fn a_spilled_sgpr_is_named_and_not_the_vgpr_that_held_it() {
+    let (_, message) = BENCH.finds(
+        "+s_mov_b32 s20, 0; !v_writelane_b32 v7, s20, 3; v_readlane_b32 s10, v7, 3;
+         s_load_dword s10, s[8:9], s10",
+    );
+    assert!(message.contains("reads s20"), "{message}");
 }
 
 #[test]

@@ -84,6 +84,7 @@ impl<'a> Running<'a> {
                 let source = sources.find(|it| taints.halves(it.register, it.lane) != 0);
                 source.map(|it| self.origin(taints, it.register, it.lane))
             }
+            None if self.site.facts.name() == "v_writelane_b32" => None,
             None => self.inputs().filter(|it| it.is_vector()).find_map(in_lane),
         };
         let scalar = || self.inputs().filter(|it| !it.is_vector()).find_map(|it| self.origin_of(taints, it, 1));
