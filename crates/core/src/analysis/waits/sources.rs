@@ -54,7 +54,13 @@ struct Holder {
 impl Holder {
     fn is_covered_by(&self, wait: Wait) -> bool {
         let is_over = self.end.is_some_and(|(counter, younger)| wait.count(counter) <= younger);
-        is_over || wait.count(self.hold.counter()) <= self.younger
+        // Where a path with a scalar access meets one with a vector access, LLVM 22 lets either's wait do for both.
+        let is_excused = match self.hold {
+            Hold::ScalarReplay => wait.count(Counter::Load) == 0,
+            Hold::VectorReplay => wait.count(Counter::Scalar) == 0,
+            Hold::Gds | Hold::Export => false,
+        };
+        is_over || is_excused || wait.count(self.hold.counter()) <= self.younger
     }
 
     /// The instruction's write over one of its sources, if there is one.

@@ -30,7 +30,9 @@ pub struct Dword {
     writes: [Touch; 2],
     /// The latest read, and the latest by another wave or of another kind than that.
     reads: [Touch; 2],
+    /// What it holds, in the bytes that have been written.
     value: u32,
+    written: u8,
     /// A bit for each seat that has itself written the present value, and so reads it whichever write comes first.
     agreeing: u32,
 }
@@ -61,7 +63,7 @@ impl Dword {
     fn write(&mut self, touch: Touch, value: u32, meet: &mut impl FnMut(&Touch)) {
         let bits = u32::from_le_bytes([0, 1, 2, 3].map(|byte| 0xff * (touch.bytes >> byte & 1)));
         let latest = self.writes[0];
-        let changes = latest.bytes & touch.bytes != touch.bytes || (self.value ^ value) & bits != 0;
+        let changes = self.written & touch.bytes != touch.bytes || (self.value ^ value) & bits != 0;
         if changes {
             let commutes = |earlier: &&Touch| [earlier.manner, touch.manner] == [Manner::Atomic; 2];
             self.writes.iter().filter(|it| !commutes(it)).chain(&self.reads).for_each(meet);
@@ -74,7 +76,7 @@ impl Dword {
         };
         let older = Some(remainder(latest)).filter(|it| it.bytes != 0 && it.step != touch.step);
         self.writes = [joined(latest, touch), older.unwrap_or(remainder(self.writes[1]))];
-        self.value = self.value & !bits | value & bits;
+        (self.value, self.written) = (self.value & !bits | value & bits, self.written | touch.bytes);
     }
 }
 

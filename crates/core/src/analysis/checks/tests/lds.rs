@@ -55,6 +55,7 @@ fn a_split_barrier_orders_what_precedes_the_signal_before_what_follows_the_wait(
 fn atomics_equal_values_and_neighbouring_bytes_do_not_race() {
     RACE.is_silent("ds_add_u32 v1, v0");
     RACE.is_silent("ds_write_b32 v1, v1; ds_read_b32 v4, v1");
+    RACE.is_silent("ds_write_b16 v1, v1; ds_write_b16 v1, v1 offset:2; ds_read_b32 v4, v1");
     RACE.is_silent("v_lshrrev_b32 v2, 6, v0; ds_write_b8 v2, v0; ds_read_u8 v4, v2");
     RACE.finds("v_mov_b32 v2, v0; +v_mov_b32 v2, 7; !ds_write_b32 v1, v2");
     RACE.finds(&format!("{ADDRESSES}; !ds_add_u32 v2, v3; s_waitcnt lgkmcnt(0); +s_barrier; ds_read_b32 v4, v3"));

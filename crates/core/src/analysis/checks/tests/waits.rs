@@ -141,7 +141,13 @@ fn gfx1250_keeps_an_accesss_sources_until_it_is_translated() {
 #[test]
 fn much_else_ends_a_translation() {
     let by_order = [format!("{LOAD_V2}; s_wait_loadcnt 0"), "global_load_b32 v5, v1, s[8:9]; s_wait_loadcnt 0".into()];
-    let by_itself = ["s_wait_storecnt 0", "s_cbranch_execz on; on:", "s_load_b32 s10, s[8:9], 0", "s_set_vgpr_msb 0"];
+    let by_itself = [
+        "s_wait_storecnt 0",
+        "s_wait_kmcnt 0",
+        "s_cbranch_execz on; on:",
+        "s_load_b32 s10, s[8:9], 0",
+        "s_set_vgpr_msb 0",
+    ];
     for between in by_order.iter().map(String::as_str).chain(by_itself) {
         on("gfx1250").is_silent(&format!("{REPLAY}; global_store_b32 v1, v5, s[8:9]; {between}; v_mov_b32 v5, 0"));
     }
