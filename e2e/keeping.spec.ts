@@ -42,7 +42,11 @@ test("the storage of version 1 opens, with its step, edit, breakpoint and layout
   const stored: { localStorage: object; records: { file: string }[] } = JSON.parse(
     readFileSync("e2e/fixtures/storage-v1.json", "utf8"),
   );
-  await page.goto(`${site.address}examples.json`);
+  const blank = `${site.address}blank`;
+  await page.route(blank, (route) =>
+    route.fulfill({ contentType: "text/html", body: "<link rel=icon href=icon.svg>" }),
+  );
+  await page.goto(blank);
   await page.evaluate(async (stored) => {
     Object.assign(localStorage, stored.localStorage);
     const opening = indexedDB.open("wavestep", 1);

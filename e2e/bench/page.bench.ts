@@ -8,7 +8,16 @@ import { expect, test } from "../support/fixtures";
 import { bare, countingKernel } from "../support/kernels";
 import { serve, siteFolder } from "../support/site";
 import { Wavestep } from "../support/wavestep";
-import { longestTask, percentile, report, scroll, secondsInWorker, timeUntil, waitForText, workerMegabytes } from "./measure";
+import {
+  longestTask,
+  percentile,
+  report,
+  scroll,
+  secondsInWorker,
+  timeUntil,
+  waitForText,
+  workerMegabytes,
+} from "./measure";
 
 const FRAME_MS = 16.7;
 const STATE = '[aria-label="State"]';

@@ -1,4 +1,5 @@
-//! Makes strict JSON of a launch as people write and paste it. Every byte keeps its place, so errors point at the original.
+//! Makes strict JSON of a launch as people write and paste it. Every byte keeps its place, so that errors point at
+//! the original.
 
 /// Keys whose values are words of ours, in which case and spaces mean nothing.
 const WORDS: [&str; 4] = ["\"type\"", "\"init\"", "\"stepping\"", "\"handler\""];
@@ -60,7 +61,8 @@ mod tests {
 
     #[test]
     fn what_people_add_to_json_is_passed_over() {
-        let text = "Größen:\n```json\n{ // why\n\"a\": [1, 2,], /* \" */ \"file\": \"A//b,]\\\"#\",\u{a0}\"type\": \" F32\",\n}\n```";
+        let text = "Größen:\n```json\n{ // why\n\"a\": [1, 2,], /* \" */ \
+                    \"file\": \"A//b,]\\\"#\",\u{a0}\"type\": \" F32\",\n}\n```";
         let expected = json!({"a": [1, 2], "file": "A//b,]\"#", "type": "f32"});
         assert_eq!(serde_json::from_str::<Value>(&strict(text)).unwrap(), expected);
     }

@@ -1,7 +1,7 @@
 //! The one door for the page's worker and the command line: requests in, views and reports out.
 //!
-//! The page keeps a [`Session`] and talks to it in the [`protocol`]. The command line runs one [`batch`] job. This module
-//! is internal to the workspace, and outside the compatibility promise.
+//! The page keeps a [`Session`] and talks to it in the [`protocol`]. The command line runs one [`batch`] job.
+//! This module is internal to the workspace, and outside the compatibility promise.
 
 pub mod batch;
 mod code;

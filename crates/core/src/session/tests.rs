@@ -138,6 +138,14 @@ fn the_timeline_reaches_to_the_end_that_the_checks_have_seen() {
 }
 
 #[test]
+fn a_run_of_many_waves_knows_how_far_it_is() {
+    let mut session = Session::with("s_nop 0\ns_endpgm", "gfx900", r#"{"grid": [1280000], "workgroup": [64]}"#);
+    let started = session.send(Go { motion: Motion::Run });
+    let halfway = session.send(Advance { steps: 20_000 - started.step });
+    assert!((0.45..0.55).contains(&halfway.fraction.unwrap()), "{halfway:?}");
+}
+
+#[test]
 fn an_earlier_answer_can_be_followed_by_another_input() {
     let code = "v_mov_b32 v1, 1\nv_mov_b32 v2, 2\nv_add_u32 v3, v1, v2\ns_endpgm";
     let mut session = Session::with(code, "gfx900", "{}");

@@ -27,7 +27,7 @@ impl App {
         let is_too_large = file.size() > f64::from(LARGEST_FILE_MB << 20);
         if is_too_large {
             let refusal = format!("{} is over the page's limit of {LARGEST_FILE_MB} MB.", file.name());
-            self.notices.show(Notice::error(refusal + " The command line takes up to 1 GB."));
+            self.notices.show(Notice::error(refusal + " The command line takes larger files."));
         }
         !is_too_large
     }

@@ -192,13 +192,15 @@ fn StatusLine() -> impl IntoView {
     });
     let warning = Memo::new(move |_| app.status.read().warning.clone());
     let state = Memo::new(move |_| app.status.read().state.clone());
+    let shown_tab = app.setting("tab", "registers");
     let lead = move || {
         let (tab, label) = match state.read().as_str() {
             "completed" => ("memory", "See the buffers"),
             "halted" | "faulted" => ("traps", "See the trap"),
             _ => return None,
         };
-        Some(view! { <button class="link" on:click=move |_| app.set("tab", tab)>{label}</button> })
+        let go = move |_| shown_tab.set(tab);
+        (!shown_tab.is(tab)).then(|| view! { <button class="link" on:click=go>{label}</button> })
     };
     view! {
         <div class="status-line">

@@ -22,6 +22,10 @@ pub fn Source() -> impl IntoView {
     let editor = Editor::default();
     show_text(app, editor);
     let hooks = link_to_listing(app, editor);
+    let on_edit = move |text| {
+        app.notices.dismiss("opened");
+        app.send(SetText { text });
+    };
     let is_binary = Memo::new(move |_| app.source.read().is_binary);
     let can_convert =
         Memo::new(move |_| app.source.with(|it| !it.is_binary && !it.is_assembly && !it.read_as.is_empty()));
@@ -37,7 +41,7 @@ pub fn Source() -> impl IntoView {
             </div>
             <Remarks />
             <div class="fill" hidden=is_binary>
-                <CodeEditor editor label="Source text" hint=HINT on_edit=move |text| app.send(SetText { text }) hooks />
+                <CodeEditor editor label="Source text" hint=HINT on_edit hooks />
             </div>
             <Show when=move || is_binary.get()><Binary /></Show>
             <Diagnostics editor />

@@ -77,7 +77,7 @@ fn Explore() -> impl IntoView {
             <div class="left">
                 <div class="code">
                     <Source />
-                    <Splitter label="Width of the source" name="--source" initial=39.0 />
+                    <Splitter label="Width of the source" name="--source" initial=42.0 />
                     <Listing />
                 </div>
                 <Splitter label="Height of the code" name="--code" initial=78.0 horizontal=true />

@@ -17,8 +17,19 @@ const TIMELINE_PARTS: u64 = 200;
 
 impl Session {
     fn progress(&self) -> Progress {
-        let progress = |it: &Debugger| Progress { busy: it.is_busy(), step: it.step(), fraction: it.fraction() };
-        self.debugger.as_ref().map(progress).unwrap_or_default()
+        let Ok(debugger) = &self.debugger else { return Progress::default() };
+        let fraction = debugger.fraction().or_else(|| self.share_of_launch(debugger));
+        Progress { busy: debugger.is_busy(), step: debugger.step(), fraction }
+    }
+
+    /// By its steps if the end is known, else by its waves once some have ended.
+    fn share_of_launch(&self, debugger: &Debugger) -> Option<f32> {
+        if debugger.is_end_known() || self.foreseen_end(debugger).is_some() {
+            return Some(debugger.step() as f32 / self.timeline_end(debugger).max(1) as f32);
+        }
+        let machine = debugger.machine();
+        let oldest = machine.resident_waves().map(|wave| wave.id).min().filter(|&id| id > 0)?;
+        Some(oldest as f32 / machine.wave_count() as f32)
     }
 
     /// Of the followed wave's next instruction.

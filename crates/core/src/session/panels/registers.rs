@@ -205,7 +205,7 @@ impl Handle for GetRegisters {
         Ok(RegistersView {
             wave: wave.id,
             lane_count: lane_count as u32,
-            state: state_view(wave.state()).label().into(),
+            state: (wave.state() != WaveState::Running).then(|| state_view(wave.state()).label().into()),
             is_dump: false,
             absent: None,
             exec: wave.registers.exec(),

@@ -88,7 +88,8 @@ fn pasted_values_are_decoded_with_no_program_in_the_layout_that_fits() {
 #[test]
 fn a_crash_dump_in_the_source_shows_in_registers_and_traps() {
     let mut session = Session::default();
-    let text = "exec: 0000000000000005 trapsts: 10000100\ns0: 3f800000 ttmp0: 00001010 ttmp1: 00007f00\nv0: [0] 40000000 [1] 40400000";
+    let text = "exec: 0000000000000005 trapsts: 10000100\n\
+                s0: 3f800000 ttmp0: 00001010 ttmp1: 00007f00\nv0: [0] 40000000 [1] 40400000";
     session.send(SetText { text: text.into() });
     assert_eq!(facts(&session.traps()), ["Cause: access to an unmapped page", "Saved PC: 0x7f0000001010"]);
     let view = session.send(GetRegisters { format: Format::F32, rows: 0..9, lanes: 0..3 });

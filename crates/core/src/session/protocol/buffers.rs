@@ -88,8 +88,8 @@ messages! {
         pub trial: Result<LaneView, String>,
     }
 
-    /// Gives the new words as text. Registers are changed too, as an edit of the run. A value that overflows its field is
-    /// refused.
+    /// Gives the new words as text. Registers are changed too, as an edit of the run. A value that overflows its field
+    /// is refused.
     pub struct ChangeDescriptor {
         pub source: DescriptorSource,
         pub change: DescriptorChange,

@@ -31,7 +31,7 @@ messages! {
     pub struct ListingRow {
         pub row: usize,
         pub kind: RowKind,
-        /// The offset in hex. Empty for a heading or a label, like `words`.
+        /// In hex. Empty for a heading or a label, like `words`.
         pub address: String,
         pub words: String,
         /// The text, in pieces that join without spaces between them.

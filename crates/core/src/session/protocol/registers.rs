@@ -42,8 +42,8 @@ messages! {
     pub struct RegistersView {
         pub wave: u64,
         pub lane_count: u32,
-        /// "running", "at a barrier" and so on. Empty for a dump.
-        pub state: String,
+        /// "at a barrier", "ended" and so on, unless it is simply free to run.
+        pub state: Option<String>,
         /// They are those of a crash dump in the source, and cannot be edited or traced.
         pub is_dump: bool,
         /// Why there are no registers to show.

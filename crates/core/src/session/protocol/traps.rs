@@ -3,7 +3,8 @@
 use super::{Choice, DiagnosticView, Fact, messages};
 
 messages! {
-    /// Decodes `pasted` if there is any, else a crash dump in the source until its code is stepped, else the followed wave.
+    /// Decodes `pasted` if there is any, else a crash dump in the source until its code is stepped, else the
+    /// followed wave.
     pub struct GetTraps {
         pub pasted: Option<String>,
         /// An id of [`TrapsView::layouts`]. `None` takes the suggested one.

@@ -93,11 +93,6 @@ impl Stretch {
         let branch = row.branch_target().and_then(|target| self.listing.labels_at(target).next());
         row.print(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, out)
     }
-
-    /// Counted from the first instruction, as on the command line.
-    fn push_offset(&self, address: u64, out: &mut String) {
-        push_hex(out, address - self.listing.row(0).map_or(0, |first| first.address), 4, UPPER);
-    }
 }
 
 impl Rows {
@@ -186,6 +181,11 @@ impl Rows {
     }
 }
 
+/// The address in the program, as in messages and on the command line.
+fn push_address(code: &Row<'_>, out: &mut String) {
+    push_hex(out, code.address, 4, UPPER);
+}
+
 fn push_words(code: &Row<'_>, out: &mut String) {
     for (index, word) in code.words().enumerate() {
         out.push_str(if index == 0 { "" } else { " " });
@@ -195,7 +195,7 @@ fn push_words(code: &Row<'_>, out: &mut String) {
 
 fn code_view(row: usize, stretch: &Stretch, code: &Row<'_>) -> ListingRow {
     let (mut view, mut text) = (ListingRow { row, ..Default::default() }, String::new());
-    stretch.push_offset(code.address, &mut view.address);
+    push_address(code, &mut view.address);
     push_words(code, &mut view.words);
     if !stretch.print(code, &mut text) {
         (view.kind, view.note) = (RowKind::Data, code.problem());

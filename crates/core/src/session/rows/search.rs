@@ -1,6 +1,6 @@
 //! Finding text in the listing.
 
-use super::{Content, Rows, push_words};
+use super::{Content, Rows, push_address, push_words};
 use crate::object::demangle;
 use crate::session::protocol::Found;
 
@@ -46,7 +46,7 @@ impl Rows {
                 Content::Label(name) => text.push_str(&format!("{}:\n{name}:", demangle(name))),
                 Content::Code(stretch, code) => {
                     text.push_str("0x");
-                    stretch.push_offset(code.address, text);
+                    push_address(&code, text);
                     text.push(' ');
                     push_words(&code, text);
                     text.push(' ');

@@ -25,7 +25,7 @@ pub fn panel() -> AnyView {
         view! {
             <div role="row" aria-selected=move || aria(name.is(&own)) on:click=move |_| name.set(&picked)>
                 <span role="gridcell" class="t-mnemonic">{mnemonic.clone()}</span>
-                <span role="gridcell" class="dim clipped">{sentence.clone()}</span>
+                <span role="gridcell" class="dim clipped" title=sentence.clone()>{sentence.clone()}</span>
             </div>
         }
         .into_any()

@@ -69,9 +69,13 @@ pub fn Listing() -> impl IntoView {
         let (go, label) = (move |_| app.select_row(Some(row)), format!("Peak {}", counted(vgprs.into(), "VGPR")));
         view! { <button class="link" title="Go to the most live VGPRs" on:click=go>{label}</button> }
     };
+    let digits = Memo::new(move |_| view.read().rows.iter().map(|row| row.address.len()).max().unwrap_or(0));
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
     view! {
-        <section class="pane listing" class:wordless=move || !shows_words.get() aria-label="Listing">
+        <section
+            class="pane listing" class:wordless=move || !shows_words.get() aria-label="Listing"
+            style=("--digits", move || digits.get().to_string())
+        >
             <div class="toolbar">
                 <h2>"Listing"</h2>
                 <Checkbox label="Words" checked=shows_words on_change=words.flag_setter() />

@@ -83,7 +83,7 @@ pub fn panel() -> AnyView {
     view! {
         <div class="toolbar">
             <b hidden=move || !has_wave()>{wave}</b>
-            <span class="dim">{move || registers.with(|_, view| Some(view.state.clone()))}</span>
+            <span class="dim">{move || registers.with(|_, view| view.state.clone())}</span>
             <span class="spacer" />
             <Checkbox label="Wrap lanes" checked=lanes.wraps on_change=wrap.flag_setter() />
             <Select

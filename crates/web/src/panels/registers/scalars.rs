@@ -99,10 +99,11 @@ pub(super) fn Scalars(
 
 /// How many characters a column needs for it. A pointer takes two columns.
 fn length(ScalarView { register, value, pointer, .. }: &ScalarView) -> usize {
-    const NAME_AND_USE: usize = 6;
-    const SHORTEST_VALUE: usize = 8;
+    const USE: usize = 3;
+    /// That of `s10` and a value in hex.
+    const USUAL: usize = 3 + USE + 8;
     let alias = register.alias.as_ref().map_or(0, |alias| alias.len().min(LONGEST_ALIAS));
-    NAME_AND_USE + if pointer.is_some() { SHORTEST_VALUE + alias / 2 } else { value.len().max(SHORTEST_VALUE) + alias }
+    if pointer.is_some() { USUAL + alias / 2 } else { (register.name.len() + USE + value.len()).max(USUAL) + alias }
 }
 
 fn draw(scalar: &ScalarView, is_selected: bool, takes_focus: bool) -> AnyView {

@@ -40,6 +40,7 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
         let TrapsView { story, explanation, hint, facts, damage, .. } = traps.get();
         Some(TrapsView { story, explanation, hint, facts, damage, ..TrapsView::default() })
     };
+    let trap_step = move || controls.read().as_ref()?.trap_step;
     let layouts = Memo::new(move |_| traps.read().layouts.clone());
     let shown_layout = Memo::new(move |_| traps.read().layout.clone());
     view! {
@@ -54,6 +55,12 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
                 />
             </Show>
             {redraw_on_change(pick_story, move |view| story(app, view))}
+            <button
+                class="link" hidden=move || trap_step().is_none() title="From there, F11 steps into the handler"
+                on:click=move |_| _ = trap_step().map(|step| app.go(Motion::Seek(step)))
+            >
+                "Back to the trap"
+            </button>
             <div class="row heading" hidden=move || traps.read().groups.is_empty()>
                 <h3>"Registers of " {move || traps.read().title.clone()}</h3>
                 <span class="spacer" />
@@ -74,7 +81,6 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
     let (cannot_inject, cannot_resume) = (is(|it| !it.can_inject), is(|it| !it.can_resume));
     let causes = Memo::new(move |_| controls.get().map(|controls| controls.causes).unwrap_or_default());
     let inject = move |_| app.send(InjectTrap { cause: cause.get() });
-    let trap_step = move || controls.read().as_ref()?.trap_step;
     view! {
         <div class="toolbar">
             <Select label="Trap to inject" options=causes value=cause.signal() on_change=cause.setter() />
@@ -84,12 +90,6 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
                 label="Debugger bit" checked=is(|it| it.debugger_bit)
                 on_change=move |on| app.send(SetDebuggerBit { on })
             />
-            <button
-                class="link" hidden=move || trap_step().is_none() title="From there, F11 steps into the handler"
-                on:click=move |_| _ = trap_step().map(|step| app.go(Motion::Seek(step)))
-            >
-                "Back to the trap"
-            </button>
         </div>
     }
 }
