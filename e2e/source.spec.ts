@@ -54,7 +54,7 @@ test("Edit as assembly keeps the words, and marks those that are no instruction"
   await expect(wavestep.instruction(".long 0xffffffff").locator(".remark")).toHaveText(/\w/);
   await wavestep.button("Edit as assembly").click();
   await expect(wavestep.editor).toContainText("v_mov_b32");
-  await expect(wavestep.listing.locator(".words:not(:empty)").first()).toHaveText("7E020280");
+  await expect(wavestep.listing.locator("[role=row] .words:not(:empty)").first()).toHaveText("7E020280");
   await expect(wavestep.instruction("FFFFFFFF")).toBeVisible();
 });
 

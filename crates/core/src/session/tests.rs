@@ -192,7 +192,7 @@ fn a_value_in_a_buffer_is_followed_back_through_first_inputs() {
     let mut story = Vec::new();
     for input in [0, 1, 0, 0, 0] {
         session.go(Motion::WhoWrote(place));
-        let mut origin = session.send(GetOrigin).unwrap();
+        let mut origin = session.send(GetTrace).pop().unwrap().origin;
         story.push(origin.summary.split(", step").next().unwrap().to_owned());
         place = origin.inputs.remove(input).place;
     }

@@ -6,13 +6,7 @@ use crate::machine::matrix::Part;
 use crate::session::protocol::*;
 use crate::session::rows::Site;
 use crate::session::text::grouped;
-use crate::session::{Handle, Session, places};
-
-impl Handle for GetOrigin {
-    fn handle(self, session: &mut Session) -> Result<Option<Origin>, Failure> {
-        Ok(session.origin())
-    }
-}
+use crate::session::{Session, places};
 
 impl Session {
     pub(in crate::session) fn origin(&self) -> Option<Origin> {

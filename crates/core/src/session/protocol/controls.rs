@@ -63,7 +63,7 @@ messages! {
         VisitRow(usize),
         /// To a step of the timeline.
         Seek(u64),
-        /// To just before the instruction that last wrote the value, following its wave. See [`GetOrigin`].
+        /// To just before the instruction that last wrote the value, following its wave. See [`GetTrace`].
         WhoWrote(Place),
     }
 
@@ -146,9 +146,6 @@ messages! {
         pub wave: u64,
         pub text: String,
     }
-
-    /// The answer to the last [`Motion::WhoWrote`], until the next motion.
-    pub struct GetOrigin;
 
     /// The answers that the user has followed back from one value, the first question's first.
     pub struct GetTrace;

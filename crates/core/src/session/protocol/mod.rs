@@ -100,7 +100,6 @@ requests! {
     ClearStops => ();
     GetTimeline => Vec<Mark>;
     GetEvents => EventsView;
-    GetOrigin => Option<Origin>;
     GetTrace => Vec<TraceStage>;
 
     Check => CheckProgress;
