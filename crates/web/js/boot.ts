@@ -1,6 +1,7 @@
 // The page's entry: starts the app, keeps the site for offline use, and tells the app when a new release has arrived.
 
 import { Editor } from "./editor/editor";
+import { fetchModule } from "./packed";
 import start from "./page.js";
 
 async function keepOffline(): Promise<void> {
@@ -23,7 +24,7 @@ Object.assign(globalThis, { WavestepEditor: Editor });
 // There are no service workers outside HTTPS and loopback. The site then works, but only online.
 addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
 
-start().catch((error: unknown) => {
+start({ module_or_path: fetchModule("page") }).catch((error: unknown) => {
   const splash = document.getElementById("splash");
   if (splash) splash.textContent = `Wavestep could not start (${error}). It needs WebAssembly with SIMD.`;
 });

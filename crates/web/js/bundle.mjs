@@ -1,5 +1,6 @@
 // Trunk's last step: bundles the scripts, styles and examples into the site, and lists it for the service worker.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -63,6 +64,11 @@ await build({
   external: ["./page.js", "./worker.js"],
   outdir: site,
 });
+
+// WebAssembly is most of the download. xz makes it a quarter smaller than a server's gzip would, and on any server.
+for (const module of filesIn(site, ".wasm")) {
+  execFileSync(process.env.WAVESTEP_XTASK ?? "xtask", ["compress", join(site, module)], { stdio: "inherit" });
+}
 
 const files = readdirSync(site).sort();
 const release = files.reduce((hash, file) => hash.update(readFileSync(join(site, file))), createHash("sha256"));

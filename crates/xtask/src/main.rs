@@ -2,6 +2,7 @@
 
 mod bench;
 mod browsers;
+mod compress;
 mod shell;
 mod site;
 mod tables;
@@ -22,6 +23,8 @@ enum Task {
     Bench(bench::Options),
     /// Regenerate the instruction tables from LLVM 22.
     Tables(tables::Options),
+    #[command(hide = true)]
+    Compress(compress::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -31,5 +34,6 @@ fn main() -> anyhow::Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Tables(options) => tables::run(&options),
+        Task::Compress(options) => compress::run(&options),
     }
 }

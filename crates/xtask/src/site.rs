@@ -34,6 +34,9 @@ impl Build {
         ensure_npm_packages()?;
         let mut trunk = Toolchain::ensure()?.trunk(subcommand)?;
         trunk.arg("--dist").arg(self.folder());
+        trunk
+            .env("WAVESTEP_XTASK", std::env::current_exe()?)
+            .env("WAVESTEP_XZ_LEVEL", if self.quick { "0" } else { "6" });
         // A quick build gives page and worker the same features, so that they share one build of the core.
         if !self.quick {
             trunk.args(["--release=true", "--no-default-features=true"]);

@@ -1,0 +1,11 @@
+// The site's WebAssembly comes compressed with xz, by bundle.mjs.
+
+import { XzReadableStream } from "xz-decompress";
+
+/** The module of this name, as a server would have sent it uncompressed. */
+export async function fetchModule(name: string): Promise<Response> {
+  const file = `${name}_bg.wasm.xz`;
+  const { ok, status, body } = await fetch(file);
+  if (!ok || !body) throw new Error(`the server answered ${status} for ${file}`);
+  return new Response(new XzReadableStream(body), { headers: { "Content-Type": "application/wasm" } });
+}
