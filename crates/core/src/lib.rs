@@ -51,7 +51,7 @@
 
 // A module uses only those listed before it. The first five are in crates of their own, so that the browser's build
 // can optimise the machine for speed and all else for size.
-use wavestep_code::{input, isa, object, syntax};
+use wavestep_code::{input, isa, object, order, syntax};
 use wavestep_machine as machine;
 
 mod analysis;

@@ -60,7 +60,7 @@ pub use setup::{Inputs, LaunchError, argument_labels, suggest_launch};
 pub use status::{Cause, Event, EventKind, Pause, Status};
 pub use trap::{BUILTIN_HANDLER_SOURCE, Change, builtin_handler};
 pub use wave::{Wave, WaveState};
-use wavestep_code::{isa, object, syntax};
+use wavestep_code::{isa, object, order, syntax};
 
 /// The version of the schedule, the address layout, the `random` generator and the state hash. A recorded run replays
 /// only under the version that made it.

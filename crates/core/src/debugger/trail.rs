@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::isa::{Format, Instruction, Registers, Role};
 use crate::machine::{Effects, Observer, Step};
+use crate::order::sort_by_number;
 
 const MAX_WAVES: usize = 256;
 
@@ -47,7 +48,7 @@ impl Trail {
     pub fn count(&self, pc: u64) -> u64 {
         let counts = self.counts.get_or_init(|| {
             let mut counts: Vec<_> = self.changes.iter().map(|(&address, &change)| (address, change)).collect();
-            counts.sort_unstable();
+            sort_by_number(&mut counts, |count| count.0);
             (1..counts.len()).for_each(|index| counts[index].1 += counts[index - 1].1);
             counts.into()
         });

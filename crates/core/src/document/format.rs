@@ -12,6 +12,7 @@ pub const VERSION: u32 = UPGRADES.len() as u32 + 1;
 
 /// The envelope is a checksum, the body's length and the version, and is the same in every version.
 pub const ENVELOPE_BYTES: usize = 12;
+const CRC_32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
 const FILE_PREFIX: &str = "file/";
 
@@ -41,7 +42,7 @@ pub fn seal(sealed: &mut [u8], version: u32) {
     let length = (sealed.len() - ENVELOPE_BYTES) as u32;
     sealed[4..8].copy_from_slice(&length.to_le_bytes());
     sealed[8..12].copy_from_slice(&version.to_le_bytes());
-    let checksum = crc32fast::hash(&sealed[4..]);
+    let checksum = CRC_32.checksum(&sealed[4..]);
     sealed[..4].copy_from_slice(&checksum.to_le_bytes());
 }
 
@@ -51,7 +52,7 @@ pub fn unseal<'a>(sealed: &'a [u8], what: &'static str) -> Result<(u32, &'a [u8]
         return Err(OpenError::CutShort(what));
     };
     let body = sealed[ENVELOPE_BYTES..].get(..length as usize).ok_or(OpenError::CutShort(what))?;
-    if checksum != crc32fast::hash(&sealed[4..ENVELOPE_BYTES + body.len()]) || version == 0 {
+    if checksum != CRC_32.checksum(&sealed[4..ENVELOPE_BYTES + body.len()]) || version == 0 {
         return Err(OpenError::Altered(what));
     }
     if version > VERSION {

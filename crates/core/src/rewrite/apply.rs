@@ -12,6 +12,7 @@ use crate::analysis::Finding;
 use crate::isa::Instruction;
 use crate::object::descriptor::INST_PREF_SIZE;
 use crate::object::{Descriptor, Kernel, Program, metadata};
+use crate::order::sort_by_number;
 
 /// The name of the section that holds the bodies for which no sled had room.
 const POOL: &str = ".text.rewrite";
@@ -56,7 +57,7 @@ pub fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -
     let subject = Subject::new(program, findings);
     let mut plan = Plan::new(&subject);
     selection.choices.iter().for_each(|choice| plan.consult(choice));
-    plan.patches.sort_by_key(|patch| patch.position.address);
+    sort_by_number(&mut plan.patches, |patch| patch.position.address);
     if plan.refusals.is_empty() {
         match plan.build(selection.is_default) {
             Ok(Some(rewritten)) => return Ok(rewritten),
@@ -64,7 +65,7 @@ pub fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -
             Err(reason) => plan.refusals.push(Refusal { pass: None, position: None, reason }),
         }
     }
-    plan.refusals.sort_by_key(|refusal| refusal.position.as_ref().map(|position| position.address));
+    sort_by_number(&mut plan.refusals, |refusal| refusal.position.as_ref().map_or(0, |position| position.address + 1));
     Err(plan.refusals)
 }
 

@@ -11,6 +11,7 @@ use crate::analysis::liveness::{Assume, Liveness};
 use crate::isa::{Family, Instruction, Registers, Role, Target};
 use crate::machine::CODE_BASE;
 use crate::object::Program;
+use crate::order::sort_by_number;
 
 /// An error is the reason why the site cannot be rewritten safely, and refuses the whole rewrite.
 pub type Outcome<T = ()> = Result<T, String>;
@@ -76,7 +77,7 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub(super) fn new(program: &'a Program, findings: &'a [Finding]) -> Self {
         let mut findings: Vec<_> = findings.iter().collect();
-        findings.sort_by_key(|finding| finding.pc);
+        sort_by_number(&mut findings, |finding| finding.pc);
         Self {
             program,
             flow: Flow::new(program),

@@ -5,6 +5,7 @@ use super::scale::Scales;
 use super::unpack::vector_registers;
 use super::{Location, Matrix, Shape};
 use crate::isa::{Instruction, Operand, Registers, Role};
+use crate::order::sort_by_number;
 use crate::registers::RegisterFile;
 
 /// What a source is to the multiply.
@@ -51,7 +52,7 @@ impl Sources {
             let at = shape.locate(Matrix::D, block, row, column);
             results.extend(registers_of(&shape, Matrix::D, at).map(|it| ((it, at.lane), [block, row, column])));
         }
-        results.sort_unstable();
+        sort_by_number(&mut results, |((register, lane), _)| u64::from(*register) << 8 | *lane as u64);
         let scales = [Matrix::A, Matrix::B].into_iter().filter_map(|it| Some((it, Scales::new(instruction, it)?)));
         Some(Self {
             operands: [a?, b?, c?, d?],

@@ -5,6 +5,7 @@ use crate::hash::Hasher;
 use crate::isa::Family;
 use crate::launch::{Buffer, ElementType, Number, Pattern, Pointer};
 use crate::memory::{Memory, PAGE_SIZE, Region, RegionKind};
+use crate::order::sort_by_number;
 
 const MAX_BUFFERS: usize = 1024;
 /// For all buffers together. A browser gives WebAssembly at most 4 GiB.
@@ -26,7 +27,7 @@ pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], files: Files
     }
     // Those with an address go first, so that the others can keep clear of them.
     let mut order: Vec<_> = buffers.iter().zip(sizes).collect();
-    order.sort_by_key(|(buffer, _)| buffer.address.is_none());
+    sort_by_number(&mut order, |(buffer, _)| buffer.address.is_none().into());
     let mut free = (0..).map(|index| FIRST_BUFFER + index * BUFFER_SPACING);
     for (buffer, size) in order {
         let unused = || free.find(|&address| memory.overlapping(address, BUFFER_SPACING).is_none());

@@ -6,6 +6,7 @@ use super::padding::Spacer;
 use super::{Hazard, Membership, Padding, Rules};
 use crate::analysis::facts::{Facts, Use};
 use crate::isa::Family;
+use crate::order::sort_by_number;
 
 /// One side of a hazard: a kind of instruction, and those of its registers that matter.
 pub type Side = (fn(&Facts) -> bool, fn(&Facts, &Use) -> bool);
@@ -137,7 +138,7 @@ impl Window {
             }
             has_grown = true;
         }
-        self.0.sort_by_key(|earlier| std::cmp::Reverse(earlier.distance));
+        sort_by_number(&mut self.0, |earlier| (u8::MAX - earlier.distance).into());
         has_grown
     }
 }

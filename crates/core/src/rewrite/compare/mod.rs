@@ -10,6 +10,7 @@ use super::scratch::{Counts, registers_named};
 use super::{Patch, Rewritten};
 use crate::analysis::flow::Flow;
 use crate::object::Program;
+use crate::order::sort_by_number;
 use crate::syntax::Listing;
 use crate::syntax::instruction::Substitutions;
 
@@ -104,11 +105,12 @@ impl Side {
 impl Comparison {
     pub fn of_rewrite(input: Program, rewritten: Rewritten) -> Self {
         let Rewritten { program, patches, mut detours, .. } = rewritten;
-        detours.sort_by_key(|detour| (detour.site.start, detour.site.end));
+        sort_by_number(&mut detours, |detour| detour.site.end);
+        sort_by_number(&mut detours, |detour| detour.site.start);
         let mut comparison = Self::empty([input, program].map(|program| Side::new(program, 0..u64::MAX)), patches);
         let pieces = detours.iter().enumerate().flat_map(|(index, it)| it.pieces().map(move |piece| (piece, index)));
         comparison.bodies = pieces.collect();
-        comparison.bodies.sort_by_key(|(body, _)| body.start);
+        sort_by_number(&mut comparison.bodies, |(body, _)| body.start);
         align::align(&mut comparison, &detours);
         comparison.detours = Some(detours);
         comparison.indexed()

@@ -1,6 +1,7 @@
 //! The Problems panel, and the marks of its findings elsewhere.
 
 use crate::analysis::checks::{Cure, Finding, Kind};
+use crate::order::sort_by_number;
 use crate::session::protocol::*;
 use crate::session::rewriting::wording::counted;
 use crate::session::rows::{Part, Site};
@@ -75,7 +76,7 @@ impl Session {
     pub(super) fn finding_marks(&self, end: u64, part: &dyn Fn(u64) -> u64) -> Vec<Mark> {
         let mut findings: Vec<_> =
             self.scan.findings.iter().filter(is_a_fault).filter(|finding| finding.step <= end).collect();
-        findings.sort_by_key(|finding| finding.step);
+        sort_by_number(&mut findings, |finding| finding.step);
         findings.dedup_by_key(|finding| part(finding.step));
         let label = |it: &Finding| format!("{} at {}", title(it.kind), self.whereabouts(Site::of_pc(it.pc)));
         findings.into_iter().map(|it| Mark { step: it.step, kind: MarkKind::Finding, label: label(it) }).collect()
