@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::shell::{command, output, root, run};
 
@@ -74,24 +74,26 @@ pub fn ensure_npm_packages() -> Result<()> {
     Ok(())
 }
 
-/// The folder of conda-forge's Rust, if the user's own cannot build for wasm.
+/// The folder of conda-forge's Rust, if micromamba is at hand. That brings the tools ready built, in seconds, and works
+/// where GitHub's downloads do not. Otherwise the user's own Rust gets the target, and builds the tools.
 fn rust_with_wasm_target() -> Result<Option<PathBuf>> {
-    let libraries = output(command("rustc --print target-libdir --target").arg(WASM_TARGET));
-    if libraries.is_some_and(|folder| Path::new(&folder).is_dir()) {
-        return Ok(None);
-    }
     let conda = cache()?.join("toolchain");
     if !conda.join("lib/rustlib").join(WASM_TARGET).is_dir() {
-        if run(command("rustup target add").arg(WASM_TARGET)).is_ok() {
-            return Ok(None);
+        if which::which("micromamba").is_err() {
+            return add_wasm_target().map(|()| None);
         }
-        ensure!(
-            which::which("micromamba").is_ok(),
-            "rustup could not add {WASM_TARGET}. Add that target to your Rust, or put micromamba on PATH"
-        );
         run(command("micromamba create --yes --channel conda-forge --prefix").arg(&conda).args(CONDA_PACKAGES))?;
     }
     Ok(Some(conda.join("bin")))
+}
+
+fn add_wasm_target() -> Result<()> {
+    let libraries = output(command("rustc --print target-libdir --target").arg(WASM_TARGET));
+    if libraries.is_some_and(|folder| Path::new(&folder).is_dir()) {
+        return Ok(());
+    }
+    run(command("rustup target add").arg(WASM_TARGET))
+        .with_context(|| format!("add {WASM_TARGET} to your Rust, or put micromamba on PATH"))
 }
 
 /// The folder that holds `program` of this version of `package`, which is built on first use.
