@@ -8,7 +8,7 @@ export default defineConfig({
   outputDir: "target/playwright",
   reporter: "list",
   forbidOnly: Boolean(process.env.CI),
-  workers: 1,
+  workers: 2,
   // Tests wait for what they expect and never for a time, so these only bound a failure on a loaded machine.
   timeout: 180_000,
   expect: { timeout: 30_000 },
@@ -22,6 +22,6 @@ export default defineConfig({
   },
   projects: [
     { name: "tests", testMatch: "*.spec.ts" },
-    { name: "bench", testMatch: "*.bench.ts", timeout: 900_000 },
+    { name: "bench", testMatch: "*.bench.ts", timeout: 900_000, workers: 1 },
   ],
 });

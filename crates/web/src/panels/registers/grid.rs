@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{RegistersView, VectorView};
+use wavestep_core::session::protocol::{RegisterName, RegistersView, VectorView};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Registers;
@@ -96,7 +96,7 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
             on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD)
             on:keydown=move |event| cursor.press(&event)
         >
-            <For each=move || names.get() key=String::clone children=move |name| row(registers, name, cursor, per_line) />
+            <For each=move || names.get() key=String::clone let(name)>{row(registers, name, cursor, per_line)}</For>
         </VirtualFrame>
     }
 }
@@ -112,11 +112,13 @@ fn row(registers: Registers, name: String, cursor: Cursor, per_line: Memo<Option
         let place = registers.with(|asked, view| Some((asked.rows.start + find(view)?, view.leading_count)));
         place.map_or((0, false), |(index, leading_count)| (index, index + 1 == leading_count))
     });
+    let register = move || registers.with(|_, view| Some(view.vectors[find(view)?].register.clone()));
     let pick = move || {
         registers.with(|asked, view| {
             let at = find(view)?;
             Some(Row {
-                vector: view.vectors[at].clone(),
+                // The name's marks change more often than the cells, and are drawn apart.
+                vector: VectorView { register: RegisterName::default(), ..view.vectors[at].clone() },
                 first_lane: asked.lanes.start,
                 exec: view.exec,
                 selected_lane: cursor.at.get().filter(|(row, _)| *row == asked.rows.start + at).map(|(_, lane)| lane),
@@ -129,6 +131,7 @@ fn row(registers: Registers, name: String, cursor: Cursor, per_line: Memo<Option
             role="row" data-register=name.get_value() aria-rowindex=move || place.get().0 + FIRST_ROW_INDEX
             class:ends-lead=move || place.get().1 style:order=move || place.get().0.to_string()
         >
+            <span role="rowheader">{redraw_on_change(register, super::name)}</span>
             {redraw_on_change(pick, Row::draw)}
         </div>
     }
@@ -231,7 +234,6 @@ impl Row {
         let line_starts = self.per_line.map(|count| (0..self.vector.values.len()).step_by(count as usize));
         let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
         view! {
-            <span role="rowheader">{super::name(&self.vector.register)}</span>
             <span class="line-starts" aria-hidden="true">{line_starts}</span>
             <div class="lanes" style=("--first", self.first_lane.to_string())>
                 {(self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell).collect_view()}
