@@ -128,8 +128,8 @@ pub fn run(options: &Options) -> Result<()> {
     ];
     goals.iter().for_each(|(what, figure, goal)| println!("{what}: {figure:.2} (goal: at most {goal})"));
 
+    fs::write(folder().join("kernels.json"), Value::from(for_browser).to_string())?;
     if !options.native {
-        fs::write(folder().join("kernels.json"), Value::from(for_browser).to_string())?;
         site::playwright(site::Build::default(), "bench", [&browsers::CHROMIUM], &[])?;
     }
     ensure!(goals.iter().all(|(_, figure, goal)| figure <= goal), "a goal was missed");
