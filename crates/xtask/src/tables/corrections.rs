@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::form::Form;
 
 /// By the start of a mnemonic: the access of its first operand.
-const FIRST_OPERAND: [(&str, &str); 9] = [
+const FIRST_OPERAND: [(&str, &str); 10] = [
     // They keep the destination, or some of its bits.
     ("s_cmov", "+"),
     ("s_bitset", "+"),
@@ -13,6 +13,8 @@ const FIRST_OPERAND: [(&str, &str); 9] = [
     ("s_mulk", "+"),
     ("s_fmac", "+"),
     ("v_cvt_pkaccum", "+"),
+    // LLVM calls the register that saves half of EXEC an input only.
+    ("s_subvector_loop", "+"),
     // LLVM lists the base of a relative write among the inputs.
     ("s_movreld", "="),
     ("v_movreld", "="),
