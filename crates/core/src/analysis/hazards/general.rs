@@ -30,9 +30,11 @@ fn sends_m0(facts: &Facts) -> bool {
     facts.is_named(&["s_sendmsg", "s_ttracedata"]) || facts.instruction.modifier(Field::Gds) != 0
 }
 
+/// The manuals leave out buffer loads to LDS. LLVM waits for those too, but AMD's own kernels do not.
 fn addresses_by_m0(facts: &Facts) -> bool {
+    let copies_lds = facts.copies_lds && !facts.is_named(&["buffer_load_"]);
     let is_lds_direct = facts.instruction.operands().any(|it| it.value == Value::Special(Special::LdsDirect));
-    facts.is_named(&["s_movrel", "v_interp_"]) || facts.name().contains("_addtid_") || facts.copies_lds || is_lds_direct
+    facts.is_named(&["s_movrel", "v_interp_"]) || facts.name().contains("_addtid_") || copies_lds || is_lds_direct
 }
 
 /// Whether the result goes elsewhere than to the bottom of its register.
@@ -48,9 +50,10 @@ fn moves_its_result(facts: &Facts) -> bool {
     }
 }
 
-/// A carry is forwarded. The manual does not list the mask of `v_cndmask_b32`, for which LLVM waits.
+/// The manual asks for a wait before a constant and for none before a carry. We take the mask of `v_cndmask_b32` for a
+/// carry, as AMD's own kernels do. LLVM waits before all three.
 fn constant(facts: &Facts, it: &Use) -> bool {
-    scalar_source(facts, it) && !(it.is(Role::Src2) && facts.is_named(&["v_addc_", "v_subb"]))
+    scalar_source(facts, it) && !(it.is(Role::Src2) && facts.is_named(&["v_addc_", "v_subb", "v_cndmask_"]))
 }
 
 #[rustfmt::skip]

@@ -46,6 +46,7 @@ fn the_gcn_table() {
     let (to_s10, load) = ("v_readfirstlane_b32 s10, v2", "global_load_dword v3, v1, s[10:11]");
     let (cmpx, setreg) = ("v_cmpx_eq_u32 vcc, v1, v1", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 0");
     let store = "global_store_dwordx4 v1, v[4:7], s[8:9]";
+    let m0_and_descriptor = "s_mov_b32 s10, 256; s_mov_b32 s11, 0x20000; s_mov_b32 m0, 0";
     need_wait_states(&[
         ("gfx900", to_s10, load, 5),
         ("gfx1030", to_s10, load, 0),
@@ -67,6 +68,8 @@ fn the_gcn_table() {
         ("gfx803", "s_mov_b32 m0, 0", "s_movrels_b32 s12, s8", 0),
         ("gfx900", "s_mov_b32 m0, 0", "ds_read_addtid_b32 v3", 1),
         ("gfx942", "s_mov_b32 m0, 0", "global_load_lds_dword v1, s[8:9]", 1),
+        ("gfx900", m0_and_descriptor, "buffer_store_lds_dword s[8:11], 0 lds", 1),
+        ("gfx942", m0_and_descriptor, "buffer_load_dword v1, s[8:11], 0 offen lds", 0),
     ]);
     on("gfx900").finds(
         "s_getpc_b64 s[10:11]; s_add_u32 s10, s10, 20; s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS, 0, 1), 0; +s_nop 0;
@@ -79,7 +82,9 @@ fn the_additions_of_gfx942_and_gfx950() {
     let (add, cmpx) = ("v_add_co_u32 v3, vcc, v1, v1", "v_cmpx_eq_u32 vcc, v1, v1");
     need_wait_states(&[
         ("gfx942", add, "v_mov_b32 v3, vcc_lo", 2),
-        ("gfx942", add, "v_cndmask_b32 v3, v1, v1, vcc", 2),
+        ("gfx942", add, "v_cndmask_b32 v3, v1, v1, vcc", 0),
+        ("gfx950", "v_cmp_eq_u32 s[10:11], v1, v1", "v_cndmask_b32 v3, v1, v1, s[10:11]", 0),
+        ("gfx950", "v_cmp_eq_u32 s[10:11], v1, v1", "v_add_u32 v3, s10, v1", 2),
         ("gfx942", add, "v_addc_co_u32 v3, vcc, v1, v1, vcc", 0),
         ("gfx90a", add, "v_mov_b32 v3, vcc_lo", 0),
         ("gfx942", cmpx, "v_readlane_b32 s12, v1, 0", 4),
