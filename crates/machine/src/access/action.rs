@@ -23,6 +23,12 @@ pub struct Element {
 }
 
 impl Element {
+    /// Whether it fills every register that it reaches.
+    #[inline(always)]
+    pub fn is_whole_dwords(self) -> bool {
+        self.bytes >= 4 && self.part == Part::Whole
+    }
+
     pub fn dwords(self) -> usize {
         self.bytes.div_ceil(4) as usize
     }

@@ -3,11 +3,12 @@
 use std::hint::black_box;
 
 use super::VectorAccess;
-use super::action::Part;
 use super::bulk::Layout;
+use super::pattern::{Pattern, bounds_of_starts};
 use super::place::active_lanes;
 use crate::memory::Region;
 use crate::registers::RegisterFile;
+use crate::simd::Host;
 
 /// Lanes that are handled as one when their addresses are equal or consecutive.
 const CHUNK: usize = 8;
@@ -52,16 +53,6 @@ pub fn bounds<const N: usize>(offsets: &[u32; N]) -> (u32, u32) {
     (least, most)
 }
 
-/// How the addresses lie. All but the last are for whole dwords in every lane.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pattern {
-    /// Within each chunk of lanes, one dword after the other.
-    Consecutive,
-    /// Within each chunk of lanes, all the same.
-    Equal,
-    Other,
-}
-
 pub(super) struct Batch<'a, const N: usize> {
     op: &'a VectorAccess,
     layout: &'a Layout,
@@ -74,34 +65,32 @@ pub(super) struct Batch<'a, const N: usize> {
     pub most: u32,
     /// Whether every lane moves whole dwords.
     is_dense: bool,
-    pattern: Pattern,
+    /// Within each chunk of lanes. Only a dense batch has one.
+    pattern: Option<Pattern>,
 }
 
-/// The pattern of a full wave's offsets and their bounds, unless it is [`Pattern::Other`].
+/// The pattern of a full wave's offsets, and their bounds.
 #[inline(always)]
-fn regular<const N: usize>(offsets: &[u32; N]) -> Option<(Pattern, (u32, u32))> {
-    let step = offsets[1].wrapping_sub(offsets[0]);
-    let pattern = match step {
-        4 if none_set(offsets, |chunk, lane| chunk[lane].wrapping_sub(4 * lane as u32) ^ chunk[0]) => {
-            Pattern::Consecutive
-        }
-        0 if none_set(offsets, |chunk, lane| chunk[lane] ^ chunk[0]) => Pattern::Equal,
-        _ => return None,
-    };
-    let (mut least, mut most) = (u32::MAX, 0);
-    for chunk in offsets.as_chunks::<CHUNK>().0 {
-        (least, most) = (least.min(chunk[0]), most.max(chunk[0]));
-    }
-    Some((pattern, (least, most.checked_add(step * (CHUNK as u32 - 1))?)))
+fn regular<const N: usize>(offsets: &[u32; N], host: impl Host) -> Option<(Pattern, (u32, u32))> {
+    let pattern = Pattern::find::<CHUNK>(offsets, host)?;
+    let (least, most) = bounds_of_starts::<CHUNK>(offsets);
+    Some((pattern, (least, most.checked_add(pattern.width::<CHUNK>())?)))
 }
 
 impl<'a, const N: usize> Batch<'a, N> {
     #[inline(always)]
-    pub fn new(op: &'a VectorAccess, layout: &'a Layout, exec: u64, spread: usize, offsets: &'a [u32; N]) -> Self {
-        let is_dense = is_full::<N>(exec) && layout.element.bytes >= 4 && layout.element.part == Part::Whole;
-        let (pattern, (least, most)) = match if is_dense { regular(offsets) } else { None } {
-            Some(found) => found,
-            None => (Pattern::Other, bounds(offsets)),
+    pub fn new(
+        op: &'a VectorAccess,
+        layout: &'a Layout,
+        exec: u64,
+        spread: usize,
+        offsets: &'a [u32; N],
+        host: impl Host,
+    ) -> Self {
+        let is_dense = is_full::<N>(exec) && layout.element.is_whole_dwords();
+        let (pattern, (least, most)) = match if is_dense { regular(offsets, host) } else { None } {
+            Some((pattern, bounds)) => (Some(pattern), bounds),
+            None => (None, bounds(offsets)),
         };
         Self { op, layout, exec, spread, offsets, least, most, is_dense, pattern }
     }
@@ -116,23 +105,23 @@ impl<'a, const N: usize> Batch<'a, N> {
     fn load_register(&self, lanes: &mut [u32; N], fetch: impl Fn(usize, &mut [u8])) {
         let (element, mut bytes) = (self.layout.element, [0; 4]);
         match self.pattern {
-            Pattern::Consecutive => {
+            Some(Pattern::Consecutive) => {
                 for (index, chunk) in lanes.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate() {
                     fetch(self.offset(index * CHUNK), bytemuck::bytes_of_mut(chunk));
                 }
             }
-            Pattern::Equal => {
+            Some(Pattern::Equal) => {
                 for (index, chunk) in lanes.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate() {
                     fetch(self.offset(index * CHUNK), &mut bytes);
                     *chunk = [u32::from_le_bytes(bytes); CHUNK];
                 }
             }
-            Pattern::Other if self.is_dense => {
+            None if self.is_dense => {
                 for (lane, value) in lanes.iter_mut().enumerate() {
                     fetch(self.offset(lane), bytemuck::bytes_of_mut(value));
                 }
             }
-            Pattern::Other => {
+            None => {
                 for lane in active_lanes(self.exec) {
                     match element.bytes {
                         1 => fetch(self.offset(lane), &mut bytes[..1]),
@@ -147,7 +136,7 @@ impl<'a, const N: usize> Batch<'a, N> {
 
     #[inline(always)]
     fn store_register(&self, lanes: &[u32; N], mut put: impl FnMut(usize, &[u8])) {
-        if self.pattern == Pattern::Consecutive {
+        if self.pattern == Some(Pattern::Consecutive) {
             for (index, chunk) in lanes.as_chunks::<CHUNK>().0.iter().enumerate() {
                 put(self.offset(index * CHUNK), bytemuck::bytes_of(chunk));
             }

@@ -14,6 +14,7 @@ use crate::isa::layout::buffer::{Form, Position};
 use crate::memory::PAGE_SIZE;
 use crate::registers::RegisterFile;
 use crate::scalar::Source;
+use crate::simd::{Host, host};
 
 /// What an instruction moves, a register at a time.
 #[derive(Clone, Debug)]
@@ -56,10 +57,12 @@ enum Origin {
 
 /// Returns whether it did the instruction. If not, it changed nothing. Loops here are written with `for`, since an
 /// iterator's method that is not inlined would be compiled without these features.
-#[multiversion::multiversion(targets("x86_64+avx2+fma+bmi1+bmi2"))]
+#[multiversion::multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn execute(accessor: &mut Accessor<'_>, op: &VectorAccess) -> bool {
     let (exec, wave32) = (accessor.wave.registers.exec(), accessor.wave.registers.lane_count() == 32);
-    exec == 0 || if wave32 { run::<32>(accessor, op, exec) } else { run::<64>(accessor, op, exec) }.is_some()
+    let host = host!();
+    exec == 0
+        || if wave32 { run::<32>(accessor, op, exec, host) } else { run::<64>(accessor, op, exec, host) }.is_some()
 }
 
 #[inline(always)]
@@ -190,11 +193,11 @@ fn through_descriptor<const N: usize>(
 }
 
 #[inline(always)]
-fn run<const N: usize>(accessor: &mut Accessor<'_>, op: &VectorAccess, exec: u64) -> Option<()> {
+fn run<const N: usize>(accessor: &mut Accessor<'_>, op: &VectorAccess, exec: u64, host: impl Host) -> Option<()> {
     let (layout, mut offsets) = (op.layout.as_ref()?, [0; N]);
     let origin = reach(accessor, op, layout, exec, &mut offsets)?;
     let (spread, size) = (if matches!(origin, Origin::Interleaved(_)) { N } else { 1 }, layout.element.bytes.min(4));
-    let batch = Batch::new(op, layout, exec, spread, &offsets);
+    let batch = Batch::new(op, layout, exec, spread, &offsets, host);
     let span = u64::from(batch.most - batch.least) + u64::from((layout.extent - size) * spread as u32 + size);
     let (Origin::Global(origin) | Origin::Interleaved(origin)) = origin else {
         (u64::from(batch.least) + span <= accessor.lds_limit()).then_some(())?;

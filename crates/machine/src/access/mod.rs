@@ -1,8 +1,8 @@
 //! What the memory instructions do.
 //!
 //! A vector instruction is an [`Action`] at an [`Address`], in any combination. `place` and `transfer` run every one of
-//! them plainly, a lane at a time. When nobody watches, `bulk` takes loads and stores a whole wave at a time, and
-//! `regular` has kernels for the commonest of those.
+//! them plainly, a lane at a time. When nobody watches, `bulk` takes loads and stores a whole wave at a time, with
+//! `batch` to move their data, and `regular` has kernels for the commonest of those. Both look for a `pattern`.
 
 mod action;
 mod atomic;
@@ -10,6 +10,7 @@ mod batch;
 mod bulk;
 mod exchange;
 mod format;
+mod pattern;
 mod place;
 mod regular;
 mod smem;
@@ -259,13 +260,8 @@ impl VectorAccess {
             Action::WithinLds(_) => self.vector_address.is_some(),
             Action::ToLds { by_lane, .. } | Action::FromLds { by_lane, .. } => !by_lane || destination || data,
             Action::Count { .. } => destination,
-            action => {
-                if action.writes_memory() {
-                    data
-                } else {
-                    destination
-                }
-            }
+            action if action.writes_memory() => data,
+            _ => destination,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use multiversion::multiversion;
 
-use super::action::Part;
+use super::pattern::{Pattern, bounds_of_starts};
 use super::{Address, VectorAccess};
 use crate::RegionKind;
 use crate::float::Mode;
@@ -47,8 +47,7 @@ pub(super) fn lower(op: &VectorAccess, isa: Isa) -> Option<(Quick, u16)> {
         _ => return None,
     };
     let registers = || layout.moves.iter().map(|(vector, _)| vector);
-    let is_whole = layout.element.bytes >= 4 && layout.element.part == Part::Whole;
-    if !is_whole || registers().any(|vector| vector.file != File::Vector) {
+    if !layout.element.is_whole_dwords() || registers().any(|vector| vector.file != File::Vector) {
         return None;
     }
     let rows = (isa.wave().lanes() / ROW_LANES) as u32;
@@ -81,25 +80,10 @@ fn kernel(is_wave64: bool, is_lds: bool, stores: bool) -> Kernel {
     if is_wave64 { of_size!(2) } else { of_size!(1) }
 }
 
-/// Offsets that, within each run of lanes, are all the same or follow one another by a dword.
-struct Pattern<const ROWS: usize> {
+/// A wave's offsets, if they have a pattern.
+struct Runs<const ROWS: usize> {
     starts: [[u32; RUNS]; ROWS],
-    is_consecutive: bool,
-}
-
-/// What the lanes of a run add to its first offset: nothing, or a dword each.
-const STEPS: &[[u32; RUN]; 2] = &[[0; RUN], [0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60]];
-
-/// Whether each lane of `row` holds its run's start plus its step.
-#[inline(always)]
-fn matches(row: &Row, starts: [u32; RUNS], steps: &[u32; RUN], host: impl Host) -> bool {
-    let mut differences = simd::zero();
-    simd::for_each_chunk!(|at| {
-        let steps = simd::chunk(steps.as_chunks().0[at % (RUN / CHUNK_LANES)]);
-        let start = starts[at * CHUNK_LANES / RUN];
-        differences = host.either(differences, host.differences(simd::chunks(row)[at], start, steps));
-    });
-    host.signs(differences) == 0
+    pattern: Pattern,
 }
 
 #[inline(always)]
@@ -112,7 +96,7 @@ fn runs_mut<const ROWS: usize>(registers: &mut RegisterFile, first: u32) -> Opti
     Some(bytemuck::cast_slice_mut(registers.vgpr_rows_mut().get_mut(first as usize..first as usize + ROWS)?))
 }
 
-impl<const ROWS: usize> Pattern<ROWS> {
+impl<const ROWS: usize> Runs<ROWS> {
     /// Of the address register, if all lanes are active.
     #[inline(always)]
     fn find(access: &WaveAccess, registers: &RegisterFile, host: impl Host) -> Option<Self> {
@@ -121,12 +105,12 @@ impl<const ROWS: usize> Pattern<ROWS> {
             return None;
         }
         let offsets = rows::<ROWS>(registers, access.address)?;
-        let mut pattern = Self { starts: [[0; RUNS]; ROWS], is_consecutive: offsets[0].0[0] != offsets[0].0[1] };
-        for (row, starts) in offsets.iter().zip(&mut pattern.starts) {
+        let pattern = Pattern::find::<RUN>(bytemuck::must_cast_slice(offsets), host)?;
+        let mut starts = [[0; RUNS]; ROWS];
+        for (row, starts) in offsets.iter().zip(&mut starts) {
             *starts = [row.0[0], row.0[RUN]];
-            matches(row, *starts, &STEPS[usize::from(pattern.is_consecutive)], host).then_some(())?;
         }
-        Some(pattern)
+        Some(Self { starts, pattern })
     }
 
     #[inline(always)]
@@ -136,28 +120,24 @@ impl<const ROWS: usize> Pattern<ROWS> {
 
     #[inline(always)]
     fn bounds(&self) -> (u32, u32) {
-        let (mut least, mut most) = (u32::MAX, 0);
-        for &start in self.starts() {
-            (least, most) = (least.min(start), most.max(start));
-        }
-        (least, most)
+        bounds_of_starts::<1>(self.starts())
     }
 
     /// From a run's first byte to the end of its last.
     #[inline(always)]
     fn length(&self, access: &WaveAccess) -> usize {
-        access.extent as usize + if self.is_consecutive { RUN_BYTES - 4 } else { 0 }
+        access.extent as usize + self.pattern.width::<RUN>() as usize
     }
 
-    /// `runs` holds, for each run, the [`Self::length`] bytes at its start.
+    /// `memory` holds, for each run, the [`Self::length`] bytes at its start.
     #[inline(always)]
-    fn load(&self, access: &WaveAccess, runs: [[&[u8]; RUNS]; ROWS], registers: &mut RegisterFile) -> Option<()> {
+    fn load(&self, access: &WaveAccess, memory: [[&[u8]; RUNS]; ROWS], registers: &mut RegisterFile) -> Option<()> {
         for &(first, distance) in &access.moves {
             let distance = distance as usize;
-            for (chunks, bytes) in runs_mut::<ROWS>(registers, first)?.iter_mut().zip(runs.as_flattened()) {
-                *chunks = match self.is_consecutive {
-                    true => bytemuck::pod_read_unaligned(bytes.get(distance..distance + RUN_BYTES)?),
-                    false => {
+            for (chunks, bytes) in runs_mut::<ROWS>(registers, first)?.iter_mut().zip(memory.as_flattened()) {
+                *chunks = match self.pattern {
+                    Pattern::Consecutive => bytemuck::pod_read_unaligned(bytes.get(distance..distance + RUN_BYTES)?),
+                    Pattern::Equal => {
                         let value = bytemuck::pod_read_unaligned(bytes.get(distance..distance + 4)?);
                         [simd::chunk([value; CHUNK_LANES]); RUN / CHUNK_LANES]
                     }
@@ -189,17 +169,17 @@ fn lds<const ROWS: usize, const STORES: bool>(
     host: impl Host,
 ) -> Option<()> {
     let Work::Access(access) = work else { return None };
-    let pattern = Pattern::<ROWS>::find(access, registers, host)?;
-    let (memory, length) = (reach.lds.get_mut(access.offset as usize..)?, pattern.length(access));
-    (u64::from(pattern.bounds().1) + length as u64 <= memory.len() as u64).then_some(())?;
+    let runs = Runs::<ROWS>::find(access, registers, host)?;
+    let (memory, length) = (reach.lds.get_mut(access.offset as usize..)?, runs.length(access));
+    (u64::from(runs.bounds().1) + length as u64 <= memory.len() as u64).then_some(())?;
     if STORES {
-        return if pattern.is_consecutive { pattern.store(access, memory, 0, registers) } else { None };
+        return if runs.pattern == Pattern::Consecutive { runs.store(access, memory, 0, registers) } else { None };
     }
-    let mut runs = [[&[][..]; RUNS]; ROWS];
-    for (bytes, &start) in runs.as_flattened_mut().iter_mut().zip(pattern.starts()) {
+    let mut slices = [[&[][..]; RUNS]; ROWS];
+    for (bytes, &start) in slices.as_flattened_mut().iter_mut().zip(runs.starts()) {
         *bytes = memory.get(start as usize..start as usize + length)?;
     }
-    pattern.load(access, runs, registers)
+    runs.load(access, slices, registers)
 }
 
 #[inline(always)]
@@ -210,14 +190,14 @@ fn global<const ROWS: usize, const STORES: bool>(
     host: impl Host,
 ) -> Option<()> {
     let Work::Access(access) = work else { return None };
-    let pattern = Pattern::<ROWS>::find(access, registers, host)?;
-    let ((least, most), length) = (pattern.bounds(), pattern.length(access));
+    let runs = Runs::<ROWS>::find(access, registers, host)?;
+    let ((least, most), length) = (runs.bounds(), runs.length(access));
     let origin = if access.has_pair {
         let highs = rows::<ROWS>(registers, access.address + ROWS as u32)?;
         let high = highs[0].0[0];
         let mut is_one_half = most <= u32::MAX - RUN_BYTES as u32;
         for row in highs {
-            is_one_half &= matches(row, [high; RUNS], &STEPS[0], host);
+            is_one_half &= Pattern::Equal.holds::<RUN>(&row.0, |_| high, host);
         }
         is_one_half.then_some(u64::from(high) << 32)?
     } else {
@@ -234,12 +214,12 @@ fn global<const ROWS: usize, const STORES: bool>(
         return None;
     };
     if STORES {
-        let page = region.own_page(offset / PAGE_SIZE).filter(|_| pattern.is_consecutive)?;
-        return pattern.store(access, page[offset % PAGE_SIZE..].get_mut(..span)?, least, registers);
+        let page = region.own_page(offset / PAGE_SIZE).filter(|_| runs.pattern == Pattern::Consecutive)?;
+        return runs.store(access, page[offset % PAGE_SIZE..].get_mut(..span)?, least, registers);
     }
-    let mut runs = [[&[][..]; RUNS]; ROWS];
-    for (bytes, &start) in runs.as_flattened_mut().iter_mut().zip(pattern.starts()) {
+    let mut slices = [[&[][..]; RUNS]; ROWS];
+    for (bytes, &start) in slices.as_flattened_mut().iter_mut().zip(runs.starts()) {
         *bytes = region.in_one_page(offset + (start - least) as usize, length)?;
     }
-    pattern.load(access, runs, registers)
+    runs.load(access, slices, registers)
 }

@@ -43,8 +43,8 @@ pub struct Direct {
     /// The scalar registers with this row's part of EXEC and of the carries.
     exec: u8,
     carries: u8,
-    /// The two, which may be the same, that get its flags, if any do.
     has_flags: bool,
+    /// The two scalar registers, which may be the same, that get its flags if it has any.
     flags: [u8; 2],
     controls: Controls,
     step: Rc<Step>,
@@ -231,6 +231,7 @@ fn by_row_kernel(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_
     true
 }
 
+/// Always gives `true`, so that a kernel can end with a jump to it.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 #[inline(never)]
 fn write_rows(direct: &Direct, registers: &mut RegisterFile, rows: &[Row; 2], active: u32) -> bool {
