@@ -7,8 +7,8 @@ use crate::{Inputs, Launch, Location, Machine, Status, suggest_launch};
 
 fn kernel(code: &str, directives: &str, metadata: &str) -> String {
     format!(
-        ".text / .p2align 8 / .type k,@function / k: / {code} / .rodata / .p2align 6 / .amdhsa_kernel k / {directives} / \
-         .amdhsa_next_free_vgpr 8 / .amdhsa_next_free_sgpr 32 / .end_amdhsa_kernel\n{metadata}"
+        ".text / .p2align 8 / .type k,@function / k: / {code} / .rodata / .p2align 6 / .amdhsa_kernel k / \
+         {directives} / .amdhsa_next_free_vgpr 8 / .amdhsa_next_free_sgpr 32 / .end_amdhsa_kernel\n{metadata}"
     )
 }
 
@@ -39,7 +39,8 @@ amdhsa.kernels:
 #[test]
 fn sgprs_and_work_item_ids_follow_the_descriptor() {
     let directives = ".amdhsa_user_sgpr_dispatch_ptr 1 / .amdhsa_user_sgpr_kernarg_segment_ptr 1 / \
-        .amdhsa_system_sgpr_workgroup_id_y 1 / .amdhsa_system_sgpr_workgroup_info 1 / .amdhsa_system_vgpr_workitem_id 1";
+        .amdhsa_system_sgpr_workgroup_id_y 1 / .amdhsa_system_sgpr_workgroup_info 1 / \
+        .amdhsa_system_vgpr_workitem_id 1";
     let launch = json!({"grid": [20, 10], "workgroup": [16, 5]});
     let machine = start("gfx900", &kernel("s_endpgm", directives, ""), launch.clone());
     let packet = machine.read(Location::Global(register(&machine, 0, "s[0:1]") + 4), 16).unwrap();

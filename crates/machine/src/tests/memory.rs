@@ -53,7 +53,8 @@ fn global_and_flat() {
         [gfx1250] s_set_vgpr_msb 0x41 / global_load_b32 v1, v[2:3], off | v258=0x1000 | v257=0x03020100
         # The apertures.
         flat_load_dword v1, v[2:3]                  | v2*4=0 v3=0x20000000 m0=-1 | v1.1=0x07060504
-        flat_load_dword v1, v[2:3]                  | v2=4 v3=0x20000000 v2.1=0x1008 v3.1=0 m0=-1 | v1.0=0x07060504 v1.1=0x0b0a0908
+        flat_load_dword v1, v[2:3]
+            | v2=4 v3=0x20000000 v2.1=0x1008 v3.1=0 m0=-1 | v1.0=0x07060504 v1.1=0x0b0a0908
         [gfx803 gfx942] flat_store_dword v[2:3], v0 / flat_load_dword v1, v[2:3] | v2=8 v3=0x10000000 | v1.0=0 v1.5=5
         [gfx1250] scratch_store_b32 off, v0, off offset:8 / flat_load_b32 v1, v[2:3] | v2=8 v3=0x10300000 | v1.0=3
         ",
@@ -65,7 +66,8 @@ fn scratch_is_private_to_each_lane() {
     check_table(
         "
         scratch_store_dword off, v0, s8 offset:4 / scratch_load_dword v1, v2, off | s8=8 v2=12 | v1.0=0 v1.7=7
-        scratch_store_dwordx2 v2, v[4:5], off / scratch_load_dword v1, v2, off offset:2 | v2*4=0 v4=0x11223344 v5=0x55667788 | v1.9=0x77881122
+        scratch_store_dwordx2 v2, v[4:5], off / scratch_load_dword v1, v2, off offset:2
+            | v2*4=0 v4=0x11223344 v5=0x55667788 | v1.9=0x77881122
         [gfx942 gfx1100] scratch_store_dword v2, v0, s8 / scratch_load_ubyte v1, off, off offset:12 | v2=4 s8=8 | v1.3=3
         ",
     );
@@ -145,7 +147,8 @@ fn atomics() {
         flat_atomic_cmpswap_x2 v[2:3], v[4:7]       | v2=0x1000 v4=1 v6=0x03020100 v7=0 | m@0=0x03020100
         flat_atomic_fcmpswap v[2:3], v[4:5]         | v2=0x1000 m@0=0x80000000 v4=6.0f | m@0=6.0f
         flat_atomic_smin v[2:3], v4                 | v2=0x1000 v4=-1 | m@0=-1
-        global_atomic_add_f64 v[2:3], v[4:5], off   | v2=0x1000 exec=1 m@0=0 m@4=0x3ff00000 v5=0x3ff00000 | m@4=0x40000000
+        global_atomic_add_f64 v[2:3], v[4:5], off
+            | v2=0x1000 exec=1 m@0=0 m@4=0x3ff00000 v5=0x3ff00000 | m@4=0x40000000
         global_atomic_add_u32 v1, v[2:3], v4, off th:TH_ATOMIC_RETURN | v2=0x1000 m@0=1 v4=1 | v1.31=32
         ",
     );
@@ -155,9 +158,11 @@ fn atomics() {
 fn copies_between_memory_and_lds() {
     check_table(
         "
-        global_load_lds_dword v[2:3], off offset:4     | v2=0x1010 m0=64 | lds@64=0x43424140 lds@68=0x17161514 lds@72=0x17161514
+        global_load_lds_dword v[2:3], off offset:4
+            | v2=0x1010 m0=64 | lds@64=0x43424140 lds@68=0x17161514 lds@72=0x17161514
         global_load_lds_sbyte v[2:3], off              | v2*1=0x1080 | lds@4=0xffffff81
-        global_load_lds_dwordx3 v[2:3], off            | v2=0x1040 | lds@8=0x4b4a4948 lds@12=0x0f0e0d0c lds@16=0x43424140
+        global_load_lds_dwordx3 v[2:3], off
+            | v2=0x1040 | lds@8=0x4b4a4948 lds@12=0x0f0e0d0c lds@16=0x43424140
         [gfx900] global_load_dword v[2:3], off lds     | v2=0x1040 | lds@4=0x43424140
         global_load_async_to_lds_b64 v1, v[2:3], off offset:8 | v1=32 v2=0x1000 | lds@40=0x0b0a0908 lds@44=0x0f0e0d0c
         global_store_async_from_lds_b8 v[2:3], v1, off | v1=0x55 v2=0x1001 | m@0=0x03025500
@@ -190,7 +195,8 @@ fn exchanges_between_lanes() {
 fn transposing_loads() {
     check_table(
         "
-        ds_read_b64_tr_b16 v[4:5], v2               | v2*8=0 | v[4:5].0=0x6160_4140_2120_0100 v[4:5].5=0x6b6a_4b4a_2b2a_0b0a
+        ds_read_b64_tr_b16 v[4:5], v2
+            | v2*8=0 | v[4:5].0=0x6160_4140_2120_0100 v[4:5].5=0x6b6a_4b4a_2b2a_0b0a
         ds_read_b64_tr_b8 v[4:5], v2                | v2*8=0 | v[4:5].9=0x79695949_39291909 v4.16=0xb0a09080
         ds_read_b64_tr_b4 v[4:5], v2                | v2*8=0 | v[4:5].1=0x77665544_33221100
         ds_load_tr16_b128 v[4:7], v2                | v2*16=0 | v[4:5].1=0x3332_2322_1312_0302 v4.8=0x91908180
@@ -254,13 +260,17 @@ proptest::proptest! {
     #[test]
     fn the_fast_paths_agree_with_the_plain_one(
         target in proptest::sample::select(&["gfx900", "gfx1030"][..]),
-        (size, data) in proptest::sample::select(&[("ubyte", "v4"), ("short_d16_hi", "v4"), ("dword", "v4"), ("dwordx4", "v[4:7]")][..]),
+        (size, data) in proptest::sample::select(
+            &[("ubyte", "v4"), ("short_d16_hi", "v4"), ("dword", "v4"), ("dwordx4", "v[4:7]")][..]
+        ),
         space in 0..6usize,
         first in proptest::sample::select(&[0u32, 1, 8, 3900, 16300, 39_900][..]),
         step in proptest::sample::select(&[0u32, 1, 4, 4, 16, 600][..]),
         // Of a flat address: LDS, or the buffer.
         high in proptest::sample::select(&[0x2000_0000u32, 0x7000][..]),
-        second_half in proptest::sample::select(&[0u32, 0, 2, 64, 16_384][..]),
+        // Every other run of lanes lies this much further on.
+        run_lanes in proptest::sample::select(&[4u32, 8, 16, 16][..]),
+        gap in proptest::sample::select(&[0u32, 0, 2, 64, 16_384][..]),
         exec in proptest::sample::select(&[u64::MAX, u64::MAX, 0xf0f0_1234_8000_0001, 2][..]),
     ) {
         let stored = size.trim_start_matches('u');
@@ -268,14 +278,18 @@ proptest::proptest! {
             0 => format!("global_store_{stored} v1, {data}, s[8:9] offset:4 / global_load_{size} {data}, v1, s[8:9]"),
             1 => format!("scratch_store_{stored} v1, {data}, off offset:4 / scratch_load_{size} {data}, v1, off"),
             2 => format!("flat_store_{stored} v[1:2], {data} offset:4 / flat_load_{size} {data}, v[1:2]"),
-            3 => format!("buffer_store_{stored} {data}, v1, s[8:11], 4 offen / buffer_load_{size} {data}, v1, s[8:11], 0 offen"),
+            3 => format!(
+                "buffer_store_{stored} {data}, v1, s[8:11], 4 offen / buffer_load_{size} {data}, v1, s[8:11], 0 offen"
+            ),
             4 => "ds_write2_b32 v1, v4, v5 offset1:40 / ds_read2_b32 v[4:5], v1 offset0:1 offset1:41".into(),
             _ => "ds_write2_b64 v1, v[4:5], v[6:7] offset1:1 / ds_read_b96 v[4:6], v1 offset:4".into(),
         };
-        let lanes = |value: &dyn Fn(u32) -> u32| (0..super::isa(target).wave().lanes() as u32).map(value).collect::<Vec<_>>();
+        let count = super::isa(target).wave().lanes() as u32;
+        let lanes = |value: &dyn Fn(u32) -> u32| (0..count).map(value).collect::<Vec<_>>();
+        let offset = |lane| first + lane % 32 * step + lane / run_lanes % 2 * gap + lane / 32 * 256;
         let registers = json!({
             "exec": format!("{exec:#x}"), "s[8:9]": {"buffer": "x"}, "s10": 30_000, "s11": 0x3102_0000,
-            "v1": lanes(&|lane| first + lane % 32 * step + lane / 16 % 2 * second_half + lane / 32 * 256), "v2": high,
+            "v1": lanes(&offset), "v2": high,
             "v4": lanes(&|lane| lane * 0x0101_0305), "v5": lanes(&|lane| !lane), "v7": 7,
         });
         // Some kernels take over only from an instruction's second run.

@@ -123,10 +123,12 @@ const MEMORY: u64 = 0x1000;
 ///
 /// A line is `instructions | name=value ... | name=value ...`, with the values before and after. A name is a register,
 /// or `m@N` or `lds@N` for the dword at byte N. Global memory is 1 KiB at [`MEMORY`], and it and LDS start with byte
-/// N holding N. A line that starts with targets in brackets is for those alone.
+/// N holding N. A line that starts with targets in brackets is for those alone. One that starts with `|` carries on
+/// the line before.
 fn check_table(table: &str) {
     let pattern: Vec<u8> = (0..1024).map(|byte| byte as u8).collect();
-    for line in table.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    let table = table.lines().map(str::trim).collect::<Vec<_>>().join("\n").replace("\n|", " |");
+    for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (only, case) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).unwrap_or(("", line));
         let [source, before, after] = case.split('|').collect::<Vec<_>>()[..] else { panic!("malformed: {line}") };
         let targets = if only.is_empty() { TARGETS.to_vec() } else { only.split(' ').collect() };

@@ -231,7 +231,8 @@ fn branches_and_calls() {
         s_call_b64 s[6:7], 1 / s_mov_b32 s4, 1        | | s4=0 s6=4
         s_add_pc_i64 4 / s_mov_b32 s4, 1              | | s4=0
         # One lane goes to the label, and all of them meet again.
-        s_cbranch_i_fork s[8:9], b / v_mov_b32 v1, 1 / s_branch j / b: v_mov_b32 v1, 2 / j: s_cbranch_join s10 | s8=2 | v1.0=1 v1.1=2 v1.2=1
+        s_cbranch_i_fork s[8:9], b / v_mov_b32 v1, 1 / s_branch j / b: v_mov_b32 v1, 2 / j: s_cbranch_join s10
+            | s8=2 | v1.0=1 v1.1=2 v1.2=1
         ",
     );
 }

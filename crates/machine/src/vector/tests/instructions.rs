@@ -29,7 +29,7 @@ fn cases() -> impl Iterator<Item = Case> {
         let (text, values) = row.split_once(" ; ").unwrap();
         let (before, after) = values.split_once("->").unwrap();
         let isa = isa(target.trim_end_matches(" a0"));
-        Some(Case { isa, a0: target.ends_with(" a0"), instruction: parse(isa, text), row, before, after })
+        Some(Case { isa, a0: target.ends_with(" a0"), instruction: parse(isa, text.trim()), row, before, after })
     })
 }
 

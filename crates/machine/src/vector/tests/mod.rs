@@ -59,9 +59,11 @@ pub fn run(isa: Isa, instruction: &Instruction, registers: &mut RegisterFile) {
     run_quickly(isa, &op, registers);
 }
 
-/// The lines of a table, without comments.
+/// The rows of a table, without comments. An indented line carries on the row before.
 fn rows(table: &str) -> impl Iterator<Item = &str> {
-    table.lines().map(|line| line.split('#').next().unwrap().trim()).filter(|line| !line.is_empty())
+    let breaks = table.match_indices('\n').map(|(at, _)| at).filter(|&at| !table[at + 1..].starts_with(' '));
+    let rows = breaks.chain([table.len()]).scan(0, |start, end| Some(&table[std::mem::replace(start, end)..end]));
+    rows.map(|row| row.split('#').next().unwrap().trim()).filter(|row| !row.is_empty())
 }
 
 fn integer(text: &str) -> Option<u128> {
