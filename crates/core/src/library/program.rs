@@ -33,7 +33,7 @@ impl Options {
         Self { wave: Some(wave), ..self }
     }
 
-    /// A kernel, symbol, label or array in the input, by name.
+    /// A kernel, symbol, label or array in the input, by name. It outranks the `entry` of a [`Launch`].
     #[must_use]
     pub fn entry(self, name: impl Into<String>) -> Self {
         Self { entry: Some(name.into()), ..self }
@@ -42,7 +42,11 @@ impl Options {
 
 /// Machine code for one target, with whatever descriptors and metadata came with it.
 #[derive(Clone)]
-pub struct Program(Job);
+pub struct Program {
+    job: Job,
+    /// That of the options, which outranks a launch's.
+    entry: Option<String>,
+}
 
 impl Program {
     /// Reads assembly, hex, arrays or `asm` strings in source code, a listing, a code object, an offload bundle or a
@@ -59,22 +63,23 @@ impl Program {
     fn load(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Self, Error> {
         let mut setup = Setup::new(name, bytes.into()).map_err(Error::new)?;
         setup.choose(options.target.map(|target| target.0), options.wave.map(WaveSize::inner), options.entry.clone());
-        setup.load().and_then(Job::checked).map(Self).map_err(Error::new)
+        let job = setup.load().and_then(Job::checked).map_err(Error::new)?;
+        Ok(Self { job, entry: options.entry.clone() })
     }
 
     /// What it is for.
     pub fn target(&self) -> Target {
-        Target(self.0.target())
+        Target(self.job.target())
     }
 
     /// The wave size that it was read with.
     pub fn wave(&self) -> WaveSize {
-        WaveSize::of(self.0.wave())
+        WaveSize::of(self.job.wave())
     }
 
     /// The instructions of the chosen entry, else all of them.
     pub fn instructions(&self) -> Vec<Instruction> {
-        let listing = self.0.listing();
+        let listing = self.job.listing();
         let start = listing.row(0).map_or(0, |row| row.address);
         let instruction = |row: Row<'_>| {
             let mut text = String::new();
@@ -86,7 +91,7 @@ impl Program {
 
     /// The bytes of all its code.
     pub fn machine_code(&self) -> Vec<u8> {
-        self.0.assembled(Output::Raw).unwrap_or_default()
+        self.job.assembled(Output::Raw).unwrap_or_default()
     }
 
     /// A loadable ELF code object.
@@ -99,14 +104,16 @@ impl Program {
     /// # Ok::<(), wavestep_core::Error>(())
     /// ```
     pub fn code_object(&self) -> Result<Vec<u8>, Error> {
-        self.0.assembled(Output::Elf).map_err(Error::new)
+        self.job.assembled(Output::Elf).map_err(Error::new)
     }
 
     /// Runs it on the emulator until it ends or has used up the launch's `max_instructions`.
     ///
+    /// It starts at the entry that the options or else the launch names, or else at the first kernel.
+    ///
     /// It fails only if the launch cannot start. How the kernel fared is in [`Run::status`].
     pub fn run(&self, launch: &Launch) -> Result<Run, Error> {
-        Run::new(&self.0, launch).map_err(Error::new)
+        Run::new(&self.job, self.entry.clone(), launch).map_err(Error::new)
     }
 }
 

@@ -50,12 +50,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn new(job: &Job, launch: &Launch) -> Result<Self, batch::Error> {
+    pub(super) fn new(job: &Job, entry: Option<String>, launch: &Launch) -> Result<Self, batch::Error> {
         let mut setup = job.setup().clone();
         if let Some(json) = &launch.json {
             let missing = |name: &str| batch::Error::new(format!("the launch names `{name}`: add it with `with_file`"));
             let mut read = |name: &str| launch.files.get(name).cloned().ok_or_else(|| missing(name));
             setup.set_launch("", json.as_bytes(), &mut read)?;
+            setup.choose(None, None, entry);
         }
         let job = job.with_setup(setup)?;
         let mut run = job.start(batch::Extras::default())?;
@@ -87,6 +88,21 @@ impl Run {
     /// The final bytes of one of the launch's buffers.
     pub fn buffer(&self, name: &str) -> Option<&[u8]> {
         self.buffers.get(name).map(Vec::as_slice)
+    }
+
+    /// Every buffer's name and final bytes, sorted by name. A default [`Launch`] makes up its own names.
+    ///
+    /// ```
+    /// use wavestep_core::{Launch, Options, Program};
+    ///
+    /// let launch = Launch::from_json(r#"{"buffers": [{"name": "y", "count": 1}, {"name": "x", "count": 2}]}"#)?;
+    /// let run = Program::read("s_endpgm", &Options::new().target("gfx942".parse()?))?.run(&launch)?;
+    /// let sizes: Vec<_> = run.buffers().map(|(name, bytes)| (name, bytes.len())).collect();
+    /// assert_eq!(sizes, [("x", 8), ("y", 4)]);
+    /// # Ok::<(), wavestep_core::Error>(())
+    /// ```
+    pub fn buffers(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.buffers.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
     }
 }
 

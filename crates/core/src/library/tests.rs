@@ -8,6 +8,12 @@ fn program(source: &str) -> Program {
     Program::read(source, &Options::new().target("gfx942".parse().unwrap())).unwrap()
 }
 
+/// A private field could take any of these away unnoticed.
+const _: () = {
+    const fn is_portable<T: Clone + std::fmt::Debug + Send + Sync + Unpin + 'static>() {}
+    is_portable::<(Diagnostic, Error, Instruction, Launch, Options, Program, Run, Status, Target, WaveSize)>();
+};
+
 #[test]
 fn programs_and_runs_move_between_threads() {
     let (program, launch) = (program("s_nop 0\ns_endpgm"), Launch::default());
@@ -26,6 +32,14 @@ fn a_run_that_does_not_complete_is_no_error() {
 fn a_launch_may_choose_the_entry() {
     let launch = Launch::from_json(r#"{"entry": "second"}"#).unwrap();
     assert_eq!(program("first: s_trap 2\nsecond: s_endpgm").run(&launch).unwrap().status(), Status::Completed);
+}
+
+#[test]
+fn the_entry_of_the_options_outranks_that_of_the_launch() {
+    let options = Options::new().target("gfx942".parse().unwrap()).entry("first");
+    let program = Program::read("first: s_trap 2\nsecond: s_endpgm", &options).unwrap();
+    let launch = Launch::from_json(r#"{"entry": "second"}"#).unwrap();
+    assert_eq!(program.run(&launch).unwrap().status(), Status::Halted);
 }
 
 #[test]
