@@ -25,7 +25,8 @@ pub enum OpenError {
     CutShort(&'static str),
     #[error("the {0} is damaged: its checksum does not match. Ask for it again")]
     Altered(&'static str),
-    #[error("the {0} is damaged: {1}")]
+    /// Its checksum is right, so the likely cause is something that a later release added, such as a target.
+    #[error("the {0} holds something that this Wavestep cannot read: {1}. If a newer one made it, update")]
     Malformed(&'static str, String),
     #[error("the {0} was made by a newer Wavestep (format {1}; this one reads up to {VERSION}). Update, then open it")]
     Newer(&'static str, u32),

@@ -1,7 +1,7 @@
 //! All that a user has set up, and its two stored forms: the permalink and the saved file (`docs/links.md`).
 //!
-//! Stored documents must open for ever. A new field needs only a default. Any other change needs a step in
-//! [`format::UPGRADES`], which also raises the version.
+//! Stored documents must open for ever. Earlier releases pass over a field that they do not know, so one that is safe
+//! to ignore needs only a default. Any other change needs a step in [`format::UPGRADES`], which raises the version.
 
 mod format;
 pub mod link;

@@ -77,6 +77,17 @@ fn a_newer_version_is_named() {
 }
 
 #[test]
+fn a_later_releases_field_is_passed_over_and_its_target_is_named() {
+    let open = |json: &str| {
+        let parts = ["document", json].map(|it| [&(it.len() as u32).to_le_bytes(), it.as_bytes()].concat()).concat();
+        link::read(&link::fragment(&parts, 1)).map_err(|error| error.to_string())
+    };
+    assert_eq!(open(r#"{"notes": [], "source": {"name": "k.s", "folds": []}}"#).unwrap().source.name, "k.s");
+    let message = open(r#"{"source": {"target": "gfx9999"}}"#).unwrap_err();
+    assert!(message.contains("gfx9999") && message.contains("newer"), "{message}");
+}
+
+#[test]
 fn unpacking_is_bounded() {
     assert_eq!(link::read(&link::fragment(&vec![0; 17 << 20], 1)), Err(OpenError::TooLarge("link", 16)));
 }
