@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use wavestep_core::session::batch::{Target, WaveSize};
 
@@ -166,8 +167,16 @@ pub struct Link {
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
     pub base: String,
     /// Write a saved file in place of printing a link. It can hold far more.
-    #[arg(long, value_name = "FILE", conflicts_with = "base")]
+    #[arg(long, value_name = "FILE", conflicts_with = "base", value_parser = file_only())]
     pub save: Option<PathBuf>,
+}
+
+/// For an output that cannot go to standard output, lest `-` quietly become a file of that name.
+pub fn file_only() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_str() {
+        Some("-") => Err("this cannot go to standard output: name a file"),
+        _ => Ok(path),
+    })
 }
 
 fn wave_size(text: &str) -> Result<WaveSize, String> {

@@ -7,11 +7,8 @@ use std::time::Instant;
 use wavestep_core::session::batch::{self, Error, Extras, Job, Output, Style};
 
 use crate::arguments::{Asm, Command, Descriptor, Disasm, Format, Input, Link, List, Run};
-use crate::progress::{self, Progress};
+use crate::progress::{self, CHECKED_SLICE, Progress, SLICE};
 use crate::{files, terminal};
-
-/// Instructions between looks at the clock and at Ctrl-C.
-const SLICE: u64 = 1 << 18;
 
 /// Whether it succeeded. A command that gives `false` has said why.
 pub fn execute(command: Command) -> Result<bool, Error> {
@@ -35,7 +32,7 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
 
 fn list(arguments: &List) -> Result<(), Error> {
     let setup = files::open(&arguments.path)?;
-    let contents = progress::reading(setup.input_size(), || setup.contents(arguments.target))?;
+    let contents = progress::during("reading", || setup.contents(arguments.target))?;
     terminal::print(|out| if arguments.json { contents.write_json(out) } else { contents.write_text(out) })
 }
 
@@ -85,10 +82,12 @@ fn run(arguments: Run) -> Result<bool, Error> {
     }
     // Before the run, which may be long.
     arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
-    let mut run = job.start(Extras { reports_registers: arguments.registers, checks: arguments.check })?;
+    let extras = Extras { reports_registers: arguments.registers, checks: arguments.check };
+    let mut run = progress::during("setting up", || job.start(extras))?;
+    let slice = if arguments.check { CHECKED_SLICE } else { SLICE };
 
     let (started, mut progress) = (Instant::now(), Progress::new());
-    while run.advance(SLICE) && progress.update(run.instructions()) {}
+    while run.advance(slice) && progress.update(run.instructions()) {}
     let seconds = started.elapsed().as_secs_f64();
     drop(progress);
 

@@ -26,18 +26,24 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     let mut setup = open(&input.path)?;
     if let Some(path) = launch {
         let folder = path.parent().unwrap_or(Path::new(""));
-        setup.set_launch(&path.to_string_lossy(), &read(path)?, &mut |file| read(&folder.join(file)))?;
+        setup.set_launch(&path.to_string_lossy(), &read(path)?, &mut |file| read_file(&folder.join(file)))?;
     }
     setup.choose(input.target, input.wave, input.entry);
-    progress::reading(setup.input_size(), || setup.load())
+    progress::during("reading", || setup.load())
 }
 
 fn read(path: &Path) -> Result<Bytes, Error> {
-    let bytes = if path == Path::new("-") { read_stream(io::stdin().lock()) } else { read_file(path) };
-    bytes.map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))
+    if path != Path::new("-") {
+        return read_file(path);
+    }
+    read_stream(io::stdin().lock()).map_err(|error| Error::new(format!("cannot read standard input: {error}")))
 }
 
-fn read_file(path: &Path) -> io::Result<Bytes> {
+fn read_file(path: &Path) -> Result<Bytes, Error> {
+    read_or_map(path).map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))
+}
+
+fn read_or_map(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;
     if file.metadata()?.len() < MAP_FROM {
         return read_stream(file);
@@ -56,7 +62,19 @@ fn read_stream(stream: impl Read) -> io::Result<Bytes> {
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    fs::write(path, bytes).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    progress::during("writing", || replace(path, bytes))
+        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+}
+
+/// A file that is large enough may be a mapped input, whose bytes must not change under the report that follows.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let may_be_mapped = |it: &fs::Metadata| it.is_file() && it.len() >= MAP_FROM && !it.permissions().readonly();
+    let Some(old) = fs::metadata(path).ok().filter(may_be_mapped) else { return fs::write(path, bytes) };
+    let path = fs::canonicalize(path)?;
+    // In a folder that is read-only, the file may still be writable.
+    let _ = fs::remove_file(&path);
+    fs::write(&path, bytes)?;
+    fs::set_permissions(&path, old.permissions())
 }
 
 pub fn make_folder(path: &Path) -> Result<(), Error> {

@@ -1,17 +1,26 @@
 //! Shows on a terminal that long work is going on, and notices Ctrl-C.
 
+use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Short runs end before there is a spinner or a signal handler to pay for.
+/// Instructions between looks at the clock and at Ctrl-C.
+pub const SLICE: u64 = 1 << 16;
+/// Under the checks, one matrix instruction can take a fifth of a millisecond.
+pub const CHECKED_SLICE: u64 = 1 << 10;
+
+/// Short work ends before there is a spinner or a signal handler to pay for.
 const DELAY: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);
-/// Smaller inputs are read in about that delay or less.
-const LARGE_INPUT: usize = 32 << 20;
+/// What a shell reports for a process that Ctrl-C ended.
+const KILLED_STATUS: i32 = 130;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Once this is set, Ctrl-C ends the process at once.
+static IS_STOPPING: AtomicBool = AtomicBool::new(false);
 
 /// It clears its line when it is dropped.
 fn spinner(what: &str) -> ProgressBar {
@@ -20,14 +29,26 @@ fn spinner(what: &str) -> ProgressBar {
     ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Does `work` on an input of this size. Ctrl-C ends the process, since there is nothing to report yet.
-pub fn reading<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    let shown = (bytes >= LARGE_INPUT).then(|| spinner(&format!("reading {} MB for {{elapsed}}", bytes >> 20)));
-    shown.iter().for_each(|spinner| spinner.enable_steady_tick(TICK));
-    work()
+/// Does `work`, which has nothing to report half way: Ctrl-C ends the process.
+pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    thread::scope(|scope| {
+        // Dropping the sender, on the way out, ends the spinner.
+        let (_sender, end) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let (spinner, mut pause) = (spinner(&format!("{doing} for {{elapsed}}")), DELAY);
+            while end.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                spinner.tick();
+                pause = TICK;
+            }
+        });
+        work()
+    })
 }
 
-/// How far a run has come.
+/// How far a run has come. While there is one, the first Ctrl-C only asks the run to stop.
 pub struct Progress {
     started: Instant,
     spinner: Option<ProgressBar>,
@@ -43,15 +64,21 @@ impl Progress {
         if self.started.elapsed() >= DELAY {
             self.spinner.get_or_insert_with(start).set_position(instructions);
         }
-        !INTERRUPTED.load(Ordering::Relaxed)
+        !IS_STOPPING.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        IS_STOPPING.store(true, Ordering::Relaxed);
     }
 }
 
 fn start() -> ProgressBar {
-    // Without the handler, Ctrl-C still ends the process, only with no report. So does a second one.
+    // Without the handler, Ctrl-C still ends the process, only with no report.
     let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
+        if IS_STOPPING.swap(true, Ordering::Relaxed) {
+            std::process::exit(KILLED_STATUS);
         }
     });
     spinner("{human_pos} instructions in {elapsed}")

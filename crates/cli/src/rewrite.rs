@@ -5,12 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use wavestep_core::session::batch::{self, Error};
 
-use crate::arguments::Input;
-use crate::progress::Progress;
+use crate::arguments::{Input, file_only};
+use crate::progress::{self, CHECKED_SLICE, Progress};
 use crate::{commands, files, terminal};
-
-/// Instructions between looks at the clock and at Ctrl-C.
-const SLICE: u64 = 1 << 16;
 
 #[derive(Args)]
 #[command(after_long_help = list_of_passes())]
@@ -22,6 +19,7 @@ pub struct Rewrite {
     passes: Vec<String>,
     /// Write the code object here. A refusal writes nothing.
     #[arg(long, short, value_name = "FILE", required_unless_present_any = ["verify", "diff", "against", "json"])]
+    #[arg(value_parser = file_only())]
     output: Option<PathBuf>,
     /// Compare with this program, in place of the passes' output.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["passes", "output"])]
@@ -46,7 +44,7 @@ fn list_of_passes() -> String {
 }
 
 fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut Progress) -> Result<(), Error> {
-    while let Some(instructions) = rewrite.advance(SLICE) {
+    while let Some(instructions) = rewrite.advance(CHECKED_SLICE) {
         if !progress.update(instructions) {
             return Err(Error::new("interrupted"));
         }
@@ -56,7 +54,8 @@ fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut Progress) -> Result<(
 
 pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
     let job = commands::load(arguments.input, arguments.launch.as_deref())?;
-    let mut rewrite = job.rewrite(arguments.passes, arguments.against.as_deref().map(files::open).transpose()?)?;
+    let other = arguments.against.as_deref().map(files::open).transpose()?;
+    let mut rewrite = progress::during("rewriting", || job.rewrite(arguments.passes, other))?;
     let mut progress = Progress::new();
     finish(&mut rewrite, &mut progress)?;
     let refusal = rewrite.refusal();

@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use wavestep_core::session::batch::{Error, Problem, Severity, clipped, printable};
 
+use crate::progress;
+
 const MAX_PROBLEMS: usize = 20;
 const MAX_MESSAGE_LINES: usize = 40;
 const MAX_LINE: usize = 1000;
@@ -16,7 +18,10 @@ const CONTEXT: usize = 100;
 /// A reader that has gone away, like `head`, is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let mut out = BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
+    let write_all = || write(&mut out).and_then(|()| out.flush());
+    // Anywhere else the output may reach the screen, where a spinner would garble it.
+    let is_to_file = std::fs::metadata("/dev/stdout").is_ok_and(|it| it.is_file());
+    match if is_to_file { progress::during("writing", write_all) } else { write_all() } {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write to standard output: {error}")))
         }

@@ -61,3 +61,19 @@ fn a_refusal_names_its_site_and_writes_nothing() {
 fn an_unknown_pass_is_wrong_usage() {
     assert_eq!(rewrite(SOURCE, &["--pass", "adtid", "--json"]).0, 2);
 }
+
+#[test]
+fn a_dash_is_not_taken_for_a_file_to_write() {
+    assert_eq!(rewrite(SOURCE, &["-o", "-"]).0, 2);
+}
+
+/// An input of this size is mapped, not read.
+#[test]
+fn a_large_file_can_be_rewritten_in_place() {
+    let folder = Folder::new().with("in.s", "s_clause 1\ns_endpgm\n.section .rodata\n.zero 1100000");
+    folder.succeed("asm in.s -t gfx1250 -o in.co");
+    let expected = folder.succeed("rewrite in.co -o out.co --diff").stdout;
+    assert!(expected.contains("s_clause 0x1"), "{expected}");
+    assert_eq!(folder.succeed("rewrite in.co -o in.co --diff").stdout, expected);
+    assert!(folder.read("in.co") == folder.read("out.co"));
+}

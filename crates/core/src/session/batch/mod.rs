@@ -58,10 +58,6 @@ impl Setup {
         Ok(Self { document, is_stored, has_own_launch: false })
     }
 
-    pub fn input_size(&self) -> usize {
-        self.document.source.bytes.len()
-    }
-
     /// What is given replaces what a link says. The link's recorded run is dropped if that changes it.
     pub fn choose(&mut self, target: Option<Target>, wave: Option<WaveSize>, entry: Option<String>) {
         let source = &mut self.document.source;
