@@ -1,4 +1,4 @@
-//! How a message crosses between the page and the worker.
+//! How messages cross between the page and the worker.
 
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
@@ -19,17 +19,21 @@ impl From<Message> for Parcel {
 }
 
 impl Parcel {
-    pub fn pack(&self) -> JsValue {
-        let Message { name, body, .. } = &self.message;
-        Array::of3(&name.into(), &Uint8Array::from(body.as_slice()), &self.file.clone().into()).into()
+    pub fn pack(parcels: &[Self]) -> JsValue {
+        let parts = |Self { message, file }: &Self| {
+            Array::of3(&message.name.as_str().into(), &Uint8Array::from(message.body.as_slice()), &file.clone().into())
+        };
+        parcels.iter().map(parts).collect::<Array>().into()
     }
 
-    /// Anything but a packed parcel is the worker's last words.
-    pub fn unpack(data: JsValue) -> Result<Self, String> {
-        let parts: Array = data.dyn_into().map_err(|words| words.as_string().unwrap_or_default())?;
-        let (name, body) = (parts.get(0).as_string().unwrap_or_default(), parts.get(1).unchecked_into::<Uint8Array>());
-        let message = Message { name, body: body.to_vec(), bytes: Vec::new() };
-        Ok(Self { message, file: parts.get(2).dyn_into().ok() })
+    /// Anything but packed parcels is the worker's last words.
+    pub fn unpack(data: JsValue) -> Result<Vec<Self>, String> {
+        let parcel = |parts: Array| {
+            let (name, body) = (parts.get(0).as_string().unwrap_or_default(), Uint8Array::from(parts.get(1)).to_vec());
+            Self { message: Message { name, body, bytes: Vec::new() }, file: parts.get(2).dyn_into().ok() }
+        };
+        let parcels: Array = data.dyn_into().map_err(|words| words.as_string().unwrap_or_default())?;
+        Ok(parcels.iter().map(JsCast::unchecked_into).map(parcel).collect())
     }
 }
 
@@ -47,7 +51,7 @@ mod tests {
     #[wasm_bindgen_test]
     fn a_message_arrives_whole_with_its_bytes_as_a_file() {
         let sent = Message { name: "OpenFile".into(), body: vec![0, 255], bytes: vec![1, 2, 3] };
-        let arrived = Parcel::unpack(Parcel::from(sent.clone()).pack()).unwrap();
+        let arrived = Parcel::unpack(Parcel::pack(&[sent.clone().into()])).unwrap().remove(0);
         assert_eq!((arrived.message.name, arrived.message.body), (sent.name, sent.body));
         assert_eq!(arrived.file.unwrap().size(), 3.0);
     }

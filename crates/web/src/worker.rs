@@ -12,9 +12,12 @@ pub fn start() {
     std::panic::set_hook(Box::new(|panic| post(&panic.to_string().into())));
     let mut session = Session::default();
     let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        let reply =
-            request_in(&event).map_or_else(|failure| Message::failure(&failure), |request| session.answer(request));
-        post(&Parcel::from(reply).pack());
+        let answer = |parcel| match request_in(parcel) {
+            Ok(request) => session.answer(request),
+            Err(failure) => Message::failure(&failure),
+        };
+        let requests = Parcel::unpack(event.data()).unwrap_throw();
+        post(&Parcel::pack(&requests.into_iter().map(answer).map(Parcel::from).collect::<Vec<_>>()));
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
@@ -32,8 +35,7 @@ pub fn seconds_to_run(link: String) -> Option<f64> {
     run.is_completed().then(|| (clock.now() - started) / 1000.0)
 }
 
-fn request_in(event: &MessageEvent) -> Result<Message, Failure> {
-    let Parcel { message, file } = Parcel::unpack(event.data())?;
+fn request_in(Parcel { message, file }: Parcel) -> Result<Message, Failure> {
     let unreadable = |_| Failure::new("the browser could not read the file: is it a folder, or has it changed?");
     let bytes = file.as_ref().map(read).transpose().map_err(unreadable)?;
     Ok(Message { bytes: bytes.unwrap_or_default(), ..message })

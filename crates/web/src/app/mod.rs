@@ -98,7 +98,7 @@ impl App {
 
     /// Asks once for something, and changes nothing.
     pub fn ask<R: Request>(self, request: R) -> impl Future<Output = Result<R::Reply, Failure>> {
-        reply_to::<R>(self.post(&Message::request(request).into()))
+        reply_to::<R>(self.post(Message::request(request).into()))
     }
 
     /// Makes a change, and has the views redrawn. The request goes at once, whether or not its reply is awaited.
@@ -156,11 +156,11 @@ impl App {
     }
 
     async fn ask_file<R: Request<Reply = Download>>(self, request: R) -> Result<(String, Blob), Failure> {
-        let Parcel { message, file } = self.post(&Message::request(request).into()).await;
+        let Parcel { message, file } = self.post(Message::request(request).into()).await;
         Ok((message.into_reply::<R>()?.name, file.unwrap_or_else(|| blob_of(&"".into()))))
     }
 
-    fn post(self, request: &Parcel) -> impl Future<Output = Parcel> + use<> {
+    fn post(self, request: Parcel) -> impl Future<Output = Parcel> + use<> {
         let reply = self.remote.with_value(|remote| remote.as_ref().map(|remote| remote.post(request)));
         async move {
             let reply = futures::future::OptionFuture::from(reply).await.and_then(Result::ok);
@@ -170,7 +170,7 @@ impl App {
 
     fn post_change(self, request: Parcel) -> impl Future<Output = Parcel> {
         self.work.update_value(|work| work.note(&request.message));
-        let reply = self.post(&request);
+        let reply = self.post(request);
         // The views' requests queue up behind this one, which saves them a round trip.
         self.changed.notify();
         spawn_local(self.advance());

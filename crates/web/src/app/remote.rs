@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use futures::channel::oneshot;
 use gloo_events::EventListener;
+use leptos::task::spawn_local;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions, WorkerType};
 
@@ -14,24 +15,19 @@ use crate::parcel::Parcel;
 
 /// Dropping it ends the worker, and cancels the replies that are due.
 pub struct Remote {
-    worker: Worker,
-    queue: Rc<RefCell<Queue>>,
+    line: Rc<RefCell<Line>>,
     _listeners: [EventListener; 2],
 }
 
-#[derive(Default)]
-struct Queue {
+struct Line {
+    worker: Worker,
+    /// The views of one change are asked for in one message and come in one, so that the page is laid out once and
+    /// never shows half of a step.
+    unsent: Vec<Parcel>,
     /// The worker answers in order.
-    waiting: VecDeque<Asker>,
-    /// Replies that wait for those of the views that were asked for after them.
-    held: Vec<(Asker, Parcel)>,
+    waiting: VecDeque<oneshot::Sender<Parcel>>,
     /// When it turned to the first of them. `None` until it has loaded.
     since: Option<f64>,
-}
-
-struct Asker {
-    reply: oneshot::Sender<Parcel>,
-    wants_view: bool,
 }
 
 impl Remote {
@@ -40,52 +36,72 @@ impl Remote {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         let worker = Worker::new_with_options("worker-boot.js", &options).unwrap_throw();
-        let queue = Rc::new(RefCell::new(Queue::default()));
-        let replies = Rc::clone(&queue);
+        let line = Line { worker: worker.clone(), unsent: Vec::new(), waiting: VecDeque::new(), since: None };
+        let line = Rc::new(RefCell::new(line));
+        let replies = Rc::clone(&line);
         let on_message = EventListener::new(&worker, "message", move |event| {
             match Parcel::unpack(event.unchecked_ref::<MessageEvent>().data()) {
-                Ok(reply) => replies.borrow_mut().deliver(reply),
+                Ok(parcels) => replies.borrow_mut().deliver(parcels),
                 Err(reason) => died(reason),
             }
         });
         let on_error = EventListener::new(&worker, "error", move |event| {
             died(event.dyn_ref().map_or_else(|| "it could not be loaded".into(), ErrorEvent::message));
         });
-        Self { worker, queue, _listeners: [on_message, on_error] }
+        Self { line, _listeners: [on_message, on_error] }
     }
 
-    pub fn post(&self, request: &Parcel) -> oneshot::Receiver<Parcel> {
+    pub fn post(&self, request: Parcel) -> oneshot::Receiver<Parcel> {
         let (sender, reply) = oneshot::channel();
-        let mut queue = self.queue.borrow_mut();
-        if queue.waiting.is_empty() {
-            queue.since = queue.since.map(|_| now());
+        let mut line = self.line.borrow_mut();
+        if line.waiting.is_empty() {
+            line.since = line.since.map(|_| now());
         }
-        queue.waiting.push_back(Asker { reply: sender, wants_view: request.message.asks_for_view() });
-        self.worker.post_message(&request.pack()).unwrap_throw();
+        line.waiting.push_back(sender);
+        if request.message.asks_for_view() {
+            if line.unsent.is_empty() {
+                // This runs after the tasks of the other views, which the same change has queued.
+                let line = Rc::clone(&self.line);
+                spawn_local(async move { line.borrow_mut().send_views() });
+            }
+            line.unsent.push(request);
+        } else {
+            line.send_views();
+            line.send(&[request]);
+        }
         reply
     }
 
-    /// For how many milliseconds the worker has been on one request.
+    /// For how many milliseconds the worker has been on one message.
     pub fn silence(&self) -> f64 {
-        let queue = self.queue.borrow();
-        queue.since.filter(|_| !queue.waiting.is_empty()).map_or(0.0, |since| now() - since)
+        let line = self.line.borrow();
+        line.since.filter(|_| !line.waiting.is_empty()).map_or(0.0, |since| now() - since)
     }
 }
 
-impl Queue {
-    /// The views of one change arrive together, so that the page is laid out once and never shows half of a step.
-    fn deliver(&mut self, reply: Parcel) {
+impl Line {
+    fn send_views(&mut self) {
+        let views = std::mem::take(&mut self.unsent);
+        if !views.is_empty() {
+            self.send(&views);
+        }
+    }
+
+    fn send(&self, requests: &[Parcel]) {
+        self.worker.post_message(&Parcel::pack(requests)).unwrap_throw();
+    }
+
+    fn deliver(&mut self, replies: Vec<Parcel>) {
         self.since = Some(now());
-        self.held.extend(self.waiting.pop_front().map(|asker| (asker, reply)));
-        if self.waiting.front().is_none_or(|next| !next.wants_view) {
+        for reply in replies {
             // Whoever asked may have lost interest.
-            self.held.drain(..).for_each(|(asker, reply)| _ = asker.reply.send(reply));
+            _ = self.waiting.pop_front().map(|asker| asker.send(reply));
         }
     }
 }
 
 impl Drop for Remote {
     fn drop(&mut self) {
-        self.worker.terminate();
+        self.line.borrow().worker.terminate();
     }
 }

@@ -84,7 +84,7 @@ impl App {
     async fn ask_until_current(self, watcher: Rc<RefCell<Watcher>>) {
         let next = || watcher.borrow_mut().next.take();
         while let Some(Question { request, take }) = next() {
-            let reply = self.post(&request.clone().into()).await.message;
+            let reply = self.post(request.clone().into()).await.message;
             let exchange = (request, reply);
             if exchange.1.body != WORKER_STOPPED.as_bytes() && watcher.borrow().last != exchange {
                 take(exchange.1.clone());

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use leptos::prelude::*;
 use wavestep_core::session::protocol::{Token, TokenKind};
 
-/// The registers within `marked` stand out. Each token has its index as `data-token`.
-pub fn code(tokens: &[Token], marked: Option<&Range<u32>>) -> AnyView {
+use super::Sketch;
+
+/// The registers within `marked` stand out. Registers and labels have their indices as `data-token`.
+pub fn code(tokens: &[Token], marked: Option<&Range<u32>>) -> Vec<Sketch> {
     let span = |(index, token): (usize, &Token)| {
         let is_marked =
             |ids: &Range<u32>| marked.is_some_and(|marked| marked.start < ids.end && ids.start < marked.end);
@@ -20,7 +21,8 @@ pub fn code(tokens: &[Token], marked: Option<&Range<u32>>) -> AnyView {
             TokenKind::Register { ids, .. } if is_marked(ids) => "t-register marked",
             TokenKind::Register { .. } => "t-register",
         };
-        view! { <span class=class data-token=index>{token.text.clone()}</span> }
+        let responds = matches!(token.kind, TokenKind::Label(_) | TokenKind::Register { .. });
+        Sketch::span(class).attr_if("data-token", responds.then(|| index.to_string())).text(token.text.clone())
     };
-    tokens.iter().enumerate().map(span).collect_view().into_any()
+    tokens.iter().enumerate().map(span).collect()
 }

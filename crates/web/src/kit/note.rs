@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use super::Sketch;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tone {
     #[default]
@@ -36,10 +38,16 @@ pub fn note(tone: Tone, message: &str) -> AnyView {
 
 /// One of the core's messages, in which text between backquotes is code.
 pub fn prose(message: &str) -> AnyView {
+    let piece =
+        |(text, is_code)| if is_code { view! { <code>{text}</code> }.into_any() } else { String::into_any(text) };
+    pieces(message).map(piece).collect_view().into_any()
+}
+
+pub fn sketch_prose(message: &str) -> impl Iterator<Item = Sketch> {
+    pieces(message).map(|(text, is_code)| Sketch::new(if is_code { "code" } else { "span" }).text(text))
+}
+
+fn pieces(message: &str) -> impl Iterator<Item = (String, bool)> {
     let is_paired = message.matches('`').count().is_multiple_of(2);
-    let piece = |(index, piece): (usize, &str)| match index % 2 {
-        0 => piece.to_owned().into_any(),
-        _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
-    };
-    message.split(|it| is_paired && it == '`').enumerate().map(piece).collect_view().into_any()
+    message.split(move |it| is_paired && it == '`').map(str::to_owned).zip([false, true].into_iter().cycle())
 }

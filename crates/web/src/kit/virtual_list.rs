@@ -1,6 +1,6 @@
 //! A list of any length, of which only the rows on screen exist.
 //!
-//! Make a [`Scroller`], watch the view of its [`Scroller::rows`], and give both to [`VirtualList`].
+//! Make a [`Scroller`], watch the view of its [`Scroller::rows`], sketch those rows, and give all to [`VirtualList`].
 
 use std::ops::Range;
 
@@ -150,7 +150,7 @@ impl Scroller {
     }
 }
 
-/// A scrolling `grid`; each row should have `role="row"`. Listen on it with `on:`, for all its rows at once.
+/// A scrolling `grid`. Listen on it with `on:`, for all its rows at once.
 #[component]
 pub fn VirtualList(
     scroller: Scroller,
@@ -159,29 +159,11 @@ pub fn VirtualList(
     /// The rows that the view at hand holds.
     #[prop(into)]
     drawn: Signal<Range<usize>>,
-    /// Makes a row as it comes on screen; see [`redraw_on_change`].
-    #[prop(into)]
-    row: Callback<usize, AnyView>,
+    /// From [`sketched`](super::sketched) or [`sketched_rows`](super::sketched_rows).
+    rows: NodeRef<html::Div>,
     /// A row that stays on top.
     #[prop(optional, into)]
     header: ViewFn,
-) -> impl IntoView {
-    view! {
-        <VirtualFrame scroller label total drawn header>
-            <For each=move || drawn.get() key=|index| *index children=move |index| row.run(index) />
-        </VirtualFrame>
-    }
-}
-
-/// A [`VirtualList`] for an owner that makes the rows itself.
-#[component]
-pub fn VirtualFrame(
-    scroller: Scroller,
-    label: &'static str,
-    #[prop(into)] total: Signal<usize>,
-    #[prop(into)] drawn: Signal<Range<usize>>,
-    #[prop(into)] header: ViewFn,
-    children: Children,
 ) -> impl IntoView {
     let extent = NodeRef::<html::Div>::new();
     scroller.measure_on_resize();
@@ -208,19 +190,10 @@ pub fn VirtualFrame(
         >
             <div class="virtual-header">{header.run()}</div>
             <div node_ref=extent class="virtual-extent">
-                <div class="virtual-rows" style:top=offset>{children()}</div>
+                <div node_ref=rows class="virtual-rows" style:top=offset />
             </div>
         </div>
     }
-}
-
-/// Draws what `pick` gives, and again only when that differs. Even then, only changed text and attributes are touched.
-pub fn redraw_on_change<T: PartialEq + Send + Sync + 'static>(
-    pick: impl Fn() -> Option<T> + Send + Sync + 'static,
-    draw: impl Fn(&T) -> AnyView + Send + Sync + 'static,
-) -> AnyView {
-    let picked = Memo::new(move |_| pick());
-    (move || picked.read().as_ref().map(&draw)).into_any()
 }
 
 #[cfg(test)]

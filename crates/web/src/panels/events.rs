@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{EventView, GetEvents};
+use web_sys::MouseEvent;
 
 use crate::app::{Answer, App};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, VirtualList, prose, redraw_on_change};
+use crate::kit::{Scroller, Sketch, VirtualList, dom, sketch_prose, sketched_rows};
 
 pub fn count() -> Signal<usize> {
     let events = App::get().watch(|| GetEvents { rows: 0..0 });
@@ -22,25 +23,29 @@ pub fn panel() -> AnyView {
     });
     let total = Signal::derive(move || window.read().1.total);
     let drawn = Memo::new(move |_| window.with(|(first, view)| *first..first + view.events.len()));
-    let draw = move |&EventView { step, wave, ref text }: &EventView| {
-        view! {
-            <div role="row"><div role="gridcell">
-                <button class="item" title=text.replace('`', "") on:click=move |_| app.visit(step, wave)>
-                    <span class="dim">{format!("step {} ", grouped(step))}</span>{prose(text)}
-                </button>
-            </div></div>
+    let event_at = move |row: usize| window.with(|(first, view)| view.events.get(row.checked_sub(*first)?).cloned());
+    let rows = sketched_rows(drawn, move |row| Some((row, event_at(row)?)), draw);
+    let on_click = move |click: MouseEvent| {
+        if let Some(event) = dom::closest_number(&click, "data-row").and_then(|row| untrack(|| event_at(row))) {
+            app.visit(event.step, event.wave);
         }
-        .into_any()
-    };
-    let row = move |index: usize| {
-        redraw_on_change(
-            move || window.with(|(first, view)| view.events.get(index.checked_sub(*first)?).cloned()),
-            draw,
-        )
     };
     view! {
         <p class="empty" hidden=move || { total.get() > 0 }>"No trap, fault or interrupt so far."</p>
-        <VirtualList scroller label="Events" total drawn row class:events=true attr:hidden=move || total.get() == 0 />
+        <VirtualList
+            scroller label="Events" total drawn rows
+            class:events=true attr:hidden=move || total.get() == 0 on:click=on_click
+        />
     }
     .into_any()
+}
+
+fn draw((row, EventView { step, text, .. }): &(usize, EventView)) -> Sketch {
+    let button = Sketch::new("button")
+        .class("item")
+        .attr("data-row", row.to_string())
+        .attr("title", text.replace('`', ""))
+        .child(Sketch::span("dim").text(format!("step {} ", grouped(*step))))
+        .children(sketch_prose(text));
+    Sketch::row().child(Sketch::new("div").attr("role", "gridcell").child(button))
 }

@@ -7,7 +7,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use crate::app::App;
 use crate::kit::dom::{self, aria};
 use crate::kit::text::{counted, grouped, ungrouped};
-use crate::kit::{Scroller, TextField, VirtualList, redraw_on_change};
+use crate::kit::{Scroller, Sketch, TextField, VirtualList, sketched_rows};
 
 /// In pixels, as in the style sheet.
 const WAVE_WIDTH: f64 = 18.0;
@@ -41,19 +41,16 @@ pub fn Waves() -> impl IntoView {
     });
     let followed_row = Memo::new(move |_| row_of(summary.read().followed_workgroup));
     Effect::new(move || scroller.reveal(followed_row.get()));
-    let row = move |index| {
-        let pick = move || {
-            let view = view.read();
-            let workgroups: Vec<_> =
-                view.workgroups.iter().filter(|workgroup| row_of(workgroup.index) == index).cloned().collect();
-            let holds_followed = workgroups.iter().any(|workgroup| workgroup.index == view.followed_workgroup);
-            Some((workgroups, holds_followed.then_some(view.followed)))
-        };
-        redraw_on_change(pick, |(workgroups, followed)| {
-            view! { <div role="row">{workgroups.iter().map(|it| workgroup(it, *followed)).collect_view()}</div> }
-                .into_any()
-        })
+    let pick = move |row: usize| {
+        let (view, per_row) = (view.read(), per_row.get());
+        let workgroups: Vec<_> =
+            view.workgroups.iter().filter(|it| it.index / per_row == row as u64).cloned().collect();
+        let holds_followed = workgroups.iter().any(|workgroup| workgroup.index == view.followed_workgroup);
+        Some((workgroups, holds_followed.then_some(view.followed)))
     };
+    let rows = sketched_rows(drawn, pick, |(workgroups, followed)| {
+        Sketch::row().children(workgroups.iter().flat_map(|it| workgroup(it, *followed)))
+    });
     let follow = move |wave: Option<u64>| {
         if let Some(wave) = wave {
             app.send(FollowWave { wave });
@@ -92,29 +89,24 @@ pub fn Waves() -> impl IntoView {
                     />
                 </label>
             </div>
-            <VirtualList scroller label="Workgroups" total drawn row on:click=on_click on:keydown=on_key />
+            <VirtualList scroller label="Workgroups" total drawn rows on:click=on_click on:keydown=on_key />
         </section>
     }
 }
 
-fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> AnyView {
-    let wave = |&WaveView { wave, state }: &WaveView| {
+fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> impl Iterator<Item = Sketch> {
+    let wave = move |&WaveView { wave, state }: &WaveView| {
         let name = format!("wave {wave}, {}", state.label());
         let (class, sign) = look(state);
-        view! {
-            <span
-                role="gridcell" class=class data-wave=wave aria-label=name.clone() title=name
-                aria-selected=aria(followed == Some(wave))
-            >
-                {sign}
-            </span>
-        }
+        Sketch::cell(class)
+            .attr("data-wave", wave.to_string())
+            .attr("aria-label", name.clone())
+            .attr("title", name)
+            .attr("aria-selected", aria(followed == Some(wave)))
+            .text(sign)
     };
-    view! {
-        <span role="rowheader">{workgroup.label.clone()}</span>
-        {workgroup.waves.iter().map(wave).collect_view()}
-    }
-    .into_any()
+    let label = Sketch::span("").attr("role", "rowheader").text(workgroup.label.clone());
+    [label].into_iter().chain(workgroup.waves.iter().map(wave))
 }
 
 fn look(state: WaveStateView) -> (&'static str, &'static str) {

@@ -8,7 +8,7 @@ use wavestep_core::session::protocol::{
 
 use super::matrices::matrices;
 use crate::app::{App, Setting};
-use crate::kit::{BitField, Bits, Select, code};
+use crate::kit::{BitField, Bits, Select, Sketch, code, prose, sketched};
 
 /// Shows nothing while there is no subject.
 pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
@@ -20,12 +20,14 @@ pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
     let reply = Memo::new(move |_| answer.read().as_ref().map(|answer| answer.reply.clone()));
     let refusal = move || Some(reply.read().as_ref()?.as_ref().err()?.message.clone());
     let shown = Memo::new(move |_| reply.get().and_then(Result::ok).unwrap_or_default());
+    let tokens = move || vec![((), shown.read().tokens.clone())];
+    let text = sketched(tokens, |tokens| Sketch::new("p").children(code(tokens, None)));
     let is_hidden = move || shown.read().words.is_empty();
     view! {
         {move || refusal().map(|why| view! { <p class="empty">{why}</p> })}
         <div class="scroll padded explanation" role="region" aria-label="Explanation" tabindex="0" hidden=is_hidden>
-            <p class="mono subject">{move || code(&shown.read().tokens, None)}</p>
-            <p class="sentence">{move || shown.read().sentence.clone()}</p>
+            <div node_ref=text class="mono subject" />
+            <p class="sentence">{move || prose(&shown.read().sentence)}</p>
             {move || shown.read().flaw.clone().map(|flaw| view! { <p class="flaw">"Irregular: " {flaw}</p> })}
             {operands(Memo::new(move |_| shown.read().values.clone()), lane)}
             {matrices(shown, block)}

@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use wavestep_core::session::protocol::{Choice, GetReference, ReferenceEntry, Subject};
-use web_sys::KeyboardEvent;
+use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::explanation::explanation;
 use crate::app::App;
-use crate::kit::dom::aria;
+use crate::kit::dom::{self, aria};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, Select, VirtualList, redraw_on_change};
+use crate::kit::{Scroller, Select, Sketch, VirtualList, sketch_prose, sketched_rows};
 
 pub fn panel() -> AnyView {
     let app = App::get();
@@ -20,17 +20,12 @@ pub fn panel() -> AnyView {
     let total = Signal::derive(move || list.read().total);
     let drawn = Memo::new(move |_| list.with(|list| list.first..list.first + list.entries.len()));
     let entry_at = move |row: usize| list.with(|list| list.entries.get(row.checked_sub(list.first)?).cloned());
-    let draw = move |ReferenceEntry { name: mnemonic, sentence }: &ReferenceEntry| {
-        let (own, picked) = (mnemonic.clone(), mnemonic.clone());
-        view! {
-            <div role="row" aria-selected=move || aria(name.is(&own)) on:click=move |_| name.set(&picked)>
-                <span role="gridcell" class="t-mnemonic">{mnemonic.clone()}</span>
-                <span role="gridcell" class="dim clipped" title=sentence.clone()>{sentence.clone()}</span>
-            </div>
+    let rows = sketched_rows(drawn, move |row| entry_at(row).map(|entry| (name.is(&entry.name), entry)), draw);
+    let on_click = move |event: MouseEvent| {
+        if let Some(mnemonic) = dom::closest(&event, "data-name").and_then(|row| row.get_attribute("data-name")) {
+            name.set(&mnemonic);
         }
-        .into_any()
     };
-    let row = move |row: usize| redraw_on_change(move || entry_at(row), draw);
     let on_key = move |event: KeyboardEvent| {
         let current = drawn.get().find(|&row| entry_at(row).is_some_and(|entry| name.is(&entry.name)));
         let next = match (event.key().as_str(), current) {
@@ -63,8 +58,16 @@ pub fn panel() -> AnyView {
             />
             <span class="dim" role="status">{move || format!("{} found", grouped(total.get() as u64))}</span>
         </div>
-        <VirtualList scroller label="Reference" total drawn row class:reference=true on:keydown=on_key />
+        <VirtualList scroller label="Reference" total drawn rows class:reference=true on:click=on_click on:keydown=on_key />
         {explanation(Signal::derive(subject))}
     }
     .into_any()
+}
+
+fn draw((is_selected, ReferenceEntry { name, sentence }): &(bool, ReferenceEntry)) -> Sketch {
+    Sketch::row()
+        .attr("data-name", name.clone())
+        .attr("aria-selected", aria(*is_selected))
+        .child(Sketch::cell("t-mnemonic").text(name.clone()))
+        .child(Sketch::cell("dim clipped").attr("title", sentence.replace('`', "")).children(sketch_prose(sentence)))
 }

@@ -15,7 +15,7 @@ pub use self::search::SEARCH_FIELD;
 use self::search::Search;
 use crate::app::App;
 use crate::kit::text::counted;
-use crate::kit::{Checkbox, Scroller, VirtualList, dom, redraw_on_change};
+use crate::kit::{Checkbox, Scroller, VirtualList, dom, sketched};
 
 /// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
 const ROOM_FOR_WORDS: f64 = 660.0;
@@ -34,10 +34,8 @@ pub fn Listing() -> impl IntoView {
     let words = app.setting("listing.words", "");
     let shows_words = Memo::new(move |_| words.parsed().unwrap_or(scroller.width.get() >= ROOM_FOR_WORDS));
     follow(app, scroller, selected);
-    let row = move |index| {
-        let pick = move || Row::pick(&view.read(), index, selected.get(), hovered.read().as_ref().map(|it| &it.ids));
-        redraw_on_change(pick, Row::draw)
-    };
+    let pick = move || Row::all(&view.read(), selected.get(), hovered.read().as_ref().map(|it| &it.ids));
+    let rows = sketched(pick, Row::draw);
     let on_click = move |event: MouseEvent| {
         let Some(row) = dom::closest_number(&event, "data-row") else { return };
         match token_at(&view.read_untracked(), &event) {
@@ -85,7 +83,7 @@ pub fn Listing() -> impl IntoView {
             </div>
             <p class="empty" hidden=move || { total.get() > 0 }>"The instructions appear here."</p>
             <VirtualList
-                scroller label="Instructions" total drawn row header=row::header
+                scroller label="Instructions" total drawn rows header=row::header
                 attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
                 on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=move |_| hovered.set(None)
             />

@@ -7,7 +7,7 @@ use wavestep_core::session::protocol::{Arrow, ListingRow, ListingView, RowKind, 
 
 use super::arrows;
 use crate::kit::dom::{aria, classes};
-use crate::kit::{code, text};
+use crate::kit::{Sketch, code, text};
 
 /// All that decides how a row looks.
 #[derive(PartialEq)]
@@ -41,30 +41,29 @@ pub fn header() -> AnyView {
 }
 
 impl Row {
-    pub fn pick(
-        view: &ListingView,
-        index: usize,
-        selected: Option<usize>,
-        hovered: Option<&Range<u32>>,
-    ) -> Option<Self> {
-        let row = view.rows.get(index.checked_sub(view.rows.first()?.row)?)?;
+    pub fn all(view: &ListingView, selected: Option<usize>, hovered: Option<&Range<u32>>) -> Vec<(usize, Self)> {
+        view.rows.iter().map(|row| (row.row, Self::new(view, row, selected, hovered))).collect()
+    }
+
+    fn new(view: &ListingView, row: &ListingRow, selected: Option<usize>, hovered: Option<&Range<u32>>) -> Self {
+        let index = row.row;
         let names = |hovered: &&Range<u32>| {
             let overlaps = |ids: &Range<u32>| ids.start < hovered.end && hovered.start < ids.end;
             row.tokens.iter().any(|token| matches!(&token.kind, TokenKind::Register { ids, .. } if overlaps(ids)))
         };
         let is_chosen = |arrow: &&Arrow| selected == Some(arrow.from) || selected == Some(arrow.to);
         let (branches, waits) = (view.arrows.iter(), view.wait_arrows.iter());
-        Some(Self {
+        Self {
             row: row.clone(),
             is_selected: selected == Some(index),
             marked: hovered.filter(names).cloned(),
             arrows: [arrows::path(branches.clone(), index), arrows::path(branches.filter(is_chosen), index)],
             wait_arrows: [arrows::wait_path(waits.clone(), index), arrows::wait_path(waits.filter(is_chosen), index)],
             peak: view.peak.map_or(0, |peak| peak.vgprs),
-        })
+        }
     }
 
-    pub fn draw(&self) -> AnyView {
+    pub fn draw(&self) -> Sketch {
         let row = &self.row;
         let class = classes(&[
             ("line", true),
@@ -75,58 +74,60 @@ impl Row {
             ("others", row.other_waves > 0),
             ("faulty", !row.problems.is_empty()),
         ]);
-        let has_run = row.count > 0;
-        let remark = |note: &String| view! { <span class="remark" title=note.clone()>{note.clone()}</span> };
-        view! {
-            <div
-                role="row" class=class id=id(row.row) data-row=row.row aria-rowindex=row.row + 1
-                aria-selected=aria(self.is_selected) aria-current=row.is_pc.then_some("step")
-            >
-                <span role="gridcell" class="gutter" data-gutter="" title=marks(row) />
-                <span
-                    role="gridcell" class="count"
-                    title=has_run.then(|| format!("run {}", text::counted(row.count, "time")))
-                >
-                    {if has_run { text::brief(row.count) + "×" } else { String::new() }}
-                </span>
-                <span role="gridcell" class="address">{row.address.clone()}</span>
-                <span role="gridcell" class="words" title=row.words.clone()>{row.words.clone()}</span>
-                {self.live_vgprs()}
-                {drawing("arrows", &self.arrows)}
-                {drawing("arrows to-waits", &self.wait_arrows)}
-                <span role="gridcell" class="text">
-                    {code(&row.tokens, self.marked.as_ref())}
-                    {row.note.as_ref().map(remark)}
-                    {row.problems.iter().map(problem).collect_view()}
-                </span>
-            </div>
-        }
-        .into_any()
+        let remark = |note: &String| Sketch::span("remark").attr("title", note.clone()).text(note.clone());
+        let text = Sketch::cell("text")
+            .children(code(&row.tokens, self.marked.as_ref()))
+            .children(row.note.as_ref().map(remark))
+            .children(row.problems.iter().map(problem));
+        Sketch::row()
+            .class(class)
+            .attr("id", id(row.row))
+            .attr("data-row", row.row.to_string())
+            .attr("aria-rowindex", (row.row + 1).to_string())
+            .attr("aria-selected", aria(self.is_selected))
+            .attr_if("aria-current", row.is_pc.then_some("step"))
+            .children([
+                Sketch::cell("gutter").attr("data-gutter", "").attr("title", marks(row)),
+                run_count(row.count),
+                Sketch::cell("address").text(row.address.clone()),
+                Sketch::cell("words").attr("title", row.words.clone()).text(row.words.clone()),
+                self.live_vgprs(),
+                drawing("arrows", &self.arrows),
+                drawing("arrows to-waits", &self.wait_arrows),
+                text,
+            ])
     }
 
     /// The number, over a bar that is full at the peak.
-    fn live_vgprs(&self) -> AnyView {
+    fn live_vgprs(&self) -> Sketch {
         let live = self.row.live_vgprs;
         let is_peak = self.peak > 0 && live == Some(self.peak);
         let title = live.map(|live| text::counted(live.into(), "live VGPR") + if is_peak { ", the peak" } else { "" });
-        let width = format!("{}% 100%", 100 * u32::from(live.unwrap_or(0)) / u32::from(self.peak.max(1)));
-        view! {
-            <span role="gridcell" class="live" class:peak=is_peak title=title style:background-size=width>{live}</span>
-        }
-        .into_any()
+        let share = 100 * u32::from(live.unwrap_or(0)) / u32::from(self.peak.max(1));
+        Sketch::cell(if is_peak { "live peak" } else { "live" })
+            .attr_if("title", title)
+            .style("background-size", format!("{share}% 100%"))
+            .text(live.map(|live| live.to_string()).unwrap_or_default())
+    }
+}
+
+fn run_count(count: u64) -> Sketch {
+    let cell = Sketch::cell("count");
+    match count {
+        0 => cell,
+        _ => cell.attr("title", format!("run {}", text::counted(count, "time"))).text(text::brief(count) + "×"),
     }
 }
 
 /// An empty SVG would still cost its share of every layout and paint.
-fn drawing(class: &'static str, [all, chosen]: &[String; 2]) -> AnyView {
-    if all.is_empty() {
-        return view! { <span class=class aria-hidden="true" /> }.into_any();
-    }
-    view! { <svg class=class aria-hidden="true"><path d=all.clone() /><path d=chosen.clone() /></svg> }.into_any()
+fn drawing(class: &'static str, paths: &[String; 2]) -> Sketch {
+    let paths = paths.iter().take_while(|path| !path.is_empty());
+    let paths: Vec<_> = paths.map(|path| Sketch::new("path").attr("d", path.clone())).collect();
+    Sketch::new(if paths.is_empty() { "span" } else { "svg" }).class(class).attr("aria-hidden", "true").children(paths)
 }
 
-fn problem(RowProblem { title, message }: &RowProblem) -> AnyView {
-    view! { <span class="problem" data-problem="" title=message.replace('`', "")>{title.clone()}</span> }.into_any()
+fn problem(RowProblem { title, message }: &RowProblem) -> Sketch {
+    Sketch::span("problem").attr("data-problem", "").attr("title", message.replace('`', "")).text(title.clone())
 }
 
 /// The gutter's marks in words.

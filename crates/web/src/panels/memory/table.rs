@@ -7,7 +7,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use super::Memory;
 use crate::app::App;
 use crate::kit::dom::{self, aria, classes};
-use crate::kit::{Scroller, VirtualList, redraw_on_change};
+use crate::kit::{Scroller, Sketch, VirtualList, sketched_rows};
 use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 /// In pixels, as in the style sheet.
@@ -57,12 +57,10 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
             scroller.reveal(row_of(cell));
         }
     });
-    let row = move |index: usize| {
-        let pick = move || {
-            Row::pick(&view.read(), index as u64 * columns.get(), columns.get(), memory.cell_bytes(), selected.get())
-        };
-        redraw_on_change(pick, Row::draw)
+    let pick = move |row: usize| {
+        Row::pick(&view.read(), row as u64 * columns.get(), columns.get(), memory.cell_bytes(), selected.get())
     };
+    let rows = sketched_rows(drawn, pick, Row::draw);
     let header = move || {
         let cells = move || {
             (0..columns.get())
@@ -92,7 +90,7 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
     let active = move || selected.get().filter(|cell| drawn.read().contains(&row_of(*cell))).map(|_| SELECTED_CELL);
     view! {
         <VirtualList
-            scroller label="Values" total drawn row header
+            scroller label="Values" total drawn rows header
             {..} style=("--cell", move || format!("{}px", width.get() as u32))
             aria-activedescendant=active on:click=on_click on:dblclick=|_| dom::focus(VALUE_FIELD) on:keydown=on_key
         />
@@ -111,26 +109,21 @@ impl Row {
         })
     }
 
-    fn draw(&self) -> AnyView {
+    fn draw(&self) -> Sketch {
         let cell = |(index, cell): (u64, &Cell)| {
             let is_selected = self.selected == Some(index);
             let (is_read, is_written) = (cell.touch == Some(Touch::Read), cell.touch == Some(Touch::Written));
             let class = classes(&[("read", is_read), ("written", is_written), ("watched", cell.is_watched)]);
-            view! {
-                <span
-                    role="gridcell" class=class data-cell=index id=is_selected.then_some(SELECTED_CELL)
-                    aria-selected=aria(is_selected)
-                >
-                    {cell.value.clone()}
-                </span>
-            }
+            Sketch::cell(class)
+                .attr("data-cell", index.to_string())
+                .attr_if("id", is_selected.then_some(SELECTED_CELL))
+                .attr("aria-selected", aria(is_selected))
+                .text(cell.value.clone())
         };
-        view! {
-            <div role="row">
-                <span role="rowheader" title=format!("offset {:#x}", self.first * self.cell_bytes)>{self.first}</span>
-                {(self.first..).zip(&self.cells).map(cell).collect_view()}
-            </div>
-        }
-        .into_any()
+        let index = Sketch::span("")
+            .attr("role", "rowheader")
+            .attr("title", format!("offset {:#x}", self.first * self.cell_bytes))
+            .text(self.first.to_string());
+        Sketch::row().child(index).children((self.first..).zip(&self.cells).map(cell))
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{RegisterName, RegistersView, VectorView};
+use wavestep_core::session::protocol::VectorView;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Registers;
 use crate::kit::dom::{self, aria, classes};
-use crate::kit::{ROW_HEIGHT, Scroller, VirtualFrame, redraw_on_change};
+use crate::kit::{ROW_HEIGHT, Scroller, Sketch, VirtualList, redraw_on_change, sketched};
 use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 const MOST_LANES: u32 = 64;
@@ -51,10 +51,13 @@ impl Lanes {
     }
 }
 
-/// All that decides how a row's cells look.
+/// All that decides how a row looks.
 #[derive(PartialEq)]
 struct Row {
     vector: VectorView,
+    index: usize,
+    /// It is the last of the operands and results at the top.
+    ends_lead: bool,
     first_lane: u32,
     exec: u64,
     selected_lane: Option<u32>,
@@ -72,12 +75,25 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     let lane_count = Memo::new(move |_| registers.with(|_, view| Some(view.lane_count.min(MOST_LANES))).unwrap_or(0));
     let per_line = fit_columns(registers, lanes, lane_count);
     let cursor = Cursor::new(registers, lanes, lane_count);
-    let names = Memo::new(move |_| {
-        let names = registers.with(|_, view| Some(view.vectors.iter().map(|it| it.register.name.clone()).collect()));
-        let mut names: Vec<String> = names.unwrap_or_default();
-        names.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        names
-    });
+    // Each step brings other registers to the top. A row stays with its register, so that most rows only shift.
+    let pick = move || {
+        let (selected, per_line) = (cursor.at.get(), per_line.get());
+        let rows = registers.with(|asked, view| {
+            let row = |(index, vector): (usize, &VectorView)| Row {
+                vector: vector.clone(),
+                index,
+                ends_lead: index + 1 == view.leading_count,
+                first_lane: asked.lanes.start,
+                exec: view.exec,
+                selected_lane: selected.filter(|(row, _)| *row == index).map(|(_, lane)| lane),
+                per_line,
+            };
+            let rows = (asked.rows.start..).zip(&view.vectors).map(row);
+            Some(rows.map(|row| (row.vector.register.name.clone(), row)).collect())
+        });
+        rows.unwrap_or_default()
+    };
+    let rows = sketched(pick, Row::draw);
     let header = move || {
         let pick = move || {
             let shown = registers
@@ -88,54 +104,15 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     };
     let columns = Memo::new(move |_| per_line.get().unwrap_or(lane_count.get()));
     view! {
-        <VirtualFrame
-            scroller label="Vector registers" total drawn header
+        <VirtualList
+            scroller label="Vector registers" total drawn rows header
             {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32))
             style=("--columns", move || columns.get().to_string())
             aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
             on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD)
             on:keydown=move |event| cursor.press(&event)
-        >
-            <For each=move || names.get() key=String::clone let(name)>{row(registers, name, cursor, per_line)}</For>
-        </VirtualFrame>
+        />
     }
-}
-
-/// Each step brings other registers to the top, and so shifts most rows. A row therefore stays with its register, and
-/// only its CSS `order` changes, which costs far less than new text in every cell.
-fn row(registers: Registers, name: String, cursor: Cursor, per_line: Memo<Option<u32>>) -> AnyView {
-    let name = StoredValue::new(name);
-    let find = move |view: &RegistersView| {
-        name.with_value(|name| view.vectors.iter().position(|it| it.register.name == *name))
-    };
-    let place = Memo::new(move |_| {
-        let place = registers.with(|asked, view| Some((asked.rows.start + find(view)?, view.leading_count)));
-        place.map_or((0, false), |(index, leading_count)| (index, index + 1 == leading_count))
-    });
-    let register = move || registers.with(|_, view| Some(view.vectors[find(view)?].register.clone()));
-    let pick = move || {
-        registers.with(|asked, view| {
-            let at = find(view)?;
-            Some(Row {
-                // The name's marks change more often than the cells, and are drawn apart.
-                vector: VectorView { register: RegisterName::default(), ..view.vectors[at].clone() },
-                first_lane: asked.lanes.start,
-                exec: view.exec,
-                selected_lane: cursor.at.get().filter(|(row, _)| *row == asked.rows.start + at).map(|(_, lane)| lane),
-                per_line: per_line.get(),
-            })
-        })
-    };
-    view! {
-        <div
-            role="row" data-register=name.get_value() aria-rowindex=move || place.get().0 + FIRST_ROW_INDEX
-            class:ends-lead=move || place.get().1 style:order=move || place.get().0.to_string()
-        >
-            <span role="rowheader">{redraw_on_change(register, super::name)}</span>
-            {redraw_on_change(pick, Row::draw)}
-        </div>
-    }
-    .into_any()
 }
 
 /// Sizes the cells and rows, and gives the lanes in a line if they wrap.
@@ -214,7 +191,7 @@ impl Cursor {
 }
 
 impl Row {
-    fn draw(&self) -> AnyView {
+    fn draw(&self) -> Sketch {
         let cell = |(lane, value): (u32, &String)| {
             let is_selected = self.selected_lane == Some(lane);
             let class = classes(&[
@@ -222,24 +199,23 @@ impl Row {
                 ("written", self.vector.just_written >> lane & 1 == 1),
             ]);
             let pointer = self.vector.pointers.get((lane - self.first_lane) as usize).cloned().flatten();
-            view! {
-                <span
-                    role="gridcell" class=class data-lane=lane title=pointer id=is_selected.then_some(SELECTED_CELL)
-                    aria-selected=aria(is_selected)
-                >
-                    {value.clone()}
-                </span>
-            }
+            Sketch::cell(class)
+                .attr("data-lane", lane.to_string())
+                .attr_if("title", pointer)
+                .attr_if("id", is_selected.then_some(SELECTED_CELL))
+                .attr("aria-selected", aria(is_selected))
+                .text(value.clone())
         };
         let line_starts = self.per_line.map(|count| (0..self.vector.values.len()).step_by(count as usize));
         let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
-        view! {
-            <span class="line-starts" aria-hidden="true">{line_starts}</span>
-            <div class="lanes" style=("--first", self.first_lane.to_string())>
-                {(self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell).collect_view()}
-            </div>
-        }
-        .into_any()
+        let cells = (self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell);
+        Sketch::row()
+            .class(if self.ends_lead { "ends-lead" } else { "" })
+            .attr("data-register", self.vector.register.name.clone())
+            .attr("aria-rowindex", (self.index + FIRST_ROW_INDEX).to_string())
+            .child(Sketch::span("").attr("role", "rowheader").children(super::name(&self.vector.register)))
+            .child(Sketch::span("line-starts").attr("aria-hidden", "true").text(line_starts))
+            .child(Sketch::new("div").class("lanes").style("--first", self.first_lane.to_string()).children(cells))
     }
 }
 

@@ -10,7 +10,7 @@ use self::grid::{Grid, Lanes};
 use self::scalars::{Mask, Scalars};
 use super::inspector::{Inspected, Inspector};
 use crate::app::{Answer, App, Setting};
-use crate::kit::{Checkbox, Select, choices, prose};
+use crate::kit::{Checkbox, Select, Sketch, choices, prose};
 
 /// What the parts of the panel share.
 #[derive(Clone, Copy)]
@@ -107,17 +107,17 @@ pub fn panel() -> AnyView {
 }
 
 /// A register's name, with what the next instruction does to it.
-fn name(register: &RegisterName) -> AnyView {
+fn name(register: &RegisterName) -> [Sketch; 3] {
     let (mark, meaning) = match (register.next_reads, register.next_writes) {
         (true, true) => ("rw", "the next instruction reads and writes it"),
         (true, false) => ("r", "the next instruction reads it"),
         (false, true) => ("w", "the next instruction writes it"),
         (false, false) => ("", ""),
     };
-    view! {
-        <span class="register" class:watched=register.is_watched>{register.name.clone()}</span>
-        <span class="alias" title=register.alias.clone()>{register.alias.clone().unwrap_or_default()}</span>
-        <span class="use" data-use=mark title=meaning />
-    }
-    .into_any()
+    let alias = &register.alias;
+    [
+        Sketch::span(if register.is_watched { "register watched" } else { "register" }).text(register.name.clone()),
+        Sketch::span("alias").attr_if("title", alias.clone()).text(alias.clone().unwrap_or_default()),
+        Sketch::span("use").attr("data-use", mark).attr("title", meaning),
+    ]
 }

@@ -6,7 +6,7 @@ use web_sys::MouseEvent;
 
 use super::Registers;
 use super::grid::Lanes;
-use crate::kit::{dom, redraw_on_change};
+use crate::kit::{Sketch, dom, sketched};
 use crate::panels::inspector::{VALUE_FIELD, column_width};
 
 /// In characters. Any more of a `.set` name shows on hovering.
@@ -65,18 +65,19 @@ pub(super) fn Scalars(
     registers: Registers,
     list: fn(&RegistersView) -> &[ScalarView],
 ) -> impl IntoView {
-    let count = Memo::new(move |_| registers.with(|_, view| Some(list(view).len())).unwrap_or(0));
-    let selected = Memo::new(move |_| {
-        let selection = registers.selection.get();
-        registers.with(|_, view| list(view).iter().position(|scalar| scalar.register.name == selection))
-    });
-    let scalar = move |index: usize| {
-        let pick = move || {
-            let scalar = registers.with(|_, view| list(view).get(index).cloned())?;
-            Some((scalar, selected.get() == Some(index), selected.get().unwrap_or(0) == index))
+    // Keyed by place, since a button that moved would lose the focus.
+    let pick = move || {
+        let (scalars, selection) = (registers.with(|_, view| Some(list(view).to_vec())), registers.selection.get());
+        let selected = scalars.iter().flatten().position(|scalar| scalar.register.name == selection);
+        let button = |(index, scalar)| {
+            (
+                index,
+                Button { scalar, is_selected: selected == Some(index), takes_focus: selected.unwrap_or(0) == index },
+            )
         };
-        redraw_on_change(pick, |(scalar, is_selected, takes_focus)| draw(scalar, *is_selected, *takes_focus))
+        scalars.into_iter().flatten().enumerate().map(button).collect()
     };
+    let buttons = sketched(pick, Button::draw);
     let width = column_width(move || {
         let longest = registers.with(|_, view| list(view).iter().map(length).max());
         (registers.with(|asked, view| Some((asked.format, list(view).len()))), longest.unwrap_or(0))
@@ -89,11 +90,10 @@ pub(super) fn Scalars(
     };
     view! {
         <div
-            class="scalars" role="group" aria-label=label style=("--cell", move || format!("{}px", width.get() as u32))
+            node_ref=buttons class="scalars" role="group" aria-label=label
+            style=("--cell", move || format!("{}px", width.get() as u32))
             on:click=select on:keydown=dom::rove on:dblclick=|_| dom::focus(VALUE_FIELD)
-        >
-            <For each=move || 0..count.get() key=|index| *index children=scalar />
-        </div>
+        />
     }
 }
 
@@ -106,19 +106,25 @@ fn length(ScalarView { register, value, pointer, .. }: &ScalarView) -> usize {
     if pointer.is_some() { USUAL + alias / 2 } else { (register.name.len() + USE + value.len()).max(USUAL) + alias }
 }
 
-fn draw(scalar: &ScalarView, is_selected: bool, takes_focus: bool) -> AnyView {
-    let pointer = scalar.pointer.as_ref();
-    view! {
-        <button
-            class:wide=pointer.is_some() data-register=scalar.register.name.clone() aria-pressed=dom::aria(is_selected)
-            tabindex=if takes_focus { 0 } else { -1 } title=pointer.map(|_| format!("0x{}", scalar.value))
-        >
-            {super::name(&scalar.register)}
-            " "
-            <span class="value" class:written=scalar.just_written class:pointer=pointer.is_some()>
-                {pointer.map_or_else(|| scalar.value.clone(), |pointer| format!("→ {pointer}"))}
-            </span>
-        </button>
+#[derive(PartialEq)]
+struct Button {
+    scalar: ScalarView,
+    is_selected: bool,
+    takes_focus: bool,
+}
+
+impl Button {
+    fn draw(&self) -> Sketch {
+        let ScalarView { register, value, pointer, just_written } = &self.scalar;
+        let class = dom::classes(&[("value", true), ("written", *just_written), ("pointer", pointer.is_some())]);
+        let shown = pointer.as_ref().map_or_else(|| value.clone(), |pointer| format!("→ {pointer}"));
+        Sketch::new("button")
+            .attr_if("class", pointer.as_ref().map(|_| "wide"))
+            .attr("data-register", register.name.clone())
+            .attr("aria-pressed", dom::aria(self.is_selected))
+            .attr("tabindex", if self.takes_focus { "0" } else { "-1" })
+            .attr_if("title", pointer.as_ref().map(|_| format!("0x{value}")))
+            .children(super::name(register))
+            .child(Sketch::span(class).text(shown))
     }
-    .into_any()
 }

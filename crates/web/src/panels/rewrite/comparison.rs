@@ -5,7 +5,7 @@ use wavestep_core::session::protocol::{ComparisonKind, ComparisonRow, GetCompari
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Mode;
-use crate::kit::{Scroller, VirtualList, code, dom, redraw_on_change};
+use crate::kit::{Scroller, Sketch, VirtualList, code, dom, sketched_rows};
 use crate::panels::listing::arrows;
 
 #[derive(PartialEq)]
@@ -27,18 +27,11 @@ pub fn listings(mode: Mode) -> AnyView {
     let pcs = Memo::new(move |_| mode.pair.read().as_ref().map_or([None; 2], |pair| pair.rows));
     follow(mode, scroller, selected, pcs);
     let row_at = move |index: usize| view.read().rows.iter().find(|row| row.row == index).cloned();
-    let row = move |index: usize| {
-        let pick = move || {
-            let (is_selected, is_pc) = (selected.get() == Some(index), pcs.get().map(|pc| pc == Some(index)));
-            Some(Line {
-                row: row_at(index)?,
-                arrows: arrows::path(view.read().arrows.iter(), index),
-                is_selected,
-                is_pc,
-            })
-        };
-        redraw_on_change(pick, Line::draw)
+    let pick = move |index: usize| {
+        let (is_selected, is_pc) = (selected.get() == Some(index), pcs.get().map(|pc| pc == Some(index)));
+        Some(Line { row: row_at(index)?, arrows: arrows::path(view.read().arrows.iter(), index), is_selected, is_pc })
     };
+    let rows = sketched_rows(drawn, pick, Line::draw);
     Effect::new(move || {
         if let Some(place) = selected.get().and_then(|index| untrack(|| row_at(index))?.place) {
             mode.place.set(place);
@@ -59,7 +52,7 @@ pub fn listings(mode: Mode) -> AnyView {
     };
     view! {
         <VirtualList
-            scroller label="Before and after" total drawn row header
+            scroller label="Before and after" total drawn rows header
             attr:hidden=move || total.get() == 0 on:click=on_click on:keydown=on_key
         />
     }
@@ -82,7 +75,7 @@ fn follow(mode: Mode, scroller: Scroller, selected: Memo<Option<usize>>, pcs: Me
 }
 
 impl Line {
-    fn draw(&self) -> AnyView {
+    fn draw(&self) -> Sketch {
         let ComparisonRow { row, kind, note, .. } = &self.row;
         let (class, signs) = match kind {
             ComparisonKind::Same => ("", ["", ""]),
@@ -93,32 +86,37 @@ impl Line {
             ComparisonKind::Reason => ("reason", ["", ""]),
             ComparisonKind::Warning => ("reason warning", ["", ""]),
         };
-        let cells = match kind {
+        let line = Sketch::row()
+            .class(class)
+            .attr("data-row", row.to_string())
+            .attr("aria-selected", dom::aria(self.is_selected));
+        match kind {
             ComparisonKind::Reason | ComparisonKind::Warning => {
-                view! { <div role="gridcell" title=note.clone()>{note.clone()}</div> }.into_any()
+                line.child(grid_cell().attr("title", note.clone()).text(note.clone()))
             }
-            _ => view! { {self.cell(0, signs[0])} {self.cell(1, signs[1])} }.into_any(),
-        };
-        view! { <div role="row" class=class data-row=*row aria-selected=dom::aria(self.is_selected)>{cells}</div> }
-            .into_any()
+            _ => line.children([self.cell(0, signs[0]), self.cell(1, signs[1])]),
+        }
     }
 
-    fn cell(&self, side: usize, sign: &'static str) -> AnyView {
+    fn cell(&self, side: usize, sign: &'static str) -> Sketch {
         let (cell, is_after) = (self.row.cells[side].as_ref(), side == 1);
-        let text: Option<String> = cell.map(|cell| cell.tokens.iter().map(|token| &*token.text).collect());
-        let arrows =
-            is_after.then(|| view! { <svg class="arrows" aria-hidden="true"><path d=self.arrows.clone() /></svg> });
-        view! {
-            <div role="gridcell" class:filled=cell.is_some() aria-current=self.is_pc[side].then_some("step") title=text>
-                <span class="sign">{cell.map(|_| sign)}</span>
-                <span class="address">{cell.map(|cell| cell.address.clone())}</span>
-                {arrows}
-                <span class="text">
-                    {cell.map(|cell| code(&cell.tokens, None))}
-                    <span class="remark">{is_after.then(|| self.row.note.clone())}</span>
-                </span>
-            </div>
-        }
-        .into_any()
+        let tokens = cell.map_or(&[][..], |cell| &cell.tokens);
+        let arrows = is_after.then(|| {
+            let path = Sketch::new("path").attr("d", self.arrows.clone());
+            Sketch::new("svg").class("arrows").attr("aria-hidden", "true").child(path)
+        });
+        let remark = is_after.then(|| Sketch::span("remark").text(self.row.note.clone()));
+        grid_cell()
+            .attr_if("class", cell.map(|_| "filled"))
+            .attr_if("aria-current", self.is_pc[side].then_some("step"))
+            .attr_if("title", cell.map(|_| tokens.iter().map(|token| &*token.text).collect::<String>()))
+            .child(Sketch::span("sign").text(cell.map_or("", |_| sign)))
+            .child(Sketch::span("address").text(cell.map(|cell| cell.address.clone()).unwrap_or_default()))
+            .children(arrows)
+            .child(Sketch::span("text").children(code(tokens, None)).children(remark))
     }
+}
+
+fn grid_cell() -> Sketch {
+    Sketch::new("div").attr("role", "gridcell")
 }

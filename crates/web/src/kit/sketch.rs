@@ -1,0 +1,178 @@
+//! An element as plain data, for the rows of long lists.
+//!
+//! A `view!` sets all its attributes again whenever it is redrawn, and a screen of such rows takes several frames. A
+//! sketch is compared with the last one, and only what differs reaches the page. It has no signals or listeners.
+
+use std::borrow::Cow;
+
+use leptos::prelude::document;
+use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use web_sys::{Element, HtmlElement};
+
+const SVG: &str = "http://www.w3.org/2000/svg";
+
+type Text = Cow<'static, str>;
+
+#[derive(Default, PartialEq)]
+pub struct Sketch {
+    tag: &'static str,
+    properties: Vec<(Property, Text)>,
+    /// It has either text or children.
+    text: Text,
+    children: Vec<Sketch>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Property {
+    Attribute(&'static str),
+    Style(&'static str),
+}
+
+impl Sketch {
+    pub fn new(tag: &'static str) -> Self {
+        Self { tag, ..Self::default() }
+    }
+
+    pub fn span(class: impl Into<Text>) -> Self {
+        Self::new("span").class(class)
+    }
+
+    pub fn row() -> Self {
+        Self::new("div").attr("role", "row")
+    }
+
+    pub fn cell(class: impl Into<Text>) -> Self {
+        Self::span(class).attr("role", "gridcell")
+    }
+
+    pub fn class(self, class: impl Into<Text>) -> Self {
+        self.attr_if("class", Some(class.into()).filter(|class| !class.is_empty()))
+    }
+
+    pub fn attr(mut self, name: &'static str, value: impl Into<Text>) -> Self {
+        self.properties.push((Property::Attribute(name), value.into()));
+        self
+    }
+
+    pub fn attr_if(self, name: &'static str, value: Option<impl Into<Text>>) -> Self {
+        match value {
+            Some(value) => self.attr(name, value),
+            None => self,
+        }
+    }
+
+    pub fn style(mut self, name: &'static str, value: String) -> Self {
+        self.properties.push((Property::Style(name), value.into()));
+        self
+    }
+
+    pub fn text(self, text: impl Into<Text>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    pub fn child(mut self, child: Self) -> Self {
+        self.children.push(child);
+        self
+    }
+
+    pub fn children(mut self, children: impl IntoIterator<Item = Self>) -> Self {
+        self.children.extend(children);
+        self
+    }
+
+    pub(super) fn build(&self) -> Element {
+        let element = match self.tag {
+            "svg" | "path" => document().create_element_ns(Some(SVG), self.tag),
+            tag => document().create_element(tag),
+        };
+        self.patch(element.unwrap_throw(), &Self::new(self.tag))
+    }
+
+    /// Brings the element of an older sketch up to date. It gives that element, or the one that took its place.
+    pub(super) fn patch(&self, element: Element, old: &Self) -> Element {
+        if self.tag != old.tag {
+            let other = self.build();
+            _ = element.replace_with_with_node_1(&other);
+            return other;
+        }
+        for (property, _) in old.properties.iter().filter(|(old, _)| self.properties.iter().all(|(new, _)| new != old))
+        {
+            property.remove(&element);
+        }
+        for (property, value) in self.properties.iter().filter(|new| !old.properties.contains(new)) {
+            property.set(&element, value);
+        }
+        // New text clears the children too.
+        if self.text == old.text {
+            self.patch_children(&element, &old.children);
+        } else {
+            element.set_text_content(Some(&self.text));
+            self.patch_children(&element, &[]);
+        }
+        element
+    }
+
+    fn patch_children(&self, element: &Element, old: &[Self]) {
+        let child = |index: usize| element.children().item(index as u32).unwrap_throw();
+        (self.children.len()..old.len()).rev().for_each(|index| child(index).remove());
+        for (index, new) in self.children.iter().enumerate() {
+            match old.get(index) {
+                Some(old) if old == new => {}
+                Some(old) => _ = new.patch(child(index), old),
+                None => _ = element.append_child(&new.build()),
+            }
+        }
+    }
+}
+
+impl Property {
+    fn set(self, element: &Element, value: &str) {
+        _ = match self {
+            Self::Attribute(name) => element.set_attribute(name, value),
+            Self::Style(name) => element.unchecked_ref::<HtmlElement>().style().set_property(name, value),
+        };
+    }
+
+    fn remove(self, element: &Element) {
+        match self {
+            Self::Attribute(name) => _ = element.remove_attribute(name),
+            Self::Style(_) => self.set(element, ""),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    fn samples() -> [(Sketch, &'static str); 5] {
+        let bold = |text| Sketch::new("b").text(text);
+        [
+            (Sketch::span(""), "<span></span>"),
+            (Sketch::span("a").text("<i>"), r#"<span class="a">&lt;i&gt;</span>"#),
+            (Sketch::span("b").child(bold("1")), r#"<span class="b"><b>1</b></span>"#),
+            (Sketch::span("").children([bold("2"), bold("3"), bold("")]), "<span><b>2</b><b>3</b><b></b></span>"),
+            (Sketch::span("").children([Sketch::new("i"), bold("3")]), "<span><i></i><b>3</b></span>"),
+        ]
+    }
+
+    #[wasm_bindgen_test]
+    fn any_sketch_can_be_patched_into_any_other() {
+        for (old, _) in samples() {
+            for (new, html) in samples() {
+                assert_eq!(new.patch(old.build(), &old).outer_html(), html);
+            }
+        }
+    }
+
+    #[wasm_bindgen_test]
+    fn a_child_that_changes_keeps_its_element() {
+        let [old, new] = ["1", "2"].map(|text| Sketch::row().child(Sketch::cell("").text(text)));
+        let row = old.build();
+        let cell = row.first_element_child().unwrap();
+        assert_eq!(new.patch(row, &old).first_element_child().unwrap(), cell);
+        assert_eq!(cell.text_content().unwrap(), "2");
+    }
+}
