@@ -14,7 +14,7 @@
 ; Code may be loaded anywhere, so it finds
 ; other code by distance from the PC.
 ; F11 steps into a call and F10 over it.
-; Watch s[30:31] take the return address.
+; Watch s[8:9] take the return address.
 ; Each lane ends with lane * lane + 1.
 
 main:
@@ -22,14 +22,14 @@ main:
   v_mov_b32 v1, v0
 
   ; Near: the distance is in the word.
-  s_call_i64 s[30:31], square
+  s_call_i64 s[8:9], square
 
   ; Far: read the PC, and add to it.
   s_get_pc_i64 s[6:7]
 here:
   s_add_co_u32 s6, s6, increment - here
   s_add_co_ci_u32 s7, s7, 0
-  s_swap_pc_i64 s[30:31], s[6:7]
+  s_swap_pc_i64 s[8:9], s[6:7]
 
   ; A far jump that needs no register.
   s_add_pc_i64 store - skipped
@@ -43,8 +43,8 @@ store:
 
 square:
   v_mul_u32_u24 v1, v1, v1
-  s_set_pc_i64 s[30:31]
+  s_set_pc_i64 s[8:9]
 
 increment:
   v_add_nc_u32 v1, 1, v1
-  s_set_pc_i64 s[30:31]
+  s_set_pc_i64 s[8:9]
