@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::spec::{Immediate, Kind, Style};
+use super::traits::Traits;
 use super::{
     Extension, Family, Field, File, Form, Format, Isa, Operand, Registers, Role, Special, Value, rules, scalar,
 };
@@ -43,7 +44,7 @@ impl Instruction {
     }
 
     #[inline]
-    pub(super) fn is(&self, traits: super::traits::Traits) -> bool {
+    pub(super) fn is(&self, traits: Traits) -> bool {
         self.form.traits.intersects(traits)
     }
 
@@ -169,45 +170,12 @@ impl Instruction {
             };
             Some(Access { registers, reads: operand.reads, writes: operand.writes })
         };
-        self.operations()
-            .flat_map(move |half| half.operands().filter_map(access).chain(half.form.shape.implicit.iter().copied()))
+        self.operations().flat_map(move |half| half.operands().filter_map(access).chain(half.implicit_accesses()))
     }
 
-    /// Each field of the encoding that this instruction uses, as (name, lowest bit, width), from bit 0 up. A field in
-    /// several parts has an entry for each.
-    pub fn bit_fields(&self) -> Vec<(&'static str, u32, u32)> {
-        let mut owners = [""; 160];
-        for half in self.operations() {
-            let shape = half.form.shape;
-            let fixed = (0..128).filter(|bit| shape.encoding.fixed_mask >> bit & 1 == 1);
-            fixed.for_each(|bit| owners[bit] = "encoding");
-            let companions = |spec: &super::OperandSpec| {
-                [spec.bits, spec.neg, spec.abs, spec.sext, spec.high, spec.acc, spec.scalar]
-            };
-            let in_use = |field: &&super::encoding::FieldLayout| {
-                let is_operands = shape
-                    .operands
-                    .iter()
-                    .any(|spec| field.name.starts_with(spec.field.name()) && companions(spec).contains(&field.bits));
-                is_operands
-                    || field.significant
-                    || matches!(field.name, "op" | "en" | "nsa")
-                    || field.name.starts_with("vaddr") && self.format() == Format::Image
-            };
-            let fields = shape.encoding.fields.iter().filter(in_use).map(|field| (field.name, field.bits));
-            for (name, bits) in fields.chain(shape.modifiers.iter().map(|spec| (spec.name, spec.bits))) {
-                bits.runs().for_each(|(low, width)| owners[low as usize..(low + width) as usize].fill(name));
-            }
-        }
-        let tail = if self.format() == Format::Image { "addresses" } else { "literal" };
-        owners[32 * usize::from(self.form.shape.encoding.words)..8 * self.size()].fill(tail);
-
-        let mut low = 0;
-        let runs = owners.chunk_by(|a, b| a == b).map(|run| {
-            low += run.len() as u32;
-            (run[0], low - run.len() as u32, run.len() as u32)
-        });
-        runs.filter(|run| !run.0.is_empty()).collect()
+    fn implicit_accesses(self) -> impl Iterator<Item = Access> {
+        let ignores_m0 = self.is(Traits::M0_FOR_GDS_ONLY) && self.modifier(Field::Gds) == 0;
+        self.form.shape.implicit.iter().copied().filter(move |it| !ignores_m0 || it.registers.first != scalar::M0)
     }
 
     /// Why this instruction has no text that assembles to the same words, if so: stray bits, or a broken rule such as

@@ -3,6 +3,7 @@
 //! An [`Instruction`] is its words and a [`Form`]: a row of the tables in `tables/`. The form says where each
 //! operand and modifier lies, and `decode`, `encode` and `rules` all work from it.
 
+mod bit_fields;
 mod bits;
 mod decode;
 mod encode;

@@ -31,6 +31,9 @@ bitflags::bitflags! {
         const LEVEL = 1 << 12;
         const DERIVATIVES = 1 << 13;
         const HALF_DERIVATIVES = 1 << 14;
+
+        /// M0 limits LDS only before gfx9, but LLVM lists it for DS instructions up to gfx950.
+        const M0_FOR_GDS_ONLY = 1 << 15;
     }
 }
 
@@ -47,6 +50,10 @@ impl Traits {
             Format::Vopd => {
                 flag(Self::DUAL_DOT, name.starts_with("v_dual_dot2acc"))
                     | flag(Self::PREFERS_LONG_PAIR, name == "v_dual_dot2acc_f32_bf16")
+            }
+            Format::Ds => {
+                let needs_m0 = |part| matches!(part, "addtid" | "append" | "consume" | "gws" | "ordered");
+                flag(Self::M0_FOR_GDS_ONLY, family >= Family::Gfx9 && !name.split('_').any(needs_m0))
             }
             Format::Image => {
                 name.split('_').fold(Self::empty(), |traits, part| traits | Self::of_image_part(part, family))

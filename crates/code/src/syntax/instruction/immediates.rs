@@ -159,6 +159,7 @@ impl Reader<'_, '_> {
     }
 
     fn message(&mut self) -> Result<u32> {
+        const NO_OPERATIONS: &str = "from gfx11 on a message has no operation: those bits are part of its id";
         let (start, isa) = (self.cursor.position(), self.isa);
         let (is_named, has_operations) = (self.cursor.peek_word().starts_with("MSG_"), isa.family() < Family::Gfx11);
         let id_mask = if has_operations { 15 } else { 255 };
@@ -171,7 +172,9 @@ impl Reader<'_, '_> {
             let id = value;
             let operations =
                 part(1).filter(|entry| entry.1 & id_mask == id).map(|(name, value)| (name, value >> 4 & 7));
-            value |= self.table_entry(operations, "_OP_", if has_operations { 7 } else { 0 })? << 4;
+            let operation = self.table_entry(operations, "_OP_", if has_operations { 7 } else { 0 });
+            value |=
+                operation.map_err(|error| if has_operations { error } else { error.with_help(NO_OPERATIONS) })? << 4;
             if self.cursor.eat(b',') {
                 value |= self.integer_in(0..=if has_operations { 3 } else { 0 })? << 8;
             }

@@ -187,6 +187,41 @@ fn words_that_are_no_instruction_say_why() {
 }
 
 #[test]
+fn a_message_has_no_operation_from_gfx11_on() {
+    let error = parse_plain(isa("gfx1100"), "s_sendmsg sendmsg(8, 6, 0)").unwrap_err();
+    assert!(error.help.unwrap().contains("part of its id"));
+}
+
+/// The places are those of the manuals' VOP3A, SDWA and VOPD tables.
+#[test]
+fn fields_that_share_bits_or_names_are_told_apart() {
+    let has = |target, line, expected: &[(&str, u32, u32)]| {
+        let fields = assemble(target, line).bit_fields();
+        assert!(expected.iter().all(|field| fields.contains(field)), "{line}: {fields:?}");
+    };
+    for target in ["gfx942", "gfx1200"] {
+        has(target, "v_fma_f32 v1, -v2, v3, -v4", &[("src0.neg", 61, 1), ("src1.neg", 62, 1), ("src2.neg", 63, 1)]);
+    }
+    has("gfx900", "v_add_u32_sdwa v1, sext(v2), v3", &[("src0.sext", 51, 1)]);
+    let pair = [("srcx0", 0, 9), ("opy", 17, 5), ("opx", 22, 4), ("srcy0", 32, 9), ("vdsty", 49, 7), ("vdstx", 56, 8)];
+    has("gfx1200", "v_dual_mov_b32 v1, 1.0 :: v_dual_add_f32 v2, v0, v3", &pair);
+}
+
+#[test]
+fn from_gfx9_on_few_ds_instructions_read_m0() {
+    for (target, line, reads_m0) in [
+        ("gfx803", "ds_write_b32 v1, v2", true),
+        ("gfx900", "ds_write_b32 v1, v2", false),
+        ("gfx900", "ds_write_b32 v1, v2 gds", true),
+        ("gfx942", "ds_read2_b32 v[2:3], v124", false),
+        ("gfx942", "ds_read_addtid_b32 v1", true),
+        ("gfx942", "ds_append v1", true),
+    ] {
+        assert_eq!(accesses(&assemble(target, line), 0)[0].contains("m0"), reads_m0, "{line} on {target}");
+    }
+}
+
+#[test]
 fn unused_bits_do_not_stop_decoding() {
     // v_add_f32_e64 v0, v1, v2 with a constant in the unused src2, as AMD's own shader compiler writes it.
     let instruction = decode(isa("gfx900"), &[0xd101_0000, 0x0202_0501]).unwrap();
