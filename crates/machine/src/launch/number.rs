@@ -142,15 +142,18 @@ impl ElementType {
 
     /// The bits of a number in this type. An integer may be given signed or unsigned.
     pub fn encode(self, number: Number) -> Result<u64, String> {
-        let float = match number {
-            Number::Integer(value) => self.float_bits(value as f64),
-            Number::Float(value) => self.float_bits(value),
+        let value = match number {
+            Number::Integer(value) => Some(value as f64),
+            Number::Float(value) => Some(value),
             Number::Bits(_) => None,
         };
+        let misfit = || format!("{number} does not fit in {}", self.name());
+        if let Some((value, bits)) = value.and_then(|value| Some((value, self.float_bits(value)?))) {
+            let overflows = value.is_finite() && self.float_bits(f64::INFINITY.copysign(value)) == Some(bits);
+            return if overflows { Err(misfit()) } else { Ok(bits) };
+        }
         let width = 8 * self.size();
         let fitting = number.whole().filter(|value| (-(1 << (width - 1))..1 << width).contains(value));
-        float
-            .or(fitting.map(|value| value as u64 & u64::MAX >> (64 - width)))
-            .ok_or_else(|| format!("{number} does not fit in {}", self.name()))
+        fitting.map(|value| value as u64 & u64::MAX >> (64 - width)).ok_or_else(misfit)
     }
 }

@@ -19,6 +19,7 @@ use crate::isa::layout::hardware::Register;
 use crate::isa::{Family, File, Isa, Registers, scalar};
 use crate::object::descriptor::*;
 use crate::object::{Descriptor, Kernel, Program, SectionKind};
+use crate::order::sort_by_number;
 
 const MAX_WORKGROUP_ITEMS: u64 = 1024;
 const MAX_GRID_ITEMS: u64 = 1 << 44;
@@ -93,7 +94,10 @@ pub(super) fn prepare(program: &Program, launch: &Launch, inputs: Inputs<'_>) ->
     let arguments = arguments::lay_out(launch, kernel, &settings, &memory)?;
     memory.map(Region::holding("arguments", RegionKind::Arguments, ARGUMENTS, &arguments));
     memory.map(Region::new("scratch", RegionKind::Scratch, SCRATCH, 0));
-    for (name, value) in &launch.registers {
+    // Where names overlap, the narrower comes later and wins, as `s10` should over `s[8:11]`.
+    let mut registers: Vec<_> = launch.registers.iter().collect();
+    sort_by_number(&mut registers, |(name, _)| (!name.parse().map_or(1, |it: Registers| it.count)).into());
+    for (name, value) in registers {
         add_register(&mut settings, name, value, &memory).map_err(|error| format!("register `{name}`: {error}"))?;
     }
     let section_end = program.section_at(inputs.entry).map(|section| CODE_BASE + section.range().end);

@@ -122,6 +122,12 @@ fn a_launch_survives_being_written_and_read() {
 }
 
 #[test]
+fn a_register_outranks_a_range_that_holds_it() {
+    let machine = start("gfx900", "s_endpgm", json!({"registers": {"s[8:11]": 5, "s10": 64, "s[10:11]": -1}}));
+    assert_eq!(["s8", "s9", "s10", "s11"].map(|name| register(&machine, 0, name)), [5, 0, 64, 0xffff_ffff]);
+}
+
+#[test]
 fn a_bad_launch_is_refused_with_its_reason() {
     let program = assemble("gfx900", &kernel("s_endpgm", ".amdhsa_user_sgpr_kernarg_segment_ptr 1", METADATA));
     let buffer = |name: &str, address: u64| json!({"name": name, "count": 4, "address": address});
@@ -139,6 +145,7 @@ fn a_bad_launch_is_refused_with_its_reason() {
         (json!({"buffers": [{"name": "x", "fill": 1, "init": "iota"}]}), "give only one of"),
         (json!({"buffers": [buffer("x", 4096), buffer("y", 4100)]}), "it overlaps `x`"),
         (json!({"buffers": [buffer("x", 4096), buffer("x", 8192)]}), "two buffers have this name"),
+        (json!({"buffers": [{"name": "x", "type": "f16", "values": [65504, "inf", -65520]}]}), "-65520 does not fit"),
         (json!({"registers": {"a0": 1}}), "this target has no a0"),
         (json!({"registers": {"s0": [1]}}), "only a vector register"),
         (json!({"trap": {"doorbell": 1024}}), "end at 1023"),
