@@ -113,6 +113,17 @@ for (const [instructions, waves] of [
       report(`Pause in a run of ${size}`, await timeUntil(page, { key: "F6" }, [STATE], "paused|completed"), "ms", 100);
     });
     report("longest task through all of that (0 is under 50)", longest, "ms", 100);
+
+    await page.evaluate((text) => navigator.clipboard.writeText(text), `s_nop 7\n${largeKernel(instructions)}`);
+    await page.locator(".source .cm-content").focus();
+    const edit = async (keys: string[], listed: string): Promise<void> => {
+      for (const key of keys) await page.keyboard.press(key);
+      await waitForText(page, ".listing", listed);
+    };
+    const pasting = await longestTask(page, () => edit(["ControlOrMeta+a", "ControlOrMeta+v"], "s_nop 7"));
+    report(`longest task in pasting a new version of ${size}`, pasting, "ms", 100);
+    const typing = await longestTask(page, () => edit(["ControlOrMeta+Home", "End", "7"], "s_nop 0x4d"));
+    report(`longest task in typing into ${size}`, typing, "ms", 100);
   });
 }
 

@@ -53,6 +53,17 @@ impl Code {
         Listing::of_range(self.program(), self.loaded.range.clone())
     }
 
+    /// Whether the two differ at most in their text and its lines.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.program(), other.program());
+        !other.has_errors()
+            && (self.loaded.entry, &self.loaded.range) == (other.loaded.entry, &other.loaded.range)
+            && (own.target, own.wave, own.abi_version) == (theirs.target, theirs.wave, theirs.abi_version)
+            && (&own.sections, &own.symbols, &own.relocations)
+                == (&theirs.sections, &theirs.symbols, &theirs.relocations)
+            && (&own.kernels, &own.metadata, &own.undefined) == (&theirs.kernels, &theirs.metadata, &theirs.undefined)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.loaded.errors().next().is_some()
     }

@@ -100,6 +100,19 @@ impl Session {
         self.choice_changed();
     }
 
+    /// After an edit. The run goes on if the code is the same, as it is after a new comment.
+    fn text_changed(&mut self) {
+        let old = std::mem::replace(&mut self.code, self.opened.load(&self.document.source));
+        let is_same = old.as_ref().ok().zip(self.code.as_ref().ok()).is_some_and(|(old, new)| old.runs_like(new));
+        if is_same && self.debugger.is_ok() {
+            self.rewriting.take();
+            self.stops_changed();
+        } else {
+            self.rows = Rows::default();
+            self.launch_changed();
+        }
+    }
+
     /// After a change of target, wave size or entry.
     fn choice_changed(&mut self) {
         (self.code, self.rows) = (self.opened.load(&self.document.source), Rows::default());

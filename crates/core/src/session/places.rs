@@ -117,7 +117,11 @@ impl<'a> Area<'a> {
             Self::Lds(_) => {}
         }
         let (id, bytes, format) = (self.id(), self.size(machine), format.unwrap_or_default());
-        RegionView { id, label, address, bytes, format, is_buffer, last_access: None }
+        let is_main = match self {
+            Self::Global(region) => matches!(region.kind, RegionKind::Buffer | RegionKind::Arguments),
+            Self::Lds(_) | Self::Scratch(_) => true,
+        };
+        RegionView { id, label, address, bytes, format, is_buffer, is_main, last_access: None }
     }
 
     /// `offset` must be inside the area.
@@ -172,10 +176,12 @@ pub fn label_of(machine: &Machine, spot: Spot) -> String {
     }
 }
 
-/// "x + 16", for an address in a region or just past its end, where loops stop.
+/// "x + 16", for an address in a region or just past its end, where loops stop. Code counts in hex, as the
+/// listing does.
 pub fn pointer(machine: &Machine, address: u64) -> Option<String> {
     let region = machine.region_at(address).or_else(|| machine.region_at(address.checked_sub(1)?))?;
-    Some(format!("{} + {}", region.name, address - region.address))
+    let (name, offset) = (&region.name, address - region.address);
+    Some(if region.kind == RegionKind::Code { format!("{name} + {offset:#x}") } else { format!("{name} + {offset}") })
 }
 
 /// Reads what [`pointer`] writes, or a region's name alone.
@@ -190,9 +196,14 @@ pub fn parse_pointer(machine: &Machine, text: &str) -> Option<u64> {
 pub fn readings(machine: &Machine, bits: u64, bytes: u32) -> String {
     let show = |format| Numbers::new(format, machine.isa().family()).show(bits);
     let (integer, float) = if bytes > 4 { (Format::I64, Format::F64) } else { (Format::I32, Format::F32) };
-    let is_plausible = (1e-12..1e12).contains(&Numbers::new(float, machine.isa().family()).value(bits).abs());
-    let reading = pointer(machine, bits)
-        .filter(|_| bytes > 4)
-        .unwrap_or_else(|| show(if is_plausible { float } else { integer }));
+    let value = Numbers::new(float, machine.isa().family()).value(bits);
+    // Infinities and the default NaN. Most other NaNs are small negative integers.
+    let is_special = !value.is_finite() && bits.trailing_zeros() >= 22;
+    let reading = match pointer(machine, bits).filter(|_| bytes > 4) {
+        Some(pointer) => pointer,
+        None if is_special || (1e-12..1e12).contains(&value.abs()) => show(float),
+        None if value == 0.0 && bits != 0 => format!("{} or {}", show(float), show(integer)),
+        None => show(integer),
+    };
     format!("{bits:#x} ({reading})")
 }

@@ -274,3 +274,59 @@ fn a_fault_leads_into_the_handler_and_names_its_line() {
     assert!(row > 3 && session.send(GetListing { rows: 3..4 }).rows[0].kind == RowKind::Heading);
     assert_eq!(session.send(GetWaves { workgroups: 0..1 }).workgroups[0].waves[0].state, WaveStateView::InHandler);
 }
+
+#[test]
+fn a_new_comment_keeps_the_run_and_a_new_instruction_restarts_it() {
+    let mut session = exchange();
+    let line = session.go(Motion::Seek(5)).pc_line.unwrap();
+    session.send(SetText { text: format!("; a remark\n{EXCHANGE}") });
+    let status = session.settle();
+    assert_eq!((status.step, status.pc_line), (5, Some(line + 1)));
+    session.send(SetText { text: format!("s_nop 0\n{EXCHANGE}") });
+    assert_eq!(session.settle().step, 0);
+}
+
+#[test]
+fn the_peak_is_that_of_the_chosen_kernel_and_what_it_calls() {
+    let code = "
+        .type first,@function
+        first: s_call_b64 s[30:31], called
+        s_endpgm
+        .type other,@function
+        other: v_add3_u32 v0, v1, v2, v3
+        s_endpgm
+        .type called,@function
+        called: ds_write_b32 v0, v1
+        s_endpgm";
+    let view = Session::with(code, "gfx900", r#"{"entry": "first"}"#).send(GetListing { rows: 0..20 });
+    let peak = view.peak.unwrap();
+    assert_eq!(peak.vgprs, 2);
+    assert!(!text(&view.rows[peak.row]).starts_with("v_add3"));
+}
+
+#[test]
+fn a_jump_by_arithmetic_has_its_arrow() {
+    let mut session = Session::with("s_add_pc_i64 4\ns_nop 0\ns_endpgm", "gfx1250", r#"{"trap": {"handler": "none"}}"#);
+    assert_eq!(session.send(GetListing { rows: 0..3 }).arrows, [Arrow { from: 0, to: 2, column: 0 }]);
+}
+
+#[test]
+fn a_hovered_value_is_read_as_a_float_where_that_is_likely() {
+    for (bits, reading) in
+        [("0x7fc00000", "nan"), ("0xff800000", "-inf"), ("0xffffffff", "-1"), ("0x80000000", "-0.0 or -2147483648")]
+    {
+        let mut session = Session::with(&format!("s_mov_b32 s4, {bits}\ns_endpgm"), "gfx900", "{}");
+        session.go(Motion::Step);
+        let shown = session.send(GetHover { register: "s4".into() }).unwrap().lines[0].to_lowercase();
+        assert_eq!(shown, format!("{bits} ({reading})"));
+    }
+}
+
+#[test]
+fn an_upload_of_half_an_element_is_refused_and_the_run_stays() {
+    let mut session = exchange();
+    session.go(Motion::Seek(5));
+    let upload = UploadBuffer { buffer: "out".into(), file_name: "a.bin".into(), bytes: vec![0; 7] };
+    assert!(session.try_send(upload).unwrap_err().message.contains("7 bytes"));
+    assert_eq!(session.settle().step, 5);
+}

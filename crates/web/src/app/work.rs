@@ -185,6 +185,7 @@ impl App {
         });
         self.show_opened(opened?);
         self.notices.dismiss("error");
+        self.notices.dismiss("link");
         self.save().await;
         Ok(())
     }

@@ -27,6 +27,7 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
         move |part: fn(Inspected) -> String| Signal::derive(move || inspected.get().map(part).unwrap_or_default());
     let edit = move |text| {
         if let Some(Inspected { place, format, .. }) = inspected.get_untracked() {
+            app.notices.dismiss("error");
             app.send(SetValue { place, format, text });
         }
     };

@@ -21,7 +21,7 @@ pub fn panel() -> AnyView {
         let view = view.read();
         let checked = counted(view.checked, "instruction");
         let found = match (view.total, view.problems.len()) {
-            (0, _) => "No missing wait or nop, LDS race, uninitialized read or dropped buffer access".into(),
+            (0, _) => "No missing wait or nop, LDS race, harmful uninitialized read or dropped buffer access".into(),
             (total, shown) if total > shown => {
                 format!("These are the first {shown} of {}", counted(total as u64, "problem"))
             }

@@ -14,6 +14,8 @@ use crate::kit::{CodeEditor, Editor, Note, Picker, PickerOption, SourceHooks, To
 const ENTRIES: usize = 200;
 const TARGETS: usize = 3;
 const PROBLEMS: usize = 50;
+/// In lines.
+const LONGEST_PREAMBLE: u32 = 30;
 const HINT: &str = "Paste or drop assembly, hex, a C array,\na listing, a code object or a library.";
 
 #[component]
@@ -95,10 +97,11 @@ fn show_text(app: App, editor: Editor) {
 }
 
 /// The line of the next instruction. Before the first step there is none in a lone kernel's assembly, which is best
-/// read from its top.
+/// read from its top unless the code begins far below.
 fn line_to_follow(app: App) -> Option<u32> {
     let is_lone = app.source.with(|source| source.is_assembly && source.entry_count <= 1);
-    app.status.with(|status| status.pc_line.filter(|_| !status.busy && (status.step > 0 || !is_lone)))
+    let status = app.status.read();
+    status.pc_line.filter(|&line| !status.busy && (status.step > 0 || !is_lone || line > LONGEST_PREAMBLE))
 }
 
 fn link_to_listing(app: App, editor: Editor) -> SourceHooks {

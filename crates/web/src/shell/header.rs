@@ -36,17 +36,20 @@ fn TargetPicker() -> impl IntoView {
     let filter = RwSignal::new(String::new());
     let options = Signal::derive(move || {
         let (source, filter) = (app.source.read(), filter.get());
+        let known_as =
+            |target: &String| source.all_targets.iter().find(|it| it.id == *target).map(|it| it.label.clone());
         let option = |group, target: &String| PickerOption {
             group,
+            detail: known_as(target).unwrap_or_default(),
             is_current: source.target.as_ref() == Some(target),
             ..PickerOption::new(target, target)
         };
         let likely = &source.likely_targets[..source.likely_targets.len().min(LIKELY)];
-        let others = source.all_targets.iter().filter(|target| !likely.contains(target));
+        let others = source.all_targets.iter().map(|target| &target.id).filter(|target| !likely.contains(target));
         let mut options = vec![PickerOption::new("", "From the input, or the likeliest")];
         options.extend(likely.iter().map(|target| option("Likeliest first", target)));
         options.extend(others.map(|target| option("Targets", target)));
-        options.retain(|option| text::matches(&option.label, &filter));
+        options.retain(|option| text::matches(&format!("{} {}", option.label, option.detail), &filter));
         // A target id with features, or a chip's code name, is the core's to judge.
         if options.is_empty() {
             options.push(PickerOption::new(filter.trim(), format!("Try “{}”", filter.trim())));

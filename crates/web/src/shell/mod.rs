@@ -83,7 +83,7 @@ fn Explore() -> impl IntoView {
                 <Splitter label="Height of the code" name="--code" initial=78.0 horizontal=true />
                 <div class="dock">
                     <Waves />
-                    <Splitter label="Width of the waves" name="--waves" initial=30.0 />
+                    <Splitter label="Width of the waves" name="--waves" initial=36.0 />
                     <section class="pane" aria-label="The run">
                         <Tabs label="The run" tabs=dock_tabs value=dock.signal() on_change=dock.setter() />
                     </section>

@@ -113,6 +113,13 @@ impl Handle for UploadBuffer {
         let is_taken = form.buffers.iter().any(|other| other.name != self.buffer && other.value == self.file_name);
         let file = if is_taken { format!("{}-{}", self.buffer, self.file_name) } else { self.file_name };
         let buffer = &mut form.buffers[index];
+        let (size, ty) = (self.bytes.len(), &buffer.ty);
+        if !size.is_multiple_of(Format::from_label(ty).map_or(1, Format::bytes) as usize) {
+            let advice = "Change the buffer's type under Launch first.";
+            return Err(
+                format!("The file has {size} bytes, which is no whole number of {ty} elements. {advice}").into()
+            );
+        }
         (buffer.contents, buffer.value, buffer.count) = ("file".into(), file.clone(), String::new());
         session.document.files.insert(file, self.bytes.into());
         session.edit_launch(|keys| launch_form::merge(&form, keys))

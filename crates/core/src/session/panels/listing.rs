@@ -15,7 +15,7 @@ impl Handle for GetListing {
     fn handle(self, session: &mut Session) -> Result<ListingView, Failure> {
         let window = row_window(&self.rows, session.rows.len());
         if let Some(code) = session.code.as_ref().ok().filter(|_| session.rows.len() <= MAX_ROWS_TO_MARK_AT_ONCE) {
-            session.rows.annotate(code.program());
+            session.rows.annotate(code);
         }
         let mut rows: Vec<_> = window.clone().filter_map(|row| session.rows.view(row)).collect();
         let (breakpoints, debugger) = (&session.breakpoints, session.debugger().ok());

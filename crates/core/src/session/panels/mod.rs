@@ -17,6 +17,7 @@ mod rewrite;
 mod share;
 mod source;
 mod stops;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod traps;

@@ -86,7 +86,7 @@ impl Session {
 impl Handle for Check {
     fn handle(self, session: &mut Session) -> Result<CheckProgress, Failure> {
         // A long listing is shown first, and gets its marks here.
-        let has_new_marks = session.code.as_ref().is_ok_and(|code| session.rows.annotate(code.program()));
+        let has_new_marks = session.code.as_ref().is_ok_and(|code| session.rows.annotate(code));
         let Ok(debugger) = &session.debugger else {
             return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
         };

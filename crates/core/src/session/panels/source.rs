@@ -1,10 +1,10 @@
 //! The Source panel and the target menu.
 
 use super::export::EXPORTS;
-use super::row_window;
+use super::{row_window, targets};
 use crate::document::{Document, Source, link, saved};
 use crate::input::{Input, MAX_BYTES_IN_PAGE, Problem, Reading};
-use crate::isa::{Processor, Target, WaveSize};
+use crate::isa::{Target, WaveSize};
 use crate::session::batch;
 use crate::session::code::Code;
 use crate::session::protocol::*;
@@ -31,7 +31,7 @@ impl Handle for SetText {
         if !named.is_empty() && named != named_before {
             (source.target, source.wave) = (None, None);
         }
-        session.choice_changed();
+        session.text_changed();
         Ok(())
     }
 }
@@ -216,7 +216,7 @@ impl Handle for GetSource {
             reading: source.reading.map(|reading| reading_choice(reading).id),
             readings: readings.map(reading_choice).collect(),
             target: target.map(String::from),
-            all_targets: Processor::all().iter().map(|processor| processor.name.into()).collect(),
+            all_targets: targets::all(),
             wave: source.wave.or(target.map(Target::default_wave)).map_or(64, |wave| wave.lanes() as u32),
             waves: [WaveSize::Wave32, WaveSize::Wave64]
                 .into_iter()

@@ -20,7 +20,7 @@ messages! {
         pub peak: Option<Peak>,
     }
 
-    /// The first row with the most live VGPRs.
+    /// The first row with the most live VGPRs, in the chosen kernel and what it calls.
     #[derive(Copy)]
     pub struct Peak {
         pub vgprs: u16,

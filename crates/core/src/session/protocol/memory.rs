@@ -18,6 +18,8 @@ messages! {
         pub format: Format,
         /// One of the launch's buffers, which [`UploadBuffer`] can replace.
         pub is_buffer: bool,
+        /// A buffer, the arguments, LDS or scratch, and not the code or what the runtime keeps.
+        pub is_main: bool,
         /// The lowest offset in the followed wave's last memory access, if that was here.
         pub last_access: Option<u64>,
     }

@@ -78,7 +78,8 @@ messages! {
         pub target_is_guess: bool,
         /// The likeliest first. Empty if the input names its target.
         pub likely_targets: Vec<String>,
-        pub all_targets: Vec<String>,
+        /// Each is labelled with its architecture and products.
+        pub all_targets: Vec<Choice>,
         pub wave: u32,
         /// The wave sizes that the target has.
         pub waves: Vec<u32>,

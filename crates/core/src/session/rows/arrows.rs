@@ -13,7 +13,9 @@ const MAX_IN_VIEW: usize = 256;
 impl Rows {
     /// The shortest first.
     pub fn arrows(&self, rows: &Range<usize>) -> Vec<Arrow> {
-        in_view(self.arrows.get_or_init(|| lay_out(self.branches())), rows)
+        let jumps = self.jumps();
+        let all = || lay_out([&self.branches(), jumps.unwrap_or_default()].concat());
+        in_view(self.arrows[usize::from(jumps.is_some())].get_or_init(all), rows)
     }
 
     fn branches(&self) -> Vec<(usize, usize)> {
@@ -34,6 +36,7 @@ pub(super) fn in_view(all: &[Arrow], rows: &Range<usize>) -> Vec<Arrow> {
 /// Short arrows go next to the text, so that nested loops do not cross.
 pub(super) fn lay_out(mut branches: Vec<(usize, usize)>) -> Vec<Arrow> {
     branches.sort_unstable_by_key(|&(from, to)| (from.abs_diff(to), from));
+    branches.dedup();
     let mut taken: [BTreeMap<usize, usize>; COLUMNS - 1] = Default::default();
     let place = |(from, to): (usize, usize)| {
         let (top, bottom) = (from.min(to), from.max(to));

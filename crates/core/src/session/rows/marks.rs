@@ -1,14 +1,14 @@
-//! What analysis adds to the program's rows: live VGPRs, and each load's arrow to its wait.
+//! What analysis adds to the program's rows: live VGPRs, each load's arrow to its wait, and computed jumps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::{Part, Rows, Site, Stretch, arrows};
-use crate::analysis::flow::Flow;
+use crate::analysis::flow::{Exit, Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::analysis::paths::covering_waits;
 use crate::isa::File;
-use crate::object::Program;
+use crate::session::code::Code;
 use crate::session::protocol::{Arrow, Peak};
 
 #[derive(Debug, Default)]
@@ -16,24 +16,52 @@ pub struct Marks {
     /// For each instruction that a wave can come to.
     live_vgprs: Vec<Option<u16>>,
     peak: Option<Peak>,
-    arrows: Vec<Arrow>,
+    wait_arrows: Vec<Arrow>,
+    /// From row to row. Those that add to the PC, or go through a register, are among them.
+    jumps: Vec<(usize, usize)>,
 }
 
 impl Marks {
-    fn new(program: &Program, stretch: &Stretch) -> Self {
-        let flow = Flow::of_listing(program, &stretch.listing);
+    fn new(code: &Code, stretch: &Stretch) -> Self {
+        let flow = Flow::of_listing(code.program(), &stretch.listing);
         let mut live_vgprs = vec![None; flow.nodes.len()];
         Liveness::new(&flow, Assume::Typical).for_each(&flow, |index, live| {
             let node = &flow.nodes[index];
             live_vgprs[index] =
                 (node.is_reached && node.instruction.is_some()).then(|| live.count(File::Vector) as u16);
         });
-        let peak = live_vgprs.iter().zip(&flow.nodes).rev().max_by_key(|(live, _)| **live);
+        let functions = functions_used(&flow, flow.index_at(code.loaded.entry).unwrap_or(0));
+        let used = live_vgprs.iter().zip(&flow.nodes).filter(|(_, node)| functions.contains(&node.function));
+        let peak = used.rev().max_by_key(|(live, _)| **live);
         let peak = peak.and_then(|(live, node)| Some(Peak { vgprs: (*live)?, row: stretch.row_of(node.address)? }));
-        let rows = |(load, wait)| stretch.row_of(load).zip(stretch.row_of(wait));
-        let arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
-        Self { live_vgprs, peak: peak.filter(|peak| peak.vgprs > 0), arrows }
+        let rows = |(from, to)| stretch.row_of(from).zip(stretch.row_of(to));
+        let wait_arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
+        let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
+        Self { live_vgprs, peak: peak.filter(|peak| peak.vgprs > 0), wait_arrows, jumps }
     }
+}
+
+/// Each branch, jump and call whose target is known, with that target.
+fn jumps(flow: &Flow) -> impl Iterator<Item = (&Node, &Node)> {
+    flow.nodes.iter().filter_map(|node| match node.exit {
+        Exit::Jump(target) | Exit::Branch(target) | Exit::Call(Some(target)) => Some((node, &flow.nodes[target])),
+        _ => None,
+    })
+}
+
+/// The entry's function, and those that it is known to lead to. A listing may hold other kernels too.
+fn functions_used(flow: &Flow, entry: usize) -> BTreeSet<usize> {
+    let onward = (0..flow.nodes.len()).flat_map(|from| flow.successors(from).map(move |to| (from, to)));
+    let steps = onward.map(|(from, to)| (&flow.nodes[from], &flow.nodes[to])).chain(jumps(flow));
+    let links: BTreeSet<_> =
+        steps.map(|(from, to)| (from.function, to.function)).filter(|(from, to)| from != to).collect();
+    let (mut used, mut pending) = (BTreeSet::new(), Vec::from_iter(flow.nodes.get(entry).map(|node| node.function)));
+    while let Some(function) = pending.pop() {
+        if used.insert(function) {
+            pending.extend(links.range((function, 0)..(function + 1, 0)).map(|&(_, to)| to));
+        }
+    }
+    used
 }
 
 /// The loads on one side of a wait share a column, and so one line with a head.
@@ -50,9 +78,9 @@ fn lay_out(loads: Vec<(usize, usize)>) -> Vec<Arrow> {
 
 impl Rows {
     /// Works the marks out, and says whether they were missing.
-    pub fn annotate(&self, program: &Program) -> bool {
+    pub fn annotate(&self, code: &Code) -> bool {
         let is_new = self.marks.get().is_none();
-        self.marks.get_or_init(|| self.stretch(Part::Program).map(|it| Marks::new(program, it)).unwrap_or_default());
+        self.marks.get_or_init(|| self.stretch(Part::Program).map(|it| Marks::new(code, it)).unwrap_or_default());
         is_new
     }
 
@@ -61,11 +89,15 @@ impl Rows {
         *self.marks.get()?.live_vgprs.get(index)?
     }
 
+    pub(super) fn jumps(&self) -> Option<&[(usize, usize)]> {
+        Some(&self.marks.get()?.jumps)
+    }
+
     pub fn peak(&self) -> Option<Peak> {
         self.marks.get()?.peak
     }
 
     pub fn wait_arrows(&self, rows: &Range<usize>) -> Vec<Arrow> {
-        self.marks.get().map(|marks| arrows::in_view(&marks.arrows, rows)).unwrap_or_default()
+        self.marks.get().map(|marks| arrows::in_view(&marks.wait_arrows, rows)).unwrap_or_default()
     }
 }

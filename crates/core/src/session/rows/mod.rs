@@ -57,7 +57,8 @@ enum Content<'a> {
 #[derive(Debug, Default)]
 pub struct Rows {
     stretches: Vec<Stretch>,
-    arrows: OnceCell<Vec<Arrow>>,
+    /// Before the marks are known, and after.
+    arrows: [OnceCell<Vec<Arrow>>; 2],
     used: OnceCell<Used>,
     descriptor_uses: OnceCell<Vec<(usize, Registers)>>,
     index: OnceCell<search::Index>,

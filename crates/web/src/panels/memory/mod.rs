@@ -84,21 +84,19 @@ pub fn panel() -> AnyView {
     .into_any()
 }
 
-/// The buffers and the first few other regions are a click away, as is any that is in use. The rest are in a menu.
+/// The buffers, the arguments, LDS and scratch are a click away, as is any that is in use. The rest are in a menu.
 #[component]
 fn Regions(
     regions: ReadSignal<Vec<RegionView>>,
     memory: Memory,
     #[prop(into)] choose: Callback<String>,
 ) -> impl IntoView {
-    const OTHERS: usize = 2;
     let is_shown = move |id: &str| memory.shown.read().as_ref().is_some_and(|(shown, _)| shown == id);
     let split = Memo::new(move |_| {
-        let mut others = 0;
-        regions.get().into_iter().partition::<Vec<_>, _>(|region| {
-            others += usize::from(!region.is_buffer);
-            region.is_buffer || others <= OTHERS || region.last_access.is_some() || is_shown(&region.id)
-        })
+        regions
+            .get()
+            .into_iter()
+            .partition::<Vec<_>, _>(|region| region.is_main || region.last_access.is_some() || is_shown(&region.id))
     });
     let button = move |RegionView { id, label, last_access, .. }| {
         let (title, own_id) = (last_access.map(|_| "the last access was here"), id.clone());
@@ -209,8 +207,16 @@ mod tests {
     #[wasm_bindgen_test]
     fn a_place_is_an_index_an_offset_or_an_address() {
         let (id, label, address) = ("x".into(), "x".into(), "0x7000_0000_1000".into());
-        let region =
-            RegionView { id, label, address, bytes: 400, format: Format::F32, is_buffer: true, last_access: None };
+        let region = RegionView {
+            id,
+            label,
+            address,
+            bytes: 400,
+            format: Format::F32,
+            is_buffer: true,
+            is_main: true,
+            last_access: None,
+        };
         let offsets = ["17", "0x44", "0x700000001044", "100", "x"].map(|text| offset_in(&region, 4, text));
         assert_eq!(offsets, [Some(68), Some(68), Some(68), None, None]);
     }

@@ -106,7 +106,8 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     view! {
         <VirtualList
             scroller label="Vector registers" total drawn rows header
-            {..} class:wraps=lanes.wraps style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32))
+            {..} class:wraps=lanes.wraps class:scrolled-across=move || { scroller.left.get() > 0.0 }
+            style=("--cell", move || format!("{}px", lanes.cell_width.get() as u32))
             style=("--columns", move || columns.get().to_string())
             aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
             on:click=move |event| _ = cursor.click(&event) on:dblclick=|_| dom::focus(VALUE_FIELD)
@@ -120,7 +121,10 @@ fn fit_columns(registers: Registers, lanes: Lanes, lane_count: Memo<u32>) -> Mem
     let width = column_width(move || {
         let longest =
             registers.with(|_, view| view.vectors.iter().flat_map(|vector| &vector.values).map(String::len).max());
-        (registers.with(|asked, _| Some(asked.format)), longest.unwrap_or(0))
+        let format = registers.with(|asked, _| Some(asked.format));
+        // The gap between lanes must be wider than that between the values packed in one.
+        let gap = if format.is_some_and(|format| format.bytes() < 4) { 2 } else { 0 };
+        (format, longest.unwrap_or(0) + gap)
     });
     Effect::new(move || lanes.cell_width.set(width.get()));
     let per_line = Memo::new(move |_| {
