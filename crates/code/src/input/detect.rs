@@ -54,7 +54,7 @@ fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
         let dump = || Found::new(Content::Nothing, Reading::Listing, "register dump");
         return Ok(inline_asm::read(text).or_else(|| arrays::read(text)).unwrap_or_else(dump));
     }
-    let hex = hex::read(text, None);
+    let hex = hex::read(text, None).filter(|_| !hex::is_only_assignments(text));
     let has_code = || Statements::new(text).any(|statement| is_assembly(&statement.text));
     let found = match hex {
         // In source code, the lines that look like bare hex are the insides of its arrays.

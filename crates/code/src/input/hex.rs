@@ -138,6 +138,14 @@ fn is_data(line: &str) -> bool {
         && (row.rest.is_empty() || row.groups.len() > 2 || row.groups.iter().chain(&row.address).any(is_sure))
 }
 
+/// Whether all that looks like hex is a small number that is assigned, as in `count = 0;`.
+pub fn is_only_assignments(text: &str) -> bool {
+    lines(text)
+        .map(|(_, line)| line)
+        .filter(|line| is_data(line))
+        .all(|line| line.contains('=') && matches!(Row::parse(line, false).groups[..], [group] if group.width() < 8))
+}
+
 impl Format {
     fn of(text: &str, forced: Option<Reading>) -> Option<Self> {
         let data: Vec<_> = lines(text).map(|(_, line)| line).filter(|line| is_data(line)).take(OPENING_ROWS).collect();

@@ -32,6 +32,14 @@ fn every_shape_gives_the_same_words() {
 }
 
 #[test]
+fn small_numbers_that_source_code_assigns_are_not_hex() {
+    let error = open("void reset() {\n  width = 0;\n  height = 10;\n  mask = 0x1f;\n  depth = 1;\n}").unwrap_err();
+    assert!(error.to_string().contains("not machine code"), "{error}");
+    let loaded = open("word = 0xbf810000").unwrap().load(&choice("gfx900", None)).unwrap();
+    assert_eq!(words(&loaded), [0xbf81_0000]);
+}
+
+#[test]
 fn the_source_of_a_kernel_is_told_to_be_compiled() {
     let cases = [
         ("int t[4] = {5, 6, 7, 8};\n__global__ void k(int* s_out) {\n  s_out[0] = t[1];\n}", "hipcc"),
