@@ -7,7 +7,7 @@ use std::time::Instant;
 use wavestep_core::session::batch::{self, Error, Extras, Job, Output, Style};
 
 use crate::arguments::{Asm, Command, Descriptor, Disasm, Format, Input, Link, List, Run};
-use crate::progress::{self, CHECKED_SLICE, Progress, SLICE};
+use crate::progress::{self, CHECKED_SLICE, SLICE};
 use crate::{files, terminal};
 
 /// Whether it succeeded. A command that gives `false` has said why.
@@ -86,10 +86,11 @@ fn run(arguments: Run) -> Result<bool, Error> {
     let mut run = progress::during("setting up", || job.start(extras))?;
     let slice = if arguments.check { CHECKED_SLICE } else { SLICE };
 
-    let (started, mut progress) = (Instant::now(), Progress::new());
-    while run.advance(slice) && progress.update(run.instructions()) {}
-    let seconds = started.elapsed().as_secs_f64();
-    drop(progress);
+    let seconds = progress::counting("running", |progress| {
+        let started = Instant::now();
+        while run.advance(slice) && progress.update(run.instructions()) {}
+        started.elapsed().as_secs_f64()
+    });
 
     run.warning().iter().for_each(|warning| terminal::remark("warning", warning));
     if let Some(folder) = &arguments.out {

@@ -1,12 +1,13 @@
 //! Shows on a terminal that long work is going on, and notices Ctrl-C.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Instructions between looks at the clock and at Ctrl-C.
 pub const SLICE: u64 = 1 << 16;
@@ -19,67 +20,70 @@ const TICK: Duration = Duration::from_millis(100);
 /// What a shell reports for a process that Ctrl-C ended.
 const KILLED_STATUS: i32 = 130;
 
+static HANDLER: Once = Once::new();
 /// Once this is set, Ctrl-C ends the process at once.
 static IS_STOPPING: AtomicBool = AtomicBool::new(false);
 
-/// It clears its line when it is dropped.
-fn spinner(what: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{spinner}} {what}; Ctrl-C stops"));
-    let style = style.expect("the templates in this file are valid");
-    ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
 /// Does `work`, which has nothing to report half way: Ctrl-C ends the process.
 pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
-    thread::scope(|scope| {
-        // Dropping the sender, on the way out, ends the spinner.
-        let (_sender, end) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let (spinner, mut pause) = (spinner(&format!("{doing} for {{elapsed}}")), DELAY);
-            while end.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                spinner.tick();
-                pause = TICK;
-            }
-        });
-        work()
-    })
+    counting(doing, |_| work())
 }
 
-/// How far a run has come. While there is one, the first Ctrl-C only asks the run to stop.
+/// Does `work`, which says how far it has come. While it does so, the first Ctrl-C only asks it to stop.
+pub fn counting<T>(doing: &str, work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = &Progress { started: Instant::now(), instructions: AtomicU64::new(0) };
+    let result = thread::scope(|scope| {
+        // Dropping the sender, on the way out, ends the spinner.
+        let (_sender, end) = mpsc::channel();
+        if io::stderr().is_terminal() {
+            scope.spawn(move || progress.spin(doing, &end));
+        }
+        work(progress)
+    });
+    IS_STOPPING.store(HANDLER.is_completed(), Ordering::Relaxed);
+    result
+}
+
 pub struct Progress {
     started: Instant,
-    spinner: Option<ProgressBar>,
+    /// 0 until Ctrl-C is handled.
+    instructions: AtomicU64,
 }
 
 impl Progress {
-    pub fn new() -> Self {
-        Self { started: Instant::now(), spinner: None }
-    }
-
     /// Whether to go on.
-    pub fn update(&mut self, instructions: u64) -> bool {
+    pub fn update(&self, instructions: u64) -> bool {
         if self.started.elapsed() >= DELAY {
-            self.spinner.get_or_insert_with(start).set_position(instructions);
+            HANDLER.call_once(handle_ctrl_c);
+            self.instructions.store(instructions, Ordering::Relaxed);
         }
-        !IS_STOPPING.load(Ordering::Relaxed)
+        !self.is_interrupted()
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        IS_STOPPING.load(Ordering::Relaxed)
+    }
+
+    fn spin(&self, doing: &str, end: &Receiver<()>) {
+        let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}; Ctrl-C stops").expect("a valid template");
+        let spinner = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+        let mut pause = DELAY;
+        while end.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+            spinner.set_message(match self.instructions.load(Ordering::Relaxed) {
+                0 => format!("{doing} for"),
+                count => format!("{} instructions in", HumanCount(count)),
+            });
+            spinner.tick();
+            pause = TICK;
+        }
     }
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        IS_STOPPING.store(true, Ordering::Relaxed);
-    }
-}
-
-fn start() -> ProgressBar {
+fn handle_ctrl_c() {
     // Without the handler, Ctrl-C still ends the process, only with no report.
     let _ = ctrlc::set_handler(|| {
         if IS_STOPPING.swap(true, Ordering::Relaxed) {
             std::process::exit(KILLED_STATUS);
         }
     });
-    spinner("{human_pos} instructions in {elapsed}")
 }

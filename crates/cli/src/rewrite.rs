@@ -43,28 +43,25 @@ fn list_of_passes() -> String {
     format!("Passes:\n{lines}\nassert takes a place and a condition: --pass 'assert:line 12, v3 < 100[, store]'")
 }
 
-fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &mut Progress) -> Result<(), Error> {
-    while let Some(instructions) = rewrite.advance(CHECKED_SLICE) {
-        if !progress.update(instructions) {
-            return Err(Error::new("interrupted"));
-        }
-    }
-    Ok(())
+fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &Progress) -> Result<(), Error> {
+    while rewrite.advance(CHECKED_SLICE).is_some_and(|instructions| progress.update(instructions)) {}
+    if progress.is_interrupted() { Err(Error::new("interrupted")) } else { Ok(()) }
 }
 
 pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
     let job = commands::load(arguments.input, arguments.launch.as_deref())?;
     let other = arguments.against.as_deref().map(files::open).transpose()?;
-    let mut rewrite = progress::during("rewriting", || job.rewrite(arguments.passes, other))?;
-    let mut progress = Progress::new();
-    finish(&mut rewrite, &mut progress)?;
-    let refusal = rewrite.refusal();
-    if refusal.is_none() && arguments.verify {
-        rewrite.verify()?;
-        finish(&mut rewrite, &mut progress)?;
-    }
-    drop(progress);
+    let rewrite = progress::counting("rewriting", |progress| {
+        let mut rewrite = job.rewrite(arguments.passes, other)?;
+        finish(&mut rewrite, progress)?;
+        if arguments.verify && rewrite.refusal().is_none() {
+            rewrite.verify()?;
+            finish(&mut rewrite, progress)?;
+        }
+        Ok::<_, Error>(rewrite)
+    })?;
 
+    let refusal = rewrite.refusal();
     match (&refusal, &arguments.output) {
         (Some(refusal), _) => terminal::report(refusal),
         (None, Some(path)) => files::write(path, &rewrite.code_object()?)?,
