@@ -1,13 +1,23 @@
+import type { Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures";
 import { longKernel } from "./support/kernels";
 
+/** The text of the source's line that a bar lies behind. */
+function lineOver(page: Page, bar: string) {
+  return page.locator(`.source .line-bar.${bar}`).evaluate((element) => {
+    const { top, height } = element.getBoundingClientRect();
+    const lines = [...(element.parentElement?.querySelectorAll(".cm-line") ?? [])];
+    return lines.find((line) => height > 0 && Math.abs(line.getBoundingClientRect().top - top) < 1)?.textContent ?? "";
+  });
+}
+
 test("the listing and the source lead to each other, and both show the PC", async ({ wavestep, page }) => {
-  await expect(page.locator(".cm-line.current")).toContainText("s_load_dwordx4");
+  await expect.poll(() => lineOver(page, "current")).toContain("s_load_dwordx4");
   await wavestep.editor.getByText("v_cmp_gt_u32").click();
   await expect(wavestep.instruction("v_cmp_gt_u32")).toHaveAttribute("aria-selected", "true");
   await wavestep.instruction("global_store_dword").getByText("global_store_dword").click();
-  await expect(page.locator(".cm-line.selected")).toContainText("global_store_dword");
-  await expect(page.locator(".cm-line.selected")).toBeInViewport();
+  await expect.poll(() => lineOver(page, "selected")).toContain("global_store_dword");
+  await expect(page.locator(".line-bar.selected")).toBeInViewport();
 });
 
 test("a branch has an arrow, and its target is a link", async ({ wavestep }) => {

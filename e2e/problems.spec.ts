@@ -43,12 +43,12 @@ test("the listing has live VGPRs, their peak, and an arrow from each load that i
   await wavestep.button("Peak 3 VGPRs").click();
   await expect(selected(wavestep).getByTitle("3 live VGPRs, the peak")).toBeVisible();
 
-  const chosenArrow = (text: string) => wavestep.instruction(text).locator(".to-waits path").last();
+  const chosenArrow = (text: string) => wavestep.instruction(text).locator(".to-waits path + path");
   await wavestep.instruction("global_load_dword v3").getByText("global_load_dword").click();
   await expect(wavestep.instruction("global_load_dword v3")).toHaveAttribute("aria-selected", "true");
-  await expect(chosenArrow("vmcnt(1)")).toHaveAttribute("d", "");
+  await expect(chosenArrow("vmcnt(1)")).toHaveCount(0);
   await wavestep.instruction("global_load_dword v2").getByText("global_load_dword").click();
-  await expect(chosenArrow("vmcnt(1)")).not.toHaveAttribute("d", "");
+  await expect(chosenArrow("vmcnt(1)")).toHaveCount(1);
 });
 
 test("the checks of an endless run stop by themselves, and never hold up a step", async ({ wavestep }) => {

@@ -102,7 +102,7 @@ for (const [instructions, waves] of [
         const input = { field: "Search the listing", text, event: "input" } as const;
         searches.push(await timeUntil(page, input, ['.listing [aria-selected="true"]'], text));
       }
-      report(`search in ${size}: the first, which builds the index`, searches[0] ?? Number.NaN, "ms");
+      report(`search in ${size}: the first`, searches[0] ?? Number.NaN, "ms");
       report(`search in ${size}: median`, percentile(searches, 0.5), "ms", 100);
 
       const steps: number[] = [];

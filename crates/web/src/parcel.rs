@@ -6,6 +6,7 @@ use wavestep_core::session::protocol::Message;
 use web_sys::Blob;
 
 /// A message whose bytes travel as a blob, so that a large file is never copied on the page's thread.
+#[derive(Clone)]
 pub struct Parcel {
     pub message: Message,
     pub file: Option<Blob>,

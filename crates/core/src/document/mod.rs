@@ -65,8 +65,8 @@ pub enum Breakpoint {
 
 impl Document {
     /// Replaces the source's text, and moves breakpoints with their lines.
-    pub fn edit_text(&mut self, text: String) {
-        let (old, new) = (lines(&self.source.bytes), lines(text.as_bytes()));
+    pub fn edit_text(&mut self, text: Vec<u8>) {
+        let (old, new) = (lines(&self.source.bytes), lines(&text));
         let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
         let (old_end, new_end) = ((old.len() - tail) as u32, (new.len() - tail) as u32);

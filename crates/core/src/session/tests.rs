@@ -52,7 +52,7 @@ fn with_no_program_every_view_is_empty_and_says_what_to_do() {
     let mut session = Session::default();
     assert!(session.send(GetStatus).message.unwrap().contains("paste"));
     assert_eq!(session.send(GetSource).error, None);
-    assert_eq!(session.send(GetText).as_deref(), Some(""));
+    assert_eq!(session.send(GetText).bytes, b"");
     assert_eq!(session.send(GetListing { rows: 0..9 }).total, 0);
     assert_eq!(session.send(GetWaves { workgroups: 0..9 }).wave_count, 0);
     assert!(session.registers(Format::Hex).absent.is_some());
@@ -80,6 +80,18 @@ fn search_counts_its_matches_and_wraps_around() {
 }
 
 #[test]
+fn a_search_finds_the_same_however_far_it_was_prepared() {
+    let code = ".rept 1500\ns_nop 0\ns_nop 1\ns_nop 2\n.endr";
+    for slices in 0..4 {
+        let mut session = Session::with(code, "gfx900", r#"{"trap": {"handler": "none"}}"#);
+        let more: Vec<_> = (0..slices).map(|_| session.send(PrepareSearch)).collect();
+        assert_eq!(more, [true, true, false][..slices]);
+        let found = session.send(FindInListing { text: "bf800002".into(), from: 4000, backward: false });
+        assert_eq!(found, Some(Found { row: 4001, ordinal: 1334, matches: 1500 }));
+    }
+}
+
+#[test]
 fn errors_are_placed_as_an_editor_counts_and_the_good_lines_stay_listed() {
     let mut session = Session::with("s_nop 0\n/* 𝑥 */ s_branch nowhere\ns_endpgm", "gfx900", "{}");
     let diagnostic = &session.send(GetSource).diagnostics[0];
@@ -99,7 +111,7 @@ fn a_paste_of_several_arrays_opens_the_first_with_a_guessed_target() {
     session.send(PickEntry { name: found.name, target: found.target });
     session.send(SetTarget { target: Some("gfx803".into()) });
     session.send(EditAsAssembly);
-    assert!(session.send(GetText).unwrap().contains("v_mov_b32_e32 v0, 1"));
+    assert!(String::from_utf8(session.send(GetText).bytes).unwrap().contains("v_mov_b32_e32 v0, 1"));
     assert_eq!(session.send(Export { kind: "bin".into() }).bytes, [0x81, 0x02, 0x00, 0x7e, 0, 0, 0x81, 0xbf]);
 }
 
@@ -259,7 +271,7 @@ fn a_damaged_link_loses_no_work() {
     let mut session = exchange();
     let error = session.try_send(OpenLink { link: "#ws=AAAA".into() }).unwrap_err();
     assert!(error.message.contains("damaged"));
-    assert_eq!(session.send(GetText).as_deref(), Some(EXCHANGE));
+    assert_eq!(session.send(GetText).bytes, EXCHANGE.as_bytes());
 }
 
 #[test]
@@ -279,10 +291,10 @@ fn a_fault_leads_into_the_handler_and_names_its_line() {
 fn a_new_comment_keeps_the_run_and_a_new_instruction_restarts_it() {
     let mut session = exchange();
     let line = session.go(Motion::Seek(5)).pc_line.unwrap();
-    session.send(SetText { text: format!("; a remark\n{EXCHANGE}") });
+    session.send(SetText { text: format!("; a remark\n{EXCHANGE}").into() });
     let status = session.settle();
     assert_eq!((status.step, status.pc_line), (5, Some(line + 1)));
-    session.send(SetText { text: format!("s_nop 0\n{EXCHANGE}") });
+    session.send(SetText { text: format!("s_nop 0\n{EXCHANGE}").into() });
     assert_eq!(session.settle().step, 0);
 }
 

@@ -4,10 +4,12 @@ import { autocompletion, type CompletionContext, type CompletionResult } from "@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, Text } from "@codemirror/state";
+import { EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import { breakpoints, setBreakpoints } from "./breakpoints";
 import { highlighting } from "./highlighting";
-import { type Marks, markField, setMarks } from "./marks";
+import { type BarLines, lineBars } from "./line-bars";
+import { blobOf, readInSlices, SLICE } from "./long-text";
 import { theme } from "./theme";
 
 type Problem = [line: number, column: number, endColumn: number, isError: boolean, message: string];
@@ -18,20 +20,8 @@ interface Hooks {
   replaced(text: string): void;
 }
 
-/** A text is read in slices of this many characters, so that a long one does not block the page. */
-const SLICE = 500_000;
 /** How much of two texts is compared to tell whether they are versions of one program. */
 const SAMPLE = 20_000;
-
-async function readInSlices(text: string): Promise<Text> {
-  let doc = Text.empty;
-  for (let from = 0; ; await new Promise((resolve) => setTimeout(resolve))) {
-    const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
-    doc = doc.append(Text.of(text.slice(from, to).split(/\r\n?|\n/)));
-    if (to === text.length) return doc;
-    from = to;
-  }
-}
 
 /** Lines and columns count from 1. The text may have changed since they were counted. */
 function positionOf(text: Text, line: number, column: number): number {
@@ -65,8 +55,8 @@ export class Editor {
   private hooks?: Hooks;
   /** Kept, because they may arrive before the text that they are about. */
   private problems: Problem[] = [];
-  private marks: Marks = { current: 0, selected: 0, breakpoints: [] };
-  private frame = 0;
+  private barLines: BarLines = { current: 0, selected: 0 };
+  private breakpointLines: number[] = [];
   /** Settles once the last text that was set is shown. */
   private loading: Promise<void> = Promise.resolve();
 
@@ -81,13 +71,14 @@ export class Editor {
       history(),
       highlighting,
       theme,
-      markField,
+      breakpoints,
+      lineBars,
       placeholder(hint),
       autocompletion({ override: [(context) => this.complete(context)], icons: false }),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => this.report(update)),
-      EditorView.domEventHandlers({ beforeinput: typeOverSelection, paste: (event) => this.replaceAll(event) }),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection, paste: (event) => this.paste(event) }),
       // A dropped file is the page's to open, whatever is under the pointer.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];
@@ -107,13 +98,18 @@ export class Editor {
     return this.view.state.doc.toString();
   }
 
+  blob(): Blob {
+    return blobOf(this.view.state.doc);
+  }
+
   hasFocus(): boolean {
     return this.view.root.activeElement === this.view.contentDOM;
   }
 
   /** Starts afresh on another text, without telling `edited`. */
-  setText(text: string): void {
-    this.loading = this.loading.then(async () => this.show(await readInSlices(text)));
+  setText(text: string | Blob): void {
+    const read = async (): Promise<Text> => readInSlices(typeof text === "string" ? text : await text.text());
+    this.loading = this.loading.then(async () => this.show(await read()));
   }
 
   setProblems(problems: Problem[]): void {
@@ -130,17 +126,20 @@ export class Editor {
 
   /** Marks the line of the next instruction and that of the selected one. 0 is no line. */
   markLines(current: number, selected: number): void {
-    this.mark({ current, selected });
+    this.barLines = { current, selected };
+    this.view.plugin(lineBars)?.show(this.barLines);
   }
 
-  markBreakpoints(lines: Uint32Array): void {
-    this.mark({ breakpoints: [...lines] });
+  markBreakpoints(lines: Iterable<number>): void {
+    this.breakpointLines = [...lines];
+    this.view.dispatch({ effects: setBreakpoints.of(this.breakpointLines) });
   }
 
   /** Scrolls to a line, unless the user is at work in the editor. */
   async reveal(line: number): Promise<void> {
     await this.loading;
     if (this.hasFocus() || line < 1 || line > this.view.state.doc.lines) return;
+    if (this.view.plugin(lineBars)?.isInView(positionOf(this.view.state.doc, line, 1))) return;
     // CodeMirror's own scrollIntoView would also scroll the page, which on a phone leaves the listing.
     this.view.requestMeasure({
       read: (view) => view.lineBlockAt(positionOf(view.state.doc, line, 1)),
@@ -166,14 +165,8 @@ export class Editor {
     this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
     this.view.scrollDOM.scrollTo(0, 0);
     this.setProblems(this.problems);
-    this.mark({});
-  }
-
-  private mark(change: Partial<Marks>): void {
-    this.marks = { ...this.marks, ...change };
-    // Any dispatch lays the page out, so this waits until the other panels have changed too.
-    cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.view.dispatch({ effects: setMarks.of(this.marks) }));
+    this.markLines(this.barLines.current, this.barLines.selected);
+    this.markBreakpoints(this.breakpointLines);
   }
 
   private clickNumber(position: number): boolean {
@@ -181,14 +174,20 @@ export class Editor {
     return Boolean(this.hooks);
   }
 
-  /** Another program that is pasted over this one becomes new work, and comes back through `setText`. */
-  private replaceAll(event: ClipboardEvent): boolean {
+  /** Says whether it has taken the paste over from CodeMirror. */
+  private paste(event: ClipboardEvent): boolean {
     const { doc, selection } = this.view.state;
-    if (!this.hooks || selection.main.to - selection.main.from < doc.length) return false;
     const text = event.clipboardData?.getData("text/plain") ?? "";
-    const isNew = isUnrelated(doc, text);
-    if (isNew) this.hooks.replaced(text);
-    return isNew;
+    // Another program that is pasted over this one becomes new work, and comes back through `setText`.
+    if (this.hooks && selection.main.to - selection.main.from === doc.length && isUnrelated(doc, text)) {
+      this.hooks.replaced(text);
+      return true;
+    }
+    if (text.length <= SLICE) return false;
+    const insert = (pasted: Text): void =>
+      this.view.dispatch(this.view.state.replaceSelection(pasted), { userEvent: "input.paste", scrollIntoView: true });
+    this.loading = this.loading.then(async () => insert(await readInSlices(text)));
+    return true;
   }
 
   private report({ docChanged, state, transactions }: ViewUpdate): void {

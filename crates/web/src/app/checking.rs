@@ -1,9 +1,9 @@
-//! Keeps the checks going in the background, in slices that are too short to hold up a step.
+//! Keeps the checks and the search's index going in the background, in slices too short to hold up a step.
 
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::Check;
+use wavestep_core::session::protocol::{Check, PrepareSearch};
 
 use super::{App, REDRAW_MS, next_slice};
 use crate::kit::dom::now;
@@ -45,7 +45,9 @@ impl App {
             }
             if progress.busy {
                 steps = next_slice(steps, (now() - started) * SLICES_IN_ONE);
-            } else if has_changed.get_value() == Some(false) {
+            }
+            let is_indexing = self.ask(PrepareSearch).await.unwrap_or_default();
+            if !progress.busy && !is_indexing && has_changed.get_value() == Some(false) {
                 break;
             }
         }

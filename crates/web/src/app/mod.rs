@@ -155,7 +155,8 @@ impl App {
         self.report(async move { self.ask_file(request).await.map(|(name, file)| dom::download(&name, &file)) });
     }
 
-    async fn ask_file<R: Request<Reply = Download>>(self, request: R) -> Result<(String, Blob), Failure> {
+    /// The name and the contents of the file that a request makes.
+    pub async fn ask_file<R: Request<Reply = Download>>(self, request: R) -> Result<(String, Blob), Failure> {
         let Parcel { message, file } = self.post(Message::request(request).into()).await;
         Ok((message.into_reply::<R>()?.name, file.unwrap_or_else(|| blob_of(&"".into()))))
     }
@@ -169,7 +170,7 @@ impl App {
     }
 
     fn post_change(self, request: Parcel) -> impl Future<Output = Parcel> {
-        self.work.update_value(|work| work.note(&request.message));
+        self.work.update_value(|work| work.note(&request));
         let reply = self.post(request);
         // The views' requests queue up behind this one, which saves them a round trip.
         self.changed.notify();

@@ -68,7 +68,7 @@ impl App {
             None => self.changed.notify(),
         }
         if let Some(text) = text.filter(|_| with_unsaved_text) {
-            drop(self.post_change(text.into()));
+            drop(self.post_change(text));
         }
     }
 

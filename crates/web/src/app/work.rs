@@ -1,17 +1,18 @@
 //! Opening documents. Each gets a record of its own in the store, so that opening one never overwrites another.
 
 use gloo_events::EventListener;
+use js_sys::JsString;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 use wavestep_core::session::protocol::{
-    Advance, Failure, FollowWave, Go, Message, OpenFile, OpenLink, Opened, Pause, Request, SetText, SetView,
+    Advance, Failure, FollowWave, Go, OpenFile, OpenLink, Opened, Pause, Request, SetText, SetView,
 };
 use web_sys::Blob;
 
 use super::{App, Example, Notice, Record, examples, store};
 use crate::kit::dom;
-use crate::parcel::blob_of;
+use crate::parcel::{Parcel, blob_of};
 
 /// How much of a replay comes before the first views.
 const ARRIVAL_STEPS: u64 = 50_000;
@@ -35,7 +36,7 @@ pub struct Work {
     /// When workers died lately.
     pub deaths: Vec<f64>,
     /// The editor's text, if it is newer than the last save.
-    pub unsaved_text: Option<Message>,
+    pub unsaved_text: Option<Parcel>,
     /// An example that was only looked at, whose record the next document may take over.
     is_disposable: bool,
     /// How many changes have been sent to the worker.
@@ -43,10 +44,11 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn note(&mut self, change: &Message) {
+    pub fn note(&mut self, change: &Parcel) {
+        let name = change.message.name.as_str();
         self.changes += 1;
-        self.is_disposable &= [Go::NAME, Pause::NAME, FollowWave::NAME, SetView::NAME].contains(&change.name.as_str());
-        if change.name == SetText::NAME {
+        self.is_disposable &= [Go::NAME, Pause::NAME, FollowWave::NAME, SetView::NAME].contains(&name);
+        if name == SetText::NAME {
             self.unsaved_text = Some(change.clone());
         }
     }
@@ -64,10 +66,11 @@ impl App {
     }
 
     /// Opens pasted text, which may be a link.
-    pub fn open_text(self, text: &str) {
-        let is_link = text.starts_with("http") && text.contains('#') && !text.trim_end().contains(char::is_whitespace);
-        let file = || Origin::File { name: String::new(), file: blob_of(&text.into()) };
-        self.report(self.open(if is_link { Origin::Link(text.trim_end().into()) } else { file() }));
+    pub fn open_text(self, text: &JsString) {
+        let address = text.starts_with("http", 0).then(|| String::from(text.trim_end()));
+        let link = address.filter(|address| address.contains('#') && !address.contains(char::is_whitespace));
+        let file = || Origin::File { name: String::new(), file: blob_of(text) };
+        self.report(self.open(link.map_or_else(file, Origin::Link)));
     }
 
     /// Opens a copy of earlier work, since another tab may be writing to its record.
@@ -153,6 +156,7 @@ impl App {
         let previous = self.work.with_value(|work| work.saved.clone().filter(|_| !work.is_disposable));
         self.replace(origin).await?;
         self.notices.dismiss("opened");
+        self.notices.dismiss("link");
         if let Some(previous) = previous {
             let text = format!("Your previous work, {}, is kept under Open.", previous.name);
             let previous = StoredValue::new_local(previous);
@@ -185,7 +189,6 @@ impl App {
         });
         self.show_opened(opened?);
         self.notices.dismiss("error");
-        self.notices.dismiss("link");
         self.save().await;
         Ok(())
     }

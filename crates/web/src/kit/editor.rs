@@ -1,12 +1,12 @@
 //! The text editor: CodeMirror, behind `js/editor/editor.ts`.
 
 use gloo_timers::callback::Timeout;
-use js_sys::Array;
+use js_sys::{Array, JsString};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wavestep_core::session::protocol::DiagnosticView;
-use web_sys::{HtmlElement, KeyboardEvent};
+use web_sys::{Blob, HtmlElement, KeyboardEvent};
 
 use super::dom;
 
@@ -26,10 +26,12 @@ extern "C" {
     fn listen(this: &Handle, moved: &JsValue, clicked: &JsValue, replaced: &JsValue);
     #[wasm_bindgen(method)]
     fn text(this: &Handle) -> String;
+    #[wasm_bindgen(method)]
+    fn blob(this: &Handle) -> Blob;
     #[wasm_bindgen(method, js_name = hasFocus)]
     fn has_focus(this: &Handle) -> bool;
     #[wasm_bindgen(method, js_name = setText)]
-    fn set_text(this: &Handle, text: &str);
+    fn set_text(this: &Handle, text: &JsValue);
     #[wasm_bindgen(method, js_name = setProblems)]
     fn set_problems(this: &Handle, problems: &Array);
     #[wasm_bindgen(method, js_name = setWords)]
@@ -54,7 +56,7 @@ pub struct SourceHooks {
     /// The line whose number is clicked.
     pub on_number: Callback<u32>,
     /// Text that is pasted over everything, and has little in common with the old. The editor leaves it out.
-    pub on_replace: Callback<String>,
+    pub on_replace: Callback<JsString>,
 }
 
 /// The owner's hold on a [`CodeEditor`]. An effect that calls it runs again once the editor exists.
@@ -72,8 +74,17 @@ impl Default for Editor {
 }
 
 impl Editor {
-    /// Starts afresh, without undo history, unless the text is the one that is there.
-    pub fn set_text(self, text: &str) {
+    pub fn text(self) -> String {
+        untrack(|| self.call(Handle::text)).unwrap_or_default()
+    }
+
+    /// The same, for a text that may be too long to copy on the page's thread.
+    pub fn blob(self) -> Option<Blob> {
+        untrack(|| self.call(Handle::blob))
+    }
+
+    /// Starts afresh on a string or a blob, without undo history, unless the text is the one that is there.
+    pub fn set_text(self, text: &JsValue) {
         self.pause.try_set_value(None);
         self.call(|handle| handle.set_text(text));
     }
@@ -81,7 +92,7 @@ impl Editor {
     /// Like [`Editor::set_text`], but not while the user is in the editor, when the text is an echo of their typing.
     pub fn follow(self, text: &str) {
         if self.call(Handle::has_focus) == Some(false) {
-            self.set_text(text);
+            self.set_text(&text.into());
         }
     }
 
@@ -120,7 +131,7 @@ impl Editor {
     }
 }
 
-/// It fills its parent. Typing is handed in after a pause, on leaving, and before a debugger key.
+/// It fills its parent. `on_edit` hears of typing after a pause, on leaving, and before a debugger key.
 #[component]
 pub fn CodeEditor(
     editor: Editor,
@@ -128,13 +139,13 @@ pub fn CodeEditor(
     /// Shown while there is no text.
     #[prop(optional)]
     hint: &'static str,
-    #[prop(into)] on_edit: Callback<String>,
+    #[prop(into)] on_edit: Callback<()>,
     #[prop(optional)] hooks: Option<SourceHooks>,
 ) -> impl IntoView {
     let host = NodeRef::<html::Div>::new();
     let flush = move || {
         if editor.pause.try_update_value(Option::take).flatten().is_some() {
-            untrack(|| editor.call(Handle::text)).map(|text| on_edit.try_run(text));
+            on_edit.try_run(());
         }
     };
     let edited = move |length: u32| {
@@ -149,7 +160,7 @@ pub fn CodeEditor(
                 flush();
                 on_replace.run(text);
             };
-            handle.listen(&moved, &clicked, &Closure::<dyn Fn(String)>::new(replaced).into_js_value());
+            handle.listen(&moved, &clicked, &Closure::<dyn Fn(JsString)>::new(replaced).into_js_value());
         }
         editor.handle.try_set(Some(handle));
     });

@@ -24,9 +24,11 @@ pub fn Source() -> impl IntoView {
     let editor = Editor::default();
     show_text(app, editor);
     let hooks = link_to_listing(app, editor);
-    let on_edit = move |text| {
+    let on_edit = move || {
         app.notices.dismiss("opened");
-        app.send(SetText { text });
+        if let Some(text) = editor.blob() {
+            app.report(app.change_with(SetText { text: Vec::new() }, text));
+        }
     };
     let is_binary = Memo::new(move |_| app.source.read().is_binary);
     let can_convert =
@@ -78,9 +80,9 @@ fn show_text(app: App, editor: Editor) {
         revision.with(|_| ());
         app.opened.track();
         spawn_local(async move {
-            if let Ok(text) = app.ask(GetText).await {
+            if let Ok((_, text)) = app.ask_file(GetText).await {
                 untrack(|| {
-                    editor.set_text(&text.unwrap_or_default());
+                    editor.set_text(&text);
                     line_to_follow(app).into_iter().for_each(|line| editor.reveal(line));
                 });
             }
@@ -127,7 +129,7 @@ fn link_to_listing(app: App, editor: Editor) -> SourceHooks {
     SourceHooks {
         on_line: at_row(App::select_row),
         on_number: at_row(|app, row| row.into_iter().for_each(|row| app.send(ToggleBreakpoint { row }))),
-        on_replace: Callback::new(move |text: String| app.open_text(&text)),
+        on_replace: Callback::new(move |text| app.open_text(&text)),
     }
 }
 

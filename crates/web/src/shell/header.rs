@@ -113,7 +113,7 @@ fn Open() -> impl IntoView {
     let on_pick = move |id: String| match id.as_str() {
         "file" => app.choose_files(),
         "recent" => recent.set(true),
-        _ => app.open_text(""),
+        _ => app.open_text(&"".into()),
     };
     view! {
         <Picker label="Open" class="quiet" text="Open" options on_pick />

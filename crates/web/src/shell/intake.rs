@@ -1,10 +1,21 @@
 //! Whatever is dropped on the page, or pasted outside a field, is opened.
 
+use js_sys::JsString;
 use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent};
 
 use crate::app::App;
 use crate::kit::dom;
+
+// `DataTransfer`'s own method would copy the text, which may be long, into the page's WebAssembly.
+#[wasm_bindgen]
+extern "C" {
+    type Clipboard;
+
+    #[wasm_bindgen(method, js_name = getData)]
+    fn text(this: &Clipboard, format: &str) -> JsString;
+}
 
 #[component]
 pub fn Intake() -> impl IntoView {
@@ -40,11 +51,11 @@ pub fn Intake() -> impl IntoView {
 
 fn open(app: App, data: Option<DataTransfer>) {
     let Some(data) = data else { return };
-    let text = data.get_data("text/plain").unwrap_or_default();
+    let text = data.unchecked_ref::<Clipboard>().text("text/plain");
     let files = dom::files_in(data.files());
     if !files.is_empty() {
         app.open_files(files);
-    } else if !text.trim().is_empty() {
+    } else if text.trim().length() > 0 {
         app.open_text(&text);
     }
 }

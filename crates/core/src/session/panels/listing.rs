@@ -48,6 +48,12 @@ impl Handle for FindInListing {
     }
 }
 
+impl Handle for PrepareSearch {
+    fn handle(self, session: &mut Session) -> Result<bool, Failure> {
+        Ok(session.rows.prepare_search())
+    }
+}
+
 impl Handle for FindLine {
     fn handle(self, session: &mut Session) -> Result<Option<usize>, Failure> {
         let lines = session.code.iter().flat_map(|code| &code.program().lines);

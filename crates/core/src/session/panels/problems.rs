@@ -150,7 +150,7 @@ mod tests {
         assert_eq!(session.send(GetListing { rows: 4..5 }).rows[0].problems[0].title, "Missing wait");
         assert_eq!(session.send(GetTimeline)[0].step, 4);
 
-        session.send(SetText { text: UNWAITED.replace("(1)", "(0)") });
+        session.send(SetText { text: UNWAITED.replace("(1)", "(0)").into() });
         assert_eq!(check(&mut session).total, 0);
     }
 

@@ -157,8 +157,8 @@ impl Handle for EditAsAssembly {
 }
 
 impl Handle for GetText {
-    fn handle(self, session: &mut Session) -> Result<Option<String>, Failure> {
-        Ok(session.text().map(str::to_owned))
+    fn handle(self, session: &mut Session) -> Result<Download, Failure> {
+        Ok(Download { name: session.document.source.name.clone(), bytes: session.text().unwrap_or_default().into() })
     }
 }
 

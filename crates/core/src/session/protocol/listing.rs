@@ -94,12 +94,14 @@ messages! {
     }
 
     /// The nearest row from `from` on (or back) whose address, words or text hold `text`, in any case. It wraps around.
-    /// Empty text finds nothing, but prepares for the next search.
     pub struct FindInListing {
         pub text: String,
         pub from: usize,
         pub backward: bool,
     }
+
+    /// Does a few milliseconds of the work that the first search would have to. The reply is whether any is left.
+    pub struct PrepareSearch;
 
     pub struct Found {
         pub row: usize,

@@ -69,7 +69,7 @@ macro_rules! requests {
 }
 
 requests! {
-    SetText => ();
+    SetText => (), [sends text];
     OpenFile => Opened, [sends bytes];
     OpenExample => ();
     SetTarget => ();
@@ -78,7 +78,7 @@ requests! {
     PickEntry => ();
     EditAsAssembly => ();
     GetSource => SourceView;
-    GetText => Option<String>;
+    GetText => Download, [gets bytes];
     GetEntries => EntriesView;
     GetKernel => Vec<Fact>;
     GetMnemonics => Vec<String>;
@@ -86,6 +86,7 @@ requests! {
 
     GetListing => ListingView;
     FindInListing => Option<Found>;
+    PrepareSearch => bool;
     FindLine => Option<usize>;
     GetLine => Option<u32>;
     GetHover => Option<Hover>;

@@ -5,9 +5,11 @@ use std::ops::Range;
 use super::{Choice, ViewState, messages};
 
 messages! {
-    /// The editor's text. Target, launch and breakpoints are kept; the run starts again.
+    /// The editor's text. Target, launch and breakpoints are kept; the run starts again if the code has changed.
     pub struct SetText {
-        pub text: String,
+        /// In UTF-8.
+        #[serde(skip)]
+        pub text: Vec<u8>,
     }
 
     /// Starts a new document from anything that was dropped or pasted whole: text, a binary or a saved file.
@@ -55,7 +57,7 @@ messages! {
 
     pub struct GetSource;
 
-    /// The text for the editor, or `None` for a binary. Ask again when [`SourceView::text_revision`] changes.
+    /// The text for the editor, which is empty for a binary. Ask again when [`SourceView::text_revision`] changes.
     pub struct GetText;
 
     #[derive(Default)]

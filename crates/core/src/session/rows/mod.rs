@@ -61,7 +61,7 @@ pub struct Rows {
     arrows: [OnceCell<Vec<Arrow>>; 2],
     used: OnceCell<Used>,
     descriptor_uses: OnceCell<Vec<(usize, Registers)>>,
-    index: OnceCell<search::Index>,
+    index: search::Index,
     marks: OnceCell<marks::Marks>,
 }
 

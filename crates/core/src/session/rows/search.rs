@@ -4,7 +4,11 @@ use super::{Content, Rows, push_address, push_words};
 use crate::object::demangle;
 use crate::session::protocol::Found;
 
-/// All rows as one text in lower case, printed at the first search.
+const ROWS_IN_A_SLICE: usize = 2000;
+/// Of a longer listing, the rest is printed only if it is searched.
+const MOST_ROWS_PREPARED: usize = 1 << 20;
+
+/// The rows so far, as one text in lower case.
 #[derive(Debug, Default)]
 pub struct Index {
     text: String,
@@ -12,7 +16,15 @@ pub struct Index {
 }
 
 impl Rows {
-    pub fn find(&self, text: &str, from: usize, backward: bool) -> Option<Found> {
+    /// Says whether there is more to do.
+    pub fn prepare_search(&mut self) -> bool {
+        let (done, wanted) = (self.index.row_ends.len(), self.len().min(MOST_ROWS_PREPARED));
+        self.index_to(wanted.min(done + ROWS_IN_A_SLICE));
+        self.index.row_ends.len() < wanted
+    }
+
+    pub fn find(&mut self, text: &str, from: usize, backward: bool) -> Option<Found> {
+        self.index_to(self.len());
         let rows = self.matches(text);
         let index = match backward {
             true => rows.partition_point(|&row| row <= from).checked_sub(1).or(rows.len().checked_sub(1))?,
@@ -23,7 +35,7 @@ impl Rows {
 
     fn matches(&self, text: &str) -> Vec<usize> {
         let wanted = text.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
-        let index = self.index.get_or_init(|| self.build_index());
+        let index = &self.index;
         if wanted.is_empty() {
             return Vec::new();
         }
@@ -37,9 +49,10 @@ impl Rows {
         rows
     }
 
-    fn build_index(&self) -> Index {
-        let mut index = Index::default();
-        for content in (0..self.len()).filter_map(|row| self.content(row)) {
+    fn index_to(&mut self, end: usize) {
+        let mut index = std::mem::take(&mut self.index);
+        let start = index.text.len();
+        for content in (index.row_ends.len()..end).filter_map(|row| self.content(row)) {
             let text = &mut index.text;
             match content {
                 Content::Heading => text.push_str("trap handler"),
@@ -56,7 +69,7 @@ impl Rows {
             text.push('\n');
             index.row_ends.push(text.len());
         }
-        index.text.make_ascii_lowercase();
-        index
+        index.text[start..].make_ascii_lowercase();
+        self.index = index;
     }
 }

@@ -40,6 +40,6 @@ fn Json(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let editor = Editor::default();
     let json = Memo::new(move |_| launch.read().json.clone());
     Effect::new(move || editor.follow(&json.read()));
-    let on_edit = move |text| app.send(SetLaunchJson { json: Some(text) });
+    let on_edit = move || app.send(SetLaunchJson { json: Some(editor.text()) });
     view! { <div class="fill"><CodeEditor editor label="Launch JSON" on_edit /></div> }
 }

@@ -35,7 +35,6 @@ pub fn Search() -> impl IntoView {
             }
         });
     };
-    let prepare = move |_| drop(app.ask(FindInListing { text: String::new(), from: 0, backward: false }));
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Enter" {
             find(if event.shift_key() { -1 } else { 1 });
@@ -45,7 +44,7 @@ pub fn Search() -> impl IntoView {
         <span class="dim" role="status" aria-label="Matches">{outcome}</span>
         <input
             id=SEARCH_FIELD type="search" aria-label="Search the listing" placeholder="Search  /" spellcheck="false"
-            on:keydown=on_key on:focus=prepare
+            on:keydown=on_key
             on:input:target=move |event| {
                 text.set(event.target().value());
                 find(0);
