@@ -1,5 +1,5 @@
 import { expect, test } from "./support/fixtures";
-import { bare, HEADER } from "./support/kernels";
+import { bare, HEADER, longKernel } from "./support/kernels";
 
 test("all errors are underlined as you type, with a suggestion, and lead to their lines", async ({
   wavestep,
@@ -95,4 +95,23 @@ test("a file over the limit is refused at once, and the work stays", async ({ wa
   await page.getByRole("banner").dispatchEvent("drop", { dataTransfer });
   await expect(wavestep.notices).toContainText("huge.so is over the page's limit of 256 MB");
   await wavestep.step();
+});
+
+test("a long paste, and typing in it, reach the assembler whole", async ({ wavestep, page }) => {
+  const count = 60_000;
+  await wavestep.open("long.s", longKernel(2000));
+  await page.evaluate((text) => navigator.clipboard.writeText(text), longKernel(count).replaceAll("\n", "\r\n"));
+  await wavestep.editor.press("ControlOrMeta+a");
+  await wavestep.editor.press("ControlOrMeta+v");
+  await expect(wavestep.editor).toContainText(`v1, ${count - 1}`);
+  await page.keyboard.type("\ns_nop 7");
+  await wavestep.button("Restart").focus();
+  const words = await wavestep.download(() => wavestep.pick("Export", "Raw machine code"));
+  // The numbers up to 64 need no literal.
+  expect(words.length).toBe(4 * (65 + 2 * (count - 65) + 2));
+  expect([words.readUInt32LE(words.length - 12), words.readUInt32LE(words.length - 4)]).toEqual([
+    count - 1,
+    0xbf800007,
+  ]);
+  await expect(page).toHaveTitle(/long.s/);
 });

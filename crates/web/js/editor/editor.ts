@@ -9,7 +9,7 @@ import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@
 import { breakpoints, setBreakpoints } from "./breakpoints";
 import { highlighting } from "./highlighting";
 import { type BarLines, lineBars } from "./line-bars";
-import { blobOf, readInSlices, SLICE } from "./long-text";
+import { blobOf, prepareBlob, readInSlices, SLICE } from "./long-text";
 import { theme } from "./theme";
 
 type Problem = [line: number, column: number, endColumn: number, isError: boolean, message: string];
@@ -167,6 +167,7 @@ export class Editor {
     this.setProblems(this.problems);
     this.markLines(this.barLines.current, this.barLines.selected);
     this.markBreakpoints(this.breakpointLines);
+    void prepareBlob(doc);
   }
 
   private clickNumber(position: number): boolean {
@@ -184,8 +185,10 @@ export class Editor {
       return true;
     }
     if (text.length <= SLICE) return false;
-    const insert = (pasted: Text): void =>
+    const insert = (pasted: Text): void => {
       this.view.dispatch(this.view.state.replaceSelection(pasted), { userEvent: "input.paste", scrollIntoView: true });
+      void prepareBlob(this.view.state.doc);
+    };
     this.loading = this.loading.then(async () => insert(await readInSlices(text)));
     return true;
   }

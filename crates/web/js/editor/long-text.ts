@@ -1,29 +1,48 @@
-// Between strings and CodeMirror's text, in pieces, so that a long one does not block the page.
+// Between strings and CodeMirror's text, in slices, so that a long one does not block the page.
 
 import { Text } from "@codemirror/state";
 
 /** In characters. */
-export const SLICE = 500_000;
+export const SLICE = 250_000;
+
+function pause(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}
 
 export async function readInSlices(text: string): Promise<Text> {
   let doc = Text.empty;
-  for (let from = 0; ; await new Promise((resolve) => setTimeout(resolve))) {
-    const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
+  const isLong = text.length > SLICE;
+  for (let from = 0, to = 0; from < text.length; from = to) {
+    if (isLong) await pause();
+    to = text.indexOf("\n", from + SLICE) + 1 || text.length;
     doc = doc.append(Text.of(text.slice(from, to).split(/\r\n?|\n/)));
-    if (to === text.length) return doc;
-    from = to;
   }
+  if (isLong) await pause();
+  return doc;
 }
 
-/** An edit leaves most of the text's tree as it was, so most of these serve again. */
+/** Runs of whole lines. An edit leaves most of them as they were. */
+function piecesOf(text: Text): Text[] {
+  return text.length > SLICE && text.children ? text.children.flatMap(piecesOf) : [text];
+}
+
 const blobs = new WeakMap<Text, Blob>();
 
-export function blobOf(text: Text): Blob {
-  const parts = (): BlobPart[] =>
-    text.length > SLICE && text.children
-      ? text.children.flatMap((child) => ["\n", blobOf(child)]).slice(1)
-      : [text.toString()];
-  const blob = blobs.get(text) ?? new Blob(parts());
-  blobs.set(text, blob);
+function blobOfPiece(piece: Text): Blob {
+  const blob = blobs.get(piece) ?? new Blob([piece.toString()]);
+  blobs.set(piece, blob);
   return blob;
+}
+
+export function blobOf(text: Text): Blob {
+  const parts = piecesOf(text).flatMap((piece) => ["\n", blobOfPiece(piece)]);
+  return new Blob(parts.slice(1));
+}
+
+/** Does most of the work of `blobOf` ahead. */
+export async function prepareBlob(text: Text): Promise<void> {
+  for (const piece of text.length > SLICE ? piecesOf(text) : []) {
+    await pause();
+    blobOfPiece(piece);
+  }
 }

@@ -19,8 +19,10 @@ function underline(colour: string): Record<string, string> {
 export const theme: Extension = EditorView.theme({
   "&": { height: "100%", color: "var(--text)", background: "var(--surface)" },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { font: "var(--font-code)", scrollbarWidth: "thin" },
+  ".cm-scroller": { font: "var(--font-code)", scrollbarWidth: "thin", background: "var(--surface)" },
   ".cm-content": { caretColor: "var(--text)" },
+  // The browser then keeps their painting while only a bar moves.
+  ".cm-content, .cm-gutters": { contain: "paint" },
   ".cm-content ::selection": { background: "var(--selection)" },
   ".cm-gutters": { background: "var(--surface)", color: "var(--text-dim)", border: "none" },
   ".cm-lineNumbers .cm-gutterElement": { paddingRight: "5px", borderRadius: "0 10px 10px 0", cursor: "pointer" },

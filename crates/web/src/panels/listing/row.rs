@@ -90,7 +90,7 @@ impl Row {
                 Sketch::cell("gutter").attr("data-gutter", "").attr("title", marks(row)),
                 run_count(row.count),
                 Sketch::cell("address").text(row.address.clone()),
-                Sketch::cell("words").attr("title", row.words.clone()).text(row.words.clone()),
+                words(&row.words),
                 self.live_vgprs(),
                 drawing("arrows", &self.arrows),
                 drawing("arrows to-waits", &self.wait_arrows),
@@ -109,6 +109,12 @@ impl Row {
             .style("background-size", format!("{share}% 100%"))
             .text(live.map(|live| live.to_string()).unwrap_or_default())
     }
+}
+
+/// The column has room for two.
+fn words(words: &str) -> Sketch {
+    let class = if words.split(' ').count() > 2 { "words many" } else { "words" };
+    Sketch::cell(class).attr("title", words.to_owned()).text(words.to_owned())
 }
 
 fn run_count(count: u64) -> Sketch {

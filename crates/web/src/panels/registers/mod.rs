@@ -107,17 +107,15 @@ pub fn panel() -> AnyView {
 }
 
 /// A register's name, with what the next instruction does to it.
-fn name(register: &RegisterName) -> [Sketch; 3] {
+fn name(register: &RegisterName) -> impl Iterator<Item = Sketch> {
     let (mark, meaning) = match (register.next_reads, register.next_writes) {
         (true, true) => ("rw", "the next instruction reads and writes it"),
         (true, false) => ("r", "the next instruction reads it"),
         (false, true) => ("w", "the next instruction writes it"),
         (false, false) => ("", ""),
     };
-    let alias = &register.alias;
-    [
-        Sketch::span(if register.is_watched { "register watched" } else { "register" }).text(register.name.clone()),
-        Sketch::span("alias").attr_if("title", alias.clone()).text(alias.clone().unwrap_or_default()),
-        Sketch::span("use").attr("data-use", mark).attr("title", meaning),
-    ]
+    let name =
+        Sketch::span(if register.is_watched { "register watched" } else { "register" }).text(register.name.clone());
+    let alias = register.alias.clone().map(|alias| Sketch::span("alias").attr("title", alias.clone()).text(alias));
+    [name].into_iter().chain(alias).chain([Sketch::span("use").attr("data-use", mark).attr("title", meaning)])
 }
