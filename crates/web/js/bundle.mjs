@@ -54,6 +54,8 @@ const imports = filesIn("static/styles", ".css").map((name) => `@import ${JSON.s
 await build({
   ...common,
   stdin: { contents: imports.join("\n"), loader: "css", resolveDir: "static/styles" },
+  // Flat selectors let the browser rule most of them out by an element's ancestors, so new rows are styled sooner.
+  supported: { nesting: false, "is-pseudo-class": false },
   outfile: join(site, "style.css"),
 });
 

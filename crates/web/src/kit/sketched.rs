@@ -1,13 +1,18 @@
 //! An element whose children are [`Sketch`]es of items that change.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::Element;
 
 use super::Sketch;
+
+/// A list with more new rows than this has a frame to itself, so that a page full of new lists is never one long task.
+const MANY: usize = 24;
 
 /// The `node_ref` of an empty `div`, which then has a child for each item. A child stays with its item's key, and is
 /// drawn again only when the item differs.
@@ -17,14 +22,22 @@ pub fn sketched<K: PartialEq + Send + Sync + 'static, T: PartialEq + Send + Sync
 ) -> NodeRef<Div> {
     let (node, items) = (NodeRef::<Div>::new(), Memo::new(move |_| Arc::new(items())));
     let (mut shown, mut children) = (Arc::<Vec<(K, T)>>::default(), Children::default());
+    let retry = ArcTrigger::new();
     Effect::new(move || {
         let Some(parent) = node.get() else { return };
-        let old = std::mem::replace(&mut shown, items.get());
+        let new = items.get();
         let change = |(key, item): &(K, T)| {
-            let from = old.iter().position(|(old_key, _)| old_key == key);
-            Change { from, sketch: from.is_none_or(|from| old[from].1 != *item).then(|| draw(item)) }
+            let from = shown.iter().position(|(old_key, _)| old_key == key);
+            Change { from, sketch: from.is_none_or(|from| shown[from].1 != *item).then(|| draw(item)) }
         };
-        children.update(&parent, shown.iter().map(change).collect());
+        let changes: Vec<_> = new.iter().map(change).collect();
+        if changes.iter().filter(|change| change.sketch.is_some()).count() > MANY && !take_frame() {
+            retry.track();
+            let retry = retry.clone();
+            return after_frame(move || retry.notify());
+        }
+        children.update(&parent, changes);
+        shown = new;
     });
     node
 }
@@ -36,6 +49,20 @@ pub fn sketched_rows<T: PartialEq + Send + Sync + 'static>(
     draw: fn(&T) -> Sketch,
 ) -> NodeRef<Div> {
     sketched(move || rows.get().filter_map(|row| Some((row, pick(row)?))).collect(), draw)
+}
+
+/// Whether the coming frame was free.
+fn take_frame() -> bool {
+    thread_local!(static IS_TAKEN: Cell<bool> = const { Cell::new(false) });
+    let was_free = !IS_TAKEN.replace(true);
+    if was_free {
+        after_frame(|| IS_TAKEN.set(false));
+    }
+    was_free
+}
+
+fn after_frame(action: impl FnOnce() + 'static) {
+    request_animation_frame(|| set_timeout(action, Duration::ZERO));
 }
 
 /// What becomes of one place among the children.

@@ -138,7 +138,10 @@ impl Scroller {
         if let Some(node) = self.node.get() {
             node.set_scroll_top((top / factor).round() as i32);
         }
-        self.measure();
+        // The margin has the near rows already. The scroll event asks for more, which then come in a later frame.
+        if !is_near {
+            self.measure();
+        }
     }
 
     fn measure_on_resize(self) {
