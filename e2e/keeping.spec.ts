@@ -99,6 +99,8 @@ test("a damaged link is reported as damaged, and changes nothing", async ({ wave
   await Wavestep.visit(page, link.slice(0, -40));
   await expect(wavestep.notices).toContainText("damaged");
   await expect(wavestep.editor).toContainText("v_mov_b32 v1, 11");
+  await wavestep.openExample("A missing wait");
+  await expect(wavestep.notices).not.toContainText("damaged");
 });
 
 test("two tabs keep their own work", async ({ wavestep, page, context, site }) => {

@@ -115,3 +115,10 @@ test("a long paste, and typing in it, reach the assembler whole", async ({ waves
   ]);
   await expect(page).toHaveTitle(/long.s/);
 });
+
+test("a target can be found by its product's name", async ({ wavestep, page }) => {
+  await wavestep.button(/^Target/).click();
+  await page.getByRole("combobox", { name: "Search" }).fill("mi250");
+  await page.keyboard.press("Enter");
+  await expect(wavestep.button(/^Target/)).toHaveText("gfx90a");
+});

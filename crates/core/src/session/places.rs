@@ -107,21 +107,19 @@ impl<'a> Area<'a> {
     }
 
     pub fn view(self, machine: &Machine) -> RegionView {
-        let (mut label, mut address, mut format, mut is_buffer) = (self.name().to_owned(), String::new(), None, false);
-        match self {
-            Self::Global(region) => {
-                (address, is_buffer) = (format!("{:#x}", region.address), region.kind == RegionKind::Buffer);
-                format = Format::from_label(region.element.name()).filter(|_| is_buffer);
-            }
-            Self::Scratch(_) => label = format!("scratch ({} bytes a lane)", machine.scratch_bytes()),
-            Self::Lds(_) => {}
+        let region = if let Self::Global(region) = self { Some(region) } else { None };
+        let buffer = region.filter(|region| region.kind == RegionKind::Buffer);
+        RegionView {
+            id: self.id(),
+            label: self.name().into(),
+            address: region.map(|region| format!("{:#x}", region.address)).unwrap_or_default(),
+            bytes: self.size(machine),
+            bytes_a_lane: matches!(self, Self::Scratch(_)).then(|| machine.scratch_bytes()),
+            format: buffer.and_then(|buffer| Format::from_label(buffer.element.name())).unwrap_or_default(),
+            is_buffer: buffer.is_some(),
+            is_main: region.is_none_or(|region| matches!(region.kind, RegionKind::Buffer | RegionKind::Arguments)),
+            last_access: None,
         }
-        let (id, bytes, format) = (self.id(), self.size(machine), format.unwrap_or_default());
-        let is_main = match self {
-            Self::Global(region) => matches!(region.kind, RegionKind::Buffer | RegionKind::Arguments),
-            Self::Lds(_) | Self::Scratch(_) => true,
-        };
-        RegionView { id, label, address, bytes, format, is_buffer, is_main, last_access: None }
     }
 
     /// `offset` must be inside the area.

@@ -118,6 +118,8 @@ fn the_builder_flags_overflow_and_another_generations_words() {
     let top = Descriptor::new(Family::Gfx942, [u32::MAX, 0xffff, 4, 0x2_0000]);
     assert!(matches!(top.advanced(1), Err(FieldError::Overflow { value: 0x1_0000_0000_0000, .. })));
     assert_eq!(top.with(Field::OobSelect, 1), Err(FieldError::Absent("oob_select")));
+    let unset = Descriptor { bits: 0, family: Family::Gfx9 }.warnings();
+    assert!(matches!(&unset[..], [only] if only.contains("not have been set")), "{unset:?}");
     let warnings = Descriptor { family: Family::Gfx11, ..top }.warnings();
     assert!(warnings.last().unwrap().contains("gfx9 or CDNA"), "{warnings:?}");
 }

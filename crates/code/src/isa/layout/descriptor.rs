@@ -248,6 +248,9 @@ impl Descriptor {
 
     /// What is probably not as its author meant.
     pub fn warnings(self) -> Vec<String> {
+        if self.bits == 0 {
+            return vec!["All four words are 0, so every access is out of range. It may not have been set yet.".into()];
+        }
         let mut warnings = self.faults();
         let fits = |&&(family, _): &&(Family, &str)| Self { family, ..self }.faults().is_empty();
         let others: Vec<_> = COLUMNS.iter().filter(fits).map(|column| column.1).collect();

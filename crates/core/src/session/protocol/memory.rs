@@ -14,6 +14,8 @@ messages! {
         /// In hex. Empty for LDS and scratch.
         pub address: String,
         pub bytes: u64,
+        /// Of scratch.
+        pub bytes_a_lane: Option<u32>,
         /// The type that the launch gives it.
         pub format: Format,
         /// One of the launch's buffers, which [`UploadBuffer`] can replace.

@@ -58,7 +58,9 @@ pub fn panel() -> AnyView {
             />
             <span class="dim" role="status">{move || format!("{} found", grouped(total.get() as u64))}</span>
         </div>
-        <VirtualList scroller label="Reference" total drawn rows class:reference=true on:click=on_click on:keydown=on_key />
+        <VirtualList
+            scroller label="Reference" total drawn rows class:reference=true on:click=on_click on:keydown=on_key
+        />
         {explanation(Signal::derive(subject))}
     }
     .into_any()

@@ -122,7 +122,11 @@ fn Regions(
 
 fn extent(region: &RegionView) -> String {
     let size = counted(region.bytes, "byte");
-    if region.address.is_empty() { size } else { format!("{size} at {}", region.address) }
+    match region.bytes_a_lane {
+        Some(each) => format!("{size}, {each} for each lane"),
+        None if region.address.is_empty() => size,
+        None => format!("{size} at {}", region.address),
+    }
 }
 
 fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
@@ -211,6 +215,7 @@ mod tests {
             id,
             label,
             address,
+            bytes_a_lane: None,
             bytes: 400,
             format: Format::F32,
             is_buffer: true,

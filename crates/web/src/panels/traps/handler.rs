@@ -54,7 +54,9 @@ pub fn Handler() -> impl IntoView {
             }}
         </p>
         <div class="fill" hidden=move || text.read().is_none()>
-            <CodeEditor editor label="Handler source" hint=HINT on_edit=move || change(HandlerChange::Text)(editor.text()) />
+            <CodeEditor
+                editor label="Handler source" hint=HINT on_edit=move || change(HandlerChange::Text)(editor.text())
+            />
         </div>
         {move || error.read().as_deref().map(|error| note(Tone::Error, error))}
     }
