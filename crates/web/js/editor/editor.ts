@@ -139,13 +139,16 @@ export class Editor {
   async reveal(line: number): Promise<void> {
     await this.loading;
     if (this.hasFocus() || line < 1 || line > this.view.state.doc.lines) return;
-    if (this.view.plugin(lineBars)?.isInView(positionOf(this.view.state.doc, line, 1))) return;
+    const bars = this.view.plugin(lineBars);
+    if (bars?.isInView(positionOf(this.view.state.doc, line, 1))) return;
+    bars?.measure();
     // CodeMirror's own scrollIntoView would also scroll the page, which on a phone leaves the listing.
     this.view.requestMeasure({
       read: (view) => view.lineBlockAt(positionOf(view.state.doc, line, 1)),
       write: ({ top, bottom }, { scrollDOM }) => {
         const isInView = top >= scrollDOM.scrollTop && bottom + 8 <= scrollDOM.scrollTop + scrollDOM.clientHeight;
         if (!isInView) scrollDOM.scrollTop = top - scrollDOM.clientHeight / 3;
+        bars?.measure();
       },
     });
   }

@@ -33,6 +33,7 @@ function frameOf({ scrollDOM, contentDOM }: EditorView): Frame {
 class LineBars implements PluginValue {
   private readonly bars: Bar[];
   private frame: Frame = { top: 0, height: 0, left: 0, width: 0 };
+  private isMeasured = false;
 
   constructor(private readonly view: EditorView) {
     this.bars = (["selected", "current"] as const).map((name) => {
@@ -51,10 +52,10 @@ class LineBars implements PluginValue {
     this.place();
   }
 
-  /** Whether a position's line was wholly on screen at the last measure. */
+  /** Whether a position's line is known to be wholly on screen. */
   isInView(position: number): boolean {
     const { top, bottom } = this.extent(position);
-    return top >= this.frame.top && bottom <= this.frame.top + this.frame.height;
+    return this.isMeasured && top >= this.frame.top && bottom <= this.frame.top + this.frame.height;
   }
 
   update({ changes, geometryChanged }: ViewUpdate): void {
@@ -63,8 +64,9 @@ class LineBars implements PluginValue {
   }
 
   measure(): void {
+    this.isMeasured = false;
     const write = (frame: Frame): void => {
-      this.frame = frame;
+      [this.frame, this.isMeasured] = [frame, true];
       this.place();
     };
     this.view.requestMeasure({ key: this, read: frameOf, write });
