@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures";
-import { longKernel } from "./support/kernels";
+import { bare, longKernel } from "./support/kernels";
 
 /** The text of the source's line that a bar lies behind. */
 function lineOver(page: Page, bar: string) {
@@ -18,6 +18,23 @@ test("the listing and the source lead to each other, and both show the PC", asyn
   await wavestep.instruction("global_store_dword").getByText("global_store_dword").click();
   await expect.poll(() => lineOver(page, "selected")).toContain("global_store_dword");
   await expect(page.locator(".line-bar.selected")).toBeInViewport();
+});
+
+test("the source follows the PC line by line, and to a far place and back", async ({ wavestep, page }) => {
+  const moves = Array.from({ length: 2000 }, (_, at) => `v_mov_b32 v1, ${at}`);
+  await wavestep.open("moves.s", bare(...moves, "s_endpgm"));
+  const expectAt = async (text: string) => {
+    await expect.poll(() => lineOver(page, "current")).toBe(text);
+    await expect(page.locator(".line-bar.current")).toBeInViewport({ ratio: 0.95 });
+  };
+  for (let step = 1; step <= 70; step++) {
+    await wavestep.step();
+    await expectAt(`v_mov_b32 v1, ${step}`);
+  }
+  for (const step of [1500, 1480, 3]) {
+    await wavestep.type("Step", String(step));
+    await expectAt(`v_mov_b32 v1, ${step}`);
+  }
 });
 
 test("a branch has an arrow, and its target is a link", async ({ wavestep }) => {

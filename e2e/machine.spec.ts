@@ -19,6 +19,18 @@ test("registers show formats, names, pointers and the last write", async ({ wave
   }
 });
 
+test("a change to more values than a frame can draw reaches them all", async ({ wavestep, page }) => {
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  const moves = Array.from({ length: 60 }, (_, at) => `v_mov_b32 v${at}, 7`);
+  await wavestep.open("sevens.s", bare(...moves, "s_endpgm"));
+  await wavestep.select("Register format").selectOption("u32");
+  const cells = page.locator('.registers [role="gridcell"]');
+  await expect.poll(() => cells.count()).toBeGreaterThan(1000);
+  await wavestep.type("Step", "60");
+  await expect.poll(async () => [...new Set(await cells.allTextContents())]).toEqual(["7"]);
+  await expect.poll(() => cells.count()).toBeGreaterThan(1000);
+});
+
 test("the last lanes are reached by the mask or by wrapping, and inactive ones are marked", async ({
   wavestep,
   page,

@@ -9,7 +9,8 @@ import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@
 import { breakpoints, setBreakpoints } from "./breakpoints";
 import { highlighting } from "./highlighting";
 import { type BarLines, lineBars } from "./line-bars";
-import { blobOf, prepareBlob, readInSlices, SLICE } from "./long-text";
+import { areEqual, blobOf, prepareBlob, readInSlices, SLICE } from "./long-text";
+import { revealAnywhere, revealIfDrawn } from "./revealing";
 import { theme } from "./theme";
 
 type Problem = [line: number, column: number, endColumn: number, isError: boolean, message: string];
@@ -57,6 +58,8 @@ export class Editor {
   private problems: Problem[] = [];
   private barLines: BarLines = { current: 0, selected: 0 };
   private breakpointLines: number[] = [];
+  /** The line to reveal in the next spare frame. */
+  private farLine?: number;
   /** Settles once the last text that was set is shown. */
   private loading: Promise<void> = Promise.resolve();
 
@@ -65,6 +68,8 @@ export class Editor {
     label: string,
     hint: string,
     private readonly edited: (length: number) => void,
+    /** Calls back before a frame that has no other large change. A screen of new lines is one. */
+    private readonly inSpareFrame: (action: () => void) => void,
   ) {
     this.extensions = [
       lineNumbers({ domEventHandlers: { mousedown: (_, line) => this.clickNumber(line.from) } }),
@@ -108,8 +113,12 @@ export class Editor {
 
   /** Starts afresh on another text, without telling `edited`. */
   setText(text: string | Blob): void {
-    const read = async (): Promise<Text> => readInSlices(typeof text === "string" ? text : await text.text());
-    this.loading = this.loading.then(async () => this.show(await read()));
+    this.loading = this.loading.then(async () => {
+      const doc = await readInSlices(typeof text === "string" ? text : await text.text());
+      if (await areEqual(doc, this.view.state.doc)) return;
+      if (doc.length > SLICE) await new Promise<void>(this.inSpareFrame);
+      this.show(doc);
+    });
   }
 
   setProblems(problems: Problem[]): void {
@@ -139,18 +148,13 @@ export class Editor {
   async reveal(line: number): Promise<void> {
     await this.loading;
     if (this.hasFocus() || line < 1 || line > this.view.state.doc.lines) return;
-    const bars = this.view.plugin(lineBars);
-    if (bars?.isInView(positionOf(this.view.state.doc, line, 1))) return;
-    bars?.measure();
-    // CodeMirror's own scrollIntoView would also scroll the page, which on a phone leaves the listing.
-    this.view.requestMeasure({
-      read: (view) => view.lineBlockAt(positionOf(view.state.doc, line, 1)),
-      write: ({ top, bottom }, { scrollDOM }) => {
-        const isInView = top >= scrollDOM.scrollTop && bottom + 8 <= scrollDOM.scrollTop + scrollDOM.clientHeight;
-        if (!isInView) scrollDOM.scrollTop = top - scrollDOM.clientHeight / 3;
-        bars?.measure();
-      },
-    });
+    const isWaiting = this.farLine !== undefined;
+    if (!isWaiting && revealIfDrawn(this.view, line)) return;
+    this.farLine = line;
+    if (isWaiting) return;
+    await new Promise<void>(this.inSpareFrame);
+    if (!this.hasFocus()) revealAnywhere(this.view, this.farLine);
+    this.farLine = undefined;
   }
 
   /** Puts the cursor at a place, for the user to type there. */
@@ -164,9 +168,10 @@ export class Editor {
   }
 
   private show(doc: Text): void {
-    if (doc.eq(this.view.state.doc)) return;
     this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
     this.view.scrollDOM.scrollTo(0, 0);
+    // That line was the old text's.
+    this.farLine &&= 1;
     this.setProblems(this.problems);
     this.markLines(this.barLines.current, this.barLines.selected);
     this.markBreakpoints(this.breakpointLines);

@@ -52,10 +52,9 @@ class LineBars implements PluginValue {
     this.place();
   }
 
-  /** Whether a position's line is known to be wholly on screen. */
-  isInView(position: number): boolean {
-    const { top, bottom } = this.extent(position);
-    return this.isMeasured && top >= this.frame.top && bottom <= this.frame.top + this.frame.height;
+  /** The scroller, unless it may have moved since it was measured. */
+  measured(): Frame | undefined {
+    return this.isMeasured ? this.frame : undefined;
   }
 
   update({ changes, geometryChanged }: ViewUpdate): void {
@@ -85,8 +84,10 @@ class LineBars implements PluginValue {
     for (const { element, position } of this.bars) {
       element.hidden = position === undefined;
       const { top, bottom } = this.extent(position ?? 0);
-      const box = { top, height: bottom - top, left: this.frame.left, width: this.frame.width };
+      const box = { height: bottom - top, left: this.frame.left, width: this.frame.width };
       for (const [name, pixels] of Object.entries(box)) element.style.setProperty(name, `${pixels}px`);
+      // Unlike `top`, this needs no layout.
+      element.style.translate = `0 ${Math.round(top)}px`;
     }
   }
 }

@@ -21,6 +21,15 @@ export async function readInSlices(text: string): Promise<Text> {
   return doc;
 }
 
+export async function areEqual(one: Text, other: Text): Promise<boolean> {
+  let isEqual = one.length === other.length;
+  for (let from = 0; isEqual && from < one.length; from += SLICE) {
+    if (from > 0) await pause();
+    isEqual = one.slice(from, from + SLICE).eq(other.slice(from, from + SLICE));
+  }
+  return isEqual;
+}
+
 /** Runs of whole lines. An edit leaves most of them as they were. */
 function piecesOf(text: Text): Text[] {
   return text.length > SLICE && text.children ? text.children.flatMap(piecesOf) : [text];

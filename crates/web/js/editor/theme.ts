@@ -29,7 +29,7 @@ export const theme: Extension = EditorView.theme({
   ".cm-gutterElement.breakpoint": { background: "var(--error)", color: "var(--surface)", fontWeight: "700" },
   ".code-label": { fontWeight: "600" },
   ".cm-placeholder": { color: "var(--text-dim)" },
-  ".line-bar": { position: "absolute", zIndex: "-1" },
+  ".line-bar": { position: "absolute", top: "0", zIndex: "-1" },
   ".line-bar.selected": { background: "var(--selected)" },
   ".line-bar.current": { background: "var(--current)", boxShadow: "inset 2px 0 var(--current-mark)" },
   ".cm-lintRange-error": underline("--error"),

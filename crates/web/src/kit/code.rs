@@ -12,7 +12,7 @@ pub fn code(tokens: &[Token], marked: Option<&Range<u32>>) -> Vec<Sketch> {
         let is_marked =
             |ids: &Range<u32>| marked.is_some_and(|marked| marked.start < ids.end && ids.start < marked.end);
         let class = match &token.kind {
-            TokenKind::Plain => "",
+            TokenKind::Plain => return Sketch::plain(token.text.clone()),
             TokenKind::Mnemonic => "t-mnemonic",
             TokenKind::Number => "t-number",
             TokenKind::Modifier => "t-modifier",

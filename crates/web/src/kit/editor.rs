@@ -1,7 +1,7 @@
 //! The text editor: CodeMirror, behind `js/editor/editor.ts`.
 
 use gloo_timers::callback::Timeout;
-use js_sys::{Array, JsString};
+use js_sys::{Array, Function, JsString};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -9,6 +9,7 @@ use wavestep_core::session::protocol::DiagnosticView;
 use web_sys::{Blob, HtmlElement, KeyboardEvent};
 
 use super::dom;
+use super::frames::in_spare_frame;
 
 /// Typing is handed in after a pause of this long, and of a millisecond more for each of these many characters.
 const PAUSE_MS: u32 = 120;
@@ -21,7 +22,7 @@ extern "C" {
     type Handle;
 
     #[wasm_bindgen(constructor, js_class = WavestepEditor)]
-    fn new(host: &HtmlElement, label: &str, hint: &str, edited: &JsValue) -> Handle;
+    fn new(host: &HtmlElement, label: &str, hint: &str, edited: &JsValue, in_spare_frame: &JsValue) -> Handle;
     #[wasm_bindgen(method)]
     fn listen(this: &Handle, moved: &JsValue, clicked: &JsValue, replaced: &JsValue);
     #[wasm_bindgen(method)]
@@ -152,7 +153,9 @@ pub fn CodeEditor(
         editor.pause.set_value(Some(Timeout::new(PAUSE_MS + length / CHARACTERS_PER_MS, flush)));
     };
     host.on_load(move |host| {
-        let handle = Handle::new(&host, label, hint, &Closure::<dyn Fn(u32)>::new(edited).into_js_value());
+        let edited = Closure::<dyn Fn(u32)>::new(edited).into_js_value();
+        let defer = |action: Function| in_spare_frame(Box::new(move || _ = action.call0(&JsValue::NULL)));
+        let handle = Handle::new(&host, label, hint, &edited, &Closure::<dyn Fn(Function)>::new(defer).into_js_value());
         if let Some(SourceHooks { on_line, on_number, on_replace }) = hooks {
             let [moved, clicked] = [on_line, on_number]
                 .map(|hook| Closure::<dyn Fn(u32)>::new(move |line| hook.run(line)).into_js_value());

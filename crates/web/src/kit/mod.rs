@@ -4,11 +4,13 @@
 //! `chip`, `empty`, `dl.facts`, and `button.primary`, `.quiet` and `.link`.
 
 mod bit_field;
+mod children;
 mod code;
 mod dialog;
 pub mod dom;
 mod editor;
 mod fields;
+mod frames;
 mod icon;
 mod note;
 mod picker;

@@ -7,9 +7,11 @@ use std::borrow::Cow;
 
 use leptos::prelude::document;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, HtmlElement, Node};
 
 const SVG: &str = "http://www.w3.org/2000/svg";
+/// In place of a tag.
+const TEXT_NODE: &str = "#text";
 
 type Text = Cow<'static, str>;
 
@@ -35,6 +37,11 @@ impl Sketch {
 
     pub fn span(class: impl Into<Text>) -> Self {
         Self::new("span").class(class)
+    }
+
+    /// Text among other children, with no element of its own.
+    pub fn plain(text: impl Into<Text>) -> Self {
+        Self::new(TEXT_NODE).text(text)
     }
 
     pub fn row() -> Self {
@@ -80,46 +87,56 @@ impl Sketch {
         self
     }
 
-    pub(super) fn build(&self) -> Element {
+    /// About how many nodes the browser must lay out anew, if this takes the place of another or of none.
+    pub(super) fn cost(&self, old: Option<&Self>) -> usize {
+        let old = old.filter(|old| old.tag == self.tag);
+        let own = old.is_none_or(|old| old.text != self.text || old.properties != self.properties);
+        let of_child = |(index, child): (usize, &Self)| child.cost(old.and_then(|old| old.children.get(index)));
+        usize::from(own) + self.children.iter().enumerate().map(of_child).sum::<usize>()
+    }
+
+    pub(super) fn build(&self) -> Node {
         let element = match self.tag {
+            TEXT_NODE => return document().create_text_node(&self.text).into(),
             "svg" | "path" => document().create_element_ns(Some(SVG), self.tag),
             tag => document().create_element(tag),
         };
-        self.patch(element.unwrap_throw(), &Self::new(self.tag))
+        self.patch(element.unwrap_throw().into(), &Self::new(self.tag))
     }
 
-    /// Brings the element of an older sketch up to date. It gives that element, or the one that took its place.
-    pub(super) fn patch(&self, element: Element, old: &Self) -> Element {
+    /// Brings the node of an older sketch up to date. It gives that node, or the one that took its place.
+    pub(super) fn patch(&self, node: Node, old: &Self) -> Node {
         if self.tag != old.tag {
             let other = self.build();
-            _ = element.replace_with_with_node_1(&other);
+            _ = node.parent_node().map(|parent| parent.replace_child(&other, &node));
             return other;
         }
         for (property, _) in old.properties.iter().filter(|(old, _)| self.properties.iter().all(|(new, _)| new != old))
         {
-            property.remove(&element);
+            property.remove(node.unchecked_ref());
         }
         for (property, value) in self.properties.iter().filter(|new| !old.properties.contains(new)) {
-            property.set(&element, value);
+            property.set(node.unchecked_ref(), value);
         }
-        // New text clears the children too.
         if self.text == old.text {
-            self.patch_children(&element, &old.children);
+            self.patch_children(&node, &old.children);
         } else {
-            element.set_text_content(Some(&self.text));
-            self.patch_children(&element, &[]);
+            // A text node that stays keeps its box. Otherwise the new text clears all children.
+            let kept = (!self.text.is_empty() && !old.text.is_empty()).then(|| node.first_child()).flatten();
+            kept.as_ref().unwrap_or(&node).set_text_content(Some(&self.text));
+            self.patch_children(&node, &[]);
         }
-        element
+        node
     }
 
-    fn patch_children(&self, element: &Element, old: &[Self]) {
-        let child = |index: usize| element.children().item(index as u32).unwrap_throw();
-        (self.children.len()..old.len()).rev().for_each(|index| child(index).remove());
+    fn patch_children(&self, node: &Node, old: &[Self]) {
+        let child = |index: usize| node.child_nodes().item(index as u32).unwrap_throw();
+        (self.children.len()..old.len()).rev().for_each(|index| _ = node.remove_child(&child(index)));
         for (index, new) in self.children.iter().enumerate() {
             match old.get(index) {
                 Some(old) if old == new => {}
                 Some(old) => _ = new.patch(child(index), old),
-                None => _ = element.append_child(&new.build()),
+                None => _ = node.append_child(&new.build()),
             }
         }
     }
@@ -147,11 +164,14 @@ mod tests {
 
     use super::*;
 
-    fn samples() -> [(Sketch, &'static str); 5] {
+    fn samples() -> [(Sketch, &'static str); 8] {
         let bold = |text| Sketch::new("b").text(text);
         [
             (Sketch::span(""), "<span></span>"),
             (Sketch::span("a").text("<i>"), r#"<span class="a">&lt;i&gt;</span>"#),
+            (Sketch::span("a").text("x"), r#"<span class="a">x</span>"#),
+            (Sketch::span("").children([Sketch::plain("<"), bold("1")]), "<span>&lt;<b>1</b></span>"),
+            (Sketch::span("").children([Sketch::plain(""), Sketch::plain("y")]), "<span>y</span>"),
             (Sketch::span("b").child(bold("1")), r#"<span class="b"><b>1</b></span>"#),
             (Sketch::span("").children([bold("2"), bold("3"), bold("")]), "<span><b>2</b><b>3</b><b></b></span>"),
             (Sketch::span("").children([Sketch::new("i"), bold("3")]), "<span><i></i><b>3</b></span>"),
@@ -162,7 +182,7 @@ mod tests {
     fn any_sketch_can_be_patched_into_any_other() {
         for (old, _) in samples() {
             for (new, html) in samples() {
-                assert_eq!(new.patch(old.build(), &old).outer_html(), html);
+                assert_eq!(new.patch(old.build(), &old).unchecked_into::<Element>().outer_html(), html);
             }
         }
     }
@@ -171,8 +191,14 @@ mod tests {
     fn a_child_that_changes_keeps_its_element() {
         let [old, new] = ["1", "2"].map(|text| Sketch::row().child(Sketch::cell("").text(text)));
         let row = old.build();
-        let cell = row.first_element_child().unwrap();
-        assert_eq!(new.patch(row, &old).first_element_child().unwrap(), cell);
+        let cell = row.first_child().unwrap();
+        assert_eq!(new.patch(row, &old).first_child().unwrap(), cell);
         assert_eq!(cell.text_content().unwrap(), "2");
+    }
+
+    #[wasm_bindgen_test]
+    fn only_the_nodes_that_differ_have_a_cost() {
+        let [old, new] = [["1", "2"], ["1", "3"]].map(|texts| Sketch::row().children(texts.map(Sketch::plain)));
+        assert_eq!([None, Some(&old), Some(&new)].map(|old| new.cost(old)), [3, 1, 0]);
     }
 }

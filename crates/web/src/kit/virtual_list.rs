@@ -15,6 +15,8 @@ pub const ROW_HEIGHT: f64 = 20.0;
 const TALLEST: f64 = 8_000_000.0;
 /// The rows asked for reach this many pixels beyond the screen, and change in steps of as many.
 const MARGIN: f64 = 160.0;
+/// How far past a row just off screen the list scrolls. The margin must have those rows.
+const LOOK_AHEAD: f64 = MARGIN - 3.0 * ROW_HEIGHT;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Viewport {
@@ -132,7 +134,7 @@ impl Scroller {
             return;
         }
         let is_near = factor == 1.0 && y > top - 2.0 * row_height && y < top + height + 2.0 * row_height;
-        let context = (2.0 * row_height).min((height - row_height) / 2.0);
+        let context = LOOK_AHEAD.min((height - row_height) / 2.0);
         let nearest = if y < top { y - context } else { y + row_height + context - height };
         let top = if is_near { nearest } else { y - (height - row_height) / 3.0 };
         if let Some(node) = self.node.get() {

@@ -34,6 +34,8 @@ pub fn Listing() -> impl IntoView {
     let words = app.setting("listing.words", "");
     let shows_words = Memo::new(move |_| words.parsed().unwrap_or(scroller.width.get() >= ROOM_FOR_WORDS));
     follow(app, scroller, selected);
+    // An element under the pointer may come to show another row.
+    Effect::new(move || drawn.with(|_| hovered.maybe_update(|hovered| hovered.take().is_some())));
     let pick = move || Row::all(&view.read(), selected.get(), hovered.read().as_ref().map(|it| &it.ids));
     let rows = sketched(pick, Row::draw);
     let on_click = move |event: MouseEvent| {

@@ -58,7 +58,8 @@ struct Row {
     index: usize,
     /// It is the last of the operands and results at the top.
     ends_lead: bool,
-    first_lane: u32,
+    /// Those of the view, less any that wider columns have pushed off the screen.
+    lanes: Range<u32>,
     exec: u64,
     selected_lane: Option<u32>,
     /// The lanes in a line, if they wrap.
@@ -77,13 +78,13 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     let cursor = Cursor::new(registers, lanes, lane_count);
     // Each step brings other registers to the top. A row stays with its register, so that most rows only shift.
     let pick = move || {
-        let (selected, per_line) = (cursor.at.get(), per_line.get());
+        let (selected, per_line, on_screen) = (cursor.at.get(), per_line.get(), lanes.on_screen.get());
         let rows = registers.with(|asked, view| {
             let row = |(index, vector): (usize, &VectorView)| Row {
                 vector: vector.clone(),
                 index,
                 ends_lead: index + 1 == view.leading_count,
-                first_lane: asked.lanes.start,
+                lanes: asked.lanes.start..asked.lanes.end.min(on_screen.end),
                 exec: view.exec,
                 selected_lane: selected.filter(|(row, _)| *row == index).map(|(_, lane)| lane),
                 per_line,
@@ -202,7 +203,7 @@ impl Row {
                 ("inactive", self.exec >> lane & 1 == 0),
                 ("written", self.vector.just_written >> lane & 1 == 1),
             ]);
-            let pointer = self.vector.pointers.get((lane - self.first_lane) as usize).cloned().flatten();
+            let pointer = self.vector.pointers.get((lane - self.lanes.start) as usize).cloned().flatten();
             Sketch::cell(class)
                 .attr("data-lane", lane.to_string())
                 .attr_if("title", pointer)
@@ -212,14 +213,14 @@ impl Row {
         };
         let line_starts = self.per_line.map(|count| (0..self.vector.values.len()).step_by(count as usize));
         let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
-        let cells = (self.first_lane..MOST_LANES).zip(&self.vector.values).map(cell);
+        let cells = self.lanes.clone().zip(&self.vector.values).map(cell);
         Sketch::row()
             .class(if self.ends_lead { "ends-lead" } else { "" })
             .attr("data-register", self.vector.register.name.clone())
             .attr("aria-rowindex", (self.index + FIRST_ROW_INDEX).to_string())
             .child(Sketch::span("").attr("role", "rowheader").children(super::name(&self.vector.register)))
             .child(Sketch::span("line-starts").attr("aria-hidden", "true").text(line_starts))
-            .child(Sketch::new("div").class("lanes").style("--first", self.first_lane.to_string()).children(cells))
+            .child(Sketch::new("div").class("lanes").style("--first", self.lanes.start.to_string()).children(cells))
     }
 }
 
