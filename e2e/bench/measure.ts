@@ -49,7 +49,10 @@ export function timeUntil(page: Page, input: Input, selectors: string[], pattern
         const observer = new MutationObserver(() => isDone() && resolve(observer.disconnect()));
         observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
       });
-      const changed = await afterThisTask();
+      await afterThisTask();
+      // Under a mouse pointer, a frame would do its layout before its first callback, and so uncounted.
+      document.body.getBoundingClientRect();
+      const changed = performance.now();
       const drawn = await new Promise(requestAnimationFrame).then(afterThisTask);
       const took = changed - start + (drawn - Math.max(frameStart, changed));
       isOver = true;
@@ -114,10 +117,8 @@ export async function workerMegabytes(page: Page): Promise<number> {
   return Number(await page.workers()[0]?.evaluate(size)) / 2 ** 20;
 }
 
-/** The worker's best time for the run of a link, as the command line would make it. */
+/** The worker's time for the run of a link, as the command line would make it. */
 export async function secondsInWorker(page: Page, link: string): Promise<number> {
   const run = `import('./worker.js').then((module) => module.seconds_to_run(${JSON.stringify(link)}))`;
-  const times: number[] = [];
-  while (times.length < 7) times.push(Number(await page.workers()[0]?.evaluate(run)));
-  return Math.min(...times);
+  return Number(await page.workers()[0]?.evaluate(run));
 }

@@ -1,5 +1,6 @@
 // The page's figures, for `cargo xtask bench`. Only the download size can fail, since only that is not a time.
 
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { chromium as browserType } from "@playwright/test";
@@ -23,8 +24,11 @@ const FRAME_MS = 16.7;
 const STATE = '[aria-label="State"]';
 const NEXT_INSTRUCTION = ".listing [aria-current]";
 const VECTORS = ".registers .virtual-rows";
+const FIRST_VECTOR = `${VECTORS} > :first-child`;
 /** Written by the emulator's half of the benchmark. */
 const KERNELS = "target/bench/kernels.json";
+const WAVESTEP = "target/release/wavestep";
+const TURNS = 7;
 
 test.use({ viewport: { width: 1920, height: 1080 } });
 
@@ -48,7 +52,7 @@ test("a step with 256 VGPRs on wave64", async ({ wavestep, page }) => {
   await wavestep.open("wide.s", bare(...adds, "s_endpgm"));
   await wavestep.step();
   const times: number[] = [];
-  while (times.length < 200) times.push(await timeUntil(page, { key: "F10" }, [NEXT_INSTRUCTION, VECTORS]));
+  while (times.length < 200) times.push(await timeUntil(page, { key: "F10" }, [NEXT_INSTRUCTION, FIRST_VECTOR]));
   report("step with 256 VGPRs, key to paint: median", percentile(times, 0.5), "ms", FRAME_MS);
   report("step with 256 VGPRs, key to paint: 95th percentile", percentile(times, 0.95), "ms", FRAME_MS);
 });
@@ -148,11 +152,13 @@ test("time travel in a run of ten million instructions", async ({ wavestep, page
   report("the worker's whole memory, history included", await workerMegabytes(page), "MB", 256);
 });
 
-const kernels: { name: string; link: string; native_seconds: number }[] = existsSync(KERNELS)
-  ? JSON.parse(readFileSync(KERNELS, "utf8"))
-  : [];
+const kernels: { name: string; link: string }[] = existsSync(KERNELS) ? JSON.parse(readFileSync(KERNELS, "utf8")) : [];
 
-for (const { name, link, native_seconds } of kernels) {
+function secondsNatively(link: string): number {
+  return JSON.parse(execFileSync(WAVESTEP, ["run", "-", "--json"], { input: link, encoding: "utf8" })).seconds;
+}
+
+for (const { name, link } of kernels) {
   test(`${name} in the browser`, async ({ page, site }) => {
     const wavestep = await Wavestep.visit(page, `${site.address}#${link.split("#").at(-1)}`);
     const times: number[] = [];
@@ -161,8 +167,13 @@ for (const { name, link, native_seconds } of kernels) {
       await expect(wavestep.state).toHaveText("ready");
       times.push(await timeUntil(page, { key: "F5" }, [STATE], "completed"));
     }
-    const [emulating, whole] = [await secondsInWorker(page, link), Math.min(...times) / 1000];
-    report(`${name} in the worker, as a multiple of the native time`, emulating / native_seconds, "x", 3);
-    report(`${name} from key to status, with history, likewise`, whole / native_seconds, "x");
+    // They alternate, so that a machine whose speed drifts slows both.
+    let [emulating, native] = [Infinity, Infinity];
+    for (let turn = 0; turn < TURNS; turn++) {
+      emulating = Math.min(emulating, await secondsInWorker(page, link));
+      native = Math.min(native, secondsNatively(link));
+    }
+    report(`${name} in the worker, as a multiple of the native time`, emulating / native, "x", 3);
+    report(`${name} from key to status, with history, likewise`, Math.min(...times) / 1000 / native, "x");
   });
 }

@@ -97,7 +97,7 @@ impl Workload {
         let (name, rate, ratio) = (self.name, instructions / seconds / 1e6, seconds / host_seconds);
         println!("{name:12}{instructions:14}{rate:12.1}{:10.2}{:10.2}{ratio:8.2}", seconds * 1e3, host_seconds * 1e3);
         let link = printed(&mut self.command("link")?)?;
-        for_browser.push(json!({"name": name, "link": link, "native_seconds": seconds}));
+        for_browser.push(json!({"name": name, "link": link}));
         Ok(ratio)
     }
 
