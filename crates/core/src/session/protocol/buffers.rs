@@ -1,6 +1,12 @@
 //! The Buffers panel: buffer descriptors, and what they make of each lane's access.
 
-use super::{Choice, FieldView, messages};
+use super::{Choice, FieldView, messages, requests};
+
+requests! {
+    GetBufferAccess => BufferAccessView;
+    GetDescriptor => DescriptorView;
+    ChangeDescriptor => String;
+}
 
 messages! {
     /// The followed wave's next instruction if it uses a descriptor, else its last one that did.

@@ -2,7 +2,21 @@
 
 use std::ops::Range;
 
-use super::{Place, messages};
+use super::{Place, messages, requests};
+
+requests! {
+    GetStatus => Status;
+    Go => Progress;
+    Advance => Progress;
+    Pause => ();
+    ToggleBreakpoint => ();
+    ToggleWatchpoint => ();
+    GetStops => StopsView;
+    ClearStops => ();
+    GetTimeline => Vec<Mark>;
+    GetEvents => EventsView;
+    GetTrace => Vec<TraceStage>;
+}
 
 messages! {
     pub struct GetStatus;

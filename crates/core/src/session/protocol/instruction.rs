@@ -2,7 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Token, messages};
+use super::{Token, messages, requests};
+
+requests! {
+    GetInstruction => InstructionView;
+    GetSpellings => Vec<Spelling>;
+    GetReference => ReferenceView;
+}
 
 messages! {
     /// The instruction to explain.

@@ -1,6 +1,13 @@
 //! The Launch panel: a launch file as a form and as JSON. Fields hold text as the user types it.
 
-use super::messages;
+use super::{messages, requests};
+
+requests! {
+    GetLaunch => LaunchView;
+    SetLaunchForm => ();
+    SetLaunchJson => ();
+    AttachFile => (), [sends bytes];
+}
 
 messages! {
     pub struct GetLaunch;

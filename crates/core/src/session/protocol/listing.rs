@@ -2,7 +2,16 @@
 
 use std::ops::Range;
 
-use super::messages;
+use super::{messages, requests};
+
+requests! {
+    GetListing => ListingView;
+    FindInListing => Option<Found>;
+    PrepareSearch => bool;
+    FindLine => Option<usize>;
+    GetLine => Option<u32>;
+    GetHover => Option<Hover>;
+}
 
 messages! {
     pub struct GetListing {

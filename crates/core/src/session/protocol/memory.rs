@@ -2,7 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Format, messages};
+use super::{Download, Format, messages, requests};
+
+requests! {
+    GetRegions => Vec<RegionView>;
+    GetMemory => MemoryView;
+    GetHeatMap => HeatMap;
+    DownloadRegion => Download, [gets bytes];
+    UploadBuffer => (), [sends bytes];
+}
 
 messages! {
     /// The buffers, the arguments, and the followed wave's LDS and scratch.

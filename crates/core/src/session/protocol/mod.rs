@@ -1,8 +1,8 @@
 //! What the page may ask of a [`Session`](super::Session), and what they get back.
 //!
 //! Each request is a struct whose [`Request::Reply`] is ready to display. Requests named `Get…` or `Find…` change
-//! nothing. To add a panel, write its types in a file here, its `Handle` impls in a file of the same name under
-//! `panels/`, and list its requests below.
+//! nothing. To add a panel, write its types and its `requests!` in a file here, list that file in [`dispatch`], and
+//! write its `Handle` impls in a file of the same name under `panels/`.
 
 mod buffers;
 mod controls;
@@ -46,7 +46,7 @@ pub(crate) use messages;
 /// that holds them, and `[gets field]` the reply's.
 macro_rules! requests {
     ($($request:ident => $reply:ty $(, [$(sends $sent:ident)? $(gets $got:ident)?])?;)*) => {
-        $(impl Request for $request {
+        $(impl super::Request for $request {
             const NAME: &'static str = stringify!($request);
             type Reply = $reply;
             $(
@@ -59,102 +59,38 @@ macro_rules! requests {
             )?
         })*
 
-        pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Message {
-            match message.name.as_str() {
-                $(stringify!($request) => super::serve::<$request>(session, message),)*
-                name => Message::failure(&Failure::new(format!("unknown request `{name}`: reload the page"))),
+        pub(super) fn server_of(name: &str) -> Option<super::Server> {
+            match name {
+                $(stringify!($request) => Some(crate::session::serve::<$request>),)*
+                _ => None,
             }
         }
     };
 }
+pub(crate) use requests;
 
-requests! {
-    SetText => (), [sends text];
-    OpenFile => Opened, [sends bytes];
-    OpenExample => ();
-    SetTarget => ();
-    SetWave => ();
-    SetReading => ();
-    PickEntry => ();
-    EditAsAssembly => ();
-    GetSource => SourceView;
-    GetText => Download, [gets bytes];
-    GetEntries => EntriesView;
-    GetKernel => Vec<Fact>;
-    GetMnemonics => Vec<String>;
-    Export => Download, [gets bytes];
+type Server = fn(&mut super::Session, Message) -> Message;
 
-    GetListing => ListingView;
-    FindInListing => Option<Found>;
-    PrepareSearch => bool;
-    FindLine => Option<usize>;
-    GetLine => Option<u32>;
-    GetHover => Option<Hover>;
-
-    GetStatus => Status;
-    Go => Progress;
-    Advance => Progress;
-    Pause => ();
-    ToggleBreakpoint => ();
-    ToggleWatchpoint => ();
-    GetStops => StopsView;
-    ClearStops => ();
-    GetTimeline => Vec<Mark>;
-    GetEvents => EventsView;
-    GetTrace => Vec<TraceStage>;
-
-    Check => CheckProgress;
-    CheckToEnd => ();
-    GetProblems => ProblemsView;
-
-    GetWaves => WavesView;
-    FollowWave => ();
-
-    GetRegisters => RegistersView;
-    SetValue => ();
-
-    GetTraps => TrapsView;
-    InjectTrap => ();
-    ResumeWave => ();
-    SetDebuggerBit => ();
-    GetHandler => HandlerView;
-    SetHandler => ();
-
-    GetBufferAccess => BufferAccessView;
-    GetDescriptor => DescriptorView;
-    ChangeDescriptor => String;
-
-    GetInstruction => InstructionView;
-    GetSpellings => Vec<Spelling>;
-    GetReference => ReferenceView;
-
-    GetRegions => Vec<RegionView>;
-    GetMemory => MemoryView;
-    GetHeatMap => HeatMap;
-    DownloadRegion => Download, [gets bytes];
-    UploadBuffer => (), [sends bytes];
-
-    GetLaunch => LaunchView;
-    SetLaunchForm => ();
-    SetLaunchJson => ();
-    AttachFile => (), [sends bytes];
-
-    GetRewrite => RewriteView;
-    SetPasses => ();
-    SetOther => (), [sends bytes];
-    Verify => ();
-    AdvanceRewrite => bool;
-    StopRewrite => ();
-    DownloadRewritten => Download, [gets bytes];
-    GetComparison => ComparisonView;
-    FindChange => Option<Found>;
-    StepPair => ();
-    GetPair => Option<PairView>;
-
-    GetLink => Link;
-    OpenLink => Opened;
-    Save => Download, [gets bytes];
-    SetView => ();
+pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Message {
+    let panels = [
+        buffers::server_of,
+        controls::server_of,
+        instruction::server_of,
+        launch::server_of,
+        listing::server_of,
+        memory::server_of,
+        problems::server_of,
+        registers::server_of,
+        rewrite::server_of,
+        share::server_of,
+        source::server_of,
+        traps::server_of,
+        waves::server_of,
+    ];
+    match panels.into_iter().find_map(|find| find(&message.name)) {
+        Some(serve) => serve(session, message),
+        None => Message::failure(&Failure::new(format!("unknown request `{}`: reload the page", message.name))),
+    }
 }
 
 messages! {

@@ -1,6 +1,12 @@
 //! The Problems panel. The checks watch a second run of the same launch, which goes ahead of the user's in slices.
 
-use super::messages;
+use super::{messages, requests};
+
+requests! {
+    Check => CheckProgress;
+    CheckToEnd => ();
+    GetProblems => ProblemsView;
+}
 
 messages! {
     /// Carries the checks on by about this many steps. They start again by themselves when the run changes.

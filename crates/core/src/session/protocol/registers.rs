@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Place, messages};
+use super::{Place, messages, requests};
+
+requests! {
+    GetRegisters => RegistersView;
+    SetValue => ();
+}
 
 messages! {
     /// How bits are shown and how typed text is read. In a register, a narrow format shows all the values packed in it,

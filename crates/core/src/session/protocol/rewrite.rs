@@ -2,7 +2,21 @@
 
 use std::ops::Range;
 
-use super::{Arrow, Token, messages};
+use super::{Arrow, Download, Found, Token, messages, requests};
+
+requests! {
+    GetRewrite => RewriteView;
+    SetPasses => ();
+    SetOther => (), [sends bytes];
+    Verify => ();
+    AdvanceRewrite => bool;
+    StopRewrite => ();
+    DownloadRewritten => Download, [gets bytes];
+    GetComparison => ComparisonView;
+    FindChange => Option<Found>;
+    StepPair => ();
+    GetPair => Option<PairView>;
+}
 
 messages! {
     pub struct GetRewrite;

@@ -2,10 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::messages;
+use super::{Download, messages, requests};
 
 /// The panel, selection, number formats and the like, under keys of the page's choice. Links keep them for ever.
 pub type ViewState = BTreeMap<String, String>;
+
+requests! {
+    GetLink => Link;
+    OpenLink => Opened;
+    Save => Download, [gets bytes];
+    SetView => ();
+}
 
 messages! {
     /// `base` is the page's address. Any fragment of it is replaced.

@@ -2,7 +2,24 @@
 
 use std::ops::Range;
 
-use super::{Choice, ViewState, messages};
+use super::{Choice, Download, Fact, Opened, ViewState, messages, requests};
+
+requests! {
+    SetText => (), [sends text];
+    OpenFile => Opened, [sends bytes];
+    OpenExample => ();
+    SetTarget => ();
+    SetWave => ();
+    SetReading => ();
+    PickEntry => ();
+    EditAsAssembly => ();
+    GetSource => SourceView;
+    GetText => Download, [gets bytes];
+    GetEntries => EntriesView;
+    GetKernel => Vec<Fact>;
+    GetMnemonics => Vec<String>;
+    Export => Download, [gets bytes];
+}
 
 messages! {
     /// The editor's text. Target, launch and breakpoints are kept; the run starts again if the code has changed.

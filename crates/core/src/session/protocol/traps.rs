@@ -1,6 +1,15 @@
 //! The Traps panel.
 
-use super::{Choice, DiagnosticView, Fact, messages};
+use super::{Choice, DiagnosticView, Fact, messages, requests};
+
+requests! {
+    GetTraps => TrapsView;
+    InjectTrap => ();
+    ResumeWave => ();
+    SetDebuggerBit => ();
+    GetHandler => HandlerView;
+    SetHandler => ();
+}
 
 messages! {
     /// Decodes `pasted` if there is any, else a crash dump in the source until its code is stepped, else the

@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
-use super::messages;
+use super::{messages, requests};
+
+requests! {
+    GetWaves => WavesView;
+    FollowWave => ();
+}
 
 messages! {
     pub struct GetWaves {
