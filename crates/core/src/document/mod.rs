@@ -3,7 +3,9 @@
 //! Stored documents must open for ever. Earlier releases pass over a field that they do not know, so one that is safe
 //! to ignore needs only a default. Any other change needs a step in [`format::UPGRADES`], which raises the version.
 
+mod anchoring;
 mod format;
+mod lines;
 pub mod link;
 pub mod saved;
 #[cfg(test)]
@@ -13,6 +15,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::anchoring::Lost;
 pub use self::format::OpenError;
 use crate::debugger::{Recording, Spot};
 use crate::input::Reading;
@@ -37,6 +40,9 @@ pub struct Document {
     pub run: Recording,
     /// The page's panel, selection and formats.
     pub view: BTreeMap<String, String>,
+    /// Breakpoints and assertions whose instructions are gone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<Lost>,
 }
 
 /// An input as the user gave it, with their choices on how to read it.
@@ -61,27 +67,4 @@ pub enum Breakpoint {
     Program(u64),
     /// An address in the trap handler, before loading.
     Handler(u64),
-}
-
-impl Document {
-    /// Replaces the source's text, and moves breakpoints with their lines.
-    pub fn edit_text(&mut self, text: Vec<u8>) {
-        let (old, new) = (lines(&self.source.bytes), lines(&text));
-        let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-        let (old_end, new_end) = ((old.len() - tail) as u32, (new.len() - tail) as u32);
-        self.breakpoints.retain_mut(|breakpoint| match breakpoint {
-            Breakpoint::Line { line, .. } if *line > old_end => {
-                *line = (*line - old_end).saturating_add(new_end);
-                true
-            }
-            Breakpoint::Line { line, .. } => *line <= new_end,
-            Breakpoint::Program(_) | Breakpoint::Handler(_) => true,
-        });
-        self.source.bytes = text.into();
-    }
-}
-
-fn lines(text: &[u8]) -> Vec<&[u8]> {
-    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect()
 }

@@ -20,6 +20,7 @@ fn sample() -> Document {
         watchpoints: vec![Spot::Global { address: u64::MAX, size: 4 }],
         run: Recording { step: 1, ..Recording::default() },
         view: [("tab".to_owned(), "memory".to_owned())].into(),
+        ..Document::default()
     }
 }
 
@@ -90,18 +91,6 @@ fn a_later_releases_field_is_passed_over_and_its_target_is_named() {
 #[test]
 fn unpacking_is_bounded() {
     assert_eq!(link::read(&link::fragment(&vec![0; 17 << 20], 1)), Err(OpenError::TooLarge("link", 16)));
-}
-
-#[test]
-fn breakpoints_move_with_their_lines() {
-    let at = |line| Breakpoint::Line { line, instruction: 0 };
-    let mut document = Document::default();
-    document.edit_text("a\nb\nc\nd".into());
-    document.breakpoints = vec![at(1), at(2), at(4)];
-    document.edit_text("a\nb, edited\nnew\nc\nd".into());
-    assert_eq!(document.breakpoints, [at(1), at(2), at(5)]);
-    document.edit_text("a\nc\nd".into());
-    assert_eq!(document.breakpoints, [at(1), at(3)]);
 }
 
 proptest! {

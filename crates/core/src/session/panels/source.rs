@@ -19,7 +19,8 @@ const MAX_MESSAGE: usize = 1000;
 impl Handle for SetText {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let named_before = session.opened.named_targets();
-        session.document.edit_text(self.text);
+        let old = session.text().unwrap_or_default().to_owned();
+        session.document.edit_text(&old, self.text);
         let source = &mut session.document.source;
         session.opened = OpenedInput::new(source);
         if source.reading.is_some() && (session.opened.input.is_err() || source.reading == Some(Reading::Raw)) {
