@@ -84,6 +84,9 @@ fn run(arguments: Run) -> Result<bool, Error> {
     arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
     let extras = Extras { reports_registers: arguments.registers, checks: arguments.check };
     let mut run = progress::during("setting up", || job.start(extras))?;
+    let output = |name: &str| arguments.out.as_ref().map(|folder| folder.join(files::buffer_file_name(name)));
+    let outputs: Vec<_> = run.buffer_names().into_iter().filter_map(|name| Some((output(&name)?, name))).collect();
+    outputs.iter().try_for_each(|(path, _)| files::check_output(path, false))?;
     let slice = if arguments.check { CHECKED_SLICE } else { SLICE };
 
     let seconds = progress::counting("running", |progress| {
@@ -93,10 +96,8 @@ fn run(arguments: Run) -> Result<bool, Error> {
     });
 
     run.warning().iter().for_each(|warning| terminal::remark("warning", warning));
-    if let Some(folder) = &arguments.out {
-        for name in run.buffer_names() {
-            files::write(&folder.join(files::buffer_file_name(&name)), &run.buffer(&name).unwrap_or_default())?;
-        }
+    for (path, name) in &outputs {
+        files::write(path, &run.buffer(name).unwrap_or_default())?;
     }
     terminal::print(|out| if arguments.json { run.write_json(seconds, out) } else { run.write_text(seconds, out) })?;
     if !run.is_completed() && !job.has_launch() && !arguments.json {
@@ -112,10 +113,14 @@ fn descriptor(arguments: &Descriptor) -> Result<(), Error> {
 
 fn link(arguments: Link) -> Result<(), Error> {
     let job = load(arguments.input, arguments.launch.as_deref())?;
+    let packed = job.pack();
     if let Some(path) = &arguments.save {
-        return files::write(path, &job.saved_file()?);
+        files::write(path, &packed.saved_file()?)?;
+        terminal::list("the file holds", &packed.contents());
+        return Ok(());
     }
     let too_large = "this is too large for a link: `--save NAME.wavestep` writes a file that the page opens";
-    let link = job.link(&arguments.base).ok_or_else(|| Error::new(too_large))?;
+    let link = packed.link(&arguments.base).ok_or_else(|| Error::new(too_large))?;
+    terminal::list("anyone who has the link has", &packed.contents());
     terminal::print(|out| writeln!(out, "{link}"))
 }

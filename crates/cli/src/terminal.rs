@@ -57,6 +57,12 @@ pub fn remark(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", readable(message));
 }
 
+/// A note and its items, on standard error.
+pub fn list(heading: &str, items: &[String]) {
+    let lines: String = items.iter().map(|item| format!("  {item}\n")).collect();
+    let _ = write!(io::stderr(), "note: {heading}\n{lines}");
+}
+
 fn group<'a>(error: &'a Error, problem: &Problem) -> Group<'a> {
     let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let snippet = (problem.line > 0).then(|| snippet(error, problem)).flatten();

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Outcome};
 
 #[test]
 fn disasm_lists_offsets_words_and_text() {
@@ -88,7 +88,11 @@ fn a_link_and_a_saved_file_of_version_1_replay_their_edit() {
 #[test]
 fn a_link_carries_the_launch_and_its_files() {
     let folder = Folder::new();
-    let link = folder.succeed("link scale.s --launch v1.launch.json --base https://example.org/tool/").stdout;
+    let Outcome { stdout: link, stderr, .. } =
+        folder.run("link scale.s --launch v1.launch.json --base https://example.org/tool/");
+    let size = folder.read("scale.s").len();
+    assert!(stderr.contains(&format!("  source scale.s: {size} bytes\n  launch: ")), "{stderr}");
+    assert!(stderr.contains(&format!("  file scale.s: {size} bytes\n")), "{stderr}");
     assert!(link.starts_with("https://example.org/tool/#"));
     folder.succeed(&format!("run {link} --out out"));
     assert_eq!(folder.read("out/source.bin"), folder.read("scale.s"));
@@ -205,6 +209,6 @@ fn a_link_holds_one_code_object_and_not_the_library_around_it() {
     folder.succeed("asm scale.s -o in.co");
     let library = [b"!<arch>\n".to_vec(), vec![0; 17 << 20], folder.read("in.co")].concat();
     let folder = folder.with("in.a", library);
-    let link = folder.succeed("link in.a").stdout;
+    let link = folder.run("link in.a").stdout;
     assert_eq!(folder.succeed(&format!("disasm {link}")).stdout, folder.succeed("disasm in.co").stdout);
 }

@@ -1,7 +1,7 @@
 //! A folder in which the tests run `wavestep`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -40,6 +40,10 @@ impl Folder {
 
     pub fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The command line as its users see it.
 
 mod commands;
+mod files;
 mod folder;
 #[cfg(unix)]
 mod interrupt;

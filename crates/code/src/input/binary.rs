@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::choose::{list, no_such_entry};
 use super::{Content, Entry, Found, InputError, Reading, unreadable};
 use crate::isa::Target;
-use crate::object::{Bytes, Container, Program, demangle, is_called, list_functions, read_elf};
+use crate::object::{Bytes, Container, demangle, is_called, list_functions};
 
 pub fn open(files: &[Bytes], max_bytes: usize) -> Result<Found, InputError> {
     let mut container = Container::default();
@@ -27,7 +27,7 @@ pub fn entries(container: &Container, target: Option<Target>) -> Vec<Entry> {
     entries
 }
 
-pub fn load(container: &Container, target: Target, entry: Option<&str>) -> Result<Program, InputError> {
+pub fn choose(container: &Container, target: Target, entry: Option<&str>) -> Result<Bytes, InputError> {
     let is_alone = container.count(target) == 1;
     let (mut matches, mut names, mut failure) = (Vec::new(), Vec::new(), None);
     let visited = container.visit(Some(target), &mut |_, bytes| {
@@ -48,7 +48,7 @@ pub fn load(container: &Container, target: Target, entry: Option<&str>) -> Resul
     visited.map_err(unreadable)?;
     let inside = |names: &[String]| list(&mut names.iter().map(|name| demangle(name)));
     match (&matches[..], entry) {
-        ([bytes], _) => read_elf(bytes).map_err(unreadable),
+        ([bytes], _) => Ok(bytes.clone()),
         ([], _) if names.is_empty() => {
             Err(failure.map_or(unreadable(format!("there is no code for {target}")), unreadable))
         }

@@ -3,7 +3,7 @@
 use super::choose::{NO_CODE, choose_blob, list, locate};
 use super::{Choice, Content, Input, InputError, Loaded, Problem, binary, inline_asm, unreadable};
 use crate::isa::{Isa, Target, WaveSize};
-use crate::object::{Container, Program, demangle};
+use crate::object::{Bytes, Container, Program, demangle, read_elf};
 use crate::syntax::{Assembly, Diagnostic};
 
 /// How many of a binary's unreadable parts are named.
@@ -38,6 +38,13 @@ impl Input {
         Ok(Loaded { program, entry, range, problems })
     }
 
+    /// The code object that `choice` picks, if the input holds more than that.
+    pub fn embedded(&self, choice: &Choice) -> Option<Bytes> {
+        let Content::Binary(container) = &self.found.content else { return None };
+        let target = self.choose_target(choice).ok().filter(|_| !container.is_lone())?;
+        binary::choose(container, target, choice.entry.as_deref()).ok()
+    }
+
     /// Reads only about `limit` bytes of code or text.
     pub(super) fn build(
         &self,
@@ -50,7 +57,7 @@ impl Input {
         let text = self.clean_text();
         match &self.found.content {
             Content::Binary(container) => {
-                let program = binary::load(container, target, entry)?;
+                let program = read_elf(&binary::choose(container, target, entry)?).map_err(unreadable)?;
                 let diagnostics = warnings_of_binary(container, &program);
                 Ok(Assembly { program, diagnostics })
             }

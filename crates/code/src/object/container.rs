@@ -52,6 +52,7 @@ pub struct Container {
     /// What was found and cannot be used.
     pub skipped: Vec<String>,
     unpacked_total: u64,
+    bytes_added: usize,
 }
 
 impl Container {
@@ -74,6 +75,7 @@ impl Container {
     /// Adds all that `bytes` hold. No bundle may unpack to more than `max_bytes`.
     pub fn add(&mut self, bytes: &Bytes, max_bytes: usize) -> Result<(), ObjectError> {
         self.description = Self::describe(bytes).unwrap_or("binary file");
+        self.bytes_added = self.bytes_added.saturating_add(bytes.len());
         let finders = [BUNDLE, COMPRESSED, ELF].map(memmem::Finder::new);
         let mut next = finders.each_ref().map(|finder| finder.find(bytes));
         while let Some(at) = next.iter().flatten().copied().min() {
@@ -177,6 +179,11 @@ impl Container {
             }
         }
         targets
+    }
+
+    /// Whether there is one code object, with nothing around it.
+    pub fn is_lone(&self) -> bool {
+        matches!(&self.packs[..], [only] if only.data.len() == self.bytes_added && is_code_object(&only.data))
     }
 
     /// How many code objects there are for a target.

@@ -13,7 +13,7 @@ mod program;
 pub use bytes::Bytes;
 pub use container::Container;
 pub use descriptor::Descriptor;
-pub use elf::{list_functions, read_elf, write_elf};
+pub use elf::{is_code_object, list_functions, read_elf, write_elf};
 pub use metadata::{Argument, KernelMetadata};
 pub use names::{demangle, is_called};
 pub use program::{Kernel, Program, Relocation, Section, SectionKind, SourceLine, Symbol, SymbolKind};

@@ -3,7 +3,7 @@
 use super::batch::Error;
 use crate::document::Source;
 use crate::input::{Candidate, Choice, Input, InputError, Loaded};
-use crate::object::Program;
+use crate::object::{Bytes, Program};
 use crate::syntax::Listing;
 
 #[derive(Clone, Debug)]
@@ -46,6 +46,11 @@ impl Code {
 
     pub fn program(&self) -> &Program {
         &self.loaded.program
+    }
+
+    /// The chosen code object, if the input holds more than that.
+    pub fn embedded(&self) -> Option<Bytes> {
+        self.input.embedded(&self.choice)
     }
 
     /// Of the chosen function, else of everything.

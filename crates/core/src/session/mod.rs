@@ -10,6 +10,7 @@ mod launch_file;
 mod launch_form;
 mod launch_text;
 mod numbers;
+mod packing;
 mod panels;
 mod places;
 pub mod protocol;

@@ -28,10 +28,10 @@ impl Plan {
             None => suggest_launch(code.program(), code.loaded.entry),
         };
         let handler = match &launch.trap.handler {
-            Handler::Code(file) => Some(load_handler(document, file, code.program())?),
+            Handler::Code(file) => Some(load_handler(document, file, code.program())?.loaded),
             _ => None,
         };
-        Ok(Self { launch, handler })
+        Ok(Self { launch, handler: handler.map(|loaded| (loaded.program, loaded.entry)) })
     }
 
     /// With the built-in handler's code as well, for the listing.
@@ -68,7 +68,7 @@ impl Plan {
     }
 }
 
-fn load_handler(document: &Document, file: &HandlerFile, program: &Program) -> Result<(Program, u64), Error> {
+pub fn load_handler(document: &Document, file: &HandlerFile, program: &Program) -> Result<Code, Error> {
     let name = &file.file;
     let bytes =
         document.files.get(name).ok_or_else(|| Error::new(format!("the trap handler's file `{name}` is missing")))?;
@@ -78,7 +78,7 @@ fn load_handler(document: &Document, file: &HandlerFile, program: &Program) -> R
     let code =
         Code::load(input, &Source { entry: file.entry.clone(), target, wave, ..Source::default() }).map_err(named)?;
     code.check(name)?;
-    Ok((code.loaded.program, code.loaded.entry))
+    Ok(code)
 }
 
 pub fn open_handler(name: &str, bytes: &Bytes) -> Result<Input, InputError> {

@@ -17,12 +17,12 @@ pub use self::run::{Extras, Run};
 pub(super) use self::write::assembled;
 pub use self::write::{Output, Style};
 use super::code::Code;
-use super::launch_file;
 use super::start::Plan;
 pub use super::text::{clipped, grouped, printable};
+use super::{launch_file, packing};
 use crate::document::{Document, Source, link, saved};
 pub use crate::input::Problem;
-use crate::input::{InputError, MAX_BYTES, Reading, decode_text};
+use crate::input::{InputError, MAX_BYTES, decode_text};
 pub use crate::isa::{Target, WaveSize};
 use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
 pub use crate::object::Bytes;
@@ -163,23 +163,31 @@ impl Job {
         self.code.check(&self.setup.document.source.name).map(|()| self)
     }
 
+    /// Whether the input is one linked code object and nothing else.
+    pub fn is_lone_code_object(&self) -> bool {
+        self.code.program().image.as_ref() == Some(&self.setup.document.source.bytes)
+    }
+
+    pub fn pack(&self) -> Packed {
+        Packed(packing::narrow(self.setup.document.clone(), Some(&self.code)))
+    }
+}
+
+/// A job as it is handed to someone else.
+pub struct Packed(Document);
+
+impl Packed {
     /// `None` if it is too large for a link.
     pub fn link(&self, base: &str) -> Option<String> {
-        link::write(&self.shared_document(), base)
+        link::write(&self.0, base)
     }
 
     pub fn saved_file(&self) -> Result<Vec<u8>, Error> {
-        Ok(saved::write(&self.shared_document())?)
+        Ok(saved::write(&self.0)?)
     }
 
-    /// Without what is nobody else's business: the input's folder, and the rest of a library or bundle.
-    fn shared_document(&self) -> Document {
-        let mut document = self.setup.document.clone();
-        document.source.name = document.source.name.rsplit(['/', '\\']).next().unwrap_or_default().into();
-        if let Some(image) = self.code.program().image.as_ref().filter(|_| self.code.input.reading() == Reading::Binary)
-        {
-            document.source.bytes = image.clone();
-        }
-        document
+    /// What it holds, in short lines.
+    pub fn contents(&self) -> Vec<String> {
+        packing::contents(&self.0)
     }
 }

@@ -34,7 +34,7 @@ pub struct Rewriting {
 }
 
 /// What a second program's source leaves open is as in the first.
-fn load_other(source: &Source, code: &Code) -> Result<Code, Error> {
+pub(super) fn load_other(source: &Source, code: &Code) -> Result<Code, Error> {
     let named = |error| Error::new(format!("{}: {error}", source.name));
     let input = Code::open(source, MAX_BYTES).map_err(named)?;
     let (program, targets) = (code.program(), input.targets());
