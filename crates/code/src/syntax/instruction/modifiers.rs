@@ -5,6 +5,7 @@ use super::digits::{push_decimal, push_hex, push_list, push_signed_hex};
 use super::policy::{self, Hint, SCOPES};
 use super::swizzle;
 use crate::isa::{Extension, Family, Field, Form, Instruction, ModifierSpec, Style, image};
+use crate::syntax::Diagnostic;
 
 /// A modifier as the text gives it.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +86,18 @@ const DPP_CONTROLS: [(&str, u32, u32, u32); 14] = [
 fn dpp_controls(family: Family) -> impl Iterator<Item = (&'static str, u32, u32, u32)> + Clone {
     let foreign = if family.generation() >= 10 { "row_newbcast" } else { "row_share" };
     DPP_CONTROLS.into_iter().filter(move |control| control.0 != foreign)
+}
+
+/// Of the modifiers that these forms take with a value, the one that `name` is a misspelling of.
+fn nearest_valued(family: Family, name: &str, forms: &[Form]) -> Option<&'static str> {
+    let specs = forms.iter().flat_map(|form| &form.shape.modifiers).filter(|spec| !is_flag(spec.field));
+    let names = specs.flat_map(|spec| match spec.field {
+        Field::DppCtrl => dpp_controls(family).map(|control| control.0).chain(["quad_perm"]).collect(),
+        _ => vec![spec.name],
+    });
+    let most = 1 + name.len() / 8;
+    let similar = names.filter(|known| *known != name && known.len().abs_diff(name.len()) <= most);
+    similar.map(|known| (strsim::osa_distance(name, known), known)).min().filter(|it| it.0 <= most).map(|it| it.1)
 }
 
 fn print_dpp_control(family: Family, code: u32, out: &mut String) {
@@ -197,7 +210,7 @@ impl Reader<'_, '_> {
         let mut modifier = if has_value {
             self.cursor.word();
             self.cursor.advance(1);
-            self.valued_modifier(name, start)?
+            self.valued_modifier(name, start, forms)?
         } else {
             let could_end = || {
                 forms
@@ -234,7 +247,7 @@ impl Reader<'_, '_> {
         Some(Modifier { field, value, ..Modifier::default() })
     }
 
-    fn valued_modifier(&mut self, name: &str, start: usize) -> Result<Modifier> {
+    fn valued_modifier(&mut self, name: &str, start: usize, forms: &[Form]) -> Result<Modifier> {
         let plain = |field, value: u32| Modifier { field, value: value.into(), ..Modifier::default() };
         let list = |field, (value, _)| Modifier { is_list: true, ..plain(field, value) };
         let is_split_format = self.isa.family().generation() < 10;
@@ -268,18 +281,17 @@ impl Reader<'_, '_> {
             (_, Some(Field::Th)) => self.hint().map(|(value, hint)| Modifier { hint, ..plain(Field::Th, value) })?,
             (_, Some(field)) if !value_names(field).is_empty() => plain(field, self.choice(value_names(field))?),
             (_, Some(field)) if !is_flag(field) => Modifier { value: self.integer()?, ..plain(field, 0) },
-            _ => plain(Field::DppCtrl, self.dpp_control(name, start)?),
+            _ => plain(Field::DppCtrl, self.dpp_control(name, start, forms)?),
         })
     }
 
-    fn dpp_control(&mut self, name: &str, start: usize) -> Result<u32> {
+    fn dpp_control(&mut self, name: &str, start: usize, forms: &[Form]) -> Result<u32> {
         let mut controls =
             dpp_controls(self.isa.family()).filter(|control| control.0 == name && control.3 > 0).peekable();
         if controls.peek().is_none() {
-            return Err(self.error_from(
-                start,
-                format!("{} has no modifier `{name}` that takes a value", self.isa.target().name()),
-            ));
+            let message = format!("{} has no modifier `{name}` that takes a value", self.isa.target().name());
+            let help = nearest_valued(self.isa.family(), name, forms).map(|near| format!("did you mean `{near}`?"));
+            return Err(Diagnostic { help, ..self.error_from(start, message) });
         }
         let argument = self.integer_in(0..=31)?;
         let code = controls

@@ -179,6 +179,15 @@ fn errors_say_where_why_and_what_to_do() {
 }
 
 #[test]
+fn a_misspelt_modifier_gets_the_nearest_that_the_instruction_takes() {
+    let help = |line| parse_plain(isa("gfx900"), line).unwrap_err().help;
+    assert_eq!(help("global_load_dword v0, v[2:3], off ofset:4").unwrap(), "did you mean `offset`?");
+    assert_eq!(help("ds_read2_b32 v[0:1], v2 ofset1:4").unwrap(), "did you mean `offset1`?");
+    assert_eq!(help("v_mov_b32 v0, v1 quad_prem:[0,1,2,3]").unwrap(), "did you mean `quad_perm`?");
+    assert_eq!(help("v_mov_b32 v0, v1 ofset:4"), None);
+}
+
+#[test]
 fn words_that_are_no_instruction_say_why() {
     assert_eq!(decode(isa("gfx900"), &[0xffff_ffff, 0]), Err(DecodeError::UnknownOpcode));
     assert_eq!(decode(isa("gfx900"), &[0x7e00_02ff]), Err(DecodeError::Truncated));
