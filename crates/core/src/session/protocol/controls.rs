@@ -15,7 +15,6 @@ requests! {
     ClearStops => ();
     GetTimeline => Vec<Mark>;
     GetEvents => EventsView;
-    GetTrace => Vec<TraceStage>;
 }
 
 messages! {
@@ -77,7 +76,8 @@ messages! {
         VisitRow(usize),
         /// To a step of the timeline.
         Seek(u64),
-        /// To just before the instruction that last wrote the value, following its wave. See [`GetTrace`].
+        /// To just before the instruction that last wrote the value, following its wave. See
+        /// [`GetTrace`](super::GetTrace).
         WhoWrote(Place),
     }
 
@@ -159,31 +159,5 @@ messages! {
         pub step: u64,
         pub wave: u64,
         pub text: String,
-    }
-
-    /// The answers that the user has followed back from one value, the first question's first.
-    pub struct GetTrace;
-
-    pub struct TraceStage {
-        pub origin: Origin,
-        pub step: u64,
-        pub wave: u64,
-        /// The run is there, so that its inputs can be asked about.
-        pub is_current: bool,
-    }
-
-    pub struct Origin {
-        /// "out + 68 was written at step 812 by lane 17 of wave 0", or where the value came from if nothing wrote it.
-        pub summary: String,
-        pub row: Option<usize>,
-        pub instruction: String,
-        /// What that instruction read, in that lane: ask who wrote any of them to go further back.
-        pub inputs: Vec<OriginInput>,
-    }
-
-    pub struct OriginInput {
-        pub label: String,
-        pub value: String,
-        pub place: Place,
     }
 }

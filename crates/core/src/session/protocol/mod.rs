@@ -11,6 +11,7 @@ mod launch;
 mod listing;
 mod memory;
 mod message;
+mod origin;
 mod problems;
 mod registers;
 mod rewrite;
@@ -26,6 +27,7 @@ pub use self::launch::*;
 pub use self::listing::*;
 pub use self::memory::*;
 pub use self::message::*;
+pub use self::origin::*;
 pub use self::problems::*;
 pub use self::registers::*;
 pub use self::rewrite::*;
@@ -79,6 +81,7 @@ pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Messag
         launch::server_of,
         listing::server_of,
         memory::server_of,
+        origin::server_of,
         problems::server_of,
         registers::server_of,
         rewrite::server_of,
