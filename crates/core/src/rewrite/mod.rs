@@ -2,7 +2,7 @@
 //!
 //! A [`Pass`] looks at a [`Site`] and emits into a [`Body`]. `apply` gathers those answers, `place` finds room for
 //! them, and `scratch` raises the register counts to match. `compare` lines the result up with the input, and `verify`
-//! runs both.
+//! runs both. `text` puts waits and nops into assembly source, where nothing need keep its address.
 
 mod apply;
 mod body;
@@ -13,6 +13,7 @@ mod place;
 mod scratch;
 #[cfg(test)]
 mod tests;
+mod text;
 mod verify;
 
 pub use apply::{Patch, Refusal, Rewritten, rewrite};
@@ -21,4 +22,5 @@ pub use compare::{AFTER, BEFORE, Comparison, Cost, Row, RowKind, Side};
 use pass::{Configured, Outcome, Site, Subject};
 pub use pass::{Pass, Rule, Scope};
 pub use passes::{Choice, PASSES, Selection};
+pub use text::{EditedText, SourceText};
 pub use verify::{Difference, Pair, Place, Verdict, Verifier, Write};

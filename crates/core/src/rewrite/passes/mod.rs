@@ -9,6 +9,7 @@ mod simple;
 mod wmma;
 
 use super::{Pass, Rule, Scope};
+use crate::analysis::checks::Kind;
 use crate::isa::{Family, Target};
 
 /// The default ones run in this order.
@@ -77,6 +78,16 @@ impl Selection {
 }
 
 impl Choice {
+    /// The pass that mends findings of this kind, if there is one.
+    pub fn curing(kind: Kind) -> Option<Self> {
+        let pass = match kind {
+            Kind::MissingWait => &insert_cures::WAITS,
+            Kind::WaitStates => &insert_cures::NOPS,
+            _ => return None,
+        };
+        Some(Self { pass, settings: String::new() })
+    }
+
     pub fn parse(text: &str) -> Result<Self, String> {
         let (name, settings) =
             text.split_once(':').map_or((text.trim(), ""), |(name, rest)| (name.trim(), rest.trim()));

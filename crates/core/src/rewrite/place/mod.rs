@@ -71,7 +71,7 @@ pub fn reads_pc(name: &str) -> bool {
 }
 
 /// How many of the following instructions an `s_clause` or, if `delays`, an `s_delay_alu` speaks of.
-fn span(node: &Node, delays: bool) -> usize {
+pub fn span(node: &Node, delays: bool) -> usize {
     let Some(instruction) = node.instruction else { return 0 };
     let bits = instruction.words()[0] as usize;
     match instruction.name() {

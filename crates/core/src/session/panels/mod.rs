@@ -4,6 +4,7 @@ mod buffers;
 mod controls;
 mod descriptor;
 mod export;
+mod fix;
 mod handler;
 mod instruction;
 mod kernel;

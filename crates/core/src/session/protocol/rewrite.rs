@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Arrow, Download, Found, Token, messages, requests};
 
 requests! {
+    Fix => Fixed;
     GetRewrite => RewriteView;
     SetPasses => ();
     SetOther => (), [sends bytes];
@@ -19,6 +20,19 @@ requests! {
 }
 
 messages! {
+    /// Mends the missing waits and nops that the checks found at this address, or without one all of them.
+    pub struct Fix {
+        pub pc: Option<u64>,
+    }
+
+    #[derive(Copy)]
+    pub enum Fixed {
+        /// The source has new lines. This one holds the first instruction that was mended.
+        InText { line: u32 },
+        /// There is no source to edit, so the passes that mend it were picked. The page opens the Rewrite mode.
+        ByPasses,
+    }
+
     pub struct GetRewrite;
 
     #[derive(Default)]

@@ -1,7 +1,9 @@
 //! A document's rewrite or comparison, and its verification, worked out in slices for the page and the command line.
 
+mod editing;
 pub mod wording;
 
+pub use self::editing::with_cures;
 use super::batch::Error;
 use super::code::Code;
 use super::start::Plan;
