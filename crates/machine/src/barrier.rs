@@ -2,7 +2,7 @@
 
 use super::wave::{WaveState, Workgroup};
 
-/// The id of the workgroup's own barrier. Lower ids are for trap handlers and clusters, and do nothing here.
+/// The id of the workgroup's own barrier. Lower ids are for trap handlers and clusters, and do nothing outside them.
 pub const WORKGROUP: i32 = -1;
 const NAMED: usize = 16;
 

@@ -7,6 +7,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::address::HANDLER_BASE;
+use super::allocation::{Allocation, Headroom};
+use super::cluster::uses_cluster_barrier;
 use super::op::{self, Op};
 use super::quick::Quick;
 use super::trap::builtin_handler;
@@ -26,6 +28,9 @@ pub struct Block {
     pub instructions: Vec<Option<Instruction>>,
     /// How many VGPRs the kernels expect to have memory.
     pub vgprs: u16,
+    /// The kernel's, and each instruction's room within it. Without one the list is empty.
+    pub allocation: Option<Allocation>,
+    pub headroom: Vec<Headroom>,
     quick: Vec<Quick>,
     /// Where each instruction's kernels start, and then where the last one's end.
     first_quick: Vec<u32>,
@@ -50,7 +55,9 @@ impl Block {
             if let Op::Branch(branch) = op {
                 branch.index = self.addresses.binary_search(&branch.target).ok();
             }
-            let (first, (kernels, vgprs)) = (self.quick.len(), op.quicken(isa));
+            let is_lacking = self.headroom.get(index).is_some_and(|headroom| headroom.is_lacking);
+            let (kernels, vgprs) = if is_lacking { (vec![Quick::declining()], 0) } else { op.quicken(isa) };
+            let first = self.quick.len();
             self.first_quick.push(first as u32);
             self.quick.extend(kernels);
             self.quick[first..].iter_mut().for_each(|quick| quick.index = index as u16);
@@ -65,6 +72,8 @@ impl Block {
 pub struct Code {
     isa: Isa,
     pub a0: bool,
+    pub allocation: Option<Allocation>,
+    pub has_clusters: bool,
     sections: Vec<(u64, Bytes)>,
     /// Assembled at the first trap. `None` if the launch has another handler.
     builtin: Option<OnceCell<Vec<u8>>>,
@@ -73,7 +82,8 @@ pub struct Code {
 
 impl Code {
     pub fn new(isa: Isa, a0: bool, builtin_handler: bool) -> Self {
-        Self { isa, a0, sections: Vec::new(), builtin: builtin_handler.then(OnceCell::new), places: RefCell::default() }
+        let (builtin, places) = (builtin_handler.then(OnceCell::new), RefCell::default());
+        Self { isa, a0, allocation: None, has_clusters: false, sections: Vec::new(), builtin, places }
     }
 
     pub fn add(&mut self, address: u64, bytes: Bytes) {
@@ -101,14 +111,27 @@ impl Code {
         known.or_else(|| Some((self.decode(pc)?, 0)))
     }
 
+    fn lower(&self, instruction: &Instruction, pc: u64) -> Op {
+        // Outside a cluster, its barrier does nothing.
+        if self.has_clusters && uses_cluster_barrier(instruction) {
+            return Op::Unsupported;
+        }
+        op::lower(self.isa, instruction, pc, self.a0)
+    }
+
     #[cold]
     fn decode(&self, start: u64) -> Option<Rc<Block>> {
         let mut bytes = self.bytes_at(start).filter(|_| start.is_multiple_of(4))?;
         let mut places = self.places.borrow_mut();
-        let (mut block, mut pc) = (Block::default(), start);
+        let (mut block, mut pc) = (Block { allocation: self.allocation, ..Block::default() }, start);
         loop {
             let instruction = self.isa.decode(bytes).ok();
-            let op = instruction.map_or(Op::Illegal, |instruction| op::lower(self.isa, &instruction, pc, self.a0));
+            let op = instruction.map_or(Op::Illegal, |instruction| self.lower(&instruction, pc));
+            if let Some(allocation) = self.allocation {
+                let names_vgprs = matches!(op, Op::Vector(_) | Op::LdsDirect(_) | Op::Memory(_));
+                let instruction = instruction.filter(|_| names_vgprs);
+                block.headroom.push(instruction.map_or(Headroom::AMPLE, |it| allocation.headroom(&it)));
+            }
             let (size, last) = (instruction.map_or(4, |instruction| instruction.size()), op.ends_block());
             block.ops.push(op);
             block.addresses.push(pc);

@@ -2,6 +2,7 @@
 
 use super::address::{self, ARGUMENTS, PACKET, QUEUE, SCRATCH};
 use super::barrier::Membership;
+use super::cluster::Cluster;
 use super::float::Exceptions;
 use super::grid::Grid;
 use super::hardware::Hardware;
@@ -27,6 +28,7 @@ const PRELOAD_PROLOGUE: u64 = 256;
 pub struct Settings {
     pub isa: Isa,
     pub grid: Grid,
+    pub cluster: Cluster,
     pub descriptor: Descriptor,
     /// Code that came without a descriptor gets its FLAT_SCRATCH on every target.
     pub bare: bool,
@@ -240,7 +242,13 @@ impl Dispatch {
         match family.generation() {
             ..9 => {}
             9..12 => ttmps[8..12].copy_from_slice(&[x, y, z, number]),
-            12.. => ttmps[7..10].copy_from_slice(&[z << 16 | y & 0xffff, 1 << 30 | number << 25, x]),
+            12.. => {
+                let Settings { cluster, descriptor, bare, .. } = &self.settings;
+                let (place, [x, y, z]) = (cluster.ttmp6([x, y, z]), cluster.id([x, y, z]));
+                // Compilers read y without a mask unless they have asked for z.
+                let z = if *bare || descriptor.has(WORKGROUP_ID_Z) { z } else { 0 };
+                ttmps[6..10].copy_from_slice(&[place, z << 16 | y & 0xffff, 1 << 30 | number << 25, x]);
+            }
         }
     }
 }

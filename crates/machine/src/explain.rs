@@ -118,6 +118,7 @@ impl Machine {
         let instruction = self.instruction_at(pc)?;
         let what = match support(self.isa(), &instruction) {
             Support::OutOfScope(kind) => format!("{kind} instructions"),
+            _ if crate::cluster::uses_cluster_barrier(&instruction) => "the barrier of a cluster of workgroups".into(),
             _ => format!("this form of {}", instruction.name()),
         };
         Some(format!("Wave {wave} stopped at {}: Wavestep does not execute {what}.", self.cite(pc)))

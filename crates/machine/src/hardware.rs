@@ -6,6 +6,7 @@ use super::float::Exceptions;
 use super::wave::{Wave, WaveState};
 use crate::isa::layout::BitField;
 use crate::isa::layout::hardware::{self as layout, Register};
+use crate::isa::layout::setreg::SCHED_MODE;
 use crate::isa::{Family, Isa, scalar};
 use crate::object::descriptor::{EXCEPTIONS, SGPR_GRANULES, VGPR_GRANULES};
 
@@ -70,6 +71,11 @@ impl Wave {
     /// Those with named fields, by their names in reports.
     pub fn hardware_registers(&self) -> Vec<(&'static str, u32)> {
         Register::all(self.family()).map(|register| (register.name(), self.hardware_register(register))).collect()
+    }
+
+    /// gfx12's SCHED_MODE, whose low bits say which dependencies the hardware leaves to the program.
+    pub fn sched_mode(&self) -> u32 {
+        self.hardware.inert[0]
     }
 
     /// The register that a handler must restore: STATUS, or from gfx12 on STATE_PRIV.
@@ -188,7 +194,7 @@ impl Wave {
     }
 
     fn inert_index(&self, id: u8) -> Option<usize> {
-        [26, 33, 34].iter().position(|&inert| inert == id && self.family() >= Family::Gfx12)
+        [SCHED_MODE, 33, 34].iter().position(|&inert| inert == id && self.family() >= Family::Gfx12)
     }
 
     /// What `s_getreg` reads. `time` counts the machine's instructions. Every wave runs on the first SIMD of the first
@@ -197,6 +203,7 @@ impl Wave {
         const GPR_ALLOC: u8 = 5;
         const LDS_ALLOC: u8 = 6;
         const SH_MEM_BASES: u8 = 15;
+        const IB_STS2: u8 = 28;
         const SHADER_CYCLES: u8 = 29;
         const SHADER_CYCLES_HI: u8 = 30;
         let family = self.family();
@@ -209,6 +216,7 @@ impl Wave {
             GPR_ALLOC => vgprs << 8 | sgprs << 24,
             LDS_ALLOC => (settings.lds_bytes >> if family == Family::Gfx1250 { 10 } else { 8 }) << 12,
             SH_MEM_BASES => (SHARED_BASE >> 32 | PRIVATE_BASE >> 48) as u32,
+            IB_STS2 => settings.cluster.ib_sts2(settings.grid.position(self.workgroup)),
             SHADER_CYCLES if family >= Family::Gfx12 => time as u32,
             SHADER_CYCLES if family >= Family::Gfx103 => time as u32 & 0xf_ffff,
             SHADER_CYCLES_HI if family >= Family::Gfx12 => (time >> 32) as u32,

@@ -8,8 +8,10 @@
 
 mod access;
 mod address;
+mod allocation;
 mod barrier;
 mod cache;
+mod cluster;
 mod code;
 mod dispatch;
 mod explain;
@@ -17,6 +19,7 @@ pub mod float;
 mod grid;
 mod hardware;
 mod hash;
+pub mod indexing;
 mod inspect;
 pub mod launch;
 pub mod matrix;
@@ -44,6 +47,7 @@ use std::rc::Rc;
 
 pub use access::{Transpose, has_sram_ecc};
 pub use address::{CODE_BASE, HANDLER_BASE};
+pub use allocation::{Allocation, Headroom, Unallocated};
 use cache::Cache;
 pub use grid::Grid;
 pub use inspect::{EditError, Location};
@@ -225,6 +229,11 @@ impl Machine {
 
     pub fn grid(&self) -> &Grid {
         &self.plan.dispatch.settings.grid
+    }
+
+    /// `None` if the kernel has no descriptor, or takes its VGPRs as it goes.
+    pub fn allocation(&self) -> Option<Allocation> {
+        self.plan.code.allocation
     }
 
     pub fn entry_address(&self) -> u64 {

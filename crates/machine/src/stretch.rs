@@ -33,9 +33,8 @@ pub struct Stretch {
     pub exit: Exit,
 }
 
-/// The general path: runs an instruction from the part whose kernel declined.
-#[inline(never)]
-fn complete(op: &Op, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
+#[inline(always)]
+fn execute(op: &Op, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
     let raised = match op {
         Op::Vector(op) => op.execute_from(part, &mut accessor.wave.registers),
         Op::LdsDirect(op) => accessor.with_lds_direct(op),
@@ -49,6 +48,29 @@ fn complete(op: &Op, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit>
 }
 
 impl Block {
+    /// The general path: runs an instruction from the part whose kernel declined.
+    #[inline(never)]
+    fn complete(&self, index: usize, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
+        if self.headroom.get(index).is_some_and(|headroom| !headroom.suffices(accessor.wave.registers.mode)) {
+            return self.complete_within_allocation(index, part, accessor);
+        }
+        execute(&self.ops[index], part, accessor)
+    }
+
+    /// For an instruction that may name registers which the wave does not have.
+    #[cold]
+    fn complete_within_allocation(&self, index: usize, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
+        let (Some(allocation), Some(instruction)) = (self.allocation, &self.instructions[index]) else {
+            return Break(Exit::Deferred);
+        };
+        let Some(substitution) = allocation.substitute(instruction, &mut accessor.wave.registers) else {
+            return Continue(());
+        };
+        let way = execute(&self.ops[index], part, accessor);
+        substitution.undo(&mut accessor.wave.registers);
+        way
+    }
+
     /// The first instruction from `index` on that has one of the sorted breakpoints.
     #[inline(never)]
     fn next_breakpoint(&self, index: usize, breakpoints: &[u64]) -> Option<usize> {
@@ -60,7 +82,7 @@ impl Block {
 
     /// Runs the one instruction at `index` on the general path, which is the one that lists memory accesses.
     pub fn trace(&self, index: usize, accessor: &mut Accessor<'_>) -> Stretch {
-        match complete(&self.ops[index], 0, accessor) {
+        match self.complete(index, 0, accessor) {
             Continue(()) => Stretch { index: index + 1, count: 1, exit: Exit::Quiet },
             Break(exit) => Stretch { index, count: 0, exit },
         }
@@ -132,7 +154,7 @@ impl Block {
                 None => Break(if stop.is_some() { Exit::Breakpoint } else { Exit::Quiet }),
                 Some((Op::System(_), _)) => Break(Exit::Deferred),
                 Some((Op::Branch(branch), _)) => branch.index.map_or(Break(Exit::Jump(branch.target)), Continue),
-                Some((op, part)) => complete(op, part, accessor).map_continue(|()| index + 1),
+                Some((_, part)) => self.complete(index, part, accessor).map_continue(|()| index + 1),
             };
             match way {
                 Continue(next) => (start, left) = (next, left - 1),

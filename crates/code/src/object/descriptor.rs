@@ -77,6 +77,15 @@ pub const fn user_sgpr_count(family: Family) -> Bits {
     bits(RSRC2, 1, if matches!(family, Family::Gfx1250) { 6 } else { 5 })
 }
 
+/// Set if the kernel takes its VGPRs with `s_alloc_vgpr`.
+pub const fn dynamic_vgprs(family: Family) -> Option<Bits> {
+    match family {
+        Family::Gfx12 => Some(bits(RSRC2, 6, 1)),
+        Family::Gfx1250 => Some(bits(RSRC3, 17, 1)),
+        _ => None,
+    }
+}
+
 impl Bits {
     /// `width` bits of this field, from its bit `shift` on.
     pub const fn part(self, shift: u8, width: u8) -> Self {

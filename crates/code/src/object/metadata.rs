@@ -16,6 +16,8 @@ pub struct KernelMetadata {
     pub agpr_count: u32,
     pub max_flat_workgroup_size: Option<u32>,
     pub reqd_workgroup_size: Option<[u32; 3]>,
+    /// In workgroups.
+    pub cluster_dims: Option<[u32; 3]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -94,7 +96,10 @@ pub(super) fn read_kernel(entry: &Value) -> KernelMetadata {
         size: number(argument, ".size").unwrap_or(0),
         kind: text(argument, ".value_kind").unwrap_or_default(),
     };
-    let required: Vec<_> = list(entry, ".reqd_workgroup_size").iter().filter_map(as_number).collect();
+    let sizes = |key| {
+        let sizes: Vec<_> = list(entry, key).iter().filter_map(as_number).collect();
+        sizes.try_into().ok().filter(|sizes: &[u32; 3]| !sizes.contains(&0))
+    };
     KernelMetadata {
         arguments: list(entry, ".args").iter().map(argument).collect(),
         kernarg_segment_size: count(".kernarg_segment_size"),
@@ -105,7 +110,8 @@ pub(super) fn read_kernel(entry: &Value) -> KernelMetadata {
         vgpr_count: count(".vgpr_count"),
         agpr_count: count(".agpr_count"),
         max_flat_workgroup_size: number(entry, ".max_flat_workgroup_size"),
-        reqd_workgroup_size: required.try_into().ok().filter(|sizes: &[u32; 3]| !sizes.contains(&0)),
+        reqd_workgroup_size: sizes(".reqd_workgroup_size"),
+        cluster_dims: sizes(".cluster_dims"),
     }
 }
 

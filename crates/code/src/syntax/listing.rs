@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::instruction::{Substitutions, print};
-use crate::isa::{DecodeError, Format, Instruction, Isa};
+use crate::isa::layout::setreg::vgpr_msb_after;
+use crate::isa::{DecodeError, Instruction, Isa};
 use crate::object::{Bytes, Program, SymbolKind};
 use crate::order::sort_by_number;
 
@@ -91,11 +92,8 @@ impl Listing {
                 self.decoded.push(row.decoded);
             }
             targets.extend(row.branch_target());
-            if let Ok(instruction) = &row.decoded
-                && instruction.format() == Format::Sopp
-                && instruction.name() == "s_set_vgpr_msb"
-            {
-                vgpr_msb = instruction.words()[0] as u8;
+            if let Ok(instruction) = &row.decoded {
+                vgpr_msb = vgpr_msb_after(instruction, Some(vgpr_msb)).unwrap_or(0);
             }
             offset += row.bytes.len();
         }

@@ -2,6 +2,7 @@
 
 use crate::isa::{Extension, Family, Field, File, Format, Instruction, Operand, Registers, Role, Type, scalar};
 use crate::machine::has_sram_ecc;
+use crate::machine::indexing::{index_offset, is_relative};
 use crate::machine::registers::RegisterFile;
 use crate::syntax::instruction::text;
 
@@ -216,26 +217,12 @@ impl Facts {
 
     /// Whether M0 picks its registers, whatever the mode.
     pub fn is_relative(&self) -> bool {
-        self.name().contains("_movrel") || self.name() == "v_swaprel_b32"
+        is_relative(&self.instruction)
     }
 
     /// With the registers that M0 picks: for `movrel` and its kin, and else in the mode of `s_set_gpr_idx_on`.
     fn indexed_by(&self, m0: u32) -> Self {
-        let (name, is_relative) = (self.name(), self.is_relative());
-        let by_mode = |slot: u32| if m0 >> (12 + slot) & 1 == 1 { m0 & 0xff } else { 0 };
-        let has_two_indices = name.contains("movrelsd_2") || name.contains("swaprel");
-        let offset = |role| match role {
-            Some(Role::Src0) if has_two_indices => m0 & 0x3ff,
-            Some(Role::Dst) if has_two_indices => m0 >> 16 & 0x3ff,
-            Some(Role::Src0) if name.contains("movrels") => m0,
-            Some(Role::Dst) if name.contains("movreld") || name.contains("movrelsd") => m0,
-            _ if is_relative => 0,
-            Some(Role::Src0) => by_mode(0),
-            Some(Role::Src1) => by_mode(1),
-            Some(Role::Src2) => by_mode(2),
-            Some(Role::Dst) => by_mode(3),
-            _ => 0,
-        };
+        let offset = |role: Option<Role>| role.map_or(0, |role| index_offset(&self.instruction, role, m0));
         let moved = |it: &Use| {
             let is_indexed = it.is_vector() == (self.unit == Unit::VectorAlu);
             let first = u32::from(it.registers.first).saturating_add(if is_indexed { offset(it.role) } else { 0 });

@@ -6,6 +6,7 @@
 use super::facts::{Facts, Unit, Use};
 use crate::isa::{Extension, Field, File, Instruction, Registers, Role, scalar};
 use crate::machine::registers::RegisterFile;
+use crate::machine::vector::dpp_source;
 use crate::machine::{MemoryAccess, Rehearsal, Transpose, Wave};
 use crate::syntax::instruction::parse_plain;
 
@@ -55,8 +56,9 @@ enum Route {
 pub struct Router {
     probe: Instruction,
     rehearsal: Rehearsal,
-    /// The operand that moves, and the VGPR operand that says where, if there is one.
+    /// The operand that moves, its stand-in in the probe, and the VGPR operand that says where, if there is one.
     data: Role,
+    probed: Role,
     selector: Option<Role>,
 }
 
@@ -64,7 +66,10 @@ impl Router {
     pub fn new(facts: &Facts) -> Option<Self> {
         let is_vector = |role: &Role| facts.get(*role).is_some_and(Use::is_vector);
         let (data, selector) = match facts.instruction.extension() {
-            Extension::Dpp16 | Extension::Dpp8 => return Self::with(dpp_move(&facts.instruction)?, Role::Src0, None),
+            Extension::Dpp16 | Extension::Dpp8 => {
+                let router = Self::with(dpp_move(&facts.instruction)?, Role::Src0, None)?;
+                return Some(Self { data: dpp_source(&facts.instruction), ..router });
+            }
             _ if facts.is_exchange() && is_vector(&Role::Data) => (Role::Data, Some(Role::Address)),
             _ if facts.is_exchange() => (Role::Address, None),
             _ if facts.is_named(&["v_permlane"]) && !facts.is_named(&["v_permlane_idx"]) => {
@@ -82,7 +87,7 @@ impl Router {
     }
 
     fn with(probe: Instruction, data: Role, selector: Option<Role>) -> Option<Self> {
-        Some(Self { rehearsal: Rehearsal::new(&probe, false)?, probe, data, selector })
+        Some(Self { rehearsal: Rehearsal::new(&probe, false)?, probe, data, probed: data, selector })
     }
 
     /// For the instruction that this was made of, when it is about to run on `real`.
@@ -90,7 +95,7 @@ impl Router {
         let mut file = RegisterFile::new(self.probe.isa());
         (file.scalar, file.privileged) = (real.scalar, real.privileged);
         let place = |role| self.probe.operand(role).and_then(|operand| operand.registers());
-        let sides = [Role::Dst, self.data].map(|role| place(role).unwrap_or(Registers::vector(0, 1)));
+        let sides = [Role::Dst, self.probed].map(|role| place(role).unwrap_or(Registers::vector(0, 1)));
         let tag = |side: usize, lane: usize| (1 + 64 * side + lane) as u32;
         for (side, registers) in sides.into_iter().enumerate() {
             let lanes = file.lanes_mut(registers.file, registers.first).iter_mut().enumerate();

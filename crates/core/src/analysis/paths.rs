@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use super::checks::Cure;
 use super::facts::Facts;
-use super::flow::{Exit, Flow, ModeWrite, mode_write};
+use super::flow::{Exit, Flow};
 use super::hazards::{Recent, Rules};
-use super::waits::{Counting, InFlight, Issue, LDS, REPLAY_MODE, Wait};
-use crate::isa::{Format, Isa, Operand, Special, Value};
+use super::waits::{Counting, DEPENDENCY_MODE, InFlight, Issue, LDS, REPLAY_MODE, Wait};
+use crate::isa::layout::setreg::{MODE, RegisterWrite, SCHED_MODE};
+use crate::isa::{Family, Format, Isa, Operand, Special, Value};
 
 /// States settle within a few visits. Only a maze of branches would take more, and then time that is not linear.
 const MOST_VISITS: u8 = 16;
@@ -55,20 +56,36 @@ fn facts_of(flow: &Flow, index: usize) -> Option<Rc<Facts>> {
     Some(Rc::new(Facts::new(node.address, node.instruction?, node.vgpr_msb.unwrap_or(0))))
 }
 
-const ANY_ISSUE: Issue =
-    Issue { step: 0, lanes: u64::MAX, reaches_lds: false, reaches_memory: true, is_in_replay_mode: false };
+const ANY_ISSUE: Issue = Issue {
+    step: 0,
+    lanes: u64::MAX,
+    reaches_lds: false,
+    reaches_memory: true,
+    is_in_replay_mode: false,
+    is_in_expert_mode: false,
+};
 
 /// What an access may do, by what else the program does. A flat one can reach LDS only if something takes LDS's
 /// address.
 fn likely_issue(flow: &Flow) -> Issue {
     let instructions = || flow.nodes.iter().filter_map(|node| node.instruction);
-    let sets_replay_mode = |write: ModeWrite| write.value.is_some_and(|value| value & write.bits & REPLAY_MODE != 0);
+    let sets_replay_mode =
+        |write: RegisterWrite| write.id == MODE && write.after(None, REPLAY_MODE) == Some(REPLAY_MODE);
     let is_aperture = |operand: Operand| operand.value == Value::Special(Special::SharedBase);
     Issue {
         reaches_lds: instructions().any(|it| it.operands().any(is_aperture)),
-        is_in_replay_mode: instructions().filter_map(|it| mode_write(&it)).any(sets_replay_mode),
+        is_in_replay_mode: instructions().filter_map(|it| RegisterWrite::of(&it)).any(sets_replay_mode),
         ..ANY_ISSUE
     }
+}
+
+/// A value from an SGPR leaves the mode as it was: only a run can tell.
+fn is_in_expert_mode_after(facts: &Facts, before: bool) -> bool {
+    const EXPERT: u32 = 2;
+    let write =
+        RegisterWrite::of(&facts.instruction).filter(|it| it.id == SCHED_MODE && facts.family() >= Family::Gfx12);
+    let mode = write.and_then(|write| write.after(Some(if before { EXPERT } else { 0 }), DEPENDENCY_MODE));
+    mode.map_or(before, |mode| mode != 0)
 }
 
 /// By node: the waits that registers need, and those that barriers need after a DS store.
@@ -85,7 +102,8 @@ pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Cure> {
         cures.remove(&index);
         cures.extend((wait != Wait::NONE).then_some((index, Cure::Wait(wait))));
         in_flight.wait(wait);
-        in_flight.issue(&facts, &counting, issue);
+        let is_in_expert_mode = is_in_expert_mode_after(&facts, in_flight.is_in_expert_mode());
+        in_flight.issue(&facts, &counting, Issue { is_in_expert_mode, ..issue });
     });
     cures
 }

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::scratch::{Allocator, Counts};
 use super::{Outcome, Site};
+use crate::isa::layout::setreg::{MODE, RegisterWrite};
 use crate::isa::{File, Instruction, Isa, Registers};
 use crate::syntax::instruction::parse_plain;
 
@@ -112,6 +113,11 @@ impl<'a> Body<'a> {
 
     fn set_mode(&mut self, mode: Option<u8>) -> Outcome {
         if let Some((old, new)) = self.vgpr_msb.zip(mode).filter(|(old, new)| old != new) {
+            // The hardware drops it right after a write of MODE.
+            let before = self.site.index.checked_sub(1).and_then(|it| self.site.subject.flow.nodes[it].instruction);
+            if self.code.last().or(before.as_ref()).and_then(RegisterWrite::of).is_some_and(|it| it.id == MODE) {
+                self.code.push(assemble(self.site.instruction.isa(), "s_nop 0")?);
+            }
             let text = format!("s_set_vgpr_msb {}", u16::from_le_bytes([new, old]));
             self.code.push(assemble(self.site.instruction.isa(), &text)?);
             self.vgpr_msb = mode;

@@ -108,6 +108,7 @@ impl Transpose {
             "ds_read_b64_tr_b16" => (16, 4, |lane, index| (lane & !15) + 4 * index + lane % 16 / 4),
             "ds_read_b64_tr_b8" => (8, 8, |lane, index| (lane & !15) + 2 * index + lane % 16 / 8),
             "ds_read_b64_tr_b4" => (4, 16, |lane, index| (lane & !15) + index),
+            "ds_read_b96_tr_b6" => (6, 16, |lane, index| (lane & !15) + index),
             "ds_load_tr16_b128" | "global_load_tr16_b128" | "global_load_tr_b128" => {
                 (16, 8, |lane, index| (lane & !7) + index)
             }
@@ -117,8 +118,8 @@ impl Transpose {
             "ds_load_tr4_b64" | "global_load_tr4_b64" => {
                 (4, 16, |lane, index| index / 8 * 16 + lane / 16 * 8 + index % 8)
             }
-            "ds_read_b96_tr_b6" | "ds_load_tr6_b96" | "global_load_tr6_b96" => {
-                (6, 16, |lane, index| (lane & 32) + index / 4 * 8 + lane % 32 / 16 * 4 + index % 4)
+            "ds_load_tr6_b96" | "global_load_tr6_b96" => {
+                (6, 16, |lane, index| index / 4 * 8 + lane % 32 / 16 * 4 + index % 4)
             }
             _ => return None,
         };

@@ -184,7 +184,7 @@ pub struct VectorAccess {
 }
 
 /// Whether an atomic hands back the old value in its data registers.
-fn returns_in_place(instruction: &Instruction) -> bool {
+pub fn returns_in_place(instruction: &Instruction) -> bool {
     [Field::Glc, Field::Sc0, Field::Th].iter().any(|&field| instruction.modifier(field) & 1 != 0)
 }
 
@@ -245,8 +245,13 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<MemoryOp> 
         reports_status: instruction.modifier(Field::Tfe) != 0,
         layout: None,
     };
-    if access.pair.is_some() {
-        access.offset = 0;
+    match access.pair {
+        // With equal offsets there is one write, of the first data.
+        Some([first, second]) if first == second && matches!(action, Action::Store(_)) => {
+            (access.pair, access.offset) = (None, first.into());
+        }
+        Some(_) => access.offset = 0,
+        None => {}
     }
     access.layout = bulk::Layout::new(&access);
     access.has_operands().then(|| MemoryOp::Vector(Box::new(access)))

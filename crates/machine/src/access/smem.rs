@@ -6,6 +6,7 @@ use super::action::Action;
 use super::place::{Piece, Pieces, Place};
 use super::{Accessor, Outcome, returns_in_place};
 use crate::isa::layout::buffer::{Addressing, Form, Position};
+use crate::isa::layout::descriptor::Field::BaseAddress;
 use crate::isa::{Field, Instruction, Registers, Role, scalar};
 use crate::quick::{Kernel, Quick, Reach, Work};
 use crate::registers::RegisterFile;
@@ -47,6 +48,11 @@ impl ScalarAccess {
         })
     }
 
+    /// Each part of an address loses its low bits before the sum: two for dwords, and one for 16 bits.
+    fn aligned(&self, part: u64) -> u64 {
+        part & !u64::from(self.action.bytes().min(4) - 1)
+    }
+
     /// The common case: a load of dwords from an address in SGPRs, into SGPRs.
     pub(super) fn quicken(&self) -> Option<Quick> {
         let is_load = matches!(self.action, Action::Load(element) if element.bytes >= 4) && !self.through_descriptor;
@@ -63,7 +69,7 @@ impl ScalarAccess {
         let load = ScalarLoad {
             base: self.base.as_plain()?,
             scalar_offset: self.scalar_offset.as_plain().filter(|_| self.scale == 1)?,
-            offset: self.offset,
+            offset: self.offset & !3,
             first: data.first as u8,
             region: Cell::default(),
         };
@@ -83,8 +89,8 @@ pub struct ScalarLoad {
 /// For dwords that lie in one page of the region that the instruction read last.
 fn load<const DWORDS: usize>(work: &Work, registers: &mut RegisterFile, reach: &mut Reach<'_>) -> bool {
     let Work::ScalarLoad(load) = work else { return false };
-    let offset = load.scalar_offset.read(registers).wrapping_add_signed(load.offset);
-    let address = load.base.read(registers).wrapping_add(offset) & !3;
+    let offset = (load.scalar_offset.read(registers) & !3).wrapping_add_signed(load.offset);
+    let address = (load.base.read(registers) & !3).wrapping_add(offset);
     let region = reach.memory.regions().get(load.region.get()).filter(|region| region.kind != RegionKind::Scratch);
     let bytes = region.and_then(|region| region.in_one_page(region.offset_of(address, 4 * DWORDS)?, 4 * DWORDS));
     let Some((bytes, data)) = bytes.zip(registers.scalar[usize::from(load.first)..].first_chunk_mut::<DWORDS>()) else {
@@ -103,22 +109,18 @@ impl Accessor<'_> {
         offset: u64,
         pieces: &Pieces,
     ) -> Result<Vec<Place>, u64> {
-        let aligned = |value: u64| value & !u64::from(op.action.bytes().min(4) - 1);
         let mut places = Vec::new();
         if op.through_descriptor {
-            let addressing = Addressing::new(self.descriptor(Some(op.base)), Form { scalar: true, ..Form::default() });
-            self.in_buffer(
-                None,
-                addressing,
-                Position { offset: aligned(offset), ..Position::default() },
-                pieces,
-                &mut places,
-            );
+            let descriptor = self.descriptor(Some(op.base));
+            let descriptor =
+                descriptor.with(BaseAddress, op.aligned(descriptor.get(BaseAddress))).unwrap_or(descriptor);
+            let addressing = Addressing::new(descriptor, Form { scalar: true, ..Form::default() });
+            self.in_buffer(None, addressing, Position { offset, ..Position::default() }, pieces, &mut places);
         } else {
-            let region = self.memory.region_at(aligned(address)).filter(|_| !op.action.writes_memory());
+            let region = self.memory.region_at(address).filter(|_| !op.action.writes_memory());
             let padding = region.map_or(0..0, |region| region.end()..region.end().next_multiple_of(CACHE_LINE));
             places.extend(pieces.list.iter().map(|piece| {
-                let address = aligned(address).wrapping_add(piece.at.into());
+                let address = address.wrapping_add(piece.at.into());
                 let mapped = (0..piece.size)
                     .take_while(|&byte| self.memory.region_at(address.wrapping_add(byte.into())).is_some());
                 match mapped.count() as u32 {
@@ -135,8 +137,9 @@ impl Accessor<'_> {
     #[inline(never)]
     pub(super) fn scalar(&mut self, op: &ScalarAccess) -> Outcome {
         let registers = &self.wave.registers;
-        let offset = (op.scalar_offset.read(registers) * u64::from(op.scale)).wrapping_add_signed(op.offset);
-        let address = op.base.read(registers).wrapping_add(offset);
+        let offset = op.aligned(op.scalar_offset.read(registers) * u64::from(op.scale));
+        let offset = offset.wrapping_add(op.aligned(op.offset as u64));
+        let address = op.aligned(op.base.read(registers)).wrapping_add(offset);
         let pieces = match op.action {
             Action::Atomic(atomic) => Pieces { list: vec![Piece { at: 0, size: atomic.bytes }], together: true },
             action => Pieces::dwords(action.bytes(), false),

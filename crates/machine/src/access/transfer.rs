@@ -194,16 +194,14 @@ impl Accessor<'_> {
                     data.count,
                 )
             });
-            // A two-address exchange has a second place, for its second data.
+            // A two-address exchange has a second place, for its second data. With equal offsets it is one exchange.
+            let mut old = 0;
             for (index, &place) in places.iter().enumerate() {
                 let (data, register, count) = operands[index];
-                let old = self.modify(
-                    atomic,
-                    place,
-                    Some(lane),
-                    [data, operands[1].0],
-                    Some(Registers { count, ..register }),
-                );
+                if index == 0 || op.pair.is_some_and(|[first, second]| first != second) {
+                    let registers = Some(Registers { count, ..register });
+                    old = self.modify(atomic, place, Some(lane), [data, operands[1].0], registers);
+                }
                 for (destination, part) in op.destination.iter().flat_map(|it| (0..dwords).map(move |part| (it, part)))
                 {
                     destination.lanes_mut(&mut self.wave.registers, index * dwords + part)[lane] =

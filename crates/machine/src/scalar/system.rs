@@ -5,6 +5,7 @@ use crate::address::{self, DOORBELL_MAP};
 use crate::barrier::WORKGROUP;
 use crate::float::Env;
 use crate::hardware::at;
+use crate::isa::layout::setreg::{RegisterWrite, selected_field};
 use crate::isa::layout::{BitField, hardware as layout};
 use crate::isa::{Family, Instruction, scalar};
 use crate::registers::RegisterFile;
@@ -82,12 +83,6 @@ pub struct System<'a, 'core> {
     goes_to: Option<u64>,
 }
 
-/// The field that the immediate of `s_getreg` and `s_setreg` names, and its register's id.
-fn hardware_field(immediate: u64) -> (u8, BitField) {
-    let (low, width) = ((immediate >> 6 & 31) as u8, (immediate >> 11 & 31) as u8 + 1);
-    ((immediate & 63) as u8, BitField { name: "", low, width, meaning: "" })
-}
-
 impl System<'_, '_> {
     fn wave(&mut self) -> &mut Wave {
         self.core.wave()
@@ -134,10 +129,9 @@ impl System<'_, '_> {
         self.core.group.waves[self.core.seat].get_register(id, &self.core.plan.dispatch.settings, self.time())
     }
 
-    fn set_register(&mut self, immediate: u64, value: u64) {
-        let (id, field) = hardware_field(immediate);
-        let merged = field.set(self.get_register(id), value) as u32;
-        self.core.group.waves[self.core.seat].set_register(id, merged, &self.core.plan.dispatch.settings);
+    fn set_register(&mut self, write: RegisterWrite) {
+        let merged = write.after(Some(self.get_register(write.id)), u32::MAX).unwrap_or_default();
+        self.core.group.waves[self.core.seat].set_register(write.id, merged, &self.core.plan.dispatch.settings);
     }
 
     fn set_mode(&mut self, field: BitField, value: u64) {
@@ -364,11 +358,19 @@ pub const ROWS: &[Row<Function>] = &[
     }),
     ("s_sendmsg_rtn", "Sends a message, and receives its answer.", |x, a, _| x.result(x.answer(a))),
     ("s_getreg_b32", "Reads a bit field of a hardware register.", |x, a, _| {
-        let (id, field) = hardware_field(a);
+        let (id, field) = selected_field(a as u32);
         let value = field.get(x.get_register(id));
         x.result(value);
     }),
-    ("s_setreg_b32 s_setreg_imm32_b32", "Writes a bit field of a hardware register.", |x, a, b| x.set_register(a, b)),
+    ("s_setreg_b32", "Writes a bit field of a hardware register.", |x, a, b| {
+        x.set_register(RegisterWrite::from_register(a as u32, Some(b as u32)))
+    }),
+    (
+        "s_setreg_imm32_b32",
+        "Writes a bit field of a hardware register. On gfx1250, a write to MODE also takes the VGPR-MSB mode from bits \
+         19:12 of the constant.",
+        |x, a, b| x.set_register(RegisterWrite::from_constant(x.core.plan.dispatch.settings.isa, a as u32, b as u32)),
+    ),
     (
         "s_setvskip",
         "Skips vector instructions from now on if the numbered bit of the first source is set.",

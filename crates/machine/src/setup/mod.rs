@@ -9,6 +9,8 @@ pub use arguments::argument_labels;
 pub use suggest::suggest_launch;
 
 use super::address::{ARGUMENTS, CODE_BASE, HANDLER_BASE, SCRATCH};
+use super::allocation::Allocation;
+use super::cluster::Cluster;
 use super::code::Code;
 use super::dispatch::{Dispatch, Settings};
 use super::grid::Grid;
@@ -64,6 +66,8 @@ pub(super) fn prepare(program: &Program, launch: &Launch, inputs: Inputs<'_>) ->
     check(isa, launch)?;
     let mut memory = Memory::default();
     let mut code = Code::new(isa, launch.stepping == Stepping::A0, launch.trap.handler == Handler::Builtin);
+    code.allocation = kernel.and_then(|kernel| Allocation::of(&kernel.descriptor, isa));
+    code.has_clusters = Cluster::of(kernel) != Cluster::NONE;
     let entry = load(program, inputs.entry, CODE_BASE, &mut memory, &mut code)?;
     let reads_exception_flags = program.code_sections().any(|code| hardware::reads_exception_flags(isa, &code.bytes));
     let handler = match (&launch.trap.handler, inputs.handler) {
@@ -79,6 +83,7 @@ pub(super) fn prepare(program: &Program, launch: &Launch, inputs: Inputs<'_>) ->
     let mut settings = Settings {
         isa,
         grid: grid(isa, launch, kernel)?,
+        cluster: Cluster::of(kernel),
         descriptor,
         bare: kernel.is_none(),
         entry,
@@ -189,7 +194,7 @@ fn grid(isa: Isa, launch: &Launch, kernel: Option<&Kernel>) -> Result<Grid, Stri
     let most = metadata.and_then(|metadata| metadata.max_flat_workgroup_size).filter(|&most| most > 0);
     let one_wave = [most.unwrap_or(u32::MAX).min(isa.wave().lanes() as u32), 1, 1];
     let workgroup = sizes("workgroup", &launch.workgroup)?.or(required).unwrap_or(one_wave);
-    let size = sizes("grid", &launch.grid)?.unwrap_or(workgroup);
+    let size = sizes("grid", &launch.grid)?.unwrap_or(Cluster::of(kernel).items(workgroup));
     let most = most.map_or(MAX_WORKGROUP_ITEMS, |most| MAX_WORKGROUP_ITEMS.min(most.into()));
     if items(workgroup) > most {
         return Err(format!(
@@ -203,7 +208,8 @@ fn grid(isa: Isa, launch: &Launch, kernel: Option<&Kernel>) -> Result<Grid, Stri
     if items(size) > MAX_GRID_ITEMS {
         return Err(format!("`grid` is {size:?}, and the limit is 2^44 work-items in all"));
     }
-    Ok(Grid::new(size, workgroup, isa.wave().lanes()))
+    let grid = Grid::new(size, workgroup, isa.wave().lanes());
+    Cluster::of(kernel).check(isa.family(), &grid).map(|()| grid)
 }
 
 /// For one workgroup.

@@ -82,7 +82,7 @@ fn from_metadata(kernel: &Kernel, integer: u32) -> Launch {
     // The largest bound is only HIP's default. Any other was chosen, and Triton's kernels are right at no other size.
     let bound = metadata.max_flat_workgroup_size.filter(|&most| (1..MAX_WORKGROUP_ITEMS).contains(&most.into()));
     let workgroup = metadata.reqd_workgroup_size.unwrap_or([bound.unwrap_or(WORK_ITEMS), 1, 1]);
-    let mut launch = sized(workgroup, workgroup);
+    let mut launch = sized(crate::cluster::Cluster::of(Some(kernel)).items(workgroup), workgroup);
     let fixed_lds = u64::from(kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE));
     // HIP's metadata has no types, but its mangled names do.
     let signature = demangle(&kernel.name);

@@ -59,6 +59,49 @@ fn sgprs_and_work_item_ids_follow_the_descriptor() {
 }
 
 #[test]
+fn gfx12_gives_the_id_in_z_only_to_a_kernel_that_asks_for_it() {
+    for target in ["gfx1200", "gfx1250"] {
+        let ttmp7 =
+            |source: &str| register(&start(target, source, json!({"grid": [1, 2, 2], "workgroup": [1]})), 3, "ttmp7");
+        let asking = |axis| ttmp7(&kernel("s_endpgm", &format!(".amdhsa_system_sgpr_workgroup_id_{axis} 1"), ""));
+        assert_eq!([asking('y'), asking('z'), ttmp7("s_endpgm")], [1, 0x1_0001, 0x1_0001]);
+    }
+}
+
+fn in_clusters(code: &str, sides: &str) -> crate::object::Program {
+    let metadata = METADATA.replace("    .args:", &format!("    .cluster_dims: {sides}\n    .args:"));
+    assemble("gfx1250", &kernel(code, ".amdhsa_system_sgpr_workgroup_id_z 1", &metadata))
+}
+
+#[test]
+fn a_workgroup_knows_its_cluster_and_its_place_there() {
+    let program =
+        in_clusters("s_getreg_b32 s4, hwreg(28, 21, 4) / s_getreg_b32 s5, hwreg(28, 6, 4) / s_endpgm", "[2, 3, 1]");
+    let machine = finish(try_start(&program, json!({"grid": [4, 6, 2], "workgroup": [1]}), None).unwrap());
+    // The workgroup at 3, 5, 1 is the last of the last cluster, and that at 2, 1, 0 the third of the second.
+    let ids = |wave| ["ttmp9", "ttmp7", "ttmp6", "s4", "s5"].map(|name| register(&machine, wave, name));
+    assert_eq!([ids(47), ids(6)], [[1, 0x1_0001, 0x502_1021, 5, 1], [1, 0, 0x502_1010, 2, 1]]);
+    let entry = program.code_start();
+    for launch in [Launch::default(), suggest_launch(&program, entry)] {
+        assert_eq!(Machine::new(&program, &launch, Inputs::at(entry)).unwrap().grid().counts, [2, 3, 1]);
+    }
+}
+
+#[test]
+fn clusters_that_cannot_run_say_why() {
+    let error = |sides, grid| {
+        try_start(&in_clusters("s_endpgm", sides), json!({"grid": [grid], "workgroup": [32]}), None).unwrap_err()
+    };
+    assert!(error("[2, 1, 1]", 96).ends_with("`grid` has [3, 1, 1] workgroups: make it a multiple of [64, 1, 1]"));
+    assert!(error("[17, 1, 1]", 32 * 17).ends_with("a cluster has at most 16"));
+    let meeting = "s_barrier_signal -1 / s_barrier_wait -1 / s_barrier_signal -3 / s_barrier_wait -3 / s_endpgm";
+    let run = |sides| finish(try_start(&in_clusters(meeting, sides), json!({}), None).unwrap());
+    assert_eq!(run("[1, 1, 1]").status(), Status::Completed);
+    assert_eq!(run("[2, 1, 1]").status(), Status::Unsupported);
+    assert!(run("[2, 1, 1]").message().unwrap().contains("the barrier of a cluster"));
+}
+
+#[test]
 fn preloaded_arguments_skip_the_prologue() {
     let directives = ".amdhsa_user_sgpr_kernarg_segment_ptr 1 / .amdhsa_user_sgpr_kernarg_preload_length 2 / \
         .amdhsa_user_sgpr_kernarg_preload_offset 1 / .amdhsa_accum_offset 8";

@@ -13,6 +13,14 @@ fn scalar_memory() {
         s_load_dwordx16 s[16:31], s[8:9], 0         | s8=0x1000 | s16=0x03020100 s31=0x3f3e3d3c
         [gfx700] s_load_dword s4, s[8:9], 1         | s8=0x1000 | s4=0x07060504
         [gfx900 gfx1200] s_load_dword s4, s[8:9], s10 offset:-4 | s8=0x1000 s10=8 | s4=0x07060504
+        # Each part of the address loses its low bits by itself.
+        s_load_dword s4, s[8:9], s10                | s8=0x1003 s10=7 | s4=0x07060504
+        s_load_dword s4, s[8:9], s10 offset:2       | s8=0x1002 s10=2 | s4=0x03020100
+        s_load_dword s4, s[8:9], s10 offset:-1      | s8=0x1000 s10=11 | s4=0x07060504
+        s_load_u16 s4, s[8:9], s10 offset:3         | s8=0x1001 s10=1 | s4=0x0302
+        s_load_u8 s4, s[8:9], s10 offset:3          | s8=0x1001 s10=1 | s4=5
+        s_store_dword s4, s[8:9], s10               | s8=0x1002 s10=2 s4=9 | m@0=9 m@4=0x07060504
+        [gfx900 gfx1200] s_buffer_load_dword s4, s[8:11], s12 offset:2 | s8=0x1003 s10=64 s12=6 | s4=0x07060504
         s_load_b96 s[4:6], s[8:9], 0                | s8=0x1000 s7=1 | s6=0x0b0a0908 s7=1
         s_load_i8 s4, s[8:9], 0x81                  | s8=0x1000 | s4=0xffffff81
         s_load_u16 s4, s[8:9], 0x82                 | s8=0x1000 | s4=0x8382
@@ -85,6 +93,10 @@ fn lds() {
         ds_read_i16 v1, v2                          | v2=0x80 | v1=0xffff8180
         ds_read2_b32 v[2:3], v2 offset0:1 offset1:3 | v2=4 | v2=0x0b0a0908 v3=0x13121110
         ds_read2st64_b64 v[4:7], v2 offset1:1       | v2=8 lds@520=5 | v4=0x0b0a0908 v6=5
+        # With equal offsets there is one access, with the first data.
+        ds_write2_b32 v2, v4, v5 offset0:1 offset1:1 | v4=1 v5=2 | lds@0=0x03020100 lds@4=1
+        ds_write2st64_b64 v2, v[4:5], v[6:7] offset0:1 offset1:1 | v4=1 v5=2 v6=3 v7=4 | lds@512=1 lds@516=2
+        ds_wrxchg2_rtn_b32 v[6:7], v2, v4, v5       | exec=1 v4=1 v5=2 | lds@0=1 v6=0x03020100 v7=0x03020100
         ds_write2_b64 v2, v[4:5], v[6:7] offset0:2  | v4=1 v5=2 v6=3 v7=4 | lds@0=3 lds@4=4 lds@16=1 lds@20=2
         ds_write_b8 v2, v1 offset:1                 | v1=0x1ff | lds@0=0x0302ff00
         # Out of range, a load gives 0 and a store is dropped.
@@ -203,6 +215,20 @@ fn transposing_loads() {
         global_load_tr_b64 v[4:5], v[2:3], off      | v2*8=0x1000 | v[4:5].1=0x59514941_19110901 v4.9=0x39312921
         ",
     );
+}
+
+#[test]
+fn gfx950_transposes_6_bit_elements_within_each_16_lanes() {
+    // Every element of a lane's row is the lane's number.
+    let rows: Vec<u128> = (0..64).map(|lane| (0..16).map(|index| lane << (6 * index)).sum()).collect();
+    let dword = |part: u32| rows.iter().map(|row| (row >> (32 * part)) as u32).collect::<Vec<_>>();
+    let source = "v_lshlrev_b32 v1, 4, v0 / ds_write_b96 v1, v[4:6] / ds_read_b96_tr_b6 v[8:10], v1";
+    let machine = run("gfx950", source, json!({"registers": {"v4": dword(0), "v5": dword(1), "v6": dword(2)}}));
+    for lane in 0..64 {
+        let column: u128 =
+            (0..3).map(|it| u128::from(register(&machine, 0, &format!("v{}.{lane}", 8 + it))) << (32 * it)).sum();
+        assert!((0..16).all(|index| column >> (6 * index) & 63 == lane / 16 * 16 + index), "lane {lane}: {column:#x}");
+    }
 }
 
 #[test]

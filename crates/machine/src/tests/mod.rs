@@ -1,10 +1,12 @@
 //! Tests that run small programs. Expected values are worked out from the manuals' pseudocode.
 
 mod accesses;
+mod allocation;
 mod buffers;
 mod compilers;
 #[cfg(not(target_arch = "wasm32"))]
 mod coverage;
+mod dpp;
 mod launches;
 mod memory;
 mod scalar;

@@ -243,6 +243,12 @@ fn modes_and_hardware_registers() {
         "
         s_round_mode 0xd                          | mode=0xf0 | mode=0xfd
         s_denorm_mode 3                           | mode=0xf1 | mode=0x31
+        [gfx1250] s_setreg_imm32_b32 hwreg(1, 25, 1), 0x1001 / v_mov_b32 v1, 5 | | v1=0 v257=5 mode=0x20010f0
+        [gfx1250] s_set_vgpr_msb 0x40 / s_setreg_imm32_b32 hwreg(1, 25, 1), 1 / v_mov_b32 v1, 5 | | v1=5
+        [gfx1250] s_setreg_imm32_b32 hwreg(1, 0, 2), 0x4000 / v_mov_b32 v1, v2 | v258=5 | v1=5
+        [gfx1251] s_setreg_imm32_b32 hwreg(1, 25, 1), 0x1001 / v_mov_b32 v1, 5 | | v1=5 v257=0
+        [gfx1250] s_setreg_b32 hwreg(1, 25, 1), s4 / v_mov_b32 v1, 5 | s4=0x1001 | v1=5 v257=0
+        [gfx1250] s_setreg_b32 hwreg(1, 12, 2), s4 / v_mov_b32 v1, 5 | s4=1 | v1=0 v257=5
         s_set_vgpr_msb 0x40 / v_mov_b32 v1, 5     | | v1=0 v257=5
         s_set_gpr_idx_on 2, gpr_idx(DST) / v_mov_b32 v1, 5 / s_set_gpr_idx_off / v_mov_b32 v1, 6 | | v3=5 v1=6 m0=0x8002
         s_set_gpr_idx_idx 7 / s_set_gpr_idx_mode gpr_idx(SRC1) | m0=0x10f0ff | m0=0x102007

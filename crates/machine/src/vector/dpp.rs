@@ -1,11 +1,25 @@
-//! DPP16 and DPP8: the first source comes from another lane.
+//! DPP16 and DPP8: one source comes from another lane.
 
 use super::operand::{LANE_BITS, lanes_of};
-use crate::isa::{Extension, Field, Instruction};
+use crate::isa::{Extension, Field, Instruction, Role};
 use crate::registers::{ROW_LANES, RegisterFile, Row};
+
+/// The source that DPP takes from another lane. The manuals say that it is always the first. But the hardware swaps the
+/// sources of an integer `subrev` before it moves one, and before gfx11 those of a reversed shift: see LLVM's
+/// `isSrc1DPPRevOpcode`.
+pub fn dpp_source(instruction: &Instruction) -> Role {
+    let is_swapped = match instruction.name().split('_').collect::<Vec<_>>()[..] {
+        [_, "subrev" | "subbrev", .., ty] => !ty.starts_with('f'),
+        [_, "lshlrev" | "lshrrev" | "ashrrev", _] => instruction.isa().family().generation() < 11,
+        _ => false,
+    };
+    if is_swapped { Role::Src1 } else { Role::Src0 }
+}
 
 #[derive(Clone, Debug)]
 pub struct Dpp {
+    /// Which of the operation's sources moves.
+    pub moved: usize,
     /// The lane that each lane reads, if it is in `has_source`.
     sources: [u8; 64],
     has_source: u64,
@@ -22,6 +36,7 @@ impl Dpp {
         let field = |field| instruction.modifier(field);
         let is_dpp8 = instruction.extension() == Extension::Dpp8;
         let mut dpp = Self {
+            moved: usize::from(dpp_source(instruction) == Role::Src1),
             sources: [0; 64],
             has_source: 0,
             enabled: 0,

@@ -22,6 +22,7 @@ mod wave;
 use std::rc::Rc;
 
 pub use self::direct::{Direct, Preparation};
+pub use self::dpp::dpp_source;
 pub use self::operations::{have_same_meaning, other_names};
 use self::scaled::Conversion;
 use self::step::Step;

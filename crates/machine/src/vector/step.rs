@@ -165,7 +165,7 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
             for dword in 0..=u16::from(kind.is_wide()) {
                 let values = &mut values[index][usize::from(dword)];
                 match &step.dpp {
-                    Some(dpp) if index == 0 => {
+                    Some(dpp) if index == dpp.moved => {
                         dpp.read(&source.place.lanes(registers, dword), readers, row, values);
                         source.modify(dword, values);
                     }

@@ -4,6 +4,7 @@ pub mod buffer;
 pub mod descriptor;
 pub mod format;
 pub mod hardware;
+pub mod setreg;
 pub mod ttmp;
 
 /// A named run of bits in a register, or in a descriptor read as one 128-bit number.

@@ -13,6 +13,8 @@ pub enum Kind {
     LdsRace,
     UninitializedRead,
     OutOfRange,
+    UnallocatedRegister,
+    MatrixOperand,
 }
 
 impl Kind {
@@ -24,6 +26,8 @@ impl Kind {
             Self::LdsRace => "lds_race",
             Self::UninitializedRead => "uninitialized_read",
             Self::OutOfRange => "out_of_range",
+            Self::UnallocatedRegister => "unallocated_register",
+            Self::MatrixOperand => "matrix_operand",
         }
     }
 }

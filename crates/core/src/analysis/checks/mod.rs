@@ -3,12 +3,15 @@
 //! They keep state for the waves that have started and not ended, and for their workgroups. After reporting a missing
 //! wait or hazard they go on as if it had been cured, so that one mistake is one finding.
 
+mod allocation;
 mod finding;
 mod lds;
+mod matrix;
 mod range;
 mod site;
 #[cfg(test)]
 pub mod tests;
+mod unchecked;
 mod undefined;
 
 use std::ops::ControlFlow;
@@ -19,11 +22,13 @@ use rustc_hash::FxHashMap;
 pub use self::finding::{Cure, Finding, Kind, new_findings};
 use self::finding::{Moment, Report, THERE};
 use self::site::{Site, Sites};
+pub use self::unchecked::Unchecked;
+use self::unchecked::{GapLog, Situation};
 use self::undefined::Running;
 use super::facts::{Unit, WHOLE};
 use super::hazards::{Recent, Rules, Spacer};
 use super::lanes::touched_lanes;
-use super::waits::{Counter, Fault, InFlight, Issue, REPLAY_MODE};
+use super::waits::{Counter, DEPENDENCY_MODE, Fault, InFlight, Issue, REPLAY_MODE};
 use crate::isa::Registers;
 use crate::machine::{Effects, Grid, Machine, Observer, Space, Step, WaveState};
 
@@ -35,6 +40,7 @@ pub struct Checker {
     groups: FxHashMap<u64, Group>,
     tracer: undefined::Tracer,
     report: Report,
+    gaps: GapLog,
     /// The instruction that is running, and the lanes whose VGPRs it touches.
     running: Option<(Rc<Site>, u64)>,
 }
@@ -64,6 +70,7 @@ impl Checker {
             groups: FxHashMap::default(),
             tracer: undefined::Tracer::new(machine),
             report: Report::new(machine.isa().family()),
+            gaps: GapLog::default(),
             running: None,
         }
     }
@@ -75,6 +82,12 @@ impl Checker {
 
     pub fn finding_count(&self) -> usize {
         self.report.findings().len()
+    }
+
+    /// The rules that concern the run so far and that no check follows, in the order in which it met them.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn unchecked(&self) -> &[Unchecked] {
+        self.gaps.noted()
     }
 
     /// Whether any wave has come to the instruction at this address.
@@ -120,8 +133,14 @@ impl Observer for Checker {
             // The hardware drains the wave before it enters the handler.
             (wave.in_flight, wave.recent) = Default::default();
         }
+        let (in_flight, allocation) = (&wave.in_flight, self.sites.allocation);
+        self.gaps.note(site.gaps, &Situation { facts: &site.facts, step, in_flight, allocation, grid: &self.grid });
         wave.check_waits(&site, lanes, moment(step), report);
         wave.check_hazards(&site, &self.sites.rules, moment(step), report);
+        if let Some(allocation) = allocation {
+            allocation::check(&site, step, allocation, &mut wave.undefined, report);
+        }
+        matrix::check(&site, step, report);
         self.tracer.before(&wave.undefined, &Running::new(&site, step, lanes), report);
         if site.facts.unit == Unit::Ds && site.counting.touches_lds {
             range::check_lds(&site.facts, step, self.lds_bytes, report);
@@ -148,6 +167,8 @@ impl Observer for Checker {
             reaches_lds,
             reaches_memory: !reaches_lds || site.counting.is_flat && reaches(false),
             is_in_replay_mode: step.wave.registers.mode.bits & REPLAY_MODE != 0,
+            // The driver turns it off for a trap handler.
+            is_in_expert_mode: step.wave.sched_mode() & DEPENDENCY_MODE != 0 && !step.wave.registers.privileged,
         };
         wave.in_flight.issue(&site.facts, &site.counting, issue);
         wave.recent.issue(&self.sites.rules, &site.facts, &site.spacing);
@@ -175,6 +196,7 @@ impl Wave {
         let problem = || {
             let verb = if clash.fault == Fault::ReadsResult { "reads" } else { "overwrites" };
             let why = match clash.fault {
+                _ if clash.is_of_expert_mode => " In expert scheduling mode the hardware does not wait by itself.",
                 Fault::OverwritesSource if clash.wait.count(Counter::Translation) != u8::MAX => {
                     " That reads it again if it meets a page fault."
                 }

@@ -5,13 +5,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::allocation::unallocated_sgprs;
+use super::matrix::repeated_operands;
+use super::unchecked::Gaps;
 use crate::analysis::facts::{Facts, Use};
 use crate::analysis::hazards::{Rules, Spacing};
 use crate::analysis::lanes::Router;
 use crate::analysis::waits::Counting;
-use crate::isa::{Instruction, Role};
+use crate::isa::{Instruction, Registers, Role};
 use crate::machine::matrix::Sources;
-use crate::machine::{Machine, Rehearsal, Step};
+use crate::machine::{Allocation, Headroom, Machine, Rehearsal, Step};
 
 /// A loop that waits for a flag has at most this many instructions.
 const LONGEST_POLL: usize = 24;
@@ -23,6 +26,13 @@ pub struct Site {
     pub counting: Counting,
     pub spacing: Spacing,
     pub router: Option<Box<Router>>,
+    /// Its room within the kernel's registers, and the SGPRs that it names past those.
+    pub headroom: Headroom,
+    pub unallocated_sgprs: Option<Registers>,
+    /// The operands that must be the same in every 16 lanes.
+    pub repeated: Vec<Use>,
+    /// The rules that no check follows and that may concern it.
+    pub gaps: Gaps,
     /// Whether it reads one place again and again, in a loop that waits for another wave.
     pub polls: bool,
     is_relative: bool,
@@ -43,6 +53,7 @@ impl Site {
 
 pub struct Sites {
     pub rules: Rules,
+    pub allocation: Option<Allocation>,
     is_a0: bool,
     decode: Box<dyn Fn(u64) -> Option<Instruction>>,
     /// By address, with the VGPR-MSB mode in which it first ran.
@@ -54,7 +65,8 @@ pub struct Sites {
 impl Sites {
     pub fn new(machine: &Machine) -> Self {
         let (is_a0, usual, unusual) = (machine.is_a0(), FxHashMap::default(), FxHashMap::default());
-        Self { rules: Rules::new(machine.isa(), is_a0), is_a0, decode: machine.decoder(), usual, unusual }
+        let (rules, allocation) = (Rules::new(machine.isa(), is_a0), machine.allocation());
+        Self { rules, allocation, is_a0, decode: machine.decoder(), usual, unusual }
     }
 
     pub fn has_run(&self, pc: u64) -> bool {
@@ -85,6 +97,10 @@ impl Sites {
         Rc::new(Site {
             spacing: self.rules.spacing(&facts, &counting),
             router: Router::new(&facts).map(Box::new),
+            headroom: self.allocation.map_or(Headroom::AMPLE, |it| it.headroom(&facts.instruction)),
+            unallocated_sgprs: self.allocation.and_then(|it| unallocated_sgprs(&facts, it)),
+            repeated: repeated_operands(&facts),
+            gaps: Gaps::of(&facts),
             polls: facts.is_memory() && !facts.copies_lds && self.polls(&facts).is_some(),
             is_relative: facts.is_relative(),
             is_a0: self.is_a0,

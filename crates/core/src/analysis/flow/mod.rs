@@ -7,7 +7,6 @@ mod tests;
 
 use std::ops::Range;
 
-pub use self::reach::{ModeWrite, mode_write};
 use crate::isa::Instruction;
 use crate::object::{Program, SymbolKind};
 use crate::syntax::Listing;

@@ -1,7 +1,8 @@
 //! Follows the exits from every entry, to find what can run, in which function and in which VGPR-MSB mode.
 
 use super::{Exit, Flow, Node};
-use crate::isa::{Family, Instruction};
+use crate::isa::Family;
+use crate::isa::layout::setreg::vgpr_msb_after;
 use crate::object::descriptor::KERNARG_PRELOAD_LENGTH;
 use crate::object::{Program, SymbolKind};
 
@@ -73,47 +74,16 @@ fn visit(flow: &mut Flow, root: usize, mode: Option<u8>) {
         } else {
             continue;
         }
-        let after = node.instruction.map_or(node.vgpr_msb, |instruction| mode_after(&instruction, node.vgpr_msb));
+        let after = node.instruction.map_or(node.vgpr_msb, |instruction| vgpr_msb_after(&instruction, node.vgpr_msb));
         let function = node.function;
         pending.extend(flow.successors(index).map(|successor| (successor, after, function)));
-    }
-}
-
-/// What `s_setreg` does to gfx1250's MODE.
-pub struct ModeWrite {
-    /// Those that it writes.
-    pub bits: u32,
-    /// If it is a constant: that, shifted into place.
-    pub value: Option<u32>,
-}
-
-pub fn mode_write(instruction: &Instruction) -> Option<ModeWrite> {
-    const MODE: u32 = 1;
-    let word = instruction.words()[0];
-    let (id, first, count) = (word & 63, word >> 6 & 31, (word >> 11 & 31) + 1);
-    (instruction.isa().family() == Family::Gfx1250 && instruction.name().starts_with("s_setreg") && id == MODE).then(
-        || ModeWrite {
-            bits: u32::MAX >> (32 - count) << first,
-            value: instruction.words().get(1).map(|it| it << first),
-        },
-    )
-}
-
-fn mode_after(instruction: &Instruction, before: Option<u8>) -> Option<u8> {
-    const MSB_BITS: u32 = 0xff << 12;
-    match mode_write(instruction) {
-        Some(ModeWrite { bits, value }) if bits & MSB_BITS != 0 => {
-            before.filter(|&mode| mode == 0 && value.is_some_and(|value| value & MSB_BITS == 0))
-        }
-        _ if instruction.name() == "s_set_vgpr_msb" => Some(instruction.words()[0] as u8),
-        _ => before,
     }
 }
 
 fn functions_that_change_mode(flow: &Flow) -> Vec<bool> {
     let mut changes = vec![false; flow.functions.len()];
     for node in &flow.nodes {
-        changes[node.function] |= node.instruction.is_some_and(|it| mode_after(&it, Some(0)) != Some(0));
+        changes[node.function] |= node.instruction.is_some_and(|it| vgpr_msb_after(&it, Some(0)) != Some(0));
     }
     changes
 }

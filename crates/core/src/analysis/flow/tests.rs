@@ -40,6 +40,15 @@ fn the_vgpr_msb_mode_is_known_only_where_all_paths_agree() {
 }
 
 #[test]
+fn the_flow_and_the_listing_take_the_vgpr_msb_mode_from_a_write_of_mode() {
+    let lines = "s_setreg_imm32_b32 hwreg(1, 25, 1), 0x11001; v_nop; s_setreg_imm32_b32 hwreg(1, 0, 2), 0; s_endpgm";
+    let modes: Vec<_> = flow("gfx1250", lines).nodes.iter().map(|node| node.vgpr_msb).collect();
+    assert_eq!(modes, [0, 0x44, 0x44, 0].map(Some));
+    let listing = crate::syntax::Listing::new(&assemble("gfx1250", &lines.replace(';', "\n")));
+    assert_eq!(listing.rows().map(|row| row.vgpr_msb).collect::<Vec<_>>(), [0, 0x44, 0x44, 0]);
+}
+
+#[test]
 fn a_value_lives_around_a_loop_and_dies_at_a_whole_write() {
     let lines = "s_nop 0; .Lagain: v_mov_b32 v2, 0; s_cbranch_scc0 .Lend; v_add_f32 v3, v1, v2;
         s_branch .Lagain; .Lend: s_endpgm";

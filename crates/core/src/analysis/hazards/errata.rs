@@ -7,6 +7,7 @@ use super::pending::{Conduct, Erratum, Meeting, Open, VCC, sgprs_of};
 use crate::analysis::facts::{Facts, Unit, Use};
 use crate::analysis::waits::{Counter, Wait};
 use crate::isa::Family::*;
+use crate::isa::layout::setreg::setreg_sets_vgpr_msb;
 use crate::isa::{Format, Isa, Registers, Special, Value, WaveSize, scalar};
 
 type Kind = fn(&Facts, &Use) -> bool;
@@ -244,6 +245,10 @@ pub const ERRATA: &[Erratum] = &[
         outlasts: outlasts_twin_write,
         meets: meets_scratch_base, cure: |_| Padding::of(Remedies::SA_SDST.union(Remedies::VA_SDST)),
         what: "a write of s102 or s103 and a read of the scratch base" },
+    // From `AMDGPULowerVGPREncoding`, which has no name for it.
+    Erratum { on: setreg_sets_vgpr_msb, first: writes_mode, second: |it| it.name() == "s_set_vgpr_msb",
+        needs_exposed: false, outlasts: |_, _, _| false, meets: latest, cure: |_| Padding::of_wait_states(1),
+        what: "a write of MODE and an s_set_vgpr_msb right after it, which the hardware drops" },
 
     // SoftClauseHazards, for which LLVM looks back over five instructions
     Erratum { on: replays_clauses, first: clause_member, second: clause_member, needs_exposed: false,

@@ -21,9 +21,14 @@ fn if_same_hardware_register(pair: &Pair<'_>, states: u8) -> u8 {
     if hardware_register(pair.first) == hardware_register(pair.second) { states } else { 0 }
 }
 
-/// An SGPR offset delays a buffer store for long enough.
 fn wide_store(facts: &Facts) -> bool {
-    vmem(facts) && facts.instruction.format() != Format::Image && facts.get(Role::ScalarOffset).is_none()
+    vmem(facts) && facts.instruction.format() != Format::Image
+}
+
+/// An SGPR offset is worth one wait state. The manuals exempt such a store, but from gfx942 on one is too few: that was
+/// measured on gfx950, and LLVM waits there after release 22.
+fn until_data_is_read(pair: &Pair<'_>) -> u8 {
+    u8::from(pair.first.family() >= Gfx942) + u8::from(pair.first.get(Role::ScalarOffset).is_none())
 }
 
 fn sends_m0(facts: &Facts) -> bool {
@@ -72,7 +77,7 @@ pub const RULES: &[Rule] = &[
         needs: |_| 4, what: "a VALU write of an SGPR and its use to select a lane" },
     Rule { on: [Gfx7, Gfx950], first: (wide_store, |_, it| it.is(Role::Data) && it.registers.count > 2),
         second: (valu, writes_vector), link: Link::Shared,
-        needs: |pair| if pair.first.family() >= Gfx942 { 2 } else { 1 },
+        needs: until_data_is_read,
         what: "a store of more than 8 bytes and a VALU write of its data" },
 
     Rule { on: [Gfx7, Gfx950], first: (setreg, any), second: (|it| it.is_named(&["s_getreg"]), any), link: Link::None,

@@ -1,6 +1,7 @@
 //! The words in which the rules are written: kinds of instruction, and kinds of register use.
 
 use crate::analysis::facts::{Facts, Unit, Use};
+use crate::isa::layout::setreg::{MODE, RegisterWrite};
 use crate::isa::{File, Role, scalar};
 
 pub fn valu(facts: &Facts) -> bool {
@@ -21,6 +22,15 @@ pub fn vmem_or_ds(facts: &Facts) -> bool {
 
 pub fn transcendental(facts: &Facts) -> bool {
     facts.is_named(&["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"])
+}
+
+/// Dense or sparse.
+pub fn wmma(facts: &Facts) -> bool {
+    facts.is_named(&["v_wmma_", "v_swmmac_"]) && !facts.is_named(&["v_wmma_ld_"])
+}
+
+pub fn writes_mode(facts: &Facts) -> bool {
+    RegisterWrite::of(&facts.instruction).is_some_and(|write| write.id == MODE)
 }
 
 pub fn cmpx(facts: &Facts) -> bool {

@@ -6,7 +6,7 @@
 mod distance;
 mod errata;
 mod general;
-mod kinds;
+pub mod kinds;
 mod mfma;
 mod padding;
 mod pending;

@@ -12,10 +12,6 @@ fn is_sparse(facts: &Facts) -> bool {
     facts.is_named(&["v_swmmac_"])
 }
 
-fn wmma(facts: &Facts) -> bool {
-    is_sparse(facts) || facts.is_named(&["v_wmma_"]) && !facts.is_named(&["v_wmma_ld_"])
-}
-
 /// On gfx1250 it runs beside the vector ALU. One with f32 inputs does not.
 fn coexecutes(facts: &Facts) -> bool {
     wmma(facts) && !facts.name().ends_with("_f32")
@@ -28,6 +24,10 @@ fn plain_valu(facts: &Facts) -> bool {
 /// A, B, or the index of a sparse A.
 fn factor(facts: &Facts, it: &Use) -> bool {
     it.is(Role::Src0) || it.is(Role::Src1) || it.is(Role::Src2) && is_sparse(facts)
+}
+
+fn accumulator(facts: &Facts, it: &Use) -> bool {
+    it.is(Role::Src2) && !is_sparse(facts)
 }
 
 /// How many vector instructions run beside the multiply. Where LLVM's releases differ, this is the smaller number.
@@ -59,6 +59,9 @@ pub const RULES: &[Rule] = &[
         link: Link::Shared, needs: slots, what: "a WMMA and a VALU instruction that reads or overwrites its result" },
     Rule { on: [Gfx1250, Gfx1250], first: (coexecutes, factor), second: (plain_valu, writes_vector),
         link: Link::Shared, needs: slots, what: "a WMMA and a VALU write over its A, B or index" },
+    // LLVM leaves this one out, and so miscompiles `v_wmma_bf16f32`, whose C is never its result.
+    Rule { on: [Gfx1250, Gfx1250], first: (coexecutes, accumulator), second: (plain_valu, writes_vector),
+        link: Link::Shared, needs: slots, what: "a WMMA and a VALU write over its C" },
     Rule { on: [Gfx1250, Gfx1250], first: (transcendental, |_, it| it.writes), link: Link::Shared,
         second: (|it| valu(it) && !transcendental(it), source),
         needs: |_| 1, what: "a transcendental instruction and another kind that reads its result" },

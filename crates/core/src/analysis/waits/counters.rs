@@ -1,12 +1,13 @@
 //! Each generation's wait counters: what raises them, which accesses return in order, and how a wait is spelled.
 
+use super::expert::Pipes;
 use super::sources::Hold;
 use crate::analysis::facts::{Facts, Unit};
 use crate::isa::{Family, Field, Format, Role};
-use crate::syntax::instruction::{count_in, wait_counters};
+use crate::syntax::instruction::{count_in, dependency_counters, wait_counters};
 
 /// By gfx12's names. Before it, `vmcnt` is `Load` and `lgkmcnt` is `Ds`, and they also do the work of most others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Counter {
     Load,
     Export,
@@ -19,9 +20,13 @@ pub enum Counter {
     Tensor,
     /// gfx1250's accesses whose addresses are not yet translated.
     Translation,
+    /// The two that gfx12's expert scheduling mode leaves to `s_wait_alu`: vector ALU instructions that have not written
+    /// their results, and accesses that have not read their VGPRs.
+    ValuResult,
+    AccessSource,
 }
 
-const COUNTERS: [(Counter, &str); 10] = [
+const COUNTERS: [(Counter, &str); 12] = [
     (Counter::Load, "loadcnt"),
     (Counter::Export, "expcnt"),
     (Counter::Ds, "dscnt"),
@@ -32,6 +37,8 @@ const COUNTERS: [(Counter, &str); 10] = [
     (Counter::Async, "asynccnt"),
     (Counter::Tensor, "tensorcnt"),
     (Counter::Translation, "xcnt"),
+    (Counter::ValuResult, "depctr_va_vdst"),
+    (Counter::AccessSource, "depctr_vm_vsrc"),
 ];
 
 impl Counter {
@@ -40,7 +47,8 @@ impl Counter {
         match (self, family.generation()) {
             (Self::Load, ..9) | (Self::Ds, ..10) => 15,
             (Self::Scalar, _) => 31,
-            (Self::Bvh | Self::Export, _) => 7,
+            (Self::Bvh | Self::Export | Self::AccessSource, _) => 7,
+            (Self::ValuResult, _) => 15,
             _ => 63,
         }
     }
@@ -150,6 +158,12 @@ impl Wait {
             }
             // gfx12 keeps `s_waitcnt` as another name for this, and ignores its operand.
             "cnt" | "_idle" => Self([0; COUNTERS.len()]),
+            "_alu" => {
+                // A field with all its bits set waits for nothing.
+                let fields = dependency_counters(family).iter().filter(|&&(_, mask)| immediate & mask != mask);
+                let known = fields.filter_map(|it| Some(field(COUNTERS.iter().find(|own| own.1 == it.0)?.0, it.1)));
+                known.fold(Self::NONE, Self::and)
+            }
             "cnt_vmcnt" => alone(Counter::Load),
             "cnt_vscnt" => alone(Counter::Store),
             "cnt_expcnt" => alone(Counter::Export),
@@ -166,7 +180,10 @@ impl Wait {
         let counts = COUNTERS.into_iter().map(|(counter, name)| (counter, name, self.count(counter)));
         let counts = counts.filter(|&(.., count)| count != u8::MAX);
         if family.generation() >= 12 {
-            return counts.map(|(_, name, count)| format!("s_wait_{name} {count}")).collect();
+            let (of_alu, own): (Vec<_>, Vec<_>) = counts.partition(|(_, name, _)| name.starts_with("depctr_"));
+            let fields: String = of_alu.iter().map(|(_, name, count)| format!(" {name}({count})")).collect();
+            let lines = own.iter().map(|(_, name, count)| format!("s_wait_{name} {count}"));
+            return lines.chain((!fields.is_empty()).then(|| format!("s_wait_alu{fields}"))).collect();
         }
         let field = |(counter, name, count)| match counter {
             Counter::Load => format!(" vmcnt({count})"),
@@ -191,6 +208,8 @@ pub struct Counting {
     pub queue: Option<Queue>,
     pub wait: Wait,
     pub hold: Option<Hold>,
+    /// Where it runs, if gfx12's expert scheduling mode concerns it.
+    pub pipes: Pipes,
     pub is_flat: bool,
     /// Whether it reads or writes LDS whatever its address. Swizzles and permutes do not.
     pub touches_lds: bool,
@@ -205,6 +224,7 @@ impl Counting {
             queue,
             wait: Wait::of(facts),
             hold: Hold::of(facts),
+            pipes: Pipes::of(facts),
             is_flat: facts.instruction.format() == Format::Flat && !name.contains("prefetch"),
             touches_lds: facts.copies_lds || queue == Some(LDS) && !facts.is_exchange() && name != "ds_nop",
             waits_at_barrier: matches!(name, "s_barrier" | "s_barrier_wait"),

@@ -4,12 +4,15 @@
 //! going, they would be too. The same holds when those fill the counter.
 
 mod counters;
+mod expert;
 mod sources;
 
 use std::rc::Rc;
 
 pub use self::counters::{Counter, Counting, LDS, Wait};
 use self::counters::{Order, Queue};
+pub use self::expert::DEPENDENCY_MODE;
+use self::expert::Expert;
 pub use self::sources::REPLAY_MODE;
 use self::sources::Sources;
 use super::facts::{Facts, Use};
@@ -54,6 +57,8 @@ pub struct Issue {
     pub reaches_memory: bool,
     /// Whether [`REPLAY_MODE`] is set.
     pub is_in_replay_mode: bool,
+    /// Whether any bit of [`DEPENDENCY_MODE`] is set afterwards.
+    pub is_in_expert_mode: bool,
 }
 
 /// What is wrong with an instruction's use of some registers.
@@ -71,6 +76,8 @@ pub struct Clash {
     pub access: Rc<Facts>,
     pub registers: Registers,
     pub fault: Fault,
+    /// Whether it is one only because of gfx12's expert scheduling mode.
+    pub is_of_expert_mode: bool,
     /// It covers all of them.
     pub wait: Wait,
 }
@@ -80,6 +87,7 @@ pub struct InFlight {
     /// Oldest first.
     accesses: Vec<Access>,
     sources: Sources,
+    expert: Expert,
 }
 
 impl InFlight {
@@ -87,10 +95,15 @@ impl InFlight {
         &self.accesses
     }
 
+    pub fn is_in_expert_mode(&self) -> bool {
+        self.expert.is_on
+    }
+
     pub fn wait(&mut self, wait: Wait) {
         if wait != Wait::NONE {
             self.accesses.retain(|access| !access.is_covered_by(wait));
             self.sources.wait(wait);
+            self.expert.wait(wait);
         }
     }
 
@@ -101,11 +114,20 @@ impl InFlight {
 
     /// `lanes` are those whose VGPRs the instruction touches.
     pub fn clash(&self, facts: &Facts, counting: &Counting, lanes: u64) -> Option<Clash> {
-        let Some(clash) = self.clash_with_results(facts, counting, lanes) else {
-            return self.sources.clash(facts, counting.hold, counting.wait, lanes);
+        // The wait for one clash may end the others.
+        let waited = |clash: &Option<Clash>| clash.as_ref().map_or(counting.wait, |it| it.wait.and(counting.wait));
+        let joined = |first: Option<Clash>, second: Option<Clash>| match (first, second) {
+            (Some(first), Some(second)) => Some(Clash { wait: first.wait.and(second.wait), ..first }),
+            (first, second) => first.or(second),
         };
-        let left = self.sources.clash(facts, counting.hold, counting.wait.and(clash.wait), lanes);
-        Some(Clash { wait: left.map_or(clash.wait, |left| left.wait.and(clash.wait)), ..clash })
+        let of_results = self.clash_with_results(facts, counting, lanes);
+        let of_sources = self.sources.clash(facts, counting.hold, waited(&of_results), lanes);
+        let clash = joined(of_results, of_sources);
+        if !self.expert.is_on {
+            return clash;
+        }
+        let of_expert_mode = self.expert.clash(facts, counting, waited(&clash), lanes);
+        joined(clash, of_expert_mode)
     }
 
     fn clash_with_results(&self, facts: &Facts, counting: &Counting, lanes: u64) -> Option<Clash> {
@@ -124,6 +146,7 @@ impl InFlight {
                     access: access.facts.clone(),
                     registers: it.common(result.registers).unwrap_or(it.registers),
                     fault: if it.reads { Fault::ReadsResult } else { Fault::OverwritesResult },
+                    is_of_expert_mode: false,
                     wait: clash.map_or(Wait::NONE, |earlier| earlier.wait).and(access.wait()),
                 });
             }
@@ -139,6 +162,7 @@ impl InFlight {
             self.accesses.retain(|access| !access.result.is_some_and(|result| result.has_scalar(scalar::SCC)));
         }
         self.sources.issue(facts, counting, issue);
+        self.expert.issue(facts, counting, issue);
         if !counting.is_flat {
             return counting.queue.into_iter().for_each(|queue| self.add(facts, queue, counting.touches_lds, issue));
         }
@@ -172,7 +196,7 @@ impl InFlight {
 
     /// Adds what another path has in flight, and says whether that is anything new.
     pub fn add_path(&mut self, other: &Self) -> bool {
-        let mut has_grown = self.sources.add_path(&other.sources);
+        let mut has_grown = self.sources.add_path(&other.sources) | self.expert.add_path(&other.expert);
         for access in &other.accesses {
             let written = |it: &Access| it.result.map(|result| (result.registers, result.halves));
             match self.accesses.iter_mut().find(|own| own.queue == access.queue && written(own) == written(access)) {

@@ -108,6 +108,7 @@ impl Sources {
             access: holder.facts.clone(),
             registers: write.common(source.registers).unwrap_or(write.registers),
             fault: Fault::OverwritesSource,
+            is_of_expert_mode: false,
             wait: Wait::on(holder.hold.counter(), holder.younger),
         })
     }

@@ -125,6 +125,21 @@ fn bodies_set_and_restore_the_vgpr_msb_mode() {
 }
 
 #[test]
+fn a_body_follows_the_mode_that_s_setreg_sets_and_keeps_its_distance() {
+    let lines = format!(
+        "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; ds_store_b32 v1, v3; s_mov_b32 m0, 0;
+         s_setreg_imm32_b32 hwreg(1, 0, 2), 0x1000; ds_load_addtid_b32 v4; s_wait_dscnt 0;
+         s_setreg_imm32_b32 hwreg(1, 0, 2), 0x4000; v_mov_b32 v4, v4; s_setreg_imm32_b32 hwreg(1, 0, 2), 0; {STORE}"
+    );
+    for far in ["", FAR] {
+        let comparison = compare(&kernel(272, 32, &format!("{lines}; {far}")), &[]);
+        expect_hundreds(&comparison);
+        let listed = listed(&comparison);
+        assert!(!listed.windows(2).any(|pair| pair[0].starts_with("s_setreg") && pair[1].starts_with("s_set_vgpr")));
+    }
+}
+
+#[test]
 fn a_clause_or_a_delay_over_a_site_becomes_a_nop() {
     let lines = "s_delay_alu instid0(VALU_DEP_1); v_nop; s_clause 1; ds_load_b32 v1, v0;
         s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1); v_nop; ds_load_addtid_b32 v4;

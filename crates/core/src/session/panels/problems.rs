@@ -18,6 +18,8 @@ fn title(kind: Kind) -> &'static str {
         Kind::LdsRace => "LDS race",
         Kind::UninitializedRead => "Uninitialized read",
         Kind::OutOfRange => "Out of range",
+        Kind::UnallocatedRegister => "Unallocated register",
+        Kind::MatrixOperand => "Matrix operand",
     }
 }
 

@@ -112,3 +112,15 @@ fn under_xnack_a_clause_must_keep_its_sources() {
     on("gfx90a").is_silent(&format!("{LOAD}; {onto_address}"));
     on("gfx900:xnack+").finds("s_load_dword s10, s[8:9], 0; +s_nop 0; !s_load_dword s8, s[8:9], 0");
 }
+
+#[test]
+fn gfx1250_drops_s_set_vgpr_msb_right_after_a_write_of_mode() {
+    for write in
+        ["s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1", "s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), m0"]
+    {
+        on("gfx1250").finds(&format!("{write}; +s_nop 0; !s_set_vgpr_msb 0x40"));
+        on("gfx1250").is_silent(&format!("{write}; s_wait_xcnt 0; s_set_vgpr_msb 0x40"));
+        on("gfx1251").is_silent(&format!("{write}; s_set_vgpr_msb 0x40"));
+    }
+    on("gfx1250").is_silent("s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 0; s_set_vgpr_msb 0x40");
+}

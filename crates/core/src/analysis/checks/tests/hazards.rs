@@ -177,3 +177,20 @@ fn gfx1250_goes_by_the_stepping() {
     b0.finds("v_rcp_f32 v3, v1; +v_nop; !v_mov_b32 v4, v3");
     b0.finds("v_rcp_f32 v3, v1; +v_nop; !v_mov_b32 v1, 0");
 }
+
+#[test]
+fn from_gfx942_an_sgpr_offset_leaves_a_wide_store_one_wait_state_short() {
+    let store = "s_mov_b32 s10, 64; s_mov_b32 s11, 0x20000; s_mov_b32 s12, 0; v_mov_b32 v4, 0; v_mov_b32 v5, 0;
+        v_mov_b32 v6, 0; buffer_store_dwordx3 v[4:6], off, s[8:11], s12";
+    for target in ["gfx942", "gfx950"] {
+        on(target).finds(&format!("{store}; +s_nop 0; !v_mov_b32 v5, 1"));
+    }
+    on("gfx90a").is_silent(&format!("{store}; v_mov_b32 v5, 1"));
+}
+
+#[test]
+fn gfx1250_reads_a_wmmas_c_while_other_instructions_run() {
+    let wmma = "v_wmma_bf16f32_16x16x32_bf16 v[30:33], v[2:9], v[10:17], v[20:27]";
+    on("gfx1250").finds(&format!("{wmma}; v_nop; +v_nop; +v_nop; +v_nop; !v_mov_b32 v27, 1"));
+    on("gfx1250").is_silent(&format!("{wmma}; v_mov_b32 v28, v27"));
+}

@@ -2,9 +2,12 @@
 //!
 //! A program's lines are separated by `;`. The faulty one starts with `!`, and each line of its cure with `+`.
 
+mod allocation;
 mod errata;
+mod expert;
 mod hazards;
 mod lds;
+mod unchecked;
 mod undefined;
 mod waits;
 
@@ -36,13 +39,17 @@ pub fn launch(work_items: u32, more: &str) -> Launch {
 }
 
 pub fn run(program: &Program, launch: &Launch) -> Vec<Finding> {
+    checked(program, launch).findings()
+}
+
+fn checked(program: &Program, launch: &Launch) -> Checker {
     let inputs = Inputs { entry: program.code_start(), files: &|_| None, handler: None, keep_ended_bytes: 0 };
     let mut machine = Machine::new(program, launch, inputs).unwrap();
     let mut checker = Checker::new(&machine);
     machine.run(1 << 20, &[], Some(&mut checker));
     assert_eq!(machine.status(), Status::Completed, "{:?}", machine.message());
     assert!(checker.groups.is_empty(), "state outlives its workgroup");
-    checker.findings()
+    checker
 }
 
 #[derive(Clone, Copy)]
@@ -52,17 +59,24 @@ struct Bench {
     is_wave64: bool,
     work_items: u32,
     more: &'static str,
+    /// Those of its kernel descriptor, if it has one, without `.amdhsa_`.
+    directives: &'static [&'static str],
 }
 
 impl Bench {
     const fn new(kind: Kind, target: &'static str) -> Self {
-        Self { kind, target, is_wave64: false, work_items: 32, more: "" }
+        Self { kind, target, is_wave64: false, work_items: 32, more: "", directives: &[] }
     }
 
     /// Each finding with its line and its message.
     fn findings(self, lines: &[&str]) -> Vec<(Finding, usize, String)> {
         let source: String = lines.iter().map(|line| format!("{}\n", line.trim_start_matches(['!', '+']))).collect();
-        let program = assemble_for(self.target, self.is_wave64.then_some(WaveSize::Wave64), &(source + "s_endpgm\n"));
+        let block: String = self.directives.iter().map(|directive| format!(".amdhsa_{directive}\n")).collect();
+        let source = match self.directives {
+            [] => source + "s_endpgm\n",
+            _ => format!("k: {source}s_endpgm\n.rodata\n.amdhsa_kernel k\n{block}.end_amdhsa_kernel\n"),
+        };
+        let program = assemble_for(self.target, self.is_wave64.then_some(WaveSize::Wave64), &source);
         let line = |pc| program.line_at(pc - CODE_BASE).unwrap() as usize;
         let described = |it: Finding| (it.clone(), line(it.pc), it.message(&|pc| format!("line {}", line(pc))));
         run(&program, &launch(self.work_items, self.more)).into_iter().map(described).collect()
@@ -121,6 +135,25 @@ fn an_access_past_the_end_of_lds_is_found_unless_it_is_far_past() {
     let bench = Bench::new(Kind::OutOfRange, "gfx900");
     let (_, message) = bench.finds("v_mov_b32 v2, 0xfffc; +v_mov_b32 v2, 0x7fffffff; !ds_write_b32 v2, v1 offset:4");
     assert!(message.contains("0x10000 in lane 0, and the workgroup has 65536 bytes"), "{message}");
+}
+
+#[test]
+fn a_wmma_of_gfx11_needs_a_and_b_in_every_16_lanes() {
+    let bench = Bench::new(Kind::MatrixOperand, "gfx1100");
+    let program = |register: &str, last: u32| {
+        format!(
+            "v_mov_b32 {register}, v0; +v_and_b32 {register}, 15, v0; !v_wmma_i32_16x16x16_iu4 v[8:{last}], v[2:3], v[4:5], 0"
+        )
+    };
+    let (_, message) = bench.finds(&program("v5", 15));
+    assert!(
+        message.contains("the same B in every 16 lanes, but v5 holds 0x0 in lane 0 and 0x10 in lane 16"),
+        "{message}"
+    );
+    let wave64 = Bench { is_wave64: true, work_items: 64, ..bench };
+    let (_, message) = wave64.finds(&format!("v_and_b32 v0, 0x2f, v0; {}", program("v2", 11)));
+    assert!(message.contains("the same A in every 16 lanes") && message.contains("in lane 32"), "{message}");
+    Bench { target: "gfx1200", ..bench }.is_silent("v_wmma_i32_16x16x16_iu4 v[8:15], v0, v0, 0");
 }
 
 #[test]

@@ -153,3 +153,11 @@ fn a_value_is_followed_through_a_sum_in_lds_and_a_transposing_load() {
         "+v_mov_b32 v9, 0; !ds_store_b32 v1, v9; ds_load_tr16_b128 v[4:7], v1; s_wait_dscnt 0; {STORE_V4}"
     ));
 }
+
+#[test]
+fn dpp_moves_the_second_source_of_a_reversed_subtraction() {
+    let program = "v_writelane_b32 v2, 7, 1; +v_writelane_b32 v2, 7, 0; s_nop 1;
+        !v_subrev_u32_dpp v3, v1, v2 quad_perm:[1,0,3,2]; s_mov_b64 exec, 2; global_store_dword v1, v3, s[8:9]";
+    let (_, message) = Bench::new(Kind::UninitializedRead, "gfx900").finds(program);
+    assert!(message.contains("reads v2, which nothing has written in lane 0"), "{message}");
+}

@@ -194,3 +194,11 @@ fn lds_direct_reads_what_a_load_fills() {
         "s_mov_b32 m0, 0; s_nop 0; global_load_dword v1, s[8:9] lds; +s_waitcnt vmcnt(0); !v_mov_b32 v4, lds_direct",
     );
 }
+
+#[test]
+fn registers_follow_the_vgpr_msb_mode_that_a_write_of_mode_sets() {
+    let (bench, load) =
+        (Bench::new(Kind::MissingWait, "gfx1250"), "s_setreg_imm32_b32 hwreg(1, 0, 2), 0x1000; ds_load_b32 v2, v1");
+    bench.is_silent(&format!("{load}; v_mov_b32 v3, v2"));
+    bench.finds(&format!("{load}; s_setreg_imm32_b32 hwreg(1, 0, 2), 0x4000; +s_wait_dscnt 0; !v_mov_b32 v3, v2"));
+}

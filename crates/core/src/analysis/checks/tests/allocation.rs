@@ -1,0 +1,41 @@
+use super::{Bench, Kind};
+
+const fn with(target: &'static str, directives: &'static [&'static str]) -> Bench {
+    Bench { directives, ..Bench::new(Kind::UnallocatedRegister, target) }
+}
+
+#[track_caller]
+fn only_message(bench: Bench, program: &str) -> String {
+    let lines: Vec<_> = program.split(';').collect();
+    let [(finding, line, message)] = &bench.findings(&lines)[..] else { panic!("not one finding: {program}") };
+    assert_eq!((finding.kind, lines[line - 1].starts_with('!')), (Kind::UnallocatedRegister, true), "{message}");
+    message.clone()
+}
+
+const CDNA3: Bench = with("gfx942", &["next_free_vgpr 12", "accum_offset 8", "next_free_sgpr 10"]);
+
+#[test]
+fn the_message_names_the_register_the_limit_and_the_directive() {
+    assert_eq!(
+        only_message(CDNA3, "v_mov_b32 v7, 1;!v_mov_b32 v8, 1"),
+        "`v_mov_b32_e32 v8, 1` writes v8, and the kernel's descriptor gives each wave 8 VGPRs. The instruction does \
+         nothing. Raise `.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it."
+    );
+    assert!(only_message(CDNA3, "v_accvgpr_read_b32 v2, a7;!v_accvgpr_read_b32 v2, a8").contains("8 AGPRs"));
+    assert!(only_message(CDNA3, "s_mov_b32 s15, 0;!s_mov_b64 s[16:17], vcc").contains("16 SGPRs"));
+}
+
+#[test]
+fn such_a_source_is_not_uninitialized_as_well() {
+    only_message(CDNA3, "!global_store_dword v1, v40, s[8:9]");
+}
+
+#[test]
+fn banks_and_indices_count() {
+    let gfx1250 = with("gfx1250", &["next_free_vgpr 272", "next_free_sgpr 1"]);
+    let message = only_message(gfx1250, "s_mov_b32 s99, 0;s_set_vgpr_msb 0x40;v_mov_b32 v15, 0;!v_mov_b32 v16, 0");
+    assert!(message.contains("writes v272"), "{message}");
+    let message = only_message(gfx1250, "s_mov_b32 m0, 270;v_movreld_b32 v1, 0;!v_movreld_b32 v2, 0");
+    assert!(message.contains("Mend the index in M0"), "{message}");
+    gfx1250.is_silent("s_set_vgpr_msb 0x40; s_mov_b32 m0, 0xff; global_load_block v[8:39], v1, s[8:9]");
+}

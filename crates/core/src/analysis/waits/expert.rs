@@ -1,0 +1,177 @@
+//! gfx12's expert scheduling mode, in which the hardware no longer keeps vector ALU and memory instructions apart.
+//!
+//! The rules are those of LLVM's `SIInsertWaitcnts`. `va_vdst` counts the vector ALU instructions that have not written
+//! their results, and `vm_vsrc` the accesses that have not read their VGPRs.
+
+use std::rc::Rc;
+
+use super::{Clash, Counter, Counting, Fault, Issue, MOST_IN_FLIGHT, Wait};
+use crate::analysis::facts::{Facts, Unit, Use};
+use crate::analysis::hazards::kinds::{transcendental, wmma};
+use crate::isa::{Family, Format};
+
+/// The bits of SCHED_MODE that turn it on. Compilers write 2.
+pub const DEPENDENCY_MODE: u32 = 3;
+
+bitflags::bitflags! {
+    /// The instructions of one pipe leave their counter in order. One that no source places has several.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Pipes: u8 {
+        const CORE = 1;
+        const DOUBLE = 1 << 1;
+        const TRANSCENDENTAL = 1 << 2;
+        const MATRIX = 1 << 3;
+        const VALU = (1 << 4) - 1;
+        const LDS = 1 << 4;
+        const FLAT = 1 << 5;
+        const BUFFER = 1 << 6;
+    }
+}
+
+impl Pipes {
+    pub fn of(facts: &Facts) -> Self {
+        let has = |part| facts.instruction.operations().any(|half| half.name().contains(part));
+        match (facts.unit, facts.instruction.format()) {
+            _ if facts.family() < Family::Gfx12 => Self::empty(),
+            (Unit::VectorAlu, _) if wmma(facts) && !facts.name().ends_with("_f32") => Self::MATRIX,
+            (Unit::VectorAlu, _) if wmma(facts) || has("_dot") => Self::MATRIX | Self::CORE | Self::DOUBLE,
+            (Unit::VectorAlu, _) if transcendental(facts) && has("_f64") => Self::TRANSCENDENTAL | Self::DOUBLE,
+            (Unit::VectorAlu, _) if transcendental(facts) => Self::TRANSCENDENTAL,
+            (Unit::VectorAlu, _) if facts.is_named(&["v_add_f64", "v_mul_f64", "v_fma_f64"]) => Self::DOUBLE,
+            (Unit::VectorAlu, _) if has("64") => Self::DOUBLE | Self::CORE,
+            (Unit::VectorAlu, _) => Self::CORE,
+            (Unit::Ds, _) => Self::LDS,
+            (Unit::VectorMemory, Format::Flat | Format::Global | Format::Scratch) => Self::FLAT,
+            (Unit::VectorMemory, _) => Self::BUFFER,
+            _ => Self::empty(),
+        }
+    }
+
+    fn is_valu(self) -> bool {
+        self.intersects(Self::VALU)
+    }
+
+    fn counter(self) -> Counter {
+        if self.is_valu() { Counter::ValuResult } else { Counter::AccessSource }
+    }
+}
+
+/// An instruction that may not be done with its VGPRs.
+#[derive(Clone, Debug)]
+struct Unfinished {
+    facts: Rc<Facts>,
+    pipes: Pipes,
+    lanes: u64,
+    /// How many have entered its pipe since.
+    younger: u8,
+    /// For an access: the counter that drops when it is over altogether, and how many have raised that since.
+    end: Option<(Counter, u8)>,
+}
+
+impl Unfinished {
+    fn is_covered_by(&self, wait: Wait) -> bool {
+        // An address is translated only after the access has read its registers.
+        let is_translated =
+            self.pipes.intersects(Pipes::FLAT | Pipes::BUFFER) && wait.count(Counter::Translation) <= self.younger;
+        let is_over = self.end.is_some_and(|(counter, younger)| wait.count(counter) <= younger);
+        is_translated || is_over || wait.count(self.pipes.counter()) <= self.younger
+    }
+
+    /// What is wrong if an instruction in `pipes` makes this use of VGPRs that this one has in `own`.
+    fn fault(&self, own: &Use, pipes: Pipes, it: &Use) -> Option<Fault> {
+        let overwrites_source = (own.reads && it.writes).then_some(Fault::OverwritesSource);
+        match (self.pipes.is_valu(), pipes.is_valu()) {
+            (true, true) => None,
+            (true, false) if own.writes => Some(if it.reads { Fault::ReadsResult } else { Fault::OverwritesResult }),
+            // A WMMA reads its sources for many cycles.
+            (true, false) => overwrites_source.filter(|_| self.pipes == Pipes::MATRIX),
+            // A load reads its own registers after those before it in its pipe, and only then writes.
+            (false, _) => overwrites_source.filter(|_| self.pipes != pipes),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Expert {
+    pub is_on: bool,
+    /// Oldest first.
+    unfinished: Vec<Unfinished>,
+}
+
+impl Expert {
+    /// Whether an instruction is done after this wait, by itself or because a later access of its pipe is.
+    fn is_done(&self, wait: Wait) -> impl Fn(&Unfinished) -> bool + use<> {
+        let latest = [Pipes::LDS, Pipes::FLAT, Pipes::BUFFER].map(|pipe| {
+            let covered = self.unfinished.iter().filter(|it| it.pipes == pipe && it.is_covered_by(wait));
+            (pipe, covered.map(|it| it.younger).min().unwrap_or(u8::MAX))
+        });
+        move |it| it.is_covered_by(wait) || latest.iter().any(|&(pipe, age)| it.pipes == pipe && it.younger > age)
+    }
+
+    pub fn wait(&mut self, wait: Wait) {
+        if !self.unfinished.is_empty() {
+            let is_done = self.is_done(wait);
+            self.unfinished.retain(|it| !is_done(it));
+        }
+    }
+
+    /// What stands in the way of an instruction, even after `wait`.
+    pub fn clash(&self, facts: &Facts, counting: &Counting, wait: Wait, lanes: u64) -> Option<Clash> {
+        let (is_done, mut clash) = (self.is_done(wait), None::<Clash>);
+        for earlier in self.unfinished.iter().filter(|it| it.lanes & lanes != 0 && !is_done(it)) {
+            let own = earlier.facts.uses.iter().filter(|own| own.is_vector());
+            let mut pairs = own.flat_map(|own| facts.uses.iter().filter(|it| it.meets(own)).map(move |it| (own, it)));
+            let found =
+                pairs.find_map(|(own, it)| earlier.fault(own, counting.pipes, it).zip(it.common(own.registers)));
+            if let Some((fault, registers)) = found {
+                let wait =
+                    clash.map_or(Wait::NONE, |it| it.wait).and(Wait::on(earlier.pipes.counter(), earlier.younger));
+                clash = Some(Clash { access: earlier.facts.clone(), registers, fault, is_of_expert_mode: true, wait });
+            }
+        }
+        clash
+    }
+
+    #[inline]
+    pub fn issue(&mut self, facts: &Rc<Facts>, counting: &Counting, issue: Issue) {
+        self.is_on = issue.is_in_expert_mode;
+        if !self.is_on {
+            self.unfinished.clear();
+        } else if !counting.pipes.is_empty() {
+            self.add(facts, counting, issue.lanes);
+        }
+    }
+
+    fn add(&mut self, facts: &Rc<Facts>, counting: &Counting, lanes: u64) {
+        let (pipes, end) = (counting.pipes, counting.queue.map(|queue| queue.counter));
+        // A WMMA with scales is two instructions to the counter.
+        let count = 1 + u8::from(wmma(facts) && facts.name().contains("_scale"));
+        self.unfinished.retain_mut(|earlier| {
+            earlier.younger += if earlier.pipes.intersects(pipes) { count } else { 0 };
+            if let Some((_, younger)) = earlier.end.as_mut().filter(|it| Some(it.0) == end) {
+                *younger = younger.saturating_add(1);
+            }
+            earlier.younger < earlier.pipes.counter().capacity(facts.family())
+        });
+        if self.unfinished.len() < MOST_IN_FLIGHT {
+            let end = end.map(|counter| (counter, 0));
+            self.unfinished.push(Unfinished { facts: facts.clone(), pipes, lanes, younger: 0, end });
+        }
+    }
+
+    /// Adds what another path has left unfinished, and says whether that is anything new.
+    pub fn add_path(&mut self, other: &Self) -> bool {
+        let mut has_grown = other.is_on && !std::mem::replace(&mut self.is_on, true);
+        for theirs in &other.unfinished {
+            let is_full = self.unfinished.len() >= MOST_IN_FLIGHT;
+            match self.unfinished.iter_mut().rfind(|own| own.facts.is_like(&theirs.facts)) {
+                Some(own) if own.younger <= theirs.younger && own.end <= theirs.end => continue,
+                Some(own) => (own.younger, own.end) = (own.younger.min(theirs.younger), own.end.min(theirs.end)),
+                None if is_full => continue,
+                None => self.unfinished.push(theirs.clone()),
+            }
+            has_grown = true;
+        }
+        has_grown
+    }
+}

@@ -1,0 +1,169 @@
+//! The registers that a kernel's descriptor gives each wave, and what an instruction does that names others.
+//!
+//! The rules are those of "Out-of-range behavior" in the manuals. An instruction with a result past the allocation does
+//! nothing at all, and a source there reads the first VGPRs.
+
+use super::access::returns_in_place;
+use super::float::Mode;
+use super::indexing::{index_offset, is_relative};
+use super::registers::RegisterFile;
+use crate::isa::{Family, File, Format, Instruction, Isa, Operand, Registers, Role, WaveSize, scalar};
+use crate::object::Descriptor;
+use crate::object::descriptor::{ACCUM_OFFSET, SGPR_GRANULES, SHARED_VGPR_COUNT, dynamic_vgprs};
+
+/// How many registers of each file a wave has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    /// Only the checks look at this: instructions reach every SGPR.
+    pub sgprs: u16,
+    pub vgprs: u16,
+    pub agprs: u16,
+}
+
+/// A vector operand that reaches past the allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unallocated {
+    /// By their real numbers.
+    pub registers: Registers,
+    pub is_result: bool,
+}
+
+/// In which modes an instruction's vector operands are sure to lie within the allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Headroom {
+    /// In none: one lies past it as it stands, or M0 decides.
+    pub is_lacking: bool,
+    /// For each slot of the VGPR-MSB mode, the highest bank that fits.
+    banks: [u8; 4],
+}
+
+impl Headroom {
+    pub const AMPLE: Self = Self { is_lacking: false, banks: [3; 4] };
+
+    #[inline]
+    pub fn suffices(self, mode: Mode) -> bool {
+        let fits = |slot: usize| mode.vgpr_msb() >> (2 * slot) & 3 <= self.banks[slot];
+        !self.is_lacking && (!mode.moves_vgprs() || !mode.indexes_gprs() && (0..4).all(fits))
+    }
+}
+
+fn vector_operands(instruction: &Instruction) -> impl Iterator<Item = (Operand, Registers)> + use<> {
+    let operands = instruction.operations().flat_map(|half| half.operands());
+    operands.filter_map(|operand| Some((operand, operand.registers().filter(|it| it.file != File::Scalar)?)))
+}
+
+/// Each vector operand with the registers that it means in this wave.
+fn resolved(instruction: &Instruction, file: &RegisterFile) -> impl Iterator<Item = (Operand, Registers)> + use<> {
+    let (instruction, mode, m0) = (*instruction, file.mode, file.scalar[usize::from(scalar::M0)]);
+    let is_indexed = instruction.format().is_vector_alu() && (mode.indexes_gprs() || is_relative(&instruction));
+    vector_operands(&instruction).map(move |(operand, mut registers)| {
+        let offset = if is_indexed { index_offset(&instruction, operand.role, m0) } else { 0 };
+        // Any index so large is outside every file.
+        registers.first += operand.bank(mode.vgpr_msb()) + offset.min(0x4000) as u16;
+        if registers.count == 32 && !instruction.format().is_vector_alu() {
+            // A block load or store moves only the registers that M0 has bits for.
+            registers.count = (32 - m0.leading_zeros() as u16).max(1);
+        }
+        (operand, registers)
+    })
+}
+
+fn is_result(instruction: &Instruction, operand: &Operand) -> bool {
+    match operand.role {
+        Role::Data => operand.writes && returns_in_place(instruction),
+        // It holds an address in LDS.
+        Role::Dst if instruction.name().contains("_async_to_") => false,
+        _ => operand.writes,
+    }
+}
+
+impl Allocation {
+    /// `None` for a kernel that takes its VGPRs with `s_alloc_vgpr`.
+    pub(super) fn of(descriptor: &Descriptor, isa: Isa) -> Option<Self> {
+        let family = isa.family();
+        if dynamic_vgprs(family).is_some_and(|bit| descriptor.has(bit)) {
+            return None;
+        }
+        let total = descriptor.vgprs(isa.target());
+        let (vgprs, agprs) = match family {
+            Family::Gfx908 => (total, total),
+            _ if family.has_agprs() => {
+                let vgprs = total.min(4 * (descriptor.get(ACCUM_OFFSET) + 1));
+                (vgprs, total - vgprs)
+            }
+            _ if matches!(family.generation(), 10 | 11) && isa.wave() == WaveSize::Wave64 => {
+                (total + 8 * descriptor.get(SHARED_VGPR_COUNT), 0)
+            }
+            _ => (total, 0),
+        };
+        let sgprs = match (family.generation(), 8 * (descriptor.get(SGPR_GRANULES) as u16 + 1)) {
+            (7, sgprs) => sgprs,
+            (8 | 9, sgprs) => sgprs.next_multiple_of(16),
+            _ => family.sgprs(),
+        };
+        Some(Self { sgprs: sgprs.min(family.sgprs()), vgprs: family.vgprs().min(vgprs as u16), agprs: agprs as u16 })
+    }
+
+    pub fn size(self, file: File) -> u16 {
+        match file {
+            File::Scalar => self.sgprs,
+            File::Vector => self.vgprs,
+            File::Accumulator => self.agprs,
+        }
+    }
+
+    pub fn headroom(self, instruction: &Instruction) -> Headroom {
+        let mut headroom = Headroom::AMPLE;
+        for (operand, registers) in vector_operands(instruction) {
+            let spare = self.size(registers.file).checked_sub(registers.indices().end);
+            headroom.is_lacking |= spare.is_none() || registers.count == 1 && is_relative(instruction);
+            if let Some(bank) = operand.msb_slot.map(|slot| &mut headroom.banks[usize::from(slot)]) {
+                *bank = (*bank).min((spare.unwrap_or(0) / 256) as u8);
+            }
+        }
+        headroom
+    }
+
+    /// For an instruction that is about to run on `file`.
+    pub fn unallocated(self, instruction: &Instruction, file: &RegisterFile) -> Vec<Unallocated> {
+        let past = resolved(instruction, file).filter(|(_, it)| it.indices().end > self.size(it.file));
+        past.map(|(operand, registers)| Unallocated { registers, is_result: is_result(instruction, &operand) })
+            .collect()
+    }
+
+    /// Puts the values that hardware would read into the unallocated sources, so that the instruction can run as any
+    /// other does. `None` if it must not run at all.
+    pub(super) fn substitute(self, instruction: &Instruction, file: &mut RegisterFile) -> Option<Substitution> {
+        let sources = self.unallocated(instruction, file);
+        if sources.iter().any(|it| it.is_result) {
+            return None;
+        }
+        let mut values = Vec::new();
+        for Unallocated { registers, .. } in sources {
+            // Indexing that leads outside the file reads v0 by itself.
+            for (register, place) in registers.each().zip(0..).filter(|it| it.0.first < file.family().vgprs()) {
+                let is_allocated = register.first < self.size(register.file);
+                let is_shared = || resolved(instruction, file).any(|(_, it)| it != registers && it.overlaps(register));
+                let stand_in = match instruction.format() {
+                    Format::Vopd => registers.first % 4 + place,
+                    // The whole operand moves to v0, but for a register that another operand needs as it is.
+                    format if format.is_vector_alu() && !(is_allocated && is_shared()) => place,
+                    _ if is_allocated => continue,
+                    _ => 0,
+                };
+                values.push((register, file.lanes(File::Vector, stand_in).to_vec()));
+            }
+        }
+        values.iter_mut().for_each(|(it, lanes)| file.lanes_mut(it.file, it.first).swap_with_slice(lanes));
+        Some(Substitution(values))
+    }
+}
+
+/// What some registers held before [`Allocation::substitute`].
+pub struct Substitution(Vec<(Registers, Vec<u32>)>);
+
+impl Substitution {
+    pub fn undo(self, file: &mut RegisterFile) {
+        self.0.iter().rev().for_each(|(it, lanes)| file.lanes_mut(it.file, it.first).copy_from_slice(lanes));
+    }
+}
