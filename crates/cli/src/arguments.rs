@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use wavestep_core::session::batch::{Target, WaveSize};
+use wavestep_core::session::batch::{Reading, Target, WaveSize};
 
 use crate::rewrite::Rewrite;
 
@@ -54,7 +54,7 @@ impl Command {
 
 #[derive(Args)]
 pub struct Input {
-    /// A file, `-` for standard input, or a link. Its kind comes from its content; raw code must be named *.bin.
+    /// A file, `-` for standard input, or a link. Its kind comes from its content; raw code must be named *.bin or given --reading raw.
     #[arg(value_name = "INPUT")]
     pub path: PathBuf,
     /// An LLVM processor name or target id, such as gfx942 or gfx90a:xnack+ [default: what the input says].
@@ -66,6 +66,9 @@ pub struct Input {
     /// A kernel, symbol, label or array in the input.
     #[arg(long, short, value_name = "NAME")]
     pub entry: Option<String>,
+    /// How to read the input [default: what its content shows].
+    #[arg(long, value_name = "KIND", value_parser = reading())]
+    pub reading: Option<Reading>,
 }
 
 #[derive(Args)]
@@ -76,6 +79,9 @@ pub struct List {
     /// List only what is for this processor name or target id.
     #[arg(long, short)]
     pub target: Option<Target>,
+    /// How to read the input [default: what its content shows].
+    #[arg(long, value_name = "KIND", value_parser = reading())]
+    pub reading: Option<Reading>,
     /// Print one JSON object.
     #[arg(long)]
     pub json: bool,
@@ -177,6 +183,11 @@ pub fn file_only() -> impl TypedValueParser<Value = PathBuf> {
         Some("-") => Err("this cannot go to standard output: name a file"),
         _ => Ok(path),
     })
+}
+
+fn reading() -> impl TypedValueParser<Value = Reading> {
+    let name = |reading| &*serde_json::json!(reading).as_str().unwrap_or_default().to_owned().leak();
+    PossibleValuesParser::new(Reading::ALL.map(name)).try_map(|name| serde_json::from_value(name.into()))
 }
 
 fn wave_size(text: &str) -> Result<WaveSize, String> {

@@ -31,7 +31,8 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
 }
 
 fn list(arguments: &List) -> Result<(), Error> {
-    let setup = files::open(&arguments.path)?;
+    let mut setup = files::open(&arguments.path)?;
+    arguments.reading.into_iter().for_each(|reading| setup.read_as(reading));
     let contents = progress::during("reading", || setup.contents(arguments.target))?;
     terminal::print(|out| if arguments.json { contents.write_json(out) } else { contents.write_text(out) })
 }

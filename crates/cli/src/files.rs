@@ -56,6 +56,7 @@ pub fn open(path: &Path) -> Result<Setup, Error> {
 /// The input with the user's choices, decoded. The job may have errors of assembly.
 pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     let mut setup = open(&input.path)?;
+    input.reading.into_iter().for_each(|reading| setup.read_as(reading));
     if let Some(path) = launch {
         let folder = path.parent().unwrap_or(Path::new(""));
         setup.set_launch(&path.to_string_lossy(), &read(path)?, &mut |file| read_file(&folder.join(file)))?;

@@ -5,4 +5,5 @@ mod files;
 mod folder;
 #[cfg(unix)]
 mod interrupt;
+mod reports;
 mod rewrite;

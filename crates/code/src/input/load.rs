@@ -15,6 +15,7 @@ impl Input {
         let target = self.choose_target(choice)?;
         let Assembly { mut program, mut diagnostics } = self.build(target, choice.wave, entry, usize::MAX)?;
         diagnostics.extend(self.found.diagnostics.iter().cloned());
+        diagnostics.extend(self.text.iter().flat_map(|text| &text.doubts).cloned());
         let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
         let (entry, range) = match locate(&program, entry) {
             // An entry that is missing because of an error must not hide that error.
@@ -31,11 +32,12 @@ impl Input {
             message,
             help,
         };
-        let problems = match &self.text {
+        let problems: Vec<_> = match &self.text {
             Some(text) => text.place(diagnostics),
             None => diagnostics.into_iter().map(unplaced).collect(),
         };
-        Ok(Loaded { program, entry, range, problems })
+        let repaired = self.text.as_ref().and_then(|text| text.note).map(|note| Diagnostic::warning(0..0, note));
+        Ok(Loaded { program, entry, range, problems: repaired.map(unplaced).into_iter().chain(problems).collect() })
     }
 
     /// The code object that `choice` picks, if the input holds more than that.

@@ -14,6 +14,7 @@ mod inline_asm;
 mod listing;
 mod load;
 mod rank;
+mod repair;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -80,8 +81,7 @@ pub struct Input {
 impl Input {
     /// `max_bytes` limits text, raw code, and whatever a bundle unpacks to.
     pub fn open(bytes: Bytes, forced: Option<Reading>, max_bytes: usize) -> Result<Self, InputError> {
-        let is_binary =
-            forced.map_or(Container::describe(&bytes).is_some(), |it| matches!(it, Reading::Binary | Reading::Raw));
+        let is_binary = forced.map_or(Container::describe(&bytes).is_some(), Reading::is_binary);
         let is_searched = is_binary && forced != Some(Reading::Raw);
         let limit = if is_searched { max_bytes.saturating_mul(BINARY_FACTOR) } else { max_bytes };
         if bytes.len() > limit {
@@ -89,7 +89,7 @@ impl Input {
             return Err(unreadable(format!("the input has {size} MB, and the limit is {limit} MB")));
         }
         let text = if is_binary { None } else { Text::decode(&bytes) };
-        let registers = text.as_ref().map(|text| dumped_registers(text.clean()));
+        let registers = text.as_ref().map(|text| crash::find_registers(text.clean()));
         // One such line may be there by chance.
         let registers = registers.filter(|registers| registers.len() > 1).unwrap_or_default();
         let found = match &text {
@@ -118,13 +118,11 @@ impl Input {
 
     /// The other readings that make sense to offer.
     pub fn other_readings(&self) -> Vec<Reading> {
-        use Reading::*;
-        let for_text = [Assembly, HexWords, HexBytes, Arrays, InlineAsm, Listing, ListingText];
-        let all: &[Reading] = if self.text.is_some() { &for_text } else { &[Binary, Raw] };
-        all.iter().copied().filter(|&reading| reading != self.reading()).collect()
+        let fits = |reading: &Reading| reading.is_binary() == self.text.is_none() && *reading != self.reading();
+        Reading::ALL.into_iter().filter(fits).collect()
     }
 
-    /// The input as text, unless it is binary.
+    /// The input as text, unless it is binary. Damaged text is given as it was repaired.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref().map(Text::original)
     }

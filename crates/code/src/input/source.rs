@@ -4,13 +4,11 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::detect::looks_like_mnemonic;
-use super::extract::Extract;
-use super::text::{count_lines, lines, offset_in};
+use super::text::{count_lines, offset_in};
 use super::{Content, Entry, Found, Reading};
 use crate::isa::{Target, WaveSize};
 use crate::object::target_of_triple;
-use crate::syntax::{Assembly, Diagnostic, assemble, lines_with, named_target};
+use crate::syntax::{Assembly, assemble, lines_with, named_target};
 
 const START: &str = "__CLANG_OFFLOAD_BUNDLE____START__";
 const END: &str = "__CLANG_OFFLOAD_BUNDLE____END__";
@@ -65,12 +63,6 @@ impl Source {
         if own.len() > limit {
             own = &own[..memchr::memrchr(b'\n', &own.as_bytes()[..limit]).unwrap_or(0)];
         }
-        if let Some(extract) = with_line_breaks_restored(text, own) {
-            let mut assembly = extract.assemble(text, target, wave);
-            let message = "the line breaks are missing, so a line was begun at each mnemonic, even in a comment";
-            assembly.diagnostics.push(Diagnostic::warning(0..0, message));
-            return assembly;
-        }
         let mut assembly = assemble(own, target, wave);
         let (start, lines_before) = (self.range.start, count_lines(&text.as_bytes()[..self.range.start]));
         for problem in &mut assembly.diagnostics {
@@ -81,29 +73,4 @@ impl Source {
         }
         assembly
     }
-}
-
-/// For a paste that is one line with several instructions.
-fn with_line_breaks_restored(text: &str, own: &str) -> Option<Extract> {
-    /// How much more a mnemonic counts here than in a comment, which may well name a few.
-    const OUTSIDE_COMMENT: usize = 3;
-    let mut filled = lines(own).map(|(_, line)| line).filter(|line| !line.is_empty());
-    let line = filled.next().filter(|_| filled.next().is_none())?;
-    let (mut extract, mut previous, mut evidence, mut in_comment) = (Extract::default(), "", 0, false);
-    let mut start = offset_in(text, line);
-    for word in line.split_ascii_whitespace() {
-        let is_instruction =
-            looks_like_mnemonic(word) && !word.contains([',', '[']) && !previous.ends_with(',') && previous != "::";
-        if is_instruction || (word.ends_with(':') && word != "::") {
-            let at = offset_in(text, word);
-            extract.push_line(&text[start..at], start..at);
-            start = at;
-        }
-        evidence += usize::from(is_instruction) * if in_comment { 1 } else { OUTSIDE_COMMENT };
-        in_comment |= word.contains(';') || word.contains("//") || word.contains("/*");
-        previous = word;
-    }
-    let end = offset_in(text, line) + line.len();
-    extract.push_line(&text[start..end], start..end);
-    (evidence >= 2 * OUTSIDE_COMMENT).then_some(extract)
 }

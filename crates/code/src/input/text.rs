@@ -2,14 +2,18 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use super::Problem;
+use super::{Problem, repair};
 use crate::order::sort_by_number;
-use crate::syntax::Diagnostic;
+use crate::syntax::{Diagnostic, Statements};
 
 #[derive(Debug)]
 pub struct Text {
     original: String,
     clean: Option<String>,
+    /// Says that it was repaired. `original` is then the repaired text.
+    pub note: Option<&'static str>,
+    /// Where the repair had to guess.
+    pub doubts: Vec<Diagnostic>,
 }
 
 impl Text {
@@ -21,12 +25,18 @@ impl Text {
         if !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) && is_dense {
             return None;
         }
-        let original = decode_text(bytes);
+        let text = Self::new(decode_text(bytes));
+        let Some(repair) = repair::find(text.clean()) else { return Some(text) };
+        let (repaired, note, doubts) = repair.apply(&text.original);
+        Some(Self { note, doubts, ..Self::new(repaired) })
+    }
+
+    fn new(original: String) -> Self {
         let mut clean = None;
         for step in [plain_characters, without_colours, without_quoting, inside_fences] {
             clean = step(clean.as_deref().unwrap_or(&original)).or(clean);
         }
-        Some(Self { original, clean })
+        Self { original, clean, note: None, doubts: Vec::new() }
     }
 
     pub fn original(&self) -> &str {
@@ -156,7 +166,14 @@ fn without_quoting(text: &str) -> Option<String> {
 /// Of Markdown, only what is between fences counts.
 fn inside_fences(text: &str) -> Option<String> {
     memmem::find(text.as_bytes(), b"```")?;
-    let is_fence = |line: &str| line.trim_start().starts_with("```") && line.matches("```").count() == 1;
+    // A comment may quote Markdown. But if one never ends, its `/*` is more likely a path's, in prose.
+    let mut statements = Statements::new(text);
+    let uncommented: Vec<_> = statements.by_ref().filter(|it| it.text.contains("```")).map(|it| it.offset).collect();
+    let is_fence = |line: &str| {
+        line.trim_start().starts_with("```")
+            && line.matches("```").count() == 1
+            && (statements.open_comment.is_some() || uncommented.binary_search(&offset_in(text, line)).is_ok())
+    };
     let fences = text.lines().filter(|line| is_fence(line)).count();
     let mut inside = false;
     let mut out = String::with_capacity(text.len());

@@ -22,7 +22,7 @@ pub enum Reading {
     HexWords,
     /// Hex, bare or in a dump, where the bytes stand in file order.
     HexBytes,
-    /// A disassembler's output, by its words where it has them.
+    /// A disassembler's output, by its words where it has them. Unless this is forced, edits to the text count.
     Listing,
     /// A disassembler's output, by its text.
     ListingText,
@@ -30,6 +30,17 @@ pub enum Reading {
     Binary,
     /// Machine code and nothing else, as in a `.bin` file. It is never guessed.
     Raw,
+}
+
+impl Reading {
+    pub const ALL: [Self; 9] = {
+        use Reading::*;
+        [Assembly, HexWords, HexBytes, Arrays, InlineAsm, Listing, ListingText, Binary, Raw]
+    };
+
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Binary | Self::Raw)
+    }
 }
 
 /// The user's choices. Each may be left open.

@@ -16,3 +16,4 @@ pub use cursor::{Cursor, is_name_byte};
 pub use diagnostic::{Diagnostic, Severity, quote};
 pub use export::export;
 pub use listing::{Listing, Row, padded_words};
+pub use pc_relative::{Half, PcRelative, find_pc_relative};

@@ -45,6 +45,7 @@ impl Launch {
 pub struct Run {
     status: Status,
     message: Option<String>,
+    warnings: Vec<String>,
     instructions: u64,
     buffers: BTreeMap<String, Vec<u8>>,
 }
@@ -65,6 +66,7 @@ impl Run {
         Ok(Self {
             status: Status::of(run.machine().status()),
             message: run.machine().message(),
+            warnings: run.oddities().into_iter().map(|oddity| oddity.message).collect(),
             instructions: run.instructions(),
             buffers: buffers.collect(),
         })
@@ -78,6 +80,11 @@ impl Run {
     /// What went wrong, for people to read, unless it completed.
     pub fn message(&self) -> Option<&str> {
         self.message.as_deref()
+    }
+
+    /// What is no fault on hardware but seldom meant: an access past the LDS, or a grid smaller than one workgroup.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// How many wave instructions ran.

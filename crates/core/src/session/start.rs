@@ -5,12 +5,15 @@ use super::code::Code;
 use super::launch_file;
 use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading};
-use crate::machine::launch::{Handler, HandlerFile, Launch};
+use crate::machine::launch::{Handler, HandlerFile, Launch, total_size};
 use crate::machine::{Inputs, Machine, builtin_handler, suggest_launch};
-use crate::object::{Bytes, Program};
+use crate::object::{Bytes, Program, SectionKind};
 
 const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
 const BYTES_KEPT_OF_SMALL_LAUNCH: usize = 16 << 20;
+/// WebAssembly has 4 GiB. A kernel can rewrite all its memory between any two snapshots, and with the first, the latest,
+/// and the runs that check and verify it, there may be a dozen copies.
+const MAX_MIB_IN_PAGE: u64 = 256;
 
 /// A document's launch, read and with its trap handler decoded.
 #[derive(Clone, Debug)]
@@ -37,10 +40,25 @@ impl Plan {
     /// With the built-in handler's code as well, for the listing.
     pub fn for_page(document: &Document, code: &Code) -> Result<Self, Error> {
         let mut plan = Self::new(document, code)?;
+        plan.check_size_for_page(document, code)?;
         if plan.has_builtin_handler() {
             plan.handler = Some((builtin_handler(code.program().isa()?), 0));
         }
         Ok(plan)
+    }
+
+    fn check_size_for_page(&self, document: &Document, code: &Code) -> Result<(), Error> {
+        let file_size = |name: &str| document.files.get(name).map_or(0, |bytes| bytes.len() as u64);
+        let variables = code.program().sections.iter().filter(|section| section.kind == SectionKind::Writable);
+        let buffers = total_size(&self.launch.buffers, &file_size).map_err(Error::new)?;
+        let size = (buffers + variables.map(|section| section.size).sum::<u64>()).div_ceil(1 << 20);
+        if size > MAX_MIB_IN_PAGE {
+            return Err(Error::new(format!(
+                "the buffers and variables take {size} MiB, and the page runs up to {MAX_MIB_IN_PAGE} MiB, since it keeps \
+                 copies to step back to: lower a `count`, or use the command line, which takes 2 GiB"
+            )));
+        }
+        Ok(())
     }
 
     pub fn has_builtin_handler(&self) -> bool {
@@ -88,4 +106,23 @@ pub fn open_handler(name: &str, bytes: &Bytes) -> Result<Input, InputError> {
 /// Raw machine code is the one kind of input that its content does not give away.
 pub fn reading_by_name(name: &str) -> Option<Reading> {
     name.to_ascii_lowercase().ends_with(".bin").then_some(Reading::Raw)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plan_in_page(source: &'static str, bytes: u64) -> Result<Plan, Error> {
+        let source = Source { bytes: source.into(), target: "gfx900".parse().ok(), ..Source::default() };
+        let code = Code::load(Code::open(&source, MAX_BYTES_IN_PAGE).unwrap(), &source).unwrap();
+        let launch = Some(format!(r#"{{"buffers": [{{"name": "x", "type": "u8", "count": {bytes}}}]}}"#));
+        Plan::for_page(&Document { source, launch, ..Document::default() }, &code)
+    }
+
+    #[test]
+    fn the_page_refuses_more_memory_than_it_can_keep_copies_of() {
+        assert!(plan_in_page("s_endpgm", 256 << 20).is_ok());
+        assert!(plan_in_page("s_endpgm", 2 << 30).unwrap_err().to_string().contains("take 2048 MiB"));
+        assert!(plan_in_page("s_endpgm\n.comm x, 4", 256 << 20).unwrap_err().to_string().contains("up to 256 MiB"));
+    }
 }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 /// How many wave instructions a launch may run unless it says otherwise.
 pub const DEFAULT_MAX_INSTRUCTIONS: u64 = 1_000_000_000;
+const MAX_BUFFERS: usize = 1024;
+/// For all buffers together.
+const MAX_BUFFER_BYTES: u64 = 2 << 30;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -48,6 +51,21 @@ pub struct Launch {
     /// The run stops after this many wave instructions.
     #[serde(skip_serializing_if = "is_default")]
     pub max_instructions: Option<Integer>,
+}
+
+/// The bytes that buffers take in all, or an error past a limit. A file counts as what `file_size` gives for it.
+pub fn total_size(buffers: &[Buffer], file_size: &dyn Fn(&str) -> u64) -> Result<u64, String> {
+    if buffers.len() > MAX_BUFFERS {
+        return Err(format!("the launch has {} buffers, and the limit is {MAX_BUFFERS}", buffers.len()));
+    }
+    let size = |buffer: &Buffer| {
+        let count = buffer.count.map_or(buffer.values.as_ref().map_or(0, |values| values.len() as u64), |it| it.0);
+        count.saturating_mul(buffer.element.size() as u64).max(buffer.file.as_deref().map_or(0, file_size))
+    };
+    let total = Some(buffers.iter().map(size).fold(0, u64::saturating_add));
+    total
+        .filter(|&total| total <= MAX_BUFFER_BYTES)
+        .ok_or_else(|| "the buffers take more than the limit of 2 GiB in all: lower a `count`".into())
 }
 
 /// A named piece of global memory. At most one of `init`, `fill`, `values` and `file` gives its contents.

@@ -103,6 +103,12 @@ pub fn lay_out(
             (_, Argument::Bytes(_)) => bytes.len(),
             _ => bytes.len().next_multiple_of(value.len()),
         };
+        if (offset + value.len()) as u64 > MAX_BYTES {
+            return Err(about(format!(
+                "the arguments reach {} bytes here, and the limit is 1 MiB",
+                offset + value.len()
+            )));
+        }
         put(&mut bytes, offset, &value);
     }
     // Without metadata, only the declared size can show that there is a block of hidden arguments at the end.

@@ -3,28 +3,19 @@
 use crate::address::{self, BUFFER_SPACING, FIRST_BUFFER};
 use crate::hash::Hasher;
 use crate::isa::Family;
-use crate::launch::{Buffer, ElementType, Number, Pattern, Pointer};
+use crate::launch::{Buffer, ElementType, Number, Pattern, Pointer, total_size};
 use crate::memory::{Memory, PAGE_SIZE, Region, RegionKind};
 use crate::order::sort_by_number;
-
-const MAX_BUFFERS: usize = 1024;
-/// For all buffers together. A browser gives WebAssembly at most 4 GiB.
-const MAX_BYTES: u64 = 2 << 30;
 
 type Files<'a> = &'a dyn Fn(&str) -> Option<&'a [u8]>;
 
 pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], files: Files<'_>) -> Result<(), String> {
-    if buffers.len() > MAX_BUFFERS {
-        return Err(format!("the launch has {} buffers, and the limit is {MAX_BUFFERS}", buffers.len()));
-    }
+    total_size(buffers, &|file| files(file).map_or(0, |bytes| bytes.len() as u64))?;
     let about = |buffer: &Buffer, error: String| format!("buffer `{}`: {error}", buffer.name);
     let sizes: Vec<u64> = buffers
         .iter()
         .map(|buffer| size(buffer, files).map_err(|error| about(buffer, error)))
         .collect::<Result<_, _>>()?;
-    if sizes.iter().fold(0, |total: u64, &size| total.saturating_add(size)) > MAX_BYTES {
-        return Err("the buffers take more than the limit of 2 GiB in all: lower a `count`".into());
-    }
     // Those with an address go first, so that the others can keep clear of them.
     let mut order: Vec<_> = buffers.iter().zip(sizes).collect();
     sort_by_number(&mut order, |(buffer, _)| buffer.address.is_none().into());

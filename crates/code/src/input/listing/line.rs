@@ -185,12 +185,16 @@ fn encoding(line: &str) -> Option<Parts<'_>> {
         list.split(',').map(|byte| hex(byte.trim().strip_prefix("0x")?)?.try_into().ok()).collect();
     let bytes = bytes.filter(|bytes| bytes.len() % 4 == 0).unwrap_or_default();
     let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-    Some(Parts { rest, ..parts(Style::Encoding, None, words, text.trim_end_matches([' ', '\t', ';', '/', '#'])) })
+    let text = text.trim_end_matches([' ', '\t', ';', '/', '#']);
+    // The encoding may be part of a longer comment.
+    (is_instruction(text) && without_remark(text) == text)
+        .then(|| Parts { rest, ..parts(Style::Encoding, None, words, text) })
 }
 
 /// `v_nop // 000000000004: 7E000000 <k+0xc>` or `v_nop ; 7e000000`, or the end of such a line that mail has wrapped.
 fn commented(line: &str) -> Option<Parts<'_>> {
-    let start = memchr::memchr2(b';', b'/', line.as_bytes());
+    let is_mark = |&at: &usize| line[at..].starts_with(';') || line[at..].starts_with("//");
+    let start = memchr::memchr2_iter(b';', b'/', line.as_bytes()).find(is_mark);
     let (text, comment) =
         start.map_or((&line[..0], line), |at| (&line[..at], line[at..].trim_start_matches([';', '/', ' '])));
     let digits = comment.bytes().take_while(u8::is_ascii_hexdigit).count();

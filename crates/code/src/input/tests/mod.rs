@@ -3,7 +3,9 @@
 mod binaries;
 mod damage;
 mod dumps;
+mod edits;
 mod pastes;
+mod repairs;
 mod round_trip;
 
 use proptest::test_runner::{Config, RngSeed};

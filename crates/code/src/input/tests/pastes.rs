@@ -3,7 +3,6 @@
 use super::*;
 use crate::syntax::Severity;
 
-const SOURCE: &str = "s_cbranch_scc1 out\ns_mov_b32 s3, 0x61626364\nv_mov_b32 v1, v2\nout:\ns_endpgm\n";
 const WORDS: [u32; 5] = [0xbf85_0003, 0xbe83_00ff, 0x6162_6364, 0x7e02_0302, 0xbf81_0000];
 
 /// Each entry of `shapes.txt`, as its title and its text.
@@ -11,11 +10,11 @@ pub fn shapes() -> Vec<(&'static str, &'static str)> {
     include_str!("shapes.txt").split("==== ").skip(1).filter_map(|entry| entry.split_once('\n')).collect()
 }
 
-fn words(loaded: &Loaded) -> Vec<u32> {
+pub fn words(loaded: &Loaded) -> Vec<u32> {
     loaded.program.bytes_at(0).as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
-fn places(loaded: &Loaded) -> Vec<(Severity, u32, u32)> {
+pub fn places(loaded: &Loaded) -> Vec<(Severity, u32, u32)> {
     loaded.problems.iter().map(|problem| (problem.severity, problem.line, problem.column)).collect()
 }
 
@@ -54,12 +53,6 @@ fn the_source_of_a_kernel_is_told_to_be_compiled() {
 }
 
 #[test]
-fn lost_line_breaks_are_restored_with_a_warning() {
-    let loaded = load(SOURCE.replace('\n', " "));
-    assert_eq!((words(&loaded), places(&loaded)), (WORDS.into(), vec![(Severity::Warning, 1, 1)]));
-}
-
-#[test]
 fn folded_repeats_are_unfolded() {
     assert_eq!(words(&load("\ts_nop 0 ; bf800000\n\t(then repeated 2 times)")), [0xbf80_0000; 3]);
     assert_eq!(words(&load("000000 bf800000 bf800000\n*\n000018 bf810000\n00001c")).len(), 7);
@@ -67,14 +60,6 @@ fn folded_repeats_are_unfolded() {
         words(&load("s_nop 0 // 0000: BF800000\n\t...\ns_nop 0 // 000C: BF800000")),
         [0xbf80_0000, 0, 0, 0xbf80_0000]
     );
-}
-
-#[test]
-fn words_win_over_edited_text_unless_the_user_says_otherwise() {
-    let edited = "s_nop 0 // 0000: BF800000\n  s_nop 7 // 0004: BF800001";
-    assert_eq!((words(&load(edited))[1], places(&load(edited))), (0xbf80_0001, vec![(Severity::Warning, 2, 3)]));
-    let by_text = Input::open(edited.into(), Some(Reading::ListingText), MAX_BYTES).unwrap();
-    assert_eq!(words(&by_text.load(&choice("gfx900", None)).unwrap())[1], 0xbf80_0007);
 }
 
 #[test]
@@ -150,6 +135,32 @@ fn a_crash_dump_gives_the_first_waves_registers() {
     assert_eq!(found, [("pc", &[0x7f04][..]), ("m0", &[5]), ("ttmp6", &[0xa000]), ("v1", &[1, 2, 3])]);
     assert_eq!(words(&input.load(&choice("gfx900", None)).unwrap()), [0xbf92_0002]);
     assert_eq!(open(wave).unwrap().registers().len(), 4);
+}
+
+#[test]
+fn typed_register_values_may_be_decimal_and_have_the_manuals_names() {
+    let values = |text| dumped_registers(text).into_iter().map(|it| (it.name, it.values[0])).collect::<Vec<_>>();
+    let expected = [("trapsts".to_owned(), 0x800), ("ttmp0".into(), 1 << 24), ("m0".into(), 7)];
+    assert_eq!(values("SQ_WAVE_TRAPSTS=0x800 ttmp0=16777216, m0 = 7"), expected);
+    assert_eq!(values("HW_REG_TRAPSTS: 2048\nSQ_WAVE_TTMP0: 01000000\n$m0 0X7"), expected);
+    assert_eq!(values("ttmp0: 10000000 ttmp1: 00000000")[0].1, 0x1000_0000);
+    assert_eq!(words(&load("a0 10 80 bf\na1 10 80 bf")), [0xbf80_10a0, 0xbf80_10a1]);
+}
+
+#[test]
+fn assembly_is_assembly_whatever_its_comments_hold() {
+    let comments = [
+        "; 3f800000",
+        "// 0000: BF800000",
+        "; was s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]",
+        "\n/* Like this:\n```\ns_nop 0\n```\n*/",
+        "\n/*\ns_nop 0 // 0000: BF800000\ns_nop 0 // 0004: BF800000\ns_nop 0 // 0008: BF800000\n*/",
+        "\n/*\nload\n|\nadd\n|\nstore\n|\nend\n*/",
+    ];
+    for comment in comments {
+        let loaded = load(format!("v_mov_b32 v1, 1.0 {comment}\ns_endpgm"));
+        assert_eq!((words(&loaded), loaded.problems), (vec![0x7e02_02f2, 0xbf81_0000], vec![]), "{comment}");
+    }
 }
 
 #[test]

@@ -3,11 +3,16 @@
 mod contents;
 mod descriptor;
 mod error;
+mod events;
 mod listing;
 mod rewrite;
 mod run;
+#[cfg(test)]
+mod tests;
 mod waves;
 mod write;
+
+use std::collections::BTreeMap;
 
 pub use self::descriptor::describe_descriptor;
 pub use self::error::Error;
@@ -21,14 +26,15 @@ use super::start::Plan;
 pub use super::text::{clipped, grouped, printable};
 use super::{launch_file, packing};
 use crate::document::{Document, Source, link, saved};
-pub use crate::input::Problem;
 use crate::input::{InputError, MAX_BYTES, decode_text};
+pub use crate::input::{Problem, Reading};
 pub use crate::isa::{Target, WaveSize};
-use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
+use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer, total_size};
 pub use crate::object::Bytes;
 pub use crate::syntax::Severity;
 
 pub const MAX_INPUT_BYTES: usize = MAX_BYTES;
+const MAX_LAUNCH_MB: usize = 256;
 
 pub fn is_link(text: &str) -> bool {
     link::is_link(text.as_bytes())
@@ -70,6 +76,13 @@ impl Setup {
         }
     }
 
+    /// Replaces the reading that the content suggests.
+    pub fn read_as(&mut self, reading: Reading) {
+        if self.document.source.reading.replace(reading) != Some(reading) {
+            self.document.run = Default::default();
+        }
+    }
+
     /// Takes a launch file, and through `read` the files that it names.
     pub fn set_launch(
         &mut self,
@@ -77,10 +90,22 @@ impl Setup {
         bytes: &[u8],
         read: &mut dyn FnMut(&str) -> Result<Bytes, Error>,
     ) -> Result<(), Error> {
+        if bytes.len() > MAX_LAUNCH_MB << 20 {
+            return Err(Error::new(format!(
+                "a launch file can have at most {MAX_LAUNCH_MB} MB: put data in a buffer's `file`"
+            )));
+        }
         let text = decode_text(bytes);
         let launch = launch_file::parse(&text).map_err(|problem| Error::in_file(name, &text, vec![problem]))?;
-        let files = launch_file::files(&launch).map(|file| Ok((file.to_owned(), read(file)?)));
-        self.document.files = files.collect::<Result<_, Error>>()?;
+        let mut files = BTreeMap::<String, Bytes>::new();
+        for file in launch_file::files(&launch) {
+            // Before each, so that no file is read for a launch that is already past a limit.
+            total_size(&launch.buffers, &|file| files.get(file).map_or(0, |it| it.len() as u64)).map_err(Error::new)?;
+            if !files.contains_key(file) {
+                files.insert(file.into(), read(file)?);
+            }
+        }
+        self.document.files = files;
         self.document.launch = Some(text);
         self.document.run = Default::default();
         self.has_own_launch = true;

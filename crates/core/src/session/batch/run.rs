@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Error, Job, clipped, grouped, printable, waves};
+use super::{Error, Job, clipped, events, grouped, printable, waves};
 use crate::analysis::{Checker, Finding};
 use crate::debugger::{Cursor, Mismatch, Recording};
-use crate::machine::{Cause, Event, EventKind, Machine, Observer, Pause, RegionKind, Status};
+use crate::machine::{Cause, Event, EventKind, Machine, Pause, RegionKind, Status};
 use crate::object::{Kernel, demangle};
 use crate::session::launch_form;
 use crate::session::rows::{Part, Rows, Site, Used};
@@ -35,6 +35,14 @@ pub struct Run<'a> {
     mismatch: Option<Mismatch>,
     checker: Option<Checker>,
     reports_registers: bool,
+    has_builtin_handler: bool,
+}
+
+/// What a run shows even without the checks, though it is no fault on hardware.
+pub(crate) struct Oddity {
+    kind: &'static str,
+    pc: Option<u64>,
+    pub message: String,
 }
 
 impl Job {
@@ -63,7 +71,8 @@ impl Job {
     pub fn start(&self, Extras { reports_registers, checks }: Extras) -> Result<Run<'_>, Error> {
         let document = &self.setup.document;
         let kept = if reports_registers { MAX_REGISTER_BYTES } else { 0 };
-        let machine = self.plan()?.start(document, &self.code, kept)?;
+        let plan = self.plan()?;
+        let machine = plan.start(document, &self.code, kept)?;
         Ok(Run {
             job: self,
             checker: checks.then(|| Checker::new(&machine)),
@@ -72,6 +81,7 @@ impl Job {
             is_replaying: document.run.hash.is_some(),
             mismatch: None,
             reports_registers,
+            has_builtin_handler: plan.has_builtin_handler(),
         })
     }
 }
@@ -89,8 +99,11 @@ impl Run<'_> {
     pub fn advance(&mut self, budget: u64) -> bool {
         let goal = if self.is_replaying { self.recording.step } else { u64::MAX };
         let limit = self.instructions().saturating_add(budget).min(goal);
-        let observer = self.checker.as_mut().map(|checker| checker as &mut dyn Observer);
-        let has_more = self.cursor.run(&self.recording, limit, &[], observer) == Pause::Budget;
+        let pause = match &mut self.checker {
+            Some(checker) => self.cursor.check(&self.recording, limit, checker),
+            None => self.cursor.run(&self.recording, limit, &[], None),
+        };
+        let has_more = pause == Pause::Budget;
         if self.is_replaying && (!has_more || limit == goal) {
             (self.is_replaying, self.mismatch) = (false, self.recording.compare(self.machine()));
         }
@@ -161,8 +174,22 @@ impl Run<'_> {
         self.checker.iter().flat_map(Checker::findings).collect()
     }
 
+    pub(crate) fn oddities(&self) -> Vec<Oddity> {
+        let grid = self.machine().grid();
+        let is_partial = (0..3).any(|axis| grid.size[axis] < grid.workgroup[axis]);
+        let partial = is_partial.then(|| {
+            let message = format!(
+                "the grid, {:?}, is smaller than one workgroup, {:?}. `grid` counts work-items, not workgroups.",
+                grid.size, grid.workgroup
+            );
+            Oddity { kind: "small_grid", pc: None, message }
+        });
+        partial.into_iter().collect()
+    }
+
     pub fn write_json(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
+        let oddity = |Oddity { kind, pc, message }| json!({"kind": kind, "pc": pc.map(hex), "line": pc.and_then(|pc| self.line(pc)), "message": message});
         let mut report = json!({
             "status": self.status(),
             "target": self.job.target(),
@@ -172,6 +199,7 @@ impl Run<'_> {
             "entry_address": hex(machine.entry_address()),
             "events": machine.events().iter().map(|event| self.event_json(event)).collect::<Value>(),
             "findings": self.findings().iter().map(|finding| self.finding_json(finding)).collect::<Value>(),
+            "warnings": self.oddities().into_iter().map(oddity).collect::<Value>(),
         });
         for (key, text) in [("message", machine.message()), ("warning", self.warning())] {
             if let Some(text) = text {
@@ -214,12 +242,16 @@ impl Run<'_> {
     pub fn write_text(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
         let at = |pc| self.whereabouts(pc);
-        for event in machine.events().iter().take(MAX_EVENTS_IN_TEXT) {
-            writeln!(out, "{}: {}", at(event.pc), printable(&machine.explain(event)))?;
+        let groups = events::group(machine.events(), self.has_builtin_handler);
+        for group in groups.iter().take(MAX_EVENTS_IN_TEXT) {
+            writeln!(out, "{}: {}{}", at(group.first.pc), printable(&machine.explain(group.first)), group.repeats())?;
         }
-        if machine.events().len() > MAX_EVENTS_IN_TEXT {
-            let more = (machine.events().len() - MAX_EVENTS_IN_TEXT) as u64 + machine.events_left_out();
-            writeln!(out, "and {more} more events")?;
+        let more = groups.iter().skip(MAX_EVENTS_IN_TEXT).map(|it| it.count).sum::<u64>() + machine.events_left_out();
+        if more > 0 {
+            writeln!(out, "and {} more events", grouped(more))?;
+        }
+        for Oddity { pc, message, .. } in self.oddities() {
+            writeln!(out, "{}warning: {}", pc.map(|pc| at(pc) + ": ").unwrap_or_default(), printable(&message))?;
         }
         for finding in self.findings() {
             let (kind, pc, count, message) = (finding.kind.name(), finding.pc, finding.count, finding.message(&at));
