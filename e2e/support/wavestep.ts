@@ -31,6 +31,17 @@ export class Wavestep {
     return new Wavestep(page).loaded();
   }
 
+  /** Whether leaving now would bring up the browser's question. */
+  wouldAsk(): Promise<boolean> {
+    return this.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  }
+
+  /** Waits until the page has stored all that was done. */
+  async stored(): Promise<void> {
+    await expect.poll(() => this.wouldAsk(), { intervals: [20, 50] }).toBe(false);
+  }
+
+  /** Leaves whether or not the page asks. */
   async reload(): Promise<void> {
     await this.page.reload();
     await this.loaded();
@@ -86,7 +97,7 @@ export class Wavestep {
     await this.editor.blur();
   }
 
-  async drop(name: string, contents: Buffer | string): Promise<void> {
+  async drop(name: string, contents: Buffer | string, on = this.page.getByRole("banner")): Promise<void> {
     const dataTransfer = await this.page.evaluateHandle(
       ([name, base64]) => {
         const data = new DataTransfer();
@@ -95,7 +106,7 @@ export class Wavestep {
       },
       [name, Buffer.from(contents).toString("base64")] as const,
     );
-    await this.page.getByRole("banner").dispatchEvent("drop", { dataTransfer });
+    await on.dispatchEvent("drop", { dataTransfer });
   }
 
   /** Opens files, each a name and its contents, through the browser's file chooser. */
@@ -118,6 +129,17 @@ export class Wavestep {
       await this.page.keyboard.press(key);
       await expect(this.stepNumber).not.toHaveValue(before);
     }
+  }
+
+  async undo(): Promise<void> {
+    await this.page.keyboard.press("ControlOrMeta+z");
+    await expect(this.notices).toContainText("Undid");
+  }
+
+  /** The names under Open, Recent work. The dialog stays open. */
+  async recentWork(): Promise<Locator> {
+    await this.pick("Open", "Recent work");
+    return this.page.getByRole("dialog", { name: "Recent work" }).getByRole("listitem");
   }
 
   async run(until: string | RegExp = "completed"): Promise<void> {

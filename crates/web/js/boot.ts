@@ -3,6 +3,10 @@
 import { Editor } from "./editor/editor";
 import { fetchModule } from "./packed";
 import start from "./page.js";
+import { claim, claimed } from "./records";
+
+/** A hash of the WebAssembly, from `bundle.mjs`. */
+declare const BUILD: string;
 
 async function keepOffline(): Promise<void> {
   const registration = await navigator.serviceWorker.register("service-worker.js");
@@ -20,7 +24,7 @@ async function keepOffline(): Promise<void> {
   check();
 }
 
-Object.assign(globalThis, { WavestepEditor: Editor });
+Object.assign(globalThis, { WavestepEditor: Editor, Wavestep: { build: BUILD, claim, claimed } });
 // There are no service workers outside HTTPS and loopback. The site then works, but only online.
 addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
 

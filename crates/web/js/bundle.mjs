@@ -22,6 +22,15 @@ function filesIn(folder, extension) {
 }
 
 /**
+ * @param {string[]} files Within the site.
+ * @returns {string}
+ */
+function hashOf(files) {
+  const hash = files.reduce((hash, file) => hash.update(readFileSync(join(site, file))), createHash("sha256"));
+  return hash.digest("hex").slice(0, 16);
+}
+
+/**
  * @param {object} launch
  * @returns {string} JSON with each innermost list or object on one line.
  */
@@ -64,6 +73,7 @@ await build({
   entryPoints: ["boot.ts", "worker-boot.ts"],
   absWorkingDir: scripts,
   external: ["./page.js", "./worker.js"],
+  define: { BUILD: JSON.stringify(hashOf(filesIn(site, ".wasm"))) },
   outdir: site,
 });
 
@@ -73,11 +83,10 @@ for (const module of filesIn(site, ".wasm")) {
 }
 
 const files = readdirSync(site).sort();
-const release = files.reduce((hash, file) => hash.update(readFileSync(join(site, file))), createHash("sha256"));
 await build({
   ...common,
   entryPoints: [join(scripts, "service-worker/service-worker.ts")],
   format: "iife",
-  define: { FILES: JSON.stringify(files), RELEASE: JSON.stringify(release.digest("hex").slice(0, 16)) },
+  define: { FILES: JSON.stringify(files), RELEASE: JSON.stringify(hashOf(files)) },
   outdir: site,
 });

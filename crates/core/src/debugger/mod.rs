@@ -7,11 +7,13 @@
 mod backward;
 mod cursor;
 mod finder;
+mod footsteps;
 mod forward;
 mod history;
 mod inputs;
 mod recording;
 mod spot;
+mod stepping;
 #[cfg(test)]
 pub mod tests;
 mod trail;
@@ -22,6 +24,7 @@ use std::rc::Rc;
 use self::backward::Search;
 pub use self::cursor::Cursor;
 pub use self::finder::{Hit, Stops};
+use self::footsteps::{Footsteps, Position};
 use self::forward::Forward;
 use self::history::History;
 pub use self::inputs::Input;
@@ -40,9 +43,10 @@ pub enum Motion {
     Step,
     StepAll,
     StepOver,
+    StepAllOver,
     StepBack,
     StepAllBack,
-    /// To a stop, or to this address as well.
+    /// To a stop, or until the followed wave comes to this address.
     Run(Option<u64>),
     RunBack,
     /// To the last time that an instruction ran, else to the first time that it will.
@@ -61,6 +65,8 @@ pub enum Arrival {
     Stuck(u64),
     /// The followed wave has not run an instruction before this step.
     NoEarlierStep,
+    /// The run ended before the followed wave came to where it was sent.
+    Missed,
     Origin(Spot, Origin),
 }
 
@@ -84,8 +90,8 @@ enum Task {
         from: u64,
         to: u64,
     },
-    /// To the recording's own step, to compare the state there.
-    Replay,
+    /// To the recording's own step, to compare the state there, but no further than this one.
+    Replay(u64),
 }
 
 pub struct Debugger {
@@ -97,6 +103,7 @@ pub struct Debugger {
     is_end_known: bool,
     events: Vec<Event>,
     stops: Stops,
+    footsteps: Footsteps,
     task: Option<Task>,
     arrival: Option<Arrival>,
     mismatch: Option<Mismatch>,
@@ -115,6 +122,7 @@ impl Debugger {
             is_end_known: false,
             events: Vec::new(),
             stops: Stops::default(),
+            footsteps: Footsteps::default(),
             task: None,
             arrival: None,
             mismatch: None,
@@ -189,27 +197,40 @@ impl Debugger {
         self.history.before(0).clone()
     }
 
-    /// What a link needs to arrive here again.
-    pub fn recording(&self) -> Recording {
-        if matches!(self.task, Some(Task::Replay)) {
+    /// What it takes to arrive here again.
+    pub fn progress(&self) -> Recording {
+        if matches!(self.task, Some(Task::Replay(_))) {
             return self.recording.clone();
         }
-        let hash = Some(format!("{:016x}", self.machine().state_hash()));
-        Recording { version: RUN_VERSION, step: self.step(), hash, ..self.recording.clone() }
+        Recording { version: RUN_VERSION, step: self.step(), hash: None, ..self.recording.clone() }
     }
 
-    /// Begins to replay a recording, on a debugger that has not moved.
-    pub fn replay(&mut self, recording: Recording) {
+    /// The same, with the hash by which a replay can tell that it has. That takes a pass over all memory.
+    pub fn recording(&self) -> Recording {
+        let is_there = !matches!(self.task, Some(Task::Replay(_)));
+        let hash = is_there.then(|| format!("{:016x}", self.machine().state_hash()));
+        let progress = self.progress();
+        Recording { hash: hash.or(progress.hash), ..progress }
+    }
+
+    /// Begins to replay a recording, on a debugger that has not moved. It stops at step `limit` at the latest.
+    pub fn replay(&mut self, recording: Recording, limit: u64) {
         self.recording = recording.in_order();
         self.follow(self.recording.wave);
-        self.task = Some(Task::Replay);
+        self.task = Some(Task::Replay(self.recording.step.min(limit)));
         self.advance(0);
     }
 
-    /// Changes the present state. What had been run beyond it is forgotten.
+    /// How many edits were made beyond the present step.
+    pub fn later_edits(&self) -> usize {
+        self.edits().iter().rev().take_while(|edit| edit.0 > self.step()).count()
+    }
+
+    /// Changes the present state. What had been run or edited beyond it is forgotten.
     pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
         let mut edited = self.present.machine.clone();
         edit.apply(&mut edited)?;
+        self.footsteps.end(self.position());
         self.forget_future();
         self.recording.edits.push((self.step(), edit));
         (self.task, self.arrival) = (None, None);
@@ -217,10 +238,15 @@ impl Debugger {
         Ok(())
     }
 
+    fn position(&self) -> Position {
+        Position { step: self.step(), wave: self.followed() }
+    }
+
     fn forget_future(&mut self) {
         let step = self.step();
         self.recording.truncate(step);
         self.history.truncate(step);
+        self.footsteps.truncate(step);
         self.events.truncate(self.present.machine.events().len());
         (self.furthest, self.is_end_known) = (step, false);
         self.effects.take();
@@ -229,6 +255,7 @@ impl Debugger {
     /// Replaces any motion that is under way. Nothing moves until [`Self::advance`].
     pub fn begin(&mut self, motion: Motion) {
         self.arrival = None;
+        self.footsteps.end(self.position());
         self.task = match motion {
             Motion::Restart => {
                 let (stops, wave) = (std::mem::take(&mut self.stops), self.followed());
@@ -236,22 +263,39 @@ impl Debugger {
                 self.follow(wave);
                 None
             }
-            Motion::Step => self.begin_step(false),
-            Motion::StepOver => self.begin_step(true),
-            Motion::StepAll => {
-                self.step_all();
-                None
-            }
-            Motion::Run(goal) => Some(Task::Forward(Forward::run(goal))),
-            Motion::StepBack => self.begin_step_back(),
-            Motion::StepAllBack => Some(self.seek_task(self.present.trail.start_of_round(self.step()))),
+            Motion::Step => self.begin_step(false, false),
+            Motion::StepOver => self.begin_step(false, true),
+            Motion::StepAll => self.begin_step(true, false),
+            Motion::StepAllOver => self.begin_step(true, true),
+            Motion::Run(goal) => Some(self.begin_run(goal)),
+            Motion::StepBack => self.undo_step(false),
+            Motion::StepAllBack => self.undo_step(true),
             Motion::RunBack => self.begin_search(backward::Quarry::Stops),
             Motion::Visit(pc) if self.machine().wave(self.followed()).is_some_and(|wave| wave.pc == pc) => None,
             Motion::Visit(pc) if self.count(pc) > 0 => self.begin_search(backward::Quarry::Address(pc)),
-            Motion::Visit(pc) => Some(Task::Forward(Forward::run(Some(pc)))),
+            Motion::Visit(pc) => Some(self.begin_run(Some(pc))),
             Motion::Seek(step) => Some(self.seek_task(step)),
             Motion::WhoWrote(spot) => self.begin_search(backward::Quarry::Writer(spot)),
         };
+        self.end_if_idle();
+    }
+
+    fn undo_step(&mut self, is_round: bool) -> Option<Task> {
+        if let Some(Position { step, wave }) = self.footsteps.take_back(self.position(), is_round) {
+            self.follow(wave);
+            return Some(self.seek_task(step));
+        }
+        self.footsteps.begin(self.position(), is_round);
+        match is_round {
+            true => Some(self.seek_task(self.present.trail.start_of_round(self.step()))),
+            false => self.begin_step_back(),
+        }
+    }
+
+    fn end_if_idle(&mut self) {
+        if self.task.is_none() {
+            self.footsteps.end(self.position());
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -262,6 +306,7 @@ impl Debugger {
         if self.task.take().is_some() {
             self.arrival = None;
             self.retrace();
+            self.end_if_idle();
         }
     }
 
@@ -271,7 +316,7 @@ impl Debugger {
             Task::Forward(_) => return None,
             Task::Search(search) => (self.step() - search.position(), self.step()),
             Task::Seek { from, to } => (self.step() - from, to - from),
-            Task::Replay => (self.step(), self.recording.step.min(MAX_REPLAY)),
+            Task::Replay(to) => (self.step(), *to),
         };
         Some(done as f32 / all.max(1) as f32)
     }
@@ -281,17 +326,18 @@ impl Debugger {
         let limit = self.step().saturating_add(budget);
         self.task = match self.task.take() {
             None => None,
-            Some(Task::Forward(forward)) => self.go_forward(forward, limit).map(Task::Forward),
+            Some(Task::Forward(forward)) => self.go_forward(forward, limit),
             Some(Task::Search(search)) => self.search(search, budget),
             Some(Task::Seek { from, to }) => self.approach(to, limit).then_some(Task::Seek { from, to }),
-            Some(Task::Replay) if self.approach(self.recording.step.min(MAX_REPLAY), limit) => Some(Task::Replay),
-            Some(Task::Replay) => {
-                let is_capped = self.recording.step > MAX_REPLAY && self.step() == MAX_REPLAY;
+            Some(Task::Replay(to)) if self.approach(to, limit) => Some(Task::Replay(to)),
+            Some(Task::Replay(to)) => {
+                let is_capped = self.recording.step > to && self.step() == to;
                 self.mismatch =
                     if is_capped { Some(Mismatch::TooLong) } else { self.recording.compare(self.machine()) };
                 None
             }
         };
+        self.end_if_idle();
     }
 
     /// What the instruction of an earlier step did to memory.

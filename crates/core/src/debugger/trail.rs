@@ -77,9 +77,12 @@ impl Trail {
         self.waves.iter().rfind(|last| last.wave == wave).copied()
     }
 
-    /// The earliest step since which no wave has run twice.
+    /// The earliest step since which the waves have run in rising order, one instruction each.
     pub fn start_of_round(&self, now: u64) -> u64 {
-        now - self.waves.iter().rev().zip((0..now).rev()).take_while(|(last, step)| last.step == *step).count() as u64
+        let mut later = u64::MAX;
+        let is_in_round =
+            |(last, step): &(&Last, u64)| last.step == *step && last.wave < std::mem::replace(&mut later, last.wave);
+        now - self.waves.iter().rev().zip((0..now).rev()).take_while(is_in_round).count() as u64
     }
 
     pub fn bytes(&self) -> usize {

@@ -50,24 +50,33 @@ impl Lines for SourceLines {
     }
 
     fn index_of(&self, item: &Anchored) -> Option<usize> {
-        let line = match item {
-            Anchored::Breakpoint(Breakpoint::Line { line, .. }) => *line,
-            Anchored::Breakpoint(_) => return None,
-            Anchored::Assertion(pass) => split_at_line(pass)?.1,
-        };
-        (line as usize).checked_sub(1)
+        (item.line()? as usize).checked_sub(1)
     }
 
     fn moved(&self, item: &Anchored, index: usize) -> Anchored {
-        let line = index as u32 + 1;
-        match item {
-            &Anchored::Breakpoint(Breakpoint::Line { instruction, .. }) => {
-                Anchored::Breakpoint(Breakpoint::Line { line, instruction })
+        item.on_line(index as u32 + 1)
+    }
+}
+
+impl Anchored {
+    pub fn line(&self) -> Option<u32> {
+        match self {
+            Self::Breakpoint(Breakpoint::Line { line, .. }) => Some(*line),
+            Self::Breakpoint(_) => None,
+            Self::Assertion(pass) => Some(split_at_line(pass)?.1),
+        }
+    }
+
+    /// One that has no line stays as it is.
+    pub fn on_line(&self, line: u32) -> Self {
+        match self {
+            &Self::Breakpoint(Breakpoint::Line { instruction, .. }) => {
+                Self::Breakpoint(Breakpoint::Line { line, instruction })
             }
-            Anchored::Assertion(pass) => Anchored::Assertion(
+            Self::Breakpoint(_) => self.clone(),
+            Self::Assertion(pass) => Self::Assertion(
                 split_at_line(pass).map_or_else(|| pass.clone(), |(head, _, tail)| format!("{head}{line}{tail}")),
             ),
-            other => other.clone(),
         }
     }
 }

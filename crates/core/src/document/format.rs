@@ -63,12 +63,6 @@ pub fn unseal<'a>(sealed: &'a [u8], what: &'static str) -> Result<(u32, &'a [u8]
 }
 
 impl Document {
-    /// The bytes of its inputs and files together.
-    pub fn bulk(&self) -> u64 {
-        let sources = [Some(&self.source), self.other.as_ref()].into_iter().flatten().map(|source| &source.bytes);
-        sources.chain(self.files.values()).map(|bytes| bytes.len() as u64).sum()
-    }
-
     pub(super) fn write_parts(&self, out: &mut Vec<u8>) {
         let mut part = |name: &str, content: &[u8]| {
             out.reserve(8 + name.len() + content.len());

@@ -15,11 +15,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::anchoring::Lost;
+pub use self::anchoring::{Anchored, Lines, Lost};
 pub use self::format::OpenError;
+pub use self::lines::LineMap;
 use crate::debugger::{Recording, Spot};
 use crate::input::Reading;
 use crate::isa::{Target, WaveSize};
+use crate::machine::launch::HandlerFile;
 use crate::object::Bytes;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +45,34 @@ pub struct Document {
     /// Breakpoints and assertions whose instructions are gone.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<Lost>,
+    /// What was set up for the input's other kernels, by their names and targets.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub kernels: BTreeMap<String, KernelSetup>,
+    /// The user's own trap handlers among `files`, whether or not the launch names them at present.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub handlers: Vec<HandlerFile>,
+    /// The runs of other versions of the code or the launch, the latest last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suspended: Vec<SuspendedRun>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct KernelSetup {
+    pub target: Option<Target>,
+    pub wave: Option<WaveSize>,
+    pub launch: Option<String>,
+    pub passes: Option<Vec<String>>,
+    pub breakpoints: Vec<Breakpoint>,
+    pub watchpoints: Vec<Spot>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SuspendedRun {
+    /// A hash of the code and the launch that it ran.
+    pub subject: String,
+    pub run: Recording,
 }
 
 /// An input as the user gave it, with their choices on how to read it.
@@ -67,4 +97,40 @@ pub enum Breakpoint {
     Program(u64),
     /// An address in the trap handler, before loading.
     Handler(u64),
+}
+
+impl Document {
+    /// The contents of its sources and files.
+    pub fn inputs(&self) -> impl Iterator<Item = &Bytes> {
+        let sources = [Some(&self.source), self.other.as_ref()].into_iter().flatten().map(|source| &source.bytes);
+        sources.chain(self.files.values())
+    }
+
+    /// The bytes of all its inputs.
+    pub fn bulk(&self) -> u64 {
+        self.inputs().map(|bytes| bytes.len() as u64).sum()
+    }
+
+    pub fn has_files_of(&self, other: &Self) -> bool {
+        self.files.keys().eq(other.files.keys())
+            && self.files.values().zip(other.files.values()).all(|(own, theirs)| is_same(own, theirs))
+    }
+
+    pub fn has_inputs_of(&self, other: &Self) -> bool {
+        self.files.keys().eq(other.files.keys())
+            && self.other.is_some() == other.other.is_some()
+            && self.inputs().zip(other.inputs()).all(|(own, theirs)| is_same(own, theirs))
+    }
+
+    /// Whether it is a trap handler, or any launch names it. That goes by the text, which may have errors.
+    pub fn uses_file(&self, name: &str) -> bool {
+        let quoted = serde_json::json!(name).to_string();
+        let mut launches = self.kernels.values().map(|kernel| &kernel.launch).chain([&self.launch]).flatten();
+        self.handlers.iter().any(|handler| handler.file == name) || launches.any(|text| text.contains(&quoted))
+    }
+}
+
+/// Equality, which is quick for two holders of one input however large.
+pub fn is_same(one: &Bytes, other: &Bytes) -> bool {
+    std::ptr::eq(&one[..], &other[..]) || one == other
 }

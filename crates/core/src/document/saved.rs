@@ -28,3 +28,22 @@ pub fn read(file: &Bytes) -> Result<Document, OpenError> {
     let (version, body) = format::unseal(file.strip_prefix(MAGIC).ok_or(OpenError::Foreign(WHAT))?, WHAT)?;
     Document::read_parts(version, &file.slice_ref(body)).map_err(|reason| OpenError::Malformed(WHAT, reason))
 }
+
+/// A saved file without the contents of the inputs, to amend an earlier one that has them.
+pub fn write_amendment(document: &Document) -> Vec<u8> {
+    let mut document = Document { files: Default::default(), ..document.clone() };
+    [Some(&mut document.source), document.other.as_mut()].into_iter().flatten().for_each(|it| it.bytes.clear());
+    write(&document).unwrap_or_default()
+}
+
+/// An empty amendment changes nothing.
+pub fn read_amended(file: &Bytes, amendment: &Bytes) -> Result<Document, OpenError> {
+    let earlier = read(file)?;
+    if amendment.is_empty() {
+        return Ok(earlier);
+    }
+    let mut document = Document { files: earlier.files, ..read(amendment)? };
+    document.source.bytes = earlier.source.bytes;
+    document.other.iter_mut().zip(earlier.other).for_each(|(other, earlier)| other.bytes = earlier.bytes);
+    Ok(document)
+}

@@ -86,6 +86,7 @@ impl Dump<'_> {
                 values: lanes.map(value).collect(),
                 pointers: Vec::new(),
                 just_written: 0,
+                watched: 0,
             }
         };
         RegistersView {

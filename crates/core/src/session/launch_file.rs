@@ -94,7 +94,11 @@ pub fn files(launch: &Launch) -> impl Iterator<Item = &str> {
         Handler::Code(code) => Some(code.file.as_str()),
         _ => None,
     };
-    launch.buffers.iter().filter_map(|buffer| buffer.file.as_deref()).chain(handler)
+    buffer_files(launch).chain(handler)
+}
+
+pub fn buffer_files(launch: &Launch) -> impl Iterator<Item = &str> {
+    launch.buffers.iter().filter_map(|buffer| buffer.file.as_deref())
 }
 
 #[cfg(test)]

@@ -80,6 +80,13 @@ fn argument_form(argument: &Value) -> ArgumentForm {
     ArgumentForm { label: String::new(), kind: kind.into(), value: field(value) }
 }
 
+/// JSON can hold a wrong value until it is mended, but not one key twice.
+pub fn check(form: &LaunchForm) -> Result<(), String> {
+    let mut names = std::collections::BTreeSet::new();
+    let mut named = form.registers.iter().map(|register| register.name.trim()).filter(|name| !name.is_empty());
+    named.find(|name| !names.insert(*name)).map_or(Ok(()), |name| Err(format!("`{name}` has a row already.")))
+}
+
 /// Keys that the form does not show, such as `trap`, stay as they are in `launch`.
 pub fn merge(form: &LaunchForm, launch: &mut Map<String, Value>) {
     let named = form.registers.iter().filter(|register| !register.name.trim().is_empty());

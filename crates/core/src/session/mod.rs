@@ -3,6 +3,7 @@
 //! The page keeps a [`Session`] and talks to it in the [`protocol`]. The command line runs one [`batch`] job.
 //! This module is internal to the workspace, and outside the compatibility promise.
 
+mod anchors;
 pub mod batch;
 mod code;
 mod dump;
@@ -14,15 +15,19 @@ mod packing;
 mod panels;
 mod places;
 pub mod protocol;
+mod records;
+mod resuming;
 mod rewriting;
 mod rows;
 mod scan;
 mod source;
+mod stages;
 mod start;
 #[cfg(test)]
 mod tests;
 mod text;
 mod trace;
+mod undo;
 
 use self::code::Code;
 use self::protocol::{Failure, Message, Request};
@@ -31,6 +36,7 @@ use self::source::Opened;
 use self::start::Plan;
 use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
+use crate::isa::Target;
 
 /// A document, and all that follows from it. Each stage is worked out from those above it.
 pub struct Session {
@@ -48,6 +54,13 @@ pub struct Session {
     scan: scan::Scan,
     trace: trace::Trace,
     text_revision: u64,
+    /// Those that the text last named. It may name none for a moment, while it is edited.
+    named_targets: Vec<Target>,
+    /// Of the last launch that could start.
+    memory_map: anchors::MemoryMap,
+    subject: resuming::Subject,
+    history: undo::History,
+    records: records::Records,
 }
 
 /// What answers a request. Each panel's file has those of its own requests.
@@ -71,6 +84,11 @@ impl Default for Session {
             scan: scan::Scan::default(),
             trace: trace::Trace::default(),
             text_revision: 0,
+            named_targets: Vec::new(),
+            memory_map: Default::default(),
+            subject: Default::default(),
+            history: Default::default(),
+            records: Default::default(),
         }
     }
 }
@@ -78,75 +96,14 @@ impl Default for Session {
 impl Session {
     /// Answers a request that came from another thread.
     pub fn answer(&mut self, message: Message) -> Message {
-        protocol::dispatch(self, message)
+        let before = message.may_change_work().then(|| self.checkpoint());
+        let reply = protocol::dispatch(self, message);
+        before.into_iter().for_each(|before| self.note_changes(before));
+        reply
     }
 
     pub fn ask<R: Handle>(&mut self, request: R) -> Result<R::Reply, Failure> {
         request.handle(self)
-    }
-
-    /// Starts afresh from another document, and begins to replay its run.
-    fn replace_document(&mut self, mut document: Document) {
-        let recording = std::mem::take(&mut document.run);
-        *self = Self { document, text_revision: self.text_revision + 1, ..Self::default() };
-        self.source_changed();
-        if let Ok(debugger) = &mut self.debugger {
-            debugger.replay(recording);
-        }
-    }
-
-    /// After a change to the source's bytes or reading.
-    fn source_changed(&mut self) {
-        self.opened = Opened::new(&self.document.source);
-        self.choice_changed();
-    }
-
-    /// After an edit. The run goes on if the code is the same, as it is after a new comment.
-    fn text_changed(&mut self) {
-        let old = std::mem::replace(&mut self.code, self.opened.load(&self.document.source));
-        let is_same = old.as_ref().ok().zip(self.code.as_ref().ok()).is_some_and(|(old, new)| old.runs_like(new));
-        if is_same && self.debugger.is_ok() {
-            self.rewriting.take();
-            self.stops_changed();
-        } else {
-            self.rows = Rows::default();
-            self.launch_changed();
-        }
-    }
-
-    /// After a change of target, wave size or entry.
-    fn choice_changed(&mut self) {
-        (self.code, self.rows) = (self.opened.load(&self.document.source), Rows::default());
-        self.launch_changed();
-    }
-
-    /// After a change to the launch or its files. The run starts again.
-    fn launch_changed(&mut self) {
-        // Frees the old run's memory before the new one takes its own.
-        self.rewriting.take();
-        (self.debugger, self.scan, self.trace) = (Err(String::new()), Default::default(), Default::default());
-        let had_builtin_handler = self.has_builtin_handler();
-        let code = self.code.as_ref().map_err(String::clone);
-        self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
-        // A long listing takes a while to analyse, so it is kept where it can be.
-        if self.rows.len() == 0 || !had_builtin_handler || !self.has_builtin_handler() {
-            let handler = self.plan.as_ref().ok().and_then(Plan::handler);
-            self.rows = code.map(|code| Rows::new(code.listing(), handler)).unwrap_or_default();
-        }
-        self.debugger = self.start_debugger();
-        self.stops_changed();
-    }
-
-    fn has_builtin_handler(&self) -> bool {
-        self.plan.as_ref().is_ok_and(Plan::has_builtin_handler)
-    }
-
-    fn start_debugger(&self) -> Result<Debugger, String> {
-        let code = self.code.as_ref()?;
-        code.check("").map_err(|error| format!("The source has errors: {error}"))?;
-        let plan = self.plan.as_ref().map_err(ToString::to_string)?;
-        let machine = plan.start(&self.document, code, plan.bytes_to_keep_in_page());
-        machine.map(Debugger::new).map_err(|error| format!("The launch cannot start: {error}"))
     }
 
     fn code(&self) -> Result<&Code, Failure> {
@@ -163,6 +120,11 @@ impl Session {
 
     /// Makes an edit, given the followed wave, a part of the run.
     fn edit_run(&mut self, edit: impl FnOnce(u64) -> Edit) -> Result<(), Failure> {
+        let later = self.debugger()?.later_edits();
+        if later > 0 && !self.history.is_confirmed() {
+            let edits = if later == 1 { "edit".into() } else { format!("{later} edits") };
+            return Err(Failure::question(format!("A change here ends the run as it went, with your later {edits}.")));
+        }
         let debugger = self.debugger_mut()?;
         debugger.edit(edit(debugger.followed())).map_err(Failure::new)?;
         self.trace = trace::Trace::default();

@@ -12,6 +12,8 @@ const MAX_NAME: usize = 80;
 /// program, library or bundle but the chosen code object. Addresses stay as they are, and so do breakpoints and the
 /// run. `code` is what the document's source loaded as, if it did.
 pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
+    // These are about other versions and other kernels, and may quote code that the user has deleted.
+    (document.lost, document.kernels, document.handlers, document.suspended) = Default::default();
     let launch = document.launch.as_deref().map_or(Ok(Default::default()), launch_file::parse);
     if let Ok(launch) = &launch {
         document.files.retain(|name, _| launch_file::files(launch).any(|file| file == name));

@@ -31,7 +31,17 @@ impl Opened {
     }
 
     /// An entry that an edit has renamed is passed over, but not forgotten: the next keystroke may bring it back.
+    /// So is a wave size that the kernel's descriptor does not have, since that is what a launch goes by.
     pub fn load(&self, source: &Source) -> Result<Code, String> {
+        let code = self.load_as_chosen(source)?;
+        let (program, entry) = (code.program(), code.loaded.entry);
+        match program.kernel_at(entry).map(|kernel| kernel.descriptor.wave(program.target)) {
+            Some(wave) if wave != program.wave => self.load_as_chosen(&Source { wave: Some(wave), ..source.clone() }),
+            _ => Ok(code),
+        }
+    }
+
+    fn load_as_chosen(&self, source: &Source) -> Result<Code, String> {
         let input = self.input.as_ref()?;
         let code = match Code::guess(input.clone(), source) {
             Err(InputError::NeedsChoice(_)) if source.entry.is_some() && input.text().is_some() => {

@@ -1,5 +1,8 @@
 //! The session as the page uses it: every request travels as a message.
 
+mod keeping;
+mod stops;
+
 use super::protocol::*;
 use super::{Handle, Session};
 use crate::debugger::tests::{EXCHANGE, EXCHANGE_LAUNCH, EXCHANGE_STEPS};
@@ -251,16 +254,16 @@ fn a_link_and_a_saved_file_restore_the_step_the_stops_and_the_view() {
     session.send(FollowWave { wave: 2 });
     session.go(Motion::Step);
     let status = session.go(Motion::Run);
-    let Link::Url(link) = session.send(GetLink { base: "https://example.org/#old".into() }) else { panic!("no link") };
+    let Link::Url { address: link, .. } = session.send(GetLink { base: "https://example.org/#old".into() }) else {
+        panic!("no link")
+    };
     let (mut from_link, mut from_file) = (Session::default(), Session::default());
-    let opened = [
-        from_link.send(OpenLink { link }),
-        from_file.send(OpenFile { name: "".into(), bytes: session.send(Save).bytes }),
-    ];
-    for (mut copy, opened) in [from_link, from_file].into_iter().zip(opened) {
+    from_link.send(OpenLink { link });
+    from_file.send(OpenFile { name: "".into(), bytes: session.send(Save).bytes });
+    for mut copy in [from_link, from_file] {
         let arrived = copy.settle();
         assert_eq!((arrived.step, arrived.wave, arrived.warning), (status.step, status.wave, None));
-        assert_eq!(opened.view["tab"], "memory");
+        assert_eq!(copy.send(GetView)["tab"], "memory");
         assert_eq!(copy.registers(Format::Hex), session.registers(Format::Hex));
         assert_eq!(copy.send(GetStops), session.send(GetStops));
     }

@@ -1,15 +1,16 @@
 // All that the app knows of CodeMirror. The Rust side of this interface is src/kit/editor.rs.
 
 import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, type Text } from "@codemirror/state";
+import { EditorState, type Extension, type Text, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { breakpoints, setBreakpoints } from "./breakpoints";
 import { highlighting } from "./highlighting";
 import { type BarLines, lineBars } from "./line-bars";
-import { areEqual, blobOf, prepareBlob, readInSlices, SLICE } from "./long-text";
+import { areEqual, blobOf, difference, prepareBlob, readInSlices, SLICE } from "./long-text";
+import { isBlank, isNewWork, type Pasting } from "./pasting";
 import { revealAnywhere, revealIfDrawn } from "./revealing";
 import { theme } from "./theme";
 
@@ -21,8 +22,8 @@ interface Hooks {
   replaced(text: string): void;
 }
 
-/** How much of two texts is compared to tell whether they are versions of one program. */
-const SAMPLE = 20_000;
+/** CodeMirror's names for the edits that make up a burst of typing. */
+const KEYS = ["input.type", "input.complete", "delete.backward", "delete.forward"];
 
 /** Lines and columns count from 1. The text may have changed since they were counted. */
 function positionOf(text: Text, line: number, column: number): number {
@@ -35,15 +36,11 @@ function toDiagnostic(text: Text, [line, column, endColumn, isError, message]: P
   return { from, to, message, severity: isError ? "error" : "warning" };
 }
 
-/** Whether most of the first lines are new. If not, this is another version of the same program. */
-function isUnrelated(old: Text, pasted: string): boolean {
-  const linesOf = (text: string): string[] => text.match(/\S.*/g) ?? [];
-  const [known, lines] = [new Set(linesOf(old.sliceString(0, SAMPLE))), linesOf(pasted.slice(0, SAMPLE))];
-  return lines.filter((line) => known.has(line)).length * 2 < lines.length;
-}
-
-/** Left to itself, Chromium does this by way of inline styles, which the policy forbids. */
-function typeOverSelection(event: InputEvent, view: EditorView): boolean {
+/** Takes over what the browser must not do itself, and says whether it has. */
+function beforeInput(event: InputEvent, view: EditorView): boolean {
+  // The app has the only undo history.
+  if (event.inputType.startsWith("history")) return true;
+  // Chromium types over a selection by way of inline styles, which the policy forbids.
   if (event.inputType !== "insertText" || !event.data || view.state.selection.main.empty) return false;
   view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
   return true;
@@ -62,34 +59,45 @@ export class Editor {
   private farLine?: number;
   /** Settles once the last text that was set is shown. */
   private loading: Promise<void> = Promise.resolve();
+  /** How many texts are on their way. */
+  private loads = 0;
+  private pasting: Pasting = "usual";
+  /** The text that the user has deleted whole, while there is none. */
+  private deleted?: Text;
 
   constructor(
     host: HTMLElement,
     label: string,
     hint: string,
-    private readonly edited: (length: number) => void,
+    private readonly edited: (length: number, isKey: boolean) => void,
     /** Calls back before a frame that has no other large change. A screen of new lines is one. */
     private readonly inSpareFrame: (action: () => void) => void,
   ) {
     this.extensions = [
       lineNumbers({ domEventHandlers: { mousedown: (_, line) => this.clickNumber(line.from) } }),
-      history(),
+      EditorState.changeFilter.of((change) => this.loads === 0 || Boolean(change.annotation(Transaction.remote))),
       highlighting,
       theme,
       breakpoints,
       lineBars,
       placeholder(hint),
       autocompletion({ override: [(context) => this.complete(context)], icons: false }),
-      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      keymap.of([...defaultKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => this.report(update)),
-      EditorView.domEventHandlers({ beforeinput: typeOverSelection, paste: (event) => this.paste(event) }),
-      // A dropped file is the page's to open, whatever is under the pointer.
-      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.domEventHandlers({ beforeinput: beforeInput, paste: (event) => this.paste(event) }),
     ];
     // In a shadow root CodeMirror adopts a style sheet; elsewhere it adds a <style>, which the policy forbids.
     const root = host.attachShadow({ mode: "open" });
     this.view = new EditorView({ parent: root, root, extensions: this.extensions });
+    // A dropped file is not CodeMirror's to insert.
+    const passOn = (event: Event): void => {
+      if (!(event instanceof DragEvent && event.dataTransfer?.files.length)) return;
+      event.stopPropagation();
+      event.preventDefault();
+      host.dispatchEvent(new DragEvent("drop", { dataTransfer: event.dataTransfer, bubbles: true, cancelable: true }));
+    };
+    root.addEventListener("drop", passOn, { capture: true });
     // The list of errors may grow over the line that is being typed.
     new ResizeObserver(() => this.hasFocus() && this.view.dispatch({ scrollIntoView: true })).observe(host);
   }
@@ -111,14 +119,28 @@ export class Editor {
     return this.view.root.activeElement === this.view.contentDOM;
   }
 
-  /** Starts afresh on another text, without telling `edited`. */
-  setText(text: string | Blob): void {
-    this.loading = this.loading.then(async () => {
+  /** Shows another text, if one comes, without telling `edited`. */
+  load(coming: Promise<string | Blob | undefined>, keepsPlace: boolean): void {
+    const load = async (): Promise<void> => {
+      const text = await coming;
+      if (text === undefined) return;
       const doc = await readInSlices(typeof text === "string" ? text : await text.text());
       if (await areEqual(doc, this.view.state.doc)) return;
       if (doc.length > SLICE) await new Promise<void>(this.inSpareFrame);
-      this.show(doc);
-    });
+      this.deleted = undefined;
+      if (keepsPlace) this.amend(doc);
+      else this.show(doc);
+      this.setProblems(this.problems);
+      this.markLines(this.barLines.current, this.barLines.selected);
+      this.markBreakpoints(this.breakpointLines);
+      void prepareBlob(this.view.state.doc);
+    };
+    this.loads++;
+    this.loading = this.loading.then(load).finally(() => this.loads--);
+  }
+
+  setPasting(pasting: Pasting): void {
+    this.pasting = pasting;
   }
 
   setProblems(problems: Problem[]): void {
@@ -172,10 +194,13 @@ export class Editor {
     this.view.scrollDOM.scrollTo(0, 0);
     // That line was the old text's.
     this.farLine &&= 1;
-    this.setProblems(this.problems);
-    this.markLines(this.barLines.current, this.barLines.selected);
-    this.markBreakpoints(this.breakpointLines);
-    void prepareBlob(doc);
+  }
+
+  /** Changes only what differs, and puts the cursor there. */
+  private amend(doc: Text): void {
+    const changes = difference(this.view.state.doc, doc);
+    const selection = { anchor: changes.from + changes.insert.length };
+    this.view.dispatch({ changes, selection, scrollIntoView: true, annotations: Transaction.remote.of(true) });
   }
 
   private clickNumber(position: number): boolean {
@@ -187,10 +212,15 @@ export class Editor {
   private paste(event: ClipboardEvent): boolean {
     const { doc, selection } = this.view.state;
     const text = event.clipboardData?.getData("text/plain") ?? "";
-    // Another program that is pasted over this one becomes new work, and comes back through `setText`.
-    if (this.hooks && selection.main.to - selection.main.from === doc.length && isUnrelated(doc, text)) {
+    const isOverAll = isBlank(doc) || selection.main.to - selection.main.from === doc.length;
+    // Another program becomes new work, and comes back through `load`. The old work gets its text back first.
+    if (this.hooks && isOverAll && isNewWork(text, this.deleted ?? doc, this.pasting)) {
+      if (this.deleted) this.view.dispatch({ changes: { from: 0, to: doc.length, insert: this.deleted } });
       this.hooks.replaced(text);
       return true;
+    }
+    if (this.pasting === "replaces" && selection.main.empty && !doc.toString().includes(text)) {
+      this.view.dispatch({ selection: { anchor: 0, head: doc.length } });
     }
     if (text.length <= SLICE) return false;
     const insert = (pasted: Text): void => {
@@ -201,9 +231,13 @@ export class Editor {
     return true;
   }
 
-  private report({ docChanged, state, transactions }: ViewUpdate): void {
+  private report({ docChanged, startState, state, transactions }: ViewUpdate): void {
+    if (transactions.some((change) => change.annotation(Transaction.remote))) return;
     if (docChanged) {
-      this.edited(state.doc.length);
+      if (!isBlank(state.doc)) this.deleted = undefined;
+      else if (!isBlank(startState.doc)) this.deleted = startState.doc;
+      const isKey = (change: Transaction): boolean => KEYS.some((name) => change.isUserEvent(name));
+      this.edited(state.doc.length, transactions.every(isKey));
     } else if (transactions.some((change) => change.isUserEvent("select"))) {
       this.hooks?.moved(state.doc.lineAt(state.selection.main.head).number);
     }

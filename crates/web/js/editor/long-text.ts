@@ -30,6 +30,15 @@ export async function areEqual(one: Text, other: Text): Promise<boolean> {
   return isEqual;
 }
 
+/** The one change that turns the old text into the new. */
+export function difference(old: Text, text: Text): { from: number; to: number; insert: Text } {
+  const [before, after] = [old.toString(), text.toString()];
+  let [from, to, end] = [0, before.length, after.length];
+  while (from < Math.min(to, end) && before[from] === after[from]) from++;
+  while (from < Math.min(to, end) && before[to - 1] === after[end - 1]) [to, end] = [to - 1, end - 1];
+  return { from, to, insert: text.slice(from, end) };
+}
+
 /** Runs of whole lines. An edit leaves most of them as they were. */
 function piecesOf(text: Text): Text[] {
   return text.length > SLICE && text.children ? text.children.flatMap(piecesOf) : [text];

@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use wavestep_core::session::protocol::{AttachFile, Failure, GetLaunch, SetLaunchJson};
+use wavestep_core::session::protocol::{AttachFile, Failure, OpenFile, Preface, ReplaceLaunch};
 use web_sys::File;
 
-use super::work::Origin;
 use super::{App, Notice};
 use crate::kit::dom;
 
@@ -43,26 +42,20 @@ impl App {
             return Err(Failure::new("Open one program at a time, with its launch file and the files that it names."));
         }
         match programs.pop() {
-            Some(file) => self.open(Origin::File { name: file.name(), file: file.into() }).await?,
-            None if launch.is_some() => self.offer_present_launch().await?,
+            Some(file) => {
+                self.open(OpenFile { name: file.name(), bytes: Vec::new() }, Some(file.into())).await?;
+                launch.iter().for_each(|_| self.preface(Preface::JoinsLastStep));
+            }
+            None if launch.is_some() => untrack(|| self.set("tab", "launch")),
             None => {}
         }
         if launch.is_some() {
-            self.change(SetLaunchJson { json: launch }).await?;
+            self.send_over(ReplaceLaunch { json: launch }, None);
         }
         for file in attachments {
-            self.change_with(AttachFile { name: file.name(), bytes: Vec::new() }, file.into()).await?;
+            self.preface(Preface::JoinsLastStep);
+            self.report(self.change_with(AttachFile { name: file.name(), bytes: Vec::new() }, file.into()));
         }
-        Ok(())
-    }
-
-    /// Leaves a way back to the launch that a file is about to replace.
-    async fn offer_present_launch(self) -> Result<(), Failure> {
-        let launch = self.ask(GetLaunch).await?;
-        let json = (!launch.is_default).then_some(launch.json);
-        let undo = move || self.send(SetLaunchJson { json: json.clone() });
-        self.notices.show(Notice::info("opened", "The launch is now the file's.").with_action("Undo", undo));
-        untrack(|| self.set("tab", "launch"));
         Ok(())
     }
 }

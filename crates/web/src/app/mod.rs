@@ -12,25 +12,30 @@ mod revival;
 mod saving;
 mod settings;
 mod store;
+mod storing;
+mod tab;
+mod undo;
 mod watch;
 mod work;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
-    Advance, Download, Failure, FollowWave, GetSource, GetStatus, Go, Message, Motion, Place, Progress, Request,
-    SourceView, Status, ViewState,
+    Advance, Download, Failure, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView, Message, Motion, Place,
+    Progress, Request, SetView, SourceView, Status, ViewState,
 };
 use web_sys::Blob;
 
 pub use self::examples::Example;
 pub use self::notices::{Notice, Notices};
 use self::remote::Remote;
+use self::saving::Saving;
 pub use self::settings::Setting;
-pub use self::store::{KEPT as RECORDS_KEPT, Record};
+pub use self::store::{OPENED_KEPT, Record};
+use self::storing::Storing;
 pub use self::watch::Answer;
-use self::work::Work;
 use crate::kit::dom::{self, now};
+use crate::kit::typing;
 use crate::parcel::{Parcel, blob_of};
 
 /// A slice of a run takes about this long, which is how soon Pause is heard.
@@ -44,6 +49,7 @@ const WORKER_STOPPED: &str = "the worker stopped";
 pub struct App {
     pub status: RwSignal<Status>,
     pub source: RwSignal<SourceView>,
+    pub history: RwSignal<HistoryView>,
     /// Of the motion under way.
     pub progress: RwSignal<Progress>,
     /// How many steps the checks have watched.
@@ -54,11 +60,21 @@ pub struct App {
     pub examples: RwSignal<Vec<Example>>,
     /// Fires when another document has been opened, or the same one in a new worker.
     pub opened: Trigger,
+    /// Is set as a request goes that may replace any editor's text: to true if that is a version of the same text.
+    pub replacing: RwSignal<bool>,
+    /// Fires when the stored records have changed.
+    pub stored: Trigger,
     /// Fires when the session may have changed.
     changed: Trigger,
     settings: RwSignal<ViewState>,
     remote: StoredValue<Option<Remote>, LocalStorage>,
-    work: StoredValue<Work, LocalStorage>,
+    saving: StoredValue<Saving, LocalStorage>,
+    storing: StoredValue<Storing, LocalStorage>,
+    /// Kept for Undo.
+    deleted: StoredValue<Vec<Record>, LocalStorage>,
+    /// When workers died lately.
+    deaths: StoredValue<Vec<f64>>,
+    is_opening_address: StoredValue<bool>,
     is_advancing: StoredValue<bool>,
 }
 
@@ -68,22 +84,30 @@ impl App {
         let app = Self {
             status: RwSignal::default(),
             source: RwSignal::default(),
+            history: RwSignal::default(),
             progress: RwSignal::default(),
             checked: RwSignal::default(),
             is_stalled: RwSignal::default(),
             notices: Notices::default(),
             examples: RwSignal::default(),
             opened: Trigger::new(),
+            replacing: RwSignal::default(),
+            stored: Trigger::new(),
             changed: Trigger::new(),
             settings: RwSignal::default(),
             remote: StoredValue::new_local(None),
-            work: StoredValue::new_local(Work::default()),
+            saving: StoredValue::new_local(Saving::default()),
+            storing: StoredValue::new_local(Storing::default()),
+            deleted: StoredValue::new_local(Vec::new()),
+            deaths: StoredValue::default(),
+            is_opening_address: StoredValue::new(false),
             is_advancing: StoredValue::new(false),
         };
         provide_context(app);
         app.start_worker();
         app.watch_into(app.status, || GetStatus);
         app.watch_into(app.source, || GetSource);
+        app.watch_into(app.history, || GetHistory);
         app.notice_stalls();
         app.keep_saving();
         app.keep_checking();
@@ -119,10 +143,21 @@ impl App {
     /// Runs a task in the background, and shows its failure as a notice.
     pub fn report<T>(self, task: impl Future<Output = Result<T, Failure>> + 'static) {
         spawn_local(async move {
-            if let Some(failure) = task.await.err().filter(|failure| failure.message != WORKER_STOPPED) {
+            if let Some(failure) =
+                task.await.err().filter(|failure| !failure.is_question && failure.message != WORKER_STOPPED)
+            {
                 self.notices.show(Notice::error(failure.message));
             }
         });
+    }
+
+    /// A whole number that the user typed. If it is none, they are told.
+    pub fn number_in(self, text: &str) -> Option<u64> {
+        let number = crate::kit::text::ungrouped(text);
+        if number.is_none() && !text.trim().is_empty() {
+            self.notices.show(Notice::error(format!("`{text}` is not a whole number.")));
+        }
+        number
     }
 
     /// Whether a motion is under way.
@@ -152,6 +187,7 @@ impl App {
 
     /// Hands the user the file that a request makes.
     pub fn download<R: Request<Reply = Download> + 'static>(self, request: R) {
+        typing::hand_in();
         self.report(async move { self.ask_file(request).await.map(|(name, file)| dom::download(&name, &file)) });
     }
 
@@ -170,12 +206,22 @@ impl App {
     }
 
     fn post_change(self, request: Parcel) -> impl Future<Output = Parcel> {
-        self.work.update_value(|work| work.note(&request));
-        let reply = self.post(request);
+        if request.message.name != SetView::NAME {
+            self.notices.dismiss("question");
+            self.notices.dismiss("undo");
+        }
+        self.note_change(Some(&request));
+        let reply = self.post(request.clone());
         // The views' requests queue up behind this one, which saves them a round trip.
         self.changed.notify();
         spawn_local(self.advance());
-        reply
+        async move {
+            let reply = reply.await;
+            if let Some(question) = reply.message.as_failure().filter(|failure| failure.is_question) {
+                self.offer_to_confirm(request, question.message);
+            }
+            reply
+        }
     }
 
     /// Carries on whatever motion the session has under way, in slices between which it answers other requests.
@@ -185,7 +231,7 @@ impl App {
         }
         let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
         loop {
-            let (changes, started) = (self.work.with_value(|work| work.changes), now());
+            let (changes, started) = (self.saving.with_value(|it| it.changes), now());
             if self.ask(GetStatus).await.is_ok_and(|status| status.busy) {
                 while let Ok(progress @ Progress { busy: true, .. }) = self.slice(&mut steps).await {
                     self.progress.set(progress);
@@ -195,10 +241,11 @@ impl App {
                     }
                 }
                 self.progress.set(Progress::default());
+                self.note_change(None);
                 self.changed.notify();
             }
             // A change that came meanwhile may have started another motion.
-            if changes == self.work.with_value(|work| work.changes) {
+            if changes == self.saving.with_value(|it| it.changes) {
                 break self.is_advancing.set_value(false);
             }
         }

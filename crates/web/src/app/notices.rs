@@ -1,5 +1,6 @@
 //! Messages for the user that belong to no one panel.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -12,13 +13,15 @@ pub struct Notice {
     pub topic: &'static str,
     pub text: String,
     pub is_error: bool,
+    /// Tells it from an earlier one with the same text and another action.
+    pub number: u64,
     /// A button's name, and what it does.
     pub action: Option<(&'static str, Action)>,
 }
 
 impl Notice {
     pub fn info(topic: &'static str, text: impl Into<String>) -> Self {
-        Self { topic, text: text.into(), is_error: false, action: None }
+        Self { topic, text: text.into(), is_error: false, number: 0, action: None }
     }
 
     pub fn error(text: impl Into<String>) -> Self {
@@ -39,8 +42,9 @@ pub struct Notices(RwSignal<Vec<Notice>>);
 
 impl Notices {
     pub fn show(self, notice: Notice) {
+        thread_local!(static COUNT: Cell<u64> = const { Cell::new(0) });
         self.dismiss(notice.topic);
-        self.0.write().push(notice);
+        self.0.write().push(Notice { number: COUNT.replace(COUNT.get() + 1), ..notice });
     }
 
     pub fn dismiss(self, topic: &str) {

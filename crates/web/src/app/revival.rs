@@ -3,11 +3,12 @@
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::Save;
+use wavestep_core::session::protocol::{Request, Save, SetText};
 
 use super::remote::Remote;
-use super::{App, Notice};
+use super::{App, Notice, Record};
 use crate::kit::dom::{self, now};
+use crate::parcel::Parcel;
 
 const STALL_MS: f64 = 1500.0;
 /// Deaths this close together are taken to have one cause.
@@ -28,24 +29,34 @@ impl App {
         Interval::new(500, check).forget();
     }
 
-    /// Gives up on the request that the worker is busy with.
+    /// Gives up on the request that the worker is busy with, unless that is something that the user wrote.
     pub fn stop_worker(self) {
-        self.revive(true);
+        let mut journal = self.take_journal();
+        if journal.first().is_some_and(|request| request.message.name != SetText::NAME) {
+            journal.remove(0);
+        }
+        self.revive(journal);
         self.notices.show(Notice::info("worker", "Stopped. Your work is as it was before."));
     }
 
+    fn take_journal(self) -> Vec<Parcel> {
+        let journal = self.saving.try_update_value(|it| std::mem::take(&mut it.journal));
+        journal.into_iter().flatten().map(|(_, request)| request).collect()
+    }
+
     fn on_death(self, reason: String) {
-        let deaths = self.work.try_update_value(|work| {
-            work.deaths.retain(|death| now() - death < SERIES_MS);
-            work.deaths.push(now());
-            work.deaths.len()
+        let deaths = self.deaths.try_update_value(|deaths| {
+            deaths.retain(|death| now() - death < SERIES_MS);
+            deaths.push(now());
+            deaths.len()
         });
         let notice = match deaths.unwrap_or_default() {
-            // The second time, the cause may be the text that was typed last.
             deaths @ (1 | 2) => {
-                self.revive(deaths == 1);
-                let text = format!("The worker stopped ({reason}). It has been restarted, and your work is intact.");
-                Notice::error(text).with_action("Save as a file", move || self.download(Save))
+                let mut journal = self.take_journal();
+                // The second time, the cause may be what was done last.
+                let left_out = journal.split_off(if deaths == 1 { journal.len() } else { 0 });
+                self.revive(journal);
+                self.report_death(&reason, left_out)
             }
             3 => self.set_work_aside(&reason),
             _ => {
@@ -57,27 +68,33 @@ impl App {
         self.notices.show(notice.about("worker"));
     }
 
-    fn revive(self, with_unsaved_text: bool) {
-        self.start_worker();
-        let Some((saved, text)) = self.work.try_update_value(|work| (work.saved.clone(), work.unsaved_text.take()))
-        else {
-            return;
-        };
-        match saved {
-            Some(saved) => self.report(self.reopen(saved)),
-            None => self.changed.notify(),
+    fn report_death(self, reason: &str, left_out: Vec<Parcel>) -> Notice {
+        let rest = if left_out.is_empty() { "and your work is intact" } else { "without the last thing that you did" };
+        let notice = Notice::error(format!("The worker stopped ({reason}). It has been restarted, {rest}."));
+        match left_out.into_iter().filter_map(|request| request.file).next_back().map(StoredValue::new_local) {
+            Some(file) => {
+                notice.with_action("Save what was left out", move || dom::download("text.txt", &file.read_value()))
+            }
+            None => notice.with_action("Save as a file", move || self.download(Save)),
         }
-        if let Some(text) = text.filter(|_| with_unsaved_text) {
-            drop(self.post_change(text));
+    }
+
+    fn revive(self, journal: Vec<Parcel>) {
+        self.start_worker();
+        match self.saving.with_value(|it| it.kept.clone()) {
+            Some(kept) => self.report(self.restore(Record { journal, ..kept })),
+            None => {
+                journal.into_iter().for_each(|request| drop(self.post_change(request)));
+                self.replacing.set(false);
+                self.changed.notify();
+            }
         }
     }
 
     fn set_work_aside(self, reason: &str) -> Notice {
-        let saved = self.work.try_update_value(|work| {
-            (work.id, work.unsaved_text, work.saved_changes) = (None, None, work.changes);
-            work.saved.take()
-        });
-        self.revive(false);
+        let saved = self.saving.try_update_value(|it| it.kept.take());
+        self.take_journal();
+        self.revive(Vec::new());
         self.opened.notify();
         let saved = StoredValue::new_local(saved.flatten());
         let download = move || {

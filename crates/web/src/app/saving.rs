@@ -1,100 +1,145 @@
-//! Saving the work as it changes.
+//! Saving the work as it changes, whatever the worker is doing.
+//!
+//! The worker is asked for the work soon after each change. Until it answers, the changes themselves are stored beside
+//! its last answer, as a journal that opening the record sends again.
 
-use gloo_events::{EventListener, EventListenerOptions};
+use gloo_timers::callback::Interval;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{GetLink, Link, Save};
+use wavestep_core::session::protocol::{Keep, Kept, Message, Preface, Request, Standing};
+use web_sys::Blob;
 
-use super::work::set_address;
-use super::{App, Notice, Record, store};
-use crate::kit::dom::{self, now};
+use super::{App, Notice, Record, WORKER_STOPPED, store, tab};
+use crate::kit::{Edit, dom, typing};
+use crate::parcel::Parcel;
 
-/// A document that saves faster than this is saved at every change. A larger one waits for a lull.
-const UNNOTICED_MS: f64 = 20.0;
-const LONGEST_LULL_MS: f64 = 5000.0;
+/// Lets the views' requests go first.
+const DELAY_MS: u32 = 20;
+const JOURNAL_MS: u32 = 200;
+
+#[derive(Default)]
+pub struct Saving {
+    /// The worker's last answer.
+    pub kept: Option<Record>,
+    /// How many changes there have been, and how many of them it holds.
+    pub changes: u64,
+    pub kept_changes: u64,
+    /// Each request since, with its number among the changes.
+    pub journal: Vec<(u64, Parcel)>,
+    /// What the typing in a field would send, if it ended now.
+    draft: Option<Parcel>,
+    is_journal_stored: bool,
+    is_asking: bool,
+}
 
 impl App {
     pub(super) fn keep_saving(self) {
-        Effect::new(move || {
-            self.changed.track();
-            if !self.work.try_update_value(|work| std::mem::replace(&mut work.is_saving, true)).unwrap_or(true) {
-                spawn_local(self.save_until_current());
-            }
-        });
-        EventListener::new(&document(), "visibilitychange", move |_| spawn_local(self.save())).forget();
-        let ask_before_leaving = move |event: &web_sys::Event| {
-            if self.work.with_value(|work| work.storage_failed) && location().hash().unwrap_or_default().is_empty() {
+        Interval::new(JOURNAL_MS, move || self.store_journal()).forget();
+        dom::listen(&document(), "visibilitychange", move |_: &web_sys::Event| self.save_now());
+        dom::listen(&window(), "beforeunload", move |event: &web_sys::Event| {
+            if self.would_lose_work() {
                 event.prevent_default();
+                self.save_now();
             }
-        };
-        let options = EventListenerOptions::enable_prevent_default();
-        EventListener::new_with_options(&window(), "beforeunload", options, ask_before_leaving).forget();
-    }
-
-    async fn save_until_current(self) {
-        loop {
-            let (changes, cost) = self.work.with_value(|work| (work.changes, work.save_cost));
-            // Even the shortest wait lets the views' requests go first.
-            TimeoutFuture::new(if cost < UNNOTICED_MS { 20.0 } else { (cost * 10.0).min(LONGEST_LULL_MS) } as u32)
-                .await;
-            let is_lull = changes == self.work.with_value(|work| work.changes);
-            if (is_lull || cost < UNNOTICED_MS) && !self.is_advancing.get_value() {
-                self.save().await;
-                if changes == self.work.with_value(|work| work.changes) {
-                    break self.work.update_value(|work| work.is_saving = false);
-                }
-            }
-        }
-    }
-
-    /// Saves now, if anything has changed.
-    pub(super) async fn save(self) {
-        let Some((id, changes)) = self.begin_save() else { return };
-        let started = now();
-        let Ok((_, file)) = self.ask_file(Save).await else { return };
-        let record = Record { id, name: self.title(), saved_at: js_sys::Date::now(), file };
-        self.work.update_value(|work| {
-            (work.saved, work.saved_changes, work.save_cost) = (Some(record.clone()), changes, now() - started);
-            work.unsaved_text.take_if(|_| changes == work.changes);
         });
-        let is_stored = store::put(&record).await;
-        let had_failed = self.work.try_update_value(|work| std::mem::replace(&mut work.storage_failed, !is_stored));
-        match (is_stored, had_failed == Some(true)) {
-            (true, false) => {}
-            (true, true) => {
-                set_address(&dom::page_address());
-                self.notices.dismiss("storage");
+    }
+
+    fn would_lose_work(self) -> bool {
+        typing::is_pending() || self.saving.with_value(|it| it.changes > it.kept_changes) || self.has_unstored_work()
+    }
+
+    /// Hands in an editor's typing, or only stores it if it is a draft.
+    pub fn send_typed<R: Request + 'static>(self, edit: Edit, request: R, file: Option<Blob>) {
+        let request = Parcel { message: Message::request(request), file };
+        if edit == Edit::Draft {
+            return self.saving.update_value(|it| (it.draft, it.is_journal_stored) = (Some(request), false));
+        }
+        if edit == Edit::Continued {
+            self.preface(Preface::GoesOnTyping);
+        }
+        self.report(super::reply_to::<R>(self.post_change(request)));
+    }
+
+    /// Takes note of a request that is about to go, or of the end of a motion.
+    pub(super) fn note_change(self, request: Option<&Parcel>) {
+        if request.is_some_and(|request| request.message.may_leave_work()) {
+            spawn_local(self.keep());
+        }
+        let was_asking = self.saving.try_update_value(|it| {
+            it.changes += 1;
+            it.journal.extend(request.map(|request| (it.changes, request.clone())));
+            it.is_journal_stored &= request.is_none();
+            std::mem::replace(&mut it.is_asking, true)
+        });
+        if was_asking == Some(false) {
+            spawn_local(async move {
+                let mut asked = None;
+                while asked != Some(self.saving.with_value(|it| it.changes)) {
+                    TimeoutFuture::new(DELAY_MS).await;
+                    asked = Some(self.saving.with_value(|it| it.changes));
+                    self.keep().await;
+                }
+                self.saving.update_value(|it| it.is_asking = false);
+            });
+        }
+    }
+
+    fn save_now(self) {
+        self.store_journal();
+        spawn_local(self.keep());
+    }
+
+    /// Asks at once for the work, if it has changed, and stores the answer.
+    pub(super) fn keep(self) -> impl Future<Output = ()> {
+        let changes = self.saving.with_value(|it| Some(it.changes).filter(|&changes| changes > it.kept_changes));
+        let reply =
+            changes.map(|changes| (changes, self.post(Message::request(Keep { fresh_id: store::fresh_id() }).into())));
+        async move {
+            let Some((changes, reply)) = reply else { return };
+            let Parcel { message, file } = reply.await;
+            match message.into_reply::<Keep>() {
+                Ok(kept) => self.take_kept(kept, file, changes),
+                Err(failure) if failure.message == WORKER_STOPPED => {}
+                Err(failure) => self.notices.show(Notice::error(format!("Not saved: {failure}.")).about("storage")),
             }
-            (false, had_failed) => self.keep_in_address(!had_failed).await,
         }
     }
 
-    fn begin_save(self) -> Option<(String, u64)> {
-        self.work.try_update_value(|work| {
-            let new_id = || format!("{}-{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e15) as u64);
-            let is_due = !work.is_opening && work.changes != work.saved_changes;
-            is_due.then(|| (work.id.get_or_insert_with(new_id).clone(), work.changes))
-        })?
+    fn take_kept(self, kept: Kept, file: Option<Blob>, changes: u64) {
+        let last = self.saving.with_value(|it| it.kept.clone());
+        let record = Some(kept).filter(|kept| !kept.id.is_empty()).and_then(
+            |Kept { id, title, standing, amendment, .. }| {
+                let (file, saved_at) = (file.or_else(|| Some(last.as_ref()?.file.clone()))?, js_sys::Date::now());
+                Some(Record { id, name: title, saved_at, standing, file, amendment, journal: Vec::new() })
+            },
+        );
+        self.saving.update_value(|it| {
+            it.journal.retain(|(number, _)| *number > changes);
+            it.draft.take_if(|_| !typing::is_pending());
+            (it.kept_changes, it.is_journal_stored) = (changes, it.journal.is_empty() && it.draft.is_none());
+            it.kept.clone_from(&record);
+        });
+        let Some(record) = record else { return };
+        tab::show(&record.id);
+        let left = last.filter(|last| last.id != record.id && !last.journal.is_empty());
+        self.store(record);
+        // The journal of the work that was left holds the leaving.
+        left.into_iter().for_each(|left| self.store(Record { journal: Vec::new(), ..left }));
     }
 
-    /// Without storage, a link in the address bar carries the work through a reload.
-    async fn keep_in_address(self, is_news: bool) {
-        let base = dom::page_address();
-        let link = self.ask(GetLink { base: base.clone() }).await;
-        set_address(if let Ok(Link::Url(link)) = &link { link } else { &base });
-        if is_news {
-            let text = "The browser's storage is full or turned off, so your work lasts only as long as this tab.";
-            self.notices
-                .show(Notice::error(text).about("storage").with_action("Save as a file", move || self.download(Save)));
-        }
-    }
-
-    /// What to call the open document.
-    pub fn title(self) -> String {
-        let source = self.source.read_untracked();
-        let entry = source.entry.as_ref().map(|entry| &entry.label);
-        let name = Some(&source.name).filter(|name| !name.is_empty()).or(entry);
-        name.map_or_else(|| "pasted code".into(), |name| name.chars().take(80).collect())
+    fn store_journal(self) {
+        typing::draft();
+        let record = self.saving.try_update_value(|it| {
+            let is_dropped = it.draft.take_if(|_| !typing::is_pending()).is_some();
+            let kept = it.kept.as_mut().filter(|_| is_dropped || !it.is_journal_stored)?;
+            kept.journal = it.journal.iter().map(|(_, request)| request).chain(&it.draft).cloned().collect();
+            // Unanswered changes may be anything, so the record must not be pruned.
+            let is_changed = it.draft.is_some() || kept.journal.iter().any(|request| request.file.is_some());
+            it.is_journal_stored = true;
+            let standing = if is_changed { Standing::Own } else { kept.standing };
+            Some(Record { standing, saved_at: js_sys::Date::now(), ..kept.clone() })
+        });
+        record.flatten().into_iter().for_each(|record| self.store(record));
     }
 }

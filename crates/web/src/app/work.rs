@@ -1,211 +1,185 @@
-//! Opening documents. Each gets a record of its own in the store, so that opening one never overwrites another.
+//! Opening work. Each piece has a record of its own in the store, so that opening one never overwrites another.
 
-use gloo_events::EventListener;
 use js_sys::JsString;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
 use wavestep_core::session::protocol::{
-    Advance, Failure, FollowWave, Go, OpenFile, OpenLink, Opened, Pause, Request, SetText, SetView,
+    Advance, EditAsAssembly, Failure, GetView, Message, OpenFile, OpenLink, Reopen, Request, Standing, Travel,
 };
 use web_sys::Blob;
 
-use super::{App, Example, Notice, Record, examples, store};
-use crate::kit::dom;
+use super::{App, Example, Notice, Record, examples, store, tab};
+use crate::kit::{dom, typing};
 use crate::parcel::{Parcel, blob_of};
 
 /// How much of a replay comes before the first views.
 const ARRIVAL_STEPS: u64 = 50_000;
-/// The key in `sessionStorage` under which a tab remembers its record through a reload.
-const TAB_RECORD: &str = "wavestep.record";
-
-/// What this tab knows of the open document.
-#[derive(Default)]
-pub struct Work {
-    /// The record that saving writes to. `None` until there is something to keep.
-    pub id: Option<String>,
-    /// The last save, kept here too because storage may be full.
-    pub saved: Option<Record>,
-    /// The value of `changes` at the last save.
-    pub saved_changes: u64,
-    /// How many milliseconds the worker took over the last save.
-    pub save_cost: f64,
-    pub is_opening: bool,
-    pub is_saving: bool,
-    pub storage_failed: bool,
-    /// When workers died lately.
-    pub deaths: Vec<f64>,
-    /// The editor's text, if it is newer than the last save.
-    pub unsaved_text: Option<Parcel>,
-    /// An example that was only looked at, whose record the next document may take over.
-    is_disposable: bool,
-    /// How many changes have been sent to the worker.
-    pub changes: u64,
-}
-
-impl Work {
-    pub fn note(&mut self, change: &Parcel) {
-        let name = change.message.name.as_str();
-        self.changes += 1;
-        self.is_disposable &= [Go::NAME, Pause::NAME, FollowWave::NAME, SetView::NAME].contains(&name);
-        if name == SetText::NAME {
-            self.unsaved_text = Some(change.clone());
-        }
-    }
-}
-
-pub enum Origin {
-    Example(Example),
-    File { name: String, file: Blob },
-    Link(String),
-}
 
 impl App {
     pub fn open_example(self, example: Example) {
-        self.report(self.open(Origin::Example(example)));
+        self.report(self.open(example.document, None));
     }
 
     /// Opens pasted text, which may be a link.
     pub fn open_text(self, text: &JsString) {
         let address = text.starts_with("http", 0).then(|| String::from(text.trim_end()));
-        let link = address.filter(|address| address.contains('#') && !address.contains(char::is_whitespace));
-        let file = || Origin::File { name: String::new(), file: blob_of(text) };
-        self.report(self.open(link.map_or_else(file, Origin::Link)));
+        match address.filter(|address| address.contains('#') && !address.contains(char::is_whitespace)) {
+            Some(link) => self.report(self.open(OpenLink { link }, None)),
+            None => self.report(self.open(OpenFile { name: String::new(), bytes: Vec::new() }, Some(blob_of(text)))),
+        }
     }
 
-    /// Opens a copy of earlier work, since another tab may be writing to its record.
+    pub fn edit_as_assembly(self) {
+        self.report(self.open(EditAsAssembly, None));
+    }
+
+    /// Goes on with earlier work or, if another tab has it open, with a copy.
     pub fn open_record(self, record: Record) {
-        self.report(self.open(Origin::File { name: record.name, file: record.file }));
+        self.report(async move {
+            // Another tab may have changed it since it was listed.
+            let latest = self.all_records().await.into_iter().find(|latest| latest.id == record.id);
+            self.leave_work(self.reopen(claim(latest.unwrap_or(record), false).await)).await
+        });
     }
 
-    /// The work in the store, but for this tab's present one.
+    /// The newest first.
+    async fn all_records(self) -> Vec<Record> {
+        self.finish_storing().await;
+        let (mut records, stored) = (self.refused_records(), store::list().await.unwrap_or_default());
+        records.reverse();
+        let others: Vec<_> = stored.into_iter().filter(|it| records.iter().all(|own| own.id != it.id)).collect();
+        [records, others].concat()
+    }
+
+    /// All that is worth going back to, but for the present work.
     pub async fn recent_work(self) -> Vec<Record> {
-        let mut records = store::list().await.unwrap_or_default();
-        self.work.with_value(|work| records.retain(|record| Some(&record.id) != work.id.as_ref()));
+        let mut records = self.all_records().await;
+        let present = self.saving.with_value(|it| it.kept.as_ref().map(|kept| kept.id.clone()));
+        records.retain(|record| record.standing != Standing::Borrowed && Some(&record.id) != present.as_ref());
         records
-    }
-
-    pub async fn delete_record(self, id: &str) -> Result<(), Failure> {
-        store::delete(id).await.map_err(Failure::new)
     }
 
     /// Opens the link in the address, or else this tab's work, the latest work of any tab, or the first example.
     pub(super) async fn open_first(self) {
         let (examples, records) = futures::future::join(examples::fetch(), store::list()).await;
         self.examples.set(examples.unwrap_or_default());
-        let (records, own_id) = (records.unwrap_or_default(), self.claim_tab_record());
-        let own = records.iter().find(|record| Some(&record.id) == own_id.as_ref());
-        let earlier = own.or(records.first()).cloned();
-        self.work.update_value(|work| work.saved.clone_from(&earlier));
-        if !self.open_address().await && !self.resume(earlier, own.is_some()).await {
-            self.work.update_value(|work| work.saved = None);
+        let (records, shown) = (records.unwrap_or_default(), tab::recall());
+        let own = shown.and_then(|(id, is_reload)| Some((records.iter().find(|it| it.id == id)?, is_reload)));
+        let earlier = own.or(records.first().map(|record| (record, false)));
+        if self.open_address().await {
+            self.offer_way_back(earlier.map(|(record, _)| record.clone())).await;
+        } else if !self.resume(earlier).await {
             let example = self.examples.read_untracked().first().cloned().unwrap_or_default();
-            self.replace(Origin::Example(example)).await.ok();
+            self.open(example.document, None).await.ok();
         }
-        EventListener::new(&window(), "hashchange", move |_| spawn_local(async move { _ = self.open_address().await }))
-            .forget();
+        let on_address = move |_: &web_sys::Event| spawn_local(async move { _ = self.open_address().await });
+        dom::listen(&window(), "hashchange", on_address);
         dom::announce_ready();
     }
 
-    /// The key is there only between one page's end and the next one's start, so a duplicated tab does not inherit it.
-    fn claim_tab_record(self) -> Option<String> {
-        let storage = window().session_storage().ok()??;
-        let id = storage.get_item(TAB_RECORD).ok()?;
-        storage.remove_item(TAB_RECORD).ok()?;
-        let remember =
-            move |_: &_| _ = self.work.with_value(|work| work.id.as_ref().map(|id| storage.set_item(TAB_RECORD, id)));
-        EventListener::new(&window(), "pagehide", remember).forget();
-        id
-    }
-
     async fn open_address(self) -> bool {
-        let fragment = location().hash().unwrap_or_default();
-        if fragment.is_empty() {
+        let link = location().hash().unwrap_or_default();
+        if link.is_empty() {
             return false;
         }
-        let outcome = self.open(Origin::Link(fragment)).await;
-        // From here on, a reload should bring back the user's work and not the link.
-        if !self.work.with_value(|work| work.storage_failed) {
-            set_address(&dom::page_address());
-        }
+        // The link stays in the address until its work is in the store.
+        self.is_opening_address.set_value(true);
+        let outcome = self.open(OpenLink { link }, None).await;
+        self.is_opening_address.set_value(false);
+        self.note_change(None);
         outcome.map_err(|failure| self.notices.show(Notice::error(failure.message).about("link"))).is_ok()
     }
 
-    /// Another tab's record is left alone: the first change here starts a new one.
-    async fn resume(self, record: Option<Record>, is_own: bool) -> bool {
-        let Some(record) = record else { return false };
-        self.work.update_value(|work| work.id = is_own.then(|| record.id.clone()));
-        let outcome = self.reopen(record).await;
+    async fn resume(self, earlier: Option<(&Record, bool)>) -> bool {
+        let Some((record, was_own)) = earlier else { return false };
+        let outcome = self.restore(claim(record.clone(), was_own).await).await;
         if let Err(failure) = &outcome {
-            self.work.update_value(|work| work.id = None);
+            self.saving.update_value(|it| it.kept = None);
             let text = format!("Your last work did not open ({failure}). It is still under Open, Recent work.");
             self.notices.show(Notice::error(text).about("resume"));
         }
         outcome.is_ok()
     }
 
-    /// Puts a save back into the worker, as the same work.
-    pub(super) fn reopen(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
-        let opened = self.arrive(self.change_with(OpenFile { name: record.name, bytes: Vec::new() }, record.file));
-        self.work.update_value(|work| work.saved_changes = work.changes);
-        async move { opened.await.map(|opened| self.show_opened(opened)) }
+    /// Puts a record into a worker that has nothing yet.
+    pub(super) fn restore(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
+        self.saving
+            .update_value(|it| (it.kept, it.kept_changes, it.journal) = (Some(record.clone()), it.changes, vec![]));
+        let reopened = self.reopen(record);
+        // The journal starts from this record, so its opening is no change.
+        self.saving.update_value(|it| it.journal.retain(|(number, _)| *number > it.kept_changes + 1));
+        reopened
     }
 
-    pub(super) async fn open(self, origin: Origin) -> Result<(), Failure> {
-        self.save().await;
-        let previous = self.work.with_value(|work| work.saved.clone().filter(|_| !work.is_disposable));
-        self.replace(origin).await?;
-        self.notices.dismiss("opened");
-        self.notices.dismiss("link");
-        if let Some(previous) = previous {
-            let text = format!("Your previous work, {}, is kept under Open.", previous.name);
-            let previous = StoredValue::new_local(previous);
-            let go_back = move || self.open_record(previous.get_value());
-            self.notices.show(Notice::info("opened", text).with_action("Back to it", go_back));
+    /// Opens a record, and sends its journal again.
+    fn reopen(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
+        let Record { id, standing, file, amendment, journal, .. } = record;
+        let message = Message::request(Reopen { id, standing, file: Vec::new(), amendment });
+        let reply = self.replace::<Reopen>(Parcel { message, file: Some(file) }, journal);
+        async move { reply.await.map(|()| self.opened.notify()) }
+    }
+
+    pub(super) fn open<R: Request<Reply = ()>>(
+        self,
+        request: R,
+        file: Option<Blob>,
+    ) -> impl Future<Output = Result<(), Failure>> {
+        let reply = self.replace::<R>(Parcel { message: Message::request(request), file }, Vec::new());
+        self.leave_work(async move { reply.await.map(|()| self.opened.notify()) })
+    }
+
+    /// Sends a request that may change the whole document, and takes over the settings that it leaves.
+    pub(super) fn replace<R: Request>(
+        self,
+        request: Parcel,
+        journal: Vec<Parcel>,
+    ) -> impl Future<Output = Result<R::Reply, Failure>> {
+        typing::hand_in();
+        let reply = self.post_change(request);
+        // No view or key should find a short run at its start, and no change in a journal any run.
+        drop(self.ask(Advance { steps: if journal.is_empty() { ARRIVAL_STEPS } else { u64::MAX } }));
+        journal.into_iter().for_each(|request| drop(self.post_change(request)));
+        let view = self.ask(GetView);
+        self.replacing.set(R::NAME == Travel::NAME);
+        async move {
+            let reply = super::reply_to::<R>(reply).await?;
+            self.settings.set(view.await?);
+            Ok(reply)
         }
+    }
+
+    /// Like [`App::send`], for a request that replaces the text of an editor which the user may be in.
+    pub fn send_over<R: Request + 'static>(self, request: R, file: Option<Blob>) {
+        self.report(self.replace::<R>(Parcel { message: Message::request(request), file }, Vec::new()));
+    }
+
+    async fn leave_work(self, opening: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+        opening.await?;
+        for topic in ["opened", "link", "error"] {
+            self.notices.dismiss(topic);
+        }
+        let previous = self.saving.with_value(|it| it.kept.clone());
+        spawn_local(self.offer_way_back(previous));
         Ok(())
     }
 
-    async fn replace(self, origin: Origin) -> Result<(), Failure> {
-        let is_example = matches!(origin, Origin::Example(_));
-        let was_disposable = self.work.with_value(|work| work.is_disposable);
-        self.work.update_value(|work| work.is_opening = true);
-        let opened = match origin {
-            Origin::File { name, file } => {
-                self.arrive(self.change_with(OpenFile { name, bytes: Vec::new() }, file)).await
-            }
-            Origin::Link(link) => self.arrive(self.change(OpenLink { link })).await,
-            Origin::Example(Example { document, .. }) => {
-                let view = document.view.clone();
-                self.change(document).await.map(|()| Opened { view })
-            }
+    async fn offer_way_back(self, previous: Option<Record>) {
+        let Some(previous) = previous.filter(|record| record.standing != Standing::Borrowed) else { return };
+        self.finish_storing().await;
+        let text = match self.refused_records().iter().any(|refused| refused.id == previous.id) {
+            false => format!("Your previous work, {}, is kept under Open.", previous.name),
+            true => format!("Your previous work, {}, could not be stored. It goes with this tab.", previous.name),
         };
-        self.work.update_value(|work| {
-            work.is_opening = false;
-            work.is_disposable = if opened.is_ok() { is_example } else { was_disposable };
-            if opened.is_ok() {
-                (work.id, work.unsaved_text) = (work.id.take().filter(|_| was_disposable), None);
-            }
-        });
-        self.show_opened(opened?);
-        self.notices.dismiss("error");
-        self.save().await;
-        Ok(())
-    }
-
-    /// Follows a request to open with a slice of the replay, so that no view or key finds a short run at its start.
-    fn arrive<T>(self, opening: T) -> T {
-        drop(self.ask(Advance { steps: ARRIVAL_STEPS }));
-        opening
-    }
-
-    fn show_opened(self, opened: Opened) {
-        self.settings.set(opened.view);
-        self.opened.notify();
+        let previous = StoredValue::new_local(previous);
+        let go_back = move || self.open_record(previous.get_value());
+        self.notices.show(Notice::info("opened", text).with_action("Back to it", go_back));
     }
 }
 
-/// Changes the address bar without loading anything, or adding to the history.
-pub fn set_address(address: &str) {
-    _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(address)));
+/// The record if this tab may write it, else a copy.
+async fn claim(record: Record, was_own: bool) -> Record {
+    match tab::claim(&record.id, was_own).await {
+        true => record,
+        false => Record { id: store::fresh_id(), standing: Standing::Borrowed, ..record },
+    }
 }

@@ -19,6 +19,11 @@ pub fn page_address() -> String {
     location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
 }
 
+/// Changes the address bar without loading anything, or adding to the history.
+pub fn set_address(address: &str) {
+    _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(address)));
+}
+
 /// Covers the page with a text, or uncovers it.
 pub fn show_splash(text: Option<&str>) {
     if let Some(splash) = document().get_element_by_id("splash") {
@@ -92,12 +97,16 @@ pub fn closest_number(event: &Event, attribute: &str) -> Option<usize> {
 
 /// Whether the event is meant for a field or an editor.
 pub fn is_typing(event: &Event) -> bool {
-    let target = event.composed_path().get(0).dyn_into::<HtmlElement>();
-    let field = "input:not([type=checkbox], [type=range]), textarea, [contenteditable]";
-    target.is_ok_and(|target| target.closest(field).is_ok_and(|found| found.is_some()))
+    is_within(event, "input:not([type=checkbox], [type=range]), textarea, [contenteditable]")
 }
 
-/// F5, F10 and the like start a motion, so a field hands in what was typed before they do.
+/// Whether the event began in such an element, be that inside an editor or around it.
+pub fn is_within(event: &Event, selector: &str) -> bool {
+    let mut path = event.composed_path().into_iter().filter_map(|target| target.dyn_into::<Element>().ok());
+    path.any(|element| element.matches(selector).unwrap_or_default())
+}
+
+/// F5, F10 and the like start a motion, so what was typed must be handed in before they do.
 pub fn is_function_key(event: &KeyboardEvent) -> bool {
     event.key().strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok())
 }

@@ -1,19 +1,22 @@
 //! The text editor: CodeMirror, behind `js/editor/editor.ts`.
 
 use gloo_timers::callback::Timeout;
-use js_sys::{Array, Function, JsString};
+use js_sys::{Array, Function, JsString, Promise};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wavestep_core::session::protocol::DiagnosticView;
-use web_sys::{Blob, HtmlElement, KeyboardEvent};
+use web_sys::{Blob, HtmlElement};
 
-use super::dom;
+use super::dom::now;
 use super::frames::in_spare_frame;
+use super::typing::{Edit, Typist};
 
 /// Typing is handed in after a pause of this long, and of a millisecond more for each of these many characters.
 const PAUSE_MS: u32 = 120;
 const CHARACTERS_PER_MS: u32 = 5000;
+/// Typing that follows other typing within this time is undone with it.
+const BURST_MS: f64 = 1000.0;
 
 // `boot.ts` puts the class on the global object.
 #[wasm_bindgen]
@@ -31,8 +34,10 @@ extern "C" {
     fn blob(this: &Handle) -> Blob;
     #[wasm_bindgen(method, js_name = hasFocus)]
     fn has_focus(this: &Handle) -> bool;
-    #[wasm_bindgen(method, js_name = setText)]
-    fn set_text(this: &Handle, text: &JsValue);
+    #[wasm_bindgen(method)]
+    fn load(this: &Handle, text: &Promise, keeps_place: bool);
+    #[wasm_bindgen(method, js_name = setPasting)]
+    fn set_pasting(this: &Handle, pasting: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
     fn set_problems(this: &Handle, problems: &Array);
     #[wasm_bindgen(method, js_name = setWords)]
@@ -60,17 +65,25 @@ pub struct SourceHooks {
     pub on_replace: Callback<JsString>,
 }
 
+/// What a paste means besides the usual.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pasting {
+    Usual,
+    /// There is no text, and whatever is pasted belongs to the present work.
+    Fills,
+    /// The text is a stand-in, and a paste takes its place.
+    Replaces,
+}
+
 /// The owner's hold on a [`CodeEditor`]. An effect that calls it runs again once the editor exists.
 #[derive(Clone, Copy)]
 pub struct Editor {
     handle: RwSignal<Option<Handle>, LocalStorage>,
-    /// Set while there is typing that has not been handed in.
-    pause: StoredValue<Option<Timeout>, LocalStorage>,
 }
 
 impl Default for Editor {
     fn default() -> Self {
-        Self { handle: RwSignal::new_local(None), pause: StoredValue::new_local(None) }
+        Self { handle: RwSignal::new_local(None) }
     }
 }
 
@@ -84,17 +97,22 @@ impl Editor {
         untrack(|| self.call(Handle::blob))
     }
 
-    /// Starts afresh on a string or a blob, without undo history, unless the text is the one that is there.
-    pub fn set_text(self, text: &JsValue) {
-        self.pause.try_set_value(None);
-        self.call(|handle| handle.set_text(text));
+    /// Shows a string or a blob once it has come, and takes no typing until then, which would be typing in the old
+    /// text. It starts at the top unless it `keeps_place`.
+    pub fn load(self, text: impl Future<Output = Option<JsValue>> + 'static, keeps_place: bool) {
+        let text = wasm_bindgen_futures::future_to_promise(async move { Ok(text.await.unwrap_or_default()) });
+        self.call(|handle| handle.load(&text, keeps_place));
     }
 
-    /// Like [`Editor::set_text`], but not while the user is in the editor, when the text is an echo of their typing.
+    /// Shows a text, but not while the user is in the editor, when it is an echo of their typing.
     pub fn follow(self, text: &str) {
         if self.call(Handle::has_focus) == Some(false) {
-            self.set_text(&text.into());
+            self.load(std::future::ready(Some(text.into())), false);
         }
+    }
+
+    pub fn set_pasting(self, pasting: Pasting) {
+        self.call(|handle| handle.set_pasting(["usual", "fills", "replaces"][pasting as usize]));
     }
 
     pub fn set_problems(self, problems: &[DiagnosticView]) {
@@ -132,7 +150,7 @@ impl Editor {
     }
 }
 
-/// It fills its parent. `on_edit` hears of typing after a pause, on leaving, and before a debugger key.
+/// It fills its parent. `on_edit` hears of typing after a pause, on leaving, and before anything reads the work.
 #[component]
 pub fn CodeEditor(
     editor: Editor,
@@ -140,38 +158,36 @@ pub fn CodeEditor(
     /// Shown while there is no text.
     #[prop(optional)]
     hint: &'static str,
-    #[prop(into)] on_edit: Callback<()>,
+    #[prop(into)] on_edit: Callback<Edit>,
     #[prop(optional)] hooks: Option<SourceHooks>,
 ) -> impl IntoView {
     let host = NodeRef::<html::Div>::new();
-    let flush = move || {
-        if editor.pause.try_update_value(Option::take).flatten().is_some() {
-            on_edit.try_run(());
+    // What the next report will be, and when the last key of the present burst came.
+    let (next, last_key) = (StoredValue::new(Edit::New), StoredValue::new(None::<f64>));
+    let typist = Typist::new(move |is_draft| on_edit.run(if is_draft { Edit::Draft } else { next.get_value() }));
+    let pause = StoredValue::new_local(None);
+    let edited = move |length: u32, is_key: bool| {
+        let is_in_burst = is_key && last_key.get_value().is_some_and(|last| now() - last < BURST_MS);
+        if !typist.is_typing() || !is_in_burst {
+            next.set_value(if is_in_burst { Edit::Continued } else { Edit::New });
         }
-    };
-    let edited = move |length: u32| {
-        editor.pause.set_value(Some(Timeout::new(PAUSE_MS + length / CHARACTERS_PER_MS, flush)));
+        last_key.set_value(is_key.then(now));
+        typist.typed();
+        let wait = if is_key { PAUSE_MS } else { 0 } + length / CHARACTERS_PER_MS;
+        pause.set_value(Some(Timeout::new(wait, move || typist.hand_in())));
     };
     host.on_load(move |host| {
-        let edited = Closure::<dyn Fn(u32)>::new(edited).into_js_value();
+        let edited = Closure::<dyn Fn(u32, bool)>::new(edited).into_js_value();
         let defer = |action: Function| in_spare_frame(Box::new(move || _ = action.call0(&JsValue::NULL)));
         let handle = Handle::new(&host, label, hint, &edited, &Closure::<dyn Fn(Function)>::new(defer).into_js_value());
         if let Some(SourceHooks { on_line, on_number, on_replace }) = hooks {
             let [moved, clicked] = [on_line, on_number]
                 .map(|hook| Closure::<dyn Fn(u32)>::new(move |line| hook.run(line)).into_js_value());
-            let replaced = move |text| {
-                flush();
-                on_replace.run(text);
-            };
+            let replaced = move |text| on_replace.run(text);
             handle.listen(&moved, &clicked, &Closure::<dyn Fn(JsString)>::new(replaced).into_js_value());
         }
         editor.handle.try_set(Some(handle));
     });
     on_cleanup(move || _ = untrack(|| editor.call(Handle::destroy)));
-    let on_key = move |event: KeyboardEvent| {
-        if dom::is_function_key(&event) {
-            flush();
-        }
-    };
-    view! { <div node_ref=host class="editor" on:focusout=move |_| flush() on:keydown=on_key /> }
+    view! { <div node_ref=host class="editor" on:focusout=move |_| typist.hand_in() /> }
 }

@@ -1,5 +1,7 @@
 //! Fields and buttons. Each shows a signal and reports what the user did; the owner decides what comes of it.
 
+use std::time::Duration;
+
 use gloo_timers::future::TimeoutFuture;
 use leptos::html;
 use leptos::prelude::*;
@@ -8,8 +10,12 @@ use wavestep_core::session::protocol::Choice;
 use web_sys::{File, KeyboardEvent};
 
 use super::dom;
+use super::typing::{self, Typist};
 
-/// Reports its text on Enter, on leaving, and before a debugger key. What is being typed is never overwritten.
+/// How long a control shows what the user chose before it shows what came of that.
+const ECHO: Duration = Duration::from_millis(250);
+
+/// Reports its text on Enter, on leaving, and before anything reads the work. What is being typed is never overwritten.
 #[component]
 pub fn TextField(
     /// For screen readers and tests. Put a visible label beside it where the place does not say it.
@@ -17,44 +23,56 @@ pub fn TextField(
     label: String,
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_change: Callback<String>,
+    /// Hears of the text while it is being typed, to store it.
+    #[prop(optional)]
+    on_draft: Option<Callback<String>>,
+    /// Text that was not taken gives way to `value`. Otherwise it stays, to be mended.
+    #[prop(optional)]
+    reverts: bool,
     #[prop(optional, into)] placeholder: Signal<String>,
 ) -> impl IntoView {
     let input = NodeRef::<html::Input>::new();
-    let is_edited = StoredValue::new(false);
-    let show = move |value: String| {
-        if let Some(input) = input.get_untracked() {
-            input.set_value(&value);
+    let reports = ArcTrigger::new();
+    let reported = reports.clone();
+    let typist = Typist::new(move |is_draft| {
+        let listener = if is_draft { on_draft } else { Some(on_change) };
+        if let Some((listener, input)) = listener.zip(input.get_untracked()) {
+            listener.try_run(input.value());
         }
-    };
+        if reverts && !is_draft {
+            echo(&reported);
+        }
+    });
+    let show = move |value: String| _ = input.get_untracked().map(|input| input.set_value(&value));
     Effect::new(move || {
         input.track();
+        reports.track();
         let value = value.get();
-        if !is_edited.get_value() {
+        if !typist.is_typing() {
             show(value);
         }
     });
-    let hand_in = move || {
-        if is_edited.try_update_value(std::mem::take) == Some(true)
-            && let Some(input) = input.get_untracked()
-        {
-            on_change.run(input.value());
-        }
-    };
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
         "Escape" => {
-            is_edited.set_value(false);
+            typist.cancel();
             show(value.get_untracked());
         }
-        key if key == "Enter" || dom::is_function_key(&event) => hand_in(),
+        "Enter" => typist.hand_in(),
         _ => {}
     };
     view! {
         <input
-            node_ref=input type="text" class="mono" aria-label=label placeholder=placeholder
+            node_ref=input type="text" class="mono" data-field aria-label=label placeholder=placeholder
             spellcheck="false" autocomplete="off" autocapitalize="off"
-            on:input=move |_| is_edited.set_value(true) on:change=move |_| hand_in() on:keydown=on_key
+            on:input=move |_| typist.typed() on:blur=move |_| typist.hand_in() on:keydown=on_key
         />
     }
+}
+
+/// The owner's signal does not change if it refuses the user's choice, so the control has to be told to look again.
+fn echo(trigger: &ArcTrigger) {
+    let trigger = trigger.clone();
+    set_timeout(move || trigger.notify(), ECHO);
 }
 
 /// Choices whose labels are their ids.
@@ -75,8 +93,22 @@ pub fn Select(
         let is_chosen = shown.read().1 == id;
         view! { <option value=id prop:selected=is_chosen>{label}</option> }
     };
+    let (select, chosen) = (NodeRef::<html::Select>::new(), ArcTrigger::new());
+    let choose = {
+        let chosen = chosen.clone();
+        move |id| {
+            on_change.run(id);
+            echo(&chosen);
+        }
+    };
+    Effect::new(move || {
+        chosen.track();
+        let (options, value) = shown.get_untracked();
+        let index = options.iter().position(|option| option.id == value).unwrap_or(0);
+        select.get_untracked().into_iter().for_each(|select| select.set_selected_index(index as i32));
+    });
     view! {
-        <select aria-label=label on:change:target=move |event| on_change.run(event.target().value())>
+        <select node_ref=select aria-label=label on:change:target=move |event| choose(event.target().value())>
             {move || shown.get().0.into_iter().map(option).collect_view()}
         </select>
     }
@@ -88,12 +120,21 @@ pub fn Checkbox(
     #[prop(into)] checked: Signal<bool>,
     #[prop(into)] on_change: Callback<bool>,
 ) -> impl IntoView {
+    let (input, clicks) = (NodeRef::<html::Input>::new(), ArcTrigger::new());
+    let click = {
+        let clicks = clicks.clone();
+        move |is_checked| {
+            on_change.run(is_checked);
+            echo(&clicks);
+        }
+    };
+    Effect::new(move || {
+        clicks.track();
+        input.get().into_iter().for_each(|input| input.set_checked(checked.get()));
+    });
     view! {
         <label class="checkbox">
-            <input
-                type="checkbox" prop:checked=checked
-                on:change:target=move |event| on_change.run(event.target().checked())
-            />
+            <input node_ref=input type="checkbox" on:change:target=move |event| click(event.target().checked()) />
             {label}
         </label>
     }
@@ -105,13 +146,18 @@ pub fn FileButton(#[prop(into)] label: String, on_file: impl Fn(File) + Copy + '
     view! { <button on:click=choose>{label}</button> }
 }
 
+/// The text is asked for at the click, after any typing has been handed in.
 #[component]
-pub fn CopyButton(#[prop(into)] label: String, #[prop(into)] text: Signal<String>) -> impl IntoView {
+pub fn CopyButton<F: Future<Output = String> + 'static>(
+    #[prop(into)] label: String,
+    text: impl Fn() -> F + 'static,
+) -> impl IntoView {
     let outcome = RwSignal::new(None);
     let copy = move |_| {
-        let text = text.get_untracked();
+        typing::hand_in();
+        let text = text();
         spawn_local(async move {
-            outcome.try_set(Some(if dom::copy(&text).await { "Copied" } else { "The browser refused to copy" }));
+            outcome.try_set(Some(if dom::copy(&text.await).await { "Copied" } else { "The browser refused to copy" }));
             TimeoutFuture::new(2000).await;
             outcome.try_set(None);
         });

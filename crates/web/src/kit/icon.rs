@@ -16,6 +16,8 @@ pub enum Icon {
     Down,
     Close,
     Help,
+    Undo,
+    Redo,
 }
 
 impl Icon {
@@ -32,6 +34,8 @@ impl Icon {
             Self::Up => "M4 10l4-4 4 4",
             Self::Down => "M4 6l4 4 4-4",
             Self::Close => "M4 4l8 8M12 4l-8 8",
+            Self::Undo => "M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H7",
+            Self::Redo => "m10.5 3 3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H9",
             Self::Help => "M5.5 5.7a2.5 2.5 0 1 1 3.7 2.2C8.4 8.4 8 8.9 8 9.8M8 12.7v.1",
         }
     }

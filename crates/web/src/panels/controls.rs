@@ -1,10 +1,10 @@
 //! The Controls: the motions with their keys, the timeline, and where the run stands.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetTimeline, Mark, MarkKind, Motion, Pause, Status};
+use wavestep_core::session::protocol::{FollowWave, GetTimeline, Mark, MarkKind, Motion, Pause, Status};
 
 use crate::app::App;
-use crate::kit::text::{grouped, ungrouped};
+use crate::kit::text::grouped;
 use crate::kit::{Checkbox, Icon, TextField, dom, prose};
 
 const ALL_WAVES: &str = "controls.all";
@@ -51,7 +51,8 @@ impl Action {
             (Self::RunBack, _) => Motion::RunBack,
             (Self::StepBack, _) if all_waves => Motion::StepAllBack,
             (Self::StepBack, _) => Motion::StepBack,
-            (Self::Step | Self::StepOver, _) if all_waves => Motion::StepAll,
+            (Self::Step, _) if all_waves => Motion::StepAll,
+            (Self::StepOver, _) if all_waves => Motion::StepAllOver,
             (Self::Step, _) => Motion::Step,
             (Self::StepOver, _) => Motion::StepOver,
             (Self::RunToRow, Some(row)) => Motion::RunToRow(row),
@@ -157,7 +158,7 @@ fn Position() -> impl IntoView {
         app.progress.with(|progress| if progress.busy { progress.step } else { app.status.read().step })
     });
     let seek = move |text: String| {
-        if let Some(step) = ungrouped(&text) {
+        if let Some(step) = app.number_in(&text) {
             app.go(Motion::Seek(step));
         }
     };
@@ -170,7 +171,7 @@ fn Position() -> impl IntoView {
         <div class="position">
             <span aria-hidden="true">"step"</span>
             <TextField
-                label="Step" value=Signal::derive(move || grouped(step.get())) on_change=seek
+                label="Step" value=Signal::derive(move || grouped(step.get())) on_change=seek reverts=true
                 style:width=move || format!("{}ch", grouped(step.get()).len().max(5) + 2)
             />
             <span class="dim">{end}</span>
@@ -199,7 +200,10 @@ fn StatusLine() -> impl IntoView {
             "halted" | "faulted" => ("traps", "See the trap"),
             _ => return None,
         };
-        let go = move |_| shown_tab.set(tab);
+        let go = move |_| {
+            app.status.read_untracked().culprit.into_iter().for_each(|wave| app.send(FollowWave { wave }));
+            shown_tab.set(tab);
+        };
         (!shown_tab.is(tab)).then(|| view! { <button class="link" on:click=go>{label}</button> })
     };
     view! {

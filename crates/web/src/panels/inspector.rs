@@ -1,7 +1,7 @@
 //! The strip under Registers and Memory that edits, watches and traces the selected value.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Format, Place, SetValue, ToggleWatchpoint};
+use wavestep_core::session::protocol::{Format, Place, SetValue, SetWatchpoint};
 
 use crate::app::App;
 use crate::kit::{Checkbox, TextField};
@@ -37,7 +37,7 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
         <div class="toolbar inspector" role="group" aria-label="Selected value">
             <Show when=move || inspected.read().is_some() fallback=hint>
                 <b class="mono">{text(|it| it.label)}</b>
-                <TextField label="Value" value=text(|it| it.value) on_change=edit attr:id=VALUE_FIELD />
+                <TextField label="Value" value=text(|it| it.value) on_change=edit reverts=true attr:id=VALUE_FIELD />
                 <span class="mono pointer">
                     {text(|it| it.pointer.map(|pointer| format!("→ {pointer}")).unwrap_or_default())}
                 </span>
@@ -45,7 +45,7 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
                 <Checkbox
                     label="Watch"
                     checked=Signal::derive(move || inspected.read().as_ref().is_some_and(|it| it.is_watched))
-                    on_change=move |_| if let Some(place) = place() { app.send(ToggleWatchpoint { place }) }
+                    on_change=move |is_watched| if let Some(place) = place() { app.send(SetWatchpoint { place, is_watched }) }
                 />
                 <button on:click=move |_| if let Some(place) = place() { app.who_wrote(place) }>
                     "Who wrote this?"

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
-    DiagnosticView, EditAsAssembly, EntryView, Fact, FindLine, GetEntries, GetKernel, GetLine, GetMnemonics, GetStops,
-    GetText, PickEntry, SetReading, SetTarget, SetText, ToggleBreakpoint,
+    DiagnosticView, EntryView, Fact, FindLine, GetEntries, GetKernel, GetLine, GetMnemonics, GetStops, GetText,
+    PickEntry, SetReading, SetTarget, SetText, ToggleBreakpoint,
 };
 
 use crate::app::App;
-use crate::kit::{CodeEditor, Editor, Note, Picker, PickerOption, SourceHooks, Tone, note, prose, text};
+use crate::kit::{CodeEditor, Editor, Note, Pasting, Picker, PickerOption, SourceHooks, Tone, note, prose, text};
 
 /// How many entries, likely targets and problems are listed at once.
 const ENTRIES: usize = 200;
@@ -24,10 +24,10 @@ pub fn Source() -> impl IntoView {
     let editor = Editor::default();
     show_text(app, editor);
     let hooks = link_to_listing(app, editor);
-    let on_edit = move || {
+    let on_edit = move |edit| {
         app.notices.dismiss("opened");
         if let Some(text) = editor.blob() {
-            app.report(app.change_with(SetText { text: Vec::new() }, text));
+            app.send_typed(edit, SetText { text: Vec::new() }, Some(text));
         }
     };
     let is_binary = Memo::new(move |_| app.source.read().is_binary);
@@ -39,7 +39,7 @@ pub fn Source() -> impl IntoView {
                 <h2>"Source"</h2>
                 <Reading />
                 <Show when=move || can_convert.get()>
-                    <button class="link" on:click=move |_| app.send(EditAsAssembly)>"Edit as assembly"</button>
+                    <button class="link" on:click=move |_| app.edit_as_assembly()>"Edit as assembly"</button>
                 </Show>
                 <Entries />
             </div>
@@ -65,7 +65,7 @@ fn Binary() -> impl IntoView {
             <dl class="facts">{move || facts.get().into_iter().map(fact).collect_view()}</dl>
             <button
                 title="Turns it into source that assembles to the same bytes" hidden=move || facts.read().is_empty()
-                on:click=move |_| app.send(EditAsAssembly)
+                on:click=move |_| app.edit_as_assembly()
             >
                 "Edit as assembly"
             </button>
@@ -74,20 +74,22 @@ fn Binary() -> impl IntoView {
 }
 
 fn show_text(app: App, editor: Editor) {
+    let load = move |keeps_place| {
+        editor.load(async move { Some(app.ask_file(GetText).await.ok()?.1.into()) }, keeps_place);
+    };
+    Effect::new(move || load(app.replacing.get()));
     let revision = Memo::new(move |_| app.source.read().text_revision);
     Effect::new(move || {
-        // A memo that is only tracked is never worked out, and so never changes.
-        revision.with(|_| ());
-        app.opened.track();
-        spawn_local(async move {
-            if let Ok((_, text)) = app.ask_file(GetText).await {
-                untrack(|| {
-                    editor.set_text(&text);
-                    line_to_follow(app).into_iter().for_each(|line| editor.reveal(line));
-                });
-            }
-        });
+        if revision.get() > 0 {
+            untrack(|| load(true));
+        }
     });
+    Effect::new(move || {
+        app.opened.track();
+        untrack(|| line_to_follow(app).into_iter().for_each(|line| editor.reveal(line)));
+    });
+    let awaits_text = Memo::new(move |_| app.source.read().awaits_text);
+    Effect::new(move || editor.set_pasting(if awaits_text.get() { Pasting::Fills } else { Pasting::Usual }));
     let target = Memo::new(move |_| app.source.read().target.clone());
     Effect::new(move || {
         target.with(|_| ());
@@ -109,7 +111,7 @@ fn line_to_follow(app: App) -> Option<u32> {
 fn link_to_listing(app: App, editor: Editor) -> SourceHooks {
     let selected = app.watch(move || GetLine { row: app.selected_row() });
     let stops = app.watch(|| GetStops);
-    Effect::new(move || editor.mark_breakpoints(stops.read().breakpoints.iter().filter_map(|it| it.line).collect()));
+    Effect::new(move || editor.mark_breakpoints(stops.read().iter().filter_map(|it| it.line).collect()));
     let current = Memo::new(move |_| app.status.with(|status| status.pc_line.filter(|_| !status.busy)));
     Effect::new(move || editor.mark_lines(current.get(), selected.get()));
     let followed = Memo::new(move |_| line_to_follow(app));

@@ -6,7 +6,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 
 use crate::app::App;
 use crate::kit::dom::{self, aria};
-use crate::kit::text::{counted, grouped, ungrouped};
+use crate::kit::text::{counted, grouped};
 use crate::kit::{Scroller, Sketch, TextField, VirtualList, sketched_rows};
 
 /// In pixels, as in the style sheet.
@@ -61,13 +61,14 @@ pub fn Waves() -> impl IntoView {
         let (followed, in_row) = untrack(|| {
             summary.with(|summary| (summary.followed, per_row.get() * u64::from(summary.waves_per_workgroup)))
         });
-        follow(match event.key().as_str() {
+        let wave = match event.key().as_str() {
             "ArrowLeft" => followed.checked_sub(1),
             "ArrowRight" => followed.checked_add(1),
             "ArrowUp" => followed.checked_sub(in_row),
             "ArrowDown" => followed.checked_add(in_row),
             _ => return,
-        });
+        };
+        follow(wave.filter(|&wave| wave < summary.read_untracked().wave_count));
         event.prevent_default();
     };
     let counts = move || {
@@ -85,7 +86,7 @@ pub fn Waves() -> impl IntoView {
                     "Follow "
                     <TextField
                         label="Follow wave" value=Signal::derive(move || grouped(summary.read().followed))
-                        on_change=move |text: String| follow(ungrouped(&text))
+                        reverts=true on_change=move |text: String| follow(app.number_in(&text))
                     />
                 </label>
             </div>

@@ -1,12 +1,12 @@
 //! The top bar: target, wave size, the menus and the mode.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Choice, Export, Save, SetTarget, SetWave};
+use wavestep_core::session::protocol::{Choice, Export, Save, SetTarget, SetWave, Travel};
 
 use super::recent::Recent;
 use super::share::Share;
 use crate::app::{App, Setting};
-use crate::kit::{Icon, IconButton, Picker, PickerOption, Segmented, Select, text};
+use crate::kit::{Icon, IconButton, Picker, PickerOption, Segmented, Select, dom, text};
 
 /// How many of the ranked targets head the list.
 const LIKELY: usize = 6;
@@ -22,11 +22,32 @@ pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
             <Examples />
             <Open />
             <Exports />
+            <TravelButton travel=Travel::Undo />
+            <TravelButton travel=Travel::Redo />
             <span class="spacer" />
             <Segmented label="Mode" options=MODES value=mode.signal() on_change=mode.setter() />
             <Share />
             <IconButton icon=Icon::Help label="Help" on:click=move |_| help.set(true) />
         </header>
+    }
+}
+
+#[component]
+fn TravelButton(travel: Travel) -> impl IntoView {
+    let app = App::get();
+    let (name, key, icon) =
+        if travel == Travel::Undo { ("Undo", "Ctrl+Z", Icon::Undo) } else { ("Redo", "Ctrl+Shift+Z", Icon::Redo) };
+    let step =
+        Memo::new(move |_| app.history.with(|it| if travel == Travel::Undo { &it.undo } else { &it.redo }.clone()));
+    let title =
+        move || step.get().map_or(format!("Nothing to {}", name.to_lowercase()), |it| format!("{name} {it} ({key})"));
+    view! {
+        <button
+            class="quiet square" aria-label=name aria-keyshortcuts=key title=title
+            aria-disabled=move || dom::aria(step.read().is_none()) on:click=move |_| app.travel(travel)
+        >
+            {icon.view()}
+        </button>
     }
 }
 

@@ -5,9 +5,11 @@ use leptos::prelude::*;
 use crate::kit::Dialog;
 use crate::panels::controls::CONTROLS;
 
-const OTHER_KEYS: [(&str, &str); 8] = [
+const OTHER_KEYS: [(&str, &str); 10] = [
     ("F9", "Set or clear a breakpoint"),
     ("/", "Search the listing"),
+    ("Ctrl+Z", "Undo any change to your work"),
+    ("Ctrl+Shift+Z", "Redo"),
     ("Ctrl+O", "Open a file"),
     ("Ctrl+S", "Save everything as a file"),
     ("Ctrl+V", "Outside a field: open what you copied"),

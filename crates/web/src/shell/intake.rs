@@ -31,15 +31,15 @@ pub fn Intake() -> impl IntoView {
     dom::listen(&window(), "dragover", move |event: &DragEvent| {
         if has_files(event) {
             event.prevent_default();
-            is_dragging.set(true);
+            is_dragging.set(!dom::is_within(event, "[data-takes-files]"));
         }
     });
     dom::listen(&window(), "dragleave", move |event: &DragEvent| {
-        is_dragging.set(has_files(event) && event.related_target().is_some())
+        is_dragging.update(|it| *it &= event.related_target().is_some())
     });
     dom::listen(&window(), "drop", move |event: &DragEvent| {
         is_dragging.set(false);
-        if has_files(event) {
+        if has_files(event) && !event.default_prevented() {
             event.prevent_default();
             open(app, event.data_transfer());
         }

@@ -1,11 +1,11 @@
 //! The keys that work anywhere on the page.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Save, ToggleBreakpoint};
+use wavestep_core::session::protocol::{Save, ToggleBreakpoint, Travel};
 use web_sys::KeyboardEvent;
 
 use crate::app::App;
-use crate::kit::dom;
+use crate::kit::{dom, typing};
 use crate::panels::controls::CONTROLS;
 use crate::panels::listing::SEARCH_FIELD;
 
@@ -13,10 +13,16 @@ pub fn listen(app: App, help: RwSignal<bool>) {
     dom::listen(&window(), "keydown", move |event: &KeyboardEvent| {
         let is_exploring = app.setting_now("mode") != "rewrite";
         let key = spell(event);
+        if dom::is_function_key(event) {
+            typing::hand_in();
+        }
         match key.as_str() {
             "?" if !dom::is_typing(event) => help.set(true),
             "Ctrl+o" => app.choose_files(),
             "Ctrl+s" => app.download(Save),
+            "Ctrl+z" | "Ctrl+Z" | "Ctrl+y" if has_own_undo(event) => return,
+            "Ctrl+z" | "Ctrl+Z" if !event.shift_key() => app.travel(Travel::Undo),
+            "Ctrl+z" | "Ctrl+Z" | "Ctrl+y" => app.travel(Travel::Redo),
             _ if !is_exploring => return,
             "/" if !dom::is_typing(event) => dom::focus(SEARCH_FIELD),
             "F9" => {
@@ -31,6 +37,12 @@ pub fn listen(app: App, help: RwSignal<bool>) {
         }
         event.prevent_default();
     });
+}
+
+/// The browser undoes typing in a field, until that has been handed in.
+fn has_own_undo(event: &KeyboardEvent) -> bool {
+    let is_in = |selector| dom::is_within(event, selector);
+    is_in("input[type=text], input:not([type]), input[type=search]") && (typing::is_pending() || !is_in("[data-field]"))
 }
 
 /// "Ctrl+Shift+F5". Command counts as Ctrl, and a character already shows its Shift.

@@ -41,10 +41,10 @@ fn Page() -> impl IntoView {
     let mode = app.setting("mode", "explore");
     let help = RwSignal::new(false);
     keys::listen(app, help);
-    Effect::new(move || app.source.with(|_| document().set_title(&format!("{} – Wavestep", app.title()))));
+    Effect::new(move || document().set_title(&format!("{} – Wavestep", app.source.read().title)));
     view! {
         <Header mode help />
-        // Explore stays while hidden, so that the editor keeps its undo history.
+        // Explore stays while hidden, so that the editor keeps its place.
         <main class="explore" hidden=move || mode.is("rewrite")><Explore /></main>
         <Show when=move || mode.is("rewrite")><main class="pane rewrite">{untrack(panels::rewrite::panel)}</main></Show>
         <Help open=help />

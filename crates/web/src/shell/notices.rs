@@ -13,11 +13,11 @@ pub fn NoticeBoard() -> impl IntoView {
         let notice = Notice::info("release", "A new release of Wavestep is ready. Your work is kept.");
         app.notices.show(notice.with_action("Reload", || _ = location().reload()));
     });
-    let notice = move |Notice { topic, text, is_error, action }| {
+    let notice = move |Notice { topic, text, is_error, action, .. }| {
         let button = action.map(|(name, action)| {
             let act = move |_| {
-                action();
                 app.notices.dismiss(topic);
+                action();
             };
             view! { <button on:click=act>{name}</button> }
         });
@@ -31,7 +31,7 @@ pub fn NoticeBoard() -> impl IntoView {
     };
     view! {
         <section class="notices" aria-label="Notices" aria-live="polite">
-            <For each=move || app.notices.all() key=|notice| notice.text.clone() children=notice />
+            <For each=move || app.notices.all() key=|notice| notice.number children=notice />
             <Show when=move || app.is_stalled.get()>
                 <div class="notice">
                     <progress aria-label="Working" />

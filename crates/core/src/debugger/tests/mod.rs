@@ -1,4 +1,5 @@
 mod origin;
+mod stepping;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -97,7 +98,8 @@ enum Act {
 }
 
 fn act() -> impl Strategy<Value = Act> {
-    let plain = [Motion::Step, Motion::StepAll, Motion::StepOver, Motion::StepBack, Motion::StepAllBack];
+    let plain =
+        [Motion::Step, Motion::StepAll, Motion::StepOver, Motion::StepAllOver, Motion::StepBack, Motion::StepAllBack];
     let set = |(wave, lane, value)| Edit::Set { spot: register(wave, "v3", Some(lane)), value };
     prop_oneof![
         8 => proptest::sample::select(plain.to_vec()).prop_map(Act::Go),
@@ -153,7 +155,7 @@ proptest! {
     #[test]
     fn a_recording_replays_to_the_same_state(acts in prop::collection::vec(act(), 1..30)) {
         let ((original, _), mut copy) = (perform(&acts, 1000), debugger(EXCHANGE, EXCHANGE_LAUNCH));
-        copy.replay(original.recording());
+        copy.replay(original.recording(), MAX_REPLAY);
         copy.finish(5);
         prop_assert_eq!((copy.everything(), copy.mismatch()), (original.everything(), None));
     }
@@ -164,7 +166,7 @@ fn a_replay_that_arrives_elsewhere_says_so() {
     let recording = debugger(EXCHANGE, EXCHANGE_LAUNCH).go(Motion::Seek(9)).recording();
     for (version, expected) in [(RUN_VERSION, Mismatch::State), (77, Mismatch::Version(77))] {
         let mut other = debugger(&EXCHANGE.replace("s4, 3", "s4, 2"), EXCHANGE_LAUNCH);
-        other.replay(Recording { version, ..recording.clone() });
+        other.replay(Recording { version, ..recording.clone() }, MAX_REPLAY);
         other.finish(100);
         assert_eq!(other.mismatch(), Some(expected));
     }

@@ -68,8 +68,23 @@ impl Session {
                 format!("Wave {wave} {state}.{instead}")
             }
             Arrival::NoEarlierStep => format!("Wave {followed} has not run an instruction yet."),
+            Arrival::Missed => format!("The run ended before wave {followed} came to that instruction."),
             Arrival::Origin(..) => self.origin()?.summary,
         })
+    }
+
+    /// How the run has ended and whose doing that was: the followed wave's, if it is one of those that stopped.
+    fn ending(&self, debugger: &Debugger) -> Option<(u64, String)> {
+        debugger.culprit().zip(debugger.machine().message())
+    }
+
+    fn restart_message(&self, debugger: &Debugger) -> Option<String> {
+        let is_fresh = debugger.furthest() == 0 && debugger.edits().is_empty();
+        let edits = match Some(self.suspended_edits()).filter(|&count| count > 0 && is_fresh)? {
+            1 => "Your edit belongs".into(),
+            count => format!("Your {count} edits belong"),
+        };
+        Some(format!("This is a new run. {edits} to the code and launch as they were: Undo brings all back."))
     }
 
     fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
@@ -92,6 +107,7 @@ impl Handle for GetStatus {
             machine::Status::Running => "paused".into(),
             status => serde_name(status),
         };
+        let (culprit, ending) = session.ending(debugger).unzip();
         Ok(Status {
             can_run: true,
             can_go_forward: debugger.can_go_forward(),
@@ -102,7 +118,9 @@ impl Handle for GetStatus {
             end_is_known: debugger.is_end_known() || session.foreseen_end(debugger).is_some(),
             state,
             is_failure: !matches!(machine.status(), machine::Status::Running | machine::Status::Completed),
-            message: session.arrival_message(debugger).or_else(|| machine.message()),
+            message: (session.arrival_message(debugger).or(ending.or_else(|| machine.message())))
+                .or_else(|| session.restart_message(debugger)),
+            culprit,
             next: site.and_then(|site| machine.instruction_at(site.pc())).map(|next| sentence(&next)),
             warning: debugger.mismatch().map(|mismatch| mismatch.to_string()),
             wave: debugger.followed(),
@@ -120,6 +138,7 @@ impl Handle for Go {
             Motion::Step => To::Step,
             Motion::StepAll => To::StepAll,
             Motion::StepOver => To::StepOver,
+            Motion::StepAllOver => To::StepAllOver,
             Motion::StepBack => To::StepBack,
             Motion::StepAllBack => To::StepAllBack,
             Motion::Run => To::Run(None),

@@ -64,8 +64,10 @@ fn try_access(descriptor: Descriptor, trial: &Trial) -> Result<LaneCheck, String
 impl Session {
     fn descriptor(&self, source: &DescriptorSource) -> Result<Descriptor, Failure> {
         let words = match source {
-            DescriptorSource::Words(text) if text.is_empty() => Descriptor::preset(self.isa(), Preset::Raw).words(),
-            DescriptorSource::Words(text) => parse_words(text)?,
+            DescriptorSource::Builder => match self.document.view.get(BUILDER_WORDS) {
+                Some(text) => parse_words(text)?,
+                None => Descriptor::preset(self.isa(), Preset::Raw).words(),
+            },
             DescriptorSource::Registers(name) => {
                 let words = four_registers(name)?.each().map(|register| self.scalar_value(register));
                 words.collect::<Result<Vec<_>, _>>()?.try_into().unwrap_or_default()
@@ -113,7 +115,7 @@ impl Handle for GetDescriptor {
         let (descriptor, machine) = (session.descriptor(&self.source)?, session.debugger().ok().map(Debugger::machine));
         let first = match &self.source {
             DescriptorSource::Registers(name) => Some(four_registers(name)?.first).filter(|&first| first < scalar::VCC),
-            DescriptorSource::Words(_) => None,
+            DescriptorSource::Builder => None,
         };
         let field = |(field, place)| {
             let value = descriptor.get(field);
@@ -137,18 +139,20 @@ impl Handle for GetDescriptor {
 }
 
 impl Handle for ChangeDescriptor {
-    fn handle(self, session: &mut Session) -> Result<String, Failure> {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let new = session.changed(&self.source, self.change)?;
-        if let DescriptorSource::Registers(name) = &self.source {
-            session.refuse_dump()?;
-            let (first, wave) = (four_registers(name)?.first, session.debugger()?.followed());
-            for (first, value) in [(first, new.bits as u64), (first + 2, (new.bits >> 64) as u64)] {
-                let spot = Spot::Register { wave, registers: Registers::scalar(first, 2), lane: None };
-                if spot.read(session.debugger()?.machine()) != Some(value) {
-                    session.edit_run(|_| Edit::Set { spot, value })?;
-                }
+        let DescriptorSource::Registers(name) = &self.source else {
+            session.document.view.insert(BUILDER_WORDS.into(), words_text(new));
+            return Ok(());
+        };
+        session.refuse_dump()?;
+        let (first, wave) = (four_registers(name)?.first, session.debugger()?.followed());
+        for (first, value) in [(first, new.bits as u64), (first + 2, (new.bits >> 64) as u64)] {
+            let spot = Spot::Register { wave, registers: Registers::scalar(first, 2), lane: None };
+            if spot.read(session.debugger()?.machine()) != Some(value) {
+                session.edit_run(|_| Edit::Set { spot, value })?;
             }
         }
-        Ok(words_text(new))
+        Ok(())
     }
 }

@@ -27,7 +27,7 @@ impl Handle for Export {
             "bin" => bytes = assembled(Output::Raw)?,
             "hex" => bytes = assembled(Output::Hex)?,
             "lst" => batch::write_listing(program, &code.listing(), &mut bytes).map_err(Failure::new)?,
-            "json" => bytes = session.launch_text().into(),
+            "json" => bytes = session.exported_launch().into(),
             kind => return Err(format!("there is no export `{kind}`").into()),
         }
         Ok(Download { name: session.file_name(&self.kind), bytes })

@@ -46,8 +46,12 @@ impl Session {
         let mut breakpoints = self.document.breakpoints.clone();
         self.ask(SetText { text: edited.text.clone().into() })?;
         for breakpoint in &mut breakpoints {
-            if let Breakpoint::Line { line, instruction, .. } = breakpoint {
-                (*line, *instruction) = edited.follow(*line, *instruction).unwrap_or((*line, *instruction));
+            match breakpoint {
+                Breakpoint::Line { line, instruction } => {
+                    (*line, *instruction) = edited.follow(*line, *instruction).unwrap_or((*line, *instruction));
+                }
+                Breakpoint::Program(address) => *address = edited.addresses(*address).map_or(*address, |[_, own]| own),
+                Breakpoint::Handler(_) => {}
             }
         }
         self.document.breakpoints = breakpoints;
@@ -98,7 +102,7 @@ mod tests {
         let view = session.send(GetSource);
         assert_eq!((view.text_revision > revision, view.target.as_deref()), (true, Some("gfx900")));
         assert_eq!((&session.document.launch, &session.document.passes), (&launch, &None));
-        assert_eq!(session.send(GetStops).breakpoints[0].label, "line 6: v_mov_b32_e32 v3, v2");
+        assert_eq!(session.send(GetStops)[0].label, "line 6: v_mov_b32_e32 v3, v2");
         assert_eq!(problems(&mut session), 0);
         assert!(session.try_send(Fix { pc: None }).is_err());
     }
@@ -140,7 +144,7 @@ mod tests {
         session.send(ToggleBreakpoint { row: 5 });
         session.send(Fix { pc: None });
         assert_eq!(text(&mut session), source.replace("  v_mov", &format!("  {WAIT}\n  v_mov")));
-        assert_eq!(session.send(GetStops).breakpoints[0].label, "line 8: v_mov_b32_e32 v4, v2");
+        assert_eq!(session.send(GetStops)[0].label, "line 8: v_mov_b32_e32 v4, v2");
         assert_eq!(problems(&mut session), 0);
     }
 

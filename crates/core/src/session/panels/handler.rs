@@ -5,21 +5,67 @@ use serde_json::{Value, json};
 use super::source::diagnostics;
 use crate::input::{Input, Reading};
 use crate::machine::BUILTIN_HANDLER_SOURCE;
+use crate::machine::launch::{Handler, HandlerFile};
 use crate::object::Bytes;
 use crate::session::protocol::*;
 use crate::session::rows::{Part, Site};
-use crate::session::{Handle, Session, launch_form, start};
+use crate::session::{Handle, Session, launch_file, launch_form, start};
 
-/// The name that a pasted handler has among the launch's files.
+/// The name that the first pasted handler has among the launch's files.
 const PASTED: &str = "handler.txt";
-
-const KINDS: [(&str, &str); 3] = [("builtin", "Built-in handler"), ("own", "Your own handler"), ("none", "No handler")];
+/// In the menu: one of the user's own handlers, which its file's name follows.
+const OWN: &str = "own:";
 
 impl Session {
     /// The launch's `trap`, as plain JSON so that a wrong one can still be shown.
-    fn trap_settings(&self) -> Value {
+    pub(super) fn trap_settings(&self) -> Value {
         let settings = self.launch_keys().ok().and_then(|mut keys| keys.remove("trap"));
         settings.filter(Value::is_object).unwrap_or_else(|| json!({}))
+    }
+
+    /// Keeps the launch's handler in the menu, whatever the launch names later.
+    pub(in crate::session) fn remember_handler(&mut self) {
+        let document = &mut self.document;
+        let launch = document.launch.as_deref().and_then(|text| launch_file::parse(text).ok());
+        if let Some(Handler::Code(named)) = launch.map(|launch| launch.trap.handler)
+            && document.files.contains_key(&named.file)
+        {
+            match document.handlers.iter_mut().find(|known| known.file == named.file) {
+                Some(known) => *known = named,
+                None => document.handlers.push(named),
+            }
+        }
+    }
+
+    fn handler_choices(&self) -> Vec<Choice> {
+        let choice = |id: &str, label: &str| Choice { id: id.into(), label: label.into() };
+        let own = self.document.handlers.iter().map(|HandlerFile { file, .. }| {
+            let label = if file == PASTED { "Your own handler".into() } else { format!("Your own: {file}") };
+            choice(&format!("{OWN}{file}"), &label)
+        });
+        let new = self.document.handlers.is_empty().then(|| choice("own", "Your own handler"));
+        [choice("builtin", "Built-in handler")]
+            .into_iter()
+            .chain(own)
+            .chain(new)
+            .chain([choice("none", "No handler")])
+            .collect()
+    }
+
+    /// Stores a new handler under a name that no file has yet.
+    fn add_handler(&mut self, name: &str, bytes: Bytes) -> Value {
+        let (stem, extension) = name.rfind('.').map_or((name, ""), |dot| name.split_at(dot));
+        let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}-{number}{extension}")));
+        let file = names.find(|name| !self.document.files.contains_key(name)).unwrap_or_default();
+        self.document.files.insert(file.clone(), bytes);
+        json!({"file": file})
+    }
+
+    fn change_trap(&mut self, change: impl FnOnce(&mut Self, &mut Value)) -> Result<(), Failure> {
+        self.launch_keys()?;
+        let mut trap = self.trap_settings();
+        change(self, &mut trap);
+        self.edit_launch(|keys| drop(keys.insert("trap".into(), trap)))
     }
 
     /// In the text of the handler.
@@ -46,8 +92,8 @@ impl Handle for GetHandler {
         let trap = session.trap_settings();
         let (handler, file) = (&trap["handler"], trap["handler"]["file"].as_str());
         let mut view = HandlerView {
-            kind: file.map_or(handler.as_str().unwrap_or("builtin"), |_| "own").into(),
-            kinds: KINDS.map(|(id, label)| Choice { id: id.into(), label: label.into() }).into(),
+            kind: file.map_or_else(|| handler.as_str().unwrap_or("builtin").into(), |file| format!("{OWN}{file}")),
+            kinds: session.handler_choices(),
             entry: handler["entry"].as_str().map(str::to_owned),
             pc_line: session.followed_pc().and_then(|pc| session.handler_line(Site::of_pc(pc))),
             doorbell: launch_form::field(&trap["doorbell"]),
@@ -57,29 +103,38 @@ impl Handle for GetHandler {
             Some(name) => session.describe_own_handler(name, &mut view),
             None => view.text = (view.kind == "builtin").then(|| BUILTIN_HANDLER_SOURCE.into()),
         }
+        view.is_untouched = view.text.as_deref() == Some(BUILTIN_HANDLER_SOURCE);
         Ok(view)
     }
 }
 
 impl Handle for SetHandler {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.launch_keys()?;
-        let (mut trap, files) = (session.trap_settings(), &mut session.document.files);
-        match self.change {
-            HandlerChange::Kind(kind) if kind == "own" => {
-                files.entry(PASTED.into()).or_insert_with(|| BUILTIN_HANDLER_SOURCE.into());
-                trap["handler"] = json!({"file": PASTED});
+        session.change_trap(|session, trap| match self.change {
+            HandlerChange::Kind(kind) => {
+                let own = session.document.handlers.iter().find(|it| kind.strip_prefix(OWN) == Some(&it.file));
+                trap["handler"] = match own {
+                    Some(own) => json!(own),
+                    None if kind == "own" => session.add_handler(PASTED, BUILTIN_HANDLER_SOURCE.into()),
+                    None => kind.into(),
+                }
             }
-            HandlerChange::Kind(kind) => trap["handler"] = kind.into(),
-            HandlerChange::Text(text) => {
-                let entry = trap["handler"]["entry"].as_str().filter(|entry| text.contains(entry));
-                trap["handler"] =
-                    entry.map_or(json!({"file": PASTED}), |entry| json!({"file": PASTED, "entry": entry}));
-                files.insert(PASTED.into(), Bytes::from(text));
-            }
+            HandlerChange::Text(text) => match trap["handler"]["file"].as_str().map(str::to_owned) {
+                Some(file) => {
+                    let entry = trap["handler"]["entry"].as_str().filter(|entry| text.contains(entry));
+                    trap["handler"] = json!(HandlerFile { file: file.clone(), entry: entry.map(str::to_owned) });
+                    session.document.files.insert(file, text.into());
+                }
+                None => trap["handler"] = session.add_handler(PASTED, text.into()),
+            },
             HandlerChange::Entry(entry) => trap["handler"] = json!({"file": trap["handler"]["file"], "entry": entry}),
             HandlerChange::Doorbell(text) => trap["doorbell"] = launch_form::number_or(&text, 0),
-        }
-        session.edit_launch(|keys| drop(keys.insert("trap".into(), trap)))
+        })
+    }
+}
+
+impl Handle for AddHandler {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.change_trap(|session, trap| trap["handler"] = session.add_handler(&self.name, self.bytes.into()))
     }
 }

@@ -34,11 +34,40 @@ impl Session {
     /// The picker's choice replaces the launch's.
     pub(super) fn forget_launch_entry(&mut self) {
         if let Ok(mut keys) = self.launch_keys()
-            && keys.remove("entry").is_some()
+            && keys.remove("entry").is_some_and(|entry| entry.as_str() != self.document.source.entry.as_deref())
             && let Some(text) = &mut self.document.launch
         {
             *text = launch_form::pretty(&keys);
         }
+    }
+
+    /// For a file that works on the command line too, where nothing else says which kernel it is for.
+    pub(super) fn exported_launch(&self) -> String {
+        let entry = self.code.as_ref().ok().and_then(|code| self.chosen_entry(code));
+        match (self.launch_keys(), entry.filter(|_| self.opened.entries().len() > 1)) {
+            (Ok(mut keys), Some(entry)) if !keys.contains_key("entry") => {
+                keys.insert("entry".into(), entry.name.into());
+                launch_form::pretty(&keys)
+            }
+            _ => self.launch_text(),
+        }
+    }
+
+    fn set_launch(&mut self, text: Option<String>) {
+        let text = text.filter(|text| !text.trim().is_empty());
+        let entry = text.as_deref().and_then(|text| launch_file::parse(text).ok()?.entry);
+        let Some(entry) = entry.filter(|entry| Some(entry) != self.document.source.entry.as_ref()) else {
+            self.document.launch = text;
+            return self.launch_changed();
+        };
+        let target = self.code.as_ref().ok().map(|code| code.program().target.to_string());
+        let named = self.opened.entries().iter().filter(|it| it.name == entry || it.label == entry);
+        match named.min_by_key(|it| it.target != target).cloned() {
+            Some(known) => self.switch_kernel(known.name, known.target.and_then(|it| it.parse().ok())),
+            None => self.document.source.entry = Some(entry),
+        }
+        self.document.launch = text;
+        self.kernel_changed();
     }
 
     fn launch_form(&self) -> Option<LaunchForm> {
@@ -72,20 +101,26 @@ impl Handle for GetLaunch {
 
 impl Handle for SetLaunchForm {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        launch_form::check(&self.form)?;
         session.edit_launch(|keys| launch_form::merge(&self.form, keys))
     }
 }
 
 impl Handle for SetLaunchJson {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let document = &mut session.document;
-        document.launch = self.json.map(|text| decode_text(text.as_bytes())).filter(|it| !it.trim().is_empty());
-        let entry = document.launch.as_deref().and_then(|text| launch_file::parse(text).ok()?.entry);
-        if entry.is_some() && entry != document.source.entry {
-            document.source.entry = entry;
-            session.choice_changed();
-        } else {
-            session.launch_changed();
+        session.set_launch(Some(decode_text(self.json.as_bytes())));
+        Ok(())
+    }
+}
+
+impl Handle for ReplaceLaunch {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let handler = session.trap_settings().get("handler").filter(|handler| handler.is_object()).cloned();
+        session.set_launch(self.json.map(|text| decode_text(text.as_bytes())));
+        let mut trap = session.trap_settings();
+        if let Some(handler) = handler.filter(|_| trap["handler"].is_null() && session.launch_keys().is_ok()) {
+            trap["handler"] = handler;
+            session.edit_launch(|keys| drop(keys.insert("trap".into(), trap)))?;
         }
         Ok(())
     }
@@ -109,9 +144,11 @@ impl Handle for UploadBuffer {
             form.buffers.push(BufferForm { name: self.buffer.clone(), ty: "u8".into(), ..BufferForm::default() });
             form.buffers.len() - 1
         });
-        // Two buffers may come from different files of one name.
-        let is_taken = form.buffers.iter().any(|other| other.name != self.buffer && other.value == self.file_name);
-        let file = if is_taken { format!("{}-{}", self.buffer, self.file_name) } else { self.file_name };
+        // Other buffers, kernels and handlers may have other files of this name.
+        let is_own = |name: &String| form.buffers.iter().all(|it| (it.value == *name) == (it.name == self.buffer));
+        let is_free = |name: &String| !session.document.files.contains_key(name) || is_own(name);
+        let others = (2..).map(|number| format!("{number}-{}", self.file_name));
+        let file = [self.file_name.clone()].into_iter().chain(others).find(is_free).unwrap_or_default();
         let buffer = &mut form.buffers[index];
         let (size, ty) = (self.bytes.len(), &buffer.ty);
         if !size.is_multiple_of(Format::from_label(ty).map_or(1, Format::bytes) as usize) {
@@ -120,8 +157,13 @@ impl Handle for UploadBuffer {
                 format!("The file has {size} bytes, which is no whole number of {ty} elements. {advice}").into()
             );
         }
-        (buffer.contents, buffer.value, buffer.count) = ("file".into(), file.clone(), String::new());
+        let replaced = std::mem::replace(&mut buffer.value, file.clone());
+        (buffer.contents, buffer.count) = ("file".into(), String::new());
         session.document.files.insert(file, self.bytes.into());
-        session.edit_launch(|keys| launch_form::merge(&form, keys))
+        session.edit_launch(|keys| launch_form::merge(&form, keys))?;
+        if !session.document.uses_file(&replaced) {
+            session.document.files.remove(&replaced);
+        }
+        Ok(())
     }
 }

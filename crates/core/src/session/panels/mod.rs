@@ -3,6 +3,7 @@
 mod buffers;
 mod controls;
 mod descriptor;
+mod entries;
 mod export;
 mod fix;
 mod handler;

@@ -11,6 +11,8 @@ use crate::session::numbers::Numbers;
 use crate::session::protocol::*;
 use crate::session::{Handle, Session, places};
 
+const SCC: Registers = Registers { file: File::Scalar, first: scalar::SCC, count: 1 };
+
 /// What is worked out once for all the registers in view.
 struct Sheet<'a> {
     session: &'a Session,
@@ -111,7 +113,17 @@ impl<'a> Sheet<'a> {
             values: lanes.map(|lane| self.value(registers, lane)).collect(),
             pointers: if pointers.iter().any(Option::is_some) { pointers } else { Vec::new() },
             just_written: if self.was_written(registers) { self.written_lanes } else { 0 },
+            watched: self.watched_lanes(registers),
         }
+    }
+
+    fn watched_lanes(&self, registers: Registers) -> u64 {
+        let spot = Spot::Register { wave: self.wave.id, registers, lane: None };
+        let lanes = |watched| match watched {
+            Spot::Register { lane: Some(lane), .. } => 1_u64.unbounded_shl(lane.into()),
+            _ => u64::MAX,
+        };
+        self.session.watchpoints().filter(|it| it.overlaps(spot, self.machine)).map(lanes).fold(0, |all, it| all | it)
     }
 
     fn specials(&self) -> Vec<ScalarView> {
@@ -240,6 +252,9 @@ impl Handle for SetValue {
                     }
                     places::parse_pointer(machine, &self.text).filter(|_| spot.size() == 8).ok_or(error)
                 })?;
+                if matches!(spot, Spot::Register { registers, .. } if registers == SCC) && value > 1 {
+                    return Err(Failure::new("`scc` is one bit: write 0 or 1."));
+                }
                 Edit::Set { spot, value }
             }
         };

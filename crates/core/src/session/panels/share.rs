@@ -3,17 +3,12 @@
 use crate::debugger::Debugger;
 use crate::document::{Document, link, saved};
 use crate::session::protocol::*;
-use crate::session::{Handle, Session, launch_file};
+use crate::session::{Handle, Session, packing};
 
 impl Session {
     fn document_with_run(&self) -> Document {
-        let mut document = self.document.clone();
-        document.run = self.debugger.as_ref().map(Debugger::recording).unwrap_or_default();
-        // A link must not carry an upload that the launch no longer names: the user believes it gone.
-        if let Ok(plan) = &self.plan {
-            document.files.retain(|name, _| launch_file::files(&plan.launch).any(|file| file == name));
-        }
-        document
+        let run = self.debugger.as_ref().map_or_else(|_| self.document.run.clone(), Debugger::recording);
+        Document { run, ..self.document.clone() }
     }
 
     /// With the guesses and the suggested launch written down, since a later release may guess otherwise.
@@ -40,15 +35,27 @@ impl Session {
 
 impl Handle for GetLink {
     fn handle(self, session: &mut Session) -> Result<Link, Failure> {
-        let too_large = || Link::TooLarge("The program and its files are too large for a link.".into());
-        Ok(link::write(&session.settled_document(), &self.base).map_or_else(too_large, Link::Url))
+        let document = packing::narrow(session.settled_document(), session.code.as_ref().ok());
+        Ok(match link::write(&document, &self.base) {
+            Some(address) => Link::Url { address, contents: packing::contents(&document) },
+            None => Link::TooLarge("The program and its files are too large for a link.".into()),
+        })
     }
 }
 
 impl Handle for Save {
     fn handle(self, session: &mut Session) -> Result<Download, Failure> {
-        let bytes = saved::write(&session.document_with_run()).map_err(Failure::new)?;
+        let mut document = session.document_with_run();
+        // The user believes an upload gone once no launch names it.
+        document.files.retain(|name, _| session.document.uses_file(name));
+        let bytes = saved::write(&document).map_err(Failure::new)?;
         Ok(Download { name: session.file_name(saved::EXTENSION), bytes })
+    }
+}
+
+impl Handle for GetView {
+    fn handle(self, session: &mut Session) -> Result<ViewState, Failure> {
+        Ok(session.document.view.clone())
     }
 }
 

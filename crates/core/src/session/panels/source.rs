@@ -1,14 +1,14 @@
 //! The Source panel and the target menu.
 
 use super::export::EXPORTS;
-use super::{row_window, targets};
+use super::targets;
 use crate::document::{Document, Source, link, saved};
-use crate::input::{Input, MAX_BYTES_IN_PAGE, Problem, Reading};
+use crate::input::{MAX_BYTES_IN_PAGE, Problem, Reading};
 use crate::isa::{Target, WaveSize};
 use crate::session::batch;
 use crate::session::code::Code;
 use crate::session::protocol::*;
-use crate::session::source::Opened as OpenedInput;
+use crate::session::source::Opened;
 use crate::session::text::{clipped, serde_name};
 use crate::session::{Handle, Session};
 use crate::syntax::{self, Severity};
@@ -18,27 +18,28 @@ const MAX_MESSAGE: usize = 1000;
 
 impl Handle for SetText {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let named_before = session.opened.named_targets();
+        session.pin_breakpoints(false);
         let old = session.text().unwrap_or_default().to_owned();
         session.document.edit_text(&old, self.text);
         let source = &mut session.document.source;
-        session.opened = OpenedInput::new(source);
-        if source.reading.is_some() && (session.opened.input.is_err() || source.reading == Some(Reading::Raw)) {
-            source.reading = None;
-            session.opened = OpenedInput::new(source);
-        }
+        source.reading.take_if(|reading| matches!(reading, Reading::Raw | Reading::Binary));
+        session.opened = Opened::new(source);
         // Text that names a new target outranks what was chosen for the old text.
         let named = session.opened.named_targets();
-        if !named.is_empty() && named != named_before {
+        if !named.is_empty() && named != std::mem::replace(&mut session.named_targets, named.clone()) {
             (source.target, source.wave) = (None, None);
         }
-        session.text_changed();
+        // The editor is to show how a paste was repaired.
+        if old.trim().is_empty() && session.text().map(str::as_bytes) != Some(&session.document.source.bytes) {
+            session.text_revision += 1;
+        }
+        session.source_changed();
         Ok(())
     }
 }
 
 impl Handle for OpenFile {
-    fn handle(self, session: &mut Session) -> Result<Opened, Failure> {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
         if self.bytes.len() > MAX_BYTES_IN_PAGE && !saved::is_saved_file(&self.bytes) {
             let (size, limit) = (self.bytes.len().div_ceil(1 << 20), MAX_BYTES_IN_PAGE >> 20);
             return Err(
@@ -47,36 +48,41 @@ impl Handle for OpenFile {
         }
         let bytes = self.bytes.into();
         let stored = batch::stored_document(&bytes).transpose().map_err(Failure::new)?;
-        Ok(session.open(stored.unwrap_or_else(|| batch::new_document(&self.name, bytes))))
+        let is_pasted = self.name.is_empty() && stored.is_none() && !bytes.is_empty();
+        let document = stored.unwrap_or_else(|| batch::new_document(&self.name, bytes));
+        let standing = match (is_pasted, document.bulk()) {
+            (true, _) => Standing::Own,
+            (false, 0) => Standing::Borrowed,
+            (false, _) => Standing::Opened,
+        };
+        session.open_document(document, standing);
+        Ok(())
     }
 }
 
 impl Handle for OpenLink {
-    fn handle(self, session: &mut Session) -> Result<Opened, Failure> {
-        Ok(session.open(link::read(&self.link).map_err(Failure::new)?))
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.open_document(link::read(&self.link).map_err(Failure::new)?, Standing::Opened);
+        Ok(())
     }
 }
 
 impl Handle for OpenExample {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let (target, wave) = (parse_target(self.target)?, parse_wave(self.wave)?);
-        session.replace_document(Document {
+        let document = Document {
             source: Source { name: self.name, bytes: self.text.into(), target, wave, ..Source::default() },
             launch: self.launch,
             passes: Some(self.passes).filter(|passes| !passes.is_empty()),
             view: self.view,
             ..Document::default()
-        });
+        };
+        session.open_document(document, Standing::Borrowed);
         Ok(())
     }
 }
 
 impl Session {
-    fn open(&mut self, document: Document) -> Opened {
-        self.replace_document(document);
-        Opened { view: self.document.view.clone() }
-    }
-
     fn choose_target(&mut self, target: Option<Target>) {
         let entry = self.code.as_ref().ok().and_then(|code| code.choice.entry.as_deref());
         let mut candidates = self.opened.candidates(entry).into_iter();
@@ -99,15 +105,21 @@ fn parse_wave(lanes: Option<u32>) -> Result<Option<WaveSize>, Failure> {
 impl Handle for SetTarget {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         session.choose_target(parse_target(self.target)?);
-        session.choice_changed();
+        session.target_changed();
         Ok(())
     }
 }
 
 impl Handle for SetWave {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.document.source.wave = parse_wave(self.wave)?;
-        session.choice_changed();
+        let source = Source { wave: parse_wave(self.wave)?, ..session.document.source.clone() };
+        let loaded = session.opened.load(&source).ok().map(|code| code.program().wave);
+        if let Some((wave, _)) = loaded.zip(source.wave).filter(|(loaded, chosen)| loaded != chosen) {
+            let advice = "To change that, edit `.amdhsa_wavefront_size32` in its assembly.";
+            return Err(format!("This kernel's descriptor says wave{}. {advice}", wave.lanes()).into());
+        }
+        session.document.source = source;
+        session.target_changed();
         Ok(())
     }
 }
@@ -115,24 +127,8 @@ impl Handle for SetWave {
 impl Handle for SetReading {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         session.document.source.reading = serde_json::from_value(self.reading.into()).map_err(Failure::new)?;
+        session.opened = Opened::new(&session.document.source);
         session.source_changed();
-        Ok(())
-    }
-}
-
-impl Handle for PickEntry {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let (target, source) = (parse_target(self.target)?, &mut session.document.source);
-        if target.is_some() {
-            (source.target, source.wave) = (target, None);
-        }
-        source.entry = Some(self.name);
-        session
-            .document
-            .breakpoints
-            .retain(|breakpoint| !matches!(breakpoint, crate::document::Breakpoint::Program(_)));
-        session.forget_launch_entry();
-        session.choice_changed();
         Ok(())
     }
 }
@@ -143,16 +139,22 @@ impl Handle for EditAsAssembly {
         code.check("").map_err(Failure::new)?;
         let program = code.program();
         let source = Source {
-            name: session.document.source.name.clone(),
+            name: format!("{}, as assembly", session.title()),
             bytes: syntax::export(program).into(),
             reading: None,
             entry: code.choice.entry.clone().filter(|name| program.symbol(name).is_some()),
             target: Some(program.target),
             wave: Some(program.wave),
         };
-        session.document.source = source;
-        session.text_revision += 1;
+        session.pin_breakpoints(true);
+        let assertions = session.instructions_of_assertions();
+        session.records.begin(None, Standing::Own);
+        session.opened = Opened::new(&source);
+        session.named_targets = session.opened.named_targets();
+        let document = &mut session.document;
+        (document.source, document.kernels, document.lost) = (source, Default::default(), Vec::new());
         session.source_changed();
+        session.return_assertions(assertions);
         Ok(())
     }
 }
@@ -165,23 +167,11 @@ impl Handle for GetText {
 
 impl Session {
     /// Text that could not be read as code is still the user's to edit.
-    fn text(&self) -> Option<&str> {
+    pub(in crate::session) fn text(&self) -> Option<&str> {
         match &self.opened.input {
             Ok(input) => input.text(),
             Err(_) => str::from_utf8(&self.document.source.bytes).ok().filter(|text| !text.contains('\0')),
         }
-    }
-
-    fn chosen_entry(&self, code: &Code) -> Option<EntryView> {
-        let program = code.program();
-        let is_chosen = |entry: &&EntryView| match &code.choice.entry {
-            Some(name) => *name == entry.name || *name == entry.label,
-            None => program.symbols_at(code.loaded.entry).iter().any(|symbol| symbol.name == entry.name),
-        };
-        let is_for_target =
-            |entry: &&EntryView| entry.target.as_ref().is_none_or(|it| *it == program.target.to_string());
-        let mut named = self.opened.entries().iter().filter(is_chosen);
-        named.clone().find(is_for_target).or(named.next()).cloned()
     }
 
     fn describe_code(&self, code: &Code, view: &mut SourceView) {
@@ -208,13 +198,18 @@ impl Handle for GetSource {
         let target = session.code.as_ref().map_or(source.target, |code| Some(code.program().target));
         let has_wave = |wave: &WaveSize| target.is_some_and(|target| target.supports(*wave));
         let readings = input.into_iter().flat_map(|input| [input.reading()].into_iter().chain(input.other_readings()));
+        let chosen = source.reading.map(reading_choice);
         let mut view = SourceView {
             name: source.name.clone(),
+            title: session.title(),
             text_revision: session.text_revision,
+            awaits_text: source.bytes.trim_ascii().is_empty()
+                && (source.target.is_some() || session.document.launch.is_some() || !session.document.lost.is_empty()),
             is_binary: session.text().is_none(),
             is_assembly: input.is_none_or(|input| input.reading() == Reading::Assembly),
-            read_as: input.map(Input::description).unwrap_or_default().into(),
-            reading: source.reading.map(|reading| reading_choice(reading).id),
+            // A reading that the user chose and that fails must stay in reach, to be changed.
+            read_as: input.map_or_else(|| chosen.clone().unwrap_or_default().label, |it| it.description().into()),
+            reading: chosen.map(|reading| reading.id),
             readings: readings.map(reading_choice).collect(),
             target: target.map(String::from),
             all_targets: targets::all(),
@@ -276,20 +271,6 @@ fn diagnostic(text: &str, problem: &Problem) -> DiagnosticView {
         end_column: before + 1 + marked,
         message: clipped(&problem.message, MAX_MESSAGE).into(),
         help: problem.help.clone(),
-    }
-}
-
-impl Handle for GetEntries {
-    fn handle(self, session: &mut Session) -> Result<EntriesView, Failure> {
-        let filter = self.filter.to_ascii_lowercase();
-        let matches = |entry: &&EntryView| {
-            let text = format!("{} {} {}", entry.label, entry.name, entry.target.as_deref().unwrap_or_default());
-            let text = text.to_ascii_lowercase();
-            filter.split_whitespace().all(|word| text.contains(word))
-        };
-        let entries: Vec<_> = session.opened.entries().iter().filter(matches).collect();
-        let shown = entries[row_window(&self.rows, entries.len())].iter().copied().cloned().collect();
-        Ok(EntriesView { total: entries.len(), entries: shown })
     }
 }
 

@@ -1,17 +1,21 @@
 //! Breakpoints and watchpoints.
 
 use crate::debugger::{Spot, Stops};
-use crate::document::Breakpoint;
+use crate::document::{Anchored, Breakpoint, Lost};
+use crate::input::Reading;
+use crate::session::anchors::by_address;
 use crate::session::protocol::*;
 use crate::session::rows::{Part, Site};
+use crate::session::text::clipped;
 use crate::session::{Handle, Session, places};
 
 /// More than anyone sets by hand. A link's further ones are ignored, since each slows every step.
 const MAX_STOPS: usize = 256;
+const MAX_QUOTE: usize = 120;
 
 impl Session {
     /// The addresses of a source line's instructions.
-    fn line_addresses(&self, line: u32) -> impl Iterator<Item = u64> {
+    pub(in crate::session) fn line_addresses(&self, line: u32) -> impl Iterator<Item = u64> {
         let lines = self.code.iter().flat_map(|code| &code.program().lines);
         lines.filter(move |source| source.line == line).map(|source| source.address)
     }
@@ -27,13 +31,29 @@ impl Session {
         Some(Site { part, address })
     }
 
+    /// By its line if that is assembly and holds nothing else, since a line can be followed through errors too.
     fn breakpoint_at(&self, site: Site) -> Breakpoint {
-        let by_line = self.line_of(site).and_then(|line| {
-            let instruction = self.line_addresses(line).position(|address| address == site.address)? as u32;
-            Some(Breakpoint::Line { line, instruction })
-        });
-        let by_address = if site.part == Part::Program { Breakpoint::Program } else { Breakpoint::Handler };
-        by_line.unwrap_or(by_address(site.address))
+        let is_assembly = self.opened.input.as_ref().is_ok_and(|input| input.reading() == Reading::Assembly);
+        let line = self.line_of(site).filter(|&line| is_assembly && self.line_addresses(line).nth(1).is_none());
+        line.map_or(by_address(site), |line| Breakpoint::Line { line, instruction: 0 })
+    }
+
+    /// Before an edit: stores each breakpoint in the form that can follow it. Lines cannot if the text `is_replaced`.
+    pub(super) fn pin_breakpoints(&mut self, is_replaced: bool) {
+        let pin = |&stored: &Breakpoint| match self.site_of(stored) {
+            Some(site) if is_replaced => by_address(site),
+            Some(site) if self.rows.row_of(site).is_some() => self.breakpoint_at(site),
+            _ => stored,
+        };
+        self.document.breakpoints = self.document.breakpoints.iter().take(MAX_STOPS).map(pin).collect();
+    }
+
+    /// What is wrong with a stored breakpoint that is not in the listing.
+    fn absence(&self, breakpoint: Breakpoint) -> String {
+        match (breakpoint, self.site_of(breakpoint)) {
+            (Breakpoint::Line { line, .. }, None) => format!("line {line}, which has no instruction at present"),
+            (_, site) => format!("{}, outside this listing", site.map(|it| self.whereabouts(it)).unwrap_or_default()),
+        }
     }
 
     pub(super) fn watchpoints(&self) -> impl Iterator<Item = Spot> {
@@ -51,36 +71,53 @@ impl Session {
     }
 }
 
-/// Removes the items that `is_same` picks or, if there are none, adds `item`.
-fn toggle<T: Copy>(items: &[T], item: T, is_same: impl Fn(T) -> bool) -> Result<Vec<T>, Failure> {
-    let mut others: Vec<T> = items.iter().copied().filter(|&other| !is_same(other)).collect();
-    if others.len() == items.len() {
-        if items.len() >= MAX_STOPS {
-            return Err(format!("There can be at most {MAX_STOPS}: remove some first.").into());
-        }
-        others.push(item);
+fn add<T>(items: &mut Vec<T>, item: T) -> Result<(), Failure> {
+    if items.len() >= MAX_STOPS {
+        return Err(format!("There can be at most {MAX_STOPS}: remove some first.").into());
     }
-    Ok(others)
+    items.push(item);
+    Ok(())
+}
+
+/// Names a stored item whatever else has changed since it was listed.
+fn id_of(item: &impl serde::Serialize) -> String {
+    serde_json::json!(item).to_string()
 }
 
 impl Handle for ToggleBreakpoint {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let site = session.rows.site_from(self.row).ok_or_else(|| Failure::new("There is no instruction here."))?;
-        let is_here = |breakpoint| session.site_of(breakpoint) == Some(site);
-        session.document.breakpoints = toggle(&session.document.breakpoints, session.breakpoint_at(site), is_here)?;
+        let stored = &session.document.breakpoints;
+        let mut others: Vec<_> = stored.iter().copied().filter(|&it| session.site_of(it) != Some(site)).collect();
+        if others.len() == stored.len() {
+            add(&mut others, session.breakpoint_at(site))?;
+        }
+        session.document.breakpoints = others;
         session.stops_changed();
         Ok(())
     }
 }
 
-impl Handle for ToggleWatchpoint {
+impl Handle for SetWatchpoint {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let debugger = session.debugger()?;
-        let spot = places::spot_of(debugger, &self.place)?;
-        // The list of stops names LDS and scratch without their wave.
-        let is_same =
-            |other: Spot| places::place_of(debugger.machine(), other).as_ref() == Some(&self.place) || other == spot;
-        session.document.watchpoints = toggle(&session.document.watchpoints, spot, is_same)?;
+        let debugger = session.debugger.as_ref().map_err(Failure::new)?;
+        let (spot, watchpoints) = (places::spot_of(debugger, &self.place)?, &mut session.document.watchpoints);
+        if !self.is_watched {
+            watchpoints.retain(|watched| !watched.overlaps(spot, debugger.machine()));
+        } else if !watchpoints.contains(&spot) {
+            add(watchpoints, spot)?;
+        }
+        session.stops_changed();
+        Ok(())
+    }
+}
+
+impl Handle for RemoveStop {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let document = &mut session.document;
+        document.breakpoints.retain(|it| id_of(it) != self.id);
+        document.watchpoints.retain(|it| id_of(it) != self.id);
+        document.lost.retain(|it| id_of(it) != self.id);
         session.stops_changed();
         Ok(())
     }
@@ -90,29 +127,45 @@ impl Handle for ClearStops {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         session.document.breakpoints.clear();
         session.document.watchpoints.clear();
+        session.document.lost.retain(|lost| matches!(lost.item, Anchored::Assertion(_)));
         session.stops_changed();
         Ok(())
     }
 }
 
 impl Handle for GetStops {
-    fn handle(self, session: &mut Session) -> Result<StopsView, Failure> {
-        let breakpoint = |site| {
-            let row = session.rows.row_of(site)?;
-            let label = format!("{}: {}", session.whereabouts(site), session.rows.text(row));
-            Some(BreakpointView { row, line: session.line_of(site), label })
-        };
-        let watchpoint = |spot| {
-            let machine = session.debugger().ok()?.machine();
-            let label = match spot {
-                Spot::Register { wave, .. } => format!("{} of wave {wave}", places::label_of(machine, spot)),
-                _ => places::label_of(machine, spot),
+    fn handle(self, session: &mut Session) -> Result<Vec<StopView>, Failure> {
+        let breakpoint = |stored: &Breakpoint| {
+            let site = session.site_of(*stored);
+            let row = site.and_then(|site| session.rows.row_of(site));
+            let label = match site.zip(row) {
+                Some((site, row)) => format!("{}: {}", session.whereabouts(site), session.rows.text(row)),
+                None => session.absence(*stored),
             };
-            Some(WatchpointView { place: places::place_of(machine, spot)?, label })
+            let line = site.and_then(|site| session.line_of(site));
+            StopView { id: id_of(stored), kind: StopKind::Breakpoint, label, row, line }
         };
-        Ok(StopsView {
-            breakpoints: session.breakpoints.iter().copied().filter_map(breakpoint).collect(),
-            watchpoints: session.watchpoints().filter_map(watchpoint).collect(),
-        })
+        let unplaced = |id, kind, label| StopView { id, kind, label, row: None, line: None };
+        let watchpoint = |spot: Spot| {
+            let machine = session.debugger().ok()?.machine();
+            let owner = match spot {
+                Spot::Register { wave, .. } | Spot::Scratch { wave, .. } => format!(" of wave {wave}"),
+                Spot::Lds { wave, .. } => {
+                    format!(" of workgroup {}", machine.grid().workgroup_of(wave).unwrap_or(wave))
+                }
+                Spot::Global { .. } => String::new(),
+            };
+            Some(unplaced(id_of(&spot), StopKind::Watchpoint, places::label_of(machine, spot) + &owner))
+        };
+        let lost = |lost: &Lost| {
+            let what = match &lost.item {
+                Anchored::Breakpoint(_) => "breakpoint".into(),
+                Anchored::Assertion(pass) => format!("assertion{}", pass.split_once(',').map_or("", |it| it.1)),
+            };
+            unplaced(id_of(lost), StopKind::Lost, format!("{what} at {}", clipped(&lost.anchor.code, MAX_QUOTE)))
+        };
+        let breakpoints = session.document.breakpoints.iter().take(MAX_STOPS).map(breakpoint);
+        let lost = session.document.lost.iter().take(MAX_STOPS).map(lost);
+        Ok(breakpoints.chain(session.watchpoints().filter_map(watchpoint)).chain(lost).collect())
     }
 }

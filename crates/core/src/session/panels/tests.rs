@@ -134,16 +134,16 @@ fn editing_a_field_edits_the_registers() {
 fn the_builder_needs_no_program_and_refuses_an_overflow() {
     let mut session = Session::default();
     session.send(SetTarget { target: Some("gfx1250".into()) });
-    let mut change = |words: &str, change| {
-        session.try_send(ChangeDescriptor { source: DescriptorSource::Words(words.into()), change })
-    };
-    let words = change("", DescriptorChange::Preset("roc_roller".into())).unwrap();
+    let source = || DescriptorSource::Builder;
+    session.send(ChangeDescriptor { source: source(), change: DescriptorChange::Preset("roc_roller".into()) });
+    let words = session.send(GetDescriptor { source: source(), trial: Trial::default() }).words_text;
     assert_eq!(words, "0x00000000 0x38000000 0x00ffffff 0x00000000");
-    let words = change(&words, DescriptorChange::Advance("4096".into())).unwrap();
-    let overflow = change(&words, DescriptorChange::Field { name: "stride".into(), text: "16384".into() });
+    session.send(ChangeDescriptor { source: source(), change: DescriptorChange::Advance("4096".into()) });
+    let change = DescriptorChange::Field { name: "stride".into(), text: "16384".into() };
+    let overflow = session.try_send(ChangeDescriptor { source: source(), change });
     assert!(overflow.unwrap_err().message.contains("overflows stride"));
     let trial = Trial { offset: "0x7fffffff".into(), ..Trial::default() };
-    let view = session.send(GetDescriptor { source: DescriptorSource::Words(words), trial });
+    let view = session.send(GetDescriptor { source: source(), trial });
     assert!(view.instructions.starts_with("s_mov_b32 s8, 0x00001000\n"));
     assert_eq!(view.trial.unwrap().verdict, Verdict::Dropped);
 }

@@ -3,6 +3,7 @@
 use super::window;
 use crate::machine::WaveState;
 use crate::session::protocol::*;
+use crate::session::text::grouped;
 use crate::session::{Handle, Session};
 
 pub fn state_view(state: WaveState) -> WaveStateView {
@@ -42,7 +43,12 @@ impl Handle for GetWaves {
 
 impl Handle for FollowWave {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.debugger_mut()?.follow(self.wave);
+        let debugger = session.debugger_mut()?;
+        let count = debugger.machine().wave_count();
+        if self.wave >= count {
+            return Err(format!("There is no wave {}: the last is {}.", grouped(self.wave), grouped(count - 1)).into());
+        }
+        debugger.follow(self.wave);
         Ok(())
     }
 }

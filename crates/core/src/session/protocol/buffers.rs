@@ -2,10 +2,13 @@
 
 use super::{Choice, FieldView, messages, requests};
 
+/// A key of the [`ViewState`](super::ViewState).
+pub const BUILDER_WORDS: &str = "buffers.words";
+
 requests! {
     GetBufferAccess => BufferAccessView;
     GetDescriptor => DescriptorView;
-    ChangeDescriptor => String;
+    ChangeDescriptor => ();
 }
 
 messages! {
@@ -60,8 +63,8 @@ messages! {
     pub enum DescriptorSource {
         /// Four SGPRs of the followed wave or of a crash dump, by the first's name or as a range.
         Registers(String),
-        /// Four words in hex. Empty text is the first preset.
-        Words(String),
+        /// Those that the document keeps under [`BUILDER_WORDS`]. At first they are the first preset's.
+        Builder,
     }
 
     pub struct GetDescriptor {
@@ -81,7 +84,7 @@ messages! {
         /// Whose layout it is read with.
         pub target: String,
         pub words: [u32; 4],
-        /// For [`DescriptorSource::Words`], and to copy.
+        /// To edit and to copy.
         pub words_text: String,
         pub instructions: String,
         /// Its base, stride and size, in a line.
@@ -94,8 +97,7 @@ messages! {
         pub trial: Result<LaneView, String>,
     }
 
-    /// Gives the new words as text. Registers are changed too, as an edit of the run. A value that overflows its field
-    /// is refused.
+    /// Changing registers is an edit of the run. A value that overflows its field is refused.
     pub struct ChangeDescriptor {
         pub source: DescriptorSource,
         pub change: DescriptorChange,

@@ -10,8 +10,9 @@ requests! {
     Advance => Progress;
     Pause => ();
     ToggleBreakpoint => ();
-    ToggleWatchpoint => ();
-    GetStops => StopsView;
+    SetWatchpoint => ();
+    RemoveStop => ();
+    GetStops => Vec<StopView>;
     ClearStops => ();
     GetTimeline => Vec<Mark>;
     GetEvents => EventsView;
@@ -47,6 +48,8 @@ messages! {
         pub wave: u64,
         pub pc_row: Option<usize>,
         pub pc_line: Option<u32>,
+        /// The wave that `message` is about, if the run has ended badly.
+        pub culprit: Option<u64>,
     }
 
     /// Starts a motion in place of any other, and does a small slice of it.
@@ -63,7 +66,9 @@ messages! {
         StepAll,
         /// Like `Step`, but through a call or a trap to the instruction after it.
         StepOver,
-        /// To just before the followed wave's last instruction.
+        /// Likewise, for each wave that can run.
+        StepAllOver,
+        /// Undoes the step that led here, else goes to just before the followed wave's last instruction.
         StepBack,
         /// Undoes the last instruction of each wave.
         StepAllBack,
@@ -71,6 +76,7 @@ messages! {
         Run,
         /// To a breakpoint, a watchpoint or the start.
         RunBack,
+        /// Until the followed wave comes to the row.
         RunToRow(usize),
         /// To just before the last time that the row ran or, if it has not, the first time that it will.
         VisitRow(usize),
@@ -101,30 +107,35 @@ messages! {
         pub row: usize,
     }
 
-    /// A watchpoint stops a run at each instruction that writes the value.
-    pub struct ToggleWatchpoint {
+    /// A watchpoint stops a run at each instruction that writes the value. Clearing one clears all that overlap it.
+    pub struct SetWatchpoint {
         pub place: Place,
+        pub is_watched: bool,
     }
 
     pub struct GetStops;
 
+    pub struct RemoveStop {
+        pub id: String,
+    }
+
     pub struct ClearStops;
 
-    #[derive(Default)]
-    pub struct StopsView {
-        pub breakpoints: Vec<BreakpointView>,
-        pub watchpoints: Vec<WatchpointView>,
-    }
-
-    pub struct BreakpointView {
-        pub row: usize,
+    #[derive(Eq, Hash)]
+    pub struct StopView {
+        pub id: String,
+        pub kind: StopKind,
+        pub label: String,
+        pub row: Option<usize>,
         pub line: Option<u32>,
-        pub label: String,
     }
 
-    pub struct WatchpointView {
-        pub place: Place,
-        pub label: String,
+    #[derive(Copy, Eq, Hash)]
+    pub enum StopKind {
+        Breakpoint,
+        Watchpoint,
+        /// A breakpoint or an assertion whose instruction is gone.
+        Lost,
     }
 
     /// What to mark on the timeline: at most a few hundred.

@@ -6,6 +6,7 @@ requests! {
     GetLaunch => LaunchView;
     SetLaunchForm => ();
     SetLaunchJson => ();
+    ReplaceLaunch => ();
     AttachFile => (), [sends bytes];
 }
 
@@ -75,8 +76,12 @@ messages! {
         pub form: LaunchForm,
     }
 
-    /// `None` goes back to the launch made from the metadata.
     pub struct SetLaunchJson {
+        pub json: String,
+    }
+
+    /// By a launch file or, for `None`, by the suggested launch. The user's trap handler stays unless that names one.
+    pub struct ReplaceLaunch {
         pub json: Option<String>,
     }
 

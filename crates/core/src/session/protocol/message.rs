@@ -4,6 +4,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::{EditAsAssembly, Keep, Preface, Reopen, Travel};
+
 pub trait Request: Serialize + DeserializeOwned {
     const NAME: &'static str;
     type Reply: Serialize + DeserializeOwned;
@@ -22,17 +24,23 @@ pub trait Request: Serialize + DeserializeOwned {
 #[error("{message}")]
 pub struct Failure {
     pub message: String,
+    /// It would be done if the user said so: see [`Preface::IsConfirmed`].
+    pub is_question: bool,
 }
 
 impl Failure {
     pub fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string() }
+        message.to_string().into()
+    }
+
+    pub fn question(message: String) -> Self {
+        Self { message, is_question: true }
     }
 }
 
 impl From<String> for Failure {
     fn from(message: String) -> Self {
-        Self { message }
+        Self { message, is_question: false }
     }
 }
 
@@ -47,6 +55,7 @@ pub struct Message {
 }
 
 const FAILURE: &str = "Failure";
+const QUESTION: &str = "Question";
 
 impl Message {
     pub fn request<R: Request>(mut request: R) -> Self {
@@ -56,8 +65,8 @@ impl Message {
 
     /// Reads the answer to a request of type `R`.
     pub fn into_reply<R: Request>(self) -> Result<R::Reply, Failure> {
-        if self.name == FAILURE {
-            return Err(Failure::new(String::from_utf8_lossy(&self.body)));
+        if let Some(failure) = self.as_failure() {
+            return Err(failure);
         }
         let mut reply = postcard::from_bytes(&self.body).map_err(Failure::new)?;
         if let Some(bytes) = R::reply_attachment(&mut reply) {
@@ -80,12 +89,30 @@ impl Message {
     }
 
     pub fn failure(failure: &Failure) -> Self {
-        Self { name: FAILURE.into(), body: failure.message.clone().into(), bytes: Vec::new() }
+        let name = if failure.is_question { QUESTION } else { FAILURE };
+        Self { name: name.into(), body: failure.message.clone().into(), bytes: Vec::new() }
+    }
+
+    pub fn as_failure(&self) -> Option<Failure> {
+        let message = || String::from_utf8_lossy(&self.body).into();
+        [FAILURE, QUESTION]
+            .contains(&&*self.name)
+            .then(|| Failure { message: message(), is_question: self.name == QUESTION })
     }
 
     /// Whether this request asks for something to show.
     pub fn asks_for_view(&self) -> bool {
         self.name.starts_with("Get")
+    }
+
+    /// Whether the undo history must look at what this request does.
+    pub(in crate::session) fn may_change_work(&self) -> bool {
+        !self.asks_for_view() && ![Travel::NAME, Preface::NAME, Keep::NAME].contains(&&*self.name)
+    }
+
+    /// Whether other work may be open after this request.
+    pub fn may_leave_work(&self) -> bool {
+        self.name.starts_with("Open") || [Reopen::NAME, Travel::NAME, EditAsAssembly::NAME].contains(&&*self.name)
     }
 
     fn new(name: &str, body: postcard::Result<Vec<u8>>, bytes: Vec<u8>) -> Self {

@@ -7,6 +7,7 @@
 mod buffers;
 mod controls;
 mod instruction;
+mod keeping;
 mod launch;
 mod listing;
 mod memory;
@@ -23,6 +24,7 @@ mod waves;
 pub use self::buffers::*;
 pub use self::controls::*;
 pub use self::instruction::*;
+pub use self::keeping::*;
 pub use self::launch::*;
 pub use self::listing::*;
 pub use self::memory::*;
@@ -78,6 +80,7 @@ pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Messag
         buffers::server_of,
         controls::server_of,
         instruction::server_of,
+        keeping::server_of,
         launch::server_of,
         listing::server_of,
         memory::server_of,

@@ -96,6 +96,8 @@ messages! {
         pub pointers: Vec<Option<String>>,
         /// The lanes that the wave's last instruction wrote.
         pub just_written: u64,
+        /// Those that a watchpoint covers.
+        pub watched: u64,
     }
 
     /// Edits a register (every lane, if none is named) or memory. The edit becomes part of the run, and what had been

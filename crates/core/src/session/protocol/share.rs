@@ -9,7 +9,8 @@ pub type ViewState = BTreeMap<String, String>;
 
 requests! {
     GetLink => Link;
-    OpenLink => Opened;
+    OpenLink => ();
+    GetView => ViewState;
     Save => Download, [gets bytes];
     SetView => ();
 }
@@ -21,21 +22,19 @@ messages! {
     }
 
     pub enum Link {
-        Url(String),
+        /// `contents` has a line for each thing that it holds.
+        Url { address: String, contents: Vec<String> },
         /// The reason. Offer [`Save`] instead.
         TooLarge(String),
     }
 
-    /// Starts a new document from a link or its fragment. A damaged link is refused and changes nothing.
+    /// Starts a new document from a link or its fragment. A damaged link is refused and changes nothing. The
+    /// recorded run is then being replayed, and wants [`Advance`](super::Advance).
     pub struct OpenLink {
         pub link: String,
     }
 
-    /// The recorded run is now being replayed, and wants [`Advance`](super::Advance).
-    #[derive(Default)]
-    pub struct Opened {
-        pub view: ViewState,
-    }
+    pub struct GetView;
 
     /// The whole document as a file, which [`OpenFile`](super::OpenFile) and the command line open.
     pub struct Save;

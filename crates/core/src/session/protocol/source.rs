@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Choice, Download, Fact, Opened, ViewState, messages, requests};
+use super::{Choice, Download, Fact, ViewState, messages, requests};
 
 requests! {
     SetText => (), [sends text];
-    OpenFile => Opened, [sends bytes];
+    OpenFile => (), [sends bytes];
     OpenExample => ();
     SetTarget => ();
     SetWave => ();
@@ -64,12 +64,13 @@ messages! {
         pub reading: Option<String>,
     }
 
+    /// Each entry has a launch and stops of its own, and each array a target too.
     pub struct PickEntry {
         pub name: String,
         pub target: Option<String>,
     }
 
-    /// Replaces hex or a binary by source that assembles to the same bytes.
+    /// Makes new work of hex or a binary: source that assembles to the same bytes, with the same launch and stops.
     pub struct EditAsAssembly;
 
     pub struct GetSource;
@@ -81,8 +82,12 @@ messages! {
     pub struct SourceView {
         /// The file's or the example's name, or empty.
         pub name: String,
-        /// Changes when the text does, other than by [`SetText`].
+        /// What to call the work, even if it has no name.
+        pub title: String,
+        /// Changes when the session edits the text of its own accord.
         pub text_revision: u64,
+        /// There is no text, but a target, a launch or stops wait for one.
+        pub awaits_text: bool,
         pub is_binary: bool,
         pub is_assembly: bool,
         /// For the chip: "C array". Empty if there is no input.

@@ -9,6 +9,7 @@ requests! {
     SetDebuggerBit => ();
     GetHandler => HandlerView;
     SetHandler => ();
+    AddHandler => (), [sends bytes];
 }
 
 messages! {
@@ -100,6 +101,8 @@ messages! {
         pub kinds: Vec<Choice>,
         /// The source of the built-in handler or of the user's. `None` for a binary, or with no handler.
         pub text: Option<String>,
+        /// The text is the built-in one, so a paste should take its place.
+        pub is_untouched: bool,
         /// The arrays or functions in it, if there are several, and the chosen one.
         pub entries: Vec<String>,
         pub entry: Option<String>,
@@ -115,9 +118,16 @@ messages! {
         pub change: HandlerChange,
     }
 
+    /// Makes a file a new handler of the user's own, and the launch's.
+    pub struct AddHandler {
+        pub name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
     pub enum HandlerChange {
         Kind(String),
-        /// In any input form. It makes the handler the user's own.
+        /// In any input form. That of the built-in handler becomes a new one of the user's own.
         Text(String),
         Entry(String),
         Doorbell(String),

@@ -29,16 +29,15 @@ impl Form {
     }
 
     fn change(self, change: DescriptorChange) {
-        let source = self.source.get_untracked();
         let field = if let DescriptorChange::Field { name, .. } = &change { name.clone() } else { String::new() };
-        let reply = self.app.change(ChangeDescriptor { source: source.clone(), change });
-        spawn_local(async move {
-            let reply = reply.await;
-            if let (Ok(words), DescriptorSource::Words(_)) = (&reply, source) {
-                self.app.set("buffers.words", words);
-            }
-            self.refusal.try_set(reply.err().map(|failure| (field, failure.message)));
-        });
+        let reply = self.app.change(ChangeDescriptor { source: self.source.get_untracked(), change });
+        spawn_local(async move { _ = self.refusal.try_set(reply.await.err().map(|failure| (field, failure.message))) });
+    }
+
+    /// A part of the descriptor as it is once all changes so far have been made.
+    fn latest(self, pick: fn(DescriptorView) -> String) -> impl Future<Output = String> {
+        let view = self.app.ask(GetDescriptor { source: self.source.get_untracked(), trial: Trial::default() });
+        async move { view.await.map(pick).unwrap_or_default() }
     }
 
     /// Shown next to the field that was refused. The words, the presets and the advance share the empty name.
@@ -91,7 +90,7 @@ pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
 
 #[component]
 fn Words(form: Form) -> impl IntoView {
-    let is_builder = matches!(form.source.get_untracked(), DescriptorSource::Words(_));
+    let is_builder = form.source.get_untracked() == DescriptorSource::Builder;
     let (words, presets) = (form.part(|view| view.words_text.clone()), form.part(|view| view.presets.clone()));
     let preset = move |Choice { id, label }| {
         let choose = move |_| form.change(DescriptorChange::Preset(id.clone()));
@@ -99,8 +98,12 @@ fn Words(form: Form) -> impl IntoView {
     };
     let advance = RwSignal::new(String::new());
     let take_to_builder = move |_| {
-        form.app.set("buffers.words", &words.get());
-        form.app.set("buffers.part", "builder");
+        let words = form.latest(|view| view.words_text);
+        spawn_local(async move {
+            let change = DescriptorChange::Words(words.await);
+            form.app.send(ChangeDescriptor { source: DescriptorSource::Builder, change });
+            form.app.set("buffers.part", "builder");
+        });
     };
     view! {
         <div class="row" hidden=!is_builder>
@@ -114,8 +117,8 @@ fn Words(form: Form) -> impl IntoView {
             <span class="dim">"as " {form.part(|view| view.target.clone())}</span>
         </div>
         <div class="row">
-            <CopyButton label="Copy words" text=words />
-            <CopyButton label="Copy instructions" text=form.part(|view| view.instructions.clone()) />
+            <CopyButton label="Copy words" text=move || form.latest(|view| view.words_text) />
+            <CopyButton label="Copy instructions" text=move || form.latest(|view| view.instructions) />
             <button hidden=is_builder on:click=take_to_builder>"Open in the builder"</button>
             <span class="row" hidden=!is_builder>
                 <TextField

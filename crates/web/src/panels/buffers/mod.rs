@@ -16,14 +16,14 @@ const MAX_CHIPS: usize = 24;
 
 pub fn panel() -> AnyView {
     let app = App::get();
-    let (part, words) = (app.setting("buffers.part", ""), app.setting("buffers.words", ""));
+    let part = app.setting("buffers.part", "");
     let shown = Memo::new(move |_| match part.get().as_str() {
         "" if app.source.read().read_as.is_empty() => "builder".to_owned(),
         "builder" => "builder".to_owned(),
         _ => "kernel".to_owned(),
     });
     let builder = move || {
-        view! { <Descriptor source=Signal::derive(move || DescriptorSource::Words(words.get())) /> }
+        view! { <Descriptor source=Signal::stored(DescriptorSource::Builder) /> }
     };
     view! {
         <div class="toolbar">

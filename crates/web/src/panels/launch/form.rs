@@ -8,73 +8,99 @@ use wavestep_core::session::protocol::{
 use web_sys::File;
 
 use crate::app::App;
-use crate::kit::{FileButton, Icon, IconButton, Select, TextField, Tone, choices, note};
+use crate::kit::{Edit, FileButton, Icon, IconButton, Select, TextField, Tone, choices, note};
 
 /// Finds one field of the form, given its row.
 type Field = fn(&mut LaunchForm, usize) -> Option<&mut String>;
 
-/// The form as the user has it, which runs ahead of the worker's while edits are on their way.
+/// The form as the user has it. It runs ahead of the worker's, and keeps rows in an order and a state that JSON cannot.
 #[derive(Clone, Copy)]
 struct Draft {
     app: App,
     launch: ReadSignal<LaunchView>,
     form: RwSignal<LaunchForm>,
     edits_in_flight: StoredValue<u32>,
+    /// The launch that the form stands for.
+    json: StoredValue<String>,
     refusal: RwSignal<Option<String>>,
 }
 
+/// A change to the form, which may be refused with a reason.
+type Change = Result<(), String>;
+
 impl Draft {
-    fn edit(self, change: impl FnOnce(&mut LaunchForm)) {
-        self.form.update(change);
+    fn edit(self, change: impl FnOnce(&mut LaunchForm) -> Change) {
+        let mut form = self.form.get_untracked();
+        let refusal = change(&mut form).err();
+        self.refusal.set(refusal.clone());
+        if refusal.is_some() {
+            return;
+        }
+        self.form.set(form.clone());
         self.edits_in_flight.update_value(|count| *count += 1);
-        let sent = self.app.change(SetLaunchForm { form: self.form.get_untracked() });
-        let echo = self.app.ask(GetLaunch);
+        let (sent, echo) = (self.app.change(SetLaunchForm { form }), self.app.ask(GetLaunch));
         spawn_local(async move {
             let (refusal, echo) = (sent.await.err(), echo.await);
             self.edits_in_flight.try_update_value(|count| *count -= 1);
-            match refusal {
-                Some(refusal) => _ = self.refusal.try_set(Some(refusal.message)),
-                None => self.adopt(echo.ok().and_then(|launch| launch.form)),
-            }
+            self.json.try_set_value(echo.map(|launch| launch.json).unwrap_or_default());
+            self.refusal.try_update(|shown| *shown = refusal.map(|it| it.message).or(shown.take()));
         });
     }
 
-    fn adopt(self, form: Option<LaunchForm>) {
-        if let Some(form) = form.filter(|_| self.edits_in_flight.try_get_value() == Some(0)) {
+    /// Takes over a launch that was changed by other means than this form.
+    fn adopt(self, launch: &LaunchView) {
+        let is_news = self.edits_in_flight.get_value() == 0 && *self.json.read_value() != launch.json;
+        if let Some(form) = launch.form.clone().filter(|_| is_news) {
+            self.json.set_value(launch.json.clone());
             self.form.set(form);
             self.refusal.set(None);
         }
     }
 
-    fn bind(self, field: Field, row: usize) -> (Signal<String>, Callback<String>) {
-        let value = Memo::new(move |_| field(&mut self.form.get(), row).cloned().unwrap_or_default());
-        let set = move |text| {
-            self.edit(|form| {
-                if let Some(field) = field(form, row) {
-                    *field = text;
-                }
-            })
-        };
-        (value.into(), Callback::new(set))
+    fn value(self, field: Field, row: usize) -> Signal<String> {
+        Memo::new(move |_| field(&mut self.form.get(), row).cloned().unwrap_or_default()).into()
+    }
+
+    /// A field whose text is put into the form by `set`.
+    fn checked_text(
+        self,
+        label: String,
+        placeholder: &'static str,
+        value: Signal<String>,
+        set: impl Fn(&mut LaunchForm, String) -> Change + Copy + Send + Sync + 'static,
+    ) -> AnyView {
+        let on_change = move |text| self.edit(|form| set(form, text));
+        let on_draft = Callback::new(move |text| {
+            let mut form = self.form.get_untracked();
+            if set(&mut form, text).is_ok() {
+                self.app.send_typed(Edit::Draft, SetLaunchForm { form }, None);
+            }
+        });
+        view! { <TextField label value on_change on_draft placeholder reverts=true /> }.into_any()
     }
 
     fn text(self, label: String, placeholder: &'static str, field: Field, row: usize) -> AnyView {
-        let (value, on_change) = self.bind(field, row);
-        view! { <TextField label value on_change placeholder /> }.into_any()
+        self.checked_text(label, placeholder, self.value(field, row), move |form, text| put(form, field, row, text))
     }
 
     fn select(self, label: String, options: fn(&LaunchView) -> &Vec<String>, field: Field, row: usize) -> AnyView {
-        let (value, on_change) = self.bind(field, row);
+        let (value, on_change) = (self.value(field, row), move |id| self.edit(|form| put(form, field, row, id)));
         let options = Memo::new(move |_| choices(options(&self.launch.read())));
         view! { <Select label options value on_change /> }.into_any()
     }
 }
 
+fn put(form: &mut LaunchForm, field: Field, row: usize, text: String) -> Change {
+    field(form, row).into_iter().for_each(|field| field.clone_from(&text));
+    Ok(())
+}
+
 #[component]
 pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let (form, refusal) = (RwSignal::default(), RwSignal::default());
-    let draft = Draft { app: App::get(), launch, form, edits_in_flight: StoredValue::new(0), refusal };
-    Effect::new(move || draft.adopt(launch.read().form.clone()));
+    let (edits_in_flight, json) = (StoredValue::default(), StoredValue::default());
+    let draft = Draft { app: App::get(), launch, form, edits_in_flight, json, refusal };
+    Effect::new(move || draft.adopt(&launch.read()));
     let stepping: Field = |form, _| Some(&mut form.stepping);
     let axes = move |name: &str, field: Field| {
         let axes = ["x", "y", "z"].into_iter().enumerate();
@@ -162,8 +188,11 @@ static REGISTERS: List = List {
     remove: |form, row| _ = form.registers.remove(row),
     cells: |draft, row| {
         let name = |part| format!("Register {} {part}", row + 1);
+        let own_name = draft.value(|form, row| Some(&mut form.registers.get_mut(row)?.name), row);
         vec![
-            draft.text(name("name"), "s[8:9]", |form, row| Some(&mut form.registers.get_mut(row)?.name), row),
+            draft.checked_text(name("name"), "s[8:9]", own_name, move |form, name| {
+                rename_register(form, row, name.trim())
+            }),
             draft.text(
                 name("value"),
                 "7, or x + 16, or 0, 4, 8",
@@ -174,9 +203,22 @@ static REGISTERS: List = List {
     },
 };
 
-/// The arguments and registers that point into the buffer go on doing so.
-fn rename_buffer(form: &mut LaunchForm, row: usize, name: &str) {
-    let Some(buffer) = form.buffers.get_mut(row) else { return };
+fn rename_register(form: &mut LaunchForm, row: usize, name: &str) -> Change {
+    if form.registers.iter().enumerate().any(|(other, it)| other != row && it.name == name && !name.is_empty()) {
+        return Err(format!("`{name}` has a row already."));
+    }
+    put(form, |form, row| Some(&mut form.registers.get_mut(row)?.name), row, name.into())
+}
+
+/// The arguments and registers that point into the buffer go on doing so, which takes a name that is its alone.
+fn rename_buffer(form: &mut LaunchForm, row: usize, name: &str) -> Change {
+    if form.buffers.iter().enumerate().any(|(other, buffer)| other != row && buffer.name == name) {
+        return Err(format!("There is a buffer `{name}` already."));
+    }
+    if !name.starts_with(|it: char| it.is_alphabetic() || it == '_') || name.contains(['+', ',', '[']) {
+        return Err("A buffer's name starts with a letter, and has no `+`, `,` or `[`.".into());
+    }
+    let Some(buffer) = form.buffers.get_mut(row) else { return Ok(()) };
     let old = std::mem::replace(&mut buffer.name, name.into());
     let arguments = form.arguments.iter_mut().filter(|argument| argument.kind == "buffer").map(|it| &mut it.value);
     for pointer in arguments.chain(form.registers.iter_mut().map(|register| &mut register.value)) {
@@ -184,12 +226,13 @@ fn rename_buffer(form: &mut LaunchForm, row: usize, name: &str) {
             *pointer = pointer.replacen(&old, name, 1);
         }
     }
+    Ok(())
 }
 
 fn argument_cells(draft: Draft, row: usize) -> Vec<AnyView> {
     let name = |part| format!("Argument {} {part}", row + 1);
-    let label = draft.bind(|form, row| Some(&mut form.arguments.get_mut(row)?.label), row).0;
-    let kind = draft.bind(|form, row| Some(&mut form.arguments.get_mut(row)?.kind), row).0;
+    let label = Memo::new(move |_| Some(draft.launch.read().form.as_ref()?.arguments.get(row)?.label.clone()));
+    let kind = draft.value(|form, row| Some(&mut form.arguments.get_mut(row)?.kind), row);
     let kinds = Memo::new(move |_| choices(&draft.launch.read().argument_kinds));
     let set_kind = move |kind| draft.edit(|form| set_argument_kind(form, row, kind));
     vec![
@@ -200,23 +243,23 @@ fn argument_cells(draft: Draft, row: usize) -> Vec<AnyView> {
 }
 
 /// Between a pointer and a number the old value makes no sense, so it gives way to one that does.
-fn set_argument_kind(form: &mut LaunchForm, row: usize, kind: String) {
-    let Some(argument) = form.arguments.get_mut(row) else { return };
+fn set_argument_kind(form: &mut LaunchForm, row: usize, kind: String) -> Change {
+    let Some(argument) = form.arguments.get_mut(row) else { return Ok(()) };
     if kind == "buffer" {
         argument.value = form.buffers.first().map(|buffer| buffer.name.clone()).unwrap_or_default();
     } else if argument.kind == "buffer" {
         argument.value = if kind == "bytes" { "00" } else { "0" }.into();
     }
     argument.kind = kind;
+    Ok(())
 }
 
 fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
     let name = move |part| format!("Buffer {} {part}", row + 1);
     let contents: Field = |form, row| Some(&mut form.buffers.get_mut(row)?.contents);
     let value: Field = |form, row| Some(&mut form.buffers.get_mut(row)?.value);
-    let kind = draft.bind(contents, row).0;
-    let own_name = draft.bind(|form, row| Some(&mut form.buffers.get_mut(row)?.name), row).0;
-    let rename = move |name: String| draft.edit(|form| rename_buffer(form, row, name.trim()));
+    let kind = draft.value(contents, row);
+    let own_name = draft.value(|form, row| Some(&mut form.buffers.get_mut(row)?.name), row);
     let upload = move |file: File| {
         if let Some(buffer) = own_name.try_get_untracked().filter(|_| draft.app.admits(&file)) {
             draft.app.report(
@@ -235,7 +278,7 @@ fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
     };
     let choice = draft.select(name("contents"), |launch| &launch.buffer_contents, contents, row);
     vec![
-        view! { <TextField label=name("name") value=own_name on_change=rename /> }.into_any(),
+        draft.checked_text(name("name"), "", own_name, move |form, name| rename_buffer(form, row, name.trim())),
         draft.select(
             name("type"),
             |launch| &launch.buffer_types,
@@ -251,7 +294,12 @@ fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
 fn list(draft: Draft, list: &'static List) -> AnyView {
     let len = Memo::new(move |_| (list.len)(&draft.form.read()));
     let row = move |row: usize| {
-        let remove = move |_| draft.edit(|form| (list.remove)(form, row));
+        let remove = move |_| {
+            draft.edit(|form| {
+                (row < (list.len)(form)).then(|| (list.remove)(form, row));
+                Ok(())
+            })
+        };
         view! {
             <tr>
                 {(list.cells)(draft, row).into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
@@ -261,10 +309,16 @@ fn list(draft: Draft, list: &'static List) -> AnyView {
             </tr>
         }
     };
+    let add = move |_| {
+        draft.edit(|form| {
+            (list.add)(form);
+            Ok(())
+        })
+    };
     view! {
         <div class="row">
             <h3>{list.title}</h3>
-            <button class="link" on:click=move |_| draft.edit(list.add)>{format!("Add {}", list.noun)}</button>
+            <button class="link" on:click=add>{format!("Add {}", list.noun)}</button>
         </div>
         <table class=list.noun aria-label=list.title hidden=move || len.get() == 0>
             <thead aria-hidden="true">
@@ -290,7 +344,7 @@ mod tests {
             arguments: ["x", "x + 0x10", "x2"].map(pointer).into(),
             ..LaunchForm::default()
         };
-        rename_buffer(&mut form, 0, "in");
+        rename_buffer(&mut form, 0, "in").unwrap();
         assert_eq!(form.arguments, ["in", "in + 0x10", "x2"].map(pointer));
     }
 }

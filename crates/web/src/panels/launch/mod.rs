@@ -3,7 +3,7 @@
 mod form;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetLaunch, LaunchView, SetLaunchJson};
+use wavestep_core::session::protocol::{GetLaunch, LaunchView, ReplaceLaunch, SetLaunchJson};
 
 use self::form::Form;
 use crate::app::App;
@@ -24,7 +24,7 @@ pub fn panel() -> AnyView {
             <Checkbox label="As JSON" checked=shows_json on_change=as_json.flag_setter() />
             <span class="spacer" />
             <span class="dim" hidden=move || !is_default()>"Filled in from the kernel"</span>
-            <button hidden=is_default on:click=move |_| app.send(SetLaunchJson { json: None })>
+            <button hidden=is_default on:click=move |_| app.send_over(ReplaceLaunch { json: None }, None)>
                 "Reset to the kernel's own"
             </button>
         </div>
@@ -40,6 +40,9 @@ fn Json(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let editor = Editor::default();
     let json = Memo::new(move |_| launch.read().json.clone());
     Effect::new(move || editor.follow(&json.read()));
-    let on_edit = move || app.send(SetLaunchJson { json: Some(editor.text()) });
+    Effect::new(move || {
+        editor.load(async move { Some(app.ask(GetLaunch).await.ok()?.json.into()) }, app.replacing.get());
+    });
+    let on_edit = move |edit| app.send_typed(edit, SetLaunchJson { json: editor.text() }, None);
     view! { <div class="fill"><CodeEditor editor label="Launch JSON" on_edit /></div> }
 }

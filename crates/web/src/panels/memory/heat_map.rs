@@ -65,7 +65,7 @@ pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
                 "Columns "
                 <TextField
                     label="Columns" value=Signal::derive(move || columns.get().to_string()) on_change=chosen.setter()
-                    class:short=true
+                    reverts=true class:short=true
                 />
             </label>
         </div>

@@ -202,6 +202,7 @@ impl Row {
             let class = classes(&[
                 ("inactive", self.exec >> lane & 1 == 0),
                 ("written", self.vector.just_written >> lane & 1 == 1),
+                ("watched", self.vector.watched >> lane & 1 == 1),
             ]);
             let pointer = self.vector.pointers.get((lane - self.lanes.start) as usize).cloned().flatten();
             Sketch::cell(class)

@@ -56,7 +56,7 @@ impl Registers {
                 value: vector.values.get(at)?.clone(),
                 format: request.format,
                 pointer: vector.pointers.get(at).cloned().flatten(),
-                is_watched: vector.register.is_watched,
+                is_watched: vector.watched.unbounded_shr(lane) & 1 == 1,
             })
         })
     }

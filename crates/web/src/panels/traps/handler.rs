@@ -1,12 +1,13 @@
-//! The choice of trap handler, and its source. Typing or pasting over the built-in one makes it the user's own.
+//! The choice of trap handler, and its source. Typing, pasting or dropping on the built-in one makes a new one.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Choice, GetHandler, HandlerChange, SetHandler};
+use wavestep_core::session::protocol::{AddHandler, Choice, GetHandler, HandlerChange, SetHandler};
+use web_sys::{DragEvent, File};
 
 use crate::app::App;
-use crate::kit::{CodeEditor, Editor, Select, TextField, Tone, choices, note};
+use crate::kit::{CodeEditor, Editor, FileButton, Pasting, Select, TextField, Tone, choices, dom, note};
 
-const HINT: &str = "Paste a handler: assembly, hex, or a header with its array.";
+const HINT: &str = "Paste or drop a handler: assembly, hex, or a header with its array.";
 
 #[component]
 pub fn Handler() -> impl IntoView {
@@ -27,6 +28,23 @@ pub fn Handler() -> impl IntoView {
 
     let editor = Editor::default();
     Effect::new(move || editor.follow(text.read().as_deref().unwrap_or_default()));
+    Effect::new(move || {
+        editor.load(async move { Some(app.ask(GetHandler).await.ok()?.text?.into()) }, app.replacing.get());
+    });
+    let is_untouched = Memo::new(move |_| handler.read().is_untouched);
+    Effect::new(move || editor.set_pasting(if is_untouched.get() { Pasting::Replaces } else { Pasting::Usual }));
+    let on_edit = move |edit| app.send_typed(edit, SetHandler { change: HandlerChange::Text(editor.text()) }, None);
+    let add = move |file: File| {
+        if app.admits(&file) {
+            app.send_over(AddHandler { name: file.name(), bytes: Vec::new() }, Some(file.into()));
+        }
+    };
+    let on_drop = move |event: DragEvent| {
+        if let Some(file) = dom::files_in(event.data_transfer().and_then(|data| data.files())).pop() {
+            event.prevent_default();
+            add(file);
+        }
+    };
     let diagnostics = Memo::new(move |_| handler.read().diagnostics.clone());
     Effect::new(move || editor.set_problems(&diagnostics.read()));
     let pc_line = Memo::new(move |_| handler.read().pc_line);
@@ -40,6 +58,7 @@ pub fn Handler() -> impl IntoView {
             <Show when=move || { handler.read().entries.len() > 1 }>
                 <Select label="Handler's code" options=entries value=entry on_change=change(HandlerChange::Entry) />
             </Show>
+            <FileButton label="Open…" on_file=add />
             <span class="spacer" />
             <span class="dim" aria-hidden="true">"doorbell"</span>
             <TextField
@@ -47,16 +66,14 @@ pub fn Handler() -> impl IntoView {
                 on_change=change(HandlerChange::Doorbell)
             />
         </div>
-        <p class="empty" hidden=move || text.read().is_some()>
+        <p class="empty" hidden=move || text.read().is_some() data-takes-files on:drop=on_drop>
             {move || match kind.read().as_str() {
                 "none" => "With no handler, a trap leaves its wave faulted.",
                 _ => "This handler is a binary. Its instructions end the listing.",
             }}
         </p>
-        <div class="fill" hidden=move || text.read().is_none()>
-            <CodeEditor
-                editor label="Handler source" hint=HINT on_edit=move || change(HandlerChange::Text)(editor.text())
-            />
+        <div class="fill" hidden=move || text.read().is_none() data-takes-files on:drop=on_drop>
+            <CodeEditor editor label="Handler source" hint=HINT on_edit />
         </div>
         {move || error.read().as_deref().map(|error| note(Tone::Error, error))}
     }

@@ -1,0 +1,81 @@
+//! A run that a change of code or launch has ended is set aside, and goes on if they come back as they were: after a
+//! moment's error in the text, say.
+
+use super::code::Code;
+use super::start::Plan;
+use super::{Session, launch_file};
+use crate::debugger::Recording;
+use crate::document::{Document, SuspendedRun};
+use crate::object::{Bytes, Program};
+
+const MAX_SUSPENDED: usize = 16;
+const CRC_64: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
+
+/// All that a run depends on but for what the user does during it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Subject {
+    settings: String,
+    contents: Vec<Bytes>,
+}
+
+impl Subject {
+    pub fn new(document: &Document, code: &Code, plan: &Plan) -> Self {
+        let (program, entry) = (code.program(), code.loaded.entry);
+        let programs = || [Some(program), plan.handler()].into_iter().flatten();
+        let layout = |it: &Program| it.sections.iter().map(|it| (it.address, it.size)).collect::<Vec<_>>();
+        let settings = serde_json::json!([
+            program.target.to_string(),
+            program.wave,
+            entry,
+            programs().map(layout).collect::<Vec<_>>(),
+            plan.launch,
+        ]);
+        let sections = programs().flat_map(|it| &it.sections).map(|section| section.bytes.clone());
+        let buffers = launch_file::buffer_files(&plan.launch).filter_map(|name| document.files.get(name).cloned());
+        Self { settings: settings.to_string(), contents: sections.chain(buffers).collect() }
+    }
+
+    fn fingerprint(&self) -> String {
+        let mut digest = CRC_64.digest();
+        digest.update(self.settings.as_bytes());
+        self.contents.iter().for_each(|bytes| digest.update(bytes));
+        format!("{:016x}", digest.finalize())
+    }
+}
+
+impl Session {
+    /// Of runs without edits, only the latest is worth its room.
+    pub(super) fn suspend_run(&mut self) {
+        let Some(run) = self.debugger.as_ref().ok().map(|debugger| debugger.progress()) else { return };
+        if run.step > 0 || !run.edits.is_empty() {
+            let runs = &mut self.document.suspended;
+            runs.retain(|suspended| !suspended.run.edits.is_empty());
+            runs.drain(..runs.len().saturating_sub(MAX_SUSPENDED - 1));
+            runs.push(SuspendedRun { subject: self.subject.fingerprint(), run });
+        }
+    }
+
+    pub(super) fn resume_run(&mut self) {
+        if self.debugger.is_err() || self.document.suspended.is_empty() {
+            return;
+        }
+        let subject = self.subject.fingerprint();
+        if let Some(index) = self.document.suspended.iter().position(|it| it.subject == subject) {
+            let run = self.document.suspended.remove(index).run;
+            self.replay(run, u64::MAX);
+        }
+    }
+
+    /// Takes the run back to its start, and begins to replay another.
+    pub(super) fn replay(&mut self, run: Recording, limit: u64) {
+        if let Ok(debugger) = &mut self.debugger {
+            debugger.begin(crate::debugger::Motion::Restart);
+            debugger.replay(run, limit);
+        }
+    }
+
+    /// How many edits the run that was last set aside has.
+    pub(super) fn suspended_edits(&self) -> usize {
+        self.document.suspended.last().map_or(0, |suspended| suspended.run.edits.len())
+    }
+}

@@ -1,0 +1,134 @@
+//! Works out again what follows from the document after a change: the input, its code, the launch, the rows, the run.
+
+use super::anchors::MemoryMap;
+use super::protocol::Standing;
+use super::resuming::Subject;
+use super::rows::{Part, Rows};
+use super::source::Opened;
+use super::start::Plan;
+use super::{Session, batch};
+use crate::debugger::{Debugger, MAX_REPLAY};
+use crate::document::Document;
+use crate::input::Reading;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Change {
+    Launch,
+    /// The same bytes are decoded otherwise, so addresses hold.
+    Decoding,
+    /// Instructions may have moved.
+    Code,
+    /// The stops are another kernel's already.
+    Kernel,
+}
+
+impl Session {
+    /// Starts on another piece of work, and begins to replay its run.
+    pub(super) fn open_document(&mut self, document: Document, standing: Standing) {
+        self.records.begin(None, standing);
+        self.load_document(document, MAX_REPLAY);
+    }
+
+    /// Takes a document as it is, and begins to replay its run up to step `limit`.
+    pub(super) fn load_document(&mut self, document: Document, limit: u64) {
+        let is_new_code = std::mem::replace(&mut self.document, document).source != self.document.source;
+        if is_new_code {
+            // Frees the old code's memory before the new takes its own.
+            (self.debugger, self.code, self.rows) = (Err(String::new()), Err(String::new()), Rows::default());
+            self.opened = Opened::new(&self.document.source);
+            self.code = self.opened.load(&self.document.source);
+            self.named_targets = self.opened.named_targets();
+        }
+        self.start_run(is_new_code);
+        self.memory_map = MemoryMap::default();
+        self.follow_buffers();
+        self.stops_changed();
+        // A run that cannot be replayed stays in the document.
+        if self.debugger.is_ok() {
+            let run = std::mem::take(&mut self.document.run);
+            self.replay(run, limit);
+        }
+    }
+
+    /// The document with the run as it stands.
+    pub(super) fn document_in_progress(&self) -> Document {
+        let run = self.debugger.as_ref().map_or_else(|_| self.document.run.clone(), Debugger::progress);
+        Document { run, ..self.document.clone() }
+    }
+
+    /// After a change to the source's bytes or reading. The run goes on if the code is the same, as it is after a new
+    /// comment.
+    pub(super) fn source_changed(&mut self) {
+        let old = std::mem::replace(&mut self.code, self.opened.load(&self.document.source));
+        let is_same = old.as_ref().ok().zip(self.code.as_ref().ok()).is_some_and(|(old, new)| old.runs_like(new));
+        if is_same && self.debugger.is_ok() {
+            self.rewriting.take();
+            self.stops_changed();
+        } else {
+            self.run_again(Change::Code);
+        }
+    }
+
+    /// After a change of target or wave size.
+    pub(super) fn target_changed(&mut self) {
+        self.code = self.opened.load(&self.document.source);
+        let has_code_for_each = self.opened.input.as_ref().is_ok_and(|input| input.reading() == Reading::Binary);
+        self.run_again(if has_code_for_each { Change::Code } else { Change::Decoding });
+    }
+
+    pub(super) fn kernel_changed(&mut self) {
+        (self.code, self.memory_map) = (self.opened.load(&self.document.source), MemoryMap::default());
+        self.run_again(Change::Kernel);
+    }
+
+    /// After a change to the launch or its files.
+    pub(super) fn launch_changed(&mut self) {
+        self.run_again(Change::Launch);
+    }
+
+    fn run_again(&mut self, change: Change) {
+        self.suspend_run();
+        self.document.run = Default::default();
+        if let Some(old) = self.start_run(change != Change::Launch).filter(|_| change != Change::Kernel) {
+            self.follow_instructions(&old, Part::Handler);
+            if change == Change::Code {
+                self.follow_instructions(&old, Part::Program);
+            }
+        }
+        self.follow_buffers();
+        self.stops_changed();
+        self.resume_run();
+    }
+
+    /// Gives the old rows, if they had to be made anew.
+    fn start_run(&mut self, is_new_code: bool) -> Option<Rows> {
+        // Frees the old run's memory before the new one takes its own.
+        self.rewriting.take();
+        (self.debugger, self.scan, self.trace) = (Err(String::new()), Default::default(), Default::default());
+        self.remember_handler();
+        let had_builtin_handler = self.has_builtin_handler();
+        let code = self.code.as_ref().map_err(String::clone);
+        self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
+        let parts = code.as_ref().ok().zip(self.plan.as_ref().ok());
+        self.subject = parts.map(|(code, plan)| Subject::new(&self.document, code, plan)).unwrap_or_default();
+        // A long listing takes a while to analyse, so it is kept where it can be.
+        let old_rows = (is_new_code || !had_builtin_handler || !self.has_builtin_handler()).then(|| {
+            let handler = self.plan.as_ref().ok().and_then(Plan::handler);
+            std::mem::replace(&mut self.rows, code.map(|code| Rows::new(code.listing(), handler)).unwrap_or_default())
+        });
+        self.debugger = self.start_debugger();
+        old_rows
+    }
+
+    fn has_builtin_handler(&self) -> bool {
+        self.plan.as_ref().is_ok_and(Plan::has_builtin_handler)
+    }
+
+    fn start_debugger(&self) -> Result<Debugger, String> {
+        let code = self.code.as_ref()?;
+        code.check("").map_err(|error| format!("The source has errors: {error}"))?;
+        let plan = self.plan.as_ref().map_err(ToString::to_string)?;
+        let machine = plan.start(&self.document, code, plan.bytes_to_keep_in_page());
+        machine.map(Debugger::new).map_err(|error| format!("The launch cannot start: {error}"))
+    }
+}

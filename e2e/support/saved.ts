@@ -1,0 +1,31 @@
+// Reads a saved file, as docs/links.md describes it.
+
+/** The fields that tests look at. */
+export interface SavedDocument {
+  source: { name: string };
+  launch: string | null;
+  breakpoints: object[];
+  watchpoints: object[];
+  passes: string[] | null;
+  run: { step: number; wave: number; hash: string | null; edits: object[] };
+  view?: Record<string, string>;
+}
+
+export interface Saved {
+  document: SavedDocument;
+  /** The other parts, by name. */
+  parts: Record<string, string>;
+}
+
+/** The magic and the envelope. */
+const HEADER_BYTES = 24;
+
+export function readSaved(file: Buffer): Saved {
+  const pieces: string[] = [];
+  for (let at = HEADER_BYTES; at < file.length; at += 4 + file.readUInt32LE(at)) {
+    pieces.push(file.toString("utf8", at + 4, at + 4 + file.readUInt32LE(at)));
+  }
+  const entries = pieces.flatMap((name, at) => (at % 2 ? [] : [[name, pieces[at + 1] ?? ""] as const]));
+  const { document = "", ...parts } = Object.fromEntries(entries);
+  return { document: JSON.parse(document), parts };
+}
