@@ -2,11 +2,13 @@
 
 use std::cmp::Ordering;
 
-use crate::float::{Bf16, Env, F16, F32, F64, Float};
+use crate::float::{Bf16, Env, F16, F32, F64, Float, Format, Mode};
+use crate::isa::Family;
 
 /// An atomic's inputs, zero-extended.
-pub struct Inputs<'a> {
-    pub env: &'a Env,
+pub struct Inputs {
+    pub mode: Mode,
+    pub in_lds: bool,
     /// What memory holds.
     pub old: u64,
     pub data: u64,
@@ -15,7 +17,7 @@ pub struct Inputs<'a> {
     pub wide: bool,
 }
 
-type Function = fn(&Inputs<'_>) -> u64;
+type Function = fn(&Inputs) -> u64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Atomic {
@@ -25,7 +27,7 @@ pub struct Atomic {
     pub sentence: &'static str,
 }
 
-impl Inputs<'_> {
+impl Inputs {
     fn signed_order(&self) -> Ordering {
         let signed = |value: u64| if self.wide { value as i64 } else { (value as i32).into() };
         signed(self.data).cmp(&signed(self.old))
@@ -35,23 +37,61 @@ impl Inputs<'_> {
         if condition { value } else { self.old }
     }
 
-    fn floats(&self, single: fn(&Env, F32, F32) -> F32, double: fn(&Env, F64, F64) -> F64) -> u64 {
-        if self.wide {
-            return double(self.env, F64(self.old), F64(self.data)).0;
-        }
-        single(self.env, F32::from_bits(self.old), F32::from_bits(self.data)).bits()
+    /// Floats round to nearest even, and FP16_OVFL plays no part. LDS treats denormals as MODE says, and memory keeps them.
+    fn env(&self) -> Env {
+        let denormals = if self.in_lds { self.mode.bits } else { u32::MAX } & Mode::KEEP_DENORMALS;
+        Env::new(Mode::new(self.mode.family(), denormals | Mode::IEEE))
     }
 
-    fn equals_float(&self, value: u64) -> bool {
-        let single = || self.env.compare(F32::from_bits(self.old), F32::from_bits(value));
-        Some(Ordering::Equal) == if self.wide { self.env.compare(F64(self.old), F64(value)) } else { single() }
+    fn sum<T: Float>(&self, old: u64, data: u64) -> u64 {
+        let (env, old, data) = (self.env(), T::from_bits(old), T::from_bits(data));
+        let family = self.mode.family();
+        if !self.in_lds && T::FORMAT == Format::F32 && matches!(family, Family::Gfx908 | Family::Gfx90a) {
+            return env.with_denormals(false, || env.add(old, data)).bits();
+        }
+        // The order decides which of two NaNs is kept.
+        let data_is_first = family == Family::Gfx12 || self.in_lds && self.mode.is_captured();
+        if data_is_first { env.add(data, old) } else { env.add(old, data) }.bits()
+    }
+
+    fn add_float(&self) -> u64 {
+        if self.wide { self.sum::<F64>(self.old, self.data) } else { self.sum::<F32>(self.old, self.data) }
     }
 
     fn add_halves<T: Float>(&self) -> u64 {
-        let half = |shift: u32| {
-            self.env.add(T::from_bits(self.old >> shift), T::from_bits(self.data >> shift)).bits() << shift
-        };
-        half(0) | half(16)
+        self.sum::<T>(self.old, self.data) | self.sum::<T>(self.old >> 16, self.data >> 16) << 16
+    }
+
+    fn extreme(&self, larger: bool) -> u64 {
+        if self.wide { self.extreme_of::<F64>(larger) } else { self.extreme_of::<F32>(larger) }
+    }
+
+    /// Before gfx12 a signalling NaN wins, and a denormal is flushed only to be compared.
+    fn extreme_of<T: Float>(&self, larger: bool) -> u64 {
+        let (env, old, data) = (self.env(), T::from_bits(self.old), T::from_bits(self.data));
+        let (flushed_old, flushed_data) = (env.input(old), env.input(data));
+        let result = env.with_denormals(true, || match (self.mode.family() >= Family::Gfx12, larger) {
+            (true, true) => env.max_num(flushed_data, flushed_old),
+            (true, false) => env.min_num(flushed_data, flushed_old),
+            (false, true) => env.max(flushed_old, flushed_data),
+            (false, false) => env.min(flushed_old, flushed_data),
+        });
+        match result {
+            _ if self.mode.family() >= Family::Gfx12 || result.is_nan() => result.bits(),
+            _ if result == flushed_old => self.old,
+            _ => self.data,
+        }
+    }
+
+    fn swap_float(&self, expected: u64, new: u64) -> u64 {
+        if self.wide { self.swap_as::<F64>(expected, new) } else { self.swap_as::<F32>(expected, new) }
+    }
+
+    /// What is stored is flushed like the rest, even if it is the old value.
+    fn swap_as<T: Float>(&self, expected: u64, new: u64) -> u64 {
+        let (env, old) = (self.env(), T::from_bits(self.old));
+        let is_equal = env.compare(old, T::from_bits(expected)) == Some(Ordering::Equal);
+        env.input(if is_equal { T::from_bits(new) } else { old }).bits()
     }
 }
 
@@ -92,14 +132,12 @@ const ROWS: &[(&[&str], &str, Function)] = &[
         dword(0) | dword(32)
     }),
     (&["fcmpswap", "fcmpstore"], "stores the first data if the value equals the second as a float",
-        |x| x.take_if(x.equals_float(x.second), x.data)),
+        |x| x.swap_float(x.second, x.data)),
     (&["fcmpst"], "stores the second data if the value equals the first as a float",
-        |x| x.take_if(x.equals_float(x.data), x.second)),
-    (&["fadd"], "adds the data as a float", |x| x.floats(Env::add, Env::add)),
-    (&["fmin", "fmin_num"], "keeps the smaller float, or the one that is not NaN",
-        |x| x.floats(Env::min_num, Env::min_num)),
-    (&["fmax", "fmax_num"], "keeps the larger float, or the one that is not NaN",
-        |x| x.floats(Env::max_num, Env::max_num)),
+        |x| x.swap_float(x.data, x.second)),
+    (&["fadd"], "adds the data as a float", |x| x.add_float()),
+    (&["fmin", "fmin_num"], "keeps the smaller float, or the one that is not NaN", |x| x.extreme(false)),
+    (&["fmax", "fmax_num"], "keeps the larger float, or the one that is not NaN", |x| x.extreme(true)),
     (&["pk_add_f16"], "adds two f16 to two", |x| x.add_halves::<F16>()),
     (&["pk_add_bf16"], "adds two bf16 to two", |x| x.add_halves::<Bf16>()),
 ];

@@ -7,7 +7,6 @@ use super::format::Formatted;
 use super::place::{Piece, Pieces, Place, active_lanes};
 use super::{Accessor, Address, Outcome, Vector, VectorAccess};
 use crate::AccessKind;
-use crate::float::{Env, Rounding};
 use crate::isa::Registers;
 use crate::isa::layout::format::Format;
 
@@ -164,8 +163,7 @@ impl Accessor<'_> {
         Some(())
     }
 
-    /// Changes one place, and gives its old value. Floats round to nearest even; LDS treats denormals as MODE says, and
-    /// memory keeps them.
+    /// Changes one place, and gives its old value.
     pub(super) fn modify(
         &mut self,
         atomic: Atomic,
@@ -174,11 +172,11 @@ impl Accessor<'_> {
         [data, second]: [u64; 2],
         registers: Option<Registers>,
     ) -> u64 {
-        let env = if matches!(place, Place::Lds(_)) { Env::new(self.wave.registers.mode) } else { Env::ieee() };
-        let inputs = Inputs { env: &env, old: self.peek(place, atomic.bytes), data, second, wide: atomic.bytes == 8 };
-        let new = env.with_rounding(Rounding::NearestEven, || (atomic.function)(&inputs));
+        let (mode, in_lds, old) =
+            (self.wave.registers.mode, matches!(place, Place::Lds(_)), self.peek(place, atomic.bytes));
+        let new = (atomic.function)(&Inputs { mode, in_lds, old, data, second, wide: atomic.bytes == 8 });
         self.write(AccessKind::Atomic, place, atomic.bytes, lane, new, registers);
-        inputs.old
+        old
     }
 
     fn atomic(&mut self, op: &VectorAccess, atomic: Atomic, located: &Located) -> Option<()> {

@@ -20,7 +20,7 @@ impl Env {
     #[inline(always)]
     pub fn mul<T: Float>(&self, a: T, b: T) -> T {
         if self.quick {
-            return self.host_result(self.input(a).to_host() * self.input(b).to_host());
+            return self.doubt_if_barely_normal(self.host_result(self.input(a).to_host() * self.input(b).to_host()));
         }
         T::from_bits(self.encode(T::FORMAT, self.product(T::FORMAT, a.bits(), b.bits())))
     }
@@ -37,7 +37,7 @@ impl Env {
             let (result, doubtful) = T::host_fma(self.input(a), self.input(b), self.input(c));
             let value = result.to_host();
             self.doubt_if(doubtful | value.partial_cmp(&value).is_none() | (power != 0));
-            return self.output(result);
+            return self.doubt_if_barely_normal(self.output(result));
         }
         T::from_bits(self.exact_fma(T::FORMAT, [a.bits(), b.bits(), c.bits()], power))
     }
@@ -49,7 +49,7 @@ impl Env {
             // Within this range the factor is an f64, and so is its exact product with any narrower number.
             self.doubt_if(power.unsigned_abs() > 800);
             let factor = f64::from_bits((power.wrapping_add(Format::F64.bias) as u64) << Format::F64.fraction_bits);
-            return self.host_result(Host::nearest(self.input(a).to_f64() * factor));
+            return self.doubt_if_barely_normal(self.host_result(Host::nearest(self.input(a).to_f64() * factor)));
         }
         T::from_bits(self.encode(T::FORMAT, self.decode(T::FORMAT, a.bits()).scaled(power)))
     }
@@ -61,7 +61,7 @@ impl Env {
         let source = self.input(a).to_f64();
         let result = function(source);
         if self.quick {
-            return self.host_result(Host::nearest(result));
+            return self.doubt_if_barely_normal(self.host_result(Host::nearest(result)));
         }
         T::from_bits(self.round_evaluated(T::FORMAT, a.bits(), source, result))
     }
@@ -74,6 +74,9 @@ impl Env {
         };
         if result.is_infinite() && source.is_finite() {
             self.raise(if source == 0.0 { Exceptions::DIVIDE_BY_ZERO } else { Exceptions::OVERFLOW });
+        }
+        if result.is_infinite() && source.is_finite() && self.mode().is_captured() && self.saturates(format) {
+            return format.with_sign(result < 0.0, format.largest());
         }
         self.with_rounding(Rounding::NearestEven, || self.encode(format, number))
     }

@@ -5,10 +5,17 @@ use super::{Env, Exceptions, Finite, Float, Host, Number, Rounding};
 impl Env {
     #[inline(always)]
     pub fn convert<From: Float, To: Float>(&self, a: From) -> To {
+        let narrows = To::FORMAT.fraction_bits < From::FORMAT.fraction_bits;
         if self.quick {
-            return self.host_result(Host::nearest(self.input(a).to_f64()));
+            let result = self.host_result(Host::nearest(self.input(a).to_f64()));
+            return if narrows { self.doubt_if_barely_normal(result) } else { result };
         }
-        To::from_bits(self.encode(To::FORMAT, self.decode(From::FORMAT, a.bits())))
+        let number = match self.decode(From::FORMAT, a.bits()) {
+            // Whatever MODE says, since the rest of its payload may not fit.
+            Number::Nan { negative, payload } if narrows => Number::Nan { negative, payload: payload | 1 << 63 },
+            number => number,
+        };
+        To::from_bits(self.encode(To::FORMAT, number))
     }
 
     /// For an integer of at most 32 bits.

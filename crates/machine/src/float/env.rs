@@ -57,12 +57,17 @@ impl Env {
     }
 
     #[inline(always)]
+    pub fn is_quick(&self) -> bool {
+        self.quick
+    }
+
+    #[inline(always)]
     pub fn is_doubtful(&self) -> bool {
         self.doubted.get()
     }
 
     #[inline(always)]
-    pub(super) fn doubt_if(&self, condition: bool) {
+    pub fn doubt_if(&self, condition: bool) {
         self.doubted.set(self.doubted.get() | condition);
     }
 
@@ -85,6 +90,12 @@ impl Env {
     #[inline(always)]
     pub fn with_denormals<R>(&self, keep: bool, work: impl FnOnce() -> R) -> R {
         self.under(self.mode().with_denormals(keep), work)
+    }
+
+    /// Does the work with denormal inputs kept, whatever MODE says.
+    #[inline(always)]
+    pub fn keeping_inputs<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.under(self.mode().keeping_inputs(), work)
     }
 
     /// Does the work, and forgets what it raised.
@@ -119,6 +130,21 @@ impl Env {
         self.output(T::from_host(value))
     }
 
+    /// Some chips flush what the host has rounded up to the smallest normal number. No sum is rounded there.
+    #[inline(always)]
+    pub(super) fn doubt_if_barely_normal<T: Float>(&self, result: T) -> T {
+        if self.mode().flushes_outputs(T::FORMAT) {
+            self.doubt_if(result.abs().bits() == 1 << T::FORMAT.fraction_bits);
+        }
+        result
+    }
+
+    /// A NaN is quieted, as far as the chip does that. Any other value stays.
+    #[inline(always)]
+    pub fn pass<T: Float>(&self, value: T) -> T {
+        if value.is_nan() & self.mode().quiets_nans() { value.quieted() } else { value }
+    }
+
     /// A source as an exact number: flushed if MODE says so, and with the exceptions of reading it.
     pub fn decode(&self, format: Format, bits: u64) -> Number {
         let is_denormal = bits & format.exponent_mask() == 0 && bits & format.fraction_mask() != 0;
@@ -135,15 +161,37 @@ impl Env {
     pub fn encode(&self, format: Format, number: Number) -> u64 {
         let rounding = self.mode().rounding(format);
         match number {
-            Number::Finite(value) => self.finish(format, value.negative, format.round(value, rounding), rounding),
+            Number::Finite(value) => {
+                let (magnitude, inexact) = format.round(value, rounding);
+                // Captured chips flush before a denormal's coarser rounding can carry it to the smallest normal number.
+                let is_flushed = magnitude == format.fraction_mask() + 1
+                    && self.mode().is_captured()
+                    && self.mode().flushes_outputs(format)
+                    && format.is_tiny(value, rounding);
+                self.finish(format, value.negative, (if is_flushed { 0 } else { magnitude }, inexact), rounding)
+            }
             Number::Infinite { negative } => format.infinity(negative),
+            Number::Nan { negative, payload } if payload >> 63 == 0 && !self.mode().quiets_nans() => {
+                format.infinity(negative) | payload >> (64 - format.fraction_bits)
+            }
             Number::Nan { negative, payload } => format.nan(negative, payload),
         }
     }
 
     /// Stochastic rounding: adds `random`, as a fraction of the last place that a normal result keeps, and truncates.
+    /// gfx12 adds it below a denormal's last place, and only as many bits of it as an f32 has beyond the format's.
     pub fn encode_stochastic(&self, format: Format, number: Number, random: u32) -> u64 {
+        let lowest = 1 - format.bias;
         match number {
+            Number::Finite(value) if self.mode().family() == Family::Gfx12 && value.magnitude() < lowest => {
+                let extra = Format::F32.fraction_bits - format.fraction_bits;
+                let Finite { significand, exponent, .. } = value.normalised();
+                let distance = (lowest - Format::F32.fraction_bits as i32).abs_diff(exponent);
+                let units = significand.checked_shr(distance).unwrap_or(0) as u64;
+                let magnitude = (units + u64::from(random >> (32 - extra))) >> extra;
+                let inexact = format.round(value, Rounding::TowardZero).1;
+                self.finish(format, value.negative, (magnitude, inexact), Rounding::NearestEven)
+            }
             Number::Finite(value) if value.significand != 0 => {
                 let value = value.normalised();
                 let significand = value.significand + (u128::from(random) << (125 - 32 - format.fraction_bits));
@@ -158,9 +206,8 @@ impl Env {
     fn finish(&self, format: Format, negative: bool, (magnitude, inexact): (u64, bool), rounding: Rounding) -> u64 {
         if magnitude > format.largest() {
             self.raise(Exceptions::OVERFLOW | Exceptions::INEXACT);
-            let saturates = format.width() <= 16 && self.mode().saturates_f16();
             let is_infinite = rounding == Rounding::NearestEven || rounding.leads_away_from_zero(negative);
-            if is_infinite && !saturates {
+            if is_infinite && !self.saturates(format) {
                 return format.infinity(negative);
             }
             return format.with_sign(negative, format.largest());
@@ -172,6 +219,10 @@ impl Env {
             self.raise_if(is_tiny, Exceptions::UNDERFLOW);
         }
         format.with_sign(negative, kept)
+    }
+
+    pub(super) fn saturates(&self, format: Format) -> bool {
+        format.width() <= 16 && self.mode().saturates_f16()
     }
 
     pub(super) fn invalid(&self) -> Number {

@@ -209,6 +209,12 @@ impl Format {
         ((((binade - lowest) as u64) << self.fraction_bits) + kept + u64::from(away), rest != 0)
     }
 
+    /// Whether it would still be below the smallest normal number if it were rounded with no limit to the exponent.
+    pub(super) fn is_tiny(self, value: Finite, rounding: Rounding) -> bool {
+        let doubled = Finite { exponent: value.exponent.saturating_add(1), ..value };
+        self.round(doubled, rounding).0 < 2 << self.fraction_bits
+    }
+
     /// Adds the sign, as far as the format has one for this magnitude.
     pub(super) fn with_sign(self, negative: bool, magnitude: u64) -> u64 {
         let has_no_such_zero = magnitude == 0 && self.specials == Specials::NegativeZeroIsNan;

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod convert;
+mod dot;
 mod env;
 mod format;
 mod mode;
@@ -15,6 +16,7 @@ mod tests;
 mod types;
 pub(crate) mod unfused;
 
+pub(crate) use dot::{DotAdder, Factor};
 pub use env::Env;
 pub use format::{Finite, Format, Number};
 pub use mode::{Exceptions, Mode, Rounding};

@@ -47,7 +47,7 @@ impl Mode {
     const ROUNDING: u32 = 0x0f;
     pub const KEEP_DENORMALS: u32 = 0xf0;
     const DX10_CLAMP: u32 = 1 << 8;
-    const IEEE: u32 = 1 << 9;
+    pub const IEEE: u32 = 1 << 9;
     const FP16_OVERFLOW: u32 = 1 << 23;
     /// Set by `s_set_gpr_idx_on`, on gfx8 and gfx9.
     pub const GPR_INDEXING: u32 = 1 << 27;
@@ -120,8 +120,30 @@ impl Mode {
     }
 
     #[inline(always)]
+    pub fn keeping_inputs(self) -> Self {
+        Self { bits: self.bits | 0x50, ..self }
+    }
+
+    pub fn flushing_outputs(self, format: Format) -> Self {
+        Self { bits: self.bits & !(Self::denormal_bits(format) & 0xa0), ..self }
+    }
+
+    #[inline(always)]
     pub fn family(self) -> Family {
         self.family
+    }
+
+    /// Whether captures of hardware stand for this family: those of gfx1100 for gfx11 and gfx11.5, and those of gfx1201
+    /// for gfx12. Where they depart from the manuals, no other family follows them.
+    #[inline(always)]
+    pub fn is_captured(self) -> bool {
+        matches!(self.family, Family::Gfx11 | Family::Gfx115 | Family::Gfx12)
+    }
+
+    /// Whether arithmetic quiets a signalling NaN. gfx11 passes it on unless MODE.IEEE is set.
+    #[inline(always)]
+    pub fn quiets_nans(self) -> bool {
+        self.family.generation() != 11 || self.ieee()
     }
 
     /// Whether a clamped NaN becomes 0. It always does from gfx12 on.

@@ -55,7 +55,9 @@ impl Env {
         self.doubt_if(has_nan);
         // Before gfx9 these instructions only select, and so never flush.
         let flushes = self.mode().family() >= Family::Gfx9;
-        let (a, b) = if flushes { (self.output(self.input(a)), self.output(self.input(b))) } else { (a, b) };
+        let (a, b) = if flushes { (self.input(a), self.input(b)) } else { (a, b) };
+        // On captured chips, the flushing of outputs leaves what is selected alone.
+        let (a, b) = if flushes & !self.mode().is_captured() { (self.output(a), self.output(b)) } else { (a, b) };
         if has_nan && !self.quick {
             return self.extreme_with_nan(a, b, nans);
         }
@@ -70,6 +72,7 @@ impl Env {
         self.raise_if(signalling.is_some(), Exceptions::INVALID);
         let (nan, other) = if a.is_nan() { (a, b) } else { (b, a) };
         match (nans, signalling) {
+            (Nans::Return, _) if self.mode().is_captured() => nan.quieted(),
             (Nans::Return, _) => signalling.unwrap_or(nan).quieted(),
             (Nans::ByMode, Some(signalling)) if self.mode().ieee() => signalling.quieted(),
             _ if !other.is_nan() => other,

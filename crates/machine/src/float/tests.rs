@@ -1,10 +1,13 @@
 //! The integer arithmetic against the host's, and against values worked out by hand.
 
+use std::array::from_fn;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::isa::Family;
+use crate::vector::tests::Random;
 
 /// Bits with few or many ones in the fraction, so that ties, denormals and special values all turn up.
 fn awkward<T: Float + std::fmt::Debug>() -> impl Strategy<Value = T> {
@@ -46,6 +49,41 @@ proptest! {
         prop_assert!(same(env.fma(a, b, c), F64::from_host(libm::fma(x, y, z))));
         prop_assert!(same(env.fma(a, b, -env.mul(a, b)), F64::from_host(libm::fma(x, y, -(x * y)))));
         prop_assert!(same(env.convert(a), F32::from_host(x as f32)));
+    }
+}
+
+/// Mostly of ordinary size, since the quick form declines the rest.
+fn random_code(random: &mut Random, format: Format) -> u32 {
+    let (bits, exponent) = (random.next(), format.one() + ((random.next() % 8) << format.fraction_bits));
+    let near_one = bits & !format.exponent_mask() | (exponent - (4 << format.fraction_bits));
+    let choices = [bits, bits & format.sign_bit(), bits & !format.exponent_mask(), near_one & !3, near_one, near_one];
+    (random.pick(&choices) & (format.sign_bit() | format.magnitude_mask())) as u32
+}
+
+#[test]
+fn the_quick_dot_adder_agrees_with_the_plain_one() {
+    let (mut random, [f16, bf16, f32]) = (Random(1), [Format::F16, Format::BF16, Format::F32]);
+    let halves = [([f16; 2], f32), ([f16; 2], f16), ([bf16; 2], f32), ([bf16; 2], bf16)];
+    let kinds = [(Family::Gfx11, 2), (Family::Gfx12, 2), (Family::Gfx12, 4)].into_iter();
+    let cases = kinds.flat_map(|kind| halves.map(|formats| (kind, formats)));
+    for ((family, count), (factors, sum)) in cases.chain([((Family::Gfx12, 8), ([Format::FP8, Format::BF8], f32))]) {
+        let (adder, mut trusted) = (DotAdder::new(Mode::new(family, 0), factors, sum).unwrap(), 0);
+        for _ in 0..6000 {
+            let [a, b] = factors.map(|format| (0..count).map(|_| random_code(&mut random, format)).collect::<Vec<_>>());
+            let before = random_code(&mut random, sum);
+            let (product, wide) = (|at: usize| [adder.decode(0, a[at]), adder.decode(1, b[at])], adder.widened(before));
+            let (after, is_doubtful) = match count {
+                2 if adder.is_gfx11() => adder.add_quickly::<2, true>(from_fn(product), wide),
+                2 => adder.add_quickly::<2, false>(from_fn(product), wide),
+                4 => adder.add_quickly::<4, false>(from_fn(product), wide),
+                _ => adder.add_quickly::<8, false>(from_fn(product), wide),
+            };
+            if adder.are_finite(0, &a) && adder.are_finite(1, &b) && !is_doubtful {
+                assert_eq!(adder.narrowed(after), adder.add(&a, &b, before), "{adder:?}: {a:x?} {b:x?} {before:x}");
+                trusted += 1;
+            }
+        }
+        assert!(trusted > 3000, "{adder:?}: {trusted}");
     }
 }
 

@@ -7,6 +7,7 @@ mod multiply;
 mod scale;
 mod shape;
 mod sources;
+mod stepped;
 #[cfg(test)]
 mod tests;
 mod unpack;

@@ -1,12 +1,14 @@
-//! Runs a matrix instruction: unpacks A, B and C, adds the products in the order of k, and packs D. EXEC plays no part.
+//! Runs a matrix instruction: unpacks A, B and C, adds the products, and packs D. EXEC plays no part. Where the chip's
+//! own way of adding is not known ([`super::stepped`]), they are added one by one, in the order of k.
 
 use multiversion::multiversion;
 
 use super::layout::Slot;
 use super::scale::Scales;
+use super::stepped::{Operands, Steps};
 use super::unpack::{Reader, Writer, read_slot, vector_registers};
 use super::{Element, Matrix, Shape};
-use crate::float::{Format, Host};
+use crate::float::{DotAdder, Format, Host};
 use crate::isa::{Family, Field, Instruction, Isa, Operand, Role};
 use crate::registers::RegisterFile;
 
@@ -21,6 +23,7 @@ pub struct Multiply {
     scales: Option<[Scales; 2]>,
     indices: Option<Indices>,
     offsets: Offsets,
+    steps: Option<Steps>,
 }
 
 /// The register with the places of a sparse A's elements.
@@ -33,14 +36,14 @@ pub(super) struct Indices {
 
 /// The layouts, as places in the unpacked arrays.
 #[derive(Clone, Debug)]
-struct Offsets {
+pub(super) struct Offsets {
     /// Row 0 of A and of its indices, for each block and k; and what to add for each row.
-    a: Vec<usize>,
-    indices: Vec<usize>,
+    pub a: Vec<usize>,
+    pub indices: Vec<usize>,
     a_rows: Vec<usize>,
     /// Column 0 of B for each block and k, and of D for each block and row.
-    b: Vec<usize>,
-    d: Vec<usize>,
+    pub b: Vec<usize>,
+    pub d: Vec<usize>,
 }
 
 impl Offsets {
@@ -67,9 +70,17 @@ impl Multiply {
             Some(with_signs(reader, &shape, matrix, instruction))
         };
         let scales = || Some([Scales::new(instruction, Matrix::A)?, Scales::new(instruction, Matrix::B)?]);
+        let mut readers = [reader(Matrix::A)?, reader(Matrix::B)?, reader(Matrix::C)?];
+        if shape.is_sparse && shape.family == Family::Gfx12 {
+            // The signs for B go by the place of the product, and not by that of B's element.
+            let of_b = std::mem::take(&mut readers[1].negates);
+            readers[0].negates = [0, 1].map(|parity| readers[0].negates[parity] != of_b[parity]);
+        }
+        let saturates = instruction.modifier(Field::Clamp) != 0;
         Some(Self {
-            readers: [reader(Matrix::A)?, reader(Matrix::B)?, reader(Matrix::C)?],
-            writer: Writer::new(&shape, instruction.operand(Role::Dst)?, instruction.modifier(Field::Clamp) != 0),
+            readers,
+            writer: Writer::new(&shape, instruction.operand(Role::Dst)?, saturates),
+            steps: Steps::of(&shape, saturates),
             lane_sources: lane_sources(&shape, instruction),
             scales: if shape.scale_block.is_some() { Some(scales()?) } else { None },
             indices: if shape.is_sparse { Some(Indices::new(&shape, instruction)?) } else { None },
@@ -83,6 +94,9 @@ impl Multiply {
     }
 
     pub fn run(&self, registers: &mut RegisterFile) {
+        if let Some(steps) = &self.steps {
+            return self.run_in_steps(steps, registers);
+        }
         // An f64 holds every integer sum, and every scaled product, exactly.
         let inputs = [Matrix::A, Matrix::B];
         match self.shape.elements[Matrix::D as usize] {
@@ -94,6 +108,24 @@ impl Multiply {
                 let inputs = inputs.map(|matrix| self.read_scaled(matrix, registers));
                 finish(self, registers, inputs);
             }
+        }
+    }
+
+    fn run_in_steps(&self, steps: &Steps, registers: &mut RegisterFile) {
+        let places = self.indices.as_ref().map_or(Vec::new(), |indices| indices.read(registers));
+        let (places, offsets) = (&places[..], &self.offsets);
+        let adder = match self.shape.elements {
+            [Element::Float(a), Element::Float(b), Element::Float(c), _] => DotAdder::new(registers.mode, [a, b], c),
+            _ => None,
+        };
+        if let Some(adder) = adder {
+            let [a, b, mut sums] = self.readers.each_ref().map(|reader| reader.read_codes(registers));
+            steps.add_floats(adder, &Operands { a: &a, b: &b, places, offsets }, &mut sums);
+            self.writer.write_codes(registers, &sums);
+        } else {
+            let [a, b, mut sums] = self.readers.each_ref().map(|reader| reader.read(registers));
+            steps.add_integers(&Operands { a: &a, b: &b, places, offsets }, &mut sums);
+            self.writer.write(registers, &sums);
         }
     }
 
@@ -210,7 +242,8 @@ fn with_signs(mut reader: Reader, shape: &Shape, matrix: Matrix, instruction: &I
         (Element::Float(Format::F64), _) if shape.family.has_agprs() => {
             reader.negates = [shape.family >= Family::Gfx942 && bit(Field::Blgp); 2];
         }
-        (Element::Float(_), Matrix::C) if !shape.is_sparse => {
+        (_, Matrix::C) if shape.family == Family::Gfx12 && shape.elements[0].bits() == 8 => {}
+        (Element::Float(_), Matrix::C) if !shape.is_sparse || shape.family == Family::Gfx12 => {
             (reader.negates, reader.takes_magnitude) = ([bit(Field::NegLo); 2], bit(Field::NegHi));
         }
         (Element::Float(format), Matrix::A | Matrix::B) => {

@@ -106,6 +106,28 @@ impl Reader {
         }
         values
     }
+
+    /// The bits of each float of at most 32 bits, so that a NaN keeps its payload.
+    pub fn read_codes(&self, registers: &RegisterFile) -> Vec<u32> {
+        let (lanes, bits) = (registers.lane_count(), self.element.bits());
+        let (mask, sign) = (u32::MAX >> (32 - bits), 1 << (bits - 1));
+        let kept = if self.takes_magnitude { mask ^ sign } else { mask };
+        let base = vector_registers(&self.operand, registers);
+        let mut codes = Vec::with_capacity(self.slot_bits.len() * lanes);
+        for (slot, &first) in self.slot_bits.iter().enumerate() {
+            let flipped = if self.negates[slot % 2] { sign } else { 0 };
+            match base {
+                Some((file, base)) => {
+                    let dwords = registers.lanes(file, base + (first / 32) as u16).iter();
+                    codes.extend(dwords.map(|dword| dword >> (first % 32) & kept ^ flipped));
+                }
+                None => {
+                    codes.resize(codes.len() + lanes, uniform_value(&self.operand, registers) as u32 & kept ^ flipped)
+                }
+            }
+        }
+        codes
+    }
 }
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
@@ -175,6 +197,16 @@ impl Writer {
     pub fn new(shape: &Shape, operand: Operand, saturates: bool) -> Self {
         let slot_bits = (0..shape.slots(Matrix::D)).map(|slot| shape.slot_bit(Matrix::D, slot)).collect();
         Self { operand, element: shape.elements[Matrix::D as usize], slot_bits, saturates }
+    }
+
+    pub fn write_codes(&self, registers: &mut RegisterFile, codes: &[u32]) {
+        let Some((file, base)) = vector_registers(&self.operand, registers) else { return };
+        for (&first, codes) in self.slot_bits.iter().zip(codes.chunks(registers.lane_count())) {
+            let kept = !(u32::MAX >> (32 - self.element.bits()) << (first % 32));
+            for (lane, code) in registers.lanes_mut(file, base + (first / 32) as u16).iter_mut().zip(codes) {
+                *lane = *lane & kept | code << (first % 32);
+            }
+        }
     }
 
     #[inline(always)]

@@ -7,6 +7,9 @@ mod compilers;
 #[cfg(not(target_arch = "wasm32"))]
 mod coverage;
 mod dpp;
+#[cfg(not(target_arch = "wasm32"))]
+mod fidelity;
+mod float_atomics;
 mod launches;
 mod memory;
 mod scalar;

@@ -6,6 +6,7 @@ use super::operand::{Destination, Part, Place, Source, Vector};
 use super::operation::{Controls, Kind, Operation};
 use super::operations::{self, sentence};
 use super::step::Step;
+use crate::float::{self, Mode};
 use crate::isa::{Extension, Family, Field, Format, Instruction, Isa, Operand, Role, Type, Value, scalar};
 
 /// `None` unless the instruction is made of operations.
@@ -82,6 +83,10 @@ impl<'a> Form<'a> {
         Some(Self { family, instruction, operation, controls, inputs })
     }
 
+    fn is_captured(&self) -> bool {
+        Mode::new(self.family, 0).is_captured()
+    }
+
     fn steps(&self) -> Option<Vec<Step>> {
         let name = self.instruction.name();
         let mut step = self.step()?;
@@ -124,6 +129,9 @@ impl<'a> Form<'a> {
         let signals = instruction.name().starts_with("v_cmps");
         step.controls = Controls { clamp: self.controls.clamp && !step.clamps_float || signals, ..self.controls };
         step.output_power = [0, 1, 2, -1][instruction.modifier(Field::Omod) as usize & 3];
+        if self.family == Family::Gfx12 && instruction.name() == "v_cvt_pk_rtz_f16_f32" {
+            (step.clamps_float, step.output_power) = (false, 0);
+        }
         if matches!(instruction.extension(), Extension::Dpp16 | Extension::Dpp8) {
             step.dpp = Some(Box::new(Dpp::new(instruction)?));
         }
@@ -136,6 +144,11 @@ impl<'a> Form<'a> {
         }
         let place = match operand.value {
             Value::Literal(bits) if kind.is_wide() && kind.signed => Place::Constant(i64::from(bits as i32) as u64),
+            // As captured on gfx11 and gfx12, a constant is both of a bf16 dot product's factors.
+            Value::Inline(_) if kind.bits == 32 && kind.float == Some(float::Format::BF16) && self.is_captured() => {
+                let half = Operand { ty: Type::Bf16, ..*operand }.constant().unwrap_or(0) & 0xffff;
+                Place::Constant(half << 16 | half)
+            }
             _ => Place::of(operand),
         };
         let field = |field| self.instruction.modifier(field);

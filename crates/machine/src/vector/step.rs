@@ -4,7 +4,8 @@ use super::dpp::Dpp;
 use super::kernel::{Batch, Results, RowKernel};
 use super::operand::{Destination, Place, Source, lanes_of};
 use super::operation::{Controls, Lane, Operation, uses_floats};
-use crate::float::{Env, Exceptions, Format, Mode, Number};
+use super::operations::is_transcendental;
+use crate::float::{Env, Exceptions, Format, Mode, Number, Rounding};
 use crate::isa::{Family, scalar};
 use crate::registers::{ROW_LANES, RegisterFile, Row};
 
@@ -87,12 +88,27 @@ impl Step {
         lane.raised()
     }
 
+    /// The power of two of `omod`, unless MODE turns that off.
+    fn power_under(&self, mode: Mode) -> i32 {
+        let Some(format) = self.operation.result.float.filter(|_| self.output_power != 0) else { return 0 };
+        let flushes = mode.flushes_outputs(format) || mode.is_captured() && self.operation.names.starts_with("cube");
+        if mode.family() >= Family::Gfx12 || !mode.ieee() && flushes { self.output_power } else { 0 }
+    }
+
+    /// MODE as the operation sees it. On captured chips, a result that `omod` will scale is flushed as it is rounded.
+    fn mode_for_operation(&self, mode: Mode) -> Mode {
+        match self.operation.result.float {
+            Some(format) if mode.is_captured() && self.power_under(mode) != 0 => mode.flushing_outputs(format),
+            _ => mode,
+        }
+    }
+
     /// `omod` and `clamp`, on each float of each result.
     fn modify_outputs(&self, format: Format, batch: &Batch<'_>, results: &mut Results) -> Exceptions {
-        let mode = batch.mode;
-        let scales = mode.family() >= Family::Gfx12 || !mode.ieee() && mode.flushes_outputs(format);
-        let power = if scales { self.output_power } else { 0 };
-        let (env, width) = (Env::new(mode.with_denormals(false)), format.width());
+        let (mode, power) = (batch.mode, self.power_under(batch.mode));
+        let rounds_to_nearest = mode.is_captured() && is_transcendental(self.operation);
+        let scaling = if rounds_to_nearest { mode.with_rounding(Rounding::NearestEven) } else { mode };
+        let (env, width) = (Env::new(scaling.with_denormals(false)), format.width());
         if power == 0 && self.clamps_float && width == self.operation.result.bits && width <= 32 {
             // The usual case, in a form that compiles to SIMD.
             let mask = u32::MAX >> (32 - width);
@@ -116,6 +132,10 @@ impl Step {
 fn scale(env: &Env, format: Format, bits: u64, power: i32) -> u64 {
     match env.decode(format, bits) {
         Number::Finite(value) if value.significand == 0 => 0,
+        Number::Finite(value) if value.magnitude() + power < 1 - format.bias => {
+            env.raise(Exceptions::UNDERFLOW | Exceptions::INEXACT);
+            bits & format.sign_bit()
+        }
         number => env.encode(format, number.scaled(power)),
     }
 }
@@ -178,7 +198,7 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
             carries: (carries >> first_lane) as u32,
             active,
             first_lane,
-            mode: registers.mode,
+            mode: step.mode_for_operation(registers.mode),
             controls: step.controls,
         };
         if !step.row_kernel(registers).is_some_and(|kernel| kernel(&batch, results)) {

@@ -1,6 +1,7 @@
 //! Conversions between number formats, and packing with saturation.
 
-use crate::float::{Bf16, Env, F16, F32, F64, Float, Format, Rounding};
+use crate::float::{Bf16, Env, F16, F32, F64, Float, Format, Number, Rounding};
+use crate::isa::Family;
 use crate::vector::operation::{Lane, Word, operations};
 
 /// Truncates and saturates. A NaN gives 0.
@@ -8,6 +9,16 @@ use crate::vector::operation::{Lane, Word, operations};
 fn to_integer<From: Float, To: Word>(e: &Env, a: From) -> To {
     let min = if To::KIND.signed { -1 << (To::KIND.bits - 1) } else { 0 };
     To::load(e.to_int(a, min, min + (1 << To::KIND.bits) - 1) as u64)
+}
+
+/// For a number that is already whole. Captured chips take a NaN for the infinity of its sign.
+fn whole_to_integer(e: &Env, a: F32) -> i32 {
+    let integer = to_integer(e, a);
+    match (a.is_nan() && e.mode().is_captured(), a.is_negative()) {
+        (true, true) => i32::MIN,
+        (true, false) => i32::MAX,
+        (false, _) => integer,
+    }
 }
 
 /// -1 to 1, or 0 to 1, spread over the range of a 16-bit integer.
@@ -36,20 +47,28 @@ impl Byte for Bf8 {
     }
 }
 
+/// To or from an 8-bit float, gfx12 keeps neither the sign nor the payload of a NaN.
+fn plain_nan(e: &Env, number: Number) -> Number {
+    match number {
+        Number::Nan { .. } if e.mode().family() == Family::Gfx12 => Number::DEFAULT_NAN,
+        other => other,
+    }
+}
+
 fn widen<From: Byte, To: Float>(e: &Lane, byte: u8) -> To {
     const UE5M3_NAN_AS_F32: u64 = 0x7fa3_d000;
     if e.controls.ue5m3 && byte == u8::MAX {
         return To::from_bits(UE5M3_NAN_AS_F32);
     }
-    To::from_bits(e.with_denormals(true, || e.encode(To::FORMAT, From::format(e).decode(byte.into()))))
+    To::from_bits(e.with_denormals(true, || e.encode(To::FORMAT, plain_nan(e, From::format(e).decode(byte.into())))))
 }
 
 fn narrow<From: Float, To: Byte>(e: &Lane, a: From) -> u8 {
-    e.encode(To::format(e), e.decode(From::FORMAT, a.bits())) as u8
+    e.encode(To::format(e), plain_nan(e, e.decode(From::FORMAT, a.bits()))) as u8
 }
 
 fn narrow_stochastically<From: Float>(e: &Env, a: From, to: Format, random: u32) -> u64 {
-    e.encode_stochastic(to, e.decode(From::FORMAT, a.bits()), random)
+    e.encode_stochastic(to, plain_nan(e, e.decode(From::FORMAT, a.bits())), random)
 }
 
 /// Saturates each of four bytes to a nibble.
@@ -116,11 +135,11 @@ operations! {
 
     "Converts a number to an integer, rounding down."
     [i32 plain "cvt_flr_i32_f32 cvt_floor_i32_f32"]
-    (e, a: F32) -> T { to_integer(e, e.round_to_integer(a, Rounding::Down)) }
+    (e, a: F32) -> T { whole_to_integer(e, e.round_to_integer(a, Rounding::Down)) }
 
     "Converts a number to the nearest integer, rounding a tie up."
     [i32 plain "cvt_rpi_i32_f32 cvt_nearest_i32_f32"]
-    (e, a: F32) -> T { to_integer(e, e.evaluate(a, |x| (x + 0.5).floor())) }
+    (e, a: F32) -> T { whole_to_integer(e, e.evaluate(a, |x| (x + 0.5).floor())) }
 
     "Extends a 16-bit integer to 32 bits."
     [u16 quick "cvt_u32_u16", i16 quick "cvt_i32_i16"]

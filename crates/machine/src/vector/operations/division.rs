@@ -77,7 +77,7 @@ operations! {
     [F32 quick "div_fmas_f32", F64 quick "div_fmas_f64"]
     (e, a: T, b: T, c: T) -> T {
         let power = if c.exponent() > T::FORMAT.bias { scale_step::<T>() } else { -scale_step::<T>() };
-        e.output(e.with_denormals(true, || e.scaled_fma(a, b, c, if e.carry { power } else { 0 })))
+        e.keeping_inputs(|| e.scaled_fma(a, b, c, if e.carry { power } else { 0 }))
     }
 
     "Finishes a division: gives the quotient its sign, and handles zeros, infinities and NaNs."

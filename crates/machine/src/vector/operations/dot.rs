@@ -1,6 +1,6 @@
 //! Dot products of the elements packed in two registers.
 
-use crate::float::{Bf16, F16, F32, Float, Format};
+use crate::float::{Bf16, DotAdder, F16, F32, Float, Format};
 use crate::vector::operation::{Lane, Word, operations};
 
 /// The sum of the products of `32 / BITS` pairs of integers.
@@ -35,20 +35,50 @@ fn negated<T: Float>(value: T, negations: u8, source: u32) -> T {
     if negations >> source & 1 == 1 { -value } else { value }
 }
 
-/// Adds the two products in turn, in f32.
+/// The two factors in a source, picked and negated.
 #[inline(always)]
-fn float_dot<T: Float + Word>(e: &Lane, a: [T; 2], b: [T; 2], sum: F32) -> F32 {
-    let (a, b, [low, high]) = (picked(e, 0, a), picked(e, 1, b), [e.controls.neg_lo, e.controls.neg_hi]);
-    let sum = e.fma(e.convert(negated(a[0], low, 0)), e.convert(negated(b[0], low, 1)), negated(sum, low, 2));
-    e.fma(e.convert(negated(a[1], high, 0)), e.convert(negated(b[1], high, 1)), sum)
+fn factors<T: Float + Word>(e: &Lane, source: u32, pair: [T; 2]) -> [T; 2] {
+    let [low, high] = picked(e, source, pair);
+    [negated(low, e.controls.neg_lo, source), negated(high, e.controls.neg_hi, source)]
+}
+
+/// On the sum, `neg_hi` takes the magnitude.
+#[inline(always)]
+fn signed_sum<T: Float>(e: &Lane, sum: T) -> T {
+    negated(if e.controls.neg_hi & 4 != 0 { sum.abs() } else { sum }, e.controls.neg_lo, 2)
+}
+
+/// Where the chip's adder is not known, the two products are added in turn, in f32.
+#[inline(always)]
+fn float_dot<T: Float + Word, Sum: Float>(e: &Lane, a: [T; 2], b: [T; 2], sum: Sum) -> Sum {
+    let (a, b) = (factors(e, 0, a), factors(e, 1, b));
+    let Some(adder) = DotAdder::new(e.mode(), [T::FORMAT; 2], Sum::FORMAT) else {
+        let sum: F32 = e.fma(e.convert(a[0]), e.convert(b[0]), e.convert(negated(sum, e.controls.neg_lo, 2)));
+        return e.convert(e.fma::<F32>(e.convert(a[1]), e.convert(b[1]), sum));
+    };
+    let (a, b) = ([a[0].bits() as u32, a[1].bits() as u32], [b[0].bits() as u32, b[1].bits() as u32]);
+    let sum = signed_sum(e, sum).bits() as u32;
+    if !e.is_quick() {
+        return Sum::from_bits(adder.add(&a, &b, sum).into());
+    }
+    let products = [[adder.decode(0, a[0]), adder.decode(1, b[0])], [adder.decode(0, a[1]), adder.decode(1, b[1])]];
+    let (result, is_doubtful) = match adder.widened(sum) {
+        sum if adder.is_gfx11() => adder.add_quickly::<2, true>(products, sum),
+        sum => adder.add_quickly::<2, false>(products, sum),
+    };
+    e.doubt_if(is_doubtful | !adder.are_finite(0, &a) | !adder.are_finite(1, &b));
+    Sum::from_bits(adder.narrowed(result).into())
 }
 
 fn byte_dot(e: &Lane, packed: [u32; 2], formats: [Format; 2], sum: F32) -> F32 {
-    let sum = negated(if e.controls.neg_hi & 4 != 0 { sum.abs() } else { sum }, e.controls.neg_lo, 2);
-    let element = |source: usize, shift: u32| {
-        F32::from_bits(e.encode(Format::F32, formats[source].decode((packed[source] >> shift & 0xff).into())))
+    let (sum, codes) = (signed_sum(e, sum), packed.map(|packed| packed.to_le_bytes().map(u32::from)));
+    if let Some(adder) = DotAdder::new(e.mode(), formats, Format::F32) {
+        return F32(adder.add(&codes[0], &codes[1], sum.0));
+    }
+    let element = |source: usize, index: usize| {
+        F32::from_bits(e.encode(Format::F32, formats[source].decode(codes[source][index].into())))
     };
-    [0, 8, 16, 24].into_iter().fold(sum, |sum, shift| e.fma(element(0, shift), element(1, shift), sum))
+    (0..4).fold(sum, |sum, index| e.fma(element(0, index), element(1, index), sum))
 }
 
 operations! {
@@ -90,7 +120,7 @@ operations! {
 
     "Adds the dot product of two pairs of 16-bit floats to a third."
     [F16 plain "dot2_f16_f16", Bf16 plain "dot2_bf16_bf16"]
-    (e, a: [T; 2], b: [T; 2], c: T) -> T { e.convert(float_dot(e, a, b, e.convert(c))) }
+    (e, a: [T; 2], b: [T; 2], c: T) -> T { float_dot(e, a, b, c) }
 
     "Adds the dot product of four pairs of fp8 numbers to an f32."
     [F32 plain "dot4_f32_fp8_fp8"]

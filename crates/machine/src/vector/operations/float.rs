@@ -1,6 +1,7 @@
 //! Floating-point arithmetic.
 
 use crate::float::{Bf16, Env, F16, F32, F64, Float, Number, Rounding};
+use crate::isa::Family;
 use crate::vector::operation::{Lane, operations};
 
 /// The unfused multiply-add, which knows no denormals.
@@ -29,9 +30,12 @@ fn widen<T: Float>(e: &Lane, index: u32, source: F32) -> F32 {
 
 #[inline(always)]
 fn median<T: Float>(e: &Env, [a, b, c]: [T; 3], min: impl Fn(T, T) -> T, max: impl Fn(T, T) -> T) -> T {
-    let largest = e.input(max(max(a, b), c)).to_host();
-    let first = if largest == e.input(a).to_host() { b } else { a };
-    let second = if largest == e.input(a).to_host() || largest == e.input(b).to_host() { c } else { b };
+    // The manuals drop the first source that equals the largest. From gfx10 to gfx12, the two zeros are not equal.
+    let tells_zeros_apart = (Family::Gfx101..=Family::Gfx12).contains(&e.mode().family());
+    let largest = e.input(max(max(a, b), c));
+    let is_largest = |x: T| (e.input(x) == largest) | !tells_zeros_apart & (e.input(x).to_host() == largest.to_host());
+    let first = if is_largest(a) { b } else { a };
+    let second = if is_largest(a) | is_largest(b) { c } else { b };
     if a.is_nan() | b.is_nan() | c.is_nan() { min(min(a, b), c) } else { max(first, second) }
 }
 
@@ -75,7 +79,10 @@ operations! {
 
     "Multiplies two numbers and adds a third, rounding once, where zero times anything is zero."
     [F32 plain "fma_legacy_f32 fmac_legacy_f32 fma_dx9_zero_f32 fmac_dx9_zero_f32"]
-    (e, a: T, b: T, c: T) -> T { if has_zero(e, a, b) { e.add(F32(0), c) } else { e.fma(a, b, c) } }
+    (e, a: T, b: T, c: T) -> T {
+        let fma = || if has_zero(e, a, b) { e.add(F32(0), c) } else { e.fma(a, b, c) };
+        if e.mode().is_captured() { e.with_denormals(false, fma) } else { fma() }
+    }
 
     "Multiplies two numbers and adds a third, rounding twice, where zero times anything is zero."
     [F32 plain "mad_legacy_f32 mac_legacy_f32"]
@@ -219,6 +226,8 @@ operations! {
     [F32 quick "fract_f32", F16 plain "fract_f16", F64 plain "fract_f64"]
     (e, a: T) -> T {
         let fraction = e.sub(a, e.round_to_integer(a, Rounding::Down));
+        // Rounding down makes the difference of equal numbers -0, which gfx12 does not give.
+        let fraction = if fraction.is_zero() & (e.mode().family() == Family::Gfx12) { fraction.abs() } else { fraction };
         T::from_bits(fraction.bits() - u64::from(fraction.bits() == T::FORMAT.one()))
     }
 
@@ -244,5 +253,8 @@ operations! {
 
     "Packs two f16 numbers into one register."
     [F16 quick "pack_b32_f16"]
-    (e, a: T, b: T) -> [T; 2] { [e.input(a), e.input(b)] }
+    (e, a: T, b: T) -> [T; 2] {
+        let half = |x: T| if e.mode().is_captured() { e.pass(e.input(x)) } else { e.input(x) };
+        [half(a), half(b)]
+    }
 }

@@ -33,8 +33,11 @@ struct Face {
 }
 
 fn face(e: &Env, direction: [F32; 3]) -> Face {
-    let [x, y, z] = direction.map(|value| e.input(value));
-    let (size, is_below_zero) = (|value: F32| value.abs().to_host(), |value: F32| value.to_host() < 0.0);
+    // Whatever MODE says, captured chips compare denormals as zeros, and copy them as they are.
+    let is_captured = e.mode().is_captured();
+    let [x, y, z] = direction.map(|value| if is_captured { e.pass(value) } else { e.input(value) });
+    let compared = |value: F32| if is_captured { value.flushed() } else { value }.to_host();
+    let (size, is_below_zero) = (|value: F32| compared(value).abs(), |value: F32| compared(value) < 0.0);
     let flipped = |value: F32, by: F32| if is_below_zero(by) { -value } else { value };
     let (axis, major, s, t) = if size(z) >= size(x) && size(z) >= size(y) {
         (2, z, flipped(x, z), -y)
@@ -90,7 +93,10 @@ operations! {
 
     "Gives twice the largest component of a direction."
     [F32 plain "cubema_f32"]
-    (e, x: T, y: T, z: T) -> T { e.ldexp(face(e, [x, y, z]).major, 1) }
+    (e, x: T, y: T, z: T) -> T {
+        let major = face(e, [x, y, z]).major;
+        if e.mode().is_captured() { e.with_denormals(false, || e.fma(major, F32::from_host(2.0), F32(0))) } else { e.ldexp(major, 1) }
+    }
 
     "Gives a direction's S coordinate on its cube map face."
     [F32 plain "cubesc_f32"]

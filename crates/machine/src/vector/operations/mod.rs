@@ -38,6 +38,10 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Operation>> = LazyLock::new(|| {
     all().flat_map(|operation| operation.names.split(' ').map(move |name| (name, operation))).collect()
 });
 
+pub fn is_transcendental(operation: &Operation) -> bool {
+    transcendental::OPERATIONS.as_ptr_range().contains(&std::ptr::from_ref(operation))
+}
+
 /// What an instruction's operation does, with a compare's condition.
 pub fn sentence(instruction: &Instruction) -> Option<String> {
     let (operation, table) = find(instruction)?;

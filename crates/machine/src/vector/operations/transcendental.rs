@@ -66,9 +66,13 @@ fn sine(turns: f64) -> f64 {
     libm::sin(TAU * if turns.abs() > 0.25 { 0.5f64.copysign(turns) - turns } else { turns })
 }
 
-fn two_over_pi_segment(a: F64, segment: u32) -> Number {
+fn two_over_pi_segment(e: &Env, a: F64, segment: u32) -> Number {
     let skipped = (segment % 32 * 53) as usize + (a.exponent() - 1077).max(0) as usize;
-    let word = |index: usize| u128::from(TWO_OVER_PI.get(index).copied().unwrap_or(0));
+    // gfx12's table ends after 1184 bits, in the middle of the last word.
+    let is_cut = |index: usize| e.mode().family() == Family::Gfx12 && index == TWO_OVER_PI.len() - 1;
+    let word = |index: usize| {
+        u128::from(TWO_OVER_PI.get(index).map_or(0, |&word| if is_cut(index) { word >> 32 << 32 } else { word }))
+    };
     let significand = (word(skipped / 64) << 64 | word(skipped / 64 + 1)) << (skipped % 64) >> (128 - 53);
     let exponent = -53 - skipped as i32 + if a.exponent() >= 1968 { 128 } else { 0 };
     Number::Finite(Finite { negative: false, significand, exponent })
@@ -137,6 +141,6 @@ operations! {
     "Looks up 53 bits of 2/π, scaled for the range reduction of the first source."
     [F64 plain "trig_preop_f64"]
     (e, a: T, segment: u32) -> T {
-        F64(e.with_rounding(Rounding::TowardZero, || e.encode(T::FORMAT, two_over_pi_segment(a, segment))))
+        F64(e.with_rounding(Rounding::TowardZero, || e.encode(T::FORMAT, two_over_pi_segment(e, a, segment))))
     }
 }

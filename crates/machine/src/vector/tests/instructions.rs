@@ -1,4 +1,4 @@
-//! Runs `instructions.txt`, whose header explains it.
+//! Runs `instructions.txt`, whose header explains it, and `captures.txt`.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::isa::{File, Instruction, Isa, Registers};
 use crate::registers::RegisterFile;
 use crate::vector::{lower, operations, wave};
 
-const TABLE: &str = include_str!("instructions.txt");
+const TABLE: &str = concat!(include_str!("instructions.txt"), include_str!("captures.txt"));
 
 struct Case {
     isa: Isa,

@@ -1,5 +1,7 @@
 //! Layouts against AMD's tables, and every matrix instruction against a plain product.
 
+mod captures;
+
 use std::collections::HashSet;
 
 use super::*;
@@ -37,6 +39,10 @@ impl Bench {
             Element::Xf32 => (value as f32).to_bits().into(),
             Element::Float(format) => Env::ieee().encode(format, Format::F64.decode(f64::from(value).to_bits())),
         };
+        self.set_code(matrix, at, code);
+    }
+
+    fn set_code(&mut self, matrix: Matrix, at: [usize; 3], code: u64) {
         for (place, (file, register, lane, bit)) in self.bits(matrix, at).into_iter().enumerate() {
             let dword = &mut self.registers.lanes_mut(file, register)[lane];
             *dword = *dword & !(1 << bit) | ((code >> place & 1) as u32) << bit;
