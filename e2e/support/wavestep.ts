@@ -64,7 +64,7 @@ export class Wavestep {
     await this.field(field).press("Enter");
   }
 
-  /** Types over all of an editor. `fill` would go behind CodeMirror's back. */
+  /** Types over all of an editor. `fill` would reach only the lines that are drawn. */
   async retype(editor: string, text: string): Promise<void> {
     await this.field(editor).press("ControlOrMeta+a");
     await this.page.keyboard.insertText(text);

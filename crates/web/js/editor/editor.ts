@@ -41,7 +41,13 @@ function beforeInput(event: InputEvent, view: EditorView): boolean {
   // The app has the only undo history.
   if (event.inputType.startsWith("history")) return true;
   // Chromium types over a selection by way of inline styles, which the policy forbids.
-  if (event.inputType !== "insertText" || !event.data || view.state.selection.main.empty) return false;
+  const [range] = event.getTargetRanges();
+  if (event.inputType !== "insertText" || !event.data || !range || range.collapsed) return false;
+  // CodeMirror hears of a selection late, if a script or an assistive tool has made it.
+  if (view.state.selection.main.empty) {
+    const anchor = view.posAtDOM(range.startContainer, range.startOffset);
+    view.dispatch({ selection: { anchor, head: view.posAtDOM(range.endContainer, range.endOffset) } });
+  }
   view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
   return true;
 }
@@ -152,7 +158,7 @@ export class Editor {
 
   /** What completion offers, separated by spaces. */
   setWords(words: string): void {
-    this.words = words.split(" ");
+    this.words = words ? words.split(" ") : [];
   }
 
   /** Marks the line of the next instruction and that of the selected one. 0 is no line. */
@@ -246,7 +252,7 @@ export class Editor {
   /** Offers mnemonics for the first word of a statement. */
   private complete(context: CompletionContext): CompletionResult | null {
     const word = context.matchBefore(/[\w.]+/);
-    if (!word) return null;
+    if (!word || this.words.length === 0) return null;
     const before = context.state.sliceDoc(context.state.doc.lineAt(word.from).from, word.from);
     if (!/^\s*([\w.$]+:\s*)?$|::\s*$/.test(before)) return null;
     // Waiting for the underscore keeps the list out of the way of labels.

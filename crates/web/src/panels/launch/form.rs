@@ -100,6 +100,7 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let (form, refusal) = (RwSignal::default(), RwSignal::default());
     let (edits_in_flight, json) = (StoredValue::default(), StoredValue::default());
     let draft = Draft { app: App::get(), launch, form, edits_in_flight, json, refusal };
+    draft.adopt(&launch.read_untracked());
     Effect::new(move || draft.adopt(&launch.read()));
     let stepping: Field = |form, _| Some(&mut form.stepping);
     let axes = move |name: &str, field: Field| {

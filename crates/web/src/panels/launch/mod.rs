@@ -18,6 +18,8 @@ pub fn panel() -> AnyView {
         as_json.is("true") || launch.with(|launch| launch.form.is_none() && !launch.json.is_empty())
     });
     let error = Memo::new(move |_| launch.read().error.clone());
+    // An edit to a form that is not filled in yet would empty the launch.
+    let form = move || view! { <Show when=move || launch.read().form.is_some()><Form launch /></Show> };
     let is_default = move || launch.read().is_default;
     view! {
         <div class="toolbar">
@@ -28,7 +30,7 @@ pub fn panel() -> AnyView {
                 "Reset to the kernel's own"
             </button>
         </div>
-        <Show when=move || shows_json.get() fallback=move || view! { <Form launch /> }><Json launch /></Show>
+        <Show when=move || shows_json.get() fallback=form><Json launch /></Show>
         {move || error.read().as_deref().map(|error| note(Tone::Error, error))}
     }
     .into_any()
