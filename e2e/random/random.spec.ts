@@ -19,7 +19,7 @@ const LONGEST_MOTION_MS = 3000;
 /** All of the work once the page is at rest, as Ctrl+S saves it. */
 async function look(wavestep: Wavestep): Promise<Saved> {
   await wavestep.stored();
-  const isAtRest = (timeout?: number) => expect(wavestep.state).not.toHaveText("running", { timeout });
+  const isAtRest = (timeout?: number) => expect(wavestep.page.locator("[data-state]")).not.toHaveText("running", { timeout });
   await isAtRest(LONGEST_MOTION_MS).catch(() => wavestep.page.keyboard.press("F6"));
   await isAtRest();
   await wavestep.stored();

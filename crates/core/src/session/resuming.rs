@@ -44,25 +44,24 @@ impl Subject {
 }
 
 impl Session {
-    /// Of runs without edits, only the latest is worth its room.
     pub(super) fn suspend_run(&mut self) {
-        let Some(run) = self.debugger.as_ref().ok().map(|debugger| debugger.progress()) else { return };
-        if run.step > 0 || !run.edits.is_empty() {
-            let runs = &mut self.document.suspended;
-            runs.retain(|suspended| !suspended.run.edits.is_empty());
-            runs.drain(..runs.len().saturating_sub(MAX_SUSPENDED - 1));
-            runs.push(SuspendedRun { subject: self.subject.fingerprint(), run });
+        let run = self.debugger.as_ref().ok().map(|debugger| debugger.progress());
+        if let Some(run) = run.filter(|run| run.step > 0 || !run.edits.is_empty()) {
+            self.document.suspended.push(SuspendedRun { subject: self.subject.fingerprint(), run });
         }
     }
 
     pub(super) fn resume_run(&mut self) {
-        if self.debugger.is_err() || self.document.suspended.is_empty() {
-            return;
-        }
-        let subject = self.subject.fingerprint();
-        if let Some(index) = self.document.suspended.iter().position(|it| it.subject == subject) {
-            let run = self.document.suspended.remove(index).run;
-            self.replay(run, u64::MAX);
+        let runs = &mut self.document.suspended;
+        let subject = (self.debugger.is_ok() && !runs.is_empty()).then(|| self.subject.fingerprint());
+        let resumed = runs.iter().rposition(|it| Some(&it.subject) == subject.as_ref()).map(|index| runs.remove(index));
+        // Of runs without edits, only the latest is worth its room.
+        let latest = runs.pop();
+        runs.retain(|suspended| !suspended.run.edits.is_empty());
+        runs.extend(latest);
+        runs.drain(..runs.len().saturating_sub(MAX_SUSPENDED));
+        if let Some(resumed) = resumed {
+            self.replay(resumed.run, u64::MAX);
         }
     }
 

@@ -109,14 +109,16 @@ impl Session {
         let had_builtin_handler = self.has_builtin_handler();
         let code = self.code.as_ref().map_err(String::clone);
         self.plan = code.clone().map_err(batch::Error::new).and_then(|code| Plan::for_page(&self.document, code));
-        let parts = code.as_ref().ok().zip(self.plan.as_ref().ok());
-        self.subject = parts.map(|(code, plan)| Subject::new(&self.document, code, plan)).unwrap_or_default();
         // A long listing takes a while to analyse, so it is kept where it can be.
         let old_rows = (is_new_code || !had_builtin_handler || !self.has_builtin_handler()).then(|| {
             let handler = self.plan.as_ref().ok().and_then(Plan::handler);
             std::mem::replace(&mut self.rows, code.map(|code| Rows::new(code.listing(), handler)).unwrap_or_default())
         });
         self.debugger = self.start_debugger();
+        self.subject = match (&self.code, &self.plan, &self.debugger) {
+            (Ok(code), Ok(plan), Ok(_)) => Subject::new(&self.document, code, plan),
+            _ => Subject::default(),
+        };
         old_rows
     }
 

@@ -49,6 +49,11 @@ impl History {
         self.prefaces.contains(&Preface::IsConfirmed)
     }
 
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        self.undo.len()
+    }
+
     fn push(&mut self, step: Step) {
         self.redo.clear();
         self.undo.push_back(step);
