@@ -58,7 +58,7 @@ const ILLEGAL: [&str; 2] = ["v_illegal", "s_code_end"];
 pub fn lower(isa: Isa, instruction: &Instruction, pc: u64, a0: bool) -> Op {
     let op = match instruction.format() {
         _ if ILLEGAL.contains(&instruction.name()) => Some(Op::Illegal),
-        _ if out_of_scope(instruction).is_some() => None,
+        _ if out_of_scope(instruction).is_some() || instruction.undefined_field().is_some() => None,
         format if is_vector_alu(format) => vector::lower(isa, instruction, a0)
             .map(|op| if op.reads_lds_direct() { Op::LdsDirect(op) } else { Op::Vector(op) }),
         _ => scalar::lower(instruction, pc).or_else(|| access::lower(isa, instruction, a0).map(Op::Memory)),

@@ -145,6 +145,20 @@ fn descriptor_names_the_fields() {
 }
 
 #[test]
+fn an_instruction_with_odd_bits_is_listed_reads_back_and_runs() {
+    let folder = Folder::new().with("in.txt", "f4840000 f8000000 7e060287 bfb00000");
+    let entry = &folder.succeed("disasm in.txt -t gfx1100 --json").json()["instructions"][0];
+    assert_eq!((&entry["text"], &entry["reading"]), (&json!(".long 0xf4840000, 0xf8000000"), &json!("s_dcache_inv")));
+    assert_eq!(folder.succeed("run in.txt -t gfx1100 --json").json()["status"], "completed");
+
+    let listing = folder.succeed("disasm in.txt -t gfx1100").stdout;
+    assert!(listing.contains("\ts_dcache_inv ") && listing.contains("; bits 0xf8000000 of word 1"), "{listing}");
+    let folder = folder.with("printed.s", listing);
+    folder.succeed("asm printed.s --format raw -o out.bin");
+    assert_eq!(folder.words("out.bin"), [0xf484_0000, 0xf800_0000, 0x7e06_0287, 0xbfb0_0000]);
+}
+
+#[test]
 fn disasm_escapes_the_quotes_of_a_swizzle() {
     let folder = Folder::new().with("in.txt", "d87a407c 00000000");
     let listing = folder.succeed("disasm in.txt --target gfx900 --json").json();

@@ -20,14 +20,19 @@ pub enum DecodeError {
     BadFlags,
 }
 
+/// As many as the longest instruction has, with zeros past the end.
+pub fn leading_words(code: &[u8]) -> [u32; 5] {
+    let mut words = [0; 5];
+    for (word, bytes) in words.iter_mut().zip(code.as_chunks::<4>().0) {
+        *word = u32::from_le_bytes(*bytes);
+    }
+    words
+}
+
 impl Isa {
     /// The instruction at the start of `code`. Like the hardware, this overlooks set bits that mean nothing.
     pub fn decode(self, code: &[u8]) -> Result<Instruction, DecodeError> {
-        let mut words = [0; 5];
-        for (word, bytes) in words.iter_mut().zip(code.as_chunks::<4>().0) {
-            *word = u32::from_le_bytes(*bytes);
-        }
-        let decoded = self.decode_words(words);
+        let decoded = self.decode_words(leading_words(code));
         let needed = decoded.as_ref().map_or(4, Instruction::size);
         if code.len() < needed { Err(DecodeError::Truncated) } else { decoded }
     }
@@ -48,9 +53,10 @@ impl Isa {
                 return Ok(decoded?.paired_with(&y.decode(words, bits)?));
             }
             match decoded {
-                Ok(_) => return decoded,
+                // The mark of DPP or SDWA is never a stray value of a shorter instruction.
+                _ if decoded.is_ok() || opcodes.encoding.extension != Extension::None => return decoded,
                 Err(problem) if error == DecodeError::UnknownOpcode => error = problem,
-                Err(_) => {}
+                _ => {}
             }
         }
         Err(error)
@@ -58,7 +64,7 @@ impl Isa {
 }
 
 impl Opcodes {
-    fn is_encoding_of(&self, bits: u128) -> bool {
+    pub(super) fn is_encoding_of(&self, bits: u128) -> bool {
         let encoding = self.encoding;
         bits & encoding.fixed_mask == encoding.fixed_bits
             && (encoding.extension != Extension::Dpp8 || matches!(encoding.fetch_inactive.read(bits), 1 | 2))

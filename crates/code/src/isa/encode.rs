@@ -4,7 +4,7 @@ use super::bits::Bits;
 use super::decode::{export_place, needs_even, vector_registers};
 use super::source::{self, LITERAL, LITERAL64};
 use super::spec::{Class, Kind, ModifierSpec, OperandSpec};
-use super::{Field, File, Form, Instruction, Operand, Registers, Special, Value, image, rules, scalar};
+use super::{Field, File, Form, Instruction, Operand, Registers, Special, Value, image, scalar};
 
 /// Why an operand or a modifier does not fit a form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,8 +175,13 @@ impl Encoder {
 
     fn export(&mut self, spec: &OperandSpec, register: u16) -> Result<(), Refusal> {
         let place = export_place(spec);
-        let stored = if self.draft.modifier(Field::Compr) == 1 { place / 2 } else { place };
-        self.put_masked(1 << place | 0xff << (32 + 8 * stored), 1 << place | u128::from(register) << (32 + 8 * stored))
+        // A compressed export enables two places at a time, and the first of them names the register.
+        let (stored, enabled) = match self.draft.modifier(Field::Compr) {
+            0 => (place, 1 << place),
+            _ if place % 2 == 1 && self.draft.words[0] >> place & 1 == 0 => return Err(Refusal::Conflict),
+            _ => (place / 2, 3 << (place & 2)),
+        };
+        self.put_masked(enabled | 0xff << (32 + 8 * stored), enabled | u128::from(register) << (32 + 8 * stored))
     }
 
     fn check_vector(&self, class: Class, registers: Registers, dwords: u16) -> Result<(), Refusal> {
@@ -294,7 +299,7 @@ impl Encoder {
         Ok(())
     }
 
-    fn copy_all(model: &Instruction, x: &'static Form, y: Option<&'static Form>) -> Option<Instruction> {
+    pub(super) fn copy_all(model: &Instruction, x: &'static Form, y: Option<&'static Form>) -> Option<Instruction> {
         let mut encoder = Self::new(x);
         for (index, half) in model.operations().enumerate() {
             if index == 1 {
@@ -315,31 +320,4 @@ impl Instruction {
         };
         Encoder::copy_all(self, form, None).filter(|_| self.form.shape.modifiers.iter().all(is_default))
     }
-}
-
-/// Why encoding an instruction's operands again would give other words, if it would.
-pub fn irregularity(instruction: &Instruction) -> Option<String> {
-    let (form, other) = (instruction.form, instruction.partner.unwrap_or(instruction.form));
-    let strays = (instruction.bits() ^ (form.template | other.template))
-        & !(form.shape.free | other.shape.free)
-        & form.shape.encoding.mask();
-    if strays != 0 || !form.shape.is_regular {
-        let Some(again) = Encoder::copy_all(instruction, form, instruction.partner) else {
-            return Some("its operands contradict each other".into());
-        };
-        if let Some(word) = (0..5).find(|&word| again.words[word] != instruction.words[word]) {
-            let stray = again.words[word] ^ instruction.words[word];
-            return Some(format!("bits {stray:#010x} of word {word} are not as an assembler would set them"));
-        }
-    }
-    // A pair that fits both VOPD and VOPD3 has one text for the two.
-    let y = instruction.partner.filter(|y| (y.shape.encoding.words == 3) != instruction.form.prefers_long_pair())?;
-    let in_other_size = |form: &Form| {
-        let (own, half) = (form.shape.encoding, &form.shape.encoding.name[form.shape.encoding.name.len() - 2..]);
-        let is_it =
-            |other: &&Form| other.shape.encoding.words != own.words && other.shape.encoding.name.ends_with(half);
-        form.shape.isa.forms(form.name).iter().find(is_it)
-    };
-    let preferred = Encoder::copy_all(instruction, in_other_size(instruction.form)?, in_other_size(y))?;
-    rules::check(&preferred).is_ok().then(|| "an assembler would give this pair its other encoding".into())
 }

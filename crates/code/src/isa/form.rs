@@ -4,7 +4,7 @@ use super::bits::{Bits, number};
 use super::encoding::Encoding;
 use super::spec::{Class, Kind, ModifierSpec, OperandSpec};
 use super::traits::{self, Traits};
-use super::{Access, Extension, Field, Format, Isa, Registers, Role, rules, scalar};
+use super::{Access, Extension, Family, Field, Format, Isa, Registers, Role, rules, scalar};
 
 /// All of a form but its name and opcode. Many instructions share one.
 #[derive(Debug)]
@@ -14,6 +14,10 @@ pub struct Shape {
     /// As printed: `_e32`, `_dpp`...
     pub suffix: &'static str,
     pub input_only: bool,
+    /// Its text assembles to another form.
+    pub output_only: bool,
+    /// The text may say `_e32` or `_e64`.
+    pub takes_either_suffix: bool,
     /// `op_sel` goes only with operands written `v0.l` or `v0.h`.
     pub needs_named_halves: bool,
     pub operands: Vec<OperandSpec>,
@@ -94,6 +98,8 @@ impl Shape {
             encoding,
             suffix: if is_suffixed { suffix(encoding) } else { "" },
             input_only: has_flag("input-only"),
+            output_only: has_flag("output-only"),
+            takes_either_suffix: has_flag("either-suffix"),
             needs_named_halves: has_flag("named-halves"),
             operands: operands.map(|text| OperandSpec::parse(text, encoding, isa)).collect(),
             modifiers: Vec::new(),
@@ -150,11 +156,24 @@ impl Shape {
         };
         let addresses = shared.iter().map(|name| self.encoding.bits(name).mask());
         self.free = operands.chain(modifiers).chain(addresses).fold(0, |free, mask| free | mask) & !self.selecting;
-        let significant = self.encoding.fields.iter().filter(|field| field.significant);
+        let significant = self.encoding.fields.iter().filter(|field| field.significant && !self.ignores(field.name));
         self.selecting |= significant.fold(0, |mask, field| mask | field.bits.mask()) & !self.free;
         if !self.modifiers.iter().any(|modifier| modifier.field == Field::OpSel) {
             let whole_registers = self.operands.iter_mut().filter(|operand| !operand.class().contains(Class::HALF));
             whole_registers.for_each(|operand| operand.high = Bits::default());
+        }
+    }
+
+    /// Whether a field that tells other instructions' forms apart means nothing to this one.
+    fn ignores(&self, field: &str) -> bool {
+        let has_registers = |wanted| self.operands.iter().any(|spec| spec.field == wanted && !spec.class().is_empty());
+        let family = self.isa.family();
+        match (self.encoding.format, field) {
+            (Format::Smem, _) => !has_registers(Field::Sbase) || (field == "glc" && !has_registers(Field::Sdata)),
+            (Format::Mubuf | Format::Global, _) if self.operands.is_empty() => true,
+            (Format::Flat | Format::Global, "sve") => family.generation() >= 11,
+            (Format::Flat, "saddr") => family.generation() != 10 && family != Family::Gfx1250,
+            _ => false,
         }
     }
 

@@ -4,9 +4,7 @@ use std::fmt;
 
 use super::spec::{Immediate, Kind, Style};
 use super::traits::Traits;
-use super::{
-    Extension, Family, Field, File, Form, Format, Isa, Operand, Registers, Role, Special, Value, rules, scalar,
-};
+use super::{Extension, Family, Field, File, Form, Format, Isa, Operand, Registers, Role, Special, Value, scalar};
 
 /// Registers that an instruction uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,10 +176,11 @@ impl Instruction {
         self.form.shape.implicit.iter().copied().filter(move |it| !ignores_m0 || it.registers.first != scalar::M0)
     }
 
-    /// Why this instruction has no text that assembles to the same words, if so: stray bits, or a broken rule such as
-    /// the constant bus limit. A listing then shows its words as `.long`, with this reason.
-    pub fn flaw(&self) -> Option<String> {
-        rules::check(self).err().map(|violation| violation.to_string()).or_else(|| super::encode::irregularity(self))
+    /// The same instruction with another 32-bit literal. It must have one.
+    pub fn with_literal(&self, literal: u32) -> Self {
+        let mut changed = *self;
+        changed.words[usize::from(self.form.shape.encoding.words)] = literal;
+        changed
     }
 
     /// The same instruction with other bits in the field of one operand or modifier.

@@ -55,6 +55,12 @@ pub enum Type {
     Mask,
 }
 
+impl Type {
+    pub fn is_16_bits(self) -> bool {
+        matches!(self, Self::B16 | Self::F16 | Self::Bf16)
+    }
+}
+
 /// Values that can be read as a scalar source but are no registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Special {

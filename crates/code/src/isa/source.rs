@@ -37,9 +37,12 @@ pub fn register_code(isa: Isa, registers: Registers) -> Option<u32> {
 }
 
 fn registers_at(isa: Isa, code: u16, count: u16) -> Option<Registers> {
+    let aligned = code & !(alignment(count) - 1);
     let (start, first, _) =
-        runs(isa).into_iter().find(|&(start, _, length)| start <= code && code + count <= start + length)?;
-    code.is_multiple_of(alignment(count)).then_some(Registers::scalar(first + code - start, count))
+        runs(isa).into_iter().find(|&(start, _, length)| start <= aligned && aligned + count <= start + length)?;
+    // Hardware ignores the low bits of a misaligned SGPR or ttmp. Beside other registers they have other meanings.
+    let is_numbered = matches!(first, 0 | scalar::TTMP0);
+    (code == aligned || is_numbered).then_some(Registers::scalar(first + aligned - start, count))
 }
 
 pub const SPECIALS: [(Special, &str); 12] = [
@@ -85,8 +88,7 @@ pub fn has_inline(isa: Isa, code: u8) -> bool {
 #[inline]
 pub fn decode(isa: Isa, code: u8, dwords: u16) -> Option<Value> {
     if u16::from(code) + dwords <= isa.family().sgprs() {
-        let registers = Registers::scalar(code.into(), dwords);
-        return (registers.first & (alignment(dwords) - 1) == 0).then_some(Value::Registers(registers));
+        return Some(Value::Registers(Registers::scalar(u16::from(code) & !(alignment(dwords) - 1), dwords)));
     }
     if has_inline(isa, code) {
         return Some(Value::Inline(code));

@@ -86,7 +86,7 @@ pub struct OperandSpec {
     pub dwords: u16,
     pub reads: bool,
     pub writes: bool,
-    /// The text may leave it out.
+    /// The tables say that the text may leave it out.
     pub optional: bool,
     // Each is empty where the operand has no such bit.
     pub neg: Bits,
@@ -243,6 +243,11 @@ impl OperandSpec {
     #[inline]
     pub fn is_image_address(&self) -> bool {
         self.field == Field::Vaddr && self.class().contains(Class::IMAGE)
+    }
+
+    /// The text leaves out all such operands, or none.
+    pub fn may_be_left_out(&self) -> bool {
+        self.optional || self.field == Field::Offset
     }
 
     /// The bits that it uses.

@@ -55,6 +55,12 @@ pub fn all_mnemonics() -> &'static [&'static str] {
     MNEMONICS.get_or_init(|| instruction_rows().map(|row| row.0).collect())
 }
 
+/// Whether some target takes it as another name for an instruction.
+pub fn is_alias(name: &str) -> bool {
+    static NAMES: OnceLock<Vec<&'static str>> = OnceLock::new();
+    NAMES.get_or_init(|| rows(ALIASES).filter_map(|row| row.split(' ').next()).collect()).binary_search(&name).is_ok()
+}
+
 /// The names that some target treats as the same instruction as `name`.
 pub fn synonyms(name: &str) -> impl Iterator<Item = &'static str> {
     let groups = rows(ALIASES).map(|row| row.split(' ').map(|item| item.rsplit(':').next().unwrap_or(item)));

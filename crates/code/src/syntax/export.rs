@@ -224,6 +224,14 @@ impl<'a> Exporter<'a> {
         let substitutions = Substitutions { branch, literal: literal.as_deref(), vgpr_msb: row.vgpr_msb };
         let mut line = String::from("\t");
         match &row.decoded {
+            // The odd bits stay as they are, and the address stays a label.
+            Ok(instruction) if literal.is_some() && instruction.flaw().is_some() => {
+                let (own, rest) = row.bytes.split_at(4 * usize::from(instruction.form().shape.encoding.words));
+                print_data(own, &mut line);
+                line.extend(row.problem().map(|problem| format!(" ; {problem}")));
+                line.push_str(if rest.len() == 8 { "\n\t.quad " } else { "\n\t.long " });
+                line.extend(substitutions.literal);
+            }
             Ok(instruction) if literal.is_some() => print(instruction, &substitutions, &mut line),
             _ if row.print(&substitutions, &mut line) => {}
             _ => line.extend(row.problem().map(|problem| format!(" ; {problem}"))),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::instruction::{Substitutions, print};
+use super::instruction::{Substitutions, print, text, without_ignored_bits};
 use crate::isa::layout::setreg::vgpr_msb_after;
 use crate::isa::{DecodeError, Instruction, Isa};
 use crate::object::{Bytes, Program, SymbolKind};
@@ -178,7 +178,9 @@ impl Stretch {
     fn row(&self, start: Start, kept: Option<&Result<Instruction, DecodeError>>) -> Row<'_> {
         let rest = &self.bytes[start.offset as usize..];
         let decoded = kept.copied().unwrap_or_else(|| self.isa.decode(rest));
-        let size = decoded.as_ref().map_or(rest.len().min(4), Instruction::size);
+        let whole_words = if rest.len() < 4 { rest.len() } else { rest.len() & !3 };
+        let size =
+            decoded.as_ref().map_or_else(|_| self.isa.length_by_format(rest).min(whole_words), Instruction::size);
         Row { address: self.address + u64::from(start.offset), bytes: &rest[..size], decoded, vgpr_msb: start.vgpr_msb }
     }
 }
@@ -192,19 +194,36 @@ impl Row<'_> {
         self.address.checked_add_signed(self.decoded.as_ref().ok()?.branch_distance()?)
     }
 
-    /// Why the row is shown as data, with the nearest reading if it has one.
+    /// What a listing shows, flaws and all. `None` for data.
+    pub fn instruction(&self) -> Option<&Instruction> {
+        self.decoded.as_ref().ok().filter(|instruction| self.bytes != [0; 4] || instruction.flaw().is_none())
+    }
+
+    /// Why [`Row::print`] gives data, with the nearest reading if there is one.
     pub fn problem(&self) -> Option<String> {
-        match &self.decoded {
-            Ok(instruction) if self.bytes == [0; 4] => {
-                instruction.flaw().map(|_| "zeros, which are usually padding".into())
-            }
-            Ok(instruction) => {
-                let mut text = instruction.flaw()? + "; nearest reading: ";
-                print(instruction, &Substitutions::default(), &mut text);
-                Some(text)
-            }
-            Err(error) => Some(error.to_string()),
+        match (self.instruction(), &self.decoded) {
+            (Some(instruction), _) => Some(format!("{}; nearest reading: {}", instruction.flaw()?, text(instruction))),
+            (None, Ok(_)) => Some("zeros, which are usually padding".into()),
+            (None, Err(error)) => Some(error.to_string()),
         }
+    }
+
+    /// The instruction without its odd bits, where [`Row::print`] gives other text.
+    pub fn reading(&self) -> Option<String> {
+        let instruction = self.instruction()?;
+        let plain = without_ignored_bits(instruction);
+        (plain != *instruction || instruction.flaw().is_some()).then(|| text(&plain))
+    }
+
+    /// Appends text for people to read, and says whether that is an instruction. One with a flaw is shown too, although
+    /// its text would assemble to other words or to none.
+    pub fn show(&self, substitutions: &Substitutions<'_>, out: &mut String) -> bool {
+        let instruction = self.instruction();
+        match instruction {
+            Some(instruction) => print(instruction, substitutions, out),
+            None => print_data(self.bytes, out),
+        }
+        instruction.is_some()
     }
 
     /// Appends text that assembles to the row's bytes, and says whether that is an instruction. If not, it is `.long`

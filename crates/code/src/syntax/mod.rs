@@ -5,10 +5,13 @@ mod cursor;
 mod diagnostic;
 pub mod escapes;
 mod export;
+mod float;
 pub mod instruction;
 mod kernel_block;
 mod listing;
 mod pc_relative;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 pub use assembler::{Assembly, Statements, assemble, lines_with, named_target, quoted_length};

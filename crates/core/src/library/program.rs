@@ -84,7 +84,13 @@ impl Program {
         let instruction = |row: Row<'_>| {
             let mut text = String::new();
             let is_valid = row.print(&Substitutions::default(), &mut text);
-            Instruction { offset: row.address - start, words: row.words().collect(), text, is_valid }
+            Instruction {
+                offset: row.address - start,
+                words: row.words().collect(),
+                text,
+                is_valid,
+                reading: row.reading(),
+            }
         };
         listing.rows().map(instruction).collect()
     }
@@ -135,4 +141,6 @@ pub struct Instruction {
     pub text: String,
     /// If not, the text is a `.long` or `.byte` directive.
     pub is_valid: bool,
+    /// The instruction that hardware reads, if the words have odd bits that make `text` differ from it.
+    pub reading: Option<String>,
 }

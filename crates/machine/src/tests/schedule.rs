@@ -122,6 +122,8 @@ fn runs_that_cannot_finish_say_why() {
         ("s_sethalt 1 / s_endpgm", Status::Halted, "Wave 0 halted itself before `s_endpgm`"),
         ("s_setpc_b64 s[4:5]", Status::Halted, "Wave 0 ran off its code or jumped astray"),
         ("export mrt0 off, off, off, off", Status::Unsupported, "Wave 0 stopped at `export mrt0 off, off, off, off`"),
+        // `v_mov_b32_dpp` with gfx9's `wave_shl:1`.
+        (".long 0x7e0202fa, 0xff013002", Status::Unsupported, "Wave 0 stopped at `v_mov_b32_dpp v1, v2 wave_shl:1"),
     ] {
         let machine = run("gfx1200", source, json!({"workgroup": [64], "max_instructions": 1000}));
         assert_eq!(machine.status(), status);

@@ -1,4 +1,4 @@
-//! Forms that LLVM has twice, and what its descriptions get wrong about the registers that are read and written.
+//! Forms that LLVM has twice or never writes, and what its descriptions get wrong about the registers that are read and written.
 
 use std::collections::BTreeSet;
 
@@ -46,8 +46,26 @@ pub fn apply(forms: &mut Vec<Form>) {
         if form.name.starts_with("v_mfma_scale") {
             form.rest.iter_mut().for_each(|item| *item = item.replace(":01_", ":012"));
         }
+        // On gfx8 an SDWA compare prints without its suffix, so its sample needed a select to stay SDWA.
+        form.rest.iter_mut().filter(|item| item.ends_with("_sel!")).for_each(|item| *item = item.replace('!', ""));
+        // Its source is always an AGPR. The bit that looks like the choice of one is a part of the unused op_sel_hi.
+        if form.name == "v_accvgpr_read_b32" {
+            form.operands[1] = form.operands[1].replace('A', "a");
+            form.rest = vec!["op_sel_hi=7".into(), "<exec".into()];
+        }
     }
     forget_lanes_that_dpp_keeps(forms);
+    add_second_place_of_scalar_offset(forms);
+}
+
+/// On gfx9, an SGPR that is a scalar access's whole offset may lie in either of two fields. LLVM writes only one.
+fn add_second_place_of_scalar_offset(forms: &mut Vec<Form>) {
+    let moved = |form: &Form| {
+        let operands: Vec<_> = form.operands.iter().map(|operand| operand.replace("offset_sgpr", "soffset")).collect();
+        let rest = [&form.rest[..], &["soe=1".into()]].concat();
+        (operands != form.operands).then(|| Form { flags: vec!["output-only".into()], operands, rest, ..form.clone() })
+    };
+    forms.extend(forms.iter().filter_map(moved).collect::<Vec<_>>());
 }
 
 /// LLVM calls a DPP destination an input because masked lanes keep their value. So do those that EXEC masks, so the

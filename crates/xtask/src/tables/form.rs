@@ -97,6 +97,11 @@ fn flags(subject: &Subject<'_>) -> Vec<String> {
         (false, true) => flags.push("bare".into()),
         _ => {}
     }
+    let wrong_suffix = if encoding.format.starts_with("vop3") { "_e32" } else { "_e64" };
+    let misnamed = Line { mnemonic: format!("{}{wrong_suffix}", own.name()), ..subject.line.clone() };
+    if own.mnemonic.starts_with("v_") && encoding.words == 2 && subject.variant(&misnamed).is_some() {
+        flags.push("either-suffix".into());
+    }
     // The same bits may belong to another name, or to a form that spells more out.
     let read_back = subject.oracle.disassemble(base.bits, base.words).map(|text| Line::new(&text));
     let reads_as_other = |read: Line| {

@@ -61,12 +61,6 @@ impl Line {
         line
     }
 
-    pub fn without_operand(&self, index: usize) -> Self {
-        let mut line = self.clone();
-        line.operands.remove(index);
-        line
-    }
-
     pub fn without_modifier(&self, name: &str) -> Self {
         let mut line = self.clone();
         line.modifiers.retain(|modifier| modifier_name(modifier) != name);

@@ -1,5 +1,6 @@
 //! The installed LLVM 22, asked through `probe.cpp`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::path::Path;
 use std::process::Command;
@@ -17,6 +18,7 @@ pub struct Llvm {
     assemble: Ask,
     describe: Ask,
     disassemble: Ask,
+    renamed: Ask,
     _library: Library,
 }
 
@@ -45,9 +47,18 @@ impl Llvm {
                 assemble: *library.get(b"probe_assemble")?,
                 describe: *library.get(b"probe_describe")?,
                 disassemble: *library.get(b"probe_disassemble")?,
+                renamed: *library.get(b"probe_renamed")?,
                 _library: library,
             })
         }
+    }
+
+    /// The strings in LLVM's library that match a pattern of `grep -E`.
+    pub fn strings(&self, pattern: &str) -> anyhow::Result<BTreeSet<String>> {
+        let library = String::from_utf8(Command::new("llvm-config-22").arg("--libfiles").output()?.stdout)?;
+        let found = Command::new("grep").env("LC_ALL", "C").args(["-aoE", pattern, library.trim()]).output()?;
+        ensure!(found.status.success(), "found nothing like `{pattern}` in {}", library.trim());
+        Ok(String::from_utf8(found.stdout)?.lines().map(String::from).collect())
     }
 
     pub fn open(&self, processor: &str, features: &str) -> Oracle<'_> {
@@ -67,7 +78,7 @@ fn c_string(text: &str) -> CString {
 pub struct Oracle<'a> {
     llvm: &'a Llvm,
     probe: *mut c_void,
-    /// LLVM's name for each form, by number. Those without an encoding have an empty name.
+    /// LLVM's name for each form, by number. Those without an encoding have a lower-case name.
     pub form_names: Vec<String>,
 }
 
@@ -130,6 +141,13 @@ impl Oracle<'_> {
             _ => None,
         };
         self.ask(self.llvm.describe, "").split('\t').filter_map(parse).collect()
+    }
+
+    /// Of the mnemonics that are made of one piece from each list, those that LLVM renames, with the new name. Blanks
+    /// separate the pieces of a list.
+    pub fn renamed(&self, lists: [&str; 3]) -> BTreeMap<String, String> {
+        let answer = self.ask(self.llvm.renamed, &lists.join("\n"));
+        answer.lines().filter_map(|line| line.split_once('\t')).map(|(old, new)| (old.into(), new.into())).collect()
     }
 
     /// Never succeeds on gfx7.

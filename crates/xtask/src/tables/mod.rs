@@ -1,6 +1,7 @@
 //! Generates the instruction tables by questioning LLVM 22: it finds a valid line for each form of each instruction
 //! (`samples`), changes one thing at a time to learn what the form takes (`form`), and writes that down (`render`).
 
+mod aliases;
 mod corrections;
 mod form;
 mod layout;
@@ -51,17 +52,25 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     let encodings = std::fs::read_to_string(folder.join("encodings.txt"))?;
 
     let mut sets = instruction_sets(&llvm)?;
-    let mnemonics: BTreeSet<String> =
-        sets.iter().flat_map(|set| samples::names(&oracles(&llvm, set.name())[0])).collect();
+    let defaults: Vec<Oracle<'_>> = sets.iter().map(|set| oracles(&llvm, set.name()).remove(0)).collect();
+    let mut mnemonics: BTreeSet<String> = defaults.iter().flat_map(samples::names).collect();
+    let mut guesses = aliases::from_form_names(&defaults[0]);
+    for (index, set) in sets.iter().enumerate() {
+        // The search is slow, and what the last set of a family lacks is found through its form names.
+        if sets.get(index + 1).is_none_or(|next| next.family != set.family) {
+            guesses.extend(aliases::search(&defaults[index], &set.samples[0], &mnemonics));
+        }
+    }
+    mnemonics.extend(aliases::in_library(&llvm, &mnemonics)?);
     for set in &mut sets {
         let oracles = oracles(&llvm, set.name());
         set.forms = study(set, &oracles, &encodings).with_context(|| format!("on {}", set.name()))?;
-        set.aliases =
-            samples::aliases(&oracles[0], &set.samples[0], &mnemonics).with_context(|| format!("on {}", set.name()))?;
+        set.aliases = aliases::study(&oracles[0], &set.samples[0], &mnemonics, &guesses)
+            .with_context(|| format!("on {}", set.name()))?;
         eprintln!("{}: {} forms, {} aliases", set.processors.join(" "), set.forms.len(), set.aliases.len());
     }
 
-    let names = names::study(&sets.iter().map(|set| oracles(&llvm, set.name()).remove(0)).collect::<Vec<_>>());
+    let names = names::study(&defaults, &llvm.strings("HW_REG_[A-Z0-9_]+")?);
     let (instructions, forms) = render::instructions_and_forms(&sets);
     for (name, text) in [
         ("instructions.txt", instructions),

@@ -27,7 +27,8 @@ fn name_in(text: &str) -> Option<String> {
     (!name.contains(",BUF_")).then_some(name)
 }
 
-pub fn study(oracles: &[Oracle<'_>]) -> Vec<Vec<Name>> {
+/// `registers` are all names that a hardware register may have. Those that LLVM never prints are older ones.
+pub fn study(oracles: &[Oracle<'_>], registers: &BTreeSet<String>) -> Vec<Vec<Name>> {
     let printed = |oracle: &Oracle<'_>| -> Vec<Name> {
         let values = CARRIERS.iter().flat_map(|&(kind, line, count)| (0..count).map(move |value| (kind, line, value)));
         values
@@ -40,10 +41,8 @@ pub fn study(oracles: &[Oracle<'_>]) -> Vec<Vec<Name>> {
     };
     let mut names: Vec<Vec<Name>> = oracles.iter().map(printed).collect();
 
-    let registers: BTreeSet<String> =
-        names.iter().flatten().filter(|name| name.kind == "hwreg").map(|name| name.text.clone()).collect();
     for (oracle, names) in oracles.iter().zip(&mut names) {
-        for text in &registers {
+        for text in registers {
             if let Ok(assembled) = oracle.assemble(&CARRIERS[0].1.replace("{}", text))
                 && !names.iter().any(|name| name.text == *text)
             {

@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::form::{Item, Subject};
 use super::layout::Field;
-use super::line::Register;
+use super::line::{Line, Register};
 use super::llvm::Described;
 
 const REGISTER_TYPE: u32 = 2;
@@ -50,7 +50,15 @@ pub fn study(subject: &Subject<'_>) -> anyhow::Result<Vec<Item>> {
 }
 
 fn vcc(subject: &Subject<'_>, index: usize) -> Item {
-    let optional = subject.variant(&subject.line.without_operand(index)).is_some();
+    // LLVM may allow it only if every VCC is left out, or only without the mnemonic's suffix.
+    let mut line = subject.line.clone();
+    line.operands.retain(|operand| !operand.starts_with("vcc"));
+    let bare = Line { mnemonic: line.name().into(), ..line.clone() };
+    let selecting = bare.with_modifier("src0_sel:DWORD").next().filter(|_| subject.encoding.name.ends_with(".sdwa"));
+    // The same words may then come from another of its forms.
+    let gives_same =
+        |line: &Line| subject.oracle.assemble(&line.to_string()).is_ok_and(|it| it.bits == subject.base.bits);
+    let optional = [line, bare].iter().chain(&selecting).any(gives_same);
     Item { text: format!("{}vcc{}", if index <= 1 { "=" } else { "" }, if optional { "?" } else { "" }), mask: 0 }
 }
 

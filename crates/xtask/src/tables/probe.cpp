@@ -72,6 +72,24 @@ struct Probe {
     parser->setTargetParser(*targetParser);
   }
 
+  void startLine(int length) {
+    parser->getLexer().setBuffer(StringRef(line, length));
+    do parser->getLexer().Lex(); while (parser->getTok().getLoc().getPointer() != line);
+  }
+
+  // The parser's first operand is the mnemonic, after aliases have been applied. It prints in quotes.
+  std::string rename(StringRef mnemonic) {
+    line[0] = '\n';
+    startLine(1);
+    SmallVector<std::unique_ptr<MCParsedAsmOperand>, 1> operands;
+    ParseInstructionInfo info;
+    targetParser->parseInstruction(info, mnemonic, SMLoc::getFromPointer(line), operands);
+    SmallString<64> text;
+    raw_svector_ostream out(text);
+    operands[0]->print(out, *parser->getContext().getAsmInfo());
+    return text.str().trim('\'').str();
+  }
+
   std::string print(const MCInst &inst) {
     std::string text;
     raw_string_ostream out(text);
@@ -120,12 +138,14 @@ Probe *probe_open(const char *processor, const char *features) {
   return new Probe(processor, features);
 }
 
-// The name of each instruction that has an encoding on any target, or an empty line, by opcode.
+// The name of each instruction, by opcode. It is in lower case if the instruction has no encoding on any target.
 const char *probe_names(Probe *p, const char *) {
   return p->guarded([&] {
     std::string names;
-    for (unsigned opcode = 0; opcode < p->instructions->getNumOpcodes(); opcode++)
-      names += (p->instructions->get(opcode).isPseudo() ? "" : p->instructions->getName(opcode).str()) + "\n";
+    for (unsigned opcode = 0; opcode < p->instructions->getNumOpcodes(); opcode++) {
+      StringRef name = p->instructions->getName(opcode);
+      names += (p->instructions->get(opcode).isPseudo() ? name.lower() : name.str()) + "\n";
+    }
     return names;
   });
 }
@@ -153,10 +173,8 @@ const char *probe_sample(Probe *p, const char *opcode) {
 // Opcode, bytes and text, or just the error.
 const char *probe_assemble(Probe *p, const char *text) {
   return p->guarded([&]() -> std::string {
-    int length = snprintf(p->line, sizeof p->line, "%s\n", text);
     p->error.clear();
-    p->parser->getLexer().setBuffer(StringRef(p->line, length));
-    do p->parser->getLexer().Lex(); while (p->parser->getTok().getLoc().getPointer() != p->line);
+    p->startLine(snprintf(p->line, sizeof p->line, "%s\n", text));
     AsmToken name = p->parser->getTok();
     p->parser->Lex();
     SmallVector<std::unique_ptr<MCParsedAsmOperand>, 16> operands;
@@ -191,6 +209,22 @@ const char *probe_describe(Probe *p, const char *) {
     for (MCPhysReg reg : description.implicit_uses()) text += "use implicit " + std::string(p->registers->getName(reg)) + " 0\t";
     for (MCPhysReg reg : description.implicit_defs()) text += "def implicit " + std::string(p->registers->getName(reg)) + " 0\t";
     return text;
+  });
+}
+
+// Takes three lines of pieces. Tries each mnemonic made of one piece from each, and gives a line for those renamed.
+const char *probe_renamed(Probe *p, const char *lists) {
+  return p->guarded([&] {
+    SmallVector<StringRef> lines, pieces[3];
+    StringRef(lists).split(lines, '\n');
+    for (int index = 0; index < 3; index++) lines[index].split(pieces[index], ' ');
+    std::string found;
+    for (StringRef head : pieces[0])
+      for (StringRef middle : pieces[1])
+        for (StringRef tail : pieces[2])
+          if (std::string name = (head + middle + tail).str(), meant = p->rename(name); meant != name)
+            found += name + "\t" + meant + "\n";
+    return found;
   });
 }
 

@@ -1,8 +1,6 @@
-//! Finds one valid line for each form of each instruction that a processor has, and the other names that it accepts.
+//! Finds one valid line for each form of each instruction that a processor has.
 
 use std::collections::{BTreeMap, BTreeSet};
-
-use anyhow::Context;
 
 use super::line::{Line, Register, modifier_name};
 use super::llvm::{Assembled, Oracle};
@@ -51,7 +49,7 @@ pub fn find(oracle: &Oracle<'_>) -> Samples {
     samples
 }
 
-fn knows(oracle: &Oracle<'_>, mnemonic: &str) -> bool {
+pub fn knows(oracle: &Oracle<'_>, mnemonic: &str) -> bool {
     let unknown = ["not supported", "invalid instruction"];
     !oracle.assemble(mnemonic).is_err_and(|error| unknown.iter().any(|phrase| error.contains(phrase)))
 }
@@ -140,34 +138,13 @@ fn dual_candidates(texts: &[&String]) -> BTreeSet<(String, usize)> {
     halves.into_iter().flat_map(pairs).flatten().collect()
 }
 
-/// The `candidates` that this processor takes as another instruction's name, with that name. It is an error if LLVM
-/// knows one that is neither that nor among the samples, since the tables would then lack an instruction.
-pub fn aliases(
-    oracle: &Oracle<'_>,
-    samples: &Samples,
-    candidates: &BTreeSet<String>,
-) -> anyhow::Result<BTreeMap<String, String>> {
-    let own: BTreeSet<&str> = samples.values().map(|sample| sample.line.name()).collect();
-    let shapes: BTreeSet<(&str, String)> = samples
-        .values()
-        .filter(|sample| sample.half.is_none())
-        .map(|sample| (&sample.line.mnemonic[..2], Line { mnemonic: String::new(), ..sample.line.clone() }.to_string()))
-        .collect();
-    let meaning = |alias: &String| {
-        let mut likeliest_first = shapes.iter().filter(|(prefix, _)| alias.starts_with(prefix)).chain(&shapes);
-        let assembled = likeliest_first.find_map(|(_, operands)| oracle.assemble(&format!("{alias}{operands}")).ok());
-        let assembled = assembled.with_context(|| format!("found no valid line for `{alias}`"))?;
-        Ok((alias.clone(), Line::new(&assembled.text).name().to_owned()))
-    };
-    candidates.iter().filter(|name| !own.contains(name.as_str()) && knows(oracle, name)).map(meaning).collect()
-}
-
 /// Every mnemonic that LLVM prints, whether or not this processor has it.
 pub fn names(oracle: &Oracle<'_>) -> BTreeSet<String> {
     texts(oracle).iter().flat_map(|text| text.split(" :: ")).map(|text| Line::new(text).name().to_owned()).collect()
 }
 
 fn texts(oracle: &Oracle<'_>) -> BTreeSet<String> {
-    let forms = oracle.form_names.iter().enumerate().filter(|(_, name)| !name.is_empty() && !is_image_variant(name));
+    let is_wanted = |name: &str| !name.starts_with(char::is_lowercase) && !is_image_variant(name);
+    let forms = oracle.form_names.iter().enumerate().filter(|(_, name)| is_wanted(name));
     forms.map(|(form, _)| oracle.sample(form)).filter(|text| !text.is_empty()).collect()
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::expression::{name, real, unescape};
+use super::expression::{integer, name, real, unescape};
 use super::finish::Slot;
 use super::symbols::{Anchor, Place, Term};
 use super::{Assembler, Flow, Outcome};
@@ -122,18 +122,23 @@ impl Assembler {
     pub(super) fn data(&mut self, directive: &str, cursor: &mut Cursor<'_>) -> Option<Outcome> {
         type Writer = fn(&mut Assembler, &mut Cursor<'_>, u8) -> Outcome;
         let (writer, size, is_list): (Writer, u8, bool) = match directive {
-            ".byte" => (Self::integer, 1, true),
-            ".short" | ".2byte" | ".hword" | ".value" => (Self::integer, 2, true),
-            ".long" | ".int" | ".4byte" => (Self::integer, 4, true),
-            ".quad" | ".8byte" => (Self::integer, 8, true),
-            ".float" | ".single" => (Self::float, 4, true),
-            ".double" => (Self::float, 8, true),
+            ".byte" | ".dc.b" => (Self::integer, 1, true),
+            ".short" | ".2byte" | ".hword" | ".value" | ".dc" | ".dc.w" => (Self::integer, 2, true),
+            ".long" | ".int" | ".4byte" | ".dc.l" => (Self::integer, 4, true),
+            ".quad" | ".8byte" | ".dc.a" => (Self::integer, 8, true),
+            ".octa" => (Self::long_integer, 16, true),
+            ".float" | ".single" | ".dc.s" => (Self::float, 4, true),
+            ".double" | ".dc.d" => (Self::float, 8, true),
             ".ascii" => (Self::text, 0, true),
             ".asciz" | ".string" => (Self::text, 1, true),
             ".uleb128" => (Self::variable_length, 0, true),
             ".sleb128" => (Self::variable_length, 1, true),
             ".zero" | ".space" | ".skip" => (Self::space, 1, false),
             ".fill" => (Self::fill, 1, false),
+            ".dcb.b" | ".ds.b" => (Self::block, 1, false),
+            ".dcb" | ".dcb.w" | ".ds" | ".ds.w" => (Self::block, 2, false),
+            ".dcb.l" | ".ds.l" | ".ds.s" => (Self::block, 4, false),
+            ".ds.d" => (Self::block, 8, false),
             _ => return None,
         };
         if self.sections.current == UNLOADED {
@@ -166,14 +171,26 @@ impl Assembler {
         self.emit(&number.to_le_bytes()[..size.into()], 1, cursor)
     }
 
+    fn long_integer(&mut self, cursor: &mut Cursor<'_>, _: u8) -> Outcome {
+        let number = integer(cursor.peek_word()).ok_or_else(|| cursor.error("expected a number of up to 128 bits"))?;
+        cursor.word();
+        self.emit(&number.to_le_bytes(), 1, cursor)
+    }
+
     fn float(&mut self, cursor: &mut Cursor<'_>, size: u8) -> Outcome {
         let value = real(cursor).ok_or_else(|| cursor.error("expected a decimal number"))?;
-        let bits = if size == 4 { (value as f32).to_bits().into() } else { value.to_bits() };
+        let mut bits = if size == 4 { (value as f32).to_bits().into() } else { value.to_bits() };
+        if value.is_nan() {
+            bits |= u64::MAX >> (65 - 8 * size); // LLVM's NaN has every bit of the payload.
+        }
         self.emit(&bits.to_le_bytes()[..size.into()], 1, cursor)
     }
 
     fn text(&mut self, cursor: &mut Cursor<'_>, terminators: u8) -> Outcome {
         let mut bytes = unescape(cursor)?;
+        while terminators == 0 && cursor.peek() == Some(b'"') {
+            bytes.extend(unescape(cursor)?);
+        }
         bytes.resize(bytes.len() + usize::from(terminators), 0);
         self.emit(&bytes, 1, cursor)
     }
@@ -205,6 +222,12 @@ impl Assembler {
         let count = self.count(cursor)?;
         let value = self.optional(cursor)?.unwrap_or(0);
         self.emit(&[value as u8], count, cursor)
+    }
+
+    fn block(&mut self, cursor: &mut Cursor<'_>, size: u8) -> Outcome {
+        let count = self.count(cursor)?;
+        let value = self.optional(cursor)?.unwrap_or(0);
+        self.emit(&value.to_le_bytes()[..size.into()], count, cursor)
     }
 
     fn fill(&mut self, cursor: &mut Cursor<'_>, _: u8) -> Outcome {

@@ -35,7 +35,7 @@ const REFUSED: [(&str, &str); 7] = [
     (".incbin", "write the bytes with `.byte` or `.long`"),
     (".word", "use `.long` for 32 bits or `.short` for 16"),
     (".dword", "use `.long` for 32 bits or `.quad` for 64"),
-    (".octa", "use two `.quad`s"),
+    (".base64", "write the bytes with `.byte` or `.ascii`"),
     (".reloc", "use a specifier such as `@rel32@lo` on the operand"),
     (".subsection", "use a `.section` of another name"),
 ];

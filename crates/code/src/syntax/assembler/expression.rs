@@ -6,6 +6,7 @@ use super::symbols::{Anchor, MAX_DEPTH, Node, Place, Symbols, Term, Unresolved, 
 use super::{nearest, quote};
 use crate::isa::{File, Registers};
 use crate::object::link::Reference;
+use crate::syntax::float::float;
 use crate::syntax::instruction::{Evaluated, Evaluator};
 use crate::syntax::{Cursor, Diagnostic};
 
@@ -92,14 +93,13 @@ impl Expressions<'_> {
         if word.strip_suffix(['f', 'b']).is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())) {
             return Ok(self.symbols.term(cursor.word(), None));
         }
-        if let Some(number) = integer(word) {
+        if let Some(number) = integer(word).and_then(|number| u64::try_from(number).ok()) {
             cursor.advance(word.len());
             return Ok(Term::Known(number as i64));
         }
         // As in LLVM, a real number stands for the bits of its double.
-        let is_real = word.contains(['.', 'e', 'E']);
-        let real = is_real.then(|| real(cursor)).flatten();
-        real.map(|real| Term::Known(real.to_bits() as i64))
+        float(cursor)
+            .map(|real| Term::Known(real.to_bits() as i64))
             .ok_or_else(|| cursor.error(format!("{} is not a number of up to 64 bits", quote(word))))
     }
 
@@ -172,6 +172,10 @@ impl Evaluator for Expressions<'_> {
             },
         })
     }
+
+    fn is_symbol(&self, name: &str) -> bool {
+        self.symbols.is_defined(name)
+    }
 }
 
 pub fn explain(symbols: &Symbols, why: &Unresolved, span: std::ops::Range<usize>, needed_now: bool) -> Diagnostic {
@@ -216,7 +220,7 @@ pub fn name<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str, Diagnostic> {
     if cursor.peek_word().is_empty() { Err(cursor.error("expected a name")) } else { Ok(cursor.word()) }
 }
 
-fn integer(word: &str) -> Option<u64> {
+pub fn integer(word: &str) -> Option<u128> {
     let word = word.trim_end_matches(['u', 'U', 'l', 'L']);
     let (digits, radix) = match word.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&word[2..], 16),
@@ -224,20 +228,16 @@ fn integer(word: &str) -> Option<u64> {
         [b'0', _, ..] => (&word[1..], 8),
         _ => (word, 10),
     };
-    u64::from_str_radix(digits, radix).ok()
+    u128::from_str_radix(digits, radix).ok()
 }
 
-/// A decimal real number with an optional sign and exponent.
+/// A real number with an optional sign. It may be written as a decimal integer, `inf` or `nan`.
 pub fn real(cursor: &mut Cursor<'_>) -> Option<f64> {
-    let bytes = cursor.rest().as_bytes();
-    let belongs = |at: usize| match bytes[at] {
-        b'+' | b'-' => at == 0 || bytes[at - 1].eq_ignore_ascii_case(&b'e'),
-        byte => byte.is_ascii_alphanumeric() || byte == b'.',
-    };
-    let length = (0..bytes.len()).find(|&at| !belongs(at)).unwrap_or(bytes.len());
-    let value = cursor.rest()[..length].parse().ok()?;
-    cursor.advance(length);
-    Some(value)
+    let mut ahead = *cursor;
+    let is_negative = !ahead.eat(b'+') && ahead.eat(b'-');
+    let magnitude = float(&mut ahead).or_else(|| ahead.word().parse().ok())?;
+    *cursor = ahead;
+    Some(if is_negative { -magnitude } else { magnitude })
 }
 
 /// The bytes of the quoted text at the cursor.

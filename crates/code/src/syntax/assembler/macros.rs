@@ -98,6 +98,18 @@ fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a str {
     text.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(text)
 }
 
+/// The text of `<...>`, in which `!` protects the next character, and the length of the whole.
+fn bracketed(text: &str) -> Option<(String, usize)> {
+    let (mut letters, mut inner) = (text.strip_prefix('<')?.chars(), String::new());
+    loop {
+        match letters.next()? {
+            '>' => return Some((inner, text.len() - letters.as_str().len())),
+            '!' => inner.push(letters.next()?),
+            letter => inner.push(letter),
+        }
+    }
+}
+
 fn parameters(cursor: &mut Cursor<'_>) -> Result<Vec<Parameter>, Diagnostic> {
     let mut parameters = Vec::new();
     while !cursor.at_end() {
@@ -243,8 +255,8 @@ impl Assembler {
             if cursor.eat(b'%') {
                 return Ok(self.expressions().number(cursor)?.to_string().into());
             }
-            if let Some((text, _)) = rest.strip_prefix('<').and_then(|inner| inner.split_once('>')) {
-                cursor.advance(text.len() + 2);
+            if let Some((text, length)) = bracketed(rest) {
+                cursor.advance(length);
                 return Ok(text.into());
             }
         }

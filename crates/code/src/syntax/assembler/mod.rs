@@ -131,10 +131,13 @@ impl Assembler {
         let mut symbols = Symbols::new(target.family());
         let versions =
             [".amdgcn.gfx_generation_number", ".amdgcn.gfx_generation_minor", ".amdgcn.gfx_generation_stepping"];
-        let old_versions = ["major", "minor", "stepping"].map(|part| format!(".option.machine_version_{part}"));
-        let names = versions.into_iter().chain(old_versions.iter().map(String::as_str));
+        // LLVM defines these only outside HSA, and sources that serve both define them where they are missing.
+        let old_versions =
+            [".option.machine_version_major", ".option.machine_version_minor", ".option.machine_version_stepping"];
+        symbols.defaults.extend(old_versions.into_iter().zip(target.processor.version.map(i64::from)));
+        symbols.defaults.extend(instruction::version_names().map(|(name, value)| (name, value.into())));
         let counts = REGISTER_COUNTS.map(|(name, _)| (name, 0));
-        for (name, value) in names.zip(target.processor.version.into_iter().cycle()).chain(counts) {
+        for (name, value) in versions.into_iter().zip(target.processor.version).chain(counts) {
             let _ = symbols.set(name, Term::Known(value.into()));
         }
         Self {

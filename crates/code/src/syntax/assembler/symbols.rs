@@ -102,13 +102,22 @@ pub struct Symbols {
     by_name: FxHashMap<Rc<str>, usize>,
     pub entries: Vec<Entry>,
     nodes: Vec<Node>,
+    /// The values of names that the source uses without having defined them. `.ifdef` does not see these.
+    pub defaults: Vec<(&'static str, i64)>,
     /// Each section's address, once all of the source has been read.
     pub addresses: Option<Vec<u64>>,
 }
 
 impl Symbols {
     pub fn new(family: Family) -> Self {
-        Self { family, by_name: FxHashMap::default(), entries: Vec::new(), nodes: Vec::new(), addresses: None }
+        Self {
+            family,
+            by_name: FxHashMap::default(),
+            entries: Vec::new(),
+            nodes: Vec::new(),
+            defaults: Vec::new(),
+            addresses: None,
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
@@ -186,7 +195,12 @@ impl Symbols {
         let id = self.id(name);
         match (self.entries[id].definition, reference) {
             (Definition::Value(Value { anchor: Anchor::Zero, number, reference: None }), None) => Term::Known(number),
-            _ => {
+            (definition, _) => {
+                if let Definition::Undefined = definition
+                    && let Some(&(_, number)) = self.defaults.iter().find(|default| default.0 == name)
+                {
+                    return Term::Known(number);
+                }
                 self.entries[id].captured = true;
                 self.node(Node::Symbol(id, reference))
             }

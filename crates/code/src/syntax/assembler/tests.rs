@@ -36,6 +36,39 @@ fn expressions_have_gnu_precedence() {
 }
 
 #[test]
+fn the_older_names_of_the_version_are_there_only_where_the_source_lacks_them() {
+    assert_eq!(words(".ifndef .option.machine_version_major\n.long .option.machine_version_major\n.endif"), [9]);
+    assert_eq!(words(".set .option.machine_version_minor, 5\n.long .option.machine_version_minor"), [5]);
+    assert_eq!(words(".long UC_VERSION_GFX11 + UC_VERSION_W64_BIT"), [0x2006]);
+}
+
+#[test]
+fn a_symbol_outranks_a_register_in_capitals() {
+    assert_eq!(words(".set S1, 7\nS_MOV_B32 s0, S1"), [0xbe80_0087]);
+}
+
+#[test]
+fn the_rarer_data_directives_give_their_bytes() {
+    assert_eq!(words(".dc.b 1, 2\n.dc 3\n.dcb.l 2, 9\n.ds.w 2"), [0x0003_0201, 9, 9, 0]);
+    assert_eq!(words(".octa 0x500000000000000000000007\n.float nan"), [7, 0, 0x5000_0000, 0, 0x7fff_ffff]);
+    assert_eq!(words(".ascii \"ab\" \"cd\""), [0x6463_6261]);
+    assert_eq!(words(".altmacro\n.macro m a\n.long a\n.endm\nm <8 !>!> 1>"), [4]);
+}
+
+#[test]
+fn a_symbol_may_be_named_like_a_flag_that_the_instruction_lacks() {
+    assert_eq!(words(".set noda, 8\ns_load_dword s0, s[2:3], noda"), [0xc002_0001, 8]);
+}
+
+#[test]
+fn floats_may_be_hexadecimal() {
+    assert_eq!(
+        words(".float 0x1.8p1, -0x1p-149, 2\n.double 0x1.00000000000008001p0"),
+        [0x4040_0000, 0x8000_0001, 0x4000_0000, 1, 0x3ff0_0000]
+    );
+}
+
+#[test]
 fn a_forward_reference_gets_the_first_definition() {
     assert_eq!(words(".long w\n.set w, 1\n.long w\n.set w, 2\n.long w"), [1, 1, 2]);
     assert_eq!(words(".long x\nx = y + 1\ny = z * 2\nz = 5"), [11]);

@@ -1,11 +1,13 @@
 //! Cuts the text after a mnemonic into operands and modifiers, without yet choosing a form.
 
+use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use super::constants::{Number, Width};
 use super::modifiers::Modifier;
 use super::{Evaluated, Evaluator};
 use crate::isa::{Class, Form, Immediate, Isa, Kind, Registers, Value};
+use crate::syntax::float::float;
 use crate::syntax::{Cursor, Diagnostic};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -83,7 +85,8 @@ pub struct Reader<'a, 'e> {
     pub isa: Isa,
     pub cursor: Cursor<'a>,
     pub evaluator: &'e mut dyn Evaluator,
-    /// Where a mnemonic is in capitals, registers and modifiers may be too. Elsewhere `V0` is a symbol.
+    /// Where a mnemonic starts with a capital, registers and modifiers may have them too, unless a symbol has that
+    /// name. Elsewhere `V0` is always a symbol.
     pub any_case: bool,
 }
 
@@ -98,9 +101,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The word here, to be compared with lower-case keywords.
-    pub fn keyword(&self) -> std::borrow::Cow<'a, str> {
+    pub fn keyword(&self) -> Cow<'a, str> {
         let word = self.cursor.peek_word();
-        if self.any_case { word.to_ascii_lowercase().into() } else { word.into() }
+        if self.any_case && !self.evaluator.is_symbol(word) { lower_case(word) } else { word.into() }
     }
 
     /// The first byte of the token after the next `bytes` bytes.
@@ -219,20 +222,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn float(&mut self) -> Option<f64> {
-        let rest = self.cursor.rest();
-        let body = rest.strip_prefix('-').unwrap_or(rest).trim_start();
-        let bytes = body.as_bytes();
-        let continues = |(index, byte): &(usize, &u8)| {
-            byte.is_ascii_alphanumeric()
-                || **byte == b'.'
-                || (matches!(byte, b'+' | b'-') && *index > 0 && bytes[index - 1] | 0x20 == b'e')
-        };
-        let token = &body[..bytes.iter().enumerate().take_while(continues).count()];
-        let is_float =
-            token.starts_with(|first: char| first.is_ascii_digit() || first == '.') && token.contains(['.', 'e', 'E']);
-        let magnitude: f64 = is_float.then(|| token.parse().ok())??;
-        self.cursor.advance(rest.len() - body.len() + token.len());
-        Some(if rest.starts_with('-') { -magnitude } else { magnitude })
+        let mut cursor = self.cursor;
+        let is_negative = cursor.eat(b'-');
+        let magnitude = float(&mut cursor)?;
+        self.cursor = cursor;
+        Some(if is_negative { -magnitude } else { magnitude })
     }
 
     fn expression(&mut self, inside_bars: bool) -> Result<Evaluated> {
@@ -253,7 +247,9 @@ impl<'a> Reader<'a, '_> {
             _ => return None,
         };
         let ends = |next: u8| {
-            matches!(next, b',' | b']' | b')' | b':') || next.is_ascii_alphabetic() || (next == b'|' && inside_bars)
+            matches!(next, b',' | b']' | b')' | b'}' | b':')
+                || next.is_ascii_alphabetic()
+                || (next == b'|' && inside_bars)
         };
         cursor.peek().is_none_or(ends).then(|| {
             self.cursor = cursor;
@@ -316,6 +312,10 @@ impl<'a> Reader<'a, '_> {
         }
         Ok((packed, length))
     }
+}
+
+pub fn lower_case(word: &str) -> Cow<'_, str> {
+    if word.bytes().any(|byte| byte.is_ascii_uppercase()) { word.to_ascii_lowercase().into() } else { word.into() }
 }
 
 pub fn parse_digits(digits: &[u8], radix: u32) -> Option<u64> {

@@ -1,10 +1,11 @@
 //! Finds the form of a mnemonic that fits the arguments, and encodes it.
 
 use super::advice::{self, Mismatch};
-use super::arguments::{Argument, Arguments, Reader, Result, Term};
+use super::arguments::{Argument, Arguments, Reader, Result, Term, lower_case};
 use super::constants::{Number, Slot, Width};
-use super::modifiers::Modifier;
+use super::modifiers::{Modifier, is_flag};
 use super::policy::{BYPASS, SYSTEM_SCOPE};
+use super::registers::join;
 use super::{Evaluator, Fixup, FixupKind, Parsed};
 use crate::isa::{
     Class, Encoder, Extension, Field, File, Form, Format, Immediate, Isa, Kind, OperandSpec, Refusal, Registers,
@@ -14,7 +15,7 @@ use crate::syntax::Cursor;
 
 /// A mnemonic's name and its encoding suffix, which may be empty.
 pub fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
-    let suffix = ["_e32", "_e64", "_sdwa", "_e64_dpp", "_dpp"]
+    let suffix = ["_e32", "_e64", "_sdwa", "_e64_dpp", "_e32_dpp", "_dpp"]
         .into_iter()
         .find(|suffix| mnemonic.ends_with(suffix))
         .unwrap_or("");
@@ -24,7 +25,9 @@ pub fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
 fn answers_to(form: &Form, suffix: &str) -> bool {
     let (extension, is_e64) = (form.shape.encoding.extension, form.shape.is_e64());
     match suffix {
+        _ if form.shape.output_only => false,
         "" => true,
+        "_e32" | "_e64" if form.shape.takes_either_suffix => true,
         "_e32" => extension == Extension::None && !is_e64,
         "_e64" => extension == Extension::None && is_e64,
         "_sdwa" => extension == Extension::Sdwa,
@@ -45,7 +48,7 @@ impl Statement {
     fn read(&mut self, reader: &mut Reader<'_, '_>) -> Result<()> {
         let start = reader.cursor.position();
         reader.any_case = reader.cursor.peek().is_some_and(|letter| letter.is_ascii_uppercase());
-        let word = reader.keyword();
+        let word = lower_case(reader.cursor.peek_word());
         self.mnemonic = start..start + word.len();
         let (name, suffix) = split_suffix(&word);
         self.suffix = suffix;
@@ -179,19 +182,20 @@ impl Binding {
 
     fn bind(&mut self, statement: &Statement) -> Bound<()> {
         let (specs, arguments) = (&self.form().shape.operands, &statement.arguments);
-        let is_optional = |spec: &OperandSpec| {
-            spec.optional || (spec.field == Field::Offset && specs.last().is_some_and(|last| std::ptr::eq(last, spec)))
-        };
         let is_complete = arguments.operands.len() == specs.len();
-        if !is_complete && arguments.operands.len() != specs.iter().filter(|spec| !is_optional(spec)).count() {
+        if !is_complete && arguments.operands.len() != specs.iter().filter(|spec| !spec.may_be_left_out()).count() {
             return Err(Mismatch::OperandCount);
         }
         self.lacks_destination = !is_complete && specs[0].optional;
         self.modifiers(&arguments.modifiers)?;
-        let given = specs.iter().filter(|spec| is_complete || !is_optional(spec));
+        let given = specs.iter().filter(|spec| is_complete || !spec.may_be_left_out());
         for (index, (spec, argument)) in given.zip(arguments.operands.iter()).enumerate() {
             let refused = |refusal| Mismatch::Operand(index, spec, refusal);
             match argument.term {
+                Term::Addresses if self.form().shape.isa.family().generation() < 10 => {
+                    let run = join(&arguments.addresses).ok_or(refused(Refusal::AddressCount(1)))?;
+                    self.encoder.addresses(spec, &[run]).map_err(refused)?;
+                }
                 Term::Addresses => self.encoder.addresses(spec, &arguments.addresses).map_err(refused)?,
                 Term::Register(Value::Registers(run), None) if spec.is_image_address() => {
                     self.encoder.addresses(spec, &[run]).map_err(refused)?;
@@ -212,9 +216,10 @@ impl Binding {
         };
         // Saying that something is absent is harmless, as in `offset:0` on gfx8's flat instructions.
         let says_nothing = |modifier: &Modifier| {
-            modifier.value == 0
-                && matches!(modifier.field, Field::Offset | Field::OpSel | Field::Glc | Field::Slc)
-                && form.shape.encoding.format != Format::Smem
+            let is_offset = modifier.field == Field::Offset && form.shape.encoding.format != Format::Smem;
+            // In LLVM it still asks for the long form of an ALU instruction.
+            let is_short = form.shape.encoding.format.is_vector_alu() && !form.shape.is_e64();
+            modifier.value == 0 && !is_short && (is_offset || modifier.field == Field::OpSel || is_flag(modifier.field))
         };
         if let Some(index) = given.iter().position(|modifier| spec_of(modifier).is_none() && !says_nothing(modifier)) {
             return Err(Mismatch::UnknownModifier(index));
@@ -229,7 +234,8 @@ impl Binding {
             let Some(spec) = spec_of(modifier) else { continue };
             let bits = modifier.bits_for(form, spec).map_err(|range| Mismatch::ModifierRange(index, range))?;
             self.encoder.modifier(spec, bits, modifier.mask).map_err(|_| Mismatch::ModifierConflict(index))?;
-            if let Some(style) = modifier.hint.style {
+            // The default hint is the same for every kind of instruction.
+            if let Some(style) = modifier.hint.style.filter(|_| bits != 0) {
                 let is_system =
                     given.iter().any(|other| other.field == Field::Scope && other.value == i64::from(SYSTEM_SCOPE));
                 let is_misnamed = bits == BYPASS && style != Style::Atomic && is_system != modifier.hint.says_bypass;
@@ -274,6 +280,8 @@ impl Binding {
                     .encode(number, width, abs && folds, neg && folds)
                     .map_err(|problem| Mismatch::Constant(index, problem))?;
                 (setting.neg, setting.abs) = (neg && !folds, abs && !folds);
+                // Outside SDWA a constant is whole, and there is nothing to extend.
+                setting.sext &= !spec.sext.is_empty() || slot.form.shape.encoding.extension == Extension::Sdwa;
                 value
             }
             (Term::Number(..), _) => return Err(Mismatch::Operand(index, spec, Refusal::Class)),

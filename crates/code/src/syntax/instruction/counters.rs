@@ -74,8 +74,12 @@ const SKIPS: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"
 const DELAYS: [(&str, u32, &[&str]); 3] =
     [("instid0", 0x00f, &DEPENDENCIES), ("instskip", 0x070, &SKIPS), ("instid1", 0x780, &DEPENDENCIES)];
 
+pub const DELAY_BITS: u32 = 0x7ff;
+
 pub fn print_delay(immediate: u32, out: &mut String) {
-    if immediate >= 0x800 || DELAYS.iter().any(|(_, mask, names)| count_in(immediate, *mask) as usize >= names.len()) {
+    if immediate > DELAY_BITS
+        || DELAYS.iter().any(|(_, mask, names)| count_in(immediate, *mask) as usize >= names.len())
+    {
         return push_hex(out, immediate.into());
     }
     if immediate == 0 {
@@ -104,8 +108,11 @@ impl Reader<'_, '_> {
             };
             self.opens(word);
             let most = count_in(mask, mask);
-            let count =
-                if name == word { self.integer_in(0..=most)? } else { self.integer_in(0..=u32::MAX)?.min(most) };
+            let count = if name == word {
+                self.integer_in(0..=most)?
+            } else {
+                (self.integer()? as u64).min(most.into()) as u32
+            };
             immediate = immediate & !mask | spread(count, mask);
             self.cursor.expect(b')')?;
             let _ = self.cursor.eat(b'&') || self.cursor.eat(b',');

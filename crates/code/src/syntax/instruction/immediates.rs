@@ -26,6 +26,11 @@ const TARGETS: [(&str, u32, u32); 7] = [
     ("param", 32, 32),
 ];
 
+/// LLVM defines these as symbols, for `s_version`.
+pub fn version_names() -> impl Iterator<Item = (&'static str, u32)> {
+    VERSIONS.into_iter().chain(VERSION_FLAGS)
+}
+
 pub fn print(instruction: &Instruction, spec: &OperandSpec, style: Immediate, value: u32, out: &mut String) {
     let isa = instruction.isa();
     match style {
@@ -107,12 +112,13 @@ impl Reader<'_, '_> {
         let family = self.isa.family();
         match style {
             Immediate::Hwreg if self.opens("hwreg") => self.hwreg().map(Some),
+            Immediate::Hwreg if self.cursor.eat(b'{') => self.hwreg_by_fields().map(Some),
             Immediate::Sendmsg if self.opens("sendmsg") => self.message().map(Some),
             Immediate::GprIdx if self.opens("gpr_idx") => self.indexed_operands().map(Some),
             Immediate::Waitcnt => self.counts(&wait_counters(family)),
             Immediate::Depctr => self.counts(dependency_counters(family)),
             Immediate::Delay => self.delay(),
-            Immediate::Version if self.cursor.rest().contains("UC_VERSION") => self.version().map(Some),
+            Immediate::Version => Ok(self.version()),
             Immediate::Param => self.choice(&PARAMETERS).map(Some),
             Immediate::Attr => self.word_as(attribute, "expected an attribute such as attr0.x"),
             Immediate::Target => self.word_as(export_target, "expected an export target such as mrt0, pos0 or param0"),
@@ -158,6 +164,22 @@ impl Reader<'_, '_> {
         Ok(id | low << 6 | (width - 1) << 11)
     }
 
+    /// After the brace of `{id: 1, offset: 2, size: 3}`. The fields come in any order, and each has a default.
+    fn hwreg_by_fields(&mut self) -> Result<u32> {
+        let (mut id, mut low, mut width) = (0, 0, 32);
+        while !self.cursor.eat(b'}') {
+            let unknown = self.cursor.error("expected `id`, `offset`, `size` or `}`");
+            match self.name_among([("id", 0), ("offset", 1), ("size", 2)]).filter(|_| self.cursor.eat(b':')) {
+                Some(0) => id = self.table_entry(self.isa.names("hwreg"), "HW_REG_", 63)?,
+                Some(1) => low = self.integer_in(0..=31)?,
+                Some(_) => width = self.integer_in(1..=32)?,
+                None => return Err(unknown),
+            }
+            self.cursor.eat(b',');
+        }
+        Ok(id | low << 6 | (width - 1) << 11)
+    }
+
     fn message(&mut self) -> Result<u32> {
         const NO_OPERATIONS: &str = "from gfx11 on a message has no operation: those bits are part of its id";
         let (start, isa) = (self.cursor.position(), self.isa);
@@ -170,8 +192,9 @@ impl Reader<'_, '_> {
         let mut value = self.table_entry(part(0).map(|(name, value)| (name, value & id_mask)), "MSG_", id_mask)?;
         if self.cursor.eat(b',') {
             let id = value;
-            let operations =
-                part(1).filter(|entry| entry.1 & id_mask == id).map(|(name, value)| (name, value >> 4 & 7));
+            // A message that is given by its number is not checked, and takes any operation.
+            let fitting = part(1).filter(move |entry| entry.1 & id_mask == id || !is_named);
+            let operations = fitting.map(|(name, value)| (name, value >> 4 & 7));
             let operation = self.table_entry(operations, "_OP_", if has_operations { 7 } else { 0 });
             value |=
                 operation.map_err(|error| if has_operations { error } else { error.with_help(NO_OPERATIONS) })? << 4;
@@ -195,19 +218,15 @@ impl Reader<'_, '_> {
         Ok(value)
     }
 
-    /// Names and numbers joined by `|`, where parentheses make no difference.
-    fn version(&mut self) -> Result<u32> {
-        let mut value = 0;
-        while !self.cursor.at_end() {
-            if !(self.cursor.eat(b'(') || self.cursor.eat(b')') || self.cursor.eat(b'|')) {
-                let number = |word: &str| word.parse().ok().filter(|&number| number <= 0xffff);
-                value |= match self.name_among(VERSIONS.into_iter().chain(VERSION_FLAGS)) {
-                    Some(known) => known,
-                    None => self.word_as(number, "expected a UC_VERSION name or a decimal number")?.unwrap_or(0),
-                };
-            }
-        }
-        Ok(value)
+    /// Names and decimal numbers joined by `|`, as they are printed. Anything else is left to be an expression.
+    fn version(&mut self) -> Option<u32> {
+        let words = self.cursor.rest().split(['|', '(', ')']).map(str::trim).filter(|word| !word.is_empty());
+        let named = |word: &str| version_names().find(|name| name.0.eq_ignore_ascii_case(word)).map(|name| name.1);
+        let parts =
+            words.map(|word| named(word).or_else(|| small_number(word, 256).filter(|it| it.to_string() == word)));
+        let value = parts.reduce(|all, part| Some(all? | part?))??;
+        self.cursor.skip_rest();
+        Some(value)
     }
 }
 

@@ -13,6 +13,7 @@ mod immediates;
 mod modifiers;
 mod policy;
 mod print;
+mod reading;
 mod registers;
 mod swizzle;
 #[cfg(test)]
@@ -20,7 +21,9 @@ mod tests;
 
 pub use bind::parse;
 pub use counters::{count_in, dependency_counters, wait_counters};
+pub use immediates::version_names;
 pub use print::{Substitutions, print};
+pub use reading::without_ignored_bits;
 
 use super::{Cursor, Diagnostic};
 use crate::isa::{self, Instruction, Isa};
@@ -37,6 +40,8 @@ pub enum Evaluated {
 pub trait Evaluator {
     /// Reads one expression and leaves the cursor after it. With `inside_bars`, a `|` outside parentheses ends it.
     fn expression(&mut self, cursor: &mut Cursor<'_>, inside_bars: bool) -> Result<Evaluated, Diagnostic>;
+
+    fn is_symbol(&self, name: &str) -> bool;
 }
 
 /// Where a deferred expression's value belongs.
@@ -71,6 +76,10 @@ impl Evaluator for NoSymbols {
     fn expression(&mut self, cursor: &mut Cursor<'_>, _: bool) -> Result<Evaluated, Diagnostic> {
         Err(cursor.error("expected a register or a number"))
     }
+
+    fn is_symbol(&self, _: &str) -> bool {
+        false
+    }
 }
 
 /// Reads a line that has no symbols or expressions, as tests and rewrite passes write them.
@@ -81,7 +90,8 @@ pub fn parse_plain(isa: Isa, text: &str) -> Result<Instruction, Diagnostic> {
 /// Whether any target has an instruction of this name, with or without its suffix.
 pub fn is_mnemonic(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
-    isa::all_mnemonics().binary_search(&bind::split_suffix(&word).0).is_ok()
+    let (name, _) = bind::split_suffix(&word);
+    isa::all_mnemonics().binary_search(&name).is_ok() || isa::is_alias(name)
 }
 
 pub fn text(instruction: &Instruction) -> String {

@@ -55,7 +55,7 @@ fn value_names(field: Field) -> &'static [&'static str] {
 }
 
 /// Whether it is written as a bare word.
-fn is_flag(field: Field) -> bool {
+pub fn is_flag(field: Field) -> bool {
     use Field::*;
     let of_alu = matches!(field, Clamp | High | MatrixAReuse | MatrixBReuse);
     let of_memory = matches!(field, Gds | Lds | Offen | Idxen | Addr64 | Tfe | ScaleOffset);
@@ -213,16 +213,16 @@ impl Reader<'_, '_> {
             self.valued_modifier(name, start, forms)?
         } else {
             let could_end = || {
-                forms
-                    .iter()
-                    .any(|form| form.shape.operands.iter().filter(|spec| !spec.optional).count() <= operands_read)
+                forms.iter().any(|form| {
+                    form.shape.operands.iter().filter(|spec| !spec.may_be_left_out()).count() <= operands_read
+                })
             };
             let Some(flag) = self.flag(name).filter(|_| could_end()) else { return Ok(None) };
             let is_operand = || {
                 forms.iter().all(|form| form.shape.modifier(flag.field).is_none())
                     && forms.iter().any(|form| form.shape.operands.len() > operands_read)
             };
-            if is_operand() {
+            if (flag.value != 0 || self.evaluator.is_symbol(name)) && is_operand() {
                 return Ok(None);
             }
             self.cursor.word();
@@ -260,6 +260,7 @@ impl Reader<'_, '_> {
                     value.ok_or_else(|| self.error_from(start, "an output modifier is mul:2, mul:4 or div:2"))? as u32,
                 )
             }
+            ("inst_offset", _) => Modifier { value: self.integer()?, ..plain(Field::Offset, 0) },
             ("quad_perm", _) => plain(Field::DppCtrl, self.packed_list(2, 4..=4)?.0),
             ("neg", _) => list(Field::Blgp, self.packed_list(1, 1..=3)?),
             ("dfmt", _) if is_split_format => Modifier { mask: 0x0f, ..plain(Field::Format, self.integer_in(0..=15)?) },

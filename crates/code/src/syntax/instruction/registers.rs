@@ -60,6 +60,15 @@ fn numbered(word: &str) -> Option<(Bank, Option<u64>)> {
     }
 }
 
+/// As one run, if they are consecutive.
+pub fn join(list: &[Registers]) -> Option<Registers> {
+    let (&first, rest) = list.split_first()?;
+    rest.iter().try_fold(first, |run, next| {
+        (next.file == run.file && next.first == run.first + run.count)
+            .then_some(Registers { count: run.count + next.count, ..run })
+    })
+}
+
 impl Reader<'_, '_> {
     pub fn starts_register(&self, keyword: &str) -> bool {
         match numbered(split_half(keyword).0) {
@@ -119,9 +128,14 @@ impl Reader<'_, '_> {
         self.cursor.advance(1);
         let mut list = Vec::new();
         while list.is_empty() || (list.len() < LONGEST && self.cursor.eat(b',')) {
+            // An entry may be a list of one.
+            let is_nested = self.cursor.eat(b'[');
             match self.single_register(&self.keyword())? {
                 Some(Term::Register(Value::Registers(registers), None)) => list.push(registers),
                 _ => return Err(self.cursor.error("expected a register in this list")),
+            }
+            if is_nested {
+                self.cursor.expect(b']')?;
             }
         }
         self.cursor.expect(b']')?;
@@ -131,14 +145,13 @@ impl Reader<'_, '_> {
     /// `[s4, s5]` is `s[4:5]`.
     fn joined_list(&mut self) -> Result<Term> {
         let start = self.cursor.position();
-        let list = self.register_list()?;
-        let join = |run: Registers, next: &Registers| {
-            (next.file == run.file && next.first == run.first + run.count)
-                .then_some(Registers { count: run.count + next.count, ..run })
-        };
-        let run = list[1..]
-            .iter()
-            .try_fold(list[0], join)
+        let mut ahead = self.cursor;
+        ahead.advance(1);
+        if let Some(special @ Value::Special(_)) = named(ahead.word()).filter(|_| ahead.eat(b']')) {
+            self.cursor = ahead;
+            return Ok(Term::Register(special, None));
+        }
+        let run = join(&self.register_list()?)
             .ok_or_else(|| self.error_from(start, "the registers in a list must be consecutive"))?;
         Ok(Term::Register(Value::Registers(run), None))
     }

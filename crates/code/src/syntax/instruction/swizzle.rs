@@ -18,6 +18,20 @@ fn has_rotate_and_fft(isa: Isa) -> bool {
     isa.family().generation() >= 9
 }
 
+/// The same movement of lanes, without the bits that make no difference to it.
+pub fn simplest(isa: Isa, pattern: u32) -> u32 {
+    match pattern {
+        FFT.. if has_rotate_and_fft(isa) => pattern & (FFT | 31),
+        ROTATE.. if has_rotate_and_fft(isa) => pattern & (ROTATE | 0x7ff),
+        QUAD.. => pattern,
+        _ => {
+            let (and, or, xor) = (pattern & 31, pattern >> 5 & 31, pattern >> 10 & 31);
+            let kept = and & !or;
+            kept | ((or ^ xor) & !kept) << 5 | (xor & kept) << 10
+        }
+    }
+}
+
 /// A pattern that no mode spells exactly is printed as a number.
 pub fn print(isa: Isa, pattern: u32, out: &mut String) {
     let (and, or, xor) = (pattern & 31, pattern >> 5 & 31, pattern >> 10 & 31);

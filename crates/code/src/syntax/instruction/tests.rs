@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::{parse_plain, text};
-use crate::isa::{DecodeError, Field, Instruction, Isa, Processor, Registers, Role, Target, WaveSize};
+use crate::isa::{DecodeError, Field, Form, Instruction, Isa, Processor, Registers, Role, Target, WaveSize};
 
 fn isa(name: &str) -> Isa {
     let target: Target = name.parse().unwrap();
@@ -46,6 +46,15 @@ fn lines_give_the_words_and_text_that_llvm_gives() {
 }
 
 #[test]
+fn other_spellings_give_the_words_that_llvm_gives() {
+    for case in include_str!("spellings.txt").lines().filter(|line| !line.starts_with('#')) {
+        let [target, line, words] = case.split(" ; ").collect::<Vec<_>>()[..] else { panic!("{case}") };
+        let ours: Vec<String> = assemble(target, line).words().iter().map(|word| format!("{word:08x}")).collect();
+        assert_eq!(ours.join(" "), words, "{case}");
+    }
+}
+
+#[test]
 fn every_processor_has_a_table() {
     for processor in Processor::all() {
         assert_eq!(assemble(processor.name, "s_nop 0").words(), [0xbf80_0000], "{}", processor.name);
@@ -57,9 +66,9 @@ fn every_form_has_a_sample_that_survives_text_and_words() {
     for isa in families() {
         let forms: usize = isa.mnemonics().map(|name| isa.forms(name).len()).sum();
         assert_eq!(isa.samples().count(), forms, "{isa:?}");
-        for sample in
-            isa.samples().filter(|sample| !sample.form().shape.input_only && !sample.form().prefers_long_pair())
-        {
+        let goes_both_ways =
+            |form: &Form| !(form.shape.input_only || form.shape.output_only || form.prefers_long_pair());
+        for sample in isa.samples().filter(|sample| goes_both_ways(sample.form())) {
             let line = text(&sample);
             let decoded = decode(isa, sample.words()).unwrap_or_else(|error| panic!("{isa:?} {line}: {error}"));
             assert_eq!(decoded.flaw(), None, "{isa:?} {line}");
@@ -191,8 +200,8 @@ fn a_misspelt_modifier_gets_the_nearest_that_the_instruction_takes() {
 fn words_that_are_no_instruction_say_why() {
     assert_eq!(decode(isa("gfx900"), &[0xffff_ffff, 0]), Err(DecodeError::UnknownOpcode));
     assert_eq!(decode(isa("gfx900"), &[0x7e00_02ff]), Err(DecodeError::Truncated));
-    // s_mov_b64 to s[1:2].
-    assert_eq!(decode(isa("gfx900"), &[0xbe81_0180]), Err(DecodeError::BadOperand(Field::Sdst)));
+    // s_mov_b64 to M0.
+    assert_eq!(decode(isa("gfx900"), &[0xbefc_0180]), Err(DecodeError::BadOperand(Field::Sdst)));
 }
 
 #[test]
@@ -235,7 +244,7 @@ fn unused_bits_do_not_stop_decoding() {
     // v_add_f32_e64 v0, v1, v2 with a constant in the unused src2, as AMD's own shader compiler writes it.
     let instruction = decode(isa("gfx900"), &[0xd101_0000, 0x0202_0501]).unwrap();
     assert_eq!(text(&instruction), "v_add_f32_e64 v0, v1, v2");
-    assert!(instruction.flaw().unwrap().contains("0x02000000 of word 1"));
+    assert!(instruction.flaw().unwrap().to_string().contains("0x02000000 of word 1"));
 }
 
 fn accesses(instruction: &Instruction, vgpr_msb: u8) -> [String; 2] {

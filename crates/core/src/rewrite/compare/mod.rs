@@ -82,7 +82,7 @@ impl Side {
             let symbol = |target| self.program.symbols_at(target).first().map(|symbol| symbol.name.clone());
             let branch = row.branch_target().map(|target| symbol(target).unwrap_or_else(|| format!("{target:#06x}")));
             let vgpr_msb = self.flow.nodes[index].vgpr_msb.unwrap_or(0);
-            row.print(&Substitutions { branch: branch.as_deref(), vgpr_msb, ..Substitutions::default() }, &mut text);
+            row.show(&Substitutions { branch: branch.as_deref(), vgpr_msb, ..Substitutions::default() }, &mut text);
         }
         text
     }

@@ -71,7 +71,7 @@ impl Lines {
         let start = text.len();
         text.push('\t');
         let branch = row.branch_target().and_then(|target| listing.labels_at(target).find(|name| is_plain_name(name)));
-        let is_valid = row.print(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, text);
+        row.show(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, text);
         text.push_str(&PADDING[..(COMMENT_COLUMN + 1).saturating_sub(text.len() - start)]);
         text.push_str(" // ");
         let middle = text.len();
@@ -80,8 +80,9 @@ impl Lines {
             text.push(' ');
             push_hex(text, word.into(), 8, UPPER);
         }
-        if let Some(problem) = (!is_valid).then(|| row.problem()).flatten() {
-            let _ = write!(text, " ; {problem}");
+        let remark = row.instruction().map_or_else(|| row.problem(), |it| it.flaw().map(|flaw| flaw.to_string()));
+        if let Some(remark) = remark {
+            let _ = write!(text, " ; {remark}");
         }
         text.push('\n');
         [start, middle, text.len()]

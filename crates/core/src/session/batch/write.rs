@@ -85,6 +85,9 @@ impl Job {
             if !is_valid {
                 let _ = write!(stream.text, ",\"problem\":{}", serde_json::json!(row.problem()));
             }
+            if let Some(reading) = row.reading() {
+                let _ = write!(stream.text, ",\"reading\":{}", serde_json::json!(reading));
+            }
             stream.text.push('}');
             stream.flush_if_full()?;
         }

@@ -92,7 +92,7 @@ impl Stretch {
     /// As the listing shows it, with a label in place of a branch's distance.
     fn print(&self, row: &Row<'_>, out: &mut String) -> bool {
         let branch = row.branch_target().and_then(|target| self.listing.labels_at(target).next());
-        row.print(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, out)
+        row.show(&Substitutions { branch, vgpr_msb: row.vgpr_msb, ..Default::default() }, out)
     }
 }
 
@@ -198,7 +198,9 @@ fn code_view(row: usize, stretch: &Stretch, code: &Row<'_>) -> ListingRow {
     let (mut view, mut text) = (ListingRow { row, ..Default::default() }, String::new());
     push_address(code, &mut view.address);
     push_words(code, &mut view.words);
-    if !stretch.print(code, &mut text) {
+    if stretch.print(code, &mut text) {
+        view.note = code.instruction().and_then(|instruction| instruction.flaw()).map(|flaw| flaw.mark().into());
+    } else {
         (view.kind, view.note) = (RowKind::Data, code.problem());
     }
     let target = code.branch_target();

@@ -78,7 +78,7 @@ impl Handle for GetInstruction {
         Ok(InstructionView {
             tokens: view.map_or_else(|| rows::tokens::split(&text(&instruction)), |view| view.tokens),
             sentence: sentence(&instruction),
-            flaw: instruction.flaw(),
+            flaw: instruction.flaw().map(|flaw| flaw.to_string()),
             encoding: encoding_name(&instruction),
             words: instruction.words().to_vec(),
             fields: instruction.bit_fields().into_iter().map(|field| encoding_field(&instruction, field)).collect(),
