@@ -4,7 +4,6 @@
 //! nothing at all, and a source there reads the first VGPRs.
 
 use super::access::returns_in_place;
-use super::float::Mode;
 use super::indexing::{index_offset, is_relative};
 use super::registers::RegisterFile;
 use crate::isa::{Family, File, Format, Instruction, Isa, Operand, Registers, Role, WaveSize, scalar};
@@ -18,6 +17,9 @@ pub struct Allocation {
     pub sgprs: u16,
     pub vgprs: u16,
     pub agprs: u16,
+    /// From gfx90a to gfx950, where both kinds share one file: a0's place in it. The VGPRs do not end there. AMD's
+    /// attention kernels in AITER have an offset of 160, use no AGPRs, and keep their data in v160 to v255.
+    pub accum_offset: Option<u16>,
 }
 
 /// A vector operand that reaches past the allocation.
@@ -28,22 +30,35 @@ pub struct Unallocated {
     pub is_result: bool,
 }
 
-/// In which modes an instruction's vector operands are sure to lie within the allocation.
+/// How far an instruction's vector operands can move before one lies past the allocation.
 #[derive(Clone, Copy, Debug)]
 pub struct Headroom {
-    /// In none: one lies past it as it stands, or M0 decides.
+    /// One lies past it as it stands.
     pub is_lacking: bool,
-    /// For each slot of the VGPR-MSB mode, the highest bank that fits.
-    banks: [u8; 4],
+    /// In registers, for each slot of the VGPR-MSB mode.
+    spare: [u16; 4],
+    /// With a bit for each slot that `v_movrel` and its kin move by M0.
+    relative: u8,
 }
 
 impl Headroom {
-    pub const AMPLE: Self = Self { is_lacking: false, banks: [3; 4] };
+    pub const AMPLE: Self = Self { is_lacking: false, spare: [u16::MAX; 4], relative: 0 };
 
+    /// If not, [`Allocation::unallocated`] says whether any does.
     #[inline]
-    pub fn suffices(self, mode: Mode) -> bool {
-        let fits = |slot: usize| mode.vgpr_msb() >> (2 * slot) & 3 <= self.banks[slot];
-        !self.is_lacking && (!mode.moves_vgprs() || !mode.indexes_gprs() && (0..4).all(fits))
+    pub fn suffices(&self, file: &RegisterFile) -> bool {
+        let (mode, m0) = (file.mode, file.scalar[usize::from(scalar::M0)]);
+        if self.is_lacking || self.relative == 0 && !mode.moves_vgprs() {
+            return !self.is_lacking;
+        }
+        let (indexed, index) = match self.relative {
+            0 if mode.indexes_gprs() => ((m0 >> 12) as u8, m0 & 0xff),
+            slots => (slots, m0),
+        };
+        (0..4).all(|slot| {
+            let index = if indexed >> slot & 1 == 1 { index } else { 0 };
+            index.saturating_add(mode.vgpr_bank(Some(slot)).into()) <= self.spare[usize::from(slot)].into()
+        })
     }
 }
 
@@ -85,12 +100,10 @@ impl Allocation {
             return None;
         }
         let total = descriptor.vgprs(isa.target());
+        let shares_one_file = family.has_agprs() && family != Family::Gfx908;
+        let accum_offset = shares_one_file.then(|| 4 * (descriptor.get(ACCUM_OFFSET) as u16 + 1));
         let (vgprs, agprs) = match family {
-            Family::Gfx908 => (total, total),
-            _ if family.has_agprs() => {
-                let vgprs = total.min(4 * (descriptor.get(ACCUM_OFFSET) + 1));
-                (vgprs, total - vgprs)
-            }
+            _ if family.has_agprs() => (total, total.saturating_sub(accum_offset.unwrap_or(0).into())),
             _ if matches!(family.generation(), 10 | 11) && isa.wave() == WaveSize::Wave64 => {
                 (total + 8 * descriptor.get(SHARED_VGPR_COUNT), 0)
             }
@@ -101,7 +114,8 @@ impl Allocation {
             (8 | 9, sgprs) => sgprs.next_multiple_of(16),
             _ => family.sgprs(),
         };
-        Some(Self { sgprs: sgprs.min(family.sgprs()), vgprs: family.vgprs().min(vgprs as u16), agprs: agprs as u16 })
+        let (sgprs, vgprs) = (sgprs.min(family.sgprs()), family.vgprs().min(vgprs as u16));
+        Some(Self { sgprs, vgprs, agprs: agprs as u16, accum_offset })
     }
 
     pub fn size(self, file: File) -> u16 {
@@ -116,10 +130,13 @@ impl Allocation {
         let mut headroom = Headroom::AMPLE;
         for (operand, registers) in vector_operands(instruction) {
             let spare = self.size(registers.file).checked_sub(registers.indices().end);
-            headroom.is_lacking |= spare.is_none() || registers.count == 1 && is_relative(instruction);
-            if let Some(bank) = operand.msb_slot.map(|slot| &mut headroom.banks[usize::from(slot)]) {
-                *bank = (*bank).min((spare.unwrap_or(0) / 256) as u8);
-            }
+            headroom.is_lacking |= spare.is_none();
+            let Some(slot) = operand.msb_slot else { continue };
+            headroom.spare[usize::from(slot)] = headroom.spare[usize::from(slot)].min(spare.unwrap_or(0));
+            let is_moved = registers.count == 1
+                && is_relative(instruction)
+                && index_offset(instruction, operand.role, u32::MAX) != 0;
+            headroom.relative |= u8::from(is_moved) << slot;
         }
         headroom
     }

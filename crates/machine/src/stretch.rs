@@ -51,7 +51,7 @@ impl Block {
     /// The general path: runs an instruction from the part whose kernel declined.
     #[inline(never)]
     fn complete(&self, index: usize, part: u8, accessor: &mut Accessor<'_>) -> ControlFlow<Exit> {
-        if self.headroom.get(index).is_some_and(|headroom| !headroom.suffices(accessor.wave.registers.mode)) {
+        if self.headroom.get(index).is_some_and(|headroom| !headroom.suffices(&accessor.wave.registers)) {
             return self.complete_within_allocation(index, part, accessor);
         }
         execute(&self.ops[index], part, accessor)

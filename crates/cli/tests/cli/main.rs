@@ -1,5 +1,6 @@
 //! The command line as its users see it.
 
+mod checks;
 mod commands;
 mod files;
 mod folder;

@@ -9,7 +9,7 @@ pub mod liveness;
 pub mod paths;
 mod waits;
 
-pub use checks::{Checker, Finding, new_findings};
+pub use checks::{Checker, Finding, Unchecked, new_findings};
 
 /// The numbers of a mask's set bits, from the lowest.
 pub fn ones(mut mask: u64) -> impl Iterator<Item = usize> + Clone {

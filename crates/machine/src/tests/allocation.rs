@@ -61,7 +61,7 @@ fn an_instruction_with_a_result_there_does_nothing() {
 fn each_family_counts_its_own_way() {
     let copy = |first: u32| format!("v_mov_b32 v{0}, 1 / v_mov_b32 v{1}, 1 | | v{0}=1 v{1}=0", first - 1, first);
     check("gfx900", &["next_free_vgpr 9"], &copy(12));
-    check("gfx942", &["next_free_vgpr 20", "accum_offset 12"], &copy(12));
+    check("gfx942", &["next_free_vgpr 20", "accum_offset 12"], &copy(24));
     check("gfx1030", &["next_free_vgpr 8", "wavefront_size32 0", "shared_vgpr_count 1"], &copy(16));
     check("gfx1250", &["next_free_vgpr 17"], &copy(32));
     let agprs = "v_accvgpr_write_b32 a11, v1 / v_accvgpr_write_b32 a12, v1 | | a11=11 a12=0";

@@ -1,11 +1,13 @@
-//! Finds the registers that an instruction names and the kernel's descriptor does not give it.
+//! Finds the registers that an instruction names and the kernel's descriptor does not give it, or gives it twice.
 
-use super::finding::{Cure, Kind, Report};
+use rustc_hash::FxHashMap;
+
+use super::finding::{Cure, Kind, Report, THERE};
 use super::moment;
 use super::site::Site;
 use super::undefined::Taints;
 use crate::analysis::facts::{Facts, WHOLE};
-use crate::isa::{Family, File, Registers, scalar};
+use crate::isa::{File, Registers, scalar};
 use crate::machine::{Allocation, Step};
 
 pub fn unallocated_sgprs(facts: &Facts, allocation: Allocation) -> Option<Registers> {
@@ -16,7 +18,7 @@ pub fn unallocated_sgprs(facts: &Facts, allocation: Allocation) -> Option<Regist
 /// For an instruction that is about to run.
 #[inline]
 pub fn check(site: &Site, step: &Step<'_>, allocation: Allocation, undefined: &mut Taints, report: &mut Report) {
-    if site.unallocated_sgprs.is_some() || !site.headroom.suffices(step.wave.registers.mode) {
+    if site.unallocated_sgprs.is_some() || !site.headroom.suffices(&step.wave.registers) {
         check_closely(site, step, allocation, undefined, report);
     }
 }
@@ -36,10 +38,11 @@ fn check_closely(site: &Site, step: &Step<'_>, allocation: Allocation, undefined
         }
         (None, None) => return,
     };
-    let splits_one_file = facts.family().has_agprs() && facts.family() != Family::Gfx908;
     let (kind, directive) = match registers.file {
         File::Scalar => ("SGPRs", "`.amdhsa_next_free_sgpr`"),
-        File::Vector if splits_one_file => ("VGPRs", "`.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it"),
+        File::Vector if allocation.accum_offset.is_some() => {
+            ("VGPRs", "`.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it")
+        }
         File::Vector => ("VGPRs", "`.amdhsa_next_free_vgpr`"),
         File::Accumulator => ("AGPRs", "`.amdhsa_next_free_vgpr`"),
     };
@@ -50,4 +53,36 @@ fn check_closely(site: &Site, step: &Step<'_>, allocation: Allocation, undefined
     let is_indexed = facts.index(facts.is_relative(), &step.wave.registers).is_some();
     let advice = format!("{} {directive}.", if is_indexed { "Mend the index in M0, or raise" } else { "Raise" });
     report.add(Kind::UnallocatedRegister, moment(step), None, Cure::Advice(advice), &problem);
+}
+
+/// The AGPRs that a run has named, and the VGPRs from `accum_offset` on, each with the first instruction that did.
+#[derive(Default)]
+pub struct SharedFile(FxHashMap<Registers, u64>);
+
+impl SharedFile {
+    /// For an instruction's first run. Finds a register that is used under both of its names.
+    pub fn check(&mut self, facts: &Facts, step: &Step<'_>, allocation: Allocation, report: &mut Report) {
+        let Some(offset) = allocation.accum_offset else { return };
+        let named = facts.uses.iter().flat_map(|it| it.registers.each());
+        for register in named.filter(|it| it.first < allocation.size(it.file)) {
+            let twin = match register.file {
+                File::Accumulator => Registers::vector(register.first + offset, 1),
+                File::Vector if register.first >= offset => {
+                    Registers { file: File::Accumulator, first: register.first - offset, count: 1 }
+                }
+                _ => continue,
+            };
+            let is_new = *self.0.entry(register).or_insert(facts.pc) == facts.pc;
+            let Some(&other) = self.0.get(&twin).filter(|_| is_new) else { continue };
+            let problem = || {
+                format!(
+                    "{} uses {register}, and the instruction at {THERE} uses {twin}. The AGPRs start at v{offset}, so \
+                     on a GPU the two are one register, but this run keeps them apart.",
+                    facts.quoted()
+                )
+            };
+            let advice = "Raise `.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it.";
+            report.add(Kind::UnallocatedRegister, moment(step), Some(other), Cure::Advice(advice.into()), &problem);
+        }
+    }
 }

@@ -41,6 +41,7 @@ pub struct Checker {
     tracer: undefined::Tracer,
     report: Report,
     gaps: GapLog,
+    shared_file: allocation::SharedFile,
     /// The instruction that is running, and the lanes whose VGPRs it touches.
     running: Option<(Rc<Site>, u64)>,
 }
@@ -71,6 +72,7 @@ impl Checker {
             tracer: undefined::Tracer::new(machine),
             report: Report::new(machine.isa().family()),
             gaps: GapLog::default(),
+            shared_file: allocation::SharedFile::default(),
             running: None,
         }
     }
@@ -85,7 +87,6 @@ impl Checker {
     }
 
     /// The rules that concern the run so far and that no check follows, in the order in which it met them.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn unchecked(&self) -> &[Unchecked] {
         self.gaps.noted()
     }
@@ -139,6 +140,9 @@ impl Observer for Checker {
         wave.check_hazards(&site, &self.sites.rules, moment(step), report);
         if let Some(allocation) = allocation {
             allocation::check(&site, step, allocation, &mut wave.undefined, report);
+            if !site.has_run.replace(true) {
+                self.shared_file.check(&site.facts, step, allocation, report);
+            }
         }
         matrix::check(&site, step, report);
         self.tracer.before(&wave.undefined, &Running::new(&site, step, lanes), report);

@@ -1,6 +1,6 @@
 //! What the checks work out about each instruction, once.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -35,6 +35,8 @@ pub struct Site {
     pub gaps: Gaps,
     /// Whether it reads one place again and again, in a loop that waits for another wave.
     pub polls: bool,
+    /// Whether any wave has run it.
+    pub has_run: Cell<bool>,
     is_relative: bool,
     is_a0: bool,
     rehearsal: OnceCell<Option<Box<Rehearsal>>>,
@@ -102,6 +104,7 @@ impl Sites {
             repeated: repeated_operands(&facts),
             gaps: Gaps::of(&facts),
             polls: facts.is_memory() && !facts.copies_lds && self.polls(&facts).is_some(),
+            has_run: Cell::default(),
             is_relative: facts.is_relative(),
             is_a0: self.is_a0,
             rehearsal: OnceCell::new(),

@@ -96,6 +96,8 @@ pub struct Expert {
     pub is_on: bool,
     /// Oldest first.
     unfinished: Vec<Unfinished>,
+    /// The waits since the last vector instruction.
+    latest_waits: Wait,
 }
 
 impl Expert {
@@ -118,7 +120,10 @@ impl Expert {
     /// What stands in the way of an instruction, even after `wait`.
     pub fn clash(&self, facts: &Facts, counting: &Counting, wait: Wait, lanes: u64) -> Option<Clash> {
         let (is_done, mut clash) = (self.is_done(wait), None::<Clash>);
-        for earlier in self.unfinished.iter().filter(|it| it.lanes & lanes != 0 && !is_done(it)) {
+        // LLVM 22 leaves `vm_vsrc` out where it waits as strictly for any kind of access, even another kind.
+        let strictest = [Counter::Load, Counter::Store, Counter::Ds].map(|it| self.latest_waits.count(it));
+        let is_excused = |it: &Unfinished| !it.pipes.is_valu() && strictest.iter().any(|&count| count <= it.younger);
+        for earlier in self.unfinished.iter().filter(|it| it.lanes & lanes != 0 && !is_done(it) && !is_excused(it)) {
             let own = earlier.facts.uses.iter().filter(|own| own.is_vector());
             let mut pairs = own.flat_map(|own| facts.uses.iter().filter(|it| it.meets(own)).map(move |it| (own, it)));
             let found =
@@ -137,7 +142,10 @@ impl Expert {
         self.is_on = issue.is_in_expert_mode;
         if !self.is_on {
             self.unfinished.clear();
-        } else if !counting.pipes.is_empty() {
+        } else if counting.pipes.is_empty() {
+            self.latest_waits = self.latest_waits.and(counting.wait);
+        } else {
+            self.latest_waits = Wait::NONE;
             self.add(facts, counting, issue.lanes);
         }
     }

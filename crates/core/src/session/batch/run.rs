@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::{Error, Job, clipped, events, grouped, printable, waves};
-use crate::analysis::{Checker, Finding};
+use crate::analysis::{Checker, Finding, Unchecked};
 use crate::debugger::{Cursor, Mismatch, Recording};
 use crate::machine::{Cause, Event, EventKind, Machine, Pause, RegionKind, Status};
 use crate::object::{Kernel, demangle};
@@ -187,6 +187,14 @@ impl Run<'_> {
         partial.into_iter().collect()
     }
 
+    fn unchecked(&self) -> &[Unchecked] {
+        self.checker.as_ref().map_or(&[], Checker::unchecked)
+    }
+
+    fn unchecked_json(&self, &Unchecked { rule, message, pc, step, wave }: &Unchecked) -> Value {
+        json!({"rule": rule, "pc": hex(pc), "line": self.line(pc), "wave": wave, "step": step, "message": message})
+    }
+
     pub fn write_json(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
         let oddity = |Oddity { kind, pc, message }| json!({"kind": kind, "pc": pc.map(hex), "line": pc.and_then(|pc| self.line(pc)), "message": message});
@@ -205,6 +213,9 @@ impl Run<'_> {
             if let Some(text) = text {
                 report[key] = text.into();
             }
+        }
+        if self.checker.is_some() {
+            report["unchecked"] = self.unchecked().iter().map(|it| self.unchecked_json(it)).collect();
         }
         if machine.events_left_out() > 0 {
             report["events_left_out"] = machine.events_left_out().into();
@@ -257,6 +268,9 @@ impl Run<'_> {
             let (kind, pc, count, message) = (finding.kind.name(), finding.pc, finding.count, finding.message(&at));
             let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
             writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
+        }
+        for Unchecked { rule, message, pc, .. } in self.unchecked() {
+            writeln!(out, "{}: not checked: {rule}: {message}", at(*pc))?;
         }
         if self.reports_registers {
             waves::write_text(machine, self.used_registers(), out)?;

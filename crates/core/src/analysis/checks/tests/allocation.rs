@@ -17,12 +17,20 @@ const CDNA3: Bench = with("gfx942", &["next_free_vgpr 12", "accum_offset 8", "ne
 #[test]
 fn the_message_names_the_register_the_limit_and_the_directive() {
     assert_eq!(
-        only_message(CDNA3, "v_mov_b32 v7, 1;!v_mov_b32 v8, 1"),
-        "`v_mov_b32_e32 v8, 1` writes v8, and the kernel's descriptor gives each wave 8 VGPRs. The instruction does \
+        only_message(CDNA3, "v_mov_b32 v15, 1;!v_mov_b32 v16, 1"),
+        "`v_mov_b32_e32 v16, 1` writes v16, and the kernel's descriptor gives each wave 16 VGPRs. The instruction does \
          nothing. Raise `.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it."
     );
     assert!(only_message(CDNA3, "v_accvgpr_read_b32 v2, a7;!v_accvgpr_read_b32 v2, a8").contains("8 AGPRs"));
     assert!(only_message(CDNA3, "s_mov_b32 s15, 0;!s_mov_b64 s[16:17], vcc").contains("16 SGPRs"));
+}
+
+#[test]
+fn a_vgpr_past_accum_offset_is_a_fault_only_if_the_agpr_in_its_place_is_used_too() {
+    CDNA3.is_silent("v_mov_b32 v9, 1; v_accvgpr_write_b32 a0, 1");
+    let message = only_message(CDNA3, "v_mov_b32 v9, 1;!v_accvgpr_write_b32 a1, 1;v_accvgpr_read_b32 v2, a1");
+    assert!(message.contains("uses a1, and the instruction at line 1 uses v9. The AGPRs start at v8"), "{message}");
+    only_message(CDNA3, "v_accvgpr_write_b32 a1, 1;!v_mov_b32 v9, 1");
 }
 
 #[test]

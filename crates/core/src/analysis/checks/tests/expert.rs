@@ -54,6 +54,15 @@ fn a_write_waits_for_the_access_that_reads_its_register() {
 }
 
 #[test]
+fn a_wait_for_another_kind_of_access_excuses_only_the_next_instruction() {
+    on_both(|bench| {
+        let program = format!("v_mov_b32 v2, 1; {ON}; {STORE}; s_wait_dscnt 0");
+        bench.is_silent(&format!("{program}; v_mov_b32 v2, 9"));
+        bench.finds(&format!("{program}; v_mov_b32 v3, 9; +s_wait_alu depctr_vm_vsrc(0); !v_mov_b32 v2, 9"));
+    });
+}
+
+#[test]
 fn a_load_waits_for_the_wmma_that_reads_its_register() {
     let wmma = "v_wmma_f32_16x16x16_f16 v[8:15], v[16:19], v[20:23], v[8:15]";
     let program = format!("{ON}; {wmma}; +s_wait_alu depctr_va_vdst(0); !ds_load_b128 v[16:19], v1");
