@@ -55,15 +55,98 @@ test("without the pass, Verify finds the first difference, and both sides step o
   await expect(v4).not.toContainText("differs");
 });
 
-test("an assertion goes before the clicked instruction, and a false one stops the run", async ({ wavestep, page }) => {
+const ITEMS = `.set vItem, 3
+v_lshl_add_u32 v[vItem], s2, 6, v0
+v_lshlrev_b32 v1, 2, v[vItem]
+global_store_dword v1, v[vItem], s[8:9]
+s_endpgm`;
+
+async function rewriteItems(wavestep: Wavestep): Promise<void> {
+  await wavestep.open("items.s", `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n${ITEMS}`);
+  const buffers = [{ name: "out", type: "u32", count: 128 }];
+  await wavestep.setLaunch({ grid: [128], workgroup: [64], buffers, registers: { "s[8:9]": { buffer: "out" } } });
   await wavestep.button("Rewrite").click();
-  await row(page, "global_store_dword").click();
-  await expect(wavestep.field("Place")).toHaveValue(/^line \d+$/);
-  await wavestep.type("Condition", "v3 < 99");
+  await row(wavestep.page, "global_store_dword").click();
+  await expect(wavestep.field("Place")).toHaveValue("line 5");
+}
+
+test("a mistyped assertion is not kept, and a false one is named with its lane", async ({ wavestep, page }) => {
+  await rewriteItems(wavestep);
+  const mistake = page.getByRole("group", { name: "New assertion" }).getByRole("alert");
+  await wavestep.type("Condition", "vitem < 90");
+  await expect(mistake).toContainText("vitem is no register");
+  await expect(row(page, "global_store_dword")).toBeVisible();
+  await expect(wavestep.button(/^Remove /)).toHaveCount(0);
+  await wavestep.expectAccessible();
+
+  await wavestep.field("Condition").fill("vItem < 90");
   await wavestep.button("Add assertion").click();
+  await expect(mistake).toBeHidden();
+  await wavestep.button("None").click();
   await expect(row(page, "s_trap 2")).toBeVisible();
   await wavestep.button("Verify").click();
-  await expect(report(page)).toContainText("After did not complete");
+  await expect(report(page)).toContainText("vItem < 90 failed at line 5, wave 1, lane 26");
+  await wavestep.button("Step both from there").click();
+  await expect(wavestep.field("Lane")).toHaveValue("26");
+  const listing = await wavestep.download(() => wavestep.pick("Export", "Listing"));
+  expect(listing.toString()).toContain("s_trap 2");
+});
+
+test("an assertion follows its instruction, or says that it is gone", async ({ wavestep, page }) => {
+  await rewriteItems(wavestep);
+  await wavestep.type("Condition", "v3 < 128");
+  const edit = async (text: string) => {
+    await wavestep.button("Explore").click();
+    await wavestep.retype("Source text", `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n${text}`);
+    await wavestep.button("Rewrite").click();
+  };
+  await expect(wavestep.button(/^Remove line 5, v3 < 128/)).toBeVisible();
+  await edit(`s_nop 0\n${ITEMS}`);
+  await expect(wavestep.button(/^Remove line 6, v3 < 128/)).toBeVisible();
+  await edit(ITEMS.replace(/global_store.*\n/, ""));
+  const passes = page.getByRole("region", { name: "Passes" });
+  await expect(passes).toContainText("Its instruction is gone");
+  await expect(row(page, "s_endpgm")).toBeVisible();
+  await wavestep.button(/^Remove v3 < 128/).click();
+  await expect(passes).not.toContainText("gone");
+});
+
+test("Verify passes no change that it never reached, and Show leads to each in turn", async ({ wavestep, page }) => {
+  const lines = ["v_mov_b32 v1, 0", "s_cbranch_execnz done", "s_clause 1", "ds_load_addtid_b32 v1", "done: s_endpgm"];
+  await wavestep.open("skip.s", ['.amdgcn_target "amdgcn-amd-amdhsa--gfx1250"', ...lines].join("\n"));
+  await wavestep.button("Rewrite").click();
+  await wavestep.button("Verify").click();
+  await expect(report(page)).toContainText("Not verified: no wave reached 2 changes");
+  for (const [index, text] of ["s_clause", "ds_load_addtid_b32"].entries()) {
+    await wavestep.button("Show").nth(index).click();
+    await expect(row(page, text)).toHaveAttribute("aria-selected", "true");
+  }
+  await pass(page, "clause").click();
+  await wavestep.button("Verify").click();
+  await expect(report(page)).toContainText("no wave reached 1 change.");
+  await row(page, "v_mov_b32").click();
+  await wavestep.button("Show").click();
+  await expect(row(page, "ds_load_addtid_b32")).toHaveAttribute("aria-selected", "true");
+});
+
+test("a verdict shows names as code, without backticks", async ({ wavestep, page }) => {
+  await rewriteItems(wavestep);
+  await wavestep.button("Explore").click();
+  const buffers = [{ name: "out", type: "u32", count: 8 }];
+  await wavestep.setLaunch({ grid: [64], buffers, registers: { "s[8:9]": { buffer: "out" } } });
+  await wavestep.button("Rewrite").click();
+  await wavestep.button("Verify").click();
+  await expect(report(page).locator("code").first()).toBeVisible();
+  await expect(report(page)).not.toContainText("`");
+});
+
+test("a pass that is unticked and ticked again goes back to its place", async ({ wavestep, page }) => {
+  await wavestep.openExample("The ADDTID erratum");
+  await wavestep.button("Rewrite").click();
+  await pass(page, "addtid").click();
+  await expect(wavestep.button("Defaults")).toBeEnabled();
+  await pass(page, "addtid").click();
+  await expect(wavestep.button("Defaults")).toBeDisabled();
 });
 
 test("passes can be put in another order", async ({ wavestep, page }) => {
@@ -81,4 +164,9 @@ test("two programs are compared, and a long verification runs in slices", async 
   await expect(row(page, "0x7530")).toContainText("0x7531");
   await wavestep.button("Verify").click();
   await expect(report(page)).toContainText("writes 0x00007531", { timeout: 60_000 });
+  await wavestep.button("Step both from there").click();
+  const next = comparison(page).locator("[aria-current]").first();
+  const atDifference = (await next.textContent()) ?? "";
+  await wavestep.button("Back").click();
+  await expect(next).not.toHaveText(atDifference);
 });

@@ -17,14 +17,15 @@ pub struct Rewrite {
     /// A pass to apply, in the order given; --help lists them [default: the target's erratum passes].
     #[arg(long = "pass", short, value_name = "NAME[:SETTINGS]", value_parser = batch::check_pass)]
     passes: Vec<String>,
-    /// Write the code object here. A refusal writes nothing.
+    /// Write the code object here, or assembly if the name ends in .s. A refusal writes nothing.
     #[arg(long, short, value_name = "FILE", required_unless_present_any = ["verify", "diff", "against", "json"])]
     #[arg(value_parser = file_only())]
     output: Option<PathBuf>,
     /// Compare with this program, in place of the passes' output.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["passes", "output"])]
     against: Option<PathBuf>,
-    /// Run before and after with one launch, and compare their buffers. The exit status is 1 unless they are equal.
+    /// Run every kernel, or the chosen one, before and after, and compare the results. The exit status is 1 unless
+    /// they are equal and every change was reached.
     #[arg(long)]
     verify: bool,
     /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
@@ -51,6 +52,9 @@ fn finish(rewrite: &mut batch::Rewrite<'_>, progress: &Progress) -> Result<(), E
 pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
     let job = commands::load(arguments.input, arguments.launch.as_deref())?;
     let other = arguments.against.as_deref().map(files::open).transpose()?;
+    let is_text =
+        arguments.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("s"));
+    arguments.output.iter().try_for_each(|path| files::check_output(path, !is_text))?;
     let rewrite = progress::counting("rewriting", |progress| {
         let mut rewrite = job.rewrite(arguments.passes, other)?;
         finish(&mut rewrite, progress)?;
@@ -61,9 +65,11 @@ pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
         Ok::<_, Error>(rewrite)
     })?;
 
+    rewrite.lost_assertions().for_each(|text| terminal::remark("warning", &text));
     let refusal = rewrite.refusal();
     match (&refusal, &arguments.output) {
         (Some(refusal), _) => terminal::report(refusal),
+        (None, Some(path)) if is_text => files::write(path, rewrite.source()?.as_bytes())?,
         (None, Some(path)) => files::write(path, &rewrite.code_object()?)?,
         (None, None) => {}
     }

@@ -77,3 +77,34 @@ fn a_large_file_can_be_rewritten_in_place() {
     assert_eq!(folder.succeed("rewrite in.co -o in.co --diff").stdout, expected);
     assert!(folder.read("in.co") == folder.read("out.co"));
 }
+
+#[test]
+fn a_failed_assertion_is_named() {
+    let (status, text, _) = rewrite(SOURCE, &["--pass", "assert:line 7, v0 < 20", "--verify", "--json"]);
+    let report: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!((status, &report["message"]), (1, &json!("v0 < 20 failed at line 7, wave 0, lane 20.")));
+    assert_eq!([&report["failed_assertion"]["lane"], &report["difference"]["lane"]], [&json!(20); 2]);
+}
+
+#[test]
+fn a_change_that_no_wave_reached_does_not_pass() {
+    let (status, text, _) =
+        rewrite(&SOURCE.replace("s_endpgm", "s_cbranch_execnz 1\ns_clause 0\ns_endpgm"), &["--verify"]);
+    assert!(status == 1 && text.contains("Never reached: clause at offset 0x38 (line 9)"), "{text}");
+}
+
+/// No jump could leave this code, which is longer than a branch reaches and has no SGPR to spare.
+#[test]
+fn waits_go_into_the_source() {
+    let source = "s_load_b32 s4, s[0:1], 0 ; mine\n  s_add_co_u32 s5, s5, s4\n.rept 34000\nv_nop\n.endr
+        .set i, 0\n.rept 106\nv_add_nc_u32 v1, s[i], v1\n.set i, i + 1\n.endr\ns_endpgm\n";
+    let folder = Folder::new().with("in.s", source);
+    folder.succeed("rewrite in.s -t gfx1250 --pass insert-waits -o out.s");
+    assert!(folder.read("out.s") == source.replace("mine", "mine\n  s_wait_kmcnt 0").as_bytes());
+}
+
+#[test]
+fn an_output_that_would_lose_a_relocation_is_not_written() {
+    let (status, _, is_written) = rewrite("s_add_co_u32 s4, s4, factor@rel32@lo+4\ns_endpgm", &["-o", "out.co"]);
+    assert_eq!((status, is_written), (1, false));
+}

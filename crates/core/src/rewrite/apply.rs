@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::body::Emitted;
+use super::passes::cure_at;
 use super::place::{Detour, Edit, Placer, reads_pc};
 use super::scratch::{self, Counts};
-use super::{Body, Choice, Outcome, Pass, Rule, Selection, Site, Subject};
-use crate::analysis::Finding;
+use super::{Body, Choice, Configured, EditedText, Guard, Outcome, Pass, Rule, Scope, Selection, Site, Subject};
+use crate::analysis::flow::Flow;
 use crate::isa::Instruction;
 use crate::object::descriptor::INST_PREF_SIZE;
 use crate::object::{Descriptor, Kernel, Program, metadata};
@@ -32,14 +33,19 @@ pub struct Position {
 #[derive(Clone)]
 pub struct Patch {
     pub pass: &'static Pass,
+    /// The pass's, as the user gave them.
+    pub settings: String,
     pub position: Position,
     pub warnings: Vec<String>,
+    pub guard: Option<Guard>,
 }
 
 /// Why there is no output.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub pass: Option<&'static str>,
+    /// The pass's, as the user gave them.
+    pub settings: String,
     pub position: Option<Position>,
     pub reason: String,
 }
@@ -52,21 +58,48 @@ pub struct Rewritten {
     pub changed: bool,
 }
 
-/// `findings` are those of a run of `program`, for the passes that need them.
-pub fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -> Result<Rewritten, Vec<Refusal>> {
-    let subject = Subject::new(program, findings);
-    let mut plan = Plan::new(&subject);
-    selection.choices.iter().for_each(|choice| plan.consult(choice));
-    sort_by_number(&mut plan.patches, |patch| patch.position.address);
-    if plan.refusals.is_empty() {
-        match plan.build(selection.is_default) {
-            Ok(Some(rewritten)) => return Ok(rewritten),
-            Ok(None) => {}
-            Err(reason) => plan.refusals.push(Refusal { pass: None, position: None, reason }),
+impl Subject<'_> {
+    pub fn rewrite(&self, selection: &Selection) -> Result<Rewritten, Vec<Refusal>> {
+        let mut plan = Plan::new(self, selection);
+        if plan.refusals.is_empty() {
+            match plan.build(selection) {
+                Ok(Some(rewritten)) => return Ok(rewritten),
+                Ok(None) => {}
+                Err(reason) => plan.refuse(None, None, reason),
+            }
         }
+        sort_by_number(&mut plan.refusals, |refusal| refusal.position.as_ref().map_or(0, |at| at.address + 1));
+        Err(plan.refusals)
     }
-    sort_by_number(&mut plan.refusals, |refusal| refusal.position.as_ref().map_or(0, |position| position.address + 1));
-    Err(plan.refusals)
+
+    /// Where the passes only add waits and nops and the source can take them, they go there and need no detours.
+    pub fn edit_text(&self, selection: &Selection) -> Option<(EditedText, Vec<Patch>)> {
+        let source = self.source.filter(|_| selection.choices.iter().all(|it| it.pass.scope == Scope::Findings))?;
+        let (mut cures, mut patches) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for site in (0..self.flow.nodes.len()).filter_map(|index| self.site(index)) {
+            for (pass, cure) in selection.choices.iter().filter_map(|it| Some((it.pass, cure_at(it.pass, &site)?))) {
+                cures.entry(site.node().address).or_default().push(cure);
+                let position = Position::of(self.program, &self.flow, site.index);
+                patches.push(Patch { pass, settings: String::new(), position, warnings: Vec::new(), guard: None });
+            }
+        }
+        (!cures.is_empty()).then(|| Some((source.with_cures(&cures).ok()?, patches)))?
+    }
+}
+
+impl Refusal {
+    pub fn is_of(&self, choice: &Choice) -> bool {
+        self.pass == Some(choice.pass.name) && self.settings == choice.settings
+    }
+}
+
+impl Position {
+    pub fn of(program: &Program, flow: &Flow, index: usize) -> Self {
+        let (address, function) = (flow.nodes[index].address, flow.function_of(index));
+        let kernel = function.kernels.first().map(|&kernel| program.kernels[kernel].name.clone());
+        let offset = address.saturating_sub(flow.nodes[function.nodes.start].address);
+        Self { address, function: kernel.or_else(|| function.name.clone()), offset, line: program.line_at(address) }
+    }
 }
 
 struct Plan<'a> {
@@ -81,32 +114,39 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(subject: &'a Subject<'a>) -> Self {
+    /// Asks each pass in turn.
+    fn new(subject: &'a Subject<'a>, selection: &Selection) -> Self {
         let (edits, stubs) = (BTreeMap::new(), BTreeMap::new());
-        Self { subject, edits, stubs, needs: Vec::new(), patches: Vec::new(), refusals: Vec::new() }
+        let mut plan = Self { subject, edits, stubs, needs: Vec::new(), patches: Vec::new(), refusals: Vec::new() };
+        let configure = |choice: &Choice| {
+            let Rule::InsertAt(configure) = choice.pass.rule else { return None };
+            configure(&choice.settings, subject).map_err(|reason| plan.refuse(Some(choice), None, reason)).ok()
+        };
+        let configured: Vec<_> = selection.choices.iter().map(configure).collect();
+        subject.reserved.replace(configured.iter().flatten().flat_map(|it| it.reads.clone()).collect());
+        selection.choices.iter().zip(configured).for_each(|(choice, configured)| plan.consult(choice, configured));
+        sort_by_number(&mut plan.patches, |patch| patch.position.address);
+        plan
     }
 
-    fn consult(&mut self, Choice { pass, settings }: &Choice) {
+    fn consult(&mut self, choice: &Choice, configured: Option<Configured>) {
         let flow = &self.subject.flow;
-        match pass.rule {
+        match choice.pass.rule {
             Rule::Replace(emit) => {
                 for index in 0..flow.nodes.len() {
                     if self.edits.get(&index).is_none_or(|edit| edit.replacement.is_none())
-                        && let Some(code) = self.ask(pass, index, &emit)
+                        && let Some(code) = self.ask(choice, index, &emit)
                     {
                         self.edits.entry(index).or_default().replacement = Some(code);
                     }
                 }
             }
-            Rule::Insert(emit) => (0..flow.nodes.len()).for_each(|index| self.insert(pass, index, &emit)),
-            Rule::InsertAt(configure) => match configure(settings, self.subject) {
-                Ok((index, emit)) => self.insert(pass, index, &emit),
-                Err(reason) => self.refusals.push(Refusal { pass: Some(pass.name), position: None, reason }),
-            },
+            Rule::Insert(emit) => (0..flow.nodes.len()).for_each(|index| self.insert(choice, index, &emit)),
+            Rule::InsertAt(_) => configured.into_iter().for_each(|it| self.insert(choice, it.index, &it.emit)),
             Rule::Enter(emit) => {
                 for index in self.subject.program.kernels.iter().filter_map(|kernel| flow.index_at(kernel.entry)) {
                     if !self.stubs.contains_key(&index)
-                        && let Some(code) = self.ask(pass, index, &emit)
+                        && let Some(code) = self.ask(choice, index, &emit)
                     {
                         self.stubs.insert(index, code);
                     }
@@ -115,8 +155,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn insert(&mut self, pass: &'static Pass, index: usize, emit: &dyn Fn(&Site<'_>, &mut Body<'_>) -> Outcome) {
-        let Some(code) = self.ask(pass, index, emit) else { return };
+    fn insert(&mut self, choice: &Choice, index: usize, emit: &dyn Fn(&Site<'_>, &mut Body<'_>) -> Outcome) {
+        let Some(code) = self.ask(choice, index, emit) else { return };
         let flow = &self.subject.flow;
         match flow.only_predecessor(index).filter(|_| reads_pc(flow.nodes[index].name())) {
             Some(above) => self.edits.entry(above).or_default().after.extend(code),
@@ -127,34 +167,33 @@ impl<'a> Plan<'a> {
     /// The code that a pass has for a node, if any.
     fn ask(
         &mut self,
-        pass: &'static Pass,
+        choice: &Choice,
         index: usize,
         emit: &dyn Fn(&Site<'_>, &mut Body<'_>) -> Outcome,
     ) -> Option<Vec<Instruction>> {
         let site = self.subject.site(index)?;
         let mut body = Body::new(site);
         match emit(&site, &mut body).and_then(|()| body.finish()) {
-            Ok(Emitted { code, needs, warnings }) if !code.is_empty() => {
+            Ok(Emitted { code, needs, warnings, guard }) if !code.is_empty() => {
                 self.needs.push((site.node().function, needs));
-                self.patches.push(Patch { pass, position: self.position(index), warnings });
+                let (Choice { pass, settings }, position) = (choice.clone(), self.position(index));
+                self.patches.push(Patch { pass, settings, position, warnings, guard });
                 return Some(code);
             }
             Ok(_) => {}
-            Err(reason) => self.refuse(Some(pass.name), index, reason),
+            Err(reason) => self.refuse(Some(choice), Some(index), reason),
         }
         None
     }
 
-    fn refuse(&mut self, pass: Option<&'static str>, index: usize, reason: String) {
-        self.refusals.push(Refusal { pass, position: Some(self.position(index)), reason });
+    fn refuse(&mut self, choice: Option<&Choice>, index: Option<usize>, reason: String) {
+        let (pass, settings) = choice.map(|choice| (choice.pass.name, choice.settings.clone())).unzip();
+        let position = index.map(|index| self.position(index));
+        self.refusals.push(Refusal { pass, settings: settings.unwrap_or_default(), position, reason });
     }
 
     fn position(&self, index: usize) -> Position {
-        let Subject { program, flow, .. } = self.subject;
-        let (address, function) = (flow.nodes[index].address, flow.function_of(index));
-        let kernel = function.kernels.first().map(|&kernel| program.kernels[kernel].name.clone());
-        let offset = address.saturating_sub(flow.nodes[function.nodes.start].address);
-        Position { address, function: kernel.or_else(|| function.name.clone()), offset, line: program.line_at(address) }
+        Position::of(self.subject.program, &self.subject.flow, index)
     }
 
     /// Finds room for all new code, refusing the sites that have none. Gives each moved kernel entry's new address.
@@ -169,13 +208,14 @@ impl<'a> Plan<'a> {
         for (index, reason) in failures {
             let address = self.subject.flow.nodes[index].address;
             let patch = self.patches.get(self.patches.partition_point(|patch| patch.position.address < address));
-            self.refuse(patch.map(|patch| patch.pass.name), index, reason);
+            let choice = patch.map(|patch| Choice { pass: patch.pass, settings: patch.settings.clone() });
+            self.refuse(choice.as_ref(), Some(index), reason);
         }
         entries
     }
 
     /// `None` after refusing sites. An error is a reason that belongs to no site.
-    fn build(&mut self, marks_revision: bool) -> Outcome<Option<Rewritten>> {
+    fn build(&mut self, selection: &Selection) -> Outcome<Option<Rewritten>> {
         let input = self.subject.program;
         let isa = input.isa().map_err(|error| error.to_string())?;
         let mut placer = Placer::new(self.subject, isa, std::mem::take(&mut self.edits));
@@ -192,15 +232,13 @@ impl<'a> Plan<'a> {
             program.append_code(POOL, placer.pool.bytes);
         }
         scratch::raise_metadata(&mut program, &needs);
-        if marks_revision {
-            mark_revision(&mut program);
-        }
         for kernel in &input.kernels {
             let descriptor = scratch::raised(kernel.descriptor, input.target, needs[kernel.name.as_str()]);
             placer.writes.extend(descriptor_writes(input, kernel, descriptor, entries.get(&kernel.entry).copied()));
         }
         let writes = placer.writes.iter().map(|(address, bytes)| (*address, bytes.as_slice()));
         program.overwrite(writes).map_err(|error| error.to_string())?;
+        mark_revision(&mut program, selection);
         let changed = !self.patches.is_empty() || program.metadata != input.metadata;
         Ok(Some(Rewritten { program, patches: std::mem::take(&mut self.patches), detours: placer.detours, changed }))
     }
@@ -251,15 +289,26 @@ fn descriptor_writes(
     changed.map(move |word| (kernel.descriptor_address + word.start as u64, descriptor.0[word].to_vec()))
 }
 
-fn mark_revision(program: &mut Program) {
+/// Marks the output of gfx1250's passes as code for A0, unless a pass that was left out would still change it.
+fn mark_revision(program: &mut Program, selection: &Selection) {
     let mark = |map: &mut rmpv::Value| {
         if let Some(revision) = metadata::get_mut(map, ".gfx1250_revision") {
             *revision = "A0".into();
         }
     };
-    if let Some(all) = &mut program.metadata {
+    let mut marked = program.metadata.clone();
+    if let Some(all) = &mut marked {
         mark(all);
         metadata::kernels_mut(all).for_each(|(_, kernel)| mark(kernel));
+    }
+    let is_cured = || {
+        let subject = Subject::new(program, None, &[]);
+        let rest = Plan::new(&subject, &Selection::errata(program.target));
+        rest.patches.is_empty() && rest.refusals.is_empty()
+    };
+    let is_meant = !selection.choices.is_empty() && selection.is_for_a0(program.target);
+    if marked != program.metadata && (selection.is_default || (is_meant && is_cured())) {
+        program.metadata = marked;
     }
 }
 

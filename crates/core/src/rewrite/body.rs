@@ -16,6 +16,18 @@ pub struct Body<'a> {
     /// The mode after the code so far.
     vgpr_msb: Option<u8>,
     warnings: Vec<String>,
+    guard: Option<Guard>,
+}
+
+/// The code of an assertion. Its first conditional branch skips the crash.
+#[derive(Clone)]
+pub struct Guard {
+    pub condition: String,
+    /// The one that is tested.
+    pub register: Registers,
+    /// At the crash, these SGPRs have a bit for each lane that failed. None if no VGPR is tested.
+    pub failed_lanes: Option<Registers>,
+    pub code: Vec<Instruction>,
 }
 
 /// A finished body. It leaves the VGPR-MSB mode as it found it.
@@ -23,6 +35,7 @@ pub(super) struct Emitted {
     pub code: Vec<Instruction>,
     pub needs: Counts,
     pub warnings: Vec<String>,
+    pub guard: Option<Guard>,
 }
 
 /// One line of assembly that the rewriter made.
@@ -33,7 +46,7 @@ pub(super) fn assemble(isa: Isa, text: &str) -> Outcome<Instruction> {
 impl<'a> Body<'a> {
     pub(super) fn new(site: Site<'a>) -> Self {
         let allocator = Allocator::new(site.subject, site.index);
-        Self { site, allocator, code: Vec::new(), vgpr_msb: site.node().vgpr_msb, warnings: Vec::new() }
+        Self { site, allocator, code: Vec::new(), vgpr_msb: site.node().vgpr_msb, warnings: Vec::new(), guard: None }
     }
 
     /// Appends instructions, one on each line or separated by `;`. VGPRs go by their real numbers, up to v1023.
@@ -80,14 +93,19 @@ impl<'a> Body<'a> {
         self.allocator.take(File::Vector, count, 256)
     }
 
-    /// Tells the user that the new code may not mean what the old did.
+    /// Tells the user that the new code rounds otherwise. Any other change of meaning is a reason to refuse.
     pub fn warn(&mut self, warning: impl Into<String>) {
         self.warnings.push(warning.into());
     }
 
+    /// Says that the code so far is an assertion's.
+    pub fn end_guard(&mut self, condition: &str, register: Registers, failed_lanes: Option<Registers>) {
+        self.guard = Some(Guard { condition: condition.into(), register, failed_lanes, code: self.code.clone() });
+    }
+
     pub(super) fn finish(mut self) -> Outcome<Emitted> {
         self.restore_mode()?;
-        Ok(Emitted { code: self.code, needs: self.allocator.needs, warnings: self.warnings })
+        Ok(Emitted { code: self.code, needs: self.allocator.needs, warnings: self.warnings, guard: self.guard })
     }
 
     /// Sets the mode in which the instruction's VGPR operands lie in `banks`.

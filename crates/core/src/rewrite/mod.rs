@@ -16,11 +16,11 @@ mod tests;
 mod text;
 mod verify;
 
-pub use apply::{Patch, Refusal, Rewritten, rewrite};
-use body::Body;
-pub use compare::{AFTER, BEFORE, Comparison, Cost, Row, RowKind, Side};
-use pass::{Configured, Outcome, Site, Subject};
-pub use pass::{Pass, Rule, Scope};
-pub use passes::{Choice, PASSES, Selection};
+pub use apply::{Patch, Position, Refusal, Rewritten};
+use body::{Body, Guard};
+pub use compare::{AFTER, BEFORE, Comparison, Cost, FailedAssertion, Row, RowKind, Side};
+use pass::{Configured, Outcome, Site};
+pub use pass::{Pass, Rule, Scope, Subject};
+pub use passes::{Choice, PASSES, Selection, find_place, find_typed_place, name_of_place};
 pub use text::{EditedText, SourceText};
-pub use verify::{Difference, Pair, Place, Verdict, Verifier, Write};
+pub use verify::{Change, Compared, Conclusion, Difference, Pair, Place, Verdict, Verifier, Write};

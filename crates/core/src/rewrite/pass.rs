@@ -1,10 +1,10 @@
 //! What a pass is, and what it sees of the program.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
-use super::Body;
 use super::scratch::{self, Budget};
+use super::{Body, SourceText};
 use crate::analysis::checks::{Cure, Finding};
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
@@ -20,7 +20,14 @@ pub type Outcome<T = ()> = Result<T, String>;
 pub type Emit = fn(&Site<'_>, &mut Body<'_>) -> Outcome;
 
 /// An [`Emit`] for one node, made from the user's settings.
-pub type Configured = (usize, Box<dyn Fn(&Site<'_>, &mut Body<'_>) -> Outcome>);
+pub struct Configured {
+    pub index: usize,
+    /// Registers that the code reads though the program may not. No pass then takes them for scratch, at any site.
+    pub reads: Vec<Registers>,
+    pub emit: Box<Emitter>,
+}
+
+pub type Emitter = dyn Fn(&Site<'_>, &mut Body<'_>) -> Outcome;
 
 /// Where the code that a pass emits goes.
 #[derive(Clone, Copy)]
@@ -65,6 +72,10 @@ impl Pass {
 pub struct Subject<'a> {
     pub program: &'a Program,
     pub flow: Flow,
+    /// If the program is assembly.
+    pub source: Option<SourceText<'a>>,
+    /// See [`Configured::reads`].
+    pub(super) reserved: RefCell<Vec<Registers>>,
     /// Sorted by `pc`.
     findings: Vec<&'a Finding>,
     liveness: OnceCell<Liveness>,
@@ -75,12 +86,15 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn new(program: &'a Program, findings: &'a [Finding]) -> Self {
+    /// `findings` are those of a run of `program`, for the passes that need them.
+    pub fn new(program: &'a Program, source: Option<SourceText<'a>>, findings: &'a [Finding]) -> Self {
         let mut findings: Vec<_> = findings.iter().collect();
         sort_by_number(&mut findings, |finding| finding.pc);
         Self {
             program,
             flow: Flow::new(program),
+            source,
+            reserved: RefCell::default(),
             findings,
             liveness: OnceCell::new(),
             budgets: OnceCell::new(),

@@ -167,7 +167,7 @@ pub fn settling(isa: Isa) -> Option<&'static str> {
 
 impl<'a> Allocator<'a> {
     pub fn new(subject: &'a Subject<'a>, index: usize) -> Self {
-        Self { subject, index, taken: Vec::new(), needs: Counts::default(), reuses: false }
+        Self { subject, index, taken: subject.reserved.borrow().clone(), needs: Counts::default(), reuses: false }
     }
 
     fn budget(&self) -> &'a Budget {

@@ -2,9 +2,11 @@
 
 use super::Session;
 use super::rows::{Part, Rows, Site};
+use crate::analysis::flow::Flow;
 use crate::debugger::Spot;
 use crate::document::{Anchored, Breakpoint, LineMap, Lines};
 use crate::machine::Machine;
+use crate::rewrite::{find_place, name_of_place};
 
 /// One part of the listing before and after a change, with a line for each instruction.
 struct Listings {
@@ -78,26 +80,27 @@ impl Session {
         }
     }
 
-    /// For each pass, which of the program's instructions its line holds, if it has one.
-    pub(super) fn instructions_of_assertions(&self) -> Vec<Option<usize>> {
+    /// Each assertion's place, and which of the program's instructions that is.
+    pub(super) fn instructions_of_assertions(&self) -> Vec<(String, usize)> {
         let addresses = addresses(&self.rows, Part::Program);
-        let instruction = |pass: &String| {
-            let line = Anchored::Assertion(pass.clone()).line()?;
-            addresses.binary_search(&self.line_addresses(line).next()?).ok()
+        let instruction = |place: String| {
+            let program = self.code.as_ref().ok()?.program();
+            let flow = Flow::new(program);
+            let address = flow.nodes[find_place(program, &flow, &place).ok()?].address;
+            Some((place, addresses.binary_search(&address).ok()?))
         };
-        self.document.passes.iter().flatten().map(instruction).collect()
+        self.places_of_assertions().into_iter().filter_map(instruction).collect()
     }
 
     /// Gives them the lines that those instructions have in another text of the same program.
-    pub(super) fn return_assertions(&mut self, instructions: Vec<Option<usize>>) {
+    pub(super) fn return_assertions(&mut self, instructions: Vec<(String, usize)>) {
         let addresses = addresses(&self.rows, Part::Program);
-        let line = |index: Option<usize>| self.line_of(Site { part: Part::Program, address: *addresses.get(index?)? });
-        let lines: Vec<_> = instructions.into_iter().map(line).collect();
-        for (pass, line) in self.document.passes.iter_mut().flatten().zip(lines) {
-            if let Some(Anchored::Assertion(moved)) = line.map(|line| Anchored::Assertion(pass.clone()).on_line(line)) {
-                *pass = moved;
-            }
-        }
+        self.move_assertions(&|session, place| {
+            let address = *addresses.get(instructions.iter().find(|it| it.0 == place)?.1)?;
+            let program = session.code.as_ref().ok()?.program();
+            let flow = Flow::new(program);
+            Some(name_of_place(program, &flow, flow.index_at(address)?))
+        });
     }
 
     /// A watchpoint goes with its buffer.

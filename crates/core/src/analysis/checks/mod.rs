@@ -91,11 +91,6 @@ impl Checker {
         self.gaps.noted()
     }
 
-    /// Whether any wave has come to the instruction at this address.
-    pub fn has_run(&self, pc: u64) -> bool {
-        self.sites.has_run(pc)
-    }
-
     /// The user has given these lanes of a wave's registers a value.
     pub fn define(&mut self, wave: u64, registers: Registers, lanes: u64) {
         let Some(workgroup) = self.grid.workgroup_of(wave) else { return };

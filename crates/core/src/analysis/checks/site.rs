@@ -71,10 +71,6 @@ impl Sites {
         Self { rules, allocation, is_a0, decode: machine.decoder(), usual, unusual }
     }
 
-    pub fn has_run(&self, pc: u64) -> bool {
-        self.usual.contains_key(&pc)
-    }
-
     pub fn at(&mut self, step: &Step<'_>) -> Rc<Site> {
         let (registers, vgpr_msb) = (&step.wave.registers, step.wave.registers.mode.vgpr_msb());
         let Some((usual_msb, site)) = self.usual.get(&step.pc) else {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{AFTER, BEFORE, Comparison, RowKind};
 use crate::analysis::flow::Exit;
-use crate::rewrite::Rule;
 use crate::rewrite::place::Detour;
+use crate::rewrite::{EditedText, Rule};
 
 /// `detours` are in the order of their sites.
 pub fn align(comparison: &mut Comparison, detours: &[Detour]) {
@@ -23,6 +23,30 @@ pub fn align(comparison: &mut Comparison, detours: &[Detour]) {
             add_in_place(comparison, index, node.address..node.end());
         }
         index = end.max(index + 1);
+    }
+}
+
+/// The same for source with lines added. Padding, which has no line, is paired for as long as both sides have some.
+pub fn align_edit(comparison: &mut Comparison, edited: &EditedText) {
+    let mut next = 0;
+    for index in 0..comparison.sides[BEFORE].flow.nodes.len() {
+        let ([before, after], address) = (&comparison.sides, comparison.sides[BEFORE].flow.nodes[index].address);
+        let is_padding = after.flow.nodes.get(next).is_some_and(|it| after.program.line_at(it.address).is_none());
+        let (added, own) = match edited.addresses(address) {
+            Some([first, own]) => (after.nodes_in(&(first..own)), after.flow.index_at(own)),
+            None => (next..next, is_padding.then_some(next)),
+        };
+        let has_label = before.has_label(index);
+        (next..added.start).for_each(|padding| comparison.push(RowKind::Same, [None, Some(padding)]));
+        if has_label {
+            comparison.push(RowKind::Label, [Some(index), added.clone().next().or(own)]);
+        }
+        if !added.is_empty() {
+            start_change(comparison, &(address..address + 1), false);
+        }
+        next = own.map_or(added.end, |own| own + 1);
+        added.for_each(|node| comparison.push(RowKind::Changed, [None, Some(node)]));
+        comparison.push(RowKind::Same, [Some(index), own]);
     }
 }
 

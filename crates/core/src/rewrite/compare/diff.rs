@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag};
 
-use super::{Comparison, RowKind, Side};
+use super::{AFTER, BEFORE, Comparison, RowKind, Side};
+use crate::analysis::flow::Exit;
 
 /// How many instructions of each side are matched at a time. A diff takes quadratic time at worst, and this bounds it.
 const WINDOW: usize = 2048;
@@ -38,6 +39,26 @@ fn keys(side: &Side) -> Vec<u64> {
         None => rustc_hash::FxBuildHasher.hash_one(side.text(index)),
     };
     (0..side.flow.nodes.len()).map(key).collect()
+}
+
+/// Branches were matched by their names. Two differ all the same if one leads past an instruction that both sides have.
+pub fn mark_retargeted_branches(comparison: &mut Comparison) {
+    let count_same = |count: &mut u32, row: &super::Row| {
+        Some(std::mem::replace(count, *count + u32::from(row.kind == RowKind::Same)))
+    };
+    let same_above: Vec<u32> = comparison.rows.iter().scan(0, count_same).collect();
+    for (number, row) in comparison.rows.iter_mut().enumerate().filter(|(_, row)| row.kind == RowKind::Same) {
+        let [old, new] = [BEFORE, AFTER].map(|side| {
+            let node = comparison.sides[side].flow.nodes[row.nodes[side]? as usize];
+            let (Exit::Jump(target) | Exit::Branch(target) | Exit::Call(Some(target))) = node.exit else { return None };
+            Some(same_above[comparison.rows_of_nodes[side][target]? as usize])
+        });
+        if old != new {
+            row.kind = RowKind::Changed;
+            comparison.changes.push(number);
+        }
+    }
+    crate::order::sort_by_number(&mut comparison.changes, |&row| row as u64);
 }
 
 fn add(comparison: &mut Comparison, is_equal: bool, [mut left, mut right]: [Range<usize>; 2]) {

@@ -1,13 +1,17 @@
 //! Two programs side by side: a rewrite's input and output, or any two.
 
 mod align;
+mod data;
 mod diff;
+mod guards;
 
 use std::ops::Range;
 
-use super::place::Detour;
+use self::data::DataChange;
+pub use self::guards::FailedAssertion;
+use super::place::{Detour, reads_pc};
 use super::scratch::{Counts, registers_named};
-use super::{Patch, Rewritten};
+use super::{EditedText, Patch, Rewritten};
 use crate::analysis::flow::Flow;
 use crate::object::Program;
 use crate::order::sort_by_number;
@@ -61,6 +65,12 @@ pub struct Comparison {
     /// From each site's row to its body, and back, in order.
     pub arrows: Vec<(usize, usize)>,
     pub patches: Vec<Patch>,
+    /// Between two programs, what differs outside the code.
+    pub data: Vec<DataChange>,
+    /// The right side is the left one's source with lines added.
+    is_edit: bool,
+    /// The address of each assertion's crash, with its patch.
+    crashes: Vec<(u64, usize)>,
     /// By site. None unless the right side is a rewrite of the left, and so has the same addresses.
     detours: Option<Vec<Detour>>,
     /// Each body and hop, in order, with its detour.
@@ -97,8 +107,31 @@ impl Side {
         !self.program.symbols_at(self.flow.nodes[index].address).is_empty()
     }
 
-    pub fn code_bytes(&self) -> u64 {
-        self.flow.nodes.iter().map(|node| u64::from(node.size)).sum()
+    fn is_pinned_at(&self, address: u64) -> bool {
+        self.flow.index_at(address).is_some_and(|index| reads_pc(self.flow.nodes[index].name()))
+    }
+
+    pub fn is_padding(&self, index: usize) -> bool {
+        let node = &self.flow.nodes[index];
+        let is_zero = || self.program.bytes_at(node.address).iter().take(node.size.into()).all(|&byte| byte == 0);
+        !node.is_reached && (matches!(node.name(), "s_nop" | "s_code_end") || is_zero())
+    }
+
+    /// How many functions there are, and their bytes as [`Program::function_range`] counts them. What lies outside
+    /// them counts unless it is padding.
+    pub fn code_size(&self) -> (usize, u64) {
+        let (mut functions, mut bytes) = (0, 0);
+        for (number, function) in self.flow.functions.iter().enumerate() {
+            let nodes = function.nodes.clone();
+            if function.name.is_some() || !function.kernels.is_empty() || number == 0 {
+                let range = self.program.function_range(self.flow.nodes[nodes.start].address);
+                (functions, bytes) = (functions + 1, bytes + range.end - range.start);
+            } else {
+                let code = nodes.filter(|&index| !self.is_padding(index));
+                bytes += code.map(|index| u64::from(self.flow.nodes[index].size)).sum::<u64>();
+            }
+        }
+        (functions, bytes)
     }
 }
 
@@ -112,20 +145,43 @@ impl Comparison {
         comparison.bodies = pieces.collect();
         sort_by_number(&mut comparison.bodies, |(body, _)| body.start);
         align::align(&mut comparison, &detours);
+        comparison.crashes = comparison.find_crashes(&detours);
         comparison.detours = Some(detours);
+        comparison.indexed()
+    }
+
+    pub fn of_edit(input: Program, edited: &EditedText, patches: Vec<Patch>) -> Self {
+        let sides = [input, edited.program.clone()].map(|program| Side::new(program, 0..u64::MAX));
+        let mut comparison = Self { is_edit: true, ..Self::empty(sides, patches) };
+        align::align_edit(&mut comparison, edited);
         comparison.indexed()
     }
 
     pub fn of_programs(sides: [Side; 2]) -> Self {
         let mut comparison = Self::empty(sides, Vec::new());
         diff::diff(&mut comparison);
-        comparison.indexed()
+        comparison.data = data::changes(&comparison.sides);
+        let mut comparison = comparison.indexed();
+        diff::mark_retargeted_branches(&mut comparison);
+        comparison
     }
 
     fn empty(sides: [Side; 2], patches: Vec<Patch>) -> Self {
         let rows_of_nodes = sides.each_ref().map(|side| vec![None; side.flow.nodes.len()]);
-        let (rows, changes, arrows, bodies) = Default::default();
-        Self { sides, rows, changes, arrows, patches, detours: None, bodies, rows_of_nodes }
+        let (rows, changes, arrows, bodies, data, crashes) = Default::default();
+        Self {
+            sides,
+            rows,
+            changes,
+            arrows,
+            patches,
+            data,
+            is_edit: false,
+            crashes,
+            detours: None,
+            bodies,
+            rows_of_nodes,
+        }
     }
 
     fn push(&mut self, kind: RowKind, nodes: [Option<usize>; 2]) {
@@ -154,6 +210,11 @@ impl Comparison {
         self.detours.is_some()
     }
 
+    /// Whether the right side was made from the left one, so that they have the same registers.
+    pub fn is_derived(&self) -> bool {
+        self.is_rewrite() || self.is_edit
+    }
+
     /// The row of the instruction at an address of one side.
     pub fn row_at(&self, side: usize, address: u64) -> Option<usize> {
         self.rows_of_nodes[side][self.sides[side].flow.index_at(address)?].map(|row| row as usize)
@@ -166,7 +227,10 @@ impl Comparison {
 
     /// Whether a wave of one side is in the midst of a change, where no wave of the other side ever is.
     pub fn is_astray(&self, side: usize, address: u64) -> bool {
-        let Some(detours) = &self.detours else { return false };
+        let is_added = |row: usize| self.rows[row].nodes[BEFORE].is_none();
+        let Some(detours) = &self.detours else {
+            return self.is_edit && side == AFTER && self.row_at(AFTER, address).is_some_and(is_added);
+        };
         let above = detours[..detours.partition_point(|detour| detour.site.start < address)].last();
         let is_padding = || self.sides.each_ref().map(|it| it.flow.index_at(address).is_some()) == [false, true];
         above.is_some_and(|detour| address < detour.site.end)

@@ -8,26 +8,29 @@ pub static WAITS: Pass = Pass {
     name: "insert-waits",
     reason: "A register or LDS must not be used until the load that fills it has been waited for.",
     scope: Scope::Findings,
-    rule: Rule::Insert(|site, body| {
-        let cures = site.subject.missing_waits.get_or_init(|| missing_waits(&site.subject.flow));
-        insert(site, body, Kind::MissingWait, cures.get(&site.index))
-    }),
+    rule: Rule::Insert(|site, body| insert(&WAITS, site, body)),
 };
 
 pub static NOPS: Pass = Pass {
     name: "insert-nops",
     reason: "The hardware does not keep some pairs of instructions apart by itself.",
     scope: Scope::Findings,
-    rule: Rule::Insert(|site, body| {
-        let cures =
-            site.subject.missing_padding.get_or_init(|| missing_padding(&site.subject.flow, site.instruction.isa()));
-        insert(site, body, Kind::WaitStates, cures.get(&site.index))
-    }),
+    rule: Rule::Insert(|site, body| insert(&NOPS, site, body)),
 };
 
-fn insert(site: &Site<'_>, body: &mut Body<'_>, kind: Kind, on_some_path: Option<&Cure>) -> Outcome {
+/// What one of these two passes puts before a site.
+pub fn cure_at(pass: &Pass, site: &Site<'_>) -> Option<Cure> {
+    let (subject, isa) = (site.subject, site.instruction.isa());
+    let (kind, on_some_path) = match std::ptr::eq(pass, &WAITS) {
+        true => (Kind::MissingWait, subject.missing_waits.get_or_init(|| missing_waits(&subject.flow))),
+        false => (Kind::WaitStates, subject.missing_padding.get_or_init(|| missing_padding(&subject.flow, isa))),
+    };
     let found = site.findings().filter(|finding| finding.kind == kind).map(|finding| &finding.cure);
-    let cure = found.chain(on_some_path).cloned().reduce(Cure::and);
-    let lines = cure.map(|cure| cure.lines(site.instruction.isa().family()));
+    let cure = found.chain(on_some_path.get(&site.index)).cloned().reduce(Cure::and);
+    cure.filter(|cure| !cure.lines(isa.family()).is_empty())
+}
+
+fn insert(pass: &Pass, site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
+    let lines = cure_at(pass, site).map(|cure| cure.lines(site.instruction.isa().family()));
     lines.into_iter().flatten().try_for_each(|line| body.emit(line))
 }

@@ -68,20 +68,22 @@ fn split_addresses(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
     if let Some(half) = halves.iter().find(|half| half.offset > u16::MAX.into()) {
         return Err(format!("a byte offset of {} does not fit the 16 bits of a one-address instruction", half.offset));
     }
-    if halves[0].spoils(&halves[1]) {
+    // With equal offsets the hardware writes once, and only the first data. Both halves of the result are then the same.
+    let is_single = halves[0].data.is_some() && halves[0].offset == halves[1].offset;
+    if !is_single && halves[0].spoils(&halves[1]) {
         halves.reverse();
-        if halves[0].data.is_some() && halves[0].offset == halves[1].offset {
-            body.warn("Both exchanges go to one address, and now happen in the other order.");
+        if halves[0].spoils(&halves[1]) {
+            return Err("each half's result would overwrite the other's address or data".into());
         }
     }
-    if halves[0].spoils(&halves[1]) {
-        return Err("each half's result would overwrite the other's address or data".into());
-    }
     let name = site.name().replace("_2addr", "").replace("_stride64", "");
-    for Half { result, address, data, offset } in halves {
+    for &Half { result, address, data, offset } in &halves[..if is_single { 1 } else { 2 }] {
         let operands: Vec<_> = [result, Some(address), data].iter().flatten().map(Registers::to_string).collect();
         body.emit(format_args!("{name} {} offset:{offset}", operands.join(", ")))?;
     }
     // There is now one more access in flight than later waits count on.
-    body.emit("s_wait_dscnt 0")
+    body.emit("s_wait_dscnt 0")?;
+    let copies = halves[1].result.zip(halves[0].result).filter(|_| is_single);
+    let mut copies = copies.into_iter().flat_map(|(second, first)| second.each().zip(first.each()));
+    copies.try_for_each(|(to, from)| body.emit(format_args!("v_mov_b32 {to}, {from}")))
 }

@@ -8,6 +8,8 @@ mod multicast;
 mod simple;
 mod wmma;
 
+pub use self::assert::{find_place, find_typed_place, name_of_place};
+pub use self::insert_cures::cure_at;
 use super::{Pass, Rule, Scope};
 use crate::analysis::checks::Kind;
 use crate::isa::{Family, Target};
@@ -46,13 +48,15 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// The target's erratum passes.
+    pub fn errata(target: Target) -> Self {
+        let errata = PASSES.iter().filter(|pass| pass.scope == Scope::Erratum && pass.applies_to(target));
+        Self { choices: errata.map(|&pass| Choice { pass, settings: String::new() }).collect(), is_default: true }
+    }
+
     /// Each name may be followed by a colon and settings. No names means the target's erratum passes.
     pub fn new(target: Target, names: Option<&[String]>) -> Result<Self, String> {
-        let Some(names) = names else {
-            let errata = PASSES.iter().filter(|pass| pass.scope == Scope::Erratum && pass.applies_to(target));
-            let choices = errata.map(|&pass| Choice { pass, settings: String::new() }).collect();
-            return Ok(Self { choices, is_default: true });
-        };
+        let Some(names) = names else { return Ok(Self::errata(target)) };
         let mut choices: Vec<Choice> = Vec::new();
         for text in names {
             let choice = Choice::parse(text)?;
@@ -86,6 +90,10 @@ impl Choice {
             _ => return None,
         };
         Some(Self { pass, settings: String::new() })
+    }
+
+    pub fn is_assertion(&self) -> bool {
+        std::ptr::eq(self.pass, &assert::ASSERT)
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {

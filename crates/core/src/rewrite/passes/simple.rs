@@ -32,7 +32,9 @@ fn signal_without_answer(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
         return Ok(());
     }
     if site.is_live_after(Registers::scalar(scalar::SCC, 1)) {
-        body.warn("SCC may be read after this, and no longer says whether the wave was the first to arrive.");
+        return Err(
+            "SCC may be read after this, and would no longer say whether the wave was the first to arrive".into()
+        );
     }
     body.emit(text(&site.instruction).replace("_isfirst", ""))
 }

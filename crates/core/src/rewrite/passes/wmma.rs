@@ -37,6 +37,8 @@ pub static SCALE_SRC2: Pass = Pass {
 pub const SLOTS: usize = 8;
 const REUSE: [Field; 2] = [Field::MatrixAReuse, Field::MatrixBReuse];
 const SIGN_OF_C: [Field; 2] = [Field::NegLo, Field::NegHi];
+/// The one `matrix_b_fmt` that has infinities.
+const BF8: u32 = 1;
 const ROUNDS_TWICE: &str = "The sum is now rounded after each of two WMMAs, so its last bits may differ.";
 
 /// A WMMA's operands.
@@ -129,13 +131,17 @@ fn split_scales(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
     };
     let scales = [(scale(Role::Src3)?, body.vgprs_below_256(1)?), (scale(Role::Src4)?, body.vgprs_below_256(1)?)];
     let copy = body.vgprs(a.count)?;
-    body.warn(format!("{ROUNDS_TWICE} An infinity in B now meets zeros, and gives NaN."));
+    // An infinity in B must not meet the zeros, which would give NaN.
+    let copy_of_b = (site.instruction.modifier(Field::MatrixBFmt) == BF8).then(|| body.vgprs(b.count)).transpose()?;
+    body.warn(ROUNDS_TWICE);
     for number in 0..2 {
         let selector = 0x0604_0200 + 0x0101_0101 * u32::from(number);
         for (pair, bytes) in scales {
             body.emit(format_args!("v_perm_b32 {bytes}, {}, {}, {selector:#x}", half(pair, 1), half(pair, 0)))?;
         }
         copy_alternate_sixteens(body, a, copy, number)?;
+        copy_of_b.map_or(Ok(()), |copy| copy_alternate_sixteens(body, b, copy, number))?;
+        let b = copy_of_b.unwrap_or(b);
         let (c, dropped) = if number == 0 { (matrices.whole_c(), &[][..]) } else { (d.to_string(), &SIGN_OF_C[..]) };
         let rest = modifiers(&site.instruction, &[&REUSE, dropped]);
         let [(_, of_a), (_, of_b)] = scales;

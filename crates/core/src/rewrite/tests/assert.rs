@@ -15,7 +15,7 @@ fn targets() -> impl Iterator<Item = &'static str> {
 
 fn run(target: &str, tail: &str, settings: &str) -> [Machine; 2] {
     let comparison = compare(&program(target, &format!("{LINES}; {tail}")), &[&format!("assert:line 8, {settings}")]);
-    verify(&comparison, &[]).verdict().unwrap().ends.clone()
+    [0, 1].map(|side| run_to_end(&comparison, side, &[]))
 }
 
 fn state(machine: &Machine) -> Vec<u64> {
@@ -52,6 +52,33 @@ fn a_condition_that_fails_crashes_in_the_chosen_way() {
 }
 
 #[test]
+fn the_verdict_has_the_assertion_and_the_lane_that_failed() {
+    for target in targets() {
+        for (way, tail) in [("trap", ""), ("store", ".fill 33000, 4, 0x7e000000")] {
+            let passes = ["s4 == 7", "v0 < 2", "v0 < 1"].map(|condition| format!("assert:line 8, {condition}, {way}"));
+            let program = program(target, &format!("{LINES}; {tail}"));
+            let rewritten = rewrite(&program, &selection(&program, &passes.each_ref().map(String::as_str)), &[]);
+            let comparison = Comparison::of_rewrite(program, rewritten.unwrap());
+            let failed = verify(&comparison, &[]).verdict().unwrap().failed_assertion().unwrap();
+            assert_eq!((failed.patch, failed.wave, failed.lane, failed.value), (1, 0, Some(2), 2), "{way} on {target}");
+        }
+    }
+}
+
+#[test]
+fn no_guard_takes_a_tested_register_for_scratch() {
+    for target in targets() {
+        let unused =
+            ["s5", "s6", "s7", "s12", "v3", "v4"].map(|register| format!("assert:line 9, {register} == 0, f32"));
+        let passes: Vec<_> = ["assert:line 8, s4 > v0"].into_iter().chain(unused.iter().map(String::as_str)).collect();
+        let program = program(target, &LINES.replace("s_cbranch_scc1 .Lon", "s_nop 0"));
+        let comparison =
+            Comparison::of_rewrite(program.clone(), rewrite(&program, &selection(&program, &passes), &[]).unwrap());
+        assert_eq!(run_to_end(&comparison, AFTER, &[]).events(), [], "{target}");
+    }
+}
+
+#[test]
 fn far_jumps_keep_scc_and_a_moved_branch_its_target() {
     for target in ["gfx803", "gfx1100", "gfx1250"] {
         let [before, after] = run(target, ".fill 33000, 4, 0x7e000000", "s4 == 8, trap");
@@ -67,5 +94,7 @@ fn wrong_settings_say_what_is_wrong() {
     assert_eq!(reason("line 99, s4 == 7"), "assert: line 99 has no instruction");
     assert_eq!(reason("0x2, s4 == 7"), "assert: no instruction starts at `0x2`");
     assert!(reason("line 1, s[4:5] == 7").contains("is not one 32-bit"));
+    assert_eq!(reason("line 1 instruction 2, s4 == 7"), "assert: line 1 has no instruction 2, but 1 to 1");
+    assert!(refusal(&kernel(8, 32, "s_endpgm"), &["assert:k, v16 == 0"]).contains("the kernel has no v16"));
     assert!(reason("line 1").contains("write a place and a condition"));
 }

@@ -1,11 +1,11 @@
 //! `insert-waits` and `insert-nops`, on kernels from which one line at a time is deleted.
 
-use super::selection;
+use super::{rewrite, selection};
 use crate::analysis::Finding;
 use crate::analysis::checks::tests::{assemble, assemble_for, launch, run};
 use crate::isa::{Target, WaveSize};
 use crate::object::Program;
-use crate::rewrite::{Rewritten, rewrite};
+use crate::rewrite::Rewritten;
 
 /// Two waves swap values through LDS, three times. Each line with a list of generations before a bar is needed on those
 /// and left out on the others, and so is each `wait` everywhere.

@@ -6,7 +6,8 @@ mod numbers;
 mod placement;
 mod verify;
 
-use super::{AFTER, Comparison, Selection, Verifier, rewrite};
+use super::{AFTER, Comparison, Refusal, Rewritten, Selection, Subject, Verifier};
+use crate::analysis::Finding;
 use crate::analysis::checks::tests::assemble;
 use crate::machine::{Inputs, Launch, Machine};
 use crate::object::{Bytes, Program, read_elf, write_elf};
@@ -37,6 +38,10 @@ fn kernel(vgprs: u32, workgroup_size: u32, lines: &str) -> Program {
 fn selection(program: &Program, passes: &[&str]) -> Selection {
     let names: Vec<_> = passes.iter().map(|name| name.to_string()).collect();
     Selection::new(program.target, Some(&names[..]).filter(|names| !names.is_empty())).unwrap()
+}
+
+fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -> Result<Rewritten, Vec<Refusal>> {
+    Subject::new(program, None, findings).rewrite(selection)
 }
 
 /// Also checks that the output survives as a code object, which a second rewrite leaves alone.
@@ -73,12 +78,21 @@ fn start(program: &Program, stepping: &str, input: &[u32]) -> Machine {
     Machine::new(program, &launch, Inputs { entry, files: &|_| None, handler: None, keep_ended_bytes: 1 }).unwrap()
 }
 
+const STEPPINGS: [&str; 2] = ["b0", "a0"];
+
 /// Before on B0 and after on A0, in small slices.
 fn verify(comparison: &Comparison, input: &[u32]) -> Verifier {
-    let starts = [(0, "b0"), (1, "a0")].map(|(side, stepping)| start(&comparison.sides[side].program, stepping, input));
-    let mut verifier = Verifier::new(starts);
+    let starts = [0, 1].map(|side| start(&comparison.sides[side].program, STEPPINGS[side], input));
+    let start = Box::new(move |_, side: usize| Ok(starts[side].clone()));
+    let mut verifier = Verifier::new(comparison, vec![None], None, start).unwrap();
     while verifier.advance(comparison, 100) {}
     verifier
+}
+
+fn run_to_end(comparison: &Comparison, side: usize, input: &[u32]) -> Machine {
+    let mut machine = start(&comparison.sides[side].program, STEPPINGS[side], input);
+    machine.run(u64::MAX, &[], None);
+    machine
 }
 
 /// The output buffer, which must be the same before and after.
@@ -86,10 +100,10 @@ fn verify(comparison: &Comparison, input: &[u32]) -> Verifier {
 fn output_of_both(comparison: &Comparison, input: &[u32]) -> Vec<u32> {
     let verifier = verify(comparison, input);
     let verdict = verifier.verdict().unwrap();
-    let messages = verdict.ends.each_ref().map(Machine::message);
-    assert!(verdict.is_equal(), "{messages:?} {:x?}", verdict.difference);
+    assert!(verdict.is_equal(), "{:?} {:x?} {:?}", verdict.conclusion, verdict.difference, verdict.unreached);
     assert_eq!(verdict.new_findings, []);
-    verdict.ends[AFTER].buffer("output").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    let output = run_to_end(comparison, AFTER, input).buffer("output").unwrap();
+    output.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
 /// The output's instructions that can run, in the comparison's order.

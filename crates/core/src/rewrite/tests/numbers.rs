@@ -130,6 +130,14 @@ fn scales_of_sixteen_become_two_products() {
 }
 
 #[test]
+fn an_infinity_in_b_meets_none_of_the_zeros() {
+    let wmma = "v_wmma_scale16_f32_16x16x128_f8f6f4 v[64:71], v[16:31], v[32:47], v[48:55], v[4:5], v[6:7] \
+                matrix_b_fmt:MATRIX_FMT_BF8";
+    // A is 1, and some of B are infinite.
+    multiply(wmma, |_| 0x3838_3838, |bits| if bits % 64 == 0 { 0x3838_387c } else { 0x3838_3838 }, floats);
+}
+
+#[test]
 fn a_product_that_two_cannot_stand_for_is_refused() {
     let reason = |line: &str| refusal(&program("gfx1250", line), &[]);
     assert!(reason("v_wmma_f32_16x16x128_fp8_fp8 v[8:15], v[0:15], v[16:31], 0").contains("overlaps A or B"));

@@ -167,12 +167,10 @@ fn an_entry_stub_leads_into_its_kernel() {
 }
 
 #[test]
-fn dropping_isfirst_warns_only_if_scc_is_read() {
-    let warnings = |next: &str| {
-        let program = program("gfx1250", &format!("s_barrier_signal_isfirst -1; {next}; s_endpgm"));
-        compare(&program, &[]).patches[0].warnings.len()
-    };
-    assert_eq!([warnings("s_cselect_b32 s0, 1, 0"), warnings("s_cmp_eq_u32 s0, 0; s_cselect_b32 s0, 1, 0")], [1, 0]);
+fn dropping_isfirst_is_refused_only_if_scc_is_read() {
+    let before = |next: &str| program("gfx1250", &format!("s_barrier_signal_isfirst -1; {next}; s_endpgm"));
+    assert!(refusal(&before("s_cselect_b32 s0, 1, 0"), &[]).contains("SCC may be read"));
+    assert_eq!(compare(&before("s_cmp_eq_u32 s0, 0; s_cselect_b32 s0, 1, 0"), &[]).patches.len(), 1);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::*;
 use crate::isa::Registers;
 use crate::machine::{CODE_BASE, Space};
-use crate::rewrite::{BEFORE, Difference, Place, RowKind, Side};
+use crate::rewrite::{BEFORE, Change, Conclusion, Difference, Place, RowKind, Side};
 use crate::syntax::instruction::parse_plain;
 
 const LINES: &str = "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b32 m0, 0; ds_store_addtid_b32 v3;
@@ -54,10 +54,30 @@ fn a_wrong_store_is_found_in_lds() {
 }
 
 #[test]
-fn a_site_that_no_wave_came_to_is_listed() {
+fn a_site_that_no_wave_came_to_is_not_verified() {
     let comparison = compare(&program("gfx1250", LINES), &[]);
     let verifier = verify(&comparison, &[]);
-    assert_eq!((verifier.verdict().unwrap().is_equal(), &verifier.verdict().unwrap().unreached), (true, &vec![2]));
+    let verdict = verifier.verdict().unwrap();
+    assert_eq!((&verdict.conclusion, &verdict.unreached[..]), (&Conclusion::Unreached, &[Change::Patch(2)][..]));
+}
+
+#[test]
+fn a_kernel_that_stores_nothing_is_judged_by_its_registers_and_lds() {
+    let lines = "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v2, 0x10000, v1; ds_store_b32 v2, v0; s_mov_b32 m0, 0x10000;
+        ds_load_addtid_b32 v4; s_wait_dscnt 0; s_endpgm";
+    let verdict = |passes| {
+        let verifier = verify(&compare(&program("gfx1250", lines), passes), &[]);
+        verifier.verdict().map(|it| (it.conclusion.clone(), it.difference.map(|it| it.place))).unwrap()
+    };
+    assert_eq!(verdict(&["addtid"]), (Conclusion::Equal, None));
+    assert_eq!(verdict(&["clause"]), (Conclusion::Different(vec![]), Some(Place::Register(Registers::vector(4, 1)))));
+}
+
+#[test]
+fn two_equal_addresses_are_written_once_with_the_first_data() {
+    let lines = "ds_storexchg_2addr_rtn_b32 v[2:3], v2, v4, v5 offset0:1 offset1:1; s_endpgm";
+    let code = listed(&compare(&program("gfx1250", lines), &[]));
+    assert_eq!(code[1..4], ["ds_storexchg_rtn_b32 v2, v2, v4 offset:4", "s_wait_dscnt 0x0", "v_mov_b32_e32 v3, v2"]);
 }
 
 fn two_programs(old: &str, new: &str) -> Comparison {
@@ -75,6 +95,41 @@ fn unrelated_programs_are_compared_by_what_they_store() {
         writes(&comparison, difference).map(|write| write.map(|it| (it.1, it.2))),
         [Some((21, 20)), Some((21, 21))]
     );
+}
+
+#[test]
+fn two_programs_pass_only_if_each_change_ran_and_something_was_stored() {
+    let conclusion = |lines: &str| {
+        verify(&two_programs(lines, &lines.replace("41", "42")), &[]).verdict().unwrap().conclusion.clone()
+    };
+    let store = "v_mov_b32 v1, 0; global_store_dword v1, v0, s[10:11]";
+    assert_eq!(conclusion(&format!("v_mov_b32 v2, 41; {store}")), Conclusion::Equal);
+    assert_eq!(conclusion("v_mov_b32 v2, 41; s_endpgm"), Conclusion::NothingCompared);
+    assert_eq!(conclusion(&format!("{store}; s_mov_b64 exec, 0; v_mov_b32 v2, 41")), Conclusion::Unreached);
+    assert_eq!(conclusion(&format!("{store}; s_endpgm; .rodata; .long 41")), Conclusion::Unreached);
+}
+
+#[test]
+fn a_branch_to_another_instruction_is_a_change() {
+    let lines = "s_cbranch_scc1 .La; .La: s_nop 1; .Lb: s_endpgm";
+    assert_eq!(two_programs(lines, &lines.replacen(".La", ".Lb", 1)).changes, [0]);
+    assert_eq!(two_programs(lines, &lines.replacen(";", "; s_nop 2;", 1)).changes, [1]);
+}
+
+#[test]
+fn both_sides_step_back_from_the_first_difference() {
+    let lines = "v_lshlrev_b32 v1, 2, v0; v_mov_b32 v2, 41; global_store_dword v1, v2, s[10:11]; s_endpgm";
+    let unrelated = two_programs(lines, &lines.replace("41", "42"));
+    for (comparison, steps) in [(unrelated, 2), (spoiled("ds_store_b32 v6, v3", "ds_store_b32 v6, v0"), 3)] {
+        let mut verifier = verify(&comparison, &[]);
+        let pair = verifier.pair_mut().unwrap();
+        for index in (0..steps).rev() {
+            pair.step_back();
+            let address = |side: usize| Some(CODE_BASE + comparison.sides[side].flow.nodes[index].address);
+            assert_eq!([BEFORE, AFTER].map(|side| pair.pc(side)), [BEFORE, AFTER].map(address));
+        }
+        assert!(!pair.can_step_back());
+    }
 }
 
 #[test]

@@ -85,29 +85,41 @@ impl<'a> Lines<'a> {
 
     /// By index in the program's statements, the lines above which new code would come straight before the statement.
     /// For a macro's first instruction those are the call and then its own. Outside macros, only `wanted` lines count.
-    ///
-    /// The assembler is asked, with a mark above each line that notes its number and address in a section apart.
     pub fn above_statements(
         &self,
         source: SourceText<'_>,
         wanted: &BTreeSet<u32>,
     ) -> Option<BTreeMap<usize, Vec<u32>>> {
-        let mark = |&line: &u32| {
-            let mark = format!("{MARK}:;.pushsection {MARKS},\"a\";.quad {MARK}b, {line};.popsection");
-            (line, mark.split(';').map(String::from).collect())
-        };
-        let marked = (source.assemble)(&self.with(&wanted.union(&self.in_macros).map(mark).collect()))?;
+        let marks = wanted.union(&self.in_macros).map(|&line| (line, line.to_string()));
         let mut above: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+        self.values(source, marks)?
+            .into_iter()
+            .for_each(|(index, line)| above.entry(index).or_default().push(line as u32));
+        Some(above)
+    }
+
+    /// Asks the assembler for an expression's value above each of some lines, every time that it comes there. Each
+    /// value comes with the index of the statement that follows. They are noted in a section apart, so no code moves.
+    pub fn values(
+        &self,
+        source: SourceText<'_>,
+        asked: impl Iterator<Item = (u32, String)>,
+    ) -> Option<Vec<(usize, i64)>> {
+        let mark = |(line, expression)| {
+            let (label, section) = (format!("{MARK}:"), format!(".pushsection {MARKS},\"a\""));
+            (line, vec![label, section, format!(".quad {MARK}b, {expression}"), ".popsection".into()])
+        };
+        let marked = (source.assemble)(&self.with(&asked.map(mark).collect()))?;
         let marks = marked.sections.iter().find(|section| section.name == MARKS)?.range();
         let mut notes: Vec<_> = marked.relocations.iter().filter(|it| marks.contains(&it.address)).collect();
         crate::order::sort_by_number(&mut notes, |note| note.address);
-        for note in notes {
-            let line = u32::from_le_bytes(*marked.bytes_at(note.address + 8).first_chunk()?);
-            // What a mark in a data section notes is no statement of the code.
-            if let Ok(index) = marked.lines.binary_search_by_key(&note.target, |it| it.address) {
-                above.entry(index).or_default().push(line);
-            }
-        }
-        (marked.lines.len() == source.program.lines.len()).then_some(above)
+        let are_numbers =
+            16 * notes.len() as u64 == marks.end - marks.start && marked.undefined == source.program.undefined;
+        // What a mark in a data section notes is no statement of the code.
+        let values = notes.into_iter().filter_map(|note| {
+            let index = marked.lines.binary_search_by_key(&note.target, |it| it.address).ok()?;
+            Some((index, i64::from_le_bytes(*marked.bytes_at(note.address + 8).first_chunk()?)))
+        });
+        (are_numbers && marked.lines.len() == source.program.lines.len()).then(|| values.collect())
     }
 }

@@ -38,6 +38,15 @@ fn statement_at(lines: &[SourceLine], address: u64) -> Option<usize> {
 }
 
 impl SourceText<'_> {
+    /// What an expression comes to at an instruction, since `.set` can give a name one value after another.
+    pub fn value_at(self, address: u64, expression: &str) -> Option<i64> {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || " _.$+-*/%()<>&|^~".contains(it);
+        let index = statement_at(&self.program.lines, address).filter(|_| expression.chars().all(is_plain))?;
+        let asked = (self.program.lines[index].line, format!("({expression})"));
+        let values = Lines::new(self.text).values(self, [asked].into_iter())?;
+        values.into_iter().rfind(|&(statement, _)| statement <= index).map(|(_, value)| value)
+    }
+
     /// Puts each cure before the instruction at its address. In a macro or a repeat, every expansion gets it.
     pub fn with_cures(self, cures: &BTreeMap<u64, Vec<Cure>>) -> Outcome<EditedText> {
         let (old, flow, lines) = (&self.program.lines, Flow::new(self.program), Lines::new(self.text));

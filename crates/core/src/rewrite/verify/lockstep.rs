@@ -3,37 +3,40 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use super::approach::{Found, RecentSteps};
 use super::pair::{astray, pc_of};
-use super::{Difference, Pair, Place, Write};
+use super::{Difference, Place, Write};
 use crate::analysis::liveness::{Assume, Liveness};
-use crate::isa::{File, Registers};
+use crate::isa::{File, Registers, scalar};
 use crate::machine::{AccessKind, CODE_BASE, Effects, Machine, Observer, Pause, Space, Step, WaveState};
-use crate::rewrite::{AFTER, BEFORE, Comparison, Side};
+use crate::rewrite::{AFTER, BEFORE, Comparison, FailedAssertion};
 
-/// Strides between the snapshots from which the state before a difference is found again.
-const CHECKPOINT: usize = 256;
 /// About how many instructions of an ordinary run take as long as a stride.
-const STRIDE_COST: u64 = 16;
+pub const STRIDE_COST: u64 = 16;
 /// No body is this long: a side that takes more steps is lost.
 const LONGEST_STRIDE: usize = 1 << 16;
 
 pub struct Lockstep {
     machines: [Machine; 2],
     liveness: Liveness,
-    checkpoint: [Machine; 2],
-    /// The wave of each stride since.
-    strides: Vec<u64>,
+    /// What the input writes counts even if nothing reads it, since it is all that there is to compare.
+    is_strict: bool,
+    recent: RecentSteps<[u64; 2]>,
+    /// Whether the input has written any register or memory.
+    pub has_compared: bool,
 }
 
 /// What one side did in a stride.
-struct Trace<'a> {
-    side: &'a Side,
+pub struct Trace<'a> {
+    comparison: &'a Comparison,
+    side: usize,
     /// Each register with its last writer's address and active lanes.
     registers: BTreeMap<Registers, (u64, u64)>,
     /// Each byte with its value, and with the start of its write.
     bytes: BTreeMap<(Space, u64), (u8, u64, Write)>,
     exec: u64,
     last_pc: Option<u64>,
+    failed: Option<FailedAssertion>,
 }
 
 /// Whether the result depends on the time or on the instruction's address, and so may differ without harm.
@@ -44,11 +47,14 @@ fn is_incidental(name: &str) -> bool {
 impl Observer for Trace<'_> {
     fn before(&mut self, step: &Step<'_>) {
         self.exec = step.wave.registers.exec();
+        if self.side == AFTER && self.failed.is_none() {
+            self.failed = self.comparison.failed_assertion(step.wave, step.pc);
+        }
     }
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
         self.last_pc = Some(step.pc);
-        let flow = &self.side.flow;
+        let flow = &self.comparison.sides[self.side].flow;
         let mode = flow.index_at(step.pc.wrapping_sub(CODE_BASE)).and_then(|index| flow.nodes[index].vgpr_msb);
         if let Some(mode) = mode.filter(|_| !is_incidental(step.instruction.name())) {
             let written = step.instruction.accesses(mode).filter(|it| it.writes).flat_map(|it| it.registers.each());
@@ -65,50 +71,44 @@ impl Observer for Trace<'_> {
 }
 
 impl Lockstep {
-    pub fn new(comparison: &Comparison, machines: [Machine; 2]) -> Self {
+    pub fn new(comparison: &Comparison, machines: [Machine; 2], is_strict: bool) -> Self {
         let liveness = Liveness::new(&comparison.sides[BEFORE].flow, Assume::Typical);
-        Self { checkpoint: machines.clone(), machines, liveness, strides: Vec::new() }
+        Self { machines, liveness, is_strict, recent: RecentSteps::default(), has_compared: false }
     }
 
-    /// None while there is more to do. Then the first difference and the state before it, if there is one.
-    pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> Option<Option<(Difference, Pair)>> {
+    /// None while there is more to do. Then the first difference, if there is one.
+    pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> Option<Option<Found>> {
         for _ in 0..budget.div_ceil(STRIDE_COST) {
-            if self.strides.len() == CHECKPOINT {
-                self.checkpoint = self.machines.clone();
-                self.strides.clear();
-            }
             let Some(wave) = self.machines[BEFORE].next_wave() else { return Some(None) };
+            self.recent.note(wave, self.machines.each_ref().map(Machine::instructions));
             let was_in_step = astray(comparison, &self.machines, [wave; 2]) == [false; 2];
             let traces = stride(comparison, &mut self.machines, wave);
             if traces.iter().all(|trace| trace.last_pc.is_none()) {
                 return Some(None);
             }
+            self.has_compared |= !traces[BEFORE].registers.is_empty() || !traces[BEFORE].bytes.is_empty();
+            let failed = traces[AFTER].failed;
             let is_in_step = astray(comparison, &self.machines, [wave; 2]) == [false; 2];
             let in_writes = || memory_difference(&traces).or_else(|| self.register_difference(&traces, wave));
-            let difference = (was_in_step && is_in_step).then(in_writes).flatten();
-            if let Some(difference) = difference.or_else(|| self.path_difference(&traces, wave).filter(|_| is_in_step))
-            {
-                return Some(Some((difference, self.state_before(comparison, wave))));
+            let in_path = || self.path_difference(&traces, wave).filter(|_| is_in_step || failed.is_some());
+            let difference = (was_in_step && is_in_step && failed.is_none()).then(in_writes).flatten();
+            if let Some(difference) = difference.or_else(in_path) {
+                let stops = self.recent.of(wave);
+                return Some(Some(Found { difference, failed, waves: [wave; 2], stops, is_in_step: true }));
             }
-            self.strides.push(wave);
+            if pc_of(&self.machines[BEFORE], wave).is_none() {
+                self.recent.forget(wave);
+            }
         }
         None
     }
 
-    fn state_before(&self, comparison: &Comparison, wave: u64) -> Pair {
-        let mut pair = Pair::new(self.checkpoint.clone(), [wave; 2]);
-        for &earlier in &self.strides {
-            if earlier == wave {
-                pair.remember();
-            }
-            stride(comparison, &mut pair.machines, earlier);
-        }
-        pair
-    }
-
     fn register_difference(&self, traces: &[Trace<'_>; 2], wave: u64) -> Option<Difference> {
         let waves = [self.machines[BEFORE].wave(wave)?, self.machines[AFTER].wave(wave)?];
-        let flow = &traces[BEFORE].side.flow;
+        let flow = &traces[BEFORE].comparison.sides[BEFORE].flow;
+        let is_result = |register| {
+            register != Registers::scalar(scalar::SCC, 1) && traces[BEFORE].registers.contains_key(&register)
+        };
         let is_live = |register| {
             let next = flow.index_at(waves[BEFORE].pc.wrapping_sub(CODE_BASE));
             next.is_some_and(|next| self.liveness.before(flow, next).overlaps(register))
@@ -117,12 +117,13 @@ impl Lockstep {
             let is_scalar = register.file == File::Scalar;
             let mut lanes = (0..64u8).filter(|&lane| if is_scalar { lane == 0 } else { exec >> lane & 1 == 1 });
             let value = |side: usize, lane: u8| waves[side].value(register, lane.into());
-            let lane = lanes.find(|&lane| value(BEFORE, lane) != value(AFTER, lane)).filter(|_| is_live(register))?;
+            let lane = lanes.find(|&lane| value(BEFORE, lane) != value(AFTER, lane));
+            let lane = lane.filter(|_| (self.is_strict && is_result(register)) || is_live(register))?;
             let write = |side: usize| {
                 let (pc, _) = *traces[side].registers.get(&register)?;
                 Some(Write { wave, lane: Some(lane).filter(|_| !is_scalar), pc, value: value(side, lane) })
             };
-            Some(Difference { place: Place::Register(register), writes: [BEFORE, AFTER].map(write) })
+            Some(Difference { place: Place::Register(register), shift: 0, writes: [BEFORE, AFTER].map(write) })
         };
         traces.iter().flat_map(|trace| &trace.registers).find_map(differing)
     }
@@ -130,9 +131,13 @@ impl Lockstep {
     fn path_difference(&self, traces: &[Trace<'_>; 2], wave: u64) -> Option<Difference> {
         let is_stopped = |machine: &Machine| machine.wave_state(wave) == Some(WaveState::Faulted);
         let next = self.machines.each_ref().map(|machine| pc_of(machine, wave).filter(|_| !is_stopped(machine)));
-        let write =
-            |side: usize| Some(Write { wave, lane: None, pc: traces[side].last_pc?, value: next[side].unwrap_or(0) });
-        (next[BEFORE] != next[AFTER]).then(|| Difference { place: Place::Pc, writes: [BEFORE, AFTER].map(write) })
+        let (comparison, failed) = (traces[AFTER].comparison, traces[AFTER].failed);
+        let lane = failed.and_then(|failed| failed.lane);
+        let write = |side: usize| Some(Write { wave, lane, pc: traces[side].last_pc?, value: next[side].unwrap_or(0) });
+        let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
+        let after = if comparison.is_rewrite() { next[AFTER] } else { next[AFTER].map(origin) };
+        let differs = next[BEFORE] != after || failed.is_some();
+        differs.then(|| Difference { place: Place::Pc, shift: 0, writes: [BEFORE, AFTER].map(write) })
     }
 }
 
@@ -140,13 +145,15 @@ fn memory_difference(traces: &[Trace<'_>; 2]) -> Option<Difference> {
     let differs = |key| traces[BEFORE].bytes.get(key).map(|it| it.0) != traces[AFTER].bytes.get(key).map(|it| it.0);
     let (key, &(_, address, _)) = traces.iter().flat_map(|trace| &trace.bytes).find(|&(key, _)| differs(key))?;
     let writes = traces.each_ref().map(|trace| trace.bytes.get(key).map(|it| it.2));
-    Some(Difference { place: Place::Memory(key.0, address), writes })
+    Some(Difference { place: Place::Memory(key.0, address), shift: 0, writes })
 }
 
 /// Takes a wave of both sides to the next address that they share, or as far as barriers let it go.
-fn stride<'a>(comparison: &'a Comparison, machines: &mut [Machine; 2], wave: u64) -> [Trace<'a>; 2] {
-    let trace = |side| Trace { side, registers: BTreeMap::new(), bytes: BTreeMap::new(), exec: 0, last_pc: None };
-    let mut traces = comparison.sides.each_ref().map(trace);
+pub fn stride<'a>(comparison: &'a Comparison, machines: &mut [Machine; 2], wave: u64) -> [Trace<'a>; 2] {
+    let mut traces = [BEFORE, AFTER].map(|side| {
+        let (registers, bytes) = Default::default();
+        Trace { comparison, side, registers, bytes, exec: 0, last_pc: None, failed: None }
+    });
     let mut sides = Some(astray(comparison, machines, [wave; 2])).filter(|it| *it != [false; 2]).unwrap_or([true; 2]);
     for _ in 0..LONGEST_STRIDE {
         let mut step =

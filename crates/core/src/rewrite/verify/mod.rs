@@ -1,90 +1,65 @@
-//! Runs both sides of a comparison with one launch, and finds where they first part.
+//! Runs each kernel on both sides of a comparison, and finds where they first part.
 //!
-//! The verdict comes from two ordinary runs. Only if those differ are the runs repeated to find the first difference:
-//! in `lockstep` for a rewrite, and else by `tracing` the writes behind the buffers that differ.
+//! A kernel's verdict comes from two ordinary `runs`. Only if their `outputs` differ are they repeated to find the first
+//! difference: in `lockstep` for a rewrite, and else by `tracing` the writes behind the bytes that differ. A rewrite that
+//! stores nothing is judged in lockstep. Each phase sets up its own machines, so that only two hold memory at a time.
 
+mod approach;
+mod coverage;
 mod lockstep;
+mod outputs;
 mod pair;
+mod runs;
+mod spans;
 mod tracing;
+mod verdict;
 
+use self::approach::{Approach, Found};
+pub use self::coverage::Change;
+use self::coverage::Coverage;
 use self::lockstep::Lockstep;
 pub use self::pair::Pair;
+use self::runs::Runs;
 use self::tracing::Tracing;
+pub use self::verdict::{Compared, Conclusion, Difference, Place, Verdict, Write};
 use super::{AFTER, BEFORE, Comparison};
-use crate::analysis::{Checker, Finding, new_findings};
-use crate::isa::Registers;
-use crate::machine::{CODE_BASE, Machine, Pause, RegionKind, Space, Status};
+use crate::analysis::new_findings;
+use crate::machine::{CODE_BASE, Machine, Status};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    Register(Registers),
-    Memory(Space, u64),
-    /// The waves go on at different instructions.
-    Pc,
-}
-
-/// What one side wrote there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Write {
-    pub wave: u64,
-    /// None for a scalar instruction.
-    pub lane: Option<u8>,
-    pub pc: u64,
-    pub value: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Difference {
-    pub place: Place,
-    /// At most one side did not write there.
-    pub writes: [Option<Write>; 2],
-}
-
-pub struct Verdict {
-    /// As each run left it.
-    pub ends: [Machine; 2],
-    pub differing_buffers: Vec<String>,
-    pub difference: Option<Difference>,
-    /// The patches that no wave of the input came to.
-    pub unreached: Vec<usize>,
-    pub new_findings: Vec<Finding>,
-    /// Just before the difference, or else at the start.
-    pub pair: Pair,
-}
-
-impl Verdict {
-    pub fn is_equal(&self) -> bool {
-        self.ends.iter().all(|end| end.status() == Status::Completed) && self.differing_buffers.is_empty()
-    }
-}
+/// Sets up a fresh machine for a kernel's number and a side.
+pub type Start = Box<dyn FnMut(usize, usize) -> Result<Machine, String>>;
 
 enum Phase {
-    Running(Box<[Checker; 2]>),
+    Running(Box<Runs>),
     Lockstep(Box<Lockstep>),
+    /// Lockstep found nothing, and tracing needs the runs' ends.
+    Repeating(Box<Runs>),
     Tracing(Box<Tracing>),
+    Approaching(Box<Approach>),
     Done,
 }
 
 pub struct Verifier {
-    starts: [Machine; 2],
+    start: Start,
     phase: Phase,
+    coverage: Coverage,
     verdict: Verdict,
     /// Roughly how many instructions have run, in all phases.
     pub work: u64,
 }
 
 impl Verifier {
-    pub fn new(starts: [Machine; 2]) -> Self {
-        let verdict = Verdict {
-            ends: starts.clone(),
-            differing_buffers: Vec::new(),
-            difference: None,
-            unreached: Vec::new(),
-            new_findings: Vec::new(),
-            pair: Pair::new(starts.clone(), [0, 0]),
-        };
-        let phase = Phase::Running(Box::new(starts.each_ref().map(Checker::new)));
-        Self { starts, phase, verdict, work: 0 }
+    /// `chosen` has the entries of the one kernel, if the user chose it. Fails if the first kernel cannot start.
+    pub fn new(
+        comparison: &Comparison,
+        kernels: Vec<Option<String>>,
+        chosen: Option<[u64; 2]>,
+        mut start: Start,
+    ) -> Result<Self, String> {
+        let phase = Phase::Running(Box::new(Runs::new(comparison, [start(0, BEFORE)?, start(0, AFTER)?])));
+        let coverage = Coverage::new(comparison, chosen);
+        let verdict = Verdict { kernels, outside: coverage.outside, ..Verdict::default() };
+        Ok(Self { start, phase, coverage, verdict, work: 0 })
     }
 
     /// None until it is known.
@@ -92,67 +67,140 @@ impl Verifier {
         matches!(self.phase, Phase::Done).then_some(&self.verdict)
     }
 
+    /// Where no difference was found, lets the sides be stepped from their start: of the kernel that failed, or the first.
+    pub fn prepare_pair(&mut self) {
+        if self.verdict().is_some_and(|verdict| verdict.pair.is_none()) {
+            let is_about_all = matches!(self.verdict.conclusion, Conclusion::Equal | Conclusion::Unreached);
+            let kernel = if is_about_all { 0 } else { self.verdict.kernel };
+            let [before, after] = [BEFORE, AFTER].map(|side| (self.start)(kernel, side).ok());
+            self.verdict.pair = before.zip(after).map(|machines| Pair::new(machines.into(), [0, 0]));
+        }
+    }
+
     pub fn pair_mut(&mut self) -> Option<&mut Pair> {
-        matches!(self.phase, Phase::Done).then_some(&mut self.verdict.pair)
+        self.verdict.pair.as_mut().filter(|_| matches!(self.phase, Phase::Done))
     }
 
     /// Runs about `budget` instructions, and says whether there is more to do.
     pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> bool {
         self.work += budget;
+        let kernel = self.verdict.kernel;
         self.phase = match std::mem::replace(&mut self.phase, Phase::Done) {
-            Phase::Running(mut checkers) => match self.run(&mut checkers, budget) {
-                true => Phase::Running(checkers),
-                false => self.judge(comparison, &checkers),
+            Phase::Running(mut runs) => match runs.advance(comparison, &mut self.coverage.spans, budget) {
+                true => Phase::Running(runs),
+                false => self.judge(comparison, *runs),
+            },
+            Phase::Repeating(mut runs) => match runs.advance(comparison, &mut self.coverage.spans, budget) {
+                true => Phase::Repeating(runs),
+                false => trace(*runs),
             },
             Phase::Lockstep(mut lockstep) => match lockstep.advance(comparison, budget) {
                 None => Phase::Lockstep(lockstep),
-                Some(None) => self.trace(),
-                found => self.conclude(found.flatten()),
+                Some(found) => {
+                    let has_compared = lockstep.has_compared;
+                    drop(lockstep);
+                    self.after_lockstep(comparison, found, has_compared)
+                }
             },
-            Phase::Tracing(mut tracing) => match tracing.advance(&self.verdict.ends, budget) {
+            Phase::Tracing(mut tracing) => match tracing.advance(&mut |side| (self.start)(kernel, side).ok(), budget) {
                 None => Phase::Tracing(tracing),
-                found => self.conclude(found.flatten()),
+                Some(found) => found.map_or(Phase::Done, |found| self.approach(found)),
+            },
+            Phase::Approaching(mut approach) => match approach.advance(comparison, budget) {
+                true => Phase::Approaching(approach),
+                false => {
+                    (self.verdict.difference, self.verdict.pair) =
+                        (Some(approach.found.difference), Some(approach.pair));
+                    Phase::Done
+                }
             },
             Phase::Done => Phase::Done,
         };
         self.verdict().is_none()
     }
 
-    /// Says whether either side has more to run.
-    fn run(&mut self, checkers: &mut [Checker; 2], budget: u64) -> bool {
-        let mut sides = self.verdict.ends.iter_mut().zip(checkers);
-        sides.any(|(machine, checker)| machine.run(budget, &[], Some(checker)) != Pause::Finished)
+    /// The phase that `begin` makes of two fresh machines.
+    fn afresh(&mut self, begin: impl FnOnce([Machine; 2]) -> Phase) -> Phase {
+        let mut start = |side| (self.start)(self.verdict.kernel, side).map_err(|it| Conclusion::CannotStart(side, it));
+        start(BEFORE).and_then(|before| Ok(begin([before, start(AFTER)?]))).unwrap_or_else(|conclusion| {
+            self.verdict.conclusion = conclusion;
+            Phase::Done
+        })
     }
 
-    fn judge(&mut self, comparison: &Comparison, checkers: &[Checker; 2]) -> Phase {
-        let verdict = &mut self.verdict;
-        let is_unreached =
-            |patch: &usize| !checkers[BEFORE].has_run(CODE_BASE + comparison.patches[*patch].position.address);
-        verdict.unreached = (0..comparison.patches.len()).filter(is_unreached).collect();
+    fn judge(&mut self, comparison: &Comparison, runs: Runs) -> Phase {
         let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
-        verdict.new_findings = new_findings(&checkers[BEFORE].findings(), checkers[AFTER].findings(), &origin);
-        let [before, after] = &verdict.ends;
-        let buffers = before.regions().filter(|region| region.kind == RegionKind::Buffer);
-        let differing = buffers.filter(|buffer| Some(buffer.bytes()) != after.buffer(&buffer.name));
-        verdict.differing_buffers = differing.map(|buffer| buffer.name.to_string()).collect();
-        if verdict.differing_buffers.is_empty() && before.status() == after.status() {
+        let [old, new] = runs.checkers.each_ref().map(|checker| checker.findings());
+        self.verdict.new_findings.extend(new_findings(&old, new, &origin));
+        let (results, ends) = (runs.results(), &runs.machines);
+        let differing: Vec<_> = results.iter().filter(|it| it.differs(ends)).map(|it| it.name.clone()).collect();
+        let buffers = results.iter().filter(|output| output.is_buffer).count();
+        let (stored, is_alike) = (results.len(), differing.is_empty() && ends[BEFORE].status() == ends[AFTER].status());
+        let ending = |end: &Machine| (end.status() != Status::Completed).then(|| (end.status(), end.message()));
+        self.verdict.conclusion = match (runs.failed, ends.each_ref().map(ending)) {
+            (Some(failed), _) => Conclusion::Failed(failed),
+            (None, [None, None]) if is_alike => Conclusion::Equal,
+            (None, [None, None]) => Conclusion::Different(differing),
+            (None, endings) => Conclusion::Incomplete(endings),
+        };
+        let is_equal = self.verdict.is_equal();
+        if is_equal && (stored > 0 || !comparison.is_derived()) {
+            drop(runs);
+            self.verdict.compared.buffers += buffers;
+            self.verdict.compared.variables += stored - buffers;
+            self.next_kernel(comparison, stored > 0)
+        } else if is_alike && !is_equal && runs.failed.is_none() {
             Phase::Done
-        } else if comparison.is_rewrite() {
-            Phase::Lockstep(Box::new(Lockstep::new(comparison, self.starts.clone())))
+        } else if is_equal || comparison.is_rewrite() {
+            drop(runs);
+            self.afresh(|machines| Phase::Lockstep(Box::new(Lockstep::new(comparison, machines, is_equal))))
         } else {
-            self.trace()
+            trace(runs)
         }
     }
 
-    fn trace(&self) -> Phase {
-        let tracing = Tracing::new(self.starts.clone(), &self.verdict);
-        tracing.map_or(Phase::Done, |tracing| Phase::Tracing(Box::new(tracing)))
+    fn after_lockstep(&mut self, comparison: &Comparison, found: Option<Found>, has_compared: bool) -> Phase {
+        match (found, &self.verdict.conclusion) {
+            (Some(found), conclusion) => {
+                self.verdict.conclusion = match (found.failed, conclusion) {
+                    (Some(failed), _) => Conclusion::Failed(failed),
+                    (None, Conclusion::Equal) => Conclusion::Different(Vec::new()),
+                    (None, conclusion) => conclusion.clone(),
+                };
+                self.approach(found)
+            }
+            (None, Conclusion::Equal) => {
+                self.verdict.compared.registers |= has_compared;
+                self.next_kernel(comparison, has_compared)
+            }
+            (None, _) => self.afresh(|machines| Phase::Repeating(Box::new(Runs::new(comparison, machines)))),
+        }
     }
 
-    fn conclude(&mut self, found: Option<(Difference, Pair)>) -> Phase {
-        if let Some((difference, pair)) = found {
-            (self.verdict.difference, self.verdict.pair) = (Some(difference), pair);
+    fn approach(&mut self, found: Found) -> Phase {
+        self.afresh(|machines| Phase::Approaching(Box::new(Approach::new(found, machines))))
+    }
+
+    fn next_kernel(&mut self, comparison: &Comparison, has_compared: bool) -> Phase {
+        self.coverage.end_run(has_compared);
+        let verdict = &mut self.verdict;
+        if verdict.kernel + 1 < verdict.kernels.len() {
+            verdict.kernel += 1;
+            return self.afresh(|machines| Phase::Running(Box::new(Runs::new(comparison, machines))));
+        }
+        if verdict.compared == Compared::default() {
+            verdict.conclusion = Conclusion::NothingCompared;
+            return Phase::Done;
+        }
+        verdict.unreached = self.coverage.unreached();
+        if !verdict.unreached.is_empty() {
+            verdict.conclusion = Conclusion::Unreached;
         }
         Phase::Done
     }
+}
+
+fn trace(runs: Runs) -> Phase {
+    let differing = runs.results().into_iter().filter(|output| output.differs(&runs.machines)).cloned().collect();
+    Tracing::new(runs.machines, differing).map_or(Phase::Done, |tracing| Phase::Tracing(Box::new(tracing)))
 }

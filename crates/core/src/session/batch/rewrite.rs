@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::{Error, Job, printable};
-use crate::document::Document;
-use crate::object::write_elf;
-use crate::rewrite::{AFTER, BEFORE, Choice, Comparison, PASSES, Patch, Refusal, RowKind, Verdict};
-use crate::session::rewriting::{Rewriting, wording};
+use crate::document::{Anchored, Document};
+use crate::rewrite::{AFTER, BEFORE, Change, Choice, Comparison, PASSES, Patch, Refusal, RowKind, Verdict};
+use crate::session::rewriting::{Rewriting, verdict as words, wording};
 use crate::session::start::Plan;
 
 /// Unchanged rows that a diff shows on each side of a change.
@@ -38,11 +37,11 @@ impl Job {
     pub fn rewrite(&self, passes: Vec<String>, other: Option<super::Setup>) -> Result<Rewrite<'_>, Error> {
         let mut document = self.setup.document.clone();
         if !passes.is_empty() {
-            (document.passes, document.other) = (Some(passes), None);
+            (document.passes, document.other, document.lost) = (Some(passes), None, Vec::new());
         }
         document.other = other.map(|other| other.document.source).or(document.other);
         let plan = self.plan();
-        let rewriting = Rewriting::new(&document, &self.code, plan.as_ref().ok())?;
+        let rewriting = Rewriting::new(&document, &self.code, plan.as_ref().ok(), false)?;
         Ok(Rewrite { job: self, document, plan, rewriting })
     }
 }
@@ -50,6 +49,24 @@ impl Job {
 fn site_json(patch: &Patch) -> Value {
     let position = &patch.position;
     json!({"pass": patch.pass.name, "kernel": position.function, "offset": position.offset, "line": position.line})
+}
+
+fn unreached_json(change: Change, comparison: &Comparison) -> Value {
+    let mut entry = match (change, words::position(change, comparison)) {
+        (Change::Patch(patch), _) => site_json(&comparison.patches[patch]),
+        (_, Some((_, at))) => json!({"pass": null, "kernel": at.function, "offset": at.offset, "line": at.line}),
+        (_, None) => json!({"pass": null}),
+    };
+    entry["message"] = words::unreached(change, comparison).into();
+    entry
+}
+
+fn failure_json(verdict: &Verdict, comparison: &Comparison) -> Option<Value> {
+    let failed = verdict.failed_assertion()?;
+    let (patch, mut entry) = (&comparison.patches[failed.patch], site_json(&comparison.patches[failed.patch]));
+    entry["condition"] = patch.guard.as_ref()?.condition.clone().into();
+    (entry["wave"], entry["lane"]) = (failed.wave.into(), failed.lane.into());
+    Some(entry)
 }
 
 fn refusal_json(refusal: &Refusal) -> Value {
@@ -65,10 +82,10 @@ fn difference_json(verdict: &Verdict, comparison: &Comparison) -> Option<Value> 
     let write = |side: usize| {
         let write = difference.writes[side]?;
         let (pc, value) = (format!("{:#x}", write.pc), format!("{:#x}", write.value));
-        let text = wording::instruction(verdict, comparison, side, write.pc);
+        let text = words::instruction(verdict, comparison, side, write.pc);
         Some(json!({"wave": write.wave, "lane": write.lane, "pc": pc, "text": text, "value": value}))
     };
-    let (first, place) = (wording::first_write(difference)?, wording::place(difference.place, &verdict.ends[BEFORE]));
+    let (first, place) = (words::first_write(difference)?, words::place(difference.place, verdict, comparison));
     Some(
         json!({"place": place, "wave": first.wave, "lane": first.lane, "before": write(BEFORE), "after": write(AFTER)}),
     )
@@ -103,8 +120,19 @@ impl Rewrite<'_> {
     }
 
     pub fn code_object(&self) -> Result<Vec<u8>, Error> {
-        let comparison = self.rewriting.comparison().ok_or_else(|| Error::new("the rewrite was refused"))?;
-        Ok(write_elf(&comparison.sides[AFTER].program)?)
+        self.rewriting.code_object()
+    }
+
+    pub fn source(&self) -> Result<String, Error> {
+        self.rewriting.source(&self.job.code)
+    }
+
+    /// A sentence for each of a link's assertions whose instruction is gone.
+    pub fn lost_assertions(&self) -> impl Iterator<Item = String> {
+        self.document.lost.iter().filter_map(|lost| match &lost.item {
+            Anchored::Assertion(text) => Some(format!("`{text}` is left out, since `{}` is gone", lost.anchor.code)),
+            Anchored::Breakpoint(_) => None,
+        })
     }
 
     fn patches(&self) -> &[Patch] {
@@ -133,12 +161,14 @@ impl Rewrite<'_> {
         });
         if let Some((comparison, verdict)) = self.rewriting.comparison().zip(self.rewriting.verdict()) {
             let finding = |it: &crate::analysis::Finding| {
-                let (pc, message) = (format!("{:#x}", it.pc), wording::finding(it, comparison));
+                let (pc, message) = (format!("{:#x}", it.pc), words::finding(it, comparison));
                 json!({"kind": it.kind.name(), "pc": pc, "count": it.count, "message": message})
             };
-            report["message"] = wording::headline(verdict, self.rewriting.crosses_steppings).into();
+            report["message"] = words::headline(verdict, comparison, self.rewriting.crosses_steppings).into();
             report["difference"] = difference_json(verdict, comparison).into();
-            report["unreached"] = verdict.unreached.iter().map(|&it| site_json(&comparison.patches[it])).collect();
+            report["unreached"] = verdict.unreached.iter().map(|&it| unreached_json(it, comparison)).collect();
+            report["failed_assertion"] = failure_json(verdict, comparison).into();
+            report["kernels"] = verdict.kernels[..=verdict.kernel].iter().flatten().cloned().collect();
             report["new_findings"] = verdict.new_findings.iter().map(finding).collect();
         }
         writeln!(out, "{report}")
@@ -147,15 +177,15 @@ impl Rewrite<'_> {
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let Some(comparison) = self.rewriting.comparison() else { return Ok(()) };
         write_list(comparison.patches.iter().map(wording::site), out)?;
+        write_list(wording::data_changes(comparison), out)?;
         writeln!(out, "{}", self.rewriting.summary)?;
         self.rewriting.costs.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         write_list(self.warnings().into_iter().map(|(_, text)| format!("warning: {text}")), out)?;
         let Some(verdict) = self.rewriting.verdict() else { return Ok(()) };
-        writeln!(out, "{}", printable(&wording::headline(verdict, self.rewriting.crosses_steppings)))?;
-        write_list(wording::difference(verdict, comparison).map(Vec::from).unwrap_or_default().into_iter(), out)?;
-        let unreached = |&patch: &usize| format!("Never reached: {}", wording::site(&comparison.patches[patch]));
-        write_list(verdict.unreached.iter().map(unreached), out)?;
-        write_list(verdict.new_findings.iter().map(|it| wording::located_finding(it, comparison)), out)
+        writeln!(out, "{}", printable(&words::headline(verdict, comparison, self.rewriting.crosses_steppings)))?;
+        write_list(words::details(verdict, comparison).into_iter(), out)?;
+        write_list(verdict.unreached.iter().map(|&change| words::unreached(change, comparison)), out)?;
+        write_list(verdict.new_findings.iter().map(|it| words::located_finding(it, comparison)), out)
     }
 
     /// Each change with a little context. `-` is before, `+` is after, and `>` is after and lies elsewhere.
@@ -181,7 +211,7 @@ impl Rewrite<'_> {
                 Some(format!("{mark} {:04x}  {}\n", side.flow.nodes[index].address, printable(&side.text(index))))
             };
             let text = match row.kind {
-                RowKind::Same | RowKind::Sled => line(' ', BEFORE),
+                RowKind::Same | RowKind::Sled => line(' ', BEFORE).or_else(|| line(' ', AFTER)),
                 RowKind::Label => wording::labels(comparison, row)
                     .into_iter()
                     .flatten()

@@ -1,7 +1,8 @@
-//! The Export menu.
+//! The Export menu. It saves what is on screen: in the Rewrite mode, the passes' output.
 
 use crate::session::batch::{self, Output};
 use crate::session::protocol::*;
+use crate::session::rewriting::{Rewriting, assembly};
 use crate::session::{Handle, Session};
 use crate::syntax;
 
@@ -19,17 +20,27 @@ impl Handle for Export {
     fn handle(self, session: &mut Session) -> Result<Download, Failure> {
         let code = session.code()?;
         code.check("").map_err(Failure::new)?;
-        let (program, mut bytes) = (code.program(), Vec::new());
-        let assembled = |output| batch::assembled(program, output).map_err(Failure::new);
-        match self.kind.as_str() {
-            "s" => bytes = syntax::export(program).into(),
-            "co" => bytes = assembled(Output::Elf)?,
-            "bin" => bytes = assembled(Output::Raw)?,
-            "hex" => bytes = assembled(Output::Hex)?,
-            "lst" => batch::write_listing(program, &code.listing(), &mut bytes).map_err(Failure::new)?,
-            "json" => bytes = session.exported_launch().into(),
-            kind => return Err(format!("there is no export `{kind}`").into()),
+        // Beside a second program, the user's own is still the one to save.
+        let is_shown = session.document.view.get("mode").is_some_and(|mode| mode == "rewrite");
+        let is_rewritten = is_shown && session.document.other.is_none() && self.kind != "json";
+        let rewriting = is_rewritten.then(|| session.rewriting()).transpose()?;
+        let program = rewriting.map_or(Ok(code.program()), Rewriting::output).map_err(Failure::new)?;
+        let (assembled, mut bytes) = (|output| batch::assembled(program, output).map_err(Failure::new), Vec::new());
+        match (self.kind.as_str(), rewriting) {
+            ("s", Some(rewriting)) => bytes = rewriting.source(code).map_err(Failure::new)?.into(),
+            ("s", None) => bytes = assembly(code).map_or_else(|| syntax::export(program), String::from).into(),
+            ("co", Some(rewriting)) => bytes = rewriting.code_object().map_err(Failure::new)?,
+            ("co", None) => bytes = assembled(Output::Elf)?,
+            ("bin", _) => bytes = assembled(Output::Raw)?,
+            ("hex", _) => bytes = assembled(Output::Hex)?,
+            ("lst", _) => {
+                let listing = if is_rewritten { syntax::Listing::new(program) } else { code.listing() };
+                batch::write_listing(program, &listing, &mut bytes).map_err(Failure::new)?
+            }
+            ("json", _) => bytes = session.exported_launch().into(),
+            (kind, _) => return Err(format!("there is no export `{kind}`").into()),
         }
-        Ok(Download { name: session.file_name(&self.kind), bytes })
+        let mark = if rewriting.is_some_and(|rewriting| rewriting.changed) { "rewritten." } else { "" };
+        Ok(Download { name: session.file_name(&format!("{mark}{}", self.kind)), bytes })
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use crate::analysis::Finding;
 use crate::analysis::checks::Cure;
+use crate::analysis::flow::Flow;
 use crate::document::Breakpoint;
-use crate::rewrite::{Choice as PassChoice, EditedText, Selection};
+use crate::rewrite::{Choice as PassChoice, EditedText, find_place, name_of_place};
 use crate::session::protocol::*;
-use crate::session::rewriting::with_cures;
+use crate::session::rewriting::with_source;
 use crate::session::rows::{Part, Site};
 use crate::session::{Handle, Session};
 
@@ -22,7 +23,10 @@ impl Handle for Fix {
             }
         }
         let &first = cures.keys().next().ok_or_else(|| Failure::new("There is no missing wait or nop to fix here."))?;
-        let Some(edited) = with_cures(session.code()?, &cures) else { return session.add_passes(passes) };
+        let Some(edited) = with_source(session.code()?, |source| Some(source?.with_cures(&cures))) else {
+            passes.into_iter().try_for_each(|id| session.ask(PickPass { id, is_picked: true }))?;
+            return Ok(Fixed::ByPasses);
+        };
         let edited = edited.map_err(|reason| format!("The source is as it was, since {reason}."))?;
         let line = edited.addresses(first).and_then(|[_, own]| edited.program.line_at(own)).unwrap_or(1);
         session.take_text(&edited)?;
@@ -31,19 +35,11 @@ impl Handle for Fix {
 }
 
 impl Session {
-    fn add_passes(&mut self, more: Vec<String>) -> Result<Fixed, Failure> {
-        let picked = Selection::new(self.code()?.program().target, None)?.choices;
-        let defaults = || picked.iter().map(ToString::to_string).collect();
-        let mut passes = self.document.passes.clone().unwrap_or_else(defaults);
-        for pass in more {
-            passes.extend(Some(pass).filter(|pass| !passes.contains(pass)));
-        }
-        self.ask(SetPasses { passes: Some(passes) }).map(|()| Fixed::ByPasses)
-    }
-
     /// An edit like any other, but here it is known just where each instruction went, in macros too.
     fn take_text(&mut self, edited: &EditedText) -> Result<(), Failure> {
-        let mut breakpoints = self.document.breakpoints.clone();
+        let old = self.code()?.program().clone();
+        let (mut breakpoints, passes) = (self.document.breakpoints.clone(), self.document.passes.clone());
+        let lost = self.document.lost.clone();
         self.ask(SetText { text: edited.text.clone().into() })?;
         for breakpoint in &mut breakpoints {
             match breakpoint {
@@ -54,7 +50,12 @@ impl Session {
                 Breakpoint::Handler(_) => {}
             }
         }
-        self.document.breakpoints = breakpoints;
+        (self.document.breakpoints, self.document.passes, self.document.lost) = (breakpoints, passes, lost);
+        self.move_assertions(&|_, place| {
+            let [old_flow, new_flow] = [&old, &edited.program].map(Flow::new);
+            let [_, address] = edited.addresses(old_flow.nodes[find_place(&old, &old_flow, place).ok()?].address)?;
+            Some(name_of_place(&edited.program, &new_flow, new_flow.index_at(address)?))
+        });
         self.text_revision += 1;
         self.stops_changed();
         Ok(())
@@ -142,9 +143,11 @@ mod tests {
         let source = format!(".macro get to\n{LOAD}  v_mov_b32 \\to, v2\n.endm\nget v3\nget v4\n");
         let mut session = checked(&source);
         session.send(ToggleBreakpoint { row: 5 });
+        session.send(SetPasses { passes: Some(vec!["assert:line 7 instruction 3, v2 == 0".into()]) });
         session.send(Fix { pc: None });
         assert_eq!(text(&mut session), source.replace("  v_mov", &format!("  {WAIT}\n  v_mov")));
         assert_eq!(session.send(GetStops)[0].label, "line 8: v_mov_b32_e32 v4, v2");
+        assert_eq!(session.send(GetRewrite).passes[0].id, "assert:line 8 instruction 4, v2 == 0");
         assert_eq!(problems(&mut session), 0);
     }
 

@@ -19,6 +19,7 @@ const MAX_MESSAGE: usize = 1000;
 impl Handle for SetText {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         session.pin_breakpoints(false);
+        session.anchor_assertions();
         let old = session.text().unwrap_or_default().to_owned();
         session.document.edit_text(&old, self.text);
         let source = &mut session.document.source;

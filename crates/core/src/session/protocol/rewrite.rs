@@ -8,6 +8,10 @@ requests! {
     Fix => Fixed;
     GetRewrite => RewriteView;
     SetPasses => ();
+    PickPass => ();
+    MovePass => ();
+    AddAssertion => Option<AssertionError>;
+    FindPlace => Option<String>;
     SetOther => (), [sends bytes];
     Verify => ();
     AdvanceRewrite => bool;
@@ -37,9 +41,9 @@ messages! {
 
     #[derive(Default)]
     pub struct RewriteView {
-        /// Those that are picked, in their order, and then the target's others.
+        /// Those that are picked, in their order, then assertions that are gone, and then the target's other passes.
         pub passes: Vec<PassView>,
-        /// The user has not picked: the target's erratum passes apply.
+        /// Assertions apart, just the target's erratum passes are picked.
         pub is_default: bool,
         /// The name of a second program, which stands in place of the passes' output.
         pub other: Option<String>,
@@ -56,12 +60,14 @@ messages! {
     }
 
     pub struct PassView {
-        /// As [`SetPasses`] takes it.
+        /// As [`PickPass`] takes it.
         pub id: String,
         pub name: String,
         pub reason: String,
-        /// None for a pass that takes none.
-        pub settings: Option<String>,
+        /// An assertion's place and condition.
+        pub assertion: Option<String>,
+        /// Why an assertion is not in the output.
+        pub problem: Option<String>,
         pub is_picked: bool,
         pub sites: usize,
     }
@@ -77,14 +83,44 @@ messages! {
         pub headline: String,
         /// The first difference, and what each side does there.
         pub difference: Vec<Remark>,
-        /// The sites that were never reached, and the findings that only the output has.
+        /// The changes that were never reached, and the findings that only the output has.
         pub doubts: Vec<Remark>,
     }
 
     /// Each is a pass's name, with a colon and its settings if it takes any. None means the target's erratum passes.
-    /// It also ends a comparison with a second program.
+    /// Assertions stay. This and the next three also end a comparison with a second program.
     pub struct SetPasses {
         pub passes: Option<Vec<String>>,
+    }
+
+    /// Ticks or unticks a pass, or removes an assertion.
+    pub struct PickPass {
+        pub id: String,
+        pub is_picked: bool,
+    }
+
+    pub struct MovePass {
+        pub id: String,
+        pub down: bool,
+    }
+
+    /// As the user typed it. One that is wrong is not kept.
+    pub struct AddAssertion {
+        pub place: String,
+        pub condition: String,
+        /// `trap` or `store`.
+        pub crash: String,
+    }
+
+    /// What is wrong, by the field that it is about.
+    pub enum AssertionError {
+        Place(String),
+        Condition(String),
+    }
+
+    /// The left instruction of a row, as an assertion's place.
+    pub struct FindPlace {
+        pub row: usize,
     }
 
     /// Compares with a second program. Without bytes, goes back to the passes.
@@ -124,8 +160,6 @@ messages! {
         pub cells: [Option<ComparisonCell>; 2],
         /// The reason of a site, or a remark on the right side.
         pub note: String,
-        /// The left instruction, as the `assert` pass takes its place.
-        pub place: Option<String>,
     }
 
     #[derive(Copy)]

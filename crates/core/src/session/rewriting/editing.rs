@@ -1,19 +1,18 @@
-//! Edits to a document's assembly source.
+//! A document's assembly source, as the rewriter takes it.
 
-use std::collections::BTreeMap;
-
-use crate::analysis::checks::Cure;
 use crate::input::{Input, MAX_BYTES, Reading};
-use crate::rewrite::{EditedText, SourceText};
+use crate::rewrite::SourceText;
 use crate::session::code::Code;
 
-/// The source with each cure before the instruction at its address, or why it cannot have them. `None` unless the code
-/// is assembly.
-pub fn with_cures(code: &Code, cures: &BTreeMap<u64, Vec<Cure>>) -> Option<Result<EditedText, String>> {
-    let text = code.input.text().filter(|_| code.input.reading() == Reading::Assembly)?;
+/// `work` gets `None` unless the code is assembly.
+pub fn with_source<T>(code: &Code, work: impl FnOnce(Option<SourceText<'_>>) -> T) -> T {
     let assemble = |text: &str| {
         let input = Input::open(text.to_owned().into(), Some(Reading::Assembly), MAX_BYTES).ok()?;
         Code::with_choice(input, code.choice.clone()).ok().filter(|it| !it.has_errors()).map(|it| it.loaded.program)
     };
-    Some(SourceText { text, program: code.program(), assemble: &assemble }.with_cures(cures))
+    work(assembly(code).map(|text| SourceText { text, program: code.program(), assemble: &assemble }))
+}
+
+pub fn assembly(code: &Code) -> Option<&str> {
+    code.input.text().filter(|_| code.input.reading() == Reading::Assembly)
 }

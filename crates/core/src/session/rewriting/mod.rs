@@ -1,18 +1,20 @@
 //! A document's rewrite or comparison, and its verification, worked out in slices for the page and the command line.
 
 mod editing;
+mod launches;
+pub mod verdict;
 pub mod wording;
 
-pub use self::editing::with_cures;
+pub use self::editing::{assembly, with_source};
 use super::batch::Error;
 use super::code::Code;
 use super::start::Plan;
 use crate::analysis::Checker;
 use crate::document::{Document, Source};
 use crate::input::MAX_BYTES;
-use crate::machine::launch::Stepping;
 use crate::machine::{Machine, Pause};
-use crate::rewrite::{self, AFTER, Comparison, Refusal, Selection, Side, Verdict, Verifier};
+use crate::object::{Program, demangle, write_elf};
+use crate::rewrite::{self, AFTER, Comparison, Refusal, Selection, Side, Subject, Verdict, Verifier};
 
 enum Stage {
     /// The input runs, for the passes that cure its findings.
@@ -30,8 +32,13 @@ pub struct Rewriting {
     /// What changed, and what that costs in bytes and in registers.
     pub summary: String,
     pub costs: Vec<String>,
-    /// Where a second program starts.
-    other_entry: Option<u64>,
+    /// The assertions that could not be placed, if the rewrite is to go on without them.
+    pub left_out: Vec<Refusal>,
+    leaves_out: bool,
+    /// The output's source, if it was made by editing the input's.
+    edited_text: Option<String>,
+    /// Where the right side starts, unless it is patched and has the left one's addresses.
+    entry_after: Option<u64>,
     verifier: Option<Verifier>,
 }
 
@@ -56,7 +63,9 @@ pub(super) fn load_other(source: &Source, code: &Code) -> Result<Code, Error> {
 
 impl Rewriting {
     /// `plan` is None if the launch is unusable. Passes then cure only what the code itself shows.
-    pub fn new(document: &Document, code: &Code, plan: Option<&Plan>) -> Result<Self, Error> {
+    ///
+    /// With `leaves_out`, an assertion that no longer fits the code does not refuse the rest.
+    pub fn new(document: &Document, code: &Code, plan: Option<&Plan>, leaves_out: bool) -> Result<Self, Error> {
         code.check(&document.source.name)?;
         let stage = Stage::Refused(Vec::new());
         let mut this = Self {
@@ -65,14 +74,18 @@ impl Rewriting {
             crosses_steppings: false,
             summary: String::new(),
             costs: Vec::new(),
-            other_entry: None,
+            left_out: Vec::new(),
+            leaves_out,
+            edited_text: None,
+            entry_after: None,
             verifier: None,
         };
         if let Some(source) = &document.other {
             let other = load_other(source, code)?;
             let sides = [code, &other].map(|code| Side::new(code.program().clone(), code.loaded.range.clone()));
             let comparison = Comparison::of_programs(sides);
-            (this.changed, this.other_entry) = (!comparison.changes.is_empty(), Some(other.loaded.entry));
+            this.changed = !comparison.changes.is_empty() || !comparison.data.is_empty();
+            this.entry_after = Some(other.loaded.entry);
             this.show(comparison);
             return Ok(this);
         }
@@ -83,19 +96,49 @@ impl Rewriting {
                 let checker = Checker::new(&machine);
                 this.stage = Stage::Surveying(selection, Box::new((machine, checker)));
             }
-            None => this.apply(code, &selection, None),
+            None => this.apply(code, selection, None),
         }
         Ok(this)
     }
 
-    fn apply(&mut self, code: &Code, selection: &Selection, checker: Option<&Checker>) {
+    fn apply(&mut self, code: &Code, selection: Selection, checker: Option<&Checker>) {
         let findings = checker.map(Checker::findings).unwrap_or_default();
-        match rewrite::rewrite(code.program(), selection, &findings) {
-            Ok(rewritten) => {
-                self.changed = rewritten.changed;
-                self.show(Comparison::of_rewrite(code.program().clone(), rewritten));
-            }
+        match with_source(code, |source| {
+            self.compare(&Subject::new(code.program(), source, &findings), code, selection)
+        }) {
+            Ok(comparison) => self.show(comparison),
             Err(refusals) => self.stage = Stage::Refused(refusals),
+        }
+    }
+
+    fn compare(
+        &mut self,
+        subject: &Subject<'_>,
+        code: &Code,
+        mut selection: Selection,
+    ) -> Result<Comparison, Vec<Refusal>> {
+        if let Some((edited, patches)) = subject.edit_text(&selection) {
+            let comparison = Comparison::of_edit(code.program().clone(), &edited, patches);
+            self.entry_after = edited.addresses(code.loaded.entry).map(|[first, _]| first);
+            (self.changed, self.edited_text) = (true, Some(edited.text));
+            return Ok(comparison);
+        }
+        loop {
+            let refusals = match subject.rewrite(&selection) {
+                Ok(rewritten) => {
+                    self.changed = rewritten.changed;
+                    return Ok(Comparison::of_rewrite(code.program().clone(), rewritten));
+                }
+                Err(refusals) => refusals,
+            };
+            let is_refused = |it: &mut rewrite::Choice| {
+                self.leaves_out && it.is_assertion() && refusals.iter().any(|refusal| refusal.is_of(it))
+            };
+            let dropped: Vec<_> = selection.choices.extract_if(.., is_refused).collect();
+            if dropped.is_empty() {
+                return Err(refusals);
+            }
+            self.left_out.extend(refusals.into_iter().filter(|refusal| dropped.iter().any(|it| refusal.is_of(it))));
         }
     }
 
@@ -123,7 +166,7 @@ impl Rewriting {
     pub fn stop(&mut self, code: &Code) {
         self.verifier = None;
         match std::mem::replace(&mut self.stage, Stage::Refused(Vec::new())) {
-            Stage::Surveying(selection, run) => self.apply(code, &selection, Some(&run.1)),
+            Stage::Surveying(selection, run) => self.apply(code, selection, Some(&run.1)),
             stage => self.stage = stage,
         }
     }
@@ -145,8 +188,37 @@ impl Rewriting {
         if let Stage::Refused(refusals) = &self.stage { refusals } else { &[] }
     }
 
+    pub fn output(&self) -> Result<&Program, Error> {
+        let comparison = self.comparison().ok_or_else(|| Error::new("the rewrite has no output"))?;
+        Ok(&comparison.sides[AFTER].program)
+    }
+
+    pub fn code_object(&self) -> Result<Vec<u8>, Error> {
+        let program = self.output()?;
+        // A linked file is patched, and so keeps the relocations that its loader resolves.
+        if let Some(name) = program.undefined.first().filter(|_| program.image.is_none()) {
+            return Err(Error::new(format!(
+                "the code refers to `{}`, which it does not define, and the output would lose that relocation: link \
+                 the program first, and rewrite the result",
+                demangle(name)
+            )));
+        }
+        Ok(write_elf(program)?)
+    }
+
+    /// The output as assembly: the user's own text wherever that can be.
+    pub fn source(&self, code: &Code) -> Result<String, Error> {
+        let (program, untouched) = (self.output()?, assembly(code).filter(|_| !self.changed));
+        Ok(self.edited_text.as_deref().or(untouched).map_or_else(|| crate::syntax::export(program), String::from))
+    }
+
     pub fn verdict(&self) -> Option<&Verdict> {
         self.verifier.as_ref()?.verdict()
+    }
+
+    /// After a verification, makes sure that there are two machines to step.
+    pub fn prepare_pair(&mut self) {
+        self.verifier.iter_mut().for_each(Verifier::prepare_pair);
     }
 
     pub fn pair_mut(&mut self) -> Option<(&Comparison, &mut rewrite::Pair)> {
@@ -156,18 +228,10 @@ impl Rewriting {
 
     /// Starts a verification, which [`Rewriting::advance`] carries on.
     pub fn verify(&mut self, document: &Document, code: &Code, plan: &Plan) -> Result<(), Error> {
+        // The last verification's machines go first.
+        self.verifier = None;
         let comparison = self.comparison().ok_or_else(|| Error::new("there is no output to verify"))?;
-        let (program, mut output) = (&comparison.sides[AFTER].program, code.clone());
-        let kernel = code.program().kernel_at(code.loaded.entry);
-        let moved = kernel.and_then(|kernel| program.kernels.iter().find(|other| other.name == kernel.name));
-        output.loaded.entry = self.other_entry.or(moved.map(|kernel| kernel.entry)).unwrap_or(code.loaded.entry);
-        output.loaded.program = program.clone();
-        let start = |code: &Code, stepping| {
-            let mut plan = plan.clone();
-            plan.launch.stepping = if self.crosses_steppings { stepping } else { plan.launch.stepping };
-            plan.start(document, code, 1)
-        };
-        self.verifier = Some(Verifier::new([start(code, Stepping::B0)?, start(&output, Stepping::A0)?]));
+        self.verifier = Some(self.verifier(comparison, document, code, plan)?);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! The two listings, aligned, with arrows from each site to its body and back.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{ComparisonKind, ComparisonRow, GetComparison};
+use wavestep_core::session::protocol::{ComparisonKind, ComparisonRow, FindPlace, GetComparison};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Mode;
@@ -33,8 +33,9 @@ pub fn listings(mode: Mode) -> AnyView {
     };
     let rows = sketched_rows(drawn, pick, Line::draw);
     Effect::new(move || {
-        if let Some(place) = selected.get().and_then(|index| untrack(|| row_at(index))?.place) {
-            mode.place.set(place);
+        if let Some(row) = selected.get() {
+            let found = mode.app.ask(FindPlace { row });
+            mode.app.report(async move { found.await.map(|place| place.map(|place| mode.place.try_set(place))) });
         }
     });
     let on_click = move |event: MouseEvent| mode.select(dom::closest_number(&event, "data-row"));

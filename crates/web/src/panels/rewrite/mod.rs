@@ -1,5 +1,6 @@
 //! The Rewrite mode: the passes, before and after side by side, and the verdict of running both.
 
+mod assertion;
 mod comparison;
 mod pair;
 mod passes;
@@ -109,7 +110,7 @@ fn toolbar(mode: Mode) -> AnyView {
             <button hidden=move || !is_waiting() on:click=move |_| mode.is_run_wanted.set(true)>"Go on"</button>
             <button hidden=move || !is_working() on:click=move |_| app.send(StopRewrite)>"Stop"</button>
             <button
-                class="primary" title="Run before and after with the launch, and compare their buffers"
+                class="primary" title="Run before and after, and compare their results"
                 disabled=move || !view.read().is_ready on:click=verify
             >
                 "Verify"

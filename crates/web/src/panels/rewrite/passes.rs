@@ -1,22 +1,11 @@
-//! Picking and ordering passes, writing an assertion, and choosing a second program.
+//! Picking and ordering passes, and choosing a second program.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Choice, PassView, SetOther, SetPasses};
+use wavestep_core::session::protocol::{MovePass, PassView, PickPass, SetOther, SetPasses};
 use web_sys::File;
 
-use super::Mode;
-use crate::kit::{Checkbox, FileButton, Icon, IconButton, Select, TextField, text};
-
-impl Mode {
-    /// Changes the list of picked passes.
-    fn edit_passes(self, edit: impl FnOnce(&mut Vec<String>)) {
-        let picked =
-            |view: &super::RewriteView| view.passes.iter().filter(|it| it.is_picked).map(|it| it.id.clone()).collect();
-        let mut passes = self.view.with_untracked(picked);
-        edit(&mut passes);
-        self.app.send(SetPasses { passes: Some(passes) });
-    }
-}
+use super::{Mode, assertion};
+use crate::kit::{Checkbox, FileButton, Icon, IconButton, Tone, note, text};
 
 pub fn list(mode: Mode) -> AnyView {
     let Mode { app, view, .. } = mode;
@@ -25,9 +14,14 @@ pub fn list(mode: Mode) -> AnyView {
         <div class="toolbar">
             <h2>"Passes"</h2>
             <span class="spacer" />
-            <button class="quiet" on:click=move |_| app.send(SetPasses { passes: Some(Vec::new()) })>"None"</button>
             <button
-                class="quiet" title="The passes for this target's errata" disabled=move || view.read().is_default
+                class="quiet" title="Untick every pass. Assertions stay."
+                on:click=move |_| app.send(SetPasses { passes: Some(Vec::new()) })
+            >
+                "None"
+            </button>
+            <button
+                class="quiet" title="The passes for this target's errata. Assertions stay." disabled=move || view.read().is_default
                 on:click=move |_| app.send(SetPasses { passes: None })
             >
                 "Defaults"
@@ -37,6 +31,7 @@ pub fn list(mode: Mode) -> AnyView {
             <ol hidden=move || view.read().other.is_some()>
                 <For each=ids key=String::clone children=move |id| item(mode, id) />
             </ol>
+            {assertion::form(mode)}
             {other_program(mode)}
         </div>
     }
@@ -47,33 +42,29 @@ fn item(mode: Mode, id: String) -> AnyView {
     let found = Memo::new(move |_| {
         mode.view.with(|view| view.passes.iter().cloned().enumerate().find(|(_, pass)| pass.id == id))
     });
-    let Some((_, PassView { id, name, reason, settings, is_picked, .. })) = found.get_untracked() else {
-        return ().into_any();
-    };
-    let is_form = settings.is_some() && !is_picked;
+    let Some((_, PassView { id, name, reason, assertion, .. })) = found.get_untracked() else { return ().into_any() };
+    let (app, id) = (mode.app, StoredValue::new(id));
     let index = move || found.read().as_ref().filter(|(_, pass)| pass.is_picked).map(|(index, _)| *index);
     let picked = move || mode.view.read().passes.iter().filter(|pass| pass.is_picked).count();
     let sites = move || {
         let sites = found.read().as_ref().map_or(0, |(_, pass)| pass.sites);
-        (sites > 0 && !is_form).then(|| view! { <span class="chip">{text::counted(sites as u64, "site")}</span> })
+        (sites > 0).then(|| view! { <span class="chip">{text::counted(sites as u64, "site")}</span> })
     };
-    let toggle = move |is_on: bool| {
-        mode.edit_passes(|passes| if is_on { passes.push(id.clone()) } else { passes.retain(|other| *other != id) })
-    };
-    let swap = move |down: bool| {
-        move |_| {
-            let upper = untrack(index).and_then(|index| index.checked_sub(usize::from(!down)));
-            if let Some(upper) = upper.filter(|upper| upper + 1 < untrack(picked)) {
-                mode.edit_passes(|passes| passes.swap(upper, upper + 1));
-            }
-        }
-    };
+    let problem = move || found.get().and_then(|(_, pass)| pass.problem).map(|text| note(Tone::Warning, &text));
+    let pick = move |is_picked: bool| app.send(PickPass { id: id.get_value(), is_picked });
+    let swap = move |down: bool| move |_| app.send(MovePass { id: id.get_value(), down });
     let is_last = move || index().is_some_and(|index| index + 1 == picked());
-    let [up, down] = ["up", "down"].map(|way| format!("Move {name} {way}"));
+    let [up, down] = ["up", "down"].map(|way| format!("Move {} {way}", assertion.as_ref().unwrap_or(&name)));
+    let remove = assertion.as_ref().map(|text| {
+        view! { <IconButton icon=Icon::Close label=format!("Remove {text}") on:click=move |_| pick(false) /> }
+    });
     let checked = Signal::derive(move || index().is_some());
-    let title = match is_form {
-        true => view! { <b>{name}</b> }.into_any(),
-        false => view! { <Checkbox label=name checked on_change=toggle /> }.into_any(),
+    let (title, about) = match assertion {
+        Some(text) => (view! { <b>{name}</b> }.into_any(), view! { <p class="mono">{text}</p> }.into_any()),
+        None => (
+            view! { <Checkbox label=name checked on_change=pick /> }.into_any(),
+            view! { <p class="dim">{reason}</p> }.into_any(),
+        ),
     };
     view! {
         <li>
@@ -85,35 +76,11 @@ fn item(mode: Mode, id: String) -> AnyView {
                     <IconButton icon=Icon::Up label=up attr:disabled=move || index() == Some(0) on:click=swap(false) />
                     <IconButton icon=Icon::Down label=down attr:disabled=is_last on:click=swap(true) />
                 </span>
+                {remove}
             </div>
-            <p class="mono">{settings}</p>
-            <p class="dim">{reason}</p>
-            {is_form.then(|| assertion_form(mode))}
+            {about}
+            {problem}
         </li>
-    }
-    .into_any()
-}
-
-fn assertion_form(mode: Mode) -> AnyView {
-    let (place, condition, crash) = (mode.place, RwSignal::new(String::new()), RwSignal::new("trap".to_owned()));
-    let crashes = [("trap", "s_trap 2"), ("store", "a store to address 0")];
-    let crashes: Vec<_> = crashes.iter().map(|&(id, label)| Choice { id: id.into(), label: label.into() }).collect();
-    let setter = |field: RwSignal<String>| Callback::new(move |text| field.set(text));
-    let add = move |_| {
-        let [place, condition, crash] = [place, condition, crash].map(|field| field.get_untracked());
-        mode.edit_passes(|passes| passes.push(format!("assert:{place}, {condition}, {crash}")));
-    };
-    view! {
-        <div class="assertion">
-            <span>"Before"</span>
-            <TextField label="Place" value=place on_change=setter(place) placeholder="click an instruction" />
-            <span>"Check"</span>
-            <TextField label="Condition" value=condition on_change=setter(condition) placeholder="v3 < 100" />
-            <span>"Crash by"</span>
-            <Select label="Crash by" options=crashes value=crash on_change=setter(crash) />
-            <span />
-            <button on:click=add>"Add assertion"</button>
-        </div>
     }
     .into_any()
 }

@@ -1,14 +1,16 @@
 //! The Rewrite mode: the passes, the verdict and the download.
 
 mod pair;
+mod passes;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 use crate::document::Source;
 use crate::machine::CODE_BASE;
-use crate::object::write_elf;
-use crate::rewrite::{AFTER, BEFORE, Choice as PassChoice, Comparison, PASSES, Rule, Selection, Verdict};
+use crate::rewrite::{AFTER, BEFORE, Comparison, Verdict};
 use crate::session::protocol::*;
-use crate::session::rewriting::{Rewriting, wording};
+use crate::session::rewriting::{Rewriting, verdict as words, wording};
 use crate::session::start::reading_by_name;
 use crate::session::{Handle, Session};
 
@@ -17,9 +19,9 @@ const MAX_REMARKS: usize = 50;
 
 impl Session {
     /// It is worked out when it is first asked for.
-    fn rewriting(&self) -> Result<&Rewriting, Failure> {
+    pub(super) fn rewriting(&self) -> Result<&Rewriting, Failure> {
         let start = || {
-            let rewriting = Rewriting::new(&self.document, self.code.as_ref()?, self.plan.as_ref().ok());
+            let rewriting = Rewriting::new(&self.document, self.code.as_ref()?, self.plan.as_ref().ok(), true);
             rewriting.map_err(|error| error.to_string())
         };
         self.rewriting.get_or_init(start).as_ref().map_err(Failure::new)
@@ -43,30 +45,6 @@ impl Session {
         self.rewriting = cell;
         result
     }
-
-    /// A picked pass stays in the list even where it does not apply, so that the user can take it out.
-    fn pass_views(&self) -> Vec<PassView> {
-        let Ok(target) = self.code().map(|code| code.program().target) else { return Vec::new() };
-        let picked: Vec<_> = match &self.document.passes {
-            Some(names) => names.iter().filter_map(|name| PassChoice::parse(name).ok()).collect(),
-            None => Selection::new(target, None).map(|selection| selection.choices).unwrap_or_default(),
-        };
-        let is_offered = |pass: &&&crate::rewrite::Pass| {
-            let is_picked = picked.iter().any(|choice| choice.pass.name == pass.name);
-            pass.applies_to(target) && (!is_picked || matches!(pass.rule, Rule::InsertAt(_)))
-        };
-        let others = PASSES.iter().filter(is_offered).map(|&pass| PassChoice { pass, settings: String::new() });
-        let patches = self.comparison().map_or(&[][..], |comparison| &comparison.patches);
-        let view = |(index, choice): (usize, PassChoice)| PassView {
-            id: choice.to_string(),
-            name: choice.pass.name.into(),
-            reason: choice.pass.reason.into(),
-            is_picked: index < picked.len(),
-            sites: patches.iter().filter(|patch| patch.pass.name == choice.pass.name).count(),
-            settings: matches!(choice.pass.rule, Rule::InsertAt(_)).then_some(choice.settings),
-        };
-        picked.iter().cloned().chain(others).enumerate().map(view).collect()
-    }
 }
 
 fn first_few(remarks: impl Iterator<Item = Remark>) -> Vec<Remark> {
@@ -80,15 +58,15 @@ fn first_few(remarks: impl Iterator<Item = Remark>) -> Vec<Remark> {
 fn verdict_view(verdict: &Verdict, comparison: &Comparison, crosses_steppings: bool) -> VerdictView {
     let row_of = |side: usize, pc: u64| comparison.row_at(side, pc.wrapping_sub(CODE_BASE));
     let [before, after] = [BEFORE, AFTER].map(|side| row_of(side, verdict.difference?.writes[side]?.pc));
-    let lines = wording::difference(verdict, comparison).into_iter().flatten();
-    let unreached = verdict.unreached.iter().map(|&patch| &comparison.patches[patch]).map(|patch| Remark {
-        text: format!("Never reached: {}", wording::site(patch)),
-        row: comparison.row_at(BEFORE, patch.position.address),
+    let lines = words::details(verdict, comparison).into_iter();
+    let unreached = verdict.unreached.iter().map(|&change| Remark {
+        text: words::unreached(change, comparison),
+        row: words::position(change, comparison).and_then(|(side, at)| comparison.row_at(side, at.address)),
     });
-    let finding = |it| Remark { text: wording::located_finding(it, comparison), row: row_of(AFTER, it.pc) };
+    let finding = |it| Remark { text: words::located_finding(it, comparison), row: row_of(AFTER, it.pc) };
     VerdictView {
         is_equal: verdict.is_equal(),
-        headline: wording::headline(verdict, crosses_steppings),
+        headline: words::headline(verdict, comparison, crosses_steppings),
         difference: lines.zip([before.or(after), before, after]).map(|(text, row)| Remark { text, row }).collect(),
         doubts: [first_few(verdict.new_findings.iter().map(finding)), first_few(unreached)].concat(),
     }
@@ -100,7 +78,7 @@ impl Handle for GetRewrite {
         let other = document.other.as_ref().map(|other| other.name.clone());
         let mut view = RewriteView {
             passes: session.pass_views(),
-            is_default: document.passes.is_none(),
+            is_default: session.has_default_passes(),
             other,
             ..Default::default()
         };
@@ -115,25 +93,18 @@ impl Handle for GetRewrite {
             let row = comparison.row_at(BEFORE, patch.position.address);
             patch.warnings.iter().map(move |text| Remark { text: format!("{}: {text}", wording::site(patch)), row })
         });
+        let left_out = rewriting.left_out.iter().map(|it| format!("Left out: `{}`, since {}.", it.settings, it.reason));
+        let unplaced = left_out.chain(wording::data_changes(comparison)).map(|text| Remark { text, row: None });
         let costs = rewriting.costs.iter().map(|text| Remark { text: text.clone(), row: None });
         Ok(RewriteView {
             summary: rewriting.summary.clone(),
             costs: first_few(costs).into_iter().map(|it| it.text).collect(),
-            warnings: first_few(warnings),
+            warnings: first_few(unplaced.chain(warnings)),
             changes: comparison.changes.len(),
             is_ready: true,
             verdict: rewriting.verdict().map(|it| verdict_view(it, comparison, rewriting.crosses_steppings)),
             ..view
         })
-    }
-}
-
-impl Handle for SetPasses {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        self.passes.iter().flatten().try_for_each(|text| PassChoice::parse(text).map(drop))?;
-        (session.document.passes, session.document.other) = (self.passes, None);
-        session.rewriting.take();
-        Ok(())
     }
 }
 
@@ -163,7 +134,11 @@ impl Handle for Verify {
 
 impl Handle for AdvanceRewrite {
     fn handle(self, session: &mut Session) -> Result<bool, Failure> {
-        session.with_rewriting(|rewriting, session| Ok(rewriting.advance(session.code()?, self.steps.max(1))))
+        session.with_rewriting(|rewriting, session| {
+            let has_more = rewriting.advance(session.code()?, self.steps.max(1));
+            rewriting.prepare_pair();
+            Ok(has_more)
+        })
     }
 }
 
@@ -175,7 +150,7 @@ impl Handle for StopRewrite {
 
 impl Handle for DownloadRewritten {
     fn handle(self, session: &mut Session) -> Result<Download, Failure> {
-        let bytes = write_elf(&session.comparison()?.sides[AFTER].program).map_err(Failure::new)?;
+        let bytes = session.rewriting()?.code_object().map_err(Failure::new)?;
         Ok(Download { name: session.file_name("rewritten.co"), bytes })
     }
 }

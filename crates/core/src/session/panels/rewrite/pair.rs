@@ -4,7 +4,7 @@ use crate::isa::{File, Registers};
 use crate::machine::{CODE_BASE, Location, Space};
 use crate::rewrite::{AFTER, BEFORE, Comparison, Pair, Place as Spot, Verdict};
 use crate::session::protocol::*;
-use crate::session::rewriting::wording;
+use crate::session::rewriting::{verdict as words, wording};
 use crate::session::text::serde_name;
 use crate::session::{Handle, Session};
 
@@ -52,37 +52,43 @@ fn register_value(pair: &Pair, register: Registers, lane: usize) -> PairValue {
     PairValue { name: register.to_string(), values, difference }
 }
 
-fn memory_value(verdict: &Verdict, place: Spot) -> Option<PairValue> {
-    let Spot::Memory(space, address) = place else { return None };
+fn memory_value(verdict: &Verdict, comparison: &Comparison, pair: &Pair) -> Option<PairValue> {
+    let difference = verdict.difference?;
+    let Spot::Memory(space, address) = difference.place else { return None };
+    let addresses = [address, address.wrapping_add(difference.shift)];
     let values = [BEFORE, AFTER].map(|side| {
-        let in_lds = Location::Lds { wave: verdict.pair.waves[side], offset: address as u32 };
-        let location = if space == Space::Lds { in_lds } else { Location::Global(address) };
-        let bytes = (1..=4).rev().find_map(|size| verdict.pair.machines[side].read(location, size));
+        let in_lds = Location::Lds { wave: pair.waves[side], offset: address as u32 };
+        let location = if space == Space::Lds { in_lds } else { Location::Global(addresses[side]) };
+        let bytes = (1..=4).rev().find_map(|size| pair.machines[side].read(location, size));
         let number = |bytes: Vec<u8>| bytes.iter().rev().fold(0, |high, &byte| high << 8 | u32::from(byte));
         bytes.map(|bytes| format!("{:#010x}", number(bytes))).unwrap_or_default()
     });
+    let name = words::place(difference.place, verdict, comparison);
     let difference = if values[BEFORE] == values[AFTER] { "" } else { "differs" }.into();
-    Some(PairValue { name: wording::place(place, &verdict.ends[BEFORE]), values, difference })
+    Some(PairValue { name, values, difference })
 }
 
 impl Handle for GetPair {
     fn handle(self, session: &mut Session) -> Result<Option<PairView>, Failure> {
-        let (comparison, Some(verdict)) = (session.comparison()?, session.rewriting()?.verdict()) else {
+        let (comparison, verdict) = (session.comparison()?, session.rewriting()?.verdict());
+        let Some((verdict, pair)) = verdict.and_then(|verdict| Some((verdict, verdict.pair.as_ref()?))) else {
             return Ok(None);
         };
-        let (pair, place) = (&verdict.pair, verdict.difference.map(|difference| difference.place));
-        let first_lane = verdict.difference.as_ref().and_then(wording::first_write).and_then(|write| write.lane);
+        let first_lane = verdict.difference.as_ref().and_then(words::first_write).and_then(|write| write.lane);
         let lanes = pair.machines[BEFORE].isa().wave().lanes() as u32;
         let lane = self.lane.or(first_lane.map(u32::from)).unwrap_or(0).min(lanes - 1);
 
-        let mut registers: Vec<_> =
-            place.iter().filter_map(|it| if let Spot::Register(it) = it { Some(*it) } else { None }).collect();
+        let guard = verdict.failed_assertion().and_then(|failed| comparison.patches[failed.patch].guard.as_ref());
+        let mut registers = match verdict.difference.map(|difference| difference.place) {
+            Some(Spot::Register(register)) => vec![register],
+            _ => guard.map(|guard| guard.register).into_iter().collect(),
+        };
         for register in [BEFORE, AFTER].into_iter().flat_map(|side| operands(comparison, pair, side)) {
             if !registers.contains(&register) && registers.len() < MAX_VALUES {
                 registers.push(register);
             }
         }
-        let in_memory = place.and_then(|place| memory_value(verdict, place));
+        let in_memory = memory_value(verdict, comparison, pair);
         let values = in_memory.into_iter().chain(registers.iter().map(|&it| register_value(pair, it, lane as usize)));
         let state = |side: usize| {
             let state = pair.machines[side].wave_state(pair.waves[side]).map(serde_name).unwrap_or_default();

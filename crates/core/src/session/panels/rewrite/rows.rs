@@ -1,23 +1,11 @@
 //! The rows of a comparison.
 
-use crate::rewrite::{AFTER, BEFORE, Comparison, RowKind as Kind, Side};
+use crate::rewrite::{AFTER, BEFORE, Comparison, RowKind as Kind, name_of_place};
 use crate::session::panels::row_window;
 use crate::session::protocol::*;
 use crate::session::rewriting::wording;
 use crate::session::rows::tokens;
 use crate::session::{Handle, Session};
-
-/// As the `assert` pass reads it.
-fn place(side: &Side, index: usize) -> String {
-    let (address, function) = (side.flow.nodes[index].address, side.flow.function_of(index));
-    let starts_line = |line: &u32| side.program.line_at(address.wrapping_sub(1)) != Some(*line);
-    let offset = address.checked_sub(side.flow.nodes[function.nodes.start].address);
-    match (side.program.line_at(address).filter(starts_line), function.name.as_ref().zip(offset)) {
-        (Some(line), _) => format!("line {line}"),
-        (None, Some((name, offset))) => format!("{name}+{offset:#x}"),
-        (None, None) => format!("{:#x}", address - side.program.code_start()),
-    }
-}
 
 fn row_view(comparison: &Comparison, number: usize) -> ComparisonRow {
     let row = &comparison.rows[number];
@@ -47,11 +35,11 @@ fn row_view(comparison: &Comparison, number: usize) -> ComparisonRow {
         Kind::Reason(patch) => {
             let patch = &comparison.patches[patch];
             let kind = if patch.warnings.is_empty() { ComparisonKind::Reason } else { ComparisonKind::Warning };
-            (kind, format!("{}: {} {}", patch.pass.name, patch.pass.reason, patch.warnings.join(" ")))
+            let reason = patch.guard.as_ref().map_or(patch.pass.reason, |guard| &guard.condition);
+            (kind, format!("{}: {reason} {}", patch.pass.name, patch.warnings.join(" ")))
         }
     };
-    let place = row.nodes[BEFORE].map(|index| place(&comparison.sides[BEFORE], index as usize));
-    ComparisonRow { row: number, kind, cells, note, place }
+    ComparisonRow { row: number, kind, cells, note }
 }
 
 impl Handle for GetComparison {
@@ -66,6 +54,18 @@ impl Handle for GetComparison {
             arrows: arrows.collect(),
             rows: rows.map(|row| row_view(comparison, row)).collect(),
         })
+    }
+}
+
+impl Handle for FindPlace {
+    fn handle(self, session: &mut Session) -> Result<Option<String>, Failure> {
+        let place = |comparison: &Comparison| {
+            let (side, node) = (&comparison.sides[BEFORE], comparison.rows.get(self.row)?.nodes[BEFORE]? as usize);
+            // The field would take a bare offset for an address of the listing.
+            let (place, address) = (name_of_place(&side.program, &side.flow, node), side.flow.nodes[node].address);
+            Some(if place.starts_with("0x") { format!("{address:04X}") } else { place })
+        };
+        Ok(session.comparison().ok().and_then(place))
     }
 }
 

@@ -1,5 +1,10 @@
 //! Crashes a wave where a condition on a register fails: `assert:line 12, v3 < 100, store`.
 
+mod condition;
+mod place;
+
+use self::condition::{Assertion, Comparand};
+pub use self::place::{find_place, find_typed_place, name_of_place};
 use crate::analysis::flow::{Exit, Flow};
 use crate::isa::{Family, File, Instruction, Isa, Registers, scalar};
 use crate::rewrite::scratch::settling;
@@ -13,8 +18,6 @@ pub static ASSERT: Pass = Pass {
 };
 
 const USAGE: &str = "write a place and a condition, such as `line 12, v3 < 100` or `kernel+0x1c, s4 != 0, store`";
-/// As written, and as in a mnemonic. A longer sign comes before its prefix.
-const RELATIONS: [(&str, &str); 6] = [("==", "eq"), ("!=", "ne"), ("<=", "le"), (">=", "ge"), ("<", "lt"), (">", "gt")];
 /// How many instructions a far jump and its padding take at most.
 const LONGEST_JUMP: usize = 12;
 /// How many jumps are followed on the way to an earlier rewrite's body.
@@ -22,72 +25,21 @@ const MOST_HOPS: usize = 1024;
 /// How far into an earlier rewrite's body a guard is looked for.
 const LONGEST_BODY: usize = 256;
 
-#[derive(Clone, Copy)]
-struct Assertion {
-    register: Registers,
-    relation: &'static str,
-    value: Comparand,
-    /// As in a mnemonic: `u32`, `i32` or `f32`.
-    ty: &'static str,
-    crashes_by_store: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Comparand {
-    Integer(i64),
-    Float(f32),
-    Register(Registers),
-}
-
 fn configure(settings: &str, subject: &Subject<'_>) -> Outcome<Configured> {
     let parts: Vec<_> = settings.split(',').map(str::trim).collect();
     let [place, condition, options @ ..] = parts.as_slice() else { return Err(USAGE.into()) };
-    let mut assertion = Assertion::parse(condition)?;
-    for option in options {
-        match option.to_ascii_lowercase().as_str() {
-            "trap" => assertion.crashes_by_store = false,
-            "store" => assertion.crashes_by_store = true,
-            other => {
-                let known = ["u32", "i32", "f32"].into_iter().find(|ty| *ty == other);
-                assertion.ty = known.ok_or_else(|| format!("`{option}` is none of trap, store, u32, i32 and f32"))?;
-            }
-        }
-    }
-    if matches!(assertion.value, Comparand::Float(_)) && assertion.ty != "f32" {
-        return Err(format!("`{condition}` compares with a number that is no {}", assertion.ty));
-    }
-    Ok((find_place(place, subject)?, Box::new(move |site, body| assertion.emit_once(site, body))))
+    let index = find_place(subject.program, &subject.flow, place)?;
+    let assertion = Assertion::parse(condition, options, &subject.site(index).ok_or(USAGE)?)?;
+    Ok(Configured {
+        index,
+        reads: assertion.registers(),
+        emit: Box::new(move |site, body| assertion.emit_once(site, body)),
+    })
 }
 
 fn integer(text: &str) -> Option<i64> {
     let text = text.trim().to_ascii_lowercase();
     text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| i64::from_str_radix(digits, 16).ok())
-}
-
-/// `line N`, a symbol with or without `+offset`, or an offset from the start of the code.
-fn find_place(place: &str, subject: &Subject<'_>) -> Outcome<usize> {
-    let program = subject.program;
-    let offset = |text| integer(text).and_then(|number| u64::try_from(number).ok());
-    let address = if let Some(line) = place.to_ascii_lowercase().strip_prefix("line ").and_then(integer) {
-        let found = program.lines.iter().find(|it| i64::from(it.line) == line);
-        found.ok_or_else(|| format!("line {line} has no instruction"))?.address
-    } else if let Some(offset) = offset(place) {
-        program.code_start().saturating_add(offset)
-    } else {
-        let (name, offset) =
-            place.rsplit_once('+').and_then(|(name, it)| Some((name, offset(it)?))).unwrap_or((place, 0));
-        let symbol = program.symbol(name.trim()).ok_or_else(|| format!("there is no symbol `{name}`: {USAGE}"))?;
-        symbol.address.saturating_add(offset)
-    };
-    let index = subject.flow.index_at(address).filter(|&index| subject.site(index).is_some());
-    index.ok_or_else(|| format!("no instruction starts at `{place}`"))
-}
-
-fn one_register(text: &str) -> Outcome<Registers> {
-    match text.trim().parse()? {
-        register @ Registers { count: 1, file: File::Scalar | File::Vector, .. } => Ok(register),
-        _ => Err(format!("`{}` is not one 32-bit scalar or vector register, such as v3, s4 or exec_lo", text.trim())),
-    }
 }
 
 /// A register as a source operand.
@@ -109,20 +61,6 @@ fn jump_from(flow: &Flow, start: usize) -> Option<usize> {
 }
 
 impl Assertion {
-    fn parse(condition: &str) -> Outcome<Self> {
-        let split = RELATIONS.iter().find_map(|&(sign, relation)| Some((condition.split_once(sign)?, relation)));
-        let ((left, right), relation) = split.ok_or_else(|| format!("`{condition}` compares nothing: {USAGE}"))?;
-        let (value, ty) = match (integer(right), right.trim().parse()) {
-            (Some(number), _) if i32::try_from(number).is_err() && u32::try_from(number).is_err() => {
-                return Err(format!("{number} does not fit 32 bits"));
-            }
-            (Some(number), _) => (Comparand::Integer(number), if number < 0 { "i32" } else { "u32" }),
-            (None, Ok(number)) => (Comparand::Float(number), "f32"),
-            (None, Err(_)) => (Comparand::Register(one_register(right)?), "u32"),
-        };
-        Ok(Self { register: one_register(left)?, relation, value, ty, crashes_by_store: false })
-    }
-
     fn emit_once(&self, site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
         let mut trial = Body::new(*site);
         self.emit(site.instruction.isa(), &mut trial)?;
@@ -163,11 +101,16 @@ impl Assertion {
         body.emit("v_nop\n".repeat(if isa.family() == Family::Gfx1250 { super::wmma::SLOTS } else { 0 }))?;
         body.emit(settling(isa).unwrap_or_default())?;
         emit_settled(isa, body, &format!("s_cselect_b32 {saved_scc}, 1, 0"))?;
-        let is_vector = |register: Registers| register.file == File::Vector;
-        let has_vgpr = is_vector(self.register) || matches!(self.value, Comparand::Register(it) if is_vector(it));
-        let branch = if has_vgpr || self.ty == "f32" { self.test_lanes(isa, body)? } else { self.test_scalar(body)? };
+        let has_vgpr = self.registers().iter().any(|register| register.file == File::Vector);
+        let mask = (has_vgpr || self.ty == "f32").then(|| body.sgprs(isa.mask_dwords())).transpose()?;
+        let branch = match mask {
+            Some(mask) => self.test_lanes(isa, body, mask)?,
+            None => self.test_scalar(body)?,
+        };
         body.skip(branch, |body| self.crash(isa, body))?;
-        body.emit(format_args!("s_cmp_lg_u32 {saved_scc}, 0"))
+        body.emit(format_args!("s_cmp_lg_u32 {saved_scc}, 0"))?;
+        body.end_guard(&self.text, self.register, mask.filter(|_| has_vgpr));
+        Ok(())
     }
 
     fn comparand(&self) -> String {
@@ -186,9 +129,8 @@ impl Assertion {
         Ok("s_cbranch_scc1")
     }
 
-    /// The same, for a condition that must hold in every active lane.
-    fn test_lanes(&self, isa: Isa, body: &mut Body<'_>) -> Outcome<&'static str> {
-        let mask = body.sgprs(isa.mask_dwords())?;
+    /// The same, for a condition that must hold in every active lane. It leaves those that fail in `mask`.
+    fn test_lanes(&self, isa: Isa, body: &mut Body<'_>, mask: Registers) -> Outcome<&'static str> {
         let scalar_copy = |body: &mut Body<'_>, copy: Registers, text: &str| {
             emit_settled(isa, body, &format!("s_mov_b32 {copy}, {text}")).map(|()| copy.to_string())
         };

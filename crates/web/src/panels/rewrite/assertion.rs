@@ -1,0 +1,58 @@
+//! The form for a new assertion.
+
+use leptos::prelude::*;
+use wavestep_core::session::protocol::{AddAssertion, AssertionError, Choice};
+use web_sys::KeyboardEvent;
+
+use super::Mode;
+use crate::kit::{Select, TextField, prose};
+
+pub fn form(mode: Mode) -> AnyView {
+    let (app, place) = (mode.app, mode.place);
+    let (condition, crash, error) =
+        (RwSignal::new(String::new()), RwSignal::new("trap".to_owned()), RwSignal::new(None));
+    let crashes = [("trap", "s_trap 2"), ("store", "a store to address 0")];
+    let crashes: Vec<_> = crashes.iter().map(|&(id, label)| Choice { id: id.into(), label: label.into() }).collect();
+    let setter = |field: RwSignal<String>| Callback::new(move |text| field.set(text));
+    let add = move || {
+        let [place, condition, crash] = [place, condition, crash].map(|field| field.get_untracked());
+        let reply = app.change(AddAssertion { place, condition, crash });
+        app.report(async move { reply.await.map(|found| error.try_set(found)) });
+    };
+    let message = move |is_place: bool| {
+        move || {
+            let found: AssertionError = error.get()?;
+            let (AssertionError::Place(text) | AssertionError::Condition(text)) = &found;
+            let is_own = matches!(found, AssertionError::Place(_)) == is_place;
+            is_own.then(|| view! { <p class="mistake" role="alert">{prose(text)}</p> })
+        }
+    };
+    // Not on leaving the field, which would move the button from under a click.
+    let on_input = move |_| error.set(None);
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Enter" {
+            add();
+        }
+    };
+    view! {
+        <div
+            class="assertion" role="group" aria-label="New assertion" on:input=on_input
+            hidden=move || mode.view.read().other.is_some()
+        >
+            <h3>"Add an assertion"</h3>
+            <span>"Before"</span>
+            <TextField label="Place" value=place on_change=setter(place) placeholder="click an instruction" />
+            {message(true)}
+            <span>"Check"</span>
+            <div on:keydown=on_key>
+                <TextField label="Condition" value=condition on_change=setter(condition) placeholder="v3 < 100" />
+            </div>
+            {message(false)}
+            <span>"Crash by"</span>
+            <Select label="Crash by" options=crashes value=crash on_change=setter(crash) />
+            <span />
+            <button on:click=move |_| add()>"Add assertion"</button>
+        </div>
+    }
+    .into_any()
+}
