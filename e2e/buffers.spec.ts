@@ -15,7 +15,7 @@ for (const example of ["A buffer load past its end", "Past the end on gfx1250"])
     for (const view of [wavestep, await freshProfile(await wavestep.share())]) {
       await expect(why(view)).toContainText("Lane 17: Out of range, so it loads 0.");
       await expect(why(view)).toContainText("size (72) > num_records (64)");
-      await expect(why(view)).toContainText("(src + 68)");
+      await expect(why(view)).toContainText("(src[17])");
       await expect(view.field("num_records")).toHaveValue("64");
     }
 

@@ -23,6 +23,15 @@ test("the next instruction is explained, with its operands before and after", as
   await expect(panel).toContainText("Wave 0 runs this next");
 });
 
+test("operands are shown in their own type", async ({ wavestep }) => {
+  const lines = ["v_mov_b32 v2, 1.0", "v_mov_b32 v3, 2.0", "v_pk_add_f32 v[4:5], v[2:3], v[2:3]", "s_endpgm"];
+  await wavestep.open("packed.s", ['.amdgcn_target "amdgcn-amd-amdhsa--gfx942"', ...lines].join("\n"));
+  await wavestep.step(2);
+  const panel = await wavestep.tab("Instruction");
+  await expect(panel.getByRole("row", { name: /^v\[2:3\] / })).toContainText("(1.0, 2.0)");
+  await expect(panel.getByRole("row", { name: /^v\[4:5\] / })).toContainText("(2.0, 4.0)");
+});
+
 test("an MFMA is drawn as matrices whose cells name their register and lane", async ({ wavestep, page }) => {
   await wavestep.open(
     "mfma.s",
@@ -48,6 +57,8 @@ test("the reference needs no kernel, knows old names, and is shared", async ({ w
   const panel = await wavestep.tab("Instruction");
   await wavestep.button("Reference").click();
   await wavestep.select("Target of the reference").selectOption("gfx1100");
+  await page.getByLabel("Search the instructions").fill("v_mov_b32_e32");
+  await expect(panel.getByRole("grid").getByRole("row").first()).toContainText(/^v_mov_b32/);
   await page.getByLabel("Search the instructions").fill("ds_read_b32");
   await expect(panel.getByRole("grid").getByRole("row").first()).toContainText("ds_load_b32");
   await page.keyboard.press("Enter");

@@ -82,3 +82,14 @@ test("a long listing draws only what is on screen, and can be searched", async (
   await wavestep.listing.press("Home");
   await expect(wavestep.nextInstruction).toBeInViewport();
 });
+
+test("search finds an offset as messages write it, and its count follows the program", async ({ wavestep, page }) => {
+  const matches = page.getByRole("status", { name: "Matches" });
+  await wavestep.open("moves.s", bare(...Array.from({ length: 20 }, (_, at) => `v_mov_b32 v200, ${at}`)));
+  await page.getByRole("searchbox").fill("0x2c");
+  await expect(wavestep.listing.getByRole("row", { selected: true })).toContainText("v200, 11");
+  await page.getByRole("searchbox").fill("v200");
+  await expect(matches).toHaveText("12 of 20");
+  await wavestep.open("other.s", bare("s_endpgm"));
+  await expect(matches).toHaveText("no match");
+});

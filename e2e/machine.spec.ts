@@ -5,7 +5,7 @@ import { bare, countingKernel } from "./support/kernels";
 
 test("registers show formats, names, pointers and the last write", async ({ wavestep, page }) => {
   await wavestep.step(3);
-  await expect(wavestep.register("s[4:5]")).toHaveText("→ src + 0");
+  await expect(wavestep.register("s[4:5]")).toHaveText("→ src[0]");
   await expect(page.locator('[data-register="v1"]').first()).toContainText("vIndex");
   await expect(wavestep.register("v1", 3)).toHaveClass(/written/);
   await expect(wavestep.register("v0", 3)).not.toHaveClass(/written/);
@@ -54,7 +54,7 @@ test("a 64-bit mask and a pointer can be edited whole", async ({ wavestep }) => 
   await wavestep.register("s[4:5]").click();
   await expect(wavestep.field("Value")).not.toHaveValue("ff000000000000ff");
   await wavestep.type("Value", "dst + 8");
-  await expect(wavestep.register("s[4:5]")).toHaveText("→ dst + 8");
+  await expect(wavestep.register("s[4:5]")).toHaveText("→ dst[2]");
 });
 
 test("All waves steps each wave once", async ({ wavestep, page }) => {

@@ -54,7 +54,7 @@ test("from a value in the output, clicks lead back to where it came from", async
   await wavestep.button(/^Who wrote v3/).click();
   await expect(wavestep.nextInstruction).toContainText("global_load_dword");
 
-  await wavestep.button(/^dst \+ 280 was written/).click();
+  await wavestep.button(/^dst\[70\] was written/).click();
   await expect(wavestep.nextInstruction).toContainText("global_store_dword");
   await wavestep.button(/^Who wrote v2/).click();
   await expect(wavestep.nextInstruction).toContainText("v_lshlrev_b32");

@@ -59,10 +59,28 @@ test("a pasted handler parks the wave, and its damage shows", async ({ wavestep,
   await wavestep.button("Wave").click();
   await wavestep.run("halted");
   await expect(story(wavestep)).toContainText("wave parked");
-  await expect(fact(wavestep, "Saved PC")).toContainText("line 11 of the trap handler");
+  await expect(fact(wavestep, "Parked at")).toContainText("line 11 of the trap handler");
   await expect(page.getByText("The handler damaged the kernel's state")).toContainText("s7: 0x0 → 0x1");
-  await fact(wavestep, "Parked PC").getByRole("button").click();
+  await fact(wavestep, "Saved PC").getByRole("button").click();
   await expect(wavestep.instruction("global_store_dword v[2:3]")).toHaveAttribute("aria-selected", "true");
+  await expect(await wavestep.tab("Problems")).toContainText(/Handler damage.*s7: 0x0 → 0x1/);
+});
+
+test("an injected trap skips nothing, and is not blamed on the kernel", async ({ wavestep, page }) => {
+  await wavestep.tab("Traps");
+  await wavestep.select("Trap to inject").selectOption("debug");
+  await wavestep.button("Inject").click();
+  await expect(story(wavestep)).toContainText("s_trap 3 injected before line");
+  await wavestep.run();
+  await expect(page.getByText("left the kernel's state as it was")).toBeVisible();
+  await expect(await wavestep.memory("dst", 17)).toHaveText("17");
+
+  await wavestep.button("Restart").click();
+  await wavestep.tab("Traps");
+  await wavestep.select("Trap to inject").selectOption("illegal");
+  await wavestep.button("Inject").click();
+  await wavestep.run("halted");
+  await expect(wavestep.reason).toContainText("illegal instruction injected by you, before");
 });
 
 test("an aborted wave is resumed, and so is one that got an injected trap", async ({ wavestep }) => {
@@ -71,7 +89,7 @@ test("an aborted wave is resumed, and so is one that got an injected trap", asyn
   await expect(story(wavestep)).toHaveText("s_trap 2 at line 19: abort, interrupt to doorbell 5, wave halted");
   await wavestep.button("Resume").click();
   await wavestep.button("Inject").click();
-  await expect(story(wavestep)).toHaveText("host trap at line 21: the handler is running");
+  await expect(story(wavestep)).toHaveText("host trap injected before line 21: the handler is running");
   await wavestep.run("halted");
   await wavestep.button("Resume").click();
   await wavestep.run();

@@ -242,16 +242,12 @@ impl Machine {
         self.journal.debugger = attached;
     }
 
-    /// Traps before the wave's next instruction. The runtime's handlers skip four bytes after an `s_trap`, so only
-    /// `HostTrap` is sure to leave the kernel able to go on.
+    /// Traps before the wave's next instruction, which the wave goes on with even if the handler steps over the trap.
     pub fn inject_trap(&mut self, id: u64, cause: Cause) -> Result<(), EditError> {
         if matches!(self.wave_state(id), Some(WaveState::InHandler | WaveState::Faulted)) {
             return Err(EditError(format!("wave {id} is still in a trap: let its handler return, or resume it")));
         }
-        self.edit(id, |core| {
-            let pc = core.wave().pc;
-            core.trap(cause, pc);
-        })
+        self.edit(id, |core| core.inject_trap(cause))
     }
 
     /// Lets a halted or faulted wave go on: after its `s_trap` or arithmetic exception, or else where it stopped.

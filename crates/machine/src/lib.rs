@@ -50,6 +50,7 @@ pub use access::{Transpose, has_sram_ecc};
 pub use address::{CODE_BASE, HANDLER_BASE};
 pub use allocation::{Allocation, Headroom, Unallocated};
 use cache::Cache;
+pub use explain::Trouble;
 pub use fidelity::describe_fidelity;
 pub use grid::Grid;
 pub use inspect::{EditError, Location};
@@ -64,7 +65,7 @@ use run::Core;
 use schedule::{Schedule, Seat, TURN};
 pub use setup::{Inputs, LaunchError, argument_labels, suggest_launch};
 pub use status::{Cause, Event, EventKind, Pause, Status};
-pub use trap::{BUILTIN_HANDLER_SOURCE, Change, builtin_handler};
+pub use trap::{BUILTIN_HANDLER_SOURCE, Change, Damage, TrapRecord, builtin_handler};
 pub use wave::{Wave, WaveState};
 use wavestep_code::{isa, object, order, syntax};
 
@@ -94,6 +95,7 @@ struct Journal {
     instructions: u64,
     events: Rc<Vec<Event>>,
     events_left_out: u64,
+    damage: Rc<Vec<Damage>>,
     /// The wave and the address of the instruction that stopped the run.
     unsupported: Option<(u64, u64)>,
     debugger: bool,

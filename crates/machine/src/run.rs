@@ -197,6 +197,6 @@ impl Core<'_> {
             (&EventKind::QueueSignal { value }, Some(record)) => Rc::make_mut(record).signal = Some(value),
             _ => {}
         }
-        self.journal.add(Event { index: self.journal.instructions, wave: wave.id, pc, kind });
+        self.journal.add(Event { index: self.journal.instructions, wave: wave.id, pc, kind, is_injected: false });
     }
 }

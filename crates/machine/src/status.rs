@@ -41,6 +41,8 @@ pub struct Event {
     pub wave: u64,
     pub pc: u64,
     pub kind: EventKind,
+    /// The user injected this trap before the instruction at `pc`, which had no part in it.
+    pub is_injected: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

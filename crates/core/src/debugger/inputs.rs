@@ -14,6 +14,15 @@ pub struct Input {
     pub part: Option<Part>,
 }
 
+/// One lane's part in an atomic, where lanes before it went to the same word.
+pub struct AtomicTurn {
+    pub word: Spot,
+    /// What they left there.
+    pub read: u64,
+    /// In order, each with its data.
+    pub earlier: Vec<(u8, Option<Spot>)>,
+}
+
 /// The write that is asked about.
 struct Question<'a> {
     machine: &'a Machine,
@@ -50,6 +59,20 @@ impl Debugger {
             }
         }
         inputs
+    }
+
+    /// If the followed wave's next instruction is an atomic in which this lane is not the first to go to `word`.
+    pub fn atomic_turn(&self, word: Spot, lane: u8) -> Option<AtomicTurn> {
+        word.location()?;
+        let (wave, accesses) = (self.followed(), self.next_effects()?.accesses);
+        let is_there =
+            |it: &&MemoryAccess| it.kind == AccessKind::Atomic && Spot::of_access(self.machine(), wave, it) == word;
+        let turns: Vec<_> = accesses.iter().filter(is_there).collect();
+        let earlier = &turns[..turns.iter().position(|it| it.lane == Some(lane))?];
+        let data = |it: &&MemoryAccess| {
+            Some((it.lane?, it.registers.map(|registers| Spot::Register { wave, registers, lane: it.lane })))
+        };
+        Some(AtomicTurn { word, read: earlier.last()?.value, earlier: earlier.iter().filter_map(data).collect() })
     }
 }
 

@@ -163,45 +163,59 @@ pub fn place_of(machine: &Machine, spot: Spot) -> Option<Place> {
     Area::of(machine, spot).map(|(area, offset)| Place::Memory { region: area.id(), offset, bytes: spot.size() })
 }
 
-/// "v2 in lane 17", "out + 68".
+/// "v2 in lane 17", "out[17]", "LDS + 68".
 pub fn label_of(machine: &Machine, spot: Spot) -> String {
     match spot {
         Spot::Register { registers, lane: Some(lane), .. } => format!("{registers} in lane {lane}"),
         Spot::Register { registers, .. } => registers.to_string(),
         Spot::Global { address, .. } => pointer(machine, address).unwrap_or_else(|| format!("{address:#x}")),
-        Spot::Lds { offset, .. } => format!("LDS + {offset}"),
-        Spot::Scratch { lane, offset, .. } => format!("scratch + {offset} in lane {lane}"),
+        _ => Area::of(machine, spot).map(|(area, offset)| area.view(machine).name_at(offset)).unwrap_or_default(),
     }
 }
 
-/// "x + 16", for an address in a region or just past its end, where loops stop. Code counts in hex, as the
-/// listing does.
+/// The name of an address in a region or just past its end, where loops stop. Code counts in hex, as the listing does.
 pub fn pointer(machine: &Machine, address: u64) -> Option<String> {
     let region = machine.region_at(address).or_else(|| machine.region_at(address.checked_sub(1)?))?;
-    let (name, offset) = (&region.name, address - region.address);
-    Some(if region.kind == RegionKind::Code { format!("{name} + {offset:#x}") } else { format!("{name} + {offset}") })
+    let offset = address - region.address;
+    Some(match region.kind {
+        RegionKind::Code => format!("{} + {offset:#x}", region.name),
+        _ => Area::Global(region).view(machine).name_at(offset),
+    })
 }
 
-/// Reads what [`pointer`] writes, or a region's name alone.
+/// Reads what [`pointer`] writes, a region's name alone, or its name plus a number of bytes.
 pub fn parse_pointer(machine: &Machine, text: &str) -> Option<u64> {
-    let (name, offset) = text.rsplit_once('+').unwrap_or((text, "0"));
-    let region = machine.regions().find(|region| *region.name == *name.trim())?;
-    let offset = Numbers::new(Format::U64, machine.isa().family()).parse_packed(offset, 8).ok()?;
-    Some(region.address.wrapping_add(offset))
+    let number = |text: &str| Numbers::new(Format::U64, machine.isa().family()).parse_packed(text, 8).ok();
+    let region = |name: &str| machine.regions().find(|region| *region.name == *name.trim());
+    let (start, bytes) = text.rsplit_once('+').unwrap_or((text, "0"));
+    let bytes = number(bytes.trim().trim_end_matches("bytes").trim_end_matches("byte"))?;
+    let element = || {
+        let (name, index) = start.trim().strip_suffix(']')?.rsplit_once('[')?;
+        let region = region(name).filter(|region| region.kind == RegionKind::Buffer)?;
+        Some(region.address.wrapping_add(number(index)?.wrapping_mul(region.element.size() as u64)))
+    };
+    Some(region(start).map(|region| region.address).or_else(element)?.wrapping_add(bytes))
 }
 
-/// A value in hex, with the readings that are likely to be the meant one.
-pub fn readings(machine: &Machine, bits: u64, bytes: u32) -> String {
-    let show = |format| Numbers::new(format, machine.isa().family()).show(bits);
-    let (integer, float) = if bytes > 4 { (Format::I64, Format::F64) } else { (Format::I32, Format::F32) };
-    let value = Numbers::new(float, machine.isa().family()).value(bits);
-    // Infinities and the default NaN. Most other NaNs are small negative integers.
-    let is_special = !value.is_finite() && bits.trailing_zeros() >= 22;
-    let reading = match pointer(machine, bits).filter(|_| bytes > 4) {
-        Some(pointer) => pointer,
-        None if is_special || (1e-12..1e12).contains(&value.abs()) => show(float),
-        None if value == 0.0 && bits != 0 => format!("{} or {}", show(float), show(integer)),
-        None => show(integer),
-    };
-    format!("{bits:#x} ({reading})")
+/// The type that the launch gives to a spot in one of its buffers.
+pub fn element_format(machine: &Machine, spot: Spot) -> Option<Format> {
+    let view = Area::of(machine, spot)?.0.view(machine);
+    view.is_buffer.then_some(view.format)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_element_has_one_name_which_reads_back() {
+        let session = Session::with("s_endpgm", "gfx900", r#"{"buffers": [{"name": "x", "type": "f64", "count": 4}]}"#);
+        let machine = session.debugger().unwrap().machine();
+        let base = parse_pointer(machine, "x").unwrap();
+        for (offset, name) in [(0, "x[0]"), (16, "x[2]"), (17, "x[2] + 1 byte"), (20, "x[2] + 4 bytes"), (32, "x[4]")] {
+            assert_eq!(label_of(machine, Spot::Global { address: base + offset, size: 1 }), name);
+            assert_eq!(parse_pointer(machine, name), Some(base + offset));
+        }
+        assert_eq!(parse_pointer(machine, "x + 0x10"), Some(base + 16));
+    }
 }

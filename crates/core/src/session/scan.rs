@@ -1,8 +1,11 @@
 //! A second run of the user's launch, which the checks watch.
 
+use std::cell::OnceCell;
+
+use crate::analysis::checks::Unchecked;
 use crate::analysis::{Checker, Finding};
 use crate::debugger::{Cursor, Debugger, Recording};
-use crate::machine::{Event, Pause};
+use crate::machine::{Damage, Event, Machine, Pause, Status, Trouble};
 
 /// How far the checks go unasked, unless the user's own run has gone further.
 const UNASKED_STEPS: u64 = 1_000_000;
@@ -15,7 +18,29 @@ pub struct Scan {
     pub findings: Vec<Finding>,
     /// The run's last step and its events, if the checks got there. These too are the old ones until then.
     pub end: Option<(u64, Vec<Event>)>,
+    /// These two are brought up to date with the findings.
+    pub unchecked: Vec<Unchecked>,
+    pub outcome: Outcome,
+    /// It takes trial runs to tell, and a scan lasts as long as its launch.
+    pub launch_is_guess: OnceCell<bool>,
     run: Option<Run>,
+}
+
+/// What has gone wrong in a run that takes no check to see.
+#[derive(Default)]
+pub struct Outcome {
+    pub troubles: Vec<Trouble>,
+    pub damage: Vec<Damage>,
+}
+
+impl Outcome {
+    pub fn of(machine: &Machine) -> Self {
+        Self { troubles: machine.troubles(), damage: machine.handler_damage().to_vec() }
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.troubles.is_empty() && self.damage.is_empty()
+    }
 }
 
 struct Run {
@@ -61,10 +86,12 @@ impl Scan {
         let Some(run) = &mut self.run else { return false };
         let Some(checker) = &mut run.checker else { return false };
         let until = limit.min(run.cursor.step().saturating_add(budget));
-        let has_ended = run.cursor.check(&run.recording, until, checker) != Pause::Budget;
+        let pause = run.cursor.check(&run.recording, until, checker);
+        let has_ended = pause != Pause::Budget || run.cursor.machine.status() != Status::Running;
         let has_news = has_ended || until == limit || checker.finding_count() > self.findings.len();
         if has_news {
-            self.findings = checker.findings();
+            self.unchecked = checker.unchecked().to_vec();
+            (self.findings, self.outcome) = (checker.findings(), Outcome::of(&run.cursor.machine));
         }
         if has_ended || until == limit {
             self.end = has_ended.then(|| (run.cursor.step(), run.cursor.machine.events().to_vec()));

@@ -129,7 +129,7 @@ fn registers_put_operands_first_and_mark_the_last_write() {
     assert_eq!((&*view.vectors[1].values[5], view.vectors[1].just_written), ("20", u64::MAX));
     assert!(view.vectors[0].register.next_writes && view.vectors[1].register.next_reads);
     let pointer = view.scalars.iter().find(|scalar| scalar.register.name == "s[8:9]").unwrap();
-    assert_eq!(pointer.pointer.as_deref(), Some("out + 0"));
+    assert_eq!(pointer.pointer.as_deref(), Some("out[0]"));
     assert_eq!(session.send(GetHover { register: "v3".into() }).unwrap().lines, ["lanes 0–63: 0x0 (0)"]);
 }
 
@@ -213,7 +213,7 @@ fn a_value_in_a_buffer_is_followed_back_through_first_inputs() {
         place = origin.inputs.remove(input).place;
     }
     let expected = [
-        "out + 20 was written by lane 5 of wave 0 at line 20",
+        "out[5] was written by lane 5 of wave 0 at line 20",
         "v3 in lane 5 was written by lane 5 of wave 0 at line 13",
         "v5 in lane 5 was written by lane 5 of wave 0 at line 11",
         "LDS + 276 was written by lane 5 of wave 1 at line 8",

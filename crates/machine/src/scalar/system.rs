@@ -343,7 +343,7 @@ pub const ROWS: &[Row<Function>] = &[
         },
     ),
     ("s_rfe_b64 s_rfe_i64 s_rfe_restore_b64", "Leaves the trap handler for the address in the source.", |x, a, _| {
-        x.wave().leave_handler(a);
+        x.core.leave_handler(a);
         x.goes_to = Some(x.wave().pc);
     }),
     (

@@ -152,3 +152,87 @@ fn the_layout_of_a_crash_is_recognised() {
         assert_eq!((layout.record, layout.stop(&ttmps)), (record, stop));
     }
 }
+
+const INJECTED: [Cause; 6] = [
+    Cause::HostTrap,
+    Cause::Trap { id: 1 },
+    Cause::Trap { id: 2 },
+    Cause::Trap { id: 3 },
+    Cause::MemoryViolation { address: 0, lane: None },
+    Cause::IllegalInstruction,
+];
+const STEPS_OVER: &str = "s_getreg_b32 ttmp2, hwreg(2) / s_add_u32 ttmp0, ttmp0, 4 / s_setreg_b32 hwreg(2), ttmp2 / \
+                          s_rfe_b64 ttmp[0:1]";
+/// Keeps the address after the `s_trap` as the runtime's V2 handler does, and halts in its own code.
+const PARKS: &str = "s_getreg_b32 ttmp3, hwreg(2) / s_add_u32 ttmp7, ttmp0, 4 / s_and_b32 ttmp2, ttmp1, 0xffff / \
+                     s_lshl_b32 ttmp11, ttmp2, 7 / s_bitset1_b32 ttmp6, 30 / s_setreg_b32 hwreg(2), ttmp3 / \
+                     s_getpc_b64 ttmp[0:1] / s_sethalt 1 / s_rfe_b64 ttmp[0:1]";
+
+fn start_with(source: &str, handler: &str) -> Machine {
+    if ["builtin", "none"].contains(&handler) {
+        return start("gfx900", source, json!({"trap": {"handler": handler}}));
+    }
+    let launch = json!({"trap": {"handler": {"file": "handler.s"}}});
+    try_start(&assemble("gfx900", source), launch, Some(&assemble("gfx900", handler))).unwrap()
+}
+
+/// Resumes the wave at most once.
+fn complete(machine: Machine) -> Machine {
+    let mut machine = finish(machine);
+    if machine.status() != Status::Completed {
+        machine.resume(0).unwrap();
+    }
+    finish(machine)
+}
+
+#[test]
+fn an_injected_trap_skips_no_instruction() {
+    for handler in ["builtin", "none", STEPS_OVER, PARKS] {
+        for (cause, steps) in INJECTED.into_iter().flat_map(|cause| [(cause, 0), (cause, 1)]) {
+            let mut machine = start_with("s_mov_b32 s4, 0x1234 / s_add_u32 s4, s4, 1", handler);
+            machine.run(steps, &[], None);
+            machine.inject_trap(0, cause).unwrap();
+            let machine = complete(machine);
+            assert_eq!((machine.status(), register(&machine, 0, "s4")), (Status::Completed, 0x1235), "{cause:?}");
+            // On hardware, these two would skip code after a host trap.
+            let is_at_fault = cause == Cause::HostTrap && [STEPS_OVER, PARKS].contains(&handler);
+            assert_eq!(machine.handler_damage().len(), usize::from(is_at_fault), "{cause:?} in {handler}");
+        }
+    }
+}
+
+#[test]
+fn a_trap_injected_into_a_stopped_wave_keeps_its_place() {
+    for (handler, cause) in ["builtin", PARKS].into_iter().flat_map(|it| INJECTED.map(|cause| (it, cause))) {
+        let mut machine = finish(start_with("s_trap 2 / s_mov_b32 s4, 0x1234", handler));
+        machine.inject_trap(0, cause).unwrap();
+        let machine = complete(machine);
+        assert_eq!((machine.status(), register(&machine, 0, "s4")), (Status::Completed, 0x1234), "{cause:?}");
+    }
+}
+
+#[test]
+fn an_injected_fault_is_not_blamed_on_the_next_instruction() {
+    let mut machine = start_with("s_nop 0", "none");
+    machine.inject_trap(0, Cause::IllegalInstruction).unwrap();
+    let expected = "Wave 0: illegal instruction injected by you, before `s_nop 0` at offset 0x0.";
+    assert_eq!([machine.message().unwrap(), machine.explain(&machine.events()[0])], [expected; 2]);
+    assert_eq!(story(&machine), "illegal instruction injected before +0: no handler, so the wave faulted");
+}
+
+#[test]
+fn a_return_to_the_wrong_place_is_damage() {
+    let kernel = "s_trap 3 / s_mov_b32 s4, 1 / s_endpgm";
+    assert_eq!(finish(start_with(kernel, STEPS_OVER)).handler_damage(), []);
+    for handler in [STEPS_OVER, PARKS] {
+        let machine = finish(start_with(kernel, &handler.replace("ttmp0, 4", "ttmp0, 8")));
+        let skipped = Change { register: "pc".into(), lanes: None, before: CODE_BASE + 4, after: CODE_BASE + 8 };
+        assert_eq!(machine.handler_damage()[0].changes, [skipped]);
+    }
+}
+
+#[test]
+fn the_workgroup_ids_of_gfx12_are_the_kernels() {
+    let machine = with_handler("gfx1200", "s_mov_b32 ttmp9, 7 / s_sethalt 1 / s_rfe_b64 ttmp[0:1]");
+    assert_eq!(machine.handler_damage()[0].changes[0].register, "ttmp9");
+}

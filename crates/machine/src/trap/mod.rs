@@ -1,15 +1,18 @@
 //! Entering and leaving a trap handler.
 
+mod damage;
 mod record;
 
 use std::rc::Rc;
 
-pub use record::{Change, TrapRecord};
+pub use damage::{Change, Damage};
+pub use record::TrapRecord;
 
 use super::address::{self, DOORBELL_MAP};
 use super::dispatch::Settings;
 use super::float::Exceptions;
 use super::hardware::at;
+use super::run::Core;
 use super::status::Cause;
 use super::wave::{Wave, WaveState};
 use crate::isa::layout::hardware as layout;
@@ -87,17 +90,6 @@ impl Wave {
         self.apply_halt();
     }
 
-    /// `s_rfe`.
-    pub(super) fn leave_handler(&mut self, to: u64) {
-        self.pc = to & address::mask(self.registers.family());
-        if std::mem::take(&mut self.registers.privileged)
-            && let Some(record) = &mut self.trap
-        {
-            Rc::make_mut(record).finish(&self.registers, self.pc);
-        }
-        self.apply_halt();
-    }
-
     /// Lets a halted or faulted wave go on, as a debugger would: past an `s_trap`, or to try a faulting access again.
     pub(super) fn resume(&mut self, settings: &Settings) {
         let holds = self.trap.as_ref().is_some_and(|record| record.holds(self));
@@ -114,5 +106,42 @@ impl Wave {
         (self.hardware.flags, self.life) = (0, WaveState::Running);
         self.set_state(layout::HALT, 0);
         self.track_exceptions(settings);
+    }
+}
+
+impl Core<'_> {
+    /// Traps before the wave's next instruction, and leaves the wave able to go on from there.
+    pub(super) fn inject_trap(&mut self, cause: Cause) {
+        let wave = self.wave();
+        let stop = wave.trap.clone().filter(|record| wave.state() == WaveState::Halted && record.holds(wave));
+        // A wave that an earlier trap stopped goes on where that one would have. If it is parked, its PC is the
+        // handler's own, which must not be saved in place of the kernel's.
+        let stop = stop.filter(|record| record.is_parked() || wave.pc == record.pc);
+        let resume_pc = stop.as_ref().map_or(wave.pc, |record| record.resume_pc);
+        if stop.is_some_and(|record| record.is_parked()) {
+            wave.pc = resume_pc;
+        }
+        let index = self.journal.events.len();
+        self.trap(cause, resume_pc);
+        Rc::make_mut(&mut self.journal.events).iter_mut().skip(index).for_each(|event| event.is_injected = true);
+        self.wave().trap.iter_mut().for_each(|record| Rc::make_mut(record).is_injected = true);
+    }
+
+    /// `s_rfe`.
+    #[cold]
+    pub(super) fn leave_handler(&mut self, to: u64) {
+        let wave = &mut self.group.waves[self.seat];
+        let (from, to) = (wave.pc, to & address::mask(wave.registers.family()));
+        let was_in_handler = std::mem::take(&mut wave.registers.privileged);
+        let record = wave.trap.take_if(|_| was_in_handler);
+        wave.pc = record.as_ref().map_or(to, |record| record.destination(to));
+        wave.apply_halt();
+        let Some(mut record) = record else { return };
+        let changes = Rc::make_mut(&mut record).finish(wave, to).to_vec();
+        if !changes.is_empty() {
+            let (step, cause, trap_pc) = (self.journal.instructions, record.cause, record.pc);
+            self.journal.add_damage(Damage { wave: wave.id, step, pc: from, cause, trap_pc, changes, count: 1 });
+        }
+        wave.trap = Some(record);
     }
 }

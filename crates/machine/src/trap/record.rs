@@ -1,16 +1,21 @@
 //! What a wave's latest trap was, what its handler did about it, and what it did to the kernel's state.
 
+use super::damage::{Change, changes};
 use crate::address::HANDLER_BASE;
 use crate::isa::layout::{hardware, ttmp};
-use crate::isa::{File, Registers, scalar};
 use crate::registers::RegisterFile;
 use crate::{Cause, Wave, WaveState};
+
+/// What a handler adds to the saved PC to go on after an `s_trap`.
+const S_TRAP_BYTES: u64 = 4;
 
 #[derive(Clone, Debug)]
 pub struct TrapRecord {
     pub cause: Cause,
     /// The address that the trap saved.
     pub pc: u64,
+    /// The user injected it before the instruction at `pc`.
+    pub is_injected: bool,
     /// Where the handler's `s_rfe` went, once it has.
     pub returned_to: Option<u64>,
     /// The `m0` of the handler's latest interrupt.
@@ -24,43 +29,12 @@ pub struct TrapRecord {
     changes: Vec<Change>,
 }
 
-/// A register of the kernel's that a handler changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
-    pub register: String,
-    /// For a vector register, the lanes that differ. The values are those of the lowest.
-    pub lanes: Option<u64>,
-    pub before: u64,
-    pub after: u64,
-}
-
-fn changes(before: &RegisterFile, after: &RegisterFile) -> Vec<Change> {
-    let singles = (0..scalar::VCC).chain([scalar::M0, scalar::SCC]).map(|index| Registers::scalar(index, 1));
-    let pairs = [scalar::VCC, scalar::EXEC, scalar::FLAT_SCRATCH].map(|index| Registers::scalar(index, 2));
-    let value = |file: &RegisterFile, registers: Registers| match registers.count {
-        1 => file.scalar[usize::from(registers.first)].into(),
-        _ => file.scalar_pair(registers.first),
-    };
-    let change =
-        |register: String, lanes, before, after| (before != after).then_some(Change { register, lanes, before, after });
-    let scalars = singles.chain(pairs).map(|it| change(it.to_string(), None, value(before, it), value(after, it)));
-    let mode = change("mode".into(), None, before.mode.bits.into(), after.mode.bits.into());
-    let vectors =
-        [File::Vector, File::Accumulator].map(|file| Registers { file, first: 0, count: after.allocated(file) });
-    let vectors = vectors.into_iter().flat_map(Registers::each).map(|register| {
-        let [old, new] = [before, after].map(|file| file.lanes(register.file, register.first));
-        let lanes: u64 = (0..old.len()).map(|lane| u64::from(old[lane] != new[lane]) << lane).sum();
-        let lowest = lanes.trailing_zeros() as usize % old.len();
-        change(register.to_string(), Some(lanes), old[lowest].into(), new[lowest].into())
-    });
-    scalars.chain([mode]).chain(vectors).flatten().collect()
-}
-
 impl TrapRecord {
     pub(super) fn new(cause: Cause, wave: &Wave, resume_pc: u64, handled: bool) -> Self {
         Self {
             cause,
             pc: wave.pc,
+            is_injected: false,
             returned_to: None,
             interrupt: None,
             signal: None,
@@ -71,14 +45,50 @@ impl TrapRecord {
         }
     }
 
-    pub(super) fn finish(&mut self, registers: &RegisterFile, returned_to: u64) {
-        self.changes = self.kernel_state.take().map_or_else(Vec::new, |before| changes(&before, registers));
-        self.returned_to = Some(returned_to);
+    /// Where a handler's address for going on leads. An injected trap takes no room in the code, so to step over it
+    /// is to come to the instruction that it came before.
+    pub fn destination(&self, address: u64) -> u64 {
+        if self.is_injected && address == self.pc.wrapping_add(S_TRAP_BYTES) { self.pc } else { address }
+    }
+
+    /// For a wave whose handler has just returned to `to`. Gives what the handler left changed.
+    pub(super) fn finish(&mut self, wave: &Wave, to: u64) -> &[Change] {
+        self.returned_to = Some(wave.pc);
+        self.changes = self.kernel_state.take().map_or_else(Vec::new, |before| changes(&before, &wave.registers));
+        let astray = self.stray_pc(wave, to);
+        let pc = astray.map(|after| Change { register: "pc".into(), lanes: None, before: self.resume_pc, after });
+        self.changes.splice(0..0, pc);
+        &self.changes
+    }
+
+    /// Where the handler sent the kernel, if that skips or repeats any of it.
+    fn stray_pc(&self, wave: &Wave, to: u64) -> Option<u64> {
+        let is_halted = wave.state() == WaveState::Halted;
+        let is_right = |&address: &u64| {
+            // A real host trap has no instruction to step over either, so a handler that tries is at fault.
+            let address = if self.cause == Cause::HostTrap { address } else { self.destination(address) };
+            address == self.resume_pc || address == self.pc && (is_halted || self.is_injected)
+        };
+        if !(is_halted && self.is_parked()) {
+            return Some(to).filter(|to| !is_right(to));
+        }
+        let (family, ttmps) = (wave.registers.family(), wave.ttmps());
+        let kept = |layout: ttmp::Layout| layout.stop(ttmps).parked_pc;
+        let mut readings = [ttmp::Record::V1, ttmp::Record::V2].into_iter().map(|it| ttmp::Layout::new(family, it));
+        kept(ttmp::Layout::suggest(family, ttmps)).filter(|_| !readings.any(|it| kept(it).iter().any(is_right)))
     }
 
     /// Whether this trap is why the wave has stopped.
     pub fn holds(&self, wave: &Wave) -> bool {
         !self.resumed && self.returned_to.is_none_or(|pc| pc == wave.pc)
+    }
+
+    /// What goes before the name of its place.
+    fn heading(&self) -> String {
+        match self.cause {
+            cause if self.is_injected => format!("{} injected before", cause.name()),
+            cause => format!("{} at", cause.summary()),
+        }
     }
 
     /// Whether the handler returned into its own code, to halt there.
@@ -88,6 +98,11 @@ impl TrapRecord {
 }
 
 impl Cause {
+    /// As [`Self::summary`], without an address.
+    pub fn name(self) -> String {
+        if matches!(self, Self::MemoryViolation { .. }) { "memory violation".into() } else { self.summary() }
+    }
+
     /// In a few words, such as "s_trap 2".
     pub fn summary(self) -> String {
         match self {
@@ -128,6 +143,6 @@ impl Wave {
         let deeds =
             [record.signal.map(ttmp::signal_text), record.interrupt.map(ttmp::interrupt_text), Some(ending.into())];
         let deeds: Vec<_> = deeds.into_iter().flatten().collect();
-        Some(format!("{} at {}: {}", record.cause.summary(), place(record.pc), deeds.join(", ")))
+        Some(format!("{} {}: {}", record.heading(), place(record.pc), deeds.join(", ")))
     }
 }

@@ -23,6 +23,7 @@ use std::rc::Rc;
 
 pub use self::direct::{Direct, Preparation};
 pub use self::dpp::dpp_source;
+pub use self::operation::Kind;
 pub use self::operations::{have_same_meaning, other_names};
 use self::scaled::Conversion;
 use self::step::Step;
@@ -70,6 +71,11 @@ pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
         Work::Scaled(conversion) => Some(conversion.sentence()),
         Work::Matrix(multiply) => Some(multiply.shape().sentence()),
     }
+}
+
+/// The types of the sources and of the result of an instruction's operation.
+pub fn signature(instruction: &Instruction) -> Option<(&'static [Kind], Kind)> {
+    operations::find(instruction).map(|(operation, _)| (operation.sources, operation.result))
 }
 
 impl VectorOp {

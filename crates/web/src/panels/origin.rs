@@ -1,7 +1,7 @@
 //! The answers to "who wrote this?": an instruction and what it read, each of which leads further back.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetTrace, Origin, OriginInput, TraceStage};
+use wavestep_core::session::protocol::{AtomicOrigin, FollowInput, GetTrace, Origin, OriginInput, TraceStage};
 
 use crate::app::App;
 
@@ -13,14 +13,17 @@ pub fn panel() -> AnyView {
             "Select a value in Registers or Memory, and ask who wrote it."
         </p>
         <ul class="scroll origin" aria-live="polite" hidden=move || trace.read().is_empty()>
-            {move || trace.get().into_iter().rev().map(|it| stage(app, it)).collect_view()}
+            <For
+                each=move || trace.get().into_iter().enumerate().rev() key=|stage| format!("{stage:?}")
+                children=move |(_, it)| stage(app, it)
+            />
         </ul>
     }
     .into_any()
 }
 
 fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) -> AnyView {
-    let Origin { summary, instruction, inputs, .. } = origin;
+    let Origin { summary, instruction, inputs, atomic, .. } = origin;
     let answer = view! { {summary} " " <code>{instruction}</code> };
     if !is_current {
         let go = move |_| app.visit(step, wave);
@@ -30,18 +33,28 @@ fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) ->
     let has_no_inputs = inputs.is_empty();
     let input = move |OriginInput { label, value, place }| {
         let name = format!("Who wrote {label}?");
+        let follow = move |_| app.send(FollowInput { place: place.clone() });
         view! {
-            <button class="chip mono" aria-label=name.clone() title=name on:click=move |_| app.who_wrote(place.clone())>
+            <button class="chip mono" aria-label=name.clone() title=name on:click=follow>
                 <span class="t-register">{label}</span> " = " {value}
             </button>
         }
     };
+    let other_lanes = atomic.map(|AtomicOrigin { summary, inputs }| {
+        view! {
+            <p>{summary}</p>
+            <div class="row">
+                <span class="dim">"Follow what came before:"</span> {inputs.into_iter().map(input).collect_view()}
+            </div>
+        }
+    });
     view! {
         <li class="current">
             <p>{answer}</p>
             <div class="row" hidden=has_no_inputs>
                 <span class="dim">"Follow what it read:"</span> {inputs.into_iter().map(input).collect_view()}
             </div>
+            {other_lanes}
         </li>
     }
     .into_any()

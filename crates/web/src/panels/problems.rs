@@ -1,10 +1,16 @@
-//! Problems: what the checks found in the run, each with the way to its instructions, its moment and its cure.
+//! Problems: what is wrong with the launch and its run, each with the way to its instructions, its moment and its cure.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{CheckState, CheckToEnd, GetProblems, Phrase, ProblemView, RowLink, SetPasses};
+use wavestep_core::session::protocol::{
+    CheckState, CheckToEnd, FindLine, Fix, Fixed, GetProblems, Occurrence, Phrase, ProblemView, RowLink,
+};
 
 use crate::app::App;
+use crate::kit::prose;
 use crate::kit::text::{counted, grouped};
+
+const NOT_FOUND: &str = "No missing wait or nop, LDS race, harmful uninitialized read, access past a buffer descriptor \
+                         or the LDS, unallocated register, bad matrix operand, fault or handler damage";
 
 /// For the tab's label. It lives whether or not the panel is shown.
 pub fn count() -> Signal<usize> {
@@ -16,12 +22,12 @@ pub fn panel() -> AnyView {
     let app = App::get();
     let view = app.watch(|| GetProblems);
     let problems = Memo::new(move |_| view.read().problems.clone());
-    let state = Memo::new(move |_| view.read().state);
+    let unchecked = Memo::new(move |_| view.read().unchecked.clone());
     let summary = move || {
         let view = view.read();
         let checked = counted(view.checked, "instruction");
         let found = match (view.total, view.problems.len()) {
-            (0, _) => "No missing wait or nop, LDS race, harmful uninitialized read or dropped buffer access".into(),
+            (0, _) => NOT_FOUND.into(),
             (total, shown) if total > shown => {
                 format!("These are the first {shown} of {}", counted(total as u64, "problem"))
             }
@@ -30,56 +36,86 @@ pub fn panel() -> AnyView {
         match view.state {
             CheckState::NoRun => "The checks start once there is a program that can run.".into(),
             CheckState::Checking => format!("Checking: {} so far…", counted(app.checked.get(), "instruction")),
-            CheckState::Stopped => format!("{found} in the first {checked}."),
+            CheckState::Stopped => format!("{found} in the first {checked}. The rest of the run is not checked."),
+            CheckState::Done if view.total == 0 => format!(
+                "{found} in this launch's {checked}, and every wave ended. Its results, and code that it does not \
+                 run, are not checked."
+            ),
             CheckState::Done => format!("{found} in this launch's {checked}."),
         }
     };
-    let switch = move || {
-        let (label, goes_on) = match state.get() {
-            CheckState::Checking => ("Stop checking", false),
-            CheckState::Stopped => ("Check to the end", true),
-            CheckState::NoRun | CheckState::Done => return None,
-        };
-        Some(view! { " " <button class="link" on:click=move |_| app.send(CheckToEnd { goes_on })>{label}</button> })
-    };
+    let is_checking = move || view.read().state == CheckState::Checking;
+    let can_switch = move || matches!(view.read().state, CheckState::Checking | CheckState::Stopped);
+    let switch = move |_| app.send(CheckToEnd { goes_on: !untrack(is_checking) });
     view! {
         <div class="scroll problems" tabindex="0" role="group" aria-label="What the checks found">
-            <ul>{move || problems.get().into_iter().map(|it| problem(app, it)).collect_view()}</ul>
-            <p class="summary" class:empty=move || problems.read().is_empty()><span>{summary} {switch}</span></p>
+            <Show when=move || { view.read().fixable > 1 }>
+                <div class="row fix-all">
+                    <span class="dim">{move || view.read().fixable} " of these need only a wait or a nop."</span>
+                    <span class="spacer" />
+                    <button class="primary" on:click=move |_| fix(app, None)>"Fix all"</button>
+                </div>
+            </Show>
+            <ul><For each=move || problems.get() key=|it| format!("{it:?}") children=move |it| problem(app, it) /></ul>
+            <For each=move || unchecked.get() key=|it| format!("{it:?}") let((place, rule))>
+                <p class="unchecked"><b>"Not checked"</b> " at " {link(app, place)} ": " {prose(&rule)}</p>
+            </For>
+            <p class="summary" class:empty=move || problems.read().is_empty() && unchecked.read().is_empty()>
+                <span>
+                    {summary} " "
+                    <Show when=can_switch>
+                        <button class="link" on:click=switch>
+                            {move || if is_checking() { "Stop checking" } else { "Check to the end" }}
+                        </button>
+                    </Show>
+                </span>
+            </p>
         </div>
     }
     .into_any()
 }
 
-fn problem(app: App, ProblemView { title, message, at, count, step, wave, fix }: ProblemView) -> AnyView {
+/// Source text is edited in place. A binary is mended by passes, which Rewrite shows.
+fn fix(app: App, pc: Option<u64>) {
+    let reply = app.change(Fix { pc });
+    app.report(async move {
+        match reply.await? {
+            Fixed::InText { line } => app.select_row(app.ask(FindLine { line }).await?),
+            Fixed::ByPasses => app.set("mode", "rewrite"),
+        }
+        Ok(())
+    });
+}
+
+fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }: ProblemView) -> AnyView {
     let phrase = |phrase| match phrase {
         Phrase::Words(words) => words.into_any(),
         Phrase::Code(code) => view! { <code>{code}</code> }.into_any(),
         Phrase::Link(other) => link(app, other),
     };
-    let row = at.row;
-    let go = move |_| {
-        app.visit(step, wave);
-        app.select_row(row);
+    let place = at.clone().map(|at| view! { " at " {link(app, at.place)} });
+    let count = at.as_ref().filter(|at| at.count > 1).map(|at| counted(at.count, "time"));
+    let remarks: Vec<_> = count.into_iter().chain(rests_on_guess.then(|| "rests on a guessed launch".into())).collect();
+    let go = match at {
+        Some(Occurrence { place, step, wave, .. }) => {
+            let title = format!("Go to step {} of wave {wave}, the first time", grouped(step));
+            let go = move |_| {
+                app.visit(step, wave);
+                app.select_row(place.row);
+            };
+            view! { <button title=title on:click=go>"Go there"</button> }.into_any()
+        }
+        None => view! { <button on:click=move |_| app.set("tab", "launch")>"Open Launch"</button> }.into_any(),
     };
-    let fix = fix.map(|pass| {
-        let title = format!("Apply {pass}, and compare before and after");
-        let compare = move |_| {
-            app.send(SetPasses { passes: Some(vec![pass.clone()]) });
-            app.set("mode", "rewrite");
-        };
-        view! { <button class="primary" title=title on:click=compare>"Fix"</button> }
-    });
+    let fix =
+        pc.map(|_| view! { <button class="primary" title="Put it in" on:click=move |_| fix(app, pc)>"Fix"</button> });
     view! {
         <li>
             <div class="row">
-                <span><b class="warning">{title}</b> " at " {link(app, at)}</span>
-                <span class="dim" hidden=count == 1>{counted(count, "time")}</span>
+                <span><b class="warning">{title}</b> {place}</span>
+                <span class="dim">{remarks.join(", ")}</span>
                 <span class="spacer" />
-                <button title=format!("Go to step {} of wave {wave}, the first time", grouped(step)) on:click=go>
-                    "Go there"
-                </button>
-                {fix}
+                {go} {fix}
             </div>
             <p>{message.into_iter().map(phrase).collect_view()}</p>
         </li>

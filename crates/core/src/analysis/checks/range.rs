@@ -4,8 +4,8 @@ use super::finding::{Cure, Kind, Moment, Report};
 use super::moment;
 use crate::analysis::facts::Facts;
 use crate::analysis::ones;
-use crate::isa::Role;
 use crate::isa::layout::buffer::LaneCheck;
+use crate::isa::{Field, Role};
 use crate::machine::{Step, out_of_range_message};
 
 /// Triton, Tensile and Composable Kernel switch a lane off by giving it an offset of about 2 GiB, or of -1.
@@ -28,10 +28,22 @@ pub fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {
     report.add(Kind::OutOfRange, at, None, Cure::Advice(advice.into()), &message);
 }
 
+/// From a lane's address to the last dword that a DS instruction touches.
+fn furthest_offset(facts: &Facts) -> u32 {
+    let instruction = &facts.instruction;
+    let dwords = |role| facts.get(role).map(|it| u32::from(it.registers.count));
+    if !instruction.takes(Field::Offset1) {
+        return instruction.offset() as u32 + 4 * (dwords(Role::Data).or(dwords(Role::Dst)).unwrap_or(1) - 1);
+    }
+    let element = 4 * dwords(Role::Data).or(dwords(Role::Dst).map(|both| both / 2)).unwrap_or(1);
+    let stride = if ["st64", "stride64"].iter().any(|word| facts.name().contains(word)) { 64 } else { 1 };
+    instruction.modifier(Field::Offset0).max(instruction.modifier(Field::Offset1)) * element * stride + element - 4
+}
+
 /// For a DS instruction that is about to run.
 pub fn check_lds(facts: &Facts, step: &Step<'_>, lds_bytes: u32, report: &mut Report) {
     let Some(address) = facts.get(Role::Address) else { return };
-    let (registers, offset) = (&step.wave.registers, facts.instruction.offset() as u32);
+    let (registers, offset) = (&step.wave.registers, furthest_offset(facts));
     let addresses = registers.lanes(address.registers.file, address.registers.first);
     let lanes = ones(registers.exec()).map(|lane| (lane, u64::from(addresses[lane].wrapping_add(offset))));
     let Some((lane, address)) = { lanes }.find(|(_, address)| (lds_bytes.into()..MOST_LDS).contains(address)) else {

@@ -1,6 +1,7 @@
 //! The Buffers panel's upper half: what a descriptor makes of each lane of an instruction.
 
-use crate::debugger::{Debugger, descriptor_of};
+use super::instruction::types;
+use crate::debugger::{Debugger, Spot, descriptor_of};
 use crate::isa::layout::buffer::LaneCheck;
 use crate::isa::{Instruction, Role};
 use crate::machine::{AccessKind, Effects, Machine};
@@ -83,7 +84,10 @@ fn executed_lane(machine: &Machine, instruction: &Instruction, effects: &Effects
     let view = lane_view(Some(machine), check);
     let writes = instruction.operand(Role::Data).is_some() || instruction.name().contains("_store");
     let first = effects.accesses.iter().find(|access| access.lane == check.lane);
-    let value = first.map(|access| (access.kind, places::readings(machine, access.value, access.size.into())));
+    let value = first.map(|access| {
+        let format = places::element_format(machine, Spot::of_access(machine, 0, access));
+        (access.kind, types::show(machine, access.value, access.size.into(), format))
+    });
     let consequence = match (view.verdict, value) {
         _ if check.addressing.skips() => ", so the instruction does nothing".into(),
         (Verdict::Dropped, _) if writes => ", so nothing is written".into(),

@@ -30,6 +30,32 @@ fn resources(kernel: &Kernel) -> Vec<(&'static str, String)> {
     let size = |field| bytes(kernel.descriptor.get(field));
     facts.push(("LDS", size(descriptor::GROUP_SEGMENT_FIXED_SIZE)));
     facts.push(("Scratch", size(descriptor::PRIVATE_SEGMENT_FIXED_SIZE) + " a lane"));
-    facts.push(("Arguments", size(descriptor::KERNARG_SIZE)));
+    // Kernels that are written in assembly often leave the descriptor's size at 0. The runtime goes by the metadata.
+    let described = kernel.metadata.as_ref().map_or(0, |metadata| metadata.kernarg_segment_size);
+    facts.push(("Arguments", bytes(described.max(kernel.descriptor.get(descriptor::KERNARG_SIZE)))));
     facts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_size_of_the_arguments_is_the_metadatas_where_the_descriptor_has_none() {
+        let source = "k: s_endpgm
+            .rodata
+            .p2align 6
+            .amdhsa_kernel k
+              .amdhsa_next_free_vgpr 1
+              .amdhsa_next_free_sgpr 1
+            .end_amdhsa_kernel
+            .amdgpu_metadata
+            amdhsa.kernels:
+              - .name: k
+                .symbol: k.kd
+                .kernarg_segment_size: 288
+            .end_amdgpu_metadata";
+        let facts = Session::with(source, "gfx900", "{}").send(GetKernel);
+        assert_eq!(facts.iter().find(|fact| fact.label == "Arguments").unwrap().value, "288 bytes");
+    }
 }

@@ -1,11 +1,12 @@
 //! The Listing.
 
+use super::instruction::types::{self, Types};
 use super::row_window;
 use crate::isa::{File, Registers};
 use crate::machine::WaveState;
 use crate::session::protocol::*;
 use crate::session::rows::{Part, Site};
-use crate::session::{Handle, Session, places};
+use crate::session::{Handle, Session};
 
 const MAX_HOVER_LINES: usize = 10;
 /// A longer listing does not wait for its live VGPRs and wait arrows: [`Check`] adds them.
@@ -23,7 +24,9 @@ impl Handle for GetListing {
             if let Some((site, _)) = session.rows.code(row.row) {
                 (row.line, row.has_breakpoint) = (session.line_of(site), breakpoints.contains(&site));
                 row.count = debugger.map_or(0, |debugger| debugger.count(site.pc()));
-                (row.live_vgprs, row.problems) = (session.rows.live_vgprs(site), session.problems_at(site.pc()));
+                let live = session.rows.live(site);
+                (row.live_vgprs, row.live_agprs) = (live.map(|live| live[0]), live.map_or(0, |live| live[1]));
+                row.problems = session.problems_at(site.pc());
             }
         }
         let mut mark = |row: Option<usize>, is_followed: bool| {
@@ -75,8 +78,13 @@ impl Handle for GetHover {
         };
         let machine = debugger.machine();
         let Some(wave) = machine.wave(debugger.followed()) else { return Ok(None) };
+        // It has the type that the wave's last instruction gave it, or else the one that its next will read it in.
+        let last = debugger.last().and_then(|last| Some((machine.instruction_at(last.pc)?, last.vgpr_msb)));
+        let written = last.and_then(|(last, vgpr_msb)| Types::new(&last, vgpr_msb).of(registers, true));
+        let read = || Types::in_wave(&machine.instruction_at(wave.pc)?, &wave).read(registers);
+        let format = written.or_else(read);
         let value = |lane: usize| match registers.count {
-            1 | 2 => places::readings(machine, wave.value(registers, lane), 4 * u32::from(registers.count)),
+            1 | 2 => types::show(machine, wave.value(registers, lane), 4 * u32::from(registers.count), format),
             _ => registers.each().map(|it| format!("{:08x}", wave.value(it, lane))).collect::<Vec<_>>().join(" "),
         };
         let lines = match registers.file {
@@ -102,4 +110,36 @@ fn by_lane(values: &[String]) -> Vec<String> {
         lane += run.len();
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_offset_is_found_with_or_without_its_zeros() {
+        let mut session = Session::with(&"s_nop 0\n".repeat(20), "gfx900", r#"{"trap": {"handler": "none"}}"#);
+        let mut find = |text: &str| session.send(FindInListing { text: text.into(), from: 0, backward: false });
+        for text in ["0x2c", "0X2C", "0x002c", "0x00000000002c"] {
+            assert_eq!(find(text), Some(Found { row: 11, ordinal: 1, matches: 1 }), "{text}");
+        }
+        assert_eq!(find("0x50"), None);
+    }
+
+    #[test]
+    fn the_peak_counts_agprs() {
+        let source = "v_mov_b32 v1, 0\nv_mov_b32 v2, 0\nv_add_u32 v1, v1, v2\n\
+                      v_mfma_f32_4x4x1_16b_f32 a[0:3], v1, v1, 0\nglobal_store_dwordx4 v1, a[0:3], s[0:1]\ns_endpgm";
+        let view = Session::with(source, "gfx942", "{}").send(GetListing { rows: 0..6 });
+        assert_eq!(view.peak, Some(Peak { vgprs: 1, agprs: 4, row: 4 }));
+        assert_eq!((view.rows[2].live_agprs, view.rows[4].live_agprs), (0, 4));
+    }
+
+    #[test]
+    fn a_hovered_register_has_the_type_that_the_last_instruction_gave_it() {
+        let mut session = Session::with("v_cvt_pkrtz_f16_f32 v1, 1.0, 2.0\ns_endpgm", "gfx900", "{}");
+        session.go(Motion::Step);
+        let lines = session.send(GetHover { register: "v1".into() }).unwrap().lines;
+        assert_eq!(lines, ["lanes 0–63: 0x40003c00 (1.0, 2.0)"]);
+    }
 }

@@ -54,8 +54,8 @@ fn a_pasted_handler_runs_and_its_damage_and_parking_show() {
     session.go(Motion::Run);
     let view = session.traps();
     assert_eq!(view.story.as_deref(), Some("s_trap 2 at line 2: wave parked"));
-    assert!(facts(&view)[2].starts_with("Saved PC: line 11 of the trap handler, "));
-    assert!(facts(&view)[3].starts_with("Parked PC: line 2, "));
+    assert!(facts(&view)[2].starts_with("Saved PC: line 2, "));
+    assert!(facts(&view)[3].starts_with("Parked at: line 11 of the trap handler, "));
     assert_eq!(view.damage.unwrap().changes[0], "s7: 0x0 → 0x1");
 }
 
@@ -68,6 +68,37 @@ fn the_debugger_bit_decides_whether_an_injected_debug_trap_stops_the_wave() {
         assert_eq!(session.traps().controls.map(|it| (it.debugger_bit, it.can_inject)), Some((on, false)));
         assert_eq!(session.go(Motion::Run).state, state);
     }
+}
+
+#[test]
+fn an_injected_trap_is_told_as_the_users_own() {
+    let mut session = Session::with("v_mov_b32 v1, 5\nv_mov_b32 v2, 0x1234\ns_endpgm", "gfx900", "{}");
+    session.go(Motion::Step);
+    session.send(InjectTrap { cause: "memory".into() });
+    let message = session.go(Motion::Run).message.unwrap();
+    assert!(message.starts_with("Wave 0: memory violation injected by you, before `v_mov_b32"), "{message}");
+    let view = session.traps();
+    assert!(view.story.as_ref().unwrap().starts_with("memory violation injected before line 2: "));
+    assert!(facts(&view)[1].starts_with("Injected before: line 2, ") && view.explanation.is_none());
+
+    session.send(ResumeWave);
+    session.send(InjectTrap { cause: "debug".into() });
+    assert_eq!(session.go(Motion::Run).state, "completed");
+    assert_eq!(session.send(GetHover { register: "v2".into() }).unwrap().lines, ["lanes 0–63: 0x1234 (4660)"]);
+    let view = session.traps();
+    assert!(facts(&view)[2].starts_with("Saved PC: line 2, ") && facts(&view)[2].contains("plus 4"));
+    assert_eq!(view.damage.unwrap().changes, [""; 0]);
+}
+
+#[test]
+fn damage_outlasts_its_wave() {
+    let mut session = Session::with("s_nop 0\ns_endpgm", "gfx900", r#"{"grid": [19200], "workgroup": [64]}"#);
+    session.send(SetHandler { change: HandlerChange::Text("s_mov_b32 s7, 1\ns_rfe_b64 ttmp[0:1]".into()) });
+    session.send(InjectTrap { cause: "host".into() });
+    assert_eq!(session.go(Motion::Run).state, "completed");
+    let view = session.traps();
+    assert!(view.hint.unwrap().contains("registers are gone"));
+    assert_eq!(view.damage.unwrap().changes, ["s7: 0x0 → 0x1"]);
 }
 
 #[test]

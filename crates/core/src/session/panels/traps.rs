@@ -6,7 +6,7 @@ use crate::isa::Family;
 use crate::isa::layout::BitField;
 use crate::isa::layout::hardware::{self, Register};
 use crate::isa::layout::ttmp::{self, Layout, Phase, Record};
-use crate::machine::{Cause, Change, Event, EventKind, Wave, WaveState};
+use crate::machine::{Cause, Change, Event, EventKind, Machine, TrapRecord, Wave, WaveState};
 use crate::session::dump::Dump;
 use crate::session::protocol::*;
 use crate::session::rows::Site;
@@ -24,6 +24,9 @@ const CAUSES: [(&str, &str, Cause); 6] = [
 
 const PASTE_HINT: &str =
     "Paste values such as `ttmp0: 0x1010 ttmp1: 0x00027f00 trapsts: 0x100`, or a whole register dump.";
+
+/// A handler that parks a wave moves the kernel's PC out of `ttmp[0:1]`, and puts an address of its own there.
+const PARKED_AT: &str = "Parked at";
 
 pub fn field_view(field: BitField, bits: impl Into<u128>) -> FieldView {
     let value = field.get(bits);
@@ -145,7 +148,8 @@ fn dump_view(dump: Dump<'_>, title: String, family: Family, layout: Option<&str>
     let state = State::new(family, layout, |name| dump.value(name).map(|value| value as u32));
     let (mut view, stop, causes) = (state.view(title), state.stop(), state.causes().join(" and "));
     let saved_pc = state.ttmps[0].and(state.ttmps[1]).map(|_| stop.saved_pc).filter(|&pc| pc != 0);
-    let addresses = [("Saved PC", saved_pc), ("Parked PC", stop.parked_pc), ("Wave's PC", dump.value("pc"))];
+    let (kernel_pc, parked_at) = (stop.parked_pc.or(saved_pc), stop.parked_pc.and(saved_pc));
+    let addresses = [("Saved PC", kernel_pc), (PARKED_AT, parked_at), ("Wave's PC", dump.value("pc"))];
     view.facts.extend((!causes.is_empty()).then(|| fact("Cause", causes.clone())));
     view.facts.extend(addresses.into_iter().filter_map(|(label, pc)| Some(fact(label, format!("{:#x}", pc?)))));
     let ending = match (stop.parked_pc, saved_pc) {
@@ -166,28 +170,56 @@ fn dump_view(dump: Dump<'_>, title: String, family: Family, layout: Option<&str>
     view
 }
 
-fn change_text(change: &Change) -> String {
-    let lanes = match change.lanes.map(|lanes| (lanes.trailing_zeros(), lanes.count_ones())) {
-        None => String::new(),
-        Some((lane, 1)) => format!(" in lane {lane}"),
-        Some((lane, count)) => format!(" in {count} lanes; lane {lane}"),
-    };
-    format!("{}{lanes}: {:#x} → {:#x}", change.register, change.before, change.after)
-}
-
-fn damage(wave: &Wave) -> Option<Damage> {
-    let has_returned = wave.trap.as_ref()?.returned_to.is_some();
-    let changes: Vec<_> = wave.handler_changes().iter().map(change_text).collect();
-    let summary = match (has_returned, changes.is_empty()) {
-        (true, true) => "The handler left the kernel's state as it was.",
-        (true, false) => "The handler damaged the kernel's state:",
-        (false, false) => "The handler has yet to restore:",
-        (false, true) => return None,
-    };
+fn damage_view(summary: &str, has_returned: bool, changes: Vec<String>) -> Option<Damage> {
     Some(Damage { summary: summary.into(), has_returned, changes })
 }
 
 impl Session {
+    pub(super) fn change_text(&self, change: &Change) -> String {
+        let lanes = match change.lanes.map(|lanes| (lanes.trailing_zeros(), lanes.count_ones())) {
+            None if change.register == "pc" => {
+                let [right, wrong] = [change.before, change.after].map(|pc| self.address_fact("", pc).value);
+                return format!("pc: {wrong} instead of {right}");
+            }
+            None => String::new(),
+            Some((lane, 1)) => format!(" in lane {lane}"),
+            Some((lane, count)) => format!(" in {count} lanes; lane {lane}"),
+        };
+        format!("{}{lanes}: {:#x} → {:#x}", change.register, change.before, change.after)
+    }
+
+    /// What the run remembers of a wave's traps, when its latest did no harm or the wave is gone.
+    fn earlier_damage(&self, machine: &Machine, wave: u64) -> Option<Damage> {
+        let damage = machine.handler_damage().iter().find(|damage| damage.wave == wave)?;
+        let place = self.whereabouts(Site::of_pc(damage.trap_pc));
+        let summary = format!("The handler damaged the kernel's state in this wave's trap at {place}:");
+        damage_view(&summary, true, damage.changes.iter().map(|change| self.change_text(change)).collect())
+    }
+
+    fn damage(&self, machine: &Machine, wave: &Wave) -> Option<Damage> {
+        let has_returned = wave.trap.as_ref()?.returned_to.is_some();
+        let changes: Vec<_> = wave.handler_changes().iter().map(|change| self.change_text(change)).collect();
+        let summary = match (has_returned, changes.is_empty()) {
+            (true, false) => "The handler damaged the kernel's state:",
+            (false, false) => "The handler has yet to restore:",
+            (_, true) => {
+                let unharmed = "This trap's handler left the kernel's state as it was: its registers and its PC.";
+                let unharmed = || damage_view(unharmed, true, Vec::new()).filter(|_| has_returned);
+                return self.earlier_damage(machine, wave.id).or_else(unharmed);
+            }
+        };
+        damage_view(summary, has_returned, changes)
+    }
+
+    /// The kernel's address, as the handler has it.
+    fn saved_pc(&self, record: &TrapRecord, pc: u64) -> Fact {
+        let mut fact = self.address_fact("Saved PC", record.destination(pc));
+        if record.destination(pc) != pc {
+            fact.value += ", plus 4 for an injected trap, which takes no room";
+        }
+        fact
+    }
+
     fn address_fact(&self, label: &str, pc: u64) -> Fact {
         let row = self.row_of_pc(pc);
         let place = row.map(|_| format!("{}, ", self.whereabouts(Site::of_pc(pc)))).unwrap_or_default();
@@ -209,21 +241,25 @@ impl Session {
             return view;
         };
         view.story = wave.trap_story(&|pc| self.whereabouts(Site::of_pc(pc)));
-        view.explanation =
-            event.filter(|_| !matches!(record.cause, Cause::Trap { .. })).map(|event| machine.explain(event));
-        view.damage = damage(wave);
+        let needs_no_more = record.is_injected || matches!(record.cause, Cause::Trap { .. });
+        view.explanation = event.filter(|_| !needs_no_more).map(|event| machine.explain(event));
+        view.damage = self.damage(machine, wave);
 
         let cause = match (record.cause, state.causes()) {
             (Cause::Trap { id }, _) => trap_text(id),
             (Cause::MemoryViolation { .. }, flagged) if !flagged.is_empty() => {
                 format!("memory violation: {}", flagged.join(" and "))
             }
-            (cause, _) => cause.summary(),
+            (cause, _) => cause.name(),
         };
         let (stop, has_entered) = (state.stop(), wave.registers.privileged || record.returned_to.is_some());
-        view.facts = vec![fact("Cause", cause), self.address_fact("Trapped at", record.pc)];
-        view.facts.extend(has_entered.then(|| self.address_fact("Saved PC", stop.saved_pc)));
-        view.facts.extend(stop.parked_pc.map(|pc| self.address_fact("Parked PC", pc)));
+        let (origin, place) =
+            if record.is_injected { (", injected by you", "Injected before") } else { ("", "Trapped at") };
+        view.facts = vec![fact("Cause", cause + origin), self.address_fact(place, record.pc)];
+        // The record of an earlier stop stays in the ttmps until the handler writes another.
+        let kept_pc = stop.parked_pc.filter(|_| record.is_parked());
+        view.facts.extend(has_entered.then(|| self.saved_pc(record, kept_pc.unwrap_or(stop.saved_pc))));
+        view.facts.extend(kept_pc.and(record.returned_to).map(|pc| self.address_fact(PARKED_AT, pc)));
         view.facts.extend(record.interrupt.map(|m0| fact("Interrupt", ttmp::interrupt_text(m0))));
         view.facts.extend(record.signal.map(|value| fact("Signal", ttmp::signal_text(value))));
         // An older handler interrupts with whatever m0 held, which is no payload.
@@ -262,7 +298,10 @@ impl Handle for GetTraps {
         Ok(match (session.dump(), wave) {
             (Some(dump), _) => of_dump(dump, "crash dump"),
             (_, Some((debugger, Some(wave)))) => session.wave_view(debugger, &wave, layout),
-            (_, Some(_)) => hinting("This wave has ended and its registers are gone. Step back to see them."),
+            (_, Some((debugger, None))) => TrapsView {
+                damage: session.earlier_damage(debugger.machine(), debugger.followed()),
+                ..hinting("This wave has ended and its registers are gone. Step back to see them.")
+            },
             _ => hinting("Nothing can run at present. Pasted values are decoded without a run."),
         })
     }

@@ -29,10 +29,11 @@ messages! {
         pub peak: Option<Peak>,
     }
 
-    /// The first row with the most live VGPRs, in the chosen kernel and what it calls.
+    /// The first row with the most live VGPRs and AGPRs together, in the chosen kernel and what it calls.
     #[derive(Copy)]
     pub struct Peak {
         pub vgprs: u16,
+        pub agprs: u16,
         pub row: usize,
     }
 
@@ -58,6 +59,7 @@ messages! {
         pub count: u64,
         /// How many VGPRs hold a value that it or a later instruction may read.
         pub live_vgprs: Option<u16>,
+        pub live_agprs: u16,
         pub problems: Vec<RowProblem>,
     }
 

@@ -92,3 +92,16 @@ messages! {
         pub bytes: Vec<u8>,
     }
 }
+
+impl RegionView {
+    /// What the byte at this offset is called everywhere: "dst[17]" by a buffer's own type, else "LDS + 68".
+    pub fn name_at(&self, offset: u64) -> String {
+        let (name, size) = (&self.label, u64::from(self.format.bytes()));
+        match (self.bytes_a_lane.map(|bytes| u64::from(bytes.max(1))), offset % size) {
+            (Some(bytes), _) => format!("{name} + {} in lane {}", offset % bytes, offset / bytes),
+            _ if !self.is_buffer => format!("{name} + {offset}"),
+            (_, 0) => format!("{name}[{}]", offset / size),
+            (_, rest) => format!("{name}[{}] + {rest} byte{}", offset / size, if rest == 1 { "" } else { "s" }),
+        }
+    }
+}

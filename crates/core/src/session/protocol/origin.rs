@@ -1,14 +1,21 @@
 //! The answers to "who wrote this?", which [`Motion::WhoWrote`](super::Motion::WhoWrote) asks.
 
-use super::{Place, messages, requests};
+use super::{Place, Progress, messages, requests};
 
 requests! {
     GetTrace => Vec<TraceStage>;
+    FollowInput => Progress;
 }
 
 messages! {
     /// The answers that the user has followed back from one value, the first question's first.
     pub struct GetTrace;
+
+    /// Asks who wrote an input of the present answer. Unlike the motion, it goes further back even if the input is
+    /// the value that was just asked about, as in `v_add_u32 v1, v1, v2`.
+    pub struct FollowInput {
+        pub place: Place,
+    }
 
     pub struct TraceStage {
         pub origin: Origin,
@@ -18,12 +25,23 @@ messages! {
         pub is_current: bool,
     }
 
+    #[derive(Default)]
     pub struct Origin {
-        /// "out + 68 was written at step 812 by lane 17 of wave 0", or where the value came from if nothing wrote it.
+        /// "out[17] was written by lane 17 of wave 0 at line 9, step 812. It became 0x11 (17).", or where the value
+        /// came from if nothing wrote it.
         pub summary: String,
         pub row: Option<usize>,
         pub instruction: String,
         /// What that instruction read, in that lane: ask who wrote any of them to go further back.
+        pub inputs: Vec<OriginInput>,
+        pub atomic: Option<AtomicOrigin>,
+    }
+
+    /// For an atomic in which earlier lanes of the same instruction went to the same word.
+    pub struct AtomicOrigin {
+        /// What the lane found there, and after which lanes.
+        pub summary: String,
+        /// The word before the instruction, and the data of those lanes.
         pub inputs: Vec<OriginInput>,
     }
 

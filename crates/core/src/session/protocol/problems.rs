@@ -36,8 +36,13 @@ messages! {
         /// How many instructions have been checked.
         pub checked: u64,
         pub total: usize,
-        /// The first few hundred, in the order of the listing.
+        /// Those of the launch, then what stopped or harmed waves, and then the first few hundred of the checks'
+        /// findings in the order of the listing.
         pub problems: Vec<ProblemView>,
+        /// How many of them all [`Fix`](super::Fix) can mend.
+        pub fixable: usize,
+        /// The rules that concern this run and that no check follows, each with the first place where it does.
+        pub unchecked: Vec<(RowLink, String)>,
     }
 
     #[derive(Copy, Default)]
@@ -50,18 +55,26 @@ messages! {
         Done,
     }
 
+    #[derive(Default)]
     pub struct ProblemView {
         /// "Missing wait", say.
         pub title: String,
         /// What is wrong, and its cure.
         pub message: Vec<Phrase>,
-        pub at: RowLink,
+        /// `None` for a problem of the launch.
+        pub at: Option<Occurrence>,
+        /// It was found under a guessed launch, and may not happen under the real one.
+        pub rests_on_guess: bool,
+        /// The address for [`Fix`](super::Fix), if that can mend it.
+        pub fix: Option<u64>,
+    }
+
+    pub struct Occurrence {
+        pub place: RowLink,
         pub count: u64,
         /// Seek here to be just before the first time.
         pub step: u64,
         pub wave: u64,
-        /// The pass that mends it.
-        pub fix: Option<String>,
     }
 
     pub enum Phrase {

@@ -13,8 +13,8 @@ use crate::session::protocol::{Arrow, Peak};
 
 #[derive(Debug, Default)]
 pub struct Marks {
-    /// For each instruction that a wave can come to.
-    live_vgprs: Vec<Option<u16>>,
+    /// The live VGPRs and AGPRs of each instruction that a wave can come to.
+    live: Vec<Option<[u16; 2]>>,
     peak: Option<Peak>,
     wait_arrows: Vec<Arrow>,
     /// From row to row. Those that add to the PC, or go through a register, are among them.
@@ -24,20 +24,23 @@ pub struct Marks {
 impl Marks {
     fn new(code: &Code, stretch: &Stretch) -> Self {
         let flow = Flow::of_listing(code.program(), &stretch.listing);
-        let mut live_vgprs = vec![None; flow.nodes.len()];
+        let mut counts = vec![None; flow.nodes.len()];
         Liveness::new(&flow, Assume::Typical).for_each(&flow, |index, live| {
             let node = &flow.nodes[index];
-            live_vgprs[index] =
-                (node.is_reached && node.instruction.is_some()).then(|| live.count(File::Vector) as u16);
+            let count = || [File::Vector, File::Accumulator].map(|file| live.count(file) as u16);
+            counts[index] = (node.is_reached && node.instruction.is_some()).then(count);
         });
         let functions = functions_used(&flow, flow.index_at(code.loaded.entry).unwrap_or(0));
-        let used = live_vgprs.iter().zip(&flow.nodes).filter(|(_, node)| functions.contains(&node.function));
-        let peak = used.rev().max_by_key(|(live, _)| **live);
-        let peak = peak.and_then(|(live, node)| Some(Peak { vgprs: (*live)?, row: stretch.row_of(node.address)? }));
+        let used = counts.iter().zip(&flow.nodes).filter(|(_, node)| functions.contains(&node.function));
+        let peak = used.rev().max_by_key(|(live, _)| live.map(|[vgprs, agprs]| vgprs + agprs));
+        let peak = peak.and_then(|(live, node)| {
+            let [vgprs, agprs] = live.filter(|live| *live != [0, 0])?;
+            Some(Peak { vgprs, agprs, row: stretch.row_of(node.address)? })
+        });
         let rows = |(from, to)| stretch.row_of(from).zip(stretch.row_of(to));
         let wait_arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
         let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
-        Self { live_vgprs, peak: peak.filter(|peak| peak.vgprs > 0), wait_arrows, jumps }
+        Self { live: counts, peak, wait_arrows, jumps }
     }
 }
 
@@ -84,9 +87,10 @@ impl Rows {
         is_new
     }
 
-    pub fn live_vgprs(&self, site: Site) -> Option<u16> {
+    /// VGPRs and AGPRs.
+    pub fn live(&self, site: Site) -> Option<[u16; 2]> {
         let index = self.stretch(site.part).filter(|it| it.part == Part::Program)?.listing.index_of(site.address)?;
-        *self.marks.get()?.live_vgprs.get(index)?
+        *self.marks.get()?.live.get(index)?
     }
 
     pub(super) fn jumps(&self) -> Option<&[(usize, usize)]> {

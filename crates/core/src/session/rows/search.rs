@@ -46,6 +46,13 @@ impl Rows {
             rows.push(row);
             at = index.row_ends[row];
         }
+        // The listing pads its offsets with zeros, and messages do not.
+        let address = wanted.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        for row in self.stretches.iter().filter_map(|stretch| stretch.row_of(address?)) {
+            if let Err(place) = rows.binary_search(&row) {
+                rows.insert(place, row);
+            }
+        }
         rows
     }
 

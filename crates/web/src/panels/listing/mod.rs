@@ -65,9 +65,10 @@ pub fn Listing() -> impl IntoView {
         hovered.maybe_update(|hovered| std::mem::replace(hovered, now.clone()) != now);
     };
     let peak = Memo::new(move |_| view.read().peak);
-    let peak_link = move |Peak { vgprs, row }| {
-        let (go, label) = (move |_| app.select_row(Some(row)), format!("Peak {}", counted(vgprs.into(), "VGPR")));
-        view! { <button class="link" title="Go to the most live VGPRs" on:click=go>{label}</button> }
+    let go_to_peak = move |_| app.select_row(peak.get_untracked().map(|peak| peak.row));
+    let peak_link = move |Peak { vgprs, agprs, .. }| {
+        let label = format!("Peak {}{}", counted(vgprs.into(), "VGPR"), row::and_agprs(agprs));
+        view! { <button class="link" title="Go to the most live registers" on:click=go_to_peak>{label}</button> }
     };
     let digits = Memo::new(move |_| view.read().rows.iter().map(|row| row.address.len()).max().unwrap_or(0));
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);

@@ -19,7 +19,7 @@ pub struct Row {
     /// The row's part of the arrows, and of those that start or end at the selection.
     arrows: [String; 2],
     wait_arrows: [String; 2],
-    /// The most VGPRs that are live on any row.
+    /// The most VGPRs and AGPRs that are live on any row.
     peak: u16,
 }
 
@@ -59,7 +59,7 @@ impl Row {
             marked: hovered.filter(names).cloned(),
             arrows: [arrows::path(branches.clone(), index), arrows::path(branches.filter(is_chosen), index)],
             wait_arrows: [arrows::wait_path(waits.clone(), index), arrows::wait_path(waits.filter(is_chosen), index)],
-            peak: view.peak.map_or(0, |peak| peak.vgprs),
+            peak: view.peak.map_or(0, |peak| peak.vgprs + peak.agprs),
         }
     }
 
@@ -100,15 +100,21 @@ impl Row {
 
     /// The number, over a bar that is full at the peak.
     fn live_vgprs(&self) -> Sketch {
-        let live = self.row.live_vgprs;
+        let (vgprs, agprs) = (self.row.live_vgprs, self.row.live_agprs);
+        let live = vgprs.map(|vgprs| vgprs + agprs);
         let is_peak = self.peak > 0 && live == Some(self.peak);
-        let title = live.map(|live| text::counted(live.into(), "live VGPR") + if is_peak { ", the peak" } else { "" });
+        let remark = and_agprs(agprs) + if is_peak { ", the peak" } else { "" };
+        let title = vgprs.map(|vgprs| text::counted(vgprs.into(), "live VGPR") + &remark);
         let share = 100 * u32::from(live.unwrap_or(0)) / u32::from(self.peak.max(1));
         Sketch::cell(if is_peak { "live peak" } else { "live" })
             .attr_if("title", title)
             .style("background-size", format!("{share}% 100%"))
             .text(live.map(|live| live.to_string()).unwrap_or_default())
     }
+}
+
+pub fn and_agprs(count: u16) -> String {
+    if count == 0 { String::new() } else { format!(" and {}", text::counted(count.into(), "AGPR")) }
 }
 
 /// The column has room for two.

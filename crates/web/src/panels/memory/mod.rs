@@ -146,7 +146,7 @@ fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
                 offset: cells.start * u64::from(format.bytes()),
                 bytes: format.bytes(),
             },
-            label: format!("{}[{}]", memory.region.read().as_ref()?.label, cells.start),
+            label: memory.region.read().as_ref()?.name_at(cells.start * u64::from(format.bytes())),
             value: cell.value.clone(),
             format: *format,
             pointer: None,

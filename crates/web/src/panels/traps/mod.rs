@@ -37,9 +37,10 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
     });
     let controls = Memo::new(move |_| traps.read().controls.clone());
     let pick_story = move || {
-        let TrapsView { story, explanation, hint, facts, damage, .. } = traps.get();
-        Some(TrapsView { story, explanation, hint, facts, damage, ..TrapsView::default() })
+        let TrapsView { story, explanation, hint, .. } = traps.get();
+        Some(TrapsView { story, explanation, hint, ..TrapsView::default() })
     };
+    let facts = Memo::new(move |_| traps.read().facts.clone());
     let trap_step = move || controls.read().as_ref()?.trap_step;
     let layouts = Memo::new(move |_| traps.read().layouts.clone());
     let shown_layout = Memo::new(move |_| traps.read().layout.clone());
@@ -54,7 +55,11 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
                     on:input:target=move |event| pasted.set(&event.target().value())
                 />
             </Show>
-            {redraw_on_change(pick_story, move |view| story(app, view))}
+            {redraw_on_change(pick_story, story)}
+            <dl class="facts" hidden=move || facts.read().is_empty()>
+                <For each=move || facts.get() key=|it| format!("{it:?}") children=move |it| fact(app, it) />
+            </dl>
+            {redraw_on_change(move || traps.read().damage.clone(), |it| damage(it.clone()).into_any())}
             <button
                 class="link" hidden=move || trap_step().is_none() title="From there, F11 steps into the handler"
                 on:click=move |_| _ = trap_step().map(|step| app.go(Motion::Seek(step)))
@@ -94,23 +99,22 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
     }
 }
 
-fn story(app: App, view: &TrapsView) -> AnyView {
+fn story(view: &TrapsView) -> AnyView {
     let remark = |text: &str| view! { <p class="dim">{prose(text)}</p> };
-    let fact = |Fact { label, value, row }| {
-        let value = match row {
-            Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{value}</button> }.into_any(),
-            None => value.into_any(),
-        };
-        view! { <div><dt class="dim">{label}</dt><dd>{value}</dd></div> }
-    };
     view! {
         {view.hint.as_deref().map(remark)}
         {view.story.clone().map(|story| view! { <p class="story" role="status" aria-label="Story">{story}</p> })}
         {view.explanation.as_deref().map(remark)}
-        <dl class="facts" hidden=view.facts.is_empty()>{view.facts.iter().cloned().map(fact).collect_view()}</dl>
-        {view.damage.clone().map(damage)}
     }
     .into_any()
+}
+
+fn fact(app: App, Fact { label, value, row }: Fact) -> impl IntoView {
+    let value = match row {
+        Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{value}</button> }.into_any(),
+        None => value.into_any(),
+    };
+    view! { <div><dt class="dim">{label}</dt><dd>{value}</dd></div> }
 }
 
 fn damage(Damage { summary, has_returned, changes }: Damage) -> impl IntoView {

@@ -22,7 +22,7 @@ pub fn Registers(traps: ReadSignal<TrapsView>) -> impl IntoView {
             </div>
         }
     };
-    move || names.get().into_iter().map(group).collect_view()
+    view! { <For each=move || names.get() key=Clone::clone children=group /> }
 }
 
 fn row(traps: ReadSignal<TrapsView>, name: String, selected: Setting) -> AnyView {

@@ -157,6 +157,19 @@ fn a_wmma_of_gfx11_needs_a_and_b_in_every_16_lanes() {
 }
 
 #[test]
+fn the_second_address_and_the_last_dword_of_an_access_to_lds_count_too() {
+    for (access, last_that_fits) in [
+        ("ds_read2_b32 v[4:5], v2 offset1:3", 0xfff0),
+        ("ds_write2st64_b64 v2, v[0:1], v[0:1] offset0:2", 0xfbf8),
+        ("ds_read_b128 v[4:7], v2", 0xfff0),
+    ] {
+        let program = format!("v_mov_b32 v2, {last_that_fits} + 4; +v_mov_b32 v2, {last_that_fits}; !{access}");
+        let (_, message) = Bench { work_items: 1, ..Bench::new(Kind::OutOfRange, "gfx900") }.finds(&program);
+        assert!(message.contains("goes to 0x10000 in lane 0"), "{message}");
+    }
+}
+
+#[test]
 fn new_findings_are_those_that_the_input_lacks() {
     let findings = |source: &str| run(&assemble("gfx900", source), &launch(32, ""));
     let fault = "ds_read_b32 v2, v1\nv_mov_b32 v3, v2\n";

@@ -43,6 +43,13 @@ fn it_goes_lane_by_lane() {
 }
 
 #[test]
+fn the_distance_of_a_relative_jump_counts() {
+    let bench = Bench::new(Kind::UninitializedRead, "gfx1250");
+    let (_, message) = bench.finds("+s_mov_b64 s[20:21], 0; !s_add_pc_i64 s[20:21]");
+    assert!(message.contains("decides where a jump goes"), "{message}");
+}
+
+#[test]
 fn addresses_and_branches_count() {
     for (program, consequence) in [
         ("+v_mov_b32 v7, 0; !v_and_b32 v2, 0xfc, v7; global_load_dword v4, v2, s[8:9]", "becomes an address"),

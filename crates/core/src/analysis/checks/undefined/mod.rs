@@ -163,7 +163,7 @@ impl Tracer {
 /// What an input does, if it is an address or the target of a jump.
 fn steers(facts: &Facts, input: &Use, lanes: u64) -> Option<&'static str> {
     let (name, is_m0) = (facts.name(), input.role.is_none() && input.has_scalar(scalar::M0));
-    if facts.jumps_far() {
+    if facts.jumps_far() || facts.is_named(&["s_add_pc"]) {
         return Some("decides where a jump goes");
     } else if is_m0 && facts.is_relative() {
         return Some("picks a register");

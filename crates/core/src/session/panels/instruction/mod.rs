@@ -5,6 +5,7 @@ mod reference;
 mod spellings;
 #[cfg(test)]
 mod tests;
+pub mod types;
 mod values;
 
 use self::values::Moment;

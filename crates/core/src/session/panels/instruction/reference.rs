@@ -6,12 +6,13 @@ use crate::machine::vector;
 use crate::session::panels::row_window;
 use crate::session::protocol::*;
 use crate::session::{Handle, Session};
+use crate::syntax::instruction::is_mnemonic;
 
 impl Handle for GetReference {
     fn handle(self, session: &mut Session) -> Result<ReferenceView, Failure> {
         let isa = session.reference_isa(self.target.as_deref())?;
         let (target, query) = (isa.target().name(), self.query.trim().to_lowercase());
-        let found = search(isa, &query);
+        let found = search(isa, mnemonic_in(&query).unwrap_or(&query));
         let rows = row_window(&self.rows, found.len());
         let entry = |&name: &&str| ReferenceEntry { name: name.into(), sentence: sentence_of(isa, name) };
         let unlisted = Some(target).filter(|target| !TARGETS.contains(target));
@@ -23,6 +24,13 @@ impl Handle for GetReference {
             entries: found[rows].iter().map(entry).collect(),
         })
     }
+}
+
+/// The mnemonic of a query that was copied from a listing, with its encoding's suffix and perhaps its operands.
+fn mnemonic_in(query: &str) -> Option<&str> {
+    let word = query.split_whitespace().next().filter(|word| is_mnemonic(word))?;
+    let suffixes = ["_dpp", "_sdwa", "_e64", "_e32"];
+    Some(suffixes.iter().fold(word, |name, suffix| name.strip_suffix(suffix).unwrap_or(name)))
 }
 
 /// That of a VOPD pair would speak of both halves.

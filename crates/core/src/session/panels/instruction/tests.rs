@@ -106,3 +106,57 @@ fn every_mnemonic_can_be_explained() {
         }
     }
 }
+
+/// The readings of each operand of the last line in lane 0: what it reads, or what it has written.
+fn readings(target: &str, registers: &str, line: &str) -> Vec<String> {
+    let launch = format!(r#"{{"buffers": [{{"name": "x", "count": 8}}], "registers": {{{registers}}}}}"#);
+    let mut session = Session::with(&format!("{line}\ns_endpgm"), target, &launch);
+    let operands = explain(&mut session, Subject::Next, Some(0)).values.unwrap().operands;
+    let reading = |it: OperandValue| {
+        let value = it.after.unwrap_or(it.before);
+        Some(value.split_once(" (")?.1.trim_end_matches(')').to_owned())
+    };
+    operands.into_iter().filter_map(reading).collect()
+}
+
+#[test]
+fn operands_are_shown_in_their_own_types() {
+    let check = |target, registers, line, expected: &[&str]| {
+        assert_eq!(readings(target, registers, line), expected, "{line}");
+    };
+    let floats = r#""v2": 1.0, "v3": 2.5"#;
+    check("gfx942", floats, "v_pk_add_f32 v[4:5], v[2:3], v[2:3]", &["2.0, 5.0", "1.0, 2.5"]);
+    check("gfx942", floats, "v_cvt_pkrtz_f16_f32 v4, v2, v3", &["1.0, 2.5", "1.0", "2.5"]);
+    check("gfx950", floats, "v_cvt_pk_bf16_f32 v4, v2, v3", &["1.0, 2.5", "1.0", "2.5"]);
+    check("gfx942", floats, "v_cvt_f64_f32 v[4:5], v3", &["2.5", "2.5"]);
+    check("gfx942", floats, "v_add_u32 v4, 1, v2", &["1065353217", "1065353216"]);
+    check(
+        "gfx1100",
+        floats,
+        "v_dual_add_f32 v4, v2, v2 :: v_dual_add_nc_u32 v5, 0, v3",
+        &["2.0", "1.0", "1075838976", "1075838976"],
+    );
+    let halves = r#""v2": "0x40003c00", "v3": 1.0"#;
+    check("gfx942", halves, "v_pk_mul_f16 v4, v2, v2", &["1.0, 4.0", "1.0, 2.0"]);
+    check("gfx942", halves, "v_dot2_f32_f16 v4, v2, v2, v3", &["6.0", "1.0, 2.0", "1.0"]);
+    check("gfx942", halves, "v_fma_mix_f32 v4, v2, v3, v3 op_sel_hi:[1,0,0]", &["2.0", "1.0, 2.0", "1.0"]);
+    check("gfx942", r#""v2": "0xfffe0003""#, "v_pk_add_i16 v4, v2, v2", &["6, -4", "3, -2"]);
+    check("gfx950", r#""v2": "0x4038""#, "v_cvt_pk_f32_fp8 v[4:5], v2", &["1.0, 2.0", "1.0, 2.0, 0.0, 0.0"]);
+    check("gfx942", r#""v2": 1e-30, "v3": 3"#, "v_ldexp_f32 v4, v2, v3", &["8e-30", "1e-30", "3"]);
+    // As an f64, the product would be 2.0.
+    let wide = r#""v2": "0x80000000""#;
+    check("gfx942", wide, "v_mad_i64_i32 v[4:5], vcc, v2, v2, 0", &["4611686018427387904", "-2147483648"]);
+    let pointer = r#""v[2:3]": {"buffer": "x"}, "v6": 1.5"#;
+    check("gfx942", pointer, "v_lshl_add_u64 v[4:5], 2, 2, v[2:3]", &["x[2]", "x[0]"]);
+    check("gfx942", pointer, "global_atomic_add_f32 v[2:3], v6, off", &["x[0]", "1.5"]);
+    check("gfx1200", r#""s4": -3"#, "s_cvt_f32_i32 s4, s4", &["-3.0"]);
+}
+
+#[test]
+fn the_reference_finds_a_mnemonic_as_a_listing_prints_it() {
+    let mut session = Session::default();
+    for query in ["v_mov_b32_e32", "V_MOV_B32_E64", "v_mov_b32_sdwa", "v_mov_b32_e64_dpp", "v_mov_b32_e32 v0, s1"] {
+        let view = session.send(GetReference { target: Some("gfx900".into()), query: query.into(), rows: 0..1 });
+        assert_eq!(view.entries[0].name, "v_mov_b32", "{query}");
+    }
+}

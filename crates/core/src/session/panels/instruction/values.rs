@@ -1,9 +1,9 @@
 //! The values of an instruction's operands before and after it runs.
 
+use super::types::{self, Types};
 use crate::debugger::Debugger;
 use crate::isa::{Access, File, Instruction, Registers, scalar};
 use crate::machine::{Machine, Wave, WaveState};
-use crate::session::places;
 use crate::session::protocol::*;
 use crate::session::text::grouped;
 
@@ -47,15 +47,19 @@ impl<'a> Moment<'a> {
     pub fn values(&self, instruction: &Instruction, vgpr_msb: u8, lane: Option<u32>, is_drawn: bool) -> OperandValues {
         let (exec, lanes) = (self.before.registers.exec(), self.before.registers.lane_count() as u32);
         let lane = lane.unwrap_or(exec.trailing_zeros()) % lanes;
-        let mut pieces = pieces(instruction, vgpr_msb);
+        let (types, mut pieces) = (Types::new(instruction, vgpr_msb), pieces(instruction, vgpr_msb));
         pieces.retain(|piece| piece.registers.file == File::Scalar || !is_drawn);
         let has_lanes = pieces.iter().any(|piece| piece.registers.file != File::Scalar);
         let operand = |Access { registers, reads, writes }| OperandValue {
             name: registers.to_string(),
             reads,
             writes,
-            before: self.show(&self.before, registers, lane),
-            after: self.after.as_ref().filter(|_| writes).map(|after| self.show(after, registers, lane)),
+            before: self.show(&self.before, registers, lane, types.of(registers, false)),
+            after: self
+                .after
+                .as_ref()
+                .filter(|_| writes)
+                .map(|after| self.show(after, registers, lane, types.of(registers, true))),
         };
         OperandValues {
             moment: self.sentence.clone(),
@@ -67,12 +71,12 @@ impl<'a> Moment<'a> {
         }
     }
 
-    fn show(&self, wave: &Wave, registers: Registers, lane: u32) -> String {
+    fn show(&self, wave: &Wave, registers: Registers, lane: u32, format: Option<Format>) -> String {
         let bits = wave.value(registers, lane as usize);
         match (registers.file, registers.first) {
             (File::Scalar, scalar::SCC) => bits.to_string(),
             (File::Scalar, scalar::EXEC | scalar::VCC) => format!("{bits:#x}"),
-            _ => places::readings(self.machine, bits, 4 * u32::from(registers.count)),
+            _ => types::show(self.machine, bits, 4 * u32::from(registers.count), format),
         }
     }
 }

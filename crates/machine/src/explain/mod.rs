@@ -1,7 +1,10 @@
 //! Says in words why a run stopped, and what each event was.
 
+mod troubles;
+
+pub use self::troubles::Trouble;
 use super::address::{self, CODE_BASE, HANDLER_BASE, HOST_SERVICES, PRIVATE_BASE, SHARED_BASE};
-use super::{Cause, Event, EventKind, Machine, Status, Support, WaveState, support};
+use super::{Cause, Event, EventKind, Machine, Status, Support, Wave, WaveState, support};
 use crate::isa::layout::ttmp;
 use crate::syntax::instruction::text;
 
@@ -40,6 +43,9 @@ impl Machine {
     pub fn explain(&self, event: &Event) -> String {
         let (wave, instruction) = (event.wave, self.cite(event.pc));
         match event.kind {
+            EventKind::Trap(cause) if event.is_injected => {
+                format!("Wave {wave}: {} injected by you, before {instruction}.", cause.name())
+            }
             EventKind::Trap(Cause::MemoryViolation { address, lane: None })
                 if self.plan.code.locate(event.pc).is_none() =>
             {
@@ -80,20 +86,18 @@ impl Machine {
             Status::Running | Status::Completed => return None,
             Status::Unsupported => self.unsupported()?,
             Status::Limit => {
-                let seat = self.schedule.current?;
-                let wave = &self.schedule.resident[seat.group].waves[seat.wave];
+                let (wave, pc) = self.stuck_at()?;
                 format!(
-                    "The run reached its limit of {} instructions, with wave {} at {}. If that is no endless loop, \
-                     raise `max_instructions`.",
+                    "The run reached its limit of {} instructions, with wave {wave} at {}. If that is no endless \
+                     loop, raise `max_instructions`.",
                     self.plan.max_instructions,
-                    wave.id,
-                    self.cite(wave.pc)
+                    self.cite(pc)
                 )
             }
             Status::Deadlock => {
-                let wave = in_state(WaveState::AtBarrier).next()?;
-                let (barrier, others) = (self.cite(wave.pc.wrapping_sub(4)), others(WaveState::AtBarrier, "got stuck"));
-                format!("Wave {} waits in {barrier} for a barrier that no wave is left to signal.{others}", wave.id)
+                let (wave, pc) = self.stuck_at()?;
+                let (barrier, others) = (self.cite(pc), others(WaveState::AtBarrier, "got stuck"));
+                format!("Wave {wave} waits in {barrier} for a barrier that no wave is left to signal.{others}")
             }
             status @ (Status::Halted | Status::Faulted) => {
                 let (state, verb) = if status == Status::Halted {
@@ -101,16 +105,38 @@ impl Machine {
                 } else {
                     (WaveState::Faulted, "faulted")
                 };
-                let wave = in_state(state).next()?;
-                let cause = match wave.trap.as_ref().filter(|record| record.holds(wave)) {
-                    Some(trap) => {
-                        self.explain(&Event { index: 0, wave: wave.id, pc: trap.pc, kind: EventKind::Trap(trap.cause) })
-                    }
-                    None => format!("Wave {} halted itself before {}.", wave.id, self.cite(wave.pc)),
-                };
-                cause + &others(state, verb)
+                self.why_stopped(in_state(state).next()?) + &others(state, verb)
             }
         })
+    }
+
+    /// For a wave that is halted or faulted.
+    fn why_stopped(&self, wave: &Wave) -> String {
+        match wave.trap.as_ref().filter(|record| record.holds(wave)) {
+            Some(trap) => {
+                let (kind, is_injected) = (EventKind::Trap(trap.cause), trap.is_injected);
+                self.explain(&Event { index: 0, wave: wave.id, pc: trap.pc, kind, is_injected })
+            }
+            None => format!("Wave {} halted itself before {}.", wave.id, self.cite(wave.pc)),
+        }
+    }
+
+    /// The wave and the instruction that [`Self::message`] names for a deadlock, the limit or an unsupported
+    /// instruction.
+    fn stuck_at(&self) -> Option<(u64, u64)> {
+        match self.status() {
+            Status::Unsupported => self.journal.unsupported,
+            Status::Limit => {
+                let seat = self.schedule.current?;
+                let wave = &self.schedule.resident[seat.group].waves[seat.wave];
+                Some((wave.id, wave.pc))
+            }
+            Status::Deadlock => {
+                let wave = self.resident_waves().find(|wave| wave.state() == WaveState::AtBarrier)?;
+                Some((wave.id, wave.pc.wrapping_sub(4)))
+            }
+            _ => None,
+        }
     }
 
     fn unsupported(&self) -> Option<String> {
