@@ -111,6 +111,19 @@ impl Editor {
         }
     }
 
+    /// Loads the text even while the user is in the editor, each time that `keeps_place` is set.
+    pub fn reload_on<F: Future<Output = Option<String>> + 'static>(
+        self,
+        keeps_place: RwSignal<bool>,
+        text: impl Fn() -> F + 'static,
+    ) {
+        let reload = move |&keeps_place: &bool, _: Option<&bool>, _: Option<()>| {
+            let text = text();
+            self.load(async move { text.await.map(JsValue::from) }, keeps_place);
+        };
+        Effect::watch(move || keeps_place.get(), reload, false);
+    }
+
     pub fn set_pasting(self, pasting: Pasting) {
         self.call(|handle| handle.set_pasting(["usual", "fills", "replaces"][pasting as usize]));
     }

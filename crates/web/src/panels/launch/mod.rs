@@ -15,7 +15,7 @@ pub fn panel() -> AnyView {
     let as_json = app.setting("launch.json", "false");
     // A launch too broken for the form is mended as JSON.
     let shows_json = Memo::new(move |_| {
-        as_json.is("true") || launch.with(|launch| launch.form.is_none() && !launch.json.is_empty())
+        launch.with(|launch| !launch.json.is_empty() && (as_json.is("true") || launch.form.is_none()))
     });
     let error = Memo::new(move |_| launch.read().error.clone());
     // An edit to a form that is not filled in yet would empty the launch.
@@ -23,7 +23,7 @@ pub fn panel() -> AnyView {
     let is_default = move || launch.read().is_default;
     view! {
         <div class="toolbar">
-            <Checkbox label="As JSON" checked=shows_json on_change=as_json.flag_setter() />
+            <Checkbox label="As JSON" checked=Signal::derive(move || shows_json.get() || as_json.is("true")) on_change=as_json.flag_setter() />
             <span class="spacer" />
             <span class="dim" hidden=move || !is_default()>"Filled in from the kernel"</span>
             <button hidden=is_default on:click=move |_| app.send_over(ReplaceLaunch { json: None }, None)>
@@ -42,9 +42,7 @@ fn Json(launch: ReadSignal<LaunchView>) -> impl IntoView {
     let editor = Editor::default();
     let json = Memo::new(move |_| launch.read().json.clone());
     Effect::new(move || editor.follow(&json.read()));
-    Effect::new(move || {
-        editor.load(async move { Some(app.ask(GetLaunch).await.ok()?.json.into()) }, app.replacing.get());
-    });
+    editor.reload_on(app.replacing, move || async move { Some(app.ask(GetLaunch).await.ok()?.json) });
     let on_edit = move |edit| app.send_typed(edit, SetLaunchJson { json: editor.text() }, None);
     view! { <div class="fill"><CodeEditor editor label="Launch JSON" on_edit /></div> }
 }

@@ -28,9 +28,7 @@ pub fn Handler() -> impl IntoView {
 
     let editor = Editor::default();
     Effect::new(move || editor.follow(text.read().as_deref().unwrap_or_default()));
-    Effect::new(move || {
-        editor.load(async move { Some(app.ask(GetHandler).await.ok()?.text?.into()) }, app.replacing.get());
-    });
+    editor.reload_on(app.replacing, move || async move { app.ask(GetHandler).await.ok()?.text });
     let is_untouched = Memo::new(move |_| handler.read().is_untouched);
     Effect::new(move || editor.set_pasting(if is_untouched.get() { Pasting::Replaces } else { Pasting::Usual }));
     let on_edit = move |edit| app.send_typed(edit, SetHandler { change: HandlerChange::Text(editor.text()) }, None);
