@@ -160,7 +160,9 @@ export const MOVES: Record<string, Action> = {
   "open or delete recent work": async (wavestep, dice) => {
     const records = await wavestep.recentWork();
     await records.or(wavestep.page.getByText("There is none yet")).first().waitFor();
-    await clickAny(records.getByRole("button"), dice);
-    await wavestep.page.keyboard.press("Escape");
+    const isOpening = dice.below(2) === 0 && (await clickAny(records.locator("button.item"), dice));
+    if (!isOpening) await clickAny(records.getByRole("button", { name: /^Delete/ }), dice);
+    if (!isOpening) await wavestep.page.keyboard.press("Escape");
+    await wavestep.page.getByRole("dialog").waitFor({ state: "hidden" });
   },
 };

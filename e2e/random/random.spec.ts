@@ -4,7 +4,7 @@
 // WAVESTEP_SEED is the first seed. With WAVESTEP_MINUTES, seeds follow each other for that long.
 
 import { expect, test } from "../support/fixtures";
-import { readSaved, type Saved } from "../support/saved";
+import { readSaved, type Saved, storedFile } from "../support/saved";
 import type { Wavestep } from "../support/wavestep";
 import { CHANGES, Dice, MOVES } from "./actions";
 
@@ -16,16 +16,18 @@ const MOST_STEPS_IN_A_CHANGE = 6;
 /** An edit may have made a loop endless. */
 const LONGEST_MOTION_MS = 3000;
 
-/** All of the work once the page is at rest, as Ctrl+S saves it. */
+/** All of the work once the page is at rest, as it is stored. */
 async function look(wavestep: Wavestep): Promise<Saved> {
+  const { page } = wavestep;
+  const isAtRest = (timeout?: number) => page.locator("[data-state=running]").waitFor({ state: "detached", timeout });
   await wavestep.stored();
-  const isAtRest = (timeout?: number) => expect(wavestep.page.locator("[data-state]")).not.toHaveText("running", { timeout });
-  await isAtRest(LONGEST_MOTION_MS).catch(() => wavestep.page.keyboard.press("F6"));
+  await isAtRest(LONGEST_MOTION_MS).catch(() => page.keyboard.press("F6"));
   await isAtRest();
   await wavestep.stored();
-  await expect(wavestep.page.locator("#splash")).toBeEmpty();
-  await expect(wavestep.notices).not.toContainText("The worker stopped");
-  return readSaved(await wavestep.download(() => wavestep.page.keyboard.press("ControlOrMeta+s")));
+  expect((await page.locator("#splash, .notices").allTextContents()).join()).not.toMatch(
+    /bug of its own|worker stopped/,
+  );
+  return readSaved(await storedFile(page));
 }
 
 function withoutView({ document: { view: _, ...document }, parts }: Saved): Saved {
@@ -73,6 +75,12 @@ async function expectSteppedBack(wavestep: Wavestep, { document: before }: Saved
   expect(place((await look(wavestep)).document.run)).toEqual(place(before.run));
 }
 
+async function expectStoredAndReload(wavestep: Wavestep, stored: Saved): Promise<void> {
+  const saved = readSaved(await wavestep.download(() => wavestep.page.keyboard.press("ControlOrMeta+s")));
+  expect(stored).toMatchObject({ ...saved });
+  await wavestep.reload();
+}
+
 async function expectShared(wavestep: Wavestep, friend: Wavestep, own: Saved): Promise<void> {
   await friend.page.goto(await wavestep.share());
   await expect(friend.page).toHaveURL(/^[^#]*$/);
@@ -95,7 +103,7 @@ async function wander(wavestep: Wavestep, friend: Wavestep, dice: Dice, log: str
     if (kind === "step") await expectSteppedBack(wavestep, now, dice.pick(["F10", "F11"]));
     if (kind === "step") await wavestep.page.keyboard.press("F11");
     else if (kind === "share") await expectShared(wavestep, friend, now);
-    else if (kind === "reload") await wavestep.reload();
+    else if (kind === "reload") await expectStoredAndReload(wavestep, now);
     else await act(wavestep, dice);
     now = await look(wavestep);
     await expectShown(wavestep, now);

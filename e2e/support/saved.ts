@@ -1,5 +1,7 @@
 // Reads a saved file, as docs/links.md describes it.
 
+import type { Page } from "@playwright/test";
+
 /** The fields that tests look at. */
 export interface SavedDocument {
   source: { name: string };
@@ -28,4 +30,18 @@ export function readSaved(file: Buffer): Saved {
   const entries = pieces.flatMap((name, at) => (at % 2 ? [] : [[name, pieces[at + 1] ?? ""] as const]));
   const { document = "", ...parts } = Object.fromEntries(entries);
   return { document: JSON.parse(document), parts };
+}
+
+/** The saved file that the browser's storage has of a tab's work. That of large work may lack its latest state. */
+export async function storedFile(page: Page): Promise<Buffer> {
+  const base64 = await page.evaluate(async () => {
+    const result = <T>(request: IDBRequest<T>) =>
+      new Promise<T>((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const database = await result(indexedDB.open("wavestep"));
+    const store = database.transaction("work").objectStore("work");
+    const { file } = await result(store.get(sessionStorage.getItem("wavestep.record") ?? ""));
+    database.close();
+    return btoa(Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+  });
+  return Buffer.from(base64, "base64");
 }

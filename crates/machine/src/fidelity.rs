@@ -26,7 +26,7 @@ pub struct Provenance {
 }
 
 pub(crate) struct Group {
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the docs have it"))]
+    #[cfg_attr(any(not(test), target_arch = "wasm32"), expect(dead_code, reason = "only the docs have it"))]
     pub title: &'static str,
     /// Separated by spaces. A mnemonic belongs here if it has all the pieces, between stars, of one of them.
     patterns: &'static str,

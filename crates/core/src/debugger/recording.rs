@@ -62,6 +62,21 @@ impl Turn {
 }
 
 impl Edit {
+    /// The wave whose state it changes, if it is one wave's.
+    pub fn wave(&self) -> Option<u64> {
+        match *self {
+            Self::Set { spot: Spot::Global { .. }, .. } | Self::DebuggerBit(_) => None,
+            Self::Set {
+                spot: Spot::Register { wave, .. } | Spot::Lds { wave, .. } | Spot::Scratch { wave, .. },
+                ..
+            }
+            | Self::Pc { wave, .. }
+            | Self::HardwareRegister { wave, .. }
+            | Self::InjectTrap { wave, .. }
+            | Self::Resume { wave } => Some(wave),
+        }
+    }
+
     pub(super) fn apply(&self, machine: &mut Machine) -> Result<(), EditError> {
         match *self {
             Self::Set { spot, value } => spot.write(machine, value),

@@ -77,11 +77,6 @@ impl Machine {
     /// Why the run stopped, unless it completed or can go on.
     pub fn message(&self) -> Option<String> {
         let in_state = |state| self.resident_waves().filter(move |wave| wave.state() == state);
-        let others = |state, verb: &str| match in_state(state).count() - 1 {
-            0 => String::new(),
-            1 => format!(" 1 other wave {verb} too."),
-            count => format!(" {count} other waves {verb} too."),
-        };
         Some(match self.status() {
             Status::Running | Status::Completed => return None,
             Status::Unsupported => self.unsupported()?,
@@ -96,18 +91,20 @@ impl Machine {
             }
             Status::Deadlock => {
                 let (wave, pc) = self.stuck_at()?;
-                let (barrier, others) = (self.cite(pc), others(WaveState::AtBarrier, "got stuck"));
+                let (barrier, others) = (self.cite(pc), self.others(WaveState::AtBarrier, "got stuck"));
                 format!("Wave {wave} waits in {barrier} for a barrier that no wave is left to signal.{others}")
             }
-            status @ (Status::Halted | Status::Faulted) => {
-                let (state, verb) = if status == Status::Halted {
-                    (WaveState::Halted, "halted")
-                } else {
-                    (WaveState::Faulted, "faulted")
-                };
-                self.why_stopped(in_state(state).next()?) + &others(state, verb)
-            }
+            Status::Halted => self.message_about(in_state(WaveState::Halted).next()?.id)?,
+            Status::Faulted => self.message_about(in_state(WaveState::Faulted).next()?.id)?,
         })
+    }
+
+    fn others(&self, state: WaveState, verb: &str) -> String {
+        match self.resident_waves().filter(|wave| wave.state() == state).count().saturating_sub(1) {
+            0 => String::new(),
+            1 => format!(" 1 other wave {verb} too."),
+            count => format!(" {count} other waves {verb} too."),
+        }
     }
 
     /// For a wave that is halted or faulted.

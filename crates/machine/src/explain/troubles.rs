@@ -27,6 +27,16 @@ fn title_of(cause: Cause) -> Option<&'static str> {
 }
 
 impl Machine {
+    /// Like [`Self::message`], about one of the waves that a run has left halted or faulted.
+    pub fn message_about(&self, id: u64) -> Option<String> {
+        let (state, verb) = match (self.status(), self.wave_state(id)?) {
+            (Status::Halted | Status::Faulted, state @ WaveState::Halted) => (state, "halted"),
+            (Status::Faulted, state @ WaveState::Faulted) => (state, "faulted"),
+            _ => return None,
+        };
+        Some(self.why_stopped(self.wave(id)?.as_ref()) + &self.others(state, verb))
+    }
+
     /// The waves that are halted or faulted, then the faults that waves got past, then what else stopped the run.
     pub fn troubles(&self) -> Vec<Trouble> {
         let mut troubles = self.stopped_waves();

@@ -29,12 +29,9 @@ impl App {
     }
 
     pub fn delete_record(self, record: Record) {
-        self.report(async move {
-            self.remove_record(&record.id).await?;
-            let note = NoteDeletion { id: record.id.clone(), title: record.name.clone() };
-            self.deleted.update_value(|all| all.push(record));
-            self.change(note).await
-        });
+        self.send(NoteDeletion { id: record.id.clone(), title: record.name.clone() });
+        self.deleted.update_value(|all| all.push(record.clone()));
+        self.report(async move { self.remove_record(&record.id).await });
     }
 
     async fn remove_record(self, id: &str) -> Result<(), Failure> {

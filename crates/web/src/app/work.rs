@@ -34,12 +34,10 @@ impl App {
     }
 
     /// Goes on with earlier work or, if another tab has it open, with a copy.
-    pub fn open_record(self, record: Record) {
-        self.report(async move {
-            // Another tab may have changed it since it was listed.
-            let latest = self.all_records().await.into_iter().find(|latest| latest.id == record.id);
-            self.leave_work(self.reopen(claim(latest.unwrap_or(record), false).await)).await
-        });
+    pub async fn open_record(self, record: Record) -> Result<(), Failure> {
+        // Another tab may have changed it since it was listed.
+        let latest = self.all_records().await.into_iter().find(|latest| latest.id == record.id);
+        self.leave_work(self.reopen(claim(latest.unwrap_or(record), false).await)).await
     }
 
     /// The newest first.
@@ -171,7 +169,7 @@ impl App {
             true => format!("Your previous work, {}, could not be stored. It goes with this tab.", previous.name),
         };
         let previous = StoredValue::new_local(previous);
-        let go_back = move || self.open_record(previous.get_value());
+        let go_back = move || self.report(self.open_record(previous.get_value()));
         self.notices.show(Notice::info("opened", text).with_action("Back to it", go_back));
     }
 }

@@ -23,7 +23,7 @@ pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -
         <dialog node_ref=dialog aria-label=title on:close=move |_| open.set(false) on:mousedown=close_from_backdrop>
             <div class="dialog-title">
                 <h2>{title}</h2>
-                <IconButton icon=Icon::Close label="Close" on:click=move |_| open.set(false) />
+                <IconButton icon=Icon::Close label="Close" on_click=move || open.set(false) />
             </div>
             <div class="dialog-body">{move || open.get().then(|| children())}</div>
         </dialog>

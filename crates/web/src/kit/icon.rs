@@ -45,8 +45,12 @@ impl Icon {
     }
 }
 
-/// A button with only an icon. Give it `on:click`.
+/// A button with only an icon.
 #[component]
-pub fn IconButton(icon: Icon, #[prop(into)] label: String) -> impl IntoView {
-    view! { <button class="quiet square" aria-label=label.clone() title=label>{icon.view()}</button> }
+pub fn IconButton(icon: Icon, #[prop(into)] label: String, #[prop(into)] on_click: Callback<()>) -> impl IntoView {
+    view! {
+        <button class="quiet square" aria-label=label.clone() title=label on:click=move |_| _ = on_click.try_run(())>
+            {icon.view()}
+        </button>
+    }
 }

@@ -111,7 +111,7 @@ fn Timeline() -> impl IntoView {
     let furthest = Memo::new(move |_| app.status.read().furthest);
     // While the machine catches up with a drag, the thumb stays under the pointer.
     let held = RwSignal::new(None);
-    let mark = move |Mark { step, kind, label }| {
+    let mark = move |Mark { step, wave, kind, label }| {
         let (class, sign) = match kind {
             MarkKind::Trap => ("trap", "T"),
             MarkKind::Finding => ("finding", "!"),
@@ -119,9 +119,8 @@ fn Timeline() -> impl IntoView {
         };
         let left = format!("{}%", (step * 1000 / furthest.get().max(1)).min(1000) as f64 / 10.0);
         let title = format!("step {}: {}", grouped(step), label.replace('`', ""));
-        view! {
-            <span class=class style:left=left title=title on:click=move |_| app.go(Motion::Seek(step))>{sign}</span>
-        }
+        let go = move |_| app.visit(step, wave.unwrap_or_else(|| app.status.read_untracked().wave));
+        view! { <span class=class style:left=left title=title on:click=go>{sign}</span> }
     };
     let seek = move |step: f64| {
         held.update(|held| *held = held.map(|_| step));

@@ -28,7 +28,7 @@ pub fn panel() -> AnyView {
         };
         view! {
             <li class="entry">
-                <IconButton icon=Icon::Close label=removal on:click=move |_| app.send(RemoveStop { id: id.clone() }) />
+                <IconButton icon=Icon::Close label=removal on_click=move || app.send(RemoveStop { id: id.clone() }) />
                 {text}
             </li>
         }

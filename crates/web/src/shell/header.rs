@@ -27,7 +27,7 @@ pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
             <span class="spacer" />
             <Segmented label="Mode" options=MODES value=mode.signal() on_change=mode.setter() />
             <Share />
-            <IconButton icon=Icon::Help label="Help" on:click=move |_| help.set(true) />
+            <IconButton icon=Icon::Help label="Help" on_click=move || help.set(true) />
         </header>
     }
 }

@@ -25,7 +25,7 @@ pub fn NoticeBoard() -> impl IntoView {
             <div class="notice">
                 {note(if is_error { Tone::Error } else { Tone::Info }, &text)}
                 {button}
-                <IconButton icon=Icon::Close label="Dismiss" on:click=move |_| app.notices.dismiss(topic) />
+                <IconButton icon=Icon::Close label="Dismiss" on_click=move || app.notices.dismiss(topic) />
             </div>
         }
     };

@@ -32,8 +32,13 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
         };
         let record = StoredValue::new(record);
         let choose = move |_| {
-            record.read_value()().into_iter().for_each(|record| app.open_record(record));
-            open.set(false);
+            let Some(record) = record.read_value()() else { return };
+            // The dialog keeps the user from the old work until the new one is there.
+            app.report(async move {
+                let outcome = app.open_record(record).await;
+                open.set(false);
+                outcome
+            });
         };
         let delete = move || {
             let Some(record) = record.read_value()() else { return };
@@ -44,7 +49,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
         Some(view! {
             <li class="entry">
                 <button class="item" on:click=choose>{name.clone()} " " <span class="dim">{when}</span></button>
-                <IconButton icon=Icon::Close label=format!("Delete {name}") on:click=move |_| delete() />
+                <IconButton icon=Icon::Close label=format!("Delete {name}") on_click=delete />
             </li>
         })
     };

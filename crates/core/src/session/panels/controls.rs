@@ -75,7 +75,9 @@ impl Session {
 
     /// How the run has ended and whose doing that was: the followed wave's, if it is one of those that stopped.
     fn ending(&self, debugger: &Debugger) -> Option<(u64, String)> {
-        debugger.culprit().zip(debugger.machine().message())
+        let (machine, followed) = (debugger.machine(), debugger.followed());
+        let culprit = debugger.culprit()?;
+        machine.message_about(followed).map(|own| (followed, own)).or_else(|| Some((culprit, machine.message()?)))
     }
 
     fn restart_message(&self, debugger: &Debugger) -> Option<String> {
@@ -191,11 +193,16 @@ impl Handle for GetTimeline {
 
         let trap = |event: &Event| Mark {
             step: event.index,
+            wave: Some(event.wave),
             kind: MarkKind::Trap,
             label: session.event_text(debugger, event),
         };
-        let edit =
-            |(step, edit): &(u64, Edit)| Mark { step: *step, kind: MarkKind::Edit, label: edit_text(debugger, edit) };
+        let edit = |(step, edit): &(u64, Edit)| Mark {
+            step: *step,
+            wave: edit.wave(),
+            kind: MarkKind::Edit,
+            label: edit_text(debugger, edit),
+        };
         let findings = session.finding_marks(end, &part);
         Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).chain(findings).collect())
     }

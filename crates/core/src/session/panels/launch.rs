@@ -90,6 +90,7 @@ impl Handle for GetLaunch {
             form: session.launch_form(),
             json: session.launch_text(),
             is_default: session.document.launch.is_none(),
+            is_guess: session.launch_is_guess(),
             error: session.debugger.as_ref().err().filter(|_| is_launch_at_fault).cloned(),
             buffer_types: owned(&launch_form::TYPES),
             buffer_contents: owned(&launch_form::CONTENTS),

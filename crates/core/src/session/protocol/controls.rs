@@ -143,6 +143,8 @@ messages! {
 
     pub struct Mark {
         pub step: u64,
+        /// The one that it happened to.
+        pub wave: Option<u64>,
         pub kind: MarkKind,
         pub label: String,
     }

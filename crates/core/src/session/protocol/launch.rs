@@ -18,8 +18,10 @@ messages! {
         /// `None` while the JSON is too broken to show as a form.
         pub form: Option<LaunchForm>,
         pub json: String,
-        /// The user has not changed the launch that was made from the kernel's metadata.
+        /// There is no launch but the suggested one.
         pub is_default: bool,
+        /// Its grid, buffers and arguments are those that Wavestep made up.
+        pub is_guess: bool,
         /// What is wrong with it. A wrong launch is kept, so that it can be mended.
         pub error: Option<String>,
         /// The options of [`BufferForm::ty`], [`BufferForm::contents`], [`ArgumentForm::kind`] and

@@ -295,7 +295,7 @@ fn buffer_cells(draft: Draft, row: usize) -> Vec<AnyView> {
 fn list(draft: Draft, list: &'static List) -> AnyView {
     let len = Memo::new(move |_| (list.len)(&draft.form.read()));
     let row = move |row: usize| {
-        let remove = move |_| {
+        let remove = move || {
             draft.edit(|form| {
                 (row < (list.len)(form)).then(|| (list.remove)(form, row));
                 Ok(())
@@ -305,7 +305,7 @@ fn list(draft: Draft, list: &'static List) -> AnyView {
             <tr>
                 {(list.cells)(draft, row).into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
                 <td>
-                    <IconButton icon=Icon::Close label=format!("Remove {} {}", list.noun, row + 1) on:click=remove />
+                    <IconButton icon=Icon::Close label=format!("Remove {} {}", list.noun, row + 1) on_click=remove />
                 </td>
             </tr>
         }

@@ -25,9 +25,9 @@ pub fn panel() -> AnyView {
         <div class="toolbar">
             <Checkbox label="As JSON" checked=Signal::derive(move || shows_json.get() || as_json.is("true")) on_change=as_json.flag_setter() />
             <span class="spacer" />
-            <span class="dim" hidden=move || !is_default()>"Filled in from the kernel"</span>
+            <span class="warning" hidden=move || !launch.read().is_guess>"A guess: check its sizes and values"</span>
             <button hidden=is_default on:click=move |_| app.send_over(ReplaceLaunch { json: None }, None)>
-                "Reset to the kernel's own"
+                "Reset to the guess"
             </button>
         </div>
         <Show when=move || shows_json.get() fallback=form><Json launch /></Show>

@@ -61,7 +61,7 @@ pub fn Search() -> impl IntoView {
                 find(0);
             }
         />
-        <IconButton icon=Icon::Up label="Previous match" on:click=move |_| find(-1) />
-        <IconButton icon=Icon::Down label="Next match" on:click=move |_| find(1) />
+        <IconButton icon=Icon::Up label="Previous match" on_click=move || find(-1) />
+        <IconButton icon=Icon::Down label="Next match" on_click=move || find(1) />
     }
 }

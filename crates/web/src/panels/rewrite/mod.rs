@@ -87,7 +87,7 @@ pub fn panel() -> AnyView {
 
 fn toolbar(mode: Mode) -> AnyView {
     let Mode { app, view, .. } = mode;
-    let step = move |backward| move |_| mode.go_to_change(untrack(|| mode.row.parsed()), backward);
+    let step = move |backward| move || mode.go_to_change(untrack(|| mode.row.parsed()), backward);
     let is_unchanged = move || view.read().changes == 0;
     let is_working = move || view.read().work.is_some();
     let is_waiting = move || mode.may_run() == Some(false);
@@ -102,8 +102,8 @@ fn toolbar(mode: Mode) -> AnyView {
     view! {
         <div class="toolbar">
             <h2>"Comparison"</h2>
-            <IconButton icon=Icon::Up label="Previous change (p)" attr:disabled=is_unchanged on:click=step(true) />
-            <IconButton icon=Icon::Down label="Next change (n)" attr:disabled=is_unchanged on:click=step(false) />
+            <IconButton icon=Icon::Up label="Previous change (p)" attr:disabled=is_unchanged on_click=step(true) />
+            <IconButton icon=Icon::Down label="Next change (n)" attr:disabled=is_unchanged on_click=step(false) />
             <span class="dim">{move || text::counted(view.read().changes as u64, "change")}</span>
             <span class="spacer" />
             <span class="dim">{progress}</span>

@@ -45,7 +45,7 @@ fn controls(mode: Mode) -> AnyView {
                 <span class="dim">"Lane"</span>
                 <TextField label="Lane" value=lane on_change=set_lane />
                 <span class="spacer" />
-                <IconButton icon=Icon::Close label="Stop stepping" on:click=move |_| mode.is_stepping.set(false) />
+                <IconButton icon=Icon::Close label="Stop stepping" on_click=move || mode.is_stepping.set(false) />
             </div>
             <div class="scroll padded" tabindex="0">
                 <table class="data mono">

@@ -52,11 +52,11 @@ fn item(mode: Mode, id: String) -> AnyView {
     };
     let problem = move || found.get().and_then(|(_, pass)| pass.problem).map(|text| note(Tone::Warning, &text));
     let pick = move |is_picked: bool| app.send(PickPass { id: id.get_value(), is_picked });
-    let swap = move |down: bool| move |_| app.send(MovePass { id: id.get_value(), down });
+    let swap = move |down: bool| move || app.send(MovePass { id: id.get_value(), down });
     let is_last = move || index().is_some_and(|index| index + 1 == picked());
     let [up, down] = ["up", "down"].map(|way| format!("Move {} {way}", assertion.as_ref().unwrap_or(&name)));
     let remove = assertion.as_ref().map(|text| {
-        view! { <IconButton icon=Icon::Close label=format!("Remove {text}") on:click=move |_| pick(false) /> }
+        view! { <IconButton icon=Icon::Close label=format!("Remove {text}") on_click=move || pick(false) /> }
     });
     let checked = Signal::derive(move || index().is_some());
     let (title, about) = match assertion {
@@ -73,8 +73,8 @@ fn item(mode: Mode, id: String) -> AnyView {
                 {sites}
                 <span class="spacer" />
                 <span class="order" hidden=move || index().is_none()>
-                    <IconButton icon=Icon::Up label=up attr:disabled=move || index() == Some(0) on:click=swap(false) />
-                    <IconButton icon=Icon::Down label=down attr:disabled=is_last on:click=swap(true) />
+                    <IconButton icon=Icon::Up label=up attr:disabled=move || index() == Some(0) on_click=swap(false) />
+                    <IconButton icon=Icon::Down label=down attr:disabled=is_last on_click=swap(true) />
                 </span>
                 {remove}
             </div>

@@ -126,7 +126,10 @@ impl Session {
         sort_by_number(&mut findings, |finding| finding.step);
         findings.dedup_by_key(|finding| part(finding.step));
         let label = |it: &Finding| format!("{} at {}", title(it.kind), self.whereabouts(Site::of_pc(it.pc)));
-        findings.into_iter().map(|it| Mark { step: it.step, kind: MarkKind::Finding, label: label(it) }).collect()
+        findings
+            .into_iter()
+            .map(|it| Mark { step: it.step, wave: Some(it.wave), kind: MarkKind::Finding, label: label(it) })
+            .collect()
     }
 }
 
