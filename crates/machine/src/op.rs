@@ -70,7 +70,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, pc: u64, a0: bool) -> Op {
 pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
     match instruction.format() {
         _ if ILLEGAL.contains(&instruction.name()) => Some("Raises an illegal instruction exception.".into()),
-        _ if out_of_scope(instruction).is_some() => None,
+        _ if out_of_scope(instruction).is_some() || instruction.undefined_field().is_some() => None,
         format if is_vector_alu(format) => vector::describe(isa, instruction),
         _ => scalar::describe(instruction).map(str::to_owned).or_else(|| access::describe(instruction)),
     }

@@ -76,6 +76,16 @@ fn the_listing_has_labels_arrows_lines_and_counts() {
 }
 
 #[test]
+fn the_listing_marks_an_instruction_with_odd_bits() {
+    let mut session = Session::with(".long 0xf4840000, 0xf8000000\ns_endpgm", "gfx1100", "{}");
+    let row = session.send(GetListing { rows: 0..1 }).rows.remove(0);
+    assert_eq!(
+        (text(&row), row.kind, row.note.as_deref()),
+        ("s_dcache_inv".into(), RowKind::Instruction, Some("odd bits"))
+    );
+}
+
+#[test]
 fn search_counts_its_matches_and_wraps_around() {
     let mut session = Session::with(EXCHANGE, "gfx900", r#"{"trap": {"handler": "none"}}"#);
     let mut find = |from, backward| session.send(FindInListing { text: " S_Barrier".into(), from, backward }).unwrap();

@@ -139,6 +139,10 @@ impl Machine {
     fn unsupported(&self) -> Option<String> {
         let (wave, pc) = self.journal.unsupported?;
         let instruction = self.instruction_at(pc)?;
+        if let Some(field) = instruction.undefined_field() {
+            let (place, target) = (self.cite(pc), self.isa().target().name());
+            return Some(format!("Wave {wave} stopped at {place}: its `{field}` has no known meaning on {target}."));
+        }
         let what = match support(self.isa(), &instruction) {
             Support::OutOfScope(kind) => format!("{kind} instructions"),
             _ if crate::cluster::uses_cluster_barrier(&instruction) => "the barrier of a cluster of workgroups".into(),

@@ -124,6 +124,12 @@ fn runs_that_cannot_finish_say_why() {
         ("export mrt0 off, off, off, off", Status::Unsupported, "Wave 0 stopped at `export mrt0 off, off, off, off`"),
         // `v_mov_b32_dpp` with gfx9's `wave_shl:1`.
         (".long 0x7e0202fa, 0xff013002", Status::Unsupported, "Wave 0 stopped at `v_mov_b32_dpp v1, v2 wave_shl:1"),
+        // The same in VOP3, with a `neg` that the text cannot show.
+        (
+            ".long 0xd5810001, 0x20000102",
+            Status::Unsupported,
+            "Wave 0 stopped at `v_mov_b32_e64 v1, v2` at offset 0x0: its `src0.neg` has no known meaning on gfx1200.",
+        ),
     ] {
         let machine = run("gfx1200", source, json!({"workgroup": [64], "max_instructions": 1000}));
         assert_eq!(machine.status(), status);
