@@ -34,6 +34,8 @@ messages! {
         pub tokens: Vec<Token>,
         /// What it does, or why Wavestep does not run it.
         pub sentence: String,
+        /// Whether its result rests on a capture, the manual or our choice, if it runs.
+        pub fidelity: Option<String>,
         /// What is wrong with its words, if anything.
         pub flaw: Option<String>,
         /// Such as "VOP3 with DPP16".

@@ -79,6 +79,7 @@ impl Handle for GetInstruction {
         Ok(InstructionView {
             tokens: view.map_or_else(|| rows::tokens::split(&text(&instruction)), |view| view.tokens),
             sentence: sentence(&instruction),
+            fidelity: machine::describe_fidelity(&instruction),
             flaw: instruction.flaw().map(|flaw| flaw.to_string()),
             encoding: encoding_name(&instruction),
             words: instruction.words().to_vec(),

@@ -14,6 +14,19 @@ fn example(name: &str, target: &str) -> Subject {
     Subject::Mnemonic { name: name.into(), target: Some(target.into()) }
 }
 
+#[test]
+fn the_panel_says_what_a_result_rests_on() {
+    let dual = "v_dual_mov_b32 v0, v1 :: v_dual_dot2acc_f32_f16 v3, v2, v4\ns_endpgm\n";
+    let mut session = Session::with(dual, "gfx1100", LAUNCH);
+    let mut rests_on = |subject| explain(&mut session, subject, None).fidelity.unwrap_or_default();
+    assert!(
+        rests_on(Subject::Row(0)).starts_with("X: Rests on the manual. Exact. Y: Rests on a capture from gfx1100.")
+    );
+    assert!(rests_on(example("v_dot2_f32_f16", "gfx1200")).starts_with("Rests on a capture from gfx1201."));
+    assert!(rests_on(example("v_dot2_f32_f16", "gfx942")).starts_with("Rests on our choice."));
+    assert_eq!(rests_on(example("image_load", "gfx900")), "");
+}
+
 /// What `v1` holds in lane 3 before and after.
 fn v1(session: &mut Session, subject: Subject) -> (String, Option<String>) {
     let values = explain(session, subject, Some(3)).values.unwrap();
