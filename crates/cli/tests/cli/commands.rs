@@ -57,6 +57,15 @@ fn failures_are_json_too_and_wrong_usage_is_status_2() {
 }
 
 #[test]
+fn content_outranks_the_name_bin() {
+    let folder = Folder::new().with("text.bin", "s_endpgm\n").with("raw.bin", [0, 0, 0x81, 0xbf]);
+    folder.succeed("asm text.bin -t gfx900 -o object.bin");
+    for name in ["text.bin", "raw.bin", "object.bin"] {
+        assert_eq!(folder.succeed(&format!("asm {name} -t gfx900")).stdout, "0xbf810000,\n");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::new().with("in.bin", 0xbf80_0000_u32.to_le_bytes().repeat(20_000));
     let mut child = folder.command("disasm in.bin -t gfx900").stdout(Stdio::piped()).spawn().unwrap();

@@ -2,18 +2,42 @@
 
 use std::ops::ControlFlow;
 
-use super::choose::{list, no_such_entry};
+use super::choose::{list, match_target, no_such_entry};
 use super::{Content, Entry, Found, InputError, Reading, unreadable};
 use crate::isa::Target;
-use crate::object::{Bytes, Container, demangle, is_called, list_functions};
+use crate::object::{Bytes, Container, Stranger, demangle, is_called, list_functions};
 
 pub fn open(files: &[Bytes], max_bytes: usize) -> Result<Found, InputError> {
     let mut container = Container::default();
     for file in files {
         container.add(file, max_bytes).map_err(unreadable)?;
     }
+    let is_missing = |successor: &Target| container.targets().iter().all(|it| it.processor != successor.processor);
+    let retired =
+        container.strangers().into_iter().filter_map(|it| Some((it.clone(), it.successor().filter(is_missing)?)));
+    if let Some((stranger, successor)) = retired.max_by(|one, other| one.0.name().cmp(other.0.name())) {
+        container.adopt(stranger, successor);
+    }
     let description = container.description;
     Ok(Found::new(Content::Binary(container), Reading::Binary, description))
+}
+
+/// The container with a later processor's code counted as `wanted`'s, if it has none of `wanted`'s own. Beside code
+/// that can be read as it is, only a processor of the same generation is taken for a relative.
+pub fn with_relative(container: &Container, wanted: Target) -> Option<Container> {
+    let (named, strangers) = (container.targets(), container.strangers());
+    let is_near = |stranger: &&&Stranger| stranger.nearest().is_some_and(|it| it.generation() == wanted.generation());
+    let is_nearest = |stranger: &&&Stranger| stranger.nearest().is_some_and(|it| it.processor == wanted.processor);
+    let unplaced =
+        || strangers.iter().find(|it| named.is_empty() || (it.nearest().is_none() && wanted.generation() >= 11));
+    let later = || strangers.iter().filter(|stranger| stranger.successor().is_none());
+    let stranger = later().find(is_nearest).or_else(|| later().find(is_near)).or_else(unplaced)?;
+    let is_inside = match_target(&named, wanted).is_some() || named.iter().any(|it| it.processor == wanted.processor);
+    (!is_inside).then(|| {
+        let mut container = container.clone();
+        container.adopt((*stranger).clone(), wanted);
+        container
+    })
 }
 
 /// Leaves out what cannot be read: loading it says why.

@@ -22,6 +22,7 @@ impl Input {
         };
         match (choice.target, &named[..]) {
             _ if matches!(self.found.content, Content::Nothing) => Err(unreadable(NO_CODE)),
+            (None, []) if is_fixed => Err(self.no_relative()),
             (Some(wanted), _) if is_fixed => match_target(&named, wanted).ok_or_else(|| {
                 let has_processor = named.iter().any(|it| it.processor == wanted.processor);
                 let why = if has_processor { "needs its features given" } else { "is not one of the targets inside" };
@@ -31,6 +32,16 @@ impl Input {
             (None, []) => Err(self.no_target(choice.entry.as_deref())),
             (None, _) => Err(open("there are several targets inside".into())),
         }
+    }
+
+    fn no_relative(&self) -> InputError {
+        let strangers = self.strangers();
+        let names = list(&mut strangers.iter().map(|it| it.name().to_owned()));
+        let example =
+            strangers.iter().find_map(|it| it.nearest()).map(|it| format!(", such as {it}")).unwrap_or_default();
+        InputError::NeedsTarget(format!(
+            "this code is for {names}, which Wavestep does not have: choose a relative as the target{example}"
+        ))
     }
 
     /// Each array may be for another target, so that choice comes first.

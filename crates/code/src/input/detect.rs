@@ -1,7 +1,7 @@
 //! Tells what kind of text this is, from its content alone.
 
 use super::text::start_of;
-use super::{Content, Found, InputError, Reading, arrays, hex, inline_asm, listing, source, unreadable};
+use super::{Content, Found, InputError, Reading, arrays, hex, inline_asm, listing, source, sp3, unreadable};
 use crate::syntax::instruction::is_mnemonic;
 use crate::syntax::{Cursor, Statements};
 
@@ -38,6 +38,9 @@ fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
     }
     if let Some(found) = listing::read(text, None) {
         return Ok(found);
+    }
+    if sp3::is_source(text) {
+        return inline_asm::read(text).or_else(|| arrays::read_if_hex(text)).ok_or_else(|| unreadable(sp3::REFUSAL));
     }
     let is_assembly_first = opens_as_assembly(text);
     if !is_assembly_first && !has_registers && hex::is_dump(text) {

@@ -1,9 +1,9 @@
 //! Makes a program of the part of an input that the user chose.
 
 use super::choose::{NO_CODE, choose_blob, list, locate};
-use super::{Choice, Content, Input, InputError, Loaded, Problem, binary, inline_asm, unreadable};
+use super::{Choice, Content, Found, Input, InputError, Loaded, Problem, binary, inline_asm, unreadable};
 use crate::isa::{Isa, Target, WaveSize};
-use crate::object::{Bytes, Container, Program, demangle, read_elf};
+use crate::object::{Bytes, Container, Program, Stranger, demangle, read_elf_as};
 use crate::syntax::{Assembly, Diagnostic};
 
 /// How many of a binary's unreadable parts are named.
@@ -11,11 +11,16 @@ const MAX_SKIPPED: usize = 5;
 
 impl Input {
     pub fn load(&self, choice: &Choice) -> Result<Loaded, InputError> {
+        if let Some(relative) = self.with_relative(choice.target) {
+            return relative.load(choice);
+        }
         let entry = choice.entry.as_deref();
         let target = self.choose_target(choice)?;
         let Assembly { mut program, mut diagnostics } = self.build(target, choice.wave, entry, usize::MAX)?;
         diagnostics.extend(self.found.diagnostics.iter().cloned());
         diagnostics.extend(self.text.iter().flat_map(|text| &text.doubts).cloned());
+        let stranger = self.stranger(target);
+        diagnostics.extend(stranger.map(|it| Diagnostic::warning(0..0, it.warning(target))));
         let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
         let (entry, range) = match locate(&program, entry) {
             // An entry that is missing because of an error must not hide that error.
@@ -37,14 +42,36 @@ impl Input {
             None => diagnostics.into_iter().map(unplaced).collect(),
         };
         let repaired = self.text.as_ref().and_then(|text| text.note).map(|note| Diagnostic::warning(0..0, note));
-        Ok(Loaded { program, entry, range, problems: repaired.map(unplaced).into_iter().chain(problems).collect() })
+        Ok(Loaded {
+            built_for: stranger.map(|it| it.name().into()),
+            program,
+            entry,
+            range,
+            problems: repaired.map(unplaced).into_iter().chain(problems).collect(),
+        })
     }
 
     /// The code object that `choice` picks, if the input holds more than that.
     pub fn embedded(&self, choice: &Choice) -> Option<Bytes> {
+        if let Some(relative) = self.with_relative(choice.target) {
+            return relative.embedded(choice);
+        }
         let Content::Binary(container) = &self.found.content else { return None };
         let target = self.choose_target(choice).ok().filter(|_| !container.is_lone())?;
         binary::choose(container, target, choice.entry.as_deref()).ok()
+    }
+
+    /// The input with a later processor's code counted as that of the target, if the target can only mean that.
+    pub(super) fn with_relative(&self, target: Option<Target>) -> Option<Self> {
+        let Content::Binary(container) = &self.found.content else { return None };
+        let content = Content::Binary(binary::with_relative(container, target?)?);
+        Some(Self { found: Found::new(content, self.reading(), self.description()).into(), ..self.clone() })
+    }
+
+    /// The processor that the code is for, if it is read as a relative's.
+    fn stranger(&self, target: Target) -> Option<&Stranger> {
+        let Content::Binary(container) = &self.found.content else { return None };
+        container.adopted.iter().find(|it| it.1.processor == target.processor).map(|it| &it.0)
     }
 
     /// Reads only about `limit` bytes of code or text.
@@ -59,7 +86,8 @@ impl Input {
         let text = self.clean_text();
         match &self.found.content {
             Content::Binary(container) => {
-                let program = read_elf(&binary::choose(container, target, entry)?).map_err(unreadable)?;
+                let program =
+                    read_elf_as(&binary::choose(container, target, entry)?, Some(target)).map_err(unreadable)?;
                 let diagnostics = warnings_of_binary(container, &program);
                 Ok(Assembly { program, diagnostics })
             }

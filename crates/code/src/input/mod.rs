@@ -13,9 +13,11 @@ mod hex;
 mod inline_asm;
 mod listing;
 mod load;
+mod numbering;
 mod rank;
 mod repair;
 mod source;
+mod sp3;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -30,8 +32,8 @@ use text::Text;
 pub use text::decode_text;
 pub use types::{Candidate, Choice, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};
 
-use crate::isa::Target;
-use crate::object::{Bytes, Container};
+use crate::isa::{Processor, Target};
+use crate::object::{Bytes, Container, Stranger};
 use crate::syntax::Diagnostic;
 
 /// The largest input on the command line.
@@ -141,8 +143,19 @@ impl Input {
         }
     }
 
+    /// The processors that the input has code for and Wavestep does not have.
+    pub fn strangers(&self) -> Vec<&Stranger> {
+        let Content::Binary(container) = &self.found.content else { return Vec::new() };
+        container.strangers().into_iter().chain(container.adopted.iter().map(|it| &it.0)).collect()
+    }
+
     /// The arrays, kernels and functions inside: for one target, or for all.
     pub fn entries(&self, target: Option<Target>) -> Vec<Entry> {
+        // The names in a code object are the same whichever relative it is read as.
+        let any = || self.targets().is_empty().then(|| Target::from(&Processor::all()[0]));
+        if let Some(relative) = self.with_relative(target.or_else(any)) {
+            return relative.entries(target).into_iter().map(|entry| Entry { target: None, ..entry }).collect();
+        }
         // A target that is not inside has no entries, unless the input names none.
         let named = target.map(|target| choose::match_target(&self.targets(), target).unwrap_or(target));
         match &self.found.content {
@@ -158,6 +171,16 @@ impl Input {
     pub fn registers(&self) -> &[DumpedRegister] {
         &self.registers
     }
+}
+
+/// Whether the bytes are a binary of a known kind, or lines of text, and so no raw machine code.
+pub fn is_recognisable(bytes: &[u8]) -> bool {
+    let start = decode_text(&bytes[..bytes.len().min(4096)]);
+    // The last character may have been cut in two.
+    let mut characters = start.strip_suffix(char::REPLACEMENT_CHARACTER).unwrap_or(&start).chars();
+    let is_text =
+        characters.all(|it| it.is_ascii_whitespace() || !(it.is_control() || it == char::REPLACEMENT_CHARACTER));
+    Container::describe(bytes).is_some() || (is_text && start.len() > 4 && start.contains([' ', '\n']))
 }
 
 fn unreadable(message: impl ToString) -> InputError {

@@ -34,10 +34,13 @@ impl Input {
             Content::Listing(paste) => paste.has_words(),
             content => matches!(content, Content::Code(_)),
         };
+        let stated = if let Content::Listing(paste) = &self.found.content { paste.wave } else { None };
         let mut scored = Vec::new();
         let order = if has_words { BY_AGE } else { BY_USE };
         for target in order.split(' ').filter_map(|name| name.parse::<Target>().ok()) {
-            let waves = [WaveSize::Wave32, WaveSize::Wave64].into_iter().filter(|&wave| target.supports(wave));
+            let waves = [WaveSize::Wave32, WaveSize::Wave64]
+                .into_iter()
+                .filter(|&wave| target.supports(wave) && stated.is_none_or(|it| it == wave));
             let built: Vec<_> = waves.filter_map(|wave| self.build(target, Some(wave), entry, SAMPLE).ok()).collect();
             scored.extend(built.iter().map(judge).min_by_key(|(score, _)| *score));
             // Macros can make a small source too much work to try on every target.

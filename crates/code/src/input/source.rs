@@ -30,7 +30,10 @@ pub fn read(text: &str) -> Found {
             range: start..start + body.find(END).unwrap_or(body.len()),
         })
     };
-    let sources: Vec<_> = starts.windows(2).filter_map(bundled).collect();
+    let mut sources: Vec<_> = starts.windows(2).rev().filter_map(bundled).collect();
+    // gfx940 and gfx941 count as gfx942, and give way to its own part, which follows theirs.
+    sources.dedup_by_key(|source| source.target);
+    sources.reverse();
     if sources.is_empty() {
         let whole = Source { target: named_target(text), range: 0..text.len() };
         return Found::new(Content::Sources(vec![whole]), Reading::Assembly, "assembly");

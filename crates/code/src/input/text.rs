@@ -2,6 +2,7 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
+use super::numbering::without_line_numbers;
 use super::{Problem, repair};
 use crate::order::sort_by_number;
 use crate::syntax::{Diagnostic, Statements};
@@ -33,7 +34,7 @@ impl Text {
 
     fn new(original: String) -> Self {
         let mut clean = None;
-        for step in [plain_characters, without_colours, without_quoting, inside_fences] {
+        for step in [plain_characters, without_colours, without_quoting, inside_fences, without_line_numbers] {
             clean = step(clean.as_deref().unwrap_or(&original)).or(clean);
         }
         Self { original, clean, note: None, doubts: Vec::new() }

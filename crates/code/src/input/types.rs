@@ -104,6 +104,8 @@ pub struct Loaded {
     pub range: Range<u64>,
     /// In order.
     pub problems: Vec<Problem>,
+    /// The processor that the code object is for, if the program's target is only a relative of that.
+    pub built_for: Option<String>,
 }
 
 impl Loaded {

@@ -9,7 +9,7 @@ use std::ops::{ControlFlow, Range};
 use memchr::memmem;
 
 use super::elf::{File, is_code_object};
-use super::{Bytes, ObjectError, target_of_triple};
+use super::{Bytes, ObjectError, Stranger, target_of_triple};
 use crate::isa::Target;
 
 const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -40,8 +40,15 @@ struct Compression {
 struct Pack {
     data: Bytes,
     compression: Option<Compression>,
+    table: Table,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Table {
     /// With ranges in the unpacked data.
     members: Vec<(Target, Range<usize>)>,
+    strangers: Vec<(Stranger, Range<usize>)>,
+    size: usize,
 }
 
 /// An index of code objects. Those that are compressed stay so until they are visited.
@@ -51,6 +58,8 @@ pub struct Container {
     pub description: &'static str,
     /// What was found and cannot be used.
     pub skipped: Vec<String>,
+    /// The processor whose code objects count as a relative's, and that relative.
+    pub adopted: Vec<(Stranger, Target)>,
     unpacked_total: u64,
     bytes_added: usize,
 }
@@ -93,7 +102,7 @@ impl Container {
                 *found = finder.find(&bytes[from..]).map(|offset| from + offset);
             }
         }
-        if self.packs.iter().all(|pack| pack.members.is_empty()) {
+        if self.packs.iter().all(|pack| pack.table.members.is_empty() && pack.table.strangers.is_empty()) {
             return Err(self.why_empty(bytes));
         }
         Ok(())
@@ -116,15 +125,20 @@ impl Container {
         if bytes.starts_with(COMPRESSED) {
             return self.add_compressed(bytes, max_bytes);
         }
-        let (members, size) = if is_code_object(&bytes) {
+        let table = if is_code_object(&bytes) {
             let file = File::parse(&bytes)?;
-            (vec![(file.target()?, 0..file.size())], file.size())
+            let size = file.size();
+            match file.stranger() {
+                Some(stranger) => Table { strangers: vec![(stranger, 0..size)], size, ..Table::default() },
+                None => Table { members: vec![(file.target(None)?, 0..size)], size, ..Table::default() },
+            }
         } else {
-            let Some((mut members, size)) = self.read_table(&bytes, bytes.len())? else { return Ok(None) };
-            members.retain(|(_, range)| bytes[range.clone()].starts_with(ELF));
-            (members, size)
+            let Some(mut table) = self.read_table(&bytes, bytes.len())? else { return Ok(None) };
+            table.members.retain(|(_, range)| bytes[range.clone()].starts_with(ELF));
+            table
         };
-        self.packs.push(Pack { data: bytes.slice(..size), compression: None, members });
+        let size = table.size;
+        self.packs.push(Pack { data: bytes.slice(..size), compression: None, table });
         Ok(Some(size))
     }
 
@@ -146,39 +160,62 @@ impl Container {
         let (data, size) = (bytes.slice(start..total as usize), size as usize);
         let compression = Compression { is_zstd: method == 1, size };
         let table = compression.unpack(&data, size.min(MAX_TABLE))?;
-        let (members, _) = self.read_table(&table, size)?.ok_or_else(damaged_bundle)?;
-        self.packs.push(Pack { data, compression: Some(compression), members });
+        let table = self.read_table(&table, size)?.ok_or_else(damaged_bundle)?;
+        self.packs.push(Pack { data, compression: Some(compression), table });
         // Version 1 does not say where it ends.
         Ok(Some(if version == 1 { start } else { total as usize }))
     }
 
-    /// A plain bundle's members and size. `available` is how many bytes there are from its start.
+    /// Of a plain bundle. `available` is how many bytes there are from its start.
     fn read_table(&mut self, bytes: &[u8], available: usize) -> Result<Option<Table>, ObjectError> {
         let Some(mut fields) = bytes.strip_prefix(BUNDLE).map(Fields) else { return Ok(None) };
         let Some(count @ 1..=MAX_MEMBERS) = fields.number(8) else { return Ok(None) };
-        let (mut members, mut end) = (Vec::new(), BUNDLE.len());
+        let mut table = Table { size: BUNDLE.len(), ..Table::default() };
         for _ in 0..count {
             let (offset, size, id) = fields.entry().ok_or_else(damaged_bundle)?;
             let stop = offset.checked_add(size).filter(|&stop| stop <= available as u64).ok_or_else(damaged_bundle)?;
-            end = end.max(stop as usize);
-            match target_of_triple(&id) {
-                Some(target) if size > 0 => members.push((target, offset as usize..stop as usize)),
-                None if id.contains("gfx") => self.skipped.push(format!("the target of {id:.80?} is not known")),
+            table.size = table.size.max(stop as usize);
+            let range = offset as usize..stop as usize;
+            match (Stranger::by_triple(&id), target_of_triple(&id)) {
+                _ if size == 0 => {}
+                (Some(stranger), _) => table.strangers.push((stranger, range)),
+                (_, Some(target)) => table.members.push((target, range)),
+                _ if id.contains("gfx") => self.skipped.push(format!("the target of {id:.80?} is not known")),
                 _ => {}
             }
         }
-        Ok(Some((members, end)))
+        Ok(Some(table))
     }
 
     /// Each target once, in the order found.
     pub fn targets(&self) -> Vec<Target> {
         let mut targets = Vec::new();
-        for &(target, _) in self.packs.iter().flat_map(|pack| &pack.members) {
+        for &(target, _) in self.packs.iter().flat_map(|pack| &pack.table.members) {
             if !targets.contains(&target) {
                 targets.push(target);
             }
         }
         targets
+    }
+
+    /// Each processor once that Wavestep does not have.
+    pub fn strangers(&self) -> Vec<&Stranger> {
+        let mut strangers: Vec<&Stranger> = Vec::new();
+        for (stranger, _) in self.packs.iter().flat_map(|pack| &pack.table.strangers) {
+            if strangers.len() < MAX_MEMBERS as usize && strangers.iter().all(|known| known.name() != stranger.name()) {
+                strangers.push(stranger);
+            }
+        }
+        strangers
+    }
+
+    /// Makes the stranger's code objects count as the relative's.
+    pub fn adopt(&mut self, stranger: Stranger, relative: Target) {
+        for Table { members, strangers, .. } in self.packs.iter_mut().map(|pack| &mut pack.table) {
+            let own = strangers.extract_if(.., |(other, _)| other.name() == stranger.name());
+            members.extend(own.map(|(stranger, range)| (stranger.as_target(relative), range)));
+        }
+        self.adopted.push((stranger, relative));
     }
 
     /// Whether there is one code object, with nothing around it.
@@ -188,7 +225,7 @@ impl Container {
 
     /// How many code objects there are for a target.
     pub fn count(&self, target: Target) -> usize {
-        self.packs.iter().flat_map(|pack| &pack.members).filter(|member| member.0 == target).count()
+        self.packs.iter().flat_map(|pack| &pack.table.members).filter(|member| member.0 == target).count()
     }
 
     /// Shows `visit` each code object for `target`, or for any, until it breaks.
@@ -198,7 +235,8 @@ impl Container {
         visit: &mut dyn FnMut(Target, Bytes) -> ControlFlow<()>,
     ) -> Result<(), ObjectError> {
         for pack in &self.packs {
-            let wanted: Vec<_> = pack.members.iter().filter(|it| target.is_none_or(|target| it.0 == target)).collect();
+            let wanted: Vec<_> =
+                pack.table.members.iter().filter(|it| target.is_none_or(|target| it.0 == target)).collect();
             let Some(needed) = wanted.iter().map(|(_, range)| range.end).max() else { continue };
             let data = match &pack.compression {
                 Some(compression) => compression.unpack(&pack.data, needed)?.into(),
@@ -216,8 +254,6 @@ impl Container {
         Ok(())
     }
 }
-
-type Table = (Vec<(Target, Range<usize>)>, usize);
 
 impl Compression {
     /// The first `wanted` bytes.

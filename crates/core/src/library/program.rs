@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Error, Launch, Run, Target, WaveSize};
-use crate::session::batch::{Job, Output, Setup};
+use crate::session::batch::{Job, Output, Reading, Setup};
 use crate::syntax::Row;
 use crate::syntax::instruction::Substitutions;
 
@@ -52,16 +52,17 @@ impl Program {
     /// Reads assembly, hex, arrays or `asm` strings in source code, a listing, a code object, an offload bundle or a
     /// host library. The kind is told from the content.
     pub fn read(input: impl Into<Vec<u8>>, options: &Options) -> Result<Self, Error> {
-        Self::load("", input.into(), options)
+        Self::load(input.into(), None, options)
     }
 
     /// Takes bytes that are instructions and nothing else.
     pub fn from_machine_code(code: impl Into<Vec<u8>>, options: &Options) -> Result<Self, Error> {
-        Self::load("code.bin", code.into(), options)
+        Self::load(code.into(), Some(Reading::Raw), options)
     }
 
-    fn load(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Self, Error> {
-        let mut setup = Setup::new(name, bytes.into()).map_err(Error::new)?;
+    fn load(bytes: Vec<u8>, reading: Option<Reading>, options: &Options) -> Result<Self, Error> {
+        let mut setup = Setup::new("", bytes.into()).map_err(Error::new)?;
+        reading.into_iter().for_each(|reading| setup.read_as(reading));
         setup.choose(options.target.map(|target| target.0), options.wave.map(WaveSize::inner), options.entry.clone());
         let job = setup.load().and_then(Job::checked).map_err(Error::new)?;
         Ok(Self { job, entry: options.entry.clone() })

@@ -4,7 +4,7 @@ use super::batch::Error;
 use super::code::Code;
 use super::launch_file;
 use crate::document::{Document, Source};
-use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading};
+use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable};
 use crate::machine::launch::{Handler, HandlerFile, Launch, total_size};
 use crate::machine::{Inputs, Machine, builtin_handler, suggest_launch};
 use crate::object::{Bytes, Program, SectionKind};
@@ -100,7 +100,12 @@ pub fn load_handler(document: &Document, file: &HandlerFile, program: &Program) 
 }
 
 pub fn open_handler(name: &str, bytes: &Bytes) -> Result<Input, InputError> {
-    Input::open(bytes.clone(), reading_by_name(name), MAX_BYTES_IN_PAGE)
+    Input::open(bytes.clone(), reading_of(name, bytes), MAX_BYTES_IN_PAGE)
+}
+
+/// What a file shows itself to be outranks its name: RGA calls its code objects `*.bin`.
+pub fn reading_of(name: &str, bytes: &[u8]) -> Option<Reading> {
+    reading_by_name(name).filter(|_| !is_recognisable(bytes))
 }
 
 /// Raw machine code is the one kind of input that its content does not give away.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::line::Code;
+use super::line::{Code, Style};
 use crate::input::text::span_in;
 use crate::isa::{Instruction, Isa, Target, WaveSize};
 use crate::syntax::instruction::{self, is_mnemonic, parse_plain};
@@ -30,6 +30,9 @@ impl Code {
         let own = &text[self.text.clone()];
         match self.operands.clone() {
             Some(operands) => format!("{own} {}", &text[operands]).into(),
+            None if self.style == Style::Trace && own.contains('"') => {
+                own.replace("\\\"", "\"").replace("\"\"", "\"").into()
+            }
             None if own.contains("/*") => Statements::new(own).next().map_or(own.into(), |statement| statement.text),
             None => own.into(),
         }

@@ -19,6 +19,8 @@ pub enum Style {
     Csv,
     Aco,
     Umr,
+    Trace,
+    Rgp,
 }
 
 impl Style {
@@ -31,6 +33,8 @@ impl Style {
             Self::Csv => "RGA table",
             Self::Aco => "Mesa listing",
             Self::Umr => "umr listing",
+            Self::Trace => "rocprofv3 thread trace",
+            Self::Rgp => "RGP table",
         }
     }
 }
@@ -83,7 +87,7 @@ pub fn parse<'a>(text: &'a str, line: &'a str) -> Option<Line<'a>> {
     if let Some(mark) = mark(line) {
         return Some(mark);
     }
-    let forms = [umr, csv, encoding, commented, addressed, plain];
+    let forms = [umr, csv, trace, rgp, encoding, commented, addressed, plain];
     let Some(Parts { style, address, words, text: own, operands, rest }) = forms.iter().find_map(|form| form(line))
     else {
         return Some(Line::Other(line));
@@ -96,7 +100,7 @@ fn hex(word: &str) -> Option<u64> {
     u64::from_str_radix(word.strip_prefix("0x").unwrap_or(word), 16).ok()
 }
 
-fn is_instruction(text: &str) -> bool {
+pub fn is_instruction(text: &str) -> bool {
     let mut cursor = Cursor::new(text);
     let word = cursor.word();
     (looks_like_mnemonic(word) || word == ".long") && !matches!(cursor.peek(), Some(b':' | b'=' | b'('))
@@ -129,6 +133,9 @@ fn mark(line: &str) -> Option<Line<'_>> {
     }
     if let Some(count) = line.strip_prefix("(then repeated ") {
         return Some(Line::Repeat(count.split(' ').next()?.parse().ok()?, line));
+    }
+    if let Some(function) = trace_cells(line).and_then(|(_, text)| text.strip_prefix("; ")) {
+        return Some(Line::Label(function, true));
     }
     let name = line.trim_matches([',', ';', '"']).strip_suffix(':')?;
     let titles = ["Dump of assembler code for function ", "Disassembly for function "];
@@ -166,6 +173,35 @@ fn csv(line: &str) -> Option<Parts<'_>> {
     let [mnemonic, operands, ref others @ ..] = cells[column..] else { return None };
     let (words, _) = leading_words(others.iter().rfind(|cell| !cell.is_empty()).unwrap_or(&""));
     Some(Parts { operands: Some(operands), ..parts(Style::Csv, Some(hex(cells[0])?), words, mnemonic) })
+}
+
+/// `3,5632,"v_mov_b32_e32 v1, 3",8,32,0,0,"k.hip:4"`: a code object, an address in decimal, the text, and counts.
+fn trace(line: &str) -> Option<Parts<'_>> {
+    let (address, text) = trace_cells(line)?;
+    is_instruction(text).then(|| parts(Style::Trace, Some(address), Vec::new(), text))
+}
+
+fn trace_cells(line: &str) -> Option<(u64, &str)> {
+    let after_number = line.trim_start_matches('"').strip_prefix(|it: char| it.is_ascii_digit())?;
+    let separator = after_number.chars().find(|&it| !it.is_ascii_digit() && it != '"');
+    let [_, address, text, _, ..] = cells(line, separator.filter(|it| SEPARATORS.contains(it))?)[..] else {
+        return None;
+    };
+    Some((address.parse().ok()?, text))
+}
+
+/// `v_mov_b32_e32  v1, 3  90  0.10  4 clk` with tabs between the cells, and perhaps a line number first.
+fn rgp(line: &str) -> Option<Parts<'_>> {
+    line.ends_with(|last: char| last.is_ascii_digit() || matches!(last, 'k' | '%')).then_some(())?;
+    let mut cells =
+        line.trim_start_matches(|it: char| it.is_ascii_digit()).trim_ascii_start().split('\t').map(str::trim_ascii);
+    let mnemonic = cells.next().filter(|it| it.bytes().all(is_name_byte) && is_instruction(it))?;
+    let operands = cells.next().filter(|it| without_remark(it) == *it && !it.ends_with(','))?;
+    let is_figure =
+        |cell: &str| cell.trim_end_matches(['c', 'l', 'k', '%', ' ']).replace(',', "").parse::<f64>().is_ok();
+    let figures =
+        cells.filter(|cell| !cell.is_empty()).try_fold(0, |count, cell| is_figure(cell).then_some(count + 1))?;
+    (figures >= 2).then(|| Parts { operands: Some(operands), ..parts(Style::Rgp, None, Vec::new(), mnemonic) })
 }
 
 fn cells(row: &str, separator: char) -> Vec<&str> {

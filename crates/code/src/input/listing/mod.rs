@@ -3,6 +3,7 @@
 mod agreement;
 mod line;
 mod references;
+mod trace;
 mod writer;
 
 use std::ops::Range;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::detect::is_assembly;
 use super::text::{lines, offset_in, span_in, start_of};
-use super::{Content, Entry, Found, Reading};
+use super::{Content, Entry, Found, Reading, sp3};
 use crate::isa::{Isa, Registers, Target, WaveSize};
 use crate::syntax::{Assembly, Cursor, Statements, is_name_byte, lines_with, named_target};
 
@@ -61,6 +62,7 @@ enum Trust {
 pub struct Paste {
     items: Vec<Item>,
     pub target: Option<Target>,
+    pub wave: Option<WaveSize>,
     trust: Trust,
     /// `wavestep disasm` printed it, so text that the assembler refuses is a mistake and no dialect.
     is_ours: bool,
@@ -94,17 +96,22 @@ fn style_of(text: &str, is_forced: bool) -> Option<Style> {
 }
 
 pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
-    let style = style_of(text, forced.is_some())?;
+    let traced = trace::items(text);
+    let style = if traced.is_some() { Style::Trace } else { style_of(text, forced.is_some())? };
     let has = |directive| lines_with(text, directive).next().is_some();
     // `llvm-mc` prints whole source, and people note encodings in theirs. There, only the instructions need care.
     let is_source = style == Style::Encoding || has(".macro") || has(".amdhsa_kernel");
     let is_ours = is_source || has(".amdgcn_target");
-    let items = if is_source { source_items(text) } else { listing_items(text, is_ours) };
+    let items = traced.unwrap_or_else(|| if is_source { source_items(text) } else { listing_items(text, is_ours) });
+    let stated = sp3::stated_targets(text).into_iter().flat_map(|target| Isa::new(target, target.default_wave()));
+    let disagreements = |isa: &Isa| Sample::new(text, items.iter().filter_map(Item::code)).disagreements(*isa);
+    let target = named_target(text).or_else(|| stated.min_by_key(disagreements).map(|isa| isa.target()));
     let defining = items.iter().filter_map(|item| if let Item::Verbatim(span) = item { Some(span) } else { None });
     let paste = Paste {
         symbols: defining.filter_map(|span| defined_name(&text[span.clone()])).map(String::from).collect(),
         items,
-        target: named_target(text),
+        target,
+        wave: sp3::stated_wave(text),
         trust: match forced {
             Some(Reading::ListingText) => Trust::Text,
             Some(_) => Trust::Words,
@@ -224,7 +231,7 @@ impl Paste {
             return writer::assemble(self, &self.items[..self.items.len().min(limit / 8)], text, isa, wave, trust);
         }
         let sample = Sample::new(text, self.codes());
-        let wave = wave.or_else(|| sample.other_wave(isa));
+        let wave = wave.or(self.wave.filter(|&wave| isa.target().supports(wave))).or_else(|| sample.other_wave(isa));
         let isa = wave.and_then(|wave| Isa::new(isa.target(), wave).ok()).unwrap_or(isa);
         let is_named = self.target.is_some_and(|named| named.processor == isa.target().processor);
         match (self.trust == Trust::Edits).then(|| sample.check_target(isa, is_named)).flatten() {

@@ -5,6 +5,7 @@ mod damage;
 mod dumps;
 mod edits;
 mod pastes;
+mod relatives;
 mod repairs;
 mod round_trip;
 

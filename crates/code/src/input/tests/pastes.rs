@@ -151,6 +151,7 @@ fn typed_register_values_may_be_decimal_and_have_the_manuals_names() {
 fn assembly_is_assembly_whatever_its_comments_hold() {
     let comments = [
         "; 3f800000",
+        "/* Or with\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\n*/",
         "// 0000: BF800000",
         "; was s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]",
         "\n/* Like this:\n```\ns_nop 0\n```\n*/",
@@ -159,8 +160,29 @@ fn assembly_is_assembly_whatever_its_comments_hold() {
     ];
     for comment in comments {
         let loaded = load(format!("v_mov_b32 v1, 1.0 {comment}\ns_endpgm"));
+        assert_eq!(open(format!("s_nop 0 {comment}")).unwrap().targets(), []);
         assert_eq!((words(&loaded), loaded.problems), (vec![0x7e02_02f2, 0xbf81_0000], vec![]), "{comment}");
     }
+}
+
+#[test]
+fn a_drivers_listing_states_its_chip_and_its_wave_size() {
+    let listing = "shader main\n  asic(GFX10_3)\n  type(CS)\n  wave_size(64)\n  s_nop 0 // 0000: BF800000\n  s_endpgm // 0004: BF810000\nend";
+    let loaded = open(listing).unwrap().load(&Choice::default()).unwrap();
+    assert_eq!((loaded.program.target.name(), loaded.program.wave.lanes(), loaded.problems), ("gfx1030", 64, vec![]));
+    let chosen = Choice { wave: Some(crate::isa::WaveSize::Wave32), ..Choice::default() };
+    assert_eq!(open(listing).unwrap().load(&chosen).unwrap().program.wave.lanes(), 32);
+}
+
+#[test]
+fn sp3_source_is_named() {
+    for text in [
+        "shader copy\nasic(GFX9)\ntype(CS)\n  s_endpgm\nend",
+        "var MASK = 0x4\nfunction f\n  s_and_b32 s0, s0, MASK\nend",
+    ] {
+        assert!(open(text).unwrap_err().to_string().contains("source for sp3"), "{text}");
+    }
+    assert_eq!(words(&load("/*\nshader main\n*/\nvar = 1\ns_nop var")), [0xbf80_0001]);
 }
 
 #[test]

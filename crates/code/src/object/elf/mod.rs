@@ -8,15 +8,16 @@ mod write;
 use object::LittleEndian;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable};
-pub use read::{list_functions, read_elf};
+pub use read::{list_functions, read_elf, read_elf_as};
 
-use super::{ObjectError, Program, metadata};
+use super::{ObjectError, Program, Stranger, metadata, target_of_version};
 use crate::isa::{Processor, Target};
 
 type Header = FileHeader64<LittleEndian>;
 const LE: LittleEndian = LittleEndian;
 
 const NOTE_OWNER: &[u8] = b"AMDGPU";
+const NT_AMD_HSA_ISA_VERSION: u32 = 3;
 const NT_AMDGPU_METADATA: u32 = 32;
 const R_AMDGPU_ABS32_LO: u32 = 1;
 const R_AMDGPU_ABS32_HI: u32 = 2;
@@ -69,12 +70,29 @@ impl<'a> File<'a> {
         self.header.e_ident().abi_version.saturating_add(2)
     }
 
-    pub fn target(&self) -> Result<Target, ObjectError> {
-        let flags = self.header.e_flags(LE).0;
-        let processor = Processor::by_elf_machine(flags as u8).ok_or_else(|| {
-            let number = flags as u8;
-            ObjectError(format!("the code object's processor, number {number:#x}, is none from gfx700 to gfx1251"))
-        })?;
+    /// Its processor, if Wavestep does not have that but could read its code as a relative's.
+    pub fn stranger(&self) -> Option<Stranger> {
+        let machine = self.header.e_flags(LE).0 as u8;
+        Processor::by_elf_machine(machine).is_none().then(|| Stranger::by_elf_machine(machine))?
+    }
+
+    /// Before version 3, a note names the processor.
+    fn noted_target(&self) -> Option<Target> {
+        let notes = self.sections.iter().filter_map(|section| section.notes(LE, self.bytes).ok()?);
+        let mut notes = notes.flat_map(|mut notes| std::iter::from_fn(move || notes.next().ok()?));
+        let note = notes.find(|note| note.name() == b"AMD" && note.n_type(LE).0 == NT_AMD_HSA_ISA_VERSION)?;
+        let [_, version @ ..] = *note.desc().as_chunks().0.first_chunk::<4>()?;
+        target_of_version(version.map(u32::from_le_bytes))
+    }
+
+    /// `relative` stands in for a [`File::stranger`].
+    pub fn target(&self, relative: Option<Target>) -> Result<Target, ObjectError> {
+        let (flags, relative) = (self.header.e_flags(LE).0, relative.filter(|_| self.stranger().is_some()));
+        let Some(processor) = Processor::by_elf_machine(flags as u8).or(relative.map(|it| it.processor)) else {
+            let message =
+                format!("the code object's processor, number {:#x}, is none from gfx700 to gfx1251", flags as u8);
+            return self.noted_target().ok_or(ObjectError(message));
+        };
         let setting = |supported: bool, shift: u32, old_bit: u32| match self.abi_version() {
             _ if !supported => None,
             ..=3 => (flags & old_bit != 0).then_some(true),

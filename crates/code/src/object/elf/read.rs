@@ -6,7 +6,7 @@ use object::{LittleEndian, SymbolIndex};
 use rustc_hash::FxHashSet;
 
 use super::{File, Header, LE, R_AMDGPU_RELATIVE64, damaged};
-use crate::isa::Isa;
+use crate::isa::{Isa, Target};
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, MAX_SPAN, Part, Reference, Referent};
 use crate::object::{Bytes, ObjectError, Program, Relocation, Section, SectionKind, Symbol, SymbolKind};
@@ -32,8 +32,13 @@ pub fn list_functions(bytes: &[u8]) -> Result<Vec<(String, u64)>, ObjectError> {
 
 /// A relocatable object is linked on the way.
 pub fn read_elf(bytes: &Bytes) -> Result<Program, ObjectError> {
+    read_elf_as(bytes, None)
+}
+
+/// With the target to read it as, should its own be none that Wavestep has.
+pub fn read_elf_as(bytes: &Bytes, relative: Option<Target>) -> Result<Program, ObjectError> {
     let file = File::parse(bytes)?;
-    let target = file.target()?;
+    let target = file.target(relative)?;
     let mut program =
         Program::new(Isa::new(target, target.default_wave()).map_err(|why| ObjectError(why.to_string()))?);
     program.abi_version = file.abi_version();

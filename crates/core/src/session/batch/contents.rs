@@ -12,6 +12,8 @@ use crate::session::code::Code;
 pub struct Contents {
     description: &'static str,
     targets: Vec<Target>,
+    /// Those that can be read only as a relative.
+    other_targets: Vec<String>,
     entries: Vec<Entry>,
 }
 
@@ -19,14 +21,22 @@ impl Setup {
     /// With the entries of one target, or of all.
     pub fn contents(&self, target: Option<Target>) -> Result<Contents, Error> {
         let input = Code::open(&self.document.source, MAX_BYTES)?;
-        Ok(Contents { description: input.description(), targets: input.targets(), entries: input.entries(target) })
+        let other_targets = input.strangers().iter().map(|stranger| stranger.name().into()).collect();
+        Ok(Contents {
+            other_targets,
+            description: input.description(),
+            targets: input.targets(),
+            entries: input.entries(target),
+        })
     }
 }
 
 impl Contents {
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let targets: Vec<_> = self.targets.iter().map(Target::to_string).collect();
-        let named = if targets.is_empty() { "no target that it names".into() } else { targets.join(", ") };
+        let others = self.other_targets.iter().map(|name| format!("{name} (only as a relative)"));
+        let all: Vec<_> = targets.iter().cloned().chain(others).collect();
+        let named = if all.is_empty() { "no target that it names".into() } else { all.join(", ") };
         writeln!(out, "{}, for {named}", self.description)?;
         let width = targets.iter().map(String::len).max().unwrap_or(0);
         self.entries.iter().try_for_each(|entry| {
@@ -37,7 +47,8 @@ impl Contents {
     }
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(out, r#"{{"description":{},"targets":{},"entries":["#, json!(self.description), json!(self.targets))?;
+        let [description, targets, others] = [json!(self.description), json!(self.targets), json!(self.other_targets)];
+        write!(out, r#"{{"description":{description},"targets":{targets},"other_targets":{others},"entries":["#)?;
         for (index, Entry { name, target, size }) in self.entries.iter().enumerate() {
             let size = Some(size).filter(|&&size| size > 0);
             let entry = json!({"name": name, "demangled": demangle(name), "target": target, "size": size});

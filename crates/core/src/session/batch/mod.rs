@@ -133,7 +133,7 @@ pub(super) fn stored_document(bytes: &Bytes) -> Option<Result<Document, crate::d
 }
 
 pub(super) fn new_document(name: &str, bytes: Bytes) -> Document {
-    let reading = super::start::reading_by_name(name);
+    let reading = super::start::reading_of(name, &bytes);
     Document { source: Source { name: name.into(), bytes, reading, ..Source::default() }, ..Document::default() }
 }
 
