@@ -15,6 +15,21 @@ test("all errors are underlined as you type, with a suggestion, and lead to thei
   await expect(errors).toHaveCount(1);
 });
 
+test("included files are dropped with the source or after it", async ({ wavestep }) => {
+  const source = bare('.include "parts/first.inc"');
+  await wavestep.choose({ "second.inc": "s_sleep 1", "k.s": source, "first.inc": '.include "second.inc"' });
+  await expect(wavestep.instruction("s_sleep 1")).toBeVisible();
+  await wavestep.drop("second.inc", "s_sleep 2");
+  await expect(wavestep.instruction("s_sleep 2")).toBeVisible();
+  await expect(wavestep.editor).toContainText("parts/first.inc");
+});
+
+test("a paste that lost its line breaks is shown repaired", async ({ wavestep, page }) => {
+  await wavestep.paste("// Naps twice s_sleep 1 // first s_sleep 2 s_endpgm");
+  await expect(page.getByText("had lost its line breaks, and was repaired").first()).toBeVisible();
+  await expect(wavestep.editor.locator(".cm-line")).toHaveText([/twice$/, /first$/, /s_sleep 2$/, /s_endpgm$/]);
+});
+
 test("completion offers the mnemonics of this target only", async ({ wavestep, page }) => {
   await wavestep.editor.press("ControlOrMeta+End");
   await page.keyboard.type("v_mfma_f32_16x16x4");

@@ -235,3 +235,19 @@ fn a_link_holds_one_code_object_and_not_the_library_around_it() {
     let link = folder.run("link in.a").stdout;
     assert_eq!(folder.succeed(&format!("disasm {link}")).stdout, folder.succeed("disasm in.co").stdout);
 }
+
+#[test]
+fn a_listing_of_any_words_reads_back_as_those_words() {
+    let words = (1..3000_u32).map(|index| index.wrapping_mul(0x9e37_79b9).rotate_left(index));
+    // Most of the others are far from any instruction, and few are branches that stay inside.
+    let sparse = words.clone().map(|word| word & (word << 7 | 0xff80_0000));
+    let branches = words.clone().take(300).map(|word| 0xbf80_0000 | word & 0x3f_000f);
+    let code: Vec<u8> = words.chain(sparse).chain(branches).flat_map(u32::to_le_bytes).collect();
+    for target in ["gfx803", "gfx942", "gfx1100", "gfx1250"] {
+        let folder = Folder::new().with("in.bin", &code);
+        let listing = folder.succeed(&format!("disasm in.bin -t {target}")).stdout;
+        let folder = folder.with("listing.txt", listing);
+        folder.succeed("asm listing.txt --format raw -o out.bin");
+        assert!(folder.read("out.bin") == code, "{target}");
+    }
+}

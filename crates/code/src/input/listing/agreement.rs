@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::line::{Code, Style};
 use crate::input::text::span_in;
 use crate::isa::{Instruction, Isa, Target, WaveSize};
-use crate::syntax::instruction::{self, is_mnemonic, parse_plain};
+use crate::syntax::instruction::{self, is_mnemonic, parse_plain, without_ignored_bits};
 use crate::syntax::{Cursor, Diagnostic, Statements};
 
 /// How many lines are tried on other targets.
@@ -75,10 +75,11 @@ impl Code {
         if source.is_empty() || parsed.as_ref().is_ok_and(|parsed| parsed.words() == self.words) {
             return Agreement::Same;
         }
-        let decoded = self.decode(isa).map(|decoded| plain(&instruction::text(&decoded)));
+        let decoded = self.decode(isa).map(|it| [it, without_ignored_bits(&it)].map(|it| plain(&instruction::text(&it))));
+        let is_decoded = |text: &str| decoded.as_ref().is_some_and(|readings| readings.contains(&plain(text)));
         match parsed {
-            _ if decoded == Some(plain(source)) => Agreement::Same,
-            Ok(parsed) if decoded == Some(plain(&instruction::text(&parsed))) => Agreement::Same,
+            _ if is_decoded(source) => Agreement::Same,
+            Ok(parsed) if is_decoded(&instruction::text(&parsed)) => Agreement::Same,
             Ok(_) if self.has_unmarked_literal(isa, source) => Agreement::Same,
             Ok(_) => Agreement::Differs,
             Err(problem) => Agreement::Unreadable(problem),

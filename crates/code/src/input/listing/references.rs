@@ -194,19 +194,19 @@ impl<'a> References<'a> {
         self.labels.get(name).map_or((true, false), |places| (places[0] == index, places.len() > 1))
     }
 
+    /// The label of this name that stands right before the line where the words of the branch at `from` lead.
+    pub fn label_reached(&self, name: &str, from: usize) -> Option<usize> {
+        let &Reference::Branch(Anchor { item: line, is_end: false }, 0) = self.made.get(&from)? else { return None };
+        let places = self.labels.get(name)?;
+        let label = *places[..places.partition_point(|&place| place < line)].last()?;
+        (line - label <= LOOKAHEAD && self.items[label..line].iter().all(|it| matches!(it, Item::Label(..)))).then_some(label)
+    }
+
     /// Which of several labels of one name the line at `from` means: that where its words lead, else its function's.
     pub fn among_namesakes(&self, name: &str, from: usize) -> Option<Anchor> {
         let places = self.labels.get(name).filter(|places| places.len() > 1)?;
-        let by_words = self.made.get(&from).and_then(|reference| {
-            let Reference::Branch(Anchor { item: line, .. }, 0) = *reference else { return None };
-            let label = *places[..places.partition_point(|&place| place < line)].last()?;
-            self.items[label..line]
-                .iter()
-                .all(|it| it.code().is_none_or(|code| code.address.is_none()))
-                .then_some(label)
-        });
         let scope = self.scopes[self.scopes.partition_point(|&start| start <= from) - 1];
         let in_scope = places[places.partition_point(|&place| place < scope).min(places.len() - 1)];
-        Some(Anchor { item: by_words.unwrap_or(in_scope), is_end: false })
+        Some(Anchor { item: self.label_reached(name, from).unwrap_or(in_scope), is_end: false })
     }
 }

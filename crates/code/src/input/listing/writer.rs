@@ -131,7 +131,8 @@ impl Writer<'_> {
 
     /// Writes a line that has words: by them, or by its text if that was edited.
     fn choose(&mut self, index: usize, code: &Code, source: &str) {
-        let agreement = code.agreement(self.isa, source);
+        let agreement =
+            if self.is_unedited_branch(index, code, source) { Agreement::Same } else { code.agreement(self.isa, source) };
         let is_by_text = match (&agreement, self.trust) {
             (Agreement::Same, _) | (_, Trust::Words) => false,
             (Agreement::Differs, _) | (_, Trust::Text) => true,
@@ -163,6 +164,16 @@ impl Writer<'_> {
         self.disagreements += 1;
         let more = if self.disagreements > MAX_DISAGREEMENTS { "; further such lines are not reported" } else { "" };
         self.problems.push(Diagnostic::warning(code.text.clone(), message + more));
+    }
+
+    /// Whether the text is the branch of the words, with the label that they lead to.
+    fn is_unedited_branch(&self, index: usize, code: &Code, source: &str) -> bool {
+        let name = source.rsplit([' ', '\t']).next().unwrap_or_default();
+        self.references.label_reached(name, index).and_then(|_| code.decode(self.isa)).is_some_and(|decoded| {
+            let mut text = String::new();
+            instruction::print(&decoded, &Substitutions { branch: Some(name), ..Default::default() }, &mut text);
+            text == source
+        })
     }
 
     /// For text that is no instruction by itself. Other disassemblers spell some things in ways of their own.

@@ -21,7 +21,7 @@ fn summary(bytes: &[u8], name: Option<&str>) -> (&'static str, String, Option<St
 
 #[test]
 fn gfx940_and_gfx941_are_read_as_gfx942_unless_that_is_there_too() {
-    let (old, new) = (marked("gfx942", "old", 0x40), code_object("gfx942", "new"));
+    let (old, new) = (marked("gfx900", "old", 0x40), marked("gfx900", "new", 0x4c));
     assert_eq!(summary(&old, None), ("gfx942", "old".into(), Some("gfx940".into())));
     assert_eq!(summary(&bundle(&[("gfx940:xnack-", &old)]), Some("gfx942")).2.unwrap(), "gfx940");
     assert_eq!(summary(&bundle(&[("gfx940", &old), ("gfx942", &new)]), None), ("gfx942", "new".into(), None));
