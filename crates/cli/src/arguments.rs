@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use wavestep_core::session::batch::{Reading, Target, WaveSize};
+use wavestep_core::session::batch::{self, Reading, Target, WaveSize};
 
 use crate::rewrite::Rewrite;
 
@@ -69,6 +69,12 @@ pub struct Input {
     /// How to read the input [default: what its content shows].
     #[arg(long, value_name = "KIND", value_parser = reading())]
     pub reading: Option<Reading>,
+    /// A folder to search for the files that assembly includes, after the current one and before the input's own.
+    #[arg(long = "include-dir", short = 'I', value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+    /// Set a symbol before the first line of assembly.
+    #[arg(long = "defsym", value_name = "NAME=NUMBER", value_parser = symbol)]
+    pub symbols: Vec<(String, i64)>,
 }
 
 #[derive(Args)]
@@ -188,6 +194,10 @@ pub fn file_only() -> impl TypedValueParser<Value = PathBuf> {
 fn reading() -> impl TypedValueParser<Value = Reading> {
     let name = |reading| &*serde_json::json!(reading).as_str().unwrap_or_default().to_owned().leak();
     PossibleValuesParser::new(Reading::ALL.map(name)).try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn symbol(text: &str) -> Result<(String, i64), String> {
+    batch::parse_symbol(text).ok_or_else(|| "write a name and a whole number, such as TILE=64 or MASK=0xff".into())
 }
 
 fn wave_size(text: &str) -> Result<WaveSize, String> {

@@ -4,6 +4,7 @@ mod checks;
 mod commands;
 mod files;
 mod folder;
+mod includes;
 #[cfg(unix)]
 mod interrupt;
 mod reports;

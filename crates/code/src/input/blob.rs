@@ -56,6 +56,6 @@ impl Blob {
                 Diagnostic::error(self.end.clone(), format!("the code has {size} bytes, and so ends inside a word"));
             diagnostics.push(error.with_help("instructions are whole 4-byte words: was the end cut off?"));
         }
-        Assembly { program, diagnostics }
+        Assembly { program, diagnostics, included: Vec::new() }
     }
 }

@@ -16,7 +16,7 @@ impl Input {
         }
         let entry = choice.entry.as_deref();
         let target = self.choose_target(choice)?;
-        let Assembly { mut program, mut diagnostics } = self.build(target, choice.wave, entry, usize::MAX)?;
+        let Assembly { mut program, mut diagnostics, included } = self.build(target, choice.wave, entry, usize::MAX)?;
         diagnostics.extend(self.found.diagnostics.iter().cloned());
         diagnostics.extend(self.text.iter().flat_map(|text| &text.doubts).cloned());
         let stranger = self.stranger(target);
@@ -43,6 +43,7 @@ impl Input {
         };
         let repaired = self.text.as_ref().and_then(|text| text.note).map(|note| Diagnostic::warning(0..0, note));
         Ok(Loaded {
+            included,
             built_for: stranger.map(|it| it.name().into()),
             program,
             entry,
@@ -89,12 +90,12 @@ impl Input {
                 let program =
                     read_elf_as(&binary::choose(container, target, entry)?, Some(target)).map_err(unreadable)?;
                 let diagnostics = warnings_of_binary(container, &program);
-                Ok(Assembly { program, diagnostics })
+                Ok(Assembly { program, diagnostics, included: Vec::new() })
             }
             Content::Code(blobs) => Ok(choose_blob(blobs, entry)?.program(isa, limit)),
             Content::Sources(sources) => {
                 let source = sources.iter().find(|source| source.target == Some(target)).unwrap_or(&sources[0]);
-                Ok(source.assemble(text, target, wave, limit))
+                Ok(source.assemble(&self.environment, text, target, wave, limit))
             }
             Content::InlineAsm(statements) => Ok(inline_asm::assemble(text, statements, isa, limit)),
             Content::Listing(paste) => Ok(paste.assemble(text, isa, wave, limit)),

@@ -10,6 +10,7 @@ mod crash;
 mod detect;
 mod extract;
 mod hex;
+mod includes;
 mod inline_asm;
 mod listing;
 mod load;
@@ -28,13 +29,14 @@ use std::sync::Arc;
 
 use blob::Blob;
 pub use crash::dumped_registers;
+pub use includes::included_file;
 use text::Text;
 pub use text::decode_text;
 pub use types::{Candidate, Choice, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};
 
 use crate::isa::{Processor, Target};
 use crate::object::{Bytes, Container, Stranger};
-use crate::syntax::Diagnostic;
+use crate::syntax::{Diagnostic, Environment, named_target};
 
 /// The largest input on the command line.
 pub const MAX_BYTES: usize = 1 << 30;
@@ -78,6 +80,7 @@ pub struct Input {
     found: Arc<Found>,
     text: Option<Arc<Text>>,
     registers: Arc<[DumpedRegister]>,
+    environment: Arc<Environment>,
 }
 
 impl Input {
@@ -106,7 +109,12 @@ impl Input {
         // In source, `s0 = 0x10` is an assignment.
         let registers =
             if matches!(found.content, Content::Listing(_) | Content::Nothing) { registers } else { Vec::new() };
-        Ok(Self { found: Arc::new(found), text: text.map(Arc::new), registers: registers.into() })
+        Ok(Self {
+            found: Arc::new(found),
+            text: text.map(Arc::new),
+            registers: registers.into(),
+            environment: Arc::default(),
+        })
     }
 
     pub fn reading(&self) -> Reading {
@@ -137,6 +145,9 @@ impl Input {
     pub fn targets(&self) -> Vec<Target> {
         match &self.found.content {
             Content::Binary(container) => container.targets(),
+            Content::Sources(sources) if sources[0].target.is_none() => {
+                self.environment.texts().find_map(named_target).into_iter().collect()
+            }
             Content::Sources(sources) => sources.iter().filter_map(|source| source.target).collect(),
             Content::Listing(paste) => paste.target.into_iter().collect(),
             _ => Vec::new(),

@@ -54,7 +54,7 @@ impl Input {
 }
 
 /// Lower is likelier.
-fn judge(Assembly { program, diagnostics }: &Assembly) -> (usize, Candidate) {
+fn judge(Assembly { program, diagnostics, .. }: &Assembly) -> (usize, Candidate) {
     let errors = diagnostics.iter().filter(|problem| problem.is_error()).count();
     let (mut invalid, mut oddity) = (errors, BROKEN_STRUCTURE * (diagnostics.len() - errors));
     let range = program.code_start()..program.code_start() + SAMPLE as u64;

@@ -1,6 +1,7 @@
 //! Assembly source, which `hipcc -S` writes for several targets and the host in one file.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::memmem;
 
@@ -8,7 +9,7 @@ use super::text::{count_lines, offset_in};
 use super::{Content, Entry, Found, Reading};
 use crate::isa::{Target, WaveSize};
 use crate::object::target_of_triple;
-use crate::syntax::{Assembly, assemble, lines_with, named_target};
+use crate::syntax::{Assembly, Environment, assemble_in, lines_with, named_target};
 
 const START: &str = "__CLANG_OFFLOAD_BUNDLE____START__";
 const END: &str = "__CLANG_OFFLOAD_BUNDLE____END__";
@@ -61,12 +62,19 @@ pub fn entries(text: &str, sources: &[Source], target: Option<Target>) -> Vec<En
 
 impl Source {
     /// Reads whole lines, of at most `limit` bytes in all.
-    pub fn assemble(&self, text: &str, target: Target, wave: Option<WaveSize>, limit: usize) -> Assembly {
+    pub fn assemble(
+        &self,
+        environment: &Arc<Environment>,
+        text: &str,
+        target: Target,
+        wave: Option<WaveSize>,
+        limit: usize,
+    ) -> Assembly {
         let mut own = &text[self.range.clone()];
         if own.len() > limit {
             own = &own[..memchr::memrchr(b'\n', &own.as_bytes()[..limit]).unwrap_or(0)];
         }
-        let mut assembly = assemble(own, target, wave);
+        let mut assembly = assemble_in(environment, own, target, wave);
         let (start, lines_before) = (self.range.start, count_lines(&text.as_bytes()[..self.range.start]));
         for problem in &mut assembly.diagnostics {
             problem.span = start + problem.span.start..start + problem.span.end;

@@ -20,16 +20,18 @@ pub struct Text {
 impl Text {
     /// `None` if the bytes are not text.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        // Text may have a stray zero or two. Binaries have many.
-        let start = &bytes[..bytes.len().min(4096)];
-        let is_dense = start.iter().filter(|&&byte| byte < b'\t').count() > 1 + start.len() / 100;
-        if !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) && is_dense {
-            return None;
-        }
-        let text = Self::new(decode_text(bytes));
+        let text = Self::unrepaired(bytes)?;
         let Some(repair) = repair::find(text.clean()) else { return Some(text) };
         let (repaired, note, doubts) = repair.apply(&text.original);
         Some(Self { note, doubts, ..Self::new(repaired) })
+    }
+
+    /// As it is, but for what editors and mail add.
+    pub fn unrepaired(bytes: &[u8]) -> Option<Self> {
+        // Text may have a stray zero or two. Binaries have many.
+        let start = &bytes[..bytes.len().min(4096)];
+        let is_dense = start.iter().filter(|&&byte| byte < b'\t').count() > 1 + start.len() / 100;
+        (matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || !is_dense).then(|| Self::new(decode_text(bytes)))
     }
 
     fn new(original: String) -> Self {

@@ -106,6 +106,8 @@ pub struct Loaded {
     pub problems: Vec<Problem>,
     /// The processor that the code object is for, if the program's target is only a relative of that.
     pub built_for: Option<String>,
+    /// The names of the files that the source asked for, whether or not they were there.
+    pub included: Vec<String>,
 }
 
 impl Loaded {

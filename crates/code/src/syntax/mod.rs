@@ -14,7 +14,9 @@ mod pc_relative;
 mod tests;
 mod yaml;
 
-pub use assembler::{Assembly, Statements, assemble, lines_with, named_target, quoted_length};
+pub use assembler::{
+    Assembly, Environment, IncludedFile, Statements, assemble, assemble_in, lines_with, named_target, quoted_length,
+};
 pub use cursor::{Cursor, is_name_byte};
 pub use diagnostic::{Diagnostic, Severity, quote};
 pub use export::export;

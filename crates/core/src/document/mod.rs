@@ -30,7 +30,8 @@ pub struct Document {
     pub source: Source,
     /// The text of a launch file, kept as the user wrote it, mistakes included. `None` follows the kernel's metadata.
     pub launch: Option<String>,
-    /// The files that the launch names: buffers' contents and the trap handler.
+    /// The files that the launch names, which are buffers' contents and the trap handler, and those that the source
+    /// includes.
     #[serde(skip)]
     pub files: BTreeMap<String, Bytes>,
     /// `None` means the target's erratum passes.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Error, Launch, Run, Target, WaveSize};
-use crate::session::batch::{Job, Output, Reading, Setup};
+use crate::session::batch::{Bytes, Job, Output, Reading, Setup};
 use crate::syntax::Row;
 use crate::syntax::instruction::Substitutions;
 
@@ -13,6 +13,8 @@ pub struct Options {
     target: Option<Target>,
     wave: Option<WaveSize>,
     entry: Option<String>,
+    files: Vec<(String, Bytes)>,
+    symbols: Vec<(String, i64)>,
 }
 
 impl Options {
@@ -37,6 +39,28 @@ impl Options {
     #[must_use]
     pub fn entry(self, name: impl Into<String>) -> Self {
         Self { entry: Some(name.into()), ..self }
+    }
+
+    /// Supplies a file that assembly names in `.include` or `.incbin`.
+    ///
+    /// ```
+    /// use wavestep_core::{Options, Program};
+    ///
+    /// let options = Options::new().target("gfx942".parse()?).include("wait.inc", "s_nop N").symbol("N", 3);
+    /// assert_eq!(Program::read(".include \"wait.inc\"", &options)?.instructions()[0].text, "s_nop 3");
+    /// # Ok::<(), wavestep_core::Error>(())
+    /// ```
+    #[must_use]
+    pub fn include(mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        self.files.push((name.into(), bytes.into().into()));
+        self
+    }
+
+    /// Sets a symbol before the first line of assembly, as `--defsym` does.
+    #[must_use]
+    pub fn symbol(mut self, name: impl Into<String>, value: i64) -> Self {
+        self.symbols.push((name.into(), value));
+        self
     }
 }
 
@@ -63,6 +87,8 @@ impl Program {
     fn load(bytes: Vec<u8>, reading: Option<Reading>, options: &Options) -> Result<Self, Error> {
         let mut setup = Setup::new("", bytes.into()).map_err(Error::new)?;
         reading.into_iter().for_each(|reading| setup.read_as(reading));
+        options.files.iter().for_each(|(name, bytes)| setup.include(name, bytes.clone()));
+        options.symbols.iter().for_each(|(name, value)| setup.define(name, *value));
         setup.choose(options.target.map(|target| target.0), options.wave.map(WaveSize::inner), options.entry.clone());
         let job = setup.load().and_then(Job::checked).map_err(Error::new)?;
         Ok(Self { job, entry: options.entry.clone() })

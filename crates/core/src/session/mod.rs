@@ -7,6 +7,7 @@ mod anchors;
 pub mod batch;
 mod code;
 mod dump;
+mod includes;
 mod launch_file;
 mod launch_form;
 mod launch_text;

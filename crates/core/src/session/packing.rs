@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use super::text::{clipped, grouped, printable};
-use super::{launch_file, rewriting, start};
+use super::{includes, launch_file, rewriting, start};
 use crate::document::{Document, Source};
 use crate::machine::launch::Handler;
 
@@ -16,7 +16,13 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
     (document.lost, document.kernels, document.handlers, document.suspended) = Default::default();
     let launch = document.launch.as_deref().map_or(Ok(Default::default()), launch_file::parse);
     if let Ok(launch) = &launch {
-        document.files.retain(|name, _| launch_file::files(launch).any(|file| file == name));
+        document
+            .files
+            .retain(|name, _| includes::is_for_source(name) || launch_file::files(launch).any(|file| file == name));
+    }
+    // An error may have kept the assembler from the line that asks for one.
+    if let Some(code) = code.filter(|code| !code.has_errors()) {
+        document.files.retain(|key, _| !includes::is_for_source(key) || includes::is_used(key, code));
     }
     if let (Ok(launch), Some(code)) = (&launch, code)
         && let Handler::Code(file) = &launch.trap.handler
@@ -33,7 +39,7 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
 }
 
 fn narrow_source(source: &mut Source, code: Option<&Code>) {
-    source.name = source.name.rsplit(['/', '\\']).next().unwrap_or_default().into();
+    source.name = includes::base_name(&source.name).into();
     if let Some((code, object)) = code.and_then(|code| Some((code, code.embedded()?))) {
         // A guess among all that was inside could not be made again.
         (source.target, source.entry) = (code.choice.target, code.choice.entry.clone());
@@ -53,7 +59,10 @@ pub fn contents(document: &Document) -> Vec<String> {
     let is_object = crate::object::is_code_object(&document.source.bytes);
     let mut lines = vec![source(if is_object { "code object of" } else { "source" }, &document.source)];
     lines.extend(document.launch.iter().map(|text| sized("launch", "", text.len())));
-    lines.extend(document.files.iter().map(|(name, bytes)| sized("file", name, bytes.len())));
+    lines.extend(document.files.iter().map(|(key, bytes)| {
+        let (what, name) = includes::describe(key).unwrap_or(("file", key));
+        sized(what, name, bytes.len())
+    }));
     lines.extend(document.other.iter().map(|other| source("second program", other)));
     let counts = [
         (document.passes.as_ref().map_or(0, Vec::len), "rewrite setting"),

@@ -2,9 +2,9 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::NO_PROGRAM;
 use super::code::Code;
 use super::protocol::EntryView;
+use super::{NO_PROGRAM, includes};
 use crate::document::Source;
 use crate::input::{Candidate, Input, InputError, MAX_BYTES_IN_PAGE};
 use crate::object::demangle;
@@ -28,6 +28,15 @@ impl Opened {
             return Self::default();
         }
         Self { input: Code::open(source, MAX_BYTES_IN_PAGE).map_err(|error| error.to_string()), ..Self::default() }
+    }
+
+    /// Takes the files that the source includes, and says whether they are others than before.
+    pub fn supply(&mut self, files: &includes::Files) -> bool {
+        let has_changed = self.input.as_mut().is_ok_and(|input| includes::supply(input, files));
+        if has_changed {
+            self.candidates.take();
+        }
+        has_changed
     }
 
     /// An entry that an edit has renamed is passed over, but not forgotten: the next keystroke may bring it back.

@@ -31,11 +31,13 @@ impl Session {
 
     /// Takes a document as it is, and begins to replay its run up to step `limit`.
     pub(super) fn load_document(&mut self, document: Document, limit: u64) {
-        let is_new_code = std::mem::replace(&mut self.document, document).source != self.document.source;
+        let is_new_source = std::mem::replace(&mut self.document, document).source != self.document.source;
+        let is_new_code = is_new_source || self.opened.supply(&self.document.files);
         if is_new_code {
             // Frees the old code's memory before the new takes its own.
             (self.debugger, self.code, self.rows) = (Err(String::new()), Err(String::new()), Rows::default());
             self.opened = Opened::new(&self.document.source);
+            self.opened.supply(&self.document.files);
             self.code = self.opened.load(&self.document.source);
             self.named_targets = self.opened.named_targets();
         }
@@ -56,9 +58,10 @@ impl Session {
         Document { run, ..self.document.clone() }
     }
 
-    /// After a change to the source's bytes or reading. The run goes on if the code is the same, as it is after a new
+    /// After a change to the source's bytes, reading or included files. The run goes on if the code is the same, as it is after a new
     /// comment.
     pub(super) fn source_changed(&mut self) {
+        self.opened.supply(&self.document.files);
         let old = std::mem::replace(&mut self.code, self.opened.load(&self.document.source));
         let is_same = old.as_ref().ok().zip(self.code.as_ref().ok()).is_some_and(|(old, new)| old.runs_like(new));
         if is_same && self.debugger.is_ok() {

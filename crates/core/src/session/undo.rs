@@ -84,7 +84,7 @@ fn step_name(old: &Document, new: &Document) -> Option<&'static str> {
         (choices(&old.source) != choices(&new.source), "the choice of target or reading"),
         (old.handlers != new.handlers || new.handlers.iter().any(is_edited), "the change to the trap handler"),
         (old.launch != new.launch, "the change to the launch"),
-        (!old.has_files_of(new), "the change to the launch's files"),
+        (!old.has_files_of(new), "the change of files"),
         (old.passes != new.passes || old.other != new.other, "the change in Rewrite"),
         (old.breakpoints != new.breakpoints || old.lost != new.lost, "the change of breakpoints"),
         (old.watchpoints != new.watchpoints, "the change of watched values"),

@@ -75,7 +75,8 @@ impl Code {
         if source.is_empty() || parsed.as_ref().is_ok_and(|parsed| parsed.words() == self.words) {
             return Agreement::Same;
         }
-        let decoded = self.decode(isa).map(|it| [it, without_ignored_bits(&it)].map(|it| plain(&instruction::text(&it))));
+        let decoded =
+            self.decode(isa).map(|it| [it, without_ignored_bits(&it)].map(|it| plain(&instruction::text(&it))));
         let is_decoded = |text: &str| decoded.as_ref().is_some_and(|readings| readings.contains(&plain(text)));
         match parsed {
             _ if is_decoded(source) => Agreement::Same,

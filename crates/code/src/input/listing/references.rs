@@ -199,7 +199,8 @@ impl<'a> References<'a> {
         let &Reference::Branch(Anchor { item: line, is_end: false }, 0) = self.made.get(&from)? else { return None };
         let places = self.labels.get(name)?;
         let label = *places[..places.partition_point(|&place| place < line)].last()?;
-        (line - label <= LOOKAHEAD && self.items[label..line].iter().all(|it| matches!(it, Item::Label(..)))).then_some(label)
+        (line - label <= LOOKAHEAD && self.items[label..line].iter().all(|it| matches!(it, Item::Label(..))))
+            .then_some(label)
     }
 
     /// Which of several labels of one name the line at `from` means: that where its words lead, else its function's.

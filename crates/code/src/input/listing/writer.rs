@@ -131,8 +131,11 @@ impl Writer<'_> {
 
     /// Writes a line that has words: by them, or by its text if that was edited.
     fn choose(&mut self, index: usize, code: &Code, source: &str) {
-        let agreement =
-            if self.is_unedited_branch(index, code, source) { Agreement::Same } else { code.agreement(self.isa, source) };
+        let agreement = if self.is_unedited_branch(index, code, source) {
+            Agreement::Same
+        } else {
+            code.agreement(self.isa, source)
+        };
         let is_by_text = match (&agreement, self.trust) {
             (Agreement::Same, _) | (_, Trust::Words) => false,
             (Agreement::Differs, _) | (_, Trust::Text) => true,

@@ -134,6 +134,7 @@ impl Assembler {
             ".uleb128" => (Self::variable_length, 0, true),
             ".sleb128" => (Self::variable_length, 1, true),
             ".zero" | ".space" | ".skip" => (Self::space, 1, false),
+            ".incbin" => (Self::include_bytes, 1, false),
             ".fill" => (Self::fill, 1, false),
             ".dcb.b" | ".ds.b" => (Self::block, 1, false),
             ".dcb" | ".dcb.w" | ".ds" | ".ds.w" => (Self::block, 2, false),

@@ -8,7 +8,7 @@ use super::expression::{name, unescape};
 use super::statements::Statements;
 use super::symbols::Term;
 use super::{Assembler, Flow, Origin, Outcome, expect_end, nearest, quote};
-use crate::object::{SymbolKind, target_of_triple};
+use crate::object::{Stranger, SymbolKind, target_of_triple};
 use crate::syntax::{Cursor, Diagnostic};
 
 /// Directives that change nothing that is loaded. All that start with `.cfi_` are among them.
@@ -30,9 +30,7 @@ const IGNORED: [&str; 14] = [
 ];
 
 /// Directives that would change the code, with what to do instead.
-const REFUSED: [(&str, &str); 7] = [
-    (".include", "paste the file's text here"),
-    (".incbin", "write the bytes with `.byte` or `.long`"),
+const REFUSED: [(&str, &str); 5] = [
     (".word", "use `.long` for 32 bits or `.short` for 16"),
     (".dword", "use `.long` for 32 bits or `.quad` for 64"),
     (".base64", "write the bytes with `.byte` or `.ascii`"),
@@ -43,7 +41,8 @@ const REFUSED: [(&str, &str); 7] = [
 /// A slip of one of these must not pass as a directive that is merely unknown.
 const MEANINGFUL: &str = ".byte .short .long .quad .float .double .ascii .asciz .zero .space .fill .p2align .balign \
     .align .org .set .equ .text .data .rodata .section .macro .endm .rept .irp .irpc .endr .if .ifdef .ifndef .else \
-    .elseif .endif .globl .amdhsa_kernel .end_amdhsa_kernel .amdgpu_metadata .end_amdgpu_metadata .amdgcn_target";
+    .elseif .endif .include .incbin \
+    .globl .amdhsa_kernel .end_amdhsa_kernel .amdgpu_metadata .end_amdgpu_metadata .amdgcn_target";
 
 impl Assembler {
     pub(super) fn directive(
@@ -58,6 +57,7 @@ impl Assembler {
         let directive: &str = &if has_capitals { Cow::Owned(word.to_ascii_lowercase()) } else { Cow::Borrowed(word) };
         match directive {
             ".macro" => self.define_macro(span, cursor, rest, origin),
+            ".include" => self.include(span, cursor),
             ".rept" | ".rep" | ".irp" | ".irpc" => self.repeat((directive, span), cursor, rest, origin),
             _ if is_conditional(directive) => self.conditional(directive, span, cursor),
             _ if directive.starts_with(".cfi_") || IGNORED.contains(&directive) => Ok(()),
@@ -192,6 +192,12 @@ impl Assembler {
         let start = cursor.position();
         let triple = name(cursor)?;
         let error = |message: String| Diagnostic::error(cursor.span_from(start), message);
+        if let Some(stranger) = Stranger::by_triple(triple) {
+            let (warning, target) = (stranger.warning(self.program.target), self.program.target);
+            if stranger.successor().is_none_or(|successor| successor.processor == target.processor) {
+                return Err(error(warning).into_warning());
+            }
+        }
         let named =
             target_of_triple(triple).ok_or_else(|| error(format!("{} names no known target", quote(triple))))?;
         let chosen = &mut self.program.target;

@@ -47,7 +47,7 @@ impl Assembler {
         }
         sort_by_number(&mut self.diagnostics, |problem| problem.span.start as u64);
         self.diagnostics.dedup();
-        Assembly { program: self.program, diagnostics: self.diagnostics }
+        Assembly { program: self.program, diagnostics: self.diagnostics, included: self.included }
     }
 
     fn take_parts(&mut self) -> Vec<Part> {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::expression::name;
 use super::statements::{Statements, quoted_length};
-use super::{Assembler, Flow, Origin, Outcome, expect_end, quote};
+use super::{Assembler, Flow, Inclusion, Origin, Outcome, expect_end, quote};
 use crate::syntax::cursor::is_name_byte;
 use crate::syntax::{Cursor, Diagnostic};
 
@@ -211,8 +211,13 @@ impl Assembler {
         let text = self.bindings(&values, called.calls.replace(called.calls.get() + 1)).substitute(&called.body);
         self.expansion.calls += 1;
         let call = self.origin.locate(span.clone());
+        let inclusion = self.origin.inclusion.map(|it| Inclusion { counts_lines: false, ..it });
         let open_conditions = self.conditions.len();
-        self.expand(&text, &Origin { offset: None, line: self.origin.line, counts_lines: false, call }, span)?;
+        self.expand(
+            &text,
+            &Origin { offset: None, line: self.origin.line, counts_lines: false, call, inclusion },
+            span,
+        )?;
         if self.flow == Flow::LeaveMacro {
             self.conditions.truncate(open_conditions);
             self.flow = Flow::Continue;
@@ -306,7 +311,7 @@ impl Assembler {
         outcome
     }
 
-    fn expand(&mut self, text: &str, origin: &Origin, span: Range<usize>) -> Outcome {
+    pub(super) fn expand(&mut self, text: &str, origin: &Origin, span: Range<usize>) -> Outcome {
         self.expansion.lines += 1.max(memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64);
         self.expansion.bytes += text.len() as u64;
         if self.expansion.lines > MAX_LINES || self.expansion.bytes > MAX_BYTES {
@@ -314,7 +319,8 @@ impl Assembler {
         }
         if self.expansion.depth == MAX_DEPTH {
             self.flow = Flow::Stop;
-            let error = Diagnostic::error(span, format!("macros are nested more than {MAX_DEPTH} deep"));
+            let error =
+                Diagnostic::error(span, format!("macros and included files are nested more than {MAX_DEPTH} deep"));
             return Err(error.with_help("a macro that calls itself needs an `.if` that ends the calls"));
         }
         self.expansion.depth += 1;

@@ -5,6 +5,7 @@ mod data;
 mod directives;
 mod expression;
 mod finish;
+mod include;
 mod kernel;
 mod legacy_header;
 mod macros;
@@ -17,11 +18,14 @@ mod tests;
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use conditions::Condition;
 use data::Sections;
 use expression::Expressions;
 use finish::{Fixup, Slot};
+use include::Inclusion;
+pub use include::{Environment, IncludedFile};
 use kernel::{Open, PendingKernel};
 use macros::Macro;
 pub use preview::{lines_with, named_target};
@@ -47,12 +51,19 @@ pub struct Assembly {
     pub program: Program,
     /// With spans in the source, in order.
     pub diagnostics: Vec<Diagnostic>,
+    /// The names of the files that the source asked for, whether or not they were there.
+    pub included: Vec<String>,
 }
 
 /// Without `wave`, the source's kernel descriptors decide, and then the target. So they do for a size that the target
 /// lacks.
 pub fn assemble(source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
-    let mut assembler = Assembler::new(source, target, wave.filter(|&wave| target.supports(wave)));
+    assemble_in(&Arc::default(), source, target, wave)
+}
+
+/// With files to include, and symbols.
+pub fn assemble_in(environment: &Arc<Environment>, source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
+    let mut assembler = Assembler::new(environment, source, target, wave.filter(|&wave| target.supports(wave)));
     assembler.run(source, &Origin::START);
     assembler.finish()
 }
@@ -69,15 +80,19 @@ struct Origin {
     counts_lines: bool,
     /// The statement in the source that made the text.
     call: Range<usize>,
+    /// Where it stands in an included file, if it does.
+    inclusion: Option<Inclusion>,
 }
 
 impl Origin {
-    const START: Self = Self { offset: Some(0), line: 1, counts_lines: true, call: 0..0 };
+    const START: Self = Self { offset: Some(0), line: 1, counts_lines: true, call: 0..0, inclusion: None };
 
     /// The origin of what starts `offset` bytes and `lines` lines into this text.
     fn advanced(&self, offset: usize, lines: u32) -> Self {
         let line = self.line + if self.counts_lines { lines } else { 0 };
-        Self { offset: self.offset.map(|start| start + offset), line, ..self.clone() }
+        let inclusion =
+            self.inclusion.map(|it| Inclusion { line: it.line + if it.counts_lines { lines } else { 0 }, ..it });
+        Self { offset: self.offset.map(|start| start + offset), line, inclusion, ..self.clone() }
     }
 
     fn locate(&self, span: Range<usize>) -> Range<usize> {
@@ -103,6 +118,8 @@ enum Flow {
 }
 
 struct Assembler {
+    environment: Arc<Environment>,
+    included: Vec<String>,
     isa: Isa,
     /// The wave size of each kernel whose size the source gives and the user does not.
     kernel_waves: FxHashMap<String, WaveSize>,
@@ -124,8 +141,10 @@ struct Assembler {
 }
 
 impl Assembler {
-    fn new(source: &str, target: Target, wave: Option<WaveSize>) -> Self {
-        let kernel_waves = if wave.is_none() { preview::kernel_waves(source, target) } else { Vec::new() };
+    fn new(environment: &Arc<Environment>, source: &str, target: Target, wave: Option<WaveSize>) -> Self {
+        let texts = [source].into_iter().chain(environment.texts());
+        let kernel_waves: Vec<_> =
+            texts.clone().filter(|_| wave.is_none()).flat_map(|text| preview::kernel_waves(text, target)).collect();
         let wave = wave.or(kernel_waves.first().map(|kernel| kernel.1)).unwrap_or(target.default_wave());
         let isa = Isa::new(target, wave).expect("only wave sizes that the target supports get here");
         let mut symbols = Symbols::new(target.family());
@@ -140,10 +159,16 @@ impl Assembler {
         for (name, value) in versions.into_iter().zip(target.processor.version).chain(counts) {
             let _ = symbols.set(name, Term::Known(value.into()));
         }
+        for (name, value) in &environment.symbols {
+            let _ = symbols.set(name, Term::Known(*value));
+        }
         Self {
+            environment: environment.clone(),
+            included: Vec::new(),
             isa,
             kernel_waves: kernel_waves.into_iter().collect(),
-            counts_registers: memchr::memmem::find(source.as_bytes(), b".amdgcn.next_free_").is_some(),
+            counts_registers: { texts }
+                .any(|text| memchr::memmem::find(text.as_bytes(), b".amdgcn.next_free_").is_some()),
             program: Program::new(isa),
             symbols,
             sections: Sections::new(),
@@ -180,7 +205,10 @@ impl Assembler {
     /// Records a problem whose span is in the statement in hand.
     fn report(&mut self, mut problem: Diagnostic, statement: &str) {
         problem.span = self.origin.locate(problem.span);
-        if self.origin.offset.is_none() {
+        if let Some(Inclusion { file, line, .. }) = self.origin.inclusion {
+            let file = quote(&self.included[file as usize]);
+            problem.message += &format!(", in {} at line {line} of {file}", quote(statement.trim()));
+        } else if self.origin.offset.is_none() {
             problem.message += &format!(", where this line expands to {}", quote(statement.trim()));
         }
         if self.diagnostics.last() != Some(&problem) {

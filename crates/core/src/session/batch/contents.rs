@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::{Error, Setup, Target, printable};
-use crate::input::{Entry, MAX_BYTES};
+use crate::input::Entry;
 use crate::object::demangle;
-use crate::session::code::Code;
 
 pub struct Contents {
     description: &'static str,
@@ -20,7 +19,7 @@ pub struct Contents {
 impl Setup {
     /// With the entries of one target, or of all.
     pub fn contents(&self, target: Option<Target>) -> Result<Contents, Error> {
-        let input = Code::open(&self.document.source, MAX_BYTES)?;
+        let input = self.open()?;
         let other_targets = input.strangers().iter().map(|stranger| stranger.name().into()).collect();
         Ok(Contents {
             other_targets,

@@ -12,7 +12,7 @@ mod tests;
 mod waves;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::descriptor::describe_descriptor;
 pub use self::error::Error;
@@ -24,20 +24,39 @@ pub use self::write::{Output, Style};
 use super::code::Code;
 use super::start::Plan;
 pub use super::text::{clipped, grouped, printable};
-use super::{launch_file, packing};
+use super::{includes, launch_file, packing};
 use crate::document::{Document, Source, link, saved};
-use crate::input::{InputError, MAX_BYTES, decode_text};
+use crate::input::{Input, InputError, MAX_BYTES, decode_text};
 pub use crate::input::{Problem, Reading};
 pub use crate::isa::{Target, WaveSize};
 use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer, total_size};
 pub use crate::object::Bytes;
 pub use crate::syntax::Severity;
+use crate::syntax::is_name_byte;
 
 pub const MAX_INPUT_BYTES: usize = MAX_BYTES;
+/// Of included files that are looked for.
+const MAX_NAMES: usize = 20_000;
 const MAX_LAUNCH_MB: usize = 256;
 
 pub fn is_link(text: &str) -> bool {
     link::is_link(text.as_bytes())
+}
+
+/// `NAME=NUMBER`, with the number written as in assembly.
+pub fn parse_symbol(text: &str) -> Option<(String, i64)> {
+    let (name, number) =
+        text.split_once('=').map(|(name, number)| (name.trim(), number.trim().to_ascii_lowercase()))?;
+    let digits = number.strip_prefix('-').unwrap_or(&number);
+    let (radix, start) = match digits.as_bytes() {
+        [b'0', b'x', ..] => (16, 2),
+        [b'0', b'b', ..] => (2, 2),
+        [b'0', ..] => (8, 0),
+        _ => (10, 0),
+    };
+    let value = u64::from_str_radix(&digits[start..], radix).ok()? as i64;
+    let is_name = name.bytes().all(is_name_byte) && name.starts_with(|first: char| !first.is_ascii_digit());
+    is_name.then(|| (name.into(), if digits == number { value } else { value.wrapping_neg() }))
 }
 
 pub(crate) fn check_launch(text: &str) -> Result<(), Error> {
@@ -105,7 +124,8 @@ impl Setup {
                 files.insert(file.into(), read(file)?);
             }
         }
-        self.document.files = files;
+        self.document.files.retain(|key, _| includes::is_for_source(key));
+        self.document.files.extend(files);
         self.document.launch = Some(text);
         self.document.run = Default::default();
         self.has_own_launch = true;
@@ -113,15 +133,53 @@ impl Setup {
         Ok(())
     }
 
+    /// Sets a symbol before the source's first line.
+    pub fn define(&mut self, name: &str, value: i64) {
+        includes::add_symbol(&mut self.document.files, name, value);
+        self.document.run = Default::default();
+    }
+
+    /// Supplies a file that the source includes by this name.
+    pub fn include(&mut self, name: &str, bytes: Bytes) {
+        self.document.files.insert(includes::file_key(name), bytes);
+    }
+
+    fn open(&self) -> Result<Input, Error> {
+        let mut input = Code::open(&self.document.source, MAX_BYTES)?;
+        includes::supply(&mut input, &self.document.files);
+        Ok(input)
+    }
+
     /// Succeeds even if some lines are wrong: see [`Job::problems`].
     pub fn load(self) -> Result<Job, Error> {
-        let input = Code::open(&self.document.source, MAX_BYTES)?;
-        let load = if self.is_stored { Code::guess } else { Code::load };
-        let code = load(input, &self.document.source).map_err(|error| Error {
-            needs_choice: !matches!(error, InputError::Unreadable(_)),
-            ..Error::new(error)
-        })?;
-        Ok(Job { setup: self, code })
+        self.load_with(&mut |_| Ok(None))
+    }
+
+    /// `find` gives the file that the source includes by a name. A link or a saved file brings its own, and cannot ask
+    /// for the files of whoever opens it.
+    pub fn load_with(mut self, find: &mut dyn FnMut(&str) -> Result<Option<Bytes>, Error>) -> Result<Job, Error> {
+        let (mut input, mut tried) = (self.open()?, BTreeSet::new());
+        let mut fetch = |setup: &mut Self, input: &mut Input, names: &[String]| {
+            for name in names.iter().filter(|&name| tried.len() < MAX_NAMES && tried.insert(name.clone())) {
+                let found = if setup.is_stored { None } else { find(name)? };
+                found.into_iter().for_each(|bytes| setup.include(name, bytes));
+            }
+            Ok::<_, Error>(includes::supply(input, &setup.document.files))
+        };
+        loop {
+            let named = input.named_files();
+            if fetch(&mut self, &mut input, &named)? {
+                continue;
+            }
+            let load = if self.is_stored { Code::guess } else { Code::load };
+            let code = load(input.clone(), &self.document.source).map_err(|error| Error {
+                needs_choice: !matches!(error, InputError::Unreadable(_)),
+                ..Error::new(error)
+            })?;
+            if !fetch(&mut self, &mut input, &code.loaded.included)? {
+                return Ok(Job { setup: self, code });
+            }
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod entries;
 mod export;
 mod fix;
 mod handler;
+mod includes;
 mod instruction;
 mod kernel;
 mod launch;

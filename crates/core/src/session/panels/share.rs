@@ -3,7 +3,7 @@
 use crate::debugger::Debugger;
 use crate::document::{Document, link, saved};
 use crate::session::protocol::*;
-use crate::session::{Handle, Session, packing};
+use crate::session::{Handle, Session, includes, packing};
 
 impl Session {
     fn document_with_run(&self) -> Document {
@@ -47,7 +47,7 @@ impl Handle for Save {
     fn handle(self, session: &mut Session) -> Result<Download, Failure> {
         let mut document = session.document_with_run();
         // The user believes an upload gone once no launch names it.
-        document.files.retain(|name, _| session.document.uses_file(name));
+        document.files.retain(|name, _| session.document.uses_file(name) || includes::is_for_source(name));
         let bytes = saved::write(&document).map_err(Failure::new)?;
         Ok(Download { name: session.file_name(saved::EXTENSION), bytes })
     }

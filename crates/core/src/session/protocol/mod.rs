@@ -6,6 +6,7 @@
 
 mod buffers;
 mod controls;
+mod includes;
 mod instruction;
 mod keeping;
 mod launch;
@@ -23,6 +24,7 @@ mod waves;
 
 pub use self::buffers::*;
 pub use self::controls::*;
+pub use self::includes::*;
 pub use self::instruction::*;
 pub use self::keeping::*;
 pub use self::launch::*;
@@ -79,6 +81,7 @@ pub(super) fn dispatch(session: &mut super::Session, message: Message) -> Messag
     let panels = [
         buffers::server_of,
         controls::server_of,
+        includes::server_of,
         instruction::server_of,
         keeping::server_of,
         launch::server_of,

@@ -198,3 +198,29 @@ fn a_wave_size_that_the_descriptor_lacks_and_a_wide_scc_are_refused() {
     assert!(set(&mut session, "scc", "2").unwrap_err().message.contains("one bit"));
     set(&mut session, "scc", "1").unwrap();
 }
+
+fn code(session: &Session) -> Option<Vec<u8>> {
+    session.code.as_ref().ok().filter(|code| !code.has_errors()).map(|code| code.program().bytes_at(0).to_vec())
+}
+
+#[test]
+fn a_dropped_file_is_used_undone_and_shared() {
+    let mut session = Session::default();
+    let source = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n.include \"lib/a.inc\"";
+    session.send(OpenFile { name: "k.s".into(), bytes: source.into() });
+    assert!(code(&session).is_none() && session.send(FindIncludes).contains(&"a.inc".into()));
+    for count in [1, 2] {
+        session.send(AttachInclude { name: "a.inc".into(), bytes: format!("s_nop {count}").into() });
+        assert_eq!(code(&session).unwrap(), [count, 0, 0x80, 0xbf]);
+    }
+    session.send(Travel::Undo);
+    session.send(SetText { text: format!("{source}\n// note").into() });
+    let (Link::Url { address, .. }, saved) = (session.send(GetLink { base: String::new() }), session.send(Save)) else {
+        panic!("the link is small")
+    };
+    for bytes in [address.into(), saved.bytes] {
+        let mut other = Session::default();
+        other.send(OpenFile { name: String::new(), bytes });
+        assert_eq!([code(&session), code(&other)].map(Option::unwrap), [[1, 0, 0x80, 0xbf]; 2]);
+    }
+}

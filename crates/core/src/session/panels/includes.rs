@@ -1,0 +1,23 @@
+//! Included files that are dropped on the page.
+
+use crate::session::includes::{base_name, describe, dropped_file_key};
+use crate::session::protocol::*;
+use crate::session::{Handle, Session};
+
+impl Handle for FindIncludes {
+    fn handle(self, session: &mut Session) -> Result<Vec<String>, Failure> {
+        let named = session.opened.input.iter().flat_map(|input| input.named_files());
+        let asked = session.code.iter().flat_map(|code| code.loaded.included.clone());
+        Ok(named.chain(asked).map(|name| base_name(&name).into()).collect())
+    }
+}
+
+impl Handle for AttachInclude {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let files = &mut session.document.files;
+        files.retain(|key, _| describe(key).is_none_or(|(_, name)| base_name(name) != self.name));
+        files.insert(dropped_file_key(&self.name), self.bytes.into());
+        session.source_changed();
+        Ok(())
+    }
+}
