@@ -46,7 +46,7 @@ mod wave;
 
 use std::rc::Rc;
 
-pub use access::{Transpose, has_sram_ecc};
+pub use access::{MOST_LDS, Transpose, has_sram_ecc};
 pub use address::{CODE_BASE, HANDLER_BASE};
 pub use allocation::{Allocation, Headroom, Unallocated};
 use cache::Cache;
@@ -64,7 +64,7 @@ pub use rehearsal::Rehearsal;
 use run::Core;
 use schedule::{Schedule, Seat, TURN};
 pub use setup::{Inputs, LaunchError, argument_labels, suggest_launch};
-pub use status::{Cause, Event, EventKind, Pause, Status};
+pub use status::{Cause, Event, EventKind, LdsOverrun, Pause, Status};
 pub use trap::{BUILTIN_HANDLER_SOURCE, Change, Damage, TrapRecord, builtin_handler};
 pub use wave::{Wave, WaveState};
 use wavestep_code::{isa, object, order, syntax};
@@ -96,6 +96,7 @@ struct Journal {
     events: Rc<Vec<Event>>,
     events_left_out: u64,
     damage: Rc<Vec<Damage>>,
+    lds_overrun: Option<LdsOverrun>,
     /// The wave and the address of the instruction that stopped the run.
     unsupported: Option<(u64, u64)>,
     debugger: bool,
@@ -225,6 +226,10 @@ impl Machine {
     /// How many more there were.
     pub fn events_left_out(&self) -> u64 {
         self.journal.events_left_out
+    }
+
+    pub fn lds_overrun(&self) -> Option<LdsOverrun> {
+        self.journal.lds_overrun
     }
 
     pub fn isa(&self) -> Isa {

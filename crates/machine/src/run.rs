@@ -9,7 +9,7 @@ use super::float::Exceptions;
 use super::memory::Memory;
 use super::observer::{Effects, Observer, Step};
 use super::op::{self, Op};
-use super::status::{Cause, Event, EventKind, Pause};
+use super::status::{Cause, Event, EventKind, LdsOverrun, Pause};
 use super::stretch::{Exit, Stretch};
 use super::wave::{Wave, Workgroup};
 use super::{Journal, Plan};
@@ -148,8 +148,12 @@ impl Core<'_> {
             },
             Exit::Memory(Outcome::Fault { address, lane }) => self.trap(Cause::MemoryViolation { address, lane }, pc),
             Exit::Memory(outcome) => {
-                if let Outcome::Signalled(value) = outcome {
-                    self.report(pc, EventKind::QueueSignal { value });
+                match outcome {
+                    Outcome::Signalled(value) => self.report(pc, EventKind::QueueSignal { value }),
+                    Outcome::PastLds { lane, address, limit } => {
+                        self.journal.lds_overrun.get_or_insert(LdsOverrun { wave: id, pc, lane, address, limit });
+                    }
+                    _ => {}
                 }
                 self.go_on(next);
             }

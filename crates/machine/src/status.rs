@@ -45,6 +45,17 @@ pub struct Event {
     pub is_injected: bool,
 }
 
+/// A run's first access past the LDS. Hardware drops it without a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LdsOverrun {
+    pub wave: u64,
+    pub pc: u64,
+    pub lane: u8,
+    pub address: u32,
+    /// How many bytes the wave could reach.
+    pub limit: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EventKind {
     Trap(Cause),

@@ -22,11 +22,32 @@ fn an_overrun_in_many_waves_takes_one_line() {
 #[test]
 fn a_grid_smaller_than_its_workgroup_is_remarked_on() {
     let folder = kernel("s_endpgm", json!({"grid": [4], "workgroup": [256]}));
-    assert!(folder.succeed(RUN).stdout.starts_with("warning: the grid, [4, 1, 1], is smaller than one workgroup"));
+    assert!(folder.succeed(RUN).stdout.starts_with("warning: In x, `grid` is 4 and `workgroup` is 256"));
     assert_eq!(folder.succeed(&format!("{RUN} --json")).json()["warnings"][0]["kind"], "small_grid");
     assert!(
         kernel("s_endpgm", json!({"grid": [300], "workgroup": [256]})).succeed(RUN).stdout.starts_with("completed")
     );
+}
+
+#[test]
+fn an_access_past_the_lds_is_remarked_on_without_the_checks() {
+    let warnings = |code: &str, flag: &str| {
+        let launch = json!({"buffers": [{"name": "x", "count": 64}], "registers": {"s[4:5]": {"buffer": "x"}}});
+        let folder = kernel(&format!("v_lshlrev_b32 v0, 2, v0\n{code}\ns_endpgm"), launch);
+        folder.succeed(&format!("{RUN} --json {flag}")).json()["warnings"].as_array().unwrap().clone()
+    };
+    // Code without a descriptor has 64 KiB.
+    let past = warnings("ds_write_b32 v0, v0 offset:65528", "");
+    let message = past[0]["message"].as_str().unwrap();
+    assert!(
+        past[0]["line"] == 2 && message.contains("lane 2: ") && message.contains("0x10000, past the 65536"),
+        "{message}"
+    );
+    assert_eq!(warnings("s_mov_b32 m0, 65288\nglobal_load_dword v0, s[4:5] lds", "")[0]["kind"], "past_lds");
+    for harmless in ["ds_write_b32 v0, v0 offset:65280", "v_mov_b32 v1, -16\nds_read_b32 v1, v1"] {
+        assert!(warnings(harmless, "").is_empty(), "{harmless}");
+    }
+    assert!(warnings("ds_write_b32 v0, v0 offset:65528", "--check").is_empty(), "it is a finding");
 }
 
 #[test]

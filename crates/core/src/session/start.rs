@@ -6,7 +6,7 @@ use super::launch_file;
 use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable};
 use crate::machine::launch::{Handler, HandlerFile, Launch, total_size};
-use crate::machine::{Inputs, Machine, builtin_handler, suggest_launch};
+use crate::machine::{Grid, Inputs, Machine, builtin_handler, suggest_launch};
 use crate::object::{Bytes, Program, SectionKind};
 
 const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
@@ -86,6 +86,18 @@ impl Plan {
     }
 }
 
+/// What to tell the user if the grid is smaller than one workgroup.
+pub fn small_grid(grid: &Grid) -> Option<String> {
+    let axis = (0..3).find(|&axis| grid.size[axis] < grid.workgroup[axis])?;
+    let (size, workgroup) = (grid.size[axis], grid.workgroup[axis]);
+    Some(format!(
+        "In {}, `grid` is {size} and `workgroup` is {workgroup}, so no workgroup is whole. `grid` counts work-items, \
+         where HIP's counts workgroups: for that many workgroups, write {}.",
+        ["x", "y", "z"][axis],
+        u64::from(size) * u64::from(workgroup)
+    ))
+}
+
 pub fn load_handler(document: &Document, file: &HandlerFile, program: &Program) -> Result<Code, Error> {
     let name = &file.file;
     let bytes =
@@ -103,14 +115,9 @@ pub fn open_handler(name: &str, bytes: &Bytes) -> Result<Input, InputError> {
     Input::open(bytes.clone(), reading_of(name, bytes), MAX_BYTES_IN_PAGE)
 }
 
-/// What a file shows itself to be outranks its name: RGA calls its code objects `*.bin`.
+/// Raw machine code is the one kind of input that its content does not give away. But RGA calls code objects `*.bin`.
 pub fn reading_of(name: &str, bytes: &[u8]) -> Option<Reading> {
-    reading_by_name(name).filter(|_| !is_recognisable(bytes))
-}
-
-/// Raw machine code is the one kind of input that its content does not give away.
-pub fn reading_by_name(name: &str) -> Option<Reading> {
-    name.to_ascii_lowercase().ends_with(".bin").then_some(Reading::Raw)
+    (name.to_ascii_lowercase().ends_with(".bin") && !is_recognisable(bytes)).then_some(Reading::Raw)
 }
 
 #[cfg(test)]

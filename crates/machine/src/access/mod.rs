@@ -22,6 +22,7 @@ pub use place::interleave;
 pub use regular::WaveAccess;
 use smem::ScalarAccess;
 pub use smem::ScalarLoad;
+pub use transfer::MOST_LDS;
 
 use super::dispatch::Settings;
 use super::float::Exceptions;
@@ -56,6 +57,12 @@ pub enum Outcome {
     Done,
     /// It was done, and gave the queue's error signal this value.
     Signalled(u64),
+    /// It was done, but this lane's address lies past the LDS that the wave can reach, and perhaps others' do.
+    PastLds {
+        lane: u8,
+        address: u32,
+        limit: u32,
+    },
     /// Nothing was done.
     Fault {
         address: u64,

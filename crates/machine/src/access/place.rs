@@ -142,7 +142,7 @@ impl Accessor<'_> {
     }
 
     /// A lane's address in a global, flat, scratch or LDS instruction. For the last two only the low half counts.
-    fn sum(&self, op: &VectorAccess, lane: usize) -> u64 {
+    pub(super) fn sum(&self, op: &VectorAccess, lane: usize) -> u64 {
         let registers = &self.wave.registers;
         let vector = match (op.vector_address, op.address) {
             (_, Address::LdsByLane { m0_mask }) => u64::from(self.m0() & m0_mask) + 4 * lane as u64,

@@ -10,6 +10,9 @@ use crate::AccessKind;
 use crate::isa::Registers;
 use crate::isa::layout::format::Format;
 
+/// No target has more LDS. Compilers give a lane an address beyond it to switch the lane off.
+pub const MOST_LDS: u64 = 320 << 10;
+
 /// An instruction's pieces, with their places for each of its lanes.
 struct Located {
     lanes: u64,
@@ -87,10 +90,48 @@ impl Accessor<'_> {
             Ok(places) => Located { lanes, pieces: pieces.list, places },
             Err(fault) => return fault,
         };
+        let overrun = self.lds_overrun(op, &located);
         if !matches!(op.address, Address::Buffer { form, .. } if self.addressing(op, form).skips()) {
             self.act(op, &located);
         }
-        if op.action.writes_memory() { self.after_writing(&located.places) } else { Outcome::Done }
+        match if op.action.writes_memory() { self.after_writing(&located.places) } else { Outcome::Done } {
+            Outcome::Done => overrun.unwrap_or(Outcome::Done),
+            outcome => outcome,
+        }
+    }
+
+    /// The first lane that goes past the LDS, other than to switch itself off.
+    fn lds_overrun(&self, op: &VectorAccess, located: &Located) -> Option<Outcome> {
+        let is_unmasked = |&(_, address): &(usize, u32)| u64::from(address) < MOST_LDS;
+        let (lane, address) = match op.action {
+            Action::ToLds { element, by_lane } | Action::FromLds { element, by_lane } => {
+                // Those that are left out of a load by lane are past the end, and from M0 the last lane goes furthest.
+                let exec = self.wave.registers.exec();
+                let lanes = if by_lane { exec & !located.lanes } else { 1 << exec.checked_ilog2()? };
+                let start = |lane| Some((lane, self.lds_start(op, element, by_lane, lane)?));
+                active_lanes(lanes).filter_map(start).find(is_unmasked).filter(|it| it.1 as usize >= self.lds.len())
+            }
+            _ if matches!(op.address, Address::Lds | Address::LdsByLane { .. }) => {
+                let dropped = |(lane, places): (usize, &[Place])| {
+                    let piece = places.iter().position(|place| matches!(place, Place::Nowhere))?;
+                    Some((lane, (self.sum(op, lane) as u32).wrapping_add(located.pieces[piece].at)))
+                };
+                located.by_lane().filter_map(dropped).find(is_unmasked)
+            }
+            _ => None,
+        }?;
+        Some(Outcome::PastLds { lane: lane as u8, address, limit: self.lds_limit() as u32 })
+    }
+
+    /// Where a lane's part of a copy to or from LDS starts.
+    fn lds_start(&self, op: &VectorAccess, element: Element, by_lane: bool, lane: usize) -> Option<u32> {
+        const M0_ADDRESS: u32 = 0x3_ffff;
+        let start = if by_lane {
+            op.destination.or(op.data[0])?.lanes(&self.wave.registers, 0)[lane]
+        } else {
+            (self.m0() & M0_ADDRESS) + lane as u32 * element.bytes.max(4).next_power_of_two()
+        };
+        Some(start.wrapping_add(op.offset as u32))
     }
 
     /// gfx1250 drops a load to an address outside LDS before it looks at the global one. Triton masks lanes that way.
@@ -245,14 +286,9 @@ impl Accessor<'_> {
 
     /// Copies between memory and LDS. From M0, each lane has a dword of LDS, or four for the wider loads.
     fn copy(&mut self, op: &VectorAccess, element: Element, by_lane: bool, located: &Located) -> Option<()> {
-        const M0_ADDRESS: u32 = 0x3_ffff;
         for (piece, size, lane, place) in located.by_piece() {
-            let (start, lds_size) = if by_lane {
-                (op.destination.or(op.data[0])?.lanes(&self.wave.registers, 0)[lane], size)
-            } else {
-                ((self.m0() & M0_ADDRESS) + lane as u32 * element.bytes.max(4).next_power_of_two(), 4)
-            };
-            let lds = self.in_lds(start.wrapping_add(op.offset as u32).wrapping_add(4 * piece as u32), lds_size);
+            let (start, lds_size) = (self.lds_start(op, element, by_lane, lane)?, if by_lane { size } else { 4 });
+            let lds = self.in_lds(start.wrapping_add(4 * piece as u32), lds_size);
             let [from, to] = if op.action.writes_memory() {
                 [(lds, lds_size), (place, size)]
             } else {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::LdsOverrun;
 use crate::{Cause, EventKind, Machine, Status, WaveState};
 
 /// One thing that went wrong at one instruction. All but `count` is about the first time.
@@ -35,6 +36,15 @@ impl Machine {
             _ => return None,
         };
         Some(self.why_stopped(self.wave(id)?.as_ref()) + &self.others(state, verb))
+    }
+
+    pub fn explain_overrun(&self, LdsOverrun { wave, pc, lane, address, limit }: LdsOverrun) -> String {
+        let reach = if limit < self.lds_bytes() { "M0 allows" } else { "the workgroup has" };
+        format!(
+            "Wave {wave}, lane {lane}: {} goes to {address:#x}, past the {limit} bytes of LDS that {reach}. A load \
+             gives 0 there, and a store is dropped.",
+            self.cite(pc)
+        )
     }
 
     /// The waves that are halted or faulted, then the faults that waves got past, then what else stopped the run.

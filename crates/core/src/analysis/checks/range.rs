@@ -6,12 +6,10 @@ use crate::analysis::facts::Facts;
 use crate::analysis::ones;
 use crate::isa::layout::buffer::LaneCheck;
 use crate::isa::{Field, Role};
-use crate::machine::{Step, out_of_range_message};
+use crate::machine::{MOST_LDS, Step, out_of_range_message};
 
 /// Triton, Tensile and Composable Kernel switch a lane off by giving it an offset of about 2 GiB, or of -1.
 const MASKING_OFFSET: u64 = 0x7fff_0000;
-/// No target has more. An address beyond it switches a lane off.
-const MOST_LDS: u64 = 320 << 10;
 
 #[inline]
 pub fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {

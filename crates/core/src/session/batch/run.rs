@@ -5,12 +5,14 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::{Error, Job, clipped, events, grouped, printable, waves};
+use crate::analysis::checks::Kind;
 use crate::analysis::{Checker, Finding, Unchecked};
 use crate::debugger::{Cursor, Mismatch, Recording};
 use crate::machine::{Cause, Event, EventKind, Machine, Pause, RegionKind, Status};
 use crate::object::{Kernel, demangle};
 use crate::session::launch_form;
 use crate::session::rows::{Part, Rows, Site, Used};
+use crate::session::start::small_grid;
 use crate::session::text::serde_name;
 
 /// What `--registers` may keep of ended waves.
@@ -175,16 +177,15 @@ impl Run<'_> {
     }
 
     pub(crate) fn oddities(&self) -> Vec<Oddity> {
-        let grid = self.machine().grid();
-        let is_partial = (0..3).any(|axis| grid.size[axis] < grid.workgroup[axis]);
-        let partial = is_partial.then(|| {
-            let message = format!(
-                "the grid, {:?}, is smaller than one workgroup, {:?}. `grid` counts work-items, not workgroups.",
-                grid.size, grid.workgroup
-            );
-            Oddity { kind: "small_grid", pc: None, message }
+        let machine = self.machine();
+        let small = small_grid(machine.grid()).map(|message| Oddity { kind: "small_grid", pc: None, message });
+        let is_found = |pc| self.findings().iter().any(|finding| finding.pc == pc && finding.kind == Kind::OutOfRange);
+        let overrun = machine.lds_overrun().filter(|overrun| !is_found(overrun.pc)).map(|overrun| Oddity {
+            kind: "past_lds",
+            pc: Some(overrun.pc),
+            message: machine.explain_overrun(overrun),
         });
-        partial.into_iter().collect()
+        small.into_iter().chain(overrun).collect()
     }
 
     fn unchecked(&self) -> &[Unchecked] {
@@ -197,7 +198,10 @@ impl Run<'_> {
 
     pub fn write_json(&self, seconds: f64, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.machine();
-        let oddity = |Oddity { kind, pc, message }| json!({"kind": kind, "pc": pc.map(hex), "line": pc.and_then(|pc| self.line(pc)), "message": message});
+        let oddity = |Oddity { kind, pc, message }| {
+            let line = pc.and_then(|pc| self.line(pc));
+            json!({"kind": kind, "pc": pc.map(hex), "line": line, "message": message})
+        };
         let mut report = json!({
             "status": self.status(),
             "target": self.job.target(),
@@ -209,7 +213,11 @@ impl Run<'_> {
             "findings": self.findings().iter().map(|finding| self.finding_json(finding)).collect::<Value>(),
             "warnings": self.oddities().into_iter().map(oddity).collect::<Value>(),
         });
-        for (key, text) in [("message", machine.message()), ("warning", self.warning())] {
+        for (key, text) in [
+            ("message", machine.message()),
+            ("warning", self.warning()),
+            ("built_for", self.job.code.loaded.built_for.clone()),
+        ] {
             if let Some(text) = text {
                 report[key] = text.into();
             }

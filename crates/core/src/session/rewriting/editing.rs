@@ -7,7 +7,8 @@ use crate::session::code::Code;
 /// `work` gets `None` unless the code is assembly.
 pub fn with_source<T>(code: &Code, work: impl FnOnce(Option<SourceText<'_>>) -> T) -> T {
     let assemble = |text: &str| {
-        let input = Input::open(text.to_owned().into(), Some(Reading::Assembly), MAX_BYTES).ok()?;
+        let mut input = Input::open(text.to_owned().into(), Some(Reading::Assembly), MAX_BYTES).ok()?;
+        input.set_environment(code.input.environment().clone());
         Code::with_choice(input, code.choice.clone()).ok().filter(|it| !it.has_errors()).map(|it| it.loaded.program)
     };
     work(assembly(code).map(|text| SourceText { text, program: code.program(), assemble: &assemble }))

@@ -1,9 +1,10 @@
 //! What is wrong with a launch, or doubtful about it, before any instruction has run.
 
 use super::phrases;
-use crate::machine::{Grid, Launch, suggest_launch};
+use crate::machine::{Launch, suggest_launch};
 use crate::session::Session;
 use crate::session::protocol::ProblemView;
+use crate::session::start::small_grid;
 
 fn problem(title: &str, message: &str) -> ProblemView {
     ProblemView { title: title.into(), message: phrases(message).collect(), ..ProblemView::default() }
@@ -13,18 +14,6 @@ fn problem(title: &str, message: &str) -> ProblemView {
 fn has_same_work(one: &Launch, other: &Launch) -> bool {
     (&one.grid, &one.workgroup, &one.buffers, &one.args, &one.registers)
         == (&other.grid, &other.workgroup, &other.buffers, &other.args, &other.registers)
-}
-
-fn small_grid(grid: &Grid) -> Option<ProblemView> {
-    let axis = (0..3).find(|&axis| grid.size[axis] < grid.workgroup[axis])?;
-    let (size, workgroup) = (grid.size[axis], grid.workgroup[axis]);
-    let message = format!(
-        "In {}, `grid` is {size} and `workgroup` is {workgroup}, so no workgroup is whole. `grid` counts work-items, \
-         where HIP's counts workgroups: for that many workgroups, write {}.",
-        ["x", "y", "z"][axis],
-        u64::from(size) * u64::from(workgroup)
-    );
-    Some(problem("Grid smaller than a workgroup", &message))
 }
 
 impl Session {
@@ -56,6 +45,7 @@ impl Session {
             };
             problem("Guessed launch", &format!("{known} Set the real ones under Launch."))
         });
-        guess.into_iter().chain(small_grid(debugger.machine().grid())).collect()
+        let small = small_grid(debugger.machine().grid()).map(|why| problem("Grid smaller than a workgroup", &why));
+        guess.into_iter().chain(small).collect()
     }
 }

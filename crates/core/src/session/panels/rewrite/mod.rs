@@ -11,7 +11,7 @@ use crate::machine::CODE_BASE;
 use crate::rewrite::{AFTER, BEFORE, Comparison, Verdict};
 use crate::session::protocol::*;
 use crate::session::rewriting::{Rewriting, verdict as words, wording};
-use crate::session::start::reading_by_name;
+use crate::session::start::reading_of;
 use crate::session::{Handle, Session};
 
 /// How many remarks of one kind a view lists.
@@ -111,7 +111,7 @@ impl Handle for GetRewrite {
 impl Handle for SetOther {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let source = Source {
-            reading: reading_by_name(&self.name),
+            reading: reading_of(&self.name, &self.bytes),
             name: self.name,
             bytes: self.bytes.into(),
             ..Source::default()
