@@ -41,7 +41,7 @@ test("Launch's rows stay where they are, and a name that is taken is refused", a
   await wavestep.type("Buffer 1 name", "src");
   await expect(wavestep.field("Argument 2 value")).toHaveValue("dst");
   await wavestep.tab("Registers");
-  await expect(wavestep.register("v9", 0)).toHaveText(/2a$/);
+  await expect(wavestep.register("v9", 0)).toHaveText("42");
 });
 
 test("Watch is ticked for the lane that is watched", async ({ wavestep, page }) => {

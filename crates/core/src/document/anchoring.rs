@@ -59,7 +59,7 @@ impl Lines for SourceLines {
 }
 
 impl Anchored {
-    pub fn line(&self) -> Option<u32> {
+    fn line(&self) -> Option<u32> {
         match self {
             Self::Breakpoint(Breakpoint::Line { line, .. }) => Some(*line),
             Self::Breakpoint(_) => None,
@@ -68,7 +68,7 @@ impl Anchored {
     }
 
     /// One that has no line stays as it is.
-    pub fn on_line(&self, line: u32) -> Self {
+    fn on_line(&self, line: u32) -> Self {
         match self {
             &Self::Breakpoint(Breakpoint::Line { instruction, .. }) => {
                 Self::Breakpoint(Breakpoint::Line { line, instruction })

@@ -2,11 +2,14 @@
 
 use super::Session;
 use super::rows::{Part, Rows, Site};
-use crate::analysis::flow::Flow;
 use crate::debugger::Spot;
 use crate::document::{Anchored, Breakpoint, LineMap, Lines};
+use crate::input::Reading;
 use crate::machine::Machine;
-use crate::rewrite::{find_place, name_of_place};
+use crate::rewrite::name_of_place;
+
+/// More than anyone sets by hand. A link's further ones are ignored, since each slows every step.
+pub const MAX_STOPS: usize = 256;
 
 /// One part of the listing before and after a change, with a line for each instruction.
 struct Listings {
@@ -19,6 +22,7 @@ impl Listings {
         match (item, self.part) {
             (&Anchored::Breakpoint(Breakpoint::Program(address)), Part::Program)
             | (&Anchored::Breakpoint(Breakpoint::Handler(address)), Part::Handler) => Some(address),
+            (Anchored::Assertion(pass), Part::Program) => split_at_address(pass).map(|(address, _)| address),
             _ => None,
         }
     }
@@ -33,9 +37,26 @@ impl Lines for Listings {
         self.addresses[0].binary_search(&self.address_of(item)?).ok()
     }
 
-    fn moved(&self, _item: &Anchored, index: usize) -> Anchored {
-        Anchored::Breakpoint(by_address(Site { part: self.part, address: self.addresses[1][index] }))
+    fn moved(&self, item: &Anchored, index: usize) -> Anchored {
+        let address = self.addresses[1][index];
+        match item {
+            Anchored::Breakpoint(_) => Anchored::Breakpoint(by_address(Site { part: self.part, address })),
+            Anchored::Assertion(pass) => {
+                let condition = split_at_address(pass).map_or("", |(_, condition)| condition);
+                Anchored::Assertion(format!("assert:{},{condition}", place_at(address)))
+            }
+        }
     }
+}
+
+/// An assertion's place as a listing's address, which no other form of place is as long as.
+fn place_at(address: u64) -> String {
+    format!("{address:017x}")
+}
+
+fn split_at_address(pass: &str) -> Option<(u64, &str)> {
+    let (place, condition) = pass.strip_prefix("assert:")?.split_once(',')?;
+    Some((u64::from_str_radix(place, 16).ok().filter(|&address| place == place_at(address))?, condition))
 }
 
 pub fn by_address(site: Site) -> Breakpoint {
@@ -80,27 +101,29 @@ impl Session {
         }
     }
 
-    /// Each assertion's place, and which of the program's instructions that is.
-    pub(super) fn instructions_of_assertions(&self) -> Vec<(String, usize)> {
-        let addresses = addresses(&self.rows, Part::Program);
-        let instruction = |place: String| {
-            let program = self.code.as_ref().ok()?.program();
-            let flow = Flow::new(program);
-            let address = flow.nodes[find_place(program, &flow, &place).ok()?].address;
-            Some((place, addresses.binary_search(&address).ok()?))
-        };
-        self.places_of_assertions().into_iter().filter_map(instruction).collect()
+    /// The instruction's line if that is assembly and holds nothing else. Only such a line can be followed in the text.
+    pub(super) fn own_line(&self, site: Site) -> Option<u32> {
+        let is_assembly = self.opened.input.as_ref().is_ok_and(|input| input.reading() == Reading::Assembly);
+        self.line_of(site).filter(|&line| is_assembly && self.line_addresses(line).nth(1).is_none())
     }
 
-    /// Gives them the lines that those instructions have in another text of the same program.
-    pub(super) fn return_assertions(&mut self, instructions: Vec<(String, usize)>) {
-        let addresses = addresses(&self.rows, Part::Program);
-        self.move_assertions(&|session, place| {
-            let address = *addresses.get(instructions.iter().find(|it| it.0 == place)?.1)?;
-            let program = session.code.as_ref().ok()?.program();
-            let flow = Flow::new(program);
-            Some(name_of_place(program, &flow, flow.index_at(address)?))
+    /// Makes a change to the source, with each breakpoint and assertion in the form that can follow it. No line can
+    /// if the whole text `is_replaced`.
+    pub(super) fn change_source(&mut self, is_replaced: bool, change: impl FnOnce(&mut Self)) {
+        let form = |session: &Self, site: Site| session.own_line(site).filter(|_| !is_replaced);
+        let pin = |&stored: &Breakpoint| match self.site_of(stored).filter(|&site| self.rows.row_of(site).is_some()) {
+            Some(site) => form(self, site).map_or(by_address(site), |line| Breakpoint::Line { line, instruction: 0 }),
+            None => stored,
+        };
+        self.document.breakpoints = self.document.breakpoints.iter().take(MAX_STOPS).map(pin).collect();
+        self.move_assertions(&|session, flow, index| {
+            let site = Site { part: Part::Program, address: flow.nodes[index].address };
+            session.rows.row_of(site)?;
+            Some(form(session, site).map_or_else(|| place_at(site.address), |line| format!("line {line}")))
         });
+        change(self);
+        self.source_changed();
+        self.move_assertions(&|session, flow, index| Some(name_of_place(session.code().ok()?.program(), flow, index)));
     }
 
     /// A watchpoint goes with its buffer.

@@ -132,8 +132,8 @@ impl Session {
     fn start_debugger(&self) -> Result<Debugger, String> {
         let code = self.code.as_ref()?;
         code.check("").map_err(|error| format!("The source has errors: {error}"))?;
-        let plan = self.plan.as_ref().map_err(ToString::to_string)?;
-        let machine = plan.start(&self.document, code, plan.bytes_to_keep_in_page());
+        let start = |plan: &Plan| plan.start(&self.document, code, plan.bytes_to_keep_in_page());
+        let machine = self.plan.as_ref().map_err(Clone::clone).and_then(start);
         machine.map(Debugger::new).map_err(|error| format!("The launch cannot start: {error}"))
     }
 }

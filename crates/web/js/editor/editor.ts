@@ -41,12 +41,14 @@ function beforeInput(event: InputEvent, view: EditorView): boolean {
   // The app has the only undo history.
   if (event.inputType.startsWith("history")) return true;
   // Chromium types over a selection by way of inline styles, which the policy forbids.
-  const [range] = event.getTargetRanges();
-  if (event.inputType !== "insertText" || !event.data || !range || range.collapsed) return false;
-  // CodeMirror hears of a selection late, if a script or an assistive tool has made it.
+  if (event.inputType !== "insertText" || !event.data) return false;
   if (view.state.selection.main.empty) {
-    const anchor = view.posAtDOM(range.startContainer, range.startOffset);
-    view.dispatch({ selection: { anchor, head: view.posAtDOM(range.endContainer, range.endOffset) } });
+    // CodeMirror hears of a selection late, if a script or an assistive tool has made it.
+    const selection = (view.root as Partial<Document>).getSelection?.();
+    if (selection?.type !== "Range") return false;
+    const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
+    const [anchor, head] = [view.posAtDOM(startContainer, startOffset), view.posAtDOM(endContainer, endOffset)];
+    view.dispatch({ selection: { anchor, head } });
   }
   view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
   return true;

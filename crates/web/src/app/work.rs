@@ -4,7 +4,8 @@ use js_sys::JsString;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::session::protocol::{
-    Advance, EditAsAssembly, Failure, GetView, Message, OpenFile, OpenLink, Reopen, Request, Standing, Travel,
+    Advance, EditAsAssembly, Failure, GetView, Message, OpenExample, OpenFile, OpenLink, Reopen, Request, Standing,
+    Travel,
 };
 use web_sys::Blob;
 
@@ -68,7 +69,9 @@ impl App {
             self.offer_way_back(earlier.map(|(record, _)| record.clone())).await;
         } else if !self.resume(earlier).await {
             let example = self.examples.read_untracked().first().cloned().unwrap_or_default();
-            self.open(example.document, None).await.ok();
+            // Unlike `open`, this leaves the notice of a link that has failed.
+            _ = self.replace::<OpenExample>(Message::request(example.document).into(), Vec::new()).await;
+            self.opened.notify();
         }
         let on_address = move |_: &web_sys::Event| spawn_local(async move { _ = self.open_address().await });
         dom::listen(&window(), "hashchange", on_address);

@@ -96,11 +96,4 @@ impl EditedText {
         let added_earlier = index.checked_sub(1).map_or(0, |above| self.added[above]);
         Some([if old == self.old[index].address { new(added_earlier)? } else { own }, own])
     }
-
-    /// Where one of a line's instructions now is. They are counted from 0.
-    pub fn follow(&self, line: u32, instruction: u32) -> Option<(u32, u32)> {
-        let (index, _) = self.old.iter().enumerate().filter(|(_, it)| it.line == line).nth(instruction as usize)?;
-        let (new, above) = self.program.lines.get(..=index + self.added[index])?.split_last()?;
-        Some((new.line, above.iter().filter(|it| it.line == new.line).count() as u32))
-    }
 }

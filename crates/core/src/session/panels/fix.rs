@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::Finding;
 use crate::analysis::checks::Cure;
-use crate::analysis::flow::Flow;
-use crate::document::Breakpoint;
-use crate::rewrite::{Choice as PassChoice, EditedText, find_place, name_of_place};
+use crate::rewrite::Choice as PassChoice;
 use crate::session::protocol::*;
 use crate::session::rewriting::with_source;
 use crate::session::rows::{Part, Site};
@@ -29,38 +27,13 @@ impl Handle for Fix {
         };
         let edited = edited.map_err(|reason| format!("The source is as it was, since {reason}."))?;
         let line = edited.addresses(first).and_then(|[_, own]| edited.program.line_at(own)).unwrap_or(1);
-        session.take_text(&edited)?;
+        session.ask(SetText { text: edited.text.into() })?;
+        session.text_revision += 1;
         Ok(Fixed::InText { line })
     }
 }
 
-impl Session {
-    /// An edit like any other, but here it is known just where each instruction went, in macros too.
-    fn take_text(&mut self, edited: &EditedText) -> Result<(), Failure> {
-        let old = self.code()?.program().clone();
-        let (mut breakpoints, passes) = (self.document.breakpoints.clone(), self.document.passes.clone());
-        let lost = self.document.lost.clone();
-        self.ask(SetText { text: edited.text.clone().into() })?;
-        for breakpoint in &mut breakpoints {
-            match breakpoint {
-                Breakpoint::Line { line, instruction } => {
-                    (*line, *instruction) = edited.follow(*line, *instruction).unwrap_or((*line, *instruction));
-                }
-                Breakpoint::Program(address) => *address = edited.addresses(*address).map_or(*address, |[_, own]| own),
-                Breakpoint::Handler(_) => {}
-            }
-        }
-        (self.document.breakpoints, self.document.passes, self.document.lost) = (breakpoints, passes, lost);
-        self.move_assertions(&|_, place| {
-            let [old_flow, new_flow] = [&old, &edited.program].map(Flow::new);
-            let [_, address] = edited.addresses(old_flow.nodes[find_place(&old, &old_flow, place).ok()?].address)?;
-            Some(name_of_place(&edited.program, &new_flow, new_flow.index_at(address)?))
-        });
-        self.text_revision += 1;
-        self.stops_changed();
-        Ok(())
-    }
-}
+impl Session {}
 
 #[cfg(test)]
 mod tests {

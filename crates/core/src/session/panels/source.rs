@@ -18,24 +18,27 @@ const MAX_MESSAGE: usize = 1000;
 
 impl Handle for SetText {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.pin_breakpoints(false);
-        session.anchor_assertions();
-        let old = session.text().unwrap_or_default().to_owned();
-        session.document.edit_text(&old, self.text);
-        let source = &mut session.document.source;
+        session.change_source(false, |session| session.take_edit(self.text));
+        Ok(())
+    }
+}
+
+impl Session {
+    fn take_edit(&mut self, text: Vec<u8>) {
+        let old = self.text().unwrap_or_default().to_owned();
+        self.document.edit_text(&old, text);
+        let source = &mut self.document.source;
         source.reading.take_if(|reading| matches!(reading, Reading::Raw | Reading::Binary));
-        session.opened = Opened::new(source);
+        self.opened = Opened::new(source);
         // Text that names a new target outranks what was chosen for the old text.
-        let named = session.opened.named_targets();
-        if !named.is_empty() && named != std::mem::replace(&mut session.named_targets, named.clone()) {
+        let named = self.opened.named_targets();
+        if !named.is_empty() && named != std::mem::replace(&mut self.named_targets, named.clone()) {
             (source.target, source.wave) = (None, None);
         }
         // The editor is to show how a paste was repaired.
-        if old.trim().is_empty() && session.text().map(str::as_bytes) != Some(&session.document.source.bytes) {
-            session.text_revision += 1;
+        if old.trim().is_empty() && self.text().map(str::as_bytes) != Some(&self.document.source.bytes) {
+            self.text_revision += 1;
         }
-        session.source_changed();
-        Ok(())
     }
 }
 
@@ -147,15 +150,13 @@ impl Handle for EditAsAssembly {
             target: Some(program.target),
             wave: Some(program.wave),
         };
-        session.pin_breakpoints(true);
-        let assertions = session.instructions_of_assertions();
         session.records.begin(None, Standing::Own);
-        session.opened = Opened::new(&source);
-        session.named_targets = session.opened.named_targets();
-        let document = &mut session.document;
-        (document.source, document.kernels, document.lost) = (source, Default::default(), Vec::new());
-        session.source_changed();
-        session.return_assertions(assertions);
+        session.change_source(true, |session| {
+            session.opened = Opened::new(&source);
+            session.named_targets = session.opened.named_targets();
+            let document = &mut session.document;
+            (document.source, document.kernels, document.lost) = (source, Default::default(), Vec::new());
+        });
         Ok(())
     }
 }

@@ -2,15 +2,12 @@
 
 use crate::debugger::{Spot, Stops};
 use crate::document::{Anchored, Breakpoint, Lost};
-use crate::input::Reading;
-use crate::session::anchors::by_address;
+use crate::session::anchors::{MAX_STOPS, by_address};
 use crate::session::protocol::*;
 use crate::session::rows::{Part, Site};
 use crate::session::text::clipped;
 use crate::session::{Handle, Session, places};
 
-/// More than anyone sets by hand. A link's further ones are ignored, since each slows every step.
-const MAX_STOPS: usize = 256;
 const MAX_QUOTE: usize = 120;
 
 impl Session {
@@ -20,7 +17,7 @@ impl Session {
         lines.filter(move |source| source.line == line).map(|source| source.address)
     }
 
-    fn site_of(&self, breakpoint: Breakpoint) -> Option<Site> {
+    pub(in crate::session) fn site_of(&self, breakpoint: Breakpoint) -> Option<Site> {
         let (part, address) = match breakpoint {
             Breakpoint::Line { line, instruction } => {
                 (Part::Program, self.line_addresses(line).nth(instruction as usize)?)
@@ -31,21 +28,8 @@ impl Session {
         Some(Site { part, address })
     }
 
-    /// By its line if that is assembly and holds nothing else, since a line can be followed through errors too.
     fn breakpoint_at(&self, site: Site) -> Breakpoint {
-        let is_assembly = self.opened.input.as_ref().is_ok_and(|input| input.reading() == Reading::Assembly);
-        let line = self.line_of(site).filter(|&line| is_assembly && self.line_addresses(line).nth(1).is_none());
-        line.map_or(by_address(site), |line| Breakpoint::Line { line, instruction: 0 })
-    }
-
-    /// Before an edit: stores each breakpoint in the form that can follow it. Lines cannot if the text `is_replaced`.
-    pub(super) fn pin_breakpoints(&mut self, is_replaced: bool) {
-        let pin = |&stored: &Breakpoint| match self.site_of(stored) {
-            Some(site) if is_replaced => by_address(site),
-            Some(site) if self.rows.row_of(site).is_some() => self.breakpoint_at(site),
-            _ => stored,
-        };
-        self.document.breakpoints = self.document.breakpoints.iter().take(MAX_STOPS).map(pin).collect();
+        self.own_line(site).map_or(by_address(site), |line| Breakpoint::Line { line, instruction: 0 })
     }
 
     /// What is wrong with a stored breakpoint that is not in the listing.

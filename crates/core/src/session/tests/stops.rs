@@ -29,6 +29,16 @@ fn a_breakpoint_follows_its_instruction_in_hex_and_in_a_macro() {
 }
 
 #[test]
+fn an_assertion_follows_its_instruction_within_a_line_of_hex() {
+    let mut session = Session::with("bf800001 bf810000", "gfx900", "{}");
+    session.send(SetPasses { passes: Some(vec!["assert:line 1 instruction 2, v0 < 64".into()]) });
+    for text in ["bf800001", "bf800007 bf800001 bf810000"] {
+        session.send(SetText { text: text.into() });
+    }
+    assert_eq!(session.document.passes, Some(vec!["assert:line 1 instruction 3, v0 < 64".into()]));
+}
+
+#[test]
 fn a_breakpoint_follows_its_instruction_in_the_handler() {
     let mut session = Session::with("s_endpgm", "gfx900", "{}");
     session.send(SetHandler { change: HandlerChange::Text("s_nop 1\ns_sethalt 1".into()) });

@@ -1,10 +1,12 @@
 //! Picking and ordering passes, and writing assertions.
 
+use std::cell::LazyCell;
+
 use crate::analysis::flow::Flow;
 use crate::document::{Anchored, Lost};
 use crate::rewrite::{Choice as PassChoice, PASSES, Selection, Subject, find_place, find_typed_place, name_of_place};
 use crate::session::protocol::*;
-use crate::session::rewriting::{assembly, with_source};
+use crate::session::rewriting::with_source;
 use crate::session::{Handle, Session};
 
 /// An assertion whose instruction is gone, with its id in the list.
@@ -82,32 +84,20 @@ impl Session {
         views
     }
 
-    pub(in crate::session) fn places_of_assertions(&self) -> Vec<String> {
-        self.picked_passes().iter().filter_map(|choice| Some(split_place(choice)?.0.trim().to_owned())).collect()
-    }
-
-    /// Gives each assertion the place that `moved` makes of its own, if any.
-    pub(in crate::session) fn move_assertions(&mut self, moved: &dyn Fn(&Self, &str) -> Option<String>) {
-        let mut passes = self.document.passes.clone();
+    /// Gives each assertion the place that `moved` makes of its instruction's node, if any.
+    pub(in crate::session) fn move_assertions(&mut self, moved: &dyn Fn(&Self, &Flow, usize) -> Option<String>) {
+        let (mut passes, Ok(code)) = (self.document.passes.clone(), &self.code) else { return };
+        let flow = LazyCell::new(|| Flow::new(code.program()));
         for pass in passes.iter_mut().flatten() {
-            let Ok(choice) = PassChoice::parse(pass) else { continue };
-            if let Some((place, rest)) =
-                split_place(&choice).and_then(|(it, rest)| Some((moved(self, it.trim())?, rest)))
+            if let Ok(choice) = PassChoice::parse(pass)
+                && let Some((place, rest)) = split_place(&choice)
+                && let Ok(index) = find_place(code.program(), &flow, place.trim())
+                && let Some(place) = moved(self, &flow, index)
             {
                 *pass = format!("assert:{place},{rest}");
             }
         }
         self.document.passes = passes;
-    }
-
-    /// Links may place an assertion in assembly by an offset. Only one that has a line can follow an edit.
-    pub(in crate::session) fn anchor_assertions(&mut self) {
-        self.move_assertions(&|session, place| {
-            let is_by_line = place.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("line "));
-            let code = session.code.as_ref().ok().filter(|code| !is_by_line && assembly(code).is_some())?;
-            let (program, flow) = (code.program(), Flow::new(code.program()));
-            Some(name_of_place(program, &flow, find_place(program, &flow, place).ok()?))
-        });
     }
 }
 
