@@ -102,7 +102,8 @@ pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
     // `llvm-mc` prints whole source, and people note encodings in theirs. There, only the instructions need care.
     let is_source = style == Style::Encoding || has(".macro") || has(".amdhsa_kernel");
     let is_ours = is_source || has(".amdgcn_target");
-    let items = traced.unwrap_or_else(|| if is_source { source_items(text) } else { listing_items(text, is_ours) });
+    let items =
+        traced.unwrap_or_else(|| if is_source { source_items(text) } else { listing_items(text, style, is_ours) });
     let stated = sp3::stated_targets(text).into_iter().flat_map(|target| Isa::new(target, target.default_wave()));
     let disagreements = |isa: &Isa| Sample::new(text, items.iter().filter_map(Item::code)).disagreements(*isa);
     let target = named_target(text).or_else(|| stated.min_by_key(disagreements).map(|isa| isa.target()));
@@ -135,7 +136,7 @@ fn source_items(text: &str) -> Vec<Item> {
     lines(text).map(item).collect()
 }
 
-fn listing_items(text: &str, is_ours: bool) -> Vec<Item> {
+fn listing_items(text: &str, style: Style, is_ours: bool) -> Vec<Item> {
     let (mut items, mut assignments) = (Vec::new(), FxHashSet::default());
     // Mail may have put other text around it.
     let is_listed =
@@ -160,7 +161,17 @@ fn listing_items(text: &str, is_ours: bool) -> Vec<Item> {
                     let other = other.split_once("/*").filter(|it| !it.1.contains("*/")).map_or(other, |it| it.0);
                     let assigned = defined_name(other).filter(|_| !is_assembly(other));
                     assignments.extend(assigned);
-                    if assigned.is_some() || is_assembly(other) || (is_ours && body.contains(&offset_in(text, other))) {
+                    // With no words or addresses to show it, a row that was passed over would go unnoticed.
+                    let is_row = matches!(style, Style::Trace | Style::Rgp)
+                        && other.contains(|it: char| it.is_ascii_digit())
+                        && other.matches([',', ';', '\t']).count() > 2;
+                    if style == Style::Rgp && other.bytes().all(is_name_byte) {
+                        items.push(Item::Label(span_in(text, other), false));
+                    } else if is_row
+                        || assigned.is_some()
+                        || is_assembly(other)
+                        || (is_ours && body.contains(&offset_in(text, other)))
+                    {
                         items.push(Item::Verbatim(span_in(text, other)));
                     }
                 }

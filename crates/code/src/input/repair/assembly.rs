@@ -9,8 +9,9 @@ use crate::input::detect::looks_like_mnemonic;
 use crate::isa::{Isa, Target, WaveSize};
 use crate::object::target_of_triple;
 use crate::syntax::instruction::{is_mnemonic, parse_plain};
-use crate::syntax::{Diagnostic, is_name_byte};
+use crate::syntax::{Diagnostic, Statements, is_name_byte};
 
+const COMMENTED_OUT: &str = "the line breaks were lost, and this is taken to have been commented out";
 const INDENT: usize = 4;
 /// A comment after a lone statement may well quote this many.
 const MOST_QUOTED: usize = 2;
@@ -38,6 +39,8 @@ struct Splitter<'a> {
     /// Those that it seems to branch to or declare.
     used: FxHashSet<&'a str>,
     macros: FxHashSet<&'a str>,
+    /// Tags that start a line of expected output, as FileCheck's `CHECK:` and `GFX9-NEXT:` do.
+    file_checks: FxHashSet<&'a str>,
     repair: Repair,
     /// The statements outside and inside what would be comments, were the line left as it is.
     before_comments: usize,
@@ -53,7 +56,9 @@ fn is_name(word: &str) -> bool {
 }
 
 fn label(word: &str) -> Option<&str> {
-    word.strip_suffix(':').filter(|name| is_name(name) || name.parse::<u8>().is_ok())
+    // In a macro, it may hold `\@` or a parameter.
+    let is_in_macro = |name: &str| name.contains('\\') && is_name(&name.replace(['\\', '@', '(', ')'], ""));
+    word.strip_suffix(':').filter(|name| is_name(name) || is_in_macro(name) || name.parse::<u8>().is_ok())
 }
 
 fn is_comment(word: &str) -> bool {
@@ -93,7 +98,21 @@ impl<'a> Splitter<'a> {
             named.map_or_else(|| FAMILIES.iter().flat_map(|it| it.parse()).collect(), |it| vec![it]);
         let waves = |target| [WaveSize::Wave32, WaveSize::Wave64].map(|wave| Isa::new(target, wave));
         let (isas, macros) = (targets.into_iter().flat_map(waves).flatten().collect(), after(&|word| word == ".macro"));
-        Self { text, words, isas, defined, used, macros, repair: Repair::default(), before_comments: 0, recovered: 0 }
+        let mut seen = FxHashSet::default();
+        let tags = words.windows(2).filter(|pair| is_comment(pair[0]) && pair[1].ends_with(':')).map(|pair| pair[1]);
+        let file_checks = tags.filter(|&tag| !seen.insert(tag) || tag.contains('-') || tag == "CHECK:").collect();
+        Self {
+            text,
+            words,
+            isas,
+            defined,
+            used,
+            macros,
+            file_checks,
+            repair: Repair::default(),
+            before_comments: 0,
+            recovered: 0,
+        }
     }
 
     /// `None` if this is no assembly.
@@ -105,8 +124,13 @@ impl<'a> Splitter<'a> {
                 if (is_fresh && stands_apart(self.text, word)) || word == "#" {
                     self.repair.break_before(self.text, word, 0);
                 }
+                let follows_comment = is_fresh && at > 0;
                 (has_comments, is_fresh) = (has_comments || is_comment(word), true);
-                at = if is_comment(word) { self.end_of_comment(at) } else { end_of_unit(&self.words, at) };
+                at = if is_comment(word) {
+                    self.end_of_comment(at, follows_comment)
+                } else {
+                    end_of_unit(&self.words, at)
+                };
                 continue;
             }
             let is_known = self.starts_statement(at) || self.is_named_start(at);
@@ -164,24 +188,39 @@ impl<'a> Splitter<'a> {
         at
     }
 
-    /// Where the next comment or the code starts.
-    fn end_of_comment(&mut self, mark: usize) -> usize {
+    /// Where the next comment or the code starts. `follows_comment` is whether one comes right before this one.
+    fn end_of_comment(&mut self, mark: usize, follows_comment: bool) -> usize {
         // What follows the mark, or a tag such as `CHECK:`, is the comment's own text, even if it is an instruction.
+        // But a ruler has no text, and nor has a `;` that ends a statement as in C.
         let is_bare = self.words[mark].bytes().all(|byte| !byte.is_ascii_alphanumeric());
-        let is_ruler = is_bare && self.words[mark].len() > 3;
-        let mut own = mark + usize::from(is_bare && !is_ruler);
-        let is_tag = |word: &&str| word.ends_with(':') && !word.contains(|it: char| it.is_ascii_lowercase());
-        own += usize::from(self.words.get(own).is_some_and(is_tag));
+        let is_empty =
+            self.words[mark].len() > 3 || (self.words[mark] == ";" && !stands_apart(self.text, self.words[mark]));
+        let first = mark + usize::from(is_bare && !is_empty);
+        let is_tag = |word: &&&str| word.ends_with(':') && !word.contains(|it: char| it.is_ascii_lowercase());
+        let tag = self.words.get(first).filter(is_tag).copied();
+        let own = first + usize::from(tag.is_some());
         for at in mark + 1..self.words.len() {
             let (word, before) = (self.words[at], self.words[at - 1]);
             if is_comment(word) || (word.starts_with("/*") && stands_apart(self.text, word)) {
                 return at;
             }
-            if at <= own || !self.is_named_start(at) {
+            if at < own
+                || !self.is_named_start(at)
+                || (at == own && tag.is_some_and(|tag| self.file_checks.contains(tag)))
+            {
                 continue;
             }
             let statement = &self.words[at..self.end_of_statement(at, LONGEST_STATEMENT)];
             let span = span_of(self.text, statement);
+            if at == own {
+                // An empty comment often ends a block of them, and seldom stands alone.
+                match self.is_valid(statement) {
+                    true if follows_comment || tag.is_some() => self.repair.doubt(span),
+                    true => self.repair.doubts.push(Diagnostic::warning(span, COMMENTED_OUT)),
+                    false => {}
+                }
+                continue;
+            }
             if self.is_valid(statement) {
                 if is_among(LEADING_ON, before) || before == "::" || (before.ends_with(':') && at > own + 1) {
                     self.repair.doubt(span);
@@ -196,7 +235,11 @@ impl<'a> Splitter<'a> {
     }
 
     fn is_valid(&self, statement: &[&str]) -> bool {
-        let [first, operands @ ..] = statement else { return false };
+        let Some(source) = Statements::new(&self.text[span_of(self.text, statement)]).next().map(|it| it.text) else {
+            return false;
+        };
+        let uncommented: Vec<_> = source.split_ascii_whitespace().collect();
+        let [first, operands @ ..] = &uncommented[..] else { return false };
         if let Some(name) = label(first) {
             return name.starts_with(".L") || self.used.contains(name);
         }
@@ -219,8 +262,7 @@ impl<'a> Splitter<'a> {
         if operands.first() == Some(&"=") {
             return false;
         }
-        let source = &self.text[span_of(self.text, statement)];
         (!is_prose && (self.macros.contains(first) || (has_symbol && is_mnemonic(first))))
-            || self.isas.iter().any(|&isa| parse_plain(isa, source).is_ok())
+            || self.isas.iter().any(|&isa| parse_plain(isa, &source).is_ok())
     }
 }

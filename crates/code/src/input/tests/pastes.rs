@@ -175,6 +175,22 @@ fn a_drivers_listing_states_its_chip_and_its_wave_size() {
 }
 
 #[test]
+fn metadata_survives_line_numbers_and_quote_marks() {
+    let numbered = KERNEL.lines().zip(1..).map(|(line, number)| format!("{number:6}\t{line}\n")).collect();
+    for text in [numbered, KERNEL.replace('\n', "\n> ")] {
+        let loaded = load(&text);
+        assert_eq!((loaded.problems, loaded.program.kernels), (vec![], load(KERNEL).program.kernels), "{text}");
+    }
+}
+
+#[test]
+fn a_profilers_row_that_cannot_be_read_is_an_error() {
+    let rows = "s_nop\t0\t9\t4 clk\nnext\ns_branch\tnext\t9\t4 clk\ns_endpgm\t\t9\t1 clk";
+    assert_eq!(words(&load(rows)), [0xbf80_0000, 0xbf82_ffff, 0xbf81_0000]);
+    assert_eq!(load(rows.replace("s_nop", "?")).errors().map(|it| it.line).collect::<Vec<_>>(), [1]);
+}
+
+#[test]
 fn sp3_source_is_named() {
     for text in [
         "shader copy\nasic(GFX9)\ntype(CS)\n  s_endpgm\nend",

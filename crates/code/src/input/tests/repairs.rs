@@ -12,13 +12,15 @@ const COMMENTED: &str = "\
 .set TURNS, 3
 .macro pause n
 s_nop \\n
+.again_\\@:
+s_cbranch_execz .again_\\@
 .endm
 .text
     s_mov_b32 s6, TURNS ; the count
 again: // here we go
     s_sub_u32 s6, s6, 1// one fewer
-    // s_trap 2
-    pause 1
+    pause 1;
+    s_nop 4
     /* s_trap 3 // never */
     ds_read_b32 v0, v1 offset:16
     s_cbranch_scc0 again
@@ -111,6 +113,7 @@ fn a_repair_that_would_be_a_guess_is_an_error_at_its_place() {
     let cases = [
         ("s_nop 0 s_nop 1 // this was s_nop 2 s_endpgm", 3),
         ("s_nop 0 s_nop 1 // now add v_add_u32 v1, v2, v3x s_endpgm", 2),
+        ("// // Title // s_nop 0 s_nop 1 s_endpgm", 3),
         ("int k[] = { 0xbf800000, // 0xbf800001, 0xbf810000 };", 3),
     ];
     for (text, line) in cases {
@@ -119,6 +122,12 @@ fn a_repair_that_would_be_a_guess_is_an_error_at_its_place() {
             loaded.errors().map(|it| (it.line, it.message.contains("line breaks were lost"))).collect();
         assert_eq!(errors, [(line, true)], "{}", open(text).unwrap().text().unwrap());
     }
+}
+
+#[test]
+fn code_that_seems_commented_out_is_pointed_at() {
+    let loaded = load("s_nop 0 s_nop 1 // s_trap 2 s_endpgm");
+    assert_eq!((words(&loaded).len(), places(&loaded)[1]), (3, (Severity::Warning, 2, 16)));
 }
 
 #[test]

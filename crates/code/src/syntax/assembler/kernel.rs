@@ -149,7 +149,9 @@ impl Assembler {
     pub(super) fn metadata_line(&mut self, line: &str) -> Outcome {
         let Some(Open::Metadata(block)) = &mut self.open else { return Ok(()) };
         if !line.trim().eq_ignore_ascii_case(&block.end) {
-            block.text.extend([line.trim_end(), "\n"]);
+            // Line numbers or mail's quote marks leave every line indented, which these two must not be.
+            let is_marker = matches!(line.trim(), "---" | "...");
+            block.text.extend([if is_marker { line.trim() } else { line.trim_end() }, "\n"]);
             block.lines.push(self.origin.locate(0..line.len()));
             return Ok(());
         }
