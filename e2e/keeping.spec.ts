@@ -1,7 +1,6 @@
 // The user's work is not lost: to a reload, a link, another tab, full storage or a dead worker.
 
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures";
 import { bare, HEADER } from "./support/kernels";
@@ -40,41 +39,6 @@ test("work survives a reload, with its step, breakpoints and open tab", async ({
   await expect(wavestep.stepNumber).toHaveValue("1");
   await expect(page.getByRole("tabpanel", { name: "Launch" })).toBeVisible();
   await expect(wavestep.instruction("s_endpgm")).toHaveClass(/breakpoint/);
-});
-
-// The fixture is never regenerated: every release must open it.
-test("the storage of version 1 opens, with its step, edit, breakpoint and layout", async ({ page, site }) => {
-  const stored: { localStorage: object; records: { file: string }[] } = JSON.parse(
-    readFileSync("e2e/fixtures/storage-v1.json", "utf8"),
-  );
-  const blank = `${site.address}blank`;
-  await page.route(blank, (route) =>
-    route.fulfill({ contentType: "text/html", body: "<link rel=icon href=icon.svg>" }),
-  );
-  await page.goto(blank);
-  await page.evaluate(async (stored) => {
-    Object.assign(localStorage, stored.localStorage);
-    const opening = indexedDB.open("wavestep", 1);
-    opening.onupgradeneeded = () => {
-      const store = opening.result.createObjectStore("work", { keyPath: "id" });
-      for (const record of stored.records) {
-        store.put({ ...record, file: new Blob([Uint8Array.from(atob(record.file), (byte) => byte.charCodeAt(0))]) });
-      }
-    };
-    await new Promise((resolve) => opening.addEventListener("success", resolve));
-    opening.result.close();
-  }, stored);
-
-  const wavestep = await Wavestep.visit(page, site.address);
-  await expect(page).toHaveTitle("newer.s – Wavestep");
-  await expect(wavestep.stepNumber).toHaveValue("2");
-  await expect(wavestep.register("v1", 0)).toHaveText("22");
-  await expect(wavestep.register("v1", 1)).toHaveText("777");
-  await expect(wavestep.instruction("s_endpgm")).toHaveClass(/breakpoint/);
-  await expect(page.getByRole("separator", { name: "Width of the source" })).toHaveAttribute("aria-valuenow", "41");
-  await wavestep.pick("Open", "Recent work");
-  await wavestep.button(/^older\.s/).click();
-  await expect(wavestep.editor).toContainText("v_mov_b32 v1, 11");
 });
 
 test("opening a link leaves a way back, at once and later", async ({ wavestep, page }) => {

@@ -21,7 +21,7 @@ pub struct Subject {
 impl Subject {
     pub fn new(document: &Document, code: &Code, plan: &Plan) -> Self {
         let (program, entry) = (code.program(), code.loaded.entry);
-        let programs = || [Some(program), plan.handler()].into_iter().flatten();
+        let programs = || [Some(program), plan.handler().filter(|_| !plan.has_builtin_handler())].into_iter().flatten();
         let layout = |it: &Program| it.sections.iter().map(|it| (it.address, it.size)).collect::<Vec<_>>();
         let settings = serde_json::json!([
             program.target.to_string(),

@@ -3,7 +3,7 @@
 //! The store `work` has `{id, name, savedAt, file}`, where `file` is a blob of a saved file, which carries a version of
 //! its own. Version 2 of the database adds the store `since`, with what changes more often than a large file can be
 //! written: `{id, name, savedAt, standing, amendment, journal, build}`. Later versions must keep reading both:
-//! `e2e/fixtures/storage-v*.json` are browsers' storage as each version left it.
+//! `e2e/fixtures/storage-v*` are browsers' storage as each version left it.
 
 use idb::{
     Database, DatabaseEvent, Error, Factory, KeyPath, ObjectStore, ObjectStoreParams, Transaction, TransactionMode,
