@@ -55,7 +55,7 @@ test("a pasted handler parks the wave, and its damage shows", async ({ wavestep,
   await page.evaluate((text) => navigator.clipboard.writeText(text), CARELESS_HANDLER);
   await wavestep.field("Handler source").press("ControlOrMeta+a");
   await wavestep.field("Handler source").press("ControlOrMeta+v");
-  await expect(wavestep.select("Trap handler")).toHaveValue("own");
+  await expect(wavestep.select("Trap handler").locator("option:checked")).toHaveText("Your own handler");
   await wavestep.button("Wave").click();
   await wavestep.run("halted");
   await expect(story(wavestep)).toContainText("wave parked");
