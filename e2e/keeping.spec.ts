@@ -243,7 +243,9 @@ test("work that stops the worker again and again is set aside, and can be saved"
     worker = await next;
   }
   await expect(wavestep.notices).toContainText("stops the worker each time");
+  await expect(page).not.toHaveTitle(/mine/);
   await wavestep.drop("work.wavestep", await wavestep.download(() => wavestep.button("Save it as a file").click()));
+  await expect(page).toHaveTitle(/mine/);
   await wavestep.step();
   await expect(wavestep.register("v1", 0)).toHaveText(/b$/);
   faults.length = 0;
