@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -60,9 +60,9 @@ fn folder() -> PathBuf {
 }
 
 fn printed(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stdout));
-    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    let Output { status, stdout, stderr } = command.output()?;
+    ensure!(status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&[stdout, stderr].concat()));
+    Ok(String::from_utf8(stdout)?.trim().to_owned())
 }
 
 impl Workload {
