@@ -14,8 +14,8 @@ export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
 }
 
-/** A key press on the page, or text typed into a field and entered. */
-export type Input = { key: string; shiftKey?: boolean } | { field: string; text: string; event: "input" | "change" };
+/** A key press on the page, or text typed into a field and perhaps entered. */
+export type Input = { key: string; shiftKey?: boolean } | { field: string; text: string; enters: boolean };
 
 /**
  * Milliseconds from an input until each of these elements has changed its text to a match, plus those that the next
@@ -42,7 +42,8 @@ export function timeUntil(page: Page, input: Input, selectors: string[], pattern
       } else {
         const field = document.querySelector(`[aria-label="${input.field}"]`) as HTMLInputElement;
         field.value = input.text;
-        for (const name of new Set(["input", input.event])) field.dispatchEvent(new Event(name, { bubbles: true }));
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+        if (input.enters) field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
       }
       await new Promise<void>((resolve, reject) => {
         setTimeout(() => reject(new Error(`${selectors} still show ${texts()}`.slice(0, 500))), 120_000);

@@ -103,7 +103,7 @@ for (const [instructions, waves] of [
       const searches: number[] = [];
       for (let back = 1; back <= 9; back++) {
         const text = `, 0x${(0x10000 + instructions / 10 - 10 * back).toString(16)}`;
-        const input = { field: "Search the listing", text, event: "input" } as const;
+        const input = { field: "Search the listing", text, enters: false } as const;
         searches.push(await timeUntil(page, input, ['.listing [aria-selected="true"]'], text));
       }
       report(`search in ${size}: the first`, searches[0] ?? Number.NaN, "ms");
@@ -144,7 +144,7 @@ test("time travel in a run of ten million instructions", async ({ wavestep, page
     const text = String((count * 6_180_339) % 10_000_000);
     // v1 counts the rounds of four instructions, which follow three others.
     const rounds = Math.floor(Number(text) / 4).toString(16);
-    jumps.push(await timeUntil(page, { field: "Step", text, event: "change" }, [VECTORS], rounds));
+    jumps.push(await timeUntil(page, { field: "Step", text, enters: true }, [VECTORS], rounds));
     stepsBack.push(await timeUntil(page, { key: "F10", shiftKey: true }, [NEXT_INSTRUCTION]));
   }
   report("jump in 10,000,000 instructions: slowest of 20", Math.max(...jumps), "ms", 100);
