@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use wavestep_core::session::batch::{self, Reading, Target, WaveSize};
-
-use crate::rewrite::Rewrite;
+use wavestep_core::api::{self, Reading, Target, WaveSize};
 
 /// Disassemble, assemble, run and rewrite AMD GPU machine code without a GPU.
 #[derive(Parser)]
@@ -114,14 +112,14 @@ pub struct Asm {
     pub output: Option<PathBuf>,
     /// What to write [default: elf with -o, else hex].
     #[arg(long)]
-    pub format: Option<Format>,
+    pub format: Option<OutputFormat>,
     /// Print one JSON object, with each line's words and every error.
     #[arg(long)]
     pub json: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     /// A loadable code object.
     Elf,
     /// The code's bytes.
@@ -184,7 +182,7 @@ pub struct Link {
 }
 
 /// For an output that cannot go to standard output, lest `-` quietly become a file of that name.
-pub fn file_only() -> impl TypedValueParser<Value = PathBuf> {
+fn file_only() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match path.to_str() {
         Some("-") => Err("this cannot go to standard output: name a file"),
         _ => Ok(path),
@@ -197,7 +195,7 @@ fn reading() -> impl TypedValueParser<Value = Reading> {
 }
 
 fn symbol(text: &str) -> Result<(String, i64), String> {
-    batch::parse_symbol(text).ok_or_else(|| "write a name and a whole number, such as TILE=64 or MASK=0xff".into())
+    api::parse_symbol(text).ok_or_else(|| "write a name and a whole number, such as TILE=64 or MASK=0xff".into())
 }
 
 fn wave_size(text: &str) -> Result<WaveSize, String> {
@@ -208,4 +206,39 @@ fn word(text: &str) -> Result<u32, String> {
     let digits = text.trim_end_matches(',').to_ascii_lowercase().replace('_', "");
     u32::from_str_radix(digits.strip_prefix("0x").unwrap_or(&digits), 16)
         .map_err(|_| "write a 32-bit word in hex, such as 0x00020000".into())
+}
+
+#[derive(Args)]
+#[command(after_long_help = list_of_passes())]
+pub struct Rewrite {
+    #[command(flatten)]
+    pub input: Input,
+    /// A pass to apply, in the order given; --help lists them [default: the target's erratum passes].
+    #[arg(long = "pass", short, value_name = "NAME[:SETTINGS]", value_parser = api::check_pass)]
+    pub passes: Vec<String>,
+    /// Write the code object here, or assembly if the name ends in .s. A refusal writes nothing.
+    #[arg(long, short, value_name = "FILE", required_unless_present_any = ["verify", "diff", "against", "json"])]
+    #[arg(value_parser = file_only())]
+    pub output: Option<PathBuf>,
+    /// Compare with this program, in place of the passes' output.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["passes", "output"])]
+    pub against: Option<PathBuf>,
+    /// Run every kernel, or the chosen one, before and after, and compare the results. The exit status is 1 unless
+    /// they are equal and every change was reached.
+    #[arg(long)]
+    pub verify: bool,
+    /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
+    #[arg(long, short, value_name = "FILE")]
+    pub launch: Option<PathBuf>,
+    /// Print each change, with its reason.
+    #[arg(long, conflicts_with = "json")]
+    pub diff: bool,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn list_of_passes() -> String {
+    let lines: String = api::passes().map(|(name, reason)| format!("  {name:<16} {reason}\n")).collect();
+    format!("Passes:\n{lines}\nassert takes a place and a condition: --pass 'assert:line 12, v3 < 100[, store]'")
 }

@@ -4,11 +4,15 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Instant;
 
-use wavestep_core::session::batch::{self, Error, Extras, Job, Output, Style};
+use wavestep_core::api::{Error, Output, RunOptions};
+use wavestep_core::report::{self, RunReport, Style};
 
-use crate::arguments::{Asm, Command, Descriptor, Disasm, Format, Input, Link, List, Run};
-use crate::progress::{self, CHECKED_SLICE, SLICE};
-use crate::{files, terminal};
+use crate::arguments::{Asm, Command, Descriptor, Disasm, Link, List, OutputFormat, Run};
+use crate::input::load;
+use crate::{files, progress, terminal};
+
+/// Of a kernel's name in a warning.
+const MAX_NAME: usize = 200;
 
 /// Whether it succeeded. A command that gives `false` has said why.
 pub fn execute(command: Command) -> Result<bool, Error> {
@@ -23,18 +27,12 @@ pub fn execute(command: Command) -> Result<bool, Error> {
     }
 }
 
-/// Refuses an input with errors, and prints its warnings.
-pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
-    let job = files::load(input, launch)?.checked()?;
-    job.problems().iter().for_each(terminal::report);
-    Ok(job)
-}
-
 fn list(arguments: &List) -> Result<(), Error> {
     let mut setup = files::open(&arguments.path)?;
     arguments.reading.into_iter().for_each(|reading| setup.read_as(reading));
     let contents = progress::during("reading", || setup.contents(arguments.target))?;
-    terminal::print(|out| if arguments.json { contents.write_json(out) } else { contents.write_text(out) })
+    let write = if arguments.json { report::write_contents_json } else { report::write_contents_text };
+    terminal::print(|out| write(&contents, out))
 }
 
 fn disasm(arguments: Disasm) -> Result<(), Error> {
@@ -44,16 +42,16 @@ fn disasm(arguments: Disasm) -> Result<(), Error> {
         (_, true) => Style::Source,
         _ => Style::Listing,
     };
-    terminal::print(|out| job.write_disassembly(style, out))
+    terminal::print(|out| report::write_disassembly(&job, style, out))
 }
 
 fn asm(arguments: Asm) -> Result<bool, Error> {
     let job = files::load(arguments.input, None)?;
     let path = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
     let output = match (arguments.format, &arguments.output) {
-        (Some(Format::Elf), _) | (None, Some(_)) => Output::Elf,
-        (Some(Format::Raw), _) => Output::Raw,
-        (Some(Format::Hex), _) | (None, None) => Output::Hex,
+        (Some(OutputFormat::Elf), _) | (None, Some(_)) => Output::Elf,
+        (Some(OutputFormat::Raw), _) => Output::Raw,
+        (Some(OutputFormat::Hex), _) | (None, None) => Output::Hex,
     };
     match path {
         _ if job.has_errors() => {}
@@ -65,7 +63,7 @@ fn asm(arguments: Asm) -> Result<bool, Error> {
         None => job.assembled(output).and_then(|bytes| terminal::print(|out| out.write_all(&bytes)))?,
     }
     if arguments.json {
-        terminal::print(|out| job.write_assembly_json(out))?;
+        terminal::print(|out| report::write_assembly_json(&job, out))?;
     } else {
         job.problems().iter().for_each(terminal::report);
     }
@@ -74,8 +72,9 @@ fn asm(arguments: Asm) -> Result<bool, Error> {
 
 fn run(arguments: Run) -> Result<bool, Error> {
     let job = load(arguments.input, arguments.launch.as_deref())?;
-    if let Some(default) = job.default_entry() {
-        terminal::remark("warning", &format!("{default}; --entry chooses another"));
+    if let Some((name, count)) = job.default_kernel() {
+        let name = report::clipped(&name, MAX_NAME);
+        terminal::remark("warning", &format!("the first of {count} kernels runs: {name}; --entry chooses another"));
     }
     if arguments.print_launch {
         let text = job.launch_text()?;
@@ -83,24 +82,25 @@ fn run(arguments: Run) -> Result<bool, Error> {
     }
     // Before the run, which may be long.
     arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
-    let extras = Extras { reports_registers: arguments.registers, checks: arguments.check };
-    let mut run = progress::during("setting up", || job.start(extras))?;
+    let options = RunOptions { keeps_registers: arguments.registers, checks: arguments.check };
+    let start = || job.prepare().and_then(|plan| Ok((job.start(&plan, options)?, plan)));
+    let (mut run, plan) = progress::during("setting up", start)?;
     let output = |name: &str| arguments.out.as_ref().map(|folder| folder.join(files::buffer_file_name(name)));
     let outputs: Vec<_> = run.buffer_names().into_iter().filter_map(|name| Some((output(&name)?, name))).collect();
     outputs.iter().try_for_each(|(path, _)| files::check_output(path, false))?;
-    let slice = if arguments.check { CHECKED_SLICE } else { SLICE };
 
     let seconds = progress::counting("running", |progress| {
         let started = Instant::now();
-        while run.advance(slice) && progress.update(run.instructions()) {}
+        while run.advance(options.slice()) && progress.update(run.instructions()) {}
         started.elapsed().as_secs_f64()
     });
 
-    run.warning().iter().for_each(|warning| terminal::remark("warning", warning));
+    run.mismatch().iter().for_each(|mismatch| terminal::remark("warning", &mismatch.to_string()));
     for (path, name) in &outputs {
         files::write(path, &run.buffer(name).unwrap_or_default())?;
     }
-    terminal::print(|out| if arguments.json { run.write_json(seconds, out) } else { run.write_text(seconds, out) })?;
+    let report = RunReport { job: &job, plan: &plan, options, run: &run, seconds };
+    terminal::print(|out| if arguments.json { report.write_json(out) } else { report.write_text(out) })?;
     if !run.is_completed() && !job.has_launch() && !arguments.json {
         terminal::remark("help", "the launch was made up: edit what --print-launch prints, and give it to --launch");
     }
@@ -108,7 +108,7 @@ fn run(arguments: Run) -> Result<bool, Error> {
 }
 
 fn descriptor(arguments: &Descriptor) -> Result<(), Error> {
-    let text = batch::describe_descriptor(arguments.target, arguments.words[..].try_into()?, arguments.json);
+    let text = report::describe_descriptor(arguments.target, arguments.words[..].try_into()?, arguments.json);
     terminal::print(|out| out.write_all(text.as_bytes()))
 }
 

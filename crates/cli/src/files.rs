@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
-use wavestep_core::session::batch::{self, Bytes, Error, Job, MAX_INPUT_BYTES, Setup};
+use wavestep_core::api::{self, Bytes, Error, Job, MAX_INPUT_BYTES, Setup};
 
 use crate::arguments::Input;
 use crate::progress;
@@ -47,7 +47,7 @@ fn identity_at(path: &Path) -> Option<u64> {
 /// A file, standard input, or a link in place of a path.
 pub fn open(path: &Path) -> Result<Setup, Error> {
     match &*path.to_string_lossy() {
-        link if batch::is_link(link) && !path.exists() => Setup::new("", link.to_owned().into()),
+        link if api::is_link(link) && !path.exists() => Setup::new("", link.to_owned().into()),
         "-" => Setup::new("<stdin>", read(path)?),
         name => Setup::new(name, read(path)?),
     }
@@ -59,7 +59,7 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     input.reading.into_iter().for_each(|reading| setup.read_as(reading));
     if let Some(path) = launch {
         let folder = path.parent().unwrap_or(Path::new(""));
-        setup.set_launch(&path.to_string_lossy(), &read(path)?, &mut |file| read_file(&folder.join(file)))?;
+        setup.set_launch_file(&path.to_string_lossy(), &read(path)?, &mut |file| read_file(&folder.join(file)))?;
     }
     setup.choose(input.target, input.wave, input.entry);
     input.symbols.iter().for_each(|(name, value)| setup.define(name, *value));

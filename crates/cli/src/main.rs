@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod files;
+mod input;
 mod progress;
 mod rewrite;
 mod terminal;
@@ -22,10 +23,7 @@ fn main() -> ExitCode {
         Err(error) => error,
     };
     if as_json {
-        let mut report = error.to_json();
-        if lists_good_lines {
-            report["instructions"] = serde_json::json!([]);
-        }
+        let report = wavestep_core::report::error_json(&error, lists_good_lines);
         // If standard output is what failed, the message below still goes out.
         let _ = terminal::print(|out| writeln!(out, "{report}"));
     }

@@ -9,11 +9,6 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Instructions between looks at the clock and at Ctrl-C.
-pub const SLICE: u64 = 1 << 16;
-/// Under the checks, one matrix instruction can take a fifth of a millisecond.
-pub const CHECKED_SLICE: u64 = 1 << 10;
-
 /// Short work ends before there is a spinner or a signal handler to pay for.
 const DELAY: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);

@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use wavestep_core::session::batch::{Error, Problem, Severity, clipped, printable};
+use wavestep_core::api::{Error, Problem, Severity};
+use wavestep_core::report::{clipped, printable};
 
 use crate::progress;
 

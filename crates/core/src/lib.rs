@@ -61,9 +61,16 @@ mod debugger;
 mod rewrite;
 
 mod document;
+mod text;
 
 #[doc(hidden)]
-pub mod session;
+pub mod api;
+
+#[doc(hidden)]
+pub mod report;
+
+#[doc(hidden)]
+pub mod view;
 
 #[warn(missing_docs)]
 mod library;

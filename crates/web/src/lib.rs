@@ -4,7 +4,7 @@
 //! state, and the way to the worker), `panels`, and `shell` (the layout around them).
 #![cfg(target_arch = "wasm32")]
 
-mod parcel;
+mod envelope;
 pub mod worker;
 
 #[cfg(feature = "page")]

@@ -2,22 +2,22 @@
 
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use wavestep_core::session::Session;
-use wavestep_core::session::protocol::{Failure, Message};
+
+use wavestep_core::view::{Failure, Message, Session};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
-use crate::parcel::Parcel;
+use crate::envelope::Envelope;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| post(&panic.to_string().into())));
     let mut session = Session::default();
     let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        let answer = |parcel| match request_in(parcel) {
+        let answer = |envelope| match request_in(envelope) {
             Ok(request) => session.answer(request),
             Err(failure) => Message::failure(&failure),
         };
-        let requests = Parcel::unpack(event.data()).unwrap_throw();
-        post(&Parcel::pack(&requests.into_iter().map(answer).map(Parcel::from).collect::<Vec<_>>()));
+        let requests = Envelope::unpack(event.data()).unwrap_throw();
+        post(&Envelope::pack(&requests.into_iter().map(answer).map(Envelope::from).collect::<Vec<_>>()));
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
@@ -26,16 +26,16 @@ pub fn start() {
 #[cfg(not(feature = "page"))]
 #[wasm_bindgen]
 pub fn seconds_to_run(link: String) -> Option<f64> {
-    use wavestep_core::session::batch::{Extras, Setup};
+    use wavestep_core::api::{RunOptions, Setup};
 
     let job = Setup::new("link", link.into()).ok()?.load().ok()?;
-    let (mut run, clock) = (job.start(Extras::default()).ok()?, scope().performance()?);
+    let (mut run, clock) = (job.start(&job.prepare().ok()?, RunOptions::default()).ok()?, scope().performance()?);
     let started = clock.now();
     while run.advance(1 << 20) {}
     run.is_completed().then(|| (clock.now() - started) / 1000.0)
 }
 
-fn request_in(Parcel { message, file }: Parcel) -> Result<Message, Failure> {
+fn request_in(Envelope { message, file }: Envelope) -> Result<Message, Failure> {
     let unreadable = |_| Failure::new("the browser could not read the file: is it a folder, or has it changed?");
     let bytes = file.as_ref().map(read).transpose().map_err(unreadable)?;
     Ok(Message { bytes: bytes.unwrap_or_default(), ..message })

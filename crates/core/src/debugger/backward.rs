@@ -1,22 +1,22 @@
-//! Motions that go back to the last instruction of some kind. They replay the stretches between snapshots, the latest
+//! Commands that go back to the last instruction of some kind. They replay the stretches between snapshots, the latest
 //! first, on a copy, so that the present stays as it is until the answer is known.
 
 use super::finder::Finder;
-use super::{Arrival, Cursor, Debugger, Edit, Hit, Origin, Spot, Stops, Task};
+use super::{Breakpoints, Cursor, Debugger, Edit, Hit, Location, StopReason, Task, ValueSource};
 use crate::isa::{Registers, scalar};
 use crate::machine::{Cause, Event, EventKind, Pause};
 
 #[derive(Clone, Copy)]
-pub enum Quarry {
-    Stops,
+pub enum SearchGoal {
+    Breakpoints,
     /// Any instruction of the followed wave.
     Wave,
     Address(u64),
-    Writer(Spot),
+    Writer(Location),
 }
 
 pub struct Search {
-    quarry: Quarry,
+    goal: SearchGoal,
     finder: Finder,
     /// The stretch that is being replayed, and the state at its start.
     start: Cursor,
@@ -35,7 +35,7 @@ impl Search {
 
 impl Debugger {
     pub(super) fn begin_step_back(&mut self) -> Option<Task> {
-        // Words that are no instruction take a step that leaves no trail.
+        // Words that are no instruction take a step that leaves no run counts.
         let is_ours = |event: &&Event| event.wave == self.followed() && event.index < self.step();
         let trap = self
             .machine()
@@ -46,30 +46,31 @@ impl Debugger {
         let trap = trap.map(|trap| trap.index).filter(|&step| self.last().is_some() || step + 1 == self.step());
         match self.last().map(|last| last.step).max(trap) {
             Some(step) => Some(self.seek_task(step)),
-            None => self.begin_search(Quarry::Wave),
+            None => self.begin_search(SearchGoal::Wave),
         }
     }
 
-    pub(super) fn begin_search(&mut self, quarry: Quarry) -> Option<Task> {
-        let (stops, wave, floor) = match quarry {
-            Quarry::Stops => (self.stops.clone(), None, None),
-            Quarry::Wave => (Stops::default(), Some(self.followed()), None),
-            Quarry::Address(pc) => (Stops { breakpoints: vec![pc], ..Stops::default() }, None, None),
-            Quarry::Writer(spot) => (Stops { watches: vec![spot], ..Stops::default() }, None, self.last_edit_of(spot)),
+    pub(super) fn begin_search(&mut self, goal: SearchGoal) -> Option<Task> {
+        let (stops, wave, floor) = match goal {
+            SearchGoal::Breakpoints => (self.stops.clone(), None, None),
+            SearchGoal::Wave => (Breakpoints::default(), Some(self.followed()), None),
+            SearchGoal::Address(pc) => (Breakpoints { addresses: vec![pc], ..Breakpoints::default() }, None, None),
+            SearchGoal::Writer(location) => {
+                (Breakpoints { watches: vec![location], ..Breakpoints::default() }, None, self.last_edit_of(location))
+            }
         };
         let finder = Finder::new(self.machine(), &stops, wave);
         let (start, cursor) = (self.present.clone(), self.present.clone());
-        let search =
-            Search { quarry, finder, start, end: self.step(), cursor, floor: floor.map_or(0, |(step, _)| step) };
+        let search = Search { goal, finder, start, end: self.step(), cursor, floor: floor.map_or(0, |(step, _)| step) };
         Some(Task::Search(Box::new(search)))
     }
 
-    fn last_edit_of(&self, wanted: Spot) -> Option<(u64, Origin)> {
-        let sets = |spot: Spot| spot.overlaps(wanted, self.machine());
-        let saved_pc = |wave| Spot::Register { wave, registers: Registers::scalar(scalar::TTMP0, 2), lane: None };
+    fn last_edit_of(&self, wanted: Location) -> Option<(u64, ValueSource)> {
+        let sets = |location: Location| location.overlaps(wanted, self.machine());
+        let saved_pc = |wave| Location::Register { wave, registers: Registers::scalar(scalar::TTMP0, 2), lane: None };
         self.edits().iter().rev().filter(|(step, _)| *step <= self.step()).find_map(|(step, edit)| match *edit {
-            Edit::Set { spot, .. } if sets(spot) => Some((*step, Origin::Edit)),
-            Edit::InjectTrap { wave, .. } if sets(saved_pc(wave)) => Some((*step, Origin::InjectedTrap)),
+            Edit::Set { location, .. } if sets(location) => Some((*step, ValueSource::Edit)),
+            Edit::InjectTrap { wave, .. } if sets(saved_pc(wave)) => Some((*step, ValueSource::InjectedTrap)),
             _ => None,
         })
     }
@@ -84,7 +85,7 @@ impl Debugger {
                 return Some(Task::Search(search));
             }
             if search.finder.hit.is_some() || !self.next_stretch(&mut search) {
-                return self.conclude(search.quarry, search.finder.hit.filter(|hit| hit.step >= search.floor));
+                return self.conclude(search.goal, search.finder.hit.filter(|hit| hit.step >= search.floor));
             }
         }
     }
@@ -103,22 +104,24 @@ impl Debugger {
         false
     }
 
-    fn conclude(&mut self, quarry: Quarry, hit: Option<Hit>) -> Option<Task> {
-        let (step, arrival) = match (quarry, hit) {
-            (Quarry::Stops, Some(hit)) => (hit.step, Some(hit.spot.map_or(Arrival::Breakpoint, Arrival::Watchpoint))),
-            (Quarry::Stops, None) => (0, None),
-            (Quarry::Address(_), None) => (self.step(), None),
-            (Quarry::Wave | Quarry::Address(_), Some(hit)) => (hit.step, None),
-            (Quarry::Wave, None) => (self.step(), Some(Arrival::NoEarlierStep)),
-            (Quarry::Writer(spot), Some(Hit { step, lane, .. })) => {
-                (step, Some(Arrival::Origin(spot, Origin::Instruction { lane })))
+    fn conclude(&mut self, goal: SearchGoal, hit: Option<Hit>) -> Option<Task> {
+        let (step, stop_reason) = match (goal, hit) {
+            (SearchGoal::Breakpoints, Some(hit)) => {
+                (hit.step, Some(hit.location.map_or(StopReason::Breakpoint, StopReason::Watchpoint)))
             }
-            (Quarry::Writer(spot), None) => match self.last_edit_of(spot) {
-                Some((step, origin)) => (step, Some(Arrival::Origin(spot, origin))),
-                None => (self.step(), Some(Arrival::Origin(spot, Origin::Launch))),
+            (SearchGoal::Breakpoints, None) => (0, None),
+            (SearchGoal::Address(_), None) => (self.step(), None),
+            (SearchGoal::Wave | SearchGoal::Address(_), Some(hit)) => (hit.step, None),
+            (SearchGoal::Wave, None) => (self.step(), Some(StopReason::NoEarlierStep)),
+            (SearchGoal::Writer(location), Some(Hit { step, lane, .. })) => {
+                (step, Some(StopReason::Origin(location, ValueSource::Instruction { lane })))
+            }
+            (SearchGoal::Writer(location), None) => match self.last_edit_of(location) {
+                Some((step, origin)) => (step, Some(StopReason::Origin(location, origin))),
+                None => (self.step(), Some(StopReason::Origin(location, ValueSource::Launch))),
             },
         };
-        self.arrive(hit.map_or(self.followed(), |hit| hit.wave), arrival);
+        self.arrive(hit.map_or(self.followed(), |hit| hit.wave), stop_reason);
         Some(self.seek_task(step))
     }
 }

@@ -2,22 +2,22 @@
 
 use std::ops::ControlFlow;
 
-use super::trail::{Counter, Tracker, Trail};
-use super::{Edit, Recording, Spot};
+use super::run_counts::{Counter, RunCounts, Tracker};
+use super::{Edit, Location, Recording};
 use crate::analysis::Checker;
 use crate::machine::{Effects, Machine, Observer, Pause, Step};
 
 #[derive(Clone)]
 pub struct Cursor {
     pub machine: Machine,
-    pub(super) trail: Trail,
+    pub(super) run_counts: RunCounts,
     /// How many of the recording's edits it has had.
     edits: usize,
 }
 
 impl Cursor {
     pub fn new(machine: Machine) -> Self {
-        Self { machine, trail: Trail::default(), edits: 0 }
+        Self { machine, run_counts: RunCounts::default(), edits: 0 }
     }
 
     pub fn step(&self) -> u64 {
@@ -29,7 +29,7 @@ impl Cursor {
         turn.map(|turn| turn.wave).or_else(|| self.machine.next_wave())
     }
 
-    /// Follows the recording up to step `limit`, with the edits made there. It keeps no trail.
+    /// Follows the recording up to step `limit`, with the edits made there. It keeps no run counts.
     pub fn run(
         &mut self,
         recording: &Recording,
@@ -60,7 +60,7 @@ impl Cursor {
             let end = recording.edits.get(known).map_or(limit, |(step, _)| limit.min(*step));
             let pause = self.run(recording, end, &[], Some(checker));
             for (_, edit) in &recording.edits[known..self.edits] {
-                if let &Edit::Set { spot: Spot::Register { wave, registers, lane }, .. } = edit {
+                if let &Edit::Set { location: Location::Register { wave, registers, lane }, .. } = edit {
                     checker.define(wave, registers, lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into())));
                 }
             }
@@ -70,7 +70,7 @@ impl Cursor {
         }
     }
 
-    /// As [`Self::run`], keeping the trail.
+    /// As [`Self::run`], keeping the run counts.
     pub(super) fn track(
         &mut self,
         recording: &Recording,
@@ -78,18 +78,18 @@ impl Cursor {
         breakpoints: &[u64],
         other: Option<&mut (dyn Observer + '_)>,
     ) -> Pause {
-        let mut trail = std::mem::take(&mut self.trail);
-        let pause = self.run(recording, limit, breakpoints, Some(&mut Tracker { trail: &mut trail, other }));
-        self.trail = trail;
+        let mut run_counts = std::mem::take(&mut self.run_counts);
+        let pause = self.run(recording, limit, breakpoints, Some(&mut Tracker { run_counts: &mut run_counts, other }));
+        self.run_counts = run_counts;
         pause
     }
 
     /// As [`Self::run`], keeping the counts but forgetting each wave's last instruction.
-    pub(super) fn hurry(&mut self, recording: &Recording, limit: u64, breakpoints: &[u64]) -> Pause {
-        let mut trail = std::mem::take(&mut self.trail);
-        trail.waves.clear();
-        let pause = self.run(recording, limit, breakpoints, Some(&mut Counter(&mut trail)));
-        self.trail = trail;
+    pub(super) fn run_counting(&mut self, recording: &Recording, limit: u64, breakpoints: &[u64]) -> Pause {
+        let mut run_counts = std::mem::take(&mut self.run_counts);
+        run_counts.waves.clear();
+        let pause = self.run(recording, limit, breakpoints, Some(&mut Counter(&mut run_counts)));
+        self.run_counts = run_counts;
         pause
     }
 

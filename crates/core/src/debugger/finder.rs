@@ -2,16 +2,16 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::Spot;
+use super::Location;
 use crate::analysis::facts::Facts;
 use crate::analysis::lanes::written_lanes;
 use crate::isa::{File, Registers};
 use crate::machine::{AccessKind, Effects, Machine, Observer, Step, Wave};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Stops {
-    pub breakpoints: Vec<u64>,
-    pub watches: Vec<Spot>,
+pub struct Breakpoints {
+    pub addresses: Vec<u64>,
+    pub watches: Vec<Location>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,12 +19,12 @@ pub struct Hit {
     pub step: u64,
     pub wave: u64,
     /// What it wrote, if that is why it was found.
-    pub spot: Option<Spot>,
+    pub location: Option<Location>,
     pub lane: Option<u8>,
 }
 
 struct Watch {
-    spot: Spot,
+    location: Location,
     writers: Range<u64>,
     /// A watched register's lanes before the instruction, register by register.
     before: Vec<u32>,
@@ -57,7 +57,7 @@ fn lanes_written(step: &Step<'_>, registers: Registers) -> u64 {
     results.fold(0, |lanes, result| lanes | written_lanes(&facts, result, step.wave)) & file.all_lanes()
 }
 
-/// Each register and lane of a spot.
+/// Each register and lane of a location.
 fn cells(wave: &Wave, registers: Registers, lane: Option<u8>) -> impl Iterator<Item = (Registers, usize)> {
     let count = if registers.file == File::Scalar { 1 } else { wave.registers.lane_count() };
     let lanes = lane.map_or(0..count, |lane| usize::from(lane).min(count)..(usize::from(lane) + 1).min(count));
@@ -65,9 +65,14 @@ fn cells(wave: &Wave, registers: Registers, lane: Option<u8>) -> impl Iterator<I
 }
 
 impl Finder {
-    pub fn new(machine: &Machine, stops: &Stops, wave: Option<u64>) -> Self {
-        let watch = |&spot: &Spot| Watch { spot, writers: spot.writers(machine), before: Vec::new(), written: 0 };
-        let (breakpoints, watches) = (stops.breakpoints.clone(), stops.watches.iter().map(watch).collect());
+    pub fn new(machine: &Machine, stops: &Breakpoints, wave: Option<u64>) -> Self {
+        let watch = |&location: &Location| Watch {
+            location,
+            writers: location.writers(machine),
+            before: Vec::new(),
+            written: 0,
+        };
+        let (breakpoints, watches) = (stops.addresses.clone(), stops.watches.iter().map(watch).collect());
         Self { machine: machine.clone(), breakpoints, watches, wave, hit: None }
     }
 
@@ -75,8 +80,8 @@ impl Finder {
     pub fn may_hit_between(&self, earlier: &Machine, later: &Machine) -> bool {
         use crate::machine::WaveState::{Ended, Pending};
         let may_have_run = |wave| earlier.wave_state(wave) != Some(Ended) && later.wave_state(wave) != Some(Pending);
-        let may_be_written = |watch: &Watch| match watch.spot {
-            Spot::Global { address, size } => {
+        let may_be_written = |watch: &Watch| match watch.location {
+            Location::Global { address, size } => {
                 (0..size.into()).any(|byte| !later.shares_page(earlier, address.wrapping_add(byte)))
             }
             _ => watch.writers.clone().any(may_have_run),
@@ -84,12 +89,12 @@ impl Finder {
         !self.breakpoints.is_empty() || self.wave.is_some_and(may_have_run) || self.watches.iter().any(may_be_written)
     }
 
-    /// If the instruction wrote the spot: the lane that did, if it is a vector instruction.
+    /// If the instruction wrote the location: the lane that did, if it is a vector instruction.
     fn writer(&self, watch: &Watch, step: &Step<'_>, effects: &Effects) -> Option<Option<u8>> {
-        let Spot::Register { registers, lane, .. } = watch.spot else {
+        let Location::Register { registers, lane, .. } = watch.location else {
             let mut writes = effects.accesses.iter().filter(|access| access.kind != AccessKind::Read);
-            let touched = |access| Spot::of_access(&self.machine, step.wave.id, access);
-            return writes.rfind(|access| touched(access).overlaps(watch.spot, &self.machine)).map(|it| it.lane);
+            let touched = |access| Location::of_access(&self.machine, step.wave.id, access);
+            return writes.rfind(|access| touched(access).overlaps(watch.location, &self.machine)).map(|it| it.lane);
         };
         let is_scalar = registers.file == File::Scalar;
         let mut now = cells(step.wave, registers, lane).zip(&watch.before);
@@ -110,12 +115,12 @@ impl Observer for Finder {
     }
 
     fn watches_memory(&self) -> bool {
-        self.watches.iter().any(|watch| !matches!(watch.spot, Spot::Register { .. }))
+        self.watches.iter().any(|watch| !matches!(watch.location, Location::Register { .. }))
     }
 
     fn before(&mut self, step: &Step<'_>) {
         for watch in self.watches.iter_mut().filter(|watch| watch.writers.contains(&step.wave.id)) {
-            if let Spot::Register { registers, lane, .. } = watch.spot {
+            if let Location::Register { registers, lane, .. } = watch.location {
                 watch.written = lanes_written(step, registers);
                 watch.before.clear();
                 watch.before.extend(cells(step.wave, registers, lane).map(|(it, lane)| step.wave.dword(it, lane)));
@@ -126,10 +131,10 @@ impl Observer for Finder {
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
         let wave = step.wave.id;
         let mut watches = self.watches.iter().filter(|watch| watch.writers.contains(&wave));
-        let write = watches.find_map(|watch| Some((watch.spot, self.writer(watch, step, effects)?)));
+        let write = watches.find_map(|watch| Some((watch.location, self.writer(watch, step, effects)?)));
         if write.is_some() || self.wave == Some(wave) || self.breakpoints.binary_search(&step.pc).is_ok() {
-            let (spot, lane) = write.unzip();
-            self.hit = Some(Hit { step: step.index, wave, spot, lane: lane.flatten() });
+            let (location, lane) = write.unzip();
+            self.hit = Some(Hit { step: step.index, wave, location, lane: lane.flatten() });
         }
         ControlFlow::Continue(())
     }

@@ -1,15 +1,15 @@
-//! Motions that go forward.
+//! Commands that go forward.
 
 use std::ops::ControlFlow;
 
 use super::finder::Finder;
 use super::stepping::Stepping;
-use super::{Arrival, Debugger, Stops, Task};
+use super::{Breakpoints, Debugger, StopReason, Task};
 use crate::machine::{Effects, Observer, Pause, Status, Step, WaveState};
 
-/// How far before the end of a long motion to leave a snapshot, and to note each wave's last instruction again.
+/// How far before the end of a long command to leave a snapshot, and to note each wave's last instruction again.
 const NEARBY: u64 = if cfg!(test) { 4 } else { 1 << 12 };
-/// Up to this step a run is watched closely however it is run, so that a small one has a whole trail.
+/// Up to this step a run is watched closely however it is run, so that a small one has a whole run counts.
 const WATCHED_STEPS: u64 = if cfg!(test) { 1 << 8 } else { 1 << 15 };
 
 #[derive(Default)]
@@ -27,12 +27,12 @@ struct Goal {
 }
 
 /// Pauses the run when a step is done or a watched value is written.
-struct Lookout<'a> {
+struct StopObserver<'a> {
     stepping: Option<&'a mut Stepping>,
     finder: Option<Finder>,
 }
 
-impl Observer for Lookout<'_> {
+impl Observer for StopObserver<'_> {
     fn watches_memory(&self) -> bool {
         self.finder.as_ref().is_some_and(Finder::watches_memory)
     }
@@ -52,7 +52,7 @@ impl Observer for Lookout<'_> {
     }
 }
 
-impl Lookout<'_> {
+impl StopObserver<'_> {
     fn is_done(&self) -> bool {
         self.stepping.as_ref().is_some_and(|it| it.is_done()) || self.finder.as_ref().is_some_and(|it| it.hit.is_some())
     }
@@ -68,10 +68,10 @@ impl Debugger {
     ) -> Pause {
         loop {
             let end = limit.min(self.history.due());
-            let hurries =
+            let only_counts =
                 observer.is_none() && self.step() >= WATCHED_STEPS && limit.saturating_sub(self.step()) > NEARBY;
-            let pause = match hurries {
-                true => self.present.hurry(&self.recording, end, breakpoints),
+            let pause = match only_counts {
+                true => self.present.run_counting(&self.recording, end, breakpoints),
                 false => self.present.track(&self.recording, end, breakpoints, observer.as_deref_mut()),
             };
             if self.step() >= self.history.due() {
@@ -96,10 +96,10 @@ impl Debugger {
         }
         let start = self.step() - NEARBY;
         let mut cursor = self.history.before(start).clone();
-        cursor.hurry(&self.recording, start, &[]);
+        cursor.run_counting(&self.recording, start, &[]);
         self.history.set_nearby(cursor.clone());
         cursor.track(&self.recording, self.step(), &[], None);
-        self.present.trail.waves = cursor.trail.waves;
+        self.present.run_counts.waves = cursor.run_counts.waves;
     }
 
     /// The goal is the followed wave's, unless that can come to no more instructions.
@@ -117,80 +117,81 @@ impl Debugger {
 
     pub(super) fn begin_step(&mut self, is_round: bool, is_over: bool) -> Option<Task> {
         let wave = self.followed();
-        self.footsteps.begin(self.position(), is_round);
+        self.user_steps.begin(self.position(), is_round);
         if !is_round && !self.may_go_on(wave) {
             let next = self.present.next_wave(&self.recording).unwrap_or(wave);
-            self.arrive(next, Some(Arrival::Stuck(wave)));
+            self.arrive(next, Some(StopReason::Stuck(wave)));
             return None;
         }
         let stepping = match is_round {
-            true => Stepping::of_all(self.machine(), is_over, self.footsteps.way_forward()),
+            true => Stepping::of_all(self.machine(), is_over, self.user_steps.way_forward()),
             false => Stepping::of_wave(self.machine(), wave, is_over)?,
         };
         Some(Task::Forward(Forward { stepping: Some(stepping), ..Forward::default() }))
     }
 
-    /// What is left of the motion once the run has reached step `limit`.
+    /// What is left of the command once the run has reached step `limit`.
     pub(super) fn go_forward(&mut self, mut forward: Forward, limit: u64) -> Option<Task> {
         let heeds_stops = forward.stepping.as_ref().is_none_or(Stepping::passes_a_call);
-        let Stops { breakpoints: own, watches } = if heeds_stops { self.stops.clone() } else { Stops::default() };
+        let Breakpoints { addresses: own, watches } =
+            if heeds_stops { self.stops.clone() } else { Breakpoints::default() };
         let mut breakpoints: Vec<_> = own.iter().copied().chain(forward.goal.map(|goal| goal.pc)).collect();
         breakpoints.sort_unstable();
-        let has_lookout = forward.stepping.is_some() || !watches.is_empty();
-        let finder =
-            (!watches.is_empty()).then(|| Finder::new(self.machine(), &Stops { watches, breakpoints: vec![] }, None));
-        let mut lookout = Lookout { stepping: forward.stepping.as_mut(), finder };
+        let is_observed = forward.stepping.is_some() || !watches.is_empty();
+        let finder = (!watches.is_empty())
+            .then(|| Finder::new(self.machine(), &Breakpoints { watches, addresses: vec![] }, None));
+        let mut observer = StopObserver { stepping: forward.stepping.as_mut(), finder };
         let mut pause = Pause::Budget;
-        while pause == Pause::Budget && !lookout.is_done() && self.step() < limit {
-            let (end, turn) = lookout.stepping.as_deref_mut().map_or((u64::MAX, None), |it| self.plan_step(it));
-            if lookout.is_done() {
+        while pause == Pause::Budget && !observer.is_done() && self.step() < limit {
+            let (end, turn) = observer.stepping.as_deref_mut().map_or((u64::MAX, None), |it| self.plan_step(it));
+            if observer.is_done() {
                 break;
             }
             let start = self.step();
-            pause = self.run_present(end.min(limit), &breakpoints, has_lookout.then_some(&mut lookout));
+            pause = self.run_present(end.min(limit), &breakpoints, is_observed.then_some(&mut observer));
             if let Pause::Breakpoint { wave } = pause {
                 // A wave may stand on the breakpoint that it stopped at.
-                let is_leaving = match &lookout.stepping {
+                let is_leaving = match &observer.stepping {
                     Some(stepping) => stepping.is_waiting(wave),
                     None => !forward.has_moved && self.step() == start && wave == self.followed(),
                 };
                 let is_passing = forward.goal.is_some_and(|goal| goal.wave.is_some_and(|own| own != wave))
                     && self.machine().wave(wave).is_some_and(|wave| !own.contains(&wave.pc));
                 if is_leaving || is_passing {
-                    pause = self.run_present(self.step() + 1, &[], has_lookout.then_some(&mut lookout));
+                    pause = self.run_present(self.step() + 1, &[], is_observed.then_some(&mut observer));
                 }
             }
-            if let Some((stepping, wave)) = lookout.stepping.as_mut().zip(turn).filter(|_| self.step() > start) {
+            if let Some((stepping, wave)) = observer.stepping.as_mut().zip(turn).filter(|_| self.step() > start) {
                 stepping.note_turn(self.machine(), wave);
             }
             forward.has_moved = true;
         }
-        let is_done = lookout.is_done();
-        match (lookout.finder.and_then(|finder| finder.hit), pause) {
-            (Some(hit), _) => self.arrive(hit.wave, hit.spot.map(Arrival::Watchpoint)),
+        let is_done = observer.is_done();
+        match (observer.finder.and_then(|finder| finder.hit), pause) {
+            (Some(hit), _) => self.arrive(hit.wave, hit.location.map(StopReason::Watchpoint)),
             (_, Pause::Breakpoint { wave }) => {
                 let pc = self.machine().wave(wave).map(|wave| wave.pc);
                 let is_goal = forward.goal.is_some_and(|it| Some(it.pc) == pc && it.wave.is_none_or(|own| own == wave));
-                self.arrive(wave, (!is_goal).then_some(Arrival::Breakpoint));
+                self.arrive(wave, (!is_goal).then_some(StopReason::Breakpoint));
             }
             _ if is_done => {
-                return self.footsteps.way_forward().filter(|&step| step > self.step()).map(|it| self.seek_task(it));
+                return self.user_steps.way_forward().filter(|&step| step > self.step()).map(|it| self.seek_task(it));
             }
             (_, Pause::Budget) => return Some(Task::Forward(forward)),
             _ => match (self.culprit(), forward.goal.and_then(|goal| goal.wave)) {
-                (None, Some(wave)) => self.arrive(wave, Some(Arrival::Missed)),
+                (None, Some(wave)) => self.arrive(wave, Some(StopReason::Missed)),
                 (culprit, _) => self.follow(culprit.unwrap_or(self.followed())),
             },
         }
-        if !has_lookout {
+        if !is_observed {
             self.retrace();
         }
         None
     }
 
-    pub(super) fn arrive(&mut self, wave: u64, arrival: Option<Arrival>) {
+    pub(super) fn arrive(&mut self, wave: u64, stop_reason: Option<StopReason>) {
         self.follow(wave);
-        self.arrival = arrival;
+        self.stop_reason = stop_reason;
     }
 
     /// The wave that [`Machine::message`](crate::machine::Machine::message) speaks of, when the run has ended badly.

@@ -21,7 +21,7 @@ pub struct History {
 }
 
 fn bytes_between(earlier: &Cursor, later: &Cursor) -> usize {
-    earlier.machine.bytes_not_shared_with(&later.machine) + earlier.trail.bytes()
+    earlier.machine.bytes_not_shared_with(&later.machine) + earlier.run_counts.bytes()
 }
 
 impl History {

@@ -1,6 +1,6 @@
 //! What an instruction read to write one value: the next places of which to ask "who wrote this?".
 
-use super::{Debugger, Spot};
+use super::{Debugger, Location};
 use crate::analysis::facts::{Facts, Use, WHOLE};
 use crate::analysis::lanes::{Router, Transposed, selected_lane};
 use crate::isa::{Field, File, Registers, Role};
@@ -9,18 +9,18 @@ use crate::machine::{AccessKind, Machine, MemoryAccess, Wave};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Input {
-    pub spot: Spot,
+    pub location: Location,
     /// For a matrix instruction, the first thing that it holds.
     pub part: Option<Part>,
 }
 
 /// One lane's part in an atomic, where lanes before it went to the same word.
 pub struct AtomicTurn {
-    pub word: Spot,
+    pub word: Location,
     /// What they left there.
     pub read: u64,
     /// In order, each with its data.
-    pub earlier: Vec<(u8, Option<Spot>)>,
+    pub earlier: Vec<(u8, Option<Location>)>,
 }
 
 /// The write that is asked about.
@@ -28,7 +28,7 @@ struct Question<'a> {
     machine: &'a Machine,
     wave: &'a Wave,
     facts: Facts,
-    written: Spot,
+    written: Location,
     /// `None` for a scalar result.
     lane: Option<u8>,
 }
@@ -36,7 +36,7 @@ struct Question<'a> {
 impl Debugger {
     /// What the followed wave's next instruction reads to write `written` from this lane. The data comes before
     /// addresses and masks.
-    pub fn inputs(&self, written: Spot, lane: Option<u8>) -> Vec<Input> {
+    pub fn inputs(&self, written: Location, lane: Option<u8>) -> Vec<Input> {
         let machine = self.machine();
         let Some(wave) = machine.wave(self.followed()) else { return Vec::new() };
         let Some(instruction) = machine.instruction_at(wave.pc) else { return Vec::new() };
@@ -50,11 +50,11 @@ impl Debugger {
         let all = question.of_matrix().unwrap_or_else(|| {
             let data = question.in_memory(&self.next_effects().unwrap_or_default().accesses);
             let operands = question.operands(!data.is_empty());
-            data.into_iter().chain(operands).map(|spot| Input { spot, part: None }).collect()
+            data.into_iter().chain(operands).map(|location| Input { location, part: None }).collect()
         });
         let mut inputs: Vec<Input> = Vec::new();
         for input in all {
-            if inputs.iter().all(|known| known.spot != input.spot) {
+            if inputs.iter().all(|known| known.location != input.location) {
                 inputs.push(input);
             }
         }
@@ -62,29 +62,29 @@ impl Debugger {
     }
 
     /// If the followed wave's next instruction is an atomic in which this lane is not the first to go to `word`.
-    pub fn atomic_turn(&self, word: Spot, lane: u8) -> Option<AtomicTurn> {
-        word.location()?;
+    pub fn atomic_turn(&self, word: Location, lane: u8) -> Option<AtomicTurn> {
+        word.first_byte()?;
         let (wave, accesses) = (self.followed(), self.next_effects()?.accesses);
         let is_there =
-            |it: &&MemoryAccess| it.kind == AccessKind::Atomic && Spot::of_access(self.machine(), wave, it) == word;
+            |it: &&MemoryAccess| it.kind == AccessKind::Atomic && Location::of_access(self.machine(), wave, it) == word;
         let turns: Vec<_> = accesses.iter().filter(is_there).collect();
         let earlier = &turns[..turns.iter().position(|it| it.lane == Some(lane))?];
         let data = |it: &&MemoryAccess| {
-            Some((it.lane?, it.registers.map(|registers| Spot::Register { wave, registers, lane: it.lane })))
+            Some((it.lane?, it.registers.map(|registers| Location::Register { wave, registers, lane: it.lane })))
         };
         Some(AtomicTurn { word, read: earlier.last()?.value, earlier: earlier.iter().filter_map(data).collect() })
     }
 }
 
 impl Question<'_> {
-    fn spot(&self, registers: Registers, lane: Option<u8>) -> Spot {
+    fn location(&self, registers: Registers, lane: Option<u8>) -> Location {
         let is_scalar = registers.file == File::Scalar;
-        Spot::Register { wave: self.wave.id, registers, lane: lane.filter(|_| !is_scalar) }
+        Location::Register { wave: self.wave.id, registers, lane: lane.filter(|_| !is_scalar) }
     }
 
     /// The results that are asked about, with those of their registers that are.
     fn results(&self) -> impl Iterator<Item = (&Use, Registers)> {
-        let asked = if let Spot::Register { registers, .. } = self.written { Some(registers) } else { None };
+        let asked = if let Location::Register { registers, .. } = self.written { Some(registers) } else { None };
         self.facts.uses.iter().filter(|it| it.writes).filter_map(move |it| Some((it, it.common(asked?)?)))
     }
 
@@ -94,18 +94,18 @@ impl Question<'_> {
         let sources = registers.each().flat_map(|register| sources.of(&self.wave.registers, register, lane));
         Some(
             sources
-                .map(|it| Input { spot: self.spot(it.register, Some(it.lane as u8)), part: Some(it.part) })
+                .map(|it| Input { location: self.location(it.register, Some(it.lane as u8)), part: Some(it.part) })
                 .collect(),
         )
     }
 
     /// The memory that was read for it, or the registers that were stored.
-    fn in_memory(&self, accesses: &[MemoryAccess]) -> Vec<Spot> {
+    fn in_memory(&self, accesses: &[MemoryAccess]) -> Vec<Location> {
         let mut inputs = Vec::new();
-        let memory = |access| Spot::of_access(self.machine, self.wave.id, access);
-        let is_asked = |spot: Spot| spot.overlaps(self.written, self.machine);
+        let memory = |access| Location::of_access(self.machine, self.wave.id, access);
+        let is_asked = |location: Location| location.overlaps(self.written, self.machine);
         for (index, access) in accesses.iter().enumerate() {
-            let registers = access.registers.map(|registers| self.spot(registers, self.lane));
+            let registers = access.registers.map(|registers| self.location(registers, self.lane));
             match access.kind {
                 AccessKind::Read if self.facts.crosses_lanes => {
                     inputs.extend(self.is_transposed_to(accesses, access).then(|| memory(access)));
@@ -137,37 +137,38 @@ impl Question<'_> {
     }
 
     /// `has_data` says that what a memory instruction moves is known more exactly than its operands tell.
-    fn operands(&self, has_data: bool) -> Vec<Spot> {
+    fn operands(&self, has_data: bool) -> Vec<Location> {
         let (facts, result) = (&self.facts, self.results().next().map(|(result, _)| result));
         let routes = Router::new(facts).map(|router| router.routes(facts, &self.wave.registers));
         let picked = selected_lane(&facts.instruction, self.wave);
-        let spot = |input: &Use| match (&routes, result.zip(self.lane)) {
-            _ if !input.is_vector() => Some(self.spot(input.registers, None)),
+        let location = |input: &Use| match (&routes, result.zip(self.lane)) {
+            _ if !input.is_vector() => Some(self.location(input.registers, None)),
             (Some(routes), Some((result, lane))) => {
-                Some(self.spot(input.registers, Some(routes.source_lane(facts, [input, result], lane)?)))
+                Some(self.location(input.registers, Some(routes.source_lane(facts, [input, result], lane)?)))
             }
             // The old value of `v_writelane`'s destination is in other lanes, and a transposing load's addresses in
             // many.
             _ if picked.is_some() && input.writes || facts.crosses_lanes && facts.is_memory() => None,
-            _ => Some(self.spot(input.registers, picked.or(self.lane))),
+            _ => Some(self.location(input.registers, picked.or(self.lane))),
         };
         let has_two_addresses = facts.instruction.takes(Field::Offset1);
         let is_spent = |it: &Use| has_data && (it.is(Role::Data) || it.is(Role::Data1) && has_two_addresses);
         let (masks, operands): (Vec<_>, Vec<_>) =
             facts.uses.iter().filter(|it| it.reads && !is_spent(it)).partition(|it| it.is_exec());
         // A write of half a register keeps the other half.
-        let kept = result.filter(|it| it.halves != WHOLE).map(|it| self.spot(it.registers, self.lane));
-        let operands = operands.into_iter().filter_map(spot).chain(kept).chain(masks.into_iter().filter_map(spot));
+        let kept = result.filter(|it| it.halves != WHOLE).map(|it| self.location(it.registers, self.lane));
+        let operands =
+            operands.into_iter().filter_map(location).chain(kept).chain(masks.into_iter().filter_map(location));
         operands.flat_map(pieces).collect()
     }
 }
 
 /// Registers one by one, but for a pair, which is mostly one number.
-fn pieces(spot: Spot) -> Vec<Spot> {
-    match spot {
-        Spot::Register { wave, registers, lane } if registers.count > 2 => {
-            registers.each().map(|registers| Spot::Register { wave, registers, lane }).collect()
+fn pieces(location: Location) -> Vec<Location> {
+    match location {
+        Location::Register { wave, registers, lane } if registers.count > 2 => {
+            registers.each().map(|registers| Location::Register { wave, registers, lane }).collect()
         }
-        _ => vec![spot],
+        _ => vec![location],
     }
 }

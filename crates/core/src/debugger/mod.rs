@@ -7,30 +7,30 @@
 mod backward;
 mod cursor;
 mod finder;
-mod footsteps;
 mod forward;
 mod history;
 mod inputs;
+mod location;
 mod recording;
-mod spot;
+mod run_counts;
 mod stepping;
 #[cfg(test)]
 pub mod tests;
-mod trail;
+mod user_steps;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use self::backward::Search;
 pub use self::cursor::Cursor;
-pub use self::finder::{Hit, Stops};
-use self::footsteps::{Footsteps, Position};
+pub use self::finder::{Breakpoints, Hit};
 use self::forward::Forward;
 use self::history::History;
 pub use self::inputs::Input;
+pub use self::location::Location;
 pub use self::recording::{Edit, Mismatch, Recording};
-pub use self::spot::Spot;
-pub use self::trail::{Last, descriptor_of};
+pub use self::run_counts::{LastInstruction, descriptor_of};
+use self::user_steps::{Position, UserSteps};
 pub use crate::analysis::lanes::selected_lane;
 use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
 
@@ -38,7 +38,7 @@ use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
 pub const MAX_REPLAY: u64 = 100_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Motion {
+pub enum RunCommand {
     Restart,
     Step,
     StepAll,
@@ -52,26 +52,26 @@ pub enum Motion {
     /// To the last time that an instruction ran, else to the first time that it will.
     Visit(u64),
     Seek(u64),
-    WhoWrote(Spot),
+    WhoWrote(Location),
 }
 
-/// Why the last motion ended where it did, if that is worth saying.
+/// Why the last command ended where it did, if that is worth saying.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Arrival {
+pub enum StopReason {
     Breakpoint,
     /// Going forward, just after the write. Going back, just before it.
-    Watchpoint(Spot),
+    Watchpoint(Location),
     /// This wave cannot be stepped.
     Stuck(u64),
     /// The followed wave has not run an instruction before this step.
     NoEarlierStep,
     /// The run ended before the followed wave came to where it was sent.
     Missed,
-    Origin(Spot, Origin),
+    Origin(Location, ValueSource),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
+pub enum ValueSource {
     /// The followed wave's next instruction.
     Instruction {
         lane: Option<u8>,
@@ -102,10 +102,10 @@ pub struct Debugger {
     furthest: u64,
     is_end_known: bool,
     events: Vec<Event>,
-    stops: Stops,
-    footsteps: Footsteps,
+    stops: Breakpoints,
+    user_steps: UserSteps,
     task: Option<Task>,
-    arrival: Option<Arrival>,
+    stop_reason: Option<StopReason>,
     mismatch: Option<Mismatch>,
     /// The last answer of [`Self::effects_of`].
     effects: RefCell<Option<(u64, Rc<Effects>)>>,
@@ -121,10 +121,10 @@ impl Debugger {
             furthest: 0,
             is_end_known: false,
             events: Vec::new(),
-            stops: Stops::default(),
-            footsteps: Footsteps::default(),
+            stops: Breakpoints::default(),
+            user_steps: UserSteps::default(),
             task: None,
-            arrival: None,
+            stop_reason: None,
             mismatch: None,
             effects: RefCell::default(),
         }
@@ -156,8 +156,8 @@ impl Debugger {
         &self.recording.edits
     }
 
-    pub fn arrival(&self) -> Option<&Arrival> {
-        self.arrival.as_ref().filter(|_| !self.is_busy())
+    pub fn stop_reason(&self) -> Option<&StopReason> {
+        self.stop_reason.as_ref().filter(|_| !self.is_busy())
     }
 
     pub fn mismatch(&self) -> Option<Mismatch> {
@@ -170,21 +170,21 @@ impl Debugger {
 
     pub fn follow(&mut self, wave: u64) {
         self.recording.wave = wave.min(self.machine().wave_count() - 1);
-        self.arrival = None;
+        self.stop_reason = None;
     }
 
     /// How often the instruction has run, up to the present step.
     pub fn count(&self, pc: u64) -> u64 {
-        self.present.trail.count(pc)
+        self.present.run_counts.count(pc)
     }
 
     /// The followed wave's last instruction, unless very many waves have run since.
-    pub fn last(&self) -> Option<Last> {
-        self.present.trail.last(self.followed())
+    pub fn last(&self) -> Option<LastInstruction> {
+        self.present.run_counts.last(self.followed())
     }
 
-    pub fn set_stops(&mut self, mut stops: Stops) {
-        stops.breakpoints.sort_unstable();
+    pub fn set_breakpoints(&mut self, mut stops: Breakpoints) {
+        stops.addresses.sort_unstable();
         self.stops = stops;
     }
 
@@ -230,10 +230,10 @@ impl Debugger {
     pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
         let mut edited = self.present.machine.clone();
         edit.apply(&mut edited)?;
-        self.footsteps.end(self.position());
+        self.user_steps.end(self.position());
         self.forget_future();
         self.recording.edits.push((self.step(), edit));
-        (self.task, self.arrival) = (None, None);
+        (self.task, self.stop_reason) = (None, None);
         self.run_present(self.step(), &[], None);
         Ok(())
     }
@@ -246,55 +246,55 @@ impl Debugger {
         let step = self.step();
         self.recording.truncate(step);
         self.history.truncate(step);
-        self.footsteps.truncate(step);
+        self.user_steps.truncate(step);
         self.events.truncate(self.present.machine.events().len());
         (self.furthest, self.is_end_known) = (step, false);
         self.effects.take();
     }
 
-    /// Replaces any motion that is under way. Nothing moves until [`Self::advance`].
-    pub fn begin(&mut self, motion: Motion) {
-        self.arrival = None;
-        self.footsteps.end(self.position());
-        self.task = match motion {
-            Motion::Restart => {
+    /// Replaces any command that is under way. Nothing moves until [`Self::advance`].
+    pub fn begin(&mut self, command: RunCommand) {
+        self.stop_reason = None;
+        self.user_steps.end(self.position());
+        self.task = match command {
+            RunCommand::Restart => {
                 let (stops, wave) = (std::mem::take(&mut self.stops), self.followed());
                 *self = Self { stops, ..Self::new(self.history.before(0).machine.clone()) };
                 self.follow(wave);
                 None
             }
-            Motion::Step => self.begin_step(false, false),
-            Motion::StepOver => self.begin_step(false, true),
-            Motion::StepAll => self.begin_step(true, false),
-            Motion::StepAllOver => self.begin_step(true, true),
-            Motion::Run(goal) => Some(self.begin_run(goal)),
-            Motion::StepBack => self.undo_step(false),
-            Motion::StepAllBack => self.undo_step(true),
-            Motion::RunBack => self.begin_search(backward::Quarry::Stops),
-            Motion::Visit(pc) if self.machine().wave(self.followed()).is_some_and(|wave| wave.pc == pc) => None,
-            Motion::Visit(pc) if self.count(pc) > 0 => self.begin_search(backward::Quarry::Address(pc)),
-            Motion::Visit(pc) => Some(self.begin_run(Some(pc))),
-            Motion::Seek(step) => Some(self.seek_task(step)),
-            Motion::WhoWrote(spot) => self.begin_search(backward::Quarry::Writer(spot)),
+            RunCommand::Step => self.begin_step(false, false),
+            RunCommand::StepOver => self.begin_step(false, true),
+            RunCommand::StepAll => self.begin_step(true, false),
+            RunCommand::StepAllOver => self.begin_step(true, true),
+            RunCommand::Run(goal) => Some(self.begin_run(goal)),
+            RunCommand::StepBack => self.undo_step(false),
+            RunCommand::StepAllBack => self.undo_step(true),
+            RunCommand::RunBack => self.begin_search(backward::SearchGoal::Breakpoints),
+            RunCommand::Visit(pc) if self.machine().wave(self.followed()).is_some_and(|wave| wave.pc == pc) => None,
+            RunCommand::Visit(pc) if self.count(pc) > 0 => self.begin_search(backward::SearchGoal::Address(pc)),
+            RunCommand::Visit(pc) => Some(self.begin_run(Some(pc))),
+            RunCommand::Seek(step) => Some(self.seek_task(step)),
+            RunCommand::WhoWrote(location) => self.begin_search(backward::SearchGoal::Writer(location)),
         };
         self.end_if_idle();
     }
 
     fn undo_step(&mut self, is_round: bool) -> Option<Task> {
-        if let Some(Position { step, wave }) = self.footsteps.take_back(self.position(), is_round) {
+        if let Some(Position { step, wave }) = self.user_steps.take_back(self.position(), is_round) {
             self.follow(wave);
             return Some(self.seek_task(step));
         }
-        self.footsteps.begin(self.position(), is_round);
+        self.user_steps.begin(self.position(), is_round);
         match is_round {
-            true => Some(self.seek_task(self.present.trail.start_of_round(self.step()))),
+            true => Some(self.seek_task(self.present.run_counts.start_of_round(self.step()))),
             false => self.begin_step_back(),
         }
     }
 
     fn end_if_idle(&mut self) {
         if self.task.is_none() {
-            self.footsteps.end(self.position());
+            self.user_steps.end(self.position());
         }
     }
 
@@ -304,13 +304,13 @@ impl Debugger {
 
     pub fn pause(&mut self) {
         if self.task.take().is_some() {
-            self.arrival = None;
+            self.stop_reason = None;
             self.retrace();
             self.end_if_idle();
         }
     }
 
-    /// How much of the motion is done, if that is known.
+    /// How much of the command is done, if that is known.
     pub fn fraction(&self) -> Option<f32> {
         let (done, all) = match self.task.as_ref()? {
             Task::Forward(_) => return None,
@@ -321,7 +321,7 @@ impl Debugger {
         Some(done as f32 / all.max(1) as f32)
     }
 
-    /// Carries the motion on by about `budget` steps. How a motion is sliced never changes where it ends.
+    /// Carries the command on by about `budget` steps. How a command is sliced never changes where it ends.
     pub fn advance(&mut self, budget: u64) {
         let limit = self.step().saturating_add(budget);
         self.task = match self.task.take() {

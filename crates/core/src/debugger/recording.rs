@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Spot;
+use super::Location;
 use crate::machine::{Cause, EditError, Machine, RUN_VERSION};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,11 +31,27 @@ pub struct Turn {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Edit {
-    Set { spot: Spot, value: u64 },
-    Pc { wave: u64, pc: u64 },
-    HardwareRegister { wave: u64, name: String, value: u32 },
-    InjectTrap { wave: u64, cause: Cause },
-    Resume { wave: u64 },
+    Set {
+        #[serde(rename = "spot")]
+        location: Location,
+        value: u64,
+    },
+    Pc {
+        wave: u64,
+        pc: u64,
+    },
+    HardwareRegister {
+        wave: u64,
+        name: String,
+        value: u32,
+    },
+    InjectTrap {
+        wave: u64,
+        cause: Cause,
+    },
+    Resume {
+        wave: u64,
+    },
     DebuggerBit(bool),
 }
 
@@ -65,9 +81,9 @@ impl Edit {
     /// The wave whose state it changes, if it is one wave's.
     pub fn wave(&self) -> Option<u64> {
         match *self {
-            Self::Set { spot: Spot::Global { .. }, .. } | Self::DebuggerBit(_) => None,
+            Self::Set { location: Location::Global { .. }, .. } | Self::DebuggerBit(_) => None,
             Self::Set {
-                spot: Spot::Register { wave, .. } | Spot::Lds { wave, .. } | Spot::Scratch { wave, .. },
+                location: Location::Register { wave, .. } | Location::Lds { wave, .. } | Location::Scratch { wave, .. },
                 ..
             }
             | Self::Pc { wave, .. }
@@ -79,7 +95,7 @@ impl Edit {
 
     pub(super) fn apply(&self, machine: &mut Machine) -> Result<(), EditError> {
         match *self {
-            Self::Set { spot, value } => spot.write(machine, value),
+            Self::Set { location, value } => location.write(machine, value),
             Self::Pc { wave, pc } => machine.set_pc(wave, pc),
             Self::HardwareRegister { wave, ref name, value } => machine.set_hardware_register(wave, name, value),
             Self::InjectTrap { wave, cause } => machine.inject_trap(wave, cause),

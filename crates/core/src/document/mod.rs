@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use self::anchoring::{Anchored, Lines, Lost};
 pub use self::format::OpenError;
 pub use self::lines::LineMap;
-use crate::debugger::{Recording, Spot};
+use crate::debugger::{Location, Recording};
 use crate::input::Reading;
 use crate::isa::{Target, WaveSize};
 use crate::machine::launch::HandlerFile;
@@ -39,7 +39,7 @@ pub struct Document {
     /// A second program to compare with, in place of the passes' output.
     pub other: Option<Source>,
     pub breakpoints: Vec<Breakpoint>,
-    pub watchpoints: Vec<Spot>,
+    pub watchpoints: Vec<Location>,
     pub run: Recording,
     /// The page's panel, selection and formats.
     pub view: BTreeMap<String, String>,
@@ -65,7 +65,7 @@ pub struct KernelSetup {
     pub launch: Option<String>,
     pub passes: Option<Vec<String>>,
     pub breakpoints: Vec<Breakpoint>,
-    pub watchpoints: Vec<Spot>,
+    pub watchpoints: Vec<Location>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ fn sample() -> Document {
         passes: Some(vec!["assert".into()]),
         other: Some(source("s_endpgm")),
         breakpoints: vec![Breakpoint::Line { line: 2, instruction: 0 }, Breakpoint::Handler(8)],
-        watchpoints: vec![Spot::Global { address: u64::MAX, size: 4 }],
+        watchpoints: vec![Location::Global { address: u64::MAX, size: 4 }],
         run: Recording { step: 1, ..Recording::default() },
         view: [("tab".to_owned(), "memory".to_owned())].into(),
         ..Document::default()

@@ -1,6 +1,6 @@
 //! Why an input or a launch was refused.
 
-use crate::session::batch;
+use crate::api;
 
 /// Why a target, an input or a launch was refused. It displays as its first diagnostic.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,8 +17,8 @@ impl Error {
     }
 
     /// Not a `From`, which would be public.
-    pub(super) fn new(error: batch::Error) -> Self {
-        let diagnostic = |problem: &batch::Problem| Diagnostic {
+    pub(super) fn new(error: api::Error) -> Self {
+        let diagnostic = |problem: &api::Problem| Diagnostic {
             line: Some(problem.line).filter(|&line| line > 0),
             column: Some(problem.column).filter(|_| problem.line > 0),
             message: problem.message.clone(),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Error, Launch, Run, Target, WaveSize};
-use crate::session::batch::{Bytes, Job, Output, Reading, Setup};
+use crate::api::{Bytes, Job, Output, Reading, Setup};
 use crate::syntax::Row;
 use crate::syntax::instruction::Substitutions;
 

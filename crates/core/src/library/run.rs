@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Error;
+use crate::api::{self, Job};
 use crate::machine;
 use crate::object::Bytes;
-use crate::session::batch::{self, Job};
 
 /// The grid, buffers and arguments of a run. The default is made from the kernel's metadata.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Launch {
 impl Launch {
     /// From the text of a launch file, as `wavestep run --launch` takes it.
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        batch::check_launch(json).map_err(Error::new)?;
+        api::parse_launch("", json.as_bytes()).map_err(Error::new)?;
         Ok(Self { json: Some(json.into()), ..Self::default() })
     }
 
@@ -51,22 +51,22 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn new(job: &Job, entry: Option<String>, launch: &Launch) -> Result<Self, batch::Error> {
+    pub(super) fn new(job: &Job, entry: Option<String>, launch: &Launch) -> Result<Self, api::Error> {
         let mut setup = job.setup().clone();
         if let Some(json) = &launch.json {
-            let missing = |name: &str| batch::Error::new(format!("the launch names `{name}`: add it with `with_file`"));
+            let missing = |name: &str| api::Error::new(format!("the launch names `{name}`: add it with `with_file`"));
             let mut read = |name: &str| launch.files.get(name).cloned().ok_or_else(|| missing(name));
-            setup.set_launch("", json.as_bytes(), &mut read)?;
+            setup.set_launch_file("", json.as_bytes(), &mut read)?;
             setup.choose(None, None, entry);
         }
         let job = job.with_setup(setup)?;
-        let mut run = job.start(batch::Extras::default())?;
+        let mut run = job.start(&job.prepare()?, api::RunOptions::default())?;
         while run.advance(u64::MAX) {}
         let buffers = run.buffer_names().into_iter().filter_map(|name| Some((name.clone(), run.buffer(&name)?)));
         Ok(Self {
             status: Status::of(run.machine().status()),
             message: run.machine().message(),
-            warnings: run.oddities().into_iter().map(|oddity| oddity.message).collect(),
+            warnings: run.warnings().into_iter().map(|warning| warning.message).collect(),
             instructions: run.instructions(),
             buffers: buffers.collect(),
         })

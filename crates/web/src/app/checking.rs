@@ -3,7 +3,7 @@
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{Check, PrepareSearch};
+use wavestep_core::view::{Check, PrepareSearch};
 
 use super::{App, REDRAW_MS, next_slice};
 use crate::kit::dom::now;
@@ -26,7 +26,7 @@ impl App {
         });
     }
 
-    /// Gives way to a motion, whose end counts as a change.
+    /// Gives way to a command, whose end counts as a change.
     async fn check(self, has_changed: StoredValue<Option<bool>>) {
         let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
         while !self.progress.read_untracked().busy {

@@ -3,7 +3,7 @@
 use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use wavestep_core::session::protocol::OpenExample;
+use wavestep_core::view::OpenExample;
 use web_sys::Response;
 
 use crate::kit::dom::property;

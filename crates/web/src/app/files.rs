@@ -2,9 +2,7 @@
 
 use leptos::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use wavestep_core::session::protocol::{
-    AttachFile, AttachInclude, Failure, FindIncludes, OpenFile, Preface, ReplaceLaunch,
-};
+use wavestep_core::view::{AttachFile, AttachInclude, Failure, FindIncludes, OpenFile, ReplaceLaunch, RequestFlag};
 use web_sys::File;
 
 use super::{App, Notice};
@@ -56,7 +54,7 @@ impl App {
         match programs.pop() {
             Some(file) => {
                 self.open(OpenFile { name: file.name(), bytes: Vec::new() }, Some(file.into())).await?;
-                launch.iter().for_each(|_| self.preface(Preface::JoinsLastStep));
+                launch.iter().for_each(|_| self.flag(RequestFlag::JoinsLastStep));
             }
             None if launch.is_some() => untrack(|| self.set("tab", "launch")),
             None => {}
@@ -65,12 +63,12 @@ impl App {
             self.send_over(ReplaceLaunch { json: launch }, None);
         }
         for file in attachments {
-            self.preface(Preface::JoinsLastStep);
+            self.flag(RequestFlag::JoinsLastStep);
             self.report(self.change_with(AttachFile { name: file.name(), bytes: Vec::new() }, file.into()));
         }
         for file in includes {
             if std::mem::replace(&mut has_step, true) {
-                self.preface(Preface::JoinsLastStep);
+                self.flag(RequestFlag::JoinsLastStep);
             }
             self.change_with(AttachInclude { name: file.name(), bytes: Vec::new() }, file.into()).await?;
         }

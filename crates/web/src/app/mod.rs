@@ -7,8 +7,6 @@ mod checking;
 mod examples;
 mod files;
 mod notices;
-mod remote;
-mod revival;
 mod saving;
 mod settings;
 mod store;
@@ -17,40 +15,41 @@ mod tab;
 mod undo;
 mod watch;
 mod work;
+mod worker_client;
+mod worker_restart;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{
-    Advance, Download, Failure, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView, Message, Motion, Place,
-    Progress, Request, SetView, SourceView, Status, ViewState,
+use wavestep_core::view::{
+    Advance, Download, Failure, FailureKind, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView,
+    LocationName, Message, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState,
 };
 use web_sys::Blob;
 
 pub use self::examples::Example;
 pub use self::notices::{Notice, Notices};
-use self::remote::Remote;
 use self::saving::Saving;
 pub use self::settings::Setting;
 pub use self::store::{OPENED_KEPT, Record};
 use self::storing::Storing;
 pub use self::watch::Answer;
+use self::worker_client::WorkerClient;
+use crate::envelope::{Envelope, blob_of};
 use crate::kit::dom::{self, now};
 use crate::kit::typing;
-use crate::parcel::{Parcel, blob_of};
 
 /// A slice of a run takes about this long, which is how soon Pause is heard.
 const SLICE_MS: f64 = 25.0;
 /// During long work, the views are redrawn this often.
 const REDRAW_MS: f64 = 200.0;
 const FIRST_SLICE_STEPS: f64 = 2000.0;
-const WORKER_STOPPED: &str = "the worker stopped";
 
 #[derive(Clone, Copy)]
 pub struct App {
     pub status: RwSignal<Status>,
     pub source: RwSignal<SourceView>,
     pub history: RwSignal<HistoryView>,
-    /// Of the motion under way.
+    /// Of the command under way.
     pub progress: RwSignal<Progress>,
     /// How many steps the checks have watched.
     pub checked: RwSignal<u64>,
@@ -67,7 +66,7 @@ pub struct App {
     /// Fires when the session may have changed.
     changed: Trigger,
     settings: RwSignal<ViewState>,
-    remote: StoredValue<Option<Remote>, LocalStorage>,
+    worker: StoredValue<Option<WorkerClient>, LocalStorage>,
     saving: StoredValue<Saving, LocalStorage>,
     storing: StoredValue<Storing, LocalStorage>,
     /// Kept for Undo.
@@ -95,7 +94,7 @@ impl App {
             stored: Trigger::new(),
             changed: Trigger::new(),
             settings: RwSignal::default(),
-            remote: StoredValue::new_local(None),
+            worker: StoredValue::new_local(None),
             saving: StoredValue::new_local(Saving::default()),
             storing: StoredValue::new_local(Storing::default()),
             deleted: StoredValue::new_local(Vec::new()),
@@ -132,7 +131,7 @@ impl App {
 
     /// Like [`App::change`], for a request that sends bytes: those of the file.
     pub fn change_with<R: Request>(self, request: R, file: Blob) -> impl Future<Output = Result<R::Reply, Failure>> {
-        reply_to::<R>(self.post_change(Parcel { message: Message::request(request), file: Some(file) }))
+        reply_to::<R>(self.post_change(Envelope { message: Message::request(request), file: Some(file) }))
     }
 
     /// Makes a change, and shows a refusal as a notice.
@@ -143,9 +142,7 @@ impl App {
     /// Runs a task in the background, and shows its failure as a notice.
     pub fn report<T>(self, task: impl Future<Output = Result<T, Failure>> + 'static) {
         spawn_local(async move {
-            if let Some(failure) =
-                task.await.err().filter(|failure| !failure.is_question && failure.message != WORKER_STOPPED)
-            {
+            if let Some(failure) = task.await.err().filter(|failure| failure.kind == FailureKind::Refusal) {
                 self.notices.show(Notice::error(failure.message));
             }
         });
@@ -160,29 +157,29 @@ impl App {
         number
     }
 
-    /// Whether a motion is under way.
+    /// Whether a command is under way.
     pub fn is_busy(self) -> bool {
         self.progress.read().busy || self.status.read().busy
     }
 
-    pub fn go(self, motion: Motion) {
+    pub fn go(self, command: RunCommand) {
         // The user has moved on.
         for topic in ["opened", "error"] {
             self.notices.dismiss(topic);
         }
-        self.send(Go { motion });
+        self.send(Go { command });
     }
 
     /// Goes to a step, following the wave that takes it.
     pub fn visit(self, step: u64, wave: u64) {
         self.send(FollowWave { wave });
-        self.go(Motion::Seek(step));
+        self.go(RunCommand::Seek(step));
     }
 
     /// Goes back to the instruction that wrote a value, and shows what it read.
-    pub fn who_wrote(self, place: Place) {
+    pub fn who_wrote(self, place: LocationName) {
         self.set("dock", "origin");
-        self.go(Motion::WhoWrote(place));
+        self.go(RunCommand::WhoWrote(place));
     }
 
     /// Hands the user the file that a request makes.
@@ -193,19 +190,19 @@ impl App {
 
     /// The name and the contents of the file that a request makes.
     pub async fn ask_file<R: Request<Reply = Download>>(self, request: R) -> Result<(String, Blob), Failure> {
-        let Parcel { message, file } = self.post(Message::request(request).into()).await;
+        let Envelope { message, file } = self.post(Message::request(request).into()).await;
         Ok((message.into_reply::<R>()?.name, file.unwrap_or_else(|| blob_of(&"".into()))))
     }
 
-    fn post(self, request: Parcel) -> impl Future<Output = Parcel> + use<> {
-        let reply = self.remote.with_value(|remote| remote.as_ref().map(|remote| remote.post(request)));
+    fn post(self, request: Envelope) -> impl Future<Output = Envelope> + use<> {
+        let reply = self.worker.with_value(|worker| worker.as_ref().map(|worker| worker.post(request)));
         async move {
             let reply = futures::future::OptionFuture::from(reply).await.and_then(Result::ok);
-            reply.unwrap_or_else(|| Message::failure(&Failure::new(WORKER_STOPPED)).into())
+            reply.unwrap_or_else(|| Message::failure(&Failure::worker_stopped()).into())
         }
     }
 
-    fn post_change(self, request: Parcel) -> impl Future<Output = Parcel> {
+    fn post_change(self, request: Envelope) -> impl Future<Output = Envelope> {
         if request.message.name != SetView::NAME {
             self.notices.dismiss("question");
             self.notices.dismiss("undo");
@@ -217,14 +214,14 @@ impl App {
         spawn_local(self.advance());
         async move {
             let reply = reply.await;
-            if let Some(question) = reply.message.as_failure().filter(|failure| failure.is_question) {
+            if let Some(question) = reply.message.as_failure().filter(|failure| failure.kind == FailureKind::Question) {
                 self.offer_to_confirm(request, question.message);
             }
             reply
         }
     }
 
-    /// Carries on whatever motion the session has under way, in slices between which it answers other requests.
+    /// Carries on whatever command the session has under way, in slices between which it answers other requests.
     async fn advance(self) {
         if self.is_advancing.try_update_value(|is_advancing| std::mem::replace(is_advancing, true)) == Some(true) {
             return;
@@ -244,7 +241,7 @@ impl App {
                 self.note_change(None);
                 self.changed.notify();
             }
-            // A change that came meanwhile may have started another motion.
+            // A change that came meanwhile may have started another command.
             if changes == self.saving.with_value(|it| it.changes) {
                 break self.is_advancing.set_value(false);
             }
@@ -259,7 +256,7 @@ impl App {
     }
 }
 
-async fn reply_to<R: Request>(reply: impl Future<Output = Parcel>) -> Result<R::Reply, Failure> {
+async fn reply_to<R: Request>(reply: impl Future<Output = Envelope>) -> Result<R::Reply, Failure> {
     reply.await.message.into_reply::<R>()
 }
 

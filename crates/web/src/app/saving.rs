@@ -7,12 +7,12 @@ use gloo_timers::callback::Interval;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{Keep, Kept, Message, Preface, Request, Standing};
+use wavestep_core::view::{FailureKind, Keep, Kept, Message, Ownership, Request, RequestFlag};
 use web_sys::Blob;
 
-use super::{App, Notice, Record, WORKER_STOPPED, store, tab};
+use super::{App, Notice, Record, store, tab};
+use crate::envelope::Envelope;
 use crate::kit::{Edit, dom, typing};
-use crate::parcel::Parcel;
 
 /// Lets the views' requests go first.
 const DELAY_MS: u32 = 20;
@@ -26,9 +26,9 @@ pub struct Saving {
     pub changes: u64,
     pub kept_changes: u64,
     /// Each request since, with its number among the changes.
-    pub journal: Vec<(u64, Parcel)>,
+    pub journal: Vec<(u64, Envelope)>,
     /// What the typing in a field would send, if it ended now.
-    draft: Option<Parcel>,
+    draft: Option<Envelope>,
     is_journal_stored: bool,
     is_asking: bool,
 }
@@ -51,18 +51,18 @@ impl App {
 
     /// Hands in an editor's typing, or only stores it if it is a draft.
     pub fn send_typed<R: Request + 'static>(self, edit: Edit, request: R, file: Option<Blob>) {
-        let request = Parcel { message: Message::request(request), file };
+        let request = Envelope { message: Message::request(request), file };
         if edit == Edit::Draft {
             return self.saving.update_value(|it| (it.draft, it.is_journal_stored) = (Some(request), false));
         }
         if edit == Edit::Continued {
-            self.preface(Preface::GoesOnTyping);
+            self.flag(RequestFlag::GoesOnTyping);
         }
         self.report(super::reply_to::<R>(self.post_change(request)));
     }
 
-    /// Takes note of a request that is about to go, or of the end of a motion.
-    pub(super) fn note_change(self, request: Option<&Parcel>) {
+    /// Takes note of a request that is about to go, or of the end of a command.
+    pub(super) fn note_change(self, request: Option<&Envelope>) {
         if request.is_some_and(|request| request.message.may_leave_work()) {
             spawn_local(self.keep());
         }
@@ -97,10 +97,10 @@ impl App {
             changes.map(|changes| (changes, self.post(Message::request(Keep { fresh_id: store::fresh_id() }).into())));
         async move {
             let Some((changes, reply)) = reply else { return };
-            let Parcel { message, file } = reply.await;
+            let Envelope { message, file } = reply.await;
             match message.into_reply::<Keep>() {
                 Ok(kept) => self.take_kept(kept, file, changes),
-                Err(failure) if failure.message == WORKER_STOPPED => {}
+                Err(failure) if failure.kind == FailureKind::WorkerStopped => {}
                 Err(failure) => self.notices.show(Notice::error(format!("Not saved: {failure}.")).about("storage")),
             }
         }
@@ -137,7 +137,7 @@ impl App {
             // Unanswered changes may be anything, so the record must not be pruned.
             let is_changed = it.draft.is_some() || kept.journal.iter().any(|request| request.file.is_some());
             it.is_journal_stored = true;
-            let standing = if is_changed { Standing::Own } else { kept.standing };
+            let standing = if is_changed { Ownership::Own } else { kept.standing };
             Some(Record { standing, saved_at: js_sys::Date::now(), ..kept.clone() })
         });
         record.flatten().into_iter().for_each(|record| self.store(record));

@@ -4,7 +4,7 @@
 use std::str::FromStr;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::SetView;
+use wavestep_core::view::SetView;
 
 use super::App;
 

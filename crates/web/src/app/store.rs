@@ -10,16 +10,16 @@ use idb::{
 };
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
-use wavestep_core::session::protocol::{Request, SetText, Standing};
+use wavestep_core::view::{Ownership, Request, SetText};
 use web_sys::Blob;
 
+use crate::envelope::Envelope;
 use crate::kit::dom::property;
-use crate::parcel::Parcel;
 
 const VERSION: u32 = 2;
 const STORES: [&str; 2] = ["work", "since"];
-const STANDINGS: [(Standing, &str); 3] =
-    [(Standing::Borrowed, "borrowed"), (Standing::Opened, "opened"), (Standing::Own, "own")];
+const STANDINGS: [(Ownership, &str); 3] =
+    [(Ownership::Borrowed, "borrowed"), (Ownership::Opened, "opened"), (Ownership::Own, "own")];
 /// How many records are kept of what was only looked at. The user's own work stays until they delete it.
 pub const OPENED_KEPT: usize = 40;
 const BORROWED_KEPT: usize = 4;
@@ -30,11 +30,11 @@ pub struct Record {
     pub name: String,
     /// In milliseconds since 1970.
     pub saved_at: f64,
-    pub standing: Standing,
+    pub standing: Ownership,
     pub file: Blob,
     pub amendment: Vec<u8>,
     /// Changes that the worker had yet to answer.
-    pub journal: Vec<Parcel>,
+    pub journal: Vec<Envelope>,
 }
 
 pub fn fresh_id() -> String {
@@ -59,7 +59,7 @@ impl Record {
         self.to_object(&[
             ("standing", standing.into()),
             ("amendment", Uint8Array::from(&self.amendment[..]).into()),
-            ("journal", Parcel::pack(&self.journal)),
+            ("journal", Envelope::pack(&self.journal)),
             ("build", build()),
         ])
     }
@@ -67,7 +67,7 @@ impl Record {
     fn from_objects(work: &JsValue, since: Option<&JsValue>) -> Option<Self> {
         let latest = |key| property(since.unwrap_or(work), key);
         let standing = STANDINGS.iter().find(|it| latest("standing") == it.1);
-        let mut journal = Parcel::unpack(latest("journal")).unwrap_or_default();
+        let mut journal = Envelope::unpack(latest("journal")).unwrap_or_default();
         // Of another build's requests, only a text is sure to mean the same here.
         if latest("build") != build() {
             journal = journal.into_iter().take_while(|it| !it.message.may_leave_work()).collect();
@@ -77,7 +77,7 @@ impl Record {
             id: property(work, "id").as_string()?,
             name: latest("name").as_string()?,
             saved_at: latest("savedAt").as_f64()?,
-            standing: standing.map_or(Standing::Own, |it| it.0),
+            standing: standing.map_or(Ownership::Own, |it| it.0),
             file: property(work, "file").dyn_into().ok()?,
             amendment: latest("amendment").dyn_ref().map(Uint8Array::to_vec).unwrap_or_default(),
             journal,
@@ -119,7 +119,7 @@ pub async fn delete(id: &str) -> Result<(), Error> {
 /// Deletes the oldest of what was only looked at, unless a tab has it open.
 pub async fn prune(open: &[String]) -> Result<(), Error> {
     let records = list().await?;
-    for (standing, kept) in [(Standing::Borrowed, BORROWED_KEPT), (Standing::Opened, OPENED_KEPT)] {
+    for (standing, kept) in [(Ownership::Borrowed, BORROWED_KEPT), (Ownership::Opened, OPENED_KEPT)] {
         for old in records.iter().filter(|it| it.standing == standing).skip(kept).filter(|it| !open.contains(&it.id)) {
             delete(&old.id).await?;
         }
@@ -154,7 +154,7 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
-    use crate::parcel::blob_of;
+    use crate::envelope::blob_of;
 
     #[wasm_bindgen_test]
     async fn only_old_things_that_were_just_looked_at_are_pruned() {
@@ -163,7 +163,7 @@ mod tests {
                 id: number.to_string(),
                 name: "k".into(),
                 saved_at: number as f64,
-                standing: if number == 0 { Standing::Own } else { Standing::Opened },
+                standing: if number == 0 { Ownership::Own } else { Ownership::Opened },
                 file: blob_of(&"x".repeat(number).into()),
                 amendment: Vec::new(),
                 journal: Vec::new(),

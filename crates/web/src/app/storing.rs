@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{GetLink, Link, Save, Standing};
+use wavestep_core::view::{GetLink, Link, Ownership, Save};
 use web_sys::Blob;
 
 use super::{App, Notice, Record, store, tab};
@@ -59,7 +59,7 @@ impl App {
     pub(super) fn has_unstored_work(self) -> bool {
         self.storing.with_value(|it| {
             let is_lost =
-                |record: &Record| record.standing == Standing::Own && Some(&record.id) != it.in_address.as_ref();
+                |record: &Record| record.standing == Ownership::Own && Some(&record.id) != it.in_address.as_ref();
             !it.queue.is_empty() || it.refused.iter().any(is_lost)
         })
     }

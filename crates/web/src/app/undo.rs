@@ -1,10 +1,10 @@
 //! Undo and redo. The session has the history; the page adds the deletion of stored records to it.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Failure, Message, NoteDeletion, Preface, Travel, Travelled};
+use wavestep_core::view::{Failure, Message, NoteDeletion, RequestFlag, Travel, Travelled};
 
 use super::{App, Notice, Record, store};
-use crate::parcel::Parcel;
+use crate::envelope::Envelope;
 
 impl App {
     pub fn travel(self, travel: Travel) {
@@ -44,15 +44,15 @@ impl App {
     }
 
     /// Says something of the change that is sent next.
-    pub(super) fn preface(self, preface: Preface) {
-        drop(self.change(preface));
+    pub(super) fn flag(self, flag: RequestFlag) {
+        drop(self.change(flag));
     }
 
     /// Lets the user insist on a request that the session has asked about.
-    pub(super) fn offer_to_confirm(self, request: Parcel, question: String) {
+    pub(super) fn offer_to_confirm(self, request: Envelope, question: String) {
         let request = StoredValue::new_local(request);
         let confirm = move || {
-            self.preface(Preface::IsConfirmed);
+            self.flag(RequestFlag::IsConfirmed);
             let reply = self.post_change(request.get_value());
             self.report(async move { reply.await.message.as_failure().map_or(Ok(()), Err) });
         };

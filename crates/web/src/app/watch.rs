@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{Failure, Message, Request};
+use wavestep_core::view::{Failure, FailureKind, Message, Request};
 
-use super::{App, WORKER_STOPPED};
+use super::App;
 
 /// A reply with the request that it answers, which may be older than the one that would be made now.
 pub struct Answer<R: Request> {
@@ -86,7 +86,8 @@ impl App {
         while let Some(Question { request, take }) = next() {
             let reply = self.post(request.clone().into()).await.message;
             let exchange = (request, reply);
-            if exchange.1.body != WORKER_STOPPED.as_bytes() && watcher.borrow().last != exchange {
+            let is_answered = exchange.1.as_failure().is_none_or(|failure| failure.kind != FailureKind::WorkerStopped);
+            if is_answered && watcher.borrow().last != exchange {
                 take(exchange.1.clone());
                 watcher.borrow_mut().last = exchange;
             }

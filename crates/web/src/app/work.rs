@@ -3,15 +3,15 @@
 use js_sys::JsString;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{
-    Advance, EditAsAssembly, Failure, GetView, Message, OpenExample, OpenFile, OpenLink, Reopen, Request, Standing,
+use wavestep_core::view::{
+    Advance, EditAsAssembly, Failure, GetView, Message, OpenExample, OpenFile, OpenLink, Ownership, Reopen, Request,
     Travel,
 };
 use web_sys::Blob;
 
 use super::{App, Example, Notice, Record, examples, store, tab};
+use crate::envelope::{Envelope, blob_of};
 use crate::kit::{dom, typing};
-use crate::parcel::{Parcel, blob_of};
 
 /// How much of a replay comes before the first views.
 const ARRIVAL_STEPS: u64 = 50_000;
@@ -54,7 +54,7 @@ impl App {
     pub async fn recent_work(self) -> Vec<Record> {
         let mut records = self.all_records().await;
         let present = self.saving.with_value(|it| it.kept.as_ref().map(|kept| kept.id.clone()));
-        records.retain(|record| record.standing != Standing::Borrowed && Some(&record.id) != present.as_ref());
+        records.retain(|record| record.standing != Ownership::Borrowed && Some(&record.id) != present.as_ref());
         records
     }
 
@@ -116,7 +116,7 @@ impl App {
     fn reopen(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
         let Record { id, standing, file, amendment, journal, .. } = record;
         let message = Message::request(Reopen { id, standing, file: Vec::new(), amendment });
-        let reply = self.replace::<Reopen>(Parcel { message, file: Some(file) }, journal);
+        let reply = self.replace::<Reopen>(Envelope { message, file: Some(file) }, journal);
         async move { reply.await.map(|()| self.opened.notify()) }
     }
 
@@ -125,15 +125,15 @@ impl App {
         request: R,
         file: Option<Blob>,
     ) -> impl Future<Output = Result<(), Failure>> {
-        let reply = self.replace::<R>(Parcel { message: Message::request(request), file }, Vec::new());
+        let reply = self.replace::<R>(Envelope { message: Message::request(request), file }, Vec::new());
         self.leave_work(async move { reply.await.map(|()| self.opened.notify()) })
     }
 
     /// Sends a request that may change the whole document, and takes over the settings that it leaves.
     pub(super) fn replace<R: Request>(
         self,
-        request: Parcel,
-        journal: Vec<Parcel>,
+        request: Envelope,
+        journal: Vec<Envelope>,
     ) -> impl Future<Output = Result<R::Reply, Failure>> {
         typing::hand_in();
         let reply = self.post_change(request);
@@ -151,7 +151,7 @@ impl App {
 
     /// Like [`App::send`], for a request that replaces the text of an editor which the user may be in.
     pub fn send_over<R: Request + 'static>(self, request: R, file: Option<Blob>) {
-        self.report(self.replace::<R>(Parcel { message: Message::request(request), file }, Vec::new()));
+        self.report(self.replace::<R>(Envelope { message: Message::request(request), file }, Vec::new()));
     }
 
     async fn leave_work(self, opening: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
@@ -165,7 +165,7 @@ impl App {
     }
 
     async fn offer_way_back(self, previous: Option<Record>) {
-        let Some(previous) = previous.filter(|record| record.standing != Standing::Borrowed) else { return };
+        let Some(previous) = previous.filter(|record| record.standing != Ownership::Borrowed) else { return };
         self.finish_storing().await;
         let text = match self.refused_records().iter().any(|refused| refused.id == previous.id) {
             false => format!("Your previous work, {}, is kept under Open.", previous.name),
@@ -181,6 +181,6 @@ impl App {
 async fn claim(record: Record, was_own: bool) -> Record {
     match tab::claim(&record.id, was_own).await {
         true => record,
-        false => Record { id: store::fresh_id(), standing: Standing::Borrowed, ..record },
+        false => Record { id: store::fresh_id(), standing: Ownership::Borrowed, ..record },
     }
 }

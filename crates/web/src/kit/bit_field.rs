@@ -1,7 +1,7 @@
 //! Words drawn as their bits, in labelled fields.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::FieldView;
+use wavestep_core::view::FieldView;
 
 use super::dom::classes;
 

@@ -106,7 +106,7 @@ pub fn is_within(event: &Event, selector: &str) -> bool {
     path.any(|element| element.matches(selector).unwrap_or_default())
 }
 
-/// F5, F10 and the like start a motion, so what was typed must be handed in before they do.
+/// F5, F10 and the like start a command, so what was typed must be handed in before they do.
 pub fn is_function_key(event: &KeyboardEvent) -> bool {
     event.key().strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok())
 }

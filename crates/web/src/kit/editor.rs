@@ -5,12 +5,12 @@ use js_sys::{Array, Function, JsString, Promise};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use wavestep_core::session::protocol::DiagnosticView;
+use wavestep_core::view::DiagnosticView;
 use web_sys::{Blob, HtmlElement};
 
 use super::dom::now;
 use super::frames::in_spare_frame;
-use super::typing::{Edit, Typist};
+use super::typing::{Edit, TypingState};
 
 /// Typing is handed in after a pause of this long, and of a millisecond more for each of these many characters.
 const PAUSE_MS: u32 = 120;
@@ -177,7 +177,7 @@ pub fn CodeEditor(
     let host = NodeRef::<html::Div>::new();
     // What the next report will be, and when the last key of the present burst came.
     let (next, last_key) = (StoredValue::new(Edit::New), StoredValue::new(None::<f64>));
-    let typist = Typist::new(move |is_draft| on_edit.run(if is_draft { Edit::Draft } else { next.get_value() }));
+    let typist = TypingState::new(move |is_draft| on_edit.run(if is_draft { Edit::Draft } else { next.get_value() }));
     let pause = StoredValue::new_local(None);
     let edited = move |length: u32, is_key: bool| {
         let is_in_burst = is_key && last_key.get_value().is_some_and(|last| now() - last < BURST_MS);

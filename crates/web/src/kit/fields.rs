@@ -6,11 +6,11 @@ use gloo_timers::future::TimeoutFuture;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::Choice;
+use wavestep_core::view::MenuOption;
 use web_sys::{File, KeyboardEvent};
 
 use super::dom;
-use super::typing::{self, Typist};
+use super::typing::{self, TypingState};
 
 /// How long a control shows what the user chose before it shows what came of that.
 const ECHO: Duration = Duration::from_millis(250);
@@ -34,7 +34,7 @@ pub fn TextField(
     let input = NodeRef::<html::Input>::new();
     let reports = ArcTrigger::new();
     let reported = reports.clone();
-    let typist = Typist::new(move |is_draft| {
+    let typist = TypingState::new(move |is_draft| {
         let listener = if is_draft { on_draft } else { Some(on_change) };
         if let Some((listener, input)) = listener.zip(input.get_untracked()) {
             listener.try_run(input.value());
@@ -76,20 +76,20 @@ fn echo(trigger: &ArcTrigger) {
 }
 
 /// Choices whose labels are their ids.
-pub fn choices<T: ToString>(ids: impl IntoIterator<Item = T>) -> Vec<Choice> {
-    ids.into_iter().map(|id| Choice { id: id.to_string(), label: id.to_string() }).collect()
+pub fn choices<T: ToString>(ids: impl IntoIterator<Item = T>) -> Vec<MenuOption> {
+    ids.into_iter().map(|id| MenuOption { id: id.to_string(), label: id.to_string() }).collect()
 }
 
 #[component]
 pub fn Select(
     #[prop(into)] label: String,
-    #[prop(into)] options: Signal<Vec<Choice>>,
+    #[prop(into)] options: Signal<Vec<MenuOption>>,
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_change: Callback<String>,
 ) -> impl IntoView {
     // One memo, since the options and the value often derive from each other (README.md, "Memos").
     let shown = Memo::new(move |_| (options.get(), value.get()));
-    let option = move |Choice { id, label }| {
+    let option = move |MenuOption { id, label }| {
         let is_chosen = shown.read().1 == id;
         view! { <option value=id prop:selected=is_chosen>{label}</option> }
     };

@@ -4,7 +4,6 @@
 //! `chip`, `empty`, `dl.facts`, and `button.primary`, `.quiet` and `.link`.
 
 mod bit_field;
-mod children;
 mod code;
 mod dialog;
 pub mod dom;
@@ -16,12 +15,11 @@ mod note;
 mod picker;
 mod redraw;
 mod segmented;
-mod sketch;
-mod sketched;
 mod splitter;
 mod tabs;
 pub mod text;
 pub mod typing;
+mod vdom;
 mod virtual_list;
 
 pub use self::bit_field::{BitField, Bits};
@@ -30,13 +28,12 @@ pub use self::dialog::Dialog;
 pub use self::editor::{CodeEditor, Editor, Pasting, SourceHooks};
 pub use self::fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices};
 pub use self::icon::{Icon, IconButton};
-pub use self::note::{Note, Tone, note, prose, sketch_prose};
+pub use self::note::{Note, Tone, note, prose, prose_nodes};
 pub use self::picker::{Picker, PickerOption};
 pub use self::redraw::redraw_on_change;
 pub use self::segmented::Segmented;
-pub use self::sketch::Sketch;
-pub use self::sketched::{sketched, sketched_rows};
 pub use self::splitter::Splitter;
 pub use self::tabs::{Tab, Tabs};
 pub use self::typing::Edit;
+pub use self::vdom::{VirtualNode, keyed_children, keyed_rows};
 pub use self::virtual_list::{ROW_HEIGHT, Scroller, VirtualList};

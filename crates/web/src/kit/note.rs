@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Sketch;
+use super::VirtualNode;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tone {
@@ -43,8 +43,8 @@ pub fn prose(message: &str) -> AnyView {
     pieces(message).map(piece).collect_view().into_any()
 }
 
-pub fn sketch_prose(message: &str) -> impl Iterator<Item = Sketch> {
-    pieces(message).map(|(text, is_code)| Sketch::new(if is_code { "code" } else { "span" }).text(text))
+pub fn prose_nodes(message: &str) -> impl Iterator<Item = VirtualNode> {
+    pieces(message).map(|(text, is_code)| VirtualNode::new(if is_code { "code" } else { "span" }).text(text))
 }
 
 fn pieces(message: &str) -> impl Iterator<Item = (String, bool)> {

@@ -16,18 +16,18 @@ pub enum Edit {
 
 /// One for each field or editor.
 #[derive(Clone, Copy)]
-pub struct Typist {
+pub struct TypingState {
     id: u32,
     /// It hears whether this is only a draft.
     report: Callback<bool>,
 }
 
 thread_local! {
-    static PENDING: RefCell<Option<Typist>> = const { RefCell::new(None) };
+    static PENDING: RefCell<Option<TypingState>> = const { RefCell::new(None) };
     static IS_DRAFTED: Cell<bool> = const { Cell::new(true) };
 }
 
-impl Typist {
+impl TypingState {
     pub fn new(report: impl Fn(bool) + Send + Sync + 'static) -> Self {
         thread_local!(static COUNT: Cell<u32> = const { Cell::new(0) });
         let typist = Self { id: COUNT.replace(COUNT.get().wrapping_add(1)), report: Callback::new(report) };

@@ -1,6 +1,6 @@
 //! A list of any length, of which only the rows on screen exist.
 //!
-//! Make a [`Scroller`], watch the view of its [`Scroller::rows`], sketch those rows, and give all to [`VirtualList`].
+//! Make a [`Scroller`], watch the view of its [`Scroller::rows`], draw those rows as virtual nodes, and give all to [`VirtualList`].
 
 use std::ops::Range;
 
@@ -164,7 +164,7 @@ pub fn VirtualList(
     /// The rows that the view at hand holds.
     #[prop(into)]
     drawn: Signal<Range<usize>>,
-    /// From [`sketched`](super::sketched) or [`sketched_rows`](super::sketched_rows).
+    /// From [`keyed_children`](super::keyed_children) or [`keyed_rows`](super::keyed_rows).
     rows: NodeRef<html::Div>,
     /// A row that stays on top.
     #[prop(optional, into)]

@@ -1,7 +1,7 @@
-//! The Controls: the motions with their keys, the timeline, and where the run stands.
+//! The Controls: the commands with their keys, the timeline, and where the run stands.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{FollowWave, GetTimeline, Mark, MarkKind, Motion, Pause, Status};
+use wavestep_core::view::{FollowWave, GetTimeline, Mark, MarkKind, Pause, RunCommand, Status};
 
 use crate::app::App;
 use crate::kit::text::grouped;
@@ -47,17 +47,17 @@ impl Action {
     pub fn perform(self, app: App) {
         let (all_waves, row) = untrack(|| (app.setting_now(ALL_WAVES) == "true", app.selected_row()));
         app.go(match (self, row) {
-            (Self::Restart, _) => Motion::Restart,
-            (Self::RunBack, _) => Motion::RunBack,
-            (Self::StepBack, _) if all_waves => Motion::StepAllBack,
-            (Self::StepBack, _) => Motion::StepBack,
-            (Self::Step, _) if all_waves => Motion::StepAll,
-            (Self::StepOver, _) if all_waves => Motion::StepAllOver,
-            (Self::Step, _) => Motion::Step,
-            (Self::StepOver, _) => Motion::StepOver,
-            (Self::RunToRow, Some(row)) => Motion::RunToRow(row),
+            (Self::Restart, _) => RunCommand::Restart,
+            (Self::RunBack, _) => RunCommand::RunBack,
+            (Self::StepBack, _) if all_waves => RunCommand::StepAllBack,
+            (Self::StepBack, _) => RunCommand::StepBack,
+            (Self::Step, _) if all_waves => RunCommand::StepAll,
+            (Self::StepOver, _) if all_waves => RunCommand::StepAllOver,
+            (Self::Step, _) => RunCommand::Step,
+            (Self::StepOver, _) => RunCommand::StepOver,
+            (Self::RunToRow, Some(row)) => RunCommand::RunToRow(row),
             (Self::RunToRow, None) => return,
-            (Self::Run, _) => Motion::Run,
+            (Self::Run, _) => RunCommand::Run,
             (Self::Pause, _) => return app.send(Pause),
         });
     }
@@ -124,7 +124,7 @@ fn Timeline() -> impl IntoView {
     };
     let seek = move |step: f64| {
         held.update(|held| *held = held.map(|_| step));
-        app.go(Motion::Seek(step as u64));
+        app.go(RunCommand::Seek(step as u64));
     };
     // The value is set after the maximum, which would otherwise cut it short.
     let slider = NodeRef::<leptos::html::Input>::new();
@@ -158,7 +158,7 @@ fn Position() -> impl IntoView {
     });
     let seek = move |text: String| {
         if let Some(step) = app.number_in(&text) {
-            app.go(Motion::Seek(step));
+            app.go(RunCommand::Seek(step));
         }
     };
     let end = move || {

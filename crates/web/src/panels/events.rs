@@ -1,12 +1,12 @@
 //! Events: the traps, faults and interrupts of the run. Each leads to its step.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{EventView, GetEvents};
+use wavestep_core::view::{EventView, GetEvents};
 use web_sys::MouseEvent;
 
 use crate::app::{Answer, App};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, Sketch, VirtualList, dom, sketch_prose, sketched_rows};
+use crate::kit::{Scroller, VirtualList, VirtualNode, dom, keyed_rows, prose_nodes};
 
 pub fn count() -> Signal<usize> {
     let events = App::get().watch(|| GetEvents { rows: 0..0 });
@@ -24,7 +24,7 @@ pub fn panel() -> AnyView {
     let total = Signal::derive(move || window.read().1.total);
     let drawn = Memo::new(move |_| window.with(|(first, view)| *first..first + view.events.len()));
     let event_at = move |row: usize| window.with(|(first, view)| view.events.get(row.checked_sub(*first)?).cloned());
-    let rows = sketched_rows(drawn, move |row| Some((row, event_at(row)?)), draw);
+    let rows = keyed_rows(drawn, move |row| Some((row, event_at(row)?)), draw);
     let on_click = move |click: MouseEvent| {
         if let Some(event) = dom::closest_number(&click, "data-row").and_then(|row| untrack(|| event_at(row))) {
             app.visit(event.step, event.wave);
@@ -40,12 +40,12 @@ pub fn panel() -> AnyView {
     .into_any()
 }
 
-fn draw((row, EventView { step, text, .. }): &(usize, EventView)) -> Sketch {
-    let button = Sketch::new("button")
+fn draw((row, EventView { step, text, .. }): &(usize, EventView)) -> VirtualNode {
+    let button = VirtualNode::new("button")
         .class("item")
         .attr("data-row", row.to_string())
         .attr("title", text.replace('`', ""))
-        .child(Sketch::span("dim").text(format!("step {} ", grouped(*step))))
-        .children(sketch_prose(text));
-    Sketch::row().child(Sketch::new("div").attr("role", "gridcell").child(button))
+        .child(VirtualNode::span("dim").text(format!("step {} ", grouped(*step))))
+        .children(prose_nodes(text));
+    VirtualNode::row().child(VirtualNode::new("div").attr("role", "gridcell").child(button))
 }

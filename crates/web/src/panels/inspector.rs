@@ -1,7 +1,7 @@
 //! The strip under Registers and Memory that edits, watches and traces the selected value.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Format, Place, SetValue, SetWatchpoint};
+use wavestep_core::view::{LocationName, NumberFormat, SetValue, SetWatchpoint};
 
 use crate::app::App;
 use crate::kit::{Checkbox, TextField};
@@ -11,10 +11,10 @@ pub const VALUE_FIELD: &str = "inspected-value";
 
 #[derive(Clone, PartialEq)]
 pub struct Inspected {
-    pub place: Place,
+    pub place: LocationName,
     pub label: String,
     pub value: String,
-    pub format: Format,
+    pub format: NumberFormat,
     /// What it points to.
     pub pointer: Option<String>,
     pub is_watched: bool,

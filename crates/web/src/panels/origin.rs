@@ -1,7 +1,7 @@
 //! The answers to "who wrote this?": an instruction and what it read, each of which leads further back.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{AtomicOrigin, FollowInput, GetTrace, Origin, OriginInput, TraceStage};
+use wavestep_core::view::{AtomicOrigin, FollowInput, GetTrace, OriginInput, OriginView, TraceStage};
 
 use crate::app::App;
 
@@ -23,7 +23,7 @@ pub fn panel() -> AnyView {
 }
 
 fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) -> AnyView {
-    let Origin { summary, instruction, inputs, atomic, .. } = origin;
+    let OriginView { summary, instruction, inputs, atomic, .. } = origin;
     let answer = view! { {summary} " " <code>{instruction}</code> };
     if !is_current {
         let go = move |_| app.visit(step, wave);

@@ -1,7 +1,7 @@
 //! Problems: what is wrong with the launch and its run, each with the way to its instructions, its moment and its cure.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{
+use wavestep_core::view::{
     CheckState, CheckToEnd, FindLine, Fix, Fixed, GetProblems, Occurrence, Phrase, ProblemView, RowLink,
 };
 

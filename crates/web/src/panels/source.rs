@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{
+use wavestep_core::view::{
     DiagnosticView, EntryView, Fact, FindLine, GetEntries, GetKernel, GetLine, GetMnemonics, GetStops, GetText,
     PickEntry, SetReading, SetTarget, SetText, ToggleBreakpoint,
 };

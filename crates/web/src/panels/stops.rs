@@ -1,7 +1,7 @@
 //! The list of breakpoints and watchpoints.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{ClearStops, GetStops, RemoveStop, StopKind, StopView};
+use wavestep_core::view::{ClearStops, GetStops, RemoveStop, StopKind, StopView};
 
 use crate::app::App;
 use crate::kit::{Icon, IconButton};

@@ -1,13 +1,13 @@
 //! Waves: every wave of the launch by workgroup, with its state.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{FollowWave, GetWaves, WaveStateView, WaveView, WorkgroupView};
+use wavestep_core::view::{FollowWave, GetWaves, WaveStateView, WaveView, WorkgroupView};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use crate::app::App;
 use crate::kit::dom::{self, aria};
 use crate::kit::text::{counted, grouped};
-use crate::kit::{Scroller, Sketch, TextField, VirtualList, sketched_rows};
+use crate::kit::{Scroller, TextField, VirtualList, VirtualNode, keyed_rows};
 
 /// In pixels, as in the style sheet.
 const WAVE_WIDTH: f64 = 18.0;
@@ -48,8 +48,8 @@ pub fn Waves() -> impl IntoView {
         let holds_followed = workgroups.iter().any(|workgroup| workgroup.index == view.followed_workgroup);
         Some((workgroups, holds_followed.then_some(view.followed)))
     };
-    let rows = sketched_rows(drawn, pick, |(workgroups, followed)| {
-        Sketch::row().children(workgroups.iter().flat_map(|it| workgroup(it, *followed)))
+    let rows = keyed_rows(drawn, pick, |(workgroups, followed)| {
+        VirtualNode::row().children(workgroups.iter().flat_map(|it| workgroup(it, *followed)))
     });
     let follow = move |wave: Option<u64>| {
         if let Some(wave) = wave {
@@ -95,18 +95,18 @@ pub fn Waves() -> impl IntoView {
     }
 }
 
-fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> impl Iterator<Item = Sketch> {
+fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> impl Iterator<Item = VirtualNode> {
     let wave = move |&WaveView { wave, state }: &WaveView| {
         let name = format!("wave {wave}, {}", state.label());
         let (class, sign) = look(state);
-        Sketch::cell(class)
+        VirtualNode::cell(class)
             .attr("data-wave", wave.to_string())
             .attr("aria-label", name.clone())
             .attr("title", name)
             .attr("aria-selected", aria(followed == Some(wave)))
             .text(sign)
     };
-    let label = Sketch::span("").attr("role", "rowheader").text(workgroup.label.clone());
+    let label = VirtualNode::span("").attr("role", "rowheader").text(workgroup.label.clone());
     [label].into_iter().chain(workgroup.waves.iter().map(wave))
 }
 

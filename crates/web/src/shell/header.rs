@@ -1,7 +1,7 @@
 //! The top bar: target, wave size, the menus and the mode.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Choice, Export, Save, SetTarget, SetWave, Travel};
+use wavestep_core::view::{Export, MenuOption, Save, SetTarget, SetWave, Travel};
 
 use super::recent::Recent;
 use super::share::Share;
@@ -94,7 +94,7 @@ fn WaveSize() -> impl IntoView {
             .read()
             .waves
             .iter()
-            .map(|lanes| Choice { id: lanes.to_string(), label: format!("wave{lanes}") })
+            .map(|lanes| MenuOption { id: lanes.to_string(), label: format!("wave{lanes}") })
             .collect::<Vec<_>>()
     });
     let value = Memo::new(move |_| app.source.read().wave.to_string());

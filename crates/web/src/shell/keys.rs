@@ -1,7 +1,7 @@
 //! The keys that work anywhere on the page.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Save, ToggleBreakpoint, Travel};
+use wavestep_core::view::{Save, ToggleBreakpoint, Travel};
 use web_sys::KeyboardEvent;
 
 use crate::app::App;

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
-use wavestep_core::session::protocol::Travel;
+use wavestep_core::view::Travel;
 
 use crate::app::{App, OPENED_KEPT, Record};
 use crate::kit::{Dialog, Icon, IconButton};

@@ -1,7 +1,7 @@
 //! Share: a link to exactly this state, or a file where a link would be too long.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetLink, Link, Save};
+use wavestep_core::view::{GetLink, Link, Save};
 
 use crate::app::App;
 use crate::kit::text::counted;

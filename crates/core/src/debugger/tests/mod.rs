@@ -55,8 +55,8 @@ fn debugger_on(target: &str, source: &str, launch: &str) -> Debugger {
     Debugger::new(Machine::new(&loaded.program, &serde_json::from_str(launch).unwrap(), inputs).unwrap())
 }
 
-fn register(wave: u64, name: &str, lane: Option<u8>) -> Spot {
-    Spot::Register { wave, registers: name.parse().unwrap(), lane }
+fn register(wave: u64, name: &str, lane: Option<u8>) -> Location {
+    Location::Register { wave, registers: name.parse().unwrap(), lane }
 }
 
 impl Debugger {
@@ -66,8 +66,8 @@ impl Debugger {
         }
     }
 
-    fn go(&mut self, motion: Motion) -> &mut Self {
-        self.begin(motion);
+    fn go(&mut self, command: RunCommand) -> &mut Self {
+        self.begin(command);
         self.finish(1000);
         self
     }
@@ -76,15 +76,15 @@ impl Debugger {
         self.machine().instruction_at(self.machine().wave(self.followed()).unwrap().pc).unwrap().name()
     }
 
-    fn out(&self, index: u64) -> Spot {
+    fn out(&self, index: u64) -> Location {
         let out = self.machine().regions().find(|region| &*region.name == "out").unwrap();
-        Spot::Global { address: out.address + 4 * index, size: 4 }
+        Location::Global { address: out.address + 4 * index, size: 4 }
     }
 
     /// Every bit of memory and of every wave, and what the page shows besides.
     fn everything(&self) -> String {
         let machine = self.machine();
-        let waves: Vec<_> = (0..4).map(|id| (machine.wave_state(id), self.present.trail.last(id))).collect();
+        let waves: Vec<_> = (0..4).map(|id| (machine.wave_state(id), self.present.run_counts.last(id))).collect();
         let counts: Vec<_> = (0..32).map(|word| self.count(CODE_BASE + 4 * word)).collect();
         format!("{:x} {waves:?} {counts:?} {:?} {:?}", machine.state_hash(), machine.events(), machine.next_wave())
     }
@@ -92,20 +92,26 @@ impl Debugger {
 
 #[derive(Clone, Debug)]
 enum Act {
-    Go(Motion),
+    Go(RunCommand),
     Follow(u64),
     Edit(Edit),
 }
 
 fn act() -> impl Strategy<Value = Act> {
-    let plain =
-        [Motion::Step, Motion::StepAll, Motion::StepOver, Motion::StepAllOver, Motion::StepBack, Motion::StepAllBack];
-    let set = |(wave, lane, value)| Edit::Set { spot: register(wave, "v3", Some(lane)), value };
+    let plain = [
+        RunCommand::Step,
+        RunCommand::StepAll,
+        RunCommand::StepOver,
+        RunCommand::StepAllOver,
+        RunCommand::StepBack,
+        RunCommand::StepAllBack,
+    ];
+    let set = |(wave, lane, value)| Edit::Set { location: register(wave, "v3", Some(lane)), value };
     prop_oneof![
         8 => proptest::sample::select(plain.to_vec()).prop_map(Act::Go),
-        2 => proptest::sample::select(vec![Motion::Run(None), Motion::RunBack]).prop_map(Act::Go),
-        2 => (0..200_u64).prop_map(|step| Act::Go(Motion::Seek(step))),
-        1 => (0..4_u64).prop_map(|wave| Act::Go(Motion::WhoWrote(register(wave, "v5", Some(3))))),
+        2 => proptest::sample::select(vec![RunCommand::Run(None), RunCommand::RunBack]).prop_map(Act::Go),
+        2 => (0..200_u64).prop_map(|step| Act::Go(RunCommand::Seek(step))),
+        1 => (0..4_u64).prop_map(|wave| Act::Go(RunCommand::WhoWrote(register(wave, "v5", Some(3))))),
         3 => (0..4_u64).prop_map(Act::Follow),
         2 => (0..4_u64, 0..64_u8, 0..99_u64).prop_map(set).prop_map(Act::Edit),
         1 => (0..4_u64).prop_map(|wave| Act::Edit(Edit::InjectTrap { wave, cause: Cause::HostTrap })),
@@ -116,11 +122,11 @@ fn act() -> impl Strategy<Value = Act> {
 /// Does the acts, and returns the state at each step visited that is still part of the run.
 fn perform(acts: &[Act], slice: u64) -> (Debugger, Vec<(u64, String)>) {
     let (mut debugger, mut seen) = (debugger(EXCHANGE, EXCHANGE_LAUNCH), Vec::new());
-    debugger.set_stops(Stops { breakpoints: vec![CODE_BASE + 24], watches: vec![debugger.out(70)] });
+    debugger.set_breakpoints(Breakpoints { addresses: vec![CODE_BASE + 24], watches: vec![debugger.out(70)] });
     for act in acts {
         let (from, recording) = (debugger.step(), debugger.recording.clone());
         match act.clone() {
-            Act::Go(motion) => debugger.begin(motion),
+            Act::Go(command) => debugger.begin(command),
             Act::Follow(wave) => debugger.follow(wave),
             Act::Edit(edit) if debugger.edit(edit.clone()).is_ok() => seen.retain(|&(step, _)| step < from),
             Act::Edit(_) => {}
@@ -141,7 +147,7 @@ proptest! {
     fn going_back_and_forward_again_restores_every_bit(acts in prop::collection::vec(act(), 1..30)) {
         let (mut debugger, seen) = perform(&acts, 1000);
         for (step, state) in seen.iter().rev().chain(&seen) {
-            prop_assert_eq!(&debugger.go(Motion::Seek(*step)).everything(), state);
+            prop_assert_eq!(&debugger.go(RunCommand::Seek(*step)).everything(), state);
         }
     }
 
@@ -163,7 +169,7 @@ proptest! {
 
 #[test]
 fn a_replay_that_arrives_elsewhere_says_so() {
-    let recording = debugger(EXCHANGE, EXCHANGE_LAUNCH).go(Motion::Seek(9)).recording();
+    let recording = debugger(EXCHANGE, EXCHANGE_LAUNCH).go(RunCommand::Seek(9)).recording();
     for (version, expected) in [(RUN_VERSION, Mismatch::State), (77, Mismatch::Version(77))] {
         let mut other = debugger(&EXCHANGE.replace("s4, 3", "s4, 2"), EXCHANGE_LAUNCH);
         other.replay(Recording { version, ..recording.clone() }, MAX_REPLAY);
@@ -176,29 +182,30 @@ fn a_replay_that_arrives_elsewhere_says_so() {
 fn a_step_moves_only_the_followed_wave_until_it_must_wait() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
     debugger.follow(3);
-    (0..9).for_each(|_| _ = debugger.go(Motion::Step));
+    (0..9).for_each(|_| _ = debugger.go(RunCommand::Step));
     assert_eq!((debugger.step(), debugger.machine().wave_state(3)), (9, Some(WaveState::AtBarrier)));
-    assert_eq!(debugger.go(Motion::Step).next_name(), "s_waitcnt");
+    assert_eq!(debugger.go(RunCommand::Step).next_name(), "s_waitcnt");
     assert!(debugger.step() >= 19, "wave 2 had nine instructions to go to the barrier");
-    assert_eq!(debugger.go(Motion::StepBack).next_name(), "ds_read_b32");
+    assert_eq!(debugger.go(RunCommand::StepBack).next_name(), "ds_read_b32");
 }
 
 #[test]
 fn stepping_all_waves_is_undone_by_stepping_all_back() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
-    assert_eq!(debugger.go(Motion::StepAll).go(Motion::StepAll).step(), 8);
-    assert_eq!(debugger.go(Motion::StepAllBack).step(), 4);
+    assert_eq!(debugger.go(RunCommand::StepAll).go(RunCommand::StepAll).step(), 8);
+    assert_eq!(debugger.go(RunCommand::StepAllBack).step(), 4);
 }
 
 #[test]
 fn breakpoints_are_met_in_the_same_places_both_ways() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
-    debugger.set_stops(Stops { breakpoints: vec![CODE_BASE + 24], watches: vec![] });
-    let mut visits = |motion: Motion| {
-        let visit = || debugger.go(motion.clone()).arrival().is_some().then(|| (debugger.step(), debugger.followed()));
+    debugger.set_breakpoints(Breakpoints { addresses: vec![CODE_BASE + 24], watches: vec![] });
+    let mut visits = |command: RunCommand| {
+        let visit =
+            || debugger.go(command.clone()).stop_reason().is_some().then(|| (debugger.step(), debugger.followed()));
         std::iter::from_fn(visit).collect::<Vec<_>>()
     };
-    let (forward, mut backward) = (visits(Motion::Run(None)), visits(Motion::RunBack));
+    let (forward, mut backward) = (visits(RunCommand::Run(None)), visits(RunCommand::RunBack));
     backward.reverse();
     assert_eq!((forward.len(), &forward), (4 * 3, &backward));
     assert_eq!((debugger.step(), debugger.furthest(), debugger.is_end_known()), (0, EXCHANGE_STEPS, true));
@@ -207,12 +214,12 @@ fn breakpoints_are_met_in_the_same_places_both_ways() {
 #[test]
 fn a_watchpoint_stops_after_the_write_and_in_reverse_before_it() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
-    let spot = debugger.out(200);
-    debugger.set_stops(Stops { breakpoints: vec![], watches: vec![spot] });
+    let location = debugger.out(200);
+    debugger.set_breakpoints(Breakpoints { addresses: vec![], watches: vec![location] });
     // Work-item 72 of its group has partner 8, whose rounds give 11, 10 and 9.
-    assert_eq!(spot.read(debugger.go(Motion::Run(None)).machine()), Some(30));
-    assert_eq!((debugger.followed(), debugger.arrival()), (3, Some(&Arrival::Watchpoint(spot))));
-    assert_eq!(spot.read(debugger.go(Motion::Run(None)).go(Motion::RunBack).machine()), Some(0));
+    assert_eq!(location.read(debugger.go(RunCommand::Run(None)).machine()), Some(30));
+    assert_eq!((debugger.followed(), debugger.stop_reason()), (3, Some(&StopReason::Watchpoint(location))));
+    assert_eq!(location.read(debugger.go(RunCommand::Run(None)).go(RunCommand::RunBack).machine()), Some(0));
     assert_eq!(debugger.next_name(), "global_store_dword");
 }
 
@@ -220,15 +227,18 @@ fn a_watchpoint_stops_after_the_write_and_in_reverse_before_it() {
 fn a_value_is_traced_through_memory_registers_and_lds_to_another_wave() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
     let chain = [
-        (debugger.go(Motion::Run(None)).out(5), "global_store_dword", 0),
+        (debugger.go(RunCommand::Run(None)).out(5), "global_store_dword", 0),
         (register(0, "v3", Some(5)), "v_add_u32", 0),
         (register(0, "v5", Some(5)), "ds_read_b32", 0),
-        (Spot::Lds { wave: 0, offset: 4 * 69, size: 4 }, "ds_write_b32", 1),
+        (Location::Lds { wave: 0, offset: 4 * 69, size: 4 }, "ds_write_b32", 1),
     ];
-    for (spot, name, wave) in chain {
-        debugger.go(Motion::WhoWrote(spot));
+    for (location, name, wave) in chain {
+        debugger.go(RunCommand::WhoWrote(location));
         assert_eq!((debugger.next_name(), debugger.followed()), (name, wave));
-        assert_eq!(debugger.arrival(), Some(&Arrival::Origin(spot, Origin::Instruction { lane: Some(5) })));
+        assert_eq!(
+            debugger.stop_reason(),
+            Some(&StopReason::Origin(location, ValueSource::Instruction { lane: Some(5) }))
+        );
     }
 }
 
@@ -238,7 +248,7 @@ fn the_writer_of_a_lane_is_one_that_had_it_active() {
     for (lane, name) in [(0, "v_mov_b32"), (9, "v_writelane_b32"), (1, "v_and_b32")] {
         let mut debugger = debugger(source, "{}");
         assert_eq!(
-            debugger.go(Motion::Run(None)).go(Motion::WhoWrote(register(0, "v1", Some(lane)))).next_name(),
+            debugger.go(RunCommand::Run(None)).go(RunCommand::WhoWrote(register(0, "v1", Some(lane)))).next_name(),
             name
         );
     }
@@ -248,27 +258,27 @@ fn the_writer_of_a_lane_is_one_that_had_it_active() {
 fn a_value_may_come_from_an_edit_or_from_the_launch() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
     let (edited, untouched) = (register(0, "v2", Some(1)), register(0, "v0", Some(1)));
-    debugger.go(Motion::Seek(4)).edit(Edit::Set { spot: edited, value: 0 }).unwrap();
-    assert_eq!(debugger.go(Motion::Seek(60)).go(Motion::WhoWrote(untouched)).step(), 60);
-    assert_eq!(debugger.arrival(), Some(&Arrival::Origin(untouched, Origin::Launch)));
-    assert_eq!(debugger.go(Motion::WhoWrote(edited)).step(), 4);
-    assert_eq!(debugger.arrival(), Some(&Arrival::Origin(edited, Origin::Edit)));
+    debugger.go(RunCommand::Seek(4)).edit(Edit::Set { location: edited, value: 0 }).unwrap();
+    assert_eq!(debugger.go(RunCommand::Seek(60)).go(RunCommand::WhoWrote(untouched)).step(), 60);
+    assert_eq!(debugger.stop_reason(), Some(&StopReason::Origin(untouched, ValueSource::Launch)));
+    assert_eq!(debugger.go(RunCommand::WhoWrote(edited)).step(), 4);
+    assert_eq!(debugger.stop_reason(), Some(&StopReason::Origin(edited, ValueSource::Edit)));
 }
 
 #[test]
 fn stepping_over_a_call_comes_out_after_it() {
     let source = "s_call_b64 s[4:5], helper\ns_nop 1\ns_endpgm\nhelper:\nv_mov_b32 v1, 7\ns_setpc_b64 s[4:5]";
     let mut debugger = debugger(source, "{}");
-    assert_eq!(debugger.go(Motion::StepOver).next_name(), "s_nop");
-    assert_eq!(debugger.go(Motion::Restart).go(Motion::Step).next_name(), "v_mov_b32");
+    assert_eq!(debugger.go(RunCommand::StepOver).next_name(), "s_nop");
+    assert_eq!(debugger.go(RunCommand::Restart).go(RunCommand::Step).next_name(), "v_mov_b32");
 }
 
 #[test]
 fn an_edit_forgets_the_future_but_stepping_in_the_past_does_not() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
-    debugger.go(Motion::Run(None)).go(Motion::Seek(2)).follow(1);
-    assert_eq!(debugger.go(Motion::Step).furthest(), EXCHANGE_STEPS);
-    debugger.edit(Edit::Set { spot: register(1, "s20", None), value: 1 }).unwrap();
+    debugger.go(RunCommand::Run(None)).go(RunCommand::Seek(2)).follow(1);
+    assert_eq!(debugger.go(RunCommand::Step).furthest(), EXCHANGE_STEPS);
+    debugger.edit(Edit::Set { location: register(1, "s20", None), value: 1 }).unwrap();
     assert_eq!((debugger.furthest(), debugger.is_end_known()), (debugger.step(), false));
 }
 
@@ -277,17 +287,17 @@ fn a_long_run_at_full_speed_keeps_exact_counts_and_can_be_stepped_back() {
     let mut debugger = debugger(&EXCHANGE.replace("s4, 3", "s4, 50"), EXCHANGE_LAUNCH);
     let (first, looped, length) = (CODE_BASE, CODE_BASE + 24, 4 * (5 + 50 * 11 + 4));
     for step in [length, 1000, 1777] {
-        debugger.go(if step == length { Motion::Run(None) } else { Motion::Seek(step) });
+        debugger.go(if step == length { RunCommand::Run(None) } else { RunCommand::Seek(step) });
         let starts = (0..100).scan(first, |pc, _| {
             let next = *pc + debugger.machine().instruction_at(*pc)?.size() as u64;
             Some(std::mem::replace(pc, next))
         });
         assert_eq!(starts.map(|pc| debugger.count(pc)).sum::<u64>(), step);
     }
-    debugger.go(Motion::Run(None)).follow(3);
+    debugger.go(RunCommand::Run(None)).follow(3);
     assert_eq!((debugger.count(first), debugger.count(looped), debugger.last().is_some()), (4, 200, true));
     debugger.follow(0);
-    assert_eq!(debugger.go(Motion::StepBack).next_name(), "s_endpgm");
+    assert_eq!(debugger.go(RunCommand::StepBack).next_name(), "s_endpgm");
 }
 
 #[test]
@@ -297,7 +307,7 @@ fn overwriting_a_large_buffer_once_does_not_thin_the_history() {
     let launch = r#"{"grid": [6144], "workgroup": [64], "registers": {"s[8:9]": {"buffer": "x"}},
         "buffers": [{"name": "x", "type": "u32", "count": 393216, "init": "iota"}]}"#;
     let mut debugger = debugger(source, launch);
-    let end = debugger.go(Motion::Run(None)).step();
+    let end = debugger.go(RunCommand::Run(None)).step();
     assert!(debugger.history.bytes() > 1 << 20);
     let longest_replay = (0..=end).map(|step| step - debugger.history.before(step).step()).max().unwrap();
     assert!(longest_replay < end / 4, "{longest_replay} of {end} steps");
@@ -312,6 +322,6 @@ fn the_checks_count_a_register_that_the_user_set_as_written() {
         checker.findings()[0].count
     };
     assert_eq!(count(&debugger), 4);
-    debugger.go(Motion::Step).edit(Edit::Set { spot: register(0, "v7", None), value: 1 }).unwrap();
+    debugger.go(RunCommand::Step).edit(Edit::Set { location: register(0, "v7", None), value: 1 }).unwrap();
     assert_eq!(count(&debugger), 3);
 }

@@ -7,20 +7,22 @@ use crate::machine::matrix::{Matrix, Part};
 /// Runs one wave of 64 to its end, and goes to the writer of one lane. Gives its mnemonic and its vector inputs.
 fn trace(target: &str, lines: &str, name: &str, lane: u8) -> (&'static str, Vec<String>) {
     let (debugger, inputs) = inputs_of(target, lines, register(0, name, Some(lane)));
-    let label = |input: Input| match input.spot {
-        Spot::Register { registers, lane, .. } => Some(format!("{registers}.{}", lane?)),
-        Spot::Lds { offset, .. } => Some(format!("lds{offset}")),
+    let label = |input: Input| match input.location {
+        Location::Register { registers, lane, .. } => Some(format!("{registers}.{}", lane?)),
+        Location::Lds { offset, .. } => Some(format!("lds{offset}")),
         _ => Some("memory".into()),
     };
     (debugger.next_name(), inputs.into_iter().filter_map(label).collect())
 }
 
-fn inputs_of(target: &str, lines: &str, spot: Spot) -> (Debugger, Vec<Input>) {
+fn inputs_of(target: &str, lines: &str, location: Location) -> (Debugger, Vec<Input>) {
     let launch = r#"{"grid": [64], "workgroup": [64]}"#;
     let mut debugger = debugger_on(target, &format!("{}\ns_endpgm", lines.replace(';', "\n")), launch);
-    let arrival = debugger.go(Motion::Run(None)).go(Motion::WhoWrote(spot)).arrival().cloned();
-    let Some(Arrival::Origin(_, Origin::Instruction { lane })) = arrival else { panic!("{lines}: {arrival:?}") };
-    let inputs = debugger.inputs(spot, lane);
+    let stop_reason = debugger.go(RunCommand::Run(None)).go(RunCommand::WhoWrote(location)).stop_reason().cloned();
+    let Some(StopReason::Origin(_, ValueSource::Instruction { lane })) = stop_reason else {
+        panic!("{lines}: {stop_reason:?}")
+    };
+    let inputs = debugger.inputs(location, lane);
     (debugger, inputs)
 }
 
@@ -99,6 +101,9 @@ fn only_what_went_into_the_value_is_offered() {
 #[test]
 fn an_injected_trap_is_the_origin_of_the_saved_pc() {
     let (mut debugger, saved) = (debugger(EXCHANGE, EXCHANGE_LAUNCH), register(0, "ttmp0", None));
-    debugger.go(Motion::Seek(2)).edit(Edit::InjectTrap { wave: 0, cause: Cause::HostTrap }).unwrap();
-    assert_eq!(debugger.go(Motion::WhoWrote(saved)).arrival(), Some(&Arrival::Origin(saved, Origin::InjectedTrap)));
+    debugger.go(RunCommand::Seek(2)).edit(Edit::InjectTrap { wave: 0, cause: Cause::HostTrap }).unwrap();
+    assert_eq!(
+        debugger.go(RunCommand::WhoWrote(saved)).stop_reason(),
+        Some(&StopReason::Origin(saved, ValueSource::InjectedTrap))
+    );
 }

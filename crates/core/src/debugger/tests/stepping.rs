@@ -5,11 +5,11 @@ use super::*;
 const CALLING: &str = "s_call_b64 s[4:5], helper\ns_nop 1\ns_endpgm\nhelper:\ns_barrier\ns_nop 2\ns_setpc_b64 s[4:5]";
 const TWO_WAVES: &str = r#"{"grid": [128], "workgroup": [128]}"#;
 
-const PAIRS: [(Motion, Motion); 4] = [
-    (Motion::Step, Motion::StepBack),
-    (Motion::StepOver, Motion::StepBack),
-    (Motion::StepAll, Motion::StepAllBack),
-    (Motion::StepAllOver, Motion::StepAllBack),
+const PAIRS: [(RunCommand, RunCommand); 4] = [
+    (RunCommand::Step, RunCommand::StepBack),
+    (RunCommand::StepOver, RunCommand::StepBack),
+    (RunCommand::StepAll, RunCommand::StepAllBack),
+    (RunCommand::StepAllOver, RunCommand::StepAllBack),
 ];
 
 proptest! {
@@ -29,8 +29,8 @@ proptest! {
     #[test]
     fn a_step_returns_to_an_edit(acts in prop::collection::vec(act(), 0..20), is_round: bool) {
         let ((mut debugger, _), (forth, back)) = (perform(&acts, 1000), PAIRS[2 * usize::from(is_round)].clone());
-        prop_assume!(debugger.edit(Edit::Set { spot: debugger.out(0), value: 77 }).is_ok());
-        debugger.footsteps = Default::default();
+        prop_assume!(debugger.edit(Edit::Set { location: debugger.out(0), value: 77 }).is_ok());
+        debugger.user_steps = Default::default();
         let before = (debugger.step(), debugger.everything(), debugger.edits().to_vec());
         if debugger.go(back).step() != before.0 {
             prop_assert_eq!((debugger.go(forth).step(), debugger.everything(), debugger.edits().to_vec()), before);
@@ -42,23 +42,23 @@ proptest! {
 fn all_waves_step_over_a_call_together_and_back() {
     let mut debugger = debugger(CALLING, TWO_WAVES);
     let pcs = |debugger: &Debugger| [0, 1].map(|id| debugger.machine().wave(id).unwrap().pc - CODE_BASE);
-    assert_eq!((pcs(debugger.go(Motion::StepAllOver)), debugger.step()), ([4, 4], 8));
-    assert_eq!(debugger.go(Motion::StepAllBack).step(), 0);
-    assert_eq!(pcs(debugger.go(Motion::StepAll)), [12, 12]);
+    assert_eq!((pcs(debugger.go(RunCommand::StepAllOver)), debugger.step()), ([4, 4], 8));
+    assert_eq!(debugger.go(RunCommand::StepAllBack).step(), 0);
+    assert_eq!(pcs(debugger.go(RunCommand::StepAll)), [12, 12]);
 }
 
 #[test]
 fn a_run_to_an_address_keeps_the_followed_wave() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
     debugger.follow(3);
-    debugger.go(Motion::Run(Some(CODE_BASE + 24)));
+    debugger.go(RunCommand::Run(Some(CODE_BASE + 24)));
     assert_eq!((debugger.followed(), debugger.machine().wave(3).unwrap().pc), (3, CODE_BASE + 24));
-    debugger.go(Motion::Run(Some(CODE_BASE)));
-    assert_eq!((debugger.followed(), debugger.arrival()), (3, Some(&Arrival::Missed)));
+    debugger.go(RunCommand::Run(Some(CODE_BASE)));
+    assert_eq!((debugger.followed(), debugger.stop_reason()), (3, Some(&StopReason::Missed)));
 }
 
 #[test]
 fn words_that_are_no_instruction_end_a_step() {
     let launch = r#"{"grid": [128], "workgroup": [128], "trap": {"handler": "none"}}"#;
-    assert_eq!(debugger(".long 0xffffffff", launch).go(Motion::StepOver).step(), 1);
+    assert_eq!(debugger(".long 0xffffffff", launch).go(RunCommand::StepOver).step(), 1);
 }

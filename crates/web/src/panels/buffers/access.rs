@@ -1,7 +1,7 @@
 //! One buffer instruction, lane by lane: the address sum, and the comparison that kept or dropped it.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{BufferAccess, BufferAccessView, BufferSite, LaneView, Motion, Verdict};
+use wavestep_core::view::{BufferAccess, BufferAccessView, BufferSite, LaneView, RangeCheck, RunCommand};
 
 use crate::app::App;
 use crate::kit::{Note, Tone, dom, redraw_on_change};
@@ -16,7 +16,7 @@ pub fn Access(view: ReadSignal<BufferAccessView>) -> impl IntoView {
         view! {
             <button
                 class="item mono" title="Go to this instruction" aria-current=move || dom::aria(is_current())
-                on:click=move |_| app.go(Motion::VisitRow(row))
+                on:click=move |_| app.go(RunCommand::VisitRow(row))
             >
                 {label}
             </button>
@@ -45,16 +45,16 @@ fn Lanes(access: Memo<BufferAccess>) -> impl IntoView {
     let shown = Memo::new(move |_| {
         let lanes = &access.read().lanes;
         let picked = lanes.iter().find(|view| view.lane.is_some() && view.lane == chosen.parsed());
-        picked.or(lanes.iter().find(|view| view.verdict != Verdict::Kept)).or(lanes.first()).cloned()
+        picked.or(lanes.iter().find(|view| view.verdict != RangeCheck::Kept)).or(lanes.first()).cloned()
     });
     let shown_lane = Memo::new(move |_| shown.read().as_ref()?.lane);
     let button = move |lane: u32| {
         let verdict =
             Memo::new(move |_| access.read().lanes.iter().find(|it| it.lane == Some(lane)).map(|it| it.verdict));
         let words = move || match verdict.get() {
-            Some(Verdict::Kept) => ("kept", "in range"),
-            Some(Verdict::Partial) => ("partial", "partly out of range"),
-            Some(Verdict::Dropped) => ("dropped", "out of range"),
+            Some(RangeCheck::Kept) => ("kept", "in range"),
+            Some(RangeCheck::Partial) => ("partial", "partly out of range"),
+            Some(RangeCheck::Dropped) => ("dropped", "out of range"),
             None => ("inactive", "inactive"),
         };
         let is_shown = move || shown_lane.get() == Some(lane);
@@ -81,7 +81,7 @@ fn Lanes(access: Memo<BufferAccess>) -> impl IntoView {
 pub fn explanation(view: &LaneView) -> AnyView {
     let LaneView { lane, verdict, outcome, sum, comparison, caveat } = view.clone();
     view! {
-        <Note tone=if verdict == Verdict::Kept { Tone::Good } else { Tone::Warning }>
+        <Note tone=if verdict == RangeCheck::Kept { Tone::Good } else { Tone::Warning }>
             <b>{lane.map(|lane| format!("Lane {lane}: "))} {outcome}</b>
             <dl class="facts">
                 <div><dt class="dim">"Check"</dt><dd class="mono">{comparison}</dd></div>

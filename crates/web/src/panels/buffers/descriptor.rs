@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{
-    ChangeDescriptor, Choice, DescriptorChange, DescriptorSource, DescriptorView, FieldView, GetDescriptor, Trial,
+use wavestep_core::view::{
+    ChangeDescriptor, DescriptorChange, DescriptorSource, DescriptorView, FieldView, GetDescriptor, MenuOption, Trial,
 };
 
 use super::access::explanation;
@@ -92,7 +92,7 @@ pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
 fn Words(form: Form) -> impl IntoView {
     let is_builder = form.source.get_untracked() == DescriptorSource::Builder;
     let (words, presets) = (form.part(|view| view.words_text.clone()), form.part(|view| view.presets.clone()));
-    let preset = move |Choice { id, label }| {
+    let preset = move |MenuOption { id, label }| {
         let choose = move |_| form.change(DescriptorChange::Preset(id.clone()));
         view! { <button class="chip" on:click=choose>{label}</button> }
     };

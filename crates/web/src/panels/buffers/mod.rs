@@ -4,7 +4,7 @@ mod access;
 mod descriptor;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{DescriptorSource, GetBufferAccess};
+use wavestep_core::view::{DescriptorSource, GetBufferAccess};
 
 use self::access::Access;
 use self::descriptor::Descriptor;

@@ -1,14 +1,14 @@
 //! One instruction: its sentence, operands, matrices, bits and spellings.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{
-    Choice, EncodingField, GetInstruction, GetSpellings, InstructionView, OperandValue, OperandValues, Spelling,
+use wavestep_core::view::{
+    EncodingField, GetInstruction, GetSpellings, InstructionView, MenuOption, OperandValue, OperandValues, Spelling,
     Subject,
 };
 
 use super::matrices::matrices;
 use crate::app::{App, Setting};
-use crate::kit::{BitField, Bits, Select, Sketch, code, prose, sketched};
+use crate::kit::{BitField, Bits, Select, VirtualNode, code, keyed_children, prose};
 
 /// Shows nothing while there is no subject.
 pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
@@ -21,7 +21,7 @@ pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
     let refusal = move || Some(reply.read().as_ref()?.as_ref().err()?.message.clone());
     let shown = Memo::new(move |_| reply.get().and_then(Result::ok).unwrap_or_default());
     let tokens = move || vec![((), shown.read().tokens.clone())];
-    let text = sketched(tokens, |tokens| Sketch::new("p").children(code(tokens, None)));
+    let text = keyed_children(tokens, |tokens| VirtualNode::new("p").children(code(tokens, None)));
     let is_hidden = move || shown.read().words.is_empty();
     view! {
         {move || refusal().map(|why| view! { <p class="empty">{why}</p> })}
@@ -40,8 +40,8 @@ pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
 }
 
 /// The choices of a menu of the numbers below `count`.
-pub fn numbered(word: &str, count: usize) -> Vec<Choice> {
-    (0..count).map(|number| Choice { id: number.to_string(), label: format!("{word} {number}") }).collect()
+pub fn numbered(word: &str, count: usize) -> Vec<MenuOption> {
+    (0..count).map(|number| MenuOption { id: number.to_string(), label: format!("{word} {number}") }).collect()
 }
 
 fn operands(values: Memo<Option<OperandValues>>, lane: Setting) -> AnyView {

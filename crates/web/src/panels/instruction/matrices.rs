@@ -1,7 +1,7 @@
 //! A, B, C and D of a matrix instruction, as tables whose cells name their register and lane.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{InstructionView, MatrixCell, MatrixView};
+use wavestep_core::view::{InstructionView, MatrixCell, MatrixView};
 
 use super::explanation::numbered;
 use crate::app::{App, Setting};

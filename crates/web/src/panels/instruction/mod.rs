@@ -5,7 +5,7 @@ mod matrices;
 mod reference;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::Subject;
+use wavestep_core::view::Subject;
 
 use self::explanation::explanation;
 use crate::app::App;

@@ -1,14 +1,14 @@
 //! The searchable list of a target's instructions, with the chosen one explained below.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Choice, GetReference, ReferenceEntry, Subject};
+use wavestep_core::view::{GetReference, MenuOption, ReferenceEntry, Subject};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::explanation::explanation;
 use crate::app::App;
 use crate::kit::dom::{self, aria};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, Select, Sketch, VirtualList, sketch_prose, sketched_rows};
+use crate::kit::{Scroller, Select, VirtualList, VirtualNode, keyed_rows, prose_nodes};
 
 pub fn panel() -> AnyView {
     let app = App::get();
@@ -20,7 +20,7 @@ pub fn panel() -> AnyView {
     let total = Signal::derive(move || list.read().total);
     let drawn = Memo::new(move |_| list.with(|list| list.first..list.first + list.entries.len()));
     let entry_at = move |row: usize| list.with(|list| list.entries.get(row.checked_sub(list.first)?).cloned());
-    let rows = sketched_rows(drawn, move |row| entry_at(row).map(|entry| (name.is(&entry.name), entry)), draw);
+    let rows = keyed_rows(drawn, move |row| entry_at(row).map(|entry| (name.is(&entry.name), entry)), draw);
     let on_click = move |event: MouseEvent| {
         if let Some(mnemonic) = dom::closest(&event, "data-name").and_then(|row| row.get_attribute("data-name")) {
             name.set(&mnemonic);
@@ -39,7 +39,7 @@ pub fn panel() -> AnyView {
         }
     };
     let targets = Signal::derive(move || {
-        list.read().targets.iter().map(|target| Choice { id: target.clone(), label: target.clone() }).collect()
+        list.read().targets.iter().map(|target| MenuOption { id: target.clone(), label: target.clone() }).collect()
     });
     let subject = move || (!name.is("")).then(|| Subject::Mnemonic { name: name.get(), target: chosen_target() });
     view! {
@@ -66,10 +66,12 @@ pub fn panel() -> AnyView {
     .into_any()
 }
 
-fn draw((is_selected, ReferenceEntry { name, sentence }): &(bool, ReferenceEntry)) -> Sketch {
-    Sketch::row()
+fn draw((is_selected, ReferenceEntry { name, sentence }): &(bool, ReferenceEntry)) -> VirtualNode {
+    VirtualNode::row()
         .attr("data-name", name.clone())
         .attr("aria-selected", aria(*is_selected))
-        .child(Sketch::cell("t-mnemonic").text(name.clone()))
-        .child(Sketch::cell("dim clipped").attr("title", sentence.replace('`', "")).children(sketch_prose(sentence)))
+        .child(VirtualNode::cell("t-mnemonic").text(name.clone()))
+        .child(
+            VirtualNode::cell("dim clipped").attr("title", sentence.replace('`', "")).children(prose_nodes(sentence)),
+        )
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::{
+use wavestep_core::view::{
     ArgumentForm, BufferForm, GetLaunch, LaunchForm, LaunchView, RegisterForm, SetLaunchForm, UploadBuffer,
 };
 use web_sys::File;

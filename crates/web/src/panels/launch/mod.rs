@@ -3,7 +3,7 @@
 mod form;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetLaunch, LaunchView, ReplaceLaunch, SetLaunchJson};
+use wavestep_core::view::{GetLaunch, LaunchView, ReplaceLaunch, SetLaunchJson};
 
 use self::form::Form;
 use crate::app::App;

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use wavestep_core::session::protocol::Arrow;
+use wavestep_core::view::Arrow;
 
 /// How many columns each kind has, for which the style sheet makes room. Deeper arrows share the last.
 const BRANCH_COLUMNS: u32 = 5;

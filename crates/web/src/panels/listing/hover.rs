@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetHover, TokenKind};
+use wavestep_core::view::{GetHover, TokenKind};
 use web_sys::Event;
 
 use crate::app::App;

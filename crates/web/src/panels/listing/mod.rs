@@ -6,16 +6,16 @@ mod row;
 mod search;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{GetListing, ListingView, Motion, Peak, ToggleBreakpoint, TokenKind};
+use wavestep_core::view::{GetListing, ListingView, Peak, RunCommand, ToggleBreakpoint, TokenKind};
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
 use self::hover::{Hovered, Tooltip};
-use self::row::Row;
+use self::row::InstructionRow;
 pub use self::search::SEARCH_FIELD;
 use self::search::Search;
 use crate::app::App;
 use crate::kit::text::counted;
-use crate::kit::{Checkbox, Scroller, VirtualList, dom, sketched};
+use crate::kit::{Checkbox, Scroller, VirtualList, dom, keyed_children};
 
 /// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
 const ROOM_FOR_WORDS: f64 = 660.0;
@@ -36,8 +36,8 @@ pub fn Listing() -> impl IntoView {
     follow(app, scroller, selected);
     // An element under the pointer may come to show another row.
     Effect::new(move || drawn.with(|_| hovered.maybe_update(|hovered| hovered.take().is_some())));
-    let pick = move || Row::all(&view.read(), selected.get(), hovered.read().as_ref().map(|it| &it.ids));
-    let rows = sketched(pick, Row::draw);
+    let pick = move || InstructionRow::all(&view.read(), selected.get(), hovered.read().as_ref().map(|it| &it.ids));
+    let rows = keyed_children(pick, InstructionRow::draw);
     let on_click = move |event: MouseEvent| {
         let Some(row) = dom::closest_number(&event, "data-row") else { return };
         match token_at(&view.read_untracked(), &event) {
@@ -51,7 +51,7 @@ pub fn Listing() -> impl IntoView {
         let from = selected.get_untracked().or(app.status.read_untracked().pc_row).unwrap_or(0);
         match event.key().as_str() {
             " " => app.send(ToggleBreakpoint { row: from }),
-            "Enter" => app.go(Motion::RunToRow(from)),
+            "Enter" => app.go(RunCommand::RunToRow(from)),
             "Escape" => app.select_row(None),
             _ => match scroller.row_after(&event, from) {
                 None => return,

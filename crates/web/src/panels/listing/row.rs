@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Arrow, ListingRow, ListingView, RowKind, RowProblem, TokenKind};
+use wavestep_core::view::{Arrow, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind};
 
 use super::arrows;
 use crate::kit::dom::{aria, classes};
-use crate::kit::{Sketch, code, text};
+use crate::kit::{VirtualNode, code, text};
 
 /// All that decides how a row looks.
 #[derive(PartialEq)]
-pub struct Row {
+pub struct InstructionRow {
     row: ListingRow,
     is_selected: bool,
     /// The hovered registers, if this row names one of them.
@@ -40,7 +40,7 @@ pub fn header() -> AnyView {
     .into_any()
 }
 
-impl Row {
+impl InstructionRow {
     pub fn all(view: &ListingView, selected: Option<usize>, hovered: Option<&Range<u32>>) -> Vec<(usize, Self)> {
         view.rows.iter().map(|row| (row.row, Self::new(view, row, selected, hovered))).collect()
     }
@@ -63,23 +63,23 @@ impl Row {
         }
     }
 
-    pub fn draw(&self) -> Sketch {
+    pub fn draw(&self) -> VirtualNode {
         let row = &self.row;
         let class = classes(&[
             ("line", true),
-            ("label", row.kind == RowKind::Label),
-            ("data", row.kind == RowKind::Data),
-            ("heading", row.kind == RowKind::Heading),
+            ("label", row.kind == ListingRowKind::Label),
+            ("data", row.kind == ListingRowKind::Data),
+            ("heading", row.kind == ListingRowKind::Heading),
             ("breakpoint", row.has_breakpoint),
             ("others", row.other_waves > 0),
             ("faulty", !row.problems.is_empty()),
         ]);
-        let remark = |note: &String| Sketch::span("remark").attr("title", note.clone()).text(note.clone());
-        let text = Sketch::cell("text")
+        let remark = |note: &String| VirtualNode::span("remark").attr("title", note.clone()).text(note.clone());
+        let text = VirtualNode::cell("text")
             .children(code(&row.tokens, self.marked.as_ref()))
             .children(row.note.as_ref().map(remark))
             .children(row.problems.iter().map(problem));
-        Sketch::row()
+        VirtualNode::row()
             .class(class)
             .attr("id", id(row.row))
             .attr("data-row", row.row.to_string())
@@ -87,9 +87,9 @@ impl Row {
             .attr("aria-selected", aria(self.is_selected))
             .attr_if("aria-current", row.is_pc.then_some("step"))
             .children([
-                Sketch::cell("gutter").attr("data-gutter", "").attr("title", marks(row)),
+                VirtualNode::cell("gutter").attr("data-gutter", "").attr("title", marks(row)),
                 run_count(row.count),
-                Sketch::cell("address").text(row.address.clone()),
+                VirtualNode::cell("address").text(row.address.clone()),
                 words(&row.words),
                 self.live_vgprs(),
                 drawing("arrows", &self.arrows),
@@ -99,14 +99,14 @@ impl Row {
     }
 
     /// The number, over a bar that is full at the peak.
-    fn live_vgprs(&self) -> Sketch {
+    fn live_vgprs(&self) -> VirtualNode {
         let (vgprs, agprs) = (self.row.live_vgprs, self.row.live_agprs);
         let live = vgprs.map(|vgprs| vgprs + agprs);
         let is_peak = self.peak > 0 && live == Some(self.peak);
         let remark = and_agprs(agprs) + if is_peak { ", the peak" } else { "" };
         let title = vgprs.map(|vgprs| text::counted(vgprs.into(), "live VGPR") + &remark);
         let share = 100 * u32::from(live.unwrap_or(0)) / u32::from(self.peak.max(1));
-        Sketch::cell(if is_peak { "live peak" } else { "live" })
+        VirtualNode::cell(if is_peak { "live peak" } else { "live" })
             .attr_if("title", title)
             .style("background-size", format!("{share}% 100%"))
             .text(live.map(|live| live.to_string()).unwrap_or_default())
@@ -118,13 +118,13 @@ pub fn and_agprs(count: u16) -> String {
 }
 
 /// The column has room for two.
-fn words(words: &str) -> Sketch {
+fn words(words: &str) -> VirtualNode {
     let class = if words.split(' ').count() > 2 { "words many" } else { "words" };
-    Sketch::cell(class).attr("title", words.to_owned()).text(words.to_owned())
+    VirtualNode::cell(class).attr("title", words.to_owned()).text(words.to_owned())
 }
 
-fn run_count(count: u64) -> Sketch {
-    let cell = Sketch::cell("count");
+fn run_count(count: u64) -> VirtualNode {
+    let cell = VirtualNode::cell("count");
     match count {
         0 => cell,
         _ => cell.attr("title", format!("run {}", text::counted(count, "time"))).text(text::brief(count) + "×"),
@@ -132,14 +132,17 @@ fn run_count(count: u64) -> Sketch {
 }
 
 /// An empty SVG would still cost its share of every layout and paint.
-fn drawing(class: &'static str, paths: &[String; 2]) -> Sketch {
+fn drawing(class: &'static str, paths: &[String; 2]) -> VirtualNode {
     let paths = paths.iter().take_while(|path| !path.is_empty());
-    let paths: Vec<_> = paths.map(|path| Sketch::new("path").attr("d", path.clone())).collect();
-    Sketch::new(if paths.is_empty() { "span" } else { "svg" }).class(class).attr("aria-hidden", "true").children(paths)
+    let paths: Vec<_> = paths.map(|path| VirtualNode::new("path").attr("d", path.clone())).collect();
+    VirtualNode::new(if paths.is_empty() { "span" } else { "svg" })
+        .class(class)
+        .attr("aria-hidden", "true")
+        .children(paths)
 }
 
-fn problem(RowProblem { title, message }: &RowProblem) -> Sketch {
-    Sketch::span("problem").attr("data-problem", "").attr("title", message.replace('`', "")).text(title.clone())
+fn problem(RowProblem { title, message }: &RowProblem) -> VirtualNode {
+    VirtualNode::span("problem").attr("data-problem", "").attr("title", message.replace('`', "")).text(title.clone())
 }
 
 /// The gutter's marks in words.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::session::protocol::FindInListing;
+use wavestep_core::view::FindInListing;
 use web_sys::KeyboardEvent;
 
 use crate::app::App;

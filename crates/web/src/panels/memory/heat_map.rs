@@ -3,7 +3,7 @@
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
-use wavestep_core::session::protocol::{GetHeatMap, HeatMap};
+use wavestep_core::view::{GetHeatMap, HeatMap};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData, MouseEvent};
 
 use super::Memory;

@@ -4,8 +4,8 @@ mod heat_map;
 mod table;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{
-    DownloadRegion, Format, GetMemory, GetRegions, Place, RegionView, UploadBuffer,
+use wavestep_core::view::{
+    DownloadRegion, GetMemory, GetRegions, LocationName, NumberFormat, RegionView, UploadBuffer,
 };
 
 use self::heat_map::HeatMapView;
@@ -21,7 +21,7 @@ use crate::kit::{Checkbox, FileButton, Picker, PickerOption, Select, TextField, 
 struct Memory {
     region: Memo<Option<RegionView>>,
     /// The region's id and the format.
-    shown: Memo<Option<(String, Format)>>,
+    shown: Memo<Option<(String, NumberFormat)>>,
     /// The selected offset, in bytes.
     selection: Setting,
 }
@@ -49,7 +49,7 @@ pub fn panel() -> AnyView {
         regions.with(|all| all.iter().find(|region| chosen.is(&region.id)).or(all.first()).cloned())
     });
     let shown = Memo::new(move |_| {
-        region.get().map(|region| (region.id, Format::from_label(&format.get()).unwrap_or(region.format)))
+        region.get().map(|region| (region.id, NumberFormat::from_label(&format.get()).unwrap_or(region.format)))
     });
     let memory = Memory { region, shown, selection: app.setting("memory.selected", "") };
     let choose = move |id: String| {
@@ -64,7 +64,7 @@ pub fn panel() -> AnyView {
             <Regions regions memory choose />
             <div class="toolbar">
                 <Select
-                    label="Memory format" options=choices(Format::ALL.map(Format::label)) value=format_label
+                    label="Memory format" options=choices(NumberFormat::ALL.map(NumberFormat::label)) value=format_label
                     on_change=format.setter()
                 />
                 <Checkbox label="Heat map" checked=heat_map.flag() on_change=heat_map.flag_setter() />
@@ -141,7 +141,7 @@ fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
             (&answer.as_ref()?.request, answer.as_ref()?.reply.as_ref().ok()?);
         let cell = view.cells.first()?;
         Some(Inspected {
-            place: Place::Memory {
+            place: LocationName::Memory {
                 region: region.clone(),
                 offset: cells.start * u64::from(format.bytes()),
                 bytes: format.bytes(),
@@ -217,7 +217,7 @@ mod tests {
             address,
             bytes_a_lane: None,
             bytes: 400,
-            format: Format::F32,
+            format: NumberFormat::F32,
             is_buffer: true,
             is_main: true,
             last_access: None,

@@ -1,13 +1,13 @@
 //! A region as a table of typed values.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Cell, GetMemory, MemoryView, Touch};
+use wavestep_core::view::{Cell, GetMemory, MemoryView, Touch};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Memory;
 use crate::app::App;
 use crate::kit::dom::{self, aria, classes};
-use crate::kit::{Scroller, Sketch, VirtualList, sketched_rows};
+use crate::kit::{Scroller, VirtualList, VirtualNode, keyed_rows};
 use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 /// In pixels, as in the style sheet.
@@ -16,7 +16,7 @@ const SELECTED_CELL: &str = "selected-cell";
 
 /// All that decides how a row looks.
 #[derive(PartialEq)]
-struct Row {
+struct MemoryRow {
     first: u64,
     cell_bytes: u64,
     cells: Vec<Cell>,
@@ -58,9 +58,9 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
         }
     });
     let pick = move |row: usize| {
-        Row::pick(&view.read(), row as u64 * columns.get(), columns.get(), memory.cell_bytes(), selected.get())
+        MemoryRow::pick(&view.read(), row as u64 * columns.get(), columns.get(), memory.cell_bytes(), selected.get())
     };
-    let rows = sketched_rows(drawn, pick, Row::draw);
+    let rows = keyed_rows(drawn, pick, MemoryRow::draw);
     let header = move || {
         let cells = move || {
             (0..columns.get())
@@ -97,7 +97,7 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
     }
 }
 
-impl Row {
+impl MemoryRow {
     fn pick(view: &MemoryView, first: u64, columns: u64, cell_bytes: u64, selected: Option<u64>) -> Option<Self> {
         let cells =
             view.cells.iter().skip(first.checked_sub(view.first)? as usize).take(columns as usize).cloned().collect();
@@ -109,21 +109,21 @@ impl Row {
         })
     }
 
-    fn draw(&self) -> Sketch {
+    fn draw(&self) -> VirtualNode {
         let cell = |(index, cell): (u64, &Cell)| {
             let is_selected = self.selected == Some(index);
             let (is_read, is_written) = (cell.touch == Some(Touch::Read), cell.touch == Some(Touch::Written));
             let class = classes(&[("read", is_read), ("written", is_written), ("watched", cell.is_watched)]);
-            Sketch::cell(class)
+            VirtualNode::cell(class)
                 .attr("data-cell", index.to_string())
                 .attr_if("id", is_selected.then_some(SELECTED_CELL))
                 .attr("aria-selected", aria(is_selected))
                 .text(cell.value.clone())
         };
-        let index = Sketch::span("")
+        let index = VirtualNode::span("")
             .attr("role", "rowheader")
             .attr("title", format!("offset {:#x}", self.first * self.cell_bytes))
             .text(self.first.to_string());
-        Sketch::row().child(index).children((self.first..).zip(&self.cells).map(cell))
+        VirtualNode::row().child(index).children((self.first..).zip(&self.cells).map(cell))
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::VectorView;
+use wavestep_core::view::VectorView;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Registers;
 use crate::kit::dom::{self, aria, classes};
-use crate::kit::{ROW_HEIGHT, Scroller, Sketch, VirtualList, redraw_on_change, sketched};
+use crate::kit::{ROW_HEIGHT, Scroller, VirtualList, VirtualNode, keyed_children, redraw_on_change};
 use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
 
 const MOST_LANES: u32 = 64;
@@ -53,7 +53,7 @@ impl Lanes {
 
 /// All that decides how a row looks.
 #[derive(PartialEq)]
-struct Row {
+struct RegisterRow {
     vector: VectorView,
     index: usize,
     /// It is the last of the operands and results at the top.
@@ -80,7 +80,7 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     let pick = move || {
         let (selected, per_line, on_screen) = (cursor.at.get(), per_line.get(), lanes.on_screen.get());
         let rows = registers.with(|asked, view| {
-            let row = |(index, vector): (usize, &VectorView)| Row {
+            let row = |(index, vector): (usize, &VectorView)| RegisterRow {
                 vector: vector.clone(),
                 index,
                 ends_lead: index + 1 == view.leading_count,
@@ -94,7 +94,7 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
         });
         rows.unwrap_or_default()
     };
-    let rows = sketched(pick, Row::draw);
+    let rows = keyed_children(pick, RegisterRow::draw);
     let header = move || {
         let pick = move || {
             let shown = registers
@@ -195,8 +195,8 @@ impl Cursor {
     }
 }
 
-impl Row {
-    fn draw(&self) -> Sketch {
+impl RegisterRow {
+    fn draw(&self) -> VirtualNode {
         let cell = |(lane, value): (u32, &String)| {
             let is_selected = self.selected_lane == Some(lane);
             let class = classes(&[
@@ -205,7 +205,7 @@ impl Row {
                 ("watched", self.vector.watched >> lane & 1 == 1),
             ]);
             let pointer = self.vector.pointers.get((lane - self.lanes.start) as usize).cloned().flatten();
-            Sketch::cell(class)
+            VirtualNode::cell(class)
                 .attr("data-lane", lane.to_string())
                 .attr_if("title", pointer)
                 .attr_if("id", is_selected.then_some(SELECTED_CELL))
@@ -215,13 +215,15 @@ impl Row {
         let line_starts = self.per_line.map(|count| (0..self.vector.values.len()).step_by(count as usize));
         let line_starts: String = line_starts.into_iter().flatten().map(|lane| format!("{lane}\n")).collect();
         let cells = self.lanes.clone().zip(&self.vector.values).map(cell);
-        Sketch::row()
+        VirtualNode::row()
             .class(if self.ends_lead { "ends-lead" } else { "" })
             .attr("data-register", self.vector.register.name.clone())
             .attr("aria-rowindex", (self.index + FIRST_ROW_INDEX).to_string())
-            .child(Sketch::span("").attr("role", "rowheader").children(super::name(&self.vector.register)))
-            .child(Sketch::span("line-starts").attr("aria-hidden", "true").text(line_starts))
-            .child(Sketch::new("div").class("lanes").style("--first", self.lanes.start.to_string()).children(cells))
+            .child(VirtualNode::span("").attr("role", "rowheader").children(super::name(&self.vector.register)))
+            .child(VirtualNode::span("line-starts").attr("aria-hidden", "true").text(line_starts))
+            .child(
+                VirtualNode::new("div").class("lanes").style("--first", self.lanes.start.to_string()).children(cells),
+            )
     }
 }
 

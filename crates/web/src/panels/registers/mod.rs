@@ -4,13 +4,13 @@ mod grid;
 mod scalars;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Format, GetRegisters, Place, RegisterName, RegistersView};
+use wavestep_core::view::{GetRegisters, LocationName, NumberFormat, RegisterName, RegistersView};
 
 use self::grid::{Grid, Lanes};
 use self::scalars::{Mask, Scalars};
 use super::inspector::{Inspected, Inspector};
 use crate::app::{Answer, App, Setting};
-use crate::kit::{Checkbox, Select, Sketch, choices, prose};
+use crate::kit::{Checkbox, Select, VirtualNode, choices, prose};
 
 /// What the parts of the panel share.
 #[derive(Clone, Copy)]
@@ -33,11 +33,11 @@ impl Registers {
     fn inspected(self) -> Option<Inspected> {
         let (name, lane) = self.selected();
         self.with(|request, view| {
-            let place = Place::Register { wave: view.wave, name: name.clone(), lane };
+            let place = LocationName::Register { wave: view.wave, name: name.clone(), lane };
             let Some(lane) = lane else {
                 let scalar = view.specials.iter().chain(&view.scalars).find(|scalar| scalar.register.name == name)?;
                 let is_hex = view.specials.contains(scalar) || scalar.pointer.is_some();
-                let format = if is_hex { Format::Hex64 } else { request.format };
+                let format = if is_hex { NumberFormat::Hex64 } else { request.format };
                 let (value, pointer) = (scalar.value.clone(), scalar.pointer.clone());
                 return Some(Inspected {
                     place,
@@ -67,7 +67,7 @@ pub fn panel() -> AnyView {
     let (format, wrap) = (app.setting("registers.format", "hex"), app.setting("registers.wrap", "false"));
     let lanes = Lanes::new(wrap.flag());
     let answer = app.try_watch(move || {
-        let format = Format::from_label(&format.get()).unwrap_or_default();
+        let format = NumberFormat::from_label(&format.get()).unwrap_or_default();
         Some(GetRegisters { format, rows: lanes.scroller.rows.get(), lanes: lanes.on_screen.get() })
     });
     let registers = Registers { answer, selection: app.setting("registers.selected", "") };
@@ -87,7 +87,7 @@ pub fn panel() -> AnyView {
             <span class="spacer" />
             <Checkbox label="Wrap lanes" checked=lanes.wraps on_change=wrap.flag_setter() />
             <Select
-                label="Register format" options=choices(Format::FOR_REGISTERS.map(Format::label)) value=format.signal()
+                label="Register format" options=choices(NumberFormat::FOR_REGISTERS.map(NumberFormat::label)) value=format.signal()
                 on_change=format.setter()
             />
         </div>
@@ -107,15 +107,15 @@ pub fn panel() -> AnyView {
 }
 
 /// A register's name, with what the next instruction does to it.
-fn name(register: &RegisterName) -> impl Iterator<Item = Sketch> {
+fn name(register: &RegisterName) -> impl Iterator<Item = VirtualNode> {
     let (mark, meaning) = match (register.next_reads, register.next_writes) {
         (true, true) => ("rw", "the next instruction reads and writes it"),
         (true, false) => ("r", "the next instruction reads it"),
         (false, true) => ("w", "the next instruction writes it"),
         (false, false) => ("", ""),
     };
-    let name =
-        Sketch::span(if register.is_watched { "register watched" } else { "register" }).text(register.name.clone());
-    let alias = register.alias.clone().map(|alias| Sketch::span("alias").attr("title", alias.clone()).text(alias));
-    [name].into_iter().chain(alias).chain([Sketch::span("use").attr("data-use", mark).attr("title", meaning)])
+    let name = VirtualNode::span(if register.is_watched { "register watched" } else { "register" })
+        .text(register.name.clone());
+    let alias = register.alias.clone().map(|alias| VirtualNode::span("alias").attr("title", alias.clone()).text(alias));
+    [name].into_iter().chain(alias).chain([VirtualNode::span("use").attr("data-use", mark).attr("title", meaning)])
 }

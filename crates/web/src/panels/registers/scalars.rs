@@ -1,12 +1,12 @@
 //! The lane masks and the scalar registers.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{RegistersView, ScalarView};
+use wavestep_core::view::{RegistersView, ScalarView};
 use web_sys::MouseEvent;
 
 use super::Registers;
 use super::grid::Lanes;
-use crate::kit::{Sketch, dom, sketched};
+use crate::kit::{VirtualNode, dom, keyed_children};
 use crate::panels::inspector::{VALUE_FIELD, column_width};
 
 /// In characters. Any more of a `.set` name shows on hovering.
@@ -77,7 +77,7 @@ pub(super) fn Scalars(
         };
         scalars.into_iter().flatten().enumerate().map(button).collect()
     };
-    let buttons = sketched(pick, Button::draw);
+    let buttons = keyed_children(pick, Button::draw);
     let width = column_width(move || {
         let longest = registers.with(|_, view| list(view).iter().map(length).max());
         (registers.with(|asked, view| Some((asked.format, list(view).len()))), longest.unwrap_or(0))
@@ -114,17 +114,17 @@ struct Button {
 }
 
 impl Button {
-    fn draw(&self) -> Sketch {
+    fn draw(&self) -> VirtualNode {
         let ScalarView { register, value, pointer, just_written } = &self.scalar;
         let class = dom::classes(&[("value", true), ("written", *just_written), ("pointer", pointer.is_some())]);
         let shown = pointer.as_ref().map_or_else(|| value.clone(), |pointer| format!("→ {pointer}"));
-        Sketch::new("button")
+        VirtualNode::new("button")
             .attr_if("class", pointer.as_ref().map(|_| "wide"))
             .attr("data-register", register.name.clone())
             .attr("aria-pressed", dom::aria(self.is_selected))
             .attr("tabindex", if self.takes_focus { "0" } else { "-1" })
             .attr_if("title", pointer.as_ref().map(|_| format!("0x{value}")))
             .children(super::name(register))
-            .child(Sketch::span(class).text(shown))
+            .child(VirtualNode::span(class).text(shown))
     }
 }

@@ -1,7 +1,7 @@
 //! The form for a new assertion.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{AddAssertion, AssertionError, Choice};
+use wavestep_core::view::{AddAssertion, AssertionError, MenuOption};
 use web_sys::KeyboardEvent;
 
 use super::Mode;
@@ -12,7 +12,8 @@ pub fn form(mode: Mode) -> AnyView {
     let (condition, crash, error) =
         (RwSignal::new(String::new()), RwSignal::new("trap".to_owned()), RwSignal::new(None));
     let crashes = [("trap", "s_trap 2"), ("store", "a store to address 0")];
-    let crashes: Vec<_> = crashes.iter().map(|&(id, label)| Choice { id: id.into(), label: label.into() }).collect();
+    let crashes: Vec<_> =
+        crashes.iter().map(|&(id, label)| MenuOption { id: id.into(), label: label.into() }).collect();
     let setter = |field: RwSignal<String>| Callback::new(move |text| field.set(text));
     let add = move || {
         let [place, condition, crash] = [place, condition, crash].map(|field| field.get_untracked());

@@ -1,11 +1,11 @@
 //! The two listings, aligned, with arrows from each site to its body and back.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{ComparisonKind, ComparisonRow, FindPlace, GetComparison};
+use wavestep_core::view::{ComparisonKind, ComparisonRow, FindPlace, GetComparison};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::Mode;
-use crate::kit::{Scroller, Sketch, VirtualList, code, dom, sketched_rows};
+use crate::kit::{Scroller, VirtualList, VirtualNode, code, dom, keyed_rows};
 use crate::panels::listing::arrows;
 
 #[derive(PartialEq)]
@@ -31,7 +31,7 @@ pub fn listings(mode: Mode) -> AnyView {
         let (is_selected, is_pc) = (selected.get() == Some(index), pcs.get().map(|pc| pc == Some(index)));
         Some(Line { row: row_at(index)?, arrows: arrows::path(view.read().arrows.iter(), index), is_selected, is_pc })
     };
-    let rows = sketched_rows(drawn, pick, Line::draw);
+    let rows = keyed_rows(drawn, pick, Line::draw);
     Effect::new(move || {
         if let Some(row) = selected.get() {
             let found = mode.app.ask(FindPlace { row });
@@ -76,7 +76,7 @@ fn follow(mode: Mode, scroller: Scroller, selected: Memo<Option<usize>>, pcs: Me
 }
 
 impl Line {
-    fn draw(&self) -> Sketch {
+    fn draw(&self) -> VirtualNode {
         let ComparisonRow { row, kind, note, .. } = &self.row;
         let (class, signs) = match kind {
             ComparisonKind::Same => ("", ["", ""]),
@@ -87,7 +87,7 @@ impl Line {
             ComparisonKind::Reason => ("reason", ["", ""]),
             ComparisonKind::Warning => ("reason warning", ["", ""]),
         };
-        let line = Sketch::row()
+        let line = VirtualNode::row()
             .class(class)
             .attr("data-row", row.to_string())
             .attr("aria-selected", dom::aria(self.is_selected));
@@ -99,25 +99,25 @@ impl Line {
         }
     }
 
-    fn cell(&self, side: usize, sign: &'static str) -> Sketch {
+    fn cell(&self, side: usize, sign: &'static str) -> VirtualNode {
         let (cell, is_after) = (self.row.cells[side].as_ref(), side == 1);
         let tokens = cell.map_or(&[][..], |cell| &cell.tokens);
         let arrows = is_after.then(|| {
-            let path = Sketch::new("path").attr("d", self.arrows.clone());
-            Sketch::new("svg").class("arrows").attr("aria-hidden", "true").child(path)
+            let path = VirtualNode::new("path").attr("d", self.arrows.clone());
+            VirtualNode::new("svg").class("arrows").attr("aria-hidden", "true").child(path)
         });
-        let remark = is_after.then(|| Sketch::span("remark").text(self.row.note.clone()));
+        let remark = is_after.then(|| VirtualNode::span("remark").text(self.row.note.clone()));
         grid_cell()
             .attr_if("class", cell.map(|_| "filled"))
             .attr_if("aria-current", self.is_pc[side].then_some("step"))
             .attr_if("title", cell.map(|_| tokens.iter().map(|token| &*token.text).collect::<String>()))
-            .child(Sketch::span("sign").text(cell.map_or("", |_| sign)))
-            .child(Sketch::span("address").text(cell.map(|cell| cell.address.clone()).unwrap_or_default()))
+            .child(VirtualNode::span("sign").text(cell.map_or("", |_| sign)))
+            .child(VirtualNode::span("address").text(cell.map(|cell| cell.address.clone()).unwrap_or_default()))
             .children(arrows)
-            .child(Sketch::span("text").children(code(tokens, None)).children(remark))
+            .child(VirtualNode::span("text").children(code(tokens, None)).children(remark))
     }
 }
 
-fn grid_cell() -> Sketch {
-    Sketch::new("div").attr("role", "gridcell")
+fn grid_cell() -> VirtualNode {
+    VirtualNode::new("div").attr("role", "gridcell")
 }

@@ -7,7 +7,7 @@ mod passes;
 mod report;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{
+use wavestep_core::view::{
     AdvanceRewrite, DownloadRewritten, FindChange, GetPair, GetRewrite, PairView, RewriteView, StopRewrite, Verify,
 };
 

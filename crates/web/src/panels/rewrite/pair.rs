@@ -1,7 +1,7 @@
 //! Stepping before and after side by side.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{PairValue, StepPair};
+use wavestep_core::view::{PairValue, StepPair};
 use web_sys::KeyboardEvent;
 
 use super::Mode;

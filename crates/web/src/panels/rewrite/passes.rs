@@ -1,7 +1,7 @@
 //! Picking and ordering passes, and choosing a second program.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{MovePass, PassView, PickPass, SetOther, SetPasses};
+use wavestep_core::view::{MovePass, PassView, PickPass, SetOther, SetPasses};
 use web_sys::File;
 
 use super::{Mode, assertion};

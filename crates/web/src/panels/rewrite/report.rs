@@ -1,7 +1,7 @@
 //! What a rewrite costs, what it warns of, and the verdict.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{Remark, RewriteView, VerdictView};
+use wavestep_core::view::{Remark, RewriteView, VerdictView};
 use web_sys::MouseEvent;
 
 use super::Mode;

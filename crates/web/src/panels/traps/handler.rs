@@ -1,7 +1,7 @@
 //! The choice of trap handler, and its source. Typing, pasting or dropping on the built-in one makes a new one.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{AddHandler, Choice, GetHandler, HandlerChange, SetHandler};
+use wavestep_core::view::{AddHandler, GetHandler, HandlerChange, MenuOption, SetHandler};
 use web_sys::{DragEvent, File};
 
 use crate::app::App;
@@ -19,7 +19,8 @@ pub fn Handler() -> impl IntoView {
     let kind = Memo::new(move |_| handler.read().kind.clone());
     let entry = Memo::new(move |_| handler.read().entry.clone().unwrap_or_default());
     let entries = Memo::new(move |_| {
-        let prompt = entry.read().is_empty().then(|| Choice { id: String::new(), label: "Pick its code…".into() });
+        let prompt =
+            entry.read().is_empty().then(|| MenuOption { id: String::new(), label: "Pick its code…".into() });
         prompt.into_iter().chain(choices(&handler.read().entries)).collect::<Vec<_>>()
     });
     let doorbell = Memo::new(move |_| handler.read().doorbell.clone());

@@ -4,8 +4,8 @@ mod handler;
 mod registers;
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{
-    Damage, Fact, GetTraps, InjectTrap, Motion, ResumeWave, SetDebuggerBit, TrapControls, TrapsView,
+use wavestep_core::view::{
+    Damage, Fact, GetTraps, InjectTrap, ResumeWave, RunCommand, SetDebuggerBit, TrapControls, TrapsView,
 };
 
 use self::handler::Handler;
@@ -62,7 +62,7 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
             {redraw_on_change(move || traps.read().damage.clone(), |it| damage(it.clone()).into_any())}
             <button
                 class="link" hidden=move || trap_step().is_none() title="From there, F11 steps into the handler"
-                on:click=move |_| _ = trap_step().map(|step| app.go(Motion::Seek(step)))
+                on:click=move |_| _ = trap_step().map(|step| app.go(RunCommand::Seek(step)))
             >
                 "Back to the trap"
             </button>

@@ -1,7 +1,7 @@
 //! Trap registers, each with the fields that are set. The selected one opens into its bits and their meanings.
 
 use leptos::prelude::*;
-use wavestep_core::session::protocol::{DecodedRegister, FieldView, TrapsView};
+use wavestep_core::view::{DecodedRegister, FieldView, TrapsView};
 
 use crate::app::{App, Setting};
 use crate::kit::{BitField, Bits, dom, redraw_on_change};

@@ -1,0 +1,96 @@
+//! A second run of the user's launch, which the checks watch.
+
+use std::cell::OnceCell;
+
+use super::run::Run;
+use crate::analysis::Finding;
+use crate::analysis::checks::Unchecked;
+use crate::debugger::{Debugger, Recording};
+use crate::machine::{Damage, Event, Machine, Trouble};
+
+/// How far the checks go unasked, unless the user's own run has gone further.
+const UNASKED_STEPS: u64 = 1_000_000;
+
+#[derive(Default)]
+pub struct BackgroundCheck {
+    /// Set by the user.
+    pub limit: Option<u64>,
+    /// In the order of their addresses. After a new start they are the old ones, until the run has caught up.
+    pub findings: Vec<Finding>,
+    /// The run's last step and its events, if the checks got there. These too are the old ones until then.
+    pub end: Option<(u64, Vec<Event>)>,
+    /// These two are brought up to date with the findings.
+    pub unchecked: Vec<Unchecked>,
+    pub outcome: Outcome,
+    /// It takes trial runs to tell, and a background check lasts as long as its launch.
+    pub launch_is_guess: OnceCell<bool>,
+    /// It follows the user's edits and choices of wave, so that its steps are theirs.
+    run: Option<Run>,
+}
+
+/// What has gone wrong in a run that takes no check to see.
+#[derive(Default)]
+pub struct Outcome {
+    pub troubles: Vec<Trouble>,
+    pub damage: Vec<Damage>,
+}
+
+impl Outcome {
+    pub fn of(machine: &Machine) -> Self {
+        Self { troubles: machine.troubles(), damage: machine.handler_damage().to_vec() }
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.troubles.is_empty() && self.damage.is_empty()
+    }
+}
+
+impl BackgroundCheck {
+    fn current(&self, debugger: &Debugger) -> Option<&Run> {
+        self.run.as_ref().filter(|run| run.follows(debugger.script()))
+    }
+
+    fn limit(&self, debugger: &Debugger) -> u64 {
+        self.limit.unwrap_or(debugger.furthest().max(UNASKED_STEPS))
+    }
+
+    pub fn step(&self) -> u64 {
+        self.run.as_ref().map_or(0, Run::instructions)
+    }
+
+    pub fn is_done(&self, debugger: &Debugger) -> bool {
+        self.current(debugger).is_some_and(|run| !run.is_checked())
+    }
+
+    pub fn is_busy(&self, debugger: &Debugger) -> bool {
+        self.current(debugger).is_none_or(|run| run.is_checked() && self.step() < self.limit(debugger))
+    }
+
+    /// Says whether there are other findings than before, or the work is over.
+    pub fn advance(&mut self, debugger: &Debugger, budget: u64) -> bool {
+        if !self.is_busy(debugger) {
+            return false;
+        }
+        if self.current(debugger).is_none() {
+            // The debugger compares a link's hash itself.
+            let recording = Recording { hash: None, ..debugger.script().clone() };
+            self.run = Some(Run::new(debugger.beginning().machine, recording, true));
+        }
+        let limit = self.limit(debugger);
+        let Some(run) = &mut self.run else { return false };
+        let has_ended = !run.advance(budget.min(limit.saturating_sub(run.instructions())));
+        let is_over = has_ended || run.instructions() >= limit;
+        let has_news = is_over || run.finding_count() > self.findings.len();
+        if has_news {
+            (self.findings, self.unchecked, self.outcome) =
+                (run.findings(), run.unchecked(), Outcome::of(run.machine()));
+        }
+        if is_over {
+            self.end = has_ended.then(|| (run.instructions(), run.machine().events().to_vec()));
+        }
+        if has_ended {
+            run.drop_checks();
+        }
+        has_news
+    }
+}

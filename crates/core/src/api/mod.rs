@@ -1,0 +1,47 @@
+//! The typed API under the page's views, the command line's reports and the public library.
+//!
+//! | to | use |
+//! | --- | --- |
+//! | load | [`Setup`] holds an input and the choices about it, and loads into a [`Job`]. |
+//! | launch | [`Job::prepare`] gives a [`PreparedLaunch`]. |
+//! | run and check | [`Run`] goes forward only, at full speed. Every checked run is one. |
+//! | step both ways | `PreparedLaunch::debug` gives a debugger, and a `BackgroundCheck` follows its edits. |
+//! | read and edit | `state` finds registers and memory by their names. |
+//! | rewrite and verify | [`Rewrite`], which is a `Rewriting` of a job. |
+//! | cancel | Long work goes in slices, through `advance(budget)`. The caller stops between two. |
+//!
+//! The page keeps each stage apart, since an edit leaves most of them as they were. It calls the same functions that
+//! a [`Job`] does. This module is internal to the workspace, and outside the compatibility promise.
+
+mod address;
+pub(crate) mod check;
+pub(crate) mod code;
+pub(crate) mod error;
+pub(crate) mod includes;
+mod job;
+pub(crate) mod launch_file;
+pub(crate) mod launch_text;
+mod output;
+pub(crate) mod packing;
+mod rewrite;
+pub(crate) mod rewriting;
+mod run;
+pub(crate) mod start;
+pub(crate) mod state;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::address::{CodeAddress, CodePart};
+pub(crate) use self::code::UsedRegisters;
+pub use self::error::Error;
+pub use self::job::{Contents, Job, MAX_INPUT_BYTES, Packed, Setup, is_link, parse_symbol};
+pub(crate) use self::job::{new_document, parse_launch, stored_document};
+pub use self::output::Output;
+pub(crate) use self::output::assembled;
+pub use self::rewrite::{Rewrite, check_pass, passes};
+pub use self::run::{Run, RunOptions, Warning, WarningKind};
+pub use self::start::PreparedLaunch;
+pub use crate::input::{Problem, Reading};
+pub use crate::isa::{Target, WaveSize};
+pub use crate::object::Bytes;
+pub use crate::syntax::Severity;

@@ -1,0 +1,144 @@
+//! What goes into a link. Whoever has the link has all of it, so it holds no more than the work needs.
+
+use super::code::Code;
+use super::{includes, launch_file, rewriting, start};
+use crate::document::{Document, Source};
+use crate::machine::launch::Handler;
+use crate::text::{clipped, grouped, printable};
+
+const MAX_NAME: usize = 80;
+
+/// Without what is nobody else's business: folders' names, files that nothing names any more, and all of a host
+/// program, library or bundle but the chosen code object. Addresses stay as they are, and so do breakpoints and the
+/// run. `code` is what the document's source loaded as, if it did.
+pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
+    // These are about other versions and other kernels, and may quote code that the user has deleted.
+    (document.lost, document.kernels, document.handlers, document.suspended) = Default::default();
+    let launch = document.launch.as_deref().map_or(Ok(Default::default()), launch_file::parse);
+    if let Ok(launch) = &launch {
+        document
+            .files
+            .retain(|name, _| includes::is_for_source(name) || launch_file::files(launch).any(|file| file == name));
+    }
+    // An error may have kept the assembler from the line that asks for one.
+    if let Some(code) = code.filter(|code| !code.has_errors()) {
+        document.files.retain(|key, _| !includes::is_for_source(key) || includes::is_used(key, code));
+    }
+    if let (Ok(launch), Some(code)) = (&launch, code)
+        && let Handler::Code(file) = &launch.trap.handler
+        && let Some(object) = start::load_handler(&document, file, code.program()).ok().and_then(|it| it.embedded())
+    {
+        document.files.insert(file.file.clone(), object);
+    }
+    if let Some(other) = &mut document.other {
+        let loaded = code.and_then(|code| rewriting::load_other(other, code).ok());
+        narrow_source(other, loaded.as_ref());
+    }
+    narrow_source(&mut document.source, code);
+    document
+}
+
+fn narrow_source(source: &mut Source, code: Option<&Code>) {
+    source.name = includes::base_name(&source.name).into();
+    if let Some((code, object)) = code.and_then(|code| Some((code, code.embedded()?))) {
+        // A guess among all that was inside could not be made again.
+        (source.target, source.entry) = (code.choice.target, code.choice.entry.clone());
+        (source.bytes, source.reading) = (object, None);
+    }
+}
+
+/// One short line for each thing that the document holds, such as `launch: 112 bytes`.
+pub fn contents(document: &Document) -> Vec<String> {
+    let count =
+        |count: usize, noun: &str| format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" });
+    let sized = |what: &str, name: &str, size: usize| {
+        let title = format!("{what} {}", printable(&clipped(name, MAX_NAME)));
+        format!("{}: {}", title.trim_end(), count(size, "byte"))
+    };
+    let source = |what: &str, source: &Source| sized(what, &source.name, source.bytes.len());
+    let is_object = crate::object::is_code_object(&document.source.bytes);
+    let mut lines = vec![source(if is_object { "code object of" } else { "source" }, &document.source)];
+    lines.extend(document.launch.iter().map(|text| sized("launch", "", text.len())));
+    lines.extend(document.files.iter().map(|(key, bytes)| {
+        let (what, name) = includes::describe(key).unwrap_or(("file", key));
+        sized(what, name, bytes.len())
+    }));
+    lines.extend(document.other.iter().map(|other| source("second program", other)));
+    let counts = [
+        (document.passes.as_ref().map_or(0, Vec::len), "rewrite setting"),
+        (document.breakpoints.len(), "breakpoint"),
+        (document.watchpoints.len(), "watchpoint"),
+        (document.run.edits.len(), "edit"),
+    ];
+    lines.extend(counts.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| count(number, noun)));
+    lines.extend((document.run.step > 0).then(|| format!("the run up to step {}", grouped(document.run.step))));
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::debugger::{Edit, Location, Recording};
+    use crate::document::{Breakpoint, link};
+    use crate::object::write_elf;
+    use crate::syntax::assemble;
+
+    const SECRET: &[u8] = b"the host program's secret";
+
+    fn object(target: &str, name: &str) -> Vec<u8> {
+        let source = format!(".globl {name}\n.type {name},@function\n{name}: s_nop 1\ns_endpgm");
+        write_elf(&assemble(&source, target.parse().unwrap(), None).program).unwrap()
+    }
+
+    fn library(objects: &[&[u8]]) -> Source {
+        let bytes = [b"!<arch>\n", SECRET, &objects.concat(), SECRET].concat().into();
+        Source { name: "/home/me/lib.a".into(), bytes, ..Source::default() }
+    }
+
+    fn load(source: &Source) -> Code {
+        Code::guess(Code::open(source, 1 << 20).unwrap(), source).unwrap()
+    }
+
+    #[test]
+    fn only_the_chosen_code_objects_go_with_the_work() {
+        let [first, second, foreign] =
+            [("gfx900", "a"), ("gfx900", "b"), ("gfx1100", "b")].map(|it| object(it.0, it.1));
+        let mut relocatable = second.clone();
+        relocatable[16] = 1;
+        let location = Location::Global { address: 0x7000_0000_0000, size: 4 };
+        for chosen in [second, relocatable] {
+            let whole = library(&[&first, &chosen, &foreign]);
+            let document = Document {
+                source: Source { entry: Some("b".into()), ..whole.clone() },
+                launch: Some(r#"{"trap": {"handler": {"file": "h", "entry": "a"}}}"#.into()),
+                files: [("h".into(), whole.bytes.clone()), ("unused".into(), SECRET.into())].into(),
+                other: Some(whole),
+                breakpoints: vec![Breakpoint::Program(4)],
+                watchpoints: vec![location],
+                run: Recording { step: 1, edits: vec![(1, Edit::Set { location, value: 7 })], ..Recording::default() },
+                ..Document::default()
+            };
+            let code = load(&document.source);
+            let arrived = link::read(&link::write(&narrow(document.clone(), Some(&code)), "").unwrap()).unwrap();
+            assert_eq!([&arrived.source.bytes, &arrived.other.as_ref().unwrap().bytes], [&chosen, &chosen]);
+            assert_eq!(arrived.files, [("h".into(), first.clone().into())].into());
+            assert!(code.runs_like(&load(&arrived.source)));
+            assert_eq!(
+                (&arrived.breakpoints, &arrived.watchpoints, &arrived.run),
+                (&document.breakpoints, &document.watchpoints, &document.run)
+            );
+            let size = grouped(chosen.len() as u64);
+            let expected = [
+                format!("code object of lib.a: {size} bytes"),
+                "launch: 50 bytes".into(),
+                format!("file h: {} bytes", grouped(first.len() as u64)),
+                format!("second program lib.a: {size} bytes"),
+                "1 breakpoint".into(),
+                "1 watchpoint".into(),
+                "1 edit".into(),
+                "the run up to step 1".into(),
+            ];
+            assert_eq!(contents(&arrived), expected);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What the page and the command line say about a verdict.
+
+use super::wording::{counted, site};
+use crate::analysis::Finding;
+use crate::isa::{Registers, scalar};
+use crate::machine::{CODE_BASE, HANDLER_BASE, RegionKind, Space};
+use crate::object::demangle;
+use crate::rewrite::{
+    AFTER, BEFORE, Change, Compared, Comparison, Conclusion, Difference, FailedAssertion, Place, Position, Verdict,
+    Write,
+};
+use crate::text::serde_name;
+
+pub fn headline(verdict: &Verdict, comparison: &Comparison, crosses_steppings: bool) -> String {
+    let names = if crosses_steppings { ["Before, on B0,", "After, on A0,"] } else { ["Before", "After"] };
+    let runs = if crosses_steppings { "before on B0 and after on A0" } else { "both" };
+    let several = Some(verdict.kernels.len()).filter(|&count| count > 1);
+    let in_all = several.map(|count| format!(" in all {count} kernels")).unwrap_or_default();
+    let kernel = verdict.kernels[verdict.kernel].as_ref();
+    let in_one = several.and(kernel).map(|name| format!(" in kernel `{name}`")).unwrap_or_default();
+    let mut sentence = match &verdict.conclusion {
+        Conclusion::Equal => format!("Equal: {runs} complete{in_all}, with the same {}.", compared(verdict.compared)),
+        Conclusion::Unreached => format!(
+            "Not verified: no wave reached {}. All else is equal, so give a launch that gets there.",
+            counted(verdict.unreached.len(), "change")
+        ),
+        Conclusion::NothingCompared => format!(
+            "Not verified: nothing was compared. The runs complete{in_all}, but store to no buffer or variable: give a \
+             launch in which they do."
+        ),
+        Conclusion::Different(names) if names.is_empty() => {
+            format!("Different{in_one}: {runs} complete, but not with the same registers and LDS.")
+        }
+        Conclusion::Different(names) => {
+            format!("Different{in_one}: {runs} complete, but not with the same {}.", names.join(" and "))
+        }
+        &Conclusion::Failed(failed) => format!("{}{in_one}.", failure(failed, comparison)),
+        Conclusion::CannotStart(side, reason) => {
+            format!("Not verified{in_one}. {} cannot start: {}.", names[*side], reason.trim_end_matches('.'))
+        }
+        Conclusion::Incomplete(endings) => {
+            let failure = |side: usize| {
+                let (status, message) = endings[side].as_ref()?;
+                let reason = message.as_ref().map(|it| format!(": {}", it.trim_end_matches('.'))).unwrap_or_default();
+                Some(format!(" {} did not complete ({}){reason}.", names[side], serde_name(status)))
+            };
+            format!("Not verified{in_one}.{}", [BEFORE, AFTER].into_iter().filter_map(failure).collect::<String>())
+        }
+    };
+    if verdict.kernel > 0 && matches!(verdict.conclusion, Conclusion::CannotStart(..) | Conclusion::Incomplete(_)) {
+        sentence += " Its launch was a guess: choose the kernel, and give it one.";
+    } else if verdict.is_equal() && verdict.outside > 0 {
+        sentence += " Only the chosen kernel ran, and there are changes outside it.";
+    }
+    sentence
+}
+
+fn compared(Compared { buffers, variables, registers }: Compared) -> String {
+    let counts = [(buffers, "buffer"), (variables, "variable")].into_iter().filter(|&(count, _)| count > 0);
+    match counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ") {
+        memory if memory.is_empty() => "registers and LDS".into(),
+        memory if registers => format!("bytes in {memory}, and where nothing is stored the same registers and LDS"),
+        memory => format!("bytes in {memory}"),
+    }
+}
+
+/// "v3 < 90 failed at line 27, wave 1, lane 26".
+fn failure(FailedAssertion { patch, wave, lane, .. }: FailedAssertion, comparison: &Comparison) -> String {
+    let patch = &comparison.patches[patch];
+    let condition = patch.guard.as_ref().map_or("", |guard| &guard.condition);
+    let place = patch.position.line.map_or_else(|| patch.position.to_string(), |line| format!("line {line}"));
+    format!("{condition} failed at {place}, {}", who(wave, lane))
+}
+
+/// A register, or an element of a buffer or a variable.
+pub fn place(place: Place, verdict: &Verdict, comparison: &Comparison) -> String {
+    let address = match place {
+        Place::Register(register) => return register.to_string(),
+        Place::Pc => return "the PC".into(),
+        Place::Memory(Space::Lds, address) => return format!("LDS at {address:#x}"),
+        Place::Memory(_, address) => address,
+    };
+    let Some(region) = verdict.pair.as_ref().and_then(|pair| pair.machines[BEFORE].region_at(address)) else {
+        return format!("memory at {address:#x}");
+    };
+    let symbols = comparison.sides[BEFORE].program.symbols.iter().filter(|_| region.kind == RegionKind::Variables);
+    let symbol = symbols.rev().find(|it| (region.address..=address).contains(&(CODE_BASE + it.address)));
+    let whole = (region.name.to_string(), region.address);
+    let (name, start) = symbol.map_or(whole, |symbol| (demangle(&symbol.name), CODE_BASE + symbol.address));
+    format!("{name}[{}]", (address - start) / region.element.size() as u64)
+}
+
+pub fn first_write(difference: &Difference) -> Option<Write> {
+    difference.writes[BEFORE].or(difference.writes[AFTER])
+}
+
+fn who(wave: u64, lane: Option<u8>) -> String {
+    format!("wave {wave}{}", lane.map(|lane| format!(", lane {lane}")).unwrap_or_default())
+}
+
+pub fn instruction(verdict: &Verdict, comparison: &Comparison, side: usize, pc: u64) -> String {
+    let listed = comparison.sides[side].flow.index_at(pc.wrapping_sub(CODE_BASE));
+    let unlisted = || verdict.pair.as_ref()?.machines[side].instruction_at(pc);
+    let unlisted = || unlisted().map(|it| crate::syntax::instruction::text(&it));
+    listed.map(|index| comparison.sides[side].text(index)).or_else(unlisted).unwrap_or_default()
+}
+
+fn whereabouts(comparison: &Comparison, side: usize, pc: u64) -> String {
+    let address = pc.wrapping_sub(CODE_BASE);
+    match comparison.sides[side].program.line_at(address).filter(|_| side == BEFORE || !comparison.is_rewrite()) {
+        _ if pc >= HANDLER_BASE => "the trap handler".into(),
+        Some(line) => format!("line {line}"),
+        None => format!("{address:#06x}"),
+    }
+}
+
+/// Where the first difference is, and then what each side does there. For a failed assertion, the value that failed.
+pub fn details(verdict: &Verdict, comparison: &Comparison) -> Vec<String> {
+    if let Some(FailedAssertion { patch, value, .. }) = verdict.failed_assertion() {
+        // By then the guard has tested SCC, and so changed it.
+        let tested = comparison.patches[patch].guard.iter().map(|guard| guard.register);
+        let tested = tested.filter(|&register| register != Registers::scalar(scalar::SCC, 1));
+        return tested.map(|register| format!("There {register} is {value} ({value:#010x}).")).collect();
+    }
+    let Some((difference, first)) = verdict.difference.and_then(|it| Some((it, first_write(&it)?))) else {
+        return Vec::new();
+    };
+    let deed = |side: usize| {
+        let name = ["Before", "After"][side];
+        let Some(write) = difference.writes[side] else { return format!("{name}: nothing writes it at this point.") };
+        let deed = match difference.place {
+            Place::Pc if write.value == 0 => "stops the wave".into(),
+            Place::Pc => format!("leads to {}", whereabouts(comparison, side, write.value)),
+            _ if (write.wave, write.lane) == (first.wave, first.lane) => format!("writes {:#010x}", write.value),
+            _ => format!("writes {:#010x}, in {}", write.value, who(write.wave, write.lane)),
+        };
+        let text = instruction(verdict, comparison, side, write.pc);
+        format!("{name}: `{text}` at {} {deed}.", whereabouts(comparison, side, write.pc))
+    };
+    let (place, who) = (place(difference.place, verdict, comparison), who(first.wave, first.lane));
+    vec![format!("The first difference is in {place}, {who}."), deed(BEFORE), deed(AFTER)]
+}
+
+/// Where a change to the code is, on its side.
+pub fn position(change: Change, comparison: &Comparison) -> Option<(usize, Position)> {
+    match change {
+        Change::Patch(patch) => Some((BEFORE, comparison.patches[patch].position.clone())),
+        Change::Code { side, row } => {
+            let (own, node) = (&comparison.sides[side], comparison.rows[row].nodes[side]?);
+            Some((side, Position::of(&own.program, &own.flow, node as usize)))
+        }
+        Change::Data(_) => None,
+    }
+}
+
+pub fn unreached(change: Change, comparison: &Comparison) -> String {
+    let what = match (change, position(change, comparison)) {
+        (Change::Patch(patch), _) => site(&comparison.patches[patch]),
+        (Change::Data(data), _) => comparison.data[data].what.clone(),
+        (_, position) => position.map(|(side, at)| format!("{at}, {}", ["before", "after"][side])).unwrap_or_default(),
+    };
+    format!("Never reached: {what}")
+}
+
+pub fn finding(finding: &Finding, comparison: &Comparison) -> String {
+    finding.message(&|pc| whereabouts(comparison, AFTER, pc))
+}
+
+pub fn located_finding(it: &Finding, comparison: &Comparison) -> String {
+    format!("New {} at {}: {}", it.kind.name(), whereabouts(comparison, AFTER, it.pc), finding(it, comparison))
+}

@@ -1,0 +1,151 @@
+//! A run that goes forward only. The command line's, the library's, the page's background check and a rewrite's survey
+//! are all this one, so they follow a recording alike and find the same.
+
+use serde::Serialize;
+
+use super::start::small_grid;
+use crate::analysis::checks::Kind;
+use crate::analysis::{Checker, Finding, Unchecked};
+use crate::debugger::{Cursor, Mismatch, Recording};
+use crate::machine::{Machine, Pause, RegionKind, Status};
+
+/// What may be kept of ended waves' registers.
+const MAX_REGISTER_BYTES: usize = 1 << 30;
+
+/// What a run may give besides its outcome, at a cost.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RunOptions {
+    pub keeps_registers: bool,
+    pub checks: bool,
+}
+
+impl RunOptions {
+    pub(super) fn bytes_to_keep(self) -> usize {
+        if self.keeps_registers { MAX_REGISTER_BYTES } else { 0 }
+    }
+
+    /// Few enough instructions that a caller who stops between slices does so at once. Under the checks, one matrix
+    /// instruction can take a fifth of a millisecond.
+    pub const fn slice(self) -> u64 {
+        if self.checks { 1 << 10 } else { 1 << 16 }
+    }
+}
+
+pub struct Run {
+    cursor: Cursor,
+    /// The user's edits and choices of wave.
+    recording: Recording,
+    /// The step at which the recording has a hash to compare is still ahead.
+    is_replaying: bool,
+    mismatch: Option<Mismatch>,
+    checker: Option<Checker>,
+}
+
+/// What a run shows even without the checks, though it is no fault on hardware.
+pub struct Warning {
+    pub kind: WarningKind,
+    pub pc: Option<u64>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WarningKind {
+    SmallGrid,
+    PastLds,
+}
+
+impl Run {
+    /// `machine` has not moved yet.
+    pub(super) fn new(machine: Machine, recording: Recording, checks: bool) -> Self {
+        Self {
+            checker: checks.then(|| Checker::new(&machine)),
+            cursor: Cursor::new(machine),
+            is_replaying: recording.hash.is_some(),
+            recording,
+            mismatch: None,
+        }
+    }
+
+    /// Runs at most this many instructions, and says whether there are more.
+    pub fn advance(&mut self, budget: u64) -> bool {
+        let goal = if self.is_replaying { self.recording.step } else { u64::MAX };
+        let limit = self.instructions().saturating_add(budget).min(goal);
+        let pause = match &mut self.checker {
+            Some(checker) => self.cursor.check(&self.recording, limit, checker),
+            None => self.cursor.run(&self.recording, limit, &[], None),
+        };
+        let has_more = pause == Pause::Budget && self.machine().status() == Status::Running;
+        if self.is_replaying && (!has_more || limit == goal) {
+            (self.is_replaying, self.mismatch) = (false, self.recording.compare(self.machine()));
+        }
+        has_more
+    }
+
+    pub(crate) fn machine(&self) -> &Machine {
+        &self.cursor.machine
+    }
+
+    /// Whether it makes the same edits and steps the same waves.
+    pub(super) fn follows(&self, recording: &Recording) -> bool {
+        self.recording.edits == recording.edits && self.recording.turns == recording.turns
+    }
+
+    pub fn instructions(&self) -> u64 {
+        self.cursor.step()
+    }
+
+    pub fn is_completed(&self) -> bool {
+        self.machine().status() == Status::Completed
+    }
+
+    /// Why the run did not pass through the state that its link was made in.
+    pub fn mismatch(&self) -> Option<Mismatch> {
+        self.mismatch
+    }
+
+    pub fn buffer_names(&self) -> Vec<String> {
+        let buffers = self.machine().regions().filter(|region| region.kind == RegionKind::Buffer);
+        buffers.map(|region| region.name.to_string()).collect()
+    }
+
+    pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
+        self.machine().buffer(name)
+    }
+
+    pub(crate) fn is_checked(&self) -> bool {
+        self.checker.is_some()
+    }
+
+    /// Frees the checks' memory, and their findings with it.
+    pub(super) fn drop_checks(&mut self) {
+        self.checker = None;
+    }
+
+    /// In the order of their addresses.
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        self.checker.iter().flat_map(Checker::findings).collect()
+    }
+
+    pub(super) fn finding_count(&self) -> usize {
+        self.checker.as_ref().map_or(0, Checker::finding_count)
+    }
+
+    /// The rules that concern this run and that no check follows.
+    pub(crate) fn unchecked(&self) -> Vec<Unchecked> {
+        self.checker.as_ref().map(|checker| checker.unchecked().to_vec()).unwrap_or_default()
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        let machine = self.machine();
+        let small =
+            small_grid(machine.grid()).map(|message| Warning { kind: WarningKind::SmallGrid, pc: None, message });
+        let is_found = |pc| self.findings().iter().any(|finding| finding.pc == pc && finding.kind == Kind::OutOfRange);
+        let overrun = machine.lds_overrun().filter(|overrun| !is_found(overrun.pc)).map(|overrun| Warning {
+            kind: WarningKind::PastLds,
+            pc: Some(overrun.pc),
+            message: machine.explain_overrun(overrun),
+        });
+        small.into_iter().chain(overrun).collect()
+    }
+}

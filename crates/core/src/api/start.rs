@@ -1,0 +1,148 @@
+//! From a document to a machine that is ready to run.
+
+use super::code::Code;
+use super::error::Error;
+use super::launch_file;
+use crate::debugger::Debugger;
+use crate::document::{Document, Source};
+use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable};
+use crate::machine::launch::{Handler, HandlerFile, Launch, total_size};
+use crate::machine::{Grid, Inputs, Machine, builtin_handler, suggest_launch};
+use crate::object::{Bytes, Program, SectionKind};
+
+const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
+const BYTES_KEPT_OF_SMALL_LAUNCH: usize = 16 << 20;
+/// WebAssembly has 4 GiB. A kernel can rewrite all its memory between any two snapshots, and with the first, the latest,
+/// and the runs that check and verify it, there may be a dozen copies.
+const MAX_MIB_IN_PAGE: u64 = 256;
+
+/// A document's launch, read and with its trap handler decoded.
+#[derive(Clone, Debug)]
+pub struct PreparedLaunch {
+    pub launch: Launch,
+    /// With its entry.
+    handler: Option<(Program, u64)>,
+}
+
+impl PreparedLaunch {
+    pub fn new(document: &Document, code: &Code) -> Result<Self, Error> {
+        let launch = match &document.launch {
+            Some(text) => launch_file::parse(text).map_err(|problem| Error::in_file("launch", text, vec![problem]))?,
+            None if code.has_errors() => Launch::default(),
+            None => suggest_launch(code.program(), code.loaded.entry),
+        };
+        Self::of(launch, document, code)
+    }
+
+    /// With this launch in place of the document's. The files that it names are the document's.
+    pub fn of(launch: Launch, document: &Document, code: &Code) -> Result<Self, Error> {
+        let handler = match &launch.trap.handler {
+            Handler::Code(file) => Some(load_handler(document, file, code.program())?.loaded),
+            _ => None,
+        };
+        Ok(Self { launch, handler: handler.map(|loaded| (loaded.program, loaded.entry)) })
+    }
+
+    /// With the built-in handler's code as well, for the listing.
+    pub fn for_page(document: &Document, code: &Code) -> Result<Self, Error> {
+        let mut plan = Self::new(document, code)?;
+        plan.check_size_for_page(document, code)?;
+        if plan.has_builtin_handler() {
+            plan.handler = Some((builtin_handler(code.program().isa()?), 0));
+        }
+        Ok(plan)
+    }
+
+    fn check_size_for_page(&self, document: &Document, code: &Code) -> Result<(), Error> {
+        let file_size = |name: &str| document.files.get(name).map_or(0, |bytes| bytes.len() as u64);
+        let variables = code.program().sections.iter().filter(|section| section.kind == SectionKind::Writable);
+        let buffers = total_size(&self.launch.buffers, &file_size).map_err(Error::new)?;
+        let size = (buffers + variables.map(|section| section.size).sum::<u64>()).div_ceil(1 << 20);
+        if size > MAX_MIB_IN_PAGE {
+            return Err(Error::new(format!(
+                "the buffers and variables take {size} MiB, and the page runs up to {MAX_MIB_IN_PAGE} MiB, since it keeps \
+                 copies to step back to: lower a `count`, or use the command line, which takes 2 GiB"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn has_builtin_handler(&self) -> bool {
+        self.launch.trap.handler == Handler::Builtin
+    }
+
+    pub fn handler(&self) -> Option<&Program> {
+        self.handler.as_ref().map(|(program, _)| program)
+    }
+
+    /// Starts a run that can be stepped both ways.
+    pub fn debug(&self, document: &Document, code: &Code) -> Result<Debugger, Error> {
+        // Every snapshot holds what is kept of ended waves, so a large launch keeps only its last workgroup.
+        let items = self.launch.grid.iter().fold(1, |items: u64, size| items.saturating_mul(size.0));
+        let kept = if items <= SMALL_LAUNCH_ITEMS { BYTES_KEPT_OF_SMALL_LAUNCH } else { 1 };
+        self.start(document, code, kept).map(Debugger::new)
+    }
+
+    pub fn start(&self, document: &Document, code: &Code, keep_ended_bytes: usize) -> Result<Machine, Error> {
+        let inputs = Inputs {
+            entry: code.loaded.entry,
+            files: &|name| document.files.get(name).map(|bytes| &bytes[..]),
+            handler: self.handler.as_ref().map(|(program, entry)| (program, *entry)),
+            keep_ended_bytes,
+        };
+        Ok(Machine::new(code.program(), &self.launch, inputs)?)
+    }
+}
+
+/// What to tell the user if the grid is smaller than one workgroup.
+pub fn small_grid(grid: &Grid) -> Option<String> {
+    let axis = (0..3).find(|&axis| grid.size[axis] < grid.workgroup[axis])?;
+    let (size, workgroup) = (grid.size[axis], grid.workgroup[axis]);
+    Some(format!(
+        "In {}, `grid` is {size} and `workgroup` is {workgroup}, so no workgroup is whole. `grid` counts work-items, \
+         where HIP's counts workgroups: for that many workgroups, write {}.",
+        ["x", "y", "z"][axis],
+        u64::from(size) * u64::from(workgroup)
+    ))
+}
+
+pub fn load_handler(document: &Document, file: &HandlerFile, program: &Program) -> Result<Code, Error> {
+    let name = &file.file;
+    let bytes =
+        document.files.get(name).ok_or_else(|| Error::new(format!("the trap handler's file `{name}` is missing")))?;
+    let named = |error: InputError| Error::new(format!("trap handler `{name}`: {error}"));
+    let input = open_handler(name, bytes).map_err(named)?;
+    let (target, wave) = (Some(program.target), Some(program.wave));
+    let code =
+        Code::load(input, &Source { entry: file.entry.clone(), target, wave, ..Source::default() }).map_err(named)?;
+    code.check(name)?;
+    Ok(code)
+}
+
+pub fn open_handler(name: &str, bytes: &Bytes) -> Result<Input, InputError> {
+    Input::open(bytes.clone(), reading_of(name, bytes), MAX_BYTES_IN_PAGE)
+}
+
+/// Raw machine code is the one kind of input that its content does not give away. But RGA calls code objects `*.bin`.
+pub fn reading_of(name: &str, bytes: &[u8]) -> Option<Reading> {
+    (name.to_ascii_lowercase().ends_with(".bin") && !is_recognisable(bytes)).then_some(Reading::Raw)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plan_in_page(source: &'static str, bytes: u64) -> Result<PreparedLaunch, Error> {
+        let source = Source { bytes: source.into(), target: "gfx900".parse().ok(), ..Source::default() };
+        let code = Code::load(Code::open(&source, MAX_BYTES_IN_PAGE).unwrap(), &source).unwrap();
+        let launch = Some(format!(r#"{{"buffers": [{{"name": "x", "type": "u8", "count": {bytes}}}]}}"#));
+        PreparedLaunch::for_page(&Document { source, launch, ..Document::default() }, &code)
+    }
+
+    #[test]
+    fn the_page_refuses_more_memory_than_it_can_keep_copies_of() {
+        assert!(plan_in_page("s_endpgm", 256 << 20).is_ok());
+        assert!(plan_in_page("s_endpgm", 2 << 30).unwrap_err().to_string().contains("take 2048 MiB"));
+        assert!(plan_in_page("s_endpgm\n.comm x, 4", 256 << 20).unwrap_err().to_string().contains("up to 256 MiB"));
+    }
+}

@@ -1,0 +1,238 @@
+//! What `wavestep run` prints.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::json::{Hex, to_json};
+use super::{events, waves};
+use crate::analysis::{Finding, Unchecked};
+use crate::api::{CodeAddress, Job, PreparedLaunch, Run, RunOptions, Target, UsedRegisters, Warning, WarningKind};
+use crate::machine::{Cause, Event, EventKind, Status};
+use crate::text::{grouped, printable, serde_name};
+
+/// How many events a report for people lists.
+const MAX_EVENTS_IN_TEXT: usize = 20;
+
+/// A run that has ended or was interrupted, with what it was started from.
+pub struct RunReport<'a> {
+    pub job: &'a Job,
+    pub plan: &'a PreparedLaunch,
+    pub options: RunOptions,
+    pub run: &'a Run,
+    pub seconds: f64,
+}
+
+/// `waves` follows, if it was asked for.
+#[derive(Serialize)]
+struct RunJson<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    built_for: Option<&'a String>,
+    entry: Option<&'a String>,
+    entry_address: Hex,
+    events: Vec<EventJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events_left_out: Option<u64>,
+    findings: Vec<FindingJson>,
+    instructions: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    seconds: f64,
+    status: String,
+    target: Target,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unchecked: Option<Vec<UncheckedJson>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+    warnings: Vec<WarningJson>,
+}
+
+#[derive(Serialize)]
+struct EventJson {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    address: Option<Hex>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flags: Option<Hex>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<u8>,
+    kind: &'static str,
+    /// A memory violation has one, which is null for a scalar access.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lane: Option<Option<u8>>,
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    m0: Option<Hex>,
+    message: String,
+    pc: Hex,
+    step: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Hex>,
+    wave: u64,
+}
+
+#[derive(Serialize)]
+struct FindingJson {
+    count: u64,
+    cure: Vec<String>,
+    kind: &'static str,
+    line: Option<u32>,
+    message: String,
+    other_line: Option<u32>,
+    other_pc: Option<Hex>,
+    pc: Hex,
+    step: u64,
+    wave: u64,
+}
+
+#[derive(Serialize)]
+struct UncheckedJson {
+    line: Option<u32>,
+    message: &'static str,
+    pc: Hex,
+    rule: &'static str,
+    step: u64,
+    wave: u64,
+}
+
+#[derive(Serialize)]
+struct WarningJson {
+    kind: WarningKind,
+    line: Option<u32>,
+    message: String,
+    pc: Option<Hex>,
+}
+
+impl RunReport<'_> {
+    fn status(&self) -> String {
+        match self.run.machine().status() {
+            Status::Running => "interrupted".into(),
+            status => serde_name(status),
+        }
+    }
+
+    fn line(&self, pc: u64) -> Option<u32> {
+        self.job.code.line_of(CodeAddress::of_pc(pc))
+    }
+
+    fn used_registers(&self) -> UsedRegisters {
+        UsedRegisters::of([&self.job.listing()])
+    }
+
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (job, run, machine) = (self.job, self.run, self.run.machine());
+        let warning = |Warning { kind, pc, message }| WarningJson {
+            kind,
+            line: pc.and_then(|pc| self.line(pc)),
+            message,
+            pc: pc.map(Hex),
+        };
+        let unchecked = |Unchecked { rule, message, pc, step, wave }| UncheckedJson {
+            line: self.line(pc),
+            message,
+            pc: Hex(pc),
+            rule,
+            step,
+            wave,
+        };
+        let report = to_json(&RunJson {
+            built_for: job.code.loaded.built_for.as_ref(),
+            entry: job.kernel().map(|kernel| &kernel.name).or(job.code.choice.entry.as_ref()),
+            entry_address: Hex(machine.entry_address()),
+            events: machine.events().iter().map(|event| self.event_json(event)).collect(),
+            events_left_out: Some(machine.events_left_out()).filter(|&count| count > 0),
+            findings: run.findings().iter().map(|finding| self.finding_json(finding)).collect(),
+            instructions: run.instructions(),
+            message: machine.message(),
+            seconds: self.seconds,
+            status: self.status(),
+            target: job.target(),
+            unchecked: run.is_checked().then(|| run.unchecked().into_iter().map(unchecked).collect()),
+            warning: run.mismatch().map(|mismatch| mismatch.to_string()),
+            warnings: run.warnings().into_iter().map(warning).collect(),
+        });
+        if !self.options.keeps_registers {
+            return writeln!(out, "{report}");
+        }
+        write!(out, "{},\"waves\":[", report.strip_suffix('}').unwrap_or_default())?;
+        waves::write_json(machine, self.used_registers(), out)?;
+        writeln!(out, "]}}")
+    }
+
+    fn finding_json(&self, finding: &Finding) -> FindingJson {
+        FindingJson {
+            count: finding.count,
+            cure: finding.cure_lines(),
+            kind: finding.kind.name(),
+            line: self.line(finding.pc),
+            message: finding.message(&|pc| self.job.code.whereabouts(pc)),
+            other_line: finding.other.and_then(|pc| self.line(pc)),
+            other_pc: finding.other.map(Hex),
+            pc: Hex(finding.pc),
+            step: finding.step,
+            wave: finding.wave,
+        }
+    }
+
+    fn event_json(&self, event: &Event) -> EventJson {
+        let mut entry = EventJson {
+            address: None,
+            flags: None,
+            id: None,
+            kind: event.kind.name(),
+            lane: None,
+            line: self.line(event.pc),
+            m0: None,
+            message: self.run.machine().explain(event),
+            pc: Hex(event.pc),
+            step: event.index,
+            value: None,
+            wave: event.wave,
+        };
+        match event.kind {
+            EventKind::Trap(Cause::Trap { id }) => entry.id = Some(id),
+            EventKind::Trap(Cause::MemoryViolation { address, lane }) => {
+                (entry.address, entry.lane) = (Some(Hex(address)), Some(lane))
+            }
+            EventKind::Trap(Cause::Arithmetic { flags }) => entry.flags = Some(Hex(flags.into())),
+            EventKind::Trap(_) => {}
+            EventKind::Interrupt { m0 } => entry.m0 = Some(Hex(m0.into())),
+            EventKind::QueueSignal { value } => entry.value = Some(Hex(value)),
+        }
+        entry
+    }
+
+    pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let machine = self.run.machine();
+        let at = |pc| self.job.code.whereabouts(pc);
+        let groups = events::group(machine.events(), self.plan.has_builtin_handler());
+        for group in groups.iter().take(MAX_EVENTS_IN_TEXT) {
+            writeln!(out, "{}: {}{}", at(group.first.pc), printable(&machine.explain(group.first)), group.repeats())?;
+        }
+        let more = groups.iter().skip(MAX_EVENTS_IN_TEXT).map(|it| it.count).sum::<u64>() + machine.events_left_out();
+        if more > 0 {
+            writeln!(out, "and {} more events", grouped(more))?;
+        }
+        for Warning { pc, message, .. } in self.run.warnings() {
+            writeln!(out, "{}warning: {}", pc.map(|pc| at(pc) + ": ").unwrap_or_default(), printable(&message))?;
+        }
+        for finding in self.run.findings() {
+            let (kind, pc, count, message) = (finding.kind.name(), finding.pc, finding.count, finding.message(&at));
+            let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
+            writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
+        }
+        for Unchecked { rule, message, pc, .. } in self.run.unchecked() {
+            writeln!(out, "{}: not checked: {rule}: {message}", at(pc))?;
+        }
+        if self.options.keeps_registers {
+            waves::write_text(machine, self.used_registers(), out)?;
+        }
+        let seconds = self.seconds;
+        let reason = machine.message().map(|message| format!(": {}", printable(&message))).unwrap_or_default();
+        writeln!(
+            out,
+            "{} after {} instructions ({seconds:.3} s){reason}",
+            self.status(),
+            grouped(self.run.instructions())
+        )
+    }
+}

@@ -1,0 +1,77 @@
+//! The number formats that the user can choose.
+
+use crate::view::message::messages;
+
+messages! {
+    /// How bits are shown and how typed text is read. In a register, a narrow format shows all the values packed in it,
+    /// lowest first, and a 64-bit one joins the register with the next.
+    #[derive(Copy, Default, Eq)]
+    pub enum NumberFormat {
+        #[default]
+        Hex,
+        I32,
+        U32,
+        F32,
+        F64,
+        F16,
+        Bf16,
+        /// E4M3.
+        Fp8,
+        /// E5M2.
+        Bf8,
+        Hex8,
+        U8,
+        I8,
+        U16,
+        I16,
+        Hex64,
+        U64,
+        I64,
+    }
+}
+
+impl NumberFormat {
+    pub const FOR_REGISTERS: [Self; 9] =
+        [Self::Hex, Self::I32, Self::U32, Self::F32, Self::F64, Self::F16, Self::Bf16, Self::Fp8, Self::Bf8];
+
+    pub const ALL: [Self; 17] = {
+        use NumberFormat::*;
+        [Hex8, Hex, Hex64, U8, I8, U16, I16, U32, I32, U64, I64, Fp8, Bf8, F16, Bf16, F32, F64]
+    };
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Hex => "hex",
+            Self::I32 => "i32",
+            Self::U32 => "u32",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::F16 => "f16",
+            Self::Bf16 => "bf16",
+            Self::Fp8 => "fp8",
+            Self::Bf8 => "bf8",
+            Self::Hex8 => "hex8",
+            Self::U8 => "u8",
+            Self::I8 => "i8",
+            Self::U16 => "u16",
+            Self::I16 => "i16",
+            Self::Hex64 => "hex64",
+            Self::U64 => "u64",
+            Self::I64 => "i64",
+        }
+    }
+
+    pub fn from_label(label: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.label() == label)
+    }
+
+    /// The size of one value.
+    pub fn bytes(self) -> u32 {
+        match self {
+            Self::Fp8 | Self::Bf8 | Self::Hex8 | Self::U8 | Self::I8 => 1,
+            Self::F16 | Self::Bf16 | Self::U16 | Self::I16 => 2,
+            Self::Hex | Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::F64 | Self::Hex64 | Self::U64 | Self::I64 => 8,
+        }
+    }
+}

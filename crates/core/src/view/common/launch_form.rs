@@ -1,0 +1,180 @@
+//! A launch's JSON as a form, and back. It works on plain JSON, so that a wrong value survives until it is mended.
+
+use serde_json::{Map, Value, json};
+
+use crate::view::{ArgumentForm, BufferForm, LaunchForm, RegisterForm};
+
+pub const TYPES: [&str; 12] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"];
+pub const CONTENTS: [&str; 6] = ["zero", "iota", "random", "fill", "values", "file"];
+
+pub fn from_json(launch: &Value) -> LaunchForm {
+    let list = |key: &str| launch[key].as_array().into_iter().flatten();
+    let sizes = |key: &str| [0, 1, 2].map(|axis| field(&launch[key][axis]));
+    let registers = launch["registers"].as_object().into_iter().flatten();
+    LaunchForm {
+        grid: sizes("grid"),
+        workgroup: sizes("workgroup"),
+        lds_bytes: field(&launch["lds_bytes"]),
+        buffers: list("buffers").map(buffer_form).collect(),
+        arguments: list("args").map(argument_form).collect(),
+        registers: registers.map(|(name, value)| register_form(name, value)).collect(),
+        stepping: field(&launch["stepping"]),
+        max_instructions: field(&launch["max_instructions"]),
+    }
+}
+
+pub fn field(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(values) => values.iter().map(field).collect::<Vec<_>>().join(", "),
+        Value::Object(_) if value["offset"].is_null() => field(&value["buffer"]),
+        Value::Object(_) => format!("{} + {}", field(&value["buffer"]), field(&value["offset"])),
+        _ => value.to_string(),
+    }
+}
+
+fn register_form(name: &str, value: &Value) -> RegisterForm {
+    // Brackets tell a list of one lane from a value for all lanes.
+    RegisterForm {
+        name: name.into(),
+        value: if value.is_array() { format!("[{}]", field(value)) } else { field(value) },
+    }
+}
+
+fn buffer_form(buffer: &Value) -> BufferForm {
+    let given = CONTENTS.into_iter().find(|&key| !buffer[key].is_null());
+    BufferForm {
+        name: field(&buffer["name"]),
+        ty: buffer["type"].as_str().unwrap_or("u32").into(),
+        count: field(&buffer["count"]),
+        contents: given.or(buffer["init"].as_str()).unwrap_or("zero").into(),
+        value: given.map(|key| field(&buffer[key])).unwrap_or_default(),
+        address: field(&buffer["address"]),
+    }
+}
+
+fn argument_form(argument: &Value) -> ArgumentForm {
+    let (kind, value) = match argument.as_object().and_then(|keys| keys.iter().next()) {
+        Some((kind, value)) if argument["buffer"].is_null() => (kind.as_str(), value),
+        _ => ("buffer", argument),
+    };
+    ArgumentForm { label: String::new(), kind: kind.into(), value: field(value) }
+}
+
+/// JSON can hold a wrong value until it is mended, but not one key twice.
+pub fn check(form: &LaunchForm) -> Result<(), String> {
+    let mut names = std::collections::BTreeSet::new();
+    let mut named = form.registers.iter().map(|register| register.name.trim()).filter(|name| !name.is_empty());
+    named.find(|name| !names.insert(*name)).map_or(Ok(()), |name| Err(format!("`{name}` has a row already.")))
+}
+
+/// Keys that the form does not show, such as `trap`, stay as they are in `launch`.
+pub fn merge(form: &LaunchForm, launch: &mut Map<String, Value>) {
+    let named = form.registers.iter().filter(|register| !register.name.trim().is_empty());
+    let registers = named.map(|register| (register.name.trim().to_owned(), register_value(&register.value)));
+    let keys = [
+        ("grid", sizes(&form.grid)),
+        ("workgroup", sizes(&form.workgroup)),
+        ("lds_bytes", number(&form.lds_bytes)),
+        ("buffers", form.buffers.iter().map(buffer_json).collect()),
+        ("args", form.arguments.iter().map(argument_json).collect()),
+        ("registers", Value::Object(registers.collect())),
+        ("stepping", number(&form.stepping)),
+        ("max_instructions", number(&form.max_instructions)),
+    ];
+    launch.extend(keys.map(|(key, value)| (key.to_owned(), value)));
+    launch.retain(|_, value| !(value.is_null() || *value == json!([]) || *value == json!({})));
+}
+
+/// Text that is no JSON number stays a string: hex, `nan`, or a mistake for the launch's reader to name.
+fn number(text: &str) -> Value {
+    match text.trim() {
+        "" => Value::Null,
+        text => text.parse().map_or_else(|_| text.into(), Value::Number),
+    }
+}
+
+pub fn number_or(text: &str, default: u64) -> Value {
+    Some(number(text)).filter(|value| !value.is_null()).unwrap_or(default.into())
+}
+
+fn numbers(text: &str) -> Value {
+    text.split(|it: char| it.is_whitespace() || ",[]".contains(it)).map(number).filter(|it| !it.is_null()).collect()
+}
+
+fn sizes(axes: &[String; 3]) -> Value {
+    if axes.iter().all(|axis| axis.trim().is_empty()) {
+        return Value::Null;
+    }
+    axes.iter().map(|axis| number_or(axis, 1)).collect()
+}
+
+fn pointer(text: &str) -> Value {
+    match text.rsplit_once('+') {
+        Some((buffer, offset)) => json!({"buffer": buffer.trim(), "offset": number_or(offset, 0)}),
+        None => json!({"buffer": text.trim()}),
+    }
+}
+
+fn register_value(text: &str) -> Value {
+    if text.contains([',', '[']) {
+        numbers(text)
+    } else if text.trim().starts_with(|it: char| it.is_alphabetic() || it == '_') && text.trim().parse::<f64>().is_err()
+    {
+        pointer(text)
+    } else {
+        number_or(text, 0)
+    }
+}
+
+fn buffer_json(buffer: &BufferForm) -> Value {
+    let contents = match buffer.contents.as_str() {
+        "fill" => ("fill", number_or(&buffer.value, 0)),
+        "values" => ("values", numbers(&buffer.value)),
+        "file" => ("file", buffer.value.as_str().into()),
+        "zero" | "" => ("init", Value::Null),
+        pattern => ("init", pattern.into()),
+    };
+    let keys = [
+        ("name", buffer.name.trim().into()),
+        ("type", number(&buffer.ty)),
+        ("count", number(&buffer.count)),
+        ("address", number(&buffer.address)),
+        contents,
+    ];
+    keys.into_iter().filter(|(_, value)| !value.is_null()).collect()
+}
+
+fn argument_json(argument: &ArgumentForm) -> Value {
+    match argument.kind.as_str() {
+        "buffer" => pointer(&argument.value),
+        "bytes" => json!({"bytes": argument.value.trim()}),
+        kind => json!({kind: number_or(&argument.value, 0)}),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::launch_text::pretty;
+
+    #[test]
+    fn a_launch_survives_the_form() {
+        let launch = json!({
+            "entry": "saxpy", "grid": [1000, 2, 1], "workgroup": [64, 1, 1], "lds_bytes": "0x100",
+            "buffers": [
+                {"name": "x", "type": "f32", "count": 1000, "init": "iota"},
+                {"name": "y", "type": "u8", "file": "y.bin"},
+                {"name": "z", "type": "f16", "values": [1, -2.5, "nan"], "address": "0x700000001000"},
+                {"name": "w", "type": "u32", "count": "many", "fill": "0xdeadbeef"}
+            ],
+            "args": [{"buffer": "x"}, {"buffer": "y", "offset": 3}, {"f32": 2.0}, {"bytes": "0010"}],
+            "registers": {"m0": "0x10000", "s[8:9]": {"buffer": "w"}, "v1": 7, "v2": [0, 4, 8], "v3": [5]},
+            "trap": {"doorbell": 5}, "stepping": "a0", "max_instructions": 1000
+        });
+        let mut merged = json!({"entry": "saxpy", "trap": {"doorbell": 5}, "args": [1]}).as_object().cloned().unwrap();
+        merge(&from_json(&launch), &mut merged);
+        assert_eq!(serde_json::from_str::<Value>(&pretty(&merged)).unwrap(), launch);
+    }
+}

@@ -1,0 +1,162 @@
+//! Between the machine's addresses and values, and the rows, regions and names that the user sees.
+
+use super::numbers::Numbers;
+use crate::api::state::{self, MemoryRegion};
+use crate::api::{CodeAddress, CodePart};
+use crate::debugger::{Debugger, Location};
+use crate::machine::{Machine, RegionKind};
+use crate::view::message::messages;
+use crate::view::{Failure, LocationName, NumberFormat, Session};
+
+messages! {
+    pub struct RegionView {
+        pub id: String,
+        pub label: String,
+        /// In hex. Empty for LDS and scratch.
+        pub address: String,
+        pub bytes: u64,
+        /// Of scratch.
+        pub bytes_a_lane: Option<u32>,
+        /// The type that the launch gives it.
+        pub format: NumberFormat,
+        /// One of the launch's buffers, which [`UploadBuffer`] can replace.
+        pub is_buffer: bool,
+        /// A buffer, the arguments, LDS or scratch, and not the code or what the runtime keeps.
+        pub is_main: bool,
+        /// The lowest offset in the followed wave's last memory access, if that was here.
+        pub last_access: Option<u64>,
+    }
+}
+
+impl RegionView {
+    /// What the byte at this offset is called everywhere: "dst[17]" by a buffer's own type, else "LDS + 68".
+    pub fn name_at(&self, offset: u64) -> String {
+        let (name, size) = (&self.label, u64::from(self.format.bytes()));
+        match (self.bytes_a_lane.map(|bytes| u64::from(bytes.max(1))), offset % size) {
+            (Some(bytes), _) => format!("{name} + {} in lane {}", offset % bytes, offset / bytes),
+            _ if !self.is_buffer => format!("{name} + {offset}"),
+            (_, 0) => format!("{name}[{}]", offset / size),
+            (_, rest) => format!("{name}[{}] + {rest} byte{}", offset / size, if rest == 1 { "" } else { "s" }),
+        }
+    }
+}
+
+impl Session {
+    pub(in crate::view) fn row_of_pc(&self, pc: u64) -> Option<usize> {
+        self.rows.row_of(CodeAddress::of_pc(pc))
+    }
+
+    /// In the editor's text.
+    pub(in crate::view) fn line_of(&self, site: CodeAddress) -> Option<u32> {
+        self.code.as_ref().ok()?.line_of(site)
+    }
+
+    /// "line 14", else the offset that the listing shows.
+    pub(in crate::view) fn whereabouts(&self, site: CodeAddress) -> String {
+        let line = self.line_of(site).or(self.handler_line(site)).map(|line| format!("line {line}"));
+        let offset = || Some(format!("offset {}", self.rows.view(self.rows.row_of(site)?)?.address));
+        match (line.or_else(offset), site.part) {
+            (Some(place), CodePart::Program) => place,
+            (Some(place), CodePart::Handler) => format!("{place} of the trap handler"),
+            (None, _) => format!("{:#x}", site.pc()),
+        }
+    }
+}
+
+impl MemoryRegion<'_> {
+    pub fn view(self, machine: &Machine) -> RegionView {
+        let region = if let Self::Global(region) = self { Some(region) } else { None };
+        let buffer = region.filter(|region| region.kind == RegionKind::Buffer);
+        RegionView {
+            id: self.id(),
+            label: self.name().into(),
+            address: region.map(|region| format!("{:#x}", region.address)).unwrap_or_default(),
+            bytes: self.size(machine),
+            bytes_a_lane: matches!(self, Self::Scratch(_)).then(|| machine.scratch_bytes()),
+            format: buffer.and_then(|buffer| NumberFormat::from_label(buffer.element.name())).unwrap_or_default(),
+            is_buffer: buffer.is_some(),
+            is_main: region.is_none_or(|region| matches!(region.kind, RegionKind::Buffer | RegionKind::Arguments)),
+            last_access: None,
+        }
+    }
+}
+
+pub fn resolve(debugger: &Debugger, name: &LocationName) -> Result<Location, Failure> {
+    let machine = debugger.machine();
+    Ok(match *name {
+        LocationName::Register { wave, ref name, lane } => state::register(machine, wave, name, lane)?,
+        LocationName::Memory { ref region, offset, bytes } => {
+            MemoryRegion::by_id(debugger, region)?.checked_location(machine, offset, bytes)?
+        }
+    })
+}
+
+pub fn name_of(machine: &Machine, location: Location) -> Option<LocationName> {
+    if let Location::Register { wave, registers, lane } = location {
+        return Some(LocationName::Register { wave, name: registers.to_string(), lane: lane.map(u32::from) });
+    }
+    MemoryRegion::of(machine, location).map(|(area, offset)| LocationName::Memory {
+        region: area.id(),
+        offset,
+        bytes: location.size(),
+    })
+}
+
+/// "v2 in lane 17", "out[17]", "LDS + 68".
+pub fn label_of(machine: &Machine, location: Location) -> String {
+    match location {
+        Location::Register { registers, lane: Some(lane), .. } => format!("{registers} in lane {lane}"),
+        Location::Register { registers, .. } => registers.to_string(),
+        Location::Global { address, .. } => pointer(machine, address).unwrap_or_else(|| format!("{address:#x}")),
+        _ => MemoryRegion::of(machine, location)
+            .map(|(area, offset)| area.view(machine).name_at(offset))
+            .unwrap_or_default(),
+    }
+}
+
+/// The name of an address in a region or just past its end, where loops stop. Code counts in hex, as the listing does.
+pub fn pointer(machine: &Machine, address: u64) -> Option<String> {
+    let region = machine.region_at(address).or_else(|| machine.region_at(address.checked_sub(1)?))?;
+    let offset = address - region.address;
+    Some(match region.kind {
+        RegionKind::Code => format!("{} + {offset:#x}", region.name),
+        _ => MemoryRegion::Global(region).view(machine).name_at(offset),
+    })
+}
+
+/// Reads what [`pointer`] writes, a region's name alone, or its name plus a number of bytes.
+pub fn parse_pointer(machine: &Machine, text: &str) -> Option<u64> {
+    let number = |text: &str| Numbers::new(NumberFormat::U64, machine.isa().family()).parse_packed(text, 8).ok();
+    let region = |name: &str| machine.regions().find(|region| *region.name == *name.trim());
+    let (start, bytes) = text.rsplit_once('+').unwrap_or((text, "0"));
+    let bytes = number(bytes.trim().trim_end_matches("bytes").trim_end_matches("byte"))?;
+    let element = || {
+        let (name, index) = start.trim().strip_suffix(']')?.rsplit_once('[')?;
+        let region = region(name).filter(|region| region.kind == RegionKind::Buffer)?;
+        Some(region.address.wrapping_add(number(index)?.wrapping_mul(region.element.size() as u64)))
+    };
+    Some(region(start).map(|region| region.address).or_else(element)?.wrapping_add(bytes))
+}
+
+/// The type that the launch gives to a location in one of its buffers.
+pub fn element_format(machine: &Machine, location: Location) -> Option<NumberFormat> {
+    let view = MemoryRegion::of(machine, location)?.0.view(machine);
+    view.is_buffer.then_some(view.format)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_element_has_one_name_which_reads_back() {
+        let session = Session::with("s_endpgm", "gfx900", r#"{"buffers": [{"name": "x", "type": "f64", "count": 4}]}"#);
+        let machine = session.debugger().unwrap().machine();
+        let base = parse_pointer(machine, "x").unwrap();
+        for (offset, name) in [(0, "x[0]"), (16, "x[2]"), (17, "x[2] + 1 byte"), (20, "x[2] + 4 bytes"), (32, "x[4]")] {
+            assert_eq!(label_of(machine, Location::Global { address: base + offset, size: 1 }), name);
+            assert_eq!(parse_pointer(machine, name), Some(base + offset));
+        }
+        assert_eq!(parse_pointer(machine, "x + 0x10"), Some(base + 16));
+    }
+}

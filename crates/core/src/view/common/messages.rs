@@ -1,0 +1,66 @@
+//! The parts that the replies of several panels are made of.
+
+use crate::view::message::messages;
+
+messages! {
+    /// One option of a menu: `id` goes back in a request, and `label` is shown.
+    #[derive(Default)]
+    pub struct MenuOption {
+        pub id: String,
+        pub label: String,
+    }
+
+    pub struct Fact {
+        pub label: String,
+        pub value: String,
+        /// In the listing, if the value is an address there.
+        pub row: Option<usize>,
+    }
+
+    /// A file for the user.
+    #[derive(Default)]
+    pub struct Download {
+        pub name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
+    /// A value in the machine, as views hand it out and as edits, watchpoints and "who wrote this?" take it.
+    pub enum LocationName {
+        /// `name` is as in assembly: `v2`, `s[4:5]`, `exec`. A scalar register has no lane.
+        Register { wave: u64, name: String, lane: Option<u32> },
+        /// `region` is a [`RegionView::id`]. LDS and scratch are those of the followed wave.
+        Memory { region: String, offset: u64, bytes: u32 },
+    }
+
+    /// `width` bits from bit `low` on.
+    pub struct FieldView {
+        pub name: String,
+        pub low: u32,
+        pub width: u32,
+        pub value: String,
+        pub is_zero: bool,
+        /// The value in words, where the number alone does not say it.
+        pub value_name: Option<String>,
+        pub meaning: String,
+    }
+
+    /// Lines and columns count from 1, and columns count UTF-16 units, as editors do. The end is exclusive.
+    pub struct DiagnosticView {
+        pub is_error: bool,
+        pub line: u32,
+        pub column: u32,
+        pub end_column: u32,
+        pub message: String,
+        pub help: Option<String>,
+    }
+
+    pub struct EntryView {
+        /// Among all entries, from 0.
+        pub index: usize,
+        pub name: String,
+        /// Demangled.
+        pub label: String,
+        pub target: Option<String>,
+    }
+}

@@ -1,0 +1,109 @@
+//! What analysis adds to the program's rows: live VGPRs, each load's arrow to its wait, and computed jumps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::{PartRows, Rows, arrows};
+use crate::analysis::flow::{Exit, Flow, Node};
+use crate::analysis::liveness::{Assume, Liveness};
+use crate::analysis::paths::covering_waits;
+use crate::api::code::Code;
+use crate::api::{CodeAddress, CodePart};
+use crate::isa::File;
+use crate::view::{Arrow, Peak};
+
+#[derive(Debug, Default)]
+pub struct Marks {
+    /// The live VGPRs and AGPRs of each instruction that a wave can come to.
+    live: Vec<Option<[u16; 2]>>,
+    peak: Option<Peak>,
+    wait_arrows: Vec<Arrow>,
+    /// From row to row. Those that add to the PC, or go through a register, are among them.
+    jumps: Vec<(usize, usize)>,
+}
+
+impl Marks {
+    fn new(code: &Code, stretch: &PartRows) -> Self {
+        let flow = Flow::of_listing(code.program(), &stretch.listing);
+        let mut counts = vec![None; flow.nodes.len()];
+        Liveness::new(&flow, Assume::Typical).for_each(&flow, |index, live| {
+            let node = &flow.nodes[index];
+            let count = || [File::Vector, File::Accumulator].map(|file| live.count(file) as u16);
+            counts[index] = (node.is_reached && node.instruction.is_some()).then(count);
+        });
+        let functions = functions_used(&flow, flow.index_at(code.loaded.entry).unwrap_or(0));
+        let used = counts.iter().zip(&flow.nodes).filter(|(_, node)| functions.contains(&node.function));
+        let peak = used.rev().max_by_key(|(live, _)| live.map(|[vgprs, agprs]| vgprs + agprs));
+        let peak = peak.and_then(|(live, node)| {
+            let [vgprs, agprs] = live.filter(|live| *live != [0, 0])?;
+            Some(Peak { vgprs, agprs, row: stretch.row_of(node.address)? })
+        });
+        let rows = |(from, to)| stretch.row_of(from).zip(stretch.row_of(to));
+        let wait_arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
+        let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
+        Self { live: counts, peak, wait_arrows, jumps }
+    }
+}
+
+/// Each branch, jump and call whose target is known, with that target.
+fn jumps(flow: &Flow) -> impl Iterator<Item = (&Node, &Node)> {
+    flow.nodes.iter().filter_map(|node| match node.exit {
+        Exit::Jump(target) | Exit::Branch(target) | Exit::Call(Some(target)) => Some((node, &flow.nodes[target])),
+        _ => None,
+    })
+}
+
+/// The entry's function, and those that it is known to lead to. A listing may hold other kernels too.
+fn functions_used(flow: &Flow, entry: usize) -> BTreeSet<usize> {
+    let onward = (0..flow.nodes.len()).flat_map(|from| flow.successors(from).map(move |to| (from, to)));
+    let steps = onward.map(|(from, to)| (&flow.nodes[from], &flow.nodes[to])).chain(jumps(flow));
+    let links: BTreeSet<_> =
+        steps.map(|(from, to)| (from.function, to.function)).filter(|(from, to)| from != to).collect();
+    let (mut used, mut pending) = (BTreeSet::new(), Vec::from_iter(flow.nodes.get(entry).map(|node| node.function)));
+    while let Some(function) = pending.pop() {
+        if used.insert(function) {
+            pending.extend(links.range((function, 0)..(function + 1, 0)).map(|&(_, to)| to));
+        }
+    }
+    used
+}
+
+/// The loads on one side of a wait share a column, and so one line with a head.
+fn lay_out(loads: Vec<(usize, usize)>) -> Vec<Arrow> {
+    let mut furthest = BTreeMap::new();
+    for &(load, wait) in &loads {
+        let known = furthest.entry((wait, load < wait)).or_insert(load);
+        *known = std::cmp::max_by_key(*known, load, |load| load.abs_diff(wait));
+    }
+    let longest = arrows::lay_out(furthest.into_iter().map(|((wait, _), load)| (load, wait)).collect());
+    let columns: BTreeMap<_, _> = longest.iter().map(|it| ((it.to, it.from < it.to), it.column)).collect();
+    loads.into_iter().map(|(from, to)| Arrow { from, to, column: columns[&(to, from < to)] }).collect()
+}
+
+impl Rows {
+    /// Works the marks out, and says whether they were missing.
+    pub fn annotate(&self, code: &Code) -> bool {
+        let is_new = self.marks.get().is_none();
+        self.marks.get_or_init(|| self.stretch(CodePart::Program).map(|it| Marks::new(code, it)).unwrap_or_default());
+        is_new
+    }
+
+    /// VGPRs and AGPRs.
+    pub fn live(&self, site: CodeAddress) -> Option<[u16; 2]> {
+        let index =
+            self.stretch(site.part).filter(|it| it.part == CodePart::Program)?.listing.index_of(site.address)?;
+        *self.marks.get()?.live.get(index)?
+    }
+
+    pub(super) fn jumps(&self) -> Option<&[(usize, usize)]> {
+        Some(&self.marks.get()?.jumps)
+    }
+
+    pub fn peak(&self) -> Option<Peak> {
+        self.marks.get()?.peak
+    }
+
+    pub fn wait_arrows(&self, rows: &Range<usize>) -> Vec<Arrow> {
+        self.marks.get().map(|marks| arrows::in_view(&marks.wait_arrows, rows)).unwrap_or_default()
+    }
+}

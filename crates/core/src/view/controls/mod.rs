@@ -1,0 +1,240 @@
+//! The Controls, the timeline and the events.
+
+pub(super) mod messages;
+
+pub use self::messages::*;
+use super::common::{locations, row_window};
+use super::instruction::sentence;
+use super::waves::state_view;
+use crate::api::CodeAddress;
+use crate::debugger::{self, Debugger, Edit, StopReason};
+use crate::machine::{self, Event, EventKind, WaveState};
+use crate::text::serde_name;
+use crate::view::*;
+
+/// What [`Go`] does by itself: enough for any single step, and little enough to answer within a frame.
+const FIRST_SLICE: u64 = 1 << 12;
+/// The timeline shows at most one mark of each kind in each of this many parts.
+const TIMELINE_PARTS: u64 = 200;
+
+impl Session {
+    fn progress(&self) -> Progress {
+        let Ok(debugger) = &self.debugger else { return Progress::default() };
+        let fraction = debugger.fraction().or_else(|| self.share_of_launch(debugger));
+        Progress { busy: debugger.is_busy(), step: debugger.step(), fraction }
+    }
+
+    /// By its steps if the end is known, else by its waves once some have ended.
+    fn share_of_launch(&self, debugger: &Debugger) -> Option<f32> {
+        if debugger.is_end_known() || self.foreseen_end(debugger).is_some() {
+            return Some(debugger.step() as f32 / self.timeline_end(debugger).max(1) as f32);
+        }
+        let machine = debugger.machine();
+        let oldest = machine.resident_waves().map(|wave| wave.id).min().filter(|&id| id > 0)?;
+        Some(oldest as f32 / machine.wave_count() as f32)
+    }
+
+    /// Of the followed wave's next instruction.
+    pub(super) fn followed_pc(&self) -> Option<u64> {
+        let debugger = self.debugger().ok()?;
+        debugger.machine().wave(debugger.followed()).filter(|wave| wave.state() != WaveState::Ended).map(|wave| wave.pc)
+    }
+
+    /// The last step and the events of the run, where the checks have been there before the user.
+    fn foreseen_end(&self, debugger: &Debugger) -> Option<&(u64, Vec<Event>)> {
+        self.check.end.as_ref().filter(|(end, _)| !debugger.is_end_known() && *end > debugger.furthest())
+    }
+
+    fn timeline_end(&self, debugger: &Debugger) -> u64 {
+        self.foreseen_end(debugger).map_or(debugger.furthest(), |(end, _)| *end)
+    }
+
+    fn stop_message(&self, debugger: &Debugger) -> Option<String> {
+        let (machine, followed) = (debugger.machine(), debugger.followed());
+        Some(match *debugger.stop_reason()? {
+            StopReason::Breakpoint => {
+                format!(
+                    "Wave {followed} is at the breakpoint at {}.",
+                    self.whereabouts(CodeAddress::of_pc(self.followed_pc()?))
+                )
+            }
+            StopReason::Watchpoint(location) => {
+                format!("Stopped at a write to {} by wave {followed}.", locations::label_of(machine, location))
+            }
+            StopReason::Stuck(wave) => {
+                let state = match machine.wave_state(wave)? {
+                    WaveState::Ended => "has ended".into(),
+                    state => format!("is {}", state_view(state).label()),
+                };
+                let instead = if wave == followed { String::new() } else { format!(" Now following wave {followed}.") };
+                format!("Wave {wave} {state}.{instead}")
+            }
+            StopReason::NoEarlierStep => format!("Wave {followed} has not run an instruction yet."),
+            StopReason::Missed => format!("The run ended before wave {followed} came to that instruction."),
+            StopReason::Origin(..) => self.origin()?.summary,
+        })
+    }
+
+    /// How the run has ended and whose doing that was: the followed wave's, if it is one of those that stopped.
+    fn ending(&self, debugger: &Debugger) -> Option<(u64, String)> {
+        let (machine, followed) = (debugger.machine(), debugger.followed());
+        let culprit = debugger.culprit()?;
+        machine.message_about(followed).map(|own| (followed, own)).or_else(|| Some((culprit, machine.message()?)))
+    }
+
+    fn restart_message(&self, debugger: &Debugger) -> Option<String> {
+        let is_fresh = debugger.furthest() == 0 && debugger.edits().is_empty();
+        let edits = match Some(self.suspended_edits()).filter(|&count| count > 0 && is_fresh)? {
+            1 => "Your edit belongs".into(),
+            count => format!("Your {count} edits belong"),
+        };
+        Some(format!("This is a new run. {edits} to the code and launch as they were: Undo brings all back."))
+    }
+
+    fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
+        format!("{} ({})", debugger.machine().explain(event), self.whereabouts(CodeAddress::of_pc(event.pc)))
+    }
+}
+
+impl Handle for GetStatus {
+    fn handle(self, session: &mut Session) -> Result<Status, Failure> {
+        let debugger = match session.debugger() {
+            Ok(debugger) => debugger,
+            Err(why) => {
+                return Ok(Status { state: "not ready".into(), message: Some(why.message), ..Status::default() });
+            }
+        };
+        let (machine, site) = (debugger.machine(), session.followed_pc().map(CodeAddress::of_pc));
+        let state = match machine.status() {
+            _ if debugger.is_busy() => "running".into(),
+            machine::Status::Running if debugger.step() == 0 => "ready".into(),
+            machine::Status::Running => "paused".into(),
+            status => serde_name(status),
+        };
+        let (culprit, ending) = session.ending(debugger).unzip();
+        Ok(Status {
+            can_run: true,
+            can_go_forward: debugger.can_go_forward(),
+            can_go_back: debugger.step() > 0,
+            busy: debugger.is_busy(),
+            step: debugger.step(),
+            furthest: session.timeline_end(debugger),
+            end_is_known: debugger.is_end_known() || session.foreseen_end(debugger).is_some(),
+            state,
+            is_failure: !matches!(machine.status(), machine::Status::Running | machine::Status::Completed),
+            message: (session.stop_message(debugger).or(ending.or_else(|| machine.message())))
+                .or_else(|| session.restart_message(debugger)),
+            culprit,
+            next: site.and_then(|site| machine.instruction_at(site.pc())).map(|next| sentence(&next)),
+            warning: debugger.mismatch().map(|mismatch| mismatch.to_string()),
+            wave: debugger.followed(),
+            pc_row: site.and_then(|site| session.rows.row_of(site)),
+            pc_line: site.and_then(|site| session.line_of(site)),
+        })
+    }
+}
+
+impl Handle for Go {
+    fn handle(self, session: &mut Session) -> Result<Progress, Failure> {
+        use debugger::RunCommand as To;
+        let command = match self.command {
+            RunCommand::Restart => To::Restart,
+            RunCommand::Step => To::Step,
+            RunCommand::StepAll => To::StepAll,
+            RunCommand::StepOver => To::StepOver,
+            RunCommand::StepAllOver => To::StepAllOver,
+            RunCommand::StepBack => To::StepBack,
+            RunCommand::StepAllBack => To::StepAllBack,
+            RunCommand::Run => To::Run(None),
+            RunCommand::RunBack => To::RunBack,
+            RunCommand::RunToRow(row) => To::Run(session.rows.site_from(row).map(CodeAddress::pc)),
+            RunCommand::VisitRow(row) => To::Visit(
+                session.rows.site_from(row).ok_or_else(|| Failure::new("There is no instruction here."))?.pc(),
+            ),
+            RunCommand::Seek(step) => To::Seek(step),
+            RunCommand::WhoWrote(ref place) => To::WhoWrote(locations::resolve(session.debugger()?, place)?),
+        };
+        session.before_command(&self.command);
+        session.debugger_mut()?.begin(command);
+        session.ask(Advance { steps: FIRST_SLICE })
+    }
+}
+
+impl Handle for Advance {
+    fn handle(self, session: &mut Session) -> Result<Progress, Failure> {
+        if let Ok(debugger) = &mut session.debugger
+            && debugger.is_busy()
+        {
+            debugger.advance(self.steps.max(1));
+        }
+        let progress = session.progress();
+        if !progress.busy {
+            session.after_command();
+        }
+        Ok(progress)
+    }
+}
+
+impl Handle for Pause {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.debugger_mut().into_iter().for_each(Debugger::pause);
+        Ok(())
+    }
+}
+
+impl Handle for GetTimeline {
+    fn handle(self, session: &mut Session) -> Result<Vec<Mark>, Failure> {
+        let Ok(debugger) = session.debugger() else { return Ok(Vec::new()) };
+        let end = session.timeline_end(debugger);
+        let events = session.foreseen_end(debugger).map_or(debugger.events(), |(_, events)| events);
+        let part = |step: u64| step / (end / TIMELINE_PARTS + 1);
+        let mut traps: Vec<_> = events.iter().filter(|it| matches!(it.kind, EventKind::Trap(_))).collect();
+        traps.dedup_by_key(|event| part(event.index));
+        let mut edits: Vec<_> = debugger.edits().iter().take_while(|edit| edit.0 <= end).collect();
+        edits.dedup_by_key(|edit| part(edit.0));
+
+        let trap = |event: &Event| Mark {
+            step: event.index,
+            wave: Some(event.wave),
+            kind: MarkKind::Trap,
+            label: session.event_text(debugger, event),
+        };
+        let edit = |(step, edit): &(u64, Edit)| Mark {
+            step: *step,
+            wave: edit.wave(),
+            kind: MarkKind::Edit,
+            label: edit_text(debugger, edit),
+        };
+        let findings = session.finding_marks(end, &part);
+        Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).chain(findings).collect())
+    }
+}
+
+fn edit_text(debugger: &Debugger, edit: &Edit) -> String {
+    match edit {
+        Edit::Set { location, value } => {
+            format!("You set {} to {value:#x}", locations::label_of(debugger.machine(), *location))
+        }
+        Edit::Pc { wave, pc } => format!("You moved wave {wave} to {pc:#x}"),
+        Edit::HardwareRegister { name, value, .. } => format!("You set {name} to {value:#x}"),
+        Edit::InjectTrap { wave, .. } => format!("You injected a trap into wave {wave}"),
+        Edit::Resume { wave } => format!("You resumed wave {wave}"),
+        Edit::DebuggerBit(on) => format!("You {} the debugger bit", if *on { "set" } else { "cleared" }),
+    }
+}
+
+impl Handle for GetEvents {
+    fn handle(self, session: &mut Session) -> Result<EventsView, Failure> {
+        let Ok(debugger) = session.debugger() else { return Ok(EventsView::default()) };
+        let view = |event: &Event| EventView {
+            step: event.index,
+            wave: event.wave,
+            text: session.event_text(debugger, event),
+        };
+        let events = debugger.events();
+        Ok(EventsView {
+            total: events.len(),
+            events: events[row_window(&self.rows, events.len())].iter().map(view).collect(),
+        })
+    }
+}

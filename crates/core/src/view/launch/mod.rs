@@ -1,0 +1,174 @@
+//! The Launch panel.
+
+pub(super) mod messages;
+
+use serde_json::{Map, Value};
+
+pub use self::messages::*;
+use super::common::launch_form;
+use crate::api::{launch_file, launch_text};
+use crate::input::decode_text;
+use crate::isa::Family;
+use crate::machine::argument_labels;
+use crate::view::*;
+
+impl Session {
+    /// The user's launch file, or the suggested one.
+    pub(super) fn launch_text(&self) -> String {
+        self.document.launch.clone().unwrap_or_else(|| {
+            let suggested = self.plan.as_ref().map(|plan| serde_json::json!(plan.launch)).unwrap_or_default();
+            launch_text::pretty(suggested.as_object().unwrap_or(&Map::new()))
+        })
+    }
+
+    pub(super) fn launch_keys(&self) -> Result<Map<String, Value>, Failure> {
+        serde_json::from_str(&launch_text::strict(&self.launch_text()))
+            .map_err(|error| format!("Mend the launch's JSON first: {error}").into())
+    }
+
+    /// Changes some of the launch's keys, and starts the run again.
+    pub(super) fn edit_launch(&mut self, edit: impl FnOnce(&mut Map<String, Value>)) -> Result<(), Failure> {
+        let mut keys = self.launch_keys()?;
+        edit(&mut keys);
+        self.document.launch = Some(launch_text::pretty(&keys));
+        self.launch_changed();
+        Ok(())
+    }
+
+    /// The picker's choice replaces the launch's.
+    pub(super) fn forget_launch_entry(&mut self) {
+        if let Ok(mut keys) = self.launch_keys()
+            && keys.remove("entry").is_some_and(|entry| entry.as_str() != self.document.source.entry.as_deref())
+            && let Some(text) = &mut self.document.launch
+        {
+            *text = launch_text::pretty(&keys);
+        }
+    }
+
+    /// For a file that works on the command line too, where nothing else says which kernel it is for.
+    pub(super) fn exported_launch(&self) -> String {
+        let entry = self.code.as_ref().ok().and_then(|code| self.chosen_entry(code));
+        match (self.launch_keys(), entry.filter(|_| self.opened.entries().len() > 1)) {
+            (Ok(mut keys), Some(entry)) if !keys.contains_key("entry") => {
+                keys.insert("entry".into(), entry.name.into());
+                launch_text::pretty(&keys)
+            }
+            _ => self.launch_text(),
+        }
+    }
+
+    fn set_launch(&mut self, text: Option<String>) {
+        let text = text.filter(|text| !text.trim().is_empty());
+        let entry = text.as_deref().and_then(|text| launch_file::parse(text).ok()?.entry);
+        let Some(entry) = entry.filter(|entry| Some(entry) != self.document.source.entry.as_ref()) else {
+            self.document.launch = text;
+            return self.launch_changed();
+        };
+        let target = self.code.as_ref().ok().map(|code| code.program().target.to_string());
+        let named = self.opened.entries().iter().filter(|it| it.name == entry || it.label == entry);
+        match named.min_by_key(|it| it.target != target).cloned() {
+            Some(known) => self.switch_kernel(known.name, known.target.and_then(|it| it.parse().ok())),
+            None => self.document.source.entry = Some(entry),
+        }
+        self.document.launch = text;
+        self.kernel_changed();
+    }
+
+    fn launch_form(&self) -> Option<LaunchForm> {
+        let mut form = launch_form::from_json(&self.launch_keys().ok()?.into());
+        let labels = self.code.iter().flat_map(|code| argument_labels(code.program(), code.loaded.entry));
+        for (argument, label) in form.arguments.iter_mut().zip(labels) {
+            argument.label = label;
+        }
+        Some(form)
+    }
+}
+
+impl Handle for GetLaunch {
+    fn handle(self, session: &mut Session) -> Result<LaunchView, Failure> {
+        let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+        let code = session.code.as_ref().ok();
+        let has_steppings = code.is_some_and(|code| code.program().target.family() == Family::Gfx1250);
+        let is_launch_at_fault = code.is_some_and(|code| !code.has_errors());
+        Ok(LaunchView {
+            form: session.launch_form(),
+            json: session.launch_text(),
+            is_default: session.document.launch.is_none(),
+            is_guess: session.launch_is_guess(),
+            error: session.debugger.as_ref().err().filter(|_| is_launch_at_fault).map(ToString::to_string),
+            buffer_types: owned(&launch_form::TYPES),
+            buffer_contents: owned(&launch_form::CONTENTS),
+            argument_kinds: owned(&[&["buffer"][..], &launch_form::TYPES, &["bytes"]].concat()),
+            steppings: owned(if has_steppings { &["b0", "a0"] } else { &[] }),
+        })
+    }
+}
+
+impl Handle for SetLaunchForm {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        launch_form::check(&self.form)?;
+        session.edit_launch(|keys| launch_form::merge(&self.form, keys))
+    }
+}
+
+impl Handle for SetLaunchJson {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.set_launch(Some(decode_text(self.json.as_bytes())));
+        Ok(())
+    }
+}
+
+impl Handle for ReplaceLaunch {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let handler = session.trap_settings().get("handler").filter(|handler| handler.is_object()).cloned();
+        session.set_launch(self.json.map(|text| decode_text(text.as_bytes())));
+        let mut trap = session.trap_settings();
+        if let Some(handler) = handler.filter(|_| trap["handler"].is_null() && session.launch_keys().is_ok()) {
+            trap["handler"] = handler;
+            session.edit_launch(|keys| drop(keys.insert("trap".into(), trap)))?;
+        }
+        Ok(())
+    }
+}
+
+impl Handle for AttachFile {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let launch = launch_file::parse(&session.launch_text()).map_err(|problem| problem.message)?;
+        let path = launch_file::files(&launch).find(|path| path.rsplit(['/', '\\']).next() == Some(&self.name));
+        let path = path.ok_or_else(|| format!("The launch names no file `{}`.", self.name))?;
+        session.document.files.insert(path.into(), self.bytes.into());
+        session.launch_changed();
+        Ok(())
+    }
+}
+
+impl Handle for UploadBuffer {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let mut form = launch_form::from_json(&session.launch_keys()?.into());
+        let index = form.buffers.iter().position(|buffer| buffer.name == self.buffer).unwrap_or_else(|| {
+            form.buffers.push(BufferForm { name: self.buffer.clone(), ty: "u8".into(), ..BufferForm::default() });
+            form.buffers.len() - 1
+        });
+        // Other buffers, kernels and handlers may have other files of this name.
+        let is_own = |name: &String| form.buffers.iter().all(|it| (it.value == *name) == (it.name == self.buffer));
+        let is_free = |name: &String| !session.document.files.contains_key(name) || is_own(name);
+        let others = (2..).map(|number| format!("{number}-{}", self.file_name));
+        let file = [self.file_name.clone()].into_iter().chain(others).find(is_free).unwrap_or_default();
+        let buffer = &mut form.buffers[index];
+        let (size, ty) = (self.bytes.len(), &buffer.ty);
+        if !size.is_multiple_of(NumberFormat::from_label(ty).map_or(1, NumberFormat::bytes) as usize) {
+            let advice = "Change the buffer's type under Launch first.";
+            return Err(
+                format!("The file has {size} bytes, which is no whole number of {ty} elements. {advice}").into()
+            );
+        }
+        let replaced = std::mem::replace(&mut buffer.value, file.clone());
+        (buffer.contents, buffer.count) = ("file".into(), String::new());
+        session.document.files.insert(file, self.bytes.into());
+        session.edit_launch(|keys| launch_form::merge(&form, keys))?;
+        if !session.document.uses_file(&replaced) {
+            session.document.files.remove(&replaced);
+        }
+        Ok(())
+    }
+}

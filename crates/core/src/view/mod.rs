@@ -1,0 +1,205 @@
+//! The page's side of the [`api`](crate::api): a [`Session`] that takes requests and gives views.
+//!
+//! Each panel has a file or a folder here with its requests, their replies, and the [`Handle`] impls that answer
+//! them. A reply is ready to display, and requests named `Get…` or `Find…` change nothing. This module is internal to
+//! the workspace, and outside the compatibility promise.
+
+mod common;
+mod message;
+mod state;
+#[cfg(test)]
+mod tests;
+
+mod breakpoints;
+mod buffers;
+mod controls;
+mod includes;
+mod instruction;
+mod keeping;
+mod launch;
+mod listing;
+mod memory;
+mod origin;
+mod problems;
+mod registers;
+mod rewrite;
+mod share;
+mod source;
+mod traps;
+mod waves;
+
+pub use self::breakpoints::*;
+pub use self::buffers::*;
+pub use self::common::*;
+pub use self::controls::*;
+pub use self::includes::*;
+pub use self::instruction::*;
+pub use self::keeping::*;
+pub use self::launch::*;
+pub use self::listing::*;
+pub use self::memory::*;
+pub use self::message::{Failure, FailureKind, Message, Request};
+pub use self::origin::*;
+pub use self::problems::*;
+pub use self::registers::*;
+pub use self::rewrite::*;
+pub use self::share::*;
+pub use self::source::*;
+pub use self::traps::*;
+pub use self::waves::*;
+use crate::api::check::BackgroundCheck;
+use crate::api::code::Code;
+use crate::api::rewriting::Rewriting;
+use crate::api::start::PreparedLaunch;
+use crate::api::{self, CodeAddress};
+use crate::debugger::{Debugger, Edit};
+use crate::document::Document;
+use crate::isa::Target;
+
+type Server = fn(&mut Session, Message) -> Message;
+
+/// Each finds the handler of a request by its name, if the request is that panel's.
+const PANELS: &[fn(&str) -> Option<Server>] = &[
+    breakpoints::server_of,
+    buffers::messages::server_of,
+    controls::messages::server_of,
+    includes::server_of,
+    instruction::messages::server_of,
+    keeping::messages::server_of,
+    launch::messages::server_of,
+    listing::messages::server_of,
+    memory::messages::server_of,
+    origin::messages::server_of,
+    problems::messages::server_of,
+    registers::messages::server_of,
+    rewrite::messages::server_of,
+    share::server_of,
+    source::messages::server_of,
+    traps::messages::server_of,
+    waves::server_of,
+];
+
+/// A document, and all that follows from it. Each stage is worked out from those above it.
+pub struct Session {
+    document: Document,
+    opened: state::input::Opened,
+    /// With errors in the text, this holds the good lines.
+    code: Result<Code, String>,
+    plan: Result<PreparedLaunch, api::Error>,
+    rows: rows::Rows,
+    /// Where the document's breakpoints lie in this code.
+    breakpoints: Vec<CodeAddress>,
+    debugger: Result<Debugger, NotReady>,
+    /// Worked out when the Rewrite mode asks for it.
+    rewriting: std::cell::OnceCell<Result<Rewriting, String>>,
+    check: BackgroundCheck,
+    trace: origin::trace::Trace,
+    text_revision: u64,
+    /// Those that the text last named. It may name none for a moment, while it is edited.
+    named_targets: Vec<Target>,
+    /// Of the last launch that could start.
+    memory_map: state::anchors::MemoryMap,
+    subject: state::resuming::RunInputs,
+    history: History,
+    records: Records,
+}
+
+/// Why there is nothing to step.
+#[derive(Clone, Debug, thiserror::Error)]
+enum NotReady {
+    #[error("{0}")]
+    NoCode(String),
+    #[error("The source has errors: {0}")]
+    Source(api::Error),
+    #[error("The launch cannot start: {0}")]
+    Launch(api::Error),
+}
+
+/// What answers a request.
+pub trait Handle: Request {
+    fn handle(self, session: &mut Session) -> Result<Self::Reply, Failure>;
+}
+
+const NO_PROGRAM: &str = "There is no program yet: paste one, drop a file, or pick an example.";
+
+impl Default for Session {
+    fn default() -> Self {
+        Self {
+            document: Document::default(),
+            opened: state::input::Opened::default(),
+            code: Err(NO_PROGRAM.into()),
+            plan: Err(api::Error::new(NO_PROGRAM)),
+            rows: rows::Rows::default(),
+            breakpoints: Vec::new(),
+            debugger: Err(NotReady::NoCode(NO_PROGRAM.into())),
+            rewriting: Default::default(),
+            check: BackgroundCheck::default(),
+            trace: origin::trace::Trace::default(),
+            text_revision: 0,
+            named_targets: Vec::new(),
+            memory_map: Default::default(),
+            subject: Default::default(),
+            history: Default::default(),
+            records: Default::default(),
+        }
+    }
+}
+
+impl Session {
+    /// Answers a request that came from another thread.
+    pub fn answer(&mut self, message: Message) -> Message {
+        let before = message.may_change_work().then(|| self.checkpoint());
+        let reply = match PANELS.iter().find_map(|find| find(&message.name)) {
+            Some(serve) => serve(self, message),
+            None => Message::failure(&Failure::new(format!("unknown request `{}`: reload the page", message.name))),
+        };
+        before.into_iter().for_each(|before| self.note_changes(before));
+        reply
+    }
+
+    pub fn ask<R: Handle>(&mut self, request: R) -> Result<R::Reply, Failure> {
+        request.handle(self)
+    }
+
+    fn code(&self) -> Result<&Code, Failure> {
+        self.code.as_ref().map_err(Failure::new)
+    }
+
+    fn debugger(&self) -> Result<&Debugger, Failure> {
+        self.debugger.as_ref().map_err(Failure::new)
+    }
+
+    fn debugger_mut(&mut self) -> Result<&mut Debugger, Failure> {
+        self.debugger.as_mut().map_err(Failure::new)
+    }
+
+    /// Makes an edit, given the followed wave, a part of the run.
+    fn edit_run(&mut self, edit: impl FnOnce(u64) -> Edit) -> Result<(), Failure> {
+        let later = self.debugger()?.later_edits();
+        if later > 0 && !self.history.is_confirmed() {
+            let edits = if later == 1 { "edit".into() } else { format!("{later} edits") };
+            return Err(Failure::question(format!("A change here ends the run as it went, with your later {edits}.")));
+        }
+        let debugger = self.debugger_mut()?;
+        debugger.edit(edit(debugger.followed())).map_err(Failure::new)?;
+        self.trace = origin::trace::Trace::default();
+        Ok(())
+    }
+}
+
+fn serve<R: Handle>(session: &mut Session, message: Message) -> Message {
+    let reply = message.into_request::<R>().and_then(|request| session.ask(request));
+    reply.map_or_else(|failure| Message::failure(&failure), Message::reply::<R>)
+}
+
+impl Message {
+    /// Whether the undo history must look at what this request does.
+    fn may_change_work(&self) -> bool {
+        !self.asks_for_view() && ![Travel::NAME, RequestFlag::NAME, Keep::NAME].contains(&&*self.name)
+    }
+
+    /// Whether other work may be open after this request.
+    pub fn may_leave_work(&self) -> bool {
+        self.name.starts_with("Open") || [Reopen::NAME, Travel::NAME, EditAsAssembly::NAME].contains(&&*self.name)
+    }
+}

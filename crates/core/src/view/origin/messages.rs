@@ -1,0 +1,54 @@
+//! The answers to "who wrote this?", which [`RunCommand::WhoWrote`](crate::view::Motion::WhoWrote) asks.
+
+use crate::view::message::{messages, requests};
+use crate::view::{LocationName, Progress};
+
+requests! {
+    GetTrace => Vec<TraceStage>;
+    FollowInput => Progress;
+}
+
+messages! {
+    /// The answers that the user has followed back from one value, the first question's first.
+    pub struct GetTrace;
+
+    /// Asks who wrote an input of the present answer. Unlike the command, it goes further back even if the input is
+    /// the value that was just asked about, as in `v_add_u32 v1, v1, v2`.
+    pub struct FollowInput {
+        pub place: LocationName,
+    }
+
+    pub struct TraceStage {
+        pub origin: OriginView,
+        pub step: u64,
+        pub wave: u64,
+        /// The run is there, so that its inputs can be asked about.
+        pub is_current: bool,
+    }
+
+    #[derive(Default)]
+    pub struct OriginView {
+        /// "out[17] was written by lane 17 of wave 0 at line 9, step 812. It became 0x11 (17).", or where the value
+        /// came from if nothing wrote it.
+        pub summary: String,
+        pub row: Option<usize>,
+        pub instruction: String,
+        /// What that instruction read, in that lane: ask who wrote any of them to go further back.
+        pub inputs: Vec<OriginInput>,
+        pub atomic: Option<AtomicOrigin>,
+    }
+
+    /// For an atomic in which earlier lanes of the same instruction went to the same word.
+    pub struct AtomicOrigin {
+        /// What the lane found there, and after which lanes.
+        pub summary: String,
+        /// The word before the instruction, and the data of those lanes.
+        pub inputs: Vec<OriginInput>,
+    }
+
+    pub struct OriginInput {
+        pub label: String,
+        pub value: String,
+        pub place: LocationName,
+    }
+}

@@ -1,0 +1,178 @@
+//! The Problems panel, and the marks of its findings elsewhere.
+
+mod launch;
+pub(super) mod messages;
+#[cfg(test)]
+mod tests;
+
+pub use self::messages::*;
+use crate::analysis::checks::{Cure, Finding, Kind};
+use crate::api::check::Outcome;
+use crate::api::rewriting::wording::counted;
+use crate::api::{CodeAddress, CodePart};
+use crate::debugger::Debugger;
+use crate::machine::{Cause, Damage, Trouble};
+use crate::order::sort_by_number;
+use crate::view::*;
+
+const MAX_PROBLEMS: usize = 200;
+/// Of the registers that a handler damaged, so many are named.
+const MAX_CHANGES: usize = 8;
+/// Stands for the link in a message. No instruction's text has it.
+const LINK: &str = "\0";
+
+fn title(kind: Kind) -> &'static str {
+    match kind {
+        Kind::MissingWait => "Missing wait",
+        Kind::WaitStates => "Missing nop",
+        Kind::LdsRace => "LDS race",
+        Kind::UninitializedRead => "Uninitialized read",
+        Kind::OutOfRange => "Out of range",
+        Kind::UnallocatedRegister => "Unallocated register",
+        Kind::MatrixOperand => "Matrix operand",
+    }
+}
+
+fn is_a_fault(finding: &&Finding) -> bool {
+    finding.cure != Cure::Unneeded
+}
+
+/// A fix cannot reach into the trap handler.
+fn is_fixable(finding: &Finding) -> bool {
+    matches!(finding.kind, Kind::MissingWait | Kind::WaitStates)
+        && CodeAddress::of_pc(finding.pc).part == CodePart::Program
+}
+
+/// A message in which code stands between backquotes.
+fn phrases(message: &str) -> impl Iterator<Item = Phrase> {
+    let kinds = [Phrase::Words, Phrase::Code].into_iter().cycle();
+    message.split('`').zip(kinds).map(|(text, kind)| kind(text.into()))
+}
+
+impl Session {
+    fn link_to(&self, pc: u64) -> RowLink {
+        RowLink { row: self.row_of_pc(pc), label: self.whereabouts(CodeAddress::of_pc(pc)) }
+    }
+
+    fn problem(&self, finding: &Finding) -> ProblemView {
+        let mut message = Vec::new();
+        for (index, side) in finding.message(&|_| LINK.into()).split(LINK).enumerate() {
+            message.extend(finding.other.filter(|_| index > 0).map(|pc| Phrase::Link(self.link_to(pc))));
+            message.extend(phrases(side));
+        }
+        let &Finding { pc, count, step, wave, .. } = finding;
+        let view =
+            self.problem_at(title(finding.kind), message, Occurrence { place: self.link_to(pc), count, step, wave });
+        ProblemView { fix: is_fixable(finding).then_some(pc), ..view }
+    }
+
+    fn problem_at(&self, title: &str, message: Vec<Phrase>, at: Occurrence) -> ProblemView {
+        ProblemView { title: title.into(), message, at: Some(at), rests_on_guess: self.launch_is_guess(), fix: None }
+    }
+
+    fn trouble_problem(&self, &Trouble { title, ref message, pc, step, wave, count }: &Trouble) -> ProblemView {
+        self.problem_at(title, phrases(message).collect(), Occurrence { place: self.link_to(pc), count, step, wave })
+    }
+
+    fn damage_problem(&self, &Damage { wave, step, pc, cause, trap_pc, ref changes, count }: &Damage) -> ProblemView {
+        let mut listed: Vec<_> = changes.iter().take(MAX_CHANGES).map(|change| self.change_text(change)).collect();
+        listed.extend((changes.len() > MAX_CHANGES).then(|| counted(changes.len() - MAX_CHANGES, "more register")));
+        let skips_after_host_trap = cause == Cause::HostTrap && changes[0].register == "pc";
+        let remark =
+            if skips_after_host_trap { " After a host trap, a handler must leave the saved PC alone." } else { "" };
+        let message = vec![
+            Phrase::Words(format!("After wave {wave}'s {} at ", cause.name())),
+            Phrase::Link(self.link_to(trap_pc)),
+            Phrase::Words(format!(", the handler left the kernel's state changed. {}.{remark}", listed.join("; "))),
+        ];
+        self.problem_at("Handler damage", message, Occurrence { place: self.link_to(pc), count, step, wave })
+    }
+
+    /// What the run itself shows, with no check: as far as the checks' run has seen, unless the user's is further.
+    fn run_problems(&self, debugger: &Debugger) -> Vec<ProblemView> {
+        let own = (debugger.step() > self.check.step()).then(|| Outcome::of(debugger.machine()));
+        let outcome = own.as_ref().filter(|own| !own.is_clean()).unwrap_or(&self.check.outcome);
+        let troubles = outcome.troubles.iter().map(|trouble| self.trouble_problem(trouble));
+        troubles.chain(outcome.damage.iter().map(|damage| self.damage_problem(damage))).collect()
+    }
+
+    /// A compiled kernel may switch lanes off in every access. One row stands for them all.
+    fn deliberate_problem(&self) -> Option<ProblemView> {
+        let mut deliberate = self.check.findings.iter().filter(|finding| !is_a_fault(finding));
+        let mut view = self.problem(deliberate.next()?);
+        view.title = "Lanes switched off".into();
+        match deliberate.count() {
+            0 => {}
+            others => {
+                view.message.push(Phrase::Words(format!(" So it is in {}.", counted(others, "more instruction"))))
+            }
+        }
+        Some(view)
+    }
+
+    fn plain_message(&self, finding: &Finding) -> String {
+        let caveat = if self.launch_is_guess() { " This rests on a guessed launch." } else { "" };
+        finding.message(&|pc| self.whereabouts(CodeAddress::of_pc(pc))).replace('`', "") + caveat
+    }
+
+    pub(super) fn problems_at(&self, pc: u64) -> Vec<RowProblem> {
+        let all = &self.check.findings;
+        let here = all[all.partition_point(|it| it.pc < pc)..].iter().take_while(|it| it.pc == pc).filter(is_a_fault);
+        here.map(|it| RowProblem { title: title(it.kind).into(), message: self.plain_message(it) }).collect()
+    }
+
+    /// The first time of each finding up to step `end`, at most one in each `part` of the timeline.
+    pub(super) fn finding_marks(&self, end: u64, part: &dyn Fn(u64) -> u64) -> Vec<Mark> {
+        let mut findings: Vec<_> =
+            self.check.findings.iter().filter(is_a_fault).filter(|finding| finding.step <= end).collect();
+        sort_by_number(&mut findings, |finding| finding.step);
+        findings.dedup_by_key(|finding| part(finding.step));
+        let label = |it: &Finding| format!("{} at {}", title(it.kind), self.whereabouts(CodeAddress::of_pc(it.pc)));
+        findings
+            .into_iter()
+            .map(|it| Mark { step: it.step, wave: Some(it.wave), kind: MarkKind::Finding, label: label(it) })
+            .collect()
+    }
+}
+
+impl Handle for Check {
+    fn handle(self, session: &mut Session) -> Result<CheckProgress, Failure> {
+        // A long listing is shown first, and gets its marks here.
+        let has_new_marks = session.code.as_ref().is_ok_and(|code| session.rows.annotate(code));
+        let Ok(debugger) = &session.debugger else {
+            return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
+        };
+        let has_news = session.check.advance(debugger, self.steps.max(1)) || has_new_marks;
+        Ok(CheckProgress { busy: session.check.is_busy(debugger), step: session.check.step(), has_news })
+    }
+}
+
+impl Handle for CheckToEnd {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        // One more step brings the counts up to date.
+        session.check.limit = Some(if self.goes_on { u64::MAX } else { session.check.step() + 1 });
+        Ok(())
+    }
+}
+
+impl Handle for GetProblems {
+    fn handle(self, session: &mut Session) -> Result<ProblemsView, Failure> {
+        let mut problems = session.launch_problems();
+        let (check, Ok(debugger)) = (&session.check, session.debugger()) else {
+            return Ok(ProblemsView { total: problems.len(), problems, ..ProblemsView::default() });
+        };
+        let state = match (check.is_busy(debugger), check.is_done(debugger)) {
+            (true, _) => CheckState::Checking,
+            (false, true) => CheckState::Done,
+            (false, false) => CheckState::Stopped,
+        };
+        let (faults, deliberate) = (check.findings.iter().filter(is_a_fault), session.deliberate_problem());
+        problems.extend(session.run_problems(debugger));
+        let total = problems.len() + faults.clone().count() + deliberate.iter().count();
+        let fixable = faults.clone().filter(|finding| is_fixable(finding)).count();
+        problems.truncate(MAX_PROBLEMS);
+        problems.extend(faults.take(MAX_PROBLEMS).map(|finding| session.problem(finding)).chain(deliberate));
+        let unchecked = check.unchecked.iter().map(|rule| (session.link_to(rule.pc), rule.message.into())).collect();
+        Ok(ProblemsView { state, checked: check.step(), total, problems, fixable, unchecked })
+    }
+}

@@ -1,0 +1,81 @@
+//! A run that a change of code or launch has ended is set aside, and goes on if they come back as they were: after a
+//! moment's error in the text, say.
+
+use crate::api::code::Code;
+use crate::api::launch_file;
+use crate::api::start::PreparedLaunch;
+use crate::debugger::Recording;
+use crate::document::{Document, SuspendedRun};
+use crate::object::{Bytes, Program};
+use crate::view::Session;
+
+const MAX_SUSPENDED: usize = 16;
+const CRC_64: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
+
+/// All that a run depends on but for what the user does during it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RunInputs {
+    settings: String,
+    contents: Vec<Bytes>,
+}
+
+impl RunInputs {
+    pub fn new(document: &Document, code: &Code, plan: &PreparedLaunch) -> Self {
+        let (program, entry) = (code.program(), code.loaded.entry);
+        let programs = || [Some(program), plan.handler().filter(|_| !plan.has_builtin_handler())].into_iter().flatten();
+        let layout = |it: &Program| it.sections.iter().map(|it| (it.address, it.size)).collect::<Vec<_>>();
+        let settings = serde_json::json!([
+            program.target.to_string(),
+            program.wave,
+            entry,
+            programs().map(layout).collect::<Vec<_>>(),
+            plan.launch,
+        ]);
+        let sections = programs().flat_map(|it| &it.sections).map(|section| section.bytes.clone());
+        let buffers = launch_file::buffer_files(&plan.launch).filter_map(|name| document.files.get(name).cloned());
+        Self { settings: settings.to_string(), contents: sections.chain(buffers).collect() }
+    }
+
+    fn fingerprint(&self) -> String {
+        let mut digest = CRC_64.digest();
+        digest.update(self.settings.as_bytes());
+        self.contents.iter().for_each(|bytes| digest.update(bytes));
+        format!("{:016x}", digest.finalize())
+    }
+}
+
+impl Session {
+    pub(in crate::view) fn suspend_run(&mut self) {
+        let run = self.debugger.as_ref().ok().map(|debugger| debugger.progress());
+        if let Some(run) = run.filter(|run| run.step > 0 || !run.edits.is_empty()) {
+            self.document.suspended.push(SuspendedRun { subject: self.subject.fingerprint(), run });
+        }
+    }
+
+    pub(in crate::view) fn resume_run(&mut self) {
+        let runs = &mut self.document.suspended;
+        let subject = (self.debugger.is_ok() && !runs.is_empty()).then(|| self.subject.fingerprint());
+        let resumed = runs.iter().rposition(|it| Some(&it.subject) == subject.as_ref()).map(|index| runs.remove(index));
+        // Of runs without edits, only the latest is worth its room.
+        let latest = runs.pop();
+        runs.retain(|suspended| !suspended.run.edits.is_empty());
+        runs.extend(latest);
+        runs.drain(..runs.len().saturating_sub(MAX_SUSPENDED));
+        if let Some(resumed) = resumed {
+            self.replay(resumed.run, u64::MAX);
+        }
+    }
+
+    /// Takes the run back to its start, and begins to replay another.
+    pub(in crate::view) fn replay(&mut self, run: Recording, limit: u64) {
+        if let Ok(debugger) = &mut self.debugger {
+            debugger.begin(crate::debugger::RunCommand::Restart);
+            debugger.replay(run, limit);
+        }
+    }
+
+    /// How many edits the run that was last set aside has.
+    pub(in crate::view) fn suspended_edits(&self) -> usize {
+        self.document.suspended.last().map_or(0, |suspended| suspended.run.edits.len())
+    }
+}
