@@ -3,9 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::blob::{Blob, BlobBuilder};
-use super::text::span_in;
-use super::tokens::{Kind, Token, Tokens};
-use super::{Content, Found, Reading, hex};
+use super::found::Found;
+use super::hex;
+use super::slices::span_in;
+use super::tokens::{Token, TokenKind, Tokens};
+use super::types::Reading;
 use crate::syntax::escapes::unescape;
 use crate::syntax::{Diagnostic, quote};
 
@@ -31,11 +33,11 @@ struct Declaration<'a> {
 impl<'a> Declaration<'a> {
     fn note(&mut self, token: Token<'a>) {
         match token.text {
-            "[" | "]" if token.kind == Kind::Mark => self.in_brackets = token.text == "[",
-            ";" | "{" | "}" if token.kind == Kind::Mark && !self.in_brackets => *self = Self::default(),
-            "=" if token.kind == Kind::Mark => (self.is_named, self.is_assigned) = (true, true),
-            ":" if token.kind == Kind::Mark => self.is_named = self.name.is_some() && !self.is_named,
-            word if token.kind == Kind::Word => {
+            "[" | "]" if token.kind == TokenKind::Mark => self.in_brackets = token.text == "[",
+            ";" | "{" | "}" if token.kind == TokenKind::Mark && !self.in_brackets => *self = Self::default(),
+            "=" if token.kind == TokenKind::Mark => (self.is_named, self.is_assigned) = (true, true),
+            ":" if token.kind == TokenKind::Mark => self.is_named = self.name.is_some() && !self.is_named,
+            word if token.kind == TokenKind::Word => {
                 let size = SIZES.iter().find(|(words, _)| words.split(' ').any(|known| known == word)).map(|it| it.1);
                 self.size = size.filter(|&size| size != 4 || self.size.is_none()).or(self.size);
                 if !self.is_named && !self.in_brackets && !word.starts_with(|first: char| first.is_ascii_digit()) {
@@ -47,16 +49,19 @@ impl<'a> Declaration<'a> {
     }
 }
 
-pub fn read(text: &str) -> Option<Found> {
+pub fn read(text: &str) -> Option<Found<Vec<Blob>>> {
     let (mut tokens, mut declaration) = (Tokens::new(text), Declaration::default());
     let (mut blobs, mut names, mut previous) = (Vec::new(), FxHashSet::default(), None::<Token<'_>>);
     while let Some(token) = tokens.next() {
         // Python has no semicolons: a name and `=` at the start of a line begin a statement.
         let starts_line = previous.is_some_and(|previous| previous.line < token.line);
-        if starts_line && token.kind == Kind::Word && tokens.peek().is_some_and(|next| next.is("=") || next.is(":")) {
+        if starts_line
+            && token.kind == TokenKind::Word
+            && tokens.peek().is_some_and(|next| next.is("=") || next.is(":"))
+        {
             declaration = Declaration::default();
         }
-        let follows_name = previous.is_some_and(|it| it.kind == Kind::Word && !it.is("return"));
+        let follows_name = previous.is_some_and(|it| it.kind == TokenKind::Word && !it.is("return"));
         let may_open = match token.text {
             "{" => true,
             "[" => (declaration.is_assigned && !follows_name) || previous.is_none(),
@@ -64,10 +69,10 @@ pub fn read(text: &str) -> Option<Found> {
             _ => false,
         };
         let blob = match token.kind {
-            Kind::Mark if may_open => list(text, &mut tokens, declaration.size),
-            Kind::Bytes => Some(string(text, token, &mut tokens, unescape)),
-            Kind::Text if token.text.starts_with("\\x") => Some(string(text, token, &mut tokens, unescape)),
-            Kind::Word if token.text == "fromhex" && tokens.next_if(|it| it.is("(")).is_some() => {
+            TokenKind::Mark if may_open => list(text, &mut tokens, declaration.size),
+            TokenKind::Bytes => Some(string(text, token, &mut tokens, unescape)),
+            TokenKind::Text if token.text.starts_with("\\x") => Some(string(text, token, &mut tokens, unescape)),
+            TokenKind::Word if token.text == "fromhex" && tokens.next_if(|it| it.is("(")).is_some() => {
                 tokens.next_if(Token::is_text).map(|first| string(text, first, &mut tokens, hex::pairs))
             }
             _ => None,
@@ -82,13 +87,13 @@ pub fn read(text: &str) -> Option<Found> {
         blobs.push(Blob { name: Some(name), ..blob });
     }
     let description = if blobs.len() == 1 { "array" } else { "arrays" };
-    (!blobs.is_empty()).then(|| Found::new(Content::Code(blobs), Reading::Arrays, description))
+    (!blobs.is_empty()).then(|| Found::new(blobs, Reading::Arrays, description))
 }
 
 /// For the source of a kernel, whose arrays are mostly tables of its own.
-pub fn read_if_hex(text: &str) -> Option<Found> {
+pub fn read_if_hex(text: &str) -> Option<Found<Vec<Blob>>> {
     let ends_in_hex = |blob: &Blob| ["0x", "\\x"].iter().any(|mark| text[blob.end.clone()].contains(mark));
-    read(text).filter(|found| matches!(&found.content, Content::Code(blobs) if blobs.iter().any(ends_in_hex)))
+    read(text).filter(|found| found.content.iter().any(ends_in_hex))
 }
 
 /// A string and those that follow it.
@@ -115,7 +120,7 @@ fn integer(word: &str) -> Option<u64> {
 
 fn element<'a>(tokens: &mut Tokens<'a>) -> Option<(i64, Token<'a>)> {
     let is_negative = tokens.next_if(|token| token.is("-")).is_some();
-    let token = tokens.next_if(|token| token.kind == Kind::Word && integer(token.text).is_some())?;
+    let token = tokens.next_if(|token| token.kind == TokenKind::Word && integer(token.text).is_some())?;
     integer(token.text).map(|value| (if is_negative { value.wrapping_neg() } else { value } as i64, token))
 }
 

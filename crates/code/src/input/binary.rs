@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use super::choose::{list, match_target, no_such_entry};
-use super::{Content, Entry, Found, InputError, Reading, unreadable};
+use super::found::Found;
+use super::types::{Entry, InputError, Reading, unreadable};
 use crate::isa::Target;
 use crate::object::{Bytes, Container, Stranger, demangle, is_called, list_functions};
 
-pub fn open(files: &[Bytes], max_bytes: usize) -> Result<Found, InputError> {
+pub fn open(files: &[Bytes], max_bytes: usize) -> Result<Found<Container>, InputError> {
     let mut container = Container::default();
     for file in files {
         container.add(file, max_bytes).map_err(unreadable)?;
@@ -19,7 +20,7 @@ pub fn open(files: &[Bytes], max_bytes: usize) -> Result<Found, InputError> {
         container.adopt(stranger, successor);
     }
     let description = container.description;
-    Ok(Found::new(Content::Binary(container), Reading::Binary, description))
+    Ok(Found::new(container, Reading::Binary, description))
 }
 
 /// The container with a later processor's code counted as `wanted`'s, if it has none of `wanted`'s own. Beside code

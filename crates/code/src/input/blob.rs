@@ -1,6 +1,6 @@
 //! A run of bare machine code, and the lines of text that it came from.
 
-use super::Entry;
+use super::types::Entry;
 use crate::isa::Isa;
 use crate::object::{Bytes, Program, SourceLine, Symbol, SymbolKind};
 use crate::syntax::{Assembly, Diagnostic};

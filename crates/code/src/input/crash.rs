@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::DumpedRegister;
+use super::types::DumpedRegister;
 use crate::isa::Registers;
 
 /// The registers that assembly has no name for.
@@ -27,7 +27,7 @@ fn read(text: &str, is_known: bool) -> Vec<DumpedRegister> {
     // `16777216` is hex only among other numbers like it that cannot be decimal.
     let has_bare_hex = LazyCell::new(|| {
         let is_hex = |word: &str| is_full_width(word) && (word.starts_with('0') || word.parse::<u64>().is_err());
-        super::text::start_of(text, SEARCHED).split(|it: char| !it.is_ascii_alphanumeric()).any(is_hex)
+        super::slices::start_of(text, SEARCHED).split(|it: char| !it.is_ascii_alphanumeric()).any(is_hex)
     });
     let value = |word: &str, takes_decimals: bool| match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
@@ -36,7 +36,7 @@ fn read(text: &str, is_known: bool) -> Vec<DumpedRegister> {
     };
     let mut registers: Vec<DumpedRegister> = Vec::new();
     let mut in_vector = false;
-    for (offset, line) in super::text::lines(text) {
+    for (offset, line) in super::slices::lines(text) {
         if offset > SEARCHED && registers.len() < 2 {
             break;
         }

@@ -1,9 +1,12 @@
 //! Tells what kind of text this is, from its content alone.
 
-use super::text::start_of;
-use super::{Content, Found, InputError, Reading, arrays, hex, inline_asm, listing, source, sp3, unreadable};
-use crate::syntax::instruction::is_mnemonic;
-use crate::syntax::{Cursor, Statements};
+use super::content::Content;
+use super::found::Found;
+use super::slices::start_of;
+use super::statement::is_assembly;
+use super::types::{InputError, Reading, unreadable};
+use super::{arrays, hex, inline_asm, listing, source, sp3};
+use crate::syntax::Statements;
 
 pub const EMPTY: &str = "the input is empty";
 const UNKNOWN: &str = "this is not machine code in any known form: give assembly, hex words or bytes, a listing, \
@@ -20,51 +23,51 @@ const LANGUAGES: [(&str, &str, &str); 4] = [
     ("kernel void", "OpenCL", "the output of `clang -x cl -target amdgcn-amd-amdhsa -mcpu=gfx942 -S`"),
 ];
 
-pub fn read(text: &str, forced: Option<Reading>, has_registers: bool) -> Result<Found, InputError> {
+pub fn read(text: &str, forced: Option<Reading>, has_registers: bool) -> Result<Found<Content>, InputError> {
     let Some(reading) = forced else { return guess(text, has_registers) };
     let (found, what) = match reading {
-        Reading::InlineAsm => (inline_asm::read(text), "asm(\"...\") statement"),
-        Reading::Arrays => (arrays::read(text), "array of numbers"),
-        Reading::HexWords | Reading::HexBytes => (hex::read(text, Some(reading)), "hex"),
-        Reading::Listing | Reading::ListingText => (listing::read(text, Some(reading)), "listing"),
-        _ => (Some(source::read(text)), "assembly"),
+        Reading::InlineAsm => (read_inline_asm(text), "asm(\"...\") statement"),
+        Reading::Arrays => (read_arrays(text), "array of numbers"),
+        Reading::HexWords | Reading::HexBytes => (read_hex(text, Some(reading)), "hex"),
+        Reading::Listing | Reading::ListingText => (read_listing(text, Some(reading)), "listing"),
+        _ => (Some(read_source(text)), "assembly"),
     };
     found.ok_or_else(|| unreadable(format!("there is no {what} in this text: choose another reading")))
 }
 
-fn guess(text: &str, has_registers: bool) -> Result<Found, InputError> {
+fn guess(text: &str, has_registers: bool) -> Result<Found<Content>, InputError> {
     if text.trim_ascii_start().is_empty() {
         return Err(unreadable(EMPTY));
     }
-    if let Some(found) = listing::read(text, None) {
+    if let Some(found) = read_listing(text, None) {
         return Ok(found);
     }
     if sp3::is_source(text) {
-        return inline_asm::read(text).or_else(|| arrays::read_if_hex(text)).ok_or_else(|| unreadable(sp3::REFUSAL));
+        return read_inline_asm(text).or_else(|| read_hex_arrays(text)).ok_or_else(|| unreadable(sp3::REFUSAL));
     }
     let is_assembly_first = opens_as_assembly(text);
     if !is_assembly_first && !has_registers && hex::is_dump(text) {
-        return hex::read(text, None).ok_or_else(|| unreadable(UNKNOWN));
+        return read_hex(text, None).ok_or_else(|| unreadable(UNKNOWN));
     }
     if let Some((language, command)) = kernel_language(text) {
         let advice = format!("this is {language} source, not machine code: give {command}");
-        return inline_asm::read(text).or_else(|| arrays::read_if_hex(text)).ok_or_else(|| unreadable(advice));
+        return read_inline_asm(text).or_else(|| read_hex_arrays(text)).ok_or_else(|| unreadable(advice));
     }
     if is_assembly_first {
-        return Ok(source::read(text));
+        return Ok(read_source(text));
     }
     if has_registers {
         let dump = || Found::new(Content::Nothing, Reading::Listing, "register dump");
-        return Ok(inline_asm::read(text).or_else(|| arrays::read(text)).unwrap_or_else(dump));
+        return Ok(read_inline_asm(text).or_else(|| read_arrays(text)).unwrap_or_else(dump));
     }
-    let hex = hex::read(text, None).filter(|_| !hex::is_only_assignments(text));
+    let hex = read_hex(text, None).filter(|_| !hex::is_only_assignments(text));
     let has_code = || Statements::new(text).any(|statement| is_assembly(&statement.text));
     let found = match hex {
         // In source code, the lines that look like bare hex are the insides of its arrays.
         Some(hex) if !text.contains(['=', '"', '\'']) && hex.diagnostics.is_empty() => Some(hex),
-        _ => inline_asm::read(text).or_else(|| arrays::read(text)).or_else(|| hex.filter(|_| !has_code())),
+        _ => read_inline_asm(text).or_else(|| read_arrays(text)).or_else(|| hex.filter(|_| !has_code())),
     };
-    found.or_else(|| has_code().then(|| source::read(text))).ok_or_else(|| unreadable(UNKNOWN))
+    found.or_else(|| has_code().then(|| read_source(text))).ok_or_else(|| unreadable(UNKNOWN))
 }
 
 /// The language and how to compile it, if the text starts as the source of a kernel.
@@ -84,26 +87,26 @@ fn opens_as_assembly(text: &str) -> bool {
     opening.any(|statement| is_assembly(&statement.text))
 }
 
-/// Whether the word is a mnemonic, or a slip for one.
-pub fn looks_like_mnemonic(word: &str) -> bool {
-    let families = ["s", "v", "ds", "buffer", "tbuffer", "flat", "global", "scratch", "image"];
-    let family = word.split_once('_').map(|(family, _)| family);
-    family.is_some_and(|family| families.iter().any(|known| known.eq_ignore_ascii_case(family)))
-        || (word.len() > 2 && word.len() < 40 && is_mnemonic(&word.to_ascii_lowercase()))
+fn read_source(text: &str) -> Found<Content> {
+    source::read(text).map(Content::Sources)
 }
 
-/// Whether the line is an instruction or a directive, after any labels.
-pub fn is_assembly(line: &str) -> bool {
-    let mut cursor = Cursor::new(line);
-    loop {
-        let word = cursor.word();
-        if word.starts_with(|first: char| first.is_ascii_digit()) && word.len() > 3 {
-            return false;
-        }
-        if word.is_empty() || !cursor.eat(b':') {
-            let is_directive =
-                word.strip_prefix('.').is_some_and(|it| it.starts_with(|first: char| first.is_ascii_alphabetic()));
-            return (is_directive || looks_like_mnemonic(word)) && !matches!(cursor.peek(), Some(b'=' | b'('));
-        }
-    }
+fn read_inline_asm(text: &str) -> Option<Found<Content>> {
+    Some(inline_asm::read(text)?.map(Content::InlineAsm))
+}
+
+fn read_arrays(text: &str) -> Option<Found<Content>> {
+    Some(arrays::read(text)?.map(Content::Code))
+}
+
+fn read_hex_arrays(text: &str) -> Option<Found<Content>> {
+    Some(arrays::read_if_hex(text)?.map(Content::Code))
+}
+
+fn read_hex(text: &str, forced: Option<Reading>) -> Option<Found<Content>> {
+    Some(hex::read(text, forced)?.map(Content::Code))
+}
+
+fn read_listing(text: &str, forced: Option<Reading>) -> Option<Found<Content>> {
+    Some(listing::read(text, forced)?.map(Content::Listing))
 }

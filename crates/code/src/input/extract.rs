@@ -1,6 +1,6 @@
 //! Assembly that is put together from pieces of the user's text, and the way back to them.
 
-use super::text::{count_lines, lines};
+use super::slices::{count_lines, lines};
 use crate::isa::{Target, WaveSize};
 use crate::syntax::{Assembly, assemble};
 

@@ -1,8 +1,9 @@
 //! Hex, bare or as `xxd`, `hexdump`, `od`, `objdump -s`, `readelf -x` and GDB's `x` print it.
 
-use super::blob::BlobBuilder;
-use super::text::{lines, offset_in, span_in, start_of};
-use super::{Content, Found, Reading};
+use super::blob::{Blob, BlobBuilder};
+use super::found::Found;
+use super::slices::{lines, offset_in, span_in, start_of};
+use super::types::Reading;
 use crate::syntax::{Diagnostic, Statements, quote};
 
 /// The most that a `*` may stand for, in all.
@@ -63,14 +64,14 @@ fn is_gutter(rest: &str, bytes: &[u8]) -> bool {
     rest.len() <= bytes.len() && bytes.iter().map(shown).collect::<Vec<_>>().trim_ascii() == rest.as_bytes()
 }
 
-struct Row<'a> {
+struct DumpRow<'a> {
     address: Option<Group<'a>>,
     groups: Vec<Group<'a>>,
     /// What follows the groups.
     rest: &'a str,
 }
 
-impl<'a> Row<'a> {
+impl<'a> DumpRow<'a> {
     fn parse(line: &'a str, has_addresses: bool) -> Self {
         let mut line = line.trim_ascii();
         let mut address = None;
@@ -118,7 +119,7 @@ impl<'a> Row<'a> {
 }
 
 /// What the first rows say about all of them.
-struct Format {
+struct DumpFormat {
     has_addresses: bool,
     /// Of the addresses. With 8, the data is octal too if its groups are.
     radix: u32,
@@ -132,7 +133,7 @@ struct Format {
 /// Whether a line starts as data does, rather than as a title or prose.
 fn is_data(line: &str) -> bool {
     let first_word = line.split([' ', '\t']).find(|word| !word.is_empty()).unwrap_or_default();
-    let row = Row::parse(line, first_word.ends_with(':') || line.contains(">:"));
+    let row = DumpRow::parse(line, first_word.ends_with(':') || line.contains(">:"));
     let is_sure = |group: &Group<'_>| group.has_prefix() || group.width() >= 6;
     !row.groups.is_empty()
         && (row.rest.is_empty() || row.groups.len() > 2 || row.groups.iter().chain(&row.address).any(is_sure))
@@ -140,16 +141,15 @@ fn is_data(line: &str) -> bool {
 
 /// Whether all that looks like hex is a small number that is assigned, as in `count = 0;`.
 pub fn is_only_assignments(text: &str) -> bool {
-    lines(text)
-        .map(|(_, line)| line)
-        .filter(|line| is_data(line))
-        .all(|line| line.contains('=') && matches!(Row::parse(line, false).groups[..], [group] if group.width() < 8))
+    lines(text).map(|(_, line)| line).filter(|line| is_data(line)).all(|line| {
+        line.contains('=') && matches!(DumpRow::parse(line, false).groups[..], [group] if group.width() < 8)
+    })
 }
 
-impl Format {
+impl DumpFormat {
     fn of(text: &str, forced: Option<Reading>) -> Option<Self> {
         let data: Vec<_> = lines(text).map(|(_, line)| line).filter(|line| is_data(line)).take(OPENING_ROWS).collect();
-        let (first, second) = (Row::parse(data.first()?, true), data.get(1).map(|line| Row::parse(line, true)));
+        let (first, second) = (DumpRow::parse(data.first()?, true), data.get(1).map(|line| DumpRow::parse(line, true)));
         let start = &text[..offset_in(text, data[0])];
         let is_section = start.contains("Contents of section") || start.contains("Hex dump of section");
         let group_width = first.groups.first().map_or(0, Group::width);
@@ -172,9 +172,10 @@ impl Format {
                 || radix.is_some()
                 || has_gutter
                 || (stands_out && first.groups.iter().all(|it| it.width() == group_width) && first.groups.len() > 1));
-        let row = if has_addresses { first } else { Row::parse(data[0], false) };
+        let row = if has_addresses { first } else { DumpRow::parse(data[0], false) };
         let has_prefix = row.groups.first()?.has_prefix();
-        let widest = || data.iter().flat_map(|line| Row::parse(line, has_addresses).groups).map(|it| it.width()).max();
+        let widest =
+            || data.iter().flat_map(|line| DumpRow::parse(line, has_addresses).groups).map(|it| it.width()).max();
         let width = if has_prefix { widest()?.next_power_of_two().max(2) } else { row.groups[0].width() };
         let as_numbers = match forced {
             Some(reading) => reading == Reading::HexWords,
@@ -217,7 +218,7 @@ impl Format {
 /// Turns rows into bytes, and checks them against the addresses.
 struct Reader<'a> {
     text: &'a str,
-    format: Format,
+    format: DumpFormat,
     builder: BlobBuilder,
     diagnostics: Vec<Diagnostic>,
     /// The address that the next row should have.
@@ -228,7 +229,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn row(&mut self, line: &str, number: u32) {
-        let row = Row::parse(line, self.format.has_addresses);
+        let row = DumpRow::parse(line, self.format.has_addresses);
         if let Some(address) = row.address {
             self.move_to(address, row.groups.is_empty(), number);
         }
@@ -282,17 +283,17 @@ impl Reader<'_> {
 pub fn is_dump(text: &str) -> bool {
     let opening = start_of(text, OPENING_BYTES);
     let filled: Vec<_> = lines(opening).filter(|(_, line)| !line.is_empty()).take(OPENING_ROWS).collect();
-    let is_row = |line: &str| is_data(line) && Row::parse(line, true).address.is_some();
+    let is_row = |line: &str| is_data(line) && DumpRow::parse(line, true).address.is_some();
     2 * filled.iter().filter(|(_, line)| is_row(line)).count() >= filled.len()
-        && Format::of(opening, None).is_some_and(|format| format.has_addresses)
+        && DumpFormat::of(opening, None).is_some_and(|format| format.has_addresses)
 }
 
-pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
+pub fn read(text: &str, forced: Option<Reading>) -> Option<Found<Vec<Blob>>> {
     let has_comments = text.contains("/*") || text.contains("//");
-    let format = Format::of(text, forced)?;
+    let format = DumpFormat::of(text, forced)?;
     let comments = if has_comments && !format.has_addresses { comment_free(text) } else { None };
     let (text, format) = match &comments {
-        Some(stripped) => (stripped.as_str(), Format::of(stripped, forced)?),
+        Some(stripped) => (stripped.as_str(), DumpFormat::of(stripped, forced)?),
         None => (text, format),
     };
     let builder = BlobBuilder::default();
@@ -318,7 +319,7 @@ pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
     }
     let Reader { format, builder, diagnostics, .. } = reader;
     let reading = forced.unwrap_or(if format.as_numbers { Reading::HexWords } else { Reading::HexBytes });
-    Some(Found { diagnostics, ..Found::new(Content::Code(vec![builder.finish()]), reading, format.description) })
+    Some(Found { diagnostics, ..Found::new(vec![builder.finish()], reading, format.description) })
 }
 
 /// The text with blanks for its `//` and `/* */` comments.

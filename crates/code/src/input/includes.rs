@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::content::Content;
+use super::open::{Input, MAX_BYTES_IN_PAGE};
 use super::text::Text;
-use super::{Content, Input, MAX_BYTES_IN_PAGE};
 use crate::object::Bytes;
 use crate::syntax::{Environment, IncludedFile, lines_with};
 

@@ -5,9 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::extract::Extract;
-use super::text::{offset_in, span_in, start_of};
-use super::tokens::{Kind, Token, Tokens};
-use super::{Content, Found, Reading};
+use super::found::Found;
+use super::slices::{offset_in, span_in, start_of};
+use super::tokens::{Token, TokenKind, Tokens};
+use super::types::Reading;
 use crate::isa::{File, Isa, Registers};
 use crate::order::sort_by_number;
 use crate::syntax::escapes::next_byte;
@@ -48,19 +49,18 @@ pub struct Statement {
     named: Vec<Registers>,
 }
 
-pub fn read(text: &str) -> Option<Found> {
+pub fn read(text: &str) -> Option<Found<Vec<Statement>>> {
     let (mut tokens, mut statements, mut diagnostics) = (Tokens::new(text), Vec::new(), Vec::new());
     while let Some(token) = tokens.next() {
         if !["asm", "__asm", "__asm__"].iter().any(|word| token.is(word)) {
             continue;
         }
-        while tokens.next_if(|qualifier| qualifier.kind == Kind::Word).is_some() {}
+        while tokens.next_if(|qualifier| qualifier.kind == TokenKind::Word).is_some() {}
         if tokens.next_if(|it| it.is("(")).is_some() && tokens.peek().is_some_and(|next| next.is_text()) {
             statements.push(statement(text, &mut tokens, &mut diagnostics));
         }
     }
-    let found =
-        (!statements.is_empty()).then(|| Found::new(Content::InlineAsm(statements), Reading::InlineAsm, "inline asm"));
+    let found = (!statements.is_empty()).then(|| Found::new(statements, Reading::InlineAsm, "inline asm"));
     found.map(|found| Found { diagnostics, ..found })
 }
 
@@ -75,9 +75,9 @@ fn statement<'a>(text: &'a str, tokens: &mut Tokens<'a>, diagnostics: &mut Vec<D
                 diagnostics.push(Diagnostic::error(span_in(text, token.text), message));
                 break;
             }
-            Kind::Mark => {}
-            Kind::Word if is_extended => name = token.text,
-            Kind::Text if is_extended => {
+            TokenKind::Mark => {}
+            TokenKind::Word if is_extended => name = token.text,
+            TokenKind::Text if is_extended => {
                 named.extend(token.text.trim_matches(['=', '+', '&', '{', '}']).parse::<Registers>());
                 let Some(expression) = parenthesised(text, tokens) else { continue };
                 let (name, constraint) = (std::mem::take(&mut name).into(), token.text.into());
@@ -121,8 +121,9 @@ fn template(text: &str, strings: &[Token<'_>], operands: Option<&[Operand]>) -> 
     for string in strings {
         let mut rest = string.text;
         while !rest.is_empty() {
-            let special =
-                |it: char| it == '\n' || (it == '\\' && string.kind == Kind::Text) || (it == '%' && operands.is_some());
+            let special = |it: char| {
+                it == '\n' || (it == '\\' && string.kind == TokenKind::Text) || (it == '%' && operands.is_some())
+            };
             let (piece, length) = match (rest.find(special).unwrap_or(rest.len()), rest.as_bytes()[0]) {
                 (0, b'%') => placeholder(rest, operands.unwrap_or_default(), offset_in(text, strings[0].text)),
                 (0, _) => escape(rest),

@@ -1,7 +1,11 @@
 //! Makes a program of the part of an input that the user chose.
 
 use super::choose::{NO_CODE, choose_blob, list, locate};
-use super::{Choice, Content, Found, Input, InputError, Loaded, Problem, binary, inline_asm, unreadable};
+use super::content::Content;
+use super::found::Found;
+use super::open::Input;
+use super::types::{Choice, InputError, Loaded, Problem, unreadable};
+use super::{binary, inline_asm};
 use crate::isa::{Isa, Target, WaveSize};
 use crate::object::{Bytes, Container, Program, Stranger, demangle, read_elf_as};
 use crate::syntax::{Assembly, Diagnostic};

@@ -1,7 +1,7 @@
 //! The line numbers that `cat -n`, `grep -n`, editors and compilers' messages put before each line.
 
-use super::detect::is_assembly;
-use super::text::start_of;
+use super::slices::start_of;
+use super::statement::is_assembly;
 use crate::syntax::is_name_byte;
 
 const SAMPLE: usize = 16 << 10;

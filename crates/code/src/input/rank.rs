@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Candidate, Content, Input};
+use super::content::Content;
+use super::open::Input;
+use super::types::Candidate;
 use crate::isa::{File, Format, Instruction, Registers, Role, Target, WaveSize, scalar};
 use crate::order::sort_by_number;
 use crate::syntax::{Assembly, Listing};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::text::{count_lines, offset_in};
-use super::{Content, Entry, Found, Reading};
+use super::found::Found;
+use super::slices::{count_lines, offset_in};
+use super::types::{Entry, Reading};
 use crate::isa::{Target, WaveSize};
 use crate::object::target_of_triple;
 use crate::syntax::{Assembly, Environment, assemble_in, lines_with, named_target};
@@ -21,7 +22,7 @@ pub struct Source {
     range: Range<usize>,
 }
 
-pub fn read(text: &str) -> Found {
+pub fn read(text: &str) -> Found<Vec<Source>> {
     let starts: Vec<_> = memmem::find_iter(text.as_bytes(), START).chain([text.len()]).collect();
     let bundled = |pair: &[usize]| {
         let (id, body) = text[pair[0]..pair[1]].split_once('\n')?;
@@ -37,9 +38,9 @@ pub fn read(text: &str) -> Found {
     sources.reverse();
     if sources.is_empty() {
         let whole = Source { target: named_target(text), range: 0..text.len() };
-        return Found::new(Content::Sources(vec![whole]), Reading::Assembly, "assembly");
+        return Found::new(vec![whole], Reading::Assembly, "assembly");
     }
-    Found::new(Content::Sources(sources), Reading::Assembly, "bundle of assembly")
+    Found::new(sources, Reading::Assembly, "bundle of assembly")
 }
 
 /// Kernels, then the other functions.

@@ -1,6 +1,6 @@
 //! AMD's own assembler, sp3. Its source is refused by name, and the listings of drivers start with its header.
 
-use super::text::start_of;
+use super::slices::start_of;
 use crate::isa::{Target, WaveSize};
 use crate::syntax::{Cursor, Statements};
 
@@ -32,7 +32,7 @@ pub fn is_source(text: &str) -> bool {
         };
         opening.contains(keyword) && Statements::new(opening).any(|statement| is_declaration(&statement.text))
     };
-    let has_instructions = || Statements::new(opening).any(|statement| super::detect::is_assembly(&statement.text));
+    let has_instructions = || Statements::new(opening).any(|statement| super::statement::is_assembly(&statement.text));
     (has("shader", None) || has("var", Some(b'='))) && !opening.contains(".macro") && has_instructions()
 }
 

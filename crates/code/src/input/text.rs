@@ -1,9 +1,11 @@
 //! The user's text, and a copy without what mail, chat and terminals added. Offsets are the same in both.
 
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::{memchr, memmem};
 
 use super::numbering::without_line_numbers;
-use super::{Problem, repair};
+use super::repair;
+use super::slices::{count_lines, offset_in, start_of};
+use super::types::Problem;
 use crate::order::sort_by_number;
 use crate::syntax::{Diagnostic, Statements};
 
@@ -82,29 +84,6 @@ pub fn decode_text(bytes: &[u8]) -> String {
             str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest).into_owned(), String::from)
         }
     }
-}
-
-pub fn count_lines(text: &[u8]) -> u32 {
-    memchr_iter(b'\n', text).count() as u32
-}
-
-/// Each line without its end, and its offset.
-pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.split('\n').map(move |line| (offset_in(text, line), line.trim_ascii_end()))
-}
-
-/// The whole characters in the first `bytes` bytes.
-pub fn start_of(text: &str, bytes: usize) -> &str {
-    (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or(text)
-}
-
-/// Where `part`, a slice of `text`, starts.
-pub fn offset_in(text: &str, part: &str) -> usize {
-    part.as_ptr() as usize - text.as_ptr() as usize
-}
-
-pub fn span_in(text: &str, part: &str) -> std::ops::Range<usize> {
-    offset_in(text, part)..offset_in(text, part) + part.len()
 }
 
 fn blanks(count: usize) -> impl Iterator<Item = char> {

@@ -1,10 +1,10 @@
 //! Just enough of C, C++, Python and Rust to find arrays and `asm` statements.
 
-use super::text::count_lines;
+use super::slices::count_lines;
 use crate::syntax::quoted_length;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A name or a number.
     Word,
     Text,
@@ -17,7 +17,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// Without any quotes.
     pub text: &'a str,
     pub line: u32,
@@ -25,11 +25,11 @@ pub struct Token<'a> {
 
 impl Token<'_> {
     pub fn is(&self, text: &str) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Mark) && self.text == text
+        matches!(self.kind, TokenKind::Word | TokenKind::Mark) && self.text == text
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self.kind, Kind::Text | Kind::RawText)
+        matches!(self.kind, TokenKind::Text | TokenKind::RawText)
     }
 }
 
@@ -84,19 +84,22 @@ impl<'a> Tokens<'a> {
     }
 
     /// The lengths of the opening, the inside and the closing of the text that starts here.
-    fn text(&self) -> Option<(Kind, [usize; 3])> {
+    fn text(&self) -> Option<(TokenKind, [usize; 3])> {
         let rest = self.rest;
         match rest.as_bytes() {
             [b'R', b'"', ..] => {
                 let open = rest.bytes().take(20).position(|byte| byte == b'(')? + 1;
                 let close = format!("){}\"", &rest[2..open - 1]);
                 let inside = rest[open..].find(&close);
-                Some((Kind::RawText, inside.map_or([open, rest.len() - open, 0], |inside| [open, inside, close.len()])))
+                Some((
+                    TokenKind::RawText,
+                    inside.map_or([open, rest.len() - open, 0], |inside| [open, inside, close.len()]),
+                ))
             }
-            [b'"', ..] => Some((Kind::Text, string_lengths(rest, 1))),
-            [b'b', b'"' | b'\'', ..] => Some((Kind::Bytes, string_lengths(rest, 2))),
+            [b'"', ..] => Some((TokenKind::Text, string_lengths(rest, 1))),
+            [b'b', b'"' | b'\'', ..] => Some((TokenKind::Bytes, string_lengths(rest, 2))),
             // An apostrophe need not be a quote.
-            [b'\'', ..] => Some((Kind::Text, [1, quoted_length(rest.as_bytes())? - 2, 1])),
+            [b'\'', ..] => Some((TokenKind::Text, [1, quoted_length(rest.as_bytes())? - 2, 1])),
             _ => None,
         }
     }
@@ -123,7 +126,8 @@ impl<'a> Iterator for Tokens<'a> {
         self.skip_comments();
         let (line, first) = (self.line, self.rest.chars().next()?);
         let word = self.rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-        let plain = if word > 0 { (Kind::Word, [0, word, 0]) } else { (Kind::Mark, [0, first.len_utf8(), 0]) };
+        let plain =
+            if word > 0 { (TokenKind::Word, [0, word, 0]) } else { (TokenKind::Mark, [0, first.len_utf8(), 0]) };
         let (kind, lengths) = self.text().unwrap_or(plain);
         let [_, text, _] = lengths.map(|length| self.take(length));
         Some(Token { kind, text, line })

@@ -127,3 +127,7 @@ pub enum InputError {
     #[error("{0}")]
     Unreadable(String),
 }
+
+pub fn unreadable(message: impl ToString) -> InputError {
+    InputError::Unreadable(message.to_string())
+}

@@ -72,3 +72,10 @@ pub fn target_of_version(version: [u32; 3]) -> Option<Target> {
     };
     name.parse().ok()
 }
+
+/// The target in a name such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`, or code object version 3's `gfx906+xnack`.
+pub fn target_of_triple(triple: &str) -> Option<Target> {
+    let id = &triple[triple.find("gfx").or_else(|| triple.find("--").map(|at| at + 2))?..];
+    let processor = || id.split([':', '+']).next()?.parse().ok();
+    id.parse().ok().or_else(processor).or_else(|| Stranger::by_triple(id)?.successor())
+}

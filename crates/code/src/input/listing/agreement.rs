@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::line::{Code, Style};
-use crate::input::text::span_in;
+use crate::input::slices::span_in;
 use crate::isa::{Instruction, Isa, Target, WaveSize};
 use crate::syntax::instruction::{self, is_mnemonic, parse_plain, without_ignored_bits};
 use crate::syntax::{Cursor, Diagnostic, Statements};

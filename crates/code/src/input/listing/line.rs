@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::input::detect::looks_like_mnemonic;
-use crate::input::text::span_in;
+use crate::input::slices::span_in;
+use crate::input::statement::looks_like_mnemonic;
 use crate::syntax::{Cursor, is_name_byte};
 
 pub const ENCODING: &str = "encoding: [";

@@ -1,62 +1,30 @@
 //! A disassembler's output, turned back into a program: by its words, but for the lines whose text was edited.
 
 mod agreement;
+mod item;
 mod line;
+mod mistakes;
 mod references;
 mod trace;
 mod writer;
 
-use std::ops::Range;
-
 use agreement::Sample;
+use item::{Dialect, Item, Trust, label_name, names_in};
 use line::{Code, Line, Style};
 use rustc_hash::FxHashSet;
 
-use super::detect::is_assembly;
-use super::text::{lines, offset_in, span_in, start_of};
-use super::{Content, Entry, Found, Reading, sp3};
+use super::found::Found;
+use super::slices::{lines, offset_in, span_in, start_of};
+use super::sp3;
+use super::statement::is_assembly;
+use super::types::{Entry, Reading};
 use crate::isa::{Isa, Registers, Target, WaveSize};
 use crate::syntax::{Assembly, Cursor, Statements, is_name_byte, lines_with, named_target};
 
 /// How much of the start of a text decides whether it is a listing.
 const OPENING: usize = 64 << 10;
-/// The largest gap between two addresses that is filled.
-const MAX_GAP: u64 = 1 << 20;
 /// How far ahead the next instruction is looked for, where line breaks were lost.
 const LONGEST_RUN_ON: usize = 1024;
-
-#[derive(Debug)]
-enum Item {
-    Code(Code),
-    /// A label, and whether it starts a function.
-    Label(Range<usize>, bool),
-    /// Assembly to be read as it is.
-    Verbatim(Range<usize>),
-    /// `...`: zeros, up to the next address.
-    Zeros,
-    /// The instruction before comes this many times more.
-    Repeat(u64, Range<usize>),
-}
-
-impl Item {
-    fn code(&self) -> Option<&Code> {
-        if let Self::Code(code) = self { Some(code) } else { None }
-    }
-
-    /// Whether the next address may lie further on though no line is missing.
-    fn leaves_gap(&self) -> bool {
-        matches!(self, Self::Zeros | Self::Label(_, true))
-    }
-}
-
-/// What counts where a line's text and words disagree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Trust {
-    /// The text, unless it is only another spelling or the target is wrong.
-    Edits,
-    Words,
-    Text,
-}
 
 #[derive(Debug)]
 pub struct Paste {
@@ -64,10 +32,7 @@ pub struct Paste {
     pub target: Option<Target>,
     pub wave: Option<WaveSize>,
     trust: Trust,
-    /// `wavestep disasm` printed it, so text that the assembler refuses is a mistake and no dialect.
-    is_ours: bool,
-    /// What its lines of plain assembly define.
-    symbols: FxHashSet<String>,
+    dialect: Dialect,
 }
 
 /// Each line but those that start inside a block comment.
@@ -95,7 +60,7 @@ fn style_of(text: &str, is_forced: bool) -> Option<Style> {
     (is_forced || (2 * listed.len() >= plain.len() && has_encodings())).then_some(style)
 }
 
-pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
+pub fn read(text: &str, forced: Option<Reading>) -> Option<Found<Paste>> {
     let traced = trace::items(text);
     let style = if traced.is_some() { Style::Trace } else { style_of(text, forced.is_some())? };
     let has = |directive| lines_with(text, directive).next().is_some();
@@ -108,8 +73,8 @@ pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
     let disagreements = |isa: &Isa| Sample::new(text, items.iter().filter_map(Item::code)).disagreements(*isa);
     let target = named_target(text).or_else(|| stated.min_by_key(disagreements).map(|isa| isa.target()));
     let defining = items.iter().filter_map(|item| if let Item::Verbatim(span) = item { Some(span) } else { None });
+    let symbols = defining.filter_map(|span| defined_name(&text[span.clone()])).map(String::from).collect();
     let paste = Paste {
-        symbols: defining.filter_map(|span| defined_name(&text[span.clone()])).map(String::from).collect(),
         items,
         target,
         wave: sp3::stated_wave(text),
@@ -118,10 +83,10 @@ pub fn read(text: &str, forced: Option<Reading>) -> Option<Found> {
             Some(_) => Trust::Words,
             None => Trust::Edits,
         },
-        is_ours,
+        dialect: Dialect { is_ours, symbols },
     };
     let reading = forced.unwrap_or(if paste.has_words() { Reading::Listing } else { Reading::ListingText });
-    Some(Found::new(Content::Listing(paste), reading, style.description()))
+    Some(Found::new(paste, reading, style.description()))
 }
 
 fn source_items(text: &str) -> Vec<Item> {
@@ -202,10 +167,6 @@ fn defined_name(line: &str) -> Option<&str> {
     (!name.is_empty() && name.parse::<Registers>().is_err()).then_some(name)
 }
 
-fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_ascii() || !is_name_byte(it as u8)).filter(|name| !name.is_empty())
-}
-
 /// Mends lines that mail has wrapped, and joins the words of umr's rows.
 fn add_code(items: &mut Vec<Item>, code: Code) {
     match items.last_mut() {
@@ -239,22 +200,25 @@ impl Paste {
     pub fn assemble(&self, text: &str, isa: Isa, wave: Option<WaveSize>, limit: usize) -> Assembly {
         if limit < usize::MAX {
             let trust = if self.trust == Trust::Text { Trust::Text } else { Trust::Words };
-            return writer::assemble(self, &self.items[..self.items.len().min(limit / 8)], text, isa, wave, trust);
+            return writer::assemble(
+                &self.dialect,
+                &self.items[..self.items.len().min(limit / 8)],
+                text,
+                isa,
+                wave,
+                trust,
+            );
         }
         let sample = Sample::new(text, self.codes());
         let wave = wave.or(self.wave.filter(|&wave| isa.target().supports(wave))).or_else(|| sample.other_wave(isa));
         let isa = wave.and_then(|wave| Isa::new(isa.target(), wave).ok()).unwrap_or(isa);
         let is_named = self.target.is_some_and(|named| named.processor == isa.target().processor);
         match (self.trust == Trust::Edits).then(|| sample.check_target(isa, is_named)).flatten() {
-            None => writer::assemble(self, &self.items, text, isa, wave, self.trust),
+            None => writer::assemble(&self.dialect, &self.items, text, isa, wave, self.trust),
             Some(error) => Assembly {
                 diagnostics: vec![error],
-                ..writer::assemble(self, &self.items, text, isa, wave, Trust::Words)
+                ..writer::assemble(&self.dialect, &self.items, text, isa, wave, Trust::Words)
             },
         }
     }
-}
-
-fn label_name(name: &str) -> String {
-    name.replace(['"', '\\'], "_")
 }

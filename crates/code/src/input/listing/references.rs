@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Item;
+use super::item::{Item, MAX_GAP};
 use super::line::{Code, Style};
 use crate::isa::{Instruction, Isa};
 use crate::object::{Program, Section};
@@ -134,7 +134,7 @@ impl<'a> References<'a> {
             _ if between().any(|item| item.code().is_some_and(|code| code.style == Style::Plain)) => {
                 Some(Reference::Lost)
             }
-            _ if self.by_address.last()?.0 < target || beyond > super::MAX_GAP => None,
+            _ if self.by_address.last()?.0 < target || beyond > MAX_GAP => None,
             _ if fills_gaps || between().any(Item::leaves_gap) => Some(Reference::Branch(end, beyond)),
             _ => Some(Reference::Branch(end, 0)),
         }

@@ -1,8 +1,8 @@
 //! The `code.json` of rocprofv3's thread trace: a row of cells for each instruction.
 
-use super::Item;
+use super::item::Item;
 use super::line::{Code, Style, is_instruction};
-use crate::input::text::span_in;
+use crate::input::slices::span_in;
 use crate::input::tokens::{Token, Tokens};
 
 /// After the text, a cell that is not used, a line number, the source and the code object.

@@ -4,9 +4,10 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::agreement::Agreement;
+use super::item::{Dialect, Item, MAX_GAP, Trust, label_name, names_in};
 use super::line::Code;
+use super::mistakes::Unreadables;
 use super::references::{ANCHOR_PREFIX, Anchor, Reference, References};
-use super::{Item, MAX_GAP, Paste, Trust, label_name, names_in};
 use crate::input::extract::Extract;
 use crate::isa::{Isa, WaveSize};
 use crate::syntax::instruction::{self, Substitutions, parse_plain};
@@ -17,7 +18,7 @@ const MAX_FILL: u64 = 64 << 20;
 const MAX_DISAGREEMENTS: usize = 20;
 
 struct Writer<'a> {
-    paste: &'a Paste,
+    dialect: &'a Dialect,
     text: &'a str,
     isa: Isa,
     trust: Trust,
@@ -25,6 +26,7 @@ struct Writer<'a> {
     extract: Extract,
     problems: Vec<Diagnostic>,
     disagreements: usize,
+    unreadables: Unreadables,
     next_address: Option<u64>,
     gap_is_meant: bool,
     filled: u64,
@@ -32,9 +34,16 @@ struct Writer<'a> {
     last: String,
 }
 
-pub fn assemble(paste: &Paste, items: &[Item], text: &str, isa: Isa, wave: Option<WaveSize>, trust: Trust) -> Assembly {
+pub fn assemble(
+    dialect: &Dialect,
+    items: &[Item],
+    text: &str,
+    isa: Isa,
+    wave: Option<WaveSize>,
+    trust: Trust,
+) -> Assembly {
     let mut writer = Writer {
-        paste,
+        dialect,
         text,
         isa,
         trust,
@@ -42,6 +51,7 @@ pub fn assemble(paste: &Paste, items: &[Item], text: &str, isa: Isa, wave: Optio
         extract: Extract::default(),
         problems: Vec::new(),
         disagreements: 0,
+        unreadables: Unreadables::default(),
         next_address: None,
         gap_is_meant: false,
         filled: 0,
@@ -62,7 +72,8 @@ pub fn assemble(paste: &Paste, items: &[Item], text: &str, isa: Isa, wave: Optio
     }
     let mut assembly = writer.extract.assemble(text, isa.target(), wave);
     assembly.program.symbols.retain(|symbol| !symbol.name.starts_with(ANCHOR_PREFIX));
-    assembly.diagnostics.extend(writer.problems);
+    let lines = items.iter().filter_map(Item::code).count();
+    assembly.diagnostics.extend(writer.unreadables.judge(lines, writer.problems));
     assembly
 }
 
@@ -150,6 +161,12 @@ impl Writer<'_> {
             }
             self.follow_reference(index, code);
         }
+        if let (Agreement::Unreadable(problem), Trust::Edits, false) = (&agreement, self.trust, is_by_text)
+            && let Some(decoded) = code.decode(self.isa)
+            && !(decoded.branch_distance().is_some() && code.names_its_words(self.isa, source))
+        {
+            self.unreadables.add(code, problem, self.is_other_spelling(code, source));
+        }
         let reading = || code.decode(self.isa).map_or("no instruction".into(), |it| quote(&instruction::text(&it)));
         let target = self.isa.target().name();
         let message = match agreement {
@@ -181,7 +198,7 @@ impl Writer<'_> {
 
     /// For text that is no instruction by itself. Other disassemblers spell some things in ways of their own.
     fn is_edit(&self, index: usize, code: &Code, source: &str) -> bool {
-        let is_defined = |name: &str| self.references.is_label(name) || self.paste.symbols.contains(name);
+        let is_defined = |name: &str| self.references.is_label(name) || self.dialect.symbols.contains(name);
         if names_in(source).any(is_defined) {
             return true;
         }
@@ -191,7 +208,7 @@ impl Writer<'_> {
         {
             return self.references.leads_to_label(index);
         }
-        self.paste.is_ours
+        self.dialect.is_ours
     }
 
     /// Whether the text has the mnemonic and the registers of the words.

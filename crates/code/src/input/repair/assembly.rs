@@ -3,9 +3,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::edits::Repair;
+use super::metadata;
 use super::words::{end_of_unit, span_of, stands_apart, words};
-use super::{Repair, metadata};
-use crate::input::detect::looks_like_mnemonic;
+use crate::input::statement::looks_like_mnemonic;
 use crate::isa::{Isa, Target, WaveSize};
 use crate::object::target_of_triple;
 use crate::syntax::instruction::{is_mnemonic, parse_plain};

@@ -1,8 +1,8 @@
 //! A page that shows a file as a table gives lines of `|` between the file's lines when it is copied.
 
-use super::Repair;
-use crate::input::detect::is_assembly;
-use crate::input::text::{lines, offset_in};
+use super::edits::Repair;
+use crate::input::slices::{lines, offset_in};
+use crate::input::statement::is_assembly;
 use crate::syntax::Statements;
 
 const NOTE: &str = "the text had a bar between its lines, and was repaired";

@@ -1,8 +1,8 @@
 //! Gives the YAML of `.amdgpu_metadata` its lines back. Its indents follow from the keys.
 
-use super::Repair;
+use super::edits::Repair;
 use super::words::end_of_unit;
-use crate::input::text::offset_in;
+use crate::input::slices::offset_in;
 
 const ARGUMENT_KEYS: [&str; 13] = [
     ".name:",

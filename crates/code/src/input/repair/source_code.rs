@@ -1,9 +1,9 @@
 //! Finds the lines of C, Rust or Python that has lost its line breaks. Only its arrays and `asm` statements are read,
 //! so a comment or a directive is taken to go on until one of those starts or continues.
 
-use super::Repair;
+use super::edits::Repair;
 use super::words::{end_of_unit, span_of, stands_apart, words};
-use crate::input::text::offset_in;
+use crate::input::slices::offset_in;
 
 const INDENT: usize = 4;
 const LINE_WIDTH: usize = 88;

@@ -19,13 +19,13 @@ pub fn words<'a>(line: &'a str, marks: &[&str]) -> Vec<&'a str> {
 
 /// From the start of the first word to the end of the last. They are slices of `text`.
 pub fn span_of(text: &str, words: &[&str]) -> std::ops::Range<usize> {
-    let span = |word: Option<&&str>| word.map_or(0..0, |word| crate::input::text::span_in(text, word));
+    let span = |word: Option<&&str>| word.map_or(0..0, |word| crate::input::slices::span_in(text, word));
     span(words.first()).start..span(words.last()).end
 }
 
 /// Whether a blank comes before the word, which is a slice of `text`.
 pub fn stands_apart(text: &str, word: &str) -> bool {
-    text[..crate::input::text::offset_in(text, word)].bytes().next_back().is_none_or(|it| it.is_ascii_whitespace())
+    text[..crate::input::slices::offset_in(text, word)].bytes().next_back().is_none_or(|it| it.is_ascii_whitespace())
 }
 
 /// Where the word at `start` ends: after the string or the block comment that it opens, if it opens one.

@@ -84,6 +84,21 @@ fn a_mistake_in_our_own_listing_is_an_error() {
 }
 
 #[test]
+fn a_mistake_in_another_disassemblers_listing_is_an_error() {
+    for (old, new, line) in [("s6, 3", "s6, 3x", 1), ("s_nop 2", "s_nopp 2", 3), ("10, v1", "10, vv1", 2)] {
+        assert_eq!(places(&load(LOOP.replace(old, new))), [(Severity::Error, line, 1)], "{new}");
+    }
+    let long = format!("{}{}", "s_nop 0 ; bf800000\n".repeat(95), "s_slep 1 ; bf800001\n".repeat(5));
+    assert_eq!(load(long).errors().map(|error| error.line).collect::<Vec<_>>(), [96, 97, 98, 99, 100]);
+}
+
+#[test]
+fn a_listing_in_another_dialect_opens_by_its_words() {
+    let foreign = LOOP.replace("s_nop ", "s_nop count:").replace("10,", "#10,").replace("s6, 3", "s6, #3");
+    assert_same_code(&foreign, SOURCE);
+}
+
+#[test]
 fn lines_that_agree_on_another_target_are_no_edits() {
     let errors: Vec<_> = load_as(LOOP, None, "gfx1100").errors().cloned().collect();
     assert!(matches!(&errors[..], [only] if only.message.starts_with("the target seems wrong")), "{errors:?}");

@@ -12,6 +12,7 @@ mod round_trip;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::isa::Target;
 use crate::object::{Program, write_elf};
 use crate::syntax::assemble;
 

@@ -3,7 +3,7 @@
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader};
 use object::{LittleEndian, elf};
 
-use super::{LE, NOTE_OWNER, NT_AMDGPU_METADATA};
+use super::file::{LE, NOTE_OWNER, NT_AMDGPU_METADATA};
 use crate::object::link::PAGE;
 use crate::object::{ObjectError, Section, SectionKind};
 

@@ -6,7 +6,7 @@ use object::write::elf::{FileHeader, ProgramHeader, SectionHeader};
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, add_metadata_note, add_note, note_segment, placed};
-use super::{File, LE, NOTE_OWNER, NT_AMDGPU_METADATA, damaged};
+use super::file::{File, LE, NOTE_OWNER, NT_AMDGPU_METADATA, damaged};
 use crate::object::{ObjectError, Program};
 
 /// Sections may have changed in place or been added past the end, and the metadata may have changed.

@@ -5,7 +5,7 @@ use object::read::elf::{FileHeader, Rela, SectionHeader, Sym, SymbolTable};
 use object::{LittleEndian, SymbolIndex};
 use rustc_hash::FxHashSet;
 
-use super::{File, Header, LE, R_AMDGPU_RELATIVE64, damaged};
+use super::file::{File, Header, LE, R_AMDGPU_RELATIVE64, damaged};
 use crate::isa::{Isa, Target};
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, MAX_SPAN, Part, Reference, Referent};

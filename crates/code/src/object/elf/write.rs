@@ -4,7 +4,7 @@ use object::elf;
 use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
 
 use super::builder::{Builder, add_metadata_note, add_string, encoder, note_segment, placed, section_header};
-use super::{
+use super::file::{
     R_AMDGPU_ABS32_HI, R_AMDGPU_ABS32_LO, R_AMDGPU_RELATIVE64, SRAMECC_SHIFT, SRAMECC_V3, XNACK_SHIFT, XNACK_V3,
 };
 use crate::object::{ObjectError, Program, Relocation, Symbol, SymbolKind};

@@ -3,17 +3,8 @@
 use std::ops::Range;
 
 use super::expression::{name, unescape};
-use super::{Assembler, Outcome, expect_end};
+use super::state::{Assembler, Condition, Outcome, expect_end};
 use crate::syntax::{Cursor, Diagnostic};
-
-pub struct Condition {
-    /// Of the `.if`, in the source.
-    pub span: Range<usize>,
-    active: bool,
-    /// No later branch can be taken.
-    settled: bool,
-    had_else: bool,
-}
 
 /// The directives that open a condition.
 const TESTS: &str = ".if .ifne .ifeq .ifge .ifgt .ifle .iflt .ifdef .ifndef .ifnotdef .ifb .ifnb .ifc .ifnc .ifeqs \

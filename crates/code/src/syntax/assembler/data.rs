@@ -1,73 +1,15 @@
-//! Sections, and the directives that put data and padding into them.
-
-use rustc_hash::FxHashMap;
+//! The directives that put data and padding into sections.
 
 use super::expression::{integer, name, real, unescape};
-use super::finish::Slot;
-use super::symbols::{Anchor, Place, Term};
-use super::{Assembler, Flow, Outcome};
+use super::fixup::{Slot, fits};
+use super::sections::UNLOADED;
+use super::state::{Assembler, Flow, Outcome};
+use super::symbols::{Anchor, Term};
 use crate::object::SectionKind;
-use crate::object::link::{Part, pad_code};
+use crate::object::link::pad_code;
 use crate::syntax::{Cursor, Diagnostic};
 
 const MAX_OUTPUT: u64 = 256 << 20;
-/// Stands for every section that is not loaded, such as debug information. Nothing is kept of those.
-pub const UNLOADED: usize = 1;
-
-pub struct Sections {
-    pub parts: Vec<Part>,
-    by_name: FxHashMap<String, usize>,
-    pub current: usize,
-    pub previous: usize,
-    pub stack: Vec<(usize, usize)>,
-    total: u64,
-    /// How much LDS `.amdgpu_lds` has given out.
-    pub lds: u64,
-}
-
-impl Sections {
-    pub fn new() -> Self {
-        let text = Part { alignment: 4, ..Part::new(".text", SectionKind::Code) };
-        let parts = vec![text, Part::new("a section that is not loaded", SectionKind::ReadOnly)];
-        let by_name = [(".text".into(), 0)].into_iter().collect();
-        Self { parts, by_name, current: 0, previous: 0, stack: Vec::new(), total: 0, lds: 0 }
-    }
-
-    pub fn current(&mut self) -> &mut Part {
-        &mut self.parts[self.current]
-    }
-
-    pub fn here(&self) -> Place {
-        Place { part: self.current, offset: self.parts[self.current].size() }
-    }
-
-    /// `flags` are the letters of a `.section` directive. They add to what the name implies.
-    pub fn switch(&mut self, name: &str, flags: &str) {
-        let index = self.by_name.get(name).copied().unwrap_or_else(|| {
-            let Some(kind) = kind_of(name, flags) else { return UNLOADED };
-            self.parts.push(Part::new(name, kind));
-            self.by_name.insert(name.into(), self.parts.len() - 1);
-            self.parts.len() - 1
-        });
-        self.previous = std::mem::replace(&mut self.current, index);
-    }
-}
-
-fn kind_of(name: &str, flags: &str) -> Option<SectionKind> {
-    let is = |prefix: &str| name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    if flags.contains('x') || is(".text") || is(".hsatext") {
-        Some(SectionKind::Code)
-    } else if (flags.contains('w') && flags.contains('a')) || is(".data") || is(".bss") {
-        Some(SectionKind::Writable)
-    } else {
-        ((flags.contains('a') && !is(".note")) || is(".rodata")).then_some(SectionKind::ReadOnly)
-    }
-}
-
-/// Whether a number can be stored in `size` bytes, as signed or as unsigned.
-pub fn fits(number: i64, size: u8) -> bool {
-    size == 8 || (-(1 << (8 * size - 1))..1 << (8 * size)).contains(&number)
-}
 
 impl Assembler {
     /// Gets the current section ready for `size` more bytes.

@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use super::conditions::is_conditional;
 use super::expression::{name, unescape};
+use super::origin::TextOrigin;
+use super::state::{Assembler, Flow, Outcome, expect_end};
 use super::statements::Statements;
 use super::symbols::Term;
-use super::{Assembler, Flow, Origin, Outcome, expect_end, nearest, quote};
 use crate::object::{Stranger, SymbolKind, target_of_triple};
+use crate::syntax::diagnostic::{nearest, quote};
 use crate::syntax::{Cursor, Diagnostic};
 
 /// Directives that change nothing that is loaded. All that start with `.cfi_` are among them.
@@ -51,7 +53,7 @@ impl Assembler {
         span: Range<usize>,
         mut cursor: Cursor<'_>,
         rest: &mut Statements<'_>,
-        origin: &Origin,
+        origin: &TextOrigin,
     ) -> Outcome {
         let has_capitals = word.bytes().any(|byte| byte.is_ascii_uppercase());
         let directive: &str = &if has_capitals { Cow::Owned(word.to_ascii_lowercase()) } else { Cow::Borrowed(word) };

@@ -3,9 +3,9 @@
 use super::operators::{Function, Operator};
 use super::statements::quoted_length;
 use super::symbols::{Anchor, MAX_DEPTH, Node, Place, Symbols, Term, Unresolved, Value};
-use super::{nearest, quote};
 use crate::isa::{File, Registers};
 use crate::object::link::Reference;
+use crate::syntax::diagnostic::{nearest, quote};
 use crate::syntax::float::float;
 use crate::syntax::instruction::{Evaluated, Evaluator};
 use crate::syntax::{Cursor, Diagnostic};

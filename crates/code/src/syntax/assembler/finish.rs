@@ -1,32 +1,29 @@
 //! The end of assembly: lays the sections out, and fills in what had to wait.
 
-use std::ops::Range;
-
-use super::data::{UNLOADED, fits};
+use super::blocks::Open;
 use super::expression::explain;
-use super::kernel::Open;
-use super::symbols::{Anchor, MAX_DEPTH, Place, Term, Unresolved, Value};
-use super::{ADDRESS_PREFIX, Assembler, Assembly, Flow, quote};
+use super::fixup::{Fixup, Slot, fits};
+use super::sections::UNLOADED;
+use super::state::{Assembler, Flow};
+use super::symbols::{Anchor, MAX_DEPTH, Unresolved, Value};
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, Part, Reference, Referent};
-use crate::object::{SectionKind, SourceLine, Symbol};
+use crate::object::{Program, SectionKind, SourceLine, Symbol};
 use crate::order::sort_by_number;
 use crate::syntax::Diagnostic;
+use crate::syntax::diagnostic::quote;
 
-/// What takes a deferred value. The sizes are in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    Branch,
-    Literal(u8),
-    Data(u8),
-}
+/// The name of a symbol that says where a section goes is this and the section's name.
+pub const ADDRESS_PREFIX: &str = ".Laddress";
 
-pub struct Fixup {
-    pub place: Place,
-    pub slot: Slot,
-    pub term: Term,
-    /// In the source.
-    pub span: Range<usize>,
+/// The good lines' program, and what is wrong with the others.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    pub program: Program,
+    /// With spans in the source, in order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The names of the files that the source asked for, whether or not they were there.
+    pub included: Vec<String>,
 }
 
 impl Assembler {

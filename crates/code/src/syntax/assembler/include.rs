@@ -1,53 +1,15 @@
 //! `.include` and `.incbin`. The assembler reads no files: its caller supplies them, and learns which were asked for.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
+use super::environment::IncludedFile;
 use super::expression::unescape;
-use super::{Assembler, Flow, Origin, Outcome, expect_end, quote};
-use crate::object::Bytes;
+use super::origin::{Inclusion, TextOrigin};
+use super::state::{Assembler, Flow, Outcome, expect_end};
+use crate::syntax::diagnostic::quote;
 use crate::syntax::{Cursor, Diagnostic};
 
 const MAX_FILES: usize = 10_000;
-
-/// What a source is given from outside.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Environment {
-    /// By the name that the source gives. `*/NAME` stands for a file of that name in any folder.
-    pub files: BTreeMap<String, IncludedFile>,
-    /// Set before the first line, as by `--defsym`.
-    pub symbols: Vec<(String, i64)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct IncludedFile {
-    pub bytes: Bytes,
-    /// `None` for a binary file.
-    pub text: Option<Arc<str>>,
-}
-
-impl Environment {
-    /// The file that a source means by `name`, and its key among `files`.
-    pub fn find(&self, name: &str) -> Option<(&String, &IncludedFile)> {
-        let in_any_folder = || format!("*/{}", name.rsplit(['/', '\\']).next().unwrap_or(name));
-        self.files.get_key_value(name).or_else(|| self.files.get_key_value(&in_any_folder()))
-    }
-
-    pub fn texts(&self) -> impl Iterator<Item = &str> + Clone {
-        self.files.values().filter_map(|file| file.text.as_deref())
-    }
-}
-
-/// A line of an included file.
-#[derive(Clone, Copy, Debug)]
-pub struct Inclusion {
-    /// Among the names asked for.
-    pub file: u32,
-    pub line: u32,
-    /// Not in a macro's text, which all belongs to the line that calls it.
-    pub counts_lines: bool,
-}
 
 impl Assembler {
     /// Notes that the file named at the cursor was asked for, and gives its number and what it holds.
@@ -73,7 +35,7 @@ impl Assembler {
         let text = text.ok_or_else(|| start.error("this file is not text").with_help("`.incbin` takes bytes"))?;
         let (is_in_macro, call) = (self.origin.is_in_macro(), self.origin.locate(cursor.span_from(span.start)));
         let inclusion = Some(Inclusion { file, line: 1, counts_lines: true });
-        let origin = Origin { offset: None, line: self.origin.line, counts_lines: false, call, inclusion };
+        let origin = TextOrigin { offset: None, line: self.origin.line, counts_lines: false, call, inclusion };
         self.expand(&text, &origin, span.clone())?;
         if self.flow == Flow::LeaveMacro && !is_in_macro {
             self.flow = Flow::Continue;
@@ -91,11 +53,5 @@ impl Assembler {
         let outside = || Diagnostic::error(cursor.span_from(start), format!("the file has {} bytes", bytes.len()));
         let rest = rest.ok_or_else(outside)?;
         self.emit(&rest[..(rest.len() as i64).min(count) as usize], 1, cursor)
-    }
-}
-
-impl Origin {
-    fn is_in_macro(&self) -> bool {
-        !self.inclusion.map_or(self.counts_lines, |inclusion| inclusion.counts_lines)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::kernel::Open;
+use super::blocks::Open;
+use super::state::{Assembler, Outcome, expect_end};
 use super::symbols::Definition;
-use super::{Assembler, Outcome, expect_end, quote};
 use crate::isa::WaveSize;
 use crate::object::kernels::LEGACY_HEADER_SIZE;
+use crate::syntax::diagnostic::quote;
 use crate::syntax::{Cursor, Diagnostic};
 
 type Header = [u8; LEGACY_HEADER_SIZE];

@@ -5,10 +5,13 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::definitions::{Macro, Parameter};
 use super::expression::name;
+use super::origin::{Inclusion, TextOrigin};
+use super::state::{Assembler, Flow, Outcome, expect_end};
 use super::statements::{Statements, quoted_length};
-use super::{Assembler, Flow, Inclusion, Origin, Outcome, expect_end, quote};
 use crate::syntax::cursor::is_name_byte;
+use crate::syntax::diagnostic::quote;
 use crate::syntax::{Cursor, Diagnostic};
 
 const MAX_DEPTH: usize = 100;
@@ -16,43 +19,14 @@ const MAX_PARAMETERS: usize = 1000;
 const MAX_LINES: u64 = 8_000_000;
 const MAX_BYTES: u64 = 512 << 20;
 
-#[derive(Default)]
-struct Parameter {
-    name: String,
-    default: String,
-    required: bool,
-    /// It takes the rest of the line, commas and all.
-    variadic: bool,
-}
-
-pub struct Macro {
-    name: String,
-    parameters: Vec<Parameter>,
-    body: String,
-    calls: Cell<u64>,
-}
-
-/// How much has been expanded, to stop a runaway.
-#[derive(Default)]
-pub struct Expansion {
-    depth: usize,
-    /// The product of the counts of the repeats that are open, less one.
-    repeats: u64,
-    lines: u64,
-    bytes: u64,
-    calls: u64,
-    /// `.altmacro`: parameters need no backslash, and `%x` passes a value.
-    pub alternate: bool,
-}
-
 /// The text between a directive and its end.
 struct Body<'a> {
     text: &'a str,
-    origin: Origin,
+    origin: TextOrigin,
 }
 
 /// Takes the statements up to the matching end from `rest`.
-fn body<'a>(rest: &mut Statements<'a>, origin: &Origin, opening: &[&str], closing: &[&str]) -> Option<Body<'a>> {
+fn body<'a>(rest: &mut Statements<'a>, origin: &TextOrigin, opening: &[&str], closing: &[&str]) -> Option<Body<'a>> {
     let (text, start, line) = (rest.text, rest.position, rest.line);
     let mut depth = 0usize;
     for statement in rest {
@@ -180,7 +154,7 @@ impl Assembler {
         span: Range<usize>,
         mut cursor: Cursor<'_>,
         rest: &mut Statements<'_>,
-        origin: &Origin,
+        origin: &TextOrigin,
     ) -> Outcome {
         let body = body(rest, origin, &[".macro"], &[".endm", ".endmacro"]);
         let body = body.ok_or_else(|| Diagnostic::error(span, "this macro has no `.endm`"))?;
@@ -215,7 +189,7 @@ impl Assembler {
         let open_conditions = self.conditions.len();
         self.expand(
             &text,
-            &Origin { offset: None, line: self.origin.line, counts_lines: false, call, inclusion },
+            &TextOrigin { offset: None, line: self.origin.line, counts_lines: false, call, inclusion },
             span,
         )?;
         if self.flow == Flow::LeaveMacro {
@@ -274,7 +248,7 @@ impl Assembler {
         (directive, span): (&str, Range<usize>),
         mut cursor: Cursor<'_>,
         rest: &mut Statements<'_>,
-        origin: &Origin,
+        origin: &TextOrigin,
     ) -> Outcome {
         let body = body(rest, origin, &[".rept", ".rep", ".irp", ".irpc"], &[".endr"]);
         let body = body.ok_or_else(|| Diagnostic::error(span.clone(), format!("this `{directive}` has no `.endr`")))?;
@@ -290,7 +264,7 @@ impl Assembler {
             return Err(self.runaway(span));
         }
         self.expansion.repeats = total.saturating_sub(1);
-        let made = Origin { offset: None, call: self.origin.locate(span.clone()), ..body.origin.clone() };
+        let made = TextOrigin { offset: None, call: self.origin.locate(span.clone()), ..body.origin.clone() };
         let substitutes = !variable.is_empty() || body.text.contains("\\+");
         let mut outcome = Ok(());
         for index in 0..count {
@@ -311,7 +285,7 @@ impl Assembler {
         outcome
     }
 
-    pub(super) fn expand(&mut self, text: &str, origin: &Origin, span: Range<usize>) -> Outcome {
+    pub(super) fn expand(&mut self, text: &str, origin: &TextOrigin, span: Range<usize>) -> Outcome {
         self.expansion.lines += 1.max(memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64);
         self.expansion.bytes += text.len() as u64;
         if self.expansion.lines > MAX_LINES || self.expansion.bytes > MAX_BYTES {

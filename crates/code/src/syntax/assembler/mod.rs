@@ -1,59 +1,55 @@
 //! Assembly source to a linked program, in one pass. What depends on a later line is filled in at the end.
 
+mod blocks;
 mod conditions;
 mod data;
+mod definitions;
 mod directives;
+mod environment;
 mod expression;
 mod finish;
+mod fixup;
 mod include;
 mod kernel;
 mod legacy_header;
 mod macros;
 mod operators;
+mod origin;
 mod preview;
+mod sections;
+mod state;
 mod statements;
 mod symbols;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use conditions::Condition;
-use data::Sections;
+use blocks::Open;
+use definitions::Expansion;
+pub use environment::{Environment, IncludedFile};
 use expression::Expressions;
-use finish::{Fixup, Slot};
-use include::Inclusion;
-pub use include::{Environment, IncludedFile};
-use kernel::{Open, PendingKernel};
-use macros::Macro;
+pub(super) use finish::ADDRESS_PREFIX;
+pub use finish::Assembly;
+use fixup::{Fixup, Slot};
+use origin::{Inclusion, TextOrigin};
 pub use preview::{lines_with, named_target};
 use rustc_hash::FxHashMap;
+use sections::Sections;
+use state::{Assembler, Emitted, Flow, Outcome, expect_end};
 pub use statements::{Statements, quoted_length};
 use symbols::{Place, Symbols, Term};
 
-use super::diagnostic::{nearest, quote};
+use super::diagnostic::quote;
 use super::instruction::{self, FixupKind};
 use super::{Cursor, Diagnostic};
 use crate::isa::{File, Instruction, Isa, Target, WaveSize, scalar};
 use crate::object::link::Part;
 use crate::object::{Program, SectionKind};
 
-/// The name of a symbol that says where a section goes is this and the section's name.
-pub(super) const ADDRESS_PREFIX: &str = ".Laddress";
 const REGISTER_COUNTS: [(&str, File); 2] =
     [(".amdgcn.next_free_vgpr", File::Vector), (".amdgcn.next_free_sgpr", File::Scalar)];
-
-/// The good lines' program, and what is wrong with the others.
-#[derive(Clone, Debug)]
-pub struct Assembly {
-    pub program: Program,
-    /// With spans in the source, in order.
-    pub diagnostics: Vec<Diagnostic>,
-    /// The names of the files that the source asked for, whether or not they were there.
-    pub included: Vec<String>,
-}
 
 /// Without `wave`, the source's kernel descriptors decide, and then the target. So they do for a size that the target
 /// lacks.
@@ -64,80 +60,8 @@ pub fn assemble(source: &str, target: Target, wave: Option<WaveSize>) -> Assembl
 /// With files to include, and symbols.
 pub fn assemble_in(environment: &Arc<Environment>, source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
     let mut assembler = Assembler::new(environment, source, target, wave.filter(|&wave| target.supports(wave)));
-    assembler.run(source, &Origin::START);
+    assembler.run(source, &TextOrigin::START);
     assembler.finish()
-}
-
-type Outcome = Result<(), Diagnostic>;
-
-/// Where a piece of text stands in the source.
-#[derive(Clone, Debug)]
-struct Origin {
-    /// `None` if a macro made the text.
-    offset: Option<usize>,
-    line: u32,
-    /// Whether the text's lines are those of the source.
-    counts_lines: bool,
-    /// The statement in the source that made the text.
-    call: Range<usize>,
-    /// Where it stands in an included file, if it does.
-    inclusion: Option<Inclusion>,
-}
-
-impl Origin {
-    const START: Self = Self { offset: Some(0), line: 1, counts_lines: true, call: 0..0, inclusion: None };
-
-    /// The origin of what starts `offset` bytes and `lines` lines into this text.
-    fn advanced(&self, offset: usize, lines: u32) -> Self {
-        let line = self.line + if self.counts_lines { lines } else { 0 };
-        let inclusion =
-            self.inclusion.map(|it| Inclusion { line: it.line + if it.counts_lines { lines } else { 0 }, ..it });
-        Self { offset: self.offset.map(|start| start + offset), line, inclusion, ..self.clone() }
-    }
-
-    fn locate(&self, span: Range<usize>) -> Range<usize> {
-        self.offset.map_or(self.call.clone(), |start| start + span.start..start + span.end)
-    }
-}
-
-/// An instruction or a data statement in a code section.
-#[derive(Clone, Copy)]
-struct Emitted {
-    part: u32,
-    offset: u32,
-    size: u32,
-    line: u32,
-}
-
-/// Whether to go on reading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Flow {
-    Continue,
-    LeaveMacro,
-    Stop,
-}
-
-struct Assembler {
-    environment: Arc<Environment>,
-    included: Vec<String>,
-    isa: Isa,
-    /// The wave size of each kernel whose size the source gives and the user does not.
-    kernel_waves: FxHashMap<String, WaveSize>,
-    counts_registers: bool,
-    program: Program,
-    symbols: Symbols,
-    sections: Sections,
-    emitted: Vec<Emitted>,
-    fixups: Vec<Fixup>,
-    kernels: Vec<PendingKernel>,
-    open: Option<Open>,
-    conditions: Vec<Condition>,
-    macros: FxHashMap<String, Rc<Macro>>,
-    expansion: macros::Expansion,
-    /// Where the statement in hand stands.
-    origin: Origin,
-    flow: Flow,
-    diagnostics: Vec<Diagnostic>,
 }
 
 impl Assembler {
@@ -178,14 +102,14 @@ impl Assembler {
             open: None,
             conditions: Vec::new(),
             macros: FxHashMap::default(),
-            expansion: macros::Expansion::default(),
-            origin: Origin::START,
+            expansion: Expansion::default(),
+            origin: TextOrigin::START,
             flow: Flow::Continue,
             diagnostics: Vec::new(),
         }
     }
 
-    fn run(&mut self, text: &str, origin: &Origin) {
+    fn run(&mut self, text: &str, origin: &TextOrigin) {
         let mut statements = Statements::new(text);
         while self.flow == Flow::Continue
             && let Some(statement) = statements.next()
@@ -217,7 +141,7 @@ impl Assembler {
     }
 
     /// `rest` holds the statements after this one, for directives that take a body. They stand at `origin`.
-    fn statement(&mut self, text: &str, rest: &mut Statements<'_>, origin: &Origin) -> Outcome {
+    fn statement(&mut self, text: &str, rest: &mut Statements<'_>, origin: &TextOrigin) -> Outcome {
         let mut cursor = Cursor::new(text);
         if self.is_skipping() {
             return self.skipped_statement(cursor);
@@ -346,8 +270,4 @@ impl Assembler {
             }
         }
     }
-}
-
-fn expect_end(cursor: &Cursor<'_>) -> Outcome {
-    if cursor.at_end() { Ok(()) } else { Err(cursor.error("expected the end of the line")) }
 }

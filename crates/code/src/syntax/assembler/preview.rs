@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::Statements;
+use super::statements::Statements;
 use crate::isa::{Target, WaveSize};
 use crate::object::{target_of_triple, target_of_version};
 

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::operators::{Function, Operator};
-use super::quote;
 use crate::isa::{Family, Registers};
 use crate::object::SymbolKind;
 use crate::object::link::Reference;
+use crate::syntax::diagnostic::quote;
 
 /// The deepest nesting of an expression, counting those of the symbols that it uses.
 pub const MAX_DEPTH: usize = 250;

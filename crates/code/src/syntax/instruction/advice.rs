@@ -1,7 +1,6 @@
 //! Says why a line is no instruction, and what to write instead.
 
-use super::arguments::{Reader, Term};
-use super::bind::Statement;
+use super::arguments::{Reader, Statement, Term};
 use super::modifiers::Range;
 use crate::isa::{
     self, Class, Extension, Field, Form, Isa, Kind, ModifierSpec, OperandSpec, Refusal, Type, Value, Violation,
@@ -113,7 +112,7 @@ pub fn explain(reader: &Reader<'_, '_>, mismatch: Mismatch, form: &Form, stateme
                 Diagnostic::error(whole, format!("`{name}` does not take {} operands", arguments.operands.len()));
             let is_like = |sample: &isa::Instruction| sample.name() == name && sample.extension() == Extension::None;
             match reader.isa.samples_of(name).find(is_like) {
-                Some(sample) => error.with_help(format!("it is written like `{}`", super::text(&sample))),
+                Some(sample) => error.with_help(format!("it is written like `{}`", super::print::text(&sample))),
                 None => error,
             }
         }

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use super::constants::{Number, Width};
-use super::modifiers::Modifier;
-use super::{Evaluated, Evaluator};
-use crate::isa::{Class, Form, Immediate, Isa, Kind, Registers, Value};
+use super::parsed::{Evaluated, Evaluator};
+use crate::isa::{Class, Field, Form, Immediate, Isa, Kind, Registers, Style, Value};
 use crate::syntax::float::float;
 use crate::syntax::{Cursor, Diagnostic};
 
@@ -44,6 +43,40 @@ pub struct Argument {
     pub span: Span,
 }
 
+/// A temporal hint as the text names it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hint {
+    /// The kind of instruction that the name is for.
+    pub style: Option<Style>,
+    pub says_bypass: bool,
+}
+
+/// A modifier as the text gives it.
+#[derive(Clone, Copy, Debug)]
+pub struct Modifier {
+    pub field: Field,
+    pub value: i64,
+    /// The bits of the field that it sets: all, but for `dfmt` and `nfmt`.
+    pub mask: u32,
+    /// Whether it was a list of bits, which `value` then holds by place.
+    pub is_list: bool,
+    pub hint: Hint,
+    pub span: Span,
+}
+
+impl Default for Modifier {
+    fn default() -> Self {
+        Self {
+            field: Field::Op,
+            value: 0,
+            mask: u32::MAX,
+            is_list: false,
+            hint: Hint::default(),
+            span: Span::default(),
+        }
+    }
+}
+
 /// A short list that needs no allocation.
 #[derive(Clone, Copy)]
 pub struct Few<T, const N: usize> {
@@ -79,6 +112,15 @@ pub struct Arguments {
     /// An image's separate address registers.
     pub addresses: Vec<Registers>,
     pub span: Span,
+}
+
+/// A mnemonic with its arguments: a whole instruction, or half of a pair.
+#[derive(Default)]
+pub struct Statement {
+    pub forms: &'static [Form],
+    pub suffix: &'static str,
+    pub mnemonic: std::ops::Range<usize>,
+    pub arguments: Arguments,
 }
 
 pub struct Reader<'a, 'e> {

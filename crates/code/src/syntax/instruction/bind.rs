@@ -1,12 +1,12 @@
 //! Finds the form of a mnemonic that fits the arguments, and encodes it.
 
 use super::advice::{self, Mismatch};
-use super::arguments::{Argument, Arguments, Reader, Result, Term, lower_case};
+use super::arguments::{Argument, Modifier, Reader, Result, Statement, Term, lower_case};
 use super::constants::{Number, Slot, Width};
-use super::modifiers::{Modifier, is_flag};
+use super::modifiers::is_flag;
+use super::parsed::{Evaluator, Fixup, FixupKind, Parsed};
 use super::policy::{BYPASS, SYSTEM_SCOPE};
 use super::registers::join;
-use super::{Evaluator, Fixup, FixupKind, Parsed};
 use crate::isa::{
     Class, Encoder, Extension, Field, File, Form, Format, Immediate, Isa, Kind, OperandSpec, Refusal, Registers,
     Setting, Style, Type, Value,
@@ -33,15 +33,6 @@ fn answers_to(form: &Form, suffix: &str) -> bool {
         "_sdwa" => extension == Extension::Sdwa,
         _ => extension >= Extension::Dpp16 && is_e64 == (suffix == "_e64_dpp"),
     }
-}
-
-/// A mnemonic with its arguments: a whole instruction, or half of a pair.
-#[derive(Default)]
-pub struct Statement {
-    pub forms: &'static [Form],
-    suffix: &'static str,
-    pub mnemonic: std::ops::Range<usize>,
-    pub arguments: Arguments,
 }
 
 impl Statement {

@@ -11,6 +11,7 @@ mod counters;
 mod digits;
 mod immediates;
 mod modifiers;
+mod parsed;
 mod policy;
 mod print;
 mod reading;
@@ -22,52 +23,12 @@ mod tests;
 pub use bind::parse;
 pub use counters::{count_in, dependency_counters, wait_counters};
 pub use immediates::version_names;
-pub use print::{Substitutions, print};
+pub use parsed::{Evaluated, Evaluator, Fixup, FixupKind, Parsed};
+pub use print::{Substitutions, print, text};
 pub use reading::without_ignored_bits;
 
 use super::{Cursor, Diagnostic};
 use crate::isa::{self, Instruction, Isa};
-
-/// What an expression came to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Evaluated {
-    Known(i64),
-    /// It depends on an address or on a later definition. The number is the evaluator's handle for it.
-    Deferred(usize),
-}
-
-/// Reads the integer expressions inside an instruction. Lone numbers and floats never get here.
-pub trait Evaluator {
-    /// Reads one expression and leaves the cursor after it. With `inside_bars`, a `|` outside parentheses ends it.
-    fn expression(&mut self, cursor: &mut Cursor<'_>, inside_bars: bool) -> Result<Evaluated, Diagnostic>;
-
-    fn is_symbol(&self, name: &str) -> bool;
-}
-
-/// Where a deferred expression's value belongs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FixupKind {
-    /// The expression is an address. The low 16 bits of the first word count dwords to it from the next instruction.
-    Branch,
-    /// The instruction's last word.
-    Literal32,
-    /// The instruction's last two words.
-    Literal64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fixup {
-    pub kind: FixupKind,
-    pub handle: usize,
-    pub span: std::ops::Range<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parsed {
-    /// With zeros where the fixup goes.
-    pub instruction: Instruction,
-    pub fixup: Option<Fixup>,
-}
 
 /// Stands in where a line has no symbols.
 struct NoSymbols;
@@ -92,10 +53,4 @@ pub fn is_mnemonic(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     let (name, _) = bind::split_suffix(&word);
     isa::all_mnemonics().binary_search(&name).is_ok() || isa::is_alias(name)
-}
-
-pub fn text(instruction: &Instruction) -> String {
-    let mut out = String::new();
-    print(instruction, &Substitutions::default(), &mut out);
-    out
 }

@@ -1,37 +1,11 @@
 //! The modifiers after an instruction's operands.
 
-use super::arguments::{Reader, Result, Span};
+use super::arguments::{Modifier, Reader, Result};
 use super::digits::{push_decimal, push_hex, push_list, push_signed_hex};
-use super::policy::{self, Hint, SCOPES};
+use super::policy::{self, SCOPES};
 use super::swizzle;
 use crate::isa::{Extension, Family, Field, Form, Instruction, ModifierSpec, Style, image};
 use crate::syntax::Diagnostic;
-
-/// A modifier as the text gives it.
-#[derive(Clone, Copy, Debug)]
-pub struct Modifier {
-    pub field: Field,
-    pub value: i64,
-    /// The bits of the field that it sets: all, but for `dfmt` and `nfmt`.
-    pub mask: u32,
-    /// Whether it was a list of bits, which `value` then holds by place.
-    pub is_list: bool,
-    pub hint: Hint,
-    pub span: Span,
-}
-
-impl Default for Modifier {
-    fn default() -> Self {
-        Self {
-            field: Field::Op,
-            value: 0,
-            mask: u32::MAX,
-            is_list: false,
-            hint: Hint::default(),
-            span: Span::default(),
-        }
-    }
-}
 
 const SELECTS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
 const UNUSED: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];

@@ -1,6 +1,6 @@
 //! Memory modifiers with names of their own: gfx12's cache policy, and the formats of typed buffers.
 
-use super::arguments::{Reader, Result};
+use super::arguments::{Hint, Reader, Result};
 use super::digits::{push_decimal, push_hex};
 use crate::isa::{Isa, Style};
 
@@ -15,14 +15,6 @@ const HINTS: [(Style, &str, [&str; 8]); 3] = [
     (Style::Store, "TH_STORE_", ["RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"]),
     (Style::Atomic, "TH_ATOMIC_", ["RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""]),
 ];
-
-/// A temporal hint as the text names it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Hint {
-    /// The kind of instruction that the name is for.
-    pub style: Option<Style>,
-    pub says_bypass: bool,
-}
 
 pub fn print_hint(style: Style, hint: u32, scope: u32, out: &mut String) {
     let (_, prefix, names) = HINTS.iter().find(|hints| hints.0 == style).unwrap_or(&HINTS[0]);

@@ -119,3 +119,9 @@ fn needs_added_suffix(instruction: &Instruction) -> bool {
     let shorter = instruction.isa().forms(instruction.name()).iter().find(|form| form.shape.encoding.words == 1);
     shorter.is_some_and(|form| instruction.in_form(form).is_some())
 }
+
+pub fn text(instruction: &Instruction) -> String {
+    let mut out = String::new();
+    print(instruction, &Substitutions::default(), &mut out);
+    out
+}
