@@ -17,12 +17,7 @@ pub fn match_target(named: &[Target], wanted: Target) -> Option<Target> {
     let agree = |a: Option<bool>, b: Option<bool>| a.is_none() || b.is_none() || a == b;
     let fitting = named.iter().copied().filter(|it| agree(it.xnack, wanted.xnack) && agree(it.sramecc, wanted.sramecc));
     let own: Vec<_> = fitting.clone().filter(|it| it.processor == wanted.processor).collect();
-    let covers = |it: &Target| {
-        let (generic, chip) = (it.processor, wanted.processor);
-        generic.is_generic()
-            && generic.version[0] == chip.version[0]
-            && (generic.family == chip.family || chip.version[0] == 11)
-    };
+    let covers = |it: &Target| it.processor.covers(wanted.processor);
     match own[..] {
         [] => fitting.into_iter().find(covers),
         [only] => Some(only),

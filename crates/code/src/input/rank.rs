@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::content::Content;
 use super::open::Input;
 use super::types::Candidate;
+use crate::isa::info::{Class, Counter, Flags, Flow};
 use crate::isa::{File, Format, Instruction, Registers, Role, Target, WaveSize, scalar};
 use crate::order::sort_by_number;
 use crate::syntax::{Assembly, Listing};
@@ -23,10 +24,6 @@ const INVALID: usize = 100;
 const BROKEN_STRUCTURE: usize = 20;
 const WRONG_MASK_WIDTH: usize = 5;
 const UNUSUAL: usize = 2;
-
-/// Parts of the names of instructions that compute kernels seldom have, and misread words often do.
-const UNUSUAL_NAMES: &str = "_f16 _u16 _i16 legacy interp movrel cmpx_ _clamp _wqm quadmask cdbg _fork _join _gpr_idx \
-    _nand _nor _xnor _absdiff _cmov ttrace perflevel setkill _cube _subrev_f _tru_ _cmp_f_ _cmp_t_";
 
 impl Input {
     /// One target of each family, the likeliest first, for input that names none.
@@ -85,15 +82,16 @@ struct Reader {
 
 impl Reader {
     fn oddity(&mut self, instruction: &Instruction) -> usize {
-        let name = instruction.name();
-        self.waiting = (self.waiting || name.contains("_load")) && !name.starts_with("s_wait");
-        self.ends |= ["s_endpgm", "s_setpc", "s_set_pc", "s_rfe"].iter().any(|end| name.starts_with(end));
+        let info = instruction.info();
+        let loads = info.counter == Some(Counter::Load) || matches!(info.class, Class::Load | Class::LoadToLds);
+        self.waiting = (self.waiting || loads) && info.class != Class::Wait;
+        self.ends |= info.class == Class::Branch && matches!(info.flow, Flow::End | Flow::JumpTo | Flow::TrapReturn);
         let is_graphics =
             matches!(instruction.format(), Format::Export | Format::Image | Format::Mtbuf | Format::LdsDirect);
-        let is_unusual = is_graphics || UNUSUAL_NAMES.split(' ').any(|part| name.contains(part));
+        let is_unusual = is_graphics || info.is(Flags::RARE);
         // A trap handler returns to the PC that it was given, and the codes of those registers moved with gfx9.
         let source = instruction.operand(Role::Src0).and_then(|operand| operand.registers());
-        let returns_astray = name.starts_with("s_rfe") && source.is_some_and(|pair| pair.first != scalar::TTMP0);
+        let returns_astray = info.flow == Flow::TrapReturn && source.is_some_and(|pair| pair.first != scalar::TTMP0);
         UNUSUAL * (usize::from(is_unusual) + self.unwritten_reads(instruction))
             + WRONG_MASK_WIDTH * usize::from(self.has_wrong_mask_width(instruction))
             + BROKEN_STRUCTURE * usize::from(returns_astray)
@@ -116,12 +114,12 @@ impl Reader {
 
     /// Whether scalar code treats EXEC or VCC as having the other wave size.
     fn has_wrong_mask_width(&self, instruction: &Instruction) -> bool {
-        let (name, is_wide) = (instruction.name(), self.wave == WaveSize::Wave64);
-        if name.contains("exec_b") {
-            return name.ends_with("b64") != is_wide;
+        let is_wide = self.wave == WaveSize::Wave64;
+        if instruction.is(Flags::MASKS_EXEC) {
+            return instruction.operands().any(|it| it.dwords == 2) != is_wide;
         }
         let masks = instruction.operands().filter_map(|operand| operand.registers());
         let mut masks = masks.filter(|it| it.file == File::Scalar && [scalar::EXEC, scalar::VCC].contains(&it.first));
-        name.starts_with("s_") && masks.any(|mask| (mask.count == 2) != is_wide)
+        instruction.info().unit.is_scalar() && masks.any(|mask| (mask.count == 2) != is_wide)
     }
 }

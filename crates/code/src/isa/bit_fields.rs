@@ -34,7 +34,8 @@ impl Instruction {
             let shape = half.form.shape;
             let fixed = (0..128).filter(|bit| shape.encoding.fixed_mask >> bit & 1 == 1);
             fixed.for_each(|bit| owners[bit] = "encoding");
-            let fields = shape.encoding.fields.iter().filter(|field| half.uses(field)).map(|it| (it.name, it.bits));
+            let fields =
+                shape.encoding.fields.iter().filter(|field| half.uses_field(field)).map(|it| (it.name, it.bits));
             for (name, bits) in fields.chain(shape.modifiers.iter().map(|spec| (spec.name, spec.bits))) {
                 let paired = PAIRED_NAMES.iter().find(|names| self.partner.is_some() && names.0 == name);
                 let name = paired.map_or(name, |names| names.1[index]);
@@ -52,7 +53,7 @@ impl Instruction {
         runs.filter(|run| !run.0.is_empty()).collect()
     }
 
-    fn uses(&self, field: &FieldLayout) -> bool {
+    fn uses_field(&self, field: &FieldLayout) -> bool {
         self.form.shape.operands.iter().any(|spec| serves(field, spec))
             || field.significant
             || matches!(field.name, "op" | "en" | "nsa")

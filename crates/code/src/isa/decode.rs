@@ -1,9 +1,9 @@
 //! From words to an instruction, and from its fields to operands.
 
+use super::info::Flags;
 use super::source::{self, LITERAL, LITERAL64};
 use super::spec::{Class, Kind, OperandSpec};
 use super::table::Opcodes;
-use super::traits::Traits;
 use super::{
     Extension, Field, File, Form, Format, Instruction, Isa, Operand, Registers, Role, Special, Value, image, scalar,
 };
@@ -164,7 +164,7 @@ impl Instruction {
     fn msb_slot(&self, spec: &OperandSpec, part: usize) -> Option<u8> {
         let uses_destination_slot = matches!(self.format(), Format::Mubuf | Format::Mtbuf | Format::Image);
         match spec.role {
-            _ if self.is(Traits::NO_BANKS) => None,
+            _ if self.is(Flags::NO_BANKS) => None,
             Role::Src0 | Role::Address if part < 3 => Some(part as u8),
             Role::Data if uses_destination_slot => Some(3),
             Role::Src1 | Role::Data => Some(1),
@@ -229,7 +229,7 @@ impl Instruction {
         if spec.class().contains(Class::IMAGE) {
             return image::data_dwords(self, spec);
         }
-        if !self.is(Traits::MIXED_FORMATS) {
+        if !self.selects_matrix_formats() {
             return spec.dwords;
         }
         let format = match spec.role {

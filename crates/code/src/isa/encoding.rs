@@ -181,15 +181,9 @@ impl Encoding {
     }
 }
 
-/// In the order of [`Family`].
-const FAMILY_NAMES: [&str; 13] = [
-    "gfx7", "gfx8", "gfx9", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx101", "gfx103", "gfx11", "gfx115", "gfx12",
-    "gfx1250",
-];
-
 /// The encodings of a family, those with the most fixed bits first.
 pub fn load(family: Family) -> Vec<Encoding> {
-    let place = |name: &str| FAMILY_NAMES.iter().position(|family| *family == name).unwrap_or(usize::MAX);
+    let place = |name: &str| Family::ALL.iter().position(|family| family.features().name == name).unwrap_or(usize::MAX);
     let mut found: Vec<Encoding> = Vec::new();
     let mut applies = false;
     for line in include_str!("tables/encodings.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

@@ -1,7 +1,6 @@
 //! What is odd about words that decode but that an assembler would not write.
 
 use super::spec::{Class, Kind, OperandSpec};
-use super::traits::Traits;
 use super::{Encoder, Family, Field, Form, Format, Instruction, Role, Special, Type, Value, Violation, rules, source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,7 +59,7 @@ impl Instruction {
 
     /// Values that LLVM assembles, and the manuals do not have.
     fn lacking_value(&self) -> Option<&'static str> {
-        if self.is(Traits::MIXED_FORMATS) {
+        if self.selects_matrix_formats() {
             let lacking = [Field::Cbsz, Field::Blgp].into_iter().find(|&it| self.modifier(it) > LAST_MATRIX_FORMAT);
             return lacking.map(Field::name);
         }

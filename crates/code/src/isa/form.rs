@@ -2,8 +2,8 @@
 
 use super::bits::{Bits, number};
 use super::encoding::Encoding;
+use super::info::{Flags, Info};
 use super::spec::{Class, Kind, ModifierSpec, OperandSpec};
-use super::traits::{self, Traits};
 use super::{Access, Extension, Family, Field, Format, Isa, Registers, Role, rules, scalar};
 
 /// All of a form but its name and opcode. Many instructions share one.
@@ -42,9 +42,7 @@ pub struct Form {
     pub shape: &'static Shape,
     pub opcode: u32,
     pub template: u128,
-    pub(super) traits: Traits,
-    /// See [`traits::leading_addresses`].
-    pub(super) leading_addresses: u8,
+    pub info: Info,
 }
 
 impl PartialEq for Form {
@@ -64,19 +62,17 @@ impl std::hash::Hash for Form {
 impl Form {
     /// Whether, as the X half, LLVM picks VOPD3 even where VOPD would do.
     pub fn prefers_long_pair(&self) -> bool {
-        self.traits.contains(Traits::PREFERS_LONG_PAIR)
+        self.info.is(Flags::PREFERS_LONG_PAIR)
     }
 
-    pub fn new(name: &'static str, shape: &'static Shape, opcode: u32) -> Self {
+    pub fn new(name: &'static str, shape: &'static Shape, opcode: u32, info: Info) -> Self {
         let opcode = shape.own_opcode.unwrap_or(opcode);
-        let format = shape.encoding.format;
         Self {
             name,
             shape,
             opcode,
             template: shape.template | shape.encoding.opcode.place(opcode),
-            traits: Traits::of(name, format, shape.isa.family()),
-            leading_addresses: if format == Format::Image { traits::leading_addresses(name) } else { 0 },
+            info: info.in_format(shape.encoding.format),
         }
     }
 }
@@ -172,7 +168,7 @@ impl Shape {
             (Format::Smem, _) => !has_registers(Field::Sbase) || (field == "glc" && !has_registers(Field::Sdata)),
             (Format::Mubuf | Format::Global, _) if self.operands.is_empty() => true,
             (Format::Flat | Format::Global, "sve") => family.generation() >= 11,
-            (Format::Flat, "saddr") => family.generation() != 10 && family != Family::Gfx1250,
+            (Format::Flat, "saddr") => family.generation() != 10 && family < Family::Gfx1250,
             _ => false,
         }
     }

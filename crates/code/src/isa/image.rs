@@ -1,8 +1,8 @@
 //! The sizes of an image instruction's operands, which follow from its name and modifiers.
 
+use super::info::{Class, Flags};
 use super::spec::OperandSpec;
-use super::traits::Traits;
-use super::{Family, Field, Instruction};
+use super::{Field, Instruction};
 
 /// Each dimension's name, coordinates and derivatives, by its code.
 pub const DIMENSIONS: [(&str, u16, u16); 8] = [
@@ -48,34 +48,35 @@ pub fn returns(instruction: &Instruction) -> bool {
 }
 
 pub fn data_dwords(instruction: &Instruction, spec: &OperandSpec) -> u16 {
-    if instruction.is(Traits::RAY_TEST) {
+    if instruction.info().class == Class::RayTracing {
         return spec.dwords;
     }
     let channels =
-        if instruction.is(Traits::GATHER) { 4 } else { instruction.modifier(Field::Dmask).count_ones().max(1) };
-    let unpacked = instruction.isa().family() == Family::Gfx8 && instruction.isa().target().name() != "gfx810";
+        if instruction.is(Flags::GATHER) { 4 } else { instruction.modifier(Field::Dmask).count_ones().max(1) };
+    let unpacked = !instruction.isa().target().processor.packs_d16_images();
     let dwords = if instruction.modifier(Field::D16) == 1 && !unpacked { channels.div_ceil(2) } else { channels };
     (dwords + instruction.modifier(Field::Tfe)) as u16
 }
 
 /// The address as its natural pieces: single dwords, but for a ray's vectors.
 fn pieces(instruction: &Instruction) -> Addresses {
-    let (name, a16) = (instruction.name(), instruction.modifier(Field::A16) == 1);
-    if instruction.is(Traits::RAY_TEST) {
-        let node = if name.starts_with("image_bvh_intersect") { 1 } else { 2 };
-        return match name {
-            "image_bvh_dual_intersect_ray" => Addresses::of_sizes([2, 2, 3, 3, 2]),
-            "image_bvh8_intersect_ray" => Addresses::of_sizes([2, 2, 3, 3, 1]),
+    let a16 = instruction.modifier(Field::A16) == 1;
+    if instruction.info().class == Class::RayTracing {
+        let node = 1 + u16::from(instruction.is(Flags::WIDE_NODE));
+        return match instruction.info().flags {
+            flags if flags.contains(Flags::TWO_NODES) => Addresses::of_sizes([2, 2, 3, 3, 2]),
+            flags if flags.contains(Flags::EIGHT_CHILDREN) => Addresses::of_sizes([2, 2, 3, 3, 1]),
             _ => Addresses::of_sizes([node, 1, 3, 3, 3].into_iter().take(if a16 { 4 } else { 5 })),
         };
     }
     let (_, coordinates, derivatives) = DIMENSIONS[instruction.modifier(Field::Dim) as usize];
-    let count_if = |traits, count: u16| if instruction.is(traits) { count } else { 0 };
-    let position = coordinates - count_if(Traits::NO_COORDINATES, coordinates) + count_if(Traits::LEVEL, 1);
+    let count_if = |flag, count: u16| if instruction.is(flag) { count } else { 0 };
+    let position = coordinates - count_if(Flags::NO_COORDINATES, coordinates) + count_if(Flags::LEVEL, 1);
     let derivatives =
-        if instruction.is(Traits::HALF_DERIVATIVES) { (derivatives / 2).next_multiple_of(2) } else { derivatives };
-    let dwords = u16::from(instruction.form.leading_addresses)
-        + count_if(Traits::DERIVATIVES, derivatives)
+        if instruction.is(Flags::HALF_DERIVATIVES) { (derivatives / 2).next_multiple_of(2) } else { derivatives };
+    let leading = instruction.info().flags & (Flags::TEXEL_OFFSET | Flags::BIAS | Flags::DEPTH_COMPARE);
+    let dwords = leading.bits().count_ones() as u16
+        + count_if(Flags::DERIVATIVES, derivatives)
         + if a16 { position.div_ceil(2) } else { position };
     Addresses::of_sizes(std::iter::repeat_n(1, dwords.into()))
 }

@@ -3,16 +3,7 @@
 use std::fmt;
 
 use super::spec::{Immediate, Kind, Style};
-use super::traits::Traits;
-use super::{Extension, Family, Field, File, Form, Format, Isa, Operand, Registers, Role, Special, Value, scalar};
-
-/// Registers that an instruction uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access {
-    pub registers: Registers,
-    pub reads: bool,
-    pub writes: bool,
-}
+use super::{Extension, Field, Form, Format, Isa, Operand, Role};
 
 /// An instruction's words and its row in the tables. Operands are read from the words on demand.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,13 +28,13 @@ impl Instruction {
         self.form.name
     }
 
-    pub fn form(&self) -> &'static Form {
-        self.form
+    /// Whether the two have one mnemonic, in whatever encodings.
+    pub fn is_same_operation(&self, other: &Self) -> bool {
+        self.form.name == other.form.name
     }
 
-    #[inline]
-    pub(super) fn is(&self, traits: Traits) -> bool {
-        self.form.traits.intersects(traits)
+    pub fn form(&self) -> &'static Form {
+        self.form
     }
 
     pub fn isa(&self) -> Isa {
@@ -123,8 +114,8 @@ impl Instruction {
                 _ => None,
             })
         };
-        let unit = if self.format() == Format::Smem && self.isa().family() == Family::Gfx7 { 4 } else { 1 };
-        unit * as_modifier.or_else(as_operand).unwrap_or(0)
+        let unit = if self.format() == Format::Smem { self.isa().features().smem_offset_unit } else { 1 };
+        i64::from(unit) * as_modifier.or_else(as_operand).unwrap_or(0)
     }
 
     /// For a branch or call with a 16-bit distance: where it goes, in bytes from this instruction's start.
@@ -148,32 +139,6 @@ impl Instruction {
     pub fn operations(&self) -> impl Iterator<Item = Instruction> + use<> {
         let this = *self;
         std::iter::once(self.form).chain(self.partner).map(move |form| Self { form, partner: None, ..this })
-    }
-
-    /// Every register that is read or written, the implicit SCC, VCC, EXEC and M0 included, and both VOPD halves.
-    /// `vgpr_msb` is the low byte of the last `s_set_vgpr_msb`.
-    pub fn accesses(&self, vgpr_msb: u8) -> impl Iterator<Item = Access> + use<> {
-        let mask = self.isa().mask_dwords();
-        let access = move |operand: Operand| {
-            let registers = match operand.value {
-                Value::Registers(registers) if registers.file == File::Vector => {
-                    Registers { first: registers.first + operand.bank(vgpr_msb), ..registers }
-                }
-                Value::Registers(registers) => registers,
-                Value::Special(Special::Scc) => Registers::scalar(scalar::SCC, 1),
-                Value::Special(Special::Vccz) => Registers::scalar(scalar::VCC, mask),
-                Value::Special(Special::Execz) => Registers::scalar(scalar::EXEC, mask),
-                Value::Special(Special::LdsDirect) => Registers::scalar(scalar::M0, 1),
-                _ => return None,
-            };
-            Some(Access { registers, reads: operand.reads, writes: operand.writes })
-        };
-        self.operations().flat_map(move |half| half.operands().filter_map(access).chain(half.implicit_accesses()))
-    }
-
-    fn implicit_accesses(self) -> impl Iterator<Item = Access> {
-        let ignores_m0 = self.is(Traits::M0_FOR_GDS_ONLY) && self.modifier(Field::Gds) == 0;
-        self.form.shape.implicit.iter().copied().filter(move |it| !ignores_m0 || it.registers.first != scalar::M0)
     }
 
     /// The same instruction with another 32-bit literal. It must have one.

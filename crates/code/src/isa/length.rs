@@ -33,7 +33,7 @@ impl Opcodes {
             Format::Sop1 | Format::Sop2 | Format::Sopc => &["src0", "src1"],
             Format::Vop1 | Format::Vop2 | Format::Vopc => &["src0"],
             Format::Vopd if encoding.words == 2 => &["src0"],
-            Format::Vop3 | Format::Vop3p if isa.family().generation() >= 10 && encoding.words == 2 => {
+            Format::Vop3 | Format::Vop3p if isa.features().vop3_literal && encoding.words == 2 => {
                 &["src0", "src1", "src2"]
             }
             _ => &[],

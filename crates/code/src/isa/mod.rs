@@ -6,12 +6,14 @@
 mod bit_fields;
 mod bits;
 mod decode;
+mod effects;
 mod encode;
 mod encoding;
 mod field;
 mod flaw;
 mod form;
 pub mod image;
+pub mod info;
 mod instruction;
 pub mod layout;
 mod length;
@@ -24,20 +26,23 @@ mod source;
 mod spec;
 mod table;
 mod target;
-mod traits;
 
 pub use decode::DecodeError;
+pub use effects::{HIGH, LOW, Use, WHOLE};
 pub use encode::{Encoder, Refusal, Setting};
 pub use encoding::{Extension, Format};
 pub use field::Field;
 pub use flaw::Flaw;
 pub use form::Form;
-pub use instruction::{Access, Instruction};
+pub use instruction::Instruction;
 pub use operand::{FIRST_INLINE_FLOAT, Operand, Role, Special, Type, Value, inline_bits, inline_integer};
-pub use register::{File, Registers, scalar};
+pub use register::{Access, File, Registers, scalar};
 pub use rules::Violation;
 pub use set::Isa;
 pub use source::SPECIALS;
 pub use spec::{Class, Immediate, Kind, ModifierSpec, OperandSpec, Style};
 pub use table::{all_mnemonics, is_alias, processors_with, synonyms};
-pub use target::{Family, Processor, Target, TargetError, WaveSize};
+pub use target::{
+    Agprs, BufferRules, Capture, Errata, Family, Features, HalfWrite, Hazards, MatrixCore, Processor, Stepping, Target,
+    TargetError, WaveSize,
+};

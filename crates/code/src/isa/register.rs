@@ -33,6 +33,14 @@ pub struct Registers {
     pub count: u16,
 }
 
+/// Registers that an instruction uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub registers: Registers,
+    pub reads: bool,
+    pub writes: bool,
+}
+
 impl Registers {
     pub const fn scalar(first: u16, count: u16) -> Self {
         Self { file: File::Scalar, first, count }

@@ -1,8 +1,8 @@
 //! Rules that concern several operands or modifiers at once. The assembler refuses an instruction that breaks one, and
 //! a listing marks it.
 
+use super::info::{self, Flags};
 use super::spec::{Immediate, Kind, Style};
-use super::traits::Traits;
 use super::{Family, Field, File, Format, Instruction, Operand, Registers, Role, Special, Type, Value, scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -83,12 +83,12 @@ fn is_valid(instruction: &Instruction, field: Field, style: Style, value: u32) -
 }
 
 fn is_dpp_control(family: Family, control: u32) -> bool {
-    let is_rdna = family.generation() >= 10;
+    let features = family.features();
     match control {
         ..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
-        0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => !is_rdna,
-        0x150..=0x15f => family >= Family::Gfx90a,
-        0x160..=0x16f => is_rdna,
+        0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => features.dpp_wave_controls,
+        0x150..=0x15f => features.dpp_row_share,
+        0x160..=0x16f => !features.dpp_wave_controls,
         _ => false,
     }
 }
@@ -120,7 +120,8 @@ fn immediates(instruction: &Instruction) -> Result<(), Violation> {
 fn bus_value(instruction: &Instruction, operand: Operand) -> Option<Value> {
     match operand.value {
         Value::Registers(Registers { file: File::Scalar, first, .. }) => {
-            let selects_lane = first == scalar::M0 && operand.role == Role::Src1 && instruction.is(Traits::WRITES_LANE);
+            let selects_lane =
+                first == scalar::M0 && operand.role == Role::Src1 && instruction.info().class == info::Class::WriteLane;
             (!selects_lane).then_some(operand.value)
         }
         Value::Registers(_) | Value::Special(Special::Null | Special::LdsDirect) => None,
@@ -132,7 +133,7 @@ fn bus_value(instruction: &Instruction, operand: Operand) -> Option<Value> {
 }
 
 fn constant_bus(instruction: &Instruction) -> Result<(), Violation> {
-    let limit = if instruction.isa().family().generation() < 10 || instruction.is(Traits::NARROW_BUS) { 1 } else { 2 };
+    let limit = if instruction.is(Flags::NARROW_BUS) { 1 } else { instruction.isa().features().constant_bus };
     let explicit = |half: Instruction| half.form.shape.operands.iter().filter(move |spec| half.may_read_scalar(spec));
     let implicit = |half: Instruction| {
         let reads = half.form.shape.implicit.iter().filter(|access| access.reads).map(|access| access.registers);
@@ -163,7 +164,7 @@ fn registers_of(instruction: &Instruction, role: Role) -> Option<Registers> {
 }
 
 fn overlaps(instruction: &Instruction) -> Result<(), Violation> {
-    if instruction.is(Traits::WHOLE_ACCUMULATOR)
+    if instruction.is(Flags::WHOLE_ACCUMULATOR)
         && let (Some(result), Some(accumulator)) =
             (registers_of(instruction, Role::Dst), registers_of(instruction, Role::Src2))
     {
@@ -177,7 +178,7 @@ fn overlaps(instruction: &Instruction) -> Result<(), Violation> {
 
 /// On gfx1250, packed f32 arithmetic reads only the first SGPR of a pair.
 fn packed_scalars(instruction: &Instruction) -> Result<(), Violation> {
-    if instruction.format() != Format::Vop3p || instruction.isa().family() != Family::Gfx1250 {
+    if instruction.format() != Format::Vop3p || !instruction.isa().features().packed_f32_reads_one_sgpr {
         return Ok(());
     }
     let high = instruction.modifier(Field::OpSel) | instruction.modifier(Field::OpSelHi);
@@ -205,11 +206,11 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
     if let Some((x, y)) = both(Role::Dst) {
         require(!x.overlaps(y), Violation::SameDestination)?;
     }
-    if is_long && halves.iter().any(|half| half.is(Traits::DUAL_DOT)) {
+    if is_long && halves.iter().any(|half| half.info().class == info::Class::Dot && half.is(Flags::ACCUMULATES)) {
         return Ok(());
     }
     // From gfx12 on, the second of two moves reads through the src2 port.
-    if family >= Family::Gfx12 && halves.iter().all(|half| half.name() == "v_dual_mov_b32") {
+    if family.features().vopd_shares_sources && halves.iter().all(|half| half.is(Flags::MOVE)) {
         return Ok(());
     }
     for (role, name, banks) in
@@ -218,7 +219,7 @@ fn pair(instruction: &Instruction) -> Result<(), Violation> {
         if let Some((x, y)) = both(role) {
             let collide = x.indices().any(|x| y.indices().any(|y| (x ^ y) & (banks - 1) == 0));
             // The RDNA 4 manual lets both halves read one register. LLVM 22 knows that only of gfx1250.
-            let is_shared = family >= Family::Gfx12 && x.first == y.first;
+            let is_shared = family.features().vopd_shares_sources && x.first == y.first;
             require(!collide || is_shared, Violation::Bank(name))?;
         }
     }
@@ -233,15 +234,15 @@ fn bank_user(half: &Instruction, role: Role) -> Option<Registers> {
 
 fn image_rules(instruction: &Instruction) -> Result<(), Violation> {
     let channels = instruction.modifier(Field::Dmask);
-    if instruction.is(Traits::ATOMIC) {
+    if instruction.info().memory.is_some_and(|memory| memory.atomic.is_some()) {
         require(matches!(channels, 1 | 3 | 15), Violation::Other("an image atomic's dmask is 0x1, 0x3 or 0xf"))?;
     }
-    if instruction.is(Traits::GATHER) {
+    if instruction.is(Flags::GATHER) {
         require(channels.is_power_of_two(), Violation::Other("a gather's dmask has exactly one bit"))?;
     }
     let is_multisampled = instruction.modifier(Field::Dim) >= 6;
     require(
-        is_multisampled || !instruction.is(Traits::MULTISAMPLED),
+        is_multisampled || !instruction.is(Flags::MULTISAMPLED),
         Violation::Other("this instruction needs an MSAA dimension"),
     )
 }

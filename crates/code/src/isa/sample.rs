@@ -1,5 +1,7 @@
 //! A valid instruction of each form, for references and tests.
 
+use super::info::AtomicOp::{CompareSwap, FloatCompareSwap};
+use super::info::{self, Flags};
 use super::spec::{Class, Kind, OperandSpec, Style};
 use super::{Encoder, Field, File, Form, Format, Instruction, Registers, Setting, Special, Value, image, scalar};
 
@@ -45,9 +47,13 @@ fn fill(mut encoder: Encoder, free: &mut Free) -> Option<Encoder> {
         let value = match spec.field {
             Field::DppCtrl if spec.style == Style::RowOnly => ROW_CONTROL,
             Field::DppCtrl => SWAP_NEIGHBOURS,
-            Field::Dmask if form.name.contains("cmpswap") => 3,
+            Field::Dmask
+                if matches!(form.info.memory.and_then(|it| it.atomic), Some(CompareSwap | FloatCompareSwap)) =>
+            {
+                3
+            }
             Field::Dmask => 1,
-            Field::Dim if form.name.contains("msaa") => MSAA,
+            Field::Dim if form.info.is(Flags::MULTISAMPLED) => MSAA,
             _ => continue,
         };
         encoder.modifier(spec, value, u32::MAX).ok()?;
@@ -68,7 +74,7 @@ fn fill(mut encoder: Encoder, free: &mut Free) -> Option<Encoder> {
 fn value_for(draft: &Instruction, spec: &OperandSpec, free: &mut Free) -> Option<Value> {
     let count = draft.dwords(spec);
     // A second SGPR would break the constant bus limit of older targets.
-    let is_lane_select = spec.field == Field::Src1 && draft.name() == "v_writelane_b32";
+    let is_lane_select = spec.field == Field::Src1 && draft.info().class == info::Class::WriteLane;
     Some(match spec.kind {
         Kind::Off => return None,
         Kind::Vcc => Value::Registers(Registers::scalar(scalar::VCC, count)),

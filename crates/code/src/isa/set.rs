@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::table::Table;
-use super::{Family, Form, Instruction, Processor, Target, TargetError, WaveSize, sample, source};
+use super::{Family, Features, Form, Instruction, Processor, Stepping, Target, TargetError, WaveSize, sample, source};
 
 /// All that decoding and encoding depend on. It is cheap to copy, and loads its table on first use.
 #[derive(Clone, Copy)]
@@ -16,12 +16,18 @@ pub struct Isa {
 
 impl Isa {
     pub fn new(target: Target, wave: WaveSize) -> Result<Self, TargetError> {
-        static TABLES: [[OnceLock<Table>; 2]; Processor::COUNT] =
-            [const { [const { OnceLock::new() }; 2] }; Processor::COUNT];
+        static TABLES: [[OnceLock<Table>; 4]; Processor::COUNT] =
+            [const { [const { OnceLock::new() }; 4] }; Processor::COUNT];
         if !target.supports(wave) {
             return Err(TargetError::UnsupportedWave(target.name(), wave.lanes()));
         }
-        Ok(Self { target, wave, table: &TABLES[target.processor.index()][usize::from(wave == WaveSize::Wave64)] })
+        let variant = usize::from(wave == WaveSize::Wave64) + 2 * usize::from(target.has_sram_ecc());
+        Ok(Self { target, wave, table: &TABLES[target.processor.index()][variant] })
+    }
+
+    /// The same instructions on another revision of the chip.
+    pub fn with_stepping(self, stepping: Stepping) -> Self {
+        Self { target: Target { stepping, ..self.target }, ..self }
     }
 
     pub fn target(self) -> Target {
@@ -36,6 +42,11 @@ impl Isa {
         self.target.family()
     }
 
+    #[inline(always)]
+    pub fn features(self) -> &'static Features {
+        self.target.features()
+    }
+
     /// How many SGPRs a lane mask takes.
     pub fn mask_dwords(self) -> u16 {
         (self.wave.lanes() / 32) as u16
@@ -43,7 +54,7 @@ impl Isa {
 
     /// Whether a run of VGPRs or AGPRs must start at an even one.
     pub fn aligns_vgprs(self) -> bool {
-        matches!(self.family(), Family::Gfx90a | Family::Gfx942 | Family::Gfx950 | Family::Gfx1250)
+        self.features().aligned_vgpr_tuples
     }
 
     pub fn has_inline(self, code: u8) -> bool {
@@ -51,11 +62,15 @@ impl Isa {
     }
 
     pub fn has_literal64(self) -> bool {
-        self.family() == Family::Gfx1250
+        self.features().literal64
     }
 
     pub(super) fn table(self) -> &'static Table {
-        self.table.get_or_init(|| Table::load(self))
+        // Targets share a table if they differ only in what no instruction's form or effects depend on.
+        self.table.get_or_init(|| {
+            let sramecc = self.target.processor.supports_sramecc.then(|| self.target.has_sram_ecc());
+            Table::load(Self { target: Target { sramecc, ..self.target.processor.into() }, ..self })
+        })
     }
 
     /// The forms of a mnemonic (without suffix) or of an alias, in the order that an assembler should try them.

@@ -64,8 +64,8 @@ pub fn special_code(isa: Isa, special: Special) -> Option<u32> {
     let (family, generation) = (isa.family(), isa.family().generation());
     let (code, exists) = match special {
         Special::Null => (if generation >= 11 { 124 } else { 125 }, generation >= 10),
-        Special::FlatScratchBaseLo => (230, family == Family::Gfx1250),
-        Special::FlatScratchBaseHi => (231, family == Family::Gfx1250),
+        Special::FlatScratchBaseLo => (230, family >= Family::Gfx1250),
+        Special::FlatScratchBaseHi => (231, family >= Family::Gfx1250),
         Special::SharedBase => (235, generation >= 9),
         Special::SharedLimit => (236, generation >= 9),
         Special::PrivateBase => (237, generation >= 9),
@@ -75,7 +75,7 @@ pub fn special_code(isa: Isa, special: Special) -> Option<u32> {
         Special::Execz => (252, generation <= 10),
         Special::Scc => (253, true),
         // gfx11 dropped it, but LLVM still takes it in VOPD, and the tables say where.
-        Special::LdsDirect => (254, family != Family::Gfx1250),
+        Special::LdsDirect => (254, family < Family::Gfx1250),
     };
     exists.then_some(code)
 }

@@ -7,10 +7,12 @@ use rustc_hash::FxHashMap;
 use super::bits::number;
 use super::encoding::{self, Encoding};
 use super::form::{Form, Shape};
+use super::info::Info;
 use super::{Extension, Field, Isa};
 use crate::order::sort_by_number;
 
 const INSTRUCTIONS: &str = include_str!("tables/instructions.txt");
+const INFO: &str = include_str!("tables/info.txt");
 const FORMS: &str = include_str!("tables/forms.txt");
 const ALIASES: &str = include_str!("tables/aliases.txt");
 const NAMES: &str = include_str!("tables/names.txt");
@@ -107,6 +109,11 @@ impl Membership {
         items.filter_map(|item| item.split_once(':')).find(|(list, _)| self.includes(list)).map(|item| item.1)
     }
 
+    /// An item that is for all sets, or the value of one like `sets:value` if that is for this set.
+    fn item(&mut self, item: &'static str) -> Option<&'static str> {
+        if item.contains(':') { self.pick([item].into_iter()) } else { Some(item) }
+    }
+
     /// The rest of a row that starts with a list of sets, if that includes this one.
     fn row(&mut self, row: &'static str) -> Option<&'static str> {
         row.split_once(' ').filter(|(list, _)| self.includes(list)).map(|row| row.1)
@@ -160,7 +167,10 @@ fn load_forms(isa: Isa, encodings: &'static [Encoding], set: &mut Membership) ->
     }
     let mut profiles: FxHashMap<&str, &'static [Shape]> = FxHashMap::default();
     let mut forms = Vec::new();
+    let mut infos = rows(INFO).map(|row| row.split(' '));
     for (name, row) in instruction_rows() {
+        let described = infos.next().and_then(|mut items| (items.next() == Some(name)).then_some(items));
+        let described = described.unwrap_or_else(|| panic!("the next row of tables/info.txt must describe {name}"));
         let mut items = row.split(' ');
         let profile = items.next().unwrap_or_default();
         let Some(opcodes) = set.pick(items) else { continue };
@@ -174,9 +184,10 @@ fn load_forms(isa: Isa, encodings: &'static [Encoding], set: &mut Membership) ->
             sort_by_number(&mut shapes, |shape| (shape.encoding.extension != Extension::None).into());
             shapes.leak()
         });
+        let info = Info::parse(described.filter_map(|item| set.item(item)));
         for shape in shapes {
             let opcode = opcodes.split(',').find_map(|item| item.strip_prefix(shape.encoding.base)?.strip_prefix('='));
-            forms.push(Form::new(name, shape, opcode.map_or(0, number)));
+            forms.push(Form::new(name, shape, opcode.map_or(0, number), info));
         }
     }
     forms

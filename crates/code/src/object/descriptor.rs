@@ -74,15 +74,16 @@ pub const KERNARG_PRELOAD_LENGTH: Bits = bits(PROPERTIES, 16, 7);
 pub const KERNARG_PRELOAD_OFFSET: Bits = bits(PROPERTIES, 23, 9);
 
 pub const fn user_sgpr_count(family: Family) -> Bits {
-    bits(RSRC2, 1, if matches!(family, Family::Gfx1250) { 6 } else { 5 })
+    bits(RSRC2, 1, if family as u8 >= Family::Gfx1250 as u8 { 6 } else { 5 })
 }
 
 /// Set if the kernel takes its VGPRs with `s_alloc_vgpr`.
 pub const fn dynamic_vgprs(family: Family) -> Option<Bits> {
-    match family {
-        Family::Gfx12 => Some(bits(RSRC2, 6, 1)),
-        Family::Gfx1250 => Some(bits(RSRC3, 17, 1)),
-        _ => None,
+    match (family.features().dynamic_vgprs, user_sgpr_count(family).max() > 31) {
+        (false, _) => None,
+        (true, false) => Some(bits(RSRC2, 6, 1)),
+        // The wider count of user SGPRs has taken that bit.
+        (true, true) => Some(bits(RSRC3, 17, 1)),
     }
 }
 
@@ -93,7 +94,7 @@ impl Bits {
     }
 
     pub const fn max(self) -> u32 {
-        u32::MAX >> (32 - self.width)
+        ((1u64 << self.width) - 1) as u32
     }
 }
 
@@ -139,11 +140,7 @@ impl Descriptor {
 
     /// How many VGPRs one unit of [`VGPR_GRANULES`] stands for.
     pub fn vgpr_granule(&self, target: Target) -> u32 {
-        match (target.family(), self.wave(target)) {
-            (Family::Gfx1250, _) => 16,
-            (Family::Gfx90a | Family::Gfx942 | Family::Gfx950, _) | (_, WaveSize::Wave32) => 8,
-            _ => 4,
-        }
+        target.features().vgpr_granule[usize::from(self.wave(target) == WaveSize::Wave64)]
     }
 
     /// How many VGPRs each wave gets. On gfx90a to gfx950 this includes the AGPRs.

@@ -133,7 +133,7 @@ impl<'a> Exporter<'a> {
         if program.wave != program.target.default_wave() && program.wave == WaveSize::Wave64 {
             out.push_str("\t; wave64: LLVM needs -mattr=+wavefrontsize64\n\t.set .Lwavefront_size, 64\n");
         }
-        if program.target.generation() >= 11 {
+        if program.target.features().true16 {
             out.push_str("\t; For halves such as v0.l, LLVM needs -mattr=+real-true16\n");
         }
         if program.sections.len() > 1 || program.code_start() != 0 {

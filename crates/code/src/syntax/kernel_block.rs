@@ -1,6 +1,6 @@
 //! The directives of an `.amdhsa_kernel` block, to and from a kernel descriptor.
 
-use crate::isa::{Family, Isa, Target, WaveSize};
+use crate::isa::{Agprs, Family, Features, Isa, Target, WaveSize};
 use crate::object::Descriptor;
 use crate::object::descriptor::*;
 
@@ -11,44 +11,19 @@ pub struct Setting {
     /// The field that takes the value as it is. The other settings go into sums.
     bits: Option<Bits>,
     default: u32,
-    pub exists: fn(Family) -> bool,
+    pub exists: fn(&Features) -> bool,
 }
 
-const fn field(name: &'static str, bits: Bits, default: u32, exists: fn(Family) -> bool) -> Setting {
+const fn field(name: &'static str, bits: Bits, default: u32, exists: fn(&Features) -> bool) -> Setting {
     Setting { name, bits: Some(bits), default, exists }
 }
 
-const fn term(name: &'static str, default: u32, exists: fn(Family) -> bool) -> Setting {
+const fn term(name: &'static str, default: u32, exists: fn(&Features) -> bool) -> Setting {
     Setting { name, bits: None, default, exists }
 }
 
-fn always(_: Family) -> bool {
+fn always(_: &Features) -> bool {
     true
-}
-
-/// Whether the hardware sets up flat scratch by itself.
-fn architected(family: Family) -> bool {
-    matches!(family, Family::Gfx942 | Family::Gfx950) || family >= Family::Gfx11
-}
-
-fn unarchitected(family: Family) -> bool {
-    !architected(family)
-}
-
-fn shares_vgprs_with_agprs(family: Family) -> bool {
-    matches!(family, Family::Gfx90a | Family::Gfx942 | Family::Gfx950)
-}
-
-fn preloads(family: Family) -> bool {
-    shares_vgprs_with_agprs(family) || family == Family::Gfx1250
-}
-
-fn from_gfx10(family: Family) -> bool {
-    family >= Family::Gfx101
-}
-
-fn before_gfx12(family: Family) -> bool {
-    family < Family::Gfx12
 }
 
 pub static SETTINGS: &[Setting] = &[
@@ -56,19 +31,19 @@ pub static SETTINGS: &[Setting] = &[
     field("private_segment_fixed_size", PRIVATE_SEGMENT_FIXED_SIZE, 0, always),
     field("kernarg_size", KERNARG_SIZE, 0, always),
     term("user_sgpr_count", 0, always),
-    field("user_sgpr_private_segment_buffer", PRIVATE_SEGMENT_BUFFER, 0, unarchitected),
+    field("user_sgpr_private_segment_buffer", PRIVATE_SEGMENT_BUFFER, 0, |it| !it.architected_scratch),
     field("user_sgpr_dispatch_ptr", DISPATCH_PTR, 0, always),
     field("user_sgpr_queue_ptr", QUEUE_PTR, 0, always),
     field("user_sgpr_kernarg_segment_ptr", KERNARG_SEGMENT_PTR, 0, always),
     field("user_sgpr_dispatch_id", DISPATCH_ID, 0, always),
-    field("user_sgpr_flat_scratch_init", FLAT_SCRATCH_INIT, 0, unarchitected),
-    field("user_sgpr_kernarg_preload_length", KERNARG_PRELOAD_LENGTH, 0, preloads),
-    field("user_sgpr_kernarg_preload_offset", KERNARG_PRELOAD_OFFSET, 0, preloads),
+    field("user_sgpr_flat_scratch_init", FLAT_SCRATCH_INIT, 0, |it| !it.architected_scratch),
+    field("user_sgpr_kernarg_preload_length", KERNARG_PRELOAD_LENGTH, 0, |it| it.kernarg_preload),
+    field("user_sgpr_kernarg_preload_offset", KERNARG_PRELOAD_OFFSET, 0, |it| it.kernarg_preload),
     field("user_sgpr_private_segment_size", PRIVATE_SEGMENT_SIZE, 0, always),
-    field("wavefront_size32", WAVEFRONT_SIZE32, 0, from_gfx10),
+    field("wavefront_size32", WAVEFRONT_SIZE32, 0, |it| it.wave32),
     field("uses_dynamic_stack", USES_DYNAMIC_STACK, 0, always),
-    field("enable_private_segment", ENABLE_PRIVATE_SEGMENT, 0, architected),
-    field("system_sgpr_private_segment_wavefront_offset", ENABLE_PRIVATE_SEGMENT, 0, unarchitected),
+    field("enable_private_segment", ENABLE_PRIVATE_SEGMENT, 0, |it| it.architected_scratch),
+    field("system_sgpr_private_segment_wavefront_offset", ENABLE_PRIVATE_SEGMENT, 0, |it| !it.architected_scratch),
     field("system_sgpr_workgroup_id_x", WORKGROUP_ID_X, 1, always),
     field("system_sgpr_workgroup_id_y", WORKGROUP_ID_Y, 0, always),
     field("system_sgpr_workgroup_id_z", WORKGROUP_ID_Z, 0, always),
@@ -76,25 +51,25 @@ pub static SETTINGS: &[Setting] = &[
     field("system_vgpr_workitem_id", WORKITEM_ID, 0, always),
     term("next_free_vgpr", 0, always),
     term("next_free_sgpr", 0, always),
-    term("accum_offset", 0, shares_vgprs_with_agprs),
-    field("named_barrier_count", NAMED_BARRIER_COUNT, 0, |family| family == Family::Gfx1250),
+    term("accum_offset", 0, |it| it.agprs == Agprs::SharedFile),
+    field("named_barrier_count", NAMED_BARRIER_COUNT, 0, |it| it.named_barriers),
     term("reserve_vcc", 1, always),
-    term("reserve_flat_scratch", 1, unarchitected),
-    term("reserve_xnack_mask", 0, |family| family >= Family::Gfx8),
+    term("reserve_flat_scratch", 1, |it| !it.architected_scratch),
+    term("reserve_xnack_mask", 0, |it| it.generation >= 8),
     field("float_round_mode_32", FLOAT_ROUND_MODE_32, 0, always),
     field("float_round_mode_16_64", FLOAT_ROUND_MODE_16_64, 0, always),
     field("float_denorm_mode_32", FLOAT_DENORM_MODE_32, 0, always),
     field("float_denorm_mode_16_64", FLOAT_DENORM_MODE_16_64, 3, always),
-    field("dx10_clamp", DX10_CLAMP, 1, before_gfx12),
-    field("ieee_mode", IEEE_MODE, 1, before_gfx12),
-    field("fp16_overflow", FP16_OVERFLOW, 0, |family| family >= Family::Gfx9),
-    field("tg_split", TG_SPLIT, 0, shares_vgprs_with_agprs),
-    field("workgroup_processor_mode", WORKGROUP_PROCESSOR_MODE, 1, |it| from_gfx10(it) && it != Family::Gfx1250),
-    field("memory_ordered", MEMORY_ORDERED, 1, from_gfx10),
-    field("forward_progress", FORWARD_PROGRESS, 1, from_gfx10),
-    field("shared_vgpr_count", SHARED_VGPR_COUNT, 0, |family| from_gfx10(family) && before_gfx12(family)),
-    field("inst_pref_size", INST_PREF_SIZE, 0, |family| family >= Family::Gfx11),
-    field("round_robin_scheduling", ROUND_ROBIN_SCHEDULING, 0, |family| family >= Family::Gfx12),
+    field("dx10_clamp", DX10_CLAMP, 1, |it| it.ieee_mode),
+    field("ieee_mode", IEEE_MODE, 1, |it| it.ieee_mode),
+    field("fp16_overflow", FP16_OVERFLOW, 0, |it| it.fp16_overflow),
+    field("tg_split", TG_SPLIT, 0, |it| it.agprs == Agprs::SharedFile),
+    field("workgroup_processor_mode", WORKGROUP_PROCESSOR_MODE, 1, |it| it.workgroup_processors),
+    field("memory_ordered", MEMORY_ORDERED, 1, |it| it.generation >= 10),
+    field("forward_progress", FORWARD_PROGRESS, 1, |it| it.generation >= 10),
+    field("shared_vgpr_count", SHARED_VGPR_COUNT, 0, |it| it.shared_vgprs),
+    field("inst_pref_size", INST_PREF_SIZE, 0, |it| it.prefetch_bits > 0),
+    field("round_robin_scheduling", ROUND_ROBIN_SCHEDULING, 0, |it| it.generation >= 12),
     field("exception_fp_ieee_invalid_op", EXCEPTIONS.part(0, 1), 0, always),
     field("exception_fp_denorm_src", EXCEPTIONS.part(1, 1), 0, always),
     field("exception_fp_ieee_div_zero", EXCEPTIONS.part(2, 1), 0, always),
@@ -120,7 +95,7 @@ const USER_SGPRS: [(Bits, u32); 8] = [
 pub fn extra_sgprs(family: Family, vcc: bool, flat_scratch: bool, xnack: bool) -> u32 {
     match family.generation() {
         7 if flat_scratch => 4,
-        8 | 9 if flat_scratch || architected(family) => 6,
+        8 | 9 if flat_scratch || family.features().architected_scratch => 6,
         8 | 9 if xnack => 4,
         _ => 2 * u32::from(vcc),
     }
@@ -129,11 +104,15 @@ pub fn extra_sgprs(family: Family, vcc: bool, flat_scratch: bool, xnack: bool) -
 /// The size of a wave's share of the vector register file.
 pub fn total_vgprs(family: Family, agprs: u32, vgprs: u32) -> u64 {
     let (agprs, vgprs) = (u64::from(agprs), u64::from(vgprs));
-    if shares_vgprs_with_agprs(family) && agprs > 0 { vgprs.next_multiple_of(4) + agprs } else { vgprs.max(agprs) }
+    if family.features().agprs == Agprs::SharedFile && agprs > 0 {
+        vgprs.next_multiple_of(4) + agprs
+    } else {
+        vgprs.max(agprs)
+    }
 }
 
 pub fn max_prefetch(family: Family) -> u32 {
-    if before_gfx12(family) { 63 } else { INST_PREF_SIZE.max() }
+    (1 << family.features().prefetch_bits) - 1
 }
 
 fn reserves_xnack_mask(target: Target) -> bool {
@@ -163,7 +142,7 @@ impl Block {
     pub fn descriptor(&self, isa: Isa) -> Result<Descriptor, BlockError> {
         let family = isa.family();
         let mut descriptor = Descriptor::default();
-        for setting in SETTINGS.iter().filter(|setting| (setting.exists)(family)) {
+        for setting in SETTINGS.iter().filter(|setting| (setting.exists)(family.features())) {
             let Some(bits) = setting.bits else { continue };
             let default =
                 if bits == WAVEFRONT_SIZE32 { (isa.wave() == WaveSize::Wave32).into() } else { setting.default };
@@ -194,7 +173,7 @@ impl Block {
         let granule = descriptor.vgpr_granule(target);
         let vgprs = self.value("next_free_vgpr", None, granule * (VGPR_GRANULES.max() + 1))?.max(1);
         descriptor.set(VGPR_GRANULES, vgprs.div_ceil(granule) - 1);
-        if shares_vgprs_with_agprs(target.family()) {
+        if target.family().features().agprs == Agprs::SharedFile {
             let offset = self.value("accum_offset", None, 256)?;
             if offset == 0 || offset % 4 != 0 || offset > vgprs.next_multiple_of(4) {
                 let most = vgprs.next_multiple_of(4).min(256);
@@ -216,15 +195,14 @@ impl Block {
         let reserves = |name, default: bool| self.value(name, Some(default.into()), 1).map(|value| value == 1);
         let xnack = reserves("reserve_xnack_mask", reserves_xnack_mask(target))?;
         let extra = extra_sgprs(family, reserves("reserve_vcc", true)?, reserves("reserve_flat_scratch", true)?, xnack);
-        // A fault in these two chips makes every kernel allocate exactly 96.
-        let fixed = matches!(target.name(), "gfx802" | "gfx805").then_some(96);
+        let fixed = target.processor.fixed_sgprs();
         let max = match family.generation() {
             7 => u32::from(family.sgprs()) - extra,
             8 | 9 => fixed.map_or(family.sgprs().into(), |fixed| fixed - extra),
             _ => u32::MAX,
         };
         let own = self.value("next_free_sgpr", None, max)?;
-        if !from_gfx10(family) {
+        if family.features().sgpr_granule.is_some() {
             descriptor.set(SGPR_GRANULES, fixed.unwrap_or(own + extra).max(1).div_ceil(8) - 1);
         }
         Ok(())
@@ -235,7 +213,8 @@ impl Block {
         let (target, family) = (isa.target(), isa.family());
         let extra = extra_sgprs(family, true, true, reserves_xnack_mask(target));
         let allocated = 8 * (descriptor.get(SGPR_GRANULES) + 1);
-        let sgprs = if from_gfx10(family) { u32::MAX } else { allocated - extra }.min(family.sgprs().into());
+        let sgprs = if family.features().sgpr_granule.is_none() { u32::MAX } else { allocated - extra }
+            .min(family.sgprs().into());
         let value = |setting: &Setting| match (setting.bits, setting.name) {
             (Some(bits), _) => Some(descriptor.get(bits)),
             (_, "user_sgpr_count") => Some(descriptor.get(user_sgpr_count(family))),
@@ -244,7 +223,7 @@ impl Block {
             (_, "accum_offset") => Some(4 * (descriptor.get(ACCUM_OFFSET) + 1)),
             _ => None,
         };
-        let existing = SETTINGS.iter().filter(|setting| (setting.exists)(family));
+        let existing = SETTINGS.iter().filter(|setting| (setting.exists)(family.features()));
         let block = Self(existing.filter_map(|setting| Some((setting.name, value(setting)?.into()))).collect());
         let mut wanted = *descriptor;
         wanted.0[Descriptor::ENTRY_OFFSET..][..8].fill(0);

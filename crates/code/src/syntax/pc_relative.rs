@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Listing, Row};
+use crate::isa::info::{Class, PointerStep};
 use crate::isa::{Instruction, Registers, Role, Value};
 use crate::object::Program;
 
@@ -43,7 +44,7 @@ pub fn find_pc_relative(program: &Program, listing: &Listing) -> FxHashMap<u64, 
 }
 
 fn pair_of_pc(instruction: &Instruction) -> Option<Registers> {
-    matches!(instruction.name(), "s_getpc_b64" | "s_get_pc_i64").then(|| instruction.operand(Role::Dst)?.registers())?
+    (instruction.info().class == Class::GetPc).then(|| instruction.operand(Role::Dst)?.registers())?
 }
 
 /// The address, half and literal of the instructions that add all 64 bits of a distance to `pair`, or none.
@@ -53,19 +54,23 @@ fn additions<'a>(pair: Registers, rows: impl Iterator<Item = Row<'a>>) -> Vec<(u
     for row in rows {
         let Ok(instruction) = row.decoded else { break };
         let adds_to = |registers| instruction.operand(Role::Src0).and_then(|it| it.registers()) == Some(registers);
-        match (instruction.name(), instruction.operand(Role::Src1).map(|operand| operand.value), found.len()) {
-            ("s_add_u32" | "s_add_co_u32", Some(Value::Literal(bits)), 0) if adds_to(low) => {
+        match (
+            instruction.info().pointer_step,
+            instruction.operand(Role::Src1).map(|operand| operand.value),
+            found.len(),
+        ) {
+            (Some(PointerStep::Low { subtracts: false }), Some(Value::Literal(bits)), 0) if adds_to(low) => {
                 found.push((row.address, Half::Low, bits.into()));
             }
-            ("s_addc_u32" | "s_add_co_ci_u32", Some(Value::Literal(bits)), 1) if adds_to(high) => {
+            (Some(PointerStep::High { subtracts: false }), Some(Value::Literal(bits)), 1) if adds_to(high) => {
                 found.push((row.address, Half::High, bits.into()));
                 return found;
             }
-            ("s_add_nc_u64", Some(Value::Literal64(bits)), 0) if adds_to(pair) => {
+            (Some(PointerStep::Whole { subtracts: false }), Some(Value::Literal64(bits)), 0) if adds_to(pair) => {
                 return vec![(row.address, Half::Both, bits)];
             }
             // gfx12 reads only 48 bits of the PC.
-            ("s_sext_i32_i16", ..) => {}
+            (Some(PointerStep::Extend), ..) => {}
             _ if instruction.accesses(0).any(|access| access.writes && access.registers.overlaps(pair)) => break,
             _ => {}
         }

@@ -4,6 +4,7 @@
 //! their own lanes' numbers.
 
 use super::facts::{Facts, Unit, Use};
+use crate::isa::info::{Class, Flags};
 use crate::isa::{Extension, Field, File, Instruction, Registers, Role, scalar};
 use crate::machine::registers::RegisterFile;
 use crate::machine::vector::dpp_source;
@@ -12,9 +13,9 @@ use crate::syntax::instruction::parse_plain;
 
 /// The lane that `v_writelane` writes, or that `v_readlane` or `v_readfirstlane` reads.
 pub fn selected_lane(instruction: &Instruction, wave: &Wave) -> Option<u8> {
-    let select = match instruction.name() {
-        "v_readfirstlane_b32" => wave.registers.exec().trailing_zeros().into(),
-        "v_readlane_b32" | "v_writelane_b32" => {
+    let select = match instruction.class() {
+        Class::ReadFirstLane => wave.registers.exec().trailing_zeros().into(),
+        Class::ReadLane | Class::WriteLane => {
             let operand = instruction.operand(Role::Src1)?;
             operand.registers().map(|registers| wave.value(registers, 0)).or(operand.constant())?
         }
@@ -36,7 +37,7 @@ pub fn touched_lanes(facts: &Facts, wave: &Wave) -> u64 {
 pub fn written_lanes(facts: &Facts, result: &Use, wave: &Wave) -> u64 {
     match Router::new(facts) {
         Some(router) => router.routes(facts, &wave.registers).written(result),
-        None if facts.is_named(&["s_cmov"]) => wave.registers.scalar[usize::from(scalar::SCC)].into(),
+        None if facts.is(Flags::CONDITIONAL) => wave.registers.scalar[usize::from(scalar::SCC)].into(),
         None if result.is_vector() => touched_lanes(facts, wave),
         None => 1,
     }
@@ -72,9 +73,7 @@ impl Router {
             }
             _ if facts.is_exchange() && is_vector(&Role::Data) => (Role::Data, Some(Role::Address)),
             _ if facts.is_exchange() => (Role::Address, None),
-            _ if facts.is_named(&["v_permlane"]) && !facts.is_named(&["v_permlane_idx"]) => {
-                (Role::Src0, Some(Role::Src1))
-            }
+            _ if facts.class() == Class::Permlane => (Role::Src0, Some(Role::Src1)),
             _ => return None,
         };
         // The operands may be one register, so each gets its own. A field that can only name a VGPR drops the 256.
@@ -113,7 +112,7 @@ impl Router {
             _ => Route::Kept,
         };
         let sides = [0, 1].map(|side| std::array::from_fn(|lane| route(side, lane)));
-        Routes { data: self.data, is_push: facts.name() == "ds_permute_b32", sides }
+        Routes { data: self.data, is_push: facts.class() == Class::Permute, sides }
     }
 }
 
@@ -154,7 +153,7 @@ impl Routes {
             Route::Kept => (input.role == result.role).then_some(lane),
             _ if is_swap || self.is_push || input.is(self.data) => None,
             // The old value of the destination counts only as an accumulator.
-            _ if input.is(Role::Dst) && !facts.name().contains("mac_") && !facts.is_named(&["v_dot"]) => None,
+            _ if input.is(Role::Dst) && !facts.is(Flags::ACCUMULATES) => None,
             _ => Some(lane),
         }
     }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::flow::{Exit, Flow, Node};
-use crate::isa::{Extension, Family, File, Instruction, Registers, Role, Type, scalar};
+use crate::isa::info::{self, Class};
+use crate::isa::{File, Instruction, Registers};
 
 /// The words of a [`RegisterSet`] that each file takes.
 const fn words_of(file: File) -> Range<usize> {
@@ -137,15 +138,10 @@ impl Liveness {
 
     fn step_back(&self, node: &Node, live: &mut RegisterSet) {
         let Some(instruction) = &node.instruction else { return };
-        let accesses = || instruction.accesses(node.vgpr_msb.unwrap_or(0));
-        let mut writes_exec = false;
-        for access in accesses().filter(|access| access.writes) {
-            writes_exec |= access.registers.overlaps(Registers::scalar(scalar::EXEC, 2));
-            if !may_keep_part(instruction, access.registers.file) {
-                live.remove(access.registers);
-            }
-        }
-        accesses().filter(|access| access.reads).for_each(|access| live.insert(access.registers));
+        let uses = || instruction.uses(node.vgpr_msb.unwrap_or(0));
+        let writes_exec = uses().any(|it| it.writes && it.is_exec());
+        uses().filter(|it| instruction.overwrites(it)).for_each(|it| live.remove(it.registers));
+        uses().filter(|it| it.reads).for_each(|it| live.insert(it.registers));
         if self.assume == Assume::Worst && reads_unnamed(node) {
             *live = RegisterSet::ALL;
         } else if self.assume == Assume::Worst && writes_exec {
@@ -159,25 +155,13 @@ fn leaves_sight(node: &Node) -> bool {
 }
 
 /// Whether the instruction picks registers by an index, or makes the following ones do so.
-pub fn indexes_registers(name: &str) -> bool {
-    ["s_movrel", "v_movrel", "v_swaprel", "s_set_gpr_idx"].iter().any(|prefix| name.starts_with(prefix))
+pub fn indexes_registers(instruction: &Instruction) -> bool {
+    instruction.info().indexing.is_some() || instruction.class() == Class::SetGprIndex
 }
 
 fn reads_unnamed(node: &Node) -> bool {
-    node.vgpr_msb.is_none() || node.name() == "s_trap" || indexes_registers(node.name())
-}
-
-/// Whether some bits or active lanes of a result in `file` may stay as they were.
-fn may_keep_part(instruction: &Instruction, file: File) -> bool {
-    let name = instruction.name();
-    if file == File::Scalar {
-        return name.starts_with("s_cmov");
-    }
-    let is_half = instruction.isa().family() >= Family::Gfx9
-        && instruction.operand(Role::Dst).is_some_and(|it| matches!(it.ty, Type::B16 | Type::F16 | Type::Bf16));
-    is_half
-        || matches!(instruction.extension(), Extension::Dpp16 | Extension::Dpp8)
-        || ["_d16", "_mixlo", "_mixhi", "writelane", "permlane"].iter().any(|part| name.contains(part))
+    node.vgpr_msb.is_none()
+        || node.instruction.is_some_and(|it| it.info().flow == info::Flow::Trap || indexes_registers(&it))
 }
 
 fn vector_reads(flow: &Flow) -> Vec<RegisterSet> {

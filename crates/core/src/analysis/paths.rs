@@ -8,8 +8,9 @@ use super::facts::Facts;
 use super::flow::{Exit, Flow};
 use super::hazards::{Recent, Rules};
 use super::waits::{Counting, DEPENDENCY_MODE, InFlight, Issue, LDS, REPLAY_MODE, Wait};
+use crate::isa::info::{BarrierAction, Class};
 use crate::isa::layout::setreg::{MODE, RegisterWrite, SCHED_MODE};
-use crate::isa::{Family, Format, Isa, Operand, Special, Value};
+use crate::isa::{Format, Isa, Operand, Special, Value};
 
 /// States settle within a few visits. Only a maze of branches would take more, and then time that is not linear.
 const MOST_VISITS: u8 = 16;
@@ -83,7 +84,7 @@ fn likely_issue(flow: &Flow) -> Issue {
 fn is_in_expert_mode_after(facts: &Facts, before: bool) -> bool {
     const EXPERT: u32 = 2;
     let write =
-        RegisterWrite::of(&facts.instruction).filter(|it| it.id == SCHED_MODE && facts.family() >= Family::Gfx12);
+        RegisterWrite::of(&facts.instruction).filter(|it| it.id == SCHED_MODE && facts.features().expert_scheduling);
     let mode = write.and_then(|write| write.after(Some(if before { EXPERT } else { 0 }), DEPENDENCY_MODE));
     mode.map_or(before, |mode| mode != 0)
 }
@@ -95,7 +96,7 @@ pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Cure> {
         let Some(facts) = facts_of(flow, index) else { return };
         let counting = Counting::of(&facts);
         let mut wait = in_flight.clash(&facts, &counting, u64::MAX).map_or(Wait::NONE, |clash| clash.wait);
-        if facts.name() == "s_barrier" || facts.name().starts_with("s_barrier_signal") {
+        if matches!(facts.info().barrier, Some(BarrierAction::SignalAndWait | BarrierAction::Signal)) {
             let stores = in_flight.accesses().iter().filter(|it| it.queue == LDS && it.result.is_none());
             wait = stores.fold(wait, |wait, store| wait.and(store.wait()));
         }
@@ -127,7 +128,7 @@ pub fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
     walk(flow, &mut |in_flight: &mut InFlight, index| {
         let is_alu = |format: Format| format.is_vector_alu() || format.is_scalar_alu();
         let node = &flow.nodes[index];
-        if node.instruction.is_none_or(|it| is_alu(it.format())) && !node.name().starts_with("s_wait") {
+        if node.instruction.is_none_or(|it| is_alu(it.format())) && node.class() != Some(Class::Wait) {
             return;
         }
         let Some(facts) = facts_of(flow, index) else { return };

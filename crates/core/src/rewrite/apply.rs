@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::body::Emitted;
 use super::passes::cure_at;
-use super::place::{Detour, Edit, Placer, reads_pc};
+use super::place::{Detour, Edit, Placer};
 use super::scratch::{self, Counts};
 use super::{Body, Choice, Configured, EditedText, Guard, Outcome, Pass, Rule, Scope, Selection, Site, Subject};
 use crate::analysis::flow::Flow;
@@ -158,7 +158,7 @@ impl<'a> Plan<'a> {
     fn insert(&mut self, choice: &Choice, index: usize, emit: &dyn Fn(&Site<'_>, &mut Body<'_>) -> Outcome) {
         let Some(code) = self.ask(choice, index, emit) else { return };
         let flow = &self.subject.flow;
-        match flow.only_predecessor(index).filter(|_| reads_pc(flow.nodes[index].name())) {
+        match flow.only_predecessor(index).filter(|_| flow.nodes[index].reads_pc()) {
             Some(above) => self.edits.entry(above).or_default().after.extend(code),
             None => self.edits.entry(index).or_default().before.extend(code),
         }
@@ -264,11 +264,11 @@ fn end_pool(placer: &mut Placer<'_>, program: &Program) -> Outcome {
     const PREFETCH_UNIT: u64 = 128;
     /// What is fetched whatever the descriptor says.
     const FEWEST_UNITS: u32 = 3;
-    let generation = program.target.generation();
-    let field = INST_PREF_SIZE.part(0, if generation == 11 { 6 } else { 8 });
-    let sizes = program.kernels.iter().filter(|_| generation >= 11).map(|kernel| kernel.descriptor.get(field));
+    let field = INST_PREF_SIZE.part(0, program.target.features().prefetch_bits as _);
+    let sizes = program.kernels.iter().map(|kernel| kernel.descriptor.get(field));
     let end = placer.pool.end() + PREFETCH_UNIT * u64::from(sizes.max().unwrap_or(0).max(FEWEST_UNITS));
-    placer.pool.pad(if generation >= 10 { "s_code_end" } else { "s_nop 0" }, end)
+    let has_code_end = program.isa().is_ok_and(|isa| !isa.forms("s_code_end").is_empty());
+    placer.pool.pad(if has_code_end { "s_code_end" } else { "s_nop 0" }, end)
 }
 
 /// The words of a kernel's descriptor that change.

@@ -8,7 +8,7 @@ use super::{Body, SourceText};
 use crate::analysis::checks::{Cure, Finding};
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
-use crate::isa::{Family, Instruction, Registers, Role, Target};
+use crate::isa::{Instruction, Registers, Role, Target};
 use crate::machine::CODE_BASE;
 use crate::object::Program;
 use crate::order::sort_by_number;
@@ -64,7 +64,7 @@ pub struct Pass {
 
 impl Pass {
     pub fn applies_to(&self, target: Target) -> bool {
-        matches!(self.scope, Scope::Anywhere | Scope::Findings) || target.family() == Family::Gfx1250
+        matches!(self.scope, Scope::Anywhere | Scope::Findings) || target.features().steppings
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Outcome, Subject};
 use crate::analysis::flow::{Flow, Function};
 use crate::analysis::liveness::{RegisterSet, indexes_registers};
-use crate::isa::{Family, File, Isa, Registers, Target, WaveSize};
+use crate::isa::{Agprs, Errata, Family, File, Isa, Registers, Target};
 use crate::object::descriptor::{self, Descriptor};
 use crate::object::{Kernel, Program, metadata};
 
@@ -53,7 +53,7 @@ pub fn registers_named(flow: &Flow) -> Vec<(Counts, bool)> {
     for node in &flow.nodes {
         let Some(instruction) = node.instruction else { continue };
         let (counts, is_indexed) = &mut named[node.function];
-        *is_indexed |= node.vgpr_msb.is_none() || indexes_registers(instruction.name());
+        *is_indexed |= node.vgpr_msb.is_none() || indexes_registers(&instruction);
         for access in instruction.accesses(node.vgpr_msb.unwrap_or(0)) {
             counts.include(access.registers, instruction.isa().family());
         }
@@ -87,7 +87,7 @@ pub fn budgets(subject: &Subject<'_>) -> Vec<Budget> {
 }
 
 fn shares_file_with_agprs(target: Target) -> bool {
-    matches!(target.family(), Family::Gfx90a | Family::Gfx942 | Family::Gfx950)
+    target.features().agprs == Agprs::SharedFile
 }
 
 /// How many VGPRs the descriptor gives before the AGPRs start.
@@ -98,7 +98,7 @@ fn plain_vgprs(descriptor: &Descriptor, target: Target) -> u32 {
 
 /// Before gfx10, VCC, the flat scratch base and the XNACK mask lie at the top of a wave's SGPRs.
 fn reserved_sgprs(target: Target) -> u32 {
-    if target.generation() < 10 { 6 } else { 0 }
+    if target.features().sgpr_granule.is_some() { 6 } else { 0 }
 }
 
 /// By the metadata. Code that indexes registers may reach all that the descriptor gives.
@@ -115,14 +115,9 @@ fn declared(kernel: &Kernel, target: Target, is_indexed: bool) -> Counts {
 /// How many VGPRs and AGPRs each wave can have while a whole workgroup fits one compute unit.
 fn vgprs_that_fit(descriptor: &Descriptor, target: Target, workgroup_size: u32) -> u32 {
     let wave = descriptor.wave(target);
-    let has_large_file = matches!(target.name(), "gfx1100" | "gfx1101" | "gfx1151" | "gfx1200" | "gfx1201");
-    let in_simd = match target.generation() {
-        ..10 if shares_file_with_agprs(target) => 512,
-        ..10 => 256,
-        _ => (if has_large_file { 1536 } else { 1024 }) / (if wave == WaveSize::Wave64 { 2 } else { 1 }),
-    };
-    let is_half_processor = (Family::Gfx101..Family::Gfx1250).contains(&target.family())
-        && !descriptor.has(descriptor::WORKGROUP_PROCESSOR_MODE);
+    let in_simd = target.processor.vgprs_in_simd() / (wave.lanes() / target.default_wave().lanes()) as u32;
+    let is_half_processor =
+        target.features().workgroup_processors && !descriptor.has(descriptor::WORKGROUP_PROCESSOR_MODE);
     let waves = workgroup_size.div_ceil(wave.lanes() as u32).div_ceil(if is_half_processor { 2 } else { 4 });
     let granule = descriptor.vgpr_granule(target);
     in_simd / waves.max(1) / granule * granule
@@ -157,10 +152,10 @@ pub struct Allocator<'a> {
 
 /// The wait after which the target's errata allow any use of an SGPR, if it has any.
 pub fn settling(isa: Isa) -> Option<&'static str> {
-    match isa.family() {
-        Family::Gfx101 | Family::Gfx11 | Family::Gfx115 => Some("s_waitcnt_depctr 0"),
-        Family::Gfx12 => Some("s_wait_alu 0"),
-        Family::Gfx1250 => Some("s_wait_xcnt 0"),
+    match isa.features() {
+        chip if chip.errata.intersects(Errata::RDNA1 | Errata::VALU_MASK_WRITE) => Some("s_waitcnt_depctr 0"),
+        chip if chip.errata.contains(Errata::VALU_READ_SGPR) => Some("s_wait_alu 0"),
+        chip if chip.translation_counter => Some("s_wait_xcnt 0"),
         _ => None,
     }
 }
@@ -177,7 +172,8 @@ impl<'a> Allocator<'a> {
     pub fn take(&mut self, file: File, count: u16, below: u16) -> Outcome<Registers> {
         let [named, used, limit] = [self.budget().named, self.budget().used, self.budget().limit].map(|it| it.of(file));
         // On gfx12 a vector read of an SGPR puts its whole pair at risk.
-        let is_paired = file == File::Scalar && self.subject.program.target.family() == Family::Gfx12;
+        let is_paired =
+            file == File::Scalar && self.subject.program.target.features().errata.contains(Errata::VALU_READ_SGPR);
         let used = if is_paired { used.next_multiple_of(2) } else { used };
         let unused = self.find(file, count, used..limit.min(below), &RegisterSet::default());
         let dead = || self.find(file, count, 0..named.max(limit).min(below), &self.busy());
@@ -228,7 +224,7 @@ pub fn raised(mut descriptor: Descriptor, target: Target, needs: Counts) -> Desc
             descriptor.set(descriptor::ACCUM_OFFSET, plain / 4 - 1);
         }
     }
-    if target.generation() < 10 && needs.sgprs > 0 {
+    if target.features().sgpr_granule.is_some() && needs.sgprs > 0 {
         let granules = (u32::from(needs.sgprs) + reserved_sgprs(target)).div_ceil(8) - 1;
         descriptor.set(descriptor::SGPR_GRANULES, granules.max(descriptor.get(descriptor::SGPR_GRANULES)));
     }

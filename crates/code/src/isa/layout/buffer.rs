@@ -2,6 +2,7 @@
 //! sums and comparisons, and the page prints them.
 
 use super::descriptor::{Descriptor, Field};
+use crate::isa::BufferRules::*;
 use crate::isa::Family;
 
 /// What an instruction says about its addressing.
@@ -93,16 +94,16 @@ impl std::fmt::Display for Comparison {
 impl Addressing {
     #[inline]
     pub fn new(descriptor: Descriptor, form: Form) -> Self {
-        let (family, add_tid) = (descriptor.family, descriptor.get(Field::AddTidEnable) != 0);
+        let (rules, add_tid) = (descriptor.rules(), descriptor.get(Field::AddTidEnable) != 0);
         let mut stride = descriptor.get(Field::Stride);
         if !form.scalar {
             stride *= [1, 4, 8, 32][descriptor.get(Field::StrideScale) as usize];
-            if add_tid && !form.formatted && matches!(family.generation(), 8 | 9) {
+            if add_tid && !form.formatted && matches!(rules, Gfx8 | Gfx9 | Gfx950) {
                 stride |= descriptor.get(Field::DataFormat) << 14;
             }
         }
         let swizzle = swizzle(descriptor, form);
-        let index_replaces_lane = family >= Family::Gfx11 || (family == Family::Gfx950 && swizzle.is_none());
+        let index_replaces_lane = matches!(rules, Gfx11 | Gfx12 | Gfx1250) || (rules == Gfx950 && swizzle.is_none());
         Self {
             descriptor,
             base: descriptor.get(Field::BaseAddress),
@@ -117,7 +118,7 @@ impl Addressing {
     /// Adds the lane number and wraps the offset, as the hardware does.
     pub fn position(&self, lane: usize, index: u32, offset: u64, soffset: u32) -> Position {
         let index = index.wrapping_add(if self.adds_lane { lane as u32 } else { 0 });
-        let bits = if self.descriptor.family == Family::Gfx1250 { 45 } else { 32 };
+        let bits = if self.descriptor.rules() == Gfx1250 { 45 } else { 32 };
         Position { index: index.into(), offset: offset & ((1 << bits) - 1), soffset: soffset.into() }
     }
 
@@ -136,7 +137,7 @@ impl Addressing {
         let Some(Swizzle { element, group }) = self.swizzle else {
             return (self.base + soffset + at.index * self.stride).wrapping_add(offset);
         };
-        if self.descriptor.family == Family::Gfx1250 {
+        if self.descriptor.rules() == Gfx1250 {
             offset += std::mem::take(&mut soffset);
         }
         let within = offset & (element - 1);
@@ -187,39 +188,39 @@ impl Addressing {
 fn swizzle(descriptor: Descriptor, form: Form) -> Option<Swizzle> {
     let (enable, add_tid) = (descriptor.get(Field::SwizzleEnable), descriptor.get(Field::AddTidEnable) != 0);
     let group = 8 << descriptor.get(Field::IndexStride);
-    match descriptor.family {
+    match descriptor.rules() {
         _ if enable == 0 || form.scalar || form.addr64 => None,
-        Family::Gfx7 | Family::Gfx8 => Some(Swizzle { element: 2 << descriptor.get(Field::ElementSize), group }),
-        Family::Gfx950 if !add_tid => None,
-        Family::Gfx1250 => Some(Swizzle { element: 16, group: 32 }),
-        family if family >= Family::Gfx11 && !add_tid && !form.idxen => None,
+        Gfx7 | Gfx8 => Some(Swizzle { element: 2 << descriptor.get(Field::ElementSize), group }),
+        Gfx950 if !add_tid => None,
+        Gfx1250 => Some(Swizzle { element: 16, group: 32 }),
+        Gfx11 | Gfx12 if !add_tid && !form.idxen => None,
         _ => Some(Swizzle { element: 2 << enable, group }),
     }
 }
 
 #[inline]
 fn rule(descriptor: Descriptor, form: Form, stride: u64, swizzled: bool) -> Rule {
-    let (family, add_tid) = (descriptor.family, descriptor.get(Field::AddTidEnable) != 0);
-    let checks_type = family.generation() == 11 || family == Family::Gfx1250;
-    match (family.generation(), descriptor.get(Field::OobSelect)) {
+    let (rules, add_tid) = (descriptor.rules(), descriptor.get(Field::AddTidEnable) != 0);
+    let checks_type = matches!(rules, Gfx11 | Gfx1250);
+    match (rules, descriptor.get(Field::OobSelect)) {
         _ if form.scalar => Rule::Scalar,
         _ if checks_type && descriptor.get(Field::Type) != 0 => Rule::NotABuffer,
         _ if descriptor.is_unbound() && !form.typed => Rule::Unbound,
         _ if form.addr64 => Rule::Always,
-        (8, _) if !swizzled => Rule::BytesStart,
-        (7 | 8, _) if stride == 0 => Rule::RawStart,
-        (7 | 8, _) if form.idxen || add_tid => Rule::IndexAndStart,
-        (7 | 8, _) => Rule::Index,
-        (9, _) if add_tid && !form.idxen => Rule::Always,
-        (9, _) if form.idxen && stride != 0 => Rule::Index,
-        (9, _) => Rule::RawEnd,
-        _ if family == Family::Gfx1250 && swizzled => Rule::Always,
-        (_, 0) if family == Family::Gfx1250 => Rule::BytesEnd,
-        _ if family == Family::Gfx1250 => Rule::BytesAndRecord,
+        (Gfx8, _) if !swizzled => Rule::BytesStart,
+        (Gfx7 | Gfx8, _) if stride == 0 => Rule::RawStart,
+        (Gfx7 | Gfx8, _) if form.idxen || add_tid => Rule::IndexAndStart,
+        (Gfx7 | Gfx8, _) => Rule::Index,
+        (Gfx9 | Gfx950, _) if add_tid && !form.idxen => Rule::Always,
+        (Gfx9 | Gfx950, _) if form.idxen && stride != 0 => Rule::Index,
+        (Gfx9 | Gfx950, _) => Rule::RawEnd,
+        (Gfx1250, _) if swizzled => Rule::Always,
+        (Gfx1250, 0) => Rule::BytesEnd,
+        (Gfx1250, _) => Rule::BytesAndRecord,
         (_, 1) => Rule::Index,
         (_, 2) => Rule::NotEmpty,
         (_, 3) if !swizzled || stride == 0 => Rule::RawEnd,
-        (10, _) => Rule::IndexAndStart,
+        (Gfx10, _) => Rule::IndexAndStart,
         _ => Rule::IndexAndEnd,
     }
 }
@@ -281,7 +282,7 @@ impl LaneCheck {
         }
     }
 
-    /// Where the hardware may decide this access otherwise.
+    /// Where the hardware may decide this access otherwise: the gaps in what is published about each family.
     pub fn caveat(&self) -> Option<&'static str> {
         use Family::*;
         let Addressing { descriptor: Descriptor { family, .. }, rule, swizzle, .. } = self.addressing;

@@ -2,6 +2,7 @@
 
 use super::BitField;
 use super::format::Format;
+use crate::isa::BufferRules::{self, *};
 use crate::isa::{Family, Isa};
 use crate::order::sort_by_number;
 
@@ -86,7 +87,14 @@ impl Field {
     /// Its place in this family's descriptors, if they have it.
     #[inline]
     pub fn place(self, family: Family) -> Option<BitField> {
-        let column = if family == Family::Gfx1250 { 5 } else { usize::from(family.generation().max(8) - 8) };
+        let column = match family.features().buffer_rules {
+            Gfx7 | Gfx8 => 0,
+            Gfx9 | Gfx950 => 1,
+            Gfx10 => 2,
+            Gfx11 => 3,
+            Gfx12 => 4,
+            Gfx1250 => 5,
+        };
         let (_, name, places, meaning) = FIELDS[self as usize];
         let (high, low) = places[column];
         (places[column] != NONE).then(|| BitField::new(name, high, low, meaning))
@@ -130,18 +138,24 @@ impl Descriptor {
         Self { family, bits: words.iter().rev().fold(0, |bits, &word| bits << 32 | u128::from(word)) }
     }
 
+    #[inline]
+    pub(super) fn rules(self) -> BufferRules {
+        self.family.features().buffer_rules
+    }
+
     /// With a base address of 0.
     pub fn preset(isa: Isa, preset: Preset) -> Self {
         use Field::*;
         let family = isa.family();
-        let wide = family == Family::Gfx1250;
+        let rules = family.features().buffer_rules;
+        let wide = rules == Gfx1250;
         let dwords = [(DataFormat, 4), (NumFormat, 4), (Format, 20), (ResourceLevel, 1)];
         let channels = [(DstSelX, 4), (DstSelY, 5), (DstSelZ, 6), (DstSelW, 7)];
         let typed = |own: &[(Field, u64)]| [&dwords, &channels, own].concat();
         let fields = match preset {
             Preset::Raw => typed(&[(NumRecords, 4096), (OobSelect, if wide { 0 } else { 3 })]),
             Preset::Structured => {
-                let counts_bytes = wide || family == Family::Gfx8;
+                let counts_bytes = wide || rules == Gfx8;
                 typed(&[(Stride, 16), (NumRecords, if counts_bytes { 4096 } else { 256 }), (OobSelect, wide.into())])
             }
             Preset::RocRoller => {
@@ -150,7 +164,7 @@ impl Descriptor {
             Preset::Scratch => typed(&[
                 (NumRecords, u32::MAX.into()),
                 // With `add_tid_enable`, gfx8 and gfx9 take these bits for the top of the stride.
-                (DataFormat, if family == Family::Gfx7 { 4 } else { 0 }),
+                (DataFormat, if rules == Gfx7 { 4 } else { 0 }),
                 (SwizzleEnable, 1),
                 (AddTidEnable, 1),
                 (ElementSize, 1),
@@ -205,7 +219,7 @@ impl Descriptor {
     pub fn value_name(self, field: Field) -> Option<String> {
         use Field::*;
         let value = self.get(field) as usize;
-        let wide = self.family == Family::Gfx1250;
+        let wide = self.rules() == Gfx1250;
         let named = |names: &[&str]| names.get(value).map(|&name| name.to_owned());
         match field {
             DstSelX | DstSelY | DstSelZ | DstSelW => named(&["0", "1", "reserved", "reserved", "x", "y", "z", "w"]),
@@ -215,7 +229,7 @@ impl Descriptor {
             StrideScale => named(&["x1", "x4", "x8", "x32"]),
             ElementSize => Some(format!("{} bytes", 2 << value)),
             IndexStride => Some(format!("{} indices", 8 << value)),
-            SwizzleEnable if self.family >= Family::Gfx11 && !wide => {
+            SwizzleEnable if matches!(self.rules(), Gfx11 | Gfx12) => {
                 named(&["off", "4 bytes", "reserved", "16 bytes"])
             }
             OobSelect if wide => named(&["bytes", "bytes, and within the record"]),
@@ -234,9 +248,9 @@ impl Descriptor {
     /// Whether every vector access fails for want of a format.
     #[inline]
     pub fn is_unbound(self) -> bool {
-        match self.family.generation() {
-            _ if self.family == Family::Gfx1250 => false,
-            8 | 9 if self.get(Field::AddTidEnable) != 0 => false,
+        match self.rules() {
+            Gfx1250 => false,
+            Gfx8 | Gfx9 | Gfx950 if self.get(Field::AddTidEnable) != 0 => false,
             _ => self.get(Field::DataFormat) | self.get(Field::Format) == 0,
         }
     }
@@ -266,21 +280,21 @@ impl Descriptor {
     fn faults(self) -> Vec<String> {
         let stray = self.stray_bits();
         let indexless = self.get(Field::Stride) == 0 && self.get(Field::AddTidEnable) == 0;
-        let selects = self.family >= Family::Gfx101 && self.family != Family::Gfx1250 && indexless;
+        let selects = matches!(self.rules(), Gfx10 | Gfx11 | Gfx12) && indexless;
         let unusual = [Field::Mtype, Field::Nv, Field::UserVmMode].iter().any(|&field| self.get(field) != 0);
         let faults = [
             (stray != 0, format!("Bit {} is set but belongs to no field on this target.", stray.trailing_zeros())),
             (self.get(Field::Type) != 0, "type is not 0, so this is no buffer descriptor.".into()),
             (self.is_unbound(), "The format is 0 (unbound), which puts every vector access out of range.".into()),
             (
-                self.family == Family::Gfx1250
+                self.rules() == Gfx1250
                     && self.get(Field::Stride) != 0
                     && self.get(Field::NumRecords).is_multiple_of(128)
                     && self.get(Field::NumRecords) >> 39 != 0,
                 "num_records is 512 GiB or more. Older targets keep dst_sel in those bits.".into(),
             ),
             (
-                self.family == Family::Gfx1250 && self.get(Field::SwizzleEnable) != 0 && indexless,
+                self.rules() == Gfx1250 && self.get(Field::SwizzleEnable) != 0 && indexless,
                 "swizzle_enable is set with no stride. On gfx10 to gfx12 that bit is part of oob_select.".into(),
             ),
             (

@@ -16,9 +16,9 @@ pub enum Register {
     TrapCtrl,
 }
 
-const ALL: Families = Gfx7..=Gfx1250;
+const ALL: Families = Gfx7..=Family::NEWEST;
 const OLD: Families = Gfx7..=Gfx115;
-const NEW: Families = Gfx12..=Gfx1250;
+const NEW: Families = Gfx12..=Family::NEWEST;
 const GFX9: Families = Gfx9..=Gfx950;
 const GFX11: Families = Gfx11..=Gfx115;
 
@@ -119,7 +119,7 @@ static STATUS: &[(BitField, Families)] = &[
     (COND_DBG_USER, OLD),
     (COND_DBG_SYS, OLD),
     (bit("ALLOW_REPLAY", 22, "Memory instructions may be replayed after a page fault."), GFX9),
-    (FATAL_HALT, Gfx9..=Gfx1250),
+    (FATAL_HALT, Gfx9..=Family::NEWEST),
     (bit("NO_VGPRS", 24, "The wave has given up its VGPRs."), NEW),
     (bit("IDLE", 28, "No instruction is in flight."), NEW),
     (WAVE64, NEW),
@@ -135,10 +135,13 @@ static MODE: &[(BitField, Families)] = &[
     (bit("IEEE", 9, "Signalling NaNs are quieted, and output modifiers are ignored."), OLD),
     (DEBUG_EN, OLD),
     (MODE_ENABLES, OLD),
-    (BitField::new("VGPR_MSB", 19, 12, "The high bits of VGPR numbers: dst, src0, src1, src2."), Gfx1250..=Gfx1250),
-    (bit("FP16_OVFL", 23, "An f16 result that overflows becomes the largest finite number."), Gfx9..=Gfx1250),
+    (
+        BitField::new("VGPR_MSB", 19, 12, "The high bits of VGPR numbers: dst, src0, src1, src2."),
+        Gfx1250..=Family::NEWEST,
+    ),
+    (bit("FP16_OVFL", 23, "An f16 result that overflows becomes the largest finite number."), Gfx9..=Family::NEWEST),
     (bit("SCALAR_PREFETCH_EN", 24, "Scalar prefetches take effect."), NEW),
-    (bit("REPLAY_MODE", 25, "Set by compilers at the start of every kernel."), Gfx1250..=Gfx1250),
+    (bit("REPLAY_MODE", 25, "Set by compilers at the start of every kernel."), Gfx1250..=Family::NEWEST),
     (bit("GPR_IDX_EN", 27, "VGPR numbers are indexed by M0."), Gfx8..=Gfx950),
     (VSKIP, Gfx7..=Gfx950),
     (CSP, Gfx7..=Gfx950),

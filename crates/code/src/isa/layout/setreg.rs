@@ -2,7 +2,8 @@
 //! the rewrites all ask here.
 
 use super::BitField;
-use crate::isa::{Family, Format, Instruction, Isa};
+use crate::isa::info::Class;
+use crate::isa::{Instruction, Isa};
 
 /// The ids of two hardware registers.
 pub const MODE: u8 = 1;
@@ -15,12 +16,6 @@ const VGPR_MSB: u32 = 0xff << VGPR_MSB_SHIFT;
 pub fn selected_field(immediate: u32) -> (u8, BitField) {
     let (low, width) = ((immediate >> 6 & 31) as u8, (immediate >> 11 & 31) as u8 + 1);
     ((immediate & 63) as u8, BitField { name: "", low, width, meaning: "" })
-}
-
-/// Whether `s_setreg_imm32_b32` to MODE also takes the VGPR-MSB mode from bits 19:12 of its constant, whatever field it
-/// names. This is LLVM's `FeatureSetregVGPRMSBFixup`, which gfx1251 lacks.
-pub fn setreg_sets_vgpr_msb(isa: Isa) -> bool {
-    isa.target().processor.version == [12, 5, 0]
 }
 
 /// What one `s_setreg` does to a hardware register.
@@ -36,12 +31,9 @@ pub struct RegisterWrite {
 impl RegisterWrite {
     /// `None` for any other instruction.
     pub fn of(instruction: &Instruction) -> Option<Self> {
-        if instruction.format() != Format::Sopk {
-            return None;
-        }
-        match (instruction.name(), instruction.words()) {
-            ("s_setreg_b32", &[word, ..]) => Some(Self::from_register(word, None)),
-            ("s_setreg_imm32_b32", &[word, constant]) => Some(Self::from_constant(instruction.isa(), word, constant)),
+        match (instruction.info().class, instruction.words()) {
+            (Class::SetReg, &[word]) => Some(Self::from_register(word, None)),
+            (Class::SetReg, &[word, constant]) => Some(Self::from_constant(instruction.isa(), word, constant)),
             _ => None,
         }
     }
@@ -56,7 +48,7 @@ impl RegisterWrite {
     /// Of `s_setreg_imm32_b32`.
     pub fn from_constant(isa: Isa, immediate: u32, constant: u32) -> Self {
         let write = Self::from_register(immediate, Some(constant));
-        if write.id != MODE || !setreg_sets_vgpr_msb(isa) {
+        if write.id != MODE || !isa.target().processor.setreg_sets_vgpr_msb() {
             return write;
         }
         let value = write.value.map(|value| value & !VGPR_MSB | constant & VGPR_MSB);
@@ -74,10 +66,10 @@ impl RegisterWrite {
 /// known.
 #[inline]
 pub fn vgpr_msb_after(instruction: &Instruction, before: Option<u8>) -> Option<u8> {
-    if instruction.isa().family() != Family::Gfx1250 {
+    if !instruction.isa().features().vgpr_msb {
         return before;
     }
-    if instruction.format() == Format::Sopp && instruction.name() == "s_set_vgpr_msb" {
+    if instruction.info().class == Class::SetVgprMsb {
         return Some(instruction.words()[0] as u8);
     }
     let Some(write) = RegisterWrite::of(instruction).filter(|write| write.id == MODE) else { return before };

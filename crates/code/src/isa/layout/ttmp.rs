@@ -67,13 +67,13 @@ macro_rules! fields {
     };
 }
 
-const ALL: Families = Gfx7..=Gfx1250;
+const ALL: Families = Gfx7..=Family::NEWEST;
 const GFX9_TO_11: Families = Gfx9..=Gfx115;
 const GFX9_TO_90A: Families = Gfx9..=Gfx90a;
 const CDNA3: Families = Gfx942..=Gfx950;
 const RDNA: Families = Gfx101..=Gfx115;
-const NEW: Families = Gfx12..=Gfx1250;
-const GFX1250: Families = Gfx1250..=Gfx1250;
+const NEW: Families = Gfx12..=Family::NEWEST;
+const GFX1250: Families = Gfx1250..=Family::NEWEST;
 const BOTH: Option<Record> = None;
 const V1: Option<Record> = Some(Record::V1);
 const V2: Option<Record> = Some(Record::V2);
@@ -121,11 +121,11 @@ static FIELDS: &[Field] = fields! {
         1[27:26] "sched_mode", Gfx12..=Gfx12, Other, BOTH, "The saved SCHED_MODE.";
         12[31:0] "saved_status", GFX9_TO_11, Status, BOTH, "STATUS at the trap, with SCC and HALT.";
         12[31:0] "saved_state_priv", NEW, Status, BOTH, "STATE_PRIV at the trap, with SCC and HALT.";
-        14[31:0] "tma_lo", Gfx9..=Gfx1250, TmaLow, BOTH, "The low half of the address of the handler's data.";
-        15[31:0] "tma_hi", Gfx9..=Gfx1250, TmaHigh, BOTH, "The high half of the address of the handler's data.";
+        14[31:0] "tma_lo", Gfx9..=Family::NEWEST, TmaLow, BOTH, "The low half of the address of the handler's data.";
+        15[31:0] "tma_hi", Gfx9..=Family::NEWEST, TmaHigh, BOTH, "The high half of the address of the handler's data.";
         11[23:23] "debugger", Gfx7..=Gfx90a, Debugger, BOTH, DEBUGGER;
         13[23:23] "debugger", CDNA3, Debugger, BOTH, DEBUGGER;
-        11[23:23] "debugger", Gfx101..=Gfx1250, Debugger, BOTH, DEBUGGER;
+        11[23:23] "debugger", Gfx101..=Family::NEWEST, Debugger, BOTH, DEBUGGER;
         11[31:26] "replay", GFX9_TO_90A, Other, BOTH, REPLAY;
         13[31:26] "replay", CDNA3, Other, BOTH, REPLAY;
         11[31:24] "replay", Gfx101..=Gfx101, Other, BOTH, REPLAY;
@@ -197,7 +197,7 @@ impl Layout {
 
     /// How many ttmps the family has.
     pub fn count(self) -> usize {
-        if self.family < Gfx9 { 12 } else { 16 }
+        self.family.features().ttmps as _
     }
 
     fn all(self) -> impl Iterator<Item = &'static Field> {

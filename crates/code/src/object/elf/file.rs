@@ -85,7 +85,11 @@ impl<'a> File<'a> {
             _ => (flags >> shift & 2 != 0).then_some(flags >> shift & 1 != 0),
         };
         let xnack = setting(processor.supports_xnack, XNACK_SHIFT, XNACK_V3);
-        Ok(Target { processor, xnack, sramecc: setting(processor.supports_sramecc, SRAMECC_SHIFT, SRAMECC_V3) })
+        Ok(Target {
+            xnack,
+            sramecc: setting(processor.supports_sramecc, SRAMECC_SHIFT, SRAMECC_V3),
+            ..processor.into()
+        })
     }
 
     /// How many bytes the file takes, when more follow it.

@@ -83,7 +83,7 @@ impl Assembler {
                 None => problem.into_warning().with_help("it is ignored, so its bits in the descriptor stay 0"),
             });
         };
-        if !(setting.exists)(self.isa.family()) {
+        if !(setting.exists)(self.isa.family().features()) {
             return Err(
                 error(format!("{} has no `.amdhsa_{name}`", self.isa.target().name())).with_help("remove this line")
             );

@@ -7,6 +7,7 @@ use super::modifiers::is_flag;
 use super::parsed::{Evaluator, Fixup, FixupKind, Parsed};
 use super::policy::{BYPASS, SYSTEM_SCOPE};
 use super::registers::join;
+use crate::isa::info::Flags;
 use crate::isa::{
     Class, Encoder, Extension, Field, File, Form, Format, Immediate, Isa, Kind, OperandSpec, Refusal, Registers,
     Setting, Style, Type, Value,
@@ -263,8 +264,7 @@ impl Binding {
             (Term::Number(number, width), Kind::Source(_) | Kind::Constant { .. }) => {
                 // Where the form has no bits for a constant's modifiers, they are applied to it here.
                 let is_float = matches!(spec.ty, Type::F16 | Type::Bf16 | Type::F32 | Type::F64)
-                    || slot.form.name.starts_with("v_dot2c_f32")
-                    || slot.form.name.contains("cndmask");
+                    || slot.form.info.is(Flags::FOLDS_FLOAT_MODIFIERS);
                 let folds =
                     is_float && !self.lacks_destination && spec.neg.is_empty() && spec.class().contains(Class::LITERAL);
                 let value = slot
@@ -302,7 +302,7 @@ fn immediate(slot: Slot<'_>, style: Immediate, integer: i64, width: Width) -> st
     let range = match style {
         Immediate::Offset { signed: true } => (-1 << (size - 1), (1 << (size - 1)) - 1),
         Immediate::GprIdx => (0, 15),
-        _ if size != 16 || slot.form.name.ends_with("_u32") => (0, (1 << size) - 1),
+        _ if size != 16 || slot.form.info.is(Flags::UNSIGNED_IMMEDIATE) => (0, (1 << size) - 1),
         _ => (-1 << 15, 0xffff),
     };
     let fits = (range.0..=range.1).contains(&integer) && (width == Width::Shortest || is_literal);

@@ -3,9 +3,8 @@
 use half::{bf16, f16};
 
 use super::digits::{push_decimal, push_hex};
-use crate::isa::{
-    Class, FIRST_INLINE_FLOAT, Family, Form, Kind, OperandSpec, Type, Value, inline_bits, inline_integer,
-};
+use crate::isa::info::{self, Flags};
+use crate::isa::{Class, FIRST_INLINE_FLOAT, Form, Kind, OperandSpec, Type, Value, inline_bits, inline_integer};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -59,8 +58,9 @@ impl Slot<'_> {
         let bits =
             inline_bits(code, if self.size() == 32 && self.spec.ty == Type::Mask { Type::B32 } else { self.spec.ty });
         let fills_both_halves = self.spec.ty == Type::PackedF16
-            && self.form.name == "v_pk_fmac_f16"
-            && self.form.shape.isa.family() >= Family::Gfx11;
+            && self.form.info.is(Flags::ACCUMULATES)
+            && self.form.info.class == info::Class::Valu
+            && self.form.shape.isa.features().pk_fmac_repeats_constant;
         if fills_both_halves { bits * 0x1_0001 } else { bits }
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::arguments::{Reader, Result, parse_digits};
 use super::counters::{dependency_counters, print_counts, print_delay, wait_counters};
 use super::digits::{push_decimal, push_hex, push_signed_hex};
-use crate::isa::{Family, Immediate, Instruction, Isa, OperandSpec};
+use crate::isa::{Immediate, Instruction, Isa, OperandSpec};
 
 const INDEXED_OPERANDS: [&str; 4] = ["SRC0", "SRC1", "SRC2", "DST"];
 const PARAMETERS: [&str; 3] = ["p10", "p20", "p0"];
@@ -83,8 +83,8 @@ fn print_hwreg(isa: Isa, value: u32, out: &mut String) {
 fn print_message(isa: Isa, value: u32, out: &mut String) {
     let _ = match isa.name_of("sendmsg", value) {
         Some(name) => write!(out, "sendmsg({})", name.replace(',', ", ")),
-        None if isa.family() >= Family::Gfx11 && value <= 0xff => write!(out, "sendmsg({value}, 0, 0)"),
-        None if isa.family() < Family::Gfx11 && value & !0x37f == 0 => {
+        None if !isa.features().message_operations && value <= 0xff => write!(out, "sendmsg({value}, 0, 0)"),
+        None if isa.features().message_operations && value & !0x37f == 0 => {
             write!(out, "sendmsg({}, {}, {})", value & 15, value >> 4 & 7, value >> 8)
         }
         None => write!(out, "{value}"),
@@ -183,7 +183,8 @@ impl Reader<'_, '_> {
     fn message(&mut self) -> Result<u32> {
         const NO_OPERATIONS: &str = "from gfx11 on a message has no operation: those bits are part of its id";
         let (start, isa) = (self.cursor.position(), self.isa);
-        let (is_named, has_operations) = (self.cursor.peek_word().starts_with("MSG_"), isa.family() < Family::Gfx11);
+        let (is_named, has_operations) =
+            (self.cursor.peek_word().starts_with("MSG_"), isa.features().message_operations);
         let id_mask = if has_operations { 15 } else { 255 };
         // The tables spell each valid message in full, as `MSG_GS,GS_OP_CUT,0`.
         let part = move |place| {

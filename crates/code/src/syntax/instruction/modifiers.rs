@@ -58,7 +58,7 @@ const DPP_CONTROLS: [(&str, u32, u32, u32); 14] = [
 
 /// CDNA and RDNA have different names for one control.
 fn dpp_controls(family: Family) -> impl Iterator<Item = (&'static str, u32, u32, u32)> + Clone {
-    let foreign = if family.generation() >= 10 { "row_newbcast" } else { "row_share" };
+    let foreign = if family.features().dpp_wave_controls { "row_share" } else { "row_newbcast" };
     DPP_CONTROLS.into_iter().filter(move |control| control.0 != foreign)
 }
 
@@ -99,7 +99,7 @@ fn is_printed(instruction: &Instruction, spec: &ModifierSpec, value: u32) -> boo
         || always
         || spec.required
         || matches!(spec.style, Style::Offset { hex: true, .. })
-        || (spec.field == OpSelHi && instruction.name().starts_with("v_mfma_scale"))
+        || (spec.field == OpSelHi && instruction.info().matrix.is_some_and(|it| it.scale_block.is_some()))
 }
 
 /// Appends a blank and the modifier, unless it has its default value.

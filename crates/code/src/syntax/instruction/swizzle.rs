@@ -15,7 +15,7 @@ const BIT_RULES: [(char, u32); 4] = [('0', 0), ('1', 1 << 5), ('p', 1), ('i', 1 
 const ONE_BIT: u32 = 1 | 1 << 5 | 1 << 10;
 
 fn has_rotate_and_fft(isa: Isa) -> bool {
-    isa.family().generation() >= 9
+    isa.features().swizzle_rotate_and_fft
 }
 
 /// The same movement of lanes, without the bits that make no difference to it.

@@ -1,6 +1,7 @@
 //! Works out where each instruction leads, through PC arithmetic too.
 
 use super::{Exit, Flow};
+use crate::isa::info::{self, Class, PointerStep};
 use crate::isa::{Instruction, Registers, Role, Value};
 
 /// Where the calling convention keeps the return address.
@@ -31,7 +32,7 @@ pub fn resolve(flow: &mut Flow) -> Vec<u64> {
         if let Some(target) = direct_target(flow, index, &instruction) {
             flow.nodes[target].is_target = true;
         }
-        if is_call(instruction.name()) {
+        if instruction.info().flow == info::Flow::Call {
             links.extend(registers(&instruction, Role::Dst).filter(|pair| !links.contains(pair)));
         }
     }
@@ -53,17 +54,13 @@ pub fn resolve(flow: &mut Flow) -> Vec<u64> {
     pointers.escaped
 }
 
-fn is_call(name: &str) -> bool {
-    matches!(name, "s_call_b64" | "s_call_i64" | "s_swappc_b64" | "s_swap_pc_i64")
-}
-
 fn registers(instruction: &Instruction, role: Role) -> Option<Registers> {
     instruction.operand(role)?.registers()
 }
 
 fn direct_target(flow: &Flow, index: usize, instruction: &Instruction) -> Option<usize> {
-    let distance = match instruction.name() {
-        "s_add_pc_i64" => signed_constant(instruction, Role::Src0)?.wrapping_add(instruction.size() as i64),
+    let distance = match instruction.info().flow {
+        info::Flow::JumpBy => signed_constant(instruction, Role::Src0)?.wrapping_add(instruction.size() as i64),
         _ => instruction.branch_distance()?,
     };
     flow.index_at(flow.nodes[index].address.checked_add_signed(distance)?)
@@ -78,27 +75,23 @@ fn signed_constant(instruction: &Instruction, role: Role) -> Option<i64> {
 }
 
 fn exit_of(flow: &Flow, index: usize, instruction: &Instruction, pointers: &mut Pointers, links: &[Registers]) -> Exit {
-    if !instruction.format().is_scalar_alu() {
-        return Exit::Next;
-    }
-    let direct = direct_target(flow, index, instruction);
-    let source = registers(instruction, Role::Src0);
-    let mut indirect = || flow.index_at(pointers.jump_through(source?)?);
+    use info::Flow::*;
+    let direct = || direct_target(flow, index, instruction);
+    let source = || registers(instruction, Role::Src0);
+    let mut indirect = || flow.index_at(pointers.jump_through(source()?)?);
     let lost = Exit::Unresolved { conditional: false };
-    match instruction.name() {
-        "s_endpgm" | "s_endpgm_saved" | "s_endpgm_ordered_ps_done" | "s_code_end" => Exit::End,
-        "s_rfe_b64" | "s_rfe_i64" | "s_rfe_restore_b64" => Exit::Return,
-        "s_branch" | "s_add_pc_i64" => direct.map_or(lost, Exit::Jump),
-        "s_setpc_b64" | "s_set_pc_i64" => {
-            let returns = source.is_some_and(|pair| links.contains(&pair));
+    match instruction.info().flow {
+        Next | Trap => Exit::Next,
+        End => Exit::End,
+        TrapReturn => Exit::Return,
+        Jump | JumpBy => direct().map_or(lost, Exit::Jump),
+        JumpTo => {
+            let returns = source().is_some_and(|pair| links.contains(&pair));
             indirect().map_or(if returns { Exit::Return } else { lost }, Exit::Jump)
         }
-        name if is_call(name) => Exit::Call(direct.or_else(indirect)),
-        "s_cbranch_g_fork" | "s_cbranch_i_fork" | "s_cbranch_join" => Exit::Unresolved { conditional: true },
-        _ if instruction.branch_distance().is_some() => {
-            direct.map_or(Exit::Unresolved { conditional: true }, Exit::Branch)
-        }
-        _ => Exit::Next,
+        Call => Exit::Call(direct().or_else(indirect)),
+        Branch => direct().map_or(Exit::Unresolved { conditional: true }, Exit::Branch),
+        Fork => Exit::Unresolved { conditional: true },
     }
 }
 
@@ -120,7 +113,7 @@ impl Pointers {
                 self.forget(|pointer| pointer.pair.overlaps(written.registers));
             }
         }
-        if matches!(instruction.name(), "s_getpc_b64" | "s_get_pc_i64")
+        if instruction.class() == Class::GetPc
             && let Some(pair) = registers(instruction, Role::Dst)
         {
             self.held.push(Pointer { pair, value: next_address, is_half_done: false, is_used: false });
@@ -133,15 +126,15 @@ impl Pointer {
     fn add(&mut self, instruction: &Instruction) -> Option<()> {
         let changed = registers(instruction, Role::Dst).filter(|&it| registers(instruction, Role::Src0) == Some(it))?;
         let [low, high] = [0, 1].map(|half| changed == Registers::scalar(self.pair.first + half, 1));
-        let constant = || instruction.operand(Role::Src1)?.constant();
-        let (addend, is_half_done) = match (instruction.name(), self.is_half_done) {
-            ("s_add_nc_u64", false) if changed == self.pair => (constant()?, false),
-            ("s_add_u32" | "s_add_co_u32", false) if low => (constant()?, true),
-            ("s_sub_u32" | "s_sub_co_u32", false) if low => (constant()?.wrapping_neg(), true),
-            ("s_addc_u32" | "s_add_co_ci_u32", true) if high => (constant()? << 32, false),
-            ("s_subb_u32" | "s_sub_co_ci_u32", true) if high => ((constant()? << 32).wrapping_neg(), false),
-            // gfx12 reads only 48 bits of the PC.
-            ("s_sext_i32_i16", false) if high => (0, false),
+        let constant = |subtracts| {
+            let constant = instruction.operand(Role::Src1)?.constant()?;
+            Some(if subtracts { constant.wrapping_neg() } else { constant })
+        };
+        let (addend, is_half_done) = match (instruction.info().pointer_step?, self.is_half_done) {
+            (PointerStep::Whole { subtracts }, false) if changed == self.pair => (constant(subtracts)?, false),
+            (PointerStep::Low { subtracts }, false) if low => (constant(subtracts)?, true),
+            (PointerStep::High { subtracts }, true) if high => (constant(subtracts)? << 32, false),
+            (PointerStep::Extend, false) if high => (0, false),
             _ => return None,
         };
         *self = Self { value: self.value.wrapping_add(addend), is_half_done, is_used: false, ..*self };

@@ -8,6 +8,7 @@ mod tests;
 use std::ops::Range;
 
 use crate::isa::Instruction;
+use crate::isa::info::{self, Class, Flags};
 use crate::object::{Program, SymbolKind};
 use crate::syntax::Listing;
 
@@ -53,6 +54,21 @@ pub struct Node {
 impl Node {
     pub fn end(&self) -> u64 {
         self.address + u64::from(self.size)
+    }
+
+    /// `None` for data.
+    pub fn class(&self) -> Option<Class> {
+        self.instruction.map(|instruction| instruction.class())
+    }
+
+    /// What its instruction says of the next PC. [`Node::exit`] has where that leads.
+    pub fn flow(&self) -> info::Flow {
+        self.instruction.map_or(info::Flow::End, |instruction| instruction.info().flow)
+    }
+
+    /// Whether its meaning depends on where it is, in a way that cannot be made up for.
+    pub fn reads_pc(&self) -> bool {
+        self.instruction.is_some_and(|instruction| instruction.is(Flags::READS_PC))
     }
 
     /// The mnemonic, or nothing for data.

@@ -1,7 +1,7 @@
 //! Follows the exits from every entry, to find what can run, in which function and in which VGPR-MSB mode.
 
 use super::{Exit, Flow, Node};
-use crate::isa::Family;
+use crate::isa::info::Class;
 use crate::isa::layout::setreg::vgpr_msb_after;
 use crate::object::descriptor::KERNARG_PRELOAD_LENGTH;
 use crate::object::{Program, SymbolKind};
@@ -49,7 +49,7 @@ fn kernel_entries(flow: &mut Flow, program: &Program) -> Vec<usize> {
         path[..stub].iter().for_each(|&index| flow.nodes[index].function = home);
         flow.functions[home].kernels.push(number);
         entries.push(entry);
-        if kernel.descriptor.has(KERNARG_PRELOAD_LENGTH) && program.target.family() != Family::Gfx1250 {
+        if kernel.descriptor.has(KERNARG_PRELOAD_LENGTH) && program.target.features().preload_prologue {
             entries.extend(flow.index_at(kernel.entry + PRELOAD_SKIP));
         }
     }
@@ -57,7 +57,7 @@ fn kernel_entries(flow: &mut Flow, program: &Program) -> Vec<usize> {
 }
 
 fn is_padding(node: &Node) -> bool {
-    matches!(node.name(), "" | "s_nop" | "s_code_end")
+    node.class().is_none_or(Class::is_padding)
 }
 
 /// A node is visited at most twice: when it is first reached, and when its mode turns out to be unknown.

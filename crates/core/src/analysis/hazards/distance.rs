@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::padding::Spacer;
 use super::{Hazard, Membership, Padding, Rules};
 use crate::analysis::facts::{Facts, Use};
-use crate::isa::Family;
+use crate::isa::Features;
 use crate::order::sort_by_number;
 
 /// One side of a hazard: a kind of instruction, and those of its registers that matter.
@@ -32,8 +32,7 @@ pub enum Link {
 
 /// A row of a manual's table of hazards.
 pub struct Rule {
-    /// The first and last family.
-    pub on: [Family; 2],
+    pub on: fn(&Features) -> bool,
     pub first: Side,
     pub second: Side,
     pub link: Link,

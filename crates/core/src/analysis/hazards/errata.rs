@@ -6,9 +6,8 @@ use super::padding::{Padding, Remedies, Spacer};
 use super::pending::{Conduct, Erratum, Meeting, Open, VCC, sgprs_of};
 use crate::analysis::facts::{Facts, Unit, Use};
 use crate::analysis::waits::{Counter, Wait};
-use crate::isa::Family::*;
-use crate::isa::layout::setreg::setreg_sets_vgpr_msb;
-use crate::isa::{Format, Isa, Registers, Special, Value, WaveSize, scalar};
+use crate::isa::info::{AtomicOp, Class};
+use crate::isa::{Errata, Format, Isa, Registers, Special, Value, WaveSize, scalar};
 
 type Kind = fn(&Facts, &Use) -> bool;
 
@@ -40,16 +39,17 @@ fn is_over(open: &Open, conduct: &Conduct) -> bool {
     open.counter.is_none_or(|counter| conduct.wait.count(counter) == 0)
 }
 
-fn gfx101(isa: Isa) -> bool {
-    isa.family() == Gfx101
+fn suffers(isa: Isa, erratum: Errata) -> bool {
+    let needs_wave64 = erratum.intersects(Errata::VALU_PARTIAL_FORWARDING | Errata::VALU_MASK_WRITE);
+    isa.features().errata.contains(erratum) && (!needs_wave64 || isa.wave() == WaveSize::Wave64)
 }
 
-fn gfx11_wave64(isa: Isa) -> bool {
-    isa.family().generation() == 11 && isa.wave() == WaveSize::Wave64
+fn rdna1(isa: Isa) -> bool {
+    suffers(isa, Errata::RDNA1)
 }
 
 fn exposes_sgprs(isa: Isa) -> bool {
-    gfx11_wave64(isa) || isa.family() == Gfx12
+    suffers(isa, Errata::VALU_MASK_WRITE) || suffers(isa, Errata::VALU_READ_SGPR)
 }
 
 fn writes_named_scalar(facts: &Facts, it: &Use) -> bool {
@@ -75,7 +75,8 @@ fn outlasts_to_branch(open: &mut Open, facts: &Facts, _: &Conduct) -> bool {
 }
 
 fn float_atomic(facts: &Facts) -> bool {
-    vmem(facts) && facts.name().contains("_atomic_f")
+    let operation = facts.info().memory.and_then(|memory| memory.atomic);
+    vmem(facts) && matches!(operation, Some(AtomicOp::FloatMin | AtomicOp::FloatMax | AtomicOp::FloatCompareSwap))
 }
 
 const BEFORE_DENORM_MODE: u8 = 3;
@@ -135,7 +136,7 @@ fn meets_sgpr_write<'a>(open: &'a [Open], facts: &Facts) -> Meeting<'a> {
 
 /// STATUS, STATE_PRIV, EXCP_FLAG_PRIV and EXCP_FLAG_USER.
 fn reads_status(facts: &Facts) -> bool {
-    facts.is_named(&["s_getreg"]) && matches!(hardware_register(facts), 2 | 4 | 17 | 18)
+    getreg(facts) && matches!(hardware_register(facts), 2 | 4 | 17 | 18)
 }
 
 /// The SGPRs whose writes are forwarded to reads of the scratch base's two halves.
@@ -164,11 +165,11 @@ fn meets_scratch_base<'a>(open: &'a [Open], facts: &Facts) -> Meeting<'a> {
 
 /// Whether the target says that its accesses are replayed after a page fault, a clause at a time.
 fn replays_clauses(isa: Isa) -> bool {
-    isa.target().xnack == Some(true) && isa.family() <= Gfx101
+    isa.target().xnack == Some(true) && suffers(isa, Errata::XNACK_REPLAYS_CLAUSES)
 }
 
 fn clause_member(facts: &Facts) -> bool {
-    smem(facts) || vmem(facts) && facts.family() != Gfx101
+    smem(facts) || vmem(facts) && !rdna1(facts.instruction.isa())
 }
 
 /// A clause can be replayed only if none of its members overwrites a source of any, its own included.
@@ -183,41 +184,43 @@ fn meets_clause<'a>(open: &'a [Open], facts: &Facts) -> Meeting<'a> {
 #[rustfmt::skip]
 pub const ERRATA: &[Erratum] = &[
     // VMEMtoScalarWriteHazard
-    Erratum { on: gfx101, first: vmem_or_ds, second: |it| salu(it) || smem(it), needs_exposed: false,
+    Erratum { on: rdna1, first: vmem_or_ds, second: |it| salu(it) || smem(it), needs_exposed: false,
         outlasts: |open, it, conduct| !valu(it) && !is_over(open, conduct),
         meets: |open, it| sharing(open, it, [reads_scalar, writes_named_scalar]),
         cure: |_| Padding::of(Remedies::VM_VSRC),
         what: "a vector memory or DS instruction and a scalar write of a register that it reads" },
     // SMEMtoVectorWriteHazard
-    Erratum { on: gfx101, first: smem, second: |it| valu(it) && has(it, writes_scalar), needs_exposed: false,
+    Erratum { on: rdna1, first: smem, second: |it| valu(it) && has(it, writes_scalar), needs_exposed: false,
         outlasts: |_, _, conduct| conduct.wait.count(Counter::Ds) != 0,
         meets: |open, it| sharing(open, it, [reads_scalar, writes_scalar]),
         cure: |_| Padding::of(Remedies::SCALAR_OPERATION),
         what: "a scalar memory instruction and a VALU write of an SGPR that it reads" },
     // VcmpxExecWARHazard
-    Erratum { on: gfx101, first: |it| salu(it) && has(it, |_, it| it.reads && it.is_exec()),
+    Erratum { on: rdna1, first: |it| salu(it) && has(it, |_, it| it.reads && it.is_exec()),
         second: |it| valu(it) && has(it, writes_exec), needs_exposed: false,
         outlasts: |_, it, _| !(valu(it) && has(it, writes_scalar)), meets: latest,
         cure: |_| Padding::of(Remedies::SA_SDST), what: "a scalar read of EXEC and a VALU write of it" },
     // LdsBranchVmemWARHazard
-    Erratum { on: gfx101, first: lds_or_addressed_memory, second: lds_or_addressed_memory, needs_exposed: false,
+    Erratum { on: rdna1, first: lds_or_addressed_memory, second: lds_or_addressed_memory, needs_exposed: false,
         outlasts: outlasts_to_branch,
         meets: |open, it| Some((open.iter().rfind(|open| open.counts[0] > 0 && open.facts.unit != it.unit)?, None)),
         cure: |_| Padding::of(Remedies::STORE_WAIT),
         what: "a DS and a vector memory instruction that have a branch between them" },
     // FPAtomicToDenormModeHazard
-    Erratum { on: |isa| isa.family().generation() == 10, first: float_atomic, second: |it| it.name() == "s_denorm_mode",
-        needs_exposed: false, outlasts: outlasts_float_atomic, meets: latest,
-        cure: |open| Padding::of_wait_states(BEFORE_DENORM_MODE - open.counts[0]),
+    Erratum { on: |isa| suffers(isa, Errata::FP_ATOMIC_TO_DENORM_MODE), first: float_atomic,
+        second: |it| it.class() == Class::SetDenormMode, needs_exposed: false, outlasts: outlasts_float_atomic,
+        meets: latest, cure: |open| Padding::of_wait_states(BEFORE_DENORM_MODE - open.counts[0]),
         what: "a floating-point atomic and s_denorm_mode" },
 
     // VALUTransUseHazard
-    Erratum { on: |isa| isa.family() == Gfx11, first: transcendental, second: valu, needs_exposed: false,
+    Erratum { on: |isa| suffers(isa, Errata::VALU_TRANS_USE),
+        first: transcendental, second: valu, needs_exposed: false,
         outlasts: outlasts_transcendental, meets: |open, it| sharing(open, it, [writes_vector, reads_vector]),
         cure: |_| Padding::of(Remedies::VA_VDST),
         what: "a transcendental instruction and a VALU instruction that reads its result soon after" },
     // VALUPartialForwardingHazard
-    Erratum { on: gfx11_wave64, first: |it| valu(it) && has(it, writes_vector), second: valu, needs_exposed: false,
+    Erratum { on: |isa| suffers(isa, Errata::VALU_PARTIAL_FORWARDING),
+        first: |it| valu(it) && has(it, writes_vector), second: valu, needs_exposed: false,
         outlasts: outlasts_forwarding, meets: meets_forwarding, cure: |_| Padding::of(Remedies::VA_VDST),
         what: "two VALU writes with a write of EXEC between them, and a VALU instruction that reads both soon after" },
 
@@ -235,18 +238,21 @@ pub const ERRATA: &[Erratum] = &[
         what: "a VALU write of an SGPR that VALU has read before, and its next read by VALU" },
 
     // GetRegWaitIdle
-    Erratum { on: |isa| isa.family() == Gfx1250, first: |it| valu(it) && !it.crosses_lanes, second: reads_status,
+    Erratum { on: |isa| suffers(isa, Errata::GETREG_WAIT_IDLE),
+        first: |it| valu(it) && !it.crosses_lanes, second: reads_status,
         needs_exposed: false, outlasts: |_, it, _| !valu(it) || it.crosses_lanes, meets: latest,
         cure: |_| Padding::of(Remedies::ALL_COUNTERS),
         what: "a VALU instruction and s_getreg of a status or exception register" },
     // ScratchBaseForwardingHazard
-    Erratum { on: |isa| isa.family() == Gfx1250, first: |it| has(it, writes_scratch_base_twin) && !smem(it),
+    Erratum { on: |isa| suffers(isa, Errata::SCRATCH_BASE_FORWARDING),
+        first: |it| has(it, writes_scratch_base_twin) && !smem(it),
         second: |it| twins_read_by(it).next().is_some(), needs_exposed: false,
         outlasts: outlasts_twin_write,
         meets: meets_scratch_base, cure: |_| Padding::of(Remedies::SA_SDST.union(Remedies::VA_SDST)),
         what: "a write of s102 or s103 and a read of the scratch base" },
     // From `AMDGPULowerVGPREncoding`, which has no name for it.
-    Erratum { on: setreg_sets_vgpr_msb, first: writes_mode, second: |it| it.name() == "s_set_vgpr_msb",
+    Erratum { on: |isa| isa.target().processor.setreg_sets_vgpr_msb(),
+        first: writes_mode, second: |it| it.class() == Class::SetVgprMsb,
         needs_exposed: false, outlasts: |_, _, _| false, meets: latest, cure: |_| Padding::of_wait_states(1),
         what: "a write of MODE and an s_set_vgpr_msb right after it, which the hardware drops" },
 

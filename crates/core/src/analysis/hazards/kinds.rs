@@ -1,6 +1,7 @@
 //! The words in which the rules are written: kinds of instruction, and kinds of register use.
 
 use crate::analysis::facts::{Facts, Unit, Use};
+use crate::isa::info::{Class, MatrixType};
 use crate::isa::layout::setreg::{MODE, RegisterWrite};
 use crate::isa::{File, Role, scalar};
 
@@ -21,12 +22,20 @@ pub fn vmem_or_ds(facts: &Facts) -> bool {
 }
 
 pub fn transcendental(facts: &Facts) -> bool {
-    facts.is_named(&["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_", "v_tanh_", "v_s_"])
+    facts.class() == Class::Transcendental
 }
 
 /// Dense or sparse.
 pub fn wmma(facts: &Facts) -> bool {
-    facts.is_named(&["v_wmma_", "v_swmmac_"]) && !facts.is_named(&["v_wmma_ld_"])
+    facts.class() == Class::Wmma
+}
+
+pub fn has_f32_inputs(facts: &Facts) -> bool {
+    facts.info().matrix.is_some_and(|matrix| matrix.input() == MatrixType::F32)
+}
+
+pub fn getreg(facts: &Facts) -> bool {
+    facts.class() == Class::GetReg
 }
 
 pub fn writes_mode(facts: &Facts) -> bool {
@@ -34,11 +43,11 @@ pub fn writes_mode(facts: &Facts) -> bool {
 }
 
 pub fn cmpx(facts: &Facts) -> bool {
-    facts.is_named(&["v_cmpx_"])
+    facts.class() == Class::CompareExec
 }
 
 pub fn permlane(facts: &Facts) -> bool {
-    facts.is_named(&["v_permlane"])
+    facts.class() == Class::Permlane
 }
 
 pub fn any(_: &Facts, _: &Use) -> bool {

@@ -3,15 +3,32 @@
 use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
 use crate::analysis::facts::{Facts, Use};
-use crate::isa::Family::*;
-use crate::isa::{Field, File, Role};
+use crate::isa::MatrixCore::{self, *};
+use crate::isa::info::{Class, Flags, MatrixType};
+use crate::isa::{Features, File, Role};
+
+fn any_mfma(chip: &Features) -> bool {
+    mfma1(chip) || from_mfma2(chip)
+}
+
+fn mfma1(chip: &Features) -> bool {
+    chip.matrix_core == Some(Mfma1)
+}
+
+fn from_mfma2(chip: &Features) -> bool {
+    matches!(chip.matrix_core, Some(Mfma2 | Mfma3 | Mfma4))
+}
+
+fn version(facts: &Facts) -> MatrixCore {
+    facts.features().matrix_core.expect("these rules are for chips with MFMA")
+}
 
 fn mfma(facts: &Facts) -> bool {
-    facts.is_named(&["v_mfma_", "v_smfmac_"]) && !facts.is_named(&["v_mfma_ld_"])
+    facts.class() == Class::Mfma
 }
 
 fn dot(facts: &Facts) -> bool {
-    facts.is_named(&["v_dot"])
+    facts.class() == Class::Dot
 }
 
 fn other_valu(facts: &Facts) -> bool {
@@ -23,11 +40,11 @@ fn valu_or_memory(facts: &Facts) -> bool {
 }
 
 fn accvgpr_read(facts: &Facts) -> bool {
-    facts.is_named(&["v_accvgpr_read"])
+    facts.class() == Class::AccvgprRead
 }
 
 fn accvgpr_write(facts: &Facts) -> bool {
-    facts.is_named(&["v_accvgpr_write"])
+    facts.class() == Class::AccvgprWrite
 }
 
 fn mfma_or_accvgpr_write(facts: &Facts) -> bool {
@@ -36,11 +53,7 @@ fn mfma_or_accvgpr_write(facts: &Facts) -> bool {
 
 /// The manuals' DGEMM.
 fn is_f64(facts: &Facts) -> bool {
-    facts.is_named(&["v_mfma_f64"])
-}
-
-fn has_f32_inputs(facts: &Facts) -> bool {
-    facts.name().ends_with("_f32")
+    facts.info().matrix.is_some_and(|matrix| matrix.input() == MatrixType::F64)
 }
 
 /// From gfx942 on, f32 and f64 inputs go through another unit than the rest, with other delays.
@@ -49,7 +62,7 @@ fn is_xdl(facts: &Facts) -> bool {
 }
 
 fn reads_c_late(facts: &Facts) -> bool {
-    mfma(facts) && (is_xdl(facts) || facts.family() == Gfx90a && !is_f64(facts))
+    mfma(facts) && (is_xdl(facts) || version(facts) == Mfma2 && !is_f64(facts))
 }
 
 /// C, which a sparse multiply and some dot products take from their destination.
@@ -67,28 +80,15 @@ fn reads_agpr(_: &Facts, it: &Use) -> bool {
 }
 
 fn passes(facts: &Facts) -> u8 {
-    let (name, family) = (facts.name(), facts.family());
-    let (is_16, is_32) = (name.contains("_16x16x"), name.contains("_32x32x"));
-    let is_blocked = name.contains("_2b_") || name.contains("_4b_");
-    let is_8_bit = |format| name.ends_with("f8f6f4") && facts.instruction.modifier(format) < 2;
-    let is_slow =
-        family < Gfx942 || is_blocked || has_f32_inputs(facts) || is_8_bit(Field::Cbsz) || is_8_bit(Field::Blgp);
-    match (is_f64(facts), is_16, is_32) {
-        (true, true, _) if family == Gfx950 => 16,
-        (true, true, _) => 8,
-        (true, false, _) => 4,
-        (false, true, _) => 4 << u8::from(is_slow),
-        (false, _, true) => 8 << u8::from(is_slow),
-        (false, false, false) => 2,
-    }
+    facts.instruction.passes()
 }
 
 /// Until the result is in the registers, for any but an f64 multiply.
 fn until_written(first: &Facts) -> u8 {
     let passes = passes(first);
-    match first.family() {
-        Gfx942 | Gfx950 if !is_xdl(first) => passes + 2,
-        Gfx950 if passes > 2 => passes + 4,
+    match version(first) {
+        Mfma3 | Mfma4 if !is_xdl(first) => passes + 2,
+        Mfma4 if passes > 2 => passes + 4,
         _ => passes + 3,
     }
 }
@@ -118,18 +118,18 @@ fn is_same_range(pair: &Pair<'_>) -> bool {
 /// The very same registers are forwarded from one multiply to the next.
 fn result_is_accumulated(pair: &Pair<'_>) -> u8 {
     let (first, second) = (pair.first, pair.second);
-    let (passes, family) = (passes(first), first.family());
+    let passes = passes(first);
     let is_small_f64 = |facts| is_f64(facts) && self::passes(facts) == 4;
-    match family {
-        Gfx90a if is_f64(first) && !is_f64(second) => 0,
+    match version(first) {
+        Mfma2 if is_f64(first) && !is_f64(second) => 0,
         _ if is_same_range(pair) && is_small_f64(first) && is_small_f64(second) => 4,
-        Gfx942 | Gfx950 if is_same_range(pair) && passes == 2 => 2,
+        Mfma3 | Mfma4 if is_same_range(pair) && passes == 2 => 2,
         _ if is_same_range(pair) => 0,
-        Gfx942 | Gfx950 if !is_xdl(first) && is_xdl(second) => 0,
+        Mfma3 | Mfma4 if !is_xdl(first) && is_xdl(second) => 0,
         _ if is_f64(first) => passes + u8::from(passes > 4),
-        Gfx90a => passes + u8::from(is_f64(second)),
+        Mfma2 => passes + u8::from(is_f64(second)),
         _ if !is_xdl(first) => passes,
-        Gfx950 if is_xdl(second) || passes > 2 => passes + 2,
+        Mfma4 if is_xdl(second) || passes > 2 => passes + 2,
         _ => passes + 1,
     }
 }
@@ -142,49 +142,49 @@ fn unless_forwarded(pair: &Pair<'_>, states: u8) -> u8 {
 /// The same dot product can take the result as its accumulator, or overwrite it, at once.
 fn after_dot(pair: &Pair<'_>) -> u8 {
     let is_factor = pair.uses.is_some_and(|[_, second]| factor(pair.second, second));
-    if pair.first.name() == pair.second.name() && !is_factor { 0 } else { 3 }
+    if pair.first.instruction.is_same_operation(&pair.second.instruction) && !is_factor { 0 } else { 3 }
 }
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
-    Rule { on: [Gfx908, Gfx950], first: (other_valu, writes_exec), link: Link::Implied,
-        second: (|it| mfma(it) || it.family() == Gfx908 && accvgpr_write(it), any),
+    Rule { on: any_mfma, first: (other_valu, writes_exec), link: Link::Implied,
+        second: (|it| mfma(it) || version(it) == Mfma1 && accvgpr_write(it), any),
         needs: |_| 4, what: "a VALU write of EXEC and a matrix instruction" },
 
-    Rule { on: [Gfx908, Gfx908], first: (valu, writes_vector), second: (mfma_or_accvgpr_write, reads_vgpr),
+    Rule { on: mfma1, first: (valu, writes_vector), second: (mfma_or_accvgpr_write, reads_vgpr),
         link: Link::Shared, needs: |_| 2, what: "a VALU write of a VGPR and a matrix instruction that reads it" },
-    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (mfma, accumulator), link: Link::Shared,
+    Rule { on: mfma1, first: (mfma, writes_vector), second: (mfma, accumulator), link: Link::Shared,
         needs: |pair| unless_forwarded(pair, 2), what: "an MFMA and one whose C overlaps its result" },
-    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (mfma, factor), link: Link::Shared,
+    Rule { on: mfma1, first: (mfma, writes_vector), second: (mfma, factor), link: Link::Shared,
         needs: |_| 4, what: "an MFMA and one that reads its result as A or B" },
-    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (accvgpr_read, reads_agpr), link: Link::Shared,
+    Rule { on: mfma1, first: (mfma, writes_vector), second: (accvgpr_read, reads_agpr), link: Link::Shared,
         needs: |pair| passes(pair.first) + 2, what: "an MFMA and a read of its result" },
-    Rule { on: [Gfx908, Gfx908], first: (mfma, writes_vector), second: (accvgpr_write, writes_vector),
+    Rule { on: mfma1, first: (mfma, writes_vector), second: (accvgpr_write, writes_vector),
         link: Link::Shared, needs: |pair| passes(pair.first) - 1, what: "an MFMA and a write over its result" },
-    Rule { on: [Gfx908, Gfx908], first: (mfma, accumulator), second: (accvgpr_write, writes_vector), link: Link::Shared,
+    Rule { on: mfma1, first: (mfma, accumulator), second: (accvgpr_write, writes_vector), link: Link::Shared,
         needs: |pair| passes(pair.first).saturating_sub(3), what: "an MFMA and a write over its C" },
-    Rule { on: [Gfx908, Gfx908], first: (accvgpr_write, writes_vector), second: (valu, reads_agpr), link: Link::Shared,
+    Rule { on: mfma1, first: (accvgpr_write, writes_vector), second: (valu, reads_agpr), link: Link::Shared,
         needs: |pair| if pair.uses.is_some_and(|[_, it]| it.is(Role::Src2)) { 1 } else { 3 },
         what: "v_accvgpr_write and a read of its result" },
-    Rule { on: [Gfx908, Gfx908], first: (accvgpr_read, writes_vector), second: (vmem_or_ds, reads_vgpr),
+    Rule { on: mfma1, first: (accvgpr_read, writes_vector), second: (vmem_or_ds, reads_vgpr),
         link: Link::Shared, needs: |_| 2, what: "v_accvgpr_read and a memory instruction that reads its result" },
 
-    Rule { on: [Gfx90a, Gfx950], first: (|it| other_valu(it) && !dot(it), writes_vector), second: (mfma, reads_vector),
+    Rule { on: from_mfma2, first: (|it| other_valu(it) && !dot(it), writes_vector), second: (mfma, reads_vector),
         link: Link::Shared, needs: |_| 2, what: "a VALU write of a register and an MFMA that reads it" },
-    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (mfma, accumulator), link: Link::Shared,
+    Rule { on: from_mfma2, first: (mfma, writes_vector), second: (mfma, accumulator), link: Link::Shared,
         needs: result_is_accumulated, what: "an MFMA and one whose C overlaps its result" },
-    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (mfma, factor), link: Link::Shared,
+    Rule { on: from_mfma2, first: (mfma, writes_vector), second: (mfma, factor), link: Link::Shared,
         needs: result_is_read, what: "an MFMA and one that reads its result as A, B or an index" },
-    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (valu_or_memory, reads_vector),
+    Rule { on: from_mfma2, first: (mfma, writes_vector), second: (valu_or_memory, reads_vector),
         link: Link::Shared, needs: result_is_read, what: "an MFMA and a read of its result" },
-    Rule { on: [Gfx90a, Gfx950], first: (mfma, writes_vector), second: (valu_or_memory, writes_vector),
+    Rule { on: from_mfma2, first: (mfma, writes_vector), second: (valu_or_memory, writes_vector),
         link: Link::Shared, needs: result_is_overwritten, what: "an MFMA and a write over its result" },
-    Rule { on: [Gfx90a, Gfx950], first: (reads_c_late, accumulator),
+    Rule { on: from_mfma2, first: (reads_c_late, accumulator),
         second: (valu_or_memory, writes_vector), link: Link::Shared,
         needs: |pair| passes(pair.first) - 1, what: "an MFMA and a write over its C" },
-    Rule { on: [Gfx90a, Gfx950], first: (is_f64, any), link: Link::None,
-        second: (|it| it.is_named(&["v_fma_f64", "v_fmac_f64"]), any),
+    Rule { on: from_mfma2, first: (is_f64, any), link: Link::None,
+        second: (|it| it.is(Flags::FMA64), any),
         needs: |_| 2, what: "an f64 MFMA and an f64 multiply-add" },
-    Rule { on: [Gfx90a, Gfx950], first: (dot, writes_vector), second: (valu_or_memory, |_, it| it.is_vector()),
+    Rule { on: from_mfma2, first: (dot, writes_vector), second: (valu_or_memory, |_, it| it.is_vector()),
         link: Link::Shared, needs: after_dot, what: "a dot product and a use of its result" },
 ];

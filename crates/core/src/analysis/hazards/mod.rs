@@ -71,7 +71,7 @@ impl Rules {
     pub fn new(isa: Isa, is_a0: bool) -> Self {
         let tables = [general::RULES, mfma::RULES, wmma::RULES].into_iter().flatten();
         Self {
-            distances: tables.filter(|rule| (rule.on[0]..=rule.on[1]).contains(&isa.family())).collect(),
+            distances: tables.filter(|rule| (rule.on)(isa.features())).collect(),
             errata: errata::ERRATA.iter().filter(|erratum| (erratum.on)(isa)).collect(),
             is_a0,
         }

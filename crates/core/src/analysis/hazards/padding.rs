@@ -2,7 +2,8 @@
 
 use crate::analysis::facts::{Facts, Unit};
 use crate::analysis::waits::{Counter, Wait};
-use crate::isa::{Family, Format, Registers, Role};
+use crate::isa::info::{Class, Waits};
+use crate::isa::{Errata, Family, Format, Hazards, Registers, Role};
 use crate::syntax::instruction::dependency_counters;
 
 /// What counts toward the distance between two instructions.
@@ -17,19 +18,23 @@ pub enum Spacer {
 impl Spacer {
     /// From gfx10 on, the hardware inserts wait states itself.
     pub fn of(family: Family) -> Self {
-        if family.generation() < 10 { Self::WaitState } else { Self::Valu }
+        if family.features().hazards.contains(Hazards::WAIT_STATES) { Self::WaitState } else { Self::Valu }
     }
 
     /// How many of these an instruction is.
     pub fn worth_of(self, facts: &Facts) -> u8 {
         match self {
-            Self::WaitState if facts.name() == "s_nop" => (facts.immediate() & 15) as u8 + 1,
+            Self::WaitState if facts.class() == Class::Nop => (facts.immediate() & 15) as u8 + 1,
             Self::WaitState => 1,
-            // LLVM notes that gfx10.1 discards it too early.
-            Self::Valu if facts.family() == Family::Gfx101 && facts.name() == "v_nop" => 0,
+            Self::Valu if discards_v_nop(facts) && facts.class() == Class::ValuNop => 0,
             Self::Valu => u8::from(facts.unit == Unit::VectorAlu),
         }
     }
+}
+
+/// LLVM notes that gfx10.1 discards it too early to count.
+fn discards_v_nop(facts: &Facts) -> bool {
+    facts.features().errata.contains(Errata::RDNA1)
 }
 
 bitflags::bitflags! {
@@ -66,11 +71,10 @@ impl Remedies {
             let mut fields = dependency_counters(facts.family()).iter();
             fields.any(|&(field, mask)| field == name && facts.immediate() & mask == 0)
         };
-        let mut remedies = match facts.name() {
-            "s_waitcnt_depctr" | "s_wait_alu" => COUNTERS.iter().filter(|it| is_zero(it.1)).map(|it| it.0).collect(),
-            "s_wait_idle" => Self::all(),
-            "s_waitcnt" if facts.family().generation() >= 12 => Self::all(),
-            _ if facts.is_named(&["s_waitcnt", "s_version"]) => Self::empty(),
+        let mut remedies = match facts.info().waits {
+            Some(Waits::Alu) => COUNTERS.iter().filter(|it| is_zero(it.1)).map(|it| it.0).collect(),
+            Some(Waits::Idle) => Self::all(),
+            _ if matches!(facts.class(), Class::Wait | Class::Version) => Self::empty(),
             _ if facts.unit == Unit::ScalarAlu && facts.instruction.format() != Format::Sopp => Self::SCALAR_OPERATION,
             _ => Self::empty(),
         };
@@ -79,7 +83,7 @@ impl Remedies {
     }
 
     fn lines(self, family: Family) -> impl Iterator<Item = String> {
-        let mnemonic = if family.generation() >= 12 { "s_wait_alu" } else { "s_waitcnt_depctr" };
+        let mnemonic = if family.features().split_counters { "s_wait_alu" } else { "s_waitcnt_depctr" };
         let fields: String = match self.contains(Self::ALL_COUNTERS) {
             true => " 0".into(),
             false => COUNTERS.iter().filter(|it| self.contains(it.0)).map(|it| format!(" {}(0)", it.1)).collect(),
@@ -114,7 +118,7 @@ impl Padding {
 
     /// As many spacers as this instruction's target counts.
     pub fn of_spacers(facts: &Facts, count: u8) -> Self {
-        let moved = facts.get(Role::Src0).filter(|_| facts.family() == Family::Gfx101).map(|source| source.registers);
+        let moved = facts.get(Role::Src0).filter(|_| discards_v_nop(facts)).map(|source| source.registers);
         match Spacer::of(facts.family()) {
             Spacer::WaitState => Self::of_wait_states(count),
             Spacer::Valu => Self { valus: count, moved, ..Self::of(Remedies::empty()) },
@@ -132,7 +136,7 @@ impl Padding {
     }
 
     pub fn lines(self, family: Family) -> Vec<String> {
-        let longest_nop: u8 = if family.generation() < 9 { 8 } else { 16 };
+        let longest_nop = family.features().longest_nop;
         let nop = |done: u8| format!("s_nop {}", (self.wait_states - done).min(longest_nop) - 1);
         let nops = (0..self.wait_states).step_by(longest_nop.into()).map(nop);
         let valu = self.moved.map_or("v_nop".into(), |register| format!("v_mov_b32 {register}, {register}"));

@@ -9,7 +9,7 @@ use super::{Hazard, Membership, Padding, Rules};
 use crate::analysis::facts::{Facts, Use};
 use crate::analysis::ones;
 use crate::analysis::waits::{Counter, Counting, Wait};
-use crate::isa::{Family, Isa, Registers, Type, scalar};
+use crate::isa::{Errata, Family, Isa, Registers, Type, scalar};
 
 /// Beyond this many, further hazards are not followed, so that work on each instruction is bounded.
 const MOST_OPEN: usize = 128;
@@ -79,10 +79,10 @@ impl Conduct {
         let is_mask =
             |it: &Use| it.role.and_then(|it| facts.instruction.operand(it)).is_none_or(|it| it.ty == Type::Mask);
         let reads = sgprs(&|it| it.reads);
-        let exposes = match facts.family() {
-            Family::Gfx11 | Family::Gfx115 if valu(facts) => sgprs(&|it| it.reads && is_mask(it)),
+        let exposes = match facts.features().errata {
+            errata if errata.contains(Errata::VALU_MASK_WRITE) && valu(facts) => sgprs(&|it| it.reads && is_mask(it)),
             // Here a read exposes the whole aligned pair.
-            Family::Gfx12 if valu(facts) => ((reads | reads >> 1) & EVEN) * 3,
+            errata if errata.contains(Errata::VALU_READ_SGPR) && valu(facts) => ((reads | reads >> 1) & EVEN) * 3,
             _ => 0,
         };
         Self {
@@ -149,7 +149,7 @@ impl Pending {
     /// Says whether the instruction writes an exposed SGPR. On gfx12 one stays so for good, and on gfx11 until it is
     /// written or the function is left.
     fn expose(&mut self, family: Family, conduct: &Conduct) -> bool {
-        if family == Family::Gfx12 {
+        if family.features().errata.contains(Errata::VALU_READ_SGPR) {
             self.exposed |= conduct.exposes;
             return self.exposed & conduct.writes != 0 && !conduct.leaves;
         }

@@ -3,28 +3,10 @@
 use super::expert::Pipes;
 use super::sources::Hold;
 use crate::analysis::facts::{Facts, Unit};
-use crate::isa::{Family, Field, Format, Role};
+pub use crate::isa::info::Counter;
+use crate::isa::info::{BarrierAction, Class, Flow, Space, Waits};
+use crate::isa::{Family, Field};
 use crate::syntax::instruction::{count_in, dependency_counters, wait_counters};
-
-/// By gfx12's names. Before it, `vmcnt` is `Load` and `lgkmcnt` is `Ds`, and they also do the work of most others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Counter {
-    Load,
-    Export,
-    Ds,
-    Store,
-    Scalar,
-    Sample,
-    Bvh,
-    Async,
-    Tensor,
-    /// gfx1250's accesses whose addresses are not yet translated.
-    Translation,
-    /// The two that gfx12's expert scheduling mode leaves to `s_wait_alu`: vector ALU instructions that have not written
-    /// their results, and accesses that have not read their VGPRs.
-    ValuResult,
-    AccessSource,
-}
 
 const COUNTERS: [(Counter, &str); 12] = [
     (Counter::Load, "loadcnt"),
@@ -41,16 +23,16 @@ const COUNTERS: [(Counter, &str); 12] = [
     (Counter::AccessSource, "depctr_vm_vsrc"),
 ];
 
-impl Counter {
-    /// How many accesses it can count. When it is full, the next one waits for room.
-    pub fn capacity(self, family: Family) -> u8 {
-        match (self, family.generation()) {
-            (Self::Load, ..9) | (Self::Ds, ..10) => 15,
-            (Self::Scalar, _) => 31,
-            (Self::Bvh | Self::Export | Self::AccessSource, _) => 7,
-            (Self::ValuResult, _) => 15,
-            _ => 63,
-        }
+/// How many accesses a counter can count. When it is full, the next one waits for room.
+pub fn capacity(counter: Counter, family: Family) -> u8 {
+    let [(_, vmcnt), _, (_, lgkmcnt)] = wait_counters(family);
+    match counter {
+        Counter::Load => count_in(u32::MAX, vmcnt) as u8,
+        Counter::Ds => count_in(u32::MAX, lgkmcnt) as u8,
+        Counter::Scalar => 31,
+        Counter::Bvh | Counter::Export | Counter::AccessSource => 7,
+        Counter::ValuResult => 15,
+        _ => 63,
     }
 }
 
@@ -75,31 +57,19 @@ pub const LDS: Queue = Queue { counter: Counter::Ds, order: Order::Lds };
 
 /// The queue that an instruction joins. For a flat one, that for its lanes outside LDS.
 fn queue_of(facts: &Facts) -> Option<Queue> {
-    let (name, generation) = (facts.name(), facts.family().generation());
-    let has = |part| name.contains(part);
-    let from_gfx12 = |counter, before| if generation >= 12 { counter } else { before };
+    let features = facts.features();
+    let own_or = |counter, shared| if features.split_counters { counter } else { shared };
     let returns = facts.uses.iter().any(|it| it.writes);
-    let (counter, order) = match facts.unit {
-        Unit::ScalarMemory => (from_gfx12(Counter::Scalar, Counter::Ds), Order::Any),
-        Unit::ScalarAlu if ["s_sendmsg_rtn", "s_get_barrier_state", "_isfirst"].into_iter().any(has) => {
-            (from_gfx12(Counter::Scalar, Counter::Ds), Order::Any)
-        }
-        Unit::Ds if facts.instruction.modifier(Field::Gds) != 0 => (Counter::Ds, Order::Gds),
-        Unit::Ds if has("_async_") => return None,
-        Unit::Ds => (Counter::Ds, Order::Lds),
-        Unit::VectorMemory if has("tensor_") => (Counter::Tensor, Order::Memory),
-        Unit::VectorMemory if has("_async_from_") => (Counter::Async, Order::FromLds),
-        Unit::VectorMemory if has("_async_to_") => (Counter::Async, Order::Memory),
-        Unit::VectorMemory if has("_bvh") => (from_gfx12(Counter::Bvh, Counter::Load), Order::Memory),
-        Unit::VectorMemory if ["_sample", "_gather", "_get_lod", "_msaa_load"].into_iter().any(has) => {
-            (from_gfx12(Counter::Sample, Counter::Load), Order::Memory)
-        }
-        Unit::VectorMemory if returns || facts.copies_lds || generation < 10 || name == "global_inv" => {
+    let (counter, order) = match facts.info().counter {
+        Some(Counter::Scalar) => (own_or(Counter::Scalar, Counter::Ds), Order::Any),
+        Some(Counter::Ds) if facts.instruction.modifier(Field::Gds) != 0 => (Counter::Ds, Order::Gds),
+        Some(counter @ (Counter::Ds | Counter::Export)) => (counter, Order::Lds),
+        Some(Counter::Async) if facts.class() == Class::StoreFromLds => (Counter::Async, Order::FromLds),
+        Some(counter @ (Counter::Bvh | Counter::Sample)) => (own_or(counter, Counter::Load), Order::Memory),
+        Some(Counter::Store) | None if facts.unit == Unit::VectorMemory && (returns || !features.store_counter) => {
             (Counter::Load, Order::Memory)
         }
-        Unit::VectorMemory if facts.get(Role::Data).is_some() => (Counter::Store, Order::Memory),
-        Unit::Graphics if facts.instruction.format() == Format::LdsDirect => (Counter::Export, Order::Lds),
-        _ => return None,
+        counter => (counter?, Order::Memory),
     };
     Some(Queue { counter, order })
 }
@@ -134,8 +104,8 @@ impl Wait {
 
     /// What an instruction waits for before it runs.
     fn of(facts: &Facts) -> Self {
-        match facts.name().strip_prefix("s_wait") {
-            Some(suffix) => Self::by_name(suffix, facts),
+        match facts.info().waits {
+            Some(waits) => Self::of_operand(waits, facts),
             None if facts.instruction.takes(Field::WaitExp) => {
                 Self::on(Counter::Export, facts.instruction.modifier(Field::WaitExp) as u8)
             }
@@ -144,34 +114,26 @@ impl Wait {
         }
     }
 
-    /// `suffix` is what follows `s_wait` in the mnemonic.
-    fn by_name(suffix: &str, facts: &Facts) -> Self {
+    fn of_operand(waits: Waits, facts: &Facts) -> Self {
         const LOW_COUNT: u32 = 0x003f;
         const HIGH_COUNT: u32 = 0x3f00;
         let (family, immediate) = (facts.family(), facts.immediate());
         let field = |counter, mask| Self::on(counter, count_in(immediate, mask) as u8);
-        let alone = |counter: Counter| field(counter, counter.capacity(family).into());
-        match suffix {
-            "cnt" if family.generation() < 12 => {
+        match waits {
+            Waits::Legacy => {
                 let [(_, vmcnt), (_, expcnt), (_, lgkmcnt)] = wait_counters(family);
                 field(Counter::Load, vmcnt).and(field(Counter::Export, expcnt)).and(field(Counter::Ds, lgkmcnt))
             }
-            // gfx12 keeps `s_waitcnt` as another name for this, and ignores its operand.
-            "cnt" | "_idle" => Self([0; COUNTERS.len()]),
-            "_alu" => {
+            Waits::Idle => Self([0; COUNTERS.len()]),
+            Waits::Alu => {
                 // A field with all its bits set waits for nothing.
                 let fields = dependency_counters(family).iter().filter(|&&(_, mask)| immediate & mask != mask);
                 let known = fields.filter_map(|it| Some(field(COUNTERS.iter().find(|own| own.1 == it.0)?.0, it.1)));
                 known.fold(Self::NONE, Self::and)
             }
-            "cnt_vmcnt" => alone(Counter::Load),
-            "cnt_vscnt" => alone(Counter::Store),
-            "cnt_expcnt" => alone(Counter::Export),
-            "cnt_lgkmcnt" => alone(Counter::Ds),
-            "_loadcnt_dscnt" => field(Counter::Load, HIGH_COUNT).and(field(Counter::Ds, LOW_COUNT)),
-            "_storecnt_dscnt" => field(Counter::Store, HIGH_COUNT).and(field(Counter::Ds, LOW_COUNT)),
-            _ => (COUNTERS.iter().find(|(_, name)| suffix.strip_prefix('_') == Some(name)))
-                .map_or(Self::NONE, |&(counter, _)| alone(counter)),
+            Waits::One(counter) => field(counter, capacity(counter, family).into()),
+            Waits::AndDs(counter) => field(counter, HIGH_COUNT).and(field(Counter::Ds, LOW_COUNT)),
+            Waits::Event => Self::NONE,
         }
     }
 
@@ -179,7 +141,7 @@ impl Wait {
     pub fn lines(self, family: Family) -> Vec<String> {
         let counts = COUNTERS.into_iter().map(|(counter, name)| (counter, name, self.count(counter)));
         let counts = counts.filter(|&(.., count)| count != u8::MAX);
-        if family.generation() >= 12 {
+        if family.features().split_counters {
             let (of_alu, own): (Vec<_>, Vec<_>) = counts.partition(|(_, name, _)| name.starts_with("depctr_"));
             let fields: String = of_alu.iter().map(|(_, name, count)| format!(" {name}({count})")).collect();
             let lines = own.iter().map(|(_, name, count)| format!("s_wait_{name} {count}"));
@@ -197,9 +159,12 @@ impl Wait {
 
 /// Whether gfx1250 finishes all address translation by itself before this instruction.
 fn ends_translation(facts: &Facts) -> bool {
-    const STEMS: [&str; 7] = ["s_setreg", "s_getreg", "s_set_vgpr_msb", "s_sendmsg", "s_barrier", "s_trap", "s_add_pc"];
-    let is_branch = || facts.instruction.branch_distance().is_some() || facts.jumps_far();
-    facts.family() == Family::Gfx1250 && facts.unit == Unit::ScalarAlu && (is_branch() || facts.is_named(&STEMS))
+    use Class::*;
+    let info = facts.info();
+    let is_barrier = info.barrier.is_some_and(|it| !matches!(it, BarrierAction::GetState | BarrierAction::Wake));
+    let is_branch = info.class == Branch && info.flow != Flow::End;
+    facts.features().translation_counter
+        && (is_branch || is_barrier || matches!(info.class, SetReg | GetReg | SetVgprMsb | Message))
 }
 
 /// How an instruction takes part in the counters.
@@ -219,15 +184,16 @@ pub struct Counting {
 
 impl Counting {
     pub fn of(facts: &Facts) -> Self {
-        let (name, queue) = (facts.name(), queue_of(facts));
+        let (info, queue) = (facts.info(), queue_of(facts));
         Self {
             queue,
             wait: Wait::of(facts),
             hold: Hold::of(facts),
             pipes: Pipes::of(facts),
-            is_flat: facts.instruction.format() == Format::Flat && !name.contains("prefetch"),
-            touches_lds: facts.copies_lds || queue == Some(LDS) && !facts.is_exchange() && name != "ds_nop",
-            waits_at_barrier: matches!(name, "s_barrier" | "s_barrier_wait"),
+            is_flat: info.space() == Some(Space::Flat) && info.class != Class::Prefetch,
+            touches_lds: facts.copies_lds
+                || queue == Some(LDS) && !facts.is_exchange() && info.class != Class::MemoryControl,
+            waits_at_barrier: matches!(info.barrier, Some(BarrierAction::SignalAndWait | BarrierAction::Wait)),
         }
     }
 }

@@ -5,10 +5,12 @@
 
 use std::rc::Rc;
 
+use super::counters::capacity;
 use super::{Clash, Counter, Counting, Fault, Issue, MOST_IN_FLIGHT, Wait};
 use crate::analysis::facts::{Facts, Unit, Use};
-use crate::analysis::hazards::kinds::{transcendental, wmma};
-use crate::isa::{Family, Format};
+use crate::analysis::hazards::kinds::{has_f32_inputs, transcendental, wmma};
+use crate::isa::Format;
+use crate::isa::info::{Class, Flags};
 
 /// The bits of SCHED_MODE that turn it on. Compilers write 2.
 pub const DEPENDENCY_MODE: u32 = 3;
@@ -30,15 +32,17 @@ bitflags::bitflags! {
 
 impl Pipes {
     pub fn of(facts: &Facts) -> Self {
-        let has = |part| facts.instruction.operations().any(|half| half.name().contains(part));
+        let halves = || facts.instruction.operations();
+        let is_dot = halves().any(|half| half.class() == Class::Dot);
+        let is_wide = halves().any(|half| half.is(Flags::WIDE));
         match (facts.unit, facts.instruction.format()) {
-            _ if facts.family() < Family::Gfx12 => Self::empty(),
-            (Unit::VectorAlu, _) if wmma(facts) && !facts.name().ends_with("_f32") => Self::MATRIX,
-            (Unit::VectorAlu, _) if wmma(facts) || has("_dot") => Self::MATRIX | Self::CORE | Self::DOUBLE,
-            (Unit::VectorAlu, _) if transcendental(facts) && has("_f64") => Self::TRANSCENDENTAL | Self::DOUBLE,
+            _ if !facts.features().expert_scheduling => Self::empty(),
+            (Unit::VectorAlu, _) if wmma(facts) && !has_f32_inputs(facts) => Self::MATRIX,
+            (Unit::VectorAlu, _) if wmma(facts) || is_dot => Self::MATRIX | Self::CORE | Self::DOUBLE,
+            (Unit::VectorAlu, _) if transcendental(facts) && is_wide => Self::TRANSCENDENTAL | Self::DOUBLE,
             (Unit::VectorAlu, _) if transcendental(facts) => Self::TRANSCENDENTAL,
-            (Unit::VectorAlu, _) if facts.is_named(&["v_add_f64", "v_mul_f64", "v_fma_f64"]) => Self::DOUBLE,
-            (Unit::VectorAlu, _) if has("64") => Self::DOUBLE | Self::CORE,
+            (Unit::VectorAlu, _) if facts.class() == Class::Double && halves().count() == 1 => Self::DOUBLE,
+            (Unit::VectorAlu, _) if is_wide => Self::DOUBLE | Self::CORE,
             (Unit::VectorAlu, _) => Self::CORE,
             (Unit::Ds, _) => Self::LDS,
             (Unit::VectorMemory, Format::Flat | Format::Global | Format::Scratch) => Self::FLAT,
@@ -153,13 +157,13 @@ impl Expert {
     fn add(&mut self, facts: &Rc<Facts>, counting: &Counting, lanes: u64) {
         let (pipes, end) = (counting.pipes, counting.queue.map(|queue| queue.counter));
         // A WMMA with scales is two instructions to the counter.
-        let count = 1 + u8::from(wmma(facts) && facts.name().contains("_scale"));
+        let count = 1 + u8::from(facts.info().matrix.is_some_and(|matrix| matrix.scale_block.is_some()));
         self.unfinished.retain_mut(|earlier| {
             earlier.younger += if earlier.pipes.intersects(pipes) { count } else { 0 };
             if let Some((_, younger)) = earlier.end.as_mut().filter(|it| Some(it.0) == end) {
                 *younger = younger.saturating_add(1);
             }
-            earlier.younger < earlier.pipes.counter().capacity(facts.family())
+            earlier.younger < capacity(earlier.pipes.counter(), facts.family())
         });
         if self.unfinished.len() < MOST_IN_FLIGHT {
             let end = end.map(|counter| (counter, 0));

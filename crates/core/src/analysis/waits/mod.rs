@@ -9,6 +9,7 @@ mod sources;
 
 use std::rc::Rc;
 
+use self::counters::capacity;
 pub use self::counters::{Counter, Counting, LDS, Wait};
 use self::counters::{Order, Queue};
 pub use self::expert::DEPENDENCY_MODE;
@@ -170,7 +171,7 @@ impl InFlight {
         for (queue, is_needed) in [(counting.queue, issue.reaches_memory), (Some(LDS), issue.reaches_lds)] {
             match queue {
                 Some(queue) if is_needed => self.add(facts, queue, queue == LDS, issue),
-                Some(queue) if facts.family().generation() >= 10 => self.age(facts, queue),
+                Some(queue) if facts.features().store_counter => self.age(facts, queue),
                 _ => {}
             }
         }
@@ -187,7 +188,7 @@ impl InFlight {
     }
 
     fn age(&mut self, facts: &Facts, queue: Queue) {
-        let capacity = queue.counter.capacity(facts.family());
+        let capacity = capacity(queue.counter, facts.family());
         self.accesses.retain_mut(|access| {
             access.younger += u8::from(access.queue == queue && queue.order != Order::Any);
             access.queue != queue || access.younger < capacity
@@ -213,6 +214,6 @@ impl InFlight {
 /// Whether a load's result is sure to land after that of an earlier one in `queue`. On gfx12, vector memory keeps only
 /// its count in order.
 fn overwrites_in_order(facts: &Facts, counting: &Counting, queue: Queue) -> bool {
-    let is_in_order = queue == LDS || queue.order == Order::Memory && facts.family().generation() < 12;
+    let is_in_order = queue == LDS || queue.order == Order::Memory && !facts.features().split_counters;
     is_in_order && (counting.queue == Some(queue) || counting.is_flat && queue == LDS)
 }

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::counters::capacity;
 use super::{Clash, Counter, Counting, Fault, Issue, MOST_IN_FLIGHT, Wait};
 use crate::analysis::facts::{Facts, Unit, Use};
-use crate::isa::{Family, Field, Format};
+use crate::isa::info::Class;
+use crate::isa::{Field, Format};
 
 /// The bit of gfx1250's MODE that lets a wave go on while its vector accesses are being translated.
 pub const REPLAY_MODE: u32 = 1 << 25;
@@ -22,10 +24,12 @@ pub enum Hold {
 
 impl Hold {
     pub fn of(facts: &Facts) -> Option<Self> {
-        let is_cache_control = || facts.is_named(&["global_inv", "global_wb"]);
+        let is_cache_control = || facts.class() == Class::CacheControl;
         match facts.unit {
-            Unit::ScalarMemory if facts.family() == Family::Gfx1250 => Some(Self::ScalarReplay),
-            Unit::VectorMemory if facts.family() == Family::Gfx1250 && !is_cache_control() => Some(Self::VectorReplay),
+            Unit::ScalarMemory if facts.features().translation_counter => Some(Self::ScalarReplay),
+            Unit::VectorMemory if facts.features().translation_counter && !is_cache_control() => {
+                Some(Self::VectorReplay)
+            }
             Unit::Ds if facts.instruction.modifier(Field::Gds) != 0 => Some(Self::Gds),
             Unit::Graphics if facts.instruction.format() == Format::Export => Some(Self::Export),
             _ => None,
@@ -122,7 +126,7 @@ impl Sources {
             holder.younger += 1;
             holder.end = holder.end.map(|(counter, younger)| (counter, younger + u8::from(Some(counter) == end)));
         }
-        self.0.retain(|holder| holder.younger < holder.hold.counter().capacity(facts.family()));
+        self.0.retain(|holder| holder.younger < capacity(holder.hold.counter(), facts.family()));
         let holds = match hold {
             Hold::ScalarReplay => facts.uses.iter().any(|it| it.writes),
             // LLVM follows no prefetch and no asynchronous copy.

@@ -1,6 +1,7 @@
 //! The guards of assertions in a rewrite's output, and the waves that fail them.
 
 use super::{AFTER, Comparison};
+use crate::isa::info::Flow;
 use crate::machine::{CODE_BASE, Wave};
 use crate::rewrite::place::Detour;
 
@@ -27,7 +28,7 @@ impl Comparison {
             let runs = near.flat_map(|detour| after.flow.nodes[after.nodes_in(&detour.body)].windows(guard.code.len()));
             let copies =
                 runs.filter(|run| run.iter().zip(&guard.code).all(|(node, own)| node.instruction == Some(*own)));
-            let mut below_branch = copies.filter_map(|run| run.iter().find(|it| it.name().starts_with("s_cbranch")));
+            let mut below_branch = copies.filter_map(|run| run.iter().find(|it| it.flow() == Flow::Branch));
             let crash = below_branch.find(|branch| crashes.iter().all(|taken| taken.0 != branch.end()));
             crashes.extend(crash.map(|branch| (branch.end(), index)));
         }

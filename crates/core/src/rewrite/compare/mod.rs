@@ -9,10 +9,11 @@ use std::ops::Range;
 
 use self::data::DataChange;
 pub use self::guards::FailedAssertion;
-use super::place::{Detour, reads_pc};
+use super::place::Detour;
 use super::scratch::{Counts, registers_named};
 use super::{EditedText, Patch, Rewritten};
 use crate::analysis::flow::Flow;
+use crate::isa::info::Class;
 use crate::object::Program;
 use crate::order::sort_by_number;
 use crate::syntax::Listing;
@@ -108,13 +109,13 @@ impl Side {
     }
 
     fn is_pinned_at(&self, address: u64) -> bool {
-        self.flow.index_at(address).is_some_and(|index| reads_pc(self.flow.nodes[index].name()))
+        self.flow.index_at(address).is_some_and(|index| self.flow.nodes[index].reads_pc())
     }
 
     pub fn is_padding(&self, index: usize) -> bool {
         let node = &self.flow.nodes[index];
         let is_zero = || self.program.bytes_at(node.address).iter().take(node.size.into()).all(|&byte| byte == 0);
-        !node.is_reached && (matches!(node.name(), "s_nop" | "s_code_end") || is_zero())
+        !node.is_reached && (node.class().is_some_and(Class::is_padding) || is_zero())
     }
 
     /// How many functions there are, and their bytes as [`Program::function_range`] counts them. What lies outside

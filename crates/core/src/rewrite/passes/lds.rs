@@ -1,6 +1,7 @@
 //! The LDS instructions that A0 gets wrong.
 
-use crate::isa::{Field, Format, Registers, Role};
+use crate::isa::info::{MemoryInfo, Pattern};
+use crate::isa::{Field, Registers, Role};
 use crate::rewrite::{Body, Outcome, Pass, Rule, Scope, Site};
 
 pub static ADDTID: Pass = Pass {
@@ -50,11 +51,11 @@ impl Half {
 }
 
 fn split_addresses(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
-    if site.instruction.format() != Format::Ds || !site.name().contains("_2addr") {
+    let Some(MemoryInfo { pattern: Pattern::TwoAddresses { stride }, element, .. }) = site.instruction.info().memory
+    else {
         return Ok(());
-    }
-    let dwords: u16 = if site.name().ends_with("b64") { 2 } else { 1 };
-    let unit = 4 * u32::from(dwords) * if site.name().contains("_stride64") { 64 } else { 1 };
+    };
+    let (dwords, unit) = (element.bytes as u16 / 4, element.bytes * stride);
     let optional = |role| site.instruction.operand(role).map(|_| site.registers(role)).transpose();
     let half = |number: u16, data, offset| -> Outcome<Half> {
         Ok(Half {

@@ -12,7 +12,7 @@ pub use self::assert::{find_place, find_typed_place, name_of_place};
 pub use self::insert_cures::cure_at;
 use super::{Pass, Rule, Scope};
 use crate::analysis::checks::Kind;
-use crate::isa::{Family, Target};
+use crate::isa::Target;
 
 /// The default ones run in this order.
 pub static PASSES: &[&Pass] = &[
@@ -77,7 +77,7 @@ impl Selection {
     /// Whether the output is meant for gfx1250's A0 stepping. With no pass at all, that shows the errata.
     pub fn is_for_a0(&self, target: Target) -> bool {
         let is_patch = |choice: &Choice| matches!(choice.pass.scope, Scope::Erratum | Scope::Gfx1250);
-        target.family() == Family::Gfx1250 && (self.choices.is_empty() || self.choices.iter().any(is_patch))
+        target.features().steppings && (self.choices.is_empty() || self.choices.iter().any(is_patch))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Loads that A0 must not multicast to other workgroups. The mask of those is the low half of a scalar register.
 
+use crate::isa::info::Flags;
 use crate::isa::{Registers, Role, scalar};
 use crate::rewrite::body::assemble;
 use crate::rewrite::{Body, Outcome, Pass, Rule, Scope, Site};
@@ -20,7 +21,7 @@ pub static TENSOR_MASK: Pass = Pass {
 };
 
 fn cluster_load(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
-    if !site.name().starts_with("cluster_load_") {
+    if !site.instruction.is(Flags::MULTICAST) {
         Ok(())
     } else if site.instruction.operand(Role::Base).is_some() {
         load_without_mask(site, body, Registers::scalar(scalar::M0, 1), true)

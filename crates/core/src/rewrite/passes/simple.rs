@@ -1,5 +1,6 @@
 //! The passes that need no scratch register and no analysis of their operands.
 
+use crate::isa::info::Class;
 use crate::isa::{Registers, Role, scalar};
 use crate::rewrite::body::assemble;
 use crate::rewrite::{Body, Outcome, Pass, Rule, Scope, Site};
@@ -9,7 +10,9 @@ pub static CLAUSE: Pass = Pass {
     name: "clause",
     reason: "A patch inside a clause can make it invalid, and no correct program depends on one.",
     scope: Scope::Erratum,
-    rule: Rule::Replace(|site, body| if site.name() == "s_clause" { body.emit("s_nop 0") } else { Ok(()) }),
+    rule: Rule::Replace(
+        |site, body| if site.instruction.class() == Class::Clause { body.emit("s_nop 0") } else { Ok(()) },
+    ),
 };
 
 pub static BARRIER_IS_FIRST: Pass = Pass {

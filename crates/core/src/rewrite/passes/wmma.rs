@@ -1,6 +1,7 @@
 //! The matrix instructions that A0 lacks, or needs more time for.
 
 use crate::analysis::flow::{Exit, Node};
+use crate::isa::info::{Class, MatrixInfo, MatrixType};
 use crate::isa::{Field, File, Instruction, Registers, Role};
 use crate::rewrite::{Body, Outcome, Pass, Rule, Scope, Site};
 use crate::syntax::instruction::text;
@@ -81,11 +82,9 @@ fn modifiers(instruction: &Instruction, dropped: &[&[Field]]) -> String {
 }
 
 fn split(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
-    match site.name() {
-        "v_wmma_f32_32x16x128_f4" => split_rows(site, body),
-        name if name.starts_with("v_wmma_f") && name.contains("_16x16x128_") && name.ends_with('8') => {
-            split_depth(site, body)
-        }
+    match site.instruction.info().matrix.filter(|it| !it.is_sparse && it.scale_block.is_none()) {
+        Some(MatrixInfo { m: 32, .. }) => split_rows(site, body),
+        Some(MatrixInfo { k: 128, types: [MatrixType::Fp8 | MatrixType::Bf8, ..], .. }) => split_depth(site, body),
         _ => Ok(()),
     }
 }
@@ -167,8 +166,8 @@ fn copy_alternate_sixteens(body: &mut Body<'_>, a: Registers, copy: Registers, n
     })
 }
 
-fn is_matrix(name: &str) -> bool {
-    name.starts_with("v_wmma") || name.starts_with("v_swmmac")
+fn is_matrix(node: &Node) -> bool {
+    matches!(node.class(), Some(Class::Wmma | Class::MatrixScale))
 }
 
 fn vgprs_of(node: &Node) -> impl Iterator<Item = Registers> {
@@ -188,23 +187,26 @@ fn fill_slots(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
     /// Longer than any run of scalar and memory instructions that the WMMA could outlast.
     const FARTHEST: usize = 256;
     let is_valu = |node: &&Node| node.instruction.is_some_and(|it| it.format().is_vector_alu());
-    if !is_valu(&site.node()) || is_matrix(site.name()) {
+    if !is_valu(&site.node()) || is_matrix(site.node()) {
         return Ok(());
     }
     let above = site.subject.flow.nodes[..site.index].iter().rev().take(FARTHEST);
     let slots = above.take_while(|node| node.exit == Exit::Next).filter(is_valu).take(SLOTS);
-    let Some((filled, wmma)) = slots.clone().enumerate().find(|(_, node)| is_matrix(node.name())) else {
+    let Some((filled, wmma)) = slots.clone().enumerate().find(|(_, node)| is_matrix(node)) else {
         return Ok(());
     };
     let is_first_user = share_vgprs(wmma, site.node()) && !slots.take(filled).any(|node| share_vgprs(wmma, node));
-    if wmma.name().contains("_iu") && is_first_user { body.emit("v_nop\n".repeat(SLOTS - filled)) } else { Ok(()) }
+    let is_integer = wmma.instruction.and_then(|it| it.info().matrix).is_some_and(|it| it.has_integer_inputs());
+    if is_integer && is_first_user { body.emit("v_nop\n".repeat(SLOTS - filled)) } else { Ok(()) }
 }
 
 fn point_unused_field_at_v0(site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
     /// Bits 58:50, in the second word.
     const FIELD: u32 = 0x1ff << 18;
     const V0: u32 = 0x100 << 18;
-    if !site.name().starts_with("v_wmma_scale") || site.instruction.words()[1] & FIELD == V0 {
+    if site.instruction.info().matrix.is_none_or(|it| it.scale_block.is_none())
+        || site.instruction.words()[1] & FIELD == V0
+    {
         return Ok(());
     }
     let mut words = site.instruction.words().to_vec();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::jump::{Code, short_distance};
 use super::{Hops, Placer};
 use crate::analysis::flow::Exit;
+use crate::isa::info::Flow;
 use crate::rewrite::Outcome;
 
 /// How many instructions on each side of a site are tried as room for its far jump. The bound keeps a rewrite linear.
@@ -127,6 +128,6 @@ impl<'a> Placer<'a> {
 
     fn may_move(&self, index: usize) -> bool {
         let Some(node) = self.subject.flow.nodes.get(index).filter(|_| !self.has_moved[index]) else { return false };
-        node.is_reached && node.exit == Exit::Next && node.name() != "s_trap" && !self.is_pinned(node)
+        node.is_reached && node.exit == Exit::Next && node.flow() != Flow::Trap && !self.is_pinned(node)
     }
 }

@@ -1,6 +1,7 @@
 //! Jumps of any length, and branches moved to another address.
 
-use crate::isa::{Family, Field, File, Instruction, Isa, Registers, scalar};
+use crate::isa::info::Flow;
+use crate::isa::{Field, File, Format, Instruction, Isa, Registers, scalar};
 use crate::rewrite::body::assemble;
 use crate::rewrite::scratch::{Allocator, Counts, settling};
 use crate::rewrite::{Outcome, Subject};
@@ -62,12 +63,12 @@ impl<'a> Code<'a> {
         let pair = scratch.take(File::Scalar, 2, u16::MAX)?;
         let is_scc_live =
             || self.subject.liveness().before(&self.subject.flow, state).overlaps(Registers::scalar(scalar::SCC, 1));
-        let saves_scc = self.isa.family() != Family::Gfx1250 && is_scc_live();
+        let saves_scc = !self.isa.features().jumps_by_add_nc_u64 && is_scc_live();
         let saved_scc = saves_scc.then(|| scratch.take(File::Scalar, 1, u16::MAX)).transpose()?;
         // Earlier instructions may not be done with a register that is merely dead.
         let settling = settling(self.isa).filter(|_| scratch.reuses);
         settling.map_or(Ok(()), |wait| self.emit(wait))?;
-        if self.isa.family() == Family::Gfx1250 {
+        if self.isa.features().jumps_by_add_nc_u64 {
             // Never `s_add_pc_i64`, which faults on A0.
             self.emit(&format!("s_get_pc_i64 {pair}"))?;
             self.emit(&format!("s_add_nc_u64 {pair}, {pair}, {:#x}", target.wrapping_sub(self.end())))?;
@@ -108,10 +109,10 @@ impl<'a> Code<'a> {
         let target = flow.nodes[index].address.wrapping_add_signed(distance);
         let state = flow.index_at(target).unwrap_or(index);
         let aimed = |distance: u16| instruction.with_field(Field::Simm16, distance.into());
-        match (short_distance(self.end(), target), instruction.name()) {
+        match (short_distance(self.end(), target), instruction.info().flow) {
             (Some(distance), _) => self.extend(&[aimed(distance)]),
-            (None, "s_branch") => self.jump(target, state)?,
-            (None, name) if name.starts_with("s_cbranch") => {
+            (None, Flow::Jump) => self.jump(target, state)?,
+            (None, Flow::Branch) if instruction.format() == Format::Sopp => {
                 let mut far = Self::new(self.subject, self.isa, self.end() + 8);
                 far.jump(target, state)?;
                 self.extend(&[aimed(1)]);
@@ -119,7 +120,7 @@ impl<'a> Code<'a> {
                 self.bytes.extend(far.bytes);
                 self.needs = self.needs.max(far.needs);
             }
-            (None, name) => return Err(format!("{name} would no longer reach its target")),
+            (None, _) => return Err(format!("{} would no longer reach its target", instruction.name())),
         }
         Ok(())
     }

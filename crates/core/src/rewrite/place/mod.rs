@@ -12,7 +12,8 @@ use self::sleds::Sleds;
 use super::scratch::Counts;
 use super::{Outcome, Subject};
 use crate::analysis::flow::{Exit, Node};
-use crate::isa::{Family, Format, Instruction, Isa};
+use crate::isa::info::Class;
+use crate::isa::{Errata, Format, Instruction, Isa};
 
 /// What happens at one node.
 #[derive(Clone, Debug, Default)]
@@ -65,19 +66,14 @@ fn size_of_code(code: &[Instruction]) -> u64 {
     code.iter().map(|instruction| instruction.size() as u64).sum()
 }
 
-/// Whether the instruction's meaning depends on where it is, in a way that cannot be made up for.
-pub fn reads_pc(name: &str) -> bool {
-    matches!(name, "s_getpc_b64" | "s_get_pc_i64" | "s_add_pc_i64") || name.ends_with("_pc_rel")
-}
-
 /// How many of the following instructions an `s_clause` or, if `delays`, an `s_delay_alu` speaks of.
 pub fn span(node: &Node, delays: bool) -> usize {
     let Some(instruction) = node.instruction else { return 0 };
     let bits = instruction.words()[0] as usize;
-    match instruction.name() {
-        "s_clause" => (bits & 63) + 1,
-        "s_delay_alu" if delays && bits >> 7 & 15 != 0 => (bits >> 4 & 7) + 1,
-        "s_delay_alu" if delays => 1,
+    match instruction.class() {
+        Class::Clause => (bits & 63) + 1,
+        Class::Delay if delays && bits >> 7 & 15 != 0 => (bits >> 4 & 7) + 1,
+        Class::Delay if delays => 1,
         _ => 0,
     }
 }
@@ -94,7 +90,7 @@ impl<'a> Placer<'a> {
             relocated,
             has_moved: vec![false; subject.flow.nodes.len()],
             extendable: None,
-            guards_branches: isa.family() == Family::Gfx101 && subject.flow.nodes.iter().any(is_ds),
+            guards_branches: isa.features().errata.contains(Errata::RDNA1) && subject.flow.nodes.iter().any(is_ds),
             pool: Code::new(subject, isa, subject.program.free_address()),
             writes: Vec::new(),
             detours: Vec::new(),
@@ -236,7 +232,7 @@ impl<'a> Placer<'a> {
 
     fn is_pinned(&self, node: &Node) -> bool {
         let relocation = self.relocated.get(self.relocated.partition_point(|&address| address < node.address));
-        reads_pc(node.name()) || relocation.is_some_and(|&address| address < node.end())
+        node.reads_pc() || relocation.is_some_and(|&address| address < node.end())
     }
 
     fn install(&mut self, window: Range<usize>, hops: Hops<'_>, body: Code<'_>) -> Outcome {

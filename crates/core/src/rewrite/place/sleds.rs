@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::jump::{REACH, short_distance};
 use crate::analysis::flow::{Flow, Node};
+use crate::isa::info::Class;
 
 /// How many sleds on each side of a site are tried. The bound keeps a rewrite linear.
 const TRIED: usize = 32;
@@ -26,8 +27,10 @@ impl Sleds {
             let nodes = &flow.nodes[function.nodes.clone()];
             let is_between =
                 function.name.is_none() && nodes.iter().all(|node| !node.is_reached || node.function != number);
-            let is_free =
-                |node: &Node| !node.is_reached && (node.name() == "s_nop" || is_between && node.name() == "s_code_end");
+            let is_free = |node: &Node| {
+                !node.is_reached
+                    && (node.class() == Some(Class::Nop) || is_between && node.class() == Some(Class::CodeEnd))
+            };
             let runs = nodes.chunk_by(|a, b| is_free(a) && is_free(b) && a.end() == b.address);
             for run in runs.filter(|run| is_free(&run[0])) {
                 sleds.insert(

@@ -3,6 +3,7 @@
 use super::EditedText;
 use crate::analysis::flow::{Exit, Flow};
 use crate::isa::Role;
+use crate::isa::info::{Class, Flags, PointerStep};
 use crate::object::{Program, SectionKind};
 use crate::rewrite::Outcome;
 use crate::rewrite::place::span;
@@ -49,11 +50,16 @@ fn destination(flow: &Flow, index: usize) -> Option<u64> {
     if let Exit::Jump(target) | Exit::Branch(target) | Exit::Call(Some(target)) = node.exit {
         return Some(flow.nodes[target].address);
     }
-    let reader = node.instruction.filter(|it| matches!(it.name(), "s_getpc_b64" | "s_get_pc_i64"))?;
+    let reader = node.instruction.filter(|it| it.class() == Class::GetPc)?;
     let low = reader.operand(Role::Dst)?.registers()?.first;
     flow.nodes[index + 1..].iter().take(WINDOW).find_map(|later| {
         let sum = later.instruction?;
-        let sign = [("s_add", 1), ("s_sub", -1)].into_iter().find(|(name, _)| sum.name().starts_with(name))?.1;
+        let sign = match sum.info().pointer_step {
+            Some(PointerStep::Low { subtracts } | PointerStep::Whole { subtracts }) => 1 - 2 * i64::from(subtracts),
+            _ if sum.is(Flags::SIGNED_SUM) => 1,
+            _ if sum.is(Flags::SIGNED_DIFFERENCE) => -1,
+            _ => return None,
+        };
         let [a, b] = [sum.operand(Role::Src0)?, sum.operand(Role::Src1)?];
         let (_, distance) =
             [(a, b), (b, a)].into_iter().find(|it| it.0.registers().is_some_and(|it| it.first == low))?;

@@ -7,6 +7,7 @@ use super::approach::{Found, RecentSteps};
 use super::pair::{astray, pc_of};
 use super::{Difference, Place, Write};
 use crate::analysis::liveness::{Assume, Liveness};
+use crate::isa::info::{Class, Flags, Flow, Info};
 use crate::isa::{File, Registers, scalar};
 use crate::machine::{AccessKind, CODE_BASE, Effects, Machine, Observer, Pause, Space, Step, WaveState};
 use crate::rewrite::{AFTER, BEFORE, Comparison, FailedAssertion};
@@ -40,8 +41,8 @@ pub struct Trace<'a> {
 }
 
 /// Whether the result depends on the time or on the instruction's address, and so may differ without harm.
-fn is_incidental(name: &str) -> bool {
-    ["time", "cycles", "getreg", "s_call", "pc_"].iter().any(|part| name.contains(part))
+fn is_incidental(info: &Info) -> bool {
+    info.is(Flags::READS_CLOCK | Flags::READS_PC) || info.class == Class::GetReg || info.flow == Flow::Call
 }
 
 impl Observer for Trace<'_> {
@@ -56,7 +57,7 @@ impl Observer for Trace<'_> {
         self.last_pc = Some(step.pc);
         let flow = &self.comparison.sides[self.side].flow;
         let mode = flow.index_at(step.pc.wrapping_sub(CODE_BASE)).and_then(|index| flow.nodes[index].vgpr_msb);
-        if let Some(mode) = mode.filter(|_| !is_incidental(step.instruction.name())) {
+        if let Some(mode) = mode.filter(|_| !is_incidental(step.instruction.info())) {
             let written = step.instruction.accesses(mode).filter(|it| it.writes).flat_map(|it| it.registers.each());
             self.registers.extend(written.map(|register| (register, (step.pc, self.exec))));
         }

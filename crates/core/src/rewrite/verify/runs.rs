@@ -37,7 +37,7 @@ impl Observer for Watcher<'_> {
 
     fn before(&mut self, step: &Step<'_>) {
         // With no active lane, a vector instruction shows nothing of what it does.
-        if step.wave.registers.exec() != 0 || step.instruction.name().starts_with("s_") {
+        if step.wave.registers.exec() != 0 || step.instruction.info().unit.is_scalar() {
             self.changes.touch(self.side, step.pc, 1);
         }
         if self.side == AFTER && self.failed.is_none() {

@@ -5,8 +5,9 @@ mod place;
 
 use self::condition::{Assertion, Comparand};
 pub use self::place::{find_place, find_typed_place, name_of_place};
-use crate::analysis::flow::{Exit, Flow};
-use crate::isa::{Family, File, Instruction, Isa, Registers, scalar};
+use crate::analysis::flow::{Exit, Flow, Node};
+use crate::isa::info::{self, Class};
+use crate::isa::{Agprs, File, Instruction, Isa, MatrixCore, Registers, scalar};
 use crate::rewrite::scratch::settling;
 use crate::rewrite::{Body, Configured, Outcome, Pass, Rule, Scope, Site, Subject};
 
@@ -54,9 +55,13 @@ fn emit_settled(isa: Isa, body: &mut Body<'_>, line: &str) -> Outcome {
 
 /// Where the jump leads that starts at a node, be it one instruction or a far jump.
 fn jump_from(flow: &Flow, start: usize) -> Option<usize> {
-    const PARTS: [&str; 7] = ["s_branch", "s_get", "s_set", "s_add", "s_cselect", "s_cmp_lg", "s_wait"];
     let nodes = flow.nodes[start..].iter().take(LONGEST_JUMP);
-    let mut parts = nodes.take_while(|node| PARTS.iter().any(|part| node.name().starts_with(part)));
+    let is_part = |node: &&Node| match node.instruction.map(|it| it.info()) {
+        Some(info) if info.class == Class::Branch => matches!(info.flow, info::Flow::Jump | info::Flow::JumpTo),
+        Some(info) => matches!(info.class, Class::Salu | Class::GetPc | Class::Wait | Class::SetVgprMsb),
+        None => false,
+    };
+    let mut parts = nodes.take_while(is_part);
     parts.find_map(|node| if let Exit::Jump(target) = node.exit { Some(target) } else { None })
 }
 
@@ -93,12 +98,16 @@ impl Assertion {
     fn emit(&self, isa: Isa, body: &mut Body<'_>) -> Outcome {
         let saved_scc = body.sgprs(1)?;
         // The register may be the result of a load or of a matrix instruction that is still on its way.
-        body.emit(match isa.family() {
-            Family::Gfx12 | Family::Gfx1250 => "s_wait_loadcnt_dscnt 0; s_wait_kmcnt 0",
-            family if family.has_agprs() => "s_waitcnt 0; s_nop 15; s_nop 3",
+        body.emit(match isa.features() {
+            chip if chip.split_counters => "s_wait_loadcnt_dscnt 0; s_wait_kmcnt 0",
+            chip if chip.agprs != Agprs::None => "s_waitcnt 0; s_nop 15; s_nop 3",
             _ => "s_waitcnt 0",
         })?;
-        body.emit("v_nop\n".repeat(if isa.family() == Family::Gfx1250 { super::wmma::SLOTS } else { 0 }))?;
+        body.emit("v_nop\n".repeat(if isa.features().matrix_core == Some(MatrixCore::Wmma3) {
+            super::wmma::SLOTS
+        } else {
+            0
+        }))?;
         body.emit(settling(isa).unwrap_or_default())?;
         emit_settled(isa, body, &format!("s_cselect_b32 {saved_scc}, 1, 0"))?;
         let has_vgpr = self.registers().iter().any(|register| register.file == File::Vector);
@@ -159,7 +168,7 @@ impl Assertion {
         }
         let address = body.vgprs(2)?;
         let [low, high] = [0, 1].map(|half| Registers::vector(address.first + half, 1));
-        let store = if isa.family() >= Family::Gfx11 { "flat_store_b32" } else { "flat_store_dword" };
+        let store = if isa.forms("flat_store_b32").is_empty() { "flat_store_dword" } else { "flat_store_b32" };
         // A scalar condition can fail while no lane is active, and then nothing would be stored.
         body.skip("s_cbranch_execnz", |body| body.emit("s_mov_b32 exec_lo, 1"))?;
         body.emit(format_args!("v_mov_b32 {low}, 0; v_mov_b32 {high}, 0; {store} {address}, {low}; s_endpgm"))

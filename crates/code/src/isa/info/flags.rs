@@ -1,0 +1,81 @@
+//! What sets a few instructions apart within their class.
+
+bitflags::bitflags! {
+    /// `tables/info.txt` spells these in capitals.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u64 {
+        /// It may touch the VGPRs of lanes that EXEC has switched off.
+        const CROSSES_LANES = 1;
+        /// What it does depends on its own address.
+        const READS_PC = 1 << 1;
+        const READS_CLOCK = 1 << 2;
+        /// It writes its result only if SCC is set.
+        const CONDITIONAL = 1 << 3;
+        /// `s_and_saveexec_b64` and its kin.
+        const MASKS_EXEC = 1 << 4;
+        /// A signed 32-bit sum or difference, which gives no carry.
+        const SIGNED_SUM = 1 << 5;
+        const SIGNED_DIFFERENCE = 1 << 6;
+        /// It copies one dword.
+        const MOVE = 1 << 8;
+        /// It compares for equal or unequal.
+        const EQUALITY = 1 << 9;
+        /// It adds onto its destination.
+        const ACCUMULATES = 1 << 10;
+        /// A vector instruction that has a 64-bit operand.
+        const WIDE = 1 << 11;
+        const FMA64 = 1 << 12;
+        /// A shift whose count is its first source.
+        const REVERSED_SHIFT = 1 << 13;
+        /// `op_sel` picks the byte that it writes.
+        const PICKS_BYTE = 1 << 14;
+        /// `v_fma_mix` and its kin: each source is 16 or 32 bits, as `op_sel_hi` says.
+        const MIXED_PRECISION = 1 << 15;
+        /// Its result is 16 bits, in one half of a 32-bit operand.
+        const LOW_RESULT = 1 << 16;
+        const HIGH_RESULT = 1 << 17;
+        /// Its 16-bit result goes against its family's [`HalfWrite`](crate::isa::HalfWrite).
+        const KEEPS_UPPER_HALF = 1 << 18;
+        const ZEROES_UPPER_HALF = 1 << 19;
+        /// It counts on `asynccnt`, or not at all, and a VGPR has its address in LDS.
+        const ASYNC = 1 << 20;
+        /// One load that can serve several workgroups of a cluster.
+        const MULTICAST = 1 << 21;
+        /// M0 limits LDS only before gfx9, but LLVM lists it for DS instructions up to gfx950.
+        const M0_FOR_GDS_ONLY = 1 << 22;
+        /// Compilers seldom write it, so it hints that the target is wrong.
+        const RARE = 1 << 23;
+
+        // Encoding and syntax.
+        /// An MFMA whose accumulator must not partly overlap its result.
+        const WHOLE_ACCUMULATOR = 1 << 32;
+        /// Its VGPRs ignore gfx1250's VGPR-MSB mode.
+        const NO_BANKS = 1 << 33;
+        /// It has a constant bus of one.
+        const NARROW_BUS = 1 << 34;
+        /// As the X half of a pair, LLVM gives it VOPD3 even where VOPD would do.
+        const PREFERS_LONG_PAIR = 1 << 35;
+        /// LLVM applies `abs` and `neg` to its constants as floats, whatever the operand's type.
+        const FOLDS_FLOAT_MODIFIERS = 1 << 36;
+        /// Its 16-bit immediate cannot be written as a negative number.
+        const UNSIGNED_IMMEDIATE = 1 << 37;
+
+        // Images.
+        /// It returns one channel of four texels.
+        const GATHER = 1 << 42;
+        const MULTISAMPLED = 1 << 43;
+        const NO_COORDINATES = 1 << 44;
+        /// A level of detail, a clamp or a mip level follows the coordinates.
+        const LEVEL = 1 << 45;
+        const DERIVATIVES = 1 << 46;
+        const HALF_DERIVATIVES = 1 << 47;
+        /// Each of these three is an address that comes before the others.
+        const TEXEL_OFFSET = 1 << 48;
+        const BIAS = 1 << 49;
+        const DEPTH_COMPARE = 1 << 50;
+        /// A ray test's node is a 64-bit pointer, one of eight children, or a pair.
+        const WIDE_NODE = 1 << 51;
+        const EIGHT_CHILDREN = 1 << 52;
+        const TWO_NODES = 1 << 53;
+    }
+}

@@ -1,0 +1,331 @@
+//! The families, and the features of each as differences from its parent's.
+
+use super::features::{Agprs, BufferRules, Capture, Errata, Features, HalfWrite, Hazards, MatrixCore};
+
+/// Processors that behave alike. Ask [`Family::features`] what one does. The order, by generation and then by age, is
+/// only for the tables of bit layouts, where `Gfx11..=Family::NEWEST` reads as "from gfx11 on".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Family {
+    Gfx7,
+    Gfx8,
+    Gfx9,
+    Gfx908,
+    Gfx90a,
+    Gfx942,
+    Gfx950,
+    Gfx101,
+    Gfx103,
+    Gfx11,
+    Gfx115,
+    Gfx12,
+    Gfx1250,
+}
+
+impl Family {
+    #[inline(always)]
+    pub const fn features(self) -> &'static Features {
+        match self {
+            Self::Gfx7 => &GFX7,
+            Self::Gfx8 => &GFX8,
+            Self::Gfx9 => &GFX9,
+            Self::Gfx908 => &GFX908,
+            Self::Gfx90a => &GFX90A,
+            Self::Gfx942 => &GFX942,
+            Self::Gfx950 => &GFX950,
+            Self::Gfx101 => &GFX101,
+            Self::Gfx103 => &GFX103,
+            Self::Gfx11 => &GFX11,
+            Self::Gfx115 => &GFX115,
+            Self::Gfx12 => &GFX12,
+            Self::Gfx1250 => &GFX1250,
+        }
+    }
+
+    /// Oldest first, each at the place of its discriminant.
+    pub const ALL: [Self; 13] = {
+        use Family::*;
+        [Gfx7, Gfx8, Gfx9, Gfx908, Gfx90a, Gfx942, Gfx950, Gfx101, Gfx103, Gfx11, Gfx115, Gfx12, Gfx1250]
+    };
+
+    /// A range of layouts that ends here takes in later families too.
+    pub const NEWEST: Self = Self::ALL[Self::ALL.len() - 1];
+
+    /// The major version, 7 to 12. It says how bits are laid out, and nothing about behaviour.
+    pub const fn generation(self) -> u8 {
+        self.features().generation
+    }
+
+    pub const fn has_agprs(self) -> bool {
+        !matches!(self.features().agprs, Agprs::None)
+    }
+
+    pub const fn sgprs(self) -> u16 {
+        self.features().sgprs
+    }
+
+    pub const fn vgprs(self) -> u16 {
+        self.features().vgprs
+    }
+}
+
+const GFX7: Features = Features {
+    name: "gfx7",
+    architecture: Some("GCN"),
+    generation: 7,
+
+    wave32: false,
+    wave64: true,
+    sgprs: 104,
+    sgpr_granule: Some(8),
+    ttmps: 12,
+    readable_ttmps: false,
+    vgprs: 256,
+    vgpr_granule: [4, 4],
+    vgprs_in_simd: 256,
+    agprs: Agprs::None,
+    shared_vgprs: false,
+    dynamic_vgprs: false,
+    aligned_vgpr_tuples: false,
+    vgpr_msb: false,
+    gpr_indexing: false,
+    half_write: HalfWrite::ZeroesUpper,
+
+    constant_bus: 1,
+    literal64: false,
+    vop3_literal: false,
+    packed_f32_reads_one_sgpr: false,
+    pk_fmac_repeats_constant: false,
+    vopd_shares_sources: false,
+    dpp_wave_controls: true,
+    dpp_row_share: false,
+    message_operations: true,
+    longest_nop: 8,
+    jumps_by_add_nc_u64: false,
+    true16: false,
+
+    architected_scratch: false,
+    flat_scratch_is_address: false,
+    packed_workitem_ids: false,
+    workgroup_ids_in_ttmps: false,
+    kernarg_preload: false,
+    preload_prologue: false,
+    prefetch_bits: 0,
+    workgroup_processors: false,
+    split_barriers: false,
+    named_barriers: false,
+    clusters: false,
+    steppings: false,
+
+    address_bits: 48,
+    lds_bytes: 64 << 10,
+    m0_limits_lds: true,
+    smem_offset_unit: 4,
+    signed_vector_offsets: false,
+    lane_in_private_address: false,
+    swizzle_rotate_and_fft: false,
+    half_wave_permutes: false,
+    sram_ecc_by_default: false,
+    packed_d16_images: true,
+    buffer_rules: BufferRules::Gfx7,
+
+    ieee_mode: true,
+    fp16_overflow: false,
+    fnuz_fp8: false,
+    fp8_e5m3: false,
+    capture: None,
+    matrix_core: None,
+
+    store_counter: false,
+    split_counters: false,
+    translation_counter: false,
+    expert_scheduling: false,
+    hazards: Hazards::WAIT_STATES,
+    errata: Errata::STALE_VCCZ,
+};
+
+const GFX8: Features = Features {
+    name: "gfx8",
+    generation: 8,
+    sgprs: 102,
+    sgpr_granule: Some(16),
+    gpr_indexing: true,
+    smem_offset_unit: 1,
+    packed_d16_images: false,
+    buffer_rules: BufferRules::Gfx8,
+    hazards: GFX7.hazards.union(Hazards::DPP_AND_MESSAGES),
+    errata: Errata::XNACK_REPLAYS_CLAUSES,
+    ..GFX7
+};
+
+const GFX9: Features = Features {
+    name: "gfx9",
+    generation: 9,
+    ttmps: 16,
+    half_write: HalfWrite::KeepsUpperWithOpSel,
+    longest_nop: 16,
+    flat_scratch_is_address: true,
+    m0_limits_lds: false,
+    swizzle_rotate_and_fft: true,
+    packed_d16_images: true,
+    buffer_rules: BufferRules::Gfx9,
+    fp16_overflow: true,
+    hazards: GFX8.hazards.union(Hazards::M0_ADDRESSING),
+    ..GFX8
+};
+
+const GFX908: Features = Features {
+    name: "gfx908",
+    architecture: Some("CDNA1"),
+    agprs: Agprs::OwnFile,
+    sram_ecc_by_default: true,
+    matrix_core: Some(MatrixCore::Mfma1),
+    ..GFX9
+};
+
+const GFX90A: Features = Features {
+    name: "gfx90a",
+    architecture: Some("CDNA2"),
+    vgpr_granule: [8, 8],
+    vgprs_in_simd: 512,
+    agprs: Agprs::SharedFile,
+    aligned_vgpr_tuples: true,
+    dpp_row_share: true,
+    packed_workitem_ids: true,
+    kernarg_preload: true,
+    preload_prologue: true,
+    matrix_core: Some(MatrixCore::Mfma2),
+    errata: GFX908.errata.union(Errata::SHIFT64_HIGH_REGISTER),
+    ..GFX908
+};
+
+const GFX942: Features = Features {
+    name: "gfx942",
+    architecture: Some("CDNA3"),
+    architected_scratch: true,
+    fnuz_fp8: true,
+    matrix_core: Some(MatrixCore::Mfma3),
+    hazards: GFX90A.hazards.union(Hazards::VALU_FORWARDING),
+    errata: Errata::XNACK_REPLAYS_CLAUSES,
+    ..GFX90A
+};
+
+const GFX950: Features = Features {
+    name: "gfx950",
+    architecture: Some("CDNA4"),
+    lds_bytes: 160 << 10,
+    buffer_rules: BufferRules::Gfx950,
+    fnuz_fp8: false,
+    matrix_core: Some(MatrixCore::Mfma4),
+    hazards: GFX942.hazards.union(Hazards::PERMLANE_SWAP),
+    ..GFX942
+};
+
+const GFX101: Features = Features {
+    name: "gfx101",
+    architecture: Some("RDNA1"),
+    generation: 10,
+    wave32: true,
+    sgprs: 106,
+    sgpr_granule: None,
+    vgpr_granule: [8, 4],
+    vgprs_in_simd: 1024,
+    shared_vgprs: true,
+    gpr_indexing: false,
+    half_write: HalfWrite::KeepsUpper,
+    constant_bus: 2,
+    vop3_literal: true,
+    dpp_wave_controls: false,
+    dpp_row_share: true,
+    workgroup_processors: true,
+    half_wave_permutes: true,
+    buffer_rules: BufferRules::Gfx10,
+    store_counter: true,
+    hazards: Hazards::CMPX_PERMLANE,
+    errata: GFX9.errata.union(Errata::RDNA1).union(Errata::FP_ATOMIC_TO_DENORM_MODE),
+    ..GFX9
+};
+
+const GFX103: Features = Features {
+    name: "gfx103",
+    architecture: Some("RDNA2"),
+    hazards: Hazards::empty(),
+    errata: Errata::FP_ATOMIC_TO_DENORM_MODE,
+    ..GFX101
+};
+
+const GFX11: Features = Features {
+    name: "gfx11",
+    architecture: Some("RDNA3"),
+    generation: 11,
+    pk_fmac_repeats_constant: true,
+    message_operations: false,
+    true16: true,
+    architected_scratch: true,
+    packed_workitem_ids: true,
+    prefetch_bits: 6,
+    buffer_rules: BufferRules::Gfx11,
+    capture: Some(Capture::Gfx1100),
+    matrix_core: Some(MatrixCore::Wmma1),
+    hazards: Hazards::CMPX_PERMLANE,
+    errata: Errata::VALU_TRANS_USE.union(Errata::VALU_PARTIAL_FORWARDING).union(Errata::VALU_MASK_WRITE),
+    ..GFX103
+};
+
+const GFX115: Features = Features {
+    name: "gfx115",
+    architecture: Some("RDNA3.5"),
+    errata: GFX11.errata.difference(Errata::VALU_TRANS_USE),
+    ..GFX11
+};
+
+const GFX12: Features = Features {
+    name: "gfx12",
+    architecture: Some("RDNA4"),
+    generation: 12,
+    readable_ttmps: true,
+    shared_vgprs: false,
+    dynamic_vgprs: true,
+    vopd_shares_sources: true,
+    workgroup_ids_in_ttmps: true,
+    prefetch_bits: 8,
+    split_barriers: true,
+    half_wave_permutes: false,
+    buffer_rules: BufferRules::Gfx12,
+    ieee_mode: false,
+    capture: Some(Capture::Gfx1201),
+    matrix_core: Some(MatrixCore::Wmma2),
+    split_counters: true,
+    expert_scheduling: true,
+    errata: Errata::VALU_READ_SGPR,
+    ..GFX115
+};
+
+const GFX1250: Features = Features {
+    name: "gfx1250",
+    architecture: None,
+    wave64: false,
+    vgprs: 1024,
+    vgpr_granule: [16, 16],
+    aligned_vgpr_tuples: true,
+    vgpr_msb: true,
+    literal64: true,
+    packed_f32_reads_one_sgpr: true,
+    jumps_by_add_nc_u64: true,
+    kernarg_preload: true,
+    workgroup_processors: false,
+    named_barriers: true,
+    clusters: true,
+    steppings: true,
+    address_bits: 57,
+    lds_bytes: 320 << 10,
+    signed_vector_offsets: true,
+    lane_in_private_address: true,
+    buffer_rules: BufferRules::Gfx1250,
+    fp8_e5m3: true,
+    capture: None,
+    matrix_core: Some(MatrixCore::Wmma3),
+    translation_counter: true,
+    hazards: GFX12.hazards.union(Hazards::TRANS_COEXECUTION),
+    errata: Errata::GETREG_WAIT_IDLE.union(Errata::SCRATCH_BASE_FORWARDING),
+    ..GFX12
+};
