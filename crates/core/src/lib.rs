@@ -1,7 +1,8 @@
-//! Disassemble, assemble and run AMD GPU machine code, from gfx7 to gfx1250, with no GPU and no LLVM.
+//! Disassemble, assemble, run, debug and rewrite AMD GPU machine code, from gfx7 to gfx1250, with no GPU and no LLVM.
 //!
 //! This is the core of Wavestep. It uses no files, clock, threads or browser, and builds for WebAssembly. Start from
-//! [`Program`].
+//! [`Program`]. It lists and writes code, [runs](Program::run) it, [checks](Program::run_with) it,
+//! [steps](Program::debug) through it both ways and [rewrites](Program::rewrite) it.
 //!
 //! # Disassemble
 //!
@@ -75,4 +76,4 @@ pub mod view;
 #[warn(missing_docs)]
 mod library;
 
-pub use library::{Diagnostic, Error, Instruction, Launch, Options, Program, Run, Status, Target, WaveSize};
+pub use library::*;

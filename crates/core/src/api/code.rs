@@ -93,6 +93,13 @@ impl Code {
         Listing::of_range(self.program(), self.loaded.range.clone())
     }
 
+    /// The address of the listing's first row, from which offsets count.
+    pub fn start(&self) -> u64 {
+        let range = &self.loaded.range;
+        let starts = self.program().code_sections().filter(|it| it.address + it.bytes.len() as u64 > range.start);
+        starts.map(|section| section.address.max(range.start)).next().unwrap_or(0)
+    }
+
     /// Whether the two differ at most in their text and its lines.
     pub fn runs_like(&self, other: &Self) -> bool {
         let (own, theirs) = (self.program(), other.program());

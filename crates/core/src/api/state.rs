@@ -2,16 +2,21 @@
 
 use crate::debugger::{Debugger, Edit, Location};
 use crate::isa::{File, Registers, scalar};
-use crate::machine::{Machine, Region, RegionKind};
+use crate::machine::{Machine, Region, RegionKind, Wave};
 use crate::text::grouped;
+
+pub fn check_wave(machine: &Machine, wave: u64, lane: Option<u32>) -> Result<(), String> {
+    if wave >= machine.wave_count() || lane.is_some_and(|lane| lane as usize >= machine.isa().wave().lanes()) {
+        return Err("This launch has no such wave or lane.".into());
+    }
+    Ok(())
+}
 
 /// `name` is as in assembly: `v2`, `s[4:5]`, `exec`. A scalar register's lane is ignored.
 pub fn register(machine: &Machine, wave: u64, name: &str, lane: Option<u32>) -> Result<Location, String> {
     let registers: Registers = name.parse()?;
     let lane = lane.filter(|_| registers.file != File::Scalar);
-    if wave >= machine.wave_count() || lane.is_some_and(|lane| lane as usize >= machine.isa().wave().lanes()) {
-        return Err("This launch has no such wave or lane.".into());
-    }
+    check_wave(machine, wave, lane)?;
     Ok(Location::Register { wave, registers, lane: lane.map(|lane| lane as u8) })
 }
 
@@ -26,6 +31,21 @@ pub fn set(location: Location, value: u64) -> Result<Edit, String> {
         }
         _ => Ok(Edit::Set { location, value }),
     }
+}
+
+/// The value of `pc` or of a hardware register, such as `mode`. These have no [`Location`].
+pub fn special(wave: &Wave, name: &str) -> Option<u64> {
+    let hardware = || wave.hardware_registers().into_iter().find(|register| register.0 == name);
+    if name == "pc" { Some(wave.pc) } else { hardware().map(|register| register.1.into()) }
+}
+
+/// The edit that gives one of those this value, if it fits.
+pub fn set_special(wave: u64, name: &str, value: u64) -> Result<Edit, String> {
+    if name == "pc" {
+        return Ok(Edit::Pc { wave, pc: value });
+    }
+    let value = value.try_into().map_err(|_| format!("{value:#x} does not fit in 4 bytes."))?;
+    Ok(Edit::HardwareRegister { wave, name: name.into(), value })
 }
 
 /// Makes this the wave that is stepped.

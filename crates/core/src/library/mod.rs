@@ -1,13 +1,32 @@
-//! The public API. What is here stays, so it is small, and none of the crate's inner types show through it.
+//! The public API, a thin layer on [`api`](crate::api). What is here stays, so none of the inner types show through it,
+//! and every struct and enum can grow.
 
+mod cancel;
+mod debugger;
+mod element;
 mod error;
+mod finding;
+mod launch;
+mod location;
+mod position;
 mod program;
+mod rewrite;
 mod run;
+mod stop;
 mod target;
 #[cfg(test)]
 mod tests;
 
-pub use error::{Diagnostic, Error};
+pub use cancel::CancelToken;
+pub use debugger::Debugger;
+pub use element::{Element, ElementType};
+pub use error::{Diagnostic, Error, ErrorKind};
+pub use finding::{Checks, Finding, FindingKind, Unchecked};
+pub use launch::{Argument, Buffer, Launch, LaunchBuilder};
+pub use location::Location;
+pub use position::Position;
 pub use program::{Instruction, Options, Program};
-pub use run::{Launch, Run, Status};
-pub use target::{Target, WaveSize};
+pub use rewrite::{Pass, Patch, Rewrite, RewriteOptions, Verdict, Verification};
+pub use run::{Run, RunOptions, Status};
+pub use stop::{Breakpoint, StopReason, WaveState, Writer};
+pub use target::{Stepping, Target, WaveSize};

@@ -2,7 +2,12 @@
 
 use std::fmt;
 
-use super::{Error, Launch, Run, Target, WaveSize};
+use super::debugger::Debugger;
+use super::error::{Error, ErrorKind};
+use super::launch::Launch;
+use super::position::Locator;
+use super::run::{Run, RunOptions};
+use super::target::{Target, WaveSize};
 use crate::api::{Bytes, Job, Output, Reading, Setup};
 use crate::syntax::Row;
 use crate::syntax::instruction::Substitutions;
@@ -12,7 +17,7 @@ use crate::syntax::instruction::Substitutions;
 pub struct Options {
     target: Option<Target>,
     wave: Option<WaveSize>,
-    entry: Option<String>,
+    pub(super) entry: Option<String>,
     files: Vec<(String, Bytes)>,
     symbols: Vec<(String, i64)>,
 }
@@ -68,8 +73,7 @@ impl Options {
 #[derive(Clone)]
 pub struct Program {
     job: Job,
-    /// That of the options, which outranks a launch's.
-    entry: Option<String>,
+    pub(super) options: Options,
 }
 
 impl Program {
@@ -85,13 +89,13 @@ impl Program {
     }
 
     fn load(bytes: Vec<u8>, reading: Option<Reading>, options: &Options) -> Result<Self, Error> {
-        let mut setup = Setup::new("", bytes.into()).map_err(Error::new)?;
+        let mut setup = Setup::new("", bytes.into()).map_err(|error| ErrorKind::Input.wrap(error))?;
         reading.into_iter().for_each(|reading| setup.read_as(reading));
         options.files.iter().for_each(|(name, bytes)| setup.include(name, bytes.clone()));
         options.symbols.iter().for_each(|(name, value)| setup.define(name, *value));
         setup.choose(options.target.map(|target| target.0), options.wave.map(WaveSize::inner), options.entry.clone());
-        let job = setup.load().and_then(Job::checked).map_err(Error::new)?;
-        Ok(Self { job, entry: options.entry.clone() })
+        let job = setup.load().and_then(Job::checked).map_err(|error| ErrorKind::Input.wrap(error))?;
+        Ok(Self { job, options: options.clone() })
     }
 
     /// What it is for.
@@ -107,7 +111,7 @@ impl Program {
     /// The instructions of the chosen entry, else all of them.
     pub fn instructions(&self) -> Vec<Instruction> {
         let listing = self.job.listing();
-        let start = listing.row(0).map_or(0, |row| row.address);
+        let start = self.job.code.start();
         let instruction = |row: Row<'_>| {
             let mut text = String::new();
             let is_valid = row.print(&Substitutions::default(), &mut text);
@@ -137,7 +141,7 @@ impl Program {
     /// # Ok::<(), wavestep_core::Error>(())
     /// ```
     pub fn code_object(&self) -> Result<Vec<u8>, Error> {
-        self.job.assembled(Output::Elf).map_err(Error::new)
+        self.job.assembled(Output::Elf).map_err(|error| ErrorKind::Input.wrap(error))
     }
 
     /// Runs it on the emulator until it ends or has used up the launch's `max_instructions`.
@@ -146,7 +150,40 @@ impl Program {
     ///
     /// It fails only if the launch cannot start. How the kernel fared is in [`Run::status`].
     pub fn run(&self, launch: &Launch) -> Result<Run, Error> {
-        Run::new(&self.job, self.entry.clone(), launch).map_err(Error::new)
+        self.run_with(launch, &RunOptions::new())
+    }
+
+    /// Like [`run`](Self::run), with checks or a way to cancel it.
+    ///
+    /// ```
+    /// use wavestep_core::{FindingKind, Launch, Options, Program, RunOptions};
+    ///
+    /// let source = "v_mov_b32 v1, 0\nds_read_b32 v2, v1\nv_mov_b32 v3, v2\ns_endpgm";
+    /// let program = Program::read(source, &Options::new().target("gfx942".parse()?))?;
+    /// let run = program.run_with(&Launch::default(), &RunOptions::new().check(true))?;
+    /// let finding = &run.findings()[0];
+    /// assert_eq!((finding.kind, finding.position.line), (FindingKind::MissingWait, Some(3)));
+    /// assert_eq!(finding.fix, ["s_waitcnt lgkmcnt(0)"]);
+    /// # Ok::<(), wavestep_core::Error>(())
+    /// ```
+    pub fn run_with(&self, launch: &Launch, options: &RunOptions) -> Result<Run, Error> {
+        Run::new(&self.with_launch(launch)?, options).map_err(|error| ErrorKind::Launch.wrap(error))
+    }
+
+    /// Starts a run that can be stepped both ways, and stops before its first instruction.
+    ///
+    /// A program that was read from a link or a saved file, with the default launch, goes to the step that it was saved at.
+    pub fn debug(&self, launch: &Launch) -> Result<Debugger, Error> {
+        Debugger::new(self.with_launch(launch)?).map_err(|error| ErrorKind::Launch.wrap(error))
+    }
+
+    pub(super) fn with_launch(&self, launch: &Launch) -> Result<Locator, Error> {
+        let mut setup = self.job.setup().clone();
+        let job = launch.apply_to(&mut setup).and_then(|()| {
+            setup.choose(None, None, self.options.entry.clone());
+            self.job.with_setup(setup)
+        });
+        Ok(Locator { job: job.map_err(|error| ErrorKind::Launch.wrap(error))?, start: self.job.code.start() })
     }
 }
 

@@ -1,42 +1,37 @@
-//! Launches, and the runs that they lead to.
+//! Runs to the end, and what they leave.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Error;
-use crate::api::{self, Job};
-use crate::machine;
-use crate::object::Bytes;
+use super::cancel::CancelToken;
+use super::element::{self, Element};
+use super::finding::{Checks, Finding, Unchecked};
+use super::position::Locator;
+use crate::{api, machine};
 
-/// The grid, buffers and arguments of a run. The default is made from the kernel's metadata.
+/// How [`Program::run_with`](crate::Program::run_with) runs.
 #[derive(Clone, Debug, Default)]
-pub struct Launch {
-    json: Option<String>,
-    files: BTreeMap<String, Bytes>,
+pub struct RunOptions {
+    checks: bool,
+    token: CancelToken,
 }
 
-impl Launch {
-    /// From the text of a launch file, as `wavestep run --launch` takes it.
-    pub fn from_json(json: &str) -> Result<Self, Error> {
-        api::parse_launch("", json.as_bytes()).map_err(Error::new)?;
-        Ok(Self { json: Some(json.into()), ..Self::default() })
+impl RunOptions {
+    /// With no checks, and nothing that can cancel it.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    /// Supplies a `file` that the launch names: a buffer's contents, or the trap handler.
-    ///
-    /// ```
-    /// use wavestep_core::{Launch, Options, Program};
-    ///
-    /// let launch = Launch::from_json(r#"{"buffers": [{"name": "x", "type": "u8", "file": "x.bin"}]}"#)?;
-    /// let program = Program::read("s_endpgm", &Options::new().target("gfx942".parse()?))?;
-    /// assert!(program.run(&launch).is_err());
-    /// assert_eq!(program.run(&launch.with_file("x.bin", [1, 2, 3]))?.buffer("x").unwrap(), [1, 2, 3]);
-    /// # Ok::<(), wavestep_core::Error>(())
-    /// ```
+    /// Whether the checks watch the run, for [`Run::findings`]. A checked run is slower.
     #[must_use]
-    pub fn with_file(mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        self.files.insert(name.into(), bytes.into().into());
-        self
+    pub fn check(self, checks: bool) -> Self {
+        Self { checks, ..self }
+    }
+
+    /// Cancelling the token ends the run as [`Status::Cancelled`], with the buffers and findings so far.
+    #[must_use]
+    pub fn cancel_token(self, token: CancelToken) -> Self {
+        Self { token, ..self }
     }
 }
 
@@ -48,27 +43,22 @@ pub struct Run {
     warnings: Vec<String>,
     instructions: u64,
     buffers: BTreeMap<String, Vec<u8>>,
+    checks: Checks,
 }
 
 impl Run {
-    pub(super) fn new(job: &Job, entry: Option<String>, launch: &Launch) -> Result<Self, api::Error> {
-        let mut setup = job.setup().clone();
-        if let Some(json) = &launch.json {
-            let missing = |name: &str| api::Error::new(format!("the launch names `{name}`: add it with `with_file`"));
-            let mut read = |name: &str| launch.files.get(name).cloned().ok_or_else(|| missing(name));
-            setup.set_launch_file("", json.as_bytes(), &mut read)?;
-            setup.choose(None, None, entry);
-        }
-        let job = job.with_setup(setup)?;
-        let mut run = job.start(&job.prepare()?, api::RunOptions::default())?;
-        while run.advance(u64::MAX) {}
+    pub(super) fn new(locator: &Locator, options: &RunOptions) -> Result<Self, api::Error> {
+        let (job, inner) = (&locator.job, api::RunOptions { checks: options.checks, keeps_registers: false });
+        let mut run = job.start(&job.prepare()?, inner)?;
+        while !options.token.is_cancelled() && run.advance(inner.slice()) {}
         let buffers = run.buffer_names().into_iter().filter_map(|name| Some((name.clone(), run.buffer(&name)?)));
         Ok(Self {
-            status: Status::of(run.machine().status()),
+            status: Status::of(run.machine().status()).unwrap_or(Status::Cancelled),
             message: run.machine().message(),
             warnings: run.warnings().into_iter().map(|warning| warning.message).collect(),
             instructions: run.instructions(),
             buffers: buffers.collect(),
+            checks: Checks::new(locator, &run.findings(), &run.unchecked()),
         })
     }
 
@@ -77,7 +67,7 @@ impl Run {
         self.status
     }
 
-    /// What went wrong, for people to read, unless it completed.
+    /// What went wrong, for people to read, unless it completed or was cancelled.
     pub fn message(&self) -> Option<&str> {
         self.message.as_deref()
     }
@@ -85,6 +75,16 @@ impl Run {
     /// What is no fault on hardware but seldom meant: an access past the LDS, or a grid smaller than one workgroup.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// What the checks found, in the order of their addresses. It is empty unless [`RunOptions::check`] asked for them.
+    pub fn findings(&self) -> &[Finding] {
+        &self.checks.findings
+    }
+
+    /// The rules that concern a checked run and that no check follows.
+    pub fn unchecked(&self) -> &[Unchecked] {
+        &self.checks.unchecked
     }
 
     /// How many wave instructions ran.
@@ -95,6 +95,11 @@ impl Run {
     /// The final bytes of one of the launch's buffers.
     pub fn buffer(&self, name: &str) -> Option<&[u8]> {
         self.buffers.get(name).map(Vec::as_slice)
+    }
+
+    /// The same bytes as numbers. `None` if there is no such buffer, or its size is no whole number of `T`.
+    pub fn elements<T: Element>(&self, name: &str) -> Option<Vec<T>> {
+        element::from_bytes(self.buffer(name)?)
     }
 
     /// Every buffer's name and final bytes, sorted by name. A default [`Launch`] makes up its own names.
@@ -135,17 +140,21 @@ pub enum Status {
     Limit,
     /// An instruction decodes, but the emulator does not execute it.
     Unsupported,
+    /// A [`CancelToken`] stopped it.
+    Cancelled,
 }
 
 impl Status {
-    fn of(status: machine::Status) -> Self {
-        match status {
+    /// `None` while it can go on.
+    pub(super) fn of(status: machine::Status) -> Option<Self> {
+        Some(match status {
+            machine::Status::Running => return None,
             machine::Status::Completed => Self::Completed,
             machine::Status::Halted => Self::Halted,
             machine::Status::Faulted => Self::Faulted,
             machine::Status::Deadlock => Self::Deadlock,
-            machine::Status::Limit | machine::Status::Running => Self::Limit,
+            machine::Status::Limit => Self::Limit,
             machine::Status::Unsupported => Self::Unsupported,
-        }
+        })
     }
 }

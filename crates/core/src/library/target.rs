@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Error;
+use super::error::{Error, ErrorKind};
 use crate::isa;
 
 /// A processor, with the settings of its optional features. It parses from and displays as LLVM's target id.
@@ -40,7 +40,7 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(id: &str) -> Result<Self, Error> {
-        id.parse().map(Self).map_err(|error| Error::new(error.into()))
+        id.parse().map(Self).map_err(|error| ErrorKind::Target.with(error))
     }
 }
 
@@ -85,4 +85,14 @@ impl WaveSize {
             Self::Wave64 => isa::WaveSize::Wave64,
         }
     }
+}
+
+/// A silicon revision of gfx1250.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stepping {
+    /// The first, which has the errata.
+    A0,
+    /// The one that compilers target.
+    B0,
 }

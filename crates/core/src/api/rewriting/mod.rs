@@ -210,8 +210,13 @@ impl Rewriting {
 
     /// The output as assembly: the user's own text wherever that can be.
     pub fn source(&self, code: &Code) -> Result<String, Error> {
-        let (program, untouched) = (self.output()?, assembly(code).filter(|_| !self.changed));
-        Ok(self.edited_text.as_deref().or(untouched).map_or_else(|| crate::syntax::export(program), String::from))
+        let program = self.output()?;
+        Ok(self.own_text(code).map_or_else(|| crate::syntax::export(program), String::from))
+    }
+
+    /// The user's assembly, edited or untouched, if the output is made from it.
+    pub fn own_text<'a>(&'a self, code: &'a Code) -> Option<&'a str> {
+        self.edited_text.as_deref().or(assembly(code).filter(|_| !self.changed))
     }
 
     pub fn verdict(&self) -> Option<&Verdict> {
