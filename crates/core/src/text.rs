@@ -19,6 +19,20 @@ pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// A diagnostic's message, which starts in lower case, as a sentence that stands alone. A first word that is a name,
+/// such as `gfx942` or `s_nop`, stays as it is.
+pub fn as_sentence(message: &str) -> String {
+    let mut sentence = message.to_owned();
+    let first_word = message.split([' ', ',', ':']).next().unwrap_or_default();
+    if first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        sentence.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    }
+    if !sentence.ends_with(['.', '?']) {
+        sentence.push('.');
+    }
+    sentence
+}
+
 /// The word that stands for an enum's variant in JSON.
 pub fn serde_name(variant: impl serde::Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().into()
@@ -49,6 +63,14 @@ mod tests {
     fn long_text_loses_its_middle() {
         assert_eq!(clipped("größe", 6), "größe");
         assert_eq!(clipped("0123456789", 6), "012…89");
+    }
+
+    #[test]
+    fn a_message_becomes_a_sentence_and_a_name_keeps_its_case() {
+        assert_eq!(
+            ["the text was repaired", "gfx900 is a guess."].map(as_sentence),
+            ["The text was repaired.", "gfx900 is a guess."]
+        );
     }
 
     #[test]

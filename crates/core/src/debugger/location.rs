@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::isa::Registers;
+use crate::isa::{File, Registers};
 use crate::machine::{self, EditError, Machine, MemoryAccess, Space};
 
 /// Links store it, so its serialised form must stay readable.
@@ -52,6 +52,26 @@ mod by_name {
 }
 
 impl Location {
+    /// One lane of a vector register. Anything else stays as it is.
+    #[must_use]
+    pub fn in_lane(self, lane: u32) -> Self {
+        match self {
+            Self::Register { wave, registers, .. } if registers.file != File::Scalar => {
+                Self::Register { wave, registers, lane: lane.try_into().ok() }
+            }
+            _ => self,
+        }
+    }
+
+    /// A form in which the same bytes compare equal: LDS goes by the first wave of its workgroup.
+    #[must_use]
+    pub fn canonical(self, machine: &Machine) -> Self {
+        match self {
+            Self::Lds { offset, size, .. } => Self::Lds { wave: self.writers(machine).start, offset, size },
+            _ => self,
+        }
+    }
+
     /// In bytes, for one lane.
     pub fn size(self) -> u32 {
         match self {

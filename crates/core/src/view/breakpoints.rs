@@ -24,7 +24,7 @@ messages! {
 
     /// A watchpoint stops a run at each instruction that writes the value. Clearing one clears all that overlap it.
     pub struct SetWatchpoint {
-        pub place: LocationName,
+        pub location: Location,
         pub is_watched: bool,
     }
 
@@ -131,10 +131,10 @@ impl Handle for ToggleBreakpoint {
 impl Handle for SetWatchpoint {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let debugger = session.debugger.as_ref().map_err(Failure::new)?;
-        let (location, watchpoints) = (locations::resolve(debugger, &self.place)?, &mut session.document.watchpoints);
+        let (location, watchpoints) = (self.location.canonical(debugger.machine()), &mut session.document.watchpoints);
         if !self.is_watched {
             watchpoints.retain(|watched| !watched.overlaps(location, debugger.machine()));
-        } else if !watchpoints.contains(&location) {
+        } else if watchpoints.iter().all(|watched| watched.canonical(debugger.machine()) != location) {
             add(watchpoints, location)?;
         }
         session.stops_changed();

@@ -13,7 +13,7 @@ mod tests;
 mod breakpoints;
 mod buffers;
 mod controls;
-mod includes;
+mod files;
 mod instruction;
 mod keeping;
 mod launch;
@@ -32,7 +32,7 @@ pub use self::breakpoints::*;
 pub use self::buffers::*;
 pub use self::common::*;
 pub use self::controls::*;
-pub use self::includes::*;
+pub use self::files::*;
 pub use self::instruction::*;
 pub use self::keeping::*;
 pub use self::launch::*;
@@ -52,6 +52,7 @@ use crate::api::code::Code;
 use crate::api::rewriting::Rewriting;
 use crate::api::start::PreparedLaunch;
 use crate::api::{self, CodeAddress};
+pub use crate::debugger::Location;
 use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
 use crate::isa::Target;
@@ -63,7 +64,7 @@ const PANELS: &[fn(&str) -> Option<Server>] = &[
     breakpoints::server_of,
     buffers::messages::server_of,
     controls::messages::server_of,
-    includes::server_of,
+    files::server_of,
     instruction::messages::server_of,
     keeping::messages::server_of,
     launch::messages::server_of,

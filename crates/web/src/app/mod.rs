@@ -21,8 +21,8 @@ mod worker_restart;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{
-    Advance, Download, Failure, FailureKind, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView,
-    LocationName, Message, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState,
+    Advance, Download, Failure, FailureKind, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView, Location,
+    Message, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState,
 };
 use web_sys::Blob;
 
@@ -177,9 +177,9 @@ impl App {
     }
 
     /// Goes back to the instruction that wrote a value, and shows what it read.
-    pub fn who_wrote(self, place: LocationName) {
+    pub fn who_wrote(self, location: Location) {
         self.set("dock", "origin");
-        self.go(RunCommand::WhoWrote(place));
+        self.go(RunCommand::WhoWrote(location));
     }
 
     /// Hands the user the file that a request makes.

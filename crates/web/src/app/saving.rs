@@ -56,7 +56,7 @@ impl App {
             return self.saving.update_value(|it| (it.draft, it.is_journal_stored) = (Some(request), false));
         }
         if edit == Edit::Continued {
-            self.flag(RequestFlag::GoesOnTyping);
+            self.flag_next_request(RequestFlag::GoesOnTyping);
         }
         self.report(super::reply_to::<R>(self.post_change(request)));
     }

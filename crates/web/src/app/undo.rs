@@ -44,7 +44,7 @@ impl App {
     }
 
     /// Says something of the change that is sent next.
-    pub(super) fn flag(self, flag: RequestFlag) {
+    pub(super) fn flag_next_request(self, flag: RequestFlag) {
         drop(self.change(flag));
     }
 
@@ -52,7 +52,7 @@ impl App {
     pub(super) fn offer_to_confirm(self, request: Envelope, question: String) {
         let request = StoredValue::new_local(request);
         let confirm = move || {
-            self.flag(RequestFlag::IsConfirmed);
+            self.flag_next_request(RequestFlag::IsConfirmed);
             let reply = self.post_change(request.get_value());
             self.report(async move { reply.await.message.as_failure().map_or(Ok(()), Err) });
         };

@@ -120,11 +120,7 @@ impl App {
         async move { reply.await.map(|()| self.opened.notify()) }
     }
 
-    pub(super) fn open<R: Request<Reply = ()>>(
-        self,
-        request: R,
-        file: Option<Blob>,
-    ) -> impl Future<Output = Result<(), Failure>> {
+    fn open<R: Request<Reply = ()>>(self, request: R, file: Option<Blob>) -> impl Future<Output = Result<(), Failure>> {
         let reply = self.replace::<R>(Envelope { message: Message::request(request), file }, Vec::new());
         self.leave_work(async move { reply.await.map(|()| self.opened.notify()) })
     }
@@ -156,12 +152,17 @@ impl App {
 
     async fn leave_work(self, opening: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
         opening.await?;
+        self.note_leaving();
+        Ok(())
+    }
+
+    /// Other work has just been opened.
+    pub(super) fn note_leaving(self) {
         for topic in ["opened", "link", "error"] {
             self.notices.dismiss(topic);
         }
         let previous = self.saving.with_value(|it| it.kept.clone());
         spawn_local(self.offer_way_back(previous));
-        Ok(())
     }
 
     async fn offer_way_back(self, previous: Option<Record>) {

@@ -166,3 +166,8 @@ pub fn CopyButton<F: Future<Output = String> + 'static>(
         <button aria-live="polite" on:click=copy>{move || outcome.get().map_or(label.clone(), String::from)}</button>
     }
 }
+
+/// The choices of a menu of the numbers below `count`.
+pub fn numbered(word: &str, count: usize) -> Vec<MenuOption> {
+    (0..count).map(|number| MenuOption { id: number.to_string(), label: format!("{word} {number}") }).collect()
+}

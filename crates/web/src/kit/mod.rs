@@ -26,7 +26,7 @@ pub use self::bit_field::{BitField, Bits};
 pub use self::code::code;
 pub use self::dialog::Dialog;
 pub use self::editor::{CodeEditor, Editor, Pasting, SourceHooks};
-pub use self::fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices};
+pub use self::fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices, numbered};
 pub use self::icon::{Icon, IconButton};
 pub use self::note::{Note, Tone, note, prose, prose_nodes};
 pub use self::picker::{Picker, PickerOption};

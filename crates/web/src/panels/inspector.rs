@@ -1,7 +1,7 @@
 //! The strip under Registers and Memory that edits, watches and traces the selected value.
 
 use leptos::prelude::*;
-use wavestep_core::view::{LocationName, NumberFormat, SetValue, SetWatchpoint};
+use wavestep_core::view::{Location, NumberFormat, SetSpecial, SetValue, SetWatchpoint};
 
 use crate::app::App;
 use crate::kit::{Checkbox, TextField};
@@ -11,7 +11,8 @@ pub const VALUE_FIELD: &str = "inspected-value";
 
 #[derive(Clone, PartialEq)]
 pub struct Inspected {
-    pub place: LocationName,
+    /// `pc` and `mode` have none. They are edited by their labels, and cannot be watched or traced.
+    pub location: Option<Location>,
     pub label: String,
     pub value: String,
     pub format: NumberFormat,
@@ -26,12 +27,16 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
     let text =
         move |part: fn(Inspected) -> String| Signal::derive(move || inspected.get().map(part).unwrap_or_default());
     let edit = move |text| {
-        if let Some(Inspected { place, format, .. }) = inspected.get_untracked() {
+        if let Some(Inspected { location, label, format, .. }) = inspected.get_untracked() {
             app.notices.dismiss("error");
-            app.send(SetValue { place, format, text });
+            match location {
+                Some(location) => app.send(SetValue { location, format, text }),
+                None => app.send(SetSpecial { name: label, text }),
+            }
         }
     };
-    let place = move || inspected.get_untracked().map(|inspected| inspected.place);
+    let location = move || inspected.get_untracked().and_then(|inspected| inspected.location);
+    let can_be_traced = Memo::new(move |_| inspected.read().as_ref().is_some_and(|it| it.location.is_some()));
     let hint = || view! { <span class="dim">"Select a value to edit it, watch it, or ask who wrote it."</span> };
     view! {
         <div class="toolbar inspector" role="group" aria-label="Selected value">
@@ -42,14 +47,18 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
                     {text(|it| it.pointer.map(|pointer| format!("→ {pointer}")).unwrap_or_default())}
                 </span>
                 <span class="spacer" />
-                <Checkbox
-                    label="Watch"
-                    checked=Signal::derive(move || inspected.read().as_ref().is_some_and(|it| it.is_watched))
-                    on_change=move |is_watched| if let Some(place) = place() { app.send(SetWatchpoint { place, is_watched }) }
-                />
-                <button on:click=move |_| if let Some(place) = place() { app.who_wrote(place) }>
-                    "Who wrote this?"
-                </button>
+                <Show when=move || can_be_traced.get()>
+                    <Checkbox
+                        label="Watch"
+                        checked=Signal::derive(move || inspected.read().as_ref().is_some_and(|it| it.is_watched))
+                        on_change=move |is_watched| if let Some(location) = location() {
+                            app.send(SetWatchpoint { location, is_watched })
+                        }
+                    />
+                    <button on:click=move |_| if let Some(location) = location() { app.who_wrote(location) }>
+                        "Who wrote this?"
+                    </button>
+                </Show>
             </Show>
         </div>
     }

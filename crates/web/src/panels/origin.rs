@@ -31,9 +31,9 @@ fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) ->
             .into_any();
     }
     let has_no_inputs = inputs.is_empty();
-    let input = move |OriginInput { label, value, place }| {
+    let input = move |OriginInput { label, value, location }| {
         let name = format!("Who wrote {label}?");
-        let follow = move |_| app.send(FollowInput { place: place.clone() });
+        let follow = move |_| app.send(FollowInput { location });
         view! {
             <button class="chip mono" aria-label=name.clone() title=name on:click=follow>
                 <span class="t-register">{label}</span> " = " {value}

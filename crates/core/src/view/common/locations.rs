@@ -1,12 +1,12 @@
 //! Between the machine's addresses and values, and the rows, regions and names that the user sees.
 
 use super::numbers::Numbers;
-use crate::api::state::{self, MemoryRegion};
+use crate::api::state::MemoryRegion;
 use crate::api::{CodeAddress, CodePart};
-use crate::debugger::{Debugger, Location};
+use crate::debugger::Location;
 use crate::machine::{Machine, RegionKind};
 use crate::view::message::messages;
-use crate::view::{Failure, LocationName, NumberFormat, Session};
+use crate::view::{NumberFormat, Session};
 
 messages! {
     pub struct RegionView {
@@ -79,27 +79,6 @@ impl MemoryRegion<'_> {
             last_access: None,
         }
     }
-}
-
-pub fn resolve(debugger: &Debugger, name: &LocationName) -> Result<Location, Failure> {
-    let machine = debugger.machine();
-    Ok(match *name {
-        LocationName::Register { wave, ref name, lane } => state::register(machine, wave, name, lane)?,
-        LocationName::Memory { ref region, offset, bytes } => {
-            MemoryRegion::by_id(debugger, region)?.checked_location(machine, offset, bytes)?
-        }
-    })
-}
-
-pub fn name_of(machine: &Machine, location: Location) -> Option<LocationName> {
-    if let Location::Register { wave, registers, lane } = location {
-        return Some(LocationName::Register { wave, name: registers.to_string(), lane: lane.map(u32::from) });
-    }
-    MemoryRegion::of(machine, location).map(|(area, offset)| LocationName::Memory {
-        region: area.id(),
-        offset,
-        bytes: location.size(),
-    })
 }
 
 /// "v2 in lane 17", "out[17]", "LDS + 68".

@@ -25,14 +25,6 @@ messages! {
         pub bytes: Vec<u8>,
     }
 
-    /// A value in the machine, as views hand it out and as edits, watchpoints and "who wrote this?" take it.
-    pub enum LocationName {
-        /// `name` is as in assembly: `v2`, `s[4:5]`, `exec`. A scalar register has no lane.
-        Register { wave: u64, name: String, lane: Option<u32> },
-        /// `region` is a [`RegionView::id`]. LDS and scratch are those of the followed wave.
-        Memory { region: String, offset: u64, bytes: u32 },
-    }
-
     /// `width` bits from bit `low` on.
     pub struct FieldView {
         pub name: String,

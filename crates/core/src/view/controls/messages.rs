@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::view::LocationName;
+use crate::view::Location;
 use crate::view::message::{messages, requests};
 
 requests! {
@@ -80,7 +80,7 @@ messages! {
         Seek(u64),
         /// To just before the instruction that last wrote the value, following its wave. See
         /// [`GetTrace`](crate::view::GetTrace).
-        WhoWrote(LocationName),
+        WhoWrote(Location),
     }
 
     /// Carries the command on by about this many steps. Any request may come between slices.

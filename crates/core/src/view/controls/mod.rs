@@ -152,9 +152,9 @@ impl Handle for Go {
                 session.rows.site_from(row).ok_or_else(|| Failure::new("There is no instruction here."))?.pc(),
             ),
             RunCommand::Seek(step) => To::Seek(step),
-            RunCommand::WhoWrote(ref place) => To::WhoWrote(locations::resolve(session.debugger()?, place)?),
+            RunCommand::WhoWrote(location) => To::WhoWrote(location.canonical(session.debugger()?.machine())),
         };
-        session.before_command(&self.command);
+        session.before_command(&command);
         session.debugger_mut()?.begin(command);
         session.ask(Advance { steps: FIRST_SLICE })
     }

@@ -39,8 +39,6 @@ messages! {
     /// Says something of the request that follows.
     #[derive(Copy, Eq)]
     pub enum RequestFlag {
-        /// It is part of the last step of the history, as a launch file is of the program that came with it.
-        JoinsLastStep,
         /// It joins the last step if that changed the same thing, as the next few letters of a word do.
         GoesOnTyping,
         /// The user has said yes to its [`Failure`](crate::view::Failure)'s question.

@@ -115,8 +115,7 @@ impl Session {
             self.records.make_own();
         }
         let is_typing = flags.contains(&RequestFlag::GoesOnTyping) || name == PASTED_VALUES;
-        let joins = flags.contains(&RequestFlag::JoinsLastStep)
-            || is_typing && self.history.undo.back().is_some_and(|last| last.name == name);
+        let joins = is_typing && self.history.undo.back().is_some_and(|last| last.name == name);
         if !std::mem::replace(&mut self.history.is_open, true) || !joins {
             self.history.push(Step { name, change: Change::Work(Box::new(before)) });
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::view::message::{messages, requests};
-use crate::view::{Download, NumberFormat, RegionView};
+use crate::view::{Download, Location, NumberFormat, RegionView};
 
 requests! {
     GetRegions => Vec<RegionView>;
@@ -32,6 +32,7 @@ messages! {
     }
 
     pub struct Cell {
+        pub location: Location,
         pub value: String,
         /// By the followed wave's last memory access.
         pub touch: Option<Touch>,

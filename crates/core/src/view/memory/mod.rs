@@ -70,12 +70,14 @@ impl Handle for GetMemory {
         let (numbers, total) =
             (Numbers::new(self.format, machine.isa().family()), area.size(machine) / u64::from(size));
         let window = window(&self.cells, total);
-        let cell = |index: u64| Cell {
-            value: read_cell(machine, area, self.format, index).map_or("·".into(), |bits| numbers.show(bits)),
-            touch: None,
-            is_watched: session
-                .watchpoints()
-                .any(|it| it.overlaps(area.location(machine, index * u64::from(size), size), machine)),
+        let cell = |index: u64| {
+            let location = area.location(machine, index * u64::from(size), size);
+            Cell {
+                location,
+                value: location.read(machine).map_or("·".into(), |bits| numbers.show(bits)),
+                touch: None,
+                is_watched: session.watchpoints().any(|it| it.overlaps(location, machine)),
+            }
         };
         let mut cells: Vec<_> = window.clone().map(cell).collect();
         for (span, touch) in last_access(debugger).iter().filter(|(span, _)| span.area == self.region) {

@@ -1,7 +1,7 @@
 //! The answers to "who wrote this?", which [`RunCommand::WhoWrote`](crate::view::Motion::WhoWrote) asks.
 
 use crate::view::message::{messages, requests};
-use crate::view::{LocationName, Progress};
+use crate::view::{Location, Progress};
 
 requests! {
     GetTrace => Vec<TraceStage>;
@@ -15,7 +15,7 @@ messages! {
     /// Asks who wrote an input of the present answer. Unlike the command, it goes further back even if the input is
     /// the value that was just asked about, as in `v_add_u32 v1, v1, v2`.
     pub struct FollowInput {
-        pub place: LocationName,
+        pub location: Location,
     }
 
     pub struct TraceStage {
@@ -49,6 +49,6 @@ messages! {
     pub struct OriginInput {
         pub label: String,
         pub value: String,
-        pub place: LocationName,
+        pub location: Location,
     }
 }

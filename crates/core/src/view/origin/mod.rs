@@ -43,7 +43,7 @@ impl Writer<'_> {
         let value = self.value(self.machine, location, false);
         let value = value.or_else(|| location.first_byte().is_none().then(|| "every active lane".into()))?;
         let label = part.map(name_of).unwrap_or_default() + &locations::label_of(self.machine, location);
-        Some(OriginInput { label, value, place: locations::name_of(self.machine, location)? })
+        Some(OriginInput { label, value, location: location.canonical(self.machine) })
     }
 
     /// Takes the word out of `inputs` if other lanes changed it first, since its value before the instruction is then
@@ -132,12 +132,12 @@ mod tests {
         session
     }
 
-    fn register(name: &str, lane: u32) -> LocationName {
-        LocationName::Register { wave: 0, name: name.into(), lane: Some(lane) }
+    fn register(name: &str, lane: u32) -> Location {
+        Location::named(0, name, Some(lane))
     }
 
-    fn ask(session: &mut Session, place: LocationName) -> OriginView {
-        session.go(RunCommand::WhoWrote(place));
+    fn ask(session: &mut Session, location: Location) -> OriginView {
+        session.go(RunCommand::WhoWrote(location));
         session.send(GetTrace).pop().unwrap().origin
     }
 
@@ -153,7 +153,7 @@ mod tests {
             assert_eq!(ask(&mut session, register("v1", 3)).summary, expected);
             assert_eq!(session.send(GetTrace).len(), 1);
         }
-        session.send(FollowInput { place: register("v1", 3) });
+        session.send(FollowInput { location: register("v1", 3) });
         while session.send(Advance { steps: 9 }).busy {}
         assert!(ask(&mut session, register("v1", 3)).summary.ends_with("line 1, step 0. It became 0x5 (5)."));
         assert_eq!(session.send(GetTrace).len(), 2);
@@ -168,11 +168,11 @@ mod tests {
 
     #[test]
     fn a_value_that_nothing_wrote_is_stated_too() {
-        let (mut session, place) =
-            (ran("s_nop 0"), LocationName::Memory { region: "out".into(), offset: 68, bytes: 4 });
+        let mut session = ran("s_nop 0");
+        let location = session.location("out", NumberFormat::U32, 17);
         for _ in 0..2 {
             let expected = "Nothing has written out[17] since the launch. It is 0x64 (100).";
-            assert_eq!(ask(&mut session, place.clone()).summary, expected);
+            assert_eq!(ask(&mut session, location).summary, expected);
         }
     }
 
@@ -180,7 +180,8 @@ mod tests {
     fn an_atomic_names_what_its_lane_read_and_the_lanes_before_it() {
         // Lanes 0, 1, 2 and 5 add their numbers to 100.
         let mut session = ran("v_mov_b32 v1, 0; s_mov_b64 exec, 0x27; global_atomic_add v2, v1, v0, s[8:9] sc0");
-        let word = ask(&mut session, LocationName::Memory { region: "out".into(), offset: 0, bytes: 4 });
+        let element = session.location("out", NumberFormat::U32, 0);
+        let word = ask(&mut session, element);
         assert_eq!(word.summary, "out[0] was written by lane 5 of wave 0 at line 3, step 2. It became 0x6c (108).");
         assert_eq!(chips(&word.inputs)[0], "v0 in lane 5 = 0x5 (5)");
         assert!(word.inputs.iter().all(|input| input.label != "out[0]"));

@@ -1,23 +1,21 @@
 //! The chain of answers to "who wrote this?", so that the user can return to one and follow another of its inputs.
 
 use crate::debugger;
-use crate::view::{
-    Failure, FollowInput, GetTrace, Go, Handle, LocationName, Progress, RunCommand, Session, TraceStage,
-};
+use crate::view::{Failure, FollowInput, GetTrace, Go, Handle, Location, Progress, RunCommand, Session, TraceStage};
 
 #[derive(Default)]
 pub struct Trace {
     /// Each answer with what was asked about.
-    stages: Vec<(LocationName, TraceStage)>,
+    stages: Vec<(Location, TraceStage)>,
     /// What the command under way answers, and the step at which that was asked.
-    question: Option<(LocationName, u64)>,
+    question: Option<(Location, u64)>,
     is_following_input: bool,
 }
 
 impl TraceStage {
-    fn has_input(&self, place: &LocationName) -> bool {
+    fn has_input(&self, location: &Location) -> bool {
         let of_other_lanes = self.origin.atomic.iter().flat_map(|atomic| &atomic.inputs);
-        self.origin.inputs.iter().chain(of_other_lanes).any(|input| input.place == *place)
+        self.origin.inputs.iter().chain(of_other_lanes).any(|input| input.location == *location)
     }
 }
 
@@ -28,18 +26,19 @@ impl Session {
 
     /// A question about an input of the present stage goes on from there, and the stage's own question gets the same
     /// answer again. Any other starts a new chain.
-    pub(in crate::view) fn before_command(&mut self, command: &RunCommand) {
-        let is_impatient = matches!(command, RunCommand::WhoWrote(place) if self.arrive_at_answer(place));
+    pub(in crate::view) fn before_command(&mut self, command: &debugger::RunCommand) {
+        let is_impatient =
+            matches!(command, debugger::RunCommand::WhoWrote(location) if self.arrive_at_answer(location));
         self.trace.question = None;
-        let place = match command {
-            RunCommand::WhoWrote(place) => place,
-            RunCommand::Restart => return self.trace.stages.clear(),
+        let location = match command {
+            debugger::RunCommand::WhoWrote(location) => location,
+            debugger::RunCommand::Restart => return self.trace.stages.clear(),
             _ => return,
         };
         let stages = &self.trace.stages;
-        let repeated = stages.iter().rposition(|(asked, stage)| asked == place && self.is_at(stage));
+        let repeated = stages.iter().rposition(|(asked, stage)| asked == location && self.is_at(stage));
         let repeated = repeated.filter(|_| is_impatient || !self.trace.is_following_input);
-        let followed = stages.iter().position(|(_, stage)| self.is_at(stage) && stage.has_input(place));
+        let followed = stages.iter().position(|(_, stage)| self.is_at(stage) && stage.has_input(location));
         // An answer leaves the run just before the write, from where a search would find the one before it.
         if repeated.is_some_and(|index| stages[index].1.origin.row.is_some())
             && let Ok(debugger) = &mut self.debugger
@@ -48,14 +47,14 @@ impl Session {
             debugger.advance(1);
         }
         self.trace.stages.truncate(repeated.or(followed.map(|index| index + 1)).unwrap_or(0));
-        self.trace.question = self.debugger().ok().map(|debugger| (place.clone(), debugger.step()));
+        self.trace.question = self.debugger().ok().map(|debugger| (*location, debugger.step()));
     }
 
     /// A second click may come while the run is on its way from a snapshot to the first one's answer. That way is
     /// short, and a search from the middle of it would miss the write.
-    fn arrive_at_answer(&mut self, place: &LocationName) -> bool {
+    fn arrive_at_answer(&mut self, location: &Location) -> bool {
         let (Some((asked, step)), Ok(debugger)) = (&self.trace.question, &mut self.debugger) else { return false };
-        if asked != place || debugger.step() == *step {
+        if asked != location || debugger.step() == *step {
             return false;
         }
         while debugger.is_busy() {
@@ -66,11 +65,11 @@ impl Session {
     }
 
     pub(in crate::view) fn after_command(&mut self) {
-        if let Some((place, _)) = self.trace.question.take()
+        if let Some((location, _)) = self.trace.question.take()
             && let (Some(origin), Ok(debugger)) = (self.origin(), self.debugger())
         {
             let stage = TraceStage { origin, step: debugger.step(), wave: debugger.followed(), is_current: false };
-            self.trace.stages.push((place, stage));
+            self.trace.stages.push((location, stage));
         }
     }
 }
@@ -78,7 +77,7 @@ impl Session {
 impl Handle for GetTrace {
     fn handle(self, session: &mut Session) -> Result<Vec<TraceStage>, Failure> {
         let view =
-            |(_, stage): &(LocationName, TraceStage)| TraceStage { is_current: session.is_at(stage), ..stage.clone() };
+            |(_, stage): &(Location, TraceStage)| TraceStage { is_current: session.is_at(stage), ..stage.clone() };
         Ok(session.trace.stages.iter().map(view).collect())
     }
 }
@@ -86,7 +85,7 @@ impl Handle for GetTrace {
 impl Handle for FollowInput {
     fn handle(self, session: &mut Session) -> Result<Progress, Failure> {
         session.trace.is_following_input = true;
-        let progress = session.ask(Go { command: RunCommand::WhoWrote(self.place) });
+        let progress = session.ask(Go { command: RunCommand::WhoWrote(self.location) });
         session.trace.is_following_input = false;
         progress
     }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use crate::view::message::{messages, requests};
-use crate::view::{LocationName, NumberFormat};
+use crate::view::{Location, NumberFormat};
 
 requests! {
     GetRegisters => RegistersView;
     SetValue => ();
+    SetSpecial => ();
 }
 
 messages! {
@@ -44,8 +45,9 @@ messages! {
 
     #[derive(Default)]
     pub struct RegisterName {
-        /// For [`LocationName::Register`].
         pub name: String,
+        /// With all its lanes. `pc`, `mode` and the registers of a crash dump have none.
+        pub location: Option<Location>,
         /// Its name from `.set`.
         pub alias: Option<String>,
         /// The next instruction reads it, or writes it.
@@ -78,8 +80,14 @@ messages! {
     /// Edits a register (every lane, if none is named) or memory. The edit becomes part of the run, and what had been
     /// run beyond this step is forgotten. `0x…` gives raw bits in any format, and a register takes `buffer + offset`.
     pub struct SetValue {
-        pub place: LocationName,
+        pub location: Location,
         pub format: NumberFormat,
+        pub text: String,
+    }
+
+    /// Likewise, for `pc` or a hardware register of the followed wave. The text is in hex.
+    pub struct SetSpecial {
+        pub name: String,
         pub text: String,
     }
 }

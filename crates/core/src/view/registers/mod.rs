@@ -10,7 +10,7 @@ use super::common::numbers::Numbers;
 use super::common::{locations, row_window};
 use super::waves::state_view;
 use crate::api;
-use crate::debugger::{Debugger, Edit, Location, selected_lane};
+use crate::debugger::{Debugger, Location, selected_lane};
 use crate::isa::{Access, File, Registers, scalar};
 use crate::machine::{Machine, Wave, WaveState};
 use crate::view::*;
@@ -76,6 +76,7 @@ impl<'a> RegisterSheet<'a> {
         let location = Location::Register { wave: self.wave.id, registers, lane: None };
         RegisterName {
             name: registers.to_string(),
+            location: Some(location),
             alias: self.session.alias(registers),
             next_reads: uses.clone().any(|access| access.reads),
             next_writes: uses.any(|access| access.writes),
@@ -242,25 +243,24 @@ impl Handle for GetRegisters {
 
 impl Handle for SetValue {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        let (machine, mut location) = (session.debugger()?.machine(), self.location);
+        let numbers = Numbers::new(self.format, machine.isa().family());
+        let value = numbers.parse_packed(&self.text, location.size().min(8)).or_else(|error| {
+            if let Location::Register { registers, .. } = &mut location {
+                registers.count = 2;
+            }
+            locations::parse_pointer(machine, &self.text).filter(|_| location.size() == 8).ok_or(error)
+        })?;
+        let edit = api::state::set(location, value)?;
+        session.edit_run(|_| edit)
+    }
+}
+
+impl Handle for SetSpecial {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let debugger = session.debugger()?;
-        let machine = debugger.machine();
-        let parse = |bytes| Numbers::new(self.format, machine.isa().family()).parse_packed(&self.text, bytes);
-        let edit = match &self.place {
-            LocationName::Register { wave, name, .. } if name == "pc" => Edit::Pc { wave: *wave, pc: parse(8)? },
-            LocationName::Register { wave, name, .. } if name.parse::<Registers>().is_err() => {
-                Edit::HardwareRegister { wave: *wave, name: name.clone(), value: parse(4)? as u32 }
-            }
-            place => {
-                let mut location = locations::resolve(debugger, place)?;
-                let value = parse(location.size().min(8)).or_else(|error| {
-                    if let Location::Register { registers, .. } = &mut location {
-                        registers.count = 2;
-                    }
-                    locations::parse_pointer(machine, &self.text).filter(|_| location.size() == 8).ok_or(error)
-                })?;
-                api::state::set(location, value)?
-            }
-        };
+        let value = Numbers::new(NumberFormat::Hex64, debugger.machine().isa().family()).parse_packed(&self.text, 8)?;
+        let edit = api::state::set_special(debugger.followed(), &self.name, value)?;
         session.edit_run(|_| edit)
     }
 }

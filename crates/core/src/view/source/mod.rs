@@ -15,7 +15,7 @@ use crate::document::{Document, Source, saved};
 use crate::input::{MAX_BYTES_IN_PAGE, Problem, Reading};
 use crate::isa::{Target, WaveSize};
 use crate::syntax::{self, Severity};
-use crate::text::{clipped, serde_name};
+use crate::text::{as_sentence, clipped, serde_name};
 use crate::view::*;
 
 const MAX_DIAGNOSTICS: usize = 500;
@@ -185,7 +185,7 @@ impl Session {
         let text = code.input.text().unwrap_or_default();
         view.diagnostic_count = problems.len() - unplaced.len();
         view.diagnostics = diagnostics(text, problems);
-        view.notes = unplaced.iter().map(|problem| clipped(&problem.message, MAX_MESSAGE).into()).collect();
+        view.notes = unplaced.iter().map(|problem| as_sentence(&clipped(&problem.message, MAX_MESSAGE))).collect();
         if !code.has_errors() {
             view.exports = EXPORTS.map(|(id, label)| MenuOption { id: id.into(), label: label.into() }).into();
         }

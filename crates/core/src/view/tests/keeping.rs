@@ -5,8 +5,8 @@ use super::*;
 const ARRAYS: &str = "uint32_t first[] = {0xbf800000, 0xbf810000};\nuint32_t second[] = {0x7e000281, 0xbf810000};";
 
 fn set(session: &mut Session, name: &str, text: &str) -> Result<(), Failure> {
-    let place = LocationName::Register { wave: 0, name: name.into(), lane: None };
-    session.try_send(SetValue { place, format: NumberFormat::U32, text: text.into() })
+    let location = Location::named(0, name, None);
+    session.try_send(SetValue { location, format: NumberFormat::U32, text: text.into() })
 }
 
 fn edited() -> Session {
@@ -208,9 +208,9 @@ fn a_dropped_file_is_used_undone_and_shared() {
     let mut session = Session::default();
     let source = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n.include \"lib/a.inc\"";
     session.send(OpenFile { name: "k.s".into(), bytes: source.into() });
-    assert!(code(&session).is_none() && session.send(FindIncludes).contains(&"a.inc".into()));
+    assert!(code(&session).is_none());
     for count in [1, 2] {
-        session.send(AttachInclude { name: "a.inc".into(), bytes: format!("s_nop {count}").into() });
+        session.send(OpenFiles { files: vec![("a.inc".into(), 7)], bytes: format!("s_nop {count}").into() });
         assert_eq!(code(&session).unwrap(), [count, 0, 0x80, 0xbf]);
     }
     session.send(Travel::Undo);

@@ -38,8 +38,19 @@ impl Session {
         self.send(GetRegisters { format, rows: 0..300, lanes: 0..64 })
     }
 
+    /// As the Memory panel hands it out.
+    pub(super) fn location(&mut self, region: &str, format: NumberFormat, cell: u64) -> Location {
+        self.send(GetMemory { region: region.into(), format, cells: cell..cell + 1 }).cells[0].location
+    }
+
     fn cells(&mut self, region: &str, cells: std::ops::Range<u64>) -> Vec<Cell> {
         self.send(GetMemory { region: region.into(), format: NumberFormat::U32, cells }).cells
+    }
+}
+
+impl Location {
+    pub(super) fn named(wave: u64, name: &str, lane: Option<u32>) -> Self {
+        Self::Register { wave, registers: name.parse().unwrap(), lane: lane.map(|lane| lane as u8) }
     }
 }
 
@@ -177,7 +188,7 @@ fn an_earlier_answer_can_be_followed_by_another_input() {
     let mut session = Session::with(code, "gfx900", "{}");
     session.go(RunCommand::Seek(3));
     let ask = |session: &mut Session, name: &str| {
-        session.go(RunCommand::WhoWrote(LocationName::Register { wave: 0, name: name.into(), lane: Some(0) }));
+        session.go(RunCommand::WhoWrote(Location::named(0, name, Some(0))));
         session.send(GetTrace).iter().map(|stage| (stage.step, stage.is_current)).collect::<Vec<_>>()
     };
     assert_eq!(ask(&mut session, "v3"), [(2, true)]);
@@ -201,9 +212,9 @@ fn a_launch_gets_its_files_by_their_names_alone() {
 fn an_edit_changes_the_result_and_is_marked_on_the_timeline() {
     let mut session = exchange();
     session.go(RunCommand::Seek(4));
-    let place = |name: &str, lane| LocationName::Register { wave: 0, name: name.into(), lane };
-    session.send(SetValue { place: place("v3", Some(1)), format: NumberFormat::U32, text: "1000".into() });
-    session.send(SetValue { place: place("s8", None), format: NumberFormat::Hex, text: "out + 4".into() });
+    let register = |name: &str, lane| Location::named(0, name, lane);
+    session.send(SetValue { location: register("v3", Some(1)), format: NumberFormat::U32, text: "1000".into() });
+    session.send(SetValue { location: register("s8", None), format: NumberFormat::Hex, text: "out + 4".into() });
     session.go(RunCommand::Run);
     // Lane 1's partner is 65, whose rounds give 68, 67 and 66.
     assert_eq!(session.cells("out", 2..3)[0].value, "1201");
@@ -211,16 +222,25 @@ fn an_edit_changes_the_result_and_is_marked_on_the_timeline() {
 }
 
 #[test]
+fn the_pc_is_edited_by_its_name() {
+    let mut session = Session::with("s_trap 2\ns_endpgm", "gfx900", "{}");
+    let pc = session.registers(NumberFormat::Hex).specials.remove(0);
+    let text = format!("{:x}", u64::from_str_radix(&pc.value, 16).unwrap() + 4);
+    session.send(SetSpecial { name: pc.register.name, text });
+    assert_eq!(session.go(RunCommand::Run).state, "completed");
+}
+
+#[test]
 fn a_value_in_a_buffer_is_followed_back_through_first_inputs() {
     let mut session = exchange();
     session.go(RunCommand::Run);
-    let mut place = LocationName::Memory { region: "out".into(), offset: 20, bytes: 4 };
+    let mut location = session.location("out", NumberFormat::U32, 5);
     let mut story = Vec::new();
     for input in [0, 1, 0, 0, 0] {
-        session.go(RunCommand::WhoWrote(place));
+        session.go(RunCommand::WhoWrote(location));
         let mut origin = session.send(GetTrace).pop().unwrap().origin;
         story.push(origin.summary.split(", step").next().unwrap().to_owned());
-        place = origin.inputs.remove(input).place;
+        location = origin.inputs.remove(input).location;
     }
     let expected = [
         "out[5] was written by lane 5 of wave 0 at line 20",

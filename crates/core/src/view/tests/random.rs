@@ -25,12 +25,11 @@ fn edit_lines(session: &mut Session, edit: impl FnOnce(&mut Vec<&str>)) -> Resul
 
 fn act(session: &mut Session, kind: usize, [one, two]: [Index; 2]) -> Result<(), Failure> {
     use RunCommand::*;
-    let register =
-        LocationName::Register { wave: one.index(2) as u64, name: "v1".into(), lane: Some(two.index(4) as u32) };
-    let memory = LocationName::Memory { region: "out".into(), offset: 4 * one.index(4) as u64, bytes: 4 };
-    let place = two.get(&[register, memory]).clone();
+    let register = Location::named(one.index(2) as u64, "v1", Some(two.index(4) as u32));
+    let memory = Location::Global { address: 0x7000_0000_0000 + 4 * one.index(4) as u64, size: 4 };
+    let location = *two.get(&[register, memory]);
     let seek = Seek(two.index(60) as u64);
-    let motions = [Step, StepOver, StepAll, StepAllOver, StepBack, StepAllBack, seek, WhoWrote(place.clone()), Restart];
+    let commands = [Step, StepOver, StepAll, StepAllOver, StepBack, StepAllBack, seek, WhoWrote(location), Restart];
     match kind {
         0 => session.try_send(OpenFile { name: String::new(), bytes: (*one.get(&PROGRAMS)).into() }),
         1 => edit_lines(session, |lines| lines.insert(one.index(lines.len()), LINES[two.index(LINES.len())])),
@@ -41,12 +40,12 @@ fn act(session: &mut Session, kind: usize, [one, two]: [Index; 2]) -> Result<(),
         6 => session.try_send(ReplaceLaunch { json: Some((*one.get(&LAUNCHES)).into()) }),
         7 => session.try_send(SetHandler { change: HandlerChange::Text((*one.get(&LINES)).into()) }),
         8 => session.try_send(ToggleBreakpoint { row: one.index(30) }),
-        9 => session.try_send(SetWatchpoint { place, is_watched: one.index(3) > 0 }),
-        10 | 11 => session.try_send(SetValue { place, format: NumberFormat::U32, text: one.index(9).to_string() }),
+        9 => session.try_send(SetWatchpoint { location, is_watched: one.index(3) > 0 }),
+        10 | 11 => session.try_send(SetValue { location, format: NumberFormat::U32, text: one.index(9).to_string() }),
         12 => session.try_send(InjectTrap { cause: (*one.get(&["host", "debug", "memory"])).into() }),
         13 => session.try_send(Check { steps: 500 }).and_then(|_| session.try_send(Fix { pc: None })).map(drop),
         14 => session.try_send(FollowWave { wave: one.index(4) as u64 }),
-        _ => session.try_send(Go { command: one.get(&motions).clone() }).map(drop),
+        _ => session.try_send(Go { command: one.get(&commands).clone() }).map(drop),
     }
 }
 

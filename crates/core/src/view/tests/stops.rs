@@ -6,8 +6,8 @@ fn labels(session: &mut Session) -> Vec<String> {
     session.send(GetStops).into_iter().map(|stop| stop.label).collect()
 }
 
-fn watch(session: &mut Session, place: LocationName, is_watched: bool) -> Vec<String> {
-    session.send(SetWatchpoint { place, is_watched });
+fn watch(session: &mut Session, location: Location, is_watched: bool) -> Vec<String> {
+    session.send(SetWatchpoint { location, is_watched });
     labels(session)
 }
 
@@ -61,24 +61,29 @@ fn removing_a_stop_twice_does_not_bring_it_back() {
 #[test]
 fn a_watch_belongs_to_its_lane_its_workgroup_and_its_bytes() {
     let mut session = exchange();
-    let lane = |lane| LocationName::Register { wave: 0, name: "v0".into(), lane: Some(lane) };
+    let lane = |lane| Location::named(0, "v0", Some(lane));
     watch(&mut session, lane(5), true);
     assert_eq!(session.registers(NumberFormat::Hex).vectors[0].watched, 1 << 5);
     assert_eq!(watch(&mut session, lane(9), false), ["v0 in lane 5 of wave 0"]);
     session.send(ClearStops);
 
-    let lds = |offset, bytes| LocationName::Memory { region: "@lds".into(), offset, bytes };
-    watch(&mut session, lds(4, 4), true);
+    let first = session.location("@lds", NumberFormat::U32, 1);
+    watch(&mut session, first, true);
+    session.send(FollowWave { wave: 1 });
+    let same = session.location("@lds", NumberFormat::U32, 1);
+    assert_eq!(watch(&mut session, same, true), ["LDS + 4 of workgroup 0"]);
     session.send(FollowWave { wave: 2 });
-    assert_eq!(watch(&mut session, lds(4, 4), true), ["LDS + 4 of workgroup 0", "LDS + 4 of workgroup 1"]);
-    assert_eq!(watch(&mut session, lds(5, 1), false), ["LDS + 4 of workgroup 0"]);
+    let (word, byte) = (session.location("@lds", NumberFormat::U32, 1), session.location("@lds", NumberFormat::U8, 5));
+    assert_eq!(watch(&mut session, word, true), ["LDS + 4 of workgroup 0", "LDS + 4 of workgroup 1"]);
+    assert_eq!(watch(&mut session, byte, false), ["LDS + 4 of workgroup 0"]);
 }
 
 #[test]
 fn a_watch_moves_with_its_buffer() {
     let launch = |count| format!(r#"{{"buffers": [{{"name": "a", "count": {count}}}, {{"name": "b", "count": 8}}]}}"#);
     let mut session = Session::with("s_endpgm", "gfx900", &launch(8));
-    let before = watch(&mut session, LocationName::Memory { region: "b".into(), offset: 4, bytes: 4 }, true);
+    let element = session.location("b", NumberFormat::U32, 1);
+    let before = watch(&mut session, element, true);
     let swapped = r#"{"buffers": [{"name": "b", "count": 8}, {"name": "a", "count": 8}]}"#.to_owned();
     for json in ["{".into(), launch(1 << 20), swapped] {
         session.send(SetLaunchJson { json });

@@ -2,13 +2,12 @@
 
 use leptos::prelude::*;
 use wavestep_core::view::{
-    EncodingField, GetInstruction, GetSpellings, InstructionView, MenuOption, OperandValue, OperandValues, Spelling,
-    Subject,
+    EncodingField, GetInstruction, GetSpellings, InstructionView, OperandValue, OperandValues, Spelling, Subject,
 };
 
 use super::matrices::matrices;
 use crate::app::{App, Setting};
-use crate::kit::{BitField, Bits, Select, VirtualNode, code, keyed_children, prose};
+use crate::kit::{BitField, Bits, Select, VirtualNode, code, keyed_children, numbered, prose};
 
 /// Shows nothing while there is no subject.
 pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
@@ -37,11 +36,6 @@ pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// The choices of a menu of the numbers below `count`.
-pub fn numbered(word: &str, count: usize) -> Vec<MenuOption> {
-    (0..count).map(|number| MenuOption { id: number.to_string(), label: format!("{word} {number}") }).collect()
 }
 
 fn operands(values: Memo<Option<OperandValues>>, lane: Setting) -> AnyView {

@@ -3,9 +3,8 @@
 use leptos::prelude::*;
 use wavestep_core::view::{InstructionView, MatrixCell, MatrixView};
 
-use super::explanation::numbered;
 use crate::app::{App, Setting};
-use crate::kit::{Checkbox, Select};
+use crate::kit::{Checkbox, Select, numbered};
 
 pub fn matrices(shown: Memo<InstructionView>, block: Setting) -> AnyView {
     let places = App::get().setting("instruction.places", "false");

@@ -4,9 +4,7 @@ mod heat_map;
 mod table;
 
 use leptos::prelude::*;
-use wavestep_core::view::{
-    DownloadRegion, GetMemory, GetRegions, LocationName, NumberFormat, RegionView, UploadBuffer,
-};
+use wavestep_core::view::{DownloadRegion, GetMemory, GetRegions, NumberFormat, RegionView, UploadBuffer};
 
 use self::heat_map::HeatMapView;
 use self::table::Table;
@@ -137,15 +135,11 @@ fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
     Memo::new(move |_| {
         memory.selected_cell()?;
         let answer = answer.read();
-        let (GetMemory { region, format, cells }, view) =
+        let (GetMemory { format, cells, .. }, view) =
             (&answer.as_ref()?.request, answer.as_ref()?.reply.as_ref().ok()?);
         let cell = view.cells.first()?;
         Some(Inspected {
-            place: LocationName::Memory {
-                region: region.clone(),
-                offset: cells.start * u64::from(format.bytes()),
-                bytes: format.bytes(),
-            },
+            location: Some(cell.location),
             label: memory.region.read().as_ref()?.name_at(cells.start * u64::from(format.bytes())),
             value: cell.value.clone(),
             format: *format,

@@ -4,7 +4,7 @@ mod grid;
 mod scalars;
 
 use leptos::prelude::*;
-use wavestep_core::view::{GetRegisters, LocationName, NumberFormat, RegisterName, RegistersView};
+use wavestep_core::view::{GetRegisters, NumberFormat, RegisterName, RegistersView};
 
 use self::grid::{Grid, Lanes};
 use self::scalars::{Mask, Scalars};
@@ -33,14 +33,13 @@ impl Registers {
     fn inspected(self) -> Option<Inspected> {
         let (name, lane) = self.selected();
         self.with(|request, view| {
-            let place = LocationName::Register { wave: view.wave, name: name.clone(), lane };
             let Some(lane) = lane else {
                 let scalar = view.specials.iter().chain(&view.scalars).find(|scalar| scalar.register.name == name)?;
                 let is_hex = view.specials.contains(scalar) || scalar.pointer.is_some();
                 let format = if is_hex { NumberFormat::Hex64 } else { request.format };
                 let (value, pointer) = (scalar.value.clone(), scalar.pointer.clone());
                 return Some(Inspected {
-                    place,
+                    location: scalar.register.location,
                     label: name,
                     value,
                     format,
@@ -51,7 +50,7 @@ impl Registers {
             let vector = view.vectors.iter().find(|vector| vector.register.name == name)?;
             let at = lane.checked_sub(request.lanes.start)? as usize;
             Some(Inspected {
-                place,
+                location: vector.register.location.map(|register| register.in_lane(lane)),
                 label: format!("{name} lane {lane}"),
                 value: vector.values.get(at)?.clone(),
                 format: request.format,

@@ -1,0 +1,171 @@
+//! Files that were dropped or chosen together: a program, a launch file, and the files that the two name.
+//!
+//! They come in one request, so that they make one step of the history, and so that whatever the user does next finds
+//! them open.
+
+use super::message::{messages, requests};
+use crate::api::includes::{base_name, describe, dropped_file_key};
+use crate::input::decode_text;
+use crate::view::*;
+
+/// Larger files are not searched for the names of others.
+const LARGEST_SOURCE: usize = 32 << 20;
+
+requests! {
+    OpenFiles => OpenedFiles, [sends bytes];
+}
+
+messages! {
+    /// Without a program among them, they join the open work.
+    pub struct OpenFiles {
+        /// Each one's name and size.
+        pub files: Vec<(String, usize)>,
+        /// Their contents, one after another.
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
+    pub struct OpenedFiles {
+        pub is_other_work: bool,
+        /// Why one of the files was left out.
+        pub refusal: Option<String>,
+    }
+}
+
+struct File {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl OpenFiles {
+    /// The first file, which is often the only one, is not copied.
+    fn split(mut self) -> Result<Vec<File>, Failure> {
+        let mut files = Vec::new();
+        for (name, size) in self.files.into_iter().rev() {
+            let bytes = match self
+                .bytes
+                .len()
+                .checked_sub(size)
+                .ok_or_else(|| format!("The browser could not read {name}."))?
+            {
+                0 => std::mem::take(&mut self.bytes),
+                start => self.bytes.split_off(start),
+            };
+            files.push(File { name, bytes });
+        }
+        files.reverse();
+        Ok(files)
+    }
+}
+
+impl File {
+    /// Those that its `.include` and `.incbin` lines name, without folders.
+    fn included_names(&self) -> Vec<String> {
+        let text = if self.bytes.len() <= LARGEST_SOURCE { decode_text(&self.bytes) } else { String::new() };
+        let lines = text.lines().filter(|line| line.contains(".include") || line.contains(".incbin"));
+        let named = lines.filter_map(|line| line.split('"').nth(1)).map(base_name);
+        named.filter(|&name| name != self.name).map(String::from).collect()
+    }
+}
+
+fn take_launch(files: &mut Vec<File>) -> Option<String> {
+    let index = files.iter().position(|file| file.name.to_ascii_lowercase().ends_with(".json"))?;
+    // rocprofv3's listing is JSON too.
+    let json = Some(decode_text(&files[index].bytes)).filter(|json| !json.contains("\"code\":"))?;
+    files.remove(index);
+    Some(json)
+}
+
+impl Session {
+    /// The names, without folders, of the files that the source includes or would under some condition.
+    fn included_names(&self) -> Vec<String> {
+        let named = self.opened.input.iter().flat_map(|input| input.named_files());
+        let asked = self.code.iter().flat_map(|code| code.loaded.included.clone());
+        named.chain(asked).map(|name| base_name(&name).into()).collect()
+    }
+
+    /// Supplies the included file of this name, in whichever folder, in place of any earlier one.
+    fn include(&mut self, file: File) {
+        let files = &mut self.document.files;
+        files.retain(|key, _| describe(key).is_none_or(|(_, name)| base_name(name) != file.name));
+        files.insert(dropped_file_key(&file.name), file.bytes.into());
+        self.source_changed();
+    }
+}
+
+impl Handle for OpenFiles {
+    fn handle(self, session: &mut Session) -> Result<OpenedFiles, Failure> {
+        let mut files = self.split()?;
+        let has_several = files.len() > 1;
+        let launch = take_launch(&mut files);
+        let is_named = |file: &File| launch.as_ref().is_some_and(|json| json.contains(&format!("{}\"", file.name)));
+        let (attachments, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_named);
+        let mut included = session.included_names();
+        included.extend(others.iter().filter(|_| others.len() > 1).flat_map(File::included_names));
+        let (includes, mut programs): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| included.contains(&it.name));
+        if programs.len() > 1 {
+            return Err(Failure::new(
+                "Open one program at a time, with its launch file and the files that the two name.",
+            ));
+        }
+        let is_other_work = !programs.is_empty();
+        match programs.pop() {
+            Some(File { name, bytes }) => session.ask(OpenFile { name, bytes })?,
+            None if launch.is_some() => session.ask(SetView { key: "tab".into(), value: Some("launch".into()) })?,
+            None => {}
+        }
+        // The work has changed by now, so nothing more may refuse the request as a whole.
+        let mut refusal = launch.and_then(|json| session.ask(ReplaceLaunch { json: Some(json) }).err());
+        for File { name, bytes } in attachments {
+            refusal = refusal.or(session.ask(AttachFile { name, bytes }).err());
+        }
+        includes.into_iter().for_each(|file| session.include(file));
+        // Unlike one file, the set may exist nowhere else.
+        if is_other_work && has_several {
+            session.records.make_own();
+        }
+        Ok(OpenedFiles { is_other_work, refusal: refusal.map(|failure| failure.message) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PROGRAM: (&str, &str) =
+        ("k.s", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n.include \"lib/a.inc\"\ns_endpgm");
+    const LAUNCH: (&str, &str) = ("k.JSON", r#"{"buffers": [{"name": "x", "type": "u8", "file": "data/x.bin"}]}"#);
+
+    fn request(files: &[(&str, &str)]) -> OpenFiles {
+        let bytes = files.iter().flat_map(|file| file.1.bytes()).collect();
+        OpenFiles { files: files.iter().map(|(name, text)| ((*name).into(), text.len())).collect(), bytes }
+    }
+
+    #[test]
+    fn files_that_come_together_are_one_step_and_the_users_own_work() {
+        let mut session = Session::with("s_nop 7", "gfx900", "{}");
+        let opened = session.send(request(&[("x.bin", "abc"), ("a.inc", "s_nop 1"), LAUNCH, PROGRAM]));
+        assert_eq!(opened, OpenedFiles { is_other_work: true, refusal: None });
+        assert_eq!(session.go(RunCommand::Run).step, 2);
+        assert_eq!(session.send(DownloadRegion { region: "x".into() }).bytes, b"abc");
+        assert_eq!(session.send(Keep { fresh_id: "1".into() }).standing, Ownership::Own);
+        session.send(Travel::Undo);
+        assert_eq!(session.send(GetText).bytes, b"s_nop 7");
+    }
+
+    #[test]
+    fn an_included_file_or_a_launch_joins_the_open_work() {
+        let mut session = Session::default();
+        assert!(session.send(request(&[PROGRAM])).is_other_work && !session.send(GetStatus).can_run);
+        assert!(!session.send(request(&[("a.inc", "")])).is_other_work && session.send(GetStatus).can_run);
+        assert!(!session.send(request(&[LAUNCH, ("x.bin", "a")])).is_other_work);
+        assert_eq!((&*session.send(GetView)["tab"], &*session.send(GetRegions)[0].id), ("launch", "x"));
+    }
+
+    #[test]
+    fn two_programs_are_refused() {
+        let mut session = Session::with("s_nop 7", "gfx900", "{}");
+        assert!(session.try_send(request(&[PROGRAM, ("other.s", "s_endpgm")])).is_err());
+        assert_eq!(session.send(GetText).bytes, b"s_nop 7");
+    }
+}
