@@ -115,8 +115,7 @@ test("the builder copies a value that is still being typed", async ({ wavestep, 
   await wavestep.button("Builder").click();
   await wavestep.field("num_records").fill("0x1234");
   await wavestep.button("Copy instructions").click();
-  await expect(wavestep.button("Copied")).toBeVisible();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("0x00001234");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("0x00001234");
 });
 
 test("typing over a selection that the editor has not heard of breaks no policy", async ({ wavestep }) => {

@@ -3,6 +3,7 @@ import { expect, test } from "./support/fixtures";
 
 test("every example opens without an error, says what to look at, and can be stepped", async ({ wavestep, page }) => {
   await wavestep.button("Examples").click();
+  await wavestep.settled();
   const titles = await page.getByRole("option").locator("span:first-child").allTextContents();
   await page.keyboard.press("Escape");
   expect(titles).toHaveLength(readdirSync("static/examples").filter((name) => name.endsWith(".s")).length);

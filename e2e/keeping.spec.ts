@@ -44,11 +44,13 @@ test("work survives a reload, with its step, breakpoints and open tab", async ({
 test("opening a link leaves a way back, at once and later", async ({ wavestep, page }) => {
   const link = await wavestep.share();
   await wavestep.open("mine.s", kernel(11));
+  await wavestep.settled();
   await page.goto(link);
   await expect(wavestep.editor).toContainText("Copies 100 values");
   await wavestep.button("Back to it").click();
   await expect(wavestep.editor).toContainText("v_mov_b32 v1, 11");
 
+  await wavestep.stored();
   await page.goto("about:blank");
   await Wavestep.visit(page, link);
   await wavestep.reload();
@@ -118,6 +120,7 @@ test("a comment is stored after a run, and during an endless one", async ({ wave
     ["s_nop 0", "completed"],
     ["again: s_branch again", "running"],
   ] as const) {
+    await wavestep.stored();
     await page.goto(site.address + forgeLink({ source: { name: state } }, bare(code, "s_endpgm")));
     await expect(page).toHaveTitle(new RegExp(state));
     await wavestep.run(state);
@@ -132,7 +135,7 @@ test("a comment is stored after a run, and during an endless one", async ({ wave
 test("changes that a hung worker never answers are stored, and leaving asks", async ({ wavestep, page }) => {
   await saved(wavestep, () => wavestep.tab("Launch"));
   await expect(wavestep.field("Grid x")).toHaveValue("128");
-  await page.workers()[0]?.evaluate("self.onmessage = null");
+  await wavestep.holdWorker();
   await wavestep.type("Grid x", "192");
   await wavestep.editor.press("ControlOrMeta+Home");
   await page.keyboard.insertText("; unanswered\n");
@@ -253,7 +256,7 @@ test("work that stops the worker again and again is set aside, and can be saved"
 
 test("a worker that no longer answers can be stopped", async ({ wavestep, page }) => {
   await saved(wavestep, () => wavestep.step());
-  await page.workers()[0]?.evaluate("self.onmessage = null");
+  await wavestep.holdWorker();
   await page.keyboard.press("F10");
   await wavestep.button("Stop").click();
   await expect(wavestep.notices).toContainText("Stopped");

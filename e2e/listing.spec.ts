@@ -45,14 +45,14 @@ test("a branch has an arrow, and its target is a link", async ({ wavestep }) => 
   await expect(wavestep.listing.getByRole("row", { selected: true })).toContainText(/done:|s_endpgm/);
 });
 
-test("a run stops at a breakpoint, and at the cursor", async ({ wavestep, page }) => {
+test("a run stops at a breakpoint, and at the cursor", async ({ wavestep }) => {
   await wavestep.toggleBreakpoint("v_cmp_gt_u32");
   await wavestep.run("paused");
   await expect(wavestep.nextInstruction).toContainText("v_cmp_gt_u32");
   await expect(wavestep.instruction("v_lshl_add_u32")).toContainText("1×");
   await (await wavestep.tab("Breakpoints")).getByRole("button", { name: "Remove the breakpoint" }).click();
   await wavestep.instruction("global_store_dword").getByText("global_store_dword").click();
-  await page.keyboard.press("Control+F10");
+  await wavestep.step(1, "Control+F10");
   await expect(wavestep.nextInstruction).toContainText("global_store_dword");
 });
 

@@ -37,6 +37,7 @@ test("the last lanes are reached by the mask or by wrapping, and inactive ones a
 }) => {
   await wavestep.followWave(1);
   await wavestep.step(6);
+  await wavestep.settled();
   const { width, height } = (await wavestep.mask("exec").boundingBox()) ?? { width: 0, height: 0 };
   await wavestep.mask("exec").click({ position: { x: width - 2, y: height / 2 } });
   await expect(wavestep.register("v1", 63)).toBeInViewport();

@@ -166,6 +166,8 @@ test("two programs are compared, and a long verification runs in slices", async 
   await expect(report(page)).toContainText("writes 0x00007531", { timeout: 60_000 });
   await wavestep.button("Step both from there").click();
   const next = comparison(page).locator("[aria-current]").first();
+  await expect(next).toBeVisible();
+  await wavestep.settled();
   const atDifference = (await next.textContent()) ?? "";
   await wavestep.button("Back").click();
   await expect(next).not.toHaveText(atDifference);

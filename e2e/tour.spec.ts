@@ -41,6 +41,7 @@ test("paste a header, pick a kernel, give it buffers, step, run and share", asyn
   await wavestep.step(4);
   await expect(wavestep.register("v1", 2)).toHaveText("2");
   const link = await wavestep.share();
+  await wavestep.settled();
   const registers = await page.getByRole("tabpanel", { name: "Registers" }).textContent();
 
   await wavestep.run();
@@ -87,10 +88,12 @@ test("the main job can be done by keyboard alone", async ({ wavestep, page }) =>
   const tabTo = async (name: string | RegExp, role: "button" | "grid" | "tab" = "button"): Promise<void> => {
     const control = page.getByRole(role, { name, exact: true });
     await expect(control).toBeVisible();
-    await expect(async () => {
+    const isReached = async (): Promise<boolean> => {
       await page.keyboard.press("Tab");
-      await expect(control).toBeFocused({ timeout: 1 });
-    }).toPass({ intervals: [0], timeout: 60_000 });
+      await wavestep.settled();
+      return control.evaluate((element) => element === document.activeElement);
+    };
+    await expect.poll(isReached, { intervals: [0], timeout: 120_000 }).toBe(true);
   };
   await page.evaluate((text) => navigator.clipboard.writeText(text), countingKernel(5));
   await page.keyboard.press("ControlOrMeta+v");

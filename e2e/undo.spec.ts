@@ -102,8 +102,7 @@ test("the user's handler is pasted or dropped whole, and nothing else overwrites
   await kinds.focus();
   await kinds.selectOption("builtin");
   await expect(editor).toContainText("ttmp");
-  await editor.locator(".cm-line").first().click();
-  await page.keyboard.press(";");
+  await editor.press(";");
   await expect(kinds).toHaveValue("own:handler-2.txt");
   await wavestep.drop("mine.s", "s_nop 6\ns_endpgm", editor);
   await expect(editor).toHaveText("s_nop 6s_endpgm");

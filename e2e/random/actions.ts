@@ -47,6 +47,7 @@ function clickAny(all: Locator, dice: Dice): Promise<boolean> {
 async function pickAny(wavestep: Wavestep, dice: Dice, menu: string): Promise<void> {
   if (!(await withAny(wavestep.button(new RegExp(`^${menu}(:|$)`)), dice, (button) => button.click()))) return;
   const options = wavestep.page.getByRole("listbox", { name: menu }).getByRole("option");
+  await wavestep.settled();
   await options.first().waitFor();
   await options.nth(dice.below(await options.count())).click();
 }
@@ -159,6 +160,7 @@ export const MOVES: Record<string, Action> = {
   redo: (wavestep) => wavestep.button("Redo").click({ force: true }),
   "open or delete recent work": async (wavestep, dice) => {
     const records = await wavestep.recentWork();
+    await wavestep.settled();
     await records.or(wavestep.page.getByText("There is none yet")).first().waitFor();
     const isOpening = dice.below(2) === 0 && (await clickAny(records.locator("button.item"), dice));
     if (!isOpening) await clickAny(records.getByRole("button", { name: /^Delete/ }), dice);

@@ -4,6 +4,12 @@ import { readFile } from "node:fs/promises";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Locator, type Page } from "@playwright/test";
 
+/** The page has not caught up with the last action. A long run, which shows its progress, is not waited for. */
+const BUSY = "body[data-busy]:not(:has(.status-line [data-long-run]))";
+
+/** The pages whose actions and assertions wait while they are busy. */
+const patient = new WeakSet<Page>();
+
 export class Wavestep {
   readonly editor: Locator;
   readonly listing: Locator;
@@ -31,6 +37,46 @@ export class Wavestep {
     return new Wavestep(page).loaded();
   }
 
+  /**
+   * Waits until the page shows all that comes of the actions so far. Every action and assertion on a locator does so
+   * first, so call it only before `page.keyboard`, `evaluate` and reading a value.
+   */
+  async settled(): Promise<void> {
+    if (!patient.has(this.page)) return;
+    await this.page.evaluate(
+      (busy) =>
+        new Promise<void>((resolve) => {
+          const look = (): void => void (document.querySelector(busy) || resolve(observer.disconnect()));
+          const observer = new MutationObserver(look);
+          observer.observe(document.body, { subtree: true, attributeFilter: ["data-busy", "data-long-run"] });
+          look();
+        }),
+      BUSY,
+    );
+  }
+
+  /**
+   * Keeps the worker from answering, as on a very slow machine, until the result is called or the page is loaded again.
+   * Nothing waits for the page meanwhile.
+   */
+  async holdWorker(): Promise<() => Promise<void>> {
+    await this.settled();
+    patient.delete(this.page);
+    await this.page.removeLocatorHandler(this.page.locator(BUSY));
+    const held = await this.page.workers()[0]?.evaluateHandle(() => {
+      const [answer, requests] = [self.onmessage, [] as MessageEvent[]];
+      self.onmessage = (request) => requests.push(request);
+      return (): void => {
+        self.onmessage = answer;
+        for (const request of requests) self.onmessage?.(request);
+      };
+    });
+    return async () => {
+      await held?.evaluate((release) => release());
+      await this.beginWaiting();
+    };
+  }
+
   /** Whether leaving now would bring up the browser's question. */
   wouldAsk(): Promise<boolean> {
     return this.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
@@ -38,6 +84,7 @@ export class Wavestep {
 
   /** Waits until the page has stored all that was done. */
   async stored(): Promise<void> {
+    await this.settled();
     await expect.poll(() => this.wouldAsk(), { intervals: [20, 50] }).toBe(false);
   }
 
@@ -89,6 +136,7 @@ export class Wavestep {
 
   /** Pastes over all of the source. */
   async paste(text: string): Promise<void> {
+    await this.settled();
     const before = await this.editor.textContent();
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
     await this.editor.press("ControlOrMeta+a");
@@ -106,6 +154,7 @@ export class Wavestep {
       },
       [name, Buffer.from(contents).toString("base64")] as const,
     );
+    await this.settled();
     await on.dispatchEvent("drop", { dataTransfer });
   }
 
@@ -125,6 +174,7 @@ export class Wavestep {
   /** Presses a key that moves the run, and waits for each move. */
   async step(times = 1, key = "F10"): Promise<void> {
     for (let done = 0; done < times; done++) {
+      await this.settled();
       const before = await this.stepNumber.inputValue();
       await this.page.keyboard.press(key);
       await expect(this.stepNumber).not.toHaveValue(before);
@@ -132,6 +182,7 @@ export class Wavestep {
   }
 
   async undo(): Promise<void> {
+    await this.settled();
     await this.page.keyboard.press("ControlOrMeta+z");
     await expect(this.notices).toContainText("Undid");
   }
@@ -201,6 +252,7 @@ export class Wavestep {
 
   /** The file that an action downloads. */
   async download(action: () => Promise<unknown>): Promise<Buffer> {
+    await this.settled();
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
     return readFile(await download.path());
   }
@@ -209,6 +261,7 @@ export class Wavestep {
   async expectAccessible(): Promise<void> {
     for (const colorScheme of ["dark", "light"] as const) {
       await this.page.emulateMedia({ colorScheme });
+      await this.settled();
       const { violations } = await new AxeBuilder({ page: this.page })
         .options({ resultTypes: ["violations"] })
         .analyze();
@@ -222,6 +275,16 @@ export class Wavestep {
   private async loaded(): Promise<this> {
     await expect(this.page.getByText("Loading Wavestep")).toBeHidden({ timeout: 120_000 });
     await expect(this.page.getByRole("banner")).toBeVisible();
+    await this.beginWaiting();
+    await this.settled();
     return this;
+  }
+
+  private async beginWaiting(): Promise<void> {
+    if (patient.has(this.page)) return;
+    patient.add(this.page);
+    // The wait ends with an error if the page is left or closed, and then there is nothing to wait for.
+    const wait = (): Promise<void> => this.settled().catch(() => {});
+    await this.page.addLocatorHandler(this.page.locator(BUSY), wait, { noWaitAfter: true });
   }
 }

@@ -1,18 +1,19 @@
 // All that the app knows of CodeMirror. The Rust side of this interface is src/kit/editor.rs.
 
-import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 import { defaultKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type Text, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { breakpoints, setBreakpoints } from "./breakpoints";
+import { Completion } from "./completion";
 import { highlighting } from "./highlighting";
 import { type BarLines, lineBars } from "./line-bars";
 import { areEqual, blobOf, difference, prepareBlob, readInSlices, SLICE } from "./long-text";
 import { isBlank, isNewWork, type Pasting } from "./pasting";
 import { revealAnywhere, revealIfDrawn } from "./revealing";
 import { theme } from "./theme";
+import { TypeAhead } from "./type-ahead";
 
 type Problem = [line: number, column: number, endColumn: number, isError: boolean, message: string];
 
@@ -36,28 +37,30 @@ function toDiagnostic(text: Text, [line, column, endColumn, isError, message]: P
   return { from, to, message, severity: isError ? "error" : "warning" };
 }
 
-/** Takes over what the browser must not do itself, and says whether it has. */
-function beforeInput(event: InputEvent, view: EditorView): boolean {
-  // The app has the only undo history.
-  if (event.inputType.startsWith("history")) return true;
+/** Whether the browser can be left to type at its caret. If not, the editor's own selection says where to type. */
+function canBrowserType(view: EditorView): boolean {
   // Chromium types over a selection by way of inline styles, which the policy forbids.
-  if (event.inputType !== "insertText" || !event.data) return false;
-  if (view.state.selection.main.empty) {
+  if (!view.state.selection.main.empty) return false;
+  const selection = (view.root as Partial<Document>).getSelection?.();
+  if (!selection?.anchorNode) return true;
+  if (selection.type === "Range") {
     // CodeMirror hears of a selection late, if a script or an assistive tool has made it.
-    const selection = (view.root as Partial<Document>).getSelection?.();
-    if (selection?.type !== "Range") return false;
     const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
     const [anchor, head] = [view.posAtDOM(startContainer, startOffset), view.posAtDOM(endContainer, endOffset)];
     view.dispatch({ selection: { anchor, head } });
+    return false;
   }
-  view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
-  return true;
+  // After a new text, the caret may lie in the filler for lines that are not drawn, where a key would be lost.
+  // CodeMirror moves it out only some time after it gets the focus.
+  const { anchorNode } = selection;
+  return Boolean((anchorNode instanceof Element ? anchorNode : anchorNode.parentElement)?.closest(".cm-line"));
 }
 
 export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
-  private words: string[] = [];
+  private readonly completion = new Completion();
+  private readonly typeAhead = new TypeAhead(() => this.view);
   private hooks?: Hooks;
   /** Kept, because they may arrive before the text that they are about. */
   private problems: Problem[] = [];
@@ -67,8 +70,6 @@ export class Editor {
   private farLine?: number;
   /** Settles once the last text that was set is shown. */
   private loading: Promise<void> = Promise.resolve();
-  /** How many texts are on their way. */
-  private loads = 0;
   private pasting: Pasting = "usual";
   /** The text that the user has deleted whole, while there is none. */
   private deleted?: Text;
@@ -83,17 +84,20 @@ export class Editor {
   ) {
     this.extensions = [
       lineNumbers({ domEventHandlers: { mousedown: (_, line) => this.clickNumber(line.from) } }),
-      EditorState.changeFilter.of((change) => this.loads === 0 || Boolean(change.annotation(Transaction.remote))),
+      this.typeAhead.otherChanges(),
       highlighting,
       theme,
       breakpoints,
       lineBars,
       placeholder(hint),
-      autocompletion({ override: [(context) => this.complete(context)], icons: false }),
-      keymap.of([...defaultKeymap, ...searchKeymap, ...lintKeymap]),
+      this.completion.extension,
+      keymap.of([...this.typeAhead.keys(defaultKeymap), ...searchKeymap, ...lintKeymap]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => this.report(update)),
-      EditorView.domEventHandlers({ beforeinput: beforeInput, paste: (event) => this.paste(event) }),
+      EditorView.domEventHandlers({
+        beforeinput: (event) => this.beforeInput(event),
+        paste: (event) => this.paste(event),
+      }),
     ];
     // In a shadow root CodeMirror adopts a style sheet; elsewhere it adds a <style>, which the policy forbids.
     const root = host.attachShadow({ mode: "open" });
@@ -127,8 +131,8 @@ export class Editor {
     return this.view.root.activeElement === this.view.contentDOM;
   }
 
-  /** Shows another text, if one comes, without telling `edited`. */
-  load(coming: Promise<string | Blob | undefined>, keepsPlace: boolean): void {
+  /** Shows another text, if one comes, without telling `edited`. It settles when that is done. */
+  load(coming: Promise<string | Blob | undefined>, keepsPlace: boolean): Promise<void> {
     const load = async (): Promise<void> => {
       const text = await coming;
       if (text === undefined) return;
@@ -143,8 +147,11 @@ export class Editor {
       this.markBreakpoints(this.breakpointLines);
       void prepareBlob(this.view.state.doc);
     };
-    this.loads++;
-    this.loading = this.loading.then(load).finally(() => this.loads--);
+    this.typeAhead.begin();
+    const loaded = this.loading.then(load).finally(() => this.typeAhead.end());
+    // One text that cannot be read must not stop the later ones.
+    this.loading = loaded.catch(reportError);
+    return this.loading;
   }
 
   setPasting(pasting: Pasting): void {
@@ -160,7 +167,7 @@ export class Editor {
 
   /** What completion offers, separated by spaces. */
   setWords(words: string): void {
-    this.words = words ? words.split(" ") : [];
+    this.completion.setWords(this.view, words ? words.split(" ") : []);
   }
 
   /** Marks the line of the next instruction and that of the selected one. 0 is no line. */
@@ -216,10 +223,30 @@ export class Editor {
     return Boolean(this.hooks);
   }
 
+  /** Takes over what the browser must not do itself, and says whether it has. */
+  private beforeInput({ inputType, data }: InputEvent): boolean {
+    // The app has the only undo history.
+    if (inputType.startsWith("history")) return true;
+    if (inputType !== "insertText" || !data || (canBrowserType(this.view) && !this.typeAhead.isHolding)) return false;
+    this.typeAhead.inTurn(() => this.insert(data, "input.type"));
+    return true;
+  }
+
+  private insert(text: string | Text, userEvent: string): void {
+    this.view.dispatch(this.view.state.replaceSelection(text), { userEvent, scrollIntoView: true });
+  }
+
   /** Says whether it has taken the paste over from CodeMirror. */
   private paste(event: ClipboardEvent): boolean {
-    const { doc, selection } = this.view.state;
     const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (!this.typeAhead.isHolding) return this.takePaste(text);
+    this.typeAhead.inTurn(() => this.takePaste(text) || this.insert(text, "input.paste"));
+    return true;
+  }
+
+  /** Deals with a paste that is more than a short insertion, and says whether this is one. */
+  private takePaste(text: string): boolean {
+    const { doc, selection } = this.view.state;
     const isOverAll = isBlank(doc) || selection.main.to - selection.main.from === doc.length;
     // Another program becomes new work, and comes back through `load`. The old work gets its text back first.
     if (this.hooks && isOverAll && isNewWork(text, this.deleted ?? doc, this.pasting)) {
@@ -232,10 +259,14 @@ export class Editor {
     }
     if (text.length <= SLICE) return false;
     const insert = (pasted: Text): void => {
-      this.view.dispatch(this.view.state.replaceSelection(pasted), { userEvent: "input.paste", scrollIntoView: true });
+      this.insert(pasted, "input.paste");
       void prepareBlob(this.view.state.doc);
     };
-    this.loading = this.loading.then(async () => insert(await readInSlices(text)));
+    this.typeAhead.begin();
+    this.loading = this.loading.then(async () => {
+      const pasted = await readInSlices(text);
+      this.typeAhead.end(() => insert(pasted));
+    });
     return true;
   }
 
@@ -249,16 +280,5 @@ export class Editor {
     } else if (transactions.some((change) => change.isUserEvent("select"))) {
       this.hooks?.moved(state.doc.lineAt(state.selection.main.head).number);
     }
-  }
-
-  /** Offers mnemonics for the first word of a statement. */
-  private complete(context: CompletionContext): CompletionResult | null {
-    const word = context.matchBefore(/[\w.]+/);
-    if (!word || this.words.length === 0) return null;
-    const before = context.state.sliceDoc(context.state.doc.lineAt(word.from).from, word.from);
-    if (!/^\s*([\w.$]+:\s*)?$|::\s*$/.test(before)) return null;
-    // Waiting for the underscore keeps the list out of the way of labels.
-    if (!context.explicit && !word.text.includes("_")) return null;
-    return { from: word.from, options: this.words.map((label) => ({ label })), validFor: /^\w*_\w*$/ };
   }
 }

@@ -6,6 +6,7 @@ use leptos::task::spawn_local;
 use wavestep_core::view::{Check, PrepareSearch};
 
 use super::{App, REDRAW_MS, next_slice};
+use crate::kit::busy::Busy;
 use crate::kit::dom::now;
 
 /// How many of these slices take as long as one of a run.
@@ -13,6 +14,8 @@ const SLICES_IN_ONE: f64 = 4.0;
 const FIRST_SLICE_STEPS: f64 = 500.0;
 /// The checks wait for a lull of this length, so that they take nothing from a user who is stepping.
 const LULL_MS: u32 = 80;
+/// Beyond this many steps the checks are background work, for which the page does not count as busy.
+const BUSY_STEPS: u64 = 10_000;
 
 impl App {
     pub(super) fn keep_checking(self) {
@@ -29,8 +32,10 @@ impl App {
     /// Gives way to a command, whose end counts as a change.
     async fn check(self, has_changed: StoredValue<Option<bool>>) {
         let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
+        let mut busy = Some(Busy::begin());
         while !self.progress.read_untracked().busy {
             if has_changed.try_update_value(|it| it.replace(false)) == Some(Some(true)) {
+                busy.get_or_insert_with(Busy::begin);
                 TimeoutFuture::new(LULL_MS).await;
                 continue;
             }
@@ -40,6 +45,7 @@ impl App {
                 redrawn = started;
                 self.checked.set(progress.step);
             }
+            busy.take_if(|_| progress.step > BUSY_STEPS);
             if progress.has_news {
                 self.changed.notify();
             }

@@ -16,11 +16,14 @@ impl App {
         dom::choose_files(true, move |files| self.open_files(files));
     }
 
-    /// The request goes at once and the worker reads the files, so that the user's next key finds them open.
     pub fn open_files(self, files: Vec<File>) {
-        if files.is_empty() || !files.iter().all(|file| self.admits(file)) {
-            return;
+        if !files.is_empty() && files.iter().all(|file| self.admits(file)) {
+            self.in_turn(move || self.send_files(&files));
         }
+    }
+
+    /// The request goes at once and the worker reads the files, so that the user's next key finds them open.
+    fn send_files(self, files: &[File]) {
         let sizes = files.iter().map(|file| (file.name(), file.size() as usize)).collect();
         let message = Message::request(OpenFiles { files: sizes, bytes: Vec::new() });
         let contents = Blob::new_with_blob_sequence(&files.iter().collect::<Array>()).unwrap_throw();

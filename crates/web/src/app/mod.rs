@@ -7,6 +7,7 @@ mod checking;
 mod examples;
 mod files;
 mod notices;
+mod opening;
 mod saving;
 mod settings;
 mod store;
@@ -21,13 +22,14 @@ mod worker_restart;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{
-    Advance, Download, Failure, FailureKind, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView, Location,
-    Message, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState,
+    Advance, Check, Download, Failure, FailureKind, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView,
+    Location, Message, PrepareSearch, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState,
 };
 use web_sys::Blob;
 
 pub use self::examples::Example;
 pub use self::notices::{Notice, Notices};
+use self::opening::Waiting;
 use self::saving::Saving;
 pub use self::settings::Setting;
 pub use self::store::{OPENED_KEPT, Record};
@@ -35,6 +37,7 @@ use self::storing::Storing;
 pub use self::watch::Answer;
 use self::worker_client::WorkerClient;
 use crate::envelope::{Envelope, blob_of};
+use crate::kit::busy::Busy;
 use crate::kit::dom::{self, now};
 use crate::kit::typing;
 
@@ -73,6 +76,7 @@ pub struct App {
     deleted: StoredValue<Vec<Record>, LocalStorage>,
     /// When workers died lately.
     deaths: StoredValue<Vec<f64>>,
+    waiting: StoredValue<Waiting, LocalStorage>,
     is_opening_address: StoredValue<bool>,
     is_advancing: StoredValue<bool>,
 }
@@ -99,6 +103,7 @@ impl App {
             storing: StoredValue::new_local(Storing::default()),
             deleted: StoredValue::new_local(Vec::new()),
             deaths: StoredValue::default(),
+            waiting: StoredValue::new_local(None),
             is_opening_address: StoredValue::new(false),
             is_advancing: StoredValue::new(false),
         };
@@ -110,7 +115,7 @@ impl App {
         app.notice_stalls();
         app.keep_saving();
         app.keep_checking();
-        spawn_local(app.open_first());
+        spawn_local(app.before_other_actions(app.open_first()));
         app
     }
 
@@ -141,7 +146,9 @@ impl App {
 
     /// Runs a task in the background, and shows its failure as a notice.
     pub fn report<T>(self, task: impl Future<Output = Result<T, Failure>> + 'static) {
+        let busy = Busy::begin();
         spawn_local(async move {
+            let _busy = busy;
             if let Some(failure) = task.await.err().filter(|failure| failure.kind == FailureKind::Refusal) {
                 self.notices.show(Notice::error(failure.message));
             }
@@ -195,8 +202,12 @@ impl App {
     }
 
     fn post(self, request: Envelope) -> impl Future<Output = Envelope> + use<> {
+        // Slices may follow each other for ever.
+        let is_slice = [Advance::NAME, Check::NAME, PrepareSearch::NAME].contains(&&*request.message.name);
+        let busy = (!is_slice).then(Busy::begin);
         let reply = self.worker.with_value(|worker| worker.as_ref().map(|worker| worker.post(request)));
         async move {
+            let _busy = busy;
             let reply = futures::future::OptionFuture::from(reply).await.and_then(Result::ok);
             reply.unwrap_or_else(|| Message::failure(&Failure::worker_stopped()).into())
         }
@@ -228,9 +239,12 @@ impl App {
         }
         let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
         loop {
+            // A motion that outlasts its first slice has a progress bar to show for it.
+            let mut busy = Some(Busy::begin());
             let (changes, started) = (self.saving.with_value(|it| it.changes), now());
             if self.ask(GetStatus).await.is_ok_and(|status| status.busy) {
                 while let Ok(progress @ Progress { busy: true, .. }) = self.slice(&mut steps).await {
+                    busy.take();
                     self.progress.set(progress);
                     if now() - redrawn.max(started) > REDRAW_MS {
                         redrawn = now();

@@ -12,6 +12,7 @@ use web_sys::Blob;
 
 use super::{App, Notice, Record, store, tab};
 use crate::envelope::Envelope;
+use crate::kit::busy::Busy;
 use crate::kit::{Edit, dom, typing};
 
 /// Lets the views' requests go first.
@@ -74,7 +75,7 @@ impl App {
         });
         if was_asking == Some(false) {
             spawn_local(async move {
-                let mut asked = None;
+                let (_busy, mut asked) = (Busy::begin(), None);
                 while asked != Some(self.saving.with_value(|it| it.changes)) {
                     TimeoutFuture::new(DELAY_MS).await;
                     asked = Some(self.saving.with_value(|it| it.changes));

@@ -6,6 +6,7 @@ use wavestep_core::view::{GetLink, Link, Ownership, Save};
 use web_sys::Blob;
 
 use super::{App, Notice, Record, store, tab};
+use crate::kit::busy::Busy;
 use crate::kit::dom;
 
 #[derive(Default)]
@@ -32,6 +33,7 @@ impl App {
         });
         if was_idle == Some(true) {
             spawn_local(async move {
+                let _busy = Busy::begin();
                 while let Some(record) = self.storing.with_value(|it| it.queue.first().cloned()) {
                     self.write(record).await;
                 }

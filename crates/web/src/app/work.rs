@@ -11,6 +11,7 @@ use web_sys::Blob;
 
 use super::{App, Example, Notice, Record, examples, store, tab};
 use crate::envelope::{Envelope, blob_of};
+use crate::kit::busy::Busy;
 use crate::kit::{dom, typing};
 
 /// How much of a replay comes before the first views.
@@ -18,16 +19,21 @@ const ARRIVAL_STEPS: u64 = 50_000;
 
 impl App {
     pub fn open_example(self, example: Example) {
-        self.report(self.open(example.document, None));
+        self.in_turn(move || self.report(self.open(example.document, None)));
     }
 
     /// Opens pasted text, which may be a link.
     pub fn open_text(self, text: &JsString) {
         let address = text.starts_with("http", 0).then(|| String::from(text.trim_end()));
-        match address.filter(|address| address.contains('#') && !address.contains(char::is_whitespace)) {
-            Some(link) => self.report(self.open(OpenLink { link }, None)),
-            None => self.report(self.open(OpenFile { name: String::new(), bytes: Vec::new() }, Some(blob_of(text)))),
-        }
+        let text = text.clone();
+        self.in_turn(move || {
+            match address.filter(|address| address.contains('#') && !address.contains(char::is_whitespace)) {
+                Some(link) => self.report(self.open(OpenLink { link }, None)),
+                None => {
+                    self.report(self.open(OpenFile { name: String::new(), bytes: Vec::new() }, Some(blob_of(&text))))
+                }
+            }
+        });
     }
 
     pub fn edit_as_assembly(self) {
@@ -35,7 +41,11 @@ impl App {
     }
 
     /// Goes on with earlier work or, if another tab has it open, with a copy.
-    pub async fn open_record(self, record: Record) -> Result<(), Failure> {
+    pub fn open_record(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
+        self.before_other_actions(self.open_latest_version(record))
+    }
+
+    async fn open_latest_version(self, record: Record) -> Result<(), Failure> {
         // Another tab may have changed it since it was listed.
         let latest = self.all_records().await.into_iter().find(|latest| latest.id == record.id);
         self.leave_work(self.reopen(claim(latest.unwrap_or(record), false).await)).await
@@ -43,6 +53,7 @@ impl App {
 
     /// The newest first.
     async fn all_records(self) -> Vec<Record> {
+        let _busy = Busy::begin();
         self.finish_storing().await;
         let (mut records, stored) = (self.refused_records(), store::list().await.unwrap_or_default());
         records.reverse();
@@ -60,6 +71,7 @@ impl App {
 
     /// Opens the link in the address, or else this tab's work, the latest work of any tab, or the first example.
     pub(super) async fn open_first(self) {
+        let _busy = Busy::begin();
         let (examples, records) = futures::future::join(examples::fetch(), store::list()).await;
         self.examples.set(examples.unwrap_or_default());
         let (records, shown) = (records.unwrap_or_default(), tab::recall());
@@ -136,11 +148,17 @@ impl App {
         // No view or key should find a short run at its start, and no change in a journal any run.
         drop(self.ask(Advance { steps: if journal.is_empty() { ARRIVAL_STEPS } else { u64::MAX } }));
         journal.into_iter().for_each(|request| drop(self.post_change(request)));
-        let view = self.ask(GetView);
+        let (mut shown, view) = (self.settings.get_untracked(), self.ask(GetView));
         self.replacing.set(R::NAME == Travel::NAME);
         async move {
             let reply = super::reply_to::<R>(reply).await?;
-            self.settings.set(view.await?);
+            let mut view = view.await?;
+            // The user has chosen something meanwhile, such as another tab, which this answer is too old to have.
+            while shown != *self.settings.read_untracked() {
+                shown = self.settings.get_untracked();
+                view = self.ask(GetView).await?;
+            }
+            self.settings.set(view);
             Ok(reply)
         }
     }
@@ -167,6 +185,7 @@ impl App {
 
     async fn offer_way_back(self, previous: Option<Record>) {
         let Some(previous) = previous.filter(|record| record.standing != Ownership::Borrowed) else { return };
+        let _busy = Busy::begin();
         self.finish_storing().await;
         let text = match self.refused_records().iter().any(|refused| refused.id == previous.id) {
             false => format!("Your previous work, {}, is kept under Open.", previous.name),

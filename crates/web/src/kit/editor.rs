@@ -4,10 +4,13 @@ use gloo_timers::callback::Timeout;
 use js_sys::{Array, Function, JsString, Promise};
 use leptos::html;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use wavestep_core::view::DiagnosticView;
 use web_sys::{Blob, HtmlElement};
 
+use super::busy::Busy;
 use super::dom::now;
 use super::frames::in_spare_frame;
 use super::typing::{Edit, TypingState};
@@ -35,7 +38,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = hasFocus)]
     fn has_focus(this: &Handle) -> bool;
     #[wasm_bindgen(method)]
-    fn load(this: &Handle, text: &Promise, keeps_place: bool);
+    fn load(this: &Handle, text: &Promise, keeps_place: bool) -> Promise;
     #[wasm_bindgen(method, js_name = setPasting)]
     fn set_pasting(this: &Handle, pasting: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
@@ -79,11 +82,12 @@ pub enum Pasting {
 #[derive(Clone, Copy)]
 pub struct Editor {
     handle: RwSignal<Option<Handle>, LocalStorage>,
+    typist: StoredValue<Option<TypingState>>,
 }
 
 impl Default for Editor {
     fn default() -> Self {
-        Self { handle: RwSignal::new_local(None) }
+        Self { handle: RwSignal::new_local(None), typist: StoredValue::new(None) }
     }
 }
 
@@ -97,11 +101,19 @@ impl Editor {
         untrack(|| self.call(Handle::blob))
     }
 
-    /// Shows a string or a blob once it has come, and takes no typing until then, which would be typing in the old
+    /// Shows a string or a blob once it has come, and holds typing until then, which would be typing in the old
     /// text. It starts at the top unless it `keeps_place`.
     pub fn load(self, text: impl Future<Output = Option<JsValue>> + 'static, keeps_place: bool) {
+        // `text` asks only after this, so that what it brings has the latest typing.
+        self.typist.try_get_value().flatten().into_iter().for_each(TypingState::hand_in);
         let text = wasm_bindgen_futures::future_to_promise(async move { Ok(text.await.unwrap_or_default()) });
-        self.call(|handle| handle.load(&text, keeps_place));
+        if let Some(loaded) = self.call(|handle| handle.load(&text, keeps_place)) {
+            let busy = Busy::begin();
+            spawn_local(async move {
+                _ = JsFuture::from(loaded).await;
+                drop(busy);
+            });
+        }
     }
 
     /// Shows a text, but not while the user is in the editor, when it is an echo of their typing.
@@ -178,6 +190,7 @@ pub fn CodeEditor(
     // What the next report will be, and when the last key of the present burst came.
     let (next, last_key) = (StoredValue::new(Edit::New), StoredValue::new(None::<f64>));
     let typist = TypingState::new(move |is_draft| on_edit.run(if is_draft { Edit::Draft } else { next.get_value() }));
+    editor.typist.set_value(Some(typist));
     let pause = StoredValue::new_local(None);
     let edited = move |length: u32, is_key: bool| {
         let is_in_burst = is_key && last_key.get_value().is_some_and(|last| now() - last < BURST_MS);
@@ -187,7 +200,11 @@ pub fn CodeEditor(
         last_key.set_value(is_key.then(now));
         typist.typed();
         let wait = if is_key { PAUSE_MS } else { 0 } + length / CHARACTERS_PER_MS;
-        pause.set_value(Some(Timeout::new(wait, move || typist.hand_in())));
+        let busy = Busy::begin();
+        pause.set_value(Some(Timeout::new(wait, move || {
+            typist.hand_in();
+            drop(busy);
+        })));
     };
     host.on_load(move |host| {
         let edited = Closure::<dyn Fn(u32, bool)>::new(edited).into_js_value();

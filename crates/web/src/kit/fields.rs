@@ -1,19 +1,14 @@
 //! Fields and buttons. Each shows a signal and reports what the user did; the owner decides what comes of it.
 
-use std::time::Duration;
-
 use gloo_timers::future::TimeoutFuture;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::MenuOption;
-use web_sys::{File, KeyboardEvent};
+use web_sys::{File, HtmlInputElement, KeyboardEvent};
 
-use super::dom;
 use super::typing::{self, TypingState};
-
-/// How long a control shows what the user chose before it shows what came of that.
-const ECHO: Duration = Duration::from_millis(250);
+use super::{busy, dom};
 
 /// Reports its text on Enter, on leaving, and before anything reads the work. What is being typed is never overwritten.
 #[component]
@@ -43,7 +38,7 @@ pub fn TextField(
             echo(&reported);
         }
     });
-    let show = move |value: String| _ = input.get_untracked().map(|input| input.set_value(&value));
+    let show = move |value: String| _ = input.get_untracked().map(|input| replace_text(&input, &value));
     Effect::new(move || {
         input.track();
         reports.track();
@@ -69,10 +64,24 @@ pub fn TextField(
     }
 }
 
+/// A text that is selected whole stays so, or what the user is about to type over it would be added to it.
+fn replace_text(input: &HtmlInputElement, text: &str) {
+    let old = input.value();
+    if old != text {
+        let length = old.encode_utf16().count() as u32;
+        let is_selected = input.selection_start() == Ok(Some(0)) && input.selection_end() == Ok(Some(length));
+        input.set_value(text);
+        if is_selected && document().active_element().as_ref() == Some(input.as_ref()) {
+            input.select();
+        }
+    }
+}
+
 /// The owner's signal does not change if it refuses the user's choice, so the control has to be told to look again.
+/// Until the answer has come, it shows what the user chose.
 fn echo(trigger: &ArcTrigger) {
     let trigger = trigger.clone();
-    set_timeout(move || trigger.notify(), ECHO);
+    busy::when_idle(move || trigger.notify());
 }
 
 /// Choices whose labels are their ids.

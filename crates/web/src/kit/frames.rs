@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use leptos::prelude::{request_animation_frame, set_timeout};
 
+use super::busy::Busy;
+
 /// Whether the coming frame was free.
 pub fn take_frame() -> bool {
     thread_local!(static IS_TAKEN: Cell<bool> = const { Cell::new(false) });
@@ -16,7 +18,12 @@ pub fn take_frame() -> bool {
 }
 
 pub fn after_frame(action: impl FnOnce() + 'static) {
-    request_animation_frame(|| set_timeout(action, Duration::ZERO));
+    let busy = Busy::begin();
+    let act = move || {
+        action();
+        drop(busy);
+    };
+    request_animation_frame(|| set_timeout(act, Duration::ZERO));
 }
 
 /// For a change that can wait. It lets a frame pass first, in which the lists may ask for theirs.

@@ -4,6 +4,7 @@
 //! `chip`, `empty`, `dl.facts`, and `button.primary`, `.quiet` and `.link`.
 
 mod bit_field;
+pub mod busy;
 mod code;
 mod dialog;
 pub mod dom;

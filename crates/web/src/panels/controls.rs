@@ -45,6 +45,10 @@ pub static CONTROLS: [Control; 8] = [
 impl Action {
     /// It asks even if the button looks disabled, since the status may be a keystroke behind.
     pub fn perform(self, app: App) {
+        app.in_turn(move || self.perform_now(app));
+    }
+
+    fn perform_now(self, app: App) {
         let (all_waves, row) = untrack(|| (app.setting_now(ALL_WAVES) == "true", app.selected_row()));
         app.go(match (self, row) {
             (Self::Restart, _) => RunCommand::Restart,
@@ -206,7 +210,7 @@ fn StatusLine() -> impl IntoView {
         (!shown_tab.is(tab)).then(|| view! { <button class="link" on:click=go>{label}</button> })
     };
     view! {
-        <div class="status-line">
+        <div class="status-line" data-long-run=move || app.progress.read().busy>
             <b role="status" aria-label="State" data-state=state class:failed=move || app.status.read().is_failure>
                 {state}
             </b>

@@ -19,10 +19,10 @@ pub fn listen(app: App, help: RwSignal<bool>) {
         match key.as_str() {
             "?" if !dom::is_typing(event) => help.set(true),
             "Ctrl+o" => app.choose_files(),
-            "Ctrl+s" => app.download(Save),
+            "Ctrl+s" => app.in_turn(move || app.download(Save)),
             "Ctrl+z" | "Ctrl+Z" | "Ctrl+y" if has_own_undo(event) => return,
-            "Ctrl+z" | "Ctrl+Z" if !event.shift_key() => app.travel(Travel::Undo),
-            "Ctrl+z" | "Ctrl+Z" | "Ctrl+y" => app.travel(Travel::Redo),
+            "Ctrl+z" | "Ctrl+Z" if !event.shift_key() => app.in_turn(move || app.travel(Travel::Undo)),
+            "Ctrl+z" | "Ctrl+Z" | "Ctrl+y" => app.in_turn(move || app.travel(Travel::Redo)),
             _ if !is_exploring => return,
             "/" if !dom::is_typing(event) => dom::focus(SEARCH_FIELD),
             "F9" => {
