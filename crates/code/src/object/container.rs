@@ -3,11 +3,11 @@
 //! Host files are searched for the marks that bundles and code objects start with. So ELF, PE and COFF files,
 //! archives and core dumps are all read in one way, whichever section the compiler chose.
 
-use std::io::Read;
 use std::ops::{ControlFlow, Range};
 
 use memchr::memmem;
 
+use super::compression::Compression;
 use super::elf::{File, is_code_object};
 use super::{Bytes, ObjectError, Stranger, target_of_triple};
 use crate::isa::Target;
@@ -28,12 +28,6 @@ const MAX_SKIPPED: usize = 1000;
 
 const ONLY_BITCODE: &str = "this holds LLVM bitcode or SPIR-V and no machine code, as objects built with -fgpu-rdc do: \
     the machine code is made at the link step or at run time, so open the linked program or library";
-
-#[derive(Clone, Debug)]
-struct Compression {
-    is_zstd: bool,
-    size: usize,
-}
 
 /// A bundle, or a code object on its own.
 #[derive(Clone, Debug)]
@@ -159,7 +153,7 @@ impl Container {
         }
         let (data, size) = (bytes.slice(start..total as usize), size as usize);
         let compression = Compression { is_zstd: method == 1, size };
-        let table = compression.unpack(&data, size.min(MAX_TABLE))?;
+        let table = compression.unpack(&data, size.min(MAX_TABLE)).ok_or_else(damaged_bundle)?;
         let table = self.read_table(&table, size)?.ok_or_else(damaged_bundle)?;
         self.packs.push(Pack { data, compression: Some(compression), table });
         // Version 1 does not say where it ends.
@@ -239,7 +233,7 @@ impl Container {
                 pack.table.members.iter().filter(|it| target.is_none_or(|target| it.0 == target)).collect();
             let Some(needed) = wanted.iter().map(|(_, range)| range.end).max() else { continue };
             let data = match &pack.compression {
-                Some(compression) => compression.unpack(&pack.data, needed)?.into(),
+                Some(compression) => compression.unpack(&pack.data, needed).ok_or_else(damaged_bundle)?.into(),
                 None => pack.data.clone(),
             };
             for (target, range) in wanted {
@@ -252,25 +246,6 @@ impl Container {
             }
         }
         Ok(())
-    }
-}
-
-impl Compression {
-    /// The first `wanted` bytes.
-    fn unpack(&self, data: &[u8], wanted: usize) -> Result<Vec<u8>, ObjectError> {
-        let mut bytes = Vec::new();
-        if self.is_zstd {
-            let window = self.size.max(128 << 20) as u64;
-            let decoder = ruzstd::decoding::StreamingDecoder::new_with_max_window_size(data, window);
-            let mut decoder = decoder.map_err(|_| damaged_bundle())?.take(wanted as u64);
-            decoder.read_to_end(&mut bytes).map_err(|_| damaged_bundle())?;
-        } else {
-            bytes = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(data, wanted).or_else(|stop| {
-                let has_enough = stop.status == miniz_oxide::inflate::TINFLStatus::HasMoreOutput;
-                has_enough.then_some(stop.output).ok_or_else(damaged_bundle)
-            })?;
-        }
-        if bytes.len() == wanted { Ok(bytes) } else { Err(damaged_bundle()) }
     }
 }
 

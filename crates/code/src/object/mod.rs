@@ -1,6 +1,8 @@
 //! Programs, and the ELF code objects and bundles that hold them.
 
+mod compression;
 mod container;
+pub mod debug;
 pub mod descriptor;
 mod edit;
 mod elf;

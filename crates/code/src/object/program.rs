@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::debug::DebugInfo;
 use super::{Bytes, Descriptor, KernelMetadata, is_called};
 use crate::isa::{Isa, Registers, Target, TargetError, WaveSize};
 
@@ -27,6 +28,8 @@ pub struct Program {
     pub lines: Vec<SourceLine>,
     /// Names that `.set` gave to register numbers, each with the first register that it was used for.
     pub register_names: Vec<(Registers, String)>,
+    /// The compiler's DWARF, which leads from addresses to the source that the program was compiled from.
+    pub debug: DebugInfo,
     /// The code object version, 2 to 6.
     pub abi_version: u8,
     /// The linked ELF file that this was read from.
@@ -126,6 +129,7 @@ impl Program {
             metadata: None,
             lines: Vec::new(),
             register_names: Vec::new(),
+            debug: DebugInfo::default(),
             abi_version: 6,
             image: None,
         }

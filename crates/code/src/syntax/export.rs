@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembler::ADDRESS_PREFIX;
 use super::cursor::is_name_byte;
+use super::export_lines::LineDirectives;
 use super::instruction::{Substitutions, print};
 use super::kernel_block::Block;
 use super::listing::print_data;
@@ -47,6 +48,7 @@ struct Exporter<'a> {
     relocations: BTreeMap<u64, Relocation>,
     /// By the address of the descriptor.
     kernels: FxHashMap<u64, &'a Kernel>,
+    lines: LineDirectives,
     out: String,
 }
 
@@ -61,6 +63,7 @@ impl<'a> Exporter<'a> {
             used_names: FxHashSet::default(),
             relocations: program.relocations.iter().map(|relocation| (relocation.address, *relocation)).collect(),
             kernels: program.kernels.iter().map(|kernel| (kernel.descriptor_address, kernel)).collect(),
+            lines: LineDirectives::default(),
             out: String::new(),
         };
         for symbol in program.symbols.iter().filter(|symbol| !symbol.name.starts_with(ADDRESS_PREFIX)) {
@@ -236,6 +239,7 @@ impl<'a> Exporter<'a> {
             _ if row.print(&substitutions, &mut line) => {}
             _ => line.extend(row.problem().map(|problem| format!(" ; {problem}"))),
         }
+        self.lines.write(self.program, address, &mut self.out);
         self.out.extend([&line, "\n"]);
         Some(size)
     }

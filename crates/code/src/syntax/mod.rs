@@ -5,6 +5,7 @@ mod cursor;
 mod diagnostic;
 pub mod escapes;
 mod export;
+mod export_lines;
 mod float;
 pub mod instruction;
 mod kernel_block;

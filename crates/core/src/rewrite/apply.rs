@@ -238,6 +238,7 @@ impl<'a> Plan<'a> {
         }
         let writes = placer.writes.iter().map(|(address, bytes)| (*address, bytes.as_slice()));
         program.overwrite(writes).map_err(|error| error.to_string())?;
+        program.debug.add_moves(placer.moves.into_values());
         mark_revision(&mut program, selection);
         let changed = !self.patches.is_empty() || program.metadata != input.metadata;
         Ok(Some(Rewritten { program, patches: std::mem::take(&mut self.patches), detours: placer.detours, changed }))

@@ -117,6 +117,11 @@ impl Builder {
         SectionHeader { sh_offset, sh_size: contents.len() as u64, ..header }
     }
 
+    /// Appends a debug section's contents, and gives its header.
+    pub fn store_debug(&mut self, contents: &[u8]) -> SectionHeader {
+        self.store(section_header(elf::SHT_PROGBITS, elf::SectionFlags(0), 1), contents)
+    }
+
     pub fn finish(mut self) -> Result<Vec<u8>, ObjectError> {
         let encoder = encoder();
         let (names, names_index) = std::mem::take(&mut self.names);

@@ -1,6 +1,7 @@
 //! ELF code objects.
 
 mod builder;
+mod debug;
 mod file;
 mod patch;
 mod read;

@@ -9,7 +9,8 @@ use super::builder::{Builder, add_metadata_note, add_note, note_segment, placed}
 use super::file::{File, LE, NOTE_OWNER, NT_AMDGPU_METADATA, damaged};
 use crate::object::{ObjectError, Program};
 
-/// Sections may have changed in place or been added past the end, and the metadata may have changed.
+/// Sections may have changed in place or been added past the end, and the metadata and the debug information may have
+/// changed.
 pub fn patch(file: &File<'_>, program: &Program) -> Result<Vec<u8>, ObjectError> {
     let mut builder = builder_of(file)?;
     let segments = builder.segments.len();
@@ -27,7 +28,15 @@ pub fn patch(file: &File<'_>, program: &Program) -> Result<Vec<u8>, ObjectError>
     {
         replace_metadata(file, index, new, &mut builder)?;
     }
-    if builder.segments.len() == segments { Ok(builder.bytes) } else { builder.finish() }
+    let changed = program.debug.changed_sections();
+    for (name, contents) in &changed {
+        let header = builder.store_debug(contents);
+        match file.sections.iter().position(|section| file.debug_name(section) == Some(name)) {
+            Some(old) => builder.sections[old] = SectionHeader { sh_name: builder.sections[old].sh_name, ..header },
+            None => drop(builder.add_header(name, header)),
+        }
+    }
+    if builder.segments.len() == segments && changed.is_empty() { Ok(builder.bytes) } else { builder.finish() }
 }
 
 fn overwrite(file: &mut [u8], offset: usize, bytes: &[u8]) -> Result<(), ObjectError> {

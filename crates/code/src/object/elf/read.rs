@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::file::{File, Header, LE, R_AMDGPU_RELATIVE64, damaged};
 use crate::isa::{Isa, Target};
+use crate::object::debug::DebugInfo;
 use crate::object::kernels::split_legacy_symbol;
 use crate::object::link::{Base, Linker, MAX_SPAN, Part, Reference, Referent};
 use crate::object::{Bytes, ObjectError, Program, Relocation, Section, SectionKind, Symbol, SymbolKind};
@@ -48,7 +49,7 @@ pub fn read_elf_as(bytes: &Bytes, relative: Option<Target>) -> Result<Program, O
         return Err(damaged("its sections are larger than the file"));
     }
     if file.header.e_type(LE) == elf::ET_REL {
-        file.link(&mut program)?;
+        file.link(bytes, &mut program)?;
     } else {
         file.load(bytes, &mut program)?;
     }
@@ -132,11 +133,12 @@ impl<'a> File<'a> {
                 load_time_relocation(rela, &table, program)?;
             }
         }
+        program.debug = DebugInfo::new(self.debug_sections(image, [].into()), program.code_start());
         program.image = Some(image.clone());
         Ok(())
     }
 
-    fn link(&self, program: &mut Program) -> Result<(), ObjectError> {
+    fn link(&self, image: &Bytes, program: &mut Program) -> Result<(), ObjectError> {
         let (mut parts, mut part_of) = (Vec::new(), Vec::new());
         for header in self.sections.iter() {
             let loaded = self.loaded(header)?;
@@ -166,6 +168,14 @@ impl<'a> File<'a> {
             }
         }
         linker.finish(program);
+        // A debug section refers to places in the others by their offsets.
+        let value = |(symbol, referent): (&Sym64<_>, &Referent)| match *referent {
+            Referent::Address(value) | Referent::Number(value) => value,
+            Referent::Undefined if symbol.st_shndx(LE) == elf::SHN_UNDEF => u64::MAX,
+            Referent::Undefined => symbol.st_value(LE),
+        };
+        program.debug =
+            DebugInfo::new(self.debug_sections(image, table.iter().zip(&referents).map(value).collect()), 0);
         Ok(())
     }
 }

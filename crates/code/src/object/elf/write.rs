@@ -19,7 +19,7 @@ const MAX_SECTIONS: usize = 60_000;
 const ORIGIN_SYMBOL: u32 = 1;
 
 pub fn write(program: &Program) -> Result<Vec<u8>, ObjectError> {
-    if program.sections.len() > MAX_SECTIONS {
+    if program.sections.len() + program.debug.sections().len() > MAX_SECTIONS {
         return Err(ObjectError(format!("a code object cannot have more than {MAX_SECTIONS} sections")));
     }
     let mut builder = Builder {
@@ -42,6 +42,7 @@ pub fn write(program: &Program) -> Result<Vec<u8>, ObjectError> {
         builder.segments.push(note_segment(&segment));
     }
     add_dynamic_tables(&mut builder, program)?;
+    add_debug_sections(&mut builder, program);
     let listed = |global| program.symbols.iter().filter(move |it| it.global == global && !it.is_temporary());
     let (table, strings) = symbol_table(program, listed(false).chain(listed(true)));
     let header = builder.store(encoder().strtab_section_header(), &strings);
@@ -49,6 +50,16 @@ pub fn write(program: &Program) -> Result<Vec<u8>, ObjectError> {
     let header = builder.store(encoder().symtab_section_header(strings, 1 + listed(false).count() as u32), &table);
     builder.add_header(".symtab", header);
     builder.finish()
+}
+
+fn add_debug_sections(builder: &mut Builder, program: &Program) {
+    let changed = program.debug.changed_sections();
+    let kept = program.debug.sections().iter().filter(|section| changed.iter().all(|it| it.0 != section.name));
+    let kept = kept.map(|section| (section.name.as_str(), &section.bytes()[..]));
+    for (name, contents) in kept.chain(changed.iter().map(|(name, contents)| (*name, &contents[..]))) {
+        let header = builder.store_debug(contents);
+        builder.add_header(name, header);
+    }
 }
 
 fn file_header(program: &Program) -> FileHeader {

@@ -1,9 +1,9 @@
 //! The directives that put data and padding into sections.
 
-use super::expression::{integer, name, real, unescape};
+use super::expression::{explain, integer, name, real, unescape};
 use super::fixup::{Slot, fits};
 use super::sections::UNLOADED;
-use super::state::{Assembler, Flow, Outcome};
+use super::state::{Assembler, Flow, Outcome, expect_end};
 use super::symbols::{Anchor, Term};
 use crate::object::SectionKind;
 use crate::object::link::pad_code;
@@ -93,6 +93,13 @@ impl Assembler {
         while is_list && outcome.is_ok() && cursor.eat(b',') && !cursor.at_end() {
             outcome = writer(self, cursor, size);
         }
+        if self.sections.is_debug(start.part) && self.flow != Flow::Stop {
+            if let Err(problem) = outcome.and_then(|()| expect_end(cursor)) {
+                self.spoil_debug_sections(Diagnostic { span: self.origin.locate(problem.span), ..problem });
+            }
+            cursor.skip_rest();
+            return Some(Ok(()));
+        }
         if outcome.is_ok() {
             self.note_emitted(start);
         }
@@ -139,7 +146,17 @@ impl Assembler {
     }
 
     fn variable_length(&mut self, cursor: &mut Cursor<'_>, signed: u8) -> Outcome {
-        let number = self.expressions().number(cursor)?;
+        const PADDED_SIZE: u8 = 5;
+        let start = cursor.position();
+        let (term, span) = (self.expressions().term(cursor)?, cursor.span_from(start));
+        let number = match self.symbols.number(term) {
+            Ok(number) => number,
+            Err(_) if self.sections.is_debug(self.sections.current) => {
+                self.defer(self.sections.here(), Slot::Leb128(PADDED_SIZE), term, span);
+                return self.emit(&[0], PADDED_SIZE.into(), cursor);
+            }
+            Err(why) => return Err(explain(&self.symbols, &why, span, true)),
+        };
         let mut rest = if signed == 1 { i128::from(number) } else { (number as u64).into() };
         let last = if signed == 1 { -64..64 } else { 0..128 };
         while !last.contains(&rest) {

@@ -13,10 +13,8 @@ use crate::object::{Stranger, SymbolKind, target_of_triple};
 use crate::syntax::diagnostic::{nearest, quote};
 use crate::syntax::{Cursor, Diagnostic};
 
-/// Directives that change nothing that is loaded. All that start with `.cfi_` are among them.
-const IGNORED: [&str; 14] = [
-    ".file",
-    ".loc",
+/// Directives that change nothing that is kept. All that start with `.cfi_` are among them.
+const IGNORED: [&str; 12] = [
     ".loc_label",
     ".ident",
     ".addrsig",
@@ -60,6 +58,8 @@ impl Assembler {
         match directive {
             ".macro" => self.define_macro(span, cursor, rest, origin),
             ".include" => self.include(span, cursor),
+            ".file" => self.file(cursor).map_err(Diagnostic::into_warning),
+            ".loc" => self.loc(cursor).map_err(Diagnostic::into_warning),
             ".rept" | ".rep" | ".irp" | ".irpc" => self.repeat((directive, span), cursor, rest, origin),
             _ if is_conditional(directive) => self.conditional(directive, span, cursor),
             _ if directive.starts_with(".cfi_") || IGNORED.contains(&directive) => Ok(()),

@@ -35,11 +35,13 @@ impl Assembler {
         } else if self.diagnostics.iter().any(Diagnostic::is_error) {
             // The rest was not read, so what it defines is not missing.
             self.fixups.clear();
+            self.locations.are_sections_spoilt = true;
         }
-        let parts = self.take_parts();
-        let count = parts.len();
+        let (parts, debug_sections) = self.take_parts();
+        let code_size = |part: &Part| if part.kind == SectionKind::Code { part.size() } else { 0 };
+        let code_sizes: Vec<_> = parts.iter().map(code_size).collect();
         match Linker::new(parts) {
-            Ok(linker) => self.link(linker, count),
+            Ok(linker) => self.link(linker, &code_sizes, debug_sections),
             Err(message) => self.diagnostics.push(Diagnostic::error(0..0, message)),
         }
         sort_by_number(&mut self.diagnostics, |problem| problem.span.start as u64);
@@ -47,18 +49,23 @@ impl Assembler {
         Assembly { program: self.program, diagnostics: self.diagnostics, included: self.included }
     }
 
-    fn take_parts(&mut self) -> Vec<Part> {
+    /// The parts to load, and the debug sections with the indices that they had among them.
+    fn take_parts(&mut self) -> (Vec<Part>, Vec<(usize, Part)>) {
         let mut parts = std::mem::take(&mut self.sections.parts);
-        parts[UNLOADED] = Part::new("", SectionKind::ReadOnly);
+        let mut take =
+            |index: usize| (index, std::mem::replace(&mut parts[index], Part::new("", SectionKind::ReadOnly)));
+        take(UNLOADED);
+        let debug_sections = self.sections.debug.iter().copied().map(take).collect();
         for part in &mut parts {
             let pin = self.symbols.find(&format!("{ADDRESS_PREFIX}{}", part.name));
             part.pinned = pin.and_then(|id| self.symbols.resolve_symbol(id, MAX_DEPTH).ok()?.number.try_into().ok());
         }
-        parts
+        (parts, debug_sections)
     }
 
-    fn link(&mut self, mut linker: Linker, parts: usize) {
-        self.symbols.addresses = Some((0..parts).map(|part| linker.address_of(part)).collect());
+    fn link(&mut self, mut linker: Linker, code_sizes: &[u64], debug_sections: Vec<(usize, Part)>) {
+        let address = |part| if self.sections.is_debug(part) { 0 } else { linker.address_of(part) };
+        self.symbols.addresses = Some((0..code_sizes.len()).map(address).collect());
         for kernel in &self.kernels {
             match kernel.descriptor(&mut self.symbols) {
                 // A descriptor in a section that is not loaded has nowhere to go.
@@ -67,12 +74,16 @@ impl Assembler {
             }
         }
         let mut failed = Vec::new();
-        for fixup in std::mem::take(&mut self.fixups).iter().filter(|fixup| fixup.place.part != UNLOADED) {
-            if let Err(problem) = self.apply(fixup, &mut linker) {
+        let fixups = std::mem::take(&mut self.fixups);
+        for fixup in &fixups {
+            if self.sections.is_loaded(fixup.place.part)
+                && let Err(problem) = self.apply(fixup, &mut linker)
+            {
                 self.diagnostics.push(problem);
                 failed.push(linker.address_of(fixup.place.part) + fixup.place.offset);
             }
         }
+        self.program.debug = self.debug_info(debug_sections, &fixups, &linker, code_sizes);
         self.list_lines(&linker, failed);
         self.list_symbols(&linker);
         linker.finish(&mut self.program);
@@ -89,7 +100,7 @@ impl Assembler {
             Slot::Branch => (2, Base::Branch),
             // As in LLVM, a bare label in an instruction counts from the literal.
             Slot::Literal(size) => (size, Base::Relative),
-            Slot::Data(size) => (size, Base::Absolute),
+            Slot::Data(size) | Slot::Leb128(size) => (size, Base::Absolute),
         };
         let (referent, addend) = match value.anchor {
             Anchor::Label(label) => (Referent::Address(linker.address_of(label.part) + label.offset), value.number),
@@ -149,7 +160,7 @@ impl Assembler {
             else {
                 continue;
             };
-            if place.part == UNLOADED || entry.name.starts_with(|first: char| first.is_ascii_digit()) {
+            if !self.sections.is_loaded(place.part) || entry.name.starts_with(|first: char| first.is_ascii_digit()) {
                 continue;
             }
             let address = (linker.address_of(place.part) + place.offset).wrapping_add_signed(number);

@@ -10,6 +10,8 @@ pub enum Slot {
     Branch,
     Literal(u8),
     Data(u8),
+    /// In a debug section, a LEB128 number that is padded to this size.
+    Leb128(u8),
 }
 
 pub struct Fixup {

@@ -3,6 +3,7 @@
 mod blocks;
 mod conditions;
 mod data;
+mod debug;
 mod definitions;
 mod directives;
 mod environment;
@@ -12,6 +13,7 @@ mod fixup;
 mod include;
 mod kernel;
 mod legacy_header;
+mod locations;
 mod macros;
 mod operators;
 mod origin;
@@ -33,6 +35,7 @@ use expression::Expressions;
 pub(super) use finish::ADDRESS_PREFIX;
 pub use finish::Assembly;
 use fixup::{Fixup, Slot};
+use locations::Locations;
 use origin::{Inclusion, TextOrigin};
 pub use preview::{lines_with, named_target};
 use rustc_hash::FxHashMap;
@@ -96,6 +99,7 @@ impl Assembler {
             program: Program::new(isa),
             symbols,
             sections: Sections::new(),
+            locations: Locations::new(),
             emitted: Vec::new(),
             fixups: Vec::new(),
             kernels: Vec::new(),
@@ -244,6 +248,7 @@ impl Assembler {
         let part = self.sections.current();
         let (is_code, size) = (part.kind == SectionKind::Code, (part.size() - start.offset) as u32);
         if is_code && size > 0 {
+            self.locations.place(start);
             self.emitted.push(Emitted {
                 part: start.part as u32,
                 offset: start.offset as u32,

@@ -10,6 +10,7 @@ use super::blocks::{Open, PendingKernel};
 use super::definitions::{Expansion, Macro};
 use super::environment::Environment;
 use super::fixup::Fixup;
+use super::locations::Locations;
 use super::origin::TextOrigin;
 use super::sections::Sections;
 use super::symbols::Symbols;
@@ -55,6 +56,7 @@ pub struct Assembler {
     pub program: Program,
     pub symbols: Symbols,
     pub sections: Sections,
+    pub locations: Locations,
     pub emitted: Vec<Emitted>,
     pub fixups: Vec<Fixup>,
     pub kernels: Vec<PendingKernel>,

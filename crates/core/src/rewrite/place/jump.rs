@@ -22,11 +22,13 @@ pub struct Code<'a> {
     pub bytes: Vec<u8>,
     /// The scratch registers of its far jumps.
     pub needs: Counts,
+    /// In order: the address from which it stands for each instruction of the input, and that instruction's.
+    pub origins: Vec<(u64, u64)>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(subject: &'a Subject<'a>, isa: Isa, start: u64) -> Self {
-        Self { subject, isa, start, bytes: Vec::new(), needs: Counts::default() }
+        Self { subject, isa, start, bytes: Vec::new(), needs: Counts::default(), origins: Vec::new() }
     }
 
     pub fn end(&self) -> u64 {

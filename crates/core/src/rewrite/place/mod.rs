@@ -14,6 +14,7 @@ use super::{Outcome, Subject};
 use crate::analysis::flow::{Exit, Node};
 use crate::isa::info::Class;
 use crate::isa::{Errata, Format, Instruction, Isa};
+use crate::object::debug::Move;
 
 /// What happens at one node.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +59,8 @@ pub struct Placer<'a> {
     /// Later ones win.
     pub writes: Vec<(u64, Vec<u8>)>,
     pub detours: Vec<Detour>,
+    /// By address: the instruction that each run of new code stands for, whose source line it gets.
+    pub moves: BTreeMap<u64, Move>,
     /// By function, for far jumps.
     pub needs: Vec<(usize, Counts)>,
 }
@@ -94,6 +97,7 @@ impl<'a> Placer<'a> {
             pool: Code::new(subject, isa, subject.program.free_address()),
             writes: Vec::new(),
             detours: Vec::new(),
+            moves: BTreeMap::new(),
             needs: Vec::new(),
         }
     }
@@ -145,6 +149,7 @@ impl<'a> Placer<'a> {
     fn commit(&mut self, index: usize, code: Code<'_>) -> Range<u64> {
         let range = code.start..code.end();
         self.needs.push((self.node(index).function, code.needs));
+        self.note_moves(index, &code);
         if code.start == self.pool.end() {
             self.pool.bytes.extend(code.bytes);
         } else {
@@ -152,6 +157,20 @@ impl<'a> Placer<'a> {
             self.writes.push((code.start, code.bytes));
         }
         range
+    }
+
+    fn note_moves(&mut self, index: usize, code: &Code<'_>) {
+        if code.start == self.pool.end() {
+            // A detour that takes in more is written again.
+            self.moves.split_off(&code.start);
+        } else if code.start == self.node(index).address {
+            return;
+        }
+        let (mut start, mut origin) = (code.start, self.node(index).address);
+        for &(end, next) in code.origins.iter().chain(&[(code.end(), 0)]) {
+            self.moves.extend((start < end).then_some((start, Move { range: start..end, origin })));
+            (start, origin) = (end, next);
+        }
     }
 
     fn replacement_in_place(&self, index: usize) -> Option<&[Instruction]> {
@@ -193,6 +212,7 @@ impl<'a> Placer<'a> {
         }
         for index in window.clone() {
             let (node, edit) = (self.node(index), self.edits.get(&index).unwrap_or(&untouched));
+            code.origins.push((code.end(), node.address));
             code.extend(&edit.before);
             match (&edit.replacement, node.instruction) {
                 (Some(replacement), _) => code.extend(replacement),
@@ -207,6 +227,8 @@ impl<'a> Placer<'a> {
             self.node(index).instruction.is_some_and(|it| !it.format().is_scalar_alu() && !it.format().is_vector_alu())
         };
         if self.goes_on(last) {
+            // By now the variables are where the next instruction expects them.
+            code.origins.push((code.end(), self.node(last).end()));
             if self.guards_branches && window.clone().any(accesses_memory) {
                 code.emit(GUARD)?;
             }
@@ -242,7 +264,9 @@ impl<'a> Placer<'a> {
         jump.pad("s_nop 0", site.end)?;
         self.disarm(first, true)?;
         self.commit(first, jump);
-        let hops = [hops.out, hops.back].map(|way| way.into_iter().map(|hop| self.commit(first, hop)).collect());
+        let next = self.subject.flow.next(window.end - 1).unwrap_or(first);
+        let ways = [(hops.out, first), (hops.back, next)];
+        let hops = ways.map(|(way, index)| way.into_iter().map(|hop| self.commit(index, hop)).collect());
         let body = self.commit(first, body);
         self.detours.push(Detour { site, body, hops });
         self.has_moved[window].fill(true);

@@ -35,6 +35,23 @@ fn a_far_site_takes_in_its_neighbours() {
     expect_hundreds(&comparison);
 }
 
+#[test]
+fn moved_and_new_code_has_the_source_line_of_its_instruction() {
+    let lines = r#".file 1 "k.hip"; .loc 1 10; v_lshlrev_b32 v1, 2, v0; .loc 1 11; v_add_nc_u32 v3, 100, v0;
+        .loc 1 12; ds_store_addtid_b32 v3; .loc 1 13; v_not_b32 v2, v0; .loc 1 14; ds_load_addtid_b32 v4;
+        .loc 1 15; s_wait_dscnt 0; .loc 1 16; global_store_b32 v1, v4, s[10:11]; s_endpgm"#;
+    for padding in ["", ".fill 30, 4, 0xbf800000", FAR] {
+        let comparison = compare(&kernel(5, 32, &format!("{lines}; {padding}")), &[]);
+        let program = read_elf(&write_elf(&comparison.sides[AFTER].program).unwrap().into()).unwrap();
+        let listing = crate::syntax::Listing::new(&program);
+        let line_of = |name: &str| {
+            let row = listing.rows().find(|row| row.decoded.as_ref().is_ok_and(|it| it.name() == name)).unwrap();
+            program.debug.frames(row.address)[0].line
+        };
+        assert_eq!(["ds_store_b32", "v_not_b32", "ds_load_b32", "global_store_b32"].map(line_of), [12, 13, 14, 16]);
+    }
+}
+
 /// A site with a branch on each side. `filler` lies between each two of the instructions before it.
 fn hemmed_in(filler: &str, after: &str) -> String {
     let set_up = ["v_lshlrev_b32 v1, 2, v0", "v_add_nc_u32 v3, 0x1064, v0", "v_subrev_nc_u32 v3, 0x1000, v3"];
