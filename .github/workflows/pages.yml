@@ -29,6 +29,7 @@ jobs:
             target
           key: site-${{ hashFiles('Cargo.lock') }}
           restore-keys: site-
+      # This adds the WebAssembly target to the runner's own Rust, and gets its tools from crates.io and npm.
       - run: cargo xtask dist
       - uses: actions/upload-pages-artifact@v3
         with:

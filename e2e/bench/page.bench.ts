@@ -1,7 +1,8 @@
 // The page's figures, for `cargo xtask bench`. Only the download size can fail, since only that is not a time.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { chromium as browserType } from "@playwright/test";
 import { chromium } from "../support/browsers";
@@ -26,7 +27,7 @@ const NEXT_INSTRUCTION = ".listing [aria-current]";
 const VECTORS = ".registers .virtual-rows";
 const FIRST_VECTOR = `${VECTORS} > :first-child`;
 /** Written by the emulator's half of the benchmark. */
-const KERNELS = "target/bench/kernels.json";
+const LINKS = "target/bench/links";
 const WAVESTEP = "target/release/wavestep";
 const TURNS = 7;
 
@@ -152,13 +153,12 @@ test("time travel in a run of ten million instructions", async ({ wavestep, page
   report("the worker's whole memory, history included", await workerMegabytes(page), "MB", 256);
 });
 
-const kernels: { name: string; link: string }[] = existsSync(KERNELS) ? JSON.parse(readFileSync(KERNELS, "utf8")) : [];
-
 function secondsNatively(link: string): number {
   return JSON.parse(execFileSync(WAVESTEP, ["run", "-", "--json"], { input: link, encoding: "utf8" })).seconds;
 }
 
-for (const { name, link } of kernels) {
+for (const file of existsSync(LINKS) ? readdirSync(LINKS) : []) {
+  const [name, link] = [basename(file, ".txt"), readFileSync(join(LINKS, file), "utf8").trim()];
   test(`${name} in the browser`, async ({ page, site }) => {
     const wavestep = await Wavestep.visit(page, `${site.address}#${link.split("#").at(-1)}`);
     const times: number[] = [];

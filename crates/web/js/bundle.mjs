@@ -1,12 +1,12 @@
-// Trunk's last step: bundles the scripts, styles and examples into the site, and lists it for the service worker.
+// `node bundle.mjs SITE`, the last step of xtask's build: bundles the scripts, styles and examples into the
+// site, which already has the WebAssembly, and lists it for the service worker.
 
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { build } from "esbuild";
 
-const site = process.env.TRUNK_STAGING_DIR ?? "dist";
+const site = resolve(process.argv[2] ?? "dist");
 const scripts = import.meta.dirname;
 /** @type {import("esbuild").BuildOptions} */
 const common = { bundle: true, minify: true, format: "esm", target: "es2022", logLevel: "warning" };
@@ -55,6 +55,8 @@ function readExample(file) {
   }
 }
 
+for (const file of ["index.html", "icon.svg"]) copyFileSync(join("static", file), join(site, file));
+
 const examples = filesIn("static/examples", ".s").map(readExample);
 writeFileSync(join(site, "examples.json"), JSON.stringify(examples.sort((a, b) => a.order - b.order)));
 
@@ -73,14 +75,9 @@ await build({
   entryPoints: ["boot.ts", "worker-boot.ts"],
   absWorkingDir: scripts,
   external: ["./page.js", "./worker.js"],
-  define: { BUILD: JSON.stringify(hashOf(filesIn(site, ".wasm"))) },
+  define: { BUILD: JSON.stringify(hashOf(filesIn(site, ".wasm.xz"))) },
   outdir: site,
 });
-
-// WebAssembly is most of the download. xz makes it a quarter smaller than a server's gzip would, and on any server.
-for (const module of filesIn(site, ".wasm")) {
-  execFileSync(process.env.WAVESTEP_XTASK ?? "xtask", ["compress", join(site, module)], { stdio: "inherit" });
-}
 
 const files = readdirSync(site).sort();
 await build({

@@ -1,4 +1,4 @@
-// The site's WebAssembly comes compressed with xz, by bundle.mjs.
+// The site's WebAssembly comes compressed with xz, by xtask.
 
 import { XzReadableStream } from "xz-decompress";
 

@@ -2,12 +2,13 @@
 
 mod bench;
 mod browsers;
-mod compress;
+mod conformance;
 mod shell;
 mod site;
 mod tables;
 mod test;
 mod toolchain;
+mod tools;
 
 use clap::Parser;
 
@@ -16,24 +17,24 @@ enum Task {
     /// Build the site and serve it on loopback.
     Serve(site::Serve),
     /// Write the static site to dist/.
-    Dist(site::Build),
-    /// Run the linters, the type check and all tests.
+    Dist(site::Dist),
+    /// Run the linters, the type check and the tests that need no LLVM.
     Test(test::Options),
-    /// Measure the emulator against scalar loops on this host, and the page in Chromium.
+    /// Hold the command line against LLVM 22 and against kernels that it compiles.
+    Conformance(conformance::Options),
+    /// Measure the emulator against scalar C on this host, the assembler against LLVM, and the page in Chromium.
     Bench(bench::Options),
     /// Regenerate the instruction tables from LLVM 22.
     Tables(tables::Options),
-    #[command(hide = true)]
-    Compress(compress::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Serve(options) => site::serve(&options),
-        Task::Dist(build) => site::dist(build),
+        Task::Dist(dist) => dist.build().run(),
         Task::Test(options) => test::run(&options),
+        Task::Conformance(options) => conformance::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Tables(options) => tables::run(&options),
-        Task::Compress(options) => compress::run(&options),
     }
 }

@@ -1,19 +1,22 @@
 //! `cargo xtask test`: every check of the workspace, in stages.
 
+use std::process::Command;
+
 use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::browsers::{self, CHROMEDRIVER, CHROMIUM, FIREFOX};
-use crate::shell::{command, run as run_command};
-use crate::site::{self, Build};
-use crate::toolchain::{Toolchain, WASM_TARGET, ensure_npm_packages};
+use crate::shell::{command, root, run as run_command};
+use crate::site::{self, Dist};
+use crate::toolchain::{Toolchain, WASM_TARGET};
+use crate::tools;
 
 #[derive(clap::Args)]
 pub struct Options {
     /// The stages to run; all of them if none is named.
     stages: Vec<Stage>,
     #[command(flatten)]
-    build: Build,
+    dist: Dist,
     /// Arguments for Playwright, such as a spec file's name.
     #[arg(last = true)]
     playwright: Vec<String>,
@@ -29,6 +32,8 @@ enum Stage {
     ClippyWasm,
     /// Biome and tsc.
     Typescript,
+    /// Ruff, on the conformance suites.
+    Python,
     /// cargo test.
     Native,
     /// The wasm-bindgen tests of the machine and the web crate, in headless Chromium.
@@ -41,13 +46,19 @@ pub fn run(options: &Options) -> Result<()> {
     let stages = if options.stages.is_empty() { Stage::value_variants() } else { &options.stages };
     stages.iter().try_for_each(|stage| match stage {
         Stage::Format => run_command(&mut command("cargo fmt --all --check")),
-        Stage::Clippy => run_command(&mut command("cargo clippy --workspace --all-targets -- -D warnings")),
+        Stage::Clippy => clippy(),
         Stage::ClippyWasm => clippy_wasm(),
         Stage::Typescript => typescript(),
+        Stage::Python => python(),
         Stage::Native => run_command(&mut command("cargo test --workspace")),
         Stage::Wasm => wasm_tests(),
-        Stage::E2e => site::playwright(options.build, "tests", [&CHROMIUM, &FIREFOX], &options.playwright),
+        Stage::E2e => site::playwright(options.dist.build(), "tests", [&CHROMIUM, &FIREFOX], &options.playwright),
     })
+}
+
+fn clippy() -> Result<()> {
+    run_command(&mut command("cargo clippy --workspace --all-targets -- -D warnings"))?;
+    run_command(&mut command("cargo clippy -p wavestep-bindgen --features program -- -D warnings"))
 }
 
 fn clippy_wasm() -> Result<()> {
@@ -56,17 +67,23 @@ fn clippy_wasm() -> Result<()> {
 }
 
 fn typescript() -> Result<()> {
-    ensure_npm_packages()?;
+    tools::ensure_npm_packages()?;
     run_command(&mut command("npm run --silent lint"))?;
     run_command(&mut command("npm run --silent types"))
 }
 
+fn python() -> Result<()> {
+    let ruff = tools::ruff()?;
+    run_command(Command::new(&ruff).current_dir(root()).args(["format", "--check"]))?;
+    run_command(Command::new(&ruff).current_dir(root()).arg("check"))
+}
+
 fn wasm_tests() -> Result<()> {
     let [_, chromedriver] = browsers::ensure([&CHROMIUM, &CHROMEDRIVER])?;
-    let toolchain = Toolchain::ensure()?;
-    ["crates/machine", "crates/web"].into_iter().try_for_each(|package| {
-        let mut test = toolchain.wasm_pack()?;
-        test.args(["test", "--headless", "--chrome", "--mode", "no-install", "--chromedriver"]).arg(&chromedriver);
-        run_command(test.arg(package).env("WASM_BINDGEN_USE_BROWSER", "1").env("WASM_BINDGEN_TEST_TIMEOUT", "300"))
+    let (toolchain, runner) = (Toolchain::ensure()?, tools::wasm_test_runner()?);
+    ["wavestep-machine", "wavestep-web"].into_iter().try_for_each(|package| {
+        let mut test = toolchain.command(&format!("cargo test --package {package} --target {WASM_TARGET}"))?;
+        test.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", &runner).env(CHROMEDRIVER.variable, &chromedriver);
+        run_command(test.env("WASM_BINDGEN_USE_BROWSER", "1").env("WASM_BINDGEN_TEST_TIMEOUT", "300"))
     })
 }

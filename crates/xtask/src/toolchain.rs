@@ -1,116 +1,73 @@
-//! Gets what a WebAssembly build needs, and keeps it in a per-user cache that every clone shares.
+//! Finds a Rust that can build for the browser: the user's own if possible, and else conda-forge's.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use crate::shell::{command, output, root, run};
+use crate::tools;
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const TRUNK_VERSION: &str = "0.21.14";
-const WASM_PACK_VERSION: &str = "0.14.0";
-const CONDA_PACKAGES: [&str; 5] =
-    ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "wasm-pack", "binaryen"];
+const CONDA_RUST: &str = "1.96.0";
 
-/// A Rust toolchain with the wasm target, and the tools around it.
+/// Where builds for the browser go. Two compilers in one target folder would undo each other's work.
+pub fn web_folder() -> PathBuf {
+    root().join("target/web")
+}
+
 pub struct Toolchain {
-    /// Folders that go before PATH.
-    folders: Vec<PathBuf>,
-    /// Whether Rust came from conda-forge, which brings Trunk, wasm-pack and wasm-opt along.
-    from_conda: bool,
+    /// The folder of conda-forge's programs, if the user's Rust cannot have the target.
+    conda: Option<PathBuf>,
 }
 
 impl Toolchain {
-    /// Installs whatever is missing of the wasm target and wasm-bindgen.
     pub fn ensure() -> Result<Self> {
-        let conda = rust_with_wasm_target()?;
-        let from_conda = conda.is_some();
-        // Its own lock file does not always resolve, so it is installed without `--locked`.
-        let bindgen = cargo_install("wasm-bindgen-cli", "wasm-bindgen", &locked_version("wasm-bindgen")?, &[])?;
-        Ok(Self { folders: conda.into_iter().chain([bindgen]).collect(), from_conda })
+        let prefix = tools::cache()?.join("toolchain");
+        let is_installed = prefix.join("lib/rustlib").join(WASM_TARGET).is_dir();
+        // That conda-forge's Rust is there means that rustup has failed before.
+        if has_wasm_target() || !is_installed && add_wasm_target() {
+            return Ok(Self { conda: None });
+        }
+        if !is_installed {
+            install_from_conda(&prefix)?;
+        }
+        Ok(Self { conda: Some(prefix.join("bin")) })
     }
 
-    /// A command, as [`command`] makes it, that sees this toolchain and builds into `target/web`.
+    /// A command, as [`command`] makes it, that sees this toolchain and builds into [`web_folder`].
     pub fn command(&self, line: &str) -> Result<Command> {
-        self.command_with(None, line)
-    }
-
-    pub fn trunk(&self, subcommand: &str) -> Result<Command> {
-        let mut trunk = self.tool("trunk", TRUNK_VERSION)?;
-        // Online, Trunk fetches wasm-opt by itself.
-        trunk.arg(subcommand).args(self.from_conda.then_some("--offline=true"));
-        Ok(trunk)
-    }
-
-    pub fn wasm_pack(&self) -> Result<Command> {
-        self.tool("wasm-pack", WASM_PACK_VERSION)
-    }
-
-    fn tool(&self, name: &str, version: &str) -> Result<Command> {
-        let folder = if self.from_conda { None } else { Some(cargo_install(name, name, version, &["--locked"])?) };
-        self.command_with(folder, name)
-    }
-
-    fn command_with(&self, folder: Option<PathBuf>, line: &str) -> Result<Command> {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let path = env::join_paths(folder.into_iter().chain(self.folders.clone()).chain(env::split_paths(&inherited)))?;
+        let path = env::join_paths(self.conda.clone().into_iter().chain(env::split_paths(&inherited)))?;
         let mut command = command(line);
-        // `CARGO` names the cargo that runs xtask, and two compilers in one target folder would undo each other's work.
-        command.env("PATH", path).env_remove("CARGO").env("CARGO_TARGET_DIR", root().join("target/web"));
+        // `CARGO` names the cargo that runs xtask.
+        command.env("PATH", path).env_remove("CARGO").env("CARGO_TARGET_DIR", web_folder());
         Ok(command)
     }
-}
 
-/// Installs the npm packages, unless those of the present lock file are there.
-pub fn ensure_npm_packages() -> Result<()> {
-    let wanted = fs::read(root().join("package-lock.json"))?;
-    let record = root().join("node_modules/.installed-lock.json");
-    if fs::read(&record).ok().as_ref() != Some(&wanted) {
-        run(&mut command("npm ci --ignore-scripts"))?;
-        fs::write(record, wanted)?;
+    pub fn wasm_opt(&self) -> Result<PathBuf> {
+        self.conda.as_ref().map_or_else(tools::wasm_opt, |folder| Ok(folder.join("wasm-opt")))
     }
-    Ok(())
 }
 
-/// The folder of conda-forge's Rust, if micromamba is at hand. That brings the tools ready built, in seconds, and works
-/// where GitHub's downloads do not. Otherwise the user's own Rust gets the target, and builds the tools.
-fn rust_with_wasm_target() -> Result<Option<PathBuf>> {
-    let conda = cache()?.join("toolchain");
-    if !conda.join("lib/rustlib").join(WASM_TARGET).is_dir() {
-        if which::which("micromamba").is_err() {
-            return add_wasm_target().map(|()| None);
-        }
-        run(command("micromamba create --yes --channel conda-forge --prefix").arg(&conda).args(CONDA_PACKAGES))?;
-    }
-    Ok(Some(conda.join("bin")))
-}
-
-fn add_wasm_target() -> Result<()> {
+fn has_wasm_target() -> bool {
     let libraries = output(command("rustc --print target-libdir --target").arg(WASM_TARGET));
-    if libraries.is_some_and(|folder| Path::new(&folder).is_dir()) {
-        return Ok(());
-    }
-    run(command("rustup target add").arg(WASM_TARGET))
-        .with_context(|| format!("add {WASM_TARGET} to your Rust, or put micromamba on PATH"))
+    libraries.is_some_and(|folder| Path::new(&folder).is_dir())
 }
 
-/// The folder that holds `program` of this version of `package`, which is built on first use.
-fn cargo_install(package: &str, program: &str, version: &str, flags: &[&str]) -> Result<PathBuf> {
-    let home = cache()?.join(format!("{program}-{version}"));
-    let folder = home.join("bin");
-    if !folder.join(program).with_extension(env::consts::EXE_EXTENSION).is_file() {
-        run(command("cargo install").args([package, "--version", version]).args(flags).arg("--root").arg(home))?;
-    }
-    Ok(folder)
+fn add_wasm_target() -> bool {
+    which::which("rustup").is_ok() && run(command("rustup target add").arg(WASM_TARGET)).is_ok() && has_wasm_target()
 }
 
-fn cache() -> Result<PathBuf> {
-    Ok(dirs::cache_dir().context("there is no cache folder for this user: set HOME")?.join("wavestep"))
-}
-
-fn locked_version(package: &str) -> Result<String> {
-    let id = output(command("cargo pkgid").arg(package)).with_context(|| format!("Cargo.lock has no {package}"))?;
-    Ok(id.rsplit('@').next().unwrap_or_default().to_owned())
+fn install_from_conda(prefix: &Path) -> Result<()> {
+    ensure!(
+        which::which("micromamba").is_ok(),
+        "your Rust cannot build for the browser, and rustup could not add that. Install its {WASM_TARGET} target, or \
+         put micromamba on PATH to have a Rust fetched from conda-forge"
+    );
+    eprintln!("Your Rust cannot get the target {WASM_TARGET}. Fetching one from conda-forge, once: about a minute.");
+    let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
+    create.arg(prefix).arg(format!("rust={CONDA_RUST}")).arg(format!("rust-std-{WASM_TARGET}={CONDA_RUST}"));
+    run(create.arg(format!("binaryen={}", tools::BINARYEN_VERSION)))
 }

@@ -1,0 +1,88 @@
+//! Installs tools from crates.io, npm and PyPI on first use, into a per-user cache that every clone shares.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::shell::{PYTHON, command, output, root, run};
+
+pub const BINARYEN_VERSION: u32 = 121;
+const RUFF_VERSION: &str = "0.17.8";
+
+pub fn cache() -> Result<PathBuf> {
+    Ok(dirs::cache_dir().context("there is no cache folder for this user: set HOME")?.join("wavestep"))
+}
+
+/// Installs the npm packages, unless those of the present lock file are there.
+pub fn ensure_npm_packages() -> Result<()> {
+    let wanted = fs::read(root().join("package-lock.json"))?;
+    let record = root().join("node_modules/.installed-lock.json");
+    if fs::read(&record).ok().as_ref() != Some(&wanted) {
+        run(&mut command("npm ci --ignore-scripts --no-audit --no-fund"))?;
+        fs::write(record, wanted)?;
+    }
+    Ok(())
+}
+
+/// `crates/bindgen`, for the wasm-bindgen of `Cargo.lock`.
+pub fn bindgen() -> Result<PathBuf> {
+    let mut source = DefaultHasher::new();
+    fs::read(root().join("crates/bindgen/src/main.rs"))?.hash(&mut source);
+    let name = format!("bindgen-{}-{:08x}", locked_version("wasm-bindgen")?, source.finish() as u32);
+    ensure(&name, &executable("bin/wavestep-bindgen"), "wasm-bindgen's generator, alongside the build", |home| {
+        let mut install = command("cargo install --quiet --locked --path crates/bindgen --features program");
+        install.args(["--profile", "tool", "--target-dir", "target/tools", "--root"]).arg(home);
+        install
+    })
+}
+
+/// Runs the tests that are built for the browser.
+pub fn wasm_test_runner() -> Result<PathBuf> {
+    let (version, program) = (locked_version("wasm-bindgen")?, executable("bin/wasm-bindgen-test-runner"));
+    ensure(&format!("wasm-bindgen-{version}"), &program, "wasm-bindgen's test runner: about three minutes", |home| {
+        // Its own lock file does not always resolve, so it is installed without `--locked`.
+        let mut install = command("cargo install wasm-bindgen-cli --bin wasm-bindgen-test-runner --version");
+        install.arg(&version).arg("--root").arg(home);
+        install
+    })
+}
+
+/// It is large and only a release needs it, so it is not in `package.json`.
+pub fn wasm_opt() -> Result<PathBuf> {
+    let program = if cfg!(windows) { "node_modules/.bin/wasm-opt.cmd" } else { "node_modules/.bin/wasm-opt" };
+    ensure(&format!("binaryen-{BINARYEN_VERSION}"), program, "wasm-opt from npm", |home| {
+        let mut install = command("npm install --ignore-scripts --no-audit --no-fund --prefix");
+        install.arg(home).arg(format!("binaryen@{BINARYEN_VERSION}.0.0"));
+        install
+    })
+}
+
+pub fn ruff() -> Result<PathBuf> {
+    ensure(&format!("ruff-{RUFF_VERSION}"), &executable("bin/ruff"), "ruff from PyPI, with Python's pip", |home| {
+        let mut install = command(&format!("{PYTHON} -m pip install --quiet --disable-pip-version-check --target"));
+        install.arg(home).arg(format!("ruff=={RUFF_VERSION}"));
+        install
+    })
+}
+
+/// The path of `program` in the cache's folder of this name, which `install` fills if it is not there.
+fn ensure(name: &str, program: &str, what: &str, install: impl FnOnce(&Path) -> Command) -> Result<PathBuf> {
+    let home = cache()?.join(name);
+    if !home.join(program).is_file() {
+        eprintln!("Installing {what}.");
+        run(&mut install(&home))?;
+    }
+    Ok(home.join(program))
+}
+
+fn executable(path: &str) -> String {
+    format!("{path}{}", env::consts::EXE_SUFFIX)
+}
+
+fn locked_version(package: &str) -> Result<String> {
+    let id = output(command("cargo pkgid").arg(package)).with_context(|| format!("Cargo.lock has no {package}"))?;
+    Ok(id.rsplit('@').next().unwrap_or_default().to_owned())
+}
