@@ -8,7 +8,7 @@ use crate::isa::info::{Class, Flags};
 use crate::isa::{Extension, Field, File, Instruction, Registers, Role, scalar};
 use crate::machine::registers::RegisterFile;
 use crate::machine::vector::dpp_source;
-use crate::machine::{MemoryAccess, Rehearsal, Transpose, Wave};
+use crate::machine::{MemoryAccess, ShadowExecution, Transpose, Wave};
 use crate::syntax::instruction::parse_plain;
 
 /// The lane that `v_writelane` writes, or that `v_readlane` or `v_readfirstlane` reads.
@@ -56,7 +56,7 @@ enum Route {
 /// The probe for DPP, `v_permlane`, a swizzle or a permute.
 pub struct Router {
     probe: Instruction,
-    rehearsal: Rehearsal,
+    shadow: ShadowExecution,
     /// The operand that moves, its stand-in in the probe, and the VGPR operand that says where, if there is one.
     data: Role,
     probed: Role,
@@ -86,7 +86,7 @@ impl Router {
     }
 
     fn with(probe: Instruction, data: Role, selector: Option<Role>) -> Option<Self> {
-        Some(Self { rehearsal: Rehearsal::new(&probe, false)?, probe, data, probed: data, selector })
+        Some(Self { shadow: ShadowExecution::new(&probe, false)?, probe, data, probed: data, selector })
     }
 
     /// For the instruction that this was made of, when it is about to run on `real`.
@@ -103,7 +103,7 @@ impl Router {
         if let Some((to, from)) = self.selector.and_then(|role| place(role).zip(facts.get(role))) {
             file.lanes_mut(to.file, to.first).copy_from_slice(real.lanes(from.registers.file, from.registers.first));
         }
-        self.rehearsal.run(&mut file);
+        self.shadow.run(&mut file);
         let route = |side: usize, lane: usize| match file.lanes(sides[side].file, sides[side].first).get(lane) {
             Some(0) => Route::Zero,
             Some(&found) if found != tag(side, lane) => {

@@ -6,7 +6,7 @@ use super::Location;
 use crate::analysis::facts::Facts;
 use crate::analysis::lanes::written_lanes;
 use crate::isa::{File, Registers};
-use crate::machine::{AccessKind, Effects, Machine, Observer, Step, Wave};
+use crate::machine::{Effects, Machine, Observer, Step, Wave};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Breakpoints {
@@ -92,7 +92,7 @@ impl Finder {
     /// If the instruction wrote the location: the lane that did, if it is a vector instruction.
     fn writer(&self, watch: &Watch, step: &Step<'_>, effects: &Effects) -> Option<Option<u8>> {
         let Location::Register { registers, lane, .. } = watch.location else {
-            let mut writes = effects.accesses.iter().filter(|access| access.kind != AccessKind::Read);
+            let mut writes = effects.memory.writes();
             let touched = |access| Location::of_access(&self.machine, step.wave.id, access);
             return writes.rfind(|access| touched(access).overlaps(watch.location, &self.machine)).map(|it| it.lane);
         };

@@ -7,11 +7,6 @@ use super::stepping::Stepping;
 use super::{Breakpoints, Debugger, StopReason, Task};
 use crate::machine::{Effects, Observer, Pause, Status, Step, WaveState};
 
-/// How far before the end of a long command to leave a snapshot, and to note each wave's last instruction again.
-const NEARBY: u64 = if cfg!(test) { 4 } else { 1 << 12 };
-/// Up to this step a run is watched closely however it is run, so that a small one has a whole run counts.
-const WATCHED_STEPS: u64 = if cfg!(test) { 1 << 8 } else { 1 << 15 };
-
 #[derive(Default)]
 pub struct Forward {
     stepping: Option<Stepping>,
@@ -68,8 +63,9 @@ impl Debugger {
     ) -> Pause {
         loop {
             let end = limit.min(self.history.due());
-            let only_counts =
-                observer.is_none() && self.step() >= WATCHED_STEPS && limit.saturating_sub(self.step()) > NEARBY;
+            let only_counts = observer.is_none()
+                && self.step() >= self.limits.watched_steps
+                && limit.saturating_sub(self.step()) > self.limits.nearby_steps;
             let pause = match only_counts {
                 true => self.present.run_counting(&self.recording, end, breakpoints),
                 false => self.present.track(&self.recording, end, breakpoints, observer.as_deref_mut()),
@@ -91,10 +87,10 @@ impl Debugger {
 
     /// Replays the last few thousand steps closely, after a run whose end was not known in advance.
     pub(super) fn retrace(&mut self) {
-        if self.step() <= WATCHED_STEPS {
+        if self.step() <= self.limits.watched_steps {
             return;
         }
-        let start = self.step() - NEARBY;
+        let start = self.step() - self.limits.nearby_steps;
         let mut cursor = self.history.before(start).clone();
         cursor.run_counting(&self.recording, start, &[]);
         self.history.set_nearby(cursor.clone());
@@ -220,7 +216,7 @@ impl Debugger {
 
     /// Runs towards step `to` as far as step `limit`, and says whether there is more to do.
     pub(super) fn approach(&mut self, to: u64, limit: u64) -> bool {
-        let nearby = to.saturating_sub(NEARBY);
+        let nearby = to.saturating_sub(self.limits.nearby_steps);
         if (self.step() + 1..=limit).contains(&nearby) && self.run_present(nearby, &[], None) == Pause::Budget {
             self.history.set_nearby(self.present.clone());
         }

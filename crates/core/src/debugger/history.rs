@@ -1,14 +1,10 @@
 //! Snapshots along a run, thinned as it grows so that their memory is bounded.
 
 use super::Cursor;
+use super::limits::Limits;
 
-/// Replaying this many steps takes a few milliseconds.
-const FIRST_INTERVAL: u64 = if cfg!(test) { 16 } else { 1 << 15 };
-const MAX_SNAPSHOTS: usize = if cfg!(test) { 8 } else { 1024 };
-/// What thinning can free. It leaves room under 256 MB for the allocator and for the copies that a search makes.
-const MAX_BYTES: usize = if cfg!(test) { 1 << 20 } else { 176 << 20 };
-/// However thin the snapshots become, there is one no further than this before the furthest step.
-const RECENT_INTERVAL: u64 = 8 * FIRST_INTERVAL;
+/// However thin the snapshots become, there is one within this many first intervals of the furthest step.
+const RECENT_INTERVALS: u64 = 8;
 
 pub struct History {
     /// In order, from step 0, each with the bytes that it alone keeps alive.
@@ -18,6 +14,7 @@ pub struct History {
     /// One more, shortly before where the user last went, since they will step back from there.
     nearby: Option<Cursor>,
     interval: u64,
+    limits: Limits,
 }
 
 fn bytes_between(earlier: &Cursor, later: &Cursor) -> usize {
@@ -25,8 +22,14 @@ fn bytes_between(earlier: &Cursor, later: &Cursor) -> usize {
 }
 
 impl History {
-    pub fn new(start: Cursor) -> Self {
-        Self { snapshots: vec![(start, 0)], recent: [None, None], nearby: None, interval: FIRST_INTERVAL }
+    pub fn new(start: Cursor, limits: Limits) -> Self {
+        Self {
+            snapshots: vec![(start, 0)],
+            recent: [None, None],
+            nearby: None,
+            interval: limits.first_interval,
+            limits,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -51,13 +54,13 @@ impl History {
     pub fn due(&self) -> u64 {
         let latest =
             self.recent.iter().flatten().chain(self.snapshots.last().map(|last| &last.0)).map(Cursor::step).max();
-        self.regular_due().min(latest.unwrap_or(0).saturating_add(RECENT_INTERVAL))
+        self.regular_due().min(latest.unwrap_or(0).saturating_add(RECENT_INTERVALS * self.limits.first_interval))
     }
 
     pub fn add(&mut self, cursor: Cursor) {
         if cursor.step() >= self.regular_due() {
             self.push(cursor.clone());
-            while self.snapshots.len() > MAX_SNAPSHOTS || self.is_too_large(&cursor) {
+            while self.snapshots.len() > self.limits.max_snapshots || self.is_too_large(&cursor) {
                 self.interval = self.interval.saturating_mul(2);
                 for (kept, _) in std::mem::take(&mut self.snapshots).into_iter().step_by(2) {
                     self.push(kept);
@@ -72,7 +75,7 @@ impl History {
     fn is_too_large(&self, present: &Cursor) -> bool {
         let [(first, _), _, .., (last, _)] = &self.snapshots[..] else { return false };
         let bytes = self.bytes() + if last.step() < present.step() { bytes_between(last, present) } else { 0 };
-        bytes > MAX_BYTES && bytes > MAX_BYTES + bytes_between(first, present)
+        bytes > self.limits.max_bytes && bytes > self.limits.max_bytes + bytes_between(first, present)
     }
 
     fn push(&mut self, cursor: Cursor) {

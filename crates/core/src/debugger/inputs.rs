@@ -48,7 +48,7 @@ impl Debugger {
         let half = instruction.operations().map(ask).find(|half| half.results().next().is_some());
         let question = half.unwrap_or_else(|| ask(instruction));
         let all = question.of_matrix().unwrap_or_else(|| {
-            let data = question.in_memory(&self.next_effects().unwrap_or_default().accesses);
+            let data = question.in_memory(self.next_effects().unwrap_or_default().memory.accesses());
             let operands = question.operands(!data.is_empty());
             data.into_iter().chain(operands).map(|location| Input { location, part: None }).collect()
         });
@@ -64,10 +64,10 @@ impl Debugger {
     /// If the followed wave's next instruction is an atomic in which this lane is not the first to go to `word`.
     pub fn atomic_turn(&self, word: Location, lane: u8) -> Option<AtomicTurn> {
         word.first_byte()?;
-        let (wave, accesses) = (self.followed(), self.next_effects()?.accesses);
+        let (wave, record) = (self.followed(), self.next_effects()?.memory);
         let is_there =
             |it: &&MemoryAccess| it.kind == AccessKind::Atomic && Location::of_access(self.machine(), wave, it) == word;
-        let turns: Vec<_> = accesses.iter().filter(is_there).collect();
+        let turns: Vec<_> = record.accesses().iter().filter(is_there).collect();
         let earlier = &turns[..turns.iter().position(|it| it.lane == Some(lane))?];
         let data = |it: &&MemoryAccess| {
             Some((it.lane?, it.registers.map(|registers| Location::Register { wave, registers, lane: it.lane })))

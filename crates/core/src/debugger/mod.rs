@@ -10,6 +10,7 @@ mod finder;
 mod forward;
 mod history;
 mod inputs;
+mod limits;
 mod location;
 mod recording;
 mod run_counts;
@@ -27,6 +28,7 @@ pub use self::finder::{Breakpoints, Hit};
 use self::forward::Forward;
 use self::history::History;
 pub use self::inputs::Input;
+use self::limits::Limits;
 pub use self::location::Location;
 pub use self::recording::{Edit, Mismatch, Recording};
 pub use self::run_counts::{LastInstruction, descriptor_of};
@@ -98,6 +100,7 @@ pub struct Debugger {
     present: Cursor,
     recording: Recording,
     history: History,
+    limits: Limits,
     /// The latest step reached, whether the run ends there, and the events up to it.
     furthest: u64,
     is_end_known: bool,
@@ -113,9 +116,14 @@ pub struct Debugger {
 
 impl Debugger {
     pub fn new(machine: Machine) -> Self {
+        Self::with_limits(machine, Limits::default())
+    }
+
+    fn with_limits(machine: Machine, limits: Limits) -> Self {
         let present = Cursor::new(machine);
         Self {
-            history: History::new(present.clone()),
+            history: History::new(present.clone(), limits),
+            limits,
             present,
             recording: Recording::default(),
             furthest: 0,

@@ -7,14 +7,15 @@ use std::rc::Rc;
 use serde_json::json;
 
 use super::{isa, try_start};
-use crate::hash::Hasher;
+use crate::engine::machine::Machine;
 use crate::isa::layout::descriptor::{Descriptor, Field, Preset};
 use crate::isa::{File, Instruction, Isa, Registers, Role, WaveSize, scalar};
 use crate::object::Program;
-use crate::op::{is_scalar_alu, is_vector_alu};
-use crate::registers::RegisterFile;
+use crate::semantics::op::{Support, support};
+use crate::state::address::CODE_BASE;
+use crate::state::hash::Hasher;
+use crate::state::registers::RegisterFile;
 use crate::syntax::instruction::text;
-use crate::{CODE_BASE, Machine, Support, support};
 
 /// These reach registers that only their run can tell, or are about the wave's state as a whole.
 const INDIRECT: [&str; 7] =
@@ -41,7 +42,7 @@ fn everything(machine: &Machine) -> impl Iterator<Item = Registers> + use<> {
 }
 
 fn registers(machine: &mut Machine) -> &mut RegisterFile {
-    &mut Rc::make_mut(&mut machine.schedule.resident[0]).waves[0].registers
+    &mut Rc::make_mut(&mut machine.queue.schedule.resident[0]).waves[0].registers
 }
 
 /// Random but for SCC, and for M0 and FLAT_SCRATCH, which must stay valid addresses.
@@ -99,8 +100,8 @@ fn faults(states: &[Machine; 2], pc: u64, instruction: &Instruction) -> Option<S
     {
         return Some(format!("writes {register}"));
     }
-    let same_memory = is_scalar_alu(instruction.format())
-        || is_vector_alu(instruction.format())
+    let same_memory = instruction.format().is_scalar_alu()
+        || instruction.format().is_vector_alu()
         || after.buffer("x") == other.buffer("x");
     if new.pc != other_new.pc
         || !same_memory

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{finish, get, set, settings, start};
-use crate::Status;
+use crate::runtime::events::Status;
 
 /// `directives` lack their `.amdhsa_`, and `case` is a line of [`super::check_table`]. v0 to v3 start as 10 to 13.
 #[track_caller]

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Recorder, TARGETS, check_table, isa, start};
 use crate::isa::Family;
 use crate::isa::layout::descriptor::{Descriptor, Field, FieldError, Preset};
-use crate::out_of_range_message;
+use crate::state::effects::out_of_range_message;
 
 #[test]
 fn addresses_and_range_checks() {

@@ -3,9 +3,11 @@
 use serde_json::json;
 
 use super::{assemble, finish, register, start, try_start};
-use crate::launch::{Argument, ElementType, Launch};
 use crate::object::Program;
-use crate::{Status, suggest_launch};
+use crate::runtime::events::Status;
+use crate::runtime::launch::{Argument, Launch};
+use crate::state::number::ElementType;
+use crate::suggest::suggest_launch;
 
 fn kernel(name: &str, code: &str, metadata: &str) -> Program {
     let source = format!(

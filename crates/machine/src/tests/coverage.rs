@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::{TARGETS, isa};
-use crate::{Support, describe, support};
+use crate::semantics::op::{Support, describe, support};
 
 const HEADER: &str = "# Which instructions execute
 

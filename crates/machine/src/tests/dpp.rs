@@ -11,10 +11,11 @@ const SWAP: &str = "quad_perm:[1,0,3,2]";
 
 #[test]
 fn an_integer_subrev_moves_its_second_source() {
-    for name in ["v_subrev_u32", "v_subrev_u16", "v_subrev_nc_u32"] {
+    for name in ["v_subrev_u16", "v_subrev_nc_u32"] {
         check("", &format!("{name}_dpp v3, v1, v2 {SWAP}"), 399);
     }
-    check("", &format!("v_subrev_co_u32_dpp v3, vcc, v1, v2 {SWAP}"), 399);
+    check("[gfx900 gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1250] ", &format!("v_subrev_u32_dpp v3, v1, v2 {SWAP}"), 399);
+    check("[gfx900 gfx908 gfx90a gfx942 gfx950] ", &format!("v_subrev_co_u32_dpp v3, vcc, v1, v2 {SWAP}"), 399);
     check("[gfx803] ", &format!("v_subbrev_u32_dpp v3, vcc, v1, v2, vcc {SWAP}"), 399);
     check("[gfx942] ", &format!("v_subbrev_co_u32_dpp v3, vcc, v1, v2, vcc {SWAP}"), 399);
     check("", &format!("v_subrev_co_ci_u32_dpp v3, vcc_lo, v1, v2, vcc_lo {SWAP}"), 399);
@@ -34,5 +35,9 @@ fn a_reversed_shift_moves_its_second_source_before_gfx11() {
 
 #[test]
 fn a_float_subrev_moves_its_first_source() {
-    check_table(&format!("v_subrev_f32_dpp v3, v1, v2 {SWAP} | v1=1.0f v1.1=2.0f v2=8.0f v2.1=16.0f | v3=6.0f"));
+    // gfx7 has no DPP.
+    let targets = super::TARGETS[1..].join(" ");
+    check_table(&format!(
+        "[{targets}] v_subrev_f32_dpp v3, v1, v2 {SWAP} | v1=1.0f v1.1=2.0f v2=8.0f v2.1=16.0f | v3=6.0f"
+    ));
 }

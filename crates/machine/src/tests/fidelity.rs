@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::{TARGETS, isa};
-use crate::fidelity::{ALL, Basis, GROUPS, provenance};
 use crate::isa::Family;
-use crate::{Support, support};
+use crate::semantics::fidelity::{ALL, Basis, GROUPS, provenance};
+use crate::semantics::op::{Support, support};
 
 const HEAD: &str = "| operations | chips | rests on | what Wavestep gives |\n| --- | --- | --- | --- |\n";
 

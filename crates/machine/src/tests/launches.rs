@@ -3,7 +3,12 @@
 use serde_json::json;
 
 use super::{assemble, dwords, finish, register, start, try_start};
-use crate::{Inputs, Launch, Location, Machine, Status, suggest_launch};
+use crate::engine::machine::Machine;
+use crate::observe::inspect::Location;
+use crate::runtime::events::Status;
+use crate::runtime::launch::Launch;
+use crate::runtime::setup::request::Inputs;
+use crate::suggest::suggest_launch;
 
 fn kernel(code: &str, directives: &str, metadata: &str) -> String {
     format!(
@@ -85,6 +90,22 @@ fn a_workgroup_knows_its_cluster_and_its_place_there() {
     for launch in [Launch::default(), suggest_launch(&program, entry)] {
         assert_eq!(Machine::new(&program, &launch, Inputs::at(entry)).unwrap().grid().counts, [2, 3, 1]);
     }
+}
+
+#[test]
+fn the_workgroups_of_a_cluster_are_admitted_together() {
+    let launch = json!({"grid": [4, 4], "workgroup": [1]});
+    let mut machine = try_start(&in_clusters("s_endpgm", "[2, 2, 1]"), launch, None).unwrap();
+    let resident = |machine: &Machine| machine.resident_waves().map(|wave| wave.workgroup).collect::<Vec<_>>();
+    assert_eq!(resident(&machine), [0, 1, 4, 5]);
+    machine.run(4, &[], None);
+    assert_eq!(resident(&machine), [2, 3, 6, 7]);
+    // Stepping a wave out of turn brings in the rest of its cluster.
+    machine.step_wave(14, None);
+    assert_eq!(resident(&machine), [2, 3, 6, 7, 10, 11, 15]);
+    assert_eq!(machine.wave_state(8), Some(crate::WaveState::Pending));
+    let machine = finish(machine);
+    assert_eq!((machine.status(), machine.instructions()), (Status::Completed, 16));
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use super::{check_table, register, run, run_wave64};
-use crate::{Cause, EventKind, Location, Status};
+use crate::observe::inspect::Location;
+use crate::runtime::events::{EventKind, Status};
+use crate::state::trap::Cause;
 
 #[test]
 fn scalar_memory() {
@@ -15,8 +17,10 @@ fn scalar_memory() {
         [gfx900 gfx1200] s_load_dword s4, s[8:9], s10 offset:-4 | s8=0x1000 s10=8 | s4=0x07060504
         # Each part of the address loses its low bits by itself.
         s_load_dword s4, s[8:9], s10                | s8=0x1003 s10=7 | s4=0x07060504
-        s_load_dword s4, s[8:9], s10 offset:2       | s8=0x1002 s10=2 | s4=0x03020100
-        s_load_dword s4, s[8:9], s10 offset:-1      | s8=0x1000 s10=11 | s4=0x07060504
+        [gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250]
+            s_load_dword s4, s[8:9], s10 offset:2 | s8=0x1002 s10=2 | s4=0x03020100
+        [gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250]
+            s_load_dword s4, s[8:9], s10 offset:-1 | s8=0x1000 s10=11 | s4=0x07060504
         s_load_u16 s4, s[8:9], s10 offset:3         | s8=0x1001 s10=1 | s4=0x0302
         s_load_u8 s4, s[8:9], s10 offset:3          | s8=0x1001 s10=1 | s4=5
         s_store_dword s4, s[8:9], s10               | s8=0x1002 s10=2 s4=9 | m@0=9 m@4=0x07060504
@@ -24,7 +28,7 @@ fn scalar_memory() {
         s_load_b96 s[4:6], s[8:9], 0                | s8=0x1000 s7=1 | s6=0x0b0a0908 s7=1
         s_load_i8 s4, s[8:9], 0x81                  | s8=0x1000 | s4=0xffffff81
         s_load_u16 s4, s[8:9], 0x82                 | s8=0x1000 | s4=0x8382
-        s_load_b64 s[4:5], s[8:9], s10 offset:0 scale_offset | s8=0x1000 s10=2 | s4=0x13121110
+        [gfx1250] s_load_b64 s[4:5], s[8:9], s10 offset:0 scale_offset | s8=0x1000 s10=2 | s4=0x13121110
         s_store_dwordx2 s[4:5], s[8:9], 8           | s8=0x1000 s4=1 s5=2 | m@8=1 m@12=2
         s_scratch_load_dword s4, s[8:9], s10        | s8=0x1000 s10=1 | s4=0x43424140
         s_atomic_add s4, s[8:9], 0 glc              | s8=0x1000 s4=1 | s4=0x03020100 m@0=0x03020101
@@ -49,7 +53,7 @@ fn global_and_flat() {
         flat_store_dword v[2:3], v1                 | v2=0x1000 v1*1=0 exec=7 | m@0=2
         global_load_dword v1, v2, s[8:9] offset:-4  | s8=0x1000 v2=8 | v1=0x07060504
         [gfx1250] global_load_b32 v1, v2, s[8:9]    | s8=0x1008 v2=-4 | v1=0x07060504
-        global_load_b64 v[4:5], v2, s[8:9] scale_offset | s8=0x1000 v2=2 | v4=0x13121110
+        [gfx1250] global_load_b64 v[4:5], v2, s[8:9] scale_offset | s8=0x1000 v2=2 | v4=0x13121110
         [gfx900 gfx1100] global_load_short_d16_hi v1, v[2:3], off | v2=0x1002 v1=0x11112222 | v1=0x03022222
         [gfx900 gfx1200] global_load_sbyte_d16 v1, v[2:3], off    | v2=0x1080 v1=0x11112222 | v1=0x1111ff80
         [gfx942] global_load_short_d16_hi v1, v[2:3], off         | v2=0x1002 v1=0x11112222 | v1=0x03020000
@@ -155,13 +159,15 @@ fn atomics() {
         ds_pk_add_bf16 v2, v3                       | exec=1 lds@0=0x3f804000 v3=0x3f803f80 | lds@0=0x40004040
         ds_cond_sub_u32 v2, v3                      | lds@0=7 v3=3 | lds@0=1
         ds_sub_clamp_u32 v2, v3                     | lds@0=7 v3=3 | lds@0=0
-        flat_atomic_cmpswap v1, v[2:3], v[4:5] glc  | v2=0x1000 m@0=5 v4=6 v5=5 exec=3 | v1.0=5 v1.1=6 m@0=6
+        [gfx700 gfx803 gfx900 gfx908 gfx90a gfx1010 gfx1030 gfx1100 gfx1150]
+            flat_atomic_cmpswap v1, v[2:3], v[4:5] glc | v2=0x1000 m@0=5 v4=6 v5=5 exec=3 | v1.0=5 v1.1=6 m@0=6
         flat_atomic_cmpswap_x2 v[2:3], v[4:7]       | v2=0x1000 v4=1 v6=0x03020100 v7=0 | m@0=0x03020100
         flat_atomic_fcmpswap v[2:3], v[4:5]         | v2=0x1000 m@0=0x80000000 v4=6.0f | m@0=6.0f
         flat_atomic_smin v[2:3], v4                 | v2=0x1000 v4=-1 | m@0=-1
         global_atomic_add_f64 v[2:3], v[4:5], off
             | v2=0x1000 exec=1 m@0=0 m@4=0x3ff00000 v5=0x3ff00000 | m@4=0x40000000
-        global_atomic_add_u32 v1, v[2:3], v4, off th:TH_ATOMIC_RETURN | v2=0x1000 m@0=1 v4=1 | v1.31=32
+        [gfx1200 gfx1250]
+            global_atomic_add_u32 v1, v[2:3], v4, off th:TH_ATOMIC_RETURN | v2=0x1000 m@0=1 v4=1 | v1.31=32
         ",
     );
 }
@@ -270,57 +276,4 @@ fn a_scalar_load_may_overrun_within_its_cache_line() {
     };
     assert_eq!(register(&load(0), 0, "s[8:9]"), 0x030201);
     assert_eq!(load(4).status(), Status::Halted);
-}
-
-const REPEAT: &str = "s_add_u32 s0, s0, 1 / s_cmp_lt_u32 s0, 3 / s_cbranch_scc1 again";
-
-proptest::proptest! {
-    #![proptest_config(proptest::prelude::ProptestConfig {
-        cases: 600,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    })]
-
-    /// `run` compares the two.
-    #[test]
-    fn the_fast_paths_agree_with_the_plain_one(
-        target in proptest::sample::select(&["gfx900", "gfx1030"][..]),
-        (size, data) in proptest::sample::select(
-            &[("ubyte", "v4"), ("short_d16_hi", "v4"), ("dword", "v4"), ("dwordx4", "v[4:7]")][..]
-        ),
-        space in 0..6usize,
-        first in proptest::sample::select(&[0u32, 1, 8, 3900, 16300, 39_900][..]),
-        step in proptest::sample::select(&[0u32, 1, 4, 4, 16, 600][..]),
-        // Of a flat address: LDS, or the buffer.
-        high in proptest::sample::select(&[0x2000_0000u32, 0x7000][..]),
-        // Every other run of lanes lies this much further on.
-        run_lanes in proptest::sample::select(&[4u32, 8, 16, 16][..]),
-        gap in proptest::sample::select(&[0u32, 0, 2, 64, 16_384][..]),
-        exec in proptest::sample::select(&[u64::MAX, u64::MAX, 0xf0f0_1234_8000_0001, 2][..]),
-    ) {
-        let stored = size.trim_start_matches('u');
-        let source = match space {
-            0 => format!("global_store_{stored} v1, {data}, s[8:9] offset:4 / global_load_{size} {data}, v1, s[8:9]"),
-            1 => format!("scratch_store_{stored} v1, {data}, off offset:4 / scratch_load_{size} {data}, v1, off"),
-            2 => format!("flat_store_{stored} v[1:2], {data} offset:4 / flat_load_{size} {data}, v[1:2]"),
-            3 => format!(
-                "buffer_store_{stored} {data}, v1, s[8:11], 4 offen / buffer_load_{size} {data}, v1, s[8:11], 0 offen"
-            ),
-            4 => "ds_write2_b32 v1, v4, v5 offset1:40 / ds_read2_b32 v[4:5], v1 offset0:1 offset1:41".into(),
-            _ => "ds_write2_b64 v1, v[4:5], v[6:7] offset1:1 / ds_read_b96 v[4:6], v1 offset:4".into(),
-        };
-        let count = super::isa(target).wave().lanes() as u32;
-        let lanes = |value: &dyn Fn(u32) -> u32| (0..count).map(value).collect::<Vec<_>>();
-        let offset = |lane| first + lane % 32 * step + lane / run_lanes % 2 * gap + lane / 32 * 256;
-        let registers = json!({
-            "exec": format!("{exec:#x}"), "s[8:9]": {"buffer": "x"}, "s10": 30_000, "s11": 0x3102_0000,
-            "v1": lanes(&offset), "v2": high,
-            "v4": lanes(&|lane| lane * 0x0101_0305), "v5": lanes(&|lane| !lane), "v7": 7,
-        });
-        // Some kernels take over only from an instruction's second run.
-        let source = format!("again: / v_not_b32 v4, v4 / {source} / {REPEAT}");
-        let buffers = json!([{"name": "x", "count": 10_000, "init": "random"}]);
-        run(target, &source, json!({"buffers": buffers, "registers": registers}));
-    }
 }

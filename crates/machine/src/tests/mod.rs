@@ -7,22 +7,33 @@ mod compilers;
 #[cfg(not(target_arch = "wasm32"))]
 mod coverage;
 mod dpp;
+mod fast_paths;
 #[cfg(not(target_arch = "wasm32"))]
 mod fidelity;
 mod float_atomics;
 mod launches;
 mod memory;
+mod observers;
+mod queue;
 mod scalar;
 mod schedule;
 mod traps;
+pub mod valu;
 
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::{Effects, Inputs, Launch, Machine, Observer, Status, Step};
+use crate::engine::machine::Machine;
 use crate::isa::{File, Isa, Registers, Target};
 use crate::object::Program;
+use crate::observe::observer::{Observer, Step};
+use crate::runtime::events::Status;
+use crate::runtime::launch::Launch;
+use crate::runtime::setup::request::Inputs;
+use crate::state::effects::Effects;
 
 /// One target of each family.
 const TARGETS: [&str; 13] = [
@@ -68,19 +79,36 @@ impl Observer for Recorder {
     }
 }
 
-/// Runs to the end twice, on the fast paths and on the plain ones that an observer forces, which must agree.
+/// Runs to the end three times, which must agree: at full speed, watched, and by the reference alone. The last two must
+/// also give the same record of every instruction.
 fn finish(mut machine: Machine) -> Machine {
-    let mut watched = machine.clone();
+    let [(watched, records), (reference, expected)] =
+        [machine.clone(), machine.clone().without_fast_paths()].map(|mut it| {
+            let mut recorder = Recorder::default();
+            it.run(u64::MAX, &[], Some(&mut recorder));
+            (it, recorder.0)
+        });
     machine.run(u64::MAX, &[], None);
-    watched.run(u64::MAX, &[], Some(&mut Recorder::default()));
-    assert_eq!(machine.state_hash(), watched.state_hash(), "a watched run ends in another state");
-    let [fast, plain] = [&machine, &watched].map(|it| format!("{:?}", it.wave(0).map(|wave| vectors(&wave.registers))));
-    assert_eq!((machine.events(), fast), (watched.events(), plain));
+    assert_same_state(&machine, &reference, "at full speed");
+    assert_same_state(&watched, &reference, "watched");
+    for (step, (record, expected)) in records.iter().zip(&expected).enumerate() {
+        assert_eq!(record, expected, "the effects of step {step}");
+    }
     machine
 }
 
-fn vectors(registers: &super::registers::RegisterFile) -> Vec<Vec<u32>> {
-    (0..16).map(|index| registers.lanes(File::Vector, index).to_vec()).collect()
+/// The hash leaves out the workgroups that have ended.
+fn assert_same_state(machine: &Machine, reference: &Machine, how: &str) {
+    let outcome =
+        |it: &Machine| (it.state_hash(), it.events().to_vec(), it.lds_overrun(), it.queue.schedule.ended.len());
+    for (group, expected) in machine.queue.schedule.ended.iter().zip(&reference.queue.schedule.ended) {
+        assert!(group.lds == expected.lds, "{how}, the LDS of workgroup {} differs", group.index);
+        for (wave, expected) in group.waves.iter().zip(&expected.waves) {
+            assert_eq!(valu::differences(&wave.registers, &expected.registers), [], "{how}, in wave {}", wave.id);
+            assert_eq!((wave.pc, wave.hardware_registers()), (expected.pc, expected.hardware_registers()), "{how}");
+        }
+    }
+    assert_eq!(outcome(machine), outcome(reference), "{how}");
 }
 
 fn run(target: &str, source: &str, launch: Value) -> Machine {
@@ -124,7 +152,25 @@ fn number(text: &str) -> u64 {
 /// The address of the buffer `m` in [`check_table`].
 const MEMORY: u64 = 0x1000;
 
-/// Runs each line of `table` on every target that has its instructions, of which there must be one.
+/// Whether a target has every mnemonic of `source`.
+fn has_mnemonics(target: &str, source: &str) -> bool {
+    static NAMES: LazyLock<HashMap<&str, HashSet<&str>>> = LazyLock::new(|| {
+        TARGETS.into_iter().map(|it| (it, isa(it).samples().map(|sample| sample.name()).collect())).collect()
+    });
+    let mut words = source.split(" / ").filter_map(|line| line.split_whitespace().find(|word| !word.ends_with(':')));
+    words.all(|word| {
+        word.starts_with('.')
+            || NAMES[target].contains(
+                word.rsplit_once("_e")
+                    .filter(|it| matches!(it.1, "32" | "64"))
+                    .map_or(word, |it| it.0)
+                    .trim_end_matches("_dpp"),
+            )
+    })
+}
+
+/// Runs each line of `table` on every target that has its mnemonics, of which there must be one. It must assemble on
+/// all of those, so that an operand which some of them refuse cannot thin out the test unnoticed.
 ///
 /// A line is `instructions | name=value ... | name=value ...`, with the values before and after. A name is a register,
 /// or `m@N` or `lds@N` for the dword at byte N. Global memory is 1 KiB at [`MEMORY`], and it and LDS start with byte
@@ -133,11 +179,20 @@ const MEMORY: u64 = 0x1000;
 fn check_table(table: &str) {
     let pattern: Vec<u8> = (0..1024).map(|byte| byte as u8).collect();
     let table = table.lines().map(str::trim).collect::<Vec<_>>().join("\n").replace("\n|", " |");
+    // A list of targets may have a line to itself.
+    let ending = |line: &str| if line.starts_with('[') && !line.contains('|') { " " } else { "\n" };
+    let table: String = table.lines().flat_map(|line| [line, ending(line)]).collect();
     for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (only, case) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).unwrap_or(("", line));
         let [source, before, after] = case.split('|').collect::<Vec<_>>()[..] else { panic!("malformed: {line}") };
         let targets = if only.is_empty() { TARGETS.to_vec() } else { only.split(' ').collect() };
         let programs: Vec<_> = targets.iter().map(|target| try_assemble(target, source)).collect();
+        let refusing = targets
+            .iter()
+            .zip(&programs)
+            .filter(|(target, program)| program.is_err() && (!only.is_empty() || has_mnemonics(target, source)));
+        let refusing: Vec<_> = refusing.map(|(target, _)| target).collect();
+        assert!(refusing.is_empty(), "{line} does not assemble on {refusing:?}: mend it, or name its targets");
         assert!(programs.iter().any(Result::is_ok), "{line}: {:?}", programs.last().unwrap().as_ref().err());
         for program in programs.into_iter().flatten() {
             let buffer = json!({"name": "m", "type": "u8", "count": 1024, "init": "iota", "address": MEMORY});

@@ -19,7 +19,8 @@ fn moves() {
         s_movreld_b64 s[4:5], s[8:9]       | m0=2 s4=1 s8=5 s9=6 | s4=1 s6=5 s7=6
         s_movrelsd_2_b32 s4, s8            | m0=0x10002 s10=7 | s4=0 s5=7
         s_mov_b32 s4, scc                  | scc=1 | s4=1
-        s_mov_b64 s[4:5], src_shared_base  | | s[4:5]=0x20000000_00000000
+        [gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250]
+            s_mov_b64 s[4:5], src_shared_base | | s[4:5]=0x20000000_00000000
         s_mov_b32 ttmp4, 1                 | | ttmp4=0
         [gfx900 gfx1100] s_mov_b32 s4, ttmp4 | ttmp4=5 s4=1 | s4=0
         [gfx1200] s_mov_b32 s4, ttmp4      | ttmp4=5 | s4=5

@@ -3,7 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{Recorder, dwords, finish, register, run, start};
-use crate::{CODE_BASE, Inputs, Location, Machine, Pause, Status, WaveState};
+use crate::engine::machine::Machine;
+use crate::observe::inspect::Location;
+use crate::runtime::events::{Pause, Status};
+use crate::runtime::setup::request::Inputs;
+use crate::state::address::CODE_BASE;
+use crate::state::wave::WaveState;
 
 fn with_counter(grid: u32, workgroup: u32) -> Value {
     let buffers = [json!({"name": "x", "count": 4})];

@@ -3,9 +3,13 @@
 use serde_json::json;
 
 use super::{TARGETS, assemble, finish, isa, register, run, start, try_start};
+use crate::engine::machine::Machine;
 use crate::isa::Family;
 use crate::isa::layout::ttmp::{Layout, Record, Stop};
-use crate::{CODE_BASE, Cause, Change, EventKind, Machine, Status, WaveState};
+use crate::runtime::events::{EventKind, Status};
+use crate::state::address::CODE_BASE;
+use crate::state::trap::{Cause, Change};
+use crate::state::wave::WaveState;
 
 fn kinds(machine: &Machine) -> Vec<EventKind> {
     machine.events().iter().map(|event| event.kind.clone()).collect()

@@ -153,11 +153,11 @@ impl Observer for Checker {
             return ControlFlow::Continue(());
         };
         let (wave, report) = (&mut group.waves[(step.wave.id - group.first_wave) as usize], &mut self.report);
-        let reaches = |is_lds| effects.accesses.iter().any(|access| (access.space == Space::Lds) == is_lds);
+        let reaches = |is_lds| effects.memory.accesses().iter().any(|access| (access.space == Space::Lds) == is_lds);
         let reaches_lds =
             (site.counting.touches_lds || site.counting.is_flat || !site.facts.is_memory()) && reaches(true);
         if reaches_lds && !site.polls {
-            group.lds.access(&site.facts, moment(step), &effects.accesses, &mut wave.in_flight, report);
+            group.lds.access(&site.facts, moment(step), effects.memory.accesses(), &mut wave.in_flight, report);
         }
         group.lds.order.follow(&site, step, effects, &wave.in_flight);
         let issue = Issue {

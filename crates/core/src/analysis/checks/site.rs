@@ -14,7 +14,7 @@ use crate::analysis::lanes::Router;
 use crate::analysis::waits::Counting;
 use crate::isa::{Instruction, Registers, Role};
 use crate::machine::matrix::Sources;
-use crate::machine::{Allocation, Headroom, Machine, Rehearsal, Step};
+use crate::machine::{Allocation, Headroom, Machine, ShadowExecution, Step};
 
 /// A loop that waits for a flag has at most this many instructions.
 const LONGEST_POLL: usize = 24;
@@ -39,13 +39,13 @@ pub struct Site {
     pub has_run: Cell<bool>,
     is_relative: bool,
     is_a0: bool,
-    rehearsal: OnceCell<Option<Box<Rehearsal>>>,
+    shadow: OnceCell<Option<Box<ShadowExecution>>>,
     matrix: OnceCell<Option<Box<Sources>>>,
 }
 
 impl Site {
-    pub fn rehearsal(&self) -> Option<&Rehearsal> {
-        self.rehearsal.get_or_init(|| Rehearsal::new(&self.facts.instruction, self.is_a0).map(Box::new)).as_deref()
+    pub fn shadow(&self) -> Option<&ShadowExecution> {
+        self.shadow.get_or_init(|| ShadowExecution::new(&self.facts.instruction, self.is_a0).map(Box::new)).as_deref()
     }
 
     pub fn matrix(&self) -> Option<&Sources> {
@@ -57,7 +57,8 @@ pub struct Sites {
     pub rules: Rules,
     pub allocation: Option<Allocation>,
     is_a0: bool,
-    decode: Box<dyn Fn(u64) -> Option<Instruction>>,
+    isa: crate::isa::Isa,
+    decode: Box<dyn Fn(crate::isa::Isa, u64) -> Option<Instruction>>,
     /// By address, with the VGPR-MSB mode in which it first ran.
     usual: FxHashMap<u64, (u8, Rc<Site>)>,
     /// By address, any other mode, and M0 where that picks registers.
@@ -68,7 +69,7 @@ impl Sites {
     pub fn new(machine: &Machine) -> Self {
         let (is_a0, usual, unusual) = (machine.is_a0(), FxHashMap::default(), FxHashMap::default());
         let (rules, allocation) = (Rules::new(machine.isa(), is_a0), machine.allocation());
-        Self { rules, allocation, is_a0, decode: machine.decoder(), usual, unusual }
+        Self { rules, allocation, is_a0, isa: machine.isa(), decode: machine.decoder(), usual, unusual }
     }
 
     pub fn at(&mut self, step: &Step<'_>) -> Rc<Site> {
@@ -103,7 +104,7 @@ impl Sites {
             has_run: Cell::default(),
             is_relative: facts.is_relative(),
             is_a0: self.is_a0,
-            rehearsal: OnceCell::new(),
+            shadow: OnceCell::new(),
             matrix: OnceCell::new(),
             facts: Rc::new(facts),
             counting,
@@ -111,7 +112,7 @@ impl Sites {
     }
 
     fn code_from(&self, start: u64) -> impl Iterator<Item = (u64, Instruction)> {
-        let at = |pc| Some((pc, (self.decode)(pc)?));
+        let at = |pc| Some((pc, (self.decode)(self.isa, pc)?));
         std::iter::successors(at(start), move |(pc, last)| at(pc + last.size() as u64)).take(LONGEST_POLL)
     }
 

@@ -52,7 +52,11 @@ fn debugger_on(target: &str, source: &str, launch: &str) -> Debugger {
     let loaded = Input::open(source.to_owned().into(), None, 1 << 20).unwrap().load(&choice).unwrap();
     assert_eq!(loaded.problems, []);
     let inputs = Inputs { keep_ended_bytes: 1, ..Inputs::at(loaded.entry) };
-    Debugger::new(Machine::new(&loaded.program, &serde_json::from_str(launch).unwrap(), inputs).unwrap())
+    let machine = Machine::new(&loaded.program, &serde_json::from_str(launch).unwrap(), inputs).unwrap();
+    // Small enough for a short run to thin its snapshots, and to go on unwatched.
+    let limits =
+        Limits { first_interval: 16, max_snapshots: 8, max_bytes: 1 << 20, nearby_steps: 4, watched_steps: 1 << 8 };
+    Debugger::with_limits(machine, limits)
 }
 
 fn register(wave: u64, name: &str, lane: Option<u8>) -> Location {

@@ -9,7 +9,7 @@ use super::{Difference, Place, Write};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::isa::info::{Class, Flags, Flow, Info};
 use crate::isa::{File, Registers, scalar};
-use crate::machine::{AccessKind, CODE_BASE, Effects, Machine, Observer, Pause, Space, Step, WaveState};
+use crate::machine::{CODE_BASE, Effects, Machine, Observer, Pause, Space, Step, WaveState};
 use crate::rewrite::{AFTER, BEFORE, Comparison, FailedAssertion};
 
 /// About how many instructions of an ordinary run take as long as a stride.
@@ -61,7 +61,7 @@ impl Observer for Trace<'_> {
             let written = step.instruction.accesses(mode).filter(|it| it.writes).flat_map(|it| it.registers.each());
             self.registers.extend(written.map(|register| (register, (step.pc, self.exec))));
         }
-        for access in effects.accesses.iter().filter(|access| access.kind != AccessKind::Read) {
+        for access in effects.memory.writes() {
             let write = Write { wave: step.wave.id, lane: access.lane, pc: step.pc, value: access.value };
             for (offset, byte) in (0..access.size.into()).zip(access.value.to_le_bytes()) {
                 self.bytes.insert((access.space, access.address.wrapping_add(offset)), (byte, access.address, write));

@@ -47,7 +47,7 @@ impl Observer for Watcher<'_> {
     }
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
-        for access in effects.accesses.iter().filter(|access| access.space == Space::Global) {
+        for access in effects.memory.accesses().iter().filter(|access| access.space == Space::Global) {
             self.changes.touch(self.side, access.address, access.size.into());
             if access.kind != AccessKind::Read {
                 self.stores.touch(self.side, access.address, access.size.into());

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::approach::{Found, RecentSteps};
 use super::outputs::Output;
 use super::{Difference, Place, Write};
-use crate::machine::{AccessKind, Effects, Location, Machine, MemoryAccess, Observer, Pause, Space, Step, WaveState};
+use crate::machine::{Effects, Location, Machine, MemoryAccess, Observer, Pause, Space, Step, WaveState};
 use crate::rewrite::{AFTER, BEFORE};
 
 struct Hit {
@@ -39,10 +39,10 @@ struct Search<'a> {
 impl Observer for Search<'_> {
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
         match step.wave.state() {
-            WaveState::Ended if effects.accesses.is_empty() => self.recent.forget(step.wave.id),
+            WaveState::Ended if effects.memory.is_empty() => self.recent.forget(step.wave.id),
             _ => self.recent.note(step.wave.id, step.index),
         }
-        let mut writes = effects.accesses.iter().filter(|it| it.space == Space::Global && it.kind != AccessKind::Read);
+        let mut writes = effects.memory.writes().filter(|it| it.space == Space::Global);
         let found =
             if self.pauses { writes.find(|it| (self.wanted)(it)) } else { writes.rfind(|it| (self.wanted)(it)) };
         let Some(&access) = found else { return ControlFlow::Continue(()) };

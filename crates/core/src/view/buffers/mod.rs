@@ -87,7 +87,7 @@ pub(super) fn lane_view(machine: Option<&Machine>, check: &LaneCheck) -> LaneVie
 fn executed_lane(machine: &Machine, instruction: &Instruction, effects: &Effects, check: &LaneCheck) -> LaneView {
     let view = lane_view(Some(machine), check);
     let writes = instruction.operand(Role::Data).is_some() || instruction.name().contains("_store");
-    let first = effects.accesses.iter().find(|access| access.lane == check.lane);
+    let first = effects.memory.accesses().iter().find(|access| access.lane == check.lane);
     let value = first.map(|access| {
         let format = locations::element_format(machine, Location::of_access(machine, 0, access));
         (access.kind, types::show(machine, access.value, access.size.into(), format))

@@ -33,14 +33,14 @@ impl Numbers {
         (bits << (64 - self.width())) as i64 >> (64 - self.width())
     }
 
-    fn float_format(self) -> Option<float::Format> {
+    fn float_format(self) -> Option<float::FloatFormat> {
         Some(match self.format {
-            NumberFormat::F64 => float::Format::F64,
-            NumberFormat::F32 => float::Format::F32,
-            NumberFormat::F16 => float::Format::F16,
-            NumberFormat::Bf16 => float::Format::BF16,
-            NumberFormat::Fp8 => float::Format::fp8(self.family),
-            NumberFormat::Bf8 => float::Format::bf8(self.family),
+            NumberFormat::F64 => float::FloatFormat::F64,
+            NumberFormat::F32 => float::FloatFormat::F32,
+            NumberFormat::F16 => float::FloatFormat::F16,
+            NumberFormat::Bf16 => float::FloatFormat::BF16,
+            NumberFormat::Fp8 => float::FloatFormat::fp8(self.family),
+            NumberFormat::Bf8 => float::FloatFormat::bf8(self.family),
             _ => return None,
         })
     }
@@ -82,7 +82,7 @@ impl Numbers {
     }
 
     fn nearest(self, value: f64) -> Option<u64> {
-        Some(Env::ieee().encode(self.float_format()?, float::Format::F64.decode(value.to_bits())))
+        Some(Env::ieee().encode(self.float_format()?, float::FloatFormat::F64.decode(value.to_bits())))
     }
 
     fn parse_one(self, text: &str) -> Option<u64> {

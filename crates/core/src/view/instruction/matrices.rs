@@ -2,7 +2,7 @@
 
 use super::values::WaveSnapshots;
 use crate::isa::{File, Instruction, Registers};
-use crate::machine::matrix::{Element, Location, Matrix, Shape};
+use crate::machine::matrix::{Element, ElementPlace, Matrix, Shape};
 use crate::view::{MatrixCell, MatrixView};
 
 pub fn draw(
@@ -24,7 +24,7 @@ pub fn draw(
                 let value = operand.constant().map(|code| show(element, code));
                 return MatrixCell { value, register: String::new(), lane: 0, bits: None };
             };
-            let Location { register, lane, bit } =
+            let ElementPlace { register, lane, bit } =
                 shape.locate(matrix, block % shape.blocks, at / columns, at % columns);
             let end = bit + element.bits();
             let registers = Registers { file, first: first + register, count: end.div_ceil(32) as u16 };

@@ -6,7 +6,7 @@
 use crate::analysis::facts::{Facts, Use};
 use crate::isa::{Field, Instruction, Registers, Role, Type};
 use crate::machine::matrix::{Matrix, Shape};
-use crate::machine::vector::{self, Kind};
+use crate::machine::vector::{self, ValueType};
 use crate::machine::{Machine, Wave, float};
 use crate::view::NumberFormat;
 use crate::view::common::locations;
@@ -131,12 +131,12 @@ fn format_of(facts: &Facts, role: Role) -> Option<NumberFormat> {
 }
 
 /// To an operation, a bit pattern, an fp8 and four bytes are all just unsigned.
-fn format_of_kind(kind: Kind, named: Option<NumberFormat>, name: &str) -> Option<NumberFormat> {
+fn format_of_kind(kind: ValueType, named: Option<NumberFormat>, name: &str) -> Option<NumberFormat> {
     use NumberFormat::*;
     Some(match (kind.float, named) {
-        (Some(float::Format::F64), _) => F64,
-        (Some(float::Format::F32), _) => F32,
-        (Some(float::Format::F16), _) => F16,
+        (Some(float::FloatFormat::F64), _) => F64,
+        (Some(float::FloatFormat::F32), _) => F32,
+        (Some(float::FloatFormat::F16), _) => F16,
         (Some(_), _) => Bf16,
         (None, Some(small @ (Fp8 | Bf8 | I8 | U8 | I16 | U16))) => small,
         (None, Some(integer @ (I32 | U32 | I64 | U64))) if 8 * integer.bytes() == kind.bits => integer,

@@ -37,7 +37,7 @@ fn last_access(debugger: &Debugger) -> Vec<(Span, Touch)> {
         return Vec::new();
     };
     let effects = debugger.effects_of(step);
-    let touched = effects.accesses.iter().filter_map(|access| {
+    let touched = effects.memory.accesses().iter().filter_map(|access| {
         let touch = if access.kind == AccessKind::Read { Touch::Read } else { Touch::Written };
         Some((Span::of(machine, Location::of_access(machine, debugger.followed(), access))?, touch))
     });

@@ -94,7 +94,7 @@ impl Order {
     #[inline]
     pub fn follow(&mut self, site: &Site, step: &Step<'_>, effects: &Effects, in_flight: &InFlight) {
         let seat = (step.wave.id - self.first_wave) as usize;
-        if effects.accesses.last().is_some_and(|access| access.kind == AccessKind::Atomic) {
+        if effects.memory.accesses().last().is_some_and(|access| access.kind == AccessKind::Atomic) {
             self.released[seat] = step.index + 1;
             if site.facts.uses.iter().any(|it| it.writes) {
                 let steps = self.members[seat].acquired.iter_mut().zip(&self.released);

@@ -38,7 +38,7 @@ pub struct Tracer {
     pub at_launch: Taints,
     runs: [RegisterFile; 2],
     /// Whether `runs` hold the results of the instruction that is running.
-    has_rehearsed: bool,
+    has_shadowed: bool,
     /// Of that instruction, if it moves data between lanes and any of its registers is undefined.
     routes: Option<Box<Routes>>,
 }
@@ -46,8 +46,8 @@ pub struct Tracer {
 impl Tracer {
     pub fn new(machine: &Machine) -> Self {
         let file = RegisterFile::new(machine.isa());
-        let at_launch = Taints::new(&machine.initial_registers(), file.all_lanes());
-        Self { at_launch, runs: [file.clone(), file], has_rehearsed: false, routes: None }
+        let at_launch = Taints::new(&machine.dispatch().initial_registers(), file.all_lanes());
+        Self { at_launch, runs: [file.clone(), file], has_shadowed: false, routes: None }
     }
 
     pub fn before(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
@@ -55,23 +55,23 @@ impl Tracer {
         let is_undefined = |it: &&Use| taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
         let router = running.site.router.as_ref().filter(|_| facts.uses.iter().any(|it| is_undefined(&it)));
         self.routes = router.map(|router| Box::new(router.routes(facts, &running.step.wave.registers)));
-        self.has_rehearsed = false;
+        self.has_shadowed = false;
         for input in facts.uses.iter().filter(|it| it.reads).filter(is_undefined) {
             if let Some(consequence) = steers(facts, input, running.lanes) {
                 let origin = running.origin_of(taints, input, running.lanes_of(input));
                 origin.into_iter().for_each(|origin| running.report(&origin, consequence, report));
-            } else if !self.has_rehearsed {
-                self.rehearse(taints, running, report);
+            } else if !self.has_shadowed {
+                self.run_shadows(taints, running, report);
             }
         }
     }
 
-    fn rehearse(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
-        let Some(rehearsal) = running.site.rehearsal() else { return };
-        self.has_rehearsed = true;
+    fn run_shadows(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
+        let Some(shadow) = running.site.shadow() else { return };
+        self.has_shadowed = true;
         let is_branch = running.site.facts.instruction.branch_distance().is_some();
-        let is_taken = is_branch && rehearsal.run(self.prepare(0, None, running));
-        let differs = [0, 1].map(|run| rehearsal.run(self.prepare(run, Some(taints), running)) != is_taken);
+        let is_taken = is_branch && shadow.run(self.prepare(0, None, running));
+        let differs = [0, 1].map(|run| shadow.run(self.prepare(run, Some(taints), running)) != is_taken);
         if let Some(origin) = differs.contains(&true).then(|| running.any_origin(taints)).flatten() {
             running.report(&origin, "decides a branch", report);
         }
@@ -109,17 +109,17 @@ impl Tracer {
         effects: &Effects,
         report: &mut Report,
     ) {
-        if self.has_rehearsed {
+        if self.has_shadowed {
             return self.compare(taints, running, report);
         }
-        if !effects.accesses.is_empty() {
-            transfer::store(taints, memory, running, &effects.accesses, report);
+        if !effects.memory.is_empty() {
+            transfer::store(taints, memory, running, effects.memory.accesses(), report);
         }
         for result in running.site.facts.uses.iter().filter(|it| it.writes) {
             taints.define(result.registers, result.halves, self.written_lanes(running, result));
         }
-        if !effects.accesses.is_empty() && !memory.is_empty() {
-            transfer::load(taints, memory, running, &effects.accesses);
+        if !effects.memory.is_empty() && !memory.is_empty() {
+            transfer::load(taints, memory, running, effects.memory.accesses());
         }
     }
 

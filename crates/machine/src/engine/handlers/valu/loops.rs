@@ -1,0 +1,96 @@
+//! Loops that are compiled around one operation, and so become SIMD. They answer to the plain loop of a step.
+
+use std::sync::LazyLock;
+
+use multiversion::multiversion;
+
+use super::own;
+use crate::engine::micro_op::Handler;
+use crate::semantics::float::Env;
+use crate::semantics::valu::operand::LANE_BITS;
+use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, Operation, Visitor};
+use crate::semantics::valu::operations;
+use crate::semantics::valu::row::{Batch, RowLoop};
+use crate::state::registers::LaneRow;
+
+/// The loops that an operation has besides the plain one, which all operations share. These functions return the
+/// version for the host's processor, so that it is chosen once, at lowering.
+#[derive(Clone, Copy, Debug)]
+pub struct Loops {
+    pub row: Option<fn() -> RowLoop>,
+    /// The handler with the arithmetic compiled into it. The argument says whether the flags are kept.
+    pub own: Option<fn(bool) -> Handler>,
+    /// The sources that its own handler needs to be the same in all lanes.
+    pub uniform: u8,
+}
+
+impl Loops {
+    pub fn of(operation: &Operation) -> &'static Self {
+        static ALL: LazyLock<Vec<Loops>> = LazyLock::new(|| {
+            let mut table = Table(Vec::new());
+            operations::visit(&mut table);
+            table.0
+        });
+        &ALL[operation.index]
+    }
+}
+
+struct Table(Vec<Loops>);
+
+impl Table {
+    #[inline(never)]
+    fn add(&mut self, row: Option<fn() -> RowLoop>, own: Option<fn(bool) -> Handler>, uniform: u8) {
+        self.0.push(Loops { row, own, uniform });
+    }
+}
+
+impl Visitor for Table {
+    fn plain<A: Arithmetic>(&mut self) {
+        self.add(None, None, 0);
+    }
+
+    fn quick<A: Arithmetic>(&mut self) {
+        self.add(Some(row_loop::<A>), None, 0);
+    }
+
+    fn hot<A: Arithmetic>(&mut self) {
+        self.add(Some(row_loop::<A>), Some(own::handler::<A, false>), A::UNIFORM);
+    }
+
+    fn fused<A: Arithmetic>(&mut self) {
+        self.add(Some(row_loop::<A>), Some(own::handler::<A, true>), A::UNIFORM);
+    }
+}
+
+/// A closure is compiled with the features of the function around it.
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn row_loop<A: Arithmetic>() -> RowLoop {
+    |batch, results| {
+        let [low, high] = &mut results.dwords;
+        compute::<A>(batch, low, high).map(|flags| results.flags = flags).is_some()
+    }
+}
+
+/// Returns the flags, unless an active lane's result is in doubt.
+#[inline(always)]
+fn compute<A: Arithmetic>(batch: &Batch<'_>, low: &mut LaneRow, high: &mut LaneRow) -> Option<u32> {
+    let controls = Controls { clamp: false, ..batch.controls };
+    let (mut flags, mut doubts) = (0, 0);
+    for (index, &bit) in LANE_BITS.iter().enumerate() {
+        let source = |source: usize| batch.source(source, index);
+        let lane = Lane {
+            env: Env::quick(batch.mode),
+            index: batch.first_lane + index as u32,
+            carry: batch.carries & bit != 0,
+            controls,
+        };
+        let (value, flag) = A::apply(&lane, [source(0), source(1), source(2)]);
+        low.0[index] = value as u32;
+        if A::RESULT.is_wide() {
+            high.0[index] = (value >> 32) as u32;
+        }
+        flags |= if flag { bit } else { 0 };
+        doubts |= if lane.is_doubtful() { bit } else { 0 };
+    }
+    (doubts & batch.active == 0).then_some(flags & batch.active)
+}

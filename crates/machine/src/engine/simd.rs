@@ -1,0 +1,169 @@
+//! The host's SIMD register as a value. Arithmetic is written for one lane; gathering its results into these is what
+//! makes the compiler vectorise it reliably.
+
+use std::cell::Cell;
+
+use crate::state::registers::{LaneRow, ROW_LANES};
+
+#[cfg(target_arch = "x86_64")]
+pub type Chunk = std::arch::x86_64::__m256;
+#[cfg(target_arch = "wasm32")]
+pub type Chunk = std::arch::wasm32::v128;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "wasm32")))]
+pub type Chunk = [u32; 4];
+
+pub const CHUNK_LANES: usize = size_of::<Chunk>() / 4;
+pub const CHUNKS: usize = ROW_LANES / CHUNK_LANES;
+
+pub type Lanes = [u32; CHUNK_LANES];
+pub type Chunks = [Chunk; CHUNKS];
+
+#[inline(always)]
+pub fn chunks(row: &LaneRow) -> &Chunks {
+    bytemuck::cast_ref(row)
+}
+
+#[inline(always)]
+pub fn chunks_mut(row: &mut LaneRow) -> &mut Chunks {
+    bytemuck::cast_mut(row)
+}
+
+/// A row that may be both a source and the destination.
+pub type SharedRow = [Cell<Chunk>; CHUNKS];
+
+#[inline(always)]
+pub fn shared(rows: &mut [LaneRow]) -> &[SharedRow] {
+    Cell::from_mut(bytemuck::must_cast_slice_mut::<LaneRow, Chunk>(rows)).as_slice_of_cells().as_chunks().0
+}
+
+#[inline(always)]
+pub fn zero() -> Chunk {
+    bytemuck::Zeroable::zeroed()
+}
+
+#[inline(always)]
+pub fn lanes(chunk: Chunk) -> Lanes {
+    bytemuck::cast(chunk)
+}
+
+#[inline(always)]
+pub fn chunk(lanes: Lanes) -> Chunk {
+    bytemuck::cast(lanes)
+}
+
+/// For each mask of a chunk's lanes, all ones in the lanes whose bits are set.
+const CHUNK_MASKS: &[Lanes; 1 << CHUNK_LANES] = &{
+    let (mut masks, mut at) = ([[0; CHUNK_LANES]; 1 << CHUNK_LANES], 0);
+    while at < masks.len() * CHUNK_LANES {
+        let (mask, lane) = (at / CHUNK_LANES, at % CHUNK_LANES);
+        masks[mask][lane] = u32::MAX * (mask as u32 >> lane & 1);
+        at += 1;
+    }
+    masks
+};
+
+/// All ones in those lanes of a row's chunk whose bits are set.
+#[inline(always)]
+pub fn mask(bits: u32, chunk: usize) -> &'static Lanes {
+    &CHUNK_MASKS[(bits >> (chunk * CHUNK_LANES)) as usize % CHUNK_MASKS.len()]
+}
+
+/// What the compiler does not vectorise well by itself. These are closures, since one that is written in a
+/// function for AVX2 may use its instructions, safely, wherever it is inlined.
+pub trait Host: Copy {
+    /// The top bit of each lane.
+    fn signs(self, chunk: Chunk) -> u32;
+    /// All ones in the lanes that differ from `start` plus their step.
+    fn differences(self, chunk: Chunk, start: u32, steps: Chunk) -> Chunk;
+    fn either(self, a: Chunk, b: Chunk) -> Chunk;
+}
+
+impl<S, D, E> Host for (S, D, E)
+where
+    S: Fn(Chunk) -> u32 + Copy,
+    D: Fn(Chunk, u32, Chunk) -> Chunk + Copy,
+    E: Fn(Chunk, Chunk) -> Chunk + Copy,
+{
+    #[inline(always)]
+    fn signs(self, chunk: Chunk) -> u32 {
+        self.0(chunk)
+    }
+
+    #[inline(always)]
+    fn differences(self, chunk: Chunk, start: u32, steps: Chunk) -> Chunk {
+        self.1(chunk, start, steps)
+    }
+
+    #[inline(always)]
+    fn either(self, a: Chunk, b: Chunk) -> Chunk {
+        self.2(a, b)
+    }
+}
+
+/// The [`Host`] for the version of the `#[multiversion]` function that this is in.
+macro_rules! host {
+    () => {
+        multiversion::target::match_target! {
+            "x86_64+avx2" => {
+                use std::arch::x86_64::*;
+                let differences = |chunk, start: u32, steps| {
+                    let expected = _mm256_add_epi32(_mm256_set1_epi32(start as i32), _mm256_castps_si256(steps));
+                    let equal = _mm256_cmpeq_epi32(_mm256_castps_si256(chunk), expected);
+                    _mm256_castsi256_ps(_mm256_xor_si256(equal, _mm256_set1_epi32(-1)))
+                };
+                (|chunk| _mm256_movemask_ps(chunk) as u32, differences, |a, b| _mm256_or_ps(a, b))
+            }
+            _ => $crate::engine::simd::plain_host(),
+        }
+    };
+}
+
+#[cfg(target_arch = "wasm32")]
+#[inline(always)]
+pub fn plain_host() -> impl Host {
+    use std::arch::wasm32::*;
+    let differences = |chunk, start, steps| u32x4_ne(chunk, u32x4_add(u32x4_splat(start), steps));
+    (|chunk| u32x4_bitmask(chunk).into(), differences, |a, b| v128_or(a, b))
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+#[inline(always)]
+pub fn plain_host() -> impl Host {
+    let signs = |chunk| lanes(chunk).iter().rfold(0, |signs, value| signs << 1 | value >> 31);
+    let differences = |values, start: u32, steps| {
+        let differs = |at: usize| lanes(values)[at] != start.wrapping_add(lanes(steps)[at]);
+        chunk(std::array::from_fn(|at| u32::from(differs(at)).wrapping_neg()))
+    };
+    (signs, differences, |a, b| chunk(std::array::from_fn(|at| lanes(a)[at] | lanes(b)[at])))
+}
+
+/// Repeats a block for each chunk of a row. The compiler would keep a loop this long, and its chunks in memory.
+macro_rules! for_each_chunk {
+    (|$at:ident| $body:block) => {
+        $crate::engine::simd::for_each_chunk!($at $body 0 1 2 3 4 5 6 7)
+    };
+    ($at:ident $body:block $($index:literal)*) => {$(
+        if const { $index < $crate::engine::simd::CHUNKS } {
+            let $at: usize = $index % $crate::engine::simd::CHUNKS;
+            $body
+        }
+    )*};
+}
+
+pub(crate) use {for_each_chunk, host};
+
+/// Copies the active lanes.
+#[inline(always)]
+pub fn blend(old: &SharedRow, new: &Chunks, active: u32) {
+    if active == u32::MAX {
+        for_each_chunk!(|at| { old[at].set(new[at]) });
+        return;
+    }
+    for_each_chunk!(|at| {
+        let (mut lanes, new, mask) = (lanes(old[at].get()), lanes(new[at]), mask(active, at));
+        for place in 0..CHUNK_LANES {
+            lanes[place] ^= (lanes[place] ^ new[place]) & mask[place];
+        }
+        old[at].set(chunk(lanes));
+    });
+}

@@ -1,0 +1,165 @@
+//! Says in words why a run stopped, and what each event was.
+
+use crate::engine::machine::Machine;
+use crate::isa::layout::ttmp;
+use crate::runtime::cluster::uses_cluster_barrier;
+use crate::runtime::events::{Event, EventKind, Status};
+use crate::semantics::op::{Support, support};
+use crate::state::address::{self, CODE_BASE, HANDLER_BASE, HOST_SERVICES, PRIVATE_BASE, SHARED_BASE};
+use crate::state::trap::Cause;
+use crate::state::wave::{Wave, WaveState};
+use crate::syntax::instruction::text;
+
+impl Machine {
+    /// An instruction by its text and its address, which counts as the listing's do.
+    pub(super) fn cite(&self, pc: u64) -> String {
+        let place = match pc {
+            HANDLER_BASE.. => format!("offset {:#x} of the trap handler", pc - HANDLER_BASE),
+            _ => format!("offset {:#x}", pc.wrapping_sub(CODE_BASE)),
+        };
+        self.instruction_at(pc).map_or(format!("the word at {place}"), |it| format!("`{}` at {place}", text(&it)))
+    }
+
+    fn bad_address(&self, address: u64) -> String {
+        let offset = address as u32;
+        match address - u64::from(offset) {
+            SHARED_BASE => format!("that is byte {offset} of LDS, and the workgroup has {}", self.lds_bytes()),
+            PRIVATE_BASE => format!("that is byte {offset} of scratch, and a work-item has {}", self.scratch_bytes()),
+            HOST_SERVICES => "the kernel calls the host, for `printf`, a failed `assert` or `malloc`, and there is \
+                none. Build it without that call"
+                .into(),
+            _ if address > address::mask(self.isa().family()) => {
+                format!("that is in no address space, and {}", self.device.memory.whereabouts(address))
+            }
+            _ if address < 4096 && self.region_at(address).is_none() => {
+                format!(
+                    "that looks like a null pointer, as when `args` lacks a buffer; {}",
+                    self.device.memory.whereabouts(address)
+                )
+            }
+            _ => self.device.memory.whereabouts(address),
+        }
+    }
+
+    /// An event in a sentence.
+    pub fn explain(&self, event: &Event) -> String {
+        let (wave, instruction) = (event.wave, self.cite(event.pc));
+        match event.kind {
+            EventKind::Trap(cause) if event.is_injected => {
+                format!("Wave {wave}: {} injected by you, before {instruction}.", cause.name())
+            }
+            EventKind::Trap(Cause::MemoryViolation { address, lane: None })
+                if self.blocks().locate(event.pc).is_none() =>
+            {
+                format!("Wave {wave} ran off its code or jumped astray: there is no instruction at {address:#x}.")
+            }
+            EventKind::Trap(Cause::MemoryViolation { address, lane }) => {
+                let lane = lane.map_or(String::new(), |lane| format!(", lane {lane}"));
+                format!(
+                    "Wave {wave}{lane}: {instruction} has the bad address {address:#x}: {}.",
+                    self.bad_address(address)
+                )
+            }
+            EventKind::Trap(Cause::Trap { id }) => {
+                let meaning = ttmp::trap_name(id).map_or(String::new(), |name| format!(" ({name})"));
+                format!("Wave {wave}: trap {id}{meaning} on {instruction}.")
+            }
+            EventKind::Trap(Cause::IllegalInstruction) => {
+                format!("Wave {wave}: {instruction} is an illegal instruction on {}.", self.isa().target().name())
+            }
+            EventKind::Trap(cause @ Cause::Arithmetic { .. }) => {
+                format!("Wave {wave}: {} in {instruction}.", cause.summary())
+            }
+            EventKind::Trap(cause) => format!("Wave {wave}: {} before {instruction}.", cause.summary()),
+            EventKind::Interrupt { m0 } => format!("Wave {wave}: {}.", ttmp::interrupt_text(m0)),
+            EventKind::QueueSignal { value } => format!("Wave {wave}: {}.", ttmp::signal_text(value)),
+        }
+    }
+
+    /// Why the run stopped, unless it completed or can go on.
+    pub fn message(&self) -> Option<String> {
+        let in_state = |state| self.resident_waves().filter(move |wave| wave.state() == state);
+        Some(match self.status() {
+            Status::Running | Status::Completed => return None,
+            Status::Unsupported => self.unsupported()?,
+            Status::Limit => {
+                let (wave, pc) = self.stuck_at()?;
+                format!(
+                    "The run reached its limit of {} instructions, with wave {wave} at {}. If that is no endless \
+                     loop, raise `max_instructions`.",
+                    self.max_instructions,
+                    self.cite(pc)
+                )
+            }
+            Status::Deadlock => {
+                let (wave, pc) = self.stuck_at()?;
+                let (barrier, others) = (self.cite(pc), self.others(WaveState::AtBarrier, "got stuck"));
+                format!("Wave {wave} waits in {barrier} for a barrier that no wave is left to signal.{others}")
+            }
+            Status::Halted => self.message_about(in_state(WaveState::Halted).next()?.id)?,
+            Status::Faulted => self.message_about(in_state(WaveState::Faulted).next()?.id)?,
+        })
+    }
+
+    /// Like [`Self::message`], about one of the waves that a run has left halted or faulted.
+    pub fn message_about(&self, id: u64) -> Option<String> {
+        let (state, verb) = match (self.status(), self.wave_state(id)?) {
+            (Status::Halted | Status::Faulted, state @ WaveState::Halted) => (state, "halted"),
+            (Status::Faulted, state @ WaveState::Faulted) => (state, "faulted"),
+            _ => return None,
+        };
+        Some(self.why_stopped(self.wave(id)?.as_ref()) + &self.others(state, verb))
+    }
+
+    fn others(&self, state: WaveState, verb: &str) -> String {
+        match self.resident_waves().filter(|wave| wave.state() == state).count().saturating_sub(1) {
+            0 => String::new(),
+            1 => format!(" 1 other wave {verb} too."),
+            count => format!(" {count} other waves {verb} too."),
+        }
+    }
+
+    /// For a wave that is halted or faulted.
+    pub(super) fn why_stopped(&self, wave: &Wave) -> String {
+        match wave.trap.as_ref().filter(|record| record.holds(wave)) {
+            Some(trap) => {
+                let (kind, is_injected) = (EventKind::Trap(trap.cause), trap.is_injected);
+                self.explain(&Event { index: 0, wave: wave.id, pc: trap.pc, kind, is_injected })
+            }
+            None => format!("Wave {} halted itself before {}.", wave.id, self.cite(wave.pc)),
+        }
+    }
+
+    /// The wave and the instruction that [`Self::message`] names for a deadlock, the limit or an unsupported
+    /// instruction.
+    pub(super) fn stuck_at(&self) -> Option<(u64, u64)> {
+        match self.status() {
+            Status::Unsupported => self.log.unsupported,
+            Status::Limit => {
+                let slot = self.queue.schedule.current?;
+                let wave = &self.queue.schedule.resident[slot.group].waves[slot.wave];
+                Some((wave.id, wave.pc))
+            }
+            Status::Deadlock => {
+                let wave = self.resident_waves().find(|wave| wave.state() == WaveState::AtBarrier)?;
+                Some((wave.id, wave.pc.wrapping_sub(4)))
+            }
+            _ => None,
+        }
+    }
+
+    fn unsupported(&self) -> Option<String> {
+        let (wave, pc) = self.log.unsupported?;
+        let instruction = self.instruction_at(pc)?;
+        if let Some(field) = instruction.undefined_field() {
+            let (place, target) = (self.cite(pc), self.isa().target().name());
+            return Some(format!("Wave {wave} stopped at {place}: its `{field}` has no known meaning on {target}."));
+        }
+        let what = match support(self.isa(), &instruction) {
+            Support::OutOfScope(kind) => format!("{kind} instructions"),
+            _ if uses_cluster_barrier(&instruction) => "the barrier of a cluster of workgroups".into(),
+            _ => format!("this form of {}", instruction.name()),
+        };
+        Some(format!("Wave {wave} stopped at {}: Wavestep does not execute {what}.", self.cite(pc)))
+    }
+}

@@ -1,0 +1,8 @@
+//! Looking at a run from outside: observers, reading and editing state, explanations, and shadow execution.
+
+mod explain;
+pub mod inspect;
+pub mod observer;
+pub mod shadow;
+pub mod troubles;
+mod watch;

@@ -1,0 +1,81 @@
+//! The hook by which checks, coverage and who-wrote watch a run. A run without an observer pays nothing for it.
+
+use std::ops::{ControlFlow, Range};
+
+use crate::isa::Instruction;
+use crate::runtime::dispatch::Dispatch;
+use crate::state::effects::Effects;
+use crate::state::wave::Wave;
+
+/// Watches a run. It cannot change one: results are the same with and without it.
+pub trait Observer {
+    /// Waves that are not watched run at full speed, and are seen only by [`Self::passed`] unless they single-step.
+    fn watches_wave(&self, _id: u64) -> bool {
+        true
+    }
+
+    /// Whether [`Effects::memory`] and [`Effects::buffer_lanes`] are wanted.
+    fn watches_memory(&self) -> bool {
+        true
+    }
+
+    /// Waves that are not watched have run each instruction at these addresses so many times. It is told when the run
+    /// pauses.
+    fn passed(&mut self, _code: Range<u64>, _times: u64) {}
+
+    /// A wave is about to run its first instruction.
+    fn wave_started(&mut self, _wave: &Wave) {}
+
+    fn before(&mut self, _step: &Step<'_>) {}
+
+    /// `Break` pauses the run after this instruction.
+    fn after(&mut self, _step: &Step<'_>, _effects: &Effects) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+/// One instruction of one wave.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    /// How many instructions the machine had run before this one.
+    pub index: u64,
+    /// The instruction's address. After it has run, `wave.pc` is the next one's.
+    pub pc: u64,
+    pub instruction: &'a Instruction,
+    pub wave: &'a Wave,
+    pub dispatch: &'a Dispatch,
+}
+
+/// Any number of observers as one, which are told in this order. A wave that one of them watches single-steps, so all
+/// of them see it.
+#[derive(Default)]
+pub struct Observers<'a>(pub Vec<&'a mut dyn Observer>);
+
+impl Observer for Observers<'_> {
+    fn watches_wave(&self, id: u64) -> bool {
+        self.0.iter().any(|observer| observer.watches_wave(id))
+    }
+
+    fn watches_memory(&self) -> bool {
+        self.0.iter().any(|observer| observer.watches_memory())
+    }
+
+    fn passed(&mut self, code: Range<u64>, times: u64) {
+        self.0.iter_mut().for_each(|observer| observer.passed(code.clone(), times));
+    }
+
+    fn wave_started(&mut self, wave: &Wave) {
+        self.0.iter_mut().for_each(|observer| observer.wave_started(wave));
+    }
+
+    fn before(&mut self, step: &Step<'_>) {
+        self.0.iter_mut().for_each(|observer| observer.before(step));
+    }
+
+    /// Pauses if any of them asks to, once all have been told.
+    fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
+        let pauses =
+            self.0.iter_mut().fold(false, |pauses, observer| pauses | observer.after(step, effects).is_break());
+        if pauses { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

@@ -1,0 +1,335 @@
+//! A dispatch: one kernel on one grid, and the registers that each of its waves starts with.
+
+use super::allocation::Allocation;
+use super::cluster::Cluster;
+use super::grid::Grid;
+use crate::isa::layout::descriptor::{Descriptor as BufferDescriptor, Field, Preset};
+use crate::isa::layout::hardware as layout;
+use crate::isa::{Family, File, Isa, Registers, scalar};
+use crate::object::Descriptor;
+use crate::object::descriptor::*;
+use crate::state::address::{self, ARGUMENTS, ARGUMENTS_SPACING, PACKET, PACKET_BYTES, QUEUE, SCRATCH};
+use crate::state::barrier::Membership;
+use crate::state::hwreg::at;
+use crate::state::memory::Memory;
+use crate::state::mode::Exceptions;
+use crate::state::registers::RegisterFile;
+use crate::state::wave::{Hardware, Wave, WaveState};
+use crate::state::workgroup::Workgroup;
+
+/// Bounds on what is resident at once, which is what bounds a run's memory.
+const MAX_RESIDENT_WAVES: u64 = 4096;
+const MAX_RESIDENT_BYTES: u64 = 48 << 20;
+const MAX_SCRATCH_BYTES: u64 = 256 << 20;
+
+/// What hardware that preloads arguments skips at the start of a kernel.
+const PRELOAD_PROLOGUE: u64 = 256;
+
+/// What a dispatch fixes for all of its waves.
+#[derive(Debug)]
+pub struct Settings {
+    /// Its place in the queue.
+    pub index: usize,
+    pub isa: Isa,
+    pub grid: Grid,
+    pub cluster: Cluster,
+    pub descriptor: Descriptor,
+    /// Code that came without a descriptor gets its FLAT_SCRATCH on every target.
+    pub bare: bool,
+    pub entry: u64,
+    /// Where code without a descriptor ends.
+    pub end_of_code: Option<u64>,
+    pub allocation: Option<Allocation>,
+    pub lds_bytes: u32,
+    /// For each work-item.
+    pub scratch_bytes: u32,
+    pub has_handler: bool,
+    /// Whether the program looks at the arithmetic exception flags.
+    pub reads_exception_flags: bool,
+    /// The launch's `registers`, each on its own, with one value or one for each lane.
+    pub registers: Vec<(Registers, Vec<u32>)>,
+    pub hardware_registers: Vec<(layout::Register, u32)>,
+}
+
+/// One entry of the queue. It stays the same during a run.
+#[derive(Debug)]
+pub struct Dispatch {
+    pub(crate) settings: Settings,
+    pub(crate) cluster_count: u64,
+    pub(crate) waves_per_workgroup: u64,
+    /// In workgroups. It has room for at least one cluster.
+    pub(crate) max_resident: usize,
+    /// The scalar registers that are the same in every wave.
+    scalars: [u32; scalar::COUNT],
+    mode: u32,
+    first_instruction: u64,
+    hardware: Hardware,
+    /// The SGPRs of the workgroup id in x, y and z, the workgroup info and the scratch offset, where enabled.
+    system: [Option<usize>; 5],
+    /// The work-item ids of a full workgroup.
+    full_ids: Vec<Vec<u32>>,
+}
+
+/// Whether waves start with their own scratch address, rather than work it out.
+fn has_architected_scratch(family: Family) -> bool {
+    matches!(family, Family::Gfx942 | Family::Gfx950) || family >= Family::Gfx11
+}
+
+fn halves(value: u64) -> Vec<u32> {
+    vec![value as u32, (value >> 32) as u32]
+}
+
+impl Settings {
+    pub fn packet_address(&self) -> u64 {
+        PACKET + self.index as u64 * PACKET_BYTES
+    }
+
+    pub fn arguments_address(&self) -> u64 {
+        ARGUMENTS + self.index as u64 * ARGUMENTS_SPACING
+    }
+
+    /// For a region of which each dispatch has its own.
+    pub fn region_name(&self, name: &str) -> String {
+        if self.index == 0 { name.into() } else { format!("{name} {}", self.index) }
+    }
+
+    fn hardware(&self) -> Hardware {
+        let new = self.isa.family() >= Family::Gfx12;
+        let status = at(layout::TRAP_EN, self.has_handler)
+            | at(layout::IN_WORKGROUP, self.grid.waves_in([0; 3]) > 1)
+            | at(layout::WAVE64, new && self.isa.wave().lanes() == 64);
+        Hardware {
+            status,
+            state_priv: at(layout::SCRATCH_EN, new && self.scratch_bytes > 0),
+            trap_ctrl: if new { self.descriptor.get(EXCEPTIONS) } else { 0 },
+            program_reads_flags: self.reads_exception_flags,
+            ..Hardware::default()
+        }
+    }
+
+    fn user_sgprs(&self, arguments: &[u8]) -> Vec<u32> {
+        let scratch = BufferDescriptor::preset(self.isa, Preset::Scratch);
+        let scratch = scratch.with(Field::BaseAddress, SCRATCH).unwrap_or(scratch);
+        let old = self.isa.family() < Family::Gfx9;
+        let items = [
+            (PRIVATE_SEGMENT_BUFFER, scratch.words().to_vec()),
+            (DISPATCH_PTR, halves(self.packet_address())),
+            (QUEUE_PTR, halves(QUEUE)),
+            (KERNARG_SEGMENT_PTR, halves(self.arguments_address())),
+            (DISPATCH_ID, halves(self.index as u64)),
+            (FLAT_SCRATCH_INIT, if old { vec![0, self.scratch_bytes] } else { halves(SCRATCH) }),
+            (PRIVATE_SEGMENT_SIZE, vec![self.scratch_bytes]),
+        ];
+        let dwords = arguments.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).chain(std::iter::repeat(0));
+        let [offset, length] = [KERNARG_PRELOAD_OFFSET, KERNARG_PRELOAD_LENGTH].map(|bits| self.descriptor.get(bits));
+        let enabled = items.into_iter().filter(|item| self.descriptor.has(item.0)).flat_map(|item| item.1);
+        enabled.chain(dwords.skip(offset as usize).take(length as usize)).collect()
+    }
+
+    fn system_sgprs(&self) -> [Option<usize>; 5] {
+        let family = self.isa.family();
+        let mut numbers = self.descriptor.get(user_sgpr_count(family)) as usize..;
+        let [x, y, z, info, offset] =
+            [WORKGROUP_ID_X, WORKGROUP_ID_Y, WORKGROUP_ID_Z, WORKGROUP_INFO, ENABLE_PRIVATE_SEGMENT]
+                .map(|bits| self.descriptor.has(bits).then(|| numbers.next()).flatten());
+        [x, y, z, info, offset.filter(|_| !has_architected_scratch(family))]
+    }
+
+    fn mode(&self) -> u32 {
+        let get = |bits| self.descriptor.get(bits);
+        let floats = get(FLOAT_ROUND_MODE_32)
+            | get(FLOAT_ROUND_MODE_16_64) << 2
+            | get(FLOAT_DENORM_MODE_32) << 4
+            | get(FLOAT_DENORM_MODE_16_64) << 6
+            | get(FP16_OVERFLOW) << 23;
+        let before_gfx12 = get(DX10_CLAMP) << 8 | get(IEEE_MODE) << 9 | get(EXCEPTIONS) << layout::MODE_ENABLES.low;
+        if self.isa.family() < Family::Gfx12 { floats | before_gfx12 } else { floats }
+    }
+
+    /// The VGPRs that hold work-item ids, each with the lanes of all waves of a workgroup of this shape.
+    pub fn work_item_ids(&self, [width, height, depth]: [u32; 3]) -> Vec<Vec<u32>> {
+        let axes = self.descriptor.get(WORKITEM_ID).min(2) as usize + 1;
+        let lanes = self.isa.wave().lanes();
+        let register = |value: &dyn Fn([u32; 3]) -> u32| {
+            let items =
+                (0..width * height * depth).map(|item| [item % width, item / width % height, item / width / height]);
+            let mut values: Vec<u32> = items.map(value).collect();
+            values.resize(values.len().next_multiple_of(lanes), 0);
+            values
+        };
+        let family = self.isa.family();
+        if (Family::Gfx90a..=Family::Gfx950).contains(&family) || family >= Family::Gfx11 {
+            return vec![register(&|id| (0..axes).map(|axis| id[axis] << (10 * axis)).sum())];
+        }
+        (0..axes).map(|axis| register(&|id| id[axis])).collect()
+    }
+
+    fn first_instruction(&self) -> u64 {
+        let Settings { descriptor, isa, entry, .. } = *self;
+        let skips = descriptor.has(KERNARG_PRELOAD_LENGTH) && isa.family() != Family::Gfx1250;
+        entry + if skips { PRELOAD_PROLOGUE } else { 0 }
+    }
+
+    #[inline]
+    pub fn wave_scratch_bytes(&self) -> u64 {
+        u64::from(self.scratch_bytes) * self.isa.wave().lanes() as u64
+    }
+
+    fn max_resident(&self, waves: u64) -> usize {
+        let vgprs = if self.bare { 64 } else { self.descriptor.vgprs(self.isa.target()) };
+        // The constant stands for scalar registers and the like, and is the same on every host.
+        let wave_bytes = u64::from(vgprs) * 4 * self.isa.wave().lanes() as u64 + 1024;
+        let by_registers = MAX_RESIDENT_BYTES / (waves * wave_bytes + u64::from(self.lds_bytes));
+        let by_scratch = MAX_SCRATCH_BYTES / (waves * self.wave_scratch_bytes()).max(1);
+        (MAX_RESIDENT_WAVES / waves).min(by_registers).min(by_scratch).max(self.cluster.size() as u64) as usize
+    }
+}
+
+impl Dispatch {
+    pub(crate) fn new(settings: Settings, arguments: &[u8]) -> Self {
+        let mut scalars = [0; scalar::COUNT];
+        let user = settings.user_sgprs(arguments).into_iter().take(scalar::VCC.into());
+        scalars.iter_mut().zip(user).for_each(|(register, value)| *register = value);
+        if settings.has_handler {
+            // These registers count in 256 bytes.
+            for (first, address) in [(scalar::TBA, address::HANDLER_BASE), (scalar::TMA, address::DOORBELL_MAP)] {
+                scalars[usize::from(first)..][..2].copy_from_slice(&halves(address >> 8));
+            }
+        }
+        let waves_per_workgroup = settings.grid.waves_in([0; 3]);
+        Self {
+            cluster_count: settings.grid.workgroup_count() / settings.cluster.size() as u64,
+            waves_per_workgroup,
+            max_resident: settings.max_resident(waves_per_workgroup),
+            scalars,
+            mode: settings.mode(),
+            first_instruction: settings.first_instruction(),
+            hardware: settings.hardware(),
+            system: settings.system_sgprs(),
+            full_ids: settings.work_item_ids(settings.grid.workgroup),
+            settings,
+        }
+    }
+
+    /// Its place in the queue.
+    pub fn index(&self) -> usize {
+        self.settings.index
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.settings.isa
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.settings.grid
+    }
+
+    /// Of each workgroup.
+    pub fn lds_bytes(&self) -> u32 {
+        self.settings.lds_bytes
+    }
+
+    /// `None` if the kernel has no descriptor, or takes its VGPRs as it goes.
+    pub fn allocation(&self) -> Option<Allocation> {
+        self.settings.allocation
+    }
+
+    /// The registers that have a meaningful value when a wave starts.
+    pub fn initial_registers(&self) -> Vec<Registers> {
+        let settings = &self.settings;
+        let descriptor = settings.descriptor;
+        let system = [WORKGROUP_ID_X, WORKGROUP_ID_Y, WORKGROUP_ID_Z, WORKGROUP_INFO, ENABLE_PRIVATE_SEGMENT];
+        let system = system.into_iter().filter(|&bits| descriptor.has(bits)).count() as u16;
+        let by_hardware = [
+            Registers::scalar(0, descriptor.get(user_sgpr_count(settings.isa.family())) as u16 + system),
+            Registers::scalar(scalar::TTMP0, scalar::M0 - scalar::TTMP0),
+            Registers::scalar(scalar::EXEC, scalar::SCC - scalar::EXEC),
+            Registers::vector(0, settings.work_item_ids([1; 3]).len() as u16),
+        ];
+        by_hardware.into_iter().chain(settings.registers.iter().map(|set| set.0)).collect()
+    }
+
+    pub(crate) fn map_scratch(&self, scratch_slot: u32, memory: &mut Memory) {
+        let bytes = u64::from(scratch_slot + 1) * self.waves_per_workgroup * self.settings.wave_scratch_bytes();
+        if bytes > 0 {
+            memory.region_from(SCRATCH).grow(bytes);
+        }
+    }
+
+    /// Makes `group` the workgroup of this index, reusing its memory.
+    pub(crate) fn start(&self, group: &mut Workgroup, index: u64, scratch_slot: u32) {
+        let Settings { isa, grid, lds_bytes, .. } = self.settings;
+        let (position, ids) = (grid.position(index), grid.waves_of(index));
+        let (shape, count, lanes) = (grid.shape(position), (ids.end - ids.start) as usize, isa.wave().lanes());
+        let partial_ids = (shape != grid.workgroup).then(|| self.settings.work_item_ids(shape));
+        let items = shape.iter().product::<u32>() as usize;
+        group.lds.clear();
+        group.lds.resize(lds_bytes as usize, 0);
+        group.waves.resize_with(count, || Wave::new(isa));
+        (group.index, group.scratch_slot, group.live, group.barriers) =
+            (index, scratch_slot, count, Default::default());
+        for (number, wave) in group.waves.iter_mut().enumerate() {
+            let place = u64::from(scratch_slot) * self.waves_per_workgroup + number as u64;
+            self.reset(wave, SCRATCH + place * self.settings.wave_scratch_bytes());
+            (wave.id, wave.workgroup) = (ids.start + number as u64, index);
+            self.set_ids(wave, position, number as u32, count as u32);
+            let registers = &mut wave.registers;
+            registers.write_mask(scalar::EXEC, u64::MAX >> (64 - lanes.min(items - number * lanes)));
+            for (vgpr, values) in partial_ids.as_ref().unwrap_or(&self.full_ids).iter().enumerate() {
+                registers.lanes_mut(File::Vector, vgpr as u16).copy_from_slice(&values[number * lanes..][..lanes]);
+            }
+            for &(register, value) in &self.settings.hardware_registers {
+                wave.set_hardware_register(register, value);
+            }
+            self.settings.registers.iter().for_each(|(register, values)| set(&mut wave.registers, *register, values));
+        }
+    }
+
+    fn reset(&self, wave: &mut Wave, scratch: u64) {
+        (wave.pc, wave.scratch, wave.trap, wave.started) = (self.first_instruction, scratch, None, false);
+        (wave.hardware, wave.barriers, wave.life) = (self.hardware, Membership::default(), WaveState::Running);
+        let registers = &mut wave.registers;
+        registers.clear_vectors();
+        registers.scalar[..scalar::COUNT].copy_from_slice(&self.scalars);
+        (registers.mode.bits, registers.exceptions, registers.privileged) = (self.mode, Exceptions::empty(), false);
+        let family = registers.family();
+        if self.settings.bare || has_architected_scratch(family) {
+            let old = [self.settings.scratch_bytes, ((scratch - SCRATCH) >> 8) as u32];
+            let words = if family < Family::Gfx9 { old } else { [scratch as u32, (scratch >> 32) as u32] };
+            registers.scalar[usize::from(scalar::FLAT_SCRATCH)..][..2].copy_from_slice(&words);
+        }
+        wave.track_exceptions();
+    }
+
+    fn set_ids(&self, wave: &mut Wave, [x, y, z]: [u32; 3], number: u32, count: u32) {
+        let family = wave.registers.family();
+        let scalars = &mut wave.registers.scalar;
+        // From gfx11 on, the info also has the wave's number.
+        let info = u32::from(number == 0) << 31 | if family >= Family::Gfx11 { number << 20 } else { 0 } | count;
+        let values = [x, y, z, info, (wave.scratch - SCRATCH) as u32];
+        for (place, &value) in self.system.iter().zip(&values) {
+            if let &Some(place) = place {
+                scalars[place] = value;
+            }
+        }
+        let ttmps = &mut scalars[usize::from(scalar::TTMP0)..];
+        match family.generation() {
+            ..9 => {}
+            9..12 => ttmps[8..12].copy_from_slice(&[x, y, z, number]),
+            12.. => {
+                let Settings { cluster, descriptor, bare, .. } = &self.settings;
+                let (place, [x, y, z]) = (cluster.ttmp6([x, y, z]), cluster.id([x, y, z]));
+                // Compilers read y without a mask unless they have asked for z.
+                let z = if *bare || descriptor.has(WORKGROUP_ID_Z) { z } else { 0 };
+                ttmps[6..10].copy_from_slice(&[place, z << 16 | y & 0xffff, 1 << 30 | number << 25, x]);
+            }
+        }
+    }
+}
+
+fn set(registers: &mut RegisterFile, register: Registers, values: &[u32]) {
+    match register.file {
+        File::Scalar => registers.scalar[usize::from(register.first)] = values[0],
+        file => registers.lanes_mut(file, register.first).copy_from_slice(values),
+    }
+}

@@ -1,0 +1,267 @@
+//! The launch file: what runs, on which grid, with which memory. `docs/launch.md` describes each key.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::state::number::{ElementType, Integer, Number};
+
+/// How many wave instructions a launch may run unless it says otherwise.
+pub const DEFAULT_MAX_INSTRUCTIONS: u64 = 1_000_000_000;
+const MAX_BUFFERS: usize = 1024;
+/// For all buffers together.
+const MAX_BUFFER_BYTES: u64 = 2 << 30;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// How to start a kernel. Read one from JSON with serde; every key is optional.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Launch {
+    /// The kernel or label to start at.
+    #[serde(skip_serializing_if = "is_default")]
+    pub entry: Option<String>,
+    /// Work-items in x, y and z. Missing axes are 1, and an empty list means one workgroup.
+    #[serde(skip_serializing_if = "is_default")]
+    pub grid: Vec<Integer>,
+    /// The work-items of a workgroup in x, y and z.
+    #[serde(skip_serializing_if = "is_default")]
+    pub workgroup: Vec<Integer>,
+    /// LDS added to what the kernel descriptor asks for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lds_bytes: Integer,
+    /// Global memory.
+    #[serde(skip_serializing_if = "is_default")]
+    pub buffers: Vec<Buffer>,
+    /// The explicit kernel arguments, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Vec<Argument>,
+    /// Registers to set in every wave, by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub registers: BTreeMap<String, RegisterValue>,
+    /// The trap handler and what it finds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trap: TrapSettings,
+    /// The silicon revision of gfx1250.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stepping: Stepping,
+    /// The run stops after this many wave instructions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_instructions: Option<Integer>,
+}
+
+/// The bytes that buffers take in all, or an error past a limit. A file counts as what `file_size` gives for it.
+pub fn total_size(buffers: &[Buffer], file_size: &dyn Fn(&str) -> u64) -> Result<u64, String> {
+    if buffers.len() > MAX_BUFFERS {
+        return Err(format!("the launch has {} buffers, and the limit is {MAX_BUFFERS}", buffers.len()));
+    }
+    let size = |buffer: &Buffer| {
+        let count = buffer.count.map_or(buffer.values.as_ref().map_or(0, |values| values.len() as u64), |it| it.0);
+        count.saturating_mul(buffer.element.size() as u64).max(buffer.file.as_deref().map_or(0, file_size))
+    };
+    let total = Some(buffers.iter().map(size).fold(0, u64::saturating_add));
+    total
+        .filter(|&total| total <= MAX_BUFFER_BYTES)
+        .ok_or_else(|| "the buffers take more than the limit of 2 GiB in all: lower a `count`".into())
+}
+
+/// A named piece of global memory. At most one of `init`, `fill`, `values` and `file` gives its contents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Buffer {
+    /// How arguments and registers refer to it.
+    pub name: String,
+    /// The type of its elements.
+    #[serde(rename = "type", default)]
+    pub element: ElementType,
+    /// Its length in elements, if its contents do not tell.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub count: Option<Integer>,
+    /// A pattern.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub init: Option<Pattern>,
+    /// One value for all elements.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fill: Option<Number>,
+    /// The first elements.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub values: Option<Vec<Number>>,
+    /// The name of a file with its first bytes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    /// Where it lies, if that matters.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub address: Option<Integer>,
+}
+
+/// Generated contents of a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pattern {
+    /// 0, 1, 2 and so on.
+    Iota,
+    /// Any bits for integers, and values from -1 to 1 for floats. The buffer's name is the seed.
+    Random,
+}
+
+/// A kernel argument.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "ArgumentKeys", into = "ArgumentKeys")]
+pub enum Argument {
+    /// `{"buffer": "x", "offset": 4}`
+    Pointer(Pointer),
+    /// `{"f32": 2.0}`
+    Scalar(ElementType, Number),
+    /// `{"bytes": "00ff"}`
+    Bytes(Vec<u8>),
+}
+
+/// An address in a buffer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pointer {
+    /// The buffer's name.
+    pub buffer: String,
+    /// In bytes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offset: Integer,
+}
+
+type ArgumentKeys = serde_json::Map<String, serde_json::Value>;
+
+fn from_json<T: serde::de::DeserializeOwned>(value: impl Into<serde_json::Value>) -> Result<T, String> {
+    serde_json::from_value(value.into()).map_err(|error| error.to_string())
+}
+
+impl TryFrom<ArgumentKeys> for Argument {
+    type Error = String;
+
+    fn try_from(keys: ArgumentKeys) -> Result<Self, String> {
+        const FORMS: &str = r#"write {"buffer": NAME}, {"bytes": "00ff"} or a type and a value, such as {"u32": 1}"#;
+        if keys.contains_key("buffer") {
+            return from_json(keys).map(Self::Pointer);
+        }
+        let mut entries = keys.into_iter();
+        let (Some((key, value)), None) = (entries.next(), entries.next()) else {
+            return Err(format!("an argument has exactly one value: {FORMS}"));
+        };
+        if key == "bytes" {
+            return parse_bytes(&from_json::<String>(value)?).map(Self::Bytes);
+        }
+        let element = from_json(key.as_str()).map_err(|_| format!("unknown kind of argument `{key}`: {FORMS}"))?;
+        Ok(Self::Scalar(element, from_json(value)?))
+    }
+}
+
+fn parse_bytes(text: &str) -> Result<Vec<u8>, String> {
+    let digits = text.trim().trim_start_matches("0x").chars().filter(|digit| !digit.is_whitespace());
+    let digits: Option<Vec<u32>> = digits.map(|digit| digit.to_digit(16)).collect();
+    match digits {
+        Some(digits) if digits.len() % 2 == 0 => {
+            Ok(digits.chunks(2).map(|pair| (pair[0] << 4 | pair[1]) as u8).collect())
+        }
+        _ => Err("`bytes` takes two hex digits for each byte, such as \"00ff\"".into()),
+    }
+}
+
+impl From<Argument> for ArgumentKeys {
+    fn from(argument: Argument) -> Self {
+        let json = match argument {
+            Argument::Pointer(pointer) => serde_json::json!(pointer),
+            Argument::Scalar(element, value) => serde_json::json!({ element.name(): value }),
+            Argument::Bytes(bytes) => {
+                serde_json::json!({ "bytes": bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>() })
+            }
+        };
+        json.as_object().cloned().unwrap_or_default()
+    }
+}
+
+/// The first value of a register.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, try_from = "serde_json::Value")]
+pub enum RegisterValue {
+    /// For all lanes. A number with a fraction is an f32, or in a pair of registers an f64.
+    Uniform(Number),
+    /// By lane, the remaining lanes being 0.
+    Lanes(Vec<Number>),
+    /// For a pair of registers.
+    Pointer(Pointer),
+}
+
+impl TryFrom<serde_json::Value> for RegisterValue {
+    type Error = String;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, String> {
+        match value {
+            serde_json::Value::Array(_) => from_json(value).map(Self::Lanes),
+            serde_json::Value::Object(_) => from_json(value).map(Self::Pointer),
+            _ => from_json(value).map(Self::Uniform),
+        }
+    }
+}
+
+/// What happens when a wave traps.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TrapSettings {
+    /// The code that a trap enters.
+    pub handler: Handler,
+    /// Whether the handler is told that a debugger is attached.
+    pub debugger: bool,
+    /// The queue's doorbell id, 0 to 1023.
+    pub doorbell: Integer,
+}
+
+/// A choice of trap handler.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "serde_json::Value")]
+pub enum Handler {
+    /// Wavestep's own, which interrupts the host and halts the wave at the cause.
+    #[default]
+    Builtin,
+    /// A trap leaves the wave faulted.
+    None,
+    /// The user's.
+    #[serde(untagged)]
+    Code(HandlerFile),
+}
+
+/// Where a user's trap handler is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HandlerFile {
+    /// The name of a file in any input form.
+    pub file: String,
+    /// The symbol, label or array in it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entry: Option<String>,
+}
+
+impl TryFrom<serde_json::Value> for Handler {
+    type Error = String;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, String> {
+        match value.as_str() {
+            Some("builtin") => Ok(Self::Builtin),
+            Some("none") => Ok(Self::None),
+            None if value.is_object() => from_json(value).map(Self::Code),
+            _ => Err(format!(r#"unknown handler {value}: write "builtin", "none" or {{"file": NAME}}"#)),
+        }
+    }
+}
+
+/// A silicon revision of gfx1250.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stepping {
+    /// The first, which has the errata.
+    #[serde(alias = "A0")]
+    A0,
+    /// The one that compilers target.
+    #[default]
+    #[serde(alias = "B0")]
+    B0,
+}

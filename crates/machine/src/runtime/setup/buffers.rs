@@ -1,0 +1,126 @@
+//! Places a launch's buffers and fills them.
+
+use crate::isa::Family;
+use crate::order::sort_by_number;
+use crate::runtime::launch::{Buffer, Pattern, Pointer, total_size};
+use crate::state::address::{self, BUFFER_SPACING, FIRST_BUFFER};
+use crate::state::hash::Hasher;
+use crate::state::memory::{Memory, PAGE_SIZE, Region, RegionKind};
+use crate::state::number::{ElementType, Number};
+
+type Files<'a> = &'a dyn Fn(&str) -> Option<&'a [u8]>;
+
+pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], files: Files<'_>) -> Result<(), String> {
+    total_size(buffers, &|file| files(file).map_or(0, |bytes| bytes.len() as u64))?;
+    let about = |buffer: &Buffer, error: String| format!("buffer `{}`: {error}", buffer.name);
+    let sizes: Vec<u64> = buffers
+        .iter()
+        .map(|buffer| size(buffer, files).map_err(|error| about(buffer, error)))
+        .collect::<Result<_, _>>()?;
+    // Those with an address go first, so that the others can keep clear of them.
+    let mut order: Vec<_> = buffers.iter().zip(sizes).collect();
+    sort_by_number(&mut order, |(buffer, _)| buffer.address.is_none().into());
+    let mut free = (0..).map(|index| FIRST_BUFFER + index * BUFFER_SPACING);
+    for (buffer, size) in order {
+        let unused = || free.find(|&address| memory.overlapping(address, BUFFER_SPACING).is_none());
+        let address = buffer.address.map(|address| address.0).or_else(unused).unwrap_or_default();
+        check_place(memory, family, buffer, address, size).map_err(|error| about(buffer, error))?;
+        let mut region = Region::new(&buffer.name, RegionKind::Buffer, address, size);
+        region.element = buffer.element;
+        fill(&mut region, buffer, files).map_err(|error| about(buffer, error))?;
+        memory.map(region);
+    }
+    Ok(())
+}
+
+pub fn resolve(memory: &Memory, pointer: &Pointer) -> Result<u64, String> {
+    let region = memory.buffer(&pointer.buffer);
+    let region = region.ok_or_else(|| format!("no buffer is named `{}`: add it to `buffers`", pointer.buffer))?;
+    Ok(region.address.wrapping_add(pointer.offset.0))
+}
+
+fn size(buffer: &Buffer, files: Files<'_>) -> Result<u64, String> {
+    let sources = [buffer.init.is_some(), buffer.fill.is_some(), buffer.values.is_some(), buffer.file.is_some()];
+    if sources.into_iter().filter(|&given| given).count() > 1 {
+        return Err("give only one of `init`, `fill`, `values` and `file`".into());
+    }
+    let element = buffer.element.size() as u64;
+    let given = match (&buffer.values, &buffer.file) {
+        (Some(values), _) => Some(values.len() as u64 * element),
+        (_, Some(file)) => Some(files(file).ok_or_else(|| format!("its file `{file}` was not supplied"))?.len() as u64),
+        _ => None,
+    };
+    match (buffer.count.map(|count| count.0.saturating_mul(element)), given) {
+        (None, None) => Err("give its `count`, or its contents as `values` or `file`".into()),
+        (None, Some(given)) if given % element != 0 => {
+            Err(format!("its file has {given} bytes, which is no whole number of {} elements", buffer.element.name()))
+        }
+        (Some(size), Some(given)) if given > size => {
+            Err(format!("its contents take {given} bytes, but its `count` makes room for {size}"))
+        }
+        (Some(size), _) | (None, Some(size)) => Ok(size),
+    }
+}
+
+fn check_place(memory: &Memory, family: Family, buffer: &Buffer, address: u64, size: u64) -> Result<(), String> {
+    if memory.buffer(&buffer.name).is_some() {
+        return Err("two buffers have this name".into());
+    }
+    if address.saturating_add(size) > address::mask(family) + 1 {
+        return Err(format!(
+            "{address:#x} is beyond this target's {}-bit addresses",
+            address::mask(family).count_ones()
+        ));
+    }
+    let reserved = address::SCRATCH..address::HANDLER_BASE + (1 << 32);
+    if address < reserved.end && reserved.start < address + size.max(1) {
+        return Err(format!(
+            "addresses from {:#x} to {:#x} are taken by the code and the runtime",
+            reserved.start, reserved.end
+        ));
+    }
+    match memory.overlapping(address, size) {
+        Some(other) => {
+            Err(format!("it overlaps `{}`, which lies from {:#x} to {:#x}", other.name, other.address, other.end()))
+        }
+        None => Ok(()),
+    }
+}
+
+fn fill(region: &mut Region, buffer: &Buffer, files: Files<'_>) -> Result<(), String> {
+    let element = buffer.element;
+    let count = region.size / element.size() as u64;
+    if let Some(bytes) = buffer.file.as_deref().and_then(files) {
+        region.write(0, bytes);
+    } else if let Some(values) = &buffer.values {
+        let bits = values.iter().map(|&value| element.encode(value)).collect::<Result<Vec<_>, _>>()?;
+        generate(region, bits.len() as u64, &|index| bits[index as usize]);
+    } else if let Some(value) = buffer.fill.filter(|&value| value != Number::Integer(0)) {
+        let bits = element.encode(value)?;
+        generate(region, count, &|_| bits);
+    } else if buffer.init == Some(Pattern::Iota) {
+        generate(region, count, &|index| element.float_bits(index as f64).unwrap_or(index));
+    } else if buffer.init == Some(Pattern::Random) {
+        let mut seed = Hasher::default();
+        seed.bytes(buffer.name.as_bytes());
+        generate(region, count, &|index| random(element, seed, index));
+    }
+    Ok(())
+}
+
+/// Changing this changes [`crate::RUN_VERSION`].
+fn random(element: ElementType, mut seed: Hasher, index: u64) -> u64 {
+    seed.word(index);
+    let bits = seed.finish();
+    element.float_bits((bits as i64 >> 11) as f64 / (1u64 << 52) as f64).unwrap_or(bits)
+}
+
+fn generate(region: &mut Region, count: u64, bits: &dyn Fn(u64) -> u64) {
+    let size = region.element.size();
+    let per_page = (PAGE_SIZE / size) as u64;
+    for page in 0..count.div_ceil(per_page) {
+        for (place, index) in region.page_mut(page as usize).chunks_exact_mut(size).zip(page * per_page..count) {
+            place.copy_from_slice(&bits(index).to_le_bytes()[..size]);
+        }
+    }
+}

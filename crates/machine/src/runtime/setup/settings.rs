@@ -1,0 +1,159 @@
+//! Works out a dispatch's grid, LDS and scratch from its kernel and its request, within the target's limits.
+
+use super::request::DispatchRequest;
+use crate::isa::layout::hardware::Register;
+use crate::isa::{Family, Isa};
+use crate::object::descriptor::*;
+use crate::object::{Descriptor, Kernel, Program};
+use crate::runtime::allocation::Allocation;
+use crate::runtime::cluster::Cluster;
+use crate::runtime::dispatch::Settings;
+use crate::runtime::grid::Grid;
+use crate::state::address::CODE_BASE;
+use crate::state::number::Integer;
+
+pub const MAX_WORKGROUP_ITEMS: u64 = 1024;
+const MAX_GRID_ITEMS: u64 = 1 << 44;
+/// For each work-item: what a dynamic stack adds, what code without a descriptor gets, and the most there can be.
+const DYNAMIC_STACK_BYTES: u64 = 16 << 10;
+const BARE_SCRATCH_BYTES: u64 = 4 << 10;
+const MAX_SCRATCH_BYTES: u64 = 256 << 10;
+/// Hardware hands out LDS in blocks of at least this size.
+const LDS_GRANULE: u64 = 512;
+
+/// A kernel has its own wave size.
+pub fn isa_at(program: &Program, entry: u64) -> Result<Isa, String> {
+    let wave = program.kernel_at(entry).map_or(program.wave, |kernel| kernel.descriptor.wave(program.target));
+    Isa::new(program.target, wave).map_err(|error| error.to_string())
+}
+
+/// All but the request's registers, which may point at buffers.
+pub fn settings(
+    program: &Program,
+    request: &DispatchRequest<'_>,
+    index: usize,
+    has_handler: bool,
+) -> Result<Settings, String> {
+    let (isa, kernel) = (isa_at(program, request.entry)?, program.kernel_at(request.entry));
+    let section_end = program.section_at(request.entry).map(|section| CODE_BASE + section.range().end);
+    Ok(Settings {
+        index,
+        isa,
+        grid: grid(isa, request, kernel)?,
+        cluster: Cluster::of(kernel),
+        descriptor: kernel.map_or_else(|| bare_descriptor(isa.family()), |kernel| kernel.descriptor),
+        bare: kernel.is_none(),
+        entry: CODE_BASE + request.entry,
+        end_of_code: section_end.filter(|_| kernel.is_none()),
+        allocation: kernel.and_then(|kernel| Allocation::of(&kernel.descriptor, isa)),
+        lds_bytes: lds_bytes(isa.family(), request, kernel)?,
+        scratch_bytes: scratch_bytes(kernel)?,
+        has_handler,
+        reads_exception_flags: program.code_sections().any(|code| reads_exception_flags(isa, &code.bytes)),
+        registers: Vec::new(),
+        hardware_registers: Vec::new(),
+    })
+}
+
+/// Whether the code may read the arithmetic flags, which are slow to work out. Data that looks like such an instruction
+/// only costs time.
+fn reads_exception_flags(isa: Isa, code: &[u8]) -> bool {
+    const SOPK: u8 = 0xb;
+    let is_flags = |id| matches!(Register::by_id(isa.family(), id), Some(Register::Trapsts | Register::ExcpFlagUser));
+    let words = code.as_chunks::<4>().0.iter().filter(|word| word[3] >> 4 == SOPK && is_flags(word[0] & 63));
+    let mut instructions = words.filter_map(|word| isa.decode(word).ok());
+    instructions.any(|it| it.name() == "s_getreg_b32")
+}
+
+/// Code without a descriptor starts as the ROCm runtime's own kernels expect.
+fn bare_descriptor(family: Family) -> Descriptor {
+    let mut descriptor = Descriptor::default();
+    for (bits, value) in [
+        (KERNARG_SEGMENT_PTR, 1),
+        (user_sgpr_count(family), 2),
+        (WORKGROUP_ID_X, 1),
+        (FLOAT_DENORM_MODE_32, 3),
+        (FLOAT_DENORM_MODE_16_64, 3),
+        (DX10_CLAMP, 1),
+        (IEEE_MODE, 1),
+        (VGPR_GRANULES, VGPR_GRANULES.max()),
+    ] {
+        descriptor.set(bits, value);
+    }
+    descriptor
+}
+
+fn sizes(key: &str, given: &[Integer]) -> Result<Option<[u32; 3]>, String> {
+    let mut sizes = [1; 3];
+    if given.len() > sizes.len() {
+        return Err(format!("`{key}` has {} sizes, but there are only x, y and z", given.len()));
+    }
+    for (size, &Integer(value)) in sizes.iter_mut().zip(given) {
+        let valid = u32::try_from(value).ok().filter(|&value| value > 0);
+        *size = valid
+            .ok_or_else(|| format!("`{key}` has a size of {}: each must be from 1 to 4294967295", value as i64))?;
+    }
+    Ok((!given.is_empty()).then_some(sizes))
+}
+
+fn items(sizes: [u32; 3]) -> u64 {
+    sizes.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()))
+}
+
+fn grid(isa: Isa, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<Grid, String> {
+    let metadata = kernel.and_then(|kernel| kernel.metadata.as_ref());
+    let required = metadata.and_then(|metadata| metadata.reqd_workgroup_size).filter(|&sizes| items(sizes) > 0);
+    let most = metadata.and_then(|metadata| metadata.max_flat_workgroup_size).filter(|&most| most > 0);
+    let one_wave = [most.unwrap_or(u32::MAX).min(isa.wave().lanes() as u32), 1, 1];
+    let workgroup = sizes("workgroup", request.workgroup)?.or(required).unwrap_or(one_wave);
+    let size = sizes("grid", request.grid)?.unwrap_or(Cluster::of(kernel).items(workgroup));
+    let most = most.map_or(MAX_WORKGROUP_ITEMS, |most| MAX_WORKGROUP_ITEMS.min(most.into()));
+    if items(workgroup) > most {
+        return Err(format!(
+            "`workgroup` has {} work-items, and this kernel can have at most {most}",
+            items(workgroup)
+        ));
+    }
+    if let Some(required) = required.filter(|&required| required != workgroup) {
+        return Err(format!("`workgroup` is {workgroup:?}, but this kernel was compiled for {required:?} only"));
+    }
+    if items(size) > MAX_GRID_ITEMS {
+        return Err(format!("`grid` is {size:?}, and the limit is 2^44 work-items in all"));
+    }
+    let grid = Grid::new(size, workgroup, isa.wave().lanes());
+    Cluster::of(kernel).check(isa.family(), &grid).map(|()| grid)
+}
+
+/// For one workgroup.
+pub fn most_lds(family: Family) -> u64 {
+    match family {
+        Family::Gfx1250 => 320 << 10,
+        Family::Gfx950 => 160 << 10,
+        _ => 64 << 10,
+    }
+}
+
+fn lds_bytes(family: Family, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<u32, String> {
+    let most = most_lds(family);
+    let usual = if family == Family::Gfx1250 { most } else { 64 << 10 };
+    let fixed = kernel.map_or(0, |kernel| kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE).into());
+    let asked = request.lds_bytes.saturating_add(fixed);
+    if asked > most {
+        return Err(format!("the kernel and `lds_bytes` ask for {asked} bytes of LDS, and this target has {most}"));
+    }
+    Ok(if kernel.is_some() { asked } else { most.min(usual + asked) }.next_multiple_of(LDS_GRANULE) as u32)
+}
+
+fn scratch_bytes(kernel: Option<&Kernel>) -> Result<u32, String> {
+    let bytes = kernel.map_or(BARE_SCRATCH_BYTES, |Kernel { descriptor, metadata, .. }| {
+        let dynamic = descriptor.has(USES_DYNAMIC_STACK) || metadata.as_ref().is_some_and(|it| it.uses_dynamic_stack);
+        u64::from(descriptor.get(PRIVATE_SEGMENT_FIXED_SIZE)) + if dynamic { DYNAMIC_STACK_BYTES } else { 0 }
+    });
+    if bytes > MAX_SCRATCH_BYTES {
+        return Err(format!(
+            "the kernel asks for {bytes} bytes of scratch for each work-item, and the limit is 256 KiB"
+        ));
+    }
+    // A wave's share is a multiple of 1 KiB.
+    Ok(bytes.next_multiple_of(32) as u32)
+}

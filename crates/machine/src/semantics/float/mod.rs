@@ -1,0 +1,22 @@
+//! Floating point as the GPU does it, with the same bits on every host.
+//!
+//! [`Env`] has the operations. It works in integers, so that rounding modes, denormal flushing, NaN payloads and
+//! exception flags owe nothing to the host. A *quick* `Env` uses the host's arithmetic instead, which compiles to SIMD,
+//! and says when it cannot vouch for a result.
+
+mod arithmetic;
+mod convert;
+mod dot;
+mod env;
+mod format;
+mod mode;
+mod order;
+#[cfg(test)]
+mod tests;
+mod types;
+pub(crate) mod unfused;
+
+pub(crate) use dot::{DotAdder, Factor};
+pub use env::Env;
+pub use format::{Finite, FloatFormat, Number};
+pub use types::{Bf16, F16, F32, F64, Float, Host};

@@ -1,0 +1,137 @@
+//! The registers and lanes that one lane of a matrix instruction's result is computed from.
+
+use super::layout::ElementPlace;
+use super::multiply::{Indices, lane_sources};
+use super::scale::Scales;
+use super::shape::{Matrix, Shape};
+use super::unpack::vector_registers;
+use crate::isa::{Instruction, Operand, Registers, Role};
+use crate::order::sort_by_number;
+use crate::state::registers::RegisterFile;
+
+/// What a source is to the multiply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// By row and column. For a sparse A, the column is that of the dense matrix.
+    Element(Matrix, usize, usize),
+    Index,
+    Scale(Matrix),
+}
+
+/// One lane of one register, by its real number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub register: Registers,
+    pub lane: usize,
+    pub part: Part,
+}
+
+pub struct Sources {
+    shape: Shape,
+    /// Of A, B, C and D.
+    operands: [Operand; 4],
+    lane_sources: [Option<Vec<u8>>; 2],
+    indices: Option<(Indices, Operand)>,
+    scales: Vec<(Matrix, Scales)>,
+    /// Each element of D as its block, row and column, in the order of the registers and lanes that hold them.
+    results: Vec<((u16, usize), [usize; 3])>,
+}
+
+/// The registers that an element lies in, counted from its operand's first.
+fn registers_of(shape: &Shape, matrix: Matrix, at: ElementPlace) -> std::ops::Range<u16> {
+    at.register..at.register + (at.bit + shape.elements[matrix as usize].bits()).div_ceil(32) as u16
+}
+
+impl Sources {
+    /// `None` if this is no matrix instruction that runs.
+    pub fn new(instruction: &Instruction) -> Option<Self> {
+        let shape = Shape::of(instruction.isa(), instruction)?;
+        let [a, b, c, d] = [Matrix::A, Matrix::B, Matrix::C, Matrix::D].map(|it| shape.operand(instruction, it));
+        let mut results = Vec::new();
+        for element in 0..shape.blocks * shape.m * shape.n {
+            let [block, row, column] = [element / (shape.m * shape.n), element / shape.n % shape.m, element % shape.n];
+            let at = shape.locate(Matrix::D, block, row, column);
+            results.extend(registers_of(&shape, Matrix::D, at).map(|it| ((it, at.lane), [block, row, column])));
+        }
+        sort_by_number(&mut results, |((register, lane), _)| u64::from(*register) << 8 | *lane as u64);
+        let scales = [Matrix::A, Matrix::B].into_iter().filter_map(|it| Some((it, Scales::new(instruction, it)?)));
+        Some(Self {
+            operands: [a?, b?, c?, d?],
+            lane_sources: lane_sources(&shape, instruction),
+            indices: shape
+                .is_sparse
+                .then(|| Indices::new(&shape, instruction).zip(instruction.operand(Role::Src2)))
+                .flatten(),
+            scales: scales.collect(),
+            results,
+            shape,
+        })
+    }
+
+    /// For each element in that lane of that register of D: C, then A and B in the order of k, then indices and scales.
+    /// Elements that share a register repeat it.
+    pub fn of<'a>(&'a self, file: &'a RegisterFile, result: Registers, lane: usize) -> impl Iterator<Item = Source> {
+        let first = vector_registers(&self.operands[Matrix::D as usize], file).map_or(0, |(_, first)| first);
+        let cell = (result.first.wrapping_sub(first), lane);
+        let elements = self.results[self.results.partition_point(|it| it.0 < cell)..].iter();
+        elements.take_while(move |it| it.0 == cell).flat_map(move |&(_, [block, row, column])| {
+            let rest = std::iter::once_with(move || self.factors(file, block, row, column));
+            self.element(file, Matrix::C, block, [row, column], column).chain(rest.flatten())
+        })
+    }
+
+    /// `at` is the row and the stored column, and `column` the one to name.
+    fn element(
+        &self,
+        file: &RegisterFile,
+        matrix: Matrix,
+        block: usize,
+        [row, stored]: [usize; 2],
+        column: usize,
+    ) -> impl Iterator<Item = Source> + use<> {
+        let at = self.shape.locate(matrix, block, row, stored);
+        let moved = self.lane_sources.get(matrix as usize).and_then(Option::as_ref);
+        let lane = moved.map_or(at.lane, |sources| sources[at.lane].into());
+        let base = vector_registers(&self.operands[matrix as usize], file);
+        registers_of(&self.shape, matrix, at).filter_map(move |index| {
+            let (file, first) = base?;
+            let register = Registers { file, first: first + index, count: 1 };
+            Some(Source { register, lane, part: Part::Element(matrix, row, column) })
+        })
+    }
+
+    fn factors(&self, file: &RegisterFile, block: usize, row: usize, column: usize) -> Vec<Source> {
+        let shape = &self.shape;
+        let places = self.indices.as_ref().map(|(indices, _)| indices.read(file));
+        let dense = |k: usize| {
+            let slot = || shape.index_slot(row, k);
+            places
+                .as_ref()
+                .map_or(k, |places| k / 2 * 4 + usize::from(places[slot().index * shape.lanes + slot().lane]))
+        };
+        let mut sources = Vec::new();
+        for k in 0..shape.stored_k() {
+            sources.extend(self.element(file, Matrix::A, block, [row, k], dense(k)));
+        }
+        for k in 0..shape.stored_k() {
+            sources.extend(self.element(file, Matrix::B, block, [dense(k), column], column));
+        }
+        let mut add = |operand: &Operand, index: u16, lane: usize, part: Part| {
+            let register =
+                vector_registers(operand, file).map(|(file, first)| Registers { file, first: first + index, count: 1 });
+            sources.extend(register.map(|register| Source { register, lane, part }));
+        };
+        if let Some((indices, operand)) = &self.indices {
+            for slot in (0..shape.stored_k()).map(|k| shape.index_slot(row, k)) {
+                add(operand, indices.register_of(slot.index), slot.lane, Part::Index);
+            }
+        }
+        for (matrix, scales) in &self.scales {
+            for block in 0..shape.k / shape.scale_block.unwrap_or(shape.k) {
+                let (lane, byte) = scales.place(shape, if *matrix == Matrix::A { row } else { column }, block);
+                add(&scales.operand, byte as u16 / 4, lane, Part::Scale(*matrix));
+            }
+        }
+        sources
+    }
+}

@@ -1,0 +1,13 @@
+//! What each instruction means, stated plainly. This is the reference: it runs every instruction by itself, and it
+//! never imports the engine, whose fast paths the tests hold against it.
+
+pub mod allocation;
+pub mod fidelity;
+pub mod float;
+pub mod indexing;
+pub mod matrix;
+pub mod op;
+pub mod salu;
+pub mod smem;
+pub mod valu;
+pub mod vmem;

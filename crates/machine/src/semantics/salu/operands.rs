@@ -1,0 +1,143 @@
+//! Scalar operands, resolved when an instruction is lowered.
+
+use crate::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
+use crate::state::registers::RegisterFile;
+
+/// A constant, a register or a pair, in a form that is read without a branch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Plain {
+    /// Two loads, since one of 64 bits would stall after two stores of 32.
+    halves: [u8; 2],
+    mask: u64,
+    constant: u64,
+}
+
+impl Plain {
+    pub fn registers(first: u8, wide: bool) -> Self {
+        Self {
+            halves: [first, first + u8::from(wide)],
+            mask: if wide { u64::MAX } else { u32::MAX.into() },
+            constant: 0,
+        }
+    }
+
+    /// For a source that is no pair.
+    #[inline(always)]
+    pub fn read_narrow(&self, registers: &RegisterFile) -> u64 {
+        u64::from(registers.scalar[usize::from(self.halves[0])] & self.mask as u32 | self.constant as u32)
+    }
+
+    #[inline(always)]
+    pub fn read(&self, registers: &RegisterFile) -> u64 {
+        let half = |which: usize| u64::from(registers.scalar[usize::from(self.halves[which])]);
+        (half(0) | half(1) << 32) & self.mask | self.constant
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum SourceKind {
+    Plain,
+    /// Registers whose value depends on privilege.
+    Ttmp,
+    Special(Special),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// Of an unusual source, only the mask and a ttmp's number count.
+    pub plain: Plain,
+    kind: SourceKind,
+}
+
+fn is_ttmp(first: u16) -> bool {
+    (scalar::TTMP0..scalar::M0).contains(&first)
+}
+
+impl Source {
+    pub const ZERO: Self = Self::constant(0);
+
+    const fn constant(constant: u64) -> Self {
+        Self { plain: Plain { halves: [0; 2], mask: 0, constant }, kind: SourceKind::Plain }
+    }
+
+    /// Of an operand wider than two registers, the first two.
+    pub fn new(operand: Operand) -> Self {
+        let (first, kind) = match operand.value {
+            Value::Registers(it) => (it.first, if is_ttmp(it.first) { SourceKind::Ttmp } else { SourceKind::Plain }),
+            Value::Special(Special::Null) => return Self::ZERO,
+            Value::Special(special) => (0, SourceKind::Special(special)),
+            _ => return Self::constant(operand.constant().unwrap_or(0)),
+        };
+        Self { plain: Plain::registers(first as u8, operand.dwords > 1), kind }
+    }
+
+    pub fn as_plain(&self) -> Option<Plain> {
+        (self.kind == SourceKind::Plain).then_some(self.plain)
+    }
+
+    pub fn first_register(&self) -> Option<u8> {
+        (self.plain.mask != 0 && !matches!(self.kind, SourceKind::Special(_))).then_some(self.plain.halves[0])
+    }
+
+    #[inline(always)]
+    pub fn read(&self, registers: &RegisterFile) -> u64 {
+        match self.kind {
+            SourceKind::Plain => self.plain.read(registers),
+            SourceKind::Ttmp => registers.read_scalar_pair(self.plain.halves[0].into()) & self.plain.mask,
+            SourceKind::Special(special) => registers.special(special) & self.plain.mask,
+        }
+    }
+}
+
+/// An instruction's destination, and its other operands in the order of the text.
+#[derive(Clone, Copy, Debug)]
+pub struct Operands {
+    pub sources: [Source; 3],
+    /// The first register that is written, and how many: 0 for none or `null`.
+    pub destination: (u8, u8),
+}
+
+impl Operands {
+    pub fn new(instruction: &Instruction) -> Self {
+        let name = instruction.name();
+        let is_result = |operand: &Operand| operand.role == Role::Dst && operand.writes;
+        let source = |operand: Operand| match operand.value {
+            Value::Immediate(bits) if name.ends_with("_i32") => Source::constant((bits as i16 as u32).into()),
+            Value::Literal(bits) if operand.dwords > 1 && name.ends_with("_i64") => {
+                Source::constant(bits as i32 as u64)
+            }
+            Value::Inline(_) if name.ends_with("_f16") => Source::new(Operand { ty: Type::F16, ..operand }),
+            _ => Source::new(operand),
+        };
+        let mut sources = instruction.operands().filter(|operand| !is_result(operand)).map(source);
+        let result = instruction.operands().find(is_result).and_then(|operand| operand.registers());
+        Self {
+            sources: std::array::from_fn(|_| sources.next().unwrap_or(Source::ZERO)),
+            destination: result
+                .filter(|it| it.file == File::Scalar)
+                .map_or((0, 0), |it| (it.first as u8, it.count as u8)),
+        }
+    }
+
+    /// Whether privilege has no bearing on them, and all sources are [`Plain`].
+    pub fn are_plain(&self) -> bool {
+        self.sources.iter().all(|source| source.kind == SourceKind::Plain) && !is_ttmp(self.destination.0.into())
+    }
+
+    /// What the destination holds before the instruction.
+    pub fn old(&self, registers: &RegisterFile) -> u64 {
+        let (first, count) = self.destination;
+        registers.read_scalar_pair(first.into()) & !u64::MAX.unbounded_shl(32 * u32::from(count))
+    }
+
+    #[inline(always)]
+    pub fn write(&self, registers: &mut RegisterFile, value: u64) {
+        let (first, count) = self.destination;
+        if count > 0 {
+            registers.write_scalar(first.into(), value as u32);
+        }
+        if count > 1 {
+            registers.write_scalar(u16::from(first) + 1, (value >> 32) as u32);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The record of one memory instruction, which the checks and who-wrote read.
+
+use std::cell::OnceCell;
+
+use super::registers::active_lanes;
+use crate::isa::Registers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Space {
+    Global,
+    /// An address is an offset into the workgroup's LDS.
+    Lds,
+    /// An address is a global one, in the memory that backs scratch: see [`crate::Machine::scratch_address`].
+    Scratch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessKind {
+    Read,
+    Write,
+    Atomic,
+}
+
+/// Bytes of a lane's access that move together: at most a register, or a whole atomic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// From the lane's address. In scratch this counts in the work-item's private memory, before interleaving.
+    pub at: u32,
+    pub size: u32,
+}
+
+/// One piece of one lane's access, with its data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryAccess {
+    pub space: Space,
+    pub kind: AccessKind,
+    /// `None` for a scalar instruction.
+    pub lane: Option<u8>,
+    pub address: u64,
+    /// In bytes, at most 8.
+    pub size: u8,
+    /// What memory holds afterwards.
+    pub value: u64,
+    /// Where a read's data went, or where that of a write or an atomic came from, by real number. `None` when the data
+    /// moves between memories: the write then follows its read.
+    pub registers: Option<Registers>,
+}
+
+/// What one memory instruction of one wave did. For a copy between memory and LDS the fields are about memory, and
+/// [`Self::accesses`] has both sides.
+#[derive(Clone, Debug)]
+pub struct MemoryRecord {
+    pub kind: AccessKind,
+    /// The lanes that took part, which is 0 if there was no access. A scalar instruction has lane 0 alone.
+    pub exec: u64,
+    pub is_scalar: bool,
+    /// Those of `exec` that had a piece out of range, where a load gives 0 and a store is dropped.
+    pub dropped: u64,
+    /// By lane. Only those of `exec` mean anything.
+    pub addresses: [u64; 64],
+    /// What each lane moved, from its address on.
+    pub pieces: Vec<Piece>,
+    /// The lanes of each [`Space`]. Only a flat instruction can have several.
+    spaces: [u64; 3],
+    /// If whole registers were moved at once: each piece's register and its distance from a lane's address, and the
+    /// lanes of one register after the other. The list of accesses is then made only if it is asked for.
+    registers: Vec<(Registers, u64)>,
+    values: Vec<u32>,
+    accesses: OnceCell<Vec<MemoryAccess>>,
+}
+
+impl Default for MemoryRecord {
+    fn default() -> Self {
+        Self {
+            kind: AccessKind::Read,
+            exec: 0,
+            is_scalar: false,
+            dropped: 0,
+            addresses: [0; 64],
+            pieces: Vec::new(),
+            spaces: [0; 3],
+            registers: Vec::new(),
+            values: Vec::new(),
+            accesses: OnceCell::new(),
+        }
+    }
+}
+
+/// Two records are equal if they say the same, whichever path made them.
+impl PartialEq for MemoryRecord {
+    fn eq(&self, other: &Self) -> bool {
+        let has_same_shape = (self.kind, self.is_scalar, &self.pieces) == (other.kind, other.is_scalar, &other.pieces);
+        (self.spaces, self.dropped) == (other.spaces, other.dropped)
+            && (self.exec == 0 || has_same_shape)
+            && active_lanes(self.exec).all(|lane| self.addresses[lane] == other.addresses[lane])
+            && self.accesses() == other.accesses()
+    }
+}
+
+impl MemoryRecord {
+    /// The bytes of one lane's access.
+    pub fn size(&self) -> u32 {
+        self.pieces.iter().map(|piece| piece.size).sum()
+    }
+
+    /// The lanes whose addresses are in this space.
+    pub fn lanes_in(&self, space: Space) -> u64 {
+        self.spaces[space as usize]
+    }
+
+    /// Whether no byte was read or written.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.registers.is_empty() && self.accesses.get().is_none_or(Vec::is_empty)
+    }
+
+    /// Whether any byte of this space was read or written.
+    #[inline]
+    pub fn reaches(&self, space: Space) -> bool {
+        match self.accesses.get() {
+            Some(accesses) => accesses.iter().any(|access| access.space == space),
+            None => !self.is_empty() && self.lanes_in(space) != 0,
+        }
+    }
+
+    /// Each piece of each lane with its data, in the order that they took effect. This is far slower than the fields.
+    pub fn accesses(&self) -> &[MemoryAccess] {
+        self.accesses.get_or_init(|| self.list_registers())
+    }
+
+    /// Those of [`Self::accesses`] that change memory.
+    pub fn writes(&self) -> impl DoubleEndedIterator<Item = &MemoryAccess> {
+        let is_plain_load = self.kind == AccessKind::Read && !self.registers.is_empty();
+        let accesses = if is_plain_load { &[] } else { self.accesses() };
+        accesses.iter().filter(|access| access.kind != AccessKind::Read)
+    }
+
+    fn list_registers(&self) -> Vec<MemoryAccess> {
+        let mut spaces = [Space::Global, Space::Lds, Space::Scratch].into_iter();
+        let space = spaces.find(|&space| self.lanes_in(space) != 0).filter(|_| !self.is_empty());
+        let Some(space) = space else { return Vec::new() };
+        let mut accesses = Vec::with_capacity(self.registers.len() * self.exec.count_ones() as usize);
+        let rows = self.values.chunks(self.values.len() / self.registers.len());
+        for ((&(register, distance), piece), values) in self.registers.iter().zip(&self.pieces).zip(rows) {
+            accesses.extend(active_lanes(self.exec).map(|lane| MemoryAccess {
+                space,
+                kind: self.kind,
+                lane: (!self.is_scalar).then_some(lane as u8),
+                address: self.addresses[lane] + distance,
+                size: piece.size as u8,
+                value: (values[lane] & u32::MAX >> (32 - 8 * piece.size)).into(),
+                registers: Some(register),
+            }));
+        }
+        accesses
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        (self.exec, self.dropped, self.spaces) = (0, 0, [0; 3]);
+        self.pieces.clear();
+        self.registers.clear();
+        self.values.clear();
+        self.accesses.take();
+    }
+
+    pub(crate) fn begin(&mut self, kind: AccessKind, is_scalar: bool, pieces: impl IntoIterator<Item = Piece>) {
+        (self.kind, self.is_scalar) = (kind, is_scalar);
+        self.pieces.extend(pieces);
+    }
+
+    /// For lanes whose addresses are already there.
+    pub(crate) fn add_lanes(&mut self, space: Space, lanes: u64) {
+        self.exec |= lanes;
+        self.spaces[space as usize] |= lanes;
+    }
+
+    pub(crate) fn add_lane(&mut self, lane: usize, (space, address): (Space, u64), is_dropped: bool) {
+        self.addresses[lane] = address;
+        self.dropped |= u64::from(is_dropped) << lane;
+        self.add_lanes(space, 1 << lane);
+    }
+
+    /// Gives the next piece's data for all lanes at once. An instruction uses either this or [`Self::add_accesses`].
+    pub(crate) fn add_register(&mut self, register: Registers, distance: u64, values: impl IntoIterator<Item = u32>) {
+        self.registers.push((register, distance));
+        self.values.extend(values);
+    }
+
+    pub(crate) fn add_accesses(&mut self, accesses: impl IntoIterator<Item = MemoryAccess>) {
+        self.accesses.get_or_init(Vec::new);
+        if let Some(list) = self.accesses.get_mut() {
+            list.extend(accesses);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! What a GPU holds: waves, their registers, workgroups and memory. Nothing here runs an instruction.
+
+pub mod access;
+pub mod address;
+pub mod barrier;
+pub mod effects;
+pub mod hash;
+pub mod hwreg;
+pub mod memory;
+pub mod mode;
+pub mod number;
+pub mod registers;
+pub mod trap;
+pub mod wave;
+pub mod workgroup;

@@ -1,0 +1,145 @@
+//! The MODE register and the arithmetic exception flags.
+
+use crate::isa::Family;
+
+/// In the order of MODE's two-bit fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    NearestEven,
+    Up,
+    Down,
+    TowardZero,
+}
+
+impl Rounding {
+    /// Whether a directed rounding makes an inexact number of this sign larger in magnitude.
+    pub fn leads_away_from_zero(self, negative: bool) -> bool {
+        self == if negative { Self::Down } else { Self::Up }
+    }
+}
+
+bitflags::bitflags! {
+    /// The seven arithmetic exceptions, at their places in TRAPSTS and EXCP_FLAG_USER.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Exceptions: u8 {
+        const INVALID = 1;
+        const INPUT_DENORMAL = 1 << 1;
+        const DIVIDE_BY_ZERO = 1 << 2;
+        const OVERFLOW = 1 << 3;
+        const UNDERFLOW = 1 << 4;
+        const INEXACT = 1 << 5;
+        const INTEGER_DIVIDE_BY_ZERO = 1 << 6;
+    }
+}
+
+/// The MODE register of one family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mode {
+    /// As `s_getreg` reads it.
+    pub bits: u32,
+    family: Family,
+    /// The bits that change which VGPR an operand means on this family.
+    indexing_bits: u32,
+}
+
+impl Mode {
+    const ROUNDING: u32 = 0x0f;
+    pub const KEEP_DENORMALS: u32 = 0xf0;
+    const DX10_CLAMP: u32 = 1 << 8;
+    pub const IEEE: u32 = 1 << 9;
+    const FP16_OVERFLOW: u32 = 1 << 23;
+    /// Set by `s_set_gpr_idx_on`, on gfx8 and gfx9.
+    pub const GPR_INDEXING: u32 = 1 << 27;
+    const VGPR_MSB_SHIFT: u32 = 12;
+
+    pub const fn new(family: Family, bits: u32) -> Self {
+        let indexing_bits = match (family.generation(), family) {
+            (8 | 9, _) => Self::GPR_INDEXING,
+            (_, Family::Gfx1250) => 0xff << Self::VGPR_MSB_SHIFT,
+            _ => 0,
+        };
+        Self { bits, family, indexing_bits }
+    }
+
+    /// The bits that must be clear for the host to round as the GPU does.
+    pub const UNUSUAL_ROUNDING: u32 = Self::ROUNDING | Self::FP16_OVERFLOW;
+
+    /// Whether GPR indexing or VGPR-MSB may change which VGPR an operand means.
+    #[inline(always)]
+    pub fn moves_vgprs(self) -> bool {
+        self.bits & self.indexing_bits != 0
+    }
+
+    pub fn indexing_bits(self) -> u32 {
+        self.indexing_bits
+    }
+
+    #[inline(always)]
+    pub fn with_rounding(self, rounding: Rounding) -> Self {
+        Self { bits: self.bits & !Self::ROUNDING | (rounding as u32 * 0b0101), ..self }
+    }
+
+    #[inline(always)]
+    pub fn with_denormals(self, keep: bool) -> Self {
+        Self { bits: if keep { self.bits | Self::KEEP_DENORMALS } else { self.bits & !Self::KEEP_DENORMALS }, ..self }
+    }
+
+    #[inline(always)]
+    pub fn keeping_inputs(self) -> Self {
+        Self { bits: self.bits | 0x50, ..self }
+    }
+
+    #[inline(always)]
+    pub fn family(self) -> Family {
+        self.family
+    }
+
+    /// Whether captures of hardware stand for this family: those of gfx1100 for gfx11 and gfx11.5, and those of gfx1201
+    /// for gfx12. Where they depart from the manuals, no other family follows them.
+    #[inline(always)]
+    pub fn is_captured(self) -> bool {
+        matches!(self.family, Family::Gfx11 | Family::Gfx115 | Family::Gfx12)
+    }
+
+    /// Whether arithmetic quiets a signalling NaN. gfx11 passes it on unless MODE.IEEE is set.
+    #[inline(always)]
+    pub fn quiets_nans(self) -> bool {
+        self.family.generation() != 11 || self.ieee()
+    }
+
+    /// Whether a clamped NaN becomes 0. It always does from gfx12 on.
+    pub fn clamps_nan_to_zero(self) -> bool {
+        self.family >= Family::Gfx12 || self.bits & Self::DX10_CLAMP != 0
+    }
+
+    /// MODE.IEEE, which gfx12 no longer has.
+    pub fn ieee(self) -> bool {
+        self.family < Family::Gfx12 && self.bits & Self::IEEE != 0
+    }
+
+    /// Whether an f16 or fp8 result that overflows becomes the largest finite number.
+    pub fn saturates_f16(self) -> bool {
+        self.family >= Family::Gfx9 && self.bits & Self::FP16_OVERFLOW != 0
+    }
+
+    pub fn indexes_gprs(self) -> bool {
+        self.bits & Self::GPR_INDEXING & self.indexing_bits != 0
+    }
+
+    /// The low byte of the last `s_set_vgpr_msb`: two bits each for src0, src1, src2 and the destination.
+    #[inline]
+    pub fn vgpr_msb(self) -> u8 {
+        // MODE keeps the destination's bits first.
+        if self.family == Family::Gfx1250 { ((self.bits >> Self::VGPR_MSB_SHIFT) as u8).rotate_right(2) } else { 0 }
+    }
+
+    pub fn set_vgpr_msb(&mut self, msb: u8) {
+        self.bits = self.bits & !(0xff << Self::VGPR_MSB_SHIFT) | u32::from(msb.rotate_left(2)) << Self::VGPR_MSB_SHIFT;
+    }
+
+    /// What to add to the number of a VGPR operand with this [`crate::isa::Operand::msb_slot`].
+    #[inline]
+    pub fn vgpr_bank(self, msb_slot: Option<u8>) -> u16 {
+        msb_slot.map_or(0, |slot| u16::from(self.vgpr_msb() >> (2 * slot) & 3) << 8)
+    }
+}
