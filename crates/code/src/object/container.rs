@@ -80,7 +80,9 @@ impl Container {
         self.description = Self::describe(bytes).unwrap_or("binary file");
         self.bytes_added = self.bytes_added.saturating_add(bytes.len());
         let finders = [BUNDLE, COMPRESSED, ELF].map(memmem::Finder::new);
-        let mut next = finders.each_ref().map(|finder| finder.find(bytes));
+        // The insides of a code object or a bundle at the start are passed over, however much debug information it has.
+        let starts_with_mark = [BUNDLE, COMPRESSED, ELF].iter().any(|mark| bytes.starts_with(mark));
+        let mut next = finders.each_ref().map(|finder| if starts_with_mark { Some(0) } else { finder.find(bytes) });
         while let Some(at) = next.iter().flatten().copied().min() {
             let size = match self.add_pack(bytes.slice(at..), max_bytes) {
                 Ok(size) => size,
