@@ -10,7 +10,8 @@ use crate::object::debug::{LineRow, SourceFile};
 /// Writes the directives as the instructions come.
 #[derive(Default)]
 pub struct LineDirectives {
-    /// By path, from 1.
+    first_number: Option<usize>,
+    /// By path.
     numbers: FxHashMap<String, usize>,
     last: Option<LineRow>,
 }
@@ -28,20 +29,18 @@ impl LineDirectives {
                 let _ = writeln!(out, "\t.loc {number} {line} {column}{prologue} is_stmt {is_statement}");
             }
             // Otherwise the last line would run on.
-            None => out.push_str("\t.loc 1 0 0 is_stmt 0\n"),
+            None => out.extend(self.first_number.map(|number| format!("\t.loc {number} 0 0 is_stmt 0\n"))),
         }
         self.last = row;
     }
 
     fn number(&mut self, file: &SourceFile, out: &mut String) -> usize {
-        let next = self.numbers.len() + 1;
+        // LLVM keeps checksums and text only in DWARF 5, which a file number 0 asks for.
+        let first = *self.first_number.get_or_insert(usize::from(file.md5.is_none() && file.text.is_none()));
+        let next = first + self.numbers.len();
         *self.numbers.entry(file.path.clone()).or_insert_with(|| {
             let mut operands = quoted(file.path.as_bytes());
             operands.extend(file.md5.map(|md5| format!(" md5 {:#034x}", u128::from_be_bytes(md5))));
-            // LLVM keeps checksums and text only in DWARF 5, which a file number 0 asks for.
-            if next == 1 && (file.md5.is_some() || file.text.is_some()) {
-                let _ = writeln!(out, "\t.file 0 {operands}");
-            }
             operands.extend(file.text.as_ref().map(|text| format!(" source {}", quoted(text))));
             let _ = writeln!(out, "\t.file {next} {operands}");
             next

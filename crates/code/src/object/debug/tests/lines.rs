@@ -153,7 +153,10 @@ fn an_edit_to_the_compilers_text_keeps_the_lines() {
 #[test]
 fn a_program_as_assembly_keeps_its_files_and_lines() {
     for (original, target) in [(read(PLAIN), "gfx900"), (read(OPTIMISED), "gfx1100")] {
-        let again = program(&export(&original), target);
+        let text = export(&original);
+        // LLVM gives no second number to a file that is number 0 already.
+        assert_eq!(text.matches("\"/project/shapes.hip\"").count(), 1);
+        let again = program(&text, target);
         let row = |program: &Program, address| program.debug.row(address).map(|row| (row.file, row.state));
         for address in own_code(&original).step_by(4) {
             assert_eq!(row(&again, address), Some(row(&original, address).unwrap()));
