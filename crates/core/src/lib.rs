@@ -77,3 +77,8 @@ pub mod view;
 mod library;
 
 pub use library::*;
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

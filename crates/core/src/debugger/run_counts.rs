@@ -1,4 +1,4 @@
-//! What a run leaves behind for the page to show: run counts, and each wave's last instruction.
+//! How often each instruction has run, and each wave's last instruction.
 
 use std::cell::OnceCell;
 use std::ops::{ControlFlow, Range};
@@ -102,10 +102,7 @@ impl RunCounts {
         self.pass(step.pc..step.pc + step.instruction.size() as u64);
         let (wave, registers) = (step.wave.id, &step.wave.registers);
         let previous = self.waves.pop_if(|last| last.wave == wave).or_else(|| self.take(wave));
-        let is_memory = matches!(
-            step.instruction.format(),
-            Format::Smem | Format::Ds | Format::Flat | Format::Global | Format::Scratch | Format::Mubuf | Format::Mtbuf
-        );
+        let is_memory = step.instruction.info().unit.is_memory();
         let memory_step = if is_memory { Some(step.index) } else { previous.and_then(|last| last.memory_step) };
         let is_buffer = is_memory && descriptor_of(step.instruction).is_some();
         let buffer = if is_buffer { Some((step.index, step.pc)) } else { previous.and_then(|last| last.buffer) };
@@ -114,7 +111,7 @@ impl RunCounts {
     }
 }
 
-/// Keeps only a run counts's counts, which lets the machine run at full speed.
+/// Keeps only the counts, which lets the machine run at full speed.
 pub struct Counter<'a>(pub &'a mut RunCounts);
 
 impl Observer for Counter<'_> {

@@ -4,6 +4,7 @@
 //! around never changes it. Stepping all waves puts them in lockstep, unless that would lose a later edit.
 
 use super::Debugger;
+use crate::isa::Flow;
 use crate::machine::{Machine, Step, WaveState};
 
 /// A wave that is stepped over a call runs alone for this long. Then the others join in, since it may be waiting for
@@ -11,8 +12,6 @@ use crate::machine::{Machine, Step, WaveState};
 const SOLO_STEPS: u64 = 1 << 16;
 /// In a launch of at most this many waves, stepping all of them includes those that have not been dispatched.
 const SMALL_LAUNCH: u64 = 64;
-
-const CALLS: [&str; 4] = ["s_call_b64", "s_call_i64", "s_swappc_b64", "s_swap_pc_i64"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
@@ -42,7 +41,7 @@ pub struct Stepping {
 impl SteppedWave {
     fn new(machine: &Machine, id: u64, is_over: bool) -> Option<Self> {
         let wave = machine.wave(id)?;
-        let call = machine.instruction_at(wave.pc).filter(|it| is_over && CALLS.contains(&it.name()));
+        let call = machine.instruction_at(wave.pc).filter(|it| is_over && it.info().flow == Flow::Call);
         Some(Self {
             id,
             call: call.map(|call| (wave.pc, wave.pc + call.size() as u64, 0)),

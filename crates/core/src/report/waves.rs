@@ -34,7 +34,7 @@ fn known_waves(machine: &Machine) -> impl Iterator<Item = impl std::ops::Deref<T
 /// Each register's name and its value or lanes. Vector registers go as far as the code names or the wave wrote them.
 fn registers(wave: &Wave, used: UsedRegisters) -> Vec<(String, Vec<u64>)> {
     let (file, family) = (&wave.registers, wave.registers.family());
-    let ttmps = Registers::scalar(scalar::TTMP0, if family.generation() < 9 { 12 } else { 16 });
+    let ttmps = Registers::scalar(scalar::TTMP0, family.features().ttmps);
     let named = ["m0", "scc", "vcc", "exec", "flat_scratch"].into_iter().filter_map(Registers::by_name);
     let scalars = Registers::scalar(0, family.sgprs()).each().chain(ttmps.each()).chain(named);
     let vectors = [(File::Vector, used.vgprs.max(1)), (File::Accumulator, used.agprs)].into_iter();

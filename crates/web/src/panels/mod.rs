@@ -1,18 +1,42 @@
 //! The parts of the page. Each has a module here, a style sheet in `static/styles/panels/` and a spec in `e2e/`.
 
-pub mod buffers;
+mod breakpoints;
+mod buffers;
 pub mod controls;
-pub mod events;
+mod events;
 mod inspector;
-pub mod instruction;
-pub mod launch;
+mod instruction;
+mod launch;
 pub mod listing;
-pub mod memory;
-pub mod origin;
-pub mod problems;
-pub mod registers;
+mod memory;
+mod origin;
+mod problems;
+mod registers;
 pub mod rewrite;
 pub mod source;
-pub mod stops;
-pub mod traps;
+mod traps;
 pub mod waves;
+
+use crate::kit::Tab;
+
+/// Those beside the code. Links store a tab's id, so it stays for ever.
+pub fn side_tabs() -> Vec<Tab> {
+    vec![
+        Tab::new("registers", "Registers", registers::panel),
+        Tab::new("instruction", "Instruction", instruction::panel),
+        Tab::new("traps", "Traps", traps::panel),
+        Tab::new("buffers", "Buffers", buffers::panel),
+        Tab::new("memory", "Memory", memory::panel),
+        Tab::new("launch", "Launch", launch::panel),
+    ]
+}
+
+/// Those below the code.
+pub fn dock_tabs() -> Vec<Tab> {
+    vec![
+        Tab::new("problems", "Problems", problems::panel).with_count(problems::count()),
+        Tab::new("events", "Events", events::panel).with_count(events::count()),
+        Tab::new("stops", "Breakpoints", breakpoints::panel).with_count(breakpoints::count()),
+        Tab::new("origin", "Who wrote", origin::panel),
+    ]
+}

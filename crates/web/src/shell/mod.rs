@@ -15,7 +15,7 @@ use self::help::Help;
 use self::intake::Intake;
 use self::notices::NoticeBoard;
 use crate::app::App;
-use crate::kit::{Splitter, Tab, Tabs, dom};
+use crate::kit::{Splitter, Tabs, dom};
 use crate::panels::controls::Controls;
 use crate::panels::listing::Listing;
 use crate::panels::source::Source;
@@ -57,20 +57,7 @@ fn Page() -> impl IntoView {
 fn Explore() -> impl IntoView {
     let app = App::get();
     let (tab, dock) = (app.setting("tab", "registers"), app.setting("dock", "problems"));
-    let side_tabs = vec![
-        Tab::new("registers", "Registers", panels::registers::panel),
-        Tab::new("instruction", "Instruction", panels::instruction::panel),
-        Tab::new("traps", "Traps", panels::traps::panel),
-        Tab::new("buffers", "Buffers", panels::buffers::panel),
-        Tab::new("memory", "Memory", panels::memory::panel),
-        Tab::new("launch", "Launch", panels::launch::panel),
-    ];
-    let dock_tabs = vec![
-        Tab::new("problems", "Problems", panels::problems::panel).with_count(panels::problems::count()),
-        Tab::new("events", "Events", panels::events::panel).with_count(panels::events::count()),
-        Tab::new("stops", "Breakpoints", panels::stops::panel).with_count(panels::stops::count()),
-        Tab::new("origin", "Who wrote", panels::origin::panel),
-    ];
+    let (side_tabs, dock_tabs) = (panels::side_tabs(), panels::dock_tabs());
     view! {
         <Controls />
         <div class="columns">

@@ -91,12 +91,19 @@ impl Finding {
 
     /// The fault and its cure, with code in backquotes. `whereabouts` names an address: "line 9", say.
     pub fn message(&self, whereabouts: &dyn Fn(u64) -> String) -> String {
-        let problem = self.problem.replace(THERE, &self.other.map(whereabouts).unwrap_or_default());
-        match &self.cure {
-            Cure::Advice(advice) => format!("{problem} {advice}"),
-            Cure::Unneeded => problem,
-            _ => format!("{problem} Put {} before it.", listed(&self.cure_lines())),
-        }
+        self.message_parts().join(&self.other.map(whereabouts).unwrap_or_default())
+    }
+
+    /// The message in pieces. Between each two goes a name for the other instruction, or a link to it.
+    pub fn message_parts(&self) -> Vec<String> {
+        let remedy = match &self.cure {
+            Cure::Advice(advice) => format!(" {advice}"),
+            Cure::Unneeded => String::new(),
+            _ => format!(" Put {} before it.", listed(&self.cure_lines())),
+        };
+        let mut parts: Vec<_> = self.problem.split(THERE).map(String::from).collect();
+        parts.last_mut().into_iter().for_each(|last| *last += &remedy);
+        parts
     }
 }
 

@@ -8,7 +8,7 @@ pub use self::messages::*;
 use super::common::launch_form;
 use crate::api::{launch_file, launch_text};
 use crate::input::decode_text;
-use crate::isa::Family;
+
 use crate::machine::argument_labels;
 use crate::view::*;
 
@@ -88,7 +88,7 @@ impl Handle for GetLaunch {
     fn handle(self, session: &mut Session) -> Result<LaunchView, Failure> {
         let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
         let code = session.code.as_ref().ok();
-        let has_steppings = code.is_some_and(|code| code.program().target.family() == Family::Gfx1250);
+        let has_steppings = code.is_some_and(|code| code.program().target.features().steppings);
         let is_launch_at_fault = code.is_some_and(|code| !code.has_errors());
         Ok(LaunchView {
             form: session.launch_form(),

@@ -18,9 +18,6 @@ use crate::view::*;
 const MAX_PROBLEMS: usize = 200;
 /// Of the registers that a handler damaged, so many are named.
 const MAX_CHANGES: usize = 8;
-/// Stands for the link in a message. No instruction's text has it.
-const LINK: &str = "\0";
-
 fn title(kind: Kind) -> &'static str {
     match kind {
         Kind::MissingWait => "Missing wait",
@@ -56,7 +53,7 @@ impl Session {
 
     fn problem(&self, finding: &Finding) -> ProblemView {
         let mut message = Vec::new();
-        for (index, side) in finding.message(&|_| LINK.into()).split(LINK).enumerate() {
+        for (index, side) in finding.message_parts().iter().enumerate() {
             message.extend(finding.other.filter(|_| index > 0).map(|pc| Phrase::Link(self.link_to(pc))));
             message.extend(phrases(side));
         }

@@ -162,7 +162,7 @@ impl<'a> RegisterSheet<'a> {
 
     fn scalars(&self) -> Vec<ScalarView> {
         let sgprs = self.in_use(File::Scalar, self.session.rows.used().sgprs, scalar::VCC);
-        let ttmp_count = if self.machine.isa().family().generation() < 9 { 12 } else { 16 };
+        let ttmp_count = self.machine.isa().features().ttmps;
         let is_shown = |&pair: &Registers| self.wave.registers.privileged || self.wave.value(pair, 0) != 0;
         let ttmps = split(Registers::scalar(scalar::TTMP0, ttmp_count), 2).filter(is_shown);
         let whole_pairs = |it: Registers| Registers::scalar(it.first & !1, it.count + (it.first & 1));

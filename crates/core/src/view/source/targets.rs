@@ -1,6 +1,6 @@
 //! The target menu: each processor, with the names that people know it by.
 
-use crate::isa::{Family, Processor};
+use crate::isa::Processor;
 use crate::view::MenuOption;
 
 /// The best-known products only.
@@ -26,24 +26,8 @@ const PRODUCTS: [(&str, &str); 16] = [
 pub fn all() -> Vec<MenuOption> {
     let choice = |processor: &Processor| {
         let products = PRODUCTS.iter().find(|(name, _)| *name == processor.name).map(|(_, products)| *products);
-        let names: Vec<_> = architecture(processor.family).into_iter().chain(products).collect();
+        let names: Vec<_> = processor.family.features().architecture.into_iter().chain(products).collect();
         MenuOption { id: processor.name.into(), label: names.join(": ") }
     };
     Processor::all().iter().map(choice).collect()
-}
-
-fn architecture(family: Family) -> Option<&'static str> {
-    Some(match family {
-        Family::Gfx7 | Family::Gfx8 | Family::Gfx9 => "GCN",
-        Family::Gfx908 => "CDNA1",
-        Family::Gfx90a => "CDNA2",
-        Family::Gfx942 => "CDNA3",
-        Family::Gfx950 => "CDNA4",
-        Family::Gfx101 => "RDNA1",
-        Family::Gfx103 => "RDNA2",
-        Family::Gfx11 => "RDNA3",
-        Family::Gfx115 => "RDNA3.5",
-        Family::Gfx12 => "RDNA4",
-        Family::Gfx1250 => return None,
-    })
 }

@@ -79,7 +79,7 @@ impl State {
 
     /// What the registers alone say went wrong. An arithmetic flag counts only if its trap is enabled.
     fn causes(&self) -> Vec<String> {
-        let (flags, arithmetic) = if self.family < Family::Gfx12 {
+        let (flags, arithmetic) = if Register::all(self.family).any(|it| it == Register::Trapsts) {
             let flags = self.hardware(Register::Trapsts);
             (flags, flags & hardware::MODE_ENABLES.get(self.hardware(Register::Mode)) as u32)
         } else {
