@@ -35,7 +35,7 @@ impl Search {
 
 impl Debugger {
     pub(super) fn begin_step_back(&mut self) -> Option<Task> {
-        // Words that are no instruction take a step that leaves no run counts.
+        // Words that are no instruction take a step that no observer sees.
         let is_ours = |event: &&Event| event.wave == self.followed() && event.index < self.step();
         let trap = self
             .machine()

@@ -133,7 +133,7 @@ impl Observer for Counter<'_> {
     }
 }
 
-/// Keeps a run counts, and passes on to another observer what that one asks for.
+/// Keeps the run counts and each wave's last instruction, and passes on to another observer what that one asks for.
 pub struct Tracker<'a, 'b> {
     pub run_counts: &'a mut RunCounts,
     pub other: Option<&'a mut (dyn Observer + 'b)>,

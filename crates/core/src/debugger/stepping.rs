@@ -4,7 +4,7 @@
 //! around never changes it. Stepping all waves puts them in lockstep, unless that would lose a later edit.
 
 use super::Debugger;
-use crate::isa::Flow;
+use crate::isa::info::Flow;
 use crate::machine::{Machine, Step, WaveState};
 
 /// A wave that is stepped over a call runs alone for this long. Then the others join in, since it may be waiting for

@@ -1,4 +1,4 @@
-//! The answers to "who wrote this?", which [`RunCommand::WhoWrote`](crate::view::Motion::WhoWrote) asks.
+//! The answers to "who wrote this?", which [`RunCommand::WhoWrote`](crate::view::RunCommand::WhoWrote) asks.
 
 use crate::view::message::{messages, requests};
 use crate::view::{Location, Progress};
