@@ -49,7 +49,7 @@ fn lanes_written(step: &Step<'_>, registers: Registers) -> u64 {
     let is_named =
         || instruction.accesses(file.mode.vgpr_msb()).any(|it| it.writes && it.registers.overlaps(registers));
     // Facts take long to work out, and most instructions are soon seen to be of no interest.
-    if !(is_named() || file.mode.indexes_gprs() || instruction.name().contains("rel")) {
+    if !(is_named() || file.mode.indexes_gprs() || instruction.info().indexing.is_some()) {
         return 0;
     }
     let facts = Facts::in_wave(step.pc, *instruction, file);

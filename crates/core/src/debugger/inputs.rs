@@ -3,6 +3,7 @@
 use super::{Debugger, Location};
 use crate::analysis::facts::{Facts, Use, WHOLE};
 use crate::analysis::lanes::{Router, Transposed, selected_lane};
+use crate::isa::info::Class;
 use crate::isa::{Field, File, Registers, Role};
 use crate::machine::matrix::{Part, Sources};
 use crate::machine::{AccessKind, Machine, MemoryAccess, Wave};
@@ -110,7 +111,8 @@ impl Question<'_> {
                 AccessKind::Read if self.facts.crosses_lanes => {
                     inputs.extend(self.is_transposed_to(accesses, access).then(|| memory(access)));
                 }
-                _ if access.lane != self.lane && !self.facts.is_named(&["ds_append", "ds_consume"]) => {}
+                _ if access.lane != self.lane
+                    && !matches!(self.facts.instruction.class(), Class::Append | Class::Consume) => {}
                 AccessKind::Read => inputs.extend(registers.is_some_and(is_asked).then(|| memory(access))),
                 AccessKind::Write | AccessKind::Atomic if is_asked(memory(access)) => {
                     // Without registers, the data is that of the read just before.

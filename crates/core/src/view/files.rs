@@ -148,7 +148,7 @@ mod tests {
         assert_eq!(opened, OpenedFiles { is_other_work: true, refusal: None });
         assert_eq!(session.go(RunCommand::Run).step, 2);
         assert_eq!(session.send(DownloadRegion { region: "x".into() }).bytes, b"abc");
-        assert_eq!(session.send(Keep { fresh_id: "1".into() }).standing, Ownership::Own);
+        assert_eq!(session.send(Keep { fresh_id: "1".into() }).ownership, Ownership::Own);
         session.send(Travel::Undo);
         assert_eq!(session.send(GetText).bytes, b"s_nop 7");
     }

@@ -110,9 +110,9 @@ impl App {
     fn take_kept(self, kept: Kept, file: Option<Blob>, changes: u64) {
         let last = self.saving.with_value(|it| it.kept.clone());
         let record = Some(kept).filter(|kept| !kept.id.is_empty()).and_then(
-            |Kept { id, title, standing, amendment, .. }| {
+            |Kept { id, title, ownership, amendment, .. }| {
                 let (file, saved_at) = (file.or_else(|| Some(last.as_ref()?.file.clone()))?, js_sys::Date::now());
-                Some(Record { id, name: title, saved_at, standing, file, amendment, journal: Vec::new() })
+                Some(Record { id, name: title, saved_at, ownership, file, amendment, journal: Vec::new() })
             },
         );
         self.saving.update_value(|it| {
@@ -138,8 +138,8 @@ impl App {
             // Unanswered changes may be anything, so the record must not be pruned.
             let is_changed = it.draft.is_some() || kept.journal.iter().any(|request| request.file.is_some());
             it.is_journal_stored = true;
-            let standing = if is_changed { Ownership::Own } else { kept.standing };
-            Some(Record { standing, saved_at: js_sys::Date::now(), ..kept.clone() })
+            let ownership = if is_changed { Ownership::Own } else { kept.ownership };
+            Some(Record { ownership, saved_at: js_sys::Date::now(), ..kept.clone() })
         });
         record.flatten().into_iter().for_each(|record| self.store(record));
     }

@@ -2,7 +2,7 @@
 //!
 //! The store `work` has `{id, name, savedAt, file}`, where `file` is a blob of a saved file, which carries a version of
 //! its own. Version 2 of the database adds the store `since`, with what changes more often than a large file can be
-//! written: `{id, name, savedAt, standing, amendment, journal, build}`. Later versions must keep reading both:
+//! written: `{id, name, savedAt, ownership, amendment, journal, build}`. Later versions must keep reading both:
 //! `e2e/fixtures/storage-v*` are browsers' storage as each version left it.
 
 use idb::{
@@ -18,7 +18,7 @@ use crate::kit::dom::property;
 
 const VERSION: u32 = 2;
 const STORES: [&str; 2] = ["work", "since"];
-const STANDINGS: [(Ownership, &str); 3] =
+const OWNERSHIPS: [(Ownership, &str); 3] =
     [(Ownership::Borrowed, "borrowed"), (Ownership::Opened, "opened"), (Ownership::Own, "own")];
 /// How many records are kept of what was only looked at. The user's own work stays until they delete it.
 pub const OPENED_KEPT: usize = 40;
@@ -30,7 +30,7 @@ pub struct Record {
     pub name: String,
     /// In milliseconds since 1970.
     pub saved_at: f64,
-    pub standing: Ownership,
+    pub ownership: Ownership,
     pub file: Blob,
     pub amendment: Vec<u8>,
     /// Changes that the worker had yet to answer.
@@ -55,9 +55,9 @@ impl Record {
     }
 
     fn since(&self) -> Object {
-        let standing = STANDINGS.iter().find(|it| it.0 == self.standing).map(|it| it.1);
+        let ownership = OWNERSHIPS.iter().find(|it| it.0 == self.ownership).map(|it| it.1);
         self.to_object(&[
-            ("standing", standing.into()),
+            ("standing", ownership.into()),
             ("amendment", Uint8Array::from(&self.amendment[..]).into()),
             ("journal", Envelope::pack(&self.journal)),
             ("build", build()),
@@ -66,7 +66,7 @@ impl Record {
 
     fn from_objects(work: &JsValue, since: Option<&JsValue>) -> Option<Self> {
         let latest = |key| property(since.unwrap_or(work), key);
-        let standing = STANDINGS.iter().find(|it| latest("standing") == it.1);
+        let ownership = OWNERSHIPS.iter().find(|it| latest("standing") == it.1);
         let mut journal = Envelope::unpack(latest("journal")).unwrap_or_default();
         // Of another build's requests, only a text is sure to mean the same here.
         if latest("build") != build() {
@@ -77,7 +77,7 @@ impl Record {
             id: property(work, "id").as_string()?,
             name: latest("name").as_string()?,
             saved_at: latest("savedAt").as_f64()?,
-            standing: standing.map_or(Ownership::Own, |it| it.0),
+            ownership: ownership.map_or(Ownership::Own, |it| it.0),
             file: property(work, "file").dyn_into().ok()?,
             amendment: latest("amendment").dyn_ref().map(Uint8Array::to_vec).unwrap_or_default(),
             journal,
@@ -119,8 +119,9 @@ pub async fn delete(id: &str) -> Result<(), Error> {
 /// Deletes the oldest of what was only looked at, unless a tab has it open.
 pub async fn prune(open: &[String]) -> Result<(), Error> {
     let records = list().await?;
-    for (standing, kept) in [(Ownership::Borrowed, BORROWED_KEPT), (Ownership::Opened, OPENED_KEPT)] {
-        for old in records.iter().filter(|it| it.standing == standing).skip(kept).filter(|it| !open.contains(&it.id)) {
+    for (ownership, kept) in [(Ownership::Borrowed, BORROWED_KEPT), (Ownership::Opened, OPENED_KEPT)] {
+        for old in records.iter().filter(|it| it.ownership == ownership).skip(kept).filter(|it| !open.contains(&it.id))
+        {
             delete(&old.id).await?;
         }
     }
@@ -163,7 +164,7 @@ mod tests {
                 id: number.to_string(),
                 name: "k".into(),
                 saved_at: number as f64,
-                standing: if number == 0 { Ownership::Own } else { Ownership::Opened },
+                ownership: if number == 0 { Ownership::Own } else { Ownership::Opened },
                 file: blob_of(&"x".repeat(number).into()),
                 amendment: Vec::new(),
                 journal: Vec::new(),

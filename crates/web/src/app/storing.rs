@@ -61,7 +61,7 @@ impl App {
     pub(super) fn has_unstored_work(self) -> bool {
         self.storing.with_value(|it| {
             let is_lost =
-                |record: &Record| record.standing == Ownership::Own && Some(&record.id) != it.in_address.as_ref();
+                |record: &Record| record.ownership == Ownership::Own && Some(&record.id) != it.in_address.as_ref();
             !it.queue.is_empty() || it.refused.iter().any(is_lost)
         })
     }

@@ -65,7 +65,7 @@ impl App {
     pub async fn recent_work(self) -> Vec<Record> {
         let mut records = self.all_records().await;
         let present = self.saving.with_value(|it| it.kept.as_ref().map(|kept| kept.id.clone()));
-        records.retain(|record| record.standing != Ownership::Borrowed && Some(&record.id) != present.as_ref());
+        records.retain(|record| record.ownership != Ownership::Borrowed && Some(&record.id) != present.as_ref());
         records
     }
 
@@ -126,8 +126,8 @@ impl App {
 
     /// Opens a record, and sends its journal again.
     fn reopen(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
-        let Record { id, standing, file, amendment, journal, .. } = record;
-        let message = Message::request(Reopen { id, standing, file: Vec::new(), amendment });
+        let Record { id, ownership, file, amendment, journal, .. } = record;
+        let message = Message::request(Reopen { id, ownership, file: Vec::new(), amendment });
         let reply = self.replace::<Reopen>(Envelope { message, file: Some(file) }, journal);
         async move { reply.await.map(|()| self.opened.notify()) }
     }
@@ -184,7 +184,7 @@ impl App {
     }
 
     async fn offer_way_back(self, previous: Option<Record>) {
-        let Some(previous) = previous.filter(|record| record.standing != Ownership::Borrowed) else { return };
+        let Some(previous) = previous.filter(|record| record.ownership != Ownership::Borrowed) else { return };
         let _busy = Busy::begin();
         self.finish_storing().await;
         let text = match self.refused_records().iter().any(|refused| refused.id == previous.id) {
@@ -201,6 +201,6 @@ impl App {
 async fn claim(record: Record, was_own: bool) -> Record {
     match tab::claim(&record.id, was_own).await {
         true => record,
-        false => Record { id: store::fresh_id(), standing: Ownership::Borrowed, ..record },
+        false => Record { id: store::fresh_id(), ownership: Ownership::Borrowed, ..record },
     }
 }

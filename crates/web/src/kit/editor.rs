@@ -82,12 +82,12 @@ pub enum Pasting {
 #[derive(Clone, Copy)]
 pub struct Editor {
     handle: RwSignal<Option<Handle>, LocalStorage>,
-    typist: StoredValue<Option<TypingState>>,
+    state: StoredValue<Option<TypingState>>,
 }
 
 impl Default for Editor {
     fn default() -> Self {
-        Self { handle: RwSignal::new_local(None), typist: StoredValue::new(None) }
+        Self { handle: RwSignal::new_local(None), state: StoredValue::new(None) }
     }
 }
 
@@ -105,7 +105,7 @@ impl Editor {
     /// text. It starts at the top unless it `keeps_place`.
     pub fn load(self, text: impl Future<Output = Option<JsValue>> + 'static, keeps_place: bool) {
         // `text` asks only after this, so that what it brings has the latest typing.
-        self.typist.try_get_value().flatten().into_iter().for_each(TypingState::hand_in);
+        self.state.try_get_value().flatten().into_iter().for_each(TypingState::hand_in);
         let text = wasm_bindgen_futures::future_to_promise(async move { Ok(text.await.unwrap_or_default()) });
         if let Some(loaded) = self.call(|handle| handle.load(&text, keeps_place)) {
             let busy = Busy::begin();
@@ -189,20 +189,20 @@ pub fn CodeEditor(
     let host = NodeRef::<html::Div>::new();
     // What the next report will be, and when the last key of the present burst came.
     let (next, last_key) = (StoredValue::new(Edit::New), StoredValue::new(None::<f64>));
-    let typist = TypingState::new(move |is_draft| on_edit.run(if is_draft { Edit::Draft } else { next.get_value() }));
-    editor.typist.set_value(Some(typist));
+    let state = TypingState::new(move |is_draft| on_edit.run(if is_draft { Edit::Draft } else { next.get_value() }));
+    editor.state.set_value(Some(state));
     let pause = StoredValue::new_local(None);
     let edited = move |length: u32, is_key: bool| {
         let is_in_burst = is_key && last_key.get_value().is_some_and(|last| now() - last < BURST_MS);
-        if !typist.is_typing() || !is_in_burst {
+        if !state.is_typing() || !is_in_burst {
             next.set_value(if is_in_burst { Edit::Continued } else { Edit::New });
         }
         last_key.set_value(is_key.then(now));
-        typist.typed();
+        state.typed();
         let wait = if is_key { PAUSE_MS } else { 0 } + length / CHARACTERS_PER_MS;
         let busy = Busy::begin();
         pause.set_value(Some(Timeout::new(wait, move || {
-            typist.hand_in();
+            state.hand_in();
             drop(busy);
         })));
     };
@@ -219,5 +219,5 @@ pub fn CodeEditor(
         editor.handle.try_set(Some(handle));
     });
     on_cleanup(move || _ = untrack(|| editor.call(Handle::destroy)));
-    view! { <div node_ref=host class="editor" on:focusout=move |_| typist.hand_in() /> }
+    view! { <div node_ref=host class="editor" on:focusout=move |_| state.hand_in() /> }
 }

@@ -29,7 +29,7 @@ pub fn TextField(
     let input = NodeRef::<html::Input>::new();
     let reports = ArcTrigger::new();
     let reported = reports.clone();
-    let typist = TypingState::new(move |is_draft| {
+    let state = TypingState::new(move |is_draft| {
         let listener = if is_draft { on_draft } else { Some(on_change) };
         if let Some((listener, input)) = listener.zip(input.get_untracked()) {
             listener.try_run(input.value());
@@ -43,23 +43,23 @@ pub fn TextField(
         input.track();
         reports.track();
         let value = value.get();
-        if !typist.is_typing() {
+        if !state.is_typing() {
             show(value);
         }
     });
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
         "Escape" => {
-            typist.cancel();
+            state.cancel();
             show(value.get_untracked());
         }
-        "Enter" => typist.hand_in(),
+        "Enter" => state.hand_in(),
         _ => {}
     };
     view! {
         <input
             node_ref=input type="text" class="mono" data-field aria-label=label placeholder=placeholder
             spellcheck="false" autocomplete="off" autocapitalize="off"
-            on:input=move |_| typist.typed() on:blur=move |_| typist.hand_in() on:keydown=on_key
+            on:input=move |_| state.typed() on:blur=move |_| state.hand_in() on:keydown=on_key
         />
     }
 }

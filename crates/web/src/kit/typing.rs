@@ -30,13 +30,13 @@ thread_local! {
 impl TypingState {
     pub fn new(report: impl Fn(bool) + Send + Sync + 'static) -> Self {
         thread_local!(static COUNT: Cell<u32> = const { Cell::new(0) });
-        let typist = Self { id: COUNT.replace(COUNT.get().wrapping_add(1)), report: Callback::new(report) };
-        on_cleanup(move || typist.cancel());
-        typist
+        let state = Self { id: COUNT.replace(COUNT.get().wrapping_add(1)), report: Callback::new(report) };
+        on_cleanup(move || state.cancel());
+        state
     }
 
     pub fn is_typing(self) -> bool {
-        PENDING.with_borrow(|pending| pending.is_some_and(|typist| typist.id == self.id))
+        PENDING.with_borrow(|pending| pending.is_some_and(|state| state.id == self.id))
     }
 
     pub fn typed(self) {
@@ -65,11 +65,11 @@ pub fn is_pending() -> bool {
 }
 
 pub fn hand_in() {
-    PENDING.take().and_then(|typist| typist.report.try_run(false));
+    PENDING.take().and_then(|state| state.report.try_run(false));
 }
 
 /// Has the typing reported as a draft, if it has changed since the last.
 pub fn draft() {
-    let typist = PENDING.with_borrow(|pending| *pending).filter(|_| !IS_DRAFTED.replace(true));
-    typist.and_then(|typist| typist.report.try_run(true));
+    let state = PENDING.with_borrow(|pending| *pending).filter(|_| !IS_DRAFTED.replace(true));
+    state.and_then(|state| state.report.try_run(true));
 }

@@ -8,8 +8,9 @@ use super::common::locations;
 use super::instruction::types;
 use crate::api::CodeAddress;
 use crate::debugger::{Debugger, Location, descriptor_of};
+use crate::isa::Instruction;
+use crate::isa::info::Class;
 use crate::isa::layout::buffer::LaneCheck;
-use crate::isa::{Instruction, Role};
 use crate::machine::{AccessKind, Effects, Machine};
 use crate::view::*;
 
@@ -86,7 +87,7 @@ pub(super) fn lane_view(machine: Option<&Machine>, check: &LaneCheck) -> LaneVie
 
 fn executed_lane(machine: &Machine, instruction: &Instruction, effects: &Effects, check: &LaneCheck) -> LaneView {
     let view = lane_view(Some(machine), check);
-    let writes = instruction.operand(Role::Data).is_some() || instruction.name().contains("_store");
+    let writes = matches!(instruction.class(), Class::Store | Class::StoreFromLds | Class::Atomic);
     let first = effects.memory.accesses().iter().find(|access| access.lane == check.lane);
     let value = first.map(|access| {
         let format = locations::element_format(machine, Location::of_access(machine, 0, access));

@@ -4,6 +4,7 @@
 //! result. So the type is that of the operation's own source or result, and the mnemonic says what that cannot.
 
 use crate::analysis::facts::{Facts, Use};
+use crate::isa::info::{Class, Flags};
 use crate::isa::{Field, Instruction, Registers, Role, Type};
 use crate::machine::matrix::{Matrix, Shape};
 use crate::machine::vector::{self, ValueType};
@@ -87,12 +88,13 @@ fn format_of(facts: &Facts, role: Role) -> Option<NumberFormat> {
     let operand = instruction.operand(role)?;
     let named = named_types(name);
     let (first, last) = (named.first().copied().flatten(), named.last().copied().flatten());
+    let has_bf16 = named.contains(&Some(NumberFormat::Bf16));
     let source = [Role::Src0, Role::Src1, Role::Src2].iter().position(|it| *it == role);
     if operand.ty == Type::Mask {
         return Some(if operand.dwords == 2 { NumberFormat::Hex64 } else { NumberFormat::Hex });
     } else if facts.is_memory() {
         // A load's type is that of the bytes in memory, and not of its register.
-        let is_atomic = facts.get(Role::Data).is_some() && !name.contains("store") && !name.contains("write");
+        let is_atomic = instruction.class() == Class::Atomic;
         return match role {
             Role::Dst | Role::Data | Role::Data1 => last.filter(|_| is_atomic),
             Role::Address if operand.dwords == 1 => Some(NumberFormat::U32),
@@ -122,8 +124,11 @@ fn format_of(facts: &Facts, role: Role) -> Option<NumberFormat> {
         };
     };
     match source {
-        Some(index) if name.contains("_mix") && instruction.modifier(Field::OpSelHi) >> index & 1 == 1 => {
-            Some(if name.contains("bf16") { NumberFormat::Bf16 } else { NumberFormat::F16 })
+        Some(index)
+            if instruction.info().is(Flags::MIXED_PRECISION)
+                && instruction.modifier(Field::OpSelHi) >> index & 1 == 1 =>
+        {
+            Some(if has_bf16 { NumberFormat::Bf16 } else { NumberFormat::F16 })
         }
         Some(index) => format_of_kind(*sources.get(index)?, named, name),
         None => format_of_kind(result, named, name),

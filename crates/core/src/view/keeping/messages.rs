@@ -73,7 +73,7 @@ messages! {
         /// Empty if nothing has been opened or written yet.
         pub id: String,
         pub title: String,
-        pub standing: Ownership,
+        pub ownership: Ownership,
         /// A saved file. It is empty if there is an amendment.
         #[serde(skip)]
         pub file: Vec<u8>,
@@ -84,7 +84,7 @@ messages! {
     /// Opens what [`Keep`] gave.
     pub struct Reopen {
         pub id: String,
-        pub standing: Ownership,
+        pub ownership: Ownership,
         #[serde(skip)]
         pub file: Vec<u8>,
         pub amendment: Vec<u8>,

@@ -14,7 +14,7 @@ const LONGEST_TITLE: usize = 80;
 #[derive(Default)]
 struct Record {
     id: Option<String>,
-    standing: Ownership,
+    ownership: Ownership,
 }
 
 pub struct Records {
@@ -37,8 +37,8 @@ impl Records {
     }
 
     /// What follows is another piece of work.
-    pub fn begin(&mut self, id: Option<String>, standing: Ownership) {
-        self.all.push(Record { id, standing });
+    pub fn begin(&mut self, id: Option<String>, ownership: Ownership) {
+        self.all.push(Record { id, ownership });
         self.return_to(self.all.len() - 1);
     }
 
@@ -47,7 +47,7 @@ impl Records {
     }
 
     pub fn make_own(&mut self) {
-        self.all[self.current].standing = Ownership::Own;
+        self.all[self.current].ownership = Ownership::Own;
     }
 }
 
@@ -78,7 +78,7 @@ impl Handle for Keep {
         }
         let (title, records) = (session.title(), &mut session.records);
         let record = &mut records.all[records.current];
-        if records.current == 0 && record.standing != Ownership::Own {
+        if records.current == 0 && record.ownership != Ownership::Own {
             return Ok(Kept::default());
         }
         let is_amended =
@@ -87,16 +87,16 @@ impl Handle for Keep {
             true => (Vec::new(), saved::write_amendment(&document)),
             false => (saved::write(&document).map_err(Failure::new)?, Vec::new()),
         };
-        let (id, standing) = (record.id.get_or_insert(self.fresh_id).clone(), record.standing);
+        let (id, ownership) = (record.id.get_or_insert(self.fresh_id).clone(), record.ownership);
         records.whole = Some(document);
-        Ok(Kept { id, title, standing, file, amendment })
+        Ok(Kept { id, title, ownership, file, amendment })
     }
 }
 
 impl Handle for Reopen {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let document = saved::read_amended(&self.file.into(), &self.amendment.into()).map_err(Failure::new)?;
-        session.records.begin(Some(self.id), self.standing);
+        session.records.begin(Some(self.id), self.ownership);
         session.load_document(document, MAX_REPLAY);
         Ok(())
     }

@@ -59,12 +59,12 @@ impl Handle for OpenFile {
         let stored = api::stored_document(&bytes).transpose().map_err(Failure::new)?;
         let is_pasted = self.name.is_empty() && stored.is_none() && !bytes.is_empty();
         let document = stored.unwrap_or_else(|| api::new_document(&self.name, bytes));
-        let standing = match (is_pasted, document.bulk()) {
+        let ownership = match (is_pasted, document.bulk()) {
             (true, _) => Ownership::Own,
             (false, 0) => Ownership::Borrowed,
             (false, _) => Ownership::Opened,
         };
-        session.open_document(document, standing);
+        session.open_document(document, ownership);
         Ok(())
     }
 }

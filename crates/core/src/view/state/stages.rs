@@ -24,8 +24,8 @@ enum Change {
 
 impl Session {
     /// Starts on another piece of work, and begins to replay its run.
-    pub(in crate::view) fn open_document(&mut self, document: Document, standing: Ownership) {
-        self.records.begin(None, standing);
+    pub(in crate::view) fn open_document(&mut self, document: Document, ownership: Ownership) {
+        self.records.begin(None, ownership);
         self.load_document(document, MAX_REPLAY);
     }
 

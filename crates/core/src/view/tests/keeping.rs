@@ -73,9 +73,9 @@ fn a_run_and_its_edit_outlast_a_moments_error_even_through_a_reload() {
     let mut session = edited();
     let registers = session.registers(NumberFormat::Hex);
     session.send(SetText { text: format!("{EXCHANGE}/").into() });
-    let Kept { id, standing, file, amendment, .. } = keep(&mut session, "a");
+    let Kept { id, ownership, file, amendment, .. } = keep(&mut session, "a");
     let mut reloaded = Session::default();
-    reloaded.send(Reopen { id, standing, file, amendment });
+    reloaded.send(Reopen { id, ownership, file, amendment });
     for mut session in [session, reloaded] {
         session.send(SetText { text: format!("{EXCHANGE}// note").into() });
         assert_eq!((session.settle().step, session.registers(NumberFormat::Hex)), (5, registers.clone()));
@@ -162,10 +162,10 @@ fn large_inputs_are_given_once_and_amended() {
     let mut session = Session::with(&format!("{EXCHANGE};{}", "x".repeat(300_000)), "gfx900", EXCHANGE_LAUNCH);
     let first = keep(&mut session, "a");
     session.go(RunCommand::Seek(7));
-    let Kept { id, standing, file, amendment, .. } = keep(&mut session, "b");
+    let Kept { id, ownership, file, amendment, .. } = keep(&mut session, "b");
     assert!(file.is_empty() && amendment.len() < 1000 && id == "a");
     let mut copy = Session::default();
-    copy.send(Reopen { id, standing, file: first.file, amendment });
+    copy.send(Reopen { id, ownership, file: first.file, amendment });
     assert_eq!((copy.settle().step, copy.send(Save).bytes), (7, session.send(Save).bytes));
 }
 
@@ -173,9 +173,9 @@ fn large_inputs_are_given_once_and_amended() {
 fn only_a_change_makes_an_example_the_users_own() {
     let mut session = exchange();
     session.go(RunCommand::Run);
-    assert_eq!(keep(&mut session, "a").standing, Ownership::Borrowed);
+    assert_eq!(keep(&mut session, "a").ownership, Ownership::Borrowed);
     session.send(ToggleBreakpoint { row: 0 });
-    assert_eq!(keep(&mut session, "a").standing, Ownership::Own);
+    assert_eq!(keep(&mut session, "a").ownership, Ownership::Own);
 }
 
 #[test]

@@ -19,10 +19,10 @@ impl Rows {
     }
 
     fn branches(&self) -> Vec<(usize, usize)> {
-        let branches = self.stretches.iter().flat_map(|stretch| {
+        let branches = self.parts.iter().flat_map(|part_rows| {
             let ends =
-                |row: crate::syntax::Row<'_>| stretch.row_of(row.branch_target()?).zip(stretch.row_of(row.address));
-            stretch.listing.rows().filter_map(ends).map(|(to, from)| (from, to))
+                |row: crate::syntax::Row<'_>| part_rows.row_of(row.branch_target()?).zip(part_rows.row_of(row.address));
+            part_rows.listing.rows().filter_map(ends).map(|(to, from)| (from, to))
         });
         branches.collect()
     }

@@ -23,8 +23,8 @@ pub struct Marks {
 }
 
 impl Marks {
-    fn new(code: &Code, stretch: &PartRows) -> Self {
-        let flow = Flow::of_listing(code.program(), &stretch.listing);
+    fn new(code: &Code, part_rows: &PartRows) -> Self {
+        let flow = Flow::of_listing(code.program(), &part_rows.listing);
         let mut counts = vec![None; flow.nodes.len()];
         Liveness::new(&flow, Assume::Typical).for_each(&flow, |index, live| {
             let node = &flow.nodes[index];
@@ -36,9 +36,9 @@ impl Marks {
         let peak = used.rev().max_by_key(|(live, _)| live.map(|[vgprs, agprs]| vgprs + agprs));
         let peak = peak.and_then(|(live, node)| {
             let [vgprs, agprs] = live.filter(|live| *live != [0, 0])?;
-            Some(Peak { vgprs, agprs, row: stretch.row_of(node.address)? })
+            Some(Peak { vgprs, agprs, row: part_rows.row_of(node.address)? })
         });
-        let rows = |(from, to)| stretch.row_of(from).zip(stretch.row_of(to));
+        let rows = |(from, to)| part_rows.row_of(from).zip(part_rows.row_of(to));
         let wait_arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
         let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
         Self { live: counts, peak, wait_arrows, jumps }
@@ -84,14 +84,14 @@ impl Rows {
     /// Works the marks out, and says whether they were missing.
     pub fn annotate(&self, code: &Code) -> bool {
         let is_new = self.marks.get().is_none();
-        self.marks.get_or_init(|| self.stretch(CodePart::Program).map(|it| Marks::new(code, it)).unwrap_or_default());
+        self.marks.get_or_init(|| self.part_rows(CodePart::Program).map(|it| Marks::new(code, it)).unwrap_or_default());
         is_new
     }
 
     /// VGPRs and AGPRs.
     pub fn live(&self, site: CodeAddress) -> Option<[u16; 2]> {
         let index =
-            self.stretch(site.part).filter(|it| it.part == CodePart::Program)?.listing.index_of(site.address)?;
+            self.part_rows(site.part).filter(|it| it.part == CodePart::Program)?.listing.index_of(site.address)?;
         *self.marks.get()?.live.get(index)?
     }
 

@@ -37,7 +37,7 @@ enum Content<'a> {
 
 #[derive(Debug, Default)]
 pub struct Rows {
-    stretches: Vec<PartRows>,
+    parts: Vec<PartRows>,
     /// Before the marks are known, and after.
     arrows: [OnceCell<Vec<Arrow>>; 2],
     used: OnceCell<UsedRegisters>,
@@ -81,29 +81,29 @@ impl Rows {
     pub fn new(program: Listing, handler: Option<&Program>) -> Self {
         let program = PartRows::new(CodePart::Program, program, 0);
         let handler = handler.map(|handler| PartRows::new(CodePart::Handler, Listing::new(handler), program.end() + 1));
-        Self { stretches: [program].into_iter().chain(handler).collect(), ..Self::default() }
+        Self { parts: [program].into_iter().chain(handler).collect(), ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
-        self.stretches.last().map_or(0, PartRows::end)
+        self.parts.last().map_or(0, PartRows::end)
     }
 
     fn content(&self, row: usize) -> Option<Content<'_>> {
-        self.stretches.iter().find(|stretch| row < stretch.end())?.content(row)
+        self.parts.iter().find(|part_rows| row < part_rows.end())?.content(row)
     }
 
-    fn stretch(&self, part: CodePart) -> Option<&PartRows> {
-        self.stretches.iter().find(|stretch| stretch.part == part)
+    fn part_rows(&self, part: CodePart) -> Option<&PartRows> {
+        self.parts.iter().find(|part_rows| part_rows.part == part)
     }
 
     pub fn row_of(&self, site: CodeAddress) -> Option<usize> {
-        self.stretch(site.part)?.row_of(site.address)
+        self.part_rows(site.part)?.row_of(site.address)
     }
 
     /// The row's instruction, if it is neither a label nor a heading.
     pub fn code(&self, row: usize) -> Option<(CodeAddress, Row<'_>)> {
         match self.content(row)? {
-            Content::Code(stretch, code) => Some((CodeAddress { part: stretch.part, address: code.address }, code)),
+            Content::Code(part_rows, code) => Some((CodeAddress { part: part_rows.part, address: code.address }, code)),
             Content::Heading | Content::Label(_) => None,
         }
     }
@@ -116,8 +116,8 @@ impl Rows {
     /// The row's instruction as plain text.
     pub fn text(&self, row: usize) -> String {
         let mut text = String::new();
-        if let Some(Content::Code(stretch, code)) = self.content(row) {
-            stretch.print(&code, &mut text);
+        if let Some(Content::Code(part_rows, code)) = self.content(row) {
+            part_rows.print(&code, &mut text);
         }
         text
     }
@@ -133,7 +133,7 @@ impl Rows {
         Some(match self.content(row)? {
             Content::Heading => titled(ListingRowKind::Heading, "Trap handler".into(), TokenKind::Plain),
             Content::Label(name) => titled(ListingRowKind::Label, demangle(name) + ":", TokenKind::Label(None)),
-            Content::Code(stretch, code) => code_view(row, stretch, &code),
+            Content::Code(part_rows, code) => code_view(row, part_rows, &code),
         })
     }
 
@@ -144,7 +144,7 @@ impl Rows {
     }
 
     pub fn used(&self) -> UsedRegisters {
-        *self.used.get_or_init(|| UsedRegisters::of(self.stretches.iter().map(|stretch| &stretch.listing)))
+        *self.used.get_or_init(|| UsedRegisters::of(self.parts.iter().map(|part_rows| &part_rows.listing)))
     }
 }
 
@@ -160,21 +160,21 @@ fn push_words(code: &Row<'_>, out: &mut String) {
     }
 }
 
-fn code_view(row: usize, stretch: &PartRows, code: &Row<'_>) -> ListingRow {
+fn code_view(row: usize, part_rows: &PartRows, code: &Row<'_>) -> ListingRow {
     let (mut view, mut text) = (ListingRow { row, ..Default::default() }, String::new());
     push_address(code, &mut view.address);
     push_words(code, &mut view.words);
-    if stretch.print(code, &mut text) {
+    if part_rows.print(code, &mut text) {
         view.note = code.instruction().and_then(|instruction| instruction.flaw()).map(|flaw| flaw.mark().into());
     } else {
         (view.kind, view.note) = (ListingRowKind::Data, code.problem());
     }
     let target = code.branch_target();
-    let label = target.and_then(|target| stretch.listing.labels_at(target).next());
+    let label = target.and_then(|target| part_rows.listing.labels_at(target).next());
     // A label is the user's text, and is never cut into tokens.
     match label.and_then(|label| Some((text.strip_suffix(label)?, label))) {
         Some((rest, label)) => {
-            let kind = TokenKind::Label(target.and_then(|target| stretch.row_of(target)));
+            let kind = TokenKind::Label(target.and_then(|target| part_rows.row_of(target)));
             view.tokens = tokens::split(rest);
             view.tokens.push(Token { text: demangle(label), kind });
         }

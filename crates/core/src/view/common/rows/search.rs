@@ -48,7 +48,7 @@ impl Rows {
         }
         // The listing pads its offsets with zeros, and messages do not.
         let address = wanted.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
-        for row in self.stretches.iter().filter_map(|stretch| stretch.row_of(address?)) {
+        for row in self.parts.iter().filter_map(|part_rows| part_rows.row_of(address?)) {
             if let Err(place) = rows.binary_search(&row) {
                 rows.insert(place, row);
             }
@@ -64,13 +64,13 @@ impl Rows {
             match content {
                 Content::Heading => text.push_str("trap handler"),
                 Content::Label(name) => text.push_str(&format!("{}:\n{name}:", demangle(name))),
-                Content::Code(stretch, code) => {
+                Content::Code(part_rows, code) => {
                     text.push_str("0x");
                     push_address(&code, text);
                     text.push(' ');
                     push_words(&code, text);
                     text.push(' ');
-                    stretch.print(&code, text);
+                    part_rows.print(&code, text);
                 }
             }
             text.push('\n');
