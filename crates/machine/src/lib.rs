@@ -18,8 +18,6 @@ mod suggest;
 #[cfg(test)]
 mod tests;
 
-use wavestep_code::{isa, object, order, syntax};
-
 pub use engine::machine::Machine;
 pub use observe::inspect::{EditError, Location};
 pub use observe::observer::{Observer, Observers, Step};
@@ -36,10 +34,9 @@ pub use runtime::trap::builtin::{BUILTIN_HANDLER_SOURCE, builtin_handler};
 pub use semantics::allocation::{Headroom, Unallocated};
 pub use semantics::fidelity::describe_fidelity;
 pub use semantics::op::{Support, describe, support};
-pub use semantics::vmem::access::has_sram_ecc;
 pub use semantics::vmem::address::MOST_LDS;
 pub use semantics::vmem::transpose::Transpose;
-pub use semantics::{float, indexing, matrix, valu as vector};
+pub use semantics::{float, matrix, valu as vector};
 pub use state::access::{AccessKind, MemoryAccess, MemoryRecord, Piece, Space};
 pub use state::address::{CODE_BASE, HANDLER_BASE};
 pub use state::effects::{Effects, out_of_range_message};

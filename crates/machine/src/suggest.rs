@@ -1,18 +1,19 @@
 //! Makes up a launch for a kernel that came without one.
 
+use wavestep_code::isa::{Field, Format, Instruction};
+use wavestep_code::object;
+use wavestep_code::object::descriptor::GROUP_SEGMENT_FIXED_SIZE;
+use wavestep_code::object::{Kernel, Program, demangle};
+use wavestep_code::syntax::Listing;
+
 use crate::engine::machine::Machine;
-use crate::isa::{Field, Format, Instruction};
-use crate::object;
-use crate::object::descriptor::GROUP_SEGMENT_FIXED_SIZE;
-use crate::object::{Kernel, Program, demangle};
 use crate::runtime::cluster::Cluster;
 use crate::runtime::events::Status;
 use crate::runtime::launch::{Argument, Buffer, Launch, Pattern, Pointer};
 use crate::runtime::setup::arguments;
 use crate::runtime::setup::request::Inputs;
-use crate::runtime::setup::settings::{MAX_WORKGROUP_ITEMS, most_lds};
+use crate::runtime::setup::settings::MAX_WORKGROUP_ITEMS;
 use crate::state::number::{ElementType, Integer, Number};
-use crate::syntax::Listing;
 
 const WORK_ITEMS: u32 = 256;
 /// Enough for a square matrix with a row for each work-item.
@@ -51,13 +52,13 @@ fn dynamic_lds(program: &Program, kernel: &Kernel) -> Option<u64> {
         let listing = Listing::of_range(program, program.function_range(kernel.entry));
         listing.rows().any(|row| row.decoded.is_ok_and(|instruction| uses_lds(&instruction)))
     };
-    (is_declared || (fixed == 0 && is_used())).then(|| most_lds(program.target.family()).saturating_sub(fixed))
+    (is_declared || (fixed == 0 && is_used()))
+        .then(|| u64::from(program.target.features().lds_bytes).saturating_sub(fixed))
 }
 
 fn uses_lds(instruction: &Instruction) -> bool {
-    let name = instruction.name();
-    let stays_in_lanes = name.contains("permute") || name.contains("swizzle");
-    (instruction.format() == Format::Ds && !stays_in_lanes) || instruction.modifier(Field::Lds) == 1
+    let is_access = instruction.format() == Format::Ds && !instruction.class().is_exchange();
+    is_access || instruction.modifier(Field::Lds) == 1
 }
 
 fn sized(grid: [u32; 3], workgroup: [u32; 3]) -> Launch {

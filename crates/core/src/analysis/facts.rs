@@ -72,11 +72,6 @@ impl Facts {
         self.instruction.name()
     }
 
-    /// Whether its mnemonic starts with any of these.
-    pub fn is_named(&self, stems: &[&str]) -> bool {
-        stems.iter().any(|stem| self.name().starts_with(stem))
-    }
-
     /// Whether the two differ in nothing but their addresses.
     pub fn is_like(&self, other: &Self) -> bool {
         self.instruction == other.instruction && self.uses == other.uses

@@ -86,7 +86,7 @@ impl Router {
     }
 
     fn with(probe: Instruction, data: Role, selector: Option<Role>) -> Option<Self> {
-        Some(Self { shadow: ShadowExecution::new(&probe, false)?, probe, data, probed: data, selector })
+        Some(Self { shadow: ShadowExecution::new(probe.isa(), &probe)?, probe, data, probed: data, selector })
     }
 
     /// For the instruction that this was made of, when it is about to run on `real`.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use wavestep_code::isa::{Instruction, Isa};
+
 use super::lower;
 use super::micro_op::MicroOp;
-use crate::isa::{Instruction, Isa};
 use crate::runtime::allocation::Allocation;
 use crate::semantics::allocation::Headroom;
 use crate::semantics::op::Op;

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use wavestep_code::isa::{Instruction, Isa};
 
 use super::block::Block;
-use crate::isa::{Instruction, Isa};
 use crate::runtime::allocation::Allocation;
 use crate::runtime::cluster::{Cluster, uses_cluster_barrier};
 use crate::runtime::device::LoadedCode;
@@ -56,7 +56,7 @@ impl BlockCache {
         if self.has_clusters && uses_cluster_barrier(instruction) {
             return Op::Unsupported;
         }
-        op::lower(self.isa, instruction, pc, self.code.is_a0)
+        op::lower(self.isa, instruction, pc)
     }
 
     #[cold]

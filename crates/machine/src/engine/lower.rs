@@ -1,11 +1,12 @@
 //! From an instruction's meaning to its micro-ops.
 
+use wavestep_code::isa::Isa;
+
 use super::handlers::valu::loops::Loops;
 use super::handlers::{smem, valu, vmem};
 use super::micro_op::MicroOp;
 use super::operands::Operands;
 use super::salu::InlineScalar;
-use crate::isa::Isa;
 use crate::semantics::op::Op;
 
 /// Gives a vector instruction the SIMD loops of its operations.

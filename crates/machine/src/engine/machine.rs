@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use wavestep_code::isa::Isa;
+use wavestep_code::object::Program;
+
 use super::block_cache::BlockCache;
 use super::run_context::RunContext;
-use crate::isa::Isa;
-use crate::object::Program;
 use crate::runtime::allocation::Allocation;
 use crate::runtime::context::ExecutionContext;
 use crate::runtime::device::Device;
@@ -125,11 +126,6 @@ impl Machine {
     /// All that handlers have damaged so far, in any wave.
     pub fn handler_damage(&self) -> &[Damage] {
         &self.log.damage
-    }
-
-    /// Whether this is gfx1250's first stepping.
-    pub fn is_a0(&self) -> bool {
-        self.device.code.is_a0
     }
 
     /// Covers memory and the resident waves, but not the waves that have ended.

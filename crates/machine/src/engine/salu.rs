@@ -44,10 +44,12 @@ impl InlineScalar {
                 }
             )*};
         }
-        try_each!(32: "s_mov" "s_cselect" "s_and" "s_or" "s_xor" "s_andn2" "s_and_saveexec" "s_lshl" "s_lshr");
-        try_each!(64: "s_mov" "s_cselect" "s_and" "s_or" "s_xor" "s_andn2" "s_and_saveexec" "s_lshl" "s_add_nc_u64");
+        try_each!(32: "s_mov_b32" "s_cselect_b32" "s_and_b32" "s_or_b32" "s_xor_b32");
+        try_each!(32: "s_andn2_b32" "s_and_saveexec_b32" "s_lshl_b32" "s_lshr_b32");
+        try_each!(64: "s_mov_b32" "s_cselect_b32" "s_and_b32" "s_or_b32" "s_xor_b32");
+        try_each!(64: "s_andn2_b32" "s_and_saveexec_b32" "s_lshl_b32" "s_add_nc_u64");
         try_each!(32: "s_add_u32" "s_addc_u32" "s_add_i32" "s_sub_i32" "s_addk_i32" "s_mul_i32");
-        try_each!(32: "s_cmp_eq" "s_cmp_lg" "s_cmp_lt_u32" "s_cmp_lt_i32");
+        try_each!(32: "s_cmp_eq_u32" "s_cmp_lg_u32" "s_cmp_lt_u32" "s_cmp_lt_i32");
         self.op.execute(registers);
     }
 

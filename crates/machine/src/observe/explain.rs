@@ -1,14 +1,15 @@
 //! Says in words why a run stopped, and what each event was.
 
+use wavestep_code::isa::layout::ttmp;
+use wavestep_code::syntax::instruction::text;
+
 use crate::engine::machine::Machine;
-use crate::isa::layout::ttmp;
 use crate::runtime::cluster::uses_cluster_barrier;
 use crate::runtime::events::{Event, EventKind, Status};
 use crate::semantics::op::{Support, support};
 use crate::state::address::{self, CODE_BASE, HANDLER_BASE, HOST_SERVICES, PRIVATE_BASE, SHARED_BASE};
 use crate::state::trap::Cause;
 use crate::state::wave::{Wave, WaveState};
-use crate::syntax::instruction::text;
 
 impl Machine {
     /// An instruction by its text and its address, which counts as the listing's do.

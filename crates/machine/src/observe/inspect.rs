@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use wavestep_code::isa::layout::hardware::Register;
+use wavestep_code::isa::{File, Instruction, Isa, Registers, scalar};
+
 use crate::engine::machine::Machine;
-use crate::isa::layout::hardware::Register;
-use crate::isa::{File, Instruction, Isa, Registers, scalar};
 use crate::runtime::context::ExecutionContext;
 use crate::runtime::schedule::WaveSlot;
 use crate::runtime::setup::registers::check_registers;

@@ -2,7 +2,8 @@
 
 use std::ops::{ControlFlow, Range};
 
-use crate::isa::Instruction;
+use wavestep_code::isa::Instruction;
+
 use crate::runtime::dispatch::Dispatch;
 use crate::state::effects::Effects;
 use crate::state::wave::Wave;

@@ -1,7 +1,8 @@
 //! Shadow execution: runs an instruction away from the run, to ask "would it give something else with other inputs?"
 
+use wavestep_code::isa::{Instruction, Isa};
+
 use crate::engine::lower::accelerate;
-use crate::isa::Instruction;
 use crate::semantics::op::{self, Op};
 use crate::state::registers::RegisterFile;
 
@@ -10,8 +11,8 @@ use crate::state::registers::RegisterFile;
 pub struct ShadowExecution(Op);
 
 impl ShadowExecution {
-    pub fn new(instruction: &Instruction, a0: bool) -> Option<Self> {
-        let mut op = op::lower(instruction.isa(), instruction, 0, a0);
+    pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
+        let mut op = op::lower(isa, instruction, 0);
         accelerate(&mut op);
         let is_exchange = matches!(&op, Op::VectorMemory(op) if op.as_exchange().is_some());
         (is_exchange || matches!(op, Op::Scalar(_) | Op::Vector(_) | Op::Branch(_))).then_some(Self(op))

@@ -1,9 +1,10 @@
 //! Runs one instruction at a time, for observers and for waves that trap after each or skip some.
 
+use wavestep_code::isa::Format;
+
 use super::observer::{Observer, Step};
 use crate::engine::block::Block;
 use crate::engine::run_context::RunContext;
-use crate::isa::Format;
 use crate::runtime::context::ExecutionContext;
 use crate::runtime::events::Pause;
 use crate::semantics::op::Op;

@@ -1,8 +1,8 @@
 //! The registers that a kernel's descriptor gives each wave.
 
-use crate::isa::{Family, File, Isa, WaveSize};
-use crate::object::Descriptor;
-use crate::object::descriptor::{ACCUM_OFFSET, SGPR_GRANULES, SHARED_VGPR_COUNT, dynamic_vgprs};
+use wavestep_code::isa::{Agprs, File, Isa, WaveSize};
+use wavestep_code::object::Descriptor;
+use wavestep_code::object::descriptor::{ACCUM_OFFSET, SGPR_GRANULES, SHARED_VGPR_COUNT, dynamic_vgprs};
 
 /// How many registers of each file a wave has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,20 +24,17 @@ impl Allocation {
             return None;
         }
         let total = descriptor.vgprs(isa.target());
-        let shares_one_file = family.has_agprs() && family != Family::Gfx908;
+        let shares_one_file = isa.features().agprs == Agprs::SharedFile;
         let accum_offset = shares_one_file.then(|| 4 * (descriptor.get(ACCUM_OFFSET) as u16 + 1));
         let (vgprs, agprs) = match family {
             _ if family.has_agprs() => (total, total.saturating_sub(accum_offset.unwrap_or(0).into())),
-            _ if matches!(family.generation(), 10 | 11) && isa.wave() == WaveSize::Wave64 => {
+            _ if isa.features().shared_vgprs && isa.wave() == WaveSize::Wave64 => {
                 (total + 8 * descriptor.get(SHARED_VGPR_COUNT), 0)
             }
             _ => (total, 0),
         };
-        let sgprs = match (family.generation(), 8 * (descriptor.get(SGPR_GRANULES) as u16 + 1)) {
-            (7, sgprs) => sgprs,
-            (8 | 9, sgprs) => sgprs.next_multiple_of(16),
-            _ => family.sgprs(),
-        };
+        let asked = 8 * (descriptor.get(SGPR_GRANULES) as u16 + 1);
+        let sgprs = isa.features().sgpr_granule.map_or(family.sgprs(), |granule| asked.next_multiple_of(granule));
         let (sgprs, vgprs) = (sgprs.min(family.sgprs()), family.vgprs().min(vgprs as u16));
         Some(Self { sgprs, vgprs, agprs: agprs as u16, accum_offset })
     }

@@ -1,8 +1,9 @@
 //! gfx1250's clusters of workgroups: which one a workgroup is in, and where. Their barrier does not run.
 
+use wavestep_code::isa::{Family, Instruction};
+use wavestep_code::object::Kernel;
+
 use super::grid::{Grid, coordinates, linear};
-use crate::isa::{Family, Instruction};
-use crate::object::Kernel;
 
 const MOST_WORKGROUPS: u64 = 16;
 /// The id of the cluster's barrier.
@@ -58,7 +59,7 @@ impl Cluster {
     pub fn check(self, family: Family, grid: &Grid) -> Result<(), String> {
         let (sides, counts) = (self.0, grid.counts);
         let asks = format!("this kernel's `.cluster_dims` asks for clusters of {sides:?} workgroups");
-        if self != Self::NONE && family != Family::Gfx1250 {
+        if self != Self::NONE && !family.features().clusters {
             return Err(format!("{asks}, and this target has no clusters"));
         }
         if sides.iter().fold(1, |count: u64, &side| count.saturating_mul(side.into())) > MOST_WORKGROUPS {
@@ -99,5 +100,5 @@ impl Cluster {
 /// Whether an instruction signals, waits for or reads the cluster's barrier.
 pub fn uses_cluster_barrier(instruction: &Instruction) -> bool {
     let id = || instruction.operands().find_map(|operand| operand.constant());
-    instruction.name().contains("_barrier_") && id().is_some_and(|id| id as i16 == BARRIER)
+    instruction.info().barrier.is_some() && id().is_some_and(|id| id as i16 == BARRIER)
 }

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use wavestep_code::isa::{Instruction, Isa, WaveSize};
+use wavestep_code::object::Bytes;
+
 use super::host::Host;
 use super::trap::builtin::builtin_handler;
-use crate::isa::{Instruction, Isa, WaveSize};
-use crate::object::Bytes;
 use crate::state::address::HANDLER_BASE;
 use crate::state::memory::Memory;
 
@@ -26,8 +27,6 @@ pub struct LoadedCode {
     pub trap_handler: Option<u64>,
     /// For each wave size, assembled at the first trap. `None` if the launch has another handler.
     pub builtin_handler: Option<[OnceCell<Vec<u8>>; 2]>,
-    /// Whether it runs on gfx1250's first stepping, with the errata of that.
-    pub is_a0: bool,
 }
 
 impl LoadedCode {

@@ -1,13 +1,14 @@
 //! A dispatch: one kernel on one grid, and the registers that each of its waves starts with.
 
+use wavestep_code::isa::layout::descriptor::{Descriptor as BufferDescriptor, Field, Preset};
+use wavestep_code::isa::layout::hardware as layout;
+use wavestep_code::isa::{Family, File, Isa, Registers, scalar};
+use wavestep_code::object::Descriptor;
+use wavestep_code::object::descriptor::*;
+
 use super::allocation::Allocation;
 use super::cluster::Cluster;
 use super::grid::Grid;
-use crate::isa::layout::descriptor::{Descriptor as BufferDescriptor, Field, Preset};
-use crate::isa::layout::hardware as layout;
-use crate::isa::{Family, File, Isa, Registers, scalar};
-use crate::object::Descriptor;
-use crate::object::descriptor::*;
 use crate::state::address::{self, ARGUMENTS, ARGUMENTS_SPACING, PACKET, PACKET_BYTES, QUEUE, SCRATCH};
 use crate::state::barrier::Membership;
 use crate::state::hwreg::at;
@@ -70,11 +71,6 @@ pub struct Dispatch {
     full_ids: Vec<Vec<u32>>,
 }
 
-/// Whether waves start with their own scratch address, rather than work it out.
-fn has_architected_scratch(family: Family) -> bool {
-    matches!(family, Family::Gfx942 | Family::Gfx950) || family >= Family::Gfx11
-}
-
 fn halves(value: u64) -> Vec<u32> {
     vec![value as u32, (value >> 32) as u32]
 }
@@ -110,7 +106,7 @@ impl Settings {
     fn user_sgprs(&self, arguments: &[u8]) -> Vec<u32> {
         let scratch = BufferDescriptor::preset(self.isa, Preset::Scratch);
         let scratch = scratch.with(Field::BaseAddress, SCRATCH).unwrap_or(scratch);
-        let old = self.isa.family() < Family::Gfx9;
+        let old = !self.isa.features().flat_scratch_is_address;
         let items = [
             (PRIVATE_SEGMENT_BUFFER, scratch.words().to_vec()),
             (DISPATCH_PTR, halves(self.packet_address())),
@@ -132,7 +128,7 @@ impl Settings {
         let [x, y, z, info, offset] =
             [WORKGROUP_ID_X, WORKGROUP_ID_Y, WORKGROUP_ID_Z, WORKGROUP_INFO, ENABLE_PRIVATE_SEGMENT]
                 .map(|bits| self.descriptor.has(bits).then(|| numbers.next()).flatten());
-        [x, y, z, info, offset.filter(|_| !has_architected_scratch(family))]
+        [x, y, z, info, offset.filter(|_| !family.features().architected_scratch)]
     }
 
     fn mode(&self) -> u32 {
@@ -143,7 +139,7 @@ impl Settings {
             | get(FLOAT_DENORM_MODE_16_64) << 6
             | get(FP16_OVERFLOW) << 23;
         let before_gfx12 = get(DX10_CLAMP) << 8 | get(IEEE_MODE) << 9 | get(EXCEPTIONS) << layout::MODE_ENABLES.low;
-        if self.isa.family() < Family::Gfx12 { floats | before_gfx12 } else { floats }
+        if self.isa.features().ieee_mode { floats | before_gfx12 } else { floats }
     }
 
     /// The VGPRs that hold work-item ids, each with the lanes of all waves of a workgroup of this shape.
@@ -157,8 +153,7 @@ impl Settings {
             values.resize(values.len().next_multiple_of(lanes), 0);
             values
         };
-        let family = self.isa.family();
-        if (Family::Gfx90a..=Family::Gfx950).contains(&family) || family >= Family::Gfx11 {
+        if self.isa.features().packed_workitem_ids {
             return vec![register(&|id| (0..axes).map(|axis| id[axis] << (10 * axis)).sum())];
         }
         (0..axes).map(|axis| register(&|id| id[axis])).collect()
@@ -166,7 +161,7 @@ impl Settings {
 
     fn first_instruction(&self) -> u64 {
         let Settings { descriptor, isa, entry, .. } = *self;
-        let skips = descriptor.has(KERNARG_PRELOAD_LENGTH) && isa.family() != Family::Gfx1250;
+        let skips = descriptor.has(KERNARG_PRELOAD_LENGTH) && isa.features().preload_prologue;
         entry + if skips { PRELOAD_PROLOGUE } else { 0 }
     }
 
@@ -293,9 +288,10 @@ impl Dispatch {
         registers.scalar[..scalar::COUNT].copy_from_slice(&self.scalars);
         (registers.mode.bits, registers.exceptions, registers.privileged) = (self.mode, Exceptions::empty(), false);
         let family = registers.family();
-        if self.settings.bare || has_architected_scratch(family) {
+        if self.settings.bare || family.features().architected_scratch {
             let old = [self.settings.scratch_bytes, ((scratch - SCRATCH) >> 8) as u32];
-            let words = if family < Family::Gfx9 { old } else { [scratch as u32, (scratch >> 32) as u32] };
+            let words =
+                if family.features().flat_scratch_is_address { [scratch as u32, (scratch >> 32) as u32] } else { old };
             registers.scalar[usize::from(scalar::FLAT_SCRATCH)..][..2].copy_from_slice(&words);
         }
         wave.track_exceptions();

@@ -1,7 +1,8 @@
 //! The host: the ROCm runtime's side of a run, and its structures in the device's memory.
 
+use wavestep_code::object::Kernel;
+
 use super::dispatch::Settings;
-use crate::object::Kernel;
 use crate::state::address::{
     CODE_BASE, DOORBELL_MAP, MAILBOX, PACKET, PACKET_BYTES, PRIVATE_BASE, QUEUE, SHARED_BASE, SIGNAL,
 };

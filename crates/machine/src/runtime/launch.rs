@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use crate::state::number::{ElementType, Integer, Number};
+pub use wavestep_code::isa::Stepping;
 
 /// How many wave instructions a launch may run unless it says otherwise.
 pub const DEFAULT_MAX_INSTRUCTIONS: u64 = 1_000_000_000;
@@ -251,17 +252,4 @@ impl TryFrom<serde_json::Value> for Handler {
             _ => Err(format!(r#"unknown handler {value}: write "builtin", "none" or {{"file": NAME}}"#)),
         }
     }
-}
-
-/// A silicon revision of gfx1250.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stepping {
-    /// The first, which has the errata.
-    #[serde(alias = "A0")]
-    A0,
-    /// The one that compilers target.
-    #[default]
-    #[serde(alias = "B0")]
-    B0,
 }

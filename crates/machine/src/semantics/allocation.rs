@@ -3,9 +3,10 @@
 //! The rules are those of "Out-of-range behavior" in the manuals. An instruction with a result past the allocation does
 //! nothing at all, and a source there reads the first VGPRs.
 
-use super::indexing::{index_offset, is_relative};
+use wavestep_code::isa::info::{Flags, Pattern};
+use wavestep_code::isa::{File, Format, Instruction, Operand, Registers, Role, scalar};
+
 use super::vmem::access::returns_in_place;
-use crate::isa::{File, Format, Instruction, Operand, Registers, Role, scalar};
 use crate::runtime::allocation::Allocation;
 use crate::state::registers::RegisterFile;
 
@@ -57,12 +58,13 @@ fn vector_operands(instruction: &Instruction) -> impl Iterator<Item = (Operand, 
 /// Each vector operand with the registers that it means in this wave.
 fn resolved(instruction: &Instruction, file: &RegisterFile) -> impl Iterator<Item = (Operand, Registers)> + use<> {
     let (instruction, mode, m0) = (*instruction, file.mode, file.scalar[usize::from(scalar::M0)]);
-    let is_indexed = instruction.format().is_vector_alu() && (mode.indexes_gprs() || is_relative(&instruction));
+    let is_indexed =
+        instruction.format().is_vector_alu() && (mode.indexes_gprs() || instruction.info().indexing.is_some());
     vector_operands(&instruction).map(move |(operand, mut registers)| {
-        let offset = if is_indexed { index_offset(&instruction, operand.role, m0) } else { 0 };
+        let offset = if is_indexed { instruction.index_offset(operand.role, m0) } else { 0 };
         // Any index so large is outside every file.
         registers.first += operand.bank(mode.vgpr_msb()) + offset.min(0x4000) as u16;
-        if registers.count == 32 && !instruction.format().is_vector_alu() {
+        if registers.count == 32 && instruction.info().pattern() == Pattern::Block {
             // A block load or store moves only the registers that M0 has bits for.
             registers.count = (32 - m0.leading_zeros() as u16).max(1);
         }
@@ -74,7 +76,7 @@ fn is_result(instruction: &Instruction, operand: &Operand) -> bool {
     match operand.role {
         Role::Data => operand.writes && returns_in_place(instruction),
         // It holds an address in LDS.
-        Role::Dst if instruction.name().contains("_async_to_") => false,
+        Role::Dst if instruction.is(Flags::ASYNC) => false,
         _ => operand.writes,
     }
 }
@@ -88,8 +90,8 @@ impl Allocation {
             let Some(slot) = operand.msb_slot else { continue };
             headroom.spare[usize::from(slot)] = headroom.spare[usize::from(slot)].min(spare.unwrap_or(0));
             let is_moved = registers.count == 1
-                && is_relative(instruction)
-                && index_offset(instruction, operand.role, u32::MAX) != 0;
+                && instruction.info().indexing.is_some()
+                && instruction.index_offset(operand.role, u32::MAX) != 0;
             headroom.relative |= u8::from(is_moved) << slot;
         }
         headroom

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use Basis::{Capture, Choice, Manual};
+use wavestep_code::isa::Family::{Gfx7, Gfx11, Gfx12, Gfx90a, Gfx101, Gfx103, Gfx115, Gfx908, Gfx1250};
+use wavestep_code::isa::{Family, Instruction};
 
 use super::op::{Support, support};
-use crate::isa::Family::{Gfx7, Gfx11, Gfx12, Gfx90a, Gfx101, Gfx103, Gfx115, Gfx908, Gfx1250};
-use crate::isa::{Family, Instruction};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
@@ -154,7 +154,9 @@ pub fn describe_fidelity(instruction: &Instruction) -> Option<String> {
     let of = |instruction: &Instruction| {
         let row = provenance(instruction)?;
         let source = match row.basis {
-            Capture if instruction.isa().family() == Gfx12 => "a capture from gfx1201",
+            Capture if instruction.isa().features().capture == Some(wavestep_code::isa::Capture::Gfx1201) => {
+                "a capture from gfx1201"
+            }
             Capture => "a capture from gfx1100",
             Manual => "the manual",
             Choice => "our choice",

@@ -4,7 +4,6 @@
 pub mod allocation;
 pub mod fidelity;
 pub mod float;
-pub mod indexing;
 pub mod matrix;
 pub mod op;
 pub mod salu;

@@ -1,5 +1,8 @@
 //! Binds each instruction to its meaning, once, and says which instructions have none.
 
+use wavestep_code::isa::info::{Class, Flags, Space};
+use wavestep_code::isa::{Field, Format, Instruction, Isa};
+
 use super::salu::branch::Branch;
 use super::salu::op::ScalarOp;
 use super::salu::system::SystemOp;
@@ -8,7 +11,6 @@ use super::smem::ScalarAccess;
 use super::valu::op::VectorOp;
 use super::vmem::access::{self, VectorAccess};
 use super::{salu, valu};
-use crate::isa::{Field, Format, Instruction, Isa};
 
 /// An instruction with its meaning and its operands resolved.
 #[derive(Debug)]
@@ -36,14 +38,12 @@ impl Op {
     }
 }
 
-const ILLEGAL: [&str; 2] = ["v_illegal", "s_code_end"];
-
-/// `a0` asks for the errata of gfx1250's first stepping.
-pub fn lower(isa: Isa, instruction: &Instruction, pc: u64, a0: bool) -> Op {
+/// `isa` also says which stepping it runs on.
+pub fn lower(isa: Isa, instruction: &Instruction, pc: u64) -> Op {
     let op = match instruction.format() {
-        _ if ILLEGAL.contains(&instruction.name()) => Some(Op::Illegal),
+        _ if matches!(instruction.class(), Class::Illegal | Class::CodeEnd) => Some(Op::Illegal),
         _ if out_of_scope(instruction).is_some() || instruction.undefined_field().is_some() => None,
-        format if format.is_vector_alu() => valu::op::lower(isa, instruction, a0)
+        format if format.is_vector_alu() => valu::op::lower(isa, instruction)
             .map(|op| if op.reads_lds_direct() { Op::LdsDirect(op) } else { Op::Vector(op) }),
         format => match salu::table::lower(instruction, pc) {
             Some(Scalar::Nothing) => Some(Op::Nothing),
@@ -51,7 +51,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, pc: u64, a0: bool) -> Op {
             Some(Scalar::Branch(branch)) => Some(Op::Branch(branch)),
             Some(Scalar::System(op)) => Some(Op::System(op)),
             None if format == Format::Smem => ScalarAccess::new(instruction).map(|op| Op::ScalarMemory(op.into())),
-            None => access::lower(isa, instruction, a0).map(|op| Op::VectorMemory(op.into())),
+            None => access::lower(isa, instruction).map(|op| Op::VectorMemory(op.into())),
         },
     };
     op.unwrap_or(Op::Unsupported)
@@ -60,7 +60,9 @@ pub fn lower(isa: Isa, instruction: &Instruction, pc: u64, a0: bool) -> Op {
 /// The sentence that says what an instruction does, if it executes.
 pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
     match instruction.format() {
-        _ if ILLEGAL.contains(&instruction.name()) => Some("Raises an illegal instruction exception.".into()),
+        _ if matches!(instruction.class(), Class::Illegal | Class::CodeEnd) => {
+            Some("Raises an illegal instruction exception.".into())
+        }
         _ if out_of_scope(instruction).is_some() || instruction.undefined_field().is_some() => None,
         format if format.is_vector_alu() => valu::op::describe(isa, instruction),
         _ => salu::table::describe(instruction).map(str::to_owned).or_else(|| access::describe(instruction)),
@@ -76,25 +78,22 @@ pub enum Support {
 }
 
 pub fn support(isa: Isa, instruction: &Instruction) -> Support {
-    match lower(isa, instruction, 0, false) {
+    match lower(isa, instruction, 0) {
         Op::Unsupported => out_of_scope(instruction).map_or(Support::Missing, Support::OutOfScope),
         _ => Support::Executes,
     }
 }
 
 fn out_of_scope(instruction: &Instruction) -> Option<&'static str> {
-    let name = instruction.name();
-    Some(match instruction.format() {
-        format if format.is_scalar_alu() => return None,
-        Format::Image | Format::Ds if name.contains("_bvh") => "ray-tracing",
-        _ if name.starts_with("tensor_") => "tensor",
-        _ if name.starts_with("cluster_") => "cluster",
-        Format::Image => "image",
-        Format::Export => "export",
-        Format::Interp | Format::LdsDirect => "interpolation",
-        _ if name.starts_with("v_interp_") => "interpolation",
-        Format::Ds if instruction.modifier(Field::Gds) != 0 => "GDS",
-        Format::Ds if ["_gws_", "_ordered_", "_gs_reg_"].iter().any(|part| name.contains(part)) => "GDS",
+    Some(match instruction.class() {
+        Class::RayTracing => "ray-tracing",
+        _ if instruction.info().space() == Some(Space::Tensor) => "tensor",
+        _ if instruction.is(Flags::MULTICAST) => "cluster",
+        _ if instruction.format() == Format::Image => "image",
+        Class::Export => "export",
+        Class::Interpolate | Class::ParameterLoad => "interpolation",
+        Class::Gds => "GDS",
+        _ if instruction.format() == Format::Ds && instruction.modifier(Field::Gds) != 0 => "GDS",
         _ => return None,
     })
 }

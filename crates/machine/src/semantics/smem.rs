@@ -1,13 +1,14 @@
 //! Scalar loads, stores and atomics.
 
+use wavestep_code::isa::layout::buffer::{Addressing, Form, Position};
+use wavestep_code::isa::layout::descriptor::Field::BaseAddress;
+use wavestep_code::isa::{Field, Instruction, Registers, Role, info};
+
 use super::salu::operands::Source;
 use super::vmem::access::{Pieces, returns_in_place};
 use super::vmem::accessor::{Accessor, Outcome, Place};
-use super::vmem::action::{self, Action};
+use super::vmem::action::Action;
 use super::vmem::address::descriptor;
-use crate::isa::layout::buffer::{Addressing, Form, Position};
-use crate::isa::layout::descriptor::Field::BaseAddress;
-use crate::isa::{Field, Instruction, Registers, Role};
 use crate::state::access::{AccessKind, Piece};
 
 /// Compilers widen a scalar load to what its alignment shows cannot fault, so one may run this far past its region.
@@ -28,16 +29,16 @@ pub struct ScalarAccess {
 
 impl ScalarAccess {
     pub fn new(instruction: &Instruction) -> Option<Self> {
-        let action = action::parse(instruction)?;
+        let action = Action::of(instruction)?;
         let scale = match () {
-            _ if instruction.name().starts_with("s_scratch_") => 64,
+            _ if instruction.info().space() == Some(info::Space::Scratch) => 64,
             _ if instruction.modifier(Field::ScaleOffset) != 0 => action.bytes(),
             _ => 1,
         };
         Some(Self {
             action,
             base: Source::new(instruction.operand(Role::Base)?),
-            through_descriptor: instruction.name().starts_with("s_buffer_"),
+            through_descriptor: instruction.info().space() == Some(info::Space::Buffer),
             scalar_offset: instruction.operand(Role::ScalarOffset).map_or(Source::ZERO, Source::new),
             scale,
             offset: instruction.offset(),

@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
+use wavestep_code::isa::Registers;
+
 use super::registers::active_lanes;
-use crate::isa::Registers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]

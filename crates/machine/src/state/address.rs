@@ -1,6 +1,6 @@
 //! Where things lie in the address space. Changing any of it changes [`crate::RUN_VERSION`].
 
-use crate::isa::Family;
+use wavestep_code::isa::Family;
 
 /// Buffers that name no address start here, at multiples of [`BUFFER_SPACING`].
 pub const FIRST_BUFFER: u64 = 0x7000_0000_0000;
@@ -32,7 +32,7 @@ pub const PRIVATE_BASE: u64 = 0x1000 << 48;
 
 /// The bits of a virtual address.
 pub const fn mask(family: Family) -> u64 {
-    u64::MAX >> if matches!(family, Family::Gfx1250) { 64 - 57 } else { 64 - 48 }
+    u64::MAX >> (64 - family.features().address_bits)
 }
 
 /// Where a byte of a lane's private memory lies in its wave's scratch: the lanes take turns, a dword each.

@@ -1,7 +1,8 @@
 //! What an instruction did besides writing registers.
 
+use wavestep_code::isa::layout::buffer::LaneCheck;
+
 use super::access::MemoryRecord;
-use crate::isa::layout::buffer::LaneCheck;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {

@@ -1,7 +1,8 @@
 //! A hash of a machine's state that is the same on every host. Changing it changes [`crate::RUN_VERSION`].
 
+use wavestep_code::isa::{File, scalar};
+
 use super::wave::Wave;
-use crate::isa::{File, scalar};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 

@@ -1,10 +1,11 @@
 //! A wave's hardware registers: STATUS, MODE, the exception flags and their like.
 
+use wavestep_code::isa::layout::BitField;
+use wavestep_code::isa::layout::hardware::{self as layout, Register};
+use wavestep_code::isa::{Family, scalar};
+
 use super::mode::Exceptions;
 use super::wave::{Hardware, Wave, WaveState};
-use crate::isa::layout::BitField;
-use crate::isa::layout::hardware::{self as layout, Register};
-use crate::isa::{Family, scalar};
 
 /// A value moved to a field's place.
 pub fn at(field: BitField, value: impl Into<u64>) -> u32 {
@@ -138,6 +139,6 @@ impl Wave {
 
     #[inline]
     pub(crate) fn skips_vector_instructions(&self) -> bool {
-        layout::VSKIP.get(self.registers.mode.bits) != 0 && self.family() < Family::Gfx101
+        layout::VSKIP.get(self.registers.mode.bits) != 0 && self.registers.features().vskip
     }
 }

@@ -1,6 +1,6 @@
 //! The MODE register and the arithmetic exception flags.
 
-use crate::isa::Family;
+use wavestep_code::isa::{Capture, Family, Features};
 
 /// In the order of MODE's two-bit fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,9 @@ pub struct Mode {
     family: Family,
     /// The bits that change which VGPR an operand means on this family.
     indexing_bits: u32,
+    /// The features that the SIMD loops ask for, which must not cost them a look-up.
+    capture: Option<Capture>,
+    has_ieee: bool,
 }
 
 impl Mode {
@@ -53,12 +56,10 @@ impl Mode {
     const VGPR_MSB_SHIFT: u32 = 12;
 
     pub const fn new(family: Family, bits: u32) -> Self {
-        let indexing_bits = match (family.generation(), family) {
-            (8 | 9, _) => Self::GPR_INDEXING,
-            (_, Family::Gfx1250) => 0xff << Self::VGPR_MSB_SHIFT,
-            _ => 0,
-        };
-        Self { bits, family, indexing_bits }
+        let features = family.features();
+        let indexing_bits = if features.gpr_indexing { Self::GPR_INDEXING } else { 0 }
+            | if features.vgpr_msb { 0xff << Self::VGPR_MSB_SHIFT } else { 0 };
+        Self { bits, family, indexing_bits, capture: features.capture, has_ieee: features.ieee_mode }
     }
 
     /// The bits that must be clear for the host to round as the GPU does.
@@ -98,28 +99,39 @@ impl Mode {
     /// for gfx12. Where they depart from the manuals, no other family follows them.
     #[inline(always)]
     pub fn is_captured(self) -> bool {
-        matches!(self.family, Family::Gfx11 | Family::Gfx115 | Family::Gfx12)
+        self.capture.is_some()
+    }
+
+    /// Whether this chip's captures stand for the family.
+    #[inline(always)]
+    pub fn follows(self, capture: Capture) -> bool {
+        self.capture == Some(capture)
+    }
+
+    #[inline(always)]
+    pub fn features(self) -> &'static Features {
+        self.family.features()
     }
 
     /// Whether arithmetic quiets a signalling NaN. gfx11 passes it on unless MODE.IEEE is set.
     #[inline(always)]
     pub fn quiets_nans(self) -> bool {
-        self.family.generation() != 11 || self.ieee()
+        !self.follows(Capture::Gfx1100) || self.ieee()
     }
 
     /// Whether a clamped NaN becomes 0. It always does from gfx12 on.
     pub fn clamps_nan_to_zero(self) -> bool {
-        self.family >= Family::Gfx12 || self.bits & Self::DX10_CLAMP != 0
+        !self.has_ieee || self.bits & Self::DX10_CLAMP != 0
     }
 
     /// MODE.IEEE, which gfx12 no longer has.
     pub fn ieee(self) -> bool {
-        self.family < Family::Gfx12 && self.bits & Self::IEEE != 0
+        self.has_ieee && self.bits & Self::IEEE != 0
     }
 
     /// Whether an f16 or fp8 result that overflows becomes the largest finite number.
     pub fn saturates_f16(self) -> bool {
-        self.family >= Family::Gfx9 && self.bits & Self::FP16_OVERFLOW != 0
+        self.bits & Self::FP16_OVERFLOW != 0 && self.features().fp16_overflow
     }
 
     pub fn indexes_gprs(self) -> bool {
@@ -130,14 +142,14 @@ impl Mode {
     #[inline]
     pub fn vgpr_msb(self) -> u8 {
         // MODE keeps the destination's bits first.
-        if self.family == Family::Gfx1250 { ((self.bits >> Self::VGPR_MSB_SHIFT) as u8).rotate_right(2) } else { 0 }
+        (((self.bits & self.indexing_bits) >> Self::VGPR_MSB_SHIFT) as u8).rotate_right(2)
     }
 
     pub fn set_vgpr_msb(&mut self, msb: u8) {
         self.bits = self.bits & !(0xff << Self::VGPR_MSB_SHIFT) | u32::from(msb.rotate_left(2)) << Self::VGPR_MSB_SHIFT;
     }
 
-    /// What to add to the number of a VGPR operand with this [`crate::isa::Operand::msb_slot`].
+    /// What to add to the number of a VGPR operand with this [`wavestep_code::isa::Operand::msb_slot`].
     #[inline]
     pub fn vgpr_bank(self, msb_slot: Option<u8>) -> u16 {
         msb_slot.map_or(0, |slot| u16::from(self.vgpr_msb() >> (2 * slot) & 3) << 8)

@@ -1,9 +1,9 @@
 //! The registers of one wave: all that a vector ALU instruction reads or writes.
 
 use bytemuck::{Pod, Zeroable};
+use wavestep_code::isa::{Family, Features, File, Isa, Special, scalar};
 
 use super::mode::{Exceptions, Mode};
-use crate::isa::{Family, File, Isa, Special, scalar};
 
 /// Lanes are stored and processed in rows of this many, so that one compiled loop serves both wave sizes.
 pub const ROW_LANES: usize = 32;
@@ -67,6 +67,11 @@ impl RegisterFile {
         }
     }
 
+    #[inline]
+    pub fn features(&self) -> &'static Features {
+        self.family.features()
+    }
+
     pub fn family(&self) -> Family {
         self.family
     }
@@ -113,7 +118,7 @@ impl RegisterFile {
     /// As an instruction reads it: before gfx12, a ttmp is 0 outside a trap handler.
     #[inline]
     pub fn read_scalar(&self, index: u16) -> u32 {
-        if self.is_locked(index) && self.family < Family::Gfx12 {
+        if self.is_locked(index) && !self.features().readable_ttmps {
             return 0;
         }
         self.scalar.get(usize::from(index)).copied().unwrap_or(0)

@@ -1,7 +1,8 @@
 //! What a wave keeps of its latest trap.
 
+use wavestep_code::isa::layout::hardware;
+
 use super::registers::RegisterFile;
-use crate::isa::layout::hardware;
 
 /// What sends a wave to the trap handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use wavestep_code::isa::{File, Isa, Registers, Special};
+
 use super::address::{PRIVATE_BASE, SHARED_BASE};
 use super::barrier::Membership;
 use super::registers::RegisterFile;
 use super::trap::TrapRecord;
-use crate::isa::{File, Isa, Registers, Special};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]

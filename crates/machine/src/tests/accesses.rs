@@ -5,17 +5,17 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::json;
+use wavestep_code::isa::layout::descriptor::{Descriptor, Field, Preset};
+use wavestep_code::isa::{File, Instruction, Isa, Registers, Role, WaveSize, scalar};
+use wavestep_code::object::Program;
+use wavestep_code::syntax::instruction::text;
 
 use super::{isa, try_start};
 use crate::engine::machine::Machine;
-use crate::isa::layout::descriptor::{Descriptor, Field, Preset};
-use crate::isa::{File, Instruction, Isa, Registers, Role, WaveSize, scalar};
-use crate::object::Program;
 use crate::semantics::op::{Support, support};
 use crate::state::address::CODE_BASE;
 use crate::state::hash::Hasher;
 use crate::state::registers::RegisterFile;
-use crate::syntax::instruction::text;
 
 /// These reach registers that only their run can tell, or are about the wave's state as a whole.
 const INDIRECT: [&str; 7] =

@@ -1,10 +1,10 @@
 //! Buffer descriptors: addresses, range checks and formats.
 
 use serde_json::json;
+use wavestep_code::isa::Family;
+use wavestep_code::isa::layout::descriptor::{Descriptor, Field, FieldError, Preset};
 
 use super::{Recorder, TARGETS, check_table, isa, start};
-use crate::isa::Family;
-use crate::isa::layout::descriptor::{Descriptor, Field, FieldError, Preset};
 use crate::state::effects::out_of_range_message;
 
 #[test]

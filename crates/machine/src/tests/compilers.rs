@@ -1,9 +1,9 @@
 //! What the kernels of Triton and HIP count on.
 
 use serde_json::json;
+use wavestep_code::object::Program;
 
 use super::{assemble, finish, register, start, try_start};
-use crate::object::Program;
 use crate::runtime::events::Status;
 use crate::runtime::launch::{Argument, Launch};
 use crate::state::number::ElementType;

@@ -1,13 +1,13 @@
 //! Holds the fast paths of the scalar ALU and of memory against the reference. Those of the vector ALU are in `valu`.
 
 use serde_json::json;
+use wavestep_code::isa::{WaveSize, scalar};
+use wavestep_code::syntax::instruction::text;
 
 use super::valu::{Random, every_isa, fresh_registers, vary};
 use super::{isa, run, run_wave64};
 use crate::engine::salu::InlineScalar;
-use crate::isa::{WaveSize, scalar};
 use crate::semantics::op::{Op, lower};
-use crate::syntax::instruction::text;
 
 #[test]
 fn the_scalar_fast_path_agrees_with_the_reference() {
@@ -15,12 +15,12 @@ fn the_scalar_fast_path_agrees_with_the_reference() {
     for isa in every_isa() {
         let samples: Vec<_> = isa
             .samples()
-            .filter(|it| it.format().is_scalar_alu() && matches!(lower(isa, it, 0, false), Op::Scalar(_)))
+            .filter(|it| it.format().is_scalar_alu() && matches!(lower(isa, it, 0), Op::Scalar(_)))
             .collect();
         assert!(samples.len() > 100);
         for sample in samples.iter().flat_map(|sample| [sample; 12]) {
             let instruction = vary(isa, sample, &mut random);
-            let Op::Scalar(op) = lower(isa, &instruction, 0, false) else { continue };
+            let Op::Scalar(op) = lower(isa, &instruction, 0) else { continue };
             let mut plain = fresh_registers(isa);
             for value in &mut plain.scalar[..scalar::COUNT] {
                 let any = random.next() as u32;

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use wavestep_code::isa::Family;
+
 use super::{TARGETS, isa};
-use crate::isa::Family;
 use crate::semantics::fidelity::{ALL, Basis, GROUPS, provenance};
 use crate::semantics::op::{Support, support};
 

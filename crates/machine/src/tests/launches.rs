@@ -73,7 +73,7 @@ fn gfx12_gives_the_id_in_z_only_to_a_kernel_that_asks_for_it() {
     }
 }
 
-fn in_clusters(code: &str, sides: &str) -> crate::object::Program {
+fn in_clusters(code: &str, sides: &str) -> wavestep_code::object::Program {
     let metadata = METADATA.replace("    .args:", &format!("    .cluster_dims: {sides}\n    .args:"));
     assemble("gfx1250", &kernel(code, ".amdhsa_system_sgpr_workgroup_id_z 1", &metadata))
 }

@@ -25,10 +25,10 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
+use wavestep_code::isa::{File, Isa, Registers, Target};
+use wavestep_code::object::Program;
 
 use crate::engine::machine::Machine;
-use crate::isa::{File, Isa, Registers, Target};
-use crate::object::Program;
 use crate::observe::observer::{Observer, Step};
 use crate::runtime::events::Status;
 use crate::runtime::launch::Launch;
@@ -48,7 +48,7 @@ fn isa(target: &str) -> Isa {
 
 /// In `source`, ` / ` also ends a line.
 fn try_assemble(target: &str, source: &str) -> Result<Program, String> {
-    let assembly = crate::syntax::assemble(&source.replace(" / ", "\n"), target.parse().unwrap(), None);
+    let assembly = wavestep_code::syntax::assemble(&source.replace(" / ", "\n"), target.parse().unwrap(), None);
     if assembly.diagnostics.is_empty() { Ok(assembly.program) } else { Err(format!("{:?}", assembly.diagnostics)) }
 }
 
@@ -116,8 +116,8 @@ fn run(target: &str, source: &str, launch: Value) -> Machine {
 }
 
 fn run_wave64(target: &str, source: &str, launch: Value) -> Machine {
-    let wave = Some(crate::isa::WaveSize::Wave64);
-    let assembly = crate::syntax::assemble(&source.replace(" / ", "\n"), target.parse().unwrap(), wave);
+    let wave = Some(wavestep_code::isa::WaveSize::Wave64);
+    let assembly = wavestep_code::syntax::assemble(&source.replace(" / ", "\n"), target.parse().unwrap(), wave);
     assert!(assembly.diagnostics.is_empty(), "{:?}", assembly.diagnostics);
     finish(try_start(&assembly.program, launch, None).unwrap())
 }

@@ -31,7 +31,7 @@ fn queue(dispatches: &[Value]) -> Result<Machine, String> {
     let mut program = assemble("gfx1030", KERNELS);
     // One source file has one wave size.
     let double = program.kernels.iter_mut().find(|kernel| kernel.name == "double").unwrap();
-    double.descriptor.set(crate::object::descriptor::WAVEFRONT_SIZE32, 0);
+    double.descriptor.set(wavestep_code::object::descriptor::WAVEFRONT_SIZE32, 0);
     let read = |value: &Value| serde_json::from_value::<Launch>(value.clone()).unwrap();
     let buffers = json!([{"name": "x", "count": 64}, {"name": "y", "count": 64}]);
     let (device, launches): (_, Vec<_>) = (read(&json!({"buffers": buffers})), dispatches.iter().map(read).collect());

@@ -1,11 +1,11 @@
 //! Trap entry and return, with the built-in handler and with others.
 
 use serde_json::json;
+use wavestep_code::isa::Family;
+use wavestep_code::isa::layout::ttmp::{Layout, Record, Stop};
 
 use super::{TARGETS, assemble, finish, isa, register, run, start, try_start};
 use crate::engine::machine::Machine;
-use crate::isa::Family;
-use crate::isa::layout::ttmp::{Layout, Record, Stop};
 use crate::runtime::events::{EventKind, Status};
 use crate::state::address::CODE_BASE;
 use crate::state::trap::{Cause, Change};

@@ -45,6 +45,31 @@ bitflags::bitflags! {
         const M0_FOR_GDS_ONLY = 1 << 22;
         /// Compilers seldom write it, so it hints that the target is wrong.
         const RARE = 1 << 23;
+        /// It does its operation on each of two halves.
+        const PACKED = 1 << 24;
+        /// It exchanges its source and its destination.
+        const SWAPS = 1 << 25;
+        /// A comparison that signals on any NaN.
+        const SIGNALS = 1 << 26;
+        /// It tests a float's class, in place of comparing two.
+        const TESTS_CLASS = 1 << 27;
+        /// Its `clamp` picks the format E5M3, on the families that have that.
+        const CLAMP_PICKS_FORMAT = 1 << 28;
+        /// As captured on gfx1201, `clamp` and `omod` do nothing to it.
+        const DROPS_OUTPUT_MODIFIERS = 1 << 29;
+        /// An integer difference whose sources the hardware swaps first.
+        const REVERSED_DIFFERENCE = 1 << 30;
+        /// A scalar instruction whose 16-bit immediate, or literal for a 64-bit operand, has a sign.
+        const SIGN_EXTENDS = 1 << 31;
+        /// The 16-bit sources of a scalar or a mixed-precision instruction, which its operands' types do not tell.
+        const F16_SOURCES = 1 << 54;
+        const BF16_SOURCES = 1 << 55;
+        /// The cache control that compilers make of a fence.
+        const FENCE = 1 << 56;
+        /// A scaled conversion that takes random bits to round by.
+        const STOCHASTIC = 1 << 57;
+        /// A scaled conversion whose scale is an E8M0 byte, and not the exponent of an f32.
+        const BYTE_SCALE = 1 << 58;
 
         // Encoding and syntax.
         /// An MFMA whose accumulator must not partly overlap its result.

@@ -32,6 +32,16 @@ pub struct Info {
     pub barrier: Option<BarrierAction>,
     pub indexing: Option<Indexing>,
     pub pointer_step: Option<PointerStep>,
+    pub conversion: Option<ScaledConversion>,
+}
+
+/// What one of the `v_cvt_scale` instructions converts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScaledConversion {
+    /// The names of two float formats, such as `fp6`.
+    pub from: &'static str,
+    pub to: &'static str,
+    pub count: u32,
 }
 
 /// The variant that the table spells so.
@@ -58,13 +68,14 @@ impl Info {
         Self { unit: Unit::of(format), ..self }
     }
 
-    fn set(&mut self, key: &str, value: &str) {
+    fn set(&mut self, key: &str, value: &'static str) {
         match key {
             "flow" => self.flow = word(value),
             "counter" => self.counter = Some(word(value)),
             "barrier" => self.barrier = Some(word(value)),
             "indexing" => self.indexing = Some(word(value)),
             "pointer" => self.pointer_step = Some(pointer_step(value)),
+            "converts" => self.conversion = Some(conversion(value)),
             "waits" => self.waits = Some(waits(value)),
             "shape" | "types" | "sparse" | "scale" | "passes" => {
                 set_matrix(self.matrix.get_or_insert_default(), key, value);
@@ -98,6 +109,12 @@ fn waits(value: &str) -> Waits {
         (_, Some(counter)) => Waits::AndDs(word(counter)),
         (counter, None) => Waits::One(word(counter)),
     }
+}
+
+fn conversion(value: &'static str) -> ScaledConversion {
+    let mut parts = value.split(',');
+    let [from, to, count] = std::array::from_fn(|_| parts.next().unwrap_or_default());
+    ScaledConversion { from, to, count: number(count) }
 }
 
 fn pointer_step(value: &str) -> PointerStep {

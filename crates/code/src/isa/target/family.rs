@@ -98,6 +98,8 @@ const GFX7: Features = Features {
     vopd_shares_sources: false,
     dpp_wave_controls: true,
     dpp_row_share: false,
+    dpp_swaps_shift_sources: true,
+    vskip: true,
     message_operations: true,
     longest_nop: 8,
     jumps_by_add_nc_u64: false,
@@ -118,7 +120,11 @@ const GFX7: Features = Features {
 
     address_bits: 48,
     lds_bytes: 64 << 10,
+    default_lds_bytes: 64 << 10,
     m0_limits_lds: true,
+    addtid_base_bits: 16,
+    atomic_add_flushes: false,
+    atomic_min_max_num: false,
     smem_offset_unit: 4,
     signed_vector_offsets: false,
     lane_in_private_address: false,
@@ -132,6 +138,9 @@ const GFX7: Features = Features {
     fp16_overflow: false,
     fnuz_fp8: false,
     fp8_e5m3: false,
+    min_max_flushes: false,
+    median_tells_zeros_apart: false,
+    full_trig_range: false,
     capture: None,
     matrix_core: None,
 
@@ -170,6 +179,8 @@ const GFX9: Features = Features {
     buffer_rules: BufferRules::Gfx9,
     fp16_overflow: true,
     hazards: GFX8.hazards.union(Hazards::M0_ADDRESSING),
+    min_max_flushes: true,
+    full_trig_range: true,
     ..GFX8
 };
 
@@ -179,6 +190,7 @@ const GFX908: Features = Features {
     agprs: Agprs::OwnFile,
     sram_ecc_by_default: true,
     matrix_core: Some(MatrixCore::Mfma1),
+    atomic_add_flushes: true,
     ..GFX9
 };
 
@@ -206,6 +218,7 @@ const GFX942: Features = Features {
     matrix_core: Some(MatrixCore::Mfma3),
     hazards: GFX90A.hazards.union(Hazards::VALU_FORWARDING),
     errata: Errata::XNACK_REPLAYS_CLAUSES,
+    atomic_add_flushes: false,
     ..GFX90A
 };
 
@@ -242,6 +255,8 @@ const GFX101: Features = Features {
     store_counter: true,
     hazards: Hazards::CMPX_PERMLANE,
     errata: GFX9.errata.union(Errata::RDNA1).union(Errata::FP_ATOMIC_TO_DENORM_MODE),
+    vskip: false,
+    median_tells_zeros_apart: true,
     ..GFX9
 };
 
@@ -268,6 +283,7 @@ const GFX11: Features = Features {
     matrix_core: Some(MatrixCore::Wmma1),
     hazards: Hazards::CMPX_PERMLANE,
     errata: Errata::VALU_TRANS_USE.union(Errata::VALU_PARTIAL_FORWARDING).union(Errata::VALU_MASK_WRITE),
+    dpp_swaps_shift_sources: false,
     ..GFX103
 };
 
@@ -297,6 +313,7 @@ const GFX12: Features = Features {
     split_counters: true,
     expert_scheduling: true,
     errata: Errata::VALU_READ_SGPR,
+    atomic_min_max_num: true,
     ..GFX115
 };
 
@@ -327,5 +344,8 @@ const GFX1250: Features = Features {
     translation_counter: true,
     hazards: GFX12.hazards.union(Hazards::TRANS_COEXECUTION),
     errata: Errata::GETREG_WAIT_IDLE.union(Errata::SCRATCH_BASE_FORWARDING),
+    default_lds_bytes: 320 << 10,
+    addtid_base_bits: 20,
+    median_tells_zeros_apart: false,
     ..GFX12
 };

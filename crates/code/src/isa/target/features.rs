@@ -53,6 +53,10 @@ pub struct Features {
     pub dpp_wave_controls: bool,
     /// Whether DPP has `row_share`, which CDNA calls `row_newbcast`.
     pub dpp_row_share: bool,
+    /// Whether DPP moves the second source of a reversed shift.
+    pub dpp_swaps_shift_sources: bool,
+    /// Whether MODE has VSKIP.
+    pub vskip: bool,
     /// Whether a message has an operation and a stream beside a 4-bit id. Otherwise the id has 8 bits.
     pub message_operations: bool,
     /// The most wait states that one `s_nop` gives.
@@ -90,7 +94,15 @@ pub struct Features {
     pub address_bits: u32,
     /// The most that one workgroup can have.
     pub lds_bytes: u32,
+    /// How much LDS code without a descriptor gets. This is our choice.
+    pub default_lds_bytes: u32,
     pub m0_limits_lds: bool,
+    /// How many bits of M0 are the base of an ADDTID access to LDS. A first stepping has 16.
+    pub addtid_base_bits: u32,
+    /// Whether an atomic sum of f32s in memory flushes denormals.
+    pub atomic_add_flushes: bool,
+    /// Whether an atomic minimum or maximum passes over a signalling NaN too.
+    pub atomic_min_max_num: bool,
     /// The bytes that 1 in a scalar load's constant offset stands for.
     pub smem_offset_unit: u8,
     /// Whether the VGPR offset beside an SGPR base is sign-extended.
@@ -115,6 +127,12 @@ pub struct Features {
     pub fnuz_fp8: bool,
     /// Whether `clamp` on an fp8 conversion picks the format E5M3.
     pub fp8_e5m3: bool,
+    /// Whether minima and maxima flush denormals as MODE says.
+    pub min_max_flushes: bool,
+    /// Whether a median tells -0 from +0.
+    pub median_tells_zeros_apart: bool,
+    /// Whether `v_sin` and `v_cos` take more than 256 turns.
+    pub full_trig_range: bool,
     pub capture: Option<Capture>,
     pub matrix_core: Option<MatrixCore>,
 

@@ -2,35 +2,51 @@
 
 use rustc_hash::FxHashMap;
 
-use super::finding::{Cure, Kind, Report, THERE};
-use super::moment;
-use super::site::Site;
-use super::undefined::Taints;
-use crate::analysis::facts::{Facts, WHOLE};
+use super::check::{Check, Issued, Shared, Slots};
+use super::finding::{Cure, Kind, Moment, Report, THERE};
+use crate::analysis::facts::Facts;
 use crate::isa::{File, Registers, scalar};
 use crate::machine::{Allocation, Step};
 
-pub fn unallocated_sgprs(facts: &Facts, allocation: Allocation) -> Option<Registers> {
+fn unallocated_sgprs(facts: &Facts, allocation: Allocation) -> Option<Registers> {
     let is_past = |it: &Registers| it.first < scalar::VCC && it.indices().end > allocation.sgprs;
     facts.uses.iter().filter(|it| !it.is_vector()).map(|it| it.registers).find(is_past)
 }
 
-/// For an instruction that is about to run.
-#[inline]
-pub fn check(site: &Site, step: &Step<'_>, allocation: Allocation, undefined: &mut Taints, report: &mut Report) {
-    if site.unallocated_sgprs.is_some() || !site.headroom.suffices(&step.wave.registers) {
-        check_closely(site, step, allocation, undefined, report);
+#[derive(Default)]
+pub struct UnallocatedRegisters {
+    /// The SGPRs that each site names past the wave's.
+    sites: Slots<Option<Registers>>,
+    shared_file: SharedFile,
+}
+
+impl Check for UnallocatedRegisters {
+    fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
+        let &Issued { site, step, .. } = issued;
+        let Some(allocation) = step.dispatch.allocation() else { return };
+        let mut is_first_run = false;
+        let sgprs = *self.sites.of_site(site, || {
+            is_first_run = true;
+            unallocated_sgprs(&site.facts, allocation)
+        });
+        if sgprs.is_some() || !site.headroom.suffices(&step.wave.registers) {
+            check_closely(&site.facts, step, allocation, sgprs, shared.report);
+        }
+        if is_first_run {
+            self.shared_file.check(&site.facts, step, allocation, shared.report);
+        }
     }
 }
 
-fn check_closely(site: &Site, step: &Step<'_>, allocation: Allocation, undefined: &mut Taints, report: &mut Report) {
-    let facts = &site.facts;
+fn check_closely(
+    facts: &Facts,
+    step: &Step<'_>,
+    allocation: Allocation,
+    sgprs: Option<Registers>,
+    report: &mut Report,
+) {
     let vectors = allocation.unallocated(&facts.instruction, &step.wave.registers);
-    // One mistake is one finding: such a source is not uninitialized as well.
-    for it in facts.uses.iter().filter(|it| it.reads && vectors.iter().any(|past| past.registers == it.registers)) {
-        undefined.define(it.registers, WHOLE, u64::MAX);
-    }
-    let (registers, verb, consequence) = match (vectors.iter().min_by_key(|it| !it.is_result), site.unallocated_sgprs) {
+    let (registers, verb, consequence) = match (vectors.iter().min_by_key(|it| !it.is_result), sgprs) {
         (Some(it), _) if it.is_result => (it.registers, "writes", "The instruction does nothing."),
         (Some(it), _) => (it.registers, "reads", "It gets the first VGPRs in their place."),
         (None, Some(sgprs)) => {
@@ -52,16 +68,16 @@ fn check_closely(site: &Site, step: &Step<'_>, allocation: Allocation, undefined
     };
     let is_indexed = facts.index(facts.is_relative(), &step.wave.registers).is_some();
     let advice = format!("{} {directive}.", if is_indexed { "Mend the index in M0, or raise" } else { "Raise" });
-    report.add(Kind::UnallocatedRegister, moment(step), None, Cure::Advice(advice), &problem);
+    report.add(Kind::UnallocatedRegister, Moment::of(step), None, Cure::Advice(advice), &problem);
 }
 
 /// The AGPRs that a run has named, and the VGPRs from `accum_offset` on, each with the first instruction that did.
 #[derive(Default)]
-pub struct SharedFile(FxHashMap<Registers, u64>);
+struct SharedFile(FxHashMap<Registers, u64>);
 
 impl SharedFile {
     /// For an instruction's first run. Finds a register that is used under both of its names.
-    pub fn check(&mut self, facts: &Facts, step: &Step<'_>, allocation: Allocation, report: &mut Report) {
+    fn check(&mut self, facts: &Facts, step: &Step<'_>, allocation: Allocation, report: &mut Report) {
         let Some(offset) = allocation.accum_offset else { return };
         let named = facts.uses.iter().flat_map(|it| it.registers.each());
         for register in named.filter(|it| it.first < allocation.size(it.file)) {
@@ -82,7 +98,7 @@ impl SharedFile {
                 )
             };
             let advice = "Raise `.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it.";
-            report.add(Kind::UnallocatedRegister, moment(step), Some(other), Cure::Advice(advice.into()), &problem);
+            report.add(Kind::UnallocatedRegister, Moment::of(step), Some(other), Cure::Advice(advice.into()), &problem);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::analysis::hazards::Padding;
 use crate::analysis::waits::Wait;
 use crate::isa::Family;
+use crate::machine::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -133,8 +134,28 @@ pub(super) struct Moment {
     pub wave: u64,
 }
 
+impl Moment {
+    pub fn of(step: &Step<'_>) -> Self {
+        Self { pc: step.pc, step: step.index, wave: step.wave.id }
+    }
+}
+
+/// A rule that concerns a run and was not checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unchecked {
+    /// As in the run report.
+    pub rule: &'static str,
+    /// What was not checked, with code in backquotes.
+    pub message: &'static str,
+    /// The first instruction that it concerns, and the step at which `wave` is about to run that.
+    pub pc: u64,
+    pub step: u64,
+    pub wave: u64,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Report {
+    unchecked: Vec<Unchecked>,
     family: Family,
     /// Each with the step at which it was last counted.
     findings: BTreeMap<(u64, Kind), (Finding, u64)>,
@@ -142,7 +163,18 @@ pub(super) struct Report {
 
 impl Report {
     pub fn new(family: Family) -> Self {
-        Self { family, findings: BTreeMap::new() }
+        Self { family, findings: BTreeMap::new(), unchecked: Vec::new() }
+    }
+
+    pub fn unchecked(&self) -> &[Unchecked] {
+        &self.unchecked
+    }
+
+    /// Only the first time counts for each rule.
+    pub fn add_unchecked(&mut self, unchecked: Unchecked) {
+        if self.unchecked.iter().all(|known| known.rule != unchecked.rule) {
+            self.unchecked.push(unchecked);
+        }
     }
 
     pub fn findings(&self) -> impl ExactSizeIterator<Item = &Finding> {

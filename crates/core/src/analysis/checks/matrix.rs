@@ -1,24 +1,34 @@
 //! Finds a WMMA of gfx11 whose A or B is not repeated in every 16 lanes, as the RDNA3 manual requires.
 
-use super::finding::{Cure, Kind, Report};
-use super::moment;
-use super::site::Site;
+use super::check::{Check, Issued, Shared, Slots};
+use super::finding::{Cure, Kind, Moment, Report};
 use crate::analysis::facts::{Facts, Use};
 use crate::analysis::hazards::kinds::wmma;
-use crate::isa::Role;
+use crate::isa::{MatrixCore, Role};
 use crate::machine::Step;
 
 const COPY_LANES: usize = 16;
 
-pub fn repeated_operands(facts: &Facts) -> Vec<Use> {
-    let is_concerned = facts.family().generation() == 11 && wmma(facts);
+fn repeated_operands(facts: &Facts) -> Vec<Use> {
+    let is_concerned = facts.features().matrix_core == Some(MatrixCore::Wmma1) && wmma(facts);
     facts.uses.iter().filter(|it| is_concerned && (it.is(Role::Src0) || it.is(Role::Src1))).copied().collect()
 }
 
-/// For an instruction that is about to run.
-#[inline]
-pub fn check(site: &Site, step: &Step<'_>, report: &mut Report) {
-    for operand in &site.repeated {
+#[derive(Default)]
+pub struct RepeatedOperands {
+    /// Each site's operands that must be the same in every 16 lanes.
+    sites: Slots<Vec<Use>>,
+}
+
+impl Check for RepeatedOperands {
+    fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
+        let facts = &issued.site.facts;
+        check(facts, self.sites.of_site(issued.site, || repeated_operands(facts)), issued.step, shared.report);
+    }
+}
+
+fn check(facts: &Facts, operands: &[Use], step: &Step<'_>, report: &mut Report) {
+    for operand in operands {
         let difference = operand.registers.each().find_map(|register| {
             let lanes = step.wave.registers.lanes(register.file, register.first);
             let lane = (COPY_LANES..lanes.len()).find(|&lane| lanes[lane] != lanes[lane % COPY_LANES])?;
@@ -30,12 +40,12 @@ pub fn check(site: &Site, step: &Step<'_>, report: &mut Report) {
             format!(
                 "{} needs the same {matrix} in every 16 lanes, but {register} holds {:#x} in lane {twin} and {:#x} in \
                  lane {lane}. The manual defines no result for that.",
-                site.facts.quoted(),
+                facts.quoted(),
                 lanes[twin],
                 lanes[lane]
             )
         };
         let advice = "Load A and B by the lane's number modulo 16.";
-        report.add(Kind::MatrixOperand, moment(step), None, Cure::Advice(advice.into()), &problem);
+        report.add(Kind::MatrixOperand, Moment::of(step), None, Cure::Advice(advice.into()), &problem);
     }
 }

@@ -1,18 +1,29 @@
 //! Finds the accesses that the hardware drops without a fault: past the end of a buffer, or of LDS.
 
+use super::check::{Check, Issued, Shared};
 use super::finding::{Cure, Kind, Moment, Report};
-use super::moment;
-use crate::analysis::facts::Facts;
+use crate::analysis::facts::Unit;
 use crate::analysis::ones;
+use crate::isa::Role;
 use crate::isa::layout::buffer::LaneCheck;
-use crate::isa::{Field, Role};
-use crate::machine::{MOST_LDS, Step, out_of_range_message};
+use crate::machine::{Effects, MOST_LDS, MemoryRecord, out_of_range_message};
 
 /// Triton, Tensile and Composable Kernel switch a lane off by giving it an offset of about 2 GiB, or of -1.
 const MASKING_OFFSET: u64 = 0x7fff_0000;
 
-#[inline]
-pub fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {
+pub struct OutOfRange;
+
+impl Check for OutOfRange {
+    fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
+        let facts = &issued.site.facts;
+        if effects.memory.dropped != 0 && facts.unit == Unit::Ds && facts.get(Role::Address).is_some() {
+            check_lds(issued, &effects.memory, shared.report);
+        }
+        check_buffer(&effects.buffer_lanes, issued.moment(), shared.report);
+    }
+}
+
+fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {
     let mut dropped = lanes.iter().filter(|lane| lane.is_dropped()).peekable();
     if dropped.peek().is_none() {
         return;
@@ -26,25 +37,13 @@ pub fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {
     report.add(Kind::OutOfRange, at, None, Cure::Advice(advice.into()), &message);
 }
 
-/// From a lane's address to the last dword that a DS instruction touches.
-fn furthest_offset(facts: &Facts) -> u32 {
-    let instruction = &facts.instruction;
-    let dwords = |role| facts.get(role).map(|it| u32::from(it.registers.count));
-    if !instruction.takes(Field::Offset1) {
-        return instruction.offset() as u32 + 4 * (dwords(Role::Data).or(dwords(Role::Dst)).unwrap_or(1) - 1);
-    }
-    let element = 4 * dwords(Role::Data).or(dwords(Role::Dst).map(|both| both / 2)).unwrap_or(1);
-    let stride = if ["st64", "stride64"].iter().any(|word| facts.name().contains(word)) { 64 } else { 1 };
-    instruction.modifier(Field::Offset0).max(instruction.modifier(Field::Offset1)) * element * stride + element - 4
-}
-
-/// For a DS instruction that is about to run.
-pub fn check_lds(facts: &Facts, step: &Step<'_>, lds_bytes: u32, report: &mut Report) {
-    let Some(address) = facts.get(Role::Address) else { return };
-    let (registers, offset) = (&step.wave.registers, furthest_offset(facts));
-    let addresses = registers.lanes(address.registers.file, address.registers.first);
-    let lanes = ones(registers.exec()).map(|lane| (lane, u64::from(addresses[lane].wrapping_add(offset))));
-    let Some((lane, address)) = { lanes }.find(|(_, address)| (lds_bytes.into()..MOST_LDS).contains(address)) else {
+/// For a DS instruction with lanes that were dropped.
+fn check_lds(issued: &Issued<'_>, record: &MemoryRecord, report: &mut Report) {
+    let (facts, lds_bytes) = (&issued.site.facts, issued.step.dispatch.lds_bytes());
+    let last_dword = record.pieces.iter().map(|piece| piece.at + (piece.size - 1) / 4 * 4).max().unwrap_or(0);
+    let mut lanes = ones(record.dropped & issued.step.wave.registers.exec())
+        .map(|lane| (lane, u64::from((record.addresses[lane] as u32).wrapping_add(last_dword))));
+    let Some((lane, address)) = lanes.find(|(_, address)| (lds_bytes.into()..MOST_LDS).contains(address)) else {
         return;
     };
     let problem = || {
@@ -55,5 +54,5 @@ pub fn check_lds(facts: &Facts, step: &Step<'_>, lds_bytes: u32, report: &mut Re
         )
     };
     let advice = "If the kernel takes LDS from its launch, as Triton's do, raise the launch's `lds_bytes`.";
-    report.add(Kind::OutOfRange, moment(step), None, Cure::Advice(advice.into()), &problem);
+    report.add(Kind::OutOfRange, issued.moment(), None, Cure::Advice(advice.into()), &problem);
 }

@@ -1,20 +1,17 @@
 //! What the checks work out about each instruction, once.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::allocation::unallocated_sgprs;
-use super::matrix::repeated_operands;
-use super::unchecked::Gaps;
 use crate::analysis::facts::{Facts, Use};
-use crate::analysis::hazards::{Rules, Spacing};
 use crate::analysis::lanes::Router;
 use crate::analysis::waits::Counting;
-use crate::isa::{Instruction, Registers, Role};
+use crate::isa::info::Flags;
+use crate::isa::{Instruction, Isa, Role};
 use crate::machine::matrix::Sources;
-use crate::machine::{Allocation, Headroom, Machine, ShadowExecution, Step};
+use crate::machine::{Allocation, Dispatch, Headroom, Machine, ShadowExecution, Step};
 
 /// A loop that waits for a flag has at most this many instructions.
 const LONGEST_POLL: usize = 24;
@@ -22,30 +19,27 @@ const LONGEST_POLL: usize = 24;
 const LARGEST_KEPT_INDEX: u32 = 0xffff;
 
 pub struct Site {
+    /// Counted from 1, for the checks to keep their own state by.
+    pub number: usize,
     pub facts: Rc<Facts>,
     pub counting: Counting,
-    pub spacing: Spacing,
     pub router: Option<Box<Router>>,
-    /// Its room within the kernel's registers, and the SGPRs that it names past those.
+    /// Its room within the kernel's registers.
     pub headroom: Headroom,
-    pub unallocated_sgprs: Option<Registers>,
-    /// The operands that must be the same in every 16 lanes.
-    pub repeated: Vec<Use>,
-    /// The rules that no check follows and that may concern it.
-    pub gaps: Gaps,
     /// Whether it reads one place again and again, in a loop that waits for another wave.
     pub polls: bool,
-    /// Whether any wave has run it.
-    pub has_run: Cell<bool>,
     is_relative: bool,
-    is_a0: bool,
+    isa: Isa,
     shadow: OnceCell<Option<Box<ShadowExecution>>>,
     matrix: OnceCell<Option<Box<Sources>>>,
 }
 
 impl Site {
+    /// The number of a site that is made for one run of its instruction.
+    pub const NOT_KEPT: usize = 0;
+
     pub fn shadow(&self) -> Option<&ShadowExecution> {
-        self.shadow.get_or_init(|| ShadowExecution::new(&self.facts.instruction, self.is_a0).map(Box::new)).as_deref()
+        self.shadow.get_or_init(|| ShadowExecution::new(self.isa, &self.facts.instruction).map(Box::new)).as_deref()
     }
 
     pub fn matrix(&self) -> Option<&Sources> {
@@ -54,11 +48,9 @@ impl Site {
 }
 
 pub struct Sites {
-    pub rules: Rules,
-    pub allocation: Option<Allocation>,
-    is_a0: bool,
-    isa: crate::isa::Isa,
-    decode: Box<dyn Fn(crate::isa::Isa, u64) -> Option<Instruction>>,
+    allocation: Option<Allocation>,
+    isa: Isa,
+    decode: Box<dyn Fn(Isa, u64) -> Option<Instruction>>,
     /// By address, with the VGPR-MSB mode in which it first ran.
     usual: FxHashMap<u64, (u8, Rc<Site>)>,
     /// By address, any other mode, and M0 where that picks registers.
@@ -67,15 +59,22 @@ pub struct Sites {
 
 impl Sites {
     pub fn new(machine: &Machine) -> Self {
-        let (is_a0, usual, unusual) = (machine.is_a0(), FxHashMap::default(), FxHashMap::default());
-        let (rules, allocation) = (Rules::new(machine.isa(), is_a0), machine.allocation());
-        Self { rules, allocation, is_a0, isa: machine.isa(), decode: machine.decoder(), usual, unusual }
+        let (isa, allocation, usual, unusual) =
+            (machine.isa(), machine.allocation(), FxHashMap::default(), FxHashMap::default());
+        Self { isa, allocation, decode: machine.decoder(), usual, unusual }
+    }
+
+    /// Forgets all sites, since another kernel has other registers.
+    pub fn start(&mut self, dispatch: &Dispatch) {
+        (self.isa, self.allocation) = (dispatch.isa(), dispatch.allocation());
+        self.usual.clear();
+        self.unusual.clear();
     }
 
     pub fn at(&mut self, step: &Step<'_>) -> Rc<Site> {
         let (registers, vgpr_msb) = (&step.wave.registers, step.wave.registers.mode.vgpr_msb());
         let Some((usual_msb, site)) = self.usual.get(&step.pc) else {
-            self.usual.insert(step.pc, (vgpr_msb, self.make(Facts::new(step.pc, *step.instruction, vgpr_msb))));
+            self.usual.insert(step.pc, (vgpr_msb, self.make(Facts::new(step.pc, *step.instruction, vgpr_msb), true)));
             return self.at(step);
         };
         let index = site.facts.index(site.is_relative, registers);
@@ -83,27 +82,24 @@ impl Sites {
             return site.clone();
         }
         let key = (step.pc, vgpr_msb, index);
+        let is_kept = index.is_none_or(|m0| m0 <= LARGEST_KEPT_INDEX);
         let known = self.unusual.get(&key).cloned();
-        let site = known.unwrap_or_else(|| self.make(Facts::in_wave(step.pc, *step.instruction, registers)));
-        if index.is_none_or(|m0| m0 <= LARGEST_KEPT_INDEX) {
+        let site = known.unwrap_or_else(|| self.make(Facts::in_wave(step.pc, *step.instruction, registers), is_kept));
+        if is_kept {
             self.unusual.insert(key, site.clone());
         }
         site
     }
 
-    fn make(&self, facts: Facts) -> Rc<Site> {
+    fn make(&self, facts: Facts, is_kept: bool) -> Rc<Site> {
         let counting = Counting::of(&facts);
         Rc::new(Site {
-            spacing: self.rules.spacing(&facts, &counting),
+            number: if is_kept { self.usual.len() + self.unusual.len() + 1 } else { Site::NOT_KEPT },
             router: Router::new(&facts).map(Box::new),
             headroom: self.allocation.map_or(Headroom::AMPLE, |it| it.headroom(&facts.instruction)),
-            unallocated_sgprs: self.allocation.and_then(|it| unallocated_sgprs(&facts, it)),
-            repeated: repeated_operands(&facts),
-            gaps: Gaps::of(&facts),
             polls: facts.is_memory() && !facts.copies_lds && self.polls(&facts).is_some(),
-            has_run: Cell::default(),
             is_relative: facts.is_relative(),
-            is_a0: self.is_a0,
+            isa: self.isa,
             shadow: OnceCell::new(),
             matrix: OnceCell::new(),
             facts: Rc::new(facts),
@@ -126,11 +122,11 @@ impl Sites {
         let address =
             read.uses.iter().filter(|it| matches!(it.role, Some(Role::Address | Role::Base | Role::ScalarOffset)));
         let is_idle = |it: &Facts| {
-            let is_constant = it.name().contains("_mov_b32") && it.uses.iter().all(|it| !it.reads || it.is_exec());
+            let is_constant = it.is(Flags::MOVE) && it.uses.iter().all(|it| !it.reads || it.is_exec());
             let moves_on = |it: &Use| it.writes && address.clone().any(|part| part.meets(it));
             let accesses = it.is_memory() && it.get(Role::Address).is_some();
             it.pc == read.pc
-                || !(it.uses.iter().any(moves_on) && !is_constant || accesses || it.is_named(&["s_barrier"]))
+                || !(it.uses.iter().any(moves_on) && !is_constant || accesses || it.info().barrier.is_some())
         };
         let body = self.code_from(start).map(|(pc, instruction)| Facts::new(pc, instruction, 0));
         body.take_while(is_idle).any(|it| it.pc == end).then_some(())

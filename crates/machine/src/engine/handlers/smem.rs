@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use wavestep_code::isa::{Registers, scalar};
+
 use crate::engine::micro_op::{Context, Handler, MicroOp};
 use crate::engine::operands::{Operands, ScalarLoad};
-use crate::isa::{Registers, scalar};
 use crate::semantics::smem::ScalarAccess;
 use crate::semantics::vmem::action::Action;
 use crate::state::access::{AccessKind, MemoryRecord, Piece, Space};

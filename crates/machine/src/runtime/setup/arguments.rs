@@ -1,10 +1,11 @@
 //! Lays out the kernel arguments, the hidden ones included.
 
+use wavestep_code::object;
+use wavestep_code::object::descriptor::KERNARG_SIZE;
+use wavestep_code::object::{Kernel, Program};
+
 use super::buffers;
 use super::request::DispatchRequest;
-use crate::object;
-use crate::object::descriptor::KERNARG_SIZE;
-use crate::object::{Kernel, Program};
 use crate::runtime::dispatch::Settings;
 use crate::runtime::launch::Argument;
 use crate::state::address::{HOST_SERVICES, PRIVATE_BASE, QUEUE, SHARED_BASE};

@@ -1,7 +1,8 @@
 //! Places a launch's buffers and fills them.
 
-use crate::isa::Family;
-use crate::order::sort_by_number;
+use wavestep_code::isa::Family;
+use wavestep_code::order::sort_by_number;
+
 use crate::runtime::launch::{Buffer, Pattern, Pointer, total_size};
 use crate::state::address::{self, BUFFER_SPACING, FIRST_BUFFER};
 use crate::state::hash::Hasher;

@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
+use wavestep_code::isa::{Isa, Stepping};
+use wavestep_code::object::{Program, SectionKind};
+
 use super::request::{DispatchRequest, Inputs};
 use super::settings::{isa_at, settings};
 use super::{arguments, buffers, registers};
-use crate::isa::{Family, Isa};
-use crate::object::{Program, SectionKind};
 use crate::runtime::device::{Device, LoadedCode};
 use crate::runtime::dispatch::{Dispatch, Settings};
 use crate::runtime::host::{Host, dispatch_packet};
-use crate::runtime::launch::{Handler, Launch, Stepping};
+use crate::runtime::launch::{Handler, Launch};
 use crate::state::address::{CODE_BASE, HANDLER_BASE, SCRATCH};
 use crate::state::memory::{Memory, Region, RegionKind};
 
@@ -36,8 +37,10 @@ pub fn prepare(
     }
     let mut device = load_device(program, launch, inputs)?;
     let (memory, has_handler) = (&mut device.memory, device.code.trap_handler.is_some());
-    let all =
-        requests.iter().enumerate().map(|(index, it)| settings(program, it, index, has_handler).map_err(about(index)));
+    let all = requests
+        .iter()
+        .enumerate()
+        .map(|(index, it)| settings(program, it, index, launch.stepping, has_handler).map_err(about(index)));
     let all: Vec<_> = all.collect::<Result<_, _>>()?;
     buffers::map(memory, program.target.family(), &launch.buffers, inputs.files)?;
     let dispatches = all.into_iter().zip(requests).enumerate();
@@ -50,7 +53,7 @@ pub fn prepare(
 /// All of a device but its buffers.
 fn load_device(program: &Program, launch: &Launch, inputs: Inputs<'_>) -> Result<Device, String> {
     let mut memory = Memory::default();
-    let mut code = LoadedCode { is_a0: launch.stepping == Stepping::A0, ..LoadedCode::default() };
+    let mut code = LoadedCode::default();
     load(program, CODE_BASE, &mut memory, &mut code)?;
     code.trap_handler = match (&launch.trap.handler, inputs.handler) {
         (Handler::None, _) => None,
@@ -90,7 +93,7 @@ fn check(isa: Isa, launch: &Launch) -> Result<(), String> {
     if launch.trap.doorbell.0 > MAX_DOORBELL {
         return Err(format!("`trap.doorbell` is {}, but doorbell ids end at {MAX_DOORBELL}", launch.trap.doorbell.0));
     }
-    if launch.stepping == Stepping::A0 && isa.family() != Family::Gfx1250 {
+    if launch.stepping == Stepping::A0 && !isa.features().steppings {
         return Err(format!("`stepping` is for gfx1250 only: leave it out on {}", isa.target().name()));
     }
     Ok(())

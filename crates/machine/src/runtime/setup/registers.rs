@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use wavestep_code::isa::layout::hardware::Register;
+use wavestep_code::isa::{Family, File, Isa, Registers, scalar};
+use wavestep_code::order::sort_by_number;
+
 use super::buffers;
-use crate::isa::layout::hardware::Register;
-use crate::isa::{Family, File, Isa, Registers, scalar};
-use crate::order::sort_by_number;
 use crate::runtime::dispatch::Settings;
 use crate::runtime::launch::RegisterValue;
 use crate::state::memory::Memory;
@@ -30,8 +31,8 @@ pub fn check_registers(family: Family, registers: Registers) -> Result<(), Strin
     let end = u32::from(registers.first) + u32::from(registers.count);
     let limit = match registers.file {
         File::Scalar if registers.first < scalar::VCC => family.sgprs(),
-        File::Scalar if (scalar::TTMP0..scalar::M0).contains(&registers.first) && family < Family::Gfx9 => {
-            scalar::TTMP0 + 12
+        File::Scalar if (scalar::TTMP0..scalar::M0).contains(&registers.first) && family.features().ttmps < 16 => {
+            scalar::TTMP0 + family.features().ttmps
         }
         File::Scalar => scalar::COUNT as u16,
         File::Vector => family.vgprs(),

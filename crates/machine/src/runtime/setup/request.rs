@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::object::Program;
+use wavestep_code::object::Program;
+
 use crate::runtime::launch::{Argument, Launch, RegisterValue};
 use crate::state::number::Integer;
 

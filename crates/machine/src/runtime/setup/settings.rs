@@ -1,10 +1,12 @@
 //! Works out a dispatch's grid, LDS and scratch from its kernel and its request, within the target's limits.
 
+use wavestep_code::isa::info::Class;
+use wavestep_code::isa::layout::hardware::Register;
+use wavestep_code::isa::{Family, Isa, Stepping};
+use wavestep_code::object::descriptor::*;
+use wavestep_code::object::{Descriptor, Kernel, Program};
+
 use super::request::DispatchRequest;
-use crate::isa::layout::hardware::Register;
-use crate::isa::{Family, Isa};
-use crate::object::descriptor::*;
-use crate::object::{Descriptor, Kernel, Program};
 use crate::runtime::allocation::Allocation;
 use crate::runtime::cluster::Cluster;
 use crate::runtime::dispatch::Settings;
@@ -32,9 +34,10 @@ pub fn settings(
     program: &Program,
     request: &DispatchRequest<'_>,
     index: usize,
+    stepping: Stepping,
     has_handler: bool,
 ) -> Result<Settings, String> {
-    let (isa, kernel) = (isa_at(program, request.entry)?, program.kernel_at(request.entry));
+    let (isa, kernel) = (isa_at(program, request.entry)?.with_stepping(stepping), program.kernel_at(request.entry));
     let section_end = program.section_at(request.entry).map(|section| CODE_BASE + section.range().end);
     Ok(Settings {
         index,
@@ -62,7 +65,7 @@ fn reads_exception_flags(isa: Isa, code: &[u8]) -> bool {
     let is_flags = |id| matches!(Register::by_id(isa.family(), id), Some(Register::Trapsts | Register::ExcpFlagUser));
     let words = code.as_chunks::<4>().0.iter().filter(|word| word[3] >> 4 == SOPK && is_flags(word[0] & 63));
     let mut instructions = words.filter_map(|word| isa.decode(word).ok());
-    instructions.any(|it| it.name() == "s_getreg_b32")
+    instructions.any(|it| it.class() == Class::GetReg)
 }
 
 /// Code without a descriptor starts as the ROCm runtime's own kernels expect.
@@ -124,18 +127,9 @@ fn grid(isa: Isa, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Res
     Cluster::of(kernel).check(isa.family(), &grid).map(|()| grid)
 }
 
-/// For one workgroup.
-pub fn most_lds(family: Family) -> u64 {
-    match family {
-        Family::Gfx1250 => 320 << 10,
-        Family::Gfx950 => 160 << 10,
-        _ => 64 << 10,
-    }
-}
-
 fn lds_bytes(family: Family, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<u32, String> {
-    let most = most_lds(family);
-    let usual = if family == Family::Gfx1250 { most } else { 64 << 10 };
+    let most = u64::from(family.features().lds_bytes);
+    let usual = u64::from(family.features().default_lds_bytes);
     let fixed = kernel.map_or(0, |kernel| kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE).into());
     let asked = request.lds_bytes.saturating_add(fixed);
     if asked > most {

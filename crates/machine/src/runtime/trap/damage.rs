@@ -1,6 +1,7 @@
 //! What a trap handler did to the kernel's registers.
 
-use crate::isa::{Family, File, Registers, scalar};
+use wavestep_code::isa::{File, Registers, scalar};
+
 use crate::state::registers::RegisterFile;
 use crate::state::trap::Change;
 
@@ -8,7 +9,7 @@ pub(super) fn changes(before: &RegisterFile, after: &RegisterFile) -> Vec<Change
     let singles = (0..scalar::VCC).chain([scalar::M0, scalar::SCC]).map(|index| Registers::scalar(index, 1));
     // From gfx12 on, kernels read their workgroup's id from these.
     let ids = [7, 9].map(|index| Registers::scalar(scalar::TTMP0 + index, 1));
-    let singles = singles.chain(ids.into_iter().filter(|_| after.family() >= Family::Gfx12));
+    let singles = singles.chain(ids.into_iter().filter(|_| after.features().workgroup_ids_in_ttmps));
     let pairs = [scalar::VCC, scalar::EXEC, scalar::FLAT_SCRATCH].map(|index| Registers::scalar(index, 2));
     let value = |file: &RegisterFile, registers: Registers| match registers.count {
         1 => file.scalar[usize::from(registers.first)].into(),

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::isa::layout::hardware as layout;
-use crate::isa::layout::ttmp::{Layout, Record, Role};
-use crate::isa::{Family, scalar};
+use wavestep_code::isa::layout::hardware as layout;
+use wavestep_code::isa::layout::ttmp::{Layout, Record, Role};
+use wavestep_code::isa::{Family, scalar};
+
 use crate::state::address::{self, DOORBELL_MAP};
 use crate::state::hwreg::at;
 use crate::state::mode::Exceptions;

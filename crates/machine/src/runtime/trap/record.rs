@@ -1,7 +1,8 @@
 //! What a wave's latest trap was, what its handler did about it, and what it did to the kernel's state.
 
+use wavestep_code::isa::layout::ttmp;
+
 use super::damage::changes;
-use crate::isa::layout::ttmp;
 use crate::state::address::HANDLER_BASE;
 use crate::state::trap::{Cause, Change, TrapRecord};
 use crate::state::wave::{Wave, WaveState};

@@ -10,10 +10,11 @@
 
 use std::array::from_fn;
 
+use wavestep_code::isa::Capture;
+
 use super::env::Env;
 use super::format::{Finite, FloatFormat, Number};
 use super::types::{F16, F32, Float};
-use crate::isa::Family;
 use crate::state::mode::{Mode, Rounding};
 
 /// A NaN among the factors gives the default NaN with as many of these bits as fit.
@@ -55,7 +56,7 @@ impl DotAdder {
 
     #[inline(always)]
     pub fn is_gfx11(self) -> bool {
-        self.mode.family() != Family::Gfx12
+        !self.mode.follows(Capture::Gfx1201)
     }
 
     #[inline(always)]

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use wavestep_code::isa::{Capture, Family};
+
 use super::format::{Finite, FloatFormat, Number};
 use super::types::Float;
-use crate::isa::Family;
 use crate::state::mode::{Exceptions, Mode, Rounding};
 
 /// Floating-point operations under one MODE. It gathers the exceptions that they raise.
@@ -185,7 +186,7 @@ impl Env {
     pub fn encode_stochastic(&self, format: FloatFormat, number: Number, random: u32) -> u64 {
         let lowest = 1 - format.bias;
         match number {
-            Number::Finite(value) if self.mode().family() == Family::Gfx12 && value.magnitude() < lowest => {
+            Number::Finite(value) if self.mode().follows(Capture::Gfx1201) && value.magnitude() < lowest => {
                 let extra = FloatFormat::F32.fraction_bits - format.fraction_bits;
                 let Finite { significand, exponent, .. } = value.normalised();
                 let distance = (lowest - FloatFormat::F32.fraction_bits as i32).abs_diff(exponent);

@@ -1,6 +1,7 @@
 //! Floating-point formats as data: from bits to an exact number, and back with one rounding.
 
-use crate::isa::Family;
+use wavestep_code::isa::Family;
+
 use crate::state::mode::Rounding;
 
 /// Which codes of a format are no finite numbers.
@@ -97,12 +98,12 @@ impl FloatFormat {
 
     /// E4M3 as this family has it.
     pub fn fp8(family: Family) -> Self {
-        if family == Family::Gfx942 { Self::FP8_FNUZ } else { Self::FP8 }
+        if family.features().fnuz_fp8 { Self::FP8_FNUZ } else { Self::FP8 }
     }
 
     /// E5M2 as this family has it.
     pub fn bf8(family: Family) -> Self {
-        if family == Family::Gfx942 { Self::BF8_FNUZ } else { Self::BF8 }
+        if family.features().fnuz_fp8 { Self::BF8_FNUZ } else { Self::BF8 }
     }
 
     /// The format that a word of a mnemonic, such as `bf16` or `fp6`, stands for.

@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 
 use super::env::Env;
 use super::types::Float;
-use crate::isa::Family;
 use crate::state::mode::Exceptions;
 
 /// What a minimum or maximum makes of a NaN.
@@ -56,7 +55,7 @@ impl Env {
         let has_nan = a.is_nan() | b.is_nan();
         self.doubt_if(has_nan);
         // Before gfx9 these instructions only select, and so never flush.
-        let flushes = self.mode().family() >= Family::Gfx9;
+        let flushes = self.mode().features().min_max_flushes;
         let (a, b) = if flushes { (self.input(a), self.input(b)) } else { (a, b) };
         // On captured chips, the flushing of outputs leaves what is selected alone.
         let (a, b) = if flushes & !self.mode().is_captured() { (self.output(a), self.output(b)) } else { (a, b) };

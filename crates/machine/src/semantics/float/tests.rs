@@ -1,13 +1,13 @@
 //! The integer arithmetic against the host's, and against values worked out by hand.
 
-use crate::state::mode::{Exceptions, Mode};
 use std::array::from_fn;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use wavestep_code::isa::Family;
 
 use super::*;
-use crate::isa::Family;
+use crate::state::mode::{Exceptions, Mode};
 use crate::tests::valu::Random;
 
 /// Bits with few or many ones in the fraction, so that ties, denormals and special values all turn up.

@@ -1,8 +1,9 @@
 //! Where each element of a matrix lies. Every lane holds a packed run of *slots*, starting at bit 0 of the operand's
 //! first register. In all layouts, neighbouring columns of B, C and D are in the same slot of neighbouring lanes.
 
+use wavestep_code::isa::MatrixCore;
+
 use super::shape::{Matrix, Shape};
-use crate::isa::Family;
 
 /// An element's lowest bit. A 6- or 64-bit element may go on into the next register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,7 @@ impl Shape {
 
     pub(super) fn slot_bit(&self, matrix: Matrix, index: usize) -> u32 {
         let bits = self.elements[matrix as usize].bits();
-        if self.family.generation() == 11 && bits == 16 && matches!(matrix, Matrix::C | Matrix::D) {
+        if self.core == MatrixCore::Wmma1 && bits == 16 && matches!(matrix, Matrix::C | Matrix::D) {
             return index as u32 * 32 + self.half * 16;
         }
         index as u32 * bits
@@ -51,7 +52,7 @@ impl Shape {
     }
 
     pub(super) fn slot(&self, matrix: Matrix, block: usize, row: usize, column: usize) -> Slot {
-        match (matrix, self.family.has_agprs()) {
+        match (matrix, self.is_mfma()) {
             (Matrix::A, true) => self.mfma_input(matrix, block, row, column),
             (Matrix::B, true) => self.mfma_input(matrix, block, column, row),
             (_, true) => self.mfma_output(block, row, column),
@@ -63,8 +64,8 @@ impl Shape {
 
     /// Where the two index bits of a stored element of a sparse A lie, in slots of two bits.
     pub(super) fn index_slot(&self, row: usize, stored_k: usize) -> Slot {
-        match self.family {
-            Family::Gfx1250 => deal(stored_k, self.stored_k() / 2, 2, 16, row),
+        match self.core {
+            MatrixCore::Wmma3 => deal(stored_k, self.stored_k() / 2, 2, 16, row),
             _ => self.slot(Matrix::A, 0, row, stored_k),
         }
     }
@@ -93,10 +94,10 @@ impl Shape {
 
     fn wmma_input(&self, matrix: Matrix, line: usize, k: usize) -> Slot {
         let (depth, bits) = self.depth_and_bits(matrix);
-        let dense_run = match self.family {
-            Family::Gfx1250 if bits < 8 => 32,
-            Family::Gfx1250 => 128 / bits,
-            Family::Gfx12 => 64 / bits,
+        let dense_run = match self.core {
+            MatrixCore::Wmma3 if bits < 8 => 32,
+            MatrixCore::Wmma3 => 128 / bits,
+            MatrixCore::Wmma2 => 64 / bits,
             _ => return Slot { index: k, lane: line },
         };
         let (run, per_lane) =
@@ -108,8 +109,8 @@ impl Shape {
     }
 
     fn wmma_output(&self, row: usize, column: usize) -> Slot {
-        match self.family.generation() {
-            11 => deal(row, 1, self.lanes / 16, 16, column),
+        match self.core {
+            MatrixCore::Wmma1 => deal(row, 1, self.lanes / 16, 16, column),
             _ => self.spread(deal(row, 8, 2, 16, column), 8),
         }
     }

@@ -2,13 +2,13 @@
 //! own way of adding is not known ([`super::stepped`]), they are added one by one, in the order of k.
 
 use multiversion::multiversion;
+use wavestep_code::isa::{Capture, Field, Instruction, Isa, MatrixCore, Operand, Role};
 
 use super::offsets::Offsets;
 use super::scale::Scales;
 use super::shape::{Element, Matrix, Shape};
 use super::stepped::{Operands, Steps};
 use super::unpack::{Reader, Writer, read_slot, vector_registers};
-use crate::isa::{Family, Field, Instruction, Isa, Operand, Role};
 use crate::semantics::float::{DotAdder, FloatFormat, Host};
 use crate::state::registers::RegisterFile;
 
@@ -43,7 +43,7 @@ impl Multiply {
         };
         let scales = || Some([Scales::new(instruction, Matrix::A)?, Scales::new(instruction, Matrix::B)?]);
         let mut readers = [reader(Matrix::A)?, reader(Matrix::B)?, reader(Matrix::C)?];
-        if shape.is_sparse && shape.family == Family::Gfx12 {
+        if shape.is_sparse && shape.capture == Some(Capture::Gfx1201) {
             // The signs for B go by the place of the product, and not by that of B's element.
             let of_b = std::mem::take(&mut readers[1].negates);
             readers[0].negates = [0, 1].map(|parity| readers[0].negates[parity] != of_b[parity]);
@@ -211,11 +211,11 @@ impl Indices {
 fn with_signs(mut reader: Reader, shape: &Shape, matrix: Matrix, instruction: &Instruction) -> Reader {
     let bit = |field| instruction.modifier(field) >> matrix as u32 & 1 == 1;
     match (shape.elements[matrix as usize], matrix) {
-        (Element::Float(FloatFormat::F64), _) if shape.family.has_agprs() => {
-            reader.negates = [shape.family >= Family::Gfx942 && bit(Field::Blgp); 2];
+        (Element::Float(FloatFormat::F64), _) if shape.is_mfma() => {
+            reader.negates = [shape.core != MatrixCore::Mfma2 && bit(Field::Blgp); 2];
         }
-        (_, Matrix::C) if shape.family == Family::Gfx12 && shape.elements[0].bits() == 8 => {}
-        (Element::Float(_), Matrix::C) if !shape.is_sparse || shape.family == Family::Gfx12 => {
+        (_, Matrix::C) if shape.capture == Some(Capture::Gfx1201) && shape.elements[0].bits() == 8 => {}
+        (Element::Float(_), Matrix::C) if !shape.is_sparse || shape.capture == Some(Capture::Gfx1201) => {
             (reader.negates, reader.takes_magnitude) = ([bit(Field::NegLo); 2], bit(Field::NegHi));
         }
         (Element::Float(format), Matrix::A | Matrix::B) => {
@@ -229,7 +229,7 @@ fn with_signs(mut reader: Reader, shape: &Shape, matrix: Matrix, instruction: &I
 /// `cbsz` and `abid` broadcast one block of A to its neighbours, and `blgp` broadcasts or rotates the lanes of B. The
 /// sparse, f64 and `f8f6f4` forms use those fields for other things.
 pub(super) fn lane_sources(shape: &Shape, instruction: &Instruction) -> [Option<Vec<u8>>; 2] {
-    if shape.is_sparse || shape.elements[0].bits() == 64 || instruction.name().ends_with("f8f6f4") {
+    if shape.is_sparse || shape.elements[0].bits() == 64 || instruction.selects_matrix_formats() {
         return [None, None];
     }
     let [cbsz, abid, blgp] = [Field::Cbsz, Field::Abid, Field::Blgp].map(|field| instruction.modifier(field) as u8);

@@ -1,8 +1,9 @@
 //! The scales of `v_mfma_scale` and `v_wmma_scale`: one byte for each row of A, or column of B, and block of k.
 
+use wavestep_code::isa::{Field, Instruction, Operand, Role, Type, Value};
+
 use super::shape::{Matrix, Shape};
 use super::unpack::{uniform_value, vector_registers};
-use crate::isa::{Field, Instruction, Operand, Role, Type, Value};
 use crate::semantics::float::FloatFormat;
 use crate::state::registers::RegisterFile;
 
@@ -55,7 +56,7 @@ impl Scales {
 
     /// The lane, and the byte of the operand, that hold the scale of one block of a row of A or a column of B.
     pub fn place(&self, shape: &Shape, line: usize, block: usize) -> (usize, usize) {
-        match shape.family.has_agprs() {
+        match shape.is_mfma() {
             true => (block * shape.n + line, self.selector),
             false if self.matrix == Matrix::A && shape.m == 32 => (line, block),
             false => (self.selector * 16 + line, block),
@@ -63,7 +64,7 @@ impl Scales {
     }
 
     fn code(&self, shape: &Shape, registers: &RegisterFile, line: usize, block: usize) -> u8 {
-        let (is_mfma, (lane, byte)) = (shape.family.has_agprs(), self.place(shape, line, block));
+        let (is_mfma, (lane, byte)) = (shape.is_mfma(), self.place(shape, line, block));
         if let Some((file, first)) = vector_registers(&self.operand, registers) {
             return registers.lanes(file, first + byte as u16 / 4)[lane].to_le_bytes()[byte % 4];
         }

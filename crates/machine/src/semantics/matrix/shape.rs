@@ -1,6 +1,8 @@
-//! What a matrix instruction multiplies, read from its mnemonic and modifiers.
+//! What a matrix instruction multiplies, by its info and its modifiers.
 
-use crate::isa::{Family, Field, Instruction, Isa, Operand, Role};
+use wavestep_code::isa::info::{Class, MatrixInfo, MatrixType};
+use wavestep_code::isa::{Capture, Field, Instruction, Isa, MatrixCore, Operand, Role};
+
 use crate::semantics::float::FloatFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +52,8 @@ pub struct Shape {
     /// Of A, B, C and D.
     pub elements: [Element; 4],
     pub element_names: [&'static str; 4],
-    pub(super) family: Family,
+    pub(super) core: MatrixCore,
+    pub(super) capture: Option<Capture>,
     pub(super) lanes: usize,
     /// On gfx11 a 16-bit C or D takes one half of each register: this one.
     pub(super) half: u32,
@@ -62,32 +65,20 @@ const SELECTABLE: [&str; 5] = ["fp8", "bf8", "fp6", "bf6", "fp4"];
 impl Shape {
     /// `None` if this is no matrix instruction, or one whose layout is not known.
     pub fn of(isa: Isa, instruction: &Instruction) -> Option<Self> {
-        let (kind, rest) = instruction.name().strip_prefix("v_")?.split_once('_')?;
-        let is_sparse = match kind {
-            "mfma" | "wmma" => false,
-            "smfmac" | "swmmac" => true,
-            _ => return None,
-        };
-        let (scale_block, rest) = match rest.split_once('_')? {
-            ("scale", rest) => (Some(32), rest),
-            ("scale16", rest) => (Some(16), rest),
-            _ => (None, rest),
-        };
-        let (output, rest) = rest.split_once('_')?;
-        let ([m, n, k], inputs) = dimensions(rest)?;
-        let (c, d) = match output {
-            // Where the sparse form puts its narrower D is not published.
-            "bf16f32" if is_sparse => return None,
-            "bf16f32" => ("f32", "bf16"),
-            same => (same, same),
-        };
-        let [a, b] = input_names(instruction, inputs)?;
-        let element =
-            |name, source: u32| element(name, isa.family(), instruction.modifier(Field::NegLo) >> source & 1 == 1);
-        let elements = [element(a, 0)?, element(b, 1)?, element(c, 2)?, element(d, 2)?];
+        let MatrixInfo { m, n, k, types, is_sparse, scale_block, .. } = instruction.info().matrix?;
+        // Where the sparse form puts a D that is narrower than its C is not published.
+        if is_sparse && types[2] != types[3] {
+            return None;
+        }
+        let ([m, n, k], scale_block) = ([m, n, k].map(usize::from), scale_block.map(usize::from));
+        let [a, b, c, d] = [0, 1, 2, 3].map(|index| element(isa, instruction, types[index], index));
+        let [a, b, c, d] = [a?, b?, c?, d?];
+        let elements = [a.1, b.1, c.1, d.1];
+        let core = isa.features().matrix_core?;
         let lanes = isa.wave().lanes();
         let result_bits = usize::from(instruction.operand(Role::Dst)?.dwords) * 32 * lanes;
-        let blocks = if isa.family().has_agprs() { result_bits / (m * n * elements[3].bits() as usize) } else { 1 };
+        let blocks =
+            if instruction.class() == Class::Mfma { result_bits / (m * n * elements[3].bits() as usize) } else { 1 };
         Some(Self {
             blocks,
             m,
@@ -96,11 +87,19 @@ impl Shape {
             is_sparse,
             scale_block,
             elements,
-            element_names: [a, b, c, d],
-            family: isa.family(),
+            element_names: [a.0, b.0, c.0, d.0],
+            core,
+            capture: isa.features().capture,
             lanes,
             half: instruction.modifier(Field::OpSel) >> 2 & 1,
         })
+    }
+
+    pub(super) fn is_mfma(&self) -> bool {
+        match self.core {
+            MatrixCore::Mfma1 | MatrixCore::Mfma2 | MatrixCore::Mfma3 | MatrixCore::Mfma4 => true,
+            MatrixCore::Wmma1 | MatrixCore::Wmma2 | MatrixCore::Wmma3 => false,
+        }
     }
 
     /// The operand that holds a matrix. The sparse forms add onto their destination.
@@ -132,40 +131,34 @@ impl Shape {
     }
 }
 
-/// Splits `16x16x4_4b_f16` or `16x16x4f16` into the numbers and what follows them.
-fn dimensions(text: &'static str) -> Option<([usize; 3], &'static str)> {
-    let (m, rest) = text.split_once('x')?;
-    let (n, rest) = rest.split_once('x')?;
-    let (k, rest) = rest.split_at(rest.find(|character: char| !character.is_ascii_digit())?);
-    Some(([m.parse().ok()?, n.parse().ok()?, k.parse().ok()?], rest))
-}
-
-fn input_names(instruction: &Instruction, text: &'static str) -> Option<[&'static str; 2]> {
-    // Words that start with a digit count blocks, or mark a version.
-    let mut words = text.split('_').filter(|word| word.starts_with(char::is_alphabetic));
-    let first = words.next()?;
-    if first != "f8f6f4" {
-        return Some([first, words.next().unwrap_or(first)]);
-    }
-    let selected = |mfma, wmma| SELECTABLE.get((instruction.modifier(mfma) | instruction.modifier(wmma)) as usize);
-    Some([*selected(Field::Cbsz, Field::MatrixAFmt)?, *selected(Field::Blgp, Field::MatrixBFmt)?])
-}
-
-fn element(name: &str, family: Family, marked_signed: bool) -> Option<Element> {
-    Some(match name {
-        "xf32" => Element::Xf32,
-        "i32" => Element::Integer { bits: 32, signed: true },
-        "i8" => Element::Integer { bits: 8, signed: true },
-        "iu8" => Element::Integer { bits: 8, signed: marked_signed },
-        "iu4" => Element::Integer { bits: 4, signed: marked_signed },
-        _ => Element::Float(FloatFormat::by_name(name, family)?),
-    })
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matrix {
     A,
     B,
     C,
     D,
+}
+
+/// The name and the element of matrix `index`, counted from A.
+fn element(isa: Isa, instruction: &Instruction, ty: MatrixType, index: usize) -> Option<(&'static str, Element)> {
+    let signed = instruction.modifier(Field::NegLo) >> index & 1 == 1;
+    let float = |name| Some((name, Element::Float(FloatFormat::by_name(name, isa.family())?)));
+    match ty {
+        MatrixType::F64 => float("f64"),
+        MatrixType::F32 => float("f32"),
+        MatrixType::F16 => float("f16"),
+        MatrixType::Bf16 => float("bf16"),
+        MatrixType::Fp8 => float("fp8"),
+        MatrixType::Bf8 => float("bf8"),
+        MatrixType::Fp4 => float("f4"),
+        MatrixType::F8f6f4 => {
+            let [mfma, wmma] = *[[Field::Cbsz, Field::MatrixAFmt], [Field::Blgp, Field::MatrixBFmt]].get(index)?;
+            float(SELECTABLE.get((instruction.modifier(mfma) | instruction.modifier(wmma)) as usize)?)
+        }
+        MatrixType::Xf32 => Some(("xf32", Element::Xf32)),
+        MatrixType::I32 => Some(("i32", Element::Integer { bits: 32, signed: true })),
+        MatrixType::I8 => Some(("i8", Element::Integer { bits: 8, signed: true })),
+        MatrixType::Iu8 => Some(("iu8", Element::Integer { bits: 8, signed })),
+        MatrixType::Iu4 => Some(("iu4", Element::Integer { bits: 4, signed })),
+    }
 }

@@ -1,12 +1,13 @@
 //! The registers and lanes that one lane of a matrix instruction's result is computed from.
 
+use wavestep_code::isa::{Instruction, Operand, Registers, Role};
+use wavestep_code::order::sort_by_number;
+
 use super::layout::ElementPlace;
 use super::multiply::{Indices, lane_sources};
 use super::scale::Scales;
 use super::shape::{Matrix, Shape};
 use super::unpack::vector_registers;
-use crate::isa::{Instruction, Operand, Registers, Role};
-use crate::order::sort_by_number;
 use crate::state::registers::RegisterFile;
 
 /// What a source is to the multiply.

@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use multiversion::multiversion;
+use wavestep_code::isa::Capture;
 
 use super::offsets::Offsets;
 use super::shape::{Element, Shape};
-use crate::isa::Family;
 use crate::semantics::float::{DotAdder, F32, Factor};
 
 /// Rows and columns of D.
@@ -44,12 +44,12 @@ impl Steps {
     /// `None` where the steps are not known, or make no difference.
     pub fn of(shape: &Shape, saturates: bool) -> Option<Self> {
         let (bits, depth) = (shape.elements[0].bits() as usize, shape.stored_k());
-        let products = match (shape.family, shape.elements[0]) {
+        let products = match (shape.capture, shape.elements[0]) {
             (_, Element::Integer { .. }) if !saturates => return None,
-            (Family::Gfx11 | Family::Gfx115, Element::Integer { .. }) => 16 / bits,
-            (Family::Gfx11 | Family::Gfx115, _) => 2,
-            (Family::Gfx12, _) if bits == 16 => 4,
-            (Family::Gfx12, _) => depth / 2,
+            (Some(Capture::Gfx1100), Element::Integer { .. }) => 16 / bits,
+            (Some(Capture::Gfx1100), _) => 2,
+            (Some(Capture::Gfx1201), _) if bits == 16 => 4,
+            (Some(Capture::Gfx1201), _) => depth / 2,
             _ => return None,
         };
         Some(Self { products, count: depth / products })

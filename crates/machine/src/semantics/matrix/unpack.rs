@@ -1,9 +1,9 @@
 //! Between registers and arrays of numbers, which hold one slot of all lanes after the other.
 
 use multiversion::multiversion;
+use wavestep_code::isa::{File, MatrixCore, Operand, Type, Value};
 
 use super::shape::{Element, Matrix, Shape};
-use crate::isa::{Family, File, Operand, Type, Value};
 use crate::semantics::float::{Bf16, F16, F32, F64, Float, FloatFormat, Host};
 use crate::state::registers::{ROW_LANES, RegisterFile};
 
@@ -80,7 +80,7 @@ impl Reader {
             element,
             slot_bits: (0..shape.slots(matrix)).map(|slot| shape.slot_bit(matrix, slot)).collect(),
             table: (0..codes).map(|code| element.value(code) as f32).collect(),
-            flushes: shape.family == Family::Gfx90a,
+            flushes: shape.core == MatrixCore::Mfma2,
             takes_magnitude: false,
             negates: [false; 2],
         }

@@ -1,8 +1,9 @@
 //! Branches to a label that depend on nothing but a scalar register.
 
+use wavestep_code::isa::{Instruction, scalar};
+
 use super::definition::Definition;
 use super::operands::Plain;
-use crate::isa::{Instruction, scalar};
 use crate::state::registers::RegisterFile;
 
 /// The register that decides a branch, if any, and whether it is taken when that is 0.

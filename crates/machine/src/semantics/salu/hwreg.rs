@@ -1,9 +1,10 @@
 //! What `s_getreg` and `s_setreg` do with each hardware register.
 
-use crate::isa::layout::hardware::Register;
-use crate::isa::layout::setreg::SCHED_MODE;
-use crate::isa::{Family, scalar};
-use crate::object::descriptor::{SGPR_GRANULES, VGPR_GRANULES};
+use wavestep_code::isa::layout::hardware::Register;
+use wavestep_code::isa::layout::setreg::SCHED_MODE;
+use wavestep_code::isa::{Family, scalar};
+use wavestep_code::object::descriptor::{SGPR_GRANULES, VGPR_GRANULES};
+
 use crate::runtime::dispatch::Settings;
 use crate::state::address::{PRIVATE_BASE, SHARED_BASE};
 use crate::state::wave::Wave;

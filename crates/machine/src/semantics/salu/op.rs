@@ -1,8 +1,9 @@
 //! A scalar ALU instruction, with its operands resolved.
 
+use wavestep_code::isa::Instruction;
+
 use super::alu::{Alu, ROWS};
 use super::operands::Operands;
-use crate::isa::Instruction;
 use crate::state::registers::RegisterFile;
 
 #[derive(Clone, Copy, Debug)]

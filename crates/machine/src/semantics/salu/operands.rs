@@ -1,6 +1,8 @@
 //! Scalar operands, resolved when an instruction is lowered.
 
-use crate::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
+use wavestep_code::isa::info::Flags;
+use wavestep_code::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
+
 use crate::state::registers::RegisterFile;
 
 /// A constant, a register or a pair, in a form that is read without a branch.
@@ -99,14 +101,12 @@ pub struct Operands {
 
 impl Operands {
     pub fn new(instruction: &Instruction) -> Self {
-        let name = instruction.name();
+        let is_signed = instruction.is(Flags::SIGN_EXTENDS);
         let is_result = |operand: &Operand| operand.role == Role::Dst && operand.writes;
         let source = |operand: Operand| match operand.value {
-            Value::Immediate(bits) if name.ends_with("_i32") => Source::constant((bits as i16 as u32).into()),
-            Value::Literal(bits) if operand.dwords > 1 && name.ends_with("_i64") => {
-                Source::constant(bits as i32 as u64)
-            }
-            Value::Inline(_) if name.ends_with("_f16") => Source::new(Operand { ty: Type::F16, ..operand }),
+            Value::Immediate(bits) if is_signed => Source::constant((bits as i16 as u32).into()),
+            Value::Literal(bits) if operand.dwords > 1 && is_signed => Source::constant(bits as i32 as u64),
+            Value::Inline(_) if instruction.is(Flags::F16_SOURCES) => Source::new(Operand { ty: Type::F16, ..operand }),
             _ => Source::new(operand),
         };
         let mut sources = instruction.operands().filter(|operand| !is_result(operand)).map(source);

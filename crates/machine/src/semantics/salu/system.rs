@@ -1,11 +1,13 @@
 //! Scalar instructions that reach beyond the registers: calls, barriers, traps, messages and hardware registers.
 
+use wavestep_code::isa::info::Flow;
+use wavestep_code::isa::layout::setreg::{RegisterWrite, selected_field};
+use wavestep_code::isa::layout::{BitField, hardware as layout};
+use wavestep_code::isa::{Family, Instruction, Role, scalar};
+
 use super::definition::Definition;
 use super::float;
 use super::operands::Operands;
-use crate::isa::layout::setreg::{RegisterWrite, selected_field};
-use crate::isa::layout::{BitField, hardware as layout};
-use crate::isa::{Family, Instruction, scalar};
 use crate::runtime::context::ExecutionContext;
 use crate::runtime::events::EventKind;
 use crate::semantics::float::Env;
@@ -39,13 +41,12 @@ pub struct SystemOp {
 
 impl SystemOp {
     pub(super) fn new(function: Function, instruction: &Instruction, target: u64) -> Self {
-        let is_final =
-            ["s_endpgm", "s_setpc", "s_set_pc", "s_rfe"].iter().any(|name| instruction.name().starts_with(name));
+        let is_final = matches!(instruction.info().flow, Flow::End | Flow::JumpTo | Flow::TrapReturn);
         Self { kind: SystemKind::System(function), operands: Operands::new(instruction), target, is_final }
     }
 
     pub(super) fn float(function: float::Function, instruction: &Instruction) -> Self {
-        let kind = if instruction.name().starts_with("s_cmp") { SystemKind::FloatCompare } else { SystemKind::Float };
+        let kind = if instruction.operand(Role::Dst).is_none() { SystemKind::FloatCompare } else { SystemKind::Float };
         Self { kind: kind(function), operands: Operands::new(instruction), target: 0, is_final: false }
     }
 
@@ -160,7 +161,7 @@ impl System<'_, '_> {
         const GET_DOORBELL: u64 = 10;
         const GET_DDID: u64 = 11;
         let generation = self.registers().family().generation();
-        match (immediate & if generation < 11 { 0xf } else { 0xff }, generation) {
+        match (immediate & if self.registers().features().message_operations { 0xf } else { 0xff }, generation) {
             (INTERRUPT, _) => {
                 let (pc, m0) = (self.wave().pc, *self.scalar(scalar::M0));
                 self.context.report(pc, EventKind::Interrupt { m0 });
@@ -360,7 +361,9 @@ pub const ROWS: &[Definition<Function>] = &[
         x.send_message(a);
         x.set_halt(1);
     }),
-    ("s_sendmsg_rtn", "Sends a message, and receives its answer.", |x, a, _| x.result(x.answer(a))),
+    ("s_sendmsg_rtn_b32 s_sendmsg_rtn_b64", "Sends a message, and receives its answer.", |x, a, _| {
+        x.result(x.answer(a))
+    }),
     ("s_getreg_b32", "Reads a bit field of a hardware register.", |x, a, _| {
         let (id, field) = selected_field(a as u32);
         let value = field.get(x.get_register(id));

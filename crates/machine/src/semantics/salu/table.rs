@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use wavestep_code::isa::Instruction;
 
 use super::branch::{self, Branch, Condition};
 use super::op::ScalarOp;
 use super::system::{self, SystemOp};
 use super::{alu, float, hints};
-use crate::isa::Instruction;
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -34,9 +34,7 @@ static MEANINGS: LazyLock<FxHashMap<&str, (&str, Meaning)>> = LazyLock::new(|| {
 });
 
 fn find(name: &str) -> Option<(&'static str, Meaning)> {
-    let untyped =
-        name.rsplit_once('_').filter(|(_, suffix)| matches!(*suffix, "b32" | "b64" | "u32" | "u64" | "i32" | "i64"));
-    MEANINGS.get(name).or_else(|| MEANINGS.get(untyped?.0)).copied()
+    MEANINGS.get(name).copied()
 }
 
 pub fn describe(instruction: &Instruction) -> Option<&'static str> {

@@ -1,18 +1,17 @@
 //! DPP16 and DPP8: one source comes from another lane.
 
+use wavestep_code::isa::info::Flags;
+use wavestep_code::isa::{Extension, Field, Instruction, Role};
+
 use super::operand::LANE_BITS;
-use crate::isa::{Extension, Field, Instruction, Role};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile, active_lanes};
 
 /// The source that DPP takes from another lane. The manuals say that it is always the first. But the hardware swaps the
 /// sources of an integer `subrev` before it moves one, and before gfx11 those of a reversed shift: see LLVM's
 /// `isSrc1DPPRevOpcode`.
 pub fn dpp_source(instruction: &Instruction) -> Role {
-    let is_swapped = match instruction.name().split('_').collect::<Vec<_>>()[..] {
-        [_, "subrev" | "subbrev", .., ty] => !ty.starts_with('f'),
-        [_, "lshlrev" | "lshrrev" | "ashrrev", _] => instruction.isa().family().generation() < 11,
-        _ => false,
-    };
+    let is_swapped = instruction.is(Flags::REVERSED_DIFFERENCE)
+        || instruction.is(Flags::REVERSED_SHIFT) && instruction.isa().features().dpp_swaps_shift_sources;
     if is_swapped { Role::Src1 } else { Role::Src0 }
 }
 

@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
+use wavestep_code::isa::info::{Class, Flags, Indexing};
+use wavestep_code::isa::{
+    Capture, Extension, Features, Field, Format, Instruction, Isa, Operand, Role, Type, Value, scalar,
+};
+
 use super::dpp::Dpp;
 use super::operand::{Destination, Part, Place, Source, Vector};
 use super::operation::{Controls, Operation, ValueType};
 use super::operations::{self, sentence};
 use super::step::Step;
-use crate::isa::{Extension, Family, Field, Format, Instruction, Isa, Operand, Role, Type, Value, scalar};
 use crate::semantics::float;
-use crate::state::mode::Mode;
 
 #[derive(Clone, Debug)]
 pub enum Steps {
@@ -20,8 +23,8 @@ pub enum Steps {
 }
 
 /// `None` unless the instruction is made of operations.
-pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<Steps> {
-    let form = |instruction| Form::new(isa.family(), instruction, a0);
+pub fn lower(isa: Isa, instruction: &Instruction) -> Option<Steps> {
+    let form = |instruction| Form::new(isa, instruction);
     let steps = match &instruction.halves() {
         Some([x, y]) => vec![form(x)?.step()?, form(y)?.step()?],
         None => form(instruction)?.steps()?,
@@ -35,19 +38,24 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<Steps> {
 }
 
 pub fn describe(instruction: &Instruction) -> Option<String> {
-    let name = instruction.name();
+    let has_scalar_result =
+        || instruction.operand(Role::Dst).is_some_and(|dst| !matches!(Place::of(&dst), Place::Vector(_)));
     Some(match &instruction.halves() {
         Some([x, y]) => format!("Two instructions at once. X: {} Y: {}", sentence(x)?, sentence(y)?),
-        None if name == "v_pk_mov_b32" => "Copies a dword of each source, as op_sel picks them, to a pair.".into(),
-        None if name.starts_with("v_pk_") => format!("{} It does so for each of two halves.", sentence(instruction)?),
-        None if name.starts_with("v_s_") => format!("{} It works on one scalar.", sentence(instruction)?),
-        None if writes_exec(name) => format!("{} The mask goes to EXEC.", sentence(instruction)?),
+        None if instruction.is(Flags::PACKED) && instruction.is(Flags::MOVE) => {
+            "Copies a dword of each source, as op_sel picks them, to a pair.".into()
+        }
+        None if instruction.is(Flags::PACKED) => {
+            format!("{} It does so for each of two halves.", sentence(instruction)?)
+        }
+        None if instruction.class() == Class::Transcendental && has_scalar_result() => {
+            format!("{} It works on one scalar.", sentence(instruction)?)
+        }
+        None if instruction.class() == Class::CompareExec => {
+            format!("{} The mask goes to EXEC.", sentence(instruction)?)
+        }
         None => sentence(instruction)?,
     })
-}
-
-fn writes_exec(name: &str) -> bool {
-    name.starts_with("v_cmpx_") || name.starts_with("v_cmpsx_")
 }
 
 /// Whether `reader` may read what `writer` writes, whichever banks the VGPR-MSB mode puts them in.
@@ -63,7 +71,7 @@ fn feeds(writer: &Step, reader: &Step) -> bool {
 
 /// An instruction, or one half of a VOPD instruction, with its operation.
 struct Form<'a> {
-    family: Family,
+    features: &'static Features,
     instruction: &'a Instruction,
     operation: &'static Operation,
     controls: Controls,
@@ -72,49 +80,49 @@ struct Form<'a> {
 }
 
 impl<'a> Form<'a> {
-    fn new(family: Family, instruction: &'a Instruction, a0: bool) -> Option<Self> {
+    fn new(isa: Isa, instruction: &'a Instruction) -> Option<Self> {
         let (operation, table) = operations::find(instruction)?;
         let is_source = |operand: &Operand| matches!(operand.role, Role::Src0 | Role::Src1 | Role::Src2);
         let sources = instruction.operands().filter(|operand| is_source(operand) && operand.ty != Type::Mask);
         let inputs = sources.chain(instruction.operand(Role::Dst)).take(operation.sources.len()).collect();
         let bits = |field| instruction.modifier(field) as u8;
         // On these three, gfx1250 gave `clamp` another meaning.
-        let picks_format = family == Family::Gfx1250
-            && matches!(instruction.name(), "v_cvt_pk_fp8_f32" | "v_cvt_sr_fp8_f32" | "v_cvt_f32_fp8");
+        let picks_format = isa.features().fp8_e5m3 && instruction.is(Flags::CLAMP_PICKS_FORMAT);
         let controls = Controls {
             clamp: bits(Field::Clamp) != 0 && !picks_format,
-            ue5m3: bits(Field::Clamp) != 0 && picks_format && !a0,
+            ue5m3: bits(Field::Clamp) != 0 && picks_format && !isa.target().is_a0(),
             table,
             op_sel: if instruction.format() == Format::Vop3p { bits(Field::OpSel) } else { 0 },
             op_sel_hi: if instruction.takes(Field::OpSelHi) { bits(Field::OpSelHi) } else { 0b111 },
             neg_lo: bits(Field::NegLo),
             neg_hi: bits(Field::NegHi),
         };
-        Some(Self { family, instruction, operation, controls, inputs })
+        Some(Self { features: isa.features(), instruction, operation, controls, inputs })
     }
 
     fn is_captured(&self) -> bool {
-        Mode::new(self.family, 0).is_captured()
+        self.features.capture.is_some()
     }
 
     fn steps(&self) -> Option<Vec<Step>> {
-        let name = self.instruction.name();
         let mut step = self.step()?;
         let m0_bits = |shift| Some(Part { shift, bits: 10, signed: false });
-        let (from, to) = match name {
-            "v_movrels_b32" => (Some(Part::WHOLE), None),
-            "v_movreld_b32" => (None, Some(Part::WHOLE)),
-            "v_movrelsd_b32" => (Some(Part::WHOLE), Some(Part::WHOLE)),
-            "v_movrelsd_2_b32" | "v_swaprel_b32" => (m0_bits(0), m0_bits(16)),
-            _ => (None, None),
+        let (from, to) = match self.instruction.info().indexing {
+            Some(Indexing::Source) => (Some(Part::WHOLE), None),
+            Some(Indexing::Destination) => (None, Some(Part::WHOLE)),
+            Some(Indexing::Both) => (Some(Part::WHOLE), Some(Part::WHOLE)),
+            Some(Indexing::Each) => (m0_bits(0), m0_bits(16)),
+            None => (None, None),
         };
         if let Place::Vector(register) = &mut step.sources[0].place {
             register.relative = from;
         }
         step.destination.register.relative = to;
-        Some(match name {
-            _ if name.starts_with("v_pk_") => vec![self.packed_half(step.clone(), 0), self.packed_half(step, 1)],
-            _ if name.starts_with("v_swap") => vec![self.swapped_back(step.clone())?, step],
+        Some(match () {
+            _ if self.instruction.is(Flags::PACKED) => {
+                vec![self.packed_half(step.clone(), 0), self.packed_half(step, 1)]
+            }
+            _ if self.instruction.is(Flags::SWAPS) => vec![self.swapped_back(step.clone())?, step],
             _ => vec![step],
         })
     }
@@ -134,12 +142,12 @@ impl<'a> Form<'a> {
         step.carries = mask_source.map_or(Place::Scalar(scalar::VCC), |operand| Place::of(&operand));
         let mask = instruction.operand(if result.bits == 0 { Role::Dst } else { Role::CarryOut });
         step.flags = mask.and_then(|mask| mask.registers()).map(|registers| registers.first);
-        step.writes_exec = writes_exec(instruction.name());
+        step.writes_exec = instruction.class() == Class::CompareExec;
         step.clamps_float = self.controls.clamp && result.float.is_some();
-        let signals = instruction.name().starts_with("v_cmps");
+        let signals = instruction.is(Flags::SIGNALS);
         step.controls = Controls { clamp: self.controls.clamp && !step.clamps_float || signals, ..self.controls };
         step.output_power = [0, 1, 2, -1][instruction.modifier(Field::Omod) as usize & 3];
-        if self.family == Family::Gfx12 && instruction.name() == "v_cvt_pk_rtz_f16_f32" {
+        if self.features.capture == Some(Capture::Gfx1201) && instruction.is(Flags::DROPS_OUTPUT_MODIFIERS) {
             (step.clamps_float, step.output_power) = (false, 0);
         }
         if matches!(instruction.extension(), Extension::Dpp16 | Extension::Dpp8) {
@@ -149,7 +157,7 @@ impl<'a> Form<'a> {
     }
 
     fn source(&self, index: usize, operand: &Operand, kind: ValueType) -> Source {
-        if self.instruction.name().contains("_mix") {
+        if self.instruction.is(Flags::MIXED_PRECISION) {
             return self.mixed_source(index, operand);
         }
         let place = match operand.value {
@@ -185,7 +193,7 @@ impl<'a> Form<'a> {
             let place = Place::of(&Operand { ty: Type::F32, ..*operand });
             return Source::bare(place).with_signs(0, 1 << 31, operand.abs, operand.neg);
         }
-        let ty = if self.instruction.name().ends_with("bf16") { Type::Bf16 } else { Type::F16 };
+        let ty = if self.instruction.is(Flags::BF16_SOURCES) { Type::Bf16 } else { Type::F16 };
         let half = Part::nth(16, u32::from(self.controls.op_sel) >> index & 1);
         Source::bare(Place::of(&Operand { ty, ..*operand })).with_part(half).with_signs(
             0,
@@ -206,30 +214,18 @@ impl<'a> Form<'a> {
             }
             8 if instruction.takes(Field::ByteSel) => (Part::nth(8, field(Field::ByteSel)), true),
             8 => (Part::nth(8, field(Field::OpSel) >> 2), true),
-            16 if operand.high || instruction.name().contains("_mixhi") => (Part::nth(16, 1), true),
-            16 => (Part::nth(16, 0), self.keeps_upper_half()),
+            16 if operand.high || instruction.is(Flags::HIGH_RESULT) => (Part::nth(16, 1), true),
+            16 => (Part::nth(16, 0), instruction.keeps_upper_half()),
             _ => (Part::WHOLE, false),
         };
         Destination { register, part, preserves }
-    }
-
-    /// Whether a 16-bit result in the lower half leaves the upper half alone. Otherwise that is zeroed.
-    fn keeps_upper_half(&self) -> bool {
-        let name = self.instruction.name();
-        match self.family.generation() {
-            7 | 8 => false,
-            9 if matches!(name, "v_mac_f16" | "v_madak_f16" | "v_madmk_f16") => true,
-            9 => self.instruction.takes(Field::OpSel) && !name.contains("legacy"),
-            10 => name != "v_sat_pk_u8_i16",
-            _ => true,
-        }
     }
 
     /// Turns a step into the one for the lower or the upper half of a packed instruction.
     fn packed_half(&self, mut step: Step, half: u32) -> Step {
         let Controls { op_sel, op_sel_hi, neg_lo, neg_hi, .. } = self.controls;
         let (selectors, negations) = if half == 0 { (op_sel, neg_lo) } else { (op_sel_hi, neg_hi) };
-        if self.instruction.name() == "v_pk_mov_b32" {
+        if self.instruction.is(Flags::MOVE) {
             let operand = self.instruction.operand(if half == 0 { Role::Src0 } else { Role::Src1 });
             step.sources[0] = operand.map_or(step.sources[0], |it| self.packed_source(&it, op_sel >> half & 1 == 1));
         } else {
@@ -252,13 +248,13 @@ impl<'a> Form<'a> {
         let place = Place::of(operand);
         if self.operation.result.bits == 16 {
             // From gfx11 on, the inline constant of `v_pk_fmac_f16` fills both halves.
-            let repeats = self.family >= Family::Gfx11
+            let repeats = self.features.pk_fmac_repeats_constant
                 && self.instruction.format() != Format::Vop3p
                 && matches!(operand.value, Value::Inline(_));
             return Source::bare(place).with_part(if upper && !repeats { Part::nth(16, 1) } else { Part::WHOLE });
         }
         // gfx1250 reads only one dword of a scalar source.
-        let repeats = self.family == Family::Gfx1250 && !matches!(place, Place::Vector(_));
+        let repeats = self.features.packed_f32_reads_one_sgpr && !matches!(place, Place::Vector(_));
         Source::bare(if upper && !repeats { place.upper() } else { place })
     }
 

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use wavestep_code::isa::{Instruction, Isa, Special, Value};
+
 use super::lowering::{self, Steps};
 use super::operation::{Operation, ValueType};
 use super::operations;
@@ -9,7 +11,6 @@ use super::row::RowLoop;
 use super::scaled::Conversion;
 use super::step::{self, Step};
 use super::wave::WaveWide;
-use crate::isa::{Instruction, Isa, Special, Value};
 use crate::semantics::matrix::Multiply;
 use crate::state::mode::Exceptions;
 use crate::state::registers::RegisterFile;
@@ -30,9 +31,8 @@ enum Body {
 }
 
 /// For VOP1, VOP2, VOPC, VOP3, VOP3P and VOPD, matrix instructions included. `None` means that it has no semantics.
-/// `a0` asks for the errata of gfx1250's first stepping.
-pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<VectorOp> {
-    let body = lowering::lower(isa, instruction, a0)
+pub fn lower(isa: Isa, instruction: &Instruction) -> Option<VectorOp> {
+    let body = lowering::lower(isa, instruction)
         .map(Body::Steps)
         .or_else(|| Some(Body::WaveWide(Box::new(WaveWide::new(instruction)?))))
         .or_else(|| Some(Body::Scaled(Box::new(Conversion::new(isa, instruction)?))))
@@ -43,7 +43,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<VectorOp> 
 
 /// The sentence that says what a vector instruction does.
 pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
-    match lower(isa, instruction, false)?.body {
+    match lower(isa, instruction)?.body {
         Body::Steps(_) => lowering::describe(instruction),
         Body::WaveWide(wave_wide) => Some(wave_wide.sentence().into()),
         Body::Scaled(conversion) => Some(conversion.sentence()),

@@ -3,9 +3,9 @@
 use std::hint::black_box;
 
 use multiversion::multiversion;
+use wavestep_code::isa::{File, Operand, Role, Special, Value, scalar};
 
 use super::operation::ValueType;
-use crate::isa::{File, Operand, Role, Special, Value, scalar};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
 /// Each lane's bit in a row's mask. Going through this table lets mask handling compile to SIMD.

@@ -1,10 +1,11 @@
-//! The `v_cvt_scale` family: many floats at once to or from a narrow format, times or over a power of two. A mnemonic
-//! says all about its instruction, so these need no table.
+//! The `v_cvt_scale` family: many floats at once to or from a narrow format, times or over a power of two.
+
+use wavestep_code::isa::info::{Flags, ScaledConversion};
+use wavestep_code::isa::{Field, Instruction, Isa, Role};
 
 use super::operand::{Part, Place, Source};
 use super::operations::bits::next_random;
 use super::step::record;
-use crate::isa::{Field, Instruction, Isa, Role};
 use crate::semantics::float::{Env, FloatFormat, Number};
 use crate::state::mode::{Exceptions, Rounding};
 use crate::state::registers::{RegisterFile, active_lanes};
@@ -14,7 +15,7 @@ const MAX_DWORDS: usize = 33;
 
 #[derive(Clone, Debug)]
 pub struct Conversion {
-    /// The words for the two formats in the mnemonic.
+    /// Of the two formats.
     names: [&'static str; 2],
     from: FloatFormat,
     to: FloatFormat,
@@ -38,19 +39,12 @@ enum Scale {
 
 impl Conversion {
     pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
-        let words: Vec<&str> = instruction.name().strip_prefix("v_cvt_scale")?.split('_').collect();
-        let [scale_type, .., to_name, from_name] = words[..] else { return None };
+        let ScaledConversion { from: from_name, to: to_name, count } = instruction.info().conversion?;
         let (from, to) = (FloatFormat::by_name(from_name, isa.family())?, FloatFormat::by_name(to_name, isa.family())?);
-        let count = words.iter().find_map(|word| match *word {
-            "pk" => Some(2),
-            "2xpk16" => Some(32),
-            _ => word.strip_prefix("pk")?.parse().ok(),
-        });
-        let count: u32 = count.unwrap_or(1);
         let mut operands: Vec<_> =
             [Role::Src0, Role::Src1, Role::Src2].into_iter().filter_map(|role| instruction.operand(role)).collect();
         let scale = operands.pop()?;
-        let random = if words.contains(&"sr") { Some(Place::of(&operands.pop()?)) } else { None };
+        let random = if instruction.is(Flags::STOCHASTIC) { Some(Place::of(&operands.pop()?)) } else { None };
         let op_sel = instruction.modifier(Field::OpSel);
         let data = operands.iter().map(|operand| {
             let part = match count * from.width() {
@@ -61,9 +55,9 @@ impl Conversion {
             let sign_bits = if from.width() == 16 { 0x8000_8000 } else { 1 << 31 };
             Source::bare(Place::of(operand)).with_part(part).with_signs(0, sign_bits, operand.abs, operand.neg)
         });
-        let scale = match (scale_type, Place::of(&scale)) {
-            ("f32", place) => Scale::Exponent(place),
-            (_, place) => {
+        let scale = match (instruction.is(Flags::BYTE_SCALE), Place::of(&scale)) {
+            (false, place) => Scale::Exponent(place),
+            (true, place) => {
                 Scale::Byte { place, upper_byte: upper_scale_byte(from, instruction.modifier(Field::ScaleSel))? }
             }
         };

@@ -1,10 +1,11 @@
 //! One operation applied to a wave: EXEC, DPP, the lane loop, output modifiers and the write.
 
+use wavestep_code::isa::scalar;
+
 use super::dpp::Dpp;
 use super::operand::{Destination, Place, Source};
 use super::operation::{Controls, Lane, Operation, uses_floats};
 use super::row::{Batch, Results, RowLoop};
-use crate::isa::{Family, scalar};
 use crate::semantics::float::{Env, FloatFormat, Number};
 use crate::state::mode::{Exceptions, Mode, Rounding};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile, active_lanes};
@@ -93,7 +94,7 @@ impl Step {
     fn power_under(&self, mode: Mode) -> i32 {
         let Some(format) = self.operation.result.float.filter(|_| self.output_power != 0) else { return 0 };
         let flushes = mode.flushes_outputs(format) || mode.is_captured() && self.operation.names.starts_with("cube");
-        if mode.family() >= Family::Gfx12 || !mode.ieee() && flushes { self.output_power } else { 0 }
+        if !mode.features().ieee_mode || !mode.ieee() && flushes { self.output_power } else { 0 }
     }
 
     /// MODE as the operation sees it. On captured chips, a result that `omod` will scale is flushed as it is rounded.

@@ -1,8 +1,9 @@
 //! The instructions that move data between lanes, or whose operands are wider than 64 bits.
 
+use wavestep_code::isa::{Field, Instruction, Role};
+
 use super::operand::Place;
 use super::operations::graphics::masked_difference;
-use crate::isa::{Field, Instruction, Role};
 use crate::state::mode::Exceptions;
 use crate::state::registers::{RegisterFile, active_lanes};
 

@@ -1,8 +1,10 @@
 //! A vector memory instruction with its operands resolved.
 
-use super::action::{self, Action};
-use crate::isa::layout::buffer::{Addressing, Form, LaneCheck, Position};
-use crate::isa::{Family, Field, File, Format, Instruction, Isa, Operand, Registers, Role, Special, Value};
+use wavestep_code::isa::info::{Pattern, Space};
+use wavestep_code::isa::layout::buffer::{Addressing, Form, LaneCheck, Position};
+use wavestep_code::isa::{Family, Field, File, Format, Instruction, Isa, Operand, Registers, Role, Special, Value};
+
+use super::action::Action;
 use crate::semantics::salu::operands::Source;
 use crate::state::access::Piece;
 use crate::state::registers::RegisterFile;
@@ -20,7 +22,7 @@ impl VectorOperand {
     fn new(operand: Operand, family: Family) -> Option<Self> {
         let Registers { file, first, count } =
             operand.registers().filter(|registers| registers.file != File::Scalar)?;
-        Some(Self { file, first, count, msb_slot: operand.msb_slot.filter(|_| family == Family::Gfx1250) })
+        Some(Self { file, first, count, msb_slot: operand.msb_slot.filter(|_| family.features().vgpr_msb) })
     }
 
     /// The real number of its register `index`.
@@ -93,43 +95,37 @@ pub fn returns_in_place(instruction: &Instruction) -> bool {
     [Field::Glc, Field::Sc0, Field::Th].iter().any(|&field| instruction.modifier(field) & 1 != 0)
 }
 
-fn address(isa: Isa, instruction: &Instruction, action: &Action, a0: bool) -> Option<Address> {
+fn address(isa: Isa, instruction: &Instruction, action: &Action) -> Option<Address> {
     let has = |field| instruction.modifier(field) != 0;
-    Some(match instruction.format() {
-        Format::Global => Address::Global,
-        Format::Flat => Address::Flat,
-        Format::Scratch => Address::Scratch,
-        Format::Mubuf | Format::Mtbuf => {
+    Some(match instruction.info().space()? {
+        Space::Global => Address::Global,
+        Space::Flat => Address::Flat,
+        Space::Scratch => Address::Scratch,
+        Space::Buffer => {
             let (formatted, typed) = (matches!(action, Action::Format(_)), instruction.format() == Format::Mtbuf);
             let form = Form { idxen: has(Field::Idxen), addr64: has(Field::Addr64), formatted, typed, scalar: false };
             Address::Buffer { form, offen: has(Field::Offen) }
         }
-        Format::Ds if instruction.name().contains("_addtid_") => Address::LdsByLane {
-            m0_mask: match isa.family() {
-                Family::Gfx1250 if !a0 => 0xf_ffff,
-                _ => 0xffff,
-            },
-        },
-        Format::Ds => Address::Lds,
-        _ => return None,
+        Space::Lds if instruction.info().pattern() == Pattern::ByLane => {
+            let bits = if isa.target().is_a0() { 16 } else { isa.features().addtid_base_bits };
+            Address::LdsByLane { m0_mask: (1 << bits) - 1 }
+        }
+        Space::Lds => Address::Lds,
+        Space::Image | Space::Tensor => return None,
     })
 }
 
-/// With SRAM ECC, registers can only be written whole. The chips from gfx908 on ship with it on.
-pub fn has_sram_ecc(isa: Isa) -> bool {
-    isa.target().sramecc.unwrap_or(isa.family().has_agprs())
-}
-
-pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<VectorAccess> {
-    let action = action::parse(instruction)?;
+pub fn lower(isa: Isa, instruction: &Instruction) -> Option<VectorAccess> {
+    let action = Action::of(instruction)?;
     let vector = |role| instruction.operand(role).and_then(|operand| VectorOperand::new(operand, isa.family()));
     let scalar =
         |role| instruction.operand(role).filter(|it| it.value != Value::Special(Special::Null)).map(Source::new);
-    let (address, name) = (address(isa, instruction, &action, a0)?, instruction.name());
+    let address = address(isa, instruction, &action)?;
     let in_place = matches!(address, Address::Buffer { .. })
         && matches!(action, Action::Atomic(_))
         && returns_in_place(instruction);
-    let stride = action.bytes() * if name.contains("st64") || name.contains("stride64") { 64 } else { 1 };
+    let stride =
+        action.bytes() * if let Pattern::TwoAddresses { stride } = instruction.info().pattern() { stride } else { 1 };
     let mut access = VectorAccess {
         action,
         address,
@@ -143,7 +139,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, a0: bool) -> Option<VectorAcce
         scale: if instruction.modifier(Field::ScaleOffset) != 0 { action.bytes() } else { 1 },
         destination: vector(Role::Dst).or(vector(Role::Data).filter(|_| in_place)),
         data: [vector(Role::Data), vector(Role::Data1)],
-        clears_other_half: has_sram_ecc(isa),
+        clears_other_half: isa.target().has_sram_ecc(),
         reports_status: instruction.modifier(Field::Tfe) != 0,
     };
     match access.pair {
@@ -196,22 +192,24 @@ impl VectorAccess {
 }
 
 pub fn describe(instruction: &Instruction) -> Option<String> {
-    let place = match instruction.format() {
-        Format::Smem if instruction.name().starts_with("s_buffer_") => "a buffer, through its descriptor",
-        Format::Smem | Format::Global => "global memory",
-        Format::Flat => "global memory, LDS or scratch, whichever the address is in",
-        Format::Scratch => "the work-item's scratch memory",
-        Format::Mubuf | Format::Mtbuf => "a buffer, through its descriptor and range check",
-        Format::Ds => "LDS",
-        _ => return None,
+    let place = match (instruction.info().space()?, instruction.format() == Format::Smem) {
+        (Space::Buffer, true) => "a buffer, through its descriptor",
+        (_, true) | (Space::Global, _) => "global memory",
+        (Space::Flat, _) => "global memory, LDS or scratch, whichever the address is in",
+        (Space::Scratch, _) => "the work-item's scratch memory",
+        (Space::Buffer, _) => "a buffer, through its descriptor and range check",
+        (Space::Lds, _) => "LDS",
+        (Space::Image | Space::Tensor, _) => return None,
     };
     let manner = match () {
         _ if instruction.format() == Format::Smem => " It does so once for the whole wave.",
         _ if instruction.takes(Field::Offset1) => " It does so twice, at two offsets from each lane's address.",
-        _ if instruction.name().contains("addtid") => " Each lane's address is the base plus 4 times its number.",
+        _ if instruction.info().pattern() == Pattern::ByLane => {
+            " Each lane's address is the base plus 4 times its number."
+        }
         _ => "",
     };
-    Some(action::parse(instruction)?.describe(place) + manner)
+    Some(Action::of(instruction)?.describe(place) + manner)
 }
 
 /// The shape of one lane's access.

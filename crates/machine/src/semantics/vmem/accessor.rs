@@ -1,6 +1,7 @@
 //! All that a memory instruction can reach, and the reading and writing of one piece there.
 
-use crate::isa::{Registers, scalar};
+use wavestep_code::isa::{Registers, scalar};
+
 use crate::runtime::dispatch::Settings;
 use crate::state::access::{AccessKind, MemoryAccess, Piece, Space};
 use crate::state::address::{SCRATCH, SIGNAL_VALUE};

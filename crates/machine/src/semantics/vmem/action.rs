@@ -1,11 +1,12 @@
-//! What a memory instruction does at its address, read from its name. The generations spell the same action in several
-//! ways: `load_ubyte_d16`, `load_d16_u8` and `read_u8_d16` are one.
+//! What a memory instruction does at its address.
 
-use super::atomic::{self, Atomic};
-use super::element::{Element, Part};
+use wavestep_code::isa::info::{Class, Flags, Pattern};
+use wavestep_code::isa::{Field, Instruction};
+
+use super::atomic::Atomic;
+use super::element::Element;
 use super::format::Formatted;
 use super::transpose::Transpose;
-use crate::isa::{Field, Format, Instruction, Role};
 use crate::state::access::AccessKind;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,72 +38,35 @@ pub enum Action {
     Exchange(Exchange),
 }
 
-fn size_and_sign(word: &str) -> Option<(u32, bool)> {
-    Some(match word {
-        "byte" | "ubyte" | "b8" | "u8" => (1, false),
-        "sbyte" | "i8" => (1, true),
-        "short" | "ushort" | "b16" | "u16" => (2, false),
-        "sshort" | "i16" => (2, true),
-        "dword" => (4, false),
-        _ => {
-            let dwords = word.strip_prefix("dwordx").and_then(|count| count.parse::<u32>().ok()).map(|count| 4 * count);
-            (dwords.or_else(|| Some(word.strip_prefix('b')?.parse::<u32>().ok()? / 8))?, false)
-        }
-    })
-}
-
-fn moving(instruction: &Instruction, stores: bool, words: &[&str]) -> Option<Action> {
-    let has = |word| words.contains(&word);
-    let part = match (has("d16"), has("hi")) {
-        (_, true) => Part::High,
-        (true, _) => Part::Low,
-        _ => Part::Whole,
-    };
-    if has("format") {
-        return Some(Action::Format(Formatted::new(instruction, stores, words.last()?.len(), part)));
-    }
-    if has("block") {
-        return Some(Action::Block { stores });
-    }
-    if words.iter().any(|word| word.starts_with("tr")) {
-        return Transpose::by_name(instruction.name()).map(Action::Transpose);
-    }
-    let (bytes, signed) = words.iter().find_map(|word| size_and_sign(word))?;
-    let (element, by_lane) = (Element { bytes, signed, part }, has("async"));
-    Some(match (stores, has("lds") || instruction.modifier(Field::Lds) != 0) {
-        (false, false) => Action::Load(element),
-        (true, false) => Action::Store(element),
-        (false, true) => Action::ToLds { element, by_lane },
-        (true, true) => Action::FromLds { element, by_lane },
-    })
-}
-
-pub fn parse(instruction: &Instruction) -> Option<Action> {
-    let name = instruction.name();
-    let spaces = ["s", "buffer", "tbuffer", "global", "flat", "scratch", "ds"];
-    let words: Vec<&str> = name.split('_').skip_while(|word| spaces.contains(word)).collect();
-    let in_lds = instruction.format() == Format::Ds;
-    match *words.as_slice() {
-        ["write", "src2", width] => atomic::parse(&["swap", width]).map(Action::WithinLds),
-        ["load" | "read" | "read2" | "read2st64", ref rest @ ..] => moving(instruction, false, rest),
-        ["store" | "write" | "write2" | "write2st64", ref rest @ ..] => moving(instruction, true, rest),
-        ["atomic", ref rest @ ..] => atomic::parse(rest).map(Action::Atomic),
-        ["append"] => Some(Action::Count { up: true }),
-        ["consume"] => Some(Action::Count { up: false }),
-        [verb, ..]
-            if in_lds
-                && instruction.operand(Role::Dst).is_some()
-                && (verb.ends_with("permute") || verb == "swizzle") =>
-        {
-            Exchange::by_name(name).map(Action::Exchange)
-        }
-        [_, "src2", _] => atomic::parse(&words).map(Action::WithinLds),
-        _ if in_lds => atomic::parse(&words).map(Action::Atomic),
-        _ => None,
-    }
-}
-
 impl Action {
+    /// `None` if it is no access, or one that has no meaning here.
+    pub fn of(instruction: &Instruction) -> Option<Self> {
+        let (memory, class) = (instruction.info().memory?, instruction.class());
+        let element = Element { bytes: memory.element.bytes, signed: memory.element.signed, part: memory.element.part };
+        let (stores, by_lane) = (class == Class::Store, instruction.is(Flags::ASYNC));
+        let atomic = || Atomic::new(memory.atomic?, element.bytes);
+        Some(match (class, memory.pattern) {
+            (Class::Load | Class::LoadToLds | Class::Store, Pattern::Formatted { channels }) => {
+                Self::Format(Formatted::new(instruction, stores, channels as usize, element.part))
+            }
+            (Class::Load | Class::Store, Pattern::Block) => Self::Block { stores },
+            (Class::Load, Pattern::Transposed { .. }) => Self::Transpose(Transpose::by_name(instruction.name())?),
+            (Class::Load, _) => Self::Load(element),
+            (Class::Store, _) if instruction.modifier(Field::Lds) == 0 => Self::Store(element),
+            (Class::LoadToLds, _) => Self::ToLds { element, by_lane },
+            (Class::Store | Class::StoreFromLds, _) => Self::FromLds { element, by_lane },
+            (Class::Atomic, Pattern::WithinLds) => Self::WithinLds(atomic()?),
+            (Class::Atomic, _) => Self::Atomic(atomic()?),
+            (Class::Append | Class::Consume, _) => Self::Count { up: class == Class::Append },
+            (Class::Swizzle, _) => Self::Exchange(Exchange::Swizzle),
+            (Class::Permute, _) => Self::Exchange(Exchange::Push),
+            (Class::BackwardPermute, _) => {
+                Self::Exchange(Exchange::Pull { from_inactive: instruction.is(Flags::CROSSES_LANES) })
+            }
+            _ => return None,
+        })
+    }
+
     /// The size of one lane's access, where the instruction alone tells it.
     pub fn bytes(&self) -> u32 {
         match self {
@@ -175,16 +139,6 @@ pub enum Exchange {
 }
 
 impl Exchange {
-    pub fn by_name(name: &str) -> Option<Self> {
-        Some(match name {
-            "ds_swizzle_b32" => Self::Swizzle,
-            "ds_permute_b32" => Self::Push,
-            "ds_bpermute_b32" => Self::Pull { from_inactive: false },
-            "ds_bpermute_fi_b32" => Self::Pull { from_inactive: true },
-            _ => return None,
-        })
-    }
-
     pub fn describe(self) -> &'static str {
         match self {
             Self::Swizzle => "Reads from the lane that the pattern picks, within 32 lanes. An inactive lane gives 0.",

@@ -1,11 +1,12 @@
 //! Where each piece of each lane's access lies, worked out a lane at a time.
 
+use wavestep_code::isa::layout::buffer::{Addressing, Form, Position};
+use wavestep_code::isa::layout::descriptor::Descriptor;
+use wavestep_code::isa::layout::hardware::{BUFFER_OOB, Register};
+use wavestep_code::isa::{Features, scalar};
+
 use super::access::{Address, Pieces, VectorAccess};
 use super::accessor::{Accessor, Outcome, Place, linear, runs};
-use crate::isa::layout::buffer::{Addressing, Form, Position};
-use crate::isa::layout::descriptor::Descriptor;
-use crate::isa::layout::hardware::BUFFER_OOB;
-use crate::isa::{Family, scalar};
 use crate::semantics::salu::operands::Source;
 use crate::state::access::Space;
 use crate::state::address::{PRIVATE_BASE, SCRATCH, SHARED_BASE, interleave};
@@ -26,7 +27,7 @@ pub fn descriptor(registers: &RegisterFile, base: Option<Source>) -> Descriptor 
 #[inline(always)]
 pub fn scratch_base(registers: &RegisterFile) -> u64 {
     let pair = registers.scalar_pair(scalar::FLAT_SCRATCH);
-    if registers.family() < Family::Gfx9 { SCRATCH + (pair >> 32 << 8) } else { pair }
+    if registers.features().flat_scratch_is_address { pair } else { SCRATCH + (pair >> 32 << 8) }
 }
 
 impl VectorAccess {
@@ -52,14 +53,14 @@ impl VectorAccess {
 }
 
 impl Accessor<'_> {
-    fn family(&self) -> Family {
-        self.wave.registers.family()
+    fn features(&self) -> &'static Features {
+        self.wave.registers.features()
     }
 
     /// How much of LDS can be reached. On gfx7 and gfx8, M0 is a further limit.
     #[inline(always)]
     pub fn lds_limit(&self) -> u64 {
-        (self.lds.len() as u64).min(if self.family() < Family::Gfx9 { self.m0().into() } else { u64::MAX })
+        (self.lds.len() as u64).min(if self.features().m0_limits_lds { self.m0().into() } else { u64::MAX })
     }
 
     pub fn in_lds(&self, address: u32, size: u32) -> Place {
@@ -86,7 +87,7 @@ impl Accessor<'_> {
     /// The error is the address to blame.
     fn through_apertures(&self, address: u64, lane: usize, size: u32) -> Result<Place, u64> {
         // gfx1250 has the lane in a private address, from bit 52.
-        let lane_bits = if self.family() == Family::Gfx1250 { 31 << 52 } else { 0 };
+        let lane_bits = if self.features().lane_in_private_address { 31 << 52 } else { 0 };
         match address >> 32 << 32 {
             SHARED_BASE if u64::from(address as u32) + u64::from(size) <= self.lds_limit() => {
                 Ok(Place::Lds(address as u32))
@@ -109,7 +110,7 @@ impl Accessor<'_> {
             (Some(pair), _) if pair.count > 1 => pair.value(registers, lane, 0, 2),
             (Some(offset), _) => {
                 let offset = offset.lanes(registers, 0)[lane];
-                let extended = if self.family() == Family::Gfx1250 { offset as i32 as u64 } else { offset.into() };
+                let extended = if self.features().signed_vector_offsets { offset as i32 as u64 } else { offset.into() };
                 extended.wrapping_mul(op.scale.into())
             }
         };
@@ -136,7 +137,7 @@ impl Accessor<'_> {
             let [address, rest] = [piece.at, piece.at + head].map(|at| addressing.address(position, at));
             if piece.at < kept { Place::Memory { address, head, rest } } else { Place::Nowhere }
         }));
-        if kept < check.size && self.family() >= Family::Gfx12 {
+        if kept < check.size && Register::all(self.wave.family()).any(|it| it == Register::ExcpFlagUser) {
             self.wave.hardware.user_flags |= at(BUFFER_OOB, true);
         }
         if let Some(trace) = &mut self.trace {

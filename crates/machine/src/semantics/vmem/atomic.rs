@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::isa::Family;
+use wavestep_code::isa::Capture;
+use wavestep_code::isa::info::AtomicOp;
+
 use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, FloatFormat};
 use crate::state::mode::Mode;
 
@@ -46,12 +48,11 @@ impl Inputs {
 
     fn sum<T: Float>(&self, old: u64, data: u64) -> u64 {
         let (env, old, data) = (self.env(), T::from_bits(old), T::from_bits(data));
-        let family = self.mode.family();
-        if !self.in_lds && T::FORMAT == FloatFormat::F32 && matches!(family, Family::Gfx908 | Family::Gfx90a) {
+        if !self.in_lds && T::FORMAT == FloatFormat::F32 && self.mode.features().atomic_add_flushes {
             return env.with_denormals(false, || env.add(old, data)).bits();
         }
         // The order decides which of two NaNs is kept.
-        let data_is_first = family == Family::Gfx12 || self.in_lds && self.mode.is_captured();
+        let data_is_first = self.mode.follows(Capture::Gfx1201) || self.in_lds && self.mode.is_captured();
         if data_is_first { env.add(data, old) } else { env.add(old, data) }.bits()
     }
 
@@ -71,14 +72,14 @@ impl Inputs {
     fn extreme_of<T: Float>(&self, larger: bool) -> u64 {
         let (env, old, data) = (self.env(), T::from_bits(self.old), T::from_bits(self.data));
         let (flushed_old, flushed_data) = (env.input(old), env.input(data));
-        let result = env.with_denormals(true, || match (self.mode.family() >= Family::Gfx12, larger) {
+        let result = env.with_denormals(true, || match (self.mode.features().atomic_min_max_num, larger) {
             (true, true) => env.max_num(flushed_data, flushed_old),
             (true, false) => env.min_num(flushed_data, flushed_old),
             (false, true) => env.max(flushed_old, flushed_data),
             (false, false) => env.min(flushed_old, flushed_data),
         });
         match result {
-            _ if self.mode.family() >= Family::Gfx12 || result.is_nan() => result.bits(),
+            _ if self.mode.features().atomic_min_max_num || result.is_nan() => result.bits(),
             _ if result == flushed_old => self.old,
             _ => self.data,
         }
@@ -96,70 +97,55 @@ impl Inputs {
     }
 }
 
-/// An operation's names, with `i` or `f` in front where the type is signed or a float, what it does, and the doing.
+/// An operation, what it does, and the doing.
 #[rustfmt::skip]
-const ROWS: &[(&[&str], &str, Function)] = &[
-    (&["swap", "wrxchg", "wrxchg2", "wrxchg2st64", "storexchg"], "replaces the value with the data", |x| x.data),
-    (&["add"], "adds the data", |x| x.old.wrapping_add(x.data)),
-    (&["sub"], "subtracts the data", |x| x.old.wrapping_sub(x.data)),
-    (&["rsub"], "subtracts the value from the data", |x| x.data.wrapping_sub(x.old)),
-    (&["csub", "sub_clamp"], "subtracts the data, stopping at 0", |x| x.old.saturating_sub(x.data)),
-    (&["cond_sub"], "subtracts the data if the value is at least as large",
+const ROWS: &[(AtomicOp, &str, Function)] = &[
+    (AtomicOp::Swap, "replaces the value with the data", |x| x.data),
+    (AtomicOp::Add, "adds the data", |x| x.old.wrapping_add(x.data)),
+    (AtomicOp::Sub, "subtracts the data", |x| x.old.wrapping_sub(x.data)),
+    (AtomicOp::ReverseSub, "subtracts the value from the data", |x| x.data.wrapping_sub(x.old)),
+    (AtomicOp::ClampedSub, "subtracts the data, stopping at 0", |x| x.old.saturating_sub(x.data)),
+    (AtomicOp::ConditionalSub, "subtracts the data if the value is at least as large",
         |x| x.old.checked_sub(x.data).unwrap_or(x.old)),
-    (&["wrap"], "subtracts the data if the value is at least as large, and else adds the second data",
+    (AtomicOp::Wrap, "subtracts the data if the value is at least as large, and else adds the second data",
         |x| x.old.checked_sub(x.data).unwrap_or(x.old + x.second)),
-    (&["inc"], "adds 1, or wraps to 0 if the value has reached the data",
+    (AtomicOp::Inc, "adds 1, or wraps to 0 if the value has reached the data",
         |x| if x.old >= x.data { 0 } else { x.old + 1 }),
-    (&["dec"], "subtracts 1, or wraps to the data if the value is 0 or above it",
+    (AtomicOp::Dec, "subtracts 1, or wraps to the data if the value is 0 or above it",
         |x| if x.old == 0 || x.old > x.data { x.data } else { x.old - 1 }),
-    (&["umin", "min"], "keeps the unsigned minimum of the value and the data", |x| x.old.min(x.data)),
-    (&["umax", "max"], "keeps the unsigned maximum of the value and the data", |x| x.old.max(x.data)),
-    (&["smin", "imin"], "keeps the signed minimum of the value and the data",
+    (AtomicOp::UnsignedMin, "keeps the unsigned minimum of the value and the data", |x| x.old.min(x.data)),
+    (AtomicOp::UnsignedMax, "keeps the unsigned maximum of the value and the data", |x| x.old.max(x.data)),
+    (AtomicOp::SignedMin, "keeps the signed minimum of the value and the data",
         |x| x.take_if(x.signed_order().is_lt(), x.data)),
-    (&["smax", "imax"], "keeps the signed maximum of the value and the data",
+    (AtomicOp::SignedMax, "keeps the signed maximum of the value and the data",
         |x| x.take_if(x.signed_order().is_gt(), x.data)),
-    (&["and"], "ANDs the data in", |x| x.old & x.data),
-    (&["or"], "ORs the data in", |x| x.old | x.data),
-    (&["xor"], "XORs the data in", |x| x.old ^ x.data),
-    (&["mskor"], "clears the data's bits and sets the second data's", |x| x.old & !x.data | x.second),
-    (&["cmpswap", "cmpstore"], "stores the first data if the value equals the second",
+    (AtomicOp::And, "ANDs the data in", |x| x.old & x.data),
+    (AtomicOp::Or, "ORs the data in", |x| x.old | x.data),
+    (AtomicOp::Xor, "XORs the data in", |x| x.old ^ x.data),
+    (AtomicOp::MaskedOr, "clears the data's bits and sets the second data's", |x| x.old & !x.data | x.second),
+    (AtomicOp::CompareSwap, "stores the first data if the value equals the second",
         |x| x.take_if(x.old == x.second, x.data)),
-    (&["cmpst"], "stores the second data if the value equals the first", |x| x.take_if(x.old == x.data, x.second)),
-    (&["condxchg32"], "stores each dword of the data whose top bit is set, without that bit", |x| {
+    (AtomicOp::ReverseCompareSwap, "stores the second data if the value equals the first", |x| x.take_if(x.old == x.data, x.second)),
+    (AtomicOp::ConditionalExchange, "stores each dword of the data whose top bit is set, without that bit", |x| {
         let dword = |shift: u32| match x.data >> shift >> 31 & 1 {
             1 => x.data & 0x7fff_ffff << shift,
             _ => x.old & 0xffff_ffff << shift,
         };
         dword(0) | dword(32)
     }),
-    (&["fcmpswap", "fcmpstore"], "stores the first data if the value equals the second as a float",
+    (AtomicOp::FloatCompareSwap, "stores the first data if the value equals the second as a float",
         |x| x.swap_float(x.second, x.data)),
-    (&["fcmpst"], "stores the second data if the value equals the first as a float",
+    (AtomicOp::ReverseFloatCompareSwap, "stores the second data if the value equals the first as a float",
         |x| x.swap_float(x.data, x.second)),
-    (&["fadd"], "adds the data as a float", |x| x.add_float()),
-    (&["fmin", "fmin_num"], "keeps the smaller float, or the one that is not NaN", |x| x.extreme(false)),
-    (&["fmax", "fmax_num"], "keeps the larger float, or the one that is not NaN", |x| x.extreme(true)),
-    (&["pk_add_f16"], "adds two f16 to two", |x| x.add_halves::<F16>()),
-    (&["pk_add_bf16"], "adds two bf16 to two", |x| x.add_halves::<Bf16>()),
+    (AtomicOp::FloatAdd, "adds the data as a float", |x| x.add_float()),
+    (AtomicOp::FloatMin, "keeps the smaller float, or the one that is not NaN", |x| x.extreme(false)),
+    (AtomicOp::FloatMax, "keeps the larger float, or the one that is not NaN", |x| x.extreme(true)),
+    (AtomicOp::PackedAddF16, "adds two f16 to two", |x| x.add_halves::<F16>()),
+    (AtomicOp::PackedAddBf16, "adds two bf16 to two", |x| x.add_halves::<Bf16>()),
 ];
 
-/// From the words of a name after its space and `atomic`, such as `max`, `rtn`, `i64`.
-pub fn parse(words: &[&str]) -> Option<Atomic> {
-    let (mut kind, mut bytes, mut stem) = ("", 4, Vec::new());
-    for &word in words {
-        match word {
-            "rtn" | "src2" | "2addr" | "stride64" => {}
-            "x2" | "b64" | "u64" => bytes = 8,
-            "b32" | "u32" => {}
-            "i32" | "f32" => kind = &word[..1],
-            "i64" | "f64" => (kind, bytes) = (&word[..1], 8),
-            _ => stem.push(word),
-        }
+impl Atomic {
+    pub fn new(op: AtomicOp, bytes: u32) -> Option<Self> {
+        ROWS.iter().find(|row| row.0 == op).map(|&(_, sentence, function)| Self { function, bytes, sentence })
     }
-    let name = kind.to_owned() + &stem.join("_");
-    ROWS.iter().find(|row| row.0.contains(&name.as_str())).map(|&(_, sentence, function)| Atomic {
-        function,
-        bytes,
-        sentence,
-    })
 }

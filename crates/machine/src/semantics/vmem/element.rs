@@ -1,12 +1,6 @@
 //! What one lane loads or stores, and where in its register that lies.
 
-/// Which part of a register an element is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Whole,
-    Low,
-    High,
-}
+use wavestep_code::isa::info::Part;
 
 /// What one lane loads or stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

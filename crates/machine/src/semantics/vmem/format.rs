@@ -1,9 +1,10 @@
 //! Converts between a buffer's element format and registers.
 
-use super::element::Part;
-use crate::isa::layout::descriptor::{Descriptor, Field as DescriptorField};
-use crate::isa::layout::format::{Format, Numeric};
-use crate::isa::{Field, Instruction, Role};
+use wavestep_code::isa::info::Part;
+use wavestep_code::isa::layout::descriptor::{Descriptor, Field as DescriptorField};
+use wavestep_code::isa::layout::format::{Format, Numeric};
+use wavestep_code::isa::{Field, Instruction, Role};
+
 use crate::semantics::float;
 use crate::semantics::float::{Env, F16, F32};
 use crate::state::mode::Rounding;

@@ -1,16 +1,18 @@
 //! The reference: runs any vector memory instruction a lane at a time. All places are found and checked first, so that a
 //! fault changes nothing.
 
+use wavestep_code::isa::info::Part;
+use wavestep_code::isa::layout::format::Format;
+use wavestep_code::isa::{Registers, Special};
+
 use super::access::{Address, Pieces, VectorAccess, VectorOperand};
 use super::accessor::{Accessor, Outcome, Place};
 use super::action::Action;
 use super::address::{MOST_LDS, descriptor};
 use super::atomic::{Atomic, Inputs};
-use super::element::{Element, Part};
+use super::element::Element;
 use super::format::Formatted;
 use super::transpose::Transpose;
-use crate::isa::layout::format::Format;
-use crate::isa::{Registers, Special};
 use crate::semantics::valu::op::VectorOp;
 use crate::state::access::{AccessKind, Piece, Space};
 use crate::state::mode::Exceptions;

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use wavestep_code::isa::{File, Instruction, Isa, Role, Type, scalar};
+use wavestep_code::syntax::instruction::parse_plain;
+
 use super::{TARGETS, fresh_registers, integer, isa, rows, run};
-use crate::isa::{File, Instruction, Isa, Role, Type, scalar};
 use crate::semantics::float::FloatFormat;
 use crate::semantics::valu::operation::{Operation, ValueType};
 use crate::semantics::valu::operations;
-use crate::syntax::instruction::parse_plain;
 
 const TABLE: &str = include_str!("arithmetic.txt");
 

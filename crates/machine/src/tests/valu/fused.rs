@@ -1,7 +1,8 @@
 //! Fused multiply-adds against libm's. WebAssembly has none, so in a browser this tests the ways round that.
 
+use wavestep_code::isa::File;
+
 use super::{Random, fresh_registers, isa, parse, run};
-use crate::isa::File;
 use crate::semantics::float::{F32, F64, Float, unfused};
 
 /// With few bits set and a narrow range of exponents, so that sums cancel, tie and underflow.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use wavestep_code::isa::{File, Instruction, Isa, Registers, Stepping};
+
 use super::{fresh_registers, integer, isa, parse, rows};
-use crate::isa::{File, Instruction, Isa, Registers};
 use crate::semantics::valu::op::lower;
 use crate::semantics::valu::{operations, wave};
 use crate::state::mode::Exceptions;
@@ -78,7 +79,8 @@ fn instructions_leave_the_registers_as_the_table_says() {
     for case in cases() {
         let mut registers = fresh_registers(case.isa);
         case.before.split_whitespace().for_each(|word| assign(&mut registers, word));
-        super::run_quickly(case.isa, &lower(case.isa, &case.instruction, case.a0).expect(case.row), &mut registers);
+        let isa = case.isa.with_stepping(if case.a0 { Stepping::A0 } else { Stepping::B0 });
+        super::run_quickly(isa, &lower(isa, &case.instruction).expect(case.row), &mut registers);
         for word in case.after.split_whitespace() {
             let mut expected = registers.clone();
             assign(&mut expected, word);

@@ -1,21 +1,22 @@
 //! The operations and the code around them against tables of values, and the fast paths against the plain one.
 
-use crate::isa::{File, Registers};
 mod arithmetic;
 mod fused;
 mod instructions;
 mod properties;
 
+use wavestep_code::isa::{File, Registers};
+use wavestep_code::isa::{Instruction, Isa, Target, WaveSize, scalar};
+use wavestep_code::syntax::instruction::parse_plain;
+
 use crate::engine::handlers::valu::lower;
 use crate::engine::lower::accelerate;
 use crate::engine::micro_op::{self, Context, Temporaries};
-use crate::isa::{Instruction, Isa, Target, WaveSize, scalar};
 use crate::semantics::op::Op;
 use crate::semantics::valu::op::{self, VectorOp};
 use crate::state::memory::Memory;
 use crate::state::mode::Mode;
 use crate::state::registers::RegisterFile;
-use crate::syntax::instruction::parse_plain;
 
 /// One processor of each family, and those with instructions of their own.
 const TARGETS: [&str; 15] = [
@@ -67,7 +68,7 @@ fn accelerated(op: &VectorOp) -> VectorOp {
 }
 
 pub fn run(isa: Isa, instruction: &Instruction, registers: &mut RegisterFile) {
-    let op = op::lower(isa, instruction, false).unwrap_or_else(|| panic!("no meaning: {}", instruction.name()));
+    let op = op::lower(isa, instruction).unwrap_or_else(|| panic!("no meaning: {}", instruction.name()));
     run_quickly(isa, &op, registers);
 }
 

@@ -1,15 +1,16 @@
 //! What must hold for every vector instruction of every target, with random operands, modifiers and registers.
 
-use super::differences;
-use super::vary;
 use std::collections::BTreeSet;
 
+use wavestep_code::isa::{File, Format, Instruction, Isa, Registers, Value, scalar};
+use wavestep_code::syntax::instruction::text;
+
+use super::differences;
+use super::vary;
 use super::{Random, USUAL_MODE, every_isa, fresh_registers};
-use crate::isa::{File, Format, Instruction, Isa, Registers, Value, scalar};
 use crate::semantics::valu::op::{describe, lower};
 use crate::semantics::valu::step::{self, Step};
 use crate::state::registers::RegisterFile;
-use crate::syntax::instruction::text;
 
 /// The instructions whose meaning is not published, or that only make sense before another. `v_illegal` is a trap.
 const WITHOUT_MEANING: [&str; 6] = [
@@ -87,7 +88,7 @@ fn the_sentence_of_a_compare_names_its_condition() {
 #[test]
 fn fast_paths_agree_with_the_plain_one() {
     for_random_cases(|isa, instruction, mut fast| {
-        let Some(op) = lower(isa, instruction, false) else { return };
+        let Some(op) = lower(isa, instruction) else { return };
         let (mut general, mut plain) = (fast.clone(), fast.clone());
         super::run_quickly(isa, &op, &mut fast);
         super::accelerated(&op).execute(&mut general);
@@ -107,7 +108,7 @@ fn fast_paths_agree_with_the_plain_one() {
 fn instructions_touch_only_the_registers_that_the_tables_list() {
     let mut faults = BTreeSet::new();
     for_random_cases(|isa, instruction, before| {
-        let Some(op) = lower(isa, instruction, false).filter(|_| !instruction.name().contains("rel")) else { return };
+        let Some(op) = lower(isa, instruction).filter(|_| !instruction.name().contains("rel")) else { return };
         let is_listed = |register: Registers, is_write: bool| {
             let mut accesses = instruction.accesses(0).filter(|it| if is_write { it.writes } else { it.reads });
             accesses.any(|access| access.registers.overlaps(register))

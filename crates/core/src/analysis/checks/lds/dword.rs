@@ -7,7 +7,7 @@ pub struct Touch {
     /// The number that its workgroup gave the instruction.
     pub instruction: u32,
     /// The wave's place in the workgroup.
-    pub seat: u8,
+    pub slot: u8,
     /// A bit for each.
     pub bytes: u8,
     pub manner: Manner,
@@ -33,7 +33,7 @@ pub struct Dword {
     /// What it holds, in the bytes that have been written.
     value: u32,
     written: u8,
-    /// A bit for each seat that has itself written the present value, and so reads it whichever write comes first.
+    /// A bit for each slot that has itself written the present value, and so reads it whichever write comes first.
     agreeing: u32,
 }
 
@@ -43,18 +43,18 @@ impl Dword {
     #[inline]
     pub fn record(&mut self, touch: Touch, value: u32, mut meet: impl FnMut(Touch)) {
         let mut meet = |earlier: &Touch| {
-            if earlier.bytes & touch.bytes != 0 && (earlier.seat != touch.seat || earlier.is_copy && !touch.is_copy) {
+            if earlier.bytes & touch.bytes != 0 && (earlier.slot != touch.slot || earlier.is_copy && !touch.is_copy) {
                 meet(*earlier);
             }
         };
         if touch.manner != Manner::Read {
             return self.write(touch, value, &mut meet);
         }
-        if self.agreeing >> touch.seat & 1 == 0 {
+        if self.agreeing >> touch.slot & 1 == 0 {
             self.writes.iter().for_each(meet);
         }
         let latest = self.reads[0];
-        if (latest.seat, latest.is_copy) != (touch.seat, touch.is_copy) {
+        if (latest.slot, latest.is_copy) != (touch.slot, touch.is_copy) {
             self.reads[1] = latest;
         }
         self.reads[0] = joined(latest, touch);
@@ -69,7 +69,7 @@ impl Dword {
             self.writes.iter().filter(|it| !commutes(it)).chain(&self.reads).for_each(meet);
         }
         let agrees = !changes && touch.manner == Manner::Write && latest.manner == Manner::Write && !latest.is_copy;
-        self.agreeing = if agrees { self.agreeing | 1 << latest.seat } else { 0 } & !(1 << touch.seat);
+        self.agreeing = if agrees { self.agreeing | 1 << latest.slot } else { 0 } & !(1 << touch.slot);
         let remainder = |earlier: Touch| match (earlier.manner, touch.manner) {
             (Manner::Write, Manner::Atomic) => earlier,
             _ => Touch { bytes: earlier.bytes & !touch.bytes, ..earlier },

@@ -9,13 +9,45 @@ use rustc_hash::FxHashMap;
 
 use self::dword::{Dword, Manner, Touch};
 use self::order::{Order, Relation};
+use super::check::{Check, Issued, Shared, Slots};
 use super::finding::{Cure, Kind, Moment, Report, THERE, listed};
 use crate::analysis::facts::Facts;
 use crate::analysis::waits::{Counter, Counting, InFlight, LDS, Wait};
-use crate::machine::{AccessKind, MemoryAccess, Space};
+use crate::machine::{AccessKind, Effects, MemoryAccess, Space};
 
-pub struct Shadow {
-    pub order: Order,
+#[derive(Default)]
+pub struct LdsRaces {
+    groups: Slots<Shadow>,
+}
+
+impl LdsRaces {
+    #[inline]
+    fn shadow(&mut self, &Issued { step, wave, .. }: &Issued<'_>) -> &mut Shadow {
+        self.groups.at(wave.group, || Shadow::new(step.wave.id - wave.index as u64, wave.waves))
+    }
+}
+
+impl Check for LdsRaces {
+    fn before(&mut self, issued: &Issued<'_>, _: &mut Shared<'_>) {
+        self.shadow(issued).order.resume(issued.step.wave.id);
+    }
+
+    fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
+        let (shadow, site) = (self.shadow(issued), issued.site);
+        if issued.reaches_lds(effects) && !site.polls {
+            shadow.access(&site.facts, issued.moment(), effects.memory.accesses(), shared.in_flight, shared.report);
+        }
+        shadow.order.follow(site, issued.step, effects, shared.in_flight);
+    }
+
+    fn workgroup_ended(&mut self, slot: usize) {
+        self.groups.free(slot);
+    }
+}
+
+/// What has been done to one workgroup's LDS.
+struct Shadow {
+    order: Order,
     dwords: Vec<Dword>,
     /// Those that have touched LDS, and their numbers by address.
     instructions: Vec<Rc<Facts>>,
@@ -31,25 +63,18 @@ struct Meeting {
 }
 
 impl Shadow {
-    pub fn new(first_wave: u64, waves: usize) -> Self {
+    fn new(first_wave: u64, waves: usize) -> Self {
         let order = Order::new(first_wave, waves);
         Self { order, dwords: Vec::new(), instructions: Vec::new(), numbers: FxHashMap::default() }
     }
 
     /// Checks and records one instruction's accesses.
-    pub fn access(
-        &mut self,
-        facts: &Rc<Facts>,
-        at: Moment,
-        all: &[MemoryAccess],
-        own: &mut InFlight,
-        report: &mut Report,
-    ) {
+    fn access(&mut self, facts: &Rc<Facts>, at: Moment, all: &[MemoryAccess], own: &mut InFlight, report: &mut Report) {
         let instruction = *self.numbers.entry(at.pc).or_insert_with(|| {
             self.instructions.push(facts.clone());
             self.instructions.len() as u32 - 1
         });
-        let seat = (at.wave - self.order.first_wave) as u8;
+        let slot = (at.wave - self.order.first_wave) as u8;
         // Neighbouring lanes mostly meet the same earlier instructions, and one meeting with each says all.
         let mut meetings: Vec<Meeting> = Vec::new();
         for access in all.iter().filter(|access| access.space == Space::Lds) {
@@ -67,7 +92,7 @@ impl Shadow {
                 (((1_u32 << access.size) - 1) << offset, u128::from(access.value) << (8 * offset));
             for index in first..end {
                 let is_copy = facts.copies_lds;
-                let later = Touch { step: at.step, instruction, seat, bytes: bytes as u8 & 15, manner, is_copy };
+                let later = Touch { step: at.step, instruction, slot, bytes: bytes as u8 & 15, manner, is_copy };
                 self.dwords[index].record(later, value as u32, |earlier| {
                     if meetings.iter().rev().take(4).all(|it| it.earlier.step != earlier.step) {
                         let address = 4 * index + (earlier.bytes & later.bytes).trailing_zeros() as usize;
@@ -78,7 +103,7 @@ impl Shadow {
             }
         }
         for meeting in meetings {
-            match meeting.earlier.seat == seat {
+            match meeting.earlier.slot == slot {
                 true => self.judge_copy(meeting, at, own, report),
                 false => self.judge(meeting, at, report),
             }
@@ -111,8 +136,8 @@ impl Shadow {
 
     fn judge(&self, Meeting { earlier, later, address }: Meeting, at: Moment, report: &mut Report) {
         let [(first, did), (second, does)] = [earlier, later].map(|touch| self.describe(touch));
-        let (wave, other_wave) = (at.wave, self.order.first_wave + u64::from(earlier.seat));
-        match self.order.relation(earlier.seat, earlier.step, later.seat) {
+        let (wave, other_wave) = (at.wave, self.order.first_wave + u64::from(earlier.slot));
+        match self.order.relation(earlier.slot, earlier.step, later.slot) {
             Relation::Ordered => {}
             Relation::Unfinished(signal, wait) => {
                 let problem = || {
@@ -142,7 +167,7 @@ fn barrier_cure(first: &Facts) -> Cure {
     let (family, queue) = (first.family(), Counting::of(first).queue);
     let counter = queue.filter(|_| first.copies_lds).map_or(Counter::Ds, |queue| queue.counter);
     let barrier: &[&str] =
-        if family.generation() >= 12 { &["s_barrier_signal -1", "s_barrier_wait -1"] } else { &["s_barrier"] };
+        if family.features().split_barriers { &["s_barrier_signal -1", "s_barrier_wait -1"] } else { &["s_barrier"] };
     let mut lines = Wait::on(counter, 0).lines(family);
     lines.extend(barrier.iter().map(|&line| line.into()));
     Cure::Advice(format!("Put {} between the two, or give each wave its own addresses.", listed(&lines)))

@@ -5,10 +5,10 @@
 use std::rc::Rc;
 
 use crate::analysis::checks::finding::Moment;
-use crate::analysis::checks::moment;
 use crate::analysis::checks::site::Site;
 use crate::analysis::facts::Facts;
 use crate::analysis::waits::{InFlight, Wait};
+use crate::isa::info::BarrierAction;
 use crate::isa::{Role, scalar};
 use crate::machine::{AccessKind, Effects, Step, WaveState};
 
@@ -93,16 +93,16 @@ impl Order {
     /// Takes account of an instruction that has run.
     #[inline]
     pub fn follow(&mut self, site: &Site, step: &Step<'_>, effects: &Effects, in_flight: &InFlight) {
-        let seat = (step.wave.id - self.first_wave) as usize;
-        if effects.memory.accesses().last().is_some_and(|access| access.kind == AccessKind::Atomic) {
-            self.released[seat] = step.index + 1;
+        let slot = (step.wave.id - self.first_wave) as usize;
+        if effects.memory.kind == AccessKind::Atomic && !effects.memory.is_empty() {
+            self.released[slot] = step.index + 1;
             if site.facts.uses.iter().any(|it| it.writes) {
-                let steps = self.members[seat].acquired.iter_mut().zip(&self.released);
+                let steps = self.members[slot].acquired.iter_mut().zip(&self.released);
                 steps.for_each(|(acquired, &released)| *acquired = released.max(*acquired));
             }
         }
         if site.polls {
-            self.members[seat].acquired.fill(step.index);
+            self.members[slot].acquired.fill(step.index);
         }
         if effects.barrier_signalled || site.counting.waits_at_barrier || step.wave.state() == WaveState::Ended {
             self.synchronize(site, step, effects, in_flight);
@@ -111,15 +111,15 @@ impl Order {
 
     /// At a barrier instruction, or at a wave's end, which counts as its arrival.
     fn synchronize(&mut self, site: &Site, step: &Step<'_>, effects: &Effects, in_flight: &InFlight) {
-        let (seat, has_ended) = ((step.wave.id - self.first_wave) as usize, step.wave.state() == WaveState::Ended);
+        let (slot, has_ended) = ((step.wave.id - self.first_wave) as usize, step.wave.state() == WaveState::Ended);
         let barrier = if has_ended { Barrier::Workgroup } else { barrier_of(&site.facts, step) };
-        let member = &mut self.members[seat];
+        let member = &mut self.members[slot];
         member.awaits = site.counting.waits_at_barrier.then_some(barrier);
         if has_ended || effects.barrier_signalled {
             let unfinished = in_flight.accesses().iter().filter(|access| access.touches_lds && !has_ended);
             let unfinished = unfinished.map(|access| (access.step, access.wait())).collect();
-            let signal = Signal { at: moment(step), facts: site.facts.clone(), unfinished };
-            member.clock.0[seat] = Some(Rc::new(signal));
+            let signal = Signal { at: Moment::of(step), facts: site.facts.clone(), unfinished };
+            member.clock.0[slot] = Some(Rc::new(signal));
             self.signalled.join(&member.clock);
             if let Barrier::Workgroup = barrier {
                 self.gathering.join(&member.clock);
@@ -130,7 +130,7 @@ impl Order {
         }
     }
 
-    /// Of what the wave in seat `earlier` did at `step`, to what that in seat `later` does now.
+    /// Of what the wave in slot `earlier` did at `step`, to what that in slot `later` does now.
     pub fn relation(&self, earlier: u8, step: u64, later: u8) -> Relation<'_> {
         let (member, earlier) = (&self.members[usize::from(later)], usize::from(earlier));
         match &member.clock.0[earlier] {
@@ -148,5 +148,9 @@ fn barrier_of(facts: &Facts, step: &Step<'_>) -> Barrier {
     let constant = |role| facts.instruction.operand(role).and_then(|operand| operand.constant());
     let m0 = step.wave.registers.scalar[usize::from(scalar::M0)].into();
     let id = constant(Role::Src0).or(constant(Role::Immediate)).unwrap_or(m0) as i16;
-    if facts.name() == "s_barrier" || id < 0 { Barrier::Workgroup } else { Barrier::Named }
+    if facts.info().barrier == Some(BarrierAction::SignalAndWait) || id < 0 {
+        Barrier::Workgroup
+    } else {
+        Barrier::Named
+    }
 }

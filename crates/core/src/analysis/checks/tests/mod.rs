@@ -48,7 +48,7 @@ fn checked(program: &Program, launch: &Launch) -> Checker {
     let mut checker = Checker::new(&machine);
     machine.run(1 << 20, &[], Some(&mut checker));
     assert_eq!(machine.status(), Status::Completed, "{:?}", machine.message());
-    assert!(checker.groups.is_empty(), "state outlives its workgroup");
+    assert!(checker.groups.live.is_empty(), "state outlives its workgroup");
     checker
 }
 

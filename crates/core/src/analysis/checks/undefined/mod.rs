@@ -6,204 +6,69 @@
 
 mod running;
 mod taints;
+mod tracer;
 mod transfer;
 
-pub use self::running::Running;
-use self::taints::{Difference, halves_of};
-pub use self::taints::{Memory, Taints};
-use super::finding::Report;
-use crate::analysis::facts::{Facts, Unit, Use, WHOLE};
-use crate::analysis::lanes::Routes;
-use crate::analysis::ones;
-use crate::isa::{Extension, File, Format, Registers, Role, Type, Value, scalar};
+use self::running::Running;
+use self::taints::{Memory, Taints};
+use self::tracer::Tracer;
+use super::check::{Check, Issued, Shared, Slots, WaveSlot};
+use crate::analysis::facts::{Use, WHOLE};
+use crate::isa::Registers;
 use crate::machine::registers::RegisterFile;
-use crate::machine::{Effects, Machine};
+use crate::machine::{Dispatch, Effects};
 
-fn values(file: &RegisterFile, register: Registers) -> &[u32] {
-    match register.file {
-        File::Scalar => std::slice::from_ref(&file.scalar[usize::from(register.first)]),
-        vectors => file.lanes(vectors, register.first),
+pub struct UndefinedValues {
+    at_launch: Taints,
+    groups: Slots<Group>,
+    tracer: Tracer,
+}
+
+struct Group {
+    waves: Vec<Taints>,
+    memory: Memory,
+}
+
+impl UndefinedValues {
+    pub fn new(dispatch: &Dispatch) -> Self {
+        let file = RegisterFile::new(dispatch.isa());
+        let at_launch = Taints::new(&dispatch.initial_registers(), file.all_lanes());
+        let tracer = Tracer::new(file);
+        Self { at_launch, groups: Slots::default(), tracer }
+    }
+
+    #[inline]
+    fn state(&mut self, wave: WaveSlot) -> (&mut Tracer, &mut Taints, &mut Memory) {
+        let new = || Group { waves: vec![self.at_launch.clone(); wave.waves], memory: Memory::default() };
+        let group = self.groups.at(wave.group, new);
+        (&mut self.tracer, &mut group.waves[wave.index], &mut group.memory)
     }
 }
 
-fn values_mut(file: &mut RegisterFile, register: Registers) -> &mut [u32] {
-    match register.file {
-        File::Scalar => std::slice::from_mut(&mut file.scalar[usize::from(register.first)]),
-        vectors => file.lanes_mut(vectors, register.first),
-    }
-}
-
-/// Runs instructions again with other junk.
-pub struct Tracer {
-    pub at_launch: Taints,
-    runs: [RegisterFile; 2],
-    /// Whether `runs` hold the results of the instruction that is running.
-    has_shadowed: bool,
-    /// Of that instruction, if it moves data between lanes and any of its registers is undefined.
-    routes: Option<Box<Routes>>,
-}
-
-impl Tracer {
-    pub fn new(machine: &Machine) -> Self {
-        let file = RegisterFile::new(machine.isa());
-        let at_launch = Taints::new(&machine.dispatch().initial_registers(), file.all_lanes());
-        Self { at_launch, runs: [file.clone(), file], has_shadowed: false, routes: None }
-    }
-
-    pub fn before(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
-        let facts = &running.site.facts;
-        let is_undefined = |it: &&Use| taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
-        let router = running.site.router.as_ref().filter(|_| facts.uses.iter().any(|it| is_undefined(&it)));
-        self.routes = router.map(|router| Box::new(router.routes(facts, &running.step.wave.registers)));
-        self.has_shadowed = false;
-        for input in facts.uses.iter().filter(|it| it.reads).filter(is_undefined) {
-            if let Some(consequence) = steers(facts, input, running.lanes) {
-                let origin = running.origin_of(taints, input, running.lanes_of(input));
-                origin.into_iter().for_each(|origin| running.report(&origin, consequence, report));
-            } else if !self.has_shadowed {
-                self.run_shadows(taints, running, report);
-            }
+impl Check for UndefinedValues {
+    fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
+        let (&Issued { site, step, lanes, .. }, (tracer, taints, _)) = (issued, self.state(issued.wave));
+        if !site.headroom.suffices(&step.wave.registers)
+            && let Some(allocation) = step.dispatch.allocation()
+        {
+            // One mistake is one finding: an unallocated source is not uninitialized as well.
+            let vectors = allocation.unallocated(step.instruction, &step.wave.registers);
+            let is_past = |it: &&Use| it.reads && vectors.iter().any(|past| past.registers == it.registers);
+            site.facts.uses.iter().filter(is_past).for_each(|it| taints.define(it.registers, WHOLE, u64::MAX));
         }
+        tracer.before(taints, &Running::new(site, step, lanes), shared.report);
     }
 
-    fn run_shadows(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
-        let Some(shadow) = running.site.shadow() else { return };
-        self.has_shadowed = true;
-        let is_branch = running.site.facts.instruction.branch_distance().is_some();
-        let is_taken = is_branch && shadow.run(self.prepare(0, None, running));
-        let differs = [0, 1].map(|run| shadow.run(self.prepare(run, Some(taints), running)) != is_taken);
-        if let Some(origin) = differs.contains(&true).then(|| running.any_origin(taints)).flatten() {
-            running.report(&origin, "decides a branch", report);
-        }
+    fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
+        let (tracer, taints, memory) = self.state(issued.wave);
+        tracer.after(taints, memory, &Running::new(issued.site, issued.step, issued.lanes), effects, shared.report);
     }
 
-    /// Fills one run's registers with the instruction's operands, changed as `taints` say.
-    fn prepare(&mut self, run: usize, taints: Option<&Taints>, running: &Running<'_>) -> &mut RegisterFile {
-        let (facts, real, file) = (&running.site.facts, &running.step.wave.registers, &mut self.runs[run]);
-        (file.scalar, file.mode, file.privileged) = (real.scalar, real.mode, real.privileged);
-        for operand in facts.instruction.operations().flat_map(|half| half.operands()) {
-            if let Value::Special(special) = operand.value {
-                file.set_special(special, real.special(special));
-            }
-        }
-        for register in facts.uses.iter().flat_map(|it| it.registers.each()) {
-            let values = values_mut(file, register);
-            values.copy_from_slice(self::values(real, register));
-            if let Some(taints) = taints {
-                ones(taints.lanes(register, WHOLE))
-                    .for_each(|lane| values[lane] ^= taints.difference(register, lane)[run]);
-            }
-        }
-        file
+    fn edited(&mut self, wave: WaveSlot, registers: Registers, lanes: u64) {
+        self.state(wave).1.define(registers, WHOLE, lanes);
     }
 
-    fn written_lanes(&self, running: &Running<'_>, result: &Use) -> u64 {
-        self.routes.as_ref().map_or(running.lanes_of(result), |routes| routes.written(result))
+    fn workgroup_ended(&mut self, slot: usize) {
+        self.groups.free(slot);
     }
-
-    pub fn after(
-        &self,
-        taints: &mut Taints,
-        memory: &mut Memory,
-        running: &Running<'_>,
-        effects: &Effects,
-        report: &mut Report,
-    ) {
-        if self.has_shadowed {
-            return self.compare(taints, running, report);
-        }
-        if !effects.memory.is_empty() {
-            transfer::store(taints, memory, running, effects.memory.accesses(), report);
-        }
-        for result in running.site.facts.uses.iter().filter(|it| it.writes) {
-            taints.define(result.registers, result.halves, self.written_lanes(running, result));
-        }
-        if !effects.memory.is_empty() && !memory.is_empty() {
-            transfer::load(taints, memory, running, effects.memory.accesses());
-        }
-    }
-
-    /// How one lane of a result came out in the two runs.
-    fn difference(&self, running: &Running<'_>, register: Registers, lane: usize) -> Difference {
-        let real = values(&running.step.wave.registers, register)[lane];
-        self.runs.each_ref().map(|run| values(run, register)[lane] ^ real)
-    }
-
-    /// Marks the results that came out differently.
-    fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
-        let (undecided, all_lanes) = (undecided_lanes(taints, running), running.step.wave.registers.all_lanes());
-        let results = running.site.facts.uses.iter().filter(|it| it.writes);
-        // A result may be an input too, so nothing is marked until all origins are known.
-        let mut changes = Vec::new();
-        for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {
-            // Of a pair that holds a mask, the odd register has the upper lanes.
-            let first_lane = if register.first % 2 == 1 && running.is_wave64() && !result.is_vector() { 32 } else { 0 };
-            for lane in ones(self.written_lanes(running, result) & all_lanes) {
-                let mut difference = self.difference(running, register, lane);
-                difference[0] |= (undecided >> first_lane) as u32;
-                let lowest_bit = (difference[0] | difference[1]).trailing_zeros() as usize % 32;
-                let from = if result.is_vector() { lane } else { first_lane + lowest_bit };
-                let origin = || running.origin_of_lane(taints, self.routes.as_deref(), (result, register), from);
-                let origin = (halves_of(difference) & result.halves != 0).then(origin).flatten();
-                changes.push((result, register, lane, difference, origin));
-            }
-        }
-        for (result, register, lane, difference, origin) in changes {
-            let is_exec = register.overlaps(Registers::scalar(scalar::EXEC, if running.is_wave64() { 2 } else { 1 }));
-            taints.define(register, result.halves | WHOLE & !halves_of(difference), 1 << lane);
-            match origin {
-                Some(origin) if is_exec => running.report(&origin, "decides which lanes are active", report),
-                Some(origin) if !result.is_exec() => taints.set(register, result.halves, lane, (difference, origin)),
-                _ => {}
-            }
-        }
-    }
-}
-
-/// What an input does, if it is an address or the target of a jump.
-fn steers(facts: &Facts, input: &Use, lanes: u64) -> Option<&'static str> {
-    let (name, is_m0) = (facts.name(), input.role.is_none() && input.has_scalar(scalar::M0));
-    if facts.jumps_far() || facts.is_named(&["s_add_pc"]) {
-        return Some("decides where a jump goes");
-    } else if is_m0 && facts.is_relative() {
-        return Some("picks a register");
-    }
-    let is_idle = lanes == 0 && facts.unit != Unit::ScalarMemory;
-    if !facts.is_memory() || is_idle || facts.is_exchange() || name.contains("prefetch") {
-        return None;
-    }
-    // Before gfx9, M0 is the limit of every LDS access.
-    let is_limited = facts.unit == Unit::Ds && facts.family().generation() < 9;
-    let is_async = name.contains("_async_");
-    let is_address = match input.role {
-        Some(Role::Address | Role::Base | Role::ScalarOffset) => true,
-        Some(Role::Data | Role::Dst) => facts.copies_lds && is_async,
-        _ => is_m0 && (is_limited || name.contains("addtid") || facts.copies_lds && !is_async),
-    };
-    is_address.then_some("becomes an address")
-}
-
-/// Junk hardly ever equals anything, but it might. These are the lanes in which a test for equality has an operand
-/// whose every bit is junk. A scalar test has lane 0.
-fn undecided_lanes(taints: &Taints, running: &Running<'_>) -> u64 {
-    let (facts, instruction) = (&running.site.facts, &running.site.facts.instruction);
-    let is_equality =
-        facts.name().contains("_cmp") && ["_eq_", "_ne_", "_lg_"].iter().any(|it| facts.name().contains(it));
-    let is_plain = instruction.extension() == Extension::None
-        && instruction.operand(Role::Src0).is_some_and(|it| matches!(it.ty, Type::B32 | Type::B64));
-    let sources = [Role::Src0, Role::Src1].map(|role| facts.get(role).map(|it| it.registers));
-    if !is_equality || !is_plain || sources[0] == sources[1] {
-        return 0;
-    }
-    let is_junk = |source: Registers, lane| {
-        let lane = if source.file == File::Scalar { 0 } else { lane };
-        source.each().map(|it| taints.difference(it, lane)).all(|[first, second]| first == !second)
-    };
-    let lanes = if matches!(instruction.format(), Format::Sopc | Format::Sopk) {
-        1
-    } else {
-        running.step.wave.registers.all_lanes() & running.lanes
-    };
-    let lanes = ones(lanes).filter(|&lane| sources.into_iter().flatten().any(|source| is_junk(source, lane)));
-    lanes.fold(0, |lanes, lane| lanes | 1 << lane)
 }

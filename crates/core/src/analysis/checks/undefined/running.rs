@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::taints::{Origin, Taints};
-use crate::analysis::checks::finding::{Cure, Kind, Report, THERE};
-use crate::analysis::checks::moment;
+use super::taints::{FirstRead, Taints};
+use crate::analysis::checks::finding::{Cure, Kind, Moment, Report, THERE};
 use crate::analysis::checks::site::Site;
 use crate::analysis::facts::{Use, WHOLE};
 use crate::analysis::lanes::Routes;
+use crate::isa::info::Class;
 use crate::isa::{File, Registers};
 use crate::machine::Step;
 
@@ -18,7 +18,7 @@ pub struct Running<'a> {
     /// The lanes whose VGPRs it touches.
     pub lanes: u64,
     /// The latest first read made here, which the next lane can often share.
-    first_read: RefCell<Option<Rc<Origin>>>,
+    first_read: RefCell<Option<Rc<FirstRead>>>,
 }
 
 impl<'a> Running<'a> {
@@ -36,21 +36,28 @@ impl<'a> Running<'a> {
     }
 
     /// Where an undefined lane came from, which may be here.
-    pub fn origin(&self, taints: &Taints, register: Registers, lane: usize) -> Rc<Origin> {
+    pub fn origin(&self, taints: &Taints, register: Registers, lane: usize) -> Rc<FirstRead> {
         taints.origin(register, lane).unwrap_or_else(|| {
             let lanes = self.step.wave.registers.exec() | 1 << lane;
             let is_partial = register.file != File::Scalar && taints.lanes(register, WHOLE) & lanes != lanes;
             let (lane, is_half) = (is_partial.then_some(lane), taints.halves(register, lane) != WHOLE);
             let mut last = self.first_read.borrow_mut();
             last.take_if(|last| (last.register, last.lane, last.is_half) != (register, lane, is_half));
-            let new =
-                || Rc::new(Origin { at: moment(self.step), facts: self.site.facts.clone(), register, lane, is_half });
+            let new = || {
+                Rc::new(FirstRead {
+                    at: Moment::of(self.step),
+                    facts: self.site.facts.clone(),
+                    register,
+                    lane,
+                    is_half,
+                })
+            };
             last.get_or_insert_with(new).clone()
         })
     }
 
     /// That of the first of these lanes of an input that is undefined.
-    pub fn origin_of(&self, taints: &Taints, input: &Use, lanes: u64) -> Option<Rc<Origin>> {
+    pub fn origin_of(&self, taints: &Taints, input: &Use, lanes: u64) -> Option<Rc<FirstRead>> {
         let mut undefined = input.registers.each().map(|it| (it, taints.lanes(it, input.halves) & lanes));
         let (register, lanes) = undefined.find(|it| it.1 != 0)?;
         Some(self.origin(taints, register, lanes.trailing_zeros() as usize))
@@ -61,7 +68,7 @@ impl<'a> Running<'a> {
     }
 
     /// That of the first undefined input.
-    pub fn any_origin(&self, taints: &Taints) -> Option<Rc<Origin>> {
+    pub fn any_origin(&self, taints: &Taints) -> Option<Rc<FirstRead>> {
         self.inputs().find_map(|input| self.origin_of(taints, input, self.lanes_of(input)))
     }
 
@@ -72,7 +79,7 @@ impl<'a> Running<'a> {
         routes: Option<&Routes>,
         (result, register): (&Use, Registers),
         lane: usize,
-    ) -> Option<Rc<Origin>> {
+    ) -> Option<Rc<FirstRead>> {
         let in_lane = |input: &Use| {
             let from =
                 routes.map_or(Some(lane as u8), |it| it.source_lane(&self.site.facts, [input, result], lane as u8));
@@ -84,19 +91,19 @@ impl<'a> Running<'a> {
                 let source = sources.find(|it| taints.halves(it.register, it.lane) != 0);
                 source.map(|it| self.origin(taints, it.register, it.lane))
             }
-            None if self.site.facts.name() == "v_writelane_b32" => None,
+            None if self.site.facts.class() == Class::WriteLane => None,
             None => self.inputs().filter(|it| it.is_vector()).find_map(in_lane),
         };
         let scalar = || self.inputs().filter(|it| !it.is_vector()).find_map(|it| self.origin_of(taints, it, 1));
         exact.or_else(scalar).or_else(|| self.any_origin(taints))
     }
 
-    pub fn report(&self, origin: &Origin, consequence: &str, report: &mut Report) {
+    pub fn report(&self, origin: &FirstRead, consequence: &str, report: &mut Report) {
         // A trap handler saves and restores registers whatever they hold.
         if self.step.wave.registers.privileged {
             return;
         }
-        let (register, is_here) = (origin.register, origin.at == moment(self.step));
+        let (register, is_here) = (origin.register, origin.at == Moment::of(self.step));
         let problem = || {
             let which = if origin.is_half { "half of which" } else { "which" };
             let lane = origin.lane.map(|lane| format!(" in lane {lane}")).unwrap_or_default();

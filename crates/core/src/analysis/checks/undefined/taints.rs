@@ -15,7 +15,7 @@ pub type Difference = [u32; 2];
 
 /// The first read of a register that nothing had written.
 #[derive(Debug)]
-pub struct Origin {
+pub struct FirstRead {
     pub at: Moment,
     pub facts: Rc<Facts>,
     pub register: Registers,
@@ -26,7 +26,7 @@ pub struct Origin {
 }
 
 /// A value that was computed from junk.
-pub type Taint = (Difference, Rc<Origin>);
+pub type Taint = (Difference, Rc<FirstRead>);
 
 /// The bits of a register's halves.
 pub fn bits_of_halves(halves: u8) -> u32 {
@@ -110,7 +110,7 @@ impl Taints {
     }
 
     /// Where an undefined lane's value came from. `None` if nothing has written it.
-    pub fn origin(&self, register: Registers, lane: usize) -> Option<Rc<Origin>> {
+    pub fn origin(&self, register: Registers, lane: usize) -> Option<Rc<FirstRead>> {
         self.derived(register, lane).map(|taint| taint.1.clone())
     }
 

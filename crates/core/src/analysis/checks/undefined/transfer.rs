@@ -3,10 +3,12 @@
 use super::running::Running;
 use super::taints::{Memory, Taint, Taints};
 use crate::analysis::checks::finding::Report;
-use crate::analysis::facts::{Facts, HIGH, WHOLE};
+use crate::analysis::facts::{Facts, HIGH, Unit, WHOLE};
 use crate::analysis::lanes::Transposed;
 use crate::isa::Role;
-use crate::machine::{AccessKind, MemoryAccess, Space};
+use crate::isa::info::AtomicOp::{Add, ClampedSub, FloatAdd, PackedAddBf16, PackedAddF16, Sub, Xor};
+use crate::isa::info::Pattern;
+use crate::machine::{AccessKind, MemoryAccess, MemoryRecord, Space};
 
 fn halves_of(facts: &Facts, role: Role) -> u8 {
     facts.get(role).map_or(WHOLE, |it| it.halves)
@@ -29,19 +31,18 @@ fn sent(taints: &Taints, running: &Running<'_>, access: &MemoryAccess) -> Option
     })
 }
 
-pub fn store(
-    taints: &Taints,
-    memory: &mut Memory,
-    running: &Running<'_>,
-    accesses: &[MemoryAccess],
-    report: &mut Report,
-) {
+pub fn store(taints: &Taints, memory: &mut Memory, running: &Running<'_>, record: &MemoryRecord, report: &mut Report) {
     let facts = &running.site.facts;
     let mut data = facts.uses.iter().filter(|it| it.is(Role::Data) || it.is(Role::Data1));
     if memory.is_empty() && data.all(|it| taints.lanes(it.registers, it.halves) & running.lanes_of(it) == 0) {
         return;
     }
-    let accumulates = facts.is_named(&["ds_add_", "ds_sub_", "ds_xor_", "ds_pk_add_"]);
+    let accesses = record.accesses();
+    let accumulates = facts.unit == Unit::Ds
+        && matches!(
+            facts.info().memory.and_then(|it| it.atomic),
+            Some(Add | Sub | ClampedSub | Xor | FloatAdd | PackedAddF16 | PackedAddBf16)
+        );
     for (index, access) in accesses.iter().enumerate().filter(|(_, access)| access.kind != AccessKind::Read) {
         let stored = match facts.copies_lds {
             true => accesses[..index].last().and_then(|read| memory.load(read)),
@@ -59,7 +60,9 @@ pub fn store(
 
 pub fn load(taints: &mut Taints, memory: &Memory, running: &Running<'_>, accesses: &[MemoryAccess]) {
     let facts = &running.site.facts;
-    let Some(result) = facts.get(Role::Dst).filter(|it| it.writes && !facts.name().contains("_format_")) else {
+    let Some(result) =
+        facts.get(Role::Dst).filter(|it| it.writes && !matches!(facts.info().pattern(), Pattern::Formatted { .. }))
+    else {
         return;
     };
     let mut reads = accesses.iter().filter(|access| access.kind == AccessKind::Read && access.space != Space::Global);

@@ -3,12 +3,13 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use wavestep_code::isa::{File, Isa, scalar};
+
 use super::loops::Loops;
 use super::rows::{by_row_loop, prepare};
 use crate::engine::micro_op::{Handler, MicroOp};
 use crate::engine::operands::{Input, NO_ROW, Operands, Preparation, RowOperands, Rows};
 use crate::engine::simd;
-use crate::isa::{File, Isa, scalar};
 use crate::semantics::valu::op::VectorOp;
 use crate::semantics::valu::operand::{Part, Place, Source};
 use crate::semantics::valu::operation::ValueType;

@@ -1,11 +1,11 @@
 //! The address stage: from an instruction's registers to where all of a wave's lanes go. It gives `None` unless they
 //! go to one space, at 32-bit offsets from one base.
 
+use wavestep_code::isa::layout::buffer::{Form, Position};
+
 use super::pattern::{all_equal, any_negative, bounds, fold, is_full};
 use crate::engine::operands::WaveAccess;
 use crate::engine::simd::Host;
-use crate::isa::Family;
-use crate::isa::layout::buffer::{Form, Position};
 use crate::semantics::vmem::access::{Address, VectorAccess};
 use crate::semantics::vmem::address::scratch_base;
 use crate::state::access::Space;
@@ -49,7 +49,7 @@ pub fn global_base<const N: usize>(
     let space = match u64::from(highs[0]) << 32 {
         _ if !all_equal(highs, host) => return None,
         SHARED_BASE => Space::Lds,
-        PRIVATE_BASE if registers.family() != Family::Gfx1250 => Space::Scratch,
+        PRIVATE_BASE if !registers.features().lane_in_private_address => Space::Scratch,
         high => return Some(Base::global(high.wrapping_add(constant))),
     };
     let stays_in_aperture = access.kind == Address::Flat && access.offset >= 0 && !any_negative(lows, host);

@@ -1,12 +1,12 @@
 //! The general path of a load or a store: the address stage, the mover, and the record if it is watched.
 
 use multiversion::multiversion;
+use wavestep_code::isa::layout::buffer::LaneCheck;
 
 use super::address::{self, Base};
 use super::mover::{self, Reachable};
 use crate::engine::operands::WaveAccess;
 use crate::engine::simd::{Host, host};
-use crate::isa::layout::buffer::LaneCheck;
 use crate::semantics::vmem::access::{Address, VectorAccess};
 use crate::semantics::vmem::accessor::Accessor;
 use crate::state::access::{AccessKind, MemoryRecord, Piece, Space};

@@ -4,13 +4,13 @@
 use std::cell::Cell;
 
 use multiversion::multiversion;
+use wavestep_code::isa::{File, Isa, WaveSize, scalar};
 
 use super::address::{Base, global_base};
 use super::mover::{Reachable, Runs};
 use crate::engine::micro_op::{Context, Handler, MicroOp};
 use crate::engine::operands::{Operands, WaveAccess};
 use crate::engine::simd::{Host, host};
-use crate::isa::{Family, File, Isa, WaveSize, scalar};
 use crate::semantics::salu::operands::Plain;
 use crate::semantics::vmem::access::{Address, VectorAccess, VectorOperand};
 use crate::semantics::vmem::action::Action;
@@ -45,7 +45,7 @@ fn wave_access(op: &VectorAccess, isa: Isa) -> Option<WaveAccess> {
         address: op.vector_address,
         base: base.map_or(Some(Plain::default()), |base| base.as_plain())?,
         offset: op.offset,
-        has_signed_offsets: isa.family() == Family::Gfx1250,
+        has_signed_offsets: isa.features().signed_vector_offsets,
         element,
         stores,
         moves: moves.collect::<Option<_>>()?,
@@ -57,8 +57,7 @@ fn wave_access(op: &VectorAccess, isa: Isa) -> Option<WaveAccess> {
 /// For whole VGPRs at addresses in VGPRs: whether it goes to LDS, and how many VGPRs it reaches.
 fn suits_handler(access: &WaveAccess, isa: Isa) -> Option<(bool, u16)> {
     let is_lds = match access.kind {
-        // Before gfx9, M0 limits LDS.
-        Address::Lds if isa.family() >= Family::Gfx9 => true,
+        Address::Lds if !isa.features().m0_limits_lds => true,
         Address::Global | Address::Flat => false,
         _ => return None,
     };

@@ -4,8 +4,9 @@ mod captures;
 
 use std::collections::HashSet;
 
+use wavestep_code::isa::{Family, File, Instruction, Isa, Role};
+
 use super::*;
-use crate::isa::{Family, File, Instruction, Isa, Role};
 use crate::semantics::float::{Env, FloatFormat};
 use crate::state::registers::RegisterFile;
 use crate::tests::valu::{Random, every_isa, fresh_registers, isa, parse, run};

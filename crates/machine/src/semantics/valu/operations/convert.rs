@@ -1,6 +1,7 @@
 //! Conversions between number formats, and packing with saturation.
 
-use crate::isa::Family;
+use wavestep_code::isa::Capture;
+
 use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, FloatFormat, Number};
 use crate::semantics::valu::operation::{Lane, Word, operations, saturate};
 use crate::state::mode::Rounding;
@@ -51,7 +52,7 @@ impl Byte for Bf8 {
 /// To or from an 8-bit float, gfx12 keeps neither the sign nor the payload of a NaN.
 fn plain_nan(e: &Env, number: Number) -> Number {
     match number {
-        Number::Nan { .. } if e.mode().family() == Family::Gfx12 => Number::DEFAULT_NAN,
+        Number::Nan { .. } if e.mode().follows(Capture::Gfx1201) => Number::DEFAULT_NAN,
         other => other,
     }
 }

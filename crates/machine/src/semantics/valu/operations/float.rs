@@ -1,6 +1,7 @@
 //! Floating-point arithmetic.
 
-use crate::isa::Family;
+use wavestep_code::isa::Capture;
+
 use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, Number};
 use crate::semantics::valu::operation::{Lane, operations};
 use crate::state::mode::Rounding;
@@ -32,7 +33,7 @@ fn widen<T: Float>(e: &Lane, index: u32, source: F32) -> F32 {
 #[inline(always)]
 fn median<T: Float>(e: &Env, [a, b, c]: [T; 3], min: impl Fn(T, T) -> T, max: impl Fn(T, T) -> T) -> T {
     // The manuals drop the first source that equals the largest. From gfx10 to gfx12, the two zeros are not equal.
-    let tells_zeros_apart = (Family::Gfx101..=Family::Gfx12).contains(&e.mode().family());
+    let tells_zeros_apart = e.mode().features().median_tells_zeros_apart;
     let largest = e.input(max(max(a, b), c));
     let is_largest = |x: T| (e.input(x) == largest) | !tells_zeros_apart & (e.input(x).to_host() == largest.to_host());
     let first = if is_largest(a) { b } else { a };
@@ -228,7 +229,7 @@ operations! {
     (e, a: T) -> T {
         let fraction = e.sub(a, e.round_to_integer(a, Rounding::Down));
         // Rounding down makes the difference of equal numbers -0, which gfx12 does not give.
-        let fraction = if fraction.is_zero() & (e.mode().family() == Family::Gfx12) { fraction.abs() } else { fraction };
+        let fraction = if fraction.is_zero() & e.mode().follows(Capture::Gfx1201) { fraction.abs() } else { fraction };
         T::from_bits(fraction.bits() - u64::from(fraction.bits() == T::FORMAT.one()))
     }
 

@@ -13,9 +13,10 @@ mod transcendental;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use wavestep_code::isa::info::Flags;
+use wavestep_code::isa::{Field, Instruction, Role};
 
 use super::operation::{Arithmetic, Operation, Visitor};
-use crate::isa::{Field, Instruction, Role};
 
 /// Shows every operation to a visitor, always in the same order. The transcendental ones come first.
 pub fn visit(visitor: &mut impl Visitor) {
@@ -65,7 +66,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Operation>> = LazyLock::new(|| {
 /// What an instruction's operation does, with a compare's condition.
 pub fn sentence(instruction: &Instruction) -> Option<String> {
     let (operation, table) = find(instruction)?;
-    if operation.result.bits > 0 || instruction.name().contains("_class_") {
+    if operation.result.bits > 0 || instruction.is(Flags::TESTS_CLASS) {
         return Some(operation.sentence.into());
     }
     Some(format!("{} {}", operation.sentence, compare::describe_relations(table, operation.sources[0].float.is_some())))
@@ -78,7 +79,8 @@ fn split_prefix(name: &str) -> Option<(&'static str, &str)> {
 /// The mnemonics that an instruction's operation may have on other targets.
 pub fn other_names(instruction: &Instruction) -> Vec<String> {
     // The relative moves share their arithmetic, but not their meaning.
-    let found = find(instruction).zip(split_prefix(instruction.name())).filter(|_| !instruction.name().contains("rel"));
+    let found =
+        find(instruction).zip(split_prefix(instruction.name())).filter(|_| instruction.info().indexing.is_none());
     let Some(((operation, _), (prefix, _))) = found else { return Vec::new() };
     let with_old_carries = |name: &str| ["_co_u32", "_u32", "_i32"].map(|ending| name.replace("_co_u32", ending));
     operation.names.split(' ').flat_map(with_old_carries).map(|name| format!("{prefix}{name}")).collect()

@@ -3,7 +3,8 @@
 
 use std::f64::consts::TAU;
 
-use crate::isa::Family;
+use wavestep_code::isa::Capture;
+
 use crate::semantics::float::{Bf16, Env, F16, F32, F64, Finite, Float, Number};
 use crate::semantics::valu::operation::operations;
 use crate::state::mode::{Exceptions, Rounding};
@@ -54,7 +55,7 @@ fn instead_of_infinity<T: Float>(result: T, magnitude: u64) -> T {
 
 /// The angle in turns, reduced to at most a half. Before gfx9, one of more than 256 turns counts as 0.
 fn reduced(e: &Env, turns: f64) -> f64 {
-    let is_out_of_range = e.mode().family() < Family::Gfx9 && turns.is_finite() && turns.abs() > 256.0;
+    let is_out_of_range = !e.mode().features().full_trig_range && turns.is_finite() && turns.abs() > 256.0;
     match turns {
         _ if is_out_of_range => 0.0,
         _ if turns.abs() < 0.5 => turns,
@@ -70,7 +71,7 @@ fn sine(turns: f64) -> f64 {
 fn two_over_pi_segment(e: &Env, a: F64, segment: u32) -> Number {
     let skipped = (segment % 32 * 53) as usize + (a.exponent() - 1077).max(0) as usize;
     // gfx12's table ends after 1184 bits, in the middle of the last word.
-    let is_cut = |index: usize| e.mode().family() == Family::Gfx12 && index == TWO_OVER_PI.len() - 1;
+    let is_cut = |index: usize| e.mode().follows(Capture::Gfx1201) && index == TWO_OVER_PI.len() - 1;
     let word = |index: usize| {
         u128::from(TWO_OVER_PI.get(index).map_or(0, |&word| if is_cut(index) { word >> 32 << 32 } else { word }))
     };

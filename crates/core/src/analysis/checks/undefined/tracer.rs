@@ -1,0 +1,198 @@
+//! Passes undefined values on through one instruction, by shadow execution.
+
+use super::running::Running;
+use super::taints::{Difference, Memory, Taints, halves_of};
+use super::transfer;
+use crate::analysis::checks::finding::Report;
+use crate::analysis::facts::{Facts, Unit, Use, WHOLE};
+use crate::analysis::lanes::Routes;
+use crate::analysis::ones;
+use crate::isa::info::{Class, Flags, Pattern};
+use crate::isa::{Extension, File, Format, Registers, Role, Type, Value, scalar};
+use crate::machine::Effects;
+use crate::machine::registers::RegisterFile;
+
+fn values(file: &RegisterFile, register: Registers) -> &[u32] {
+    match register.file {
+        File::Scalar => std::slice::from_ref(&file.scalar[usize::from(register.first)]),
+        vectors => file.lanes(vectors, register.first),
+    }
+}
+
+fn values_mut(file: &mut RegisterFile, register: Registers) -> &mut [u32] {
+    match register.file {
+        File::Scalar => std::slice::from_mut(&mut file.scalar[usize::from(register.first)]),
+        vectors => file.lanes_mut(vectors, register.first),
+    }
+}
+
+/// Runs instructions again with other junk.
+pub struct Tracer {
+    runs: [RegisterFile; 2],
+    /// Whether `runs` hold the results of the instruction that is running.
+    has_shadowed: bool,
+    /// Of that instruction, if it moves data between lanes and any of its registers is undefined.
+    routes: Option<Box<Routes>>,
+}
+
+impl Tracer {
+    pub fn new(file: RegisterFile) -> Self {
+        Self { runs: [file.clone(), file], has_shadowed: false, routes: None }
+    }
+
+    pub fn before(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
+        let facts = &running.site.facts;
+        let is_undefined = |it: &&Use| taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
+        let router = running.site.router.as_ref().filter(|_| facts.uses.iter().any(|it| is_undefined(&it)));
+        self.routes = router.map(|router| Box::new(router.routes(facts, &running.step.wave.registers)));
+        self.has_shadowed = false;
+        for input in facts.uses.iter().filter(|it| it.reads).filter(is_undefined) {
+            if let Some(consequence) = steers(facts, input, running.lanes) {
+                let origin = running.origin_of(taints, input, running.lanes_of(input));
+                origin.into_iter().for_each(|origin| running.report(&origin, consequence, report));
+            } else if !self.has_shadowed {
+                self.run_shadows(taints, running, report);
+            }
+        }
+    }
+
+    fn run_shadows(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
+        let Some(shadow) = running.site.shadow() else { return };
+        self.has_shadowed = true;
+        let is_branch = running.site.facts.instruction.branch_distance().is_some();
+        let is_taken = is_branch && shadow.run(self.prepare(0, None, running));
+        let differs = [0, 1].map(|run| shadow.run(self.prepare(run, Some(taints), running)) != is_taken);
+        if let Some(origin) = differs.contains(&true).then(|| running.any_origin(taints)).flatten() {
+            running.report(&origin, "decides a branch", report);
+        }
+    }
+
+    /// Fills one run's registers with the instruction's operands, changed as `taints` say.
+    fn prepare(&mut self, run: usize, taints: Option<&Taints>, running: &Running<'_>) -> &mut RegisterFile {
+        let (facts, real, file) = (&running.site.facts, &running.step.wave.registers, &mut self.runs[run]);
+        (file.scalar, file.mode, file.privileged) = (real.scalar, real.mode, real.privileged);
+        for operand in facts.instruction.operations().flat_map(|half| half.operands()) {
+            if let Value::Special(special) = operand.value {
+                file.set_special(special, real.special(special));
+            }
+        }
+        for register in facts.uses.iter().flat_map(|it| it.registers.each()) {
+            let values = values_mut(file, register);
+            values.copy_from_slice(self::values(real, register));
+            if let Some(taints) = taints {
+                ones(taints.lanes(register, WHOLE))
+                    .for_each(|lane| values[lane] ^= taints.difference(register, lane)[run]);
+            }
+        }
+        file
+    }
+
+    fn written_lanes(&self, running: &Running<'_>, result: &Use) -> u64 {
+        self.routes.as_ref().map_or(running.lanes_of(result), |routes| routes.written(result))
+    }
+
+    pub fn after(
+        &self,
+        taints: &mut Taints,
+        memory: &mut Memory,
+        running: &Running<'_>,
+        effects: &Effects,
+        report: &mut Report,
+    ) {
+        if self.has_shadowed {
+            return self.compare(taints, running, report);
+        }
+        if !effects.memory.is_empty() {
+            transfer::store(taints, memory, running, &effects.memory, report);
+        }
+        for result in running.site.facts.uses.iter().filter(|it| it.writes) {
+            taints.define(result.registers, result.halves, self.written_lanes(running, result));
+        }
+        if !effects.memory.is_empty() && !memory.is_empty() {
+            transfer::load(taints, memory, running, effects.memory.accesses());
+        }
+    }
+
+    /// How one lane of a result came out in the two runs.
+    fn difference(&self, running: &Running<'_>, register: Registers, lane: usize) -> Difference {
+        let real = values(&running.step.wave.registers, register)[lane];
+        self.runs.each_ref().map(|run| values(run, register)[lane] ^ real)
+    }
+
+    /// Marks the results that came out differently.
+    fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
+        let (undecided, all_lanes) = (undecided_lanes(taints, running), running.step.wave.registers.all_lanes());
+        let results = running.site.facts.uses.iter().filter(|it| it.writes);
+        // A result may be an input too, so nothing is marked until all origins are known.
+        let mut changes = Vec::new();
+        for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {
+            // Of a pair that holds a mask, the odd register has the upper lanes.
+            let first_lane = if register.first % 2 == 1 && running.is_wave64() && !result.is_vector() { 32 } else { 0 };
+            for lane in ones(self.written_lanes(running, result) & all_lanes) {
+                let mut difference = self.difference(running, register, lane);
+                difference[0] |= (undecided >> first_lane) as u32;
+                let lowest_bit = (difference[0] | difference[1]).trailing_zeros() as usize % 32;
+                let from = if result.is_vector() { lane } else { first_lane + lowest_bit };
+                let origin = || running.origin_of_lane(taints, self.routes.as_deref(), (result, register), from);
+                let origin = (halves_of(difference) & result.halves != 0).then(origin).flatten();
+                changes.push((result, register, lane, difference, origin));
+            }
+        }
+        for (result, register, lane, difference, origin) in changes {
+            let is_exec = register.overlaps(Registers::scalar(scalar::EXEC, if running.is_wave64() { 2 } else { 1 }));
+            taints.define(register, result.halves | WHOLE & !halves_of(difference), 1 << lane);
+            match origin {
+                Some(origin) if is_exec => running.report(&origin, "decides which lanes are active", report),
+                Some(origin) if !result.is_exec() => taints.set(register, result.halves, lane, (difference, origin)),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// What an input does, if it is an address or the target of a jump.
+fn steers(facts: &Facts, input: &Use, lanes: u64) -> Option<&'static str> {
+    let is_m0 = input.role.is_none() && input.has_scalar(scalar::M0);
+    if facts.jumps_far() {
+        return Some("decides where a jump goes");
+    } else if is_m0 && facts.is_relative() {
+        return Some("picks a register");
+    }
+    let is_idle = lanes == 0 && facts.unit != Unit::ScalarMemory;
+    if !facts.is_memory() || is_idle || facts.is_exchange() || facts.class() == Class::Prefetch {
+        return None;
+    }
+    // Before gfx9, M0 is the limit of every LDS access.
+    let is_limited = facts.unit == Unit::Ds && facts.features().m0_limits_lds;
+    let is_async = facts.is(Flags::ASYNC);
+    let is_address = match input.role {
+        Some(Role::Address | Role::Base | Role::ScalarOffset) => true,
+        Some(Role::Data | Role::Dst) => facts.copies_lds && is_async,
+        _ => is_m0 && (is_limited || facts.info().pattern() == Pattern::ByLane || facts.copies_lds && !is_async),
+    };
+    is_address.then_some("becomes an address")
+}
+
+/// Junk hardly ever equals anything, but it might. These are the lanes in which a test for equality has an operand
+/// whose every bit is junk. A scalar test has lane 0.
+fn undecided_lanes(taints: &Taints, running: &Running<'_>) -> u64 {
+    let (facts, instruction) = (&running.site.facts, &running.site.facts.instruction);
+    let is_equality = facts.is(Flags::EQUALITY);
+    let is_plain = instruction.extension() == Extension::None
+        && instruction.operand(Role::Src0).is_some_and(|it| matches!(it.ty, Type::B32 | Type::B64));
+    let sources = [Role::Src0, Role::Src1].map(|role| facts.get(role).map(|it| it.registers));
+    if !is_equality || !is_plain || sources[0] == sources[1] {
+        return 0;
+    }
+    let is_junk = |source: Registers, lane| {
+        let lane = if source.file == File::Scalar { 0 } else { lane };
+        source.each().map(|it| taints.difference(it, lane)).all(|[first, second]| first == !second)
+    };
+    let lanes = if matches!(instruction.format(), Format::Sopc | Format::Sopk) {
+        1
+    } else {
+        running.step.wave.registers.all_lanes() & running.lanes
+    };
+    let lanes = ones(lanes).filter(|&lane| sources.into_iter().flatten().any(|source| is_junk(source, lane)));
+    lanes.fold(0, |lanes, lane| lanes | 1 << lane)
+}
