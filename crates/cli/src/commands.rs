@@ -1,5 +1,6 @@
 //! What each command does.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Instant;
@@ -87,7 +88,15 @@ fn run(arguments: Run) -> Result<bool, Error> {
     let (mut run, plan) = progress::during("setting up", start)?;
     let output = |name: &str| arguments.out.as_ref().map(|folder| folder.join(files::buffer_file_name(name)));
     let outputs: Vec<_> = run.buffer_names().into_iter().filter_map(|name| Some((output(&name)?, name))).collect();
-    outputs.iter().try_for_each(|(path, _)| files::check_output(path, false))?;
+    let mut taken: BTreeSet<_> = run.buffer_names().into_iter().collect();
+    let variable_path = |mut name: String| {
+        while !taken.insert(name.clone()) {
+            name += ".variable";
+        }
+        output(&name)
+    };
+    let variables: Vec<_> = job.variable_names().into_iter().filter_map(variable_path).collect();
+    outputs.iter().map(|(path, _)| path).chain(&variables).try_for_each(|path| files::check_output(path, false))?;
 
     let seconds = progress::counting("running", |progress| {
         let started = Instant::now();
@@ -99,7 +108,11 @@ fn run(arguments: Run) -> Result<bool, Error> {
     for (path, name) in &outputs {
         files::write(path, &run.buffer(name).unwrap_or_default())?;
     }
+    variables.iter().zip(job.variables(&run)).try_for_each(|(path, bytes)| files::write(path, &bytes))?;
     let report = RunReport { job: &job, plan: &plan, options, run: &run, seconds };
+    if !arguments.json {
+        let _ = report.write_stderr(&mut io::stderr());
+    }
     terminal::print(|out| if arguments.json { report.write_json(out) } else { report.write_text(out) })?;
     if !run.is_completed() && !job.has_launch() && !arguments.json {
         terminal::remark("help", "the launch was made up: edit what --print-launch prints, and give it to --launch");

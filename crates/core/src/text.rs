@@ -10,6 +10,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it }).collect()
 }
 
+/// As [`printable`], but tabs and line ends stay, and CRLF is one line end.
+pub fn printable_lines(text: &str) -> String {
+    let shown = |it: char| if it.is_control() && !matches!(it, '\n' | '\t') { char::REPLACEMENT_CHARACTER } else { it };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
 /// At most `limit` characters, by leaving out the middle.
 pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     let mut starts = text.char_indices().map(|(at, _)| at);

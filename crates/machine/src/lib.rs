@@ -27,6 +27,7 @@ pub use runtime::allocation::Allocation;
 pub use runtime::dispatch::Dispatch;
 pub use runtime::events::{Damage, Event, EventKind, LdsOverrun, Pause, Status};
 pub use runtime::grid::Grid;
+pub use runtime::host::output::{Caller, Output, Printed, Stream};
 pub use runtime::launch::{self, Launch};
 pub use runtime::setup::arguments::argument_labels;
 pub use runtime::setup::request::{DispatchRequest, Inputs, LaunchError};

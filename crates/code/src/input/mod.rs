@@ -31,6 +31,7 @@ mod text;
 mod tokens;
 mod types;
 
+pub use choose::locate;
 pub use crash::dumped_registers;
 pub use includes::included_file;
 pub use open::{Input, MAX_BYTES, MAX_BYTES_IN_PAGE, is_recognisable};

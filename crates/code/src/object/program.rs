@@ -143,6 +143,12 @@ impl Program {
         Self { sections: vec![text], ..Self::new(isa) }
     }
 
+    /// The entries of the metadata's `amdhsa.printf`.
+    pub fn printf_formats(&self) -> Vec<&str> {
+        let entries = self.metadata.iter().filter_map(|metadata| metadata["amdhsa.printf"].as_array()).flatten();
+        entries.map(|entry| entry.as_str().unwrap_or_default()).collect()
+    }
+
     pub fn isa(&self) -> Result<Isa, TargetError> {
         Isa::new(self.target, self.wave)
     }

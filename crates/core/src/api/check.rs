@@ -19,6 +19,8 @@ pub struct BackgroundCheck {
     pub findings: Vec<Finding>,
     /// The run's last step and its events, if the checks got there. These too are the old ones until then.
     pub end: Option<(u64, Vec<Event>)>,
+    /// Where each later dispatch starts, as far as the checks have come.
+    pub dispatch_starts: Vec<u64>,
     /// These two are brought up to date with the findings.
     pub unchecked: Vec<Unchecked>,
     pub outcome: Outcome,
@@ -86,6 +88,7 @@ impl BackgroundCheck {
                 (run.findings(), run.unchecked(), Outcome::of(run.machine()));
         }
         if is_over {
+            self.dispatch_starts = run.machine().dispatch_starts().to_vec();
             self.end = has_ended.then(|| (run.instructions(), run.machine().events().to_vec()));
         }
         if has_ended {

@@ -3,8 +3,9 @@
 use super::address::{CodeAddress, CodePart};
 use super::error::Error;
 use crate::document::Source;
-use crate::input::{Candidate, Choice, Input, InputError, Loaded};
+use crate::input::{Candidate, Choice, Input, InputError, Loaded, locate};
 use crate::isa::{File, scalar};
+use crate::machine::Launch;
 use crate::object::{Bytes, Program};
 use crate::syntax::Listing;
 
@@ -86,6 +87,14 @@ impl Code {
     /// The chosen code object, if the input holds more than that.
     pub fn embedded(&self) -> Option<Bytes> {
         self.input.embedded(&self.choice)
+    }
+
+    /// Lists every kernel that the launch dispatches, beside the chosen one. Says whether that is a change.
+    pub fn cover(&mut self, launch: &Launch) -> bool {
+        let names = [self.choice.entry.as_deref()].into_iter().chain(launch.dispatched_entries().map(Some));
+        let ranges = names.filter_map(|name| Some(locate(self.program(), name).ok()?.1));
+        let hull = ranges.reduce(|all, range| all.start.min(range.start)..all.end.max(range.end));
+        hull.is_some_and(|hull| std::mem::replace(&mut self.loaded.range, hull.clone()) != hull)
     }
 
     /// Of the chosen function, else of everything.

@@ -7,11 +7,12 @@ use super::error::Error;
 use super::output::{Output, assembled};
 use super::run::{Run, RunOptions};
 use super::start::PreparedLaunch;
-use super::{includes, launch_file, launch_text, packing};
+use super::{includes, launch_file, launch_text, packing, variables};
 use crate::debugger::{Debugger, MAX_REPLAY};
 use crate::document::{Document, Source, link, saved};
 use crate::input::{Entry, Input, InputError, MAX_BYTES, Reading, decode_text};
 use crate::isa::{Target, WaveSize};
+use crate::machine::Location;
 use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer, Launch, total_size};
 use crate::object::{Bytes, Kernel, demangle};
 use crate::syntax::{Listing, is_name_byte};
@@ -140,6 +141,10 @@ impl Setup {
         self.document.files.insert(includes::file_key(name), bytes);
     }
 
+    fn first_dispatched(&self) -> Option<String> {
+        Some(self.own_launch.as_ref()?.dispatched_entries().next()?.into())
+    }
+
     fn open(&self) -> Result<Input, Error> {
         let mut input = Code::open(&self.document.source, MAX_BYTES)?;
         includes::supply(&mut input, &self.document.files);
@@ -188,11 +193,19 @@ impl Setup {
                 (true, true) => Code::guess(input.clone(), &self.document.source),
                 (false, _) => Code::load(input.clone(), &self.document.source),
             };
-            let code = code.map_err(|error| Error {
+            // Of several code objects, the one with the first dispatch's kernel is meant.
+            if let (Err(InputError::NeedsChoice(_)), None, Some(first)) =
+                (&code, &self.document.source.entry, self.first_dispatched())
+            {
+                self.document.source.entry = Some(first);
+                continue;
+            }
+            let mut code = code.map_err(|error| Error {
                 needs_choice: !matches!(error, InputError::Unreadable(_)),
                 ..Error::new(error)
             })?;
             if !fetch(&mut self, &mut input, &code.loaded.included)? {
+                self.own_launch.iter().for_each(|launch| _ = code.cover(launch));
                 return Ok(Job { setup: self, code });
             }
         }
@@ -257,7 +270,9 @@ impl Job {
 
     /// The kernel that runs and how many there are, if there are several and nobody chose.
     pub fn default_kernel(&self) -> Option<(String, usize)> {
-        let (count, is_chosen) = (self.code.program().kernels.len(), self.code.choice.entry.is_some());
+        let is_listed = || self.prepare().is_ok_and(|plan| plan.launch.dispatches.is_some());
+        let count = self.code.program().kernels.len();
+        let is_chosen = self.code.choice.entry.is_some() || count > 1 && self.has_launch() && is_listed();
         Some((demangle(&self.kernel().filter(|_| count > 1 && !is_chosen)?.name), count))
     }
 
@@ -280,7 +295,8 @@ impl Job {
         let serde_json::Value::Object(mut keys) = serde_json::json!(self.prepare()?.launch) else {
             return Ok(String::new());
         };
-        keys.extend(self.kernel().map(|kernel| ("entry".into(), kernel.name.clone().into())));
+        let own = self.kernel().filter(|_| !keys.contains_key("dispatches"));
+        keys.extend(own.map(|kernel| ("entry".into(), kernel.name.clone().into())));
         Ok(launch_text::pretty(&keys))
     }
 
@@ -295,6 +311,17 @@ impl Job {
         let mut debugger = plan.debug(self.document(), &self.code)?;
         debugger.replay(self.document().run.clone(), MAX_REPLAY);
         Ok(debugger)
+    }
+
+    /// The names of the program's writable variables.
+    pub fn variable_names(&self) -> Vec<String> {
+        variables::of(self.code.program()).map(|(name, ..)| name).collect()
+    }
+
+    /// The bytes that each has in a run, in the same order.
+    pub fn variables<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Vec<u8>> {
+        let read = |(_, address, size)| run.machine().read(Location::Global(address), size as usize);
+        variables::of(self.code.program()).map(read).map(Option::unwrap_or_default)
     }
 
     /// The errors and warnings in the input, if there are any.

@@ -55,7 +55,7 @@ fn string_length(text: &str) -> usize {
 }
 
 /// The order in which keys are written. Any others follow.
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "name",
     "type",
     "count",
@@ -68,6 +68,7 @@ const KEYS: [&str; 14] = [
     "buffers",
     "args",
     "registers",
+    "dispatches",
     "trap",
     "handler",
 ];

@@ -30,6 +30,7 @@ pub(crate) mod start;
 pub(crate) mod state;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 pub(crate) use self::address::{CodeAddress, CodePart};
 pub(crate) use self::code::UsedRegisters;

@@ -138,8 +138,7 @@ impl Run {
 
     pub fn warnings(&self) -> Vec<Warning> {
         let machine = self.machine();
-        let small =
-            small_grid(machine.grid()).map(|message| Warning { kind: WarningKind::SmallGrid, pc: None, message });
+        let small = small_grid(machine).map(|message| Warning { kind: WarningKind::SmallGrid, pc: None, message });
         let is_found = |pc| self.findings().iter().any(|finding| finding.pc == pc && finding.kind == Kind::OutOfRange);
         let overrun = machine.lds_overrun().filter(|overrun| !is_found(overrun.pc)).map(|overrun| Warning {
             kind: WarningKind::PastLds,

@@ -5,9 +5,9 @@ use super::error::Error;
 use super::launch_file;
 use crate::debugger::Debugger;
 use crate::document::{Document, Source};
-use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable};
-use crate::machine::launch::{Handler, HandlerFile, Launch, total_size};
-use crate::machine::{Grid, Inputs, Machine, builtin_handler, suggest_launch};
+use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable, locate};
+use crate::machine::launch::{Handler, HandlerFile, Integer, Launch, total_size};
+use crate::machine::{DispatchRequest, Grid, Inputs, Machine, builtin_handler, suggest_launch};
 use crate::object::{Bytes, Program, SectionKind};
 
 const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
@@ -78,7 +78,9 @@ impl PreparedLaunch {
     /// Starts a run that can be stepped both ways.
     pub fn debug(&self, document: &Document, code: &Code) -> Result<Debugger, Error> {
         // Every snapshot holds what is kept of ended waves, so a large launch keeps only its last workgroup.
-        let items = self.launch.grid.iter().fold(1, |items: u64, size| items.saturating_mul(size.0));
+        let grids = self.launch.dispatches.iter().flatten().map(|it| &it.grid).chain([&self.launch.grid]);
+        let items_of = |grid: &Vec<Integer>| grid.iter().fold(1, |items: u64, size| items.saturating_mul(size.0));
+        let items = grids.map(items_of).max().unwrap_or(1);
         let kept = if items <= SMALL_LAUNCH_ITEMS { BYTES_KEPT_OF_SMALL_LAUNCH } else { 1 };
         self.start(document, code, kept).map(Debugger::new)
     }
@@ -90,12 +92,29 @@ impl PreparedLaunch {
             handler: self.handler.as_ref().map(|(program, entry)| (program, *entry)),
             keep_ended_bytes,
         };
-        Ok(Machine::new(code.program(), &self.launch, inputs)?)
+        let Some(dispatches) = &self.launch.dispatches else {
+            return Ok(Machine::new(code.program(), &self.launch, inputs)?);
+        };
+        if let Some(key) = self.launch.own_dispatch_key() {
+            return Err(Error::new(format!("the launch has both `dispatches` and `{key}`: move that into a dispatch")));
+        }
+        let mut requests = Vec::new();
+        for (index, keys) in dispatches.iter().enumerate() {
+            let named = keys.entry.as_deref().map(|name| locate(code.program(), Some(name))).transpose();
+            let named = named.map_err(|error| Error::new(format!("dispatch {index}: {error}")))?;
+            requests.push(DispatchRequest::listed(keys, named.map_or(inputs.entry, |(entry, _)| entry)));
+        }
+        Ok(Machine::with_queue(code.program(), &self.launch, &requests, inputs)?)
     }
 }
 
-/// What to tell the user if the grid is smaller than one workgroup.
-pub fn small_grid(grid: &Grid) -> Option<String> {
+/// What to tell the user if a grid is smaller than one workgroup.
+pub fn small_grid(machine: &Machine) -> Option<String> {
+    let mut dispatches = machine.dispatches().enumerate();
+    dispatches.find_map(|(index, (grid, _))| Some(machine.in_dispatch(index, why_small(grid)?)))
+}
+
+fn why_small(grid: &Grid) -> Option<String> {
     let axis = (0..3).find(|&axis| grid.size[axis] < grid.workgroup[axis])?;
     let (size, workgroup) = (grid.size[axis], grid.workgroup[axis]);
     Some(format!(

@@ -59,19 +59,24 @@ impl Debugger {
                 (Breakpoints { watches: vec![location], ..Breakpoints::default() }, None, self.last_edit_of(location))
             }
         };
+        let is_of_wave = matches!(goal, SearchGoal::Writer(location) if !matches!(location, Location::Global { .. }));
+        let floor = floor.map_or(0, |(step, _)| step).max(if is_of_wave { self.dispatch_start() } else { 0 });
         let finder = Finder::new(self.machine(), &stops, wave);
         let (start, cursor) = (self.present.clone(), self.present.clone());
-        let search = Search { goal, finder, start, end: self.step(), cursor, floor: floor.map_or(0, |(step, _)| step) };
+        let search = Search { goal, finder, start, end: self.step(), cursor, floor };
         Some(Task::Search(Box::new(search)))
     }
 
     fn last_edit_of(&self, wanted: Location) -> Option<(u64, ValueSource)> {
         let sets = |location: Location| location.overlaps(wanted, self.machine());
         let saved_pc = |wave| Location::Register { wave, registers: Registers::scalar(scalar::TTMP0, 2), lane: None };
-        self.edits().iter().rev().filter(|(step, _)| *step <= self.step()).find_map(|(step, edit)| match *edit {
-            Edit::Set { location, .. } if sets(location) => Some((*step, ValueSource::Edit)),
-            Edit::InjectTrap { wave, .. } if sets(saved_pc(wave)) => Some((*step, ValueSource::InjectedTrap)),
-            _ => None,
+        let start = if matches!(wanted, Location::Global { .. }) { 0 } else { self.dispatch_start() };
+        self.edits().iter().rev().filter(|(step, _)| (start..=self.step()).contains(step)).find_map(|(step, edit)| {
+            match *edit {
+                Edit::Set { location, .. } if sets(location) => Some((*step, ValueSource::Edit)),
+                Edit::InjectTrap { wave, .. } if sets(saved_pc(wave)) => Some((*step, ValueSource::InjectedTrap)),
+                _ => None,
+            }
         })
     }
 

@@ -79,7 +79,10 @@ impl Finder {
     /// Whether anything could be found between two states of the run. It saves replaying most of a long one.
     pub fn may_hit_between(&self, earlier: &Machine, later: &Machine) -> bool {
         use crate::machine::WaveState::{Ended, Pending};
-        let may_have_run = |wave| earlier.wave_state(wave) != Some(Ended) && later.wave_state(wave) != Some(Pending);
+        let is_one_dispatch = earlier.dispatch().index() == later.dispatch().index();
+        let may_have_run = |wave| {
+            !is_one_dispatch || earlier.wave_state(wave) != Some(Ended) && later.wave_state(wave) != Some(Pending)
+        };
         let may_be_written = |watch: &Watch| match watch.location {
             Location::Global { address, size } => {
                 (0..size.into()).any(|byte| !later.shares_page(earlier, address.wrapping_add(byte)))

@@ -76,6 +76,7 @@ impl Debugger {
             if self.step() >= self.furthest {
                 self.is_end_known = !self.can_go_forward() || self.is_end_known && self.step() == self.furthest;
                 self.furthest = self.step();
+                self.remember_furthest();
                 let new_events = self.present.machine.events().get(self.events.len()..);
                 self.events.extend_from_slice(new_events.unwrap_or_default());
             }

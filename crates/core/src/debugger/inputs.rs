@@ -111,8 +111,7 @@ impl Question<'_> {
                 AccessKind::Read if self.facts.crosses_lanes => {
                     inputs.extend(self.is_transposed_to(accesses, access).then(|| memory(access)));
                 }
-                _ if access.lane != self.lane
-                    && !matches!(self.facts.instruction.class(), Class::Append | Class::Consume) => {}
+                _ if access.lane != self.lane && !matches!(self.facts.class(), Class::Append | Class::Consume) => {}
                 AccessKind::Read => inputs.extend(registers.is_some_and(is_asked).then(|| memory(access))),
                 AccessKind::Write | AccessKind::Atomic if is_asked(memory(access)) => {
                     // Without registers, the data is that of the read just before.

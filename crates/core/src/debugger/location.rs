@@ -111,7 +111,7 @@ impl Location {
     pub(super) fn writers(self, machine: &Machine) -> Range<u64> {
         match self {
             Self::Register { wave, .. } | Self::Scratch { wave, .. } => wave..wave.saturating_add(1),
-            Self::Global { .. } => 0..machine.wave_count(),
+            Self::Global { .. } => 0..u64::MAX,
             Self::Lds { wave, .. } => machine.grid().workgroup_of(wave).map_or(0..0, |it| machine.grid().waves_of(it)),
         }
     }

@@ -34,7 +34,7 @@ pub use self::recording::{Edit, Mismatch, Recording};
 pub use self::run_counts::{LastInstruction, descriptor_of};
 use self::user_steps::{Position, UserSteps};
 pub use crate::analysis::lanes::selected_lane;
-use crate::machine::{EditError, Effects, Event, Machine, RUN_VERSION, Status};
+use crate::machine::{EditError, Effects, Event, Machine, Output, RUN_VERSION, Status};
 
 /// The most steps that opening a link runs by itself.
 pub const MAX_REPLAY: u64 = 100_000_000;
@@ -105,6 +105,9 @@ pub struct Debugger {
     furthest: u64,
     is_end_known: bool,
     events: Vec<Event>,
+    /// These two also reach to the furthest step.
+    output: Output,
+    dispatch_starts: Vec<u64>,
     stops: Breakpoints,
     user_steps: UserSteps,
     task: Option<Task>,
@@ -129,6 +132,8 @@ impl Debugger {
             furthest: 0,
             is_end_known: false,
             events: Vec::new(),
+            output: Output::default(),
+            dispatch_starts: Vec::new(),
             stops: Breakpoints::default(),
             user_steps: UserSteps::default(),
             task: None,
@@ -159,6 +164,26 @@ impl Debugger {
         &self.events
     }
 
+    pub fn output(&self) -> &Output {
+        &self.output
+    }
+
+    /// The step at which each dispatch but the first starts.
+    pub fn dispatch_starts(&self) -> &[u64] {
+        &self.dispatch_starts
+    }
+
+    /// Keeps what the present machine knows of the run, as it is at the furthest step.
+    fn remember_furthest(&mut self) {
+        self.output = self.present.machine.output().clone();
+        self.present.machine.dispatch_starts().clone_into(&mut self.dispatch_starts);
+    }
+
+    /// The step at which the present dispatch started. Nothing before it has touched its waves.
+    fn dispatch_start(&self) -> u64 {
+        self.machine().dispatch_starts().last().copied().unwrap_or(0)
+    }
+
     /// Each with the step at which it was made.
     pub fn edits(&self) -> &[(u64, Edit)] {
         &self.recording.edits
@@ -172,12 +197,13 @@ impl Debugger {
         self.mismatch
     }
 
+    /// In a dispatch with fewer waves than the chosen one's, that is the last.
     pub fn followed(&self) -> u64 {
-        self.recording.wave
+        self.recording.wave.min(self.machine().wave_count() - 1)
     }
 
     pub fn follow(&mut self, wave: u64) {
-        self.recording.wave = wave.min(self.machine().wave_count() - 1);
+        self.recording.wave = wave;
         self.stop_reason = None;
     }
 
@@ -188,7 +214,7 @@ impl Debugger {
 
     /// The followed wave's last instruction, unless very many waves have run since.
     pub fn last(&self) -> Option<LastInstruction> {
-        self.present.run_counts.last(self.followed())
+        self.present.run_counts.last(self.followed()).filter(|last| last.step >= self.dispatch_start())
     }
 
     pub fn set_breakpoints(&mut self, mut stops: Breakpoints) {
@@ -257,6 +283,7 @@ impl Debugger {
         self.user_steps.truncate(step);
         self.events.truncate(self.present.machine.events().len());
         (self.furthest, self.is_end_known) = (step, false);
+        self.remember_furthest();
         self.effects.take();
     }
 

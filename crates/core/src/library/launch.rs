@@ -154,6 +154,32 @@ impl LaunchBuilder {
         self
     }
 
+    /// Queues the dispatch described so far, and starts on another that runs after it, on the same buffers. The entry,
+    /// the grid, the workgroup, the LDS, the arguments and the registers are set anew for each.
+    ///
+    /// ```
+    /// use wavestep_core::{Buffer, Launch, Options, Program};
+    ///
+    /// let source = "
+    ///     v_mov_b32 v1, s4
+    ///     global_atomic_add v0, v1, s[8:9]
+    ///     s_endpgm";
+    /// let add = |launch: wavestep_core::LaunchBuilder, amount| {
+    ///     launch.workgroup([1]).register("s4", amount).register_pointer("s[8:9]", "sum", 0)
+    /// };
+    /// let first = add(Launch::builder().buffer(Buffer::new("sum", &[0_u32])), 40);
+    /// let launch = add(first.next_dispatch(), 2).build()?;
+    /// let run = Program::read(source, &Options::new().target("gfx942".parse()?))?.run(&launch)?;
+    /// assert_eq!(run.elements::<u32>("sum").unwrap(), [42]);
+    /// # Ok::<(), wavestep_core::Error>(())
+    /// ```
+    #[must_use]
+    pub fn next_dispatch(mut self) -> Self {
+        let dispatch = self.launch.take_dispatch();
+        self.launch.dispatches.get_or_insert_default().push(dispatch);
+        self
+    }
+
     /// Replaces the built-in trap handler by code in any input form.
     #[must_use]
     pub fn trap_handler(mut self, input: impl Into<Vec<u8>>) -> Self {
@@ -202,7 +228,10 @@ impl LaunchBuilder {
     }
 
     /// Fails if the buffers are past the limits. Whether the launch fits a kernel shows when it is started.
-    pub fn build(self) -> Result<Launch, Error> {
+    pub fn build(mut self) -> Result<Launch, Error> {
+        if self.launch.dispatches.is_some() {
+            self = self.next_dispatch();
+        }
         let file_size = |name: &str| self.files.get(name).map_or(0, |bytes| bytes.len() as u64);
         inner::total_size(&self.launch.buffers, &file_size).map_err(|why| ErrorKind::Launch.with(why))?;
         Ok(Launch { settings: Some((serde_json::json!(self.launch).to_string(), self.launch)), files: self.files })

@@ -6,6 +6,7 @@ use std::fmt;
 use super::cancel::CancelToken;
 use super::element::{self, Element};
 use super::finding::{Checks, Finding, Unchecked};
+use super::output::Printed;
 use super::position::Locator;
 use crate::{api, machine};
 
@@ -43,6 +44,8 @@ pub struct Run {
     warnings: Vec<String>,
     instructions: u64,
     buffers: BTreeMap<String, Vec<u8>>,
+    variables: BTreeMap<String, Vec<u8>>,
+    output: Vec<Printed>,
     checks: Checks,
 }
 
@@ -58,6 +61,8 @@ impl Run {
             warnings: run.warnings().into_iter().map(|warning| warning.message).collect(),
             instructions: run.instructions(),
             buffers: buffers.collect(),
+            variables: job.variable_names().into_iter().zip(job.variables(&run)).collect(),
+            output: Printed::all(run.machine()),
             checks: Checks::new(locator, &run.findings(), &run.unchecked()),
         })
     }
@@ -97,7 +102,17 @@ impl Run {
         self.buffers.get(name).map(Vec::as_slice)
     }
 
-    /// The same bytes as numbers. `None` if there is no such buffer, or its size is no whole number of `T`.
+    /// The final bytes of one of the program's writable variables, by its name in the source.
+    pub fn variable(&self, name: &str) -> Option<&[u8]> {
+        self.variables.get(name).map(Vec::as_slice)
+    }
+
+    /// What kernels printed, in order: the first 100,000 calls, or 16 MiB.
+    pub fn output(&self) -> &[Printed] {
+        &self.output
+    }
+
+    /// A buffer's final bytes as numbers. `None` if there is no such buffer, or its size is no whole number of `T`.
     pub fn elements<T: Element>(&self, name: &str) -> Option<Vec<T>> {
         element::from_bytes(self.buffer(name)?)
     }

@@ -10,6 +10,7 @@ mod error;
 mod events;
 mod json;
 mod listing;
+mod output;
 mod rewrite;
 mod run;
 mod stream;

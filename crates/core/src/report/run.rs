@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::{Hex, to_json};
-use super::{events, waves};
+use super::{events, output, waves};
 use crate::analysis::{Finding, Unchecked};
 use crate::api::{CodeAddress, Job, PreparedLaunch, Run, RunOptions, Target, UsedRegisters, Warning, WarningKind};
-use crate::machine::{Cause, Event, EventKind, Status};
+use crate::machine::{Cause, Event, EventKind, Status, Stream};
 use crate::text::{grouped, printable, serde_name};
 
 /// How many events a report for people lists.
@@ -37,6 +37,9 @@ struct RunJson<'a> {
     instructions: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
+    output: Vec<output::PrintedJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_left_out: Option<u64>,
     seconds: f64,
     status: String,
     target: Target,
@@ -51,6 +54,7 @@ struct RunJson<'a> {
 struct EventJson {
     #[serde(skip_serializing_if = "Option::is_none")]
     address: Option<Hex>,
+    dispatch: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     flags: Option<Hex>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +78,7 @@ struct EventJson {
 struct FindingJson {
     count: u64,
     cure: Vec<String>,
+    dispatch: usize,
     kind: &'static str,
     line: Option<u32>,
     message: String,
@@ -86,6 +91,7 @@ struct FindingJson {
 
 #[derive(Serialize)]
 struct UncheckedJson {
+    dispatch: usize,
     line: Option<u32>,
     message: &'static str,
     pc: Hex,
@@ -127,6 +133,7 @@ impl RunReport<'_> {
             pc: pc.map(Hex),
         };
         let unchecked = |Unchecked { rule, message, pc, step, wave }| UncheckedJson {
+            dispatch: machine.dispatch_of_step(step),
             line: self.line(pc),
             message,
             pc: Hex(pc),
@@ -134,15 +141,18 @@ impl RunReport<'_> {
             step,
             wave,
         };
+        let last_kernel = job.code.program().kernel_at(CodeAddress::of_pc(machine.entry_address()).address);
         let report = to_json(&RunJson {
             built_for: job.code.loaded.built_for.as_ref(),
-            entry: job.kernel().map(|kernel| &kernel.name).or(job.code.choice.entry.as_ref()),
+            entry: last_kernel.map(|kernel| &kernel.name).or(job.code.choice.entry.as_ref()),
             entry_address: Hex(machine.entry_address()),
             events: machine.events().iter().map(|event| self.event_json(event)).collect(),
             events_left_out: Some(machine.events_left_out()).filter(|&count| count > 0),
             findings: run.findings().iter().map(|finding| self.finding_json(finding)).collect(),
             instructions: run.instructions(),
             message: machine.message(),
+            output: output::json(machine),
+            output_left_out: Some(machine.output().left_out()).filter(|&count| count > 0),
             seconds: self.seconds,
             status: self.status(),
             target: job.target(),
@@ -162,6 +172,7 @@ impl RunReport<'_> {
         FindingJson {
             count: finding.count,
             cure: finding.cure_lines(),
+            dispatch: self.run.machine().dispatch_of_step(finding.step),
             kind: finding.kind.name(),
             line: self.line(finding.pc),
             message: finding.message(&|pc| self.job.code.whereabouts(pc)),
@@ -176,6 +187,7 @@ impl RunReport<'_> {
     fn event_json(&self, event: &Event) -> EventJson {
         let mut entry = EventJson {
             address: None,
+            dispatch: self.run.machine().dispatch_of_step(event.index),
             flags: None,
             id: None,
             kind: event.kind.name(),
@@ -201,12 +213,28 @@ impl RunReport<'_> {
         entry
     }
 
+    /// What kernels printed to standard error. [`Self::write_text`] starts with the rest.
+    pub fn write_stderr(&self, out: &mut dyn Write) -> io::Result<()> {
+        output::write(self.run.machine(), Stream::Stderr, out)
+    }
+
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let machine = self.run.machine();
+        output::write(machine, Stream::Stdout, out)?;
+        if machine.output().left_out() > 0 {
+            writeln!(out, "and {} more calls of printf", grouped(machine.output().left_out()))?;
+        }
+        let in_dispatch = |step, sentence| machine.in_dispatch(machine.dispatch_of_step(step), sentence);
         let at = |pc| self.job.code.whereabouts(pc);
         let groups = events::group(machine.events(), self.plan.has_builtin_handler());
         for group in groups.iter().take(MAX_EVENTS_IN_TEXT) {
-            writeln!(out, "{}: {}{}", at(group.first.pc), printable(&machine.explain(group.first)), group.repeats())?;
+            writeln!(
+                out,
+                "{}: {}{}",
+                at(group.first.pc),
+                printable(&in_dispatch(group.first.index, machine.explain(group.first))),
+                group.repeats()
+            )?;
         }
         let more = groups.iter().skip(MAX_EVENTS_IN_TEXT).map(|it| it.count).sum::<u64>() + machine.events_left_out();
         if more > 0 {
@@ -216,7 +244,8 @@ impl RunReport<'_> {
             writeln!(out, "{}warning: {}", pc.map(|pc| at(pc) + ": ").unwrap_or_default(), printable(&message))?;
         }
         for finding in self.run.findings() {
-            let (kind, pc, count, message) = (finding.kind.name(), finding.pc, finding.count, finding.message(&at));
+            let (kind, pc, count, message) =
+                (finding.kind.name(), finding.pc, finding.count, in_dispatch(finding.step, finding.message(&at)));
             let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
             writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
         }

@@ -20,6 +20,7 @@ mod launch;
 mod listing;
 mod memory;
 mod origin;
+mod output;
 mod problems;
 mod registers;
 mod rewrite;
@@ -40,6 +41,7 @@ pub use self::listing::*;
 pub use self::memory::*;
 pub use self::message::{Failure, FailureKind, Message, Request};
 pub use self::origin::*;
+pub use self::output::*;
 pub use self::problems::*;
 pub use self::registers::*;
 pub use self::rewrite::*;
@@ -71,6 +73,7 @@ const PANELS: &[fn(&str) -> Option<Server>] = &[
     listing::messages::server_of,
     memory::messages::server_of,
     origin::messages::server_of,
+    output::server_of,
     problems::messages::server_of,
     registers::messages::server_of,
     rewrite::messages::server_of,

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use super::common::window;
 use super::message::{messages, requests};
-use crate::api;
+use crate::api::{self, CodeAddress};
+use crate::debugger::Debugger;
 use crate::machine::WaveState;
+use crate::object::demangle;
 use crate::view::*;
 
 requests! {
     GetWaves => WavesView;
     FollowWave => ();
+    VisitStep => ();
 }
 
 messages! {
@@ -20,6 +23,8 @@ messages! {
 
     #[derive(Default)]
     pub struct WavesView {
+        /// "dispatch 1: total", if the launch has several.
+        pub dispatch: Option<String>,
         pub workgroup_count: u64,
         pub wave_count: u64,
         /// The most that one workgroup has.
@@ -50,6 +55,12 @@ messages! {
         Halted,
         Faulted,
         Ended,
+    }
+
+    /// Goes to a step, following a wave of the dispatch that runs there.
+    pub struct VisitStep {
+        pub step: u64,
+        pub wave: u64,
     }
 
     /// Makes this the wave that is shown and stepped.
@@ -84,6 +95,22 @@ pub(super) fn state_view(state: WaveState) -> WaveStateView {
     }
 }
 
+impl Session {
+    pub(super) fn dispatch_label(&self, debugger: &Debugger, index: usize) -> String {
+        let entry = debugger.machine().dispatches().nth(index).map(|(_, entry)| CodeAddress::of_pc(entry).address);
+        let symbols = self.code.iter().zip(entry).flat_map(|(code, entry)| code.program().symbols_at(entry));
+        let name = symbols.into_iter().find(|symbol| !symbol.is_temporary()).map(|it| demangle(&it.name));
+        name.map_or(format!("dispatch {index}"), |name| format!("dispatch {index}: {name}"))
+    }
+}
+
+impl Handle for VisitStep {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.debugger_mut()?.follow(self.wave);
+        session.ask(Go { command: RunCommand::Seek(self.step) }).map(drop)
+    }
+}
+
 impl Handle for GetWaves {
     fn handle(self, session: &mut Session) -> Result<WavesView, Failure> {
         let Ok(debugger) = session.debugger() else { return Ok(WavesView::default()) };
@@ -97,6 +124,8 @@ impl Handle for GetWaves {
             waves: grid.waves_of(index).map(wave_view).collect(),
         };
         Ok(WavesView {
+            dispatch: (machine.dispatch_count() > 1)
+                .then(|| session.dispatch_label(debugger, machine.dispatch().index())),
             workgroup_count: grid.workgroup_count(),
             wave_count: grid.wave_count(),
             waves_per_workgroup: grid.waves_of(0).end as u32,

@@ -14,11 +14,13 @@ use crate::runtime::dispatch::Dispatch;
 use crate::runtime::event_log::EventLog;
 use crate::runtime::events::{Damage, Event, LdsOverrun, Status};
 use crate::runtime::grid::Grid;
+use crate::runtime::host::output::Output;
 use crate::runtime::launch::{DEFAULT_MAX_INSTRUCTIONS, Launch};
 use crate::runtime::queue::Queue;
 use crate::runtime::schedule::{TURN, WaveSlot};
 use crate::runtime::setup::prepare::prepare;
 use crate::runtime::setup::request::{DispatchRequest, Inputs, LaunchError};
+use crate::state::address::is_host_service;
 use crate::state::effects::Effects;
 use crate::state::hash::Hasher;
 use crate::state::wave::{Wave, WaveState};
@@ -75,6 +77,20 @@ impl Machine {
     /// The place in the queue of the dispatch that ran this step, such as an event's `index`.
     pub fn dispatch_of_step(&self, step: u64) -> usize {
         self.queue.dispatch_of_step(step)
+    }
+
+    pub fn dispatch_count(&self) -> usize {
+        self.queue.dispatches().len()
+    }
+
+    /// The step at which each dispatch but the first started, as far as they have.
+    pub fn dispatch_starts(&self) -> &[u64] {
+        self.queue.starts()
+    }
+
+    /// Each dispatch's grid and the address of its first instruction.
+    pub fn dispatches(&self) -> impl Iterator<Item = (&Grid, u64)> {
+        self.queue.dispatches().iter().map(|dispatch| (&dispatch.settings.grid, dispatch.settings.entry))
     }
 
     pub(crate) fn blocks(&self) -> &Rc<BlockCache> {
@@ -137,7 +153,9 @@ impl Machine {
         if self.dispatch().index() > 0 {
             hasher.word(self.dispatch().index() as u64);
         }
-        self.device.memory.regions().iter().flat_map(|region| region.pages()).for_each(|page| hasher.bytes(page));
+        // They store those of runs that had no host, too.
+        let regions = self.device.memory.regions().iter().filter(|region| !is_host_service(region.address));
+        regions.flat_map(|region| region.pages()).for_each(|page| hasher.bytes(page));
         for group in &schedule.resident {
             hasher.bytes(&group.lds);
             group.waves.iter().for_each(|wave| hasher.wave(wave));
@@ -178,6 +196,11 @@ impl Machine {
         self.log.events_left_out
     }
 
+    /// What kernels have printed.
+    pub fn output(&self) -> &Output {
+        &self.device.host.output
+    }
+
     pub fn lds_overrun(&self) -> Option<LdsOverrun> {
         self.log.lds_overrun
     }
@@ -209,6 +232,7 @@ impl Machine {
         let shares_events = Rc::ptr_eq(&self.log.events, &other.log.events);
         size_of::<Self>()
             + if shares_events { 0 } else { size_of_val(self.events()) }
+            + self.output().bytes_not_shared_with(other.output())
             + self.device.memory.bytes_not_shared_with(&other.device.memory)
             + self.queue.schedule.bytes_not_shared_with(&other.queue.schedule)
     }

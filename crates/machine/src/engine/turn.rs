@@ -4,6 +4,7 @@ use super::block::Block;
 use super::interpreter::{BlockExit, ExitReason};
 use super::run_context::RunContext;
 use crate::runtime::context::ExecutionContext;
+use crate::runtime::device::Device;
 use crate::runtime::events::{EventKind, LdsOverrun, Pause};
 use crate::semantics::op::Op;
 use crate::semantics::vmem::accessor::{Accessor, Outcome};
@@ -37,7 +38,8 @@ impl ExecutionContext<'_> {
     fn accessor(&mut self, records: bool) -> Accessor<'_> {
         let Workgroup { waves, lds, .. } = &mut *self.group;
         let (settings, trace) = (&self.dispatch.settings, records.then_some(&mut *self.effects));
-        Accessor { wave: &mut waves[self.slot], lds, memory: &mut self.device.memory, settings, trace }
+        let Device { memory, host, .. } = &mut *self.device;
+        Accessor { wave: &mut waves[self.slot], lds, memory, host, settings, trace }
     }
 
     /// Completes the instruction that the interpreter stopped at.
@@ -64,6 +66,13 @@ impl ExecutionContext<'_> {
             },
             ExitReason::Memory(Outcome::Fault { address, lane }) => {
                 self.trap(Cause::MemoryViolation { address, lane }, pc)
+            }
+            ExitReason::Memory(Outcome::CalledHost) => {
+                if !self.call_host(pc) {
+                    self.log.instructions += 1;
+                    return Some(Pause::Finished);
+                }
+                self.go_on(next);
             }
             ExitReason::Memory(outcome) => {
                 match outcome {

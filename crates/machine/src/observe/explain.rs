@@ -26,8 +26,8 @@ impl Machine {
         match address - u64::from(offset) {
             SHARED_BASE => format!("that is byte {offset} of LDS, and the workgroup has {}", self.lds_bytes()),
             PRIVATE_BASE => format!("that is byte {offset} of scratch, and a work-item has {}", self.scratch_bytes()),
-            HOST_SERVICES => "the kernel calls the host, for `printf`, a failed `assert` or `malloc`, and there is \
-                none. Build it without that call"
+            HOST_SERVICES => "that is in the heap of `malloc` and `new`, which Wavestep does not serve. Pass the \
+                kernel a buffer"
                 .into(),
             _ if address > address::mask(self.isa().family()) => {
                 format!("that is in no address space, and {}", self.device.memory.whereabouts(address))
@@ -77,10 +77,19 @@ impl Machine {
         }
     }
 
+    /// A sentence about one dispatch, made to say which if there are several.
+    pub fn in_dispatch(&self, index: usize, sentence: String) -> String {
+        match sentence.strip_prefix("Wave ") {
+            _ if self.dispatch_count() == 1 => sentence,
+            Some(rest) => format!("Dispatch {index}, wave {rest}"),
+            None => format!("Dispatch {index}: {sentence}"),
+        }
+    }
+
     /// Why the run stopped, unless it completed or can go on.
     pub fn message(&self) -> Option<String> {
         let in_state = |state| self.resident_waves().filter(move |wave| wave.state() == state);
-        Some(match self.status() {
+        let message = match self.status() {
             Status::Running | Status::Completed => return None,
             Status::Unsupported => self.unsupported()?,
             Status::Limit => {
@@ -97,9 +106,10 @@ impl Machine {
                 let (barrier, others) = (self.cite(pc), self.others(WaveState::AtBarrier, "got stuck"));
                 format!("Wave {wave} waits in {barrier} for a barrier that no wave is left to signal.{others}")
             }
-            Status::Halted => self.message_about(in_state(WaveState::Halted).next()?.id)?,
-            Status::Faulted => self.message_about(in_state(WaveState::Faulted).next()?.id)?,
-        })
+            Status::Halted => return self.message_about(in_state(WaveState::Halted).next()?.id),
+            Status::Faulted => return self.message_about(in_state(WaveState::Faulted).next()?.id),
+        };
+        Some(self.in_dispatch(self.dispatch().index(), message))
     }
 
     /// Like [`Self::message`], about one of the waves that a run has left halted or faulted.
@@ -109,7 +119,8 @@ impl Machine {
             (Status::Faulted, state @ WaveState::Faulted) => (state, "faulted"),
             _ => return None,
         };
-        Some(self.why_stopped(self.wave(id)?.as_ref()) + &self.others(state, verb))
+        let message = self.why_stopped(self.wave(id)?.as_ref()) + &self.others(state, verb);
+        Some(self.in_dispatch(self.dispatch().index(), message))
     }
 
     fn others(&self, state: WaveState, verb: &str) -> String {
@@ -151,6 +162,9 @@ impl Machine {
 
     fn unsupported(&self) -> Option<String> {
         let (wave, pc) = self.log.unsupported?;
+        if let Some(refusal) = &self.device.host.refusal {
+            return Some(format!("Wave {wave} called the host from {}: Wavestep does not {refusal}.", self.cite(pc)));
+        }
         let instruction = self.instruction_at(pc)?;
         if let Some(field) = instruction.undefined_field() {
             let (place, target) = (self.cite(pc), self.isa().target().name());

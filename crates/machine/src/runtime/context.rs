@@ -6,6 +6,7 @@ use super::device::Device;
 use super::dispatch::Dispatch;
 use super::event_log::EventLog;
 use super::events::{Damage, Event, EventKind};
+use super::host::output::Caller;
 use crate::state::address;
 use crate::state::effects::Effects;
 use crate::state::mode::Exceptions;
@@ -46,7 +47,17 @@ impl ExecutionContext<'_> {
         }
     }
 
+    /// Has the host answer the stores of the instruction at `pc`, and says whether it could.
+    #[cold]
+    pub fn call_host(&mut self, pc: u64) -> bool {
+        let caller = Caller { dispatch: self.dispatch.index(), wave: self.wave().id, step: self.log.instructions, pc };
+        self.device.host.serve(&mut self.device.memory, caller);
+        self.log.unsupported = self.device.host.refusal.is_some().then_some((caller.wave, pc));
+        self.log.unsupported.is_none()
+    }
+
     pub fn end_wave(&mut self) {
+        self.device.host.flush(self.group.waves[self.slot].id, &mut self.device.memory);
         self.effects.barrier_completed = self.group.end_wave(self.slot);
     }
 
@@ -54,6 +65,7 @@ impl ExecutionContext<'_> {
     #[cold]
     pub fn trap(&mut self, cause: Cause, resume_pc: u64) {
         let (pc, handler, debugger) = (self.wave().pc, self.device.code.trap_handler, self.device.host.has_debugger);
+        self.device.host.flush(self.group.waves[self.slot].id, &mut self.device.memory);
         self.report(pc, EventKind::Trap(cause));
         self.wave().enter_handler(cause, resume_pc, handler, debugger);
         self.effects.trapped = true;

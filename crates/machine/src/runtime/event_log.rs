@@ -16,7 +16,7 @@ pub struct EventLog {
     pub events_left_out: u64,
     pub damage: Rc<Vec<Damage>>,
     pub lds_overrun: Option<LdsOverrun>,
-    /// The wave and the address of the inpub struction that stopped the run.
+    /// The wave and the address of the instruction that stopped the run.
     pub unsupported: Option<(u64, u64)>,
 }
 

@@ -42,6 +42,9 @@ pub struct Launch {
     /// Registers to set in every wave, by name.
     #[serde(skip_serializing_if = "is_default")]
     pub registers: BTreeMap<String, RegisterValue>,
+    /// In place of the one that the keys above describe.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dispatches: Option<Vec<DispatchKeys>>,
     /// The trap handler and what it finds.
     #[serde(skip_serializing_if = "is_default")]
     pub trap: TrapSettings,
@@ -51,6 +54,57 @@ pub struct Launch {
     /// The run stops after this many wave instructions.
     #[serde(skip_serializing_if = "is_default")]
     pub max_instructions: Option<Integer>,
+}
+
+/// One of several dispatches. The keys mean what a launch's own do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DispatchKeys {
+    #[serde(skip_serializing_if = "is_default")]
+    pub entry: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub grid: Vec<Integer>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub workgroup: Vec<Integer>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lds_bytes: Integer,
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Vec<Argument>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub registers: BTreeMap<String, RegisterValue>,
+}
+
+impl Launch {
+    /// Takes out the dispatch that its own keys describe.
+    pub fn take_dispatch(&mut self) -> DispatchKeys {
+        use std::mem::take;
+        DispatchKeys {
+            entry: self.entry.take(),
+            grid: take(&mut self.grid),
+            workgroup: take(&mut self.workgroup),
+            lds_bytes: take(&mut self.lds_bytes),
+            args: take(&mut self.args),
+            registers: take(&mut self.registers),
+        }
+    }
+
+    /// The first key that describes a dispatch at the top, and so cannot stand beside `dispatches`.
+    pub fn own_dispatch_key(&self) -> Option<&'static str> {
+        let given = [
+            ("entry", self.entry.is_some()),
+            ("grid", !self.grid.is_empty()),
+            ("workgroup", !self.workgroup.is_empty()),
+            ("lds_bytes", self.lds_bytes.0 != 0),
+            ("args", !self.args.is_empty()),
+            ("registers", !self.registers.is_empty()),
+        ];
+        given.into_iter().find(|key| key.1).map(|key| key.0)
+    }
+
+    /// The kernels that `dispatches` names.
+    pub fn dispatched_entries(&self) -> impl Iterator<Item = &str> {
+        self.dispatches.iter().flatten().filter_map(|dispatch| dispatch.entry.as_deref())
+    }
 }
 
 /// The bytes that buffers take in all, or an error past a limit. A file counts as what `file_size` gives for it.

@@ -31,6 +31,10 @@ impl Queue {
         &self.all
     }
 
+    pub fn starts(&self) -> &[u64] {
+        &self.starts
+    }
+
     /// The index of the dispatch that ran this step, which must not lie ahead.
     pub fn dispatch_of_step(&self, step: u64) -> usize {
         self.starts.partition_point(|&start| start <= step)

@@ -3,7 +3,7 @@
 use serde_json::json;
 use wavestep_code::object::Program;
 
-use super::{assemble, finish, register, start, try_start};
+use super::{assemble, finish, register, start};
 use crate::runtime::events::Status;
 use crate::runtime::launch::{Argument, Launch};
 use crate::state::number::ElementType;
@@ -60,12 +60,4 @@ fn a_load_to_an_address_outside_lds_fetches_nothing() {
     });
     let machine = finish(start("gfx1250", source, launch));
     assert_eq!((machine.status(), register(&machine, 0, "s4")), (Status::Completed, 7));
-}
-
-#[test]
-fn a_call_of_the_host_is_named_as_one() {
-    let code = "s_load_dwordx2 s[2:3], s[0:1], 0 / s_waitcnt 0 / s_load_dwordx2 s[4:5], s[2:3], 24";
-    let program = kernel("k", code, ".args: [{.offset: 0, .size: 8, .value_kind: hidden_hostcall_buffer}]");
-    let message = finish(try_start(&program, json!({}), None).unwrap()).message().unwrap();
-    assert!(message.contains("`printf`"), "{message}");
 }

@@ -11,6 +11,7 @@ mod fast_paths;
 #[cfg(not(target_arch = "wasm32"))]
 mod fidelity;
 mod float_atomics;
+mod host;
 mod launches;
 mod memory;
 mod observers;

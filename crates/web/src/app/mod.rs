@@ -22,8 +22,8 @@ mod worker_restart;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{
-    Advance, Check, Download, Failure, FailureKind, FollowWave, GetHistory, GetSource, GetStatus, Go, HistoryView,
-    Location, Message, PrepareSearch, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState,
+    Advance, Check, Download, Failure, FailureKind, GetHistory, GetSource, GetStatus, Go, HistoryView, Location,
+    Message, PrepareSearch, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState, VisitStep,
 };
 use web_sys::Blob;
 
@@ -170,17 +170,21 @@ impl App {
     }
 
     pub fn go(self, command: RunCommand) {
-        // The user has moved on.
+        self.dismiss_passing_notices();
+        self.send(Go { command });
+    }
+
+    /// The user has moved on.
+    fn dismiss_passing_notices(self) {
         for topic in ["opened", "error"] {
             self.notices.dismiss(topic);
         }
-        self.send(Go { command });
     }
 
     /// Goes to a step, following the wave that takes it.
     pub fn visit(self, step: u64, wave: u64) {
-        self.send(FollowWave { wave });
-        self.go(RunCommand::Seek(step));
+        self.dismiss_passing_notices();
+        self.send(VisitStep { step, wave });
     }
 
     /// Goes back to the instruction that wrote a value, and shows what it read.

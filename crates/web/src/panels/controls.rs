@@ -120,6 +120,7 @@ fn Timeline() -> impl IntoView {
             MarkKind::Trap => ("trap", "T"),
             MarkKind::Finding => ("finding", "!"),
             MarkKind::Edit => ("edit", "E"),
+            MarkKind::Dispatch => ("dispatch", "D"),
         };
         let left = format!("{}%", (step * 1000 / furthest.get().max(1)).min(1000) as f64 / 10.0);
         let title = format!("step {}: {}", grouped(step), label.replace('`', ""));

@@ -10,6 +10,7 @@ mod launch;
 pub mod listing;
 mod memory;
 mod origin;
+mod output;
 mod problems;
 mod registers;
 pub mod rewrite;
@@ -35,6 +36,7 @@ pub fn side_tabs() -> Vec<Tab> {
 pub fn dock_tabs() -> Vec<Tab> {
     vec![
         Tab::new("problems", "Problems", problems::panel).with_count(problems::count()),
+        Tab::new("output", "Output", output::panel).with_count(output::count()),
         Tab::new("events", "Events", events::panel).with_count(events::count()),
         Tab::new("stops", "Breakpoints", breakpoints::panel).with_count(breakpoints::count()),
         Tab::new("origin", "Who wrote", origin::panel),

@@ -71,6 +71,7 @@ pub fn Waves() -> impl IntoView {
         follow(wave.filter(|&wave| wave < summary.read_untracked().wave_count));
         event.prevent_default();
     };
+    let dispatch = move || summary.read().dispatch.clone();
     let counts = move || {
         summary.with(|it| format!("{} in {}", counted(it.wave_count, "wave"), counted(it.workgroup_count, "workgroup")))
     };
@@ -81,6 +82,7 @@ pub fn Waves() -> impl IntoView {
             <div class="toolbar">
                 <h2>"Waves"</h2>
                 <span class="dim" title=counts>{move || counted(summary.read().wave_count, "wave")}</span>
+                <span class="clipped" title=dispatch>{dispatch}</span>
                 <span class="spacer" />
                 <label>
                     "Follow "

@@ -4,6 +4,7 @@ use crate::api::code::Code;
 use crate::api::error::Error;
 use crate::api::start::PreparedLaunch;
 use crate::document::Document;
+use crate::input::locate;
 use crate::machine::launch::Stepping;
 use crate::object::demangle;
 use crate::rewrite::{AFTER, BEFORE, Comparison, Verifier};
@@ -24,8 +25,14 @@ impl super::Rewriting {
         let moved = own.and_then(|name| by_name.get(name).copied());
         let first = [code.loaded.entry, self.entry_after.or(moved).unwrap_or(code.loaded.entry)];
         let (mut names, mut entries) = (vec![own.map(|name| demangle(name))], vec![first.map(Some)]);
-        let is_chosen = code.choice.entry.is_some();
-        for kernel in input.kernels.iter().filter(|kernel| !is_chosen && Some(&kernel.name) != own) {
+        let (is_chosen, is_queue) = (code.choice.entry.is_some(), plan.launch.dispatches.is_some());
+        let dispatched = plan.launch.dispatched_entries().filter_map(|name| Some(locate(input, Some(name)).ok()?.0));
+        let mut is_run: Vec<_> = dispatched.collect();
+        match is_queue {
+            true => names[0] = Some("the dispatches".into()),
+            false => is_run.push(code.loaded.entry),
+        }
+        for kernel in input.kernels.iter().filter(|kernel| !is_chosen && !is_run.contains(&kernel.entry)) {
             names.push(Some(demangle(&kernel.name)));
             entries.push([Some(kernel.entry), by_name.get(&kernel.name).copied()]);
         }
@@ -46,6 +53,6 @@ impl super::Rewriting {
             });
             machine.map_err(|error| error.to_string())
         };
-        Verifier::new(comparison, names, is_chosen.then_some(first), Box::new(start)).map_err(Error::new)
+        Verifier::new(comparison, names, (is_chosen && !is_queue).then_some(first), Box::new(start)).map_err(Error::new)
     }
 }

@@ -2,24 +2,40 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::view::{ArgumentForm, BufferForm, LaunchForm, RegisterForm};
+use crate::view::{ArgumentForm, BufferForm, DispatchForm, LaunchForm, RegisterForm};
 
 pub const TYPES: [&str; 12] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"];
 pub const CONTENTS: [&str; 6] = ["zero", "iota", "random", "fill", "values", "file"];
 
+/// Those of one dispatch.
+const DISPATCH_KEYS: [&str; 6] = ["entry", "grid", "workgroup", "lds_bytes", "args", "registers"];
+
+fn list<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    object[key].as_array().into_iter().flatten()
+}
+
 pub fn from_json(launch: &Value) -> LaunchForm {
-    let list = |key: &str| launch[key].as_array().into_iter().flatten();
-    let sizes = |key: &str| [0, 1, 2].map(|axis| field(&launch[key][axis]));
-    let registers = launch["registers"].as_object().into_iter().flatten();
+    let listed: Vec<_> = list(launch, "dispatches").map(dispatch_form).collect();
     LaunchForm {
-        grid: sizes("grid"),
-        workgroup: sizes("workgroup"),
-        lds_bytes: field(&launch["lds_bytes"]),
-        buffers: list("buffers").map(buffer_form).collect(),
-        arguments: list("args").map(argument_form).collect(),
-        registers: registers.map(|(name, value)| register_form(name, value)).collect(),
+        is_list: !listed.is_empty(),
+        dispatches: if listed.is_empty() { vec![dispatch_form(launch)] } else { listed },
+        selected: 0,
+        buffers: list(launch, "buffers").map(buffer_form).collect(),
         stepping: field(&launch["stepping"]),
         max_instructions: field(&launch["max_instructions"]),
+    }
+}
+
+fn dispatch_form(keys: &Value) -> DispatchForm {
+    let sizes = |key: &str| [0, 1, 2].map(|axis| field(&keys[key][axis]));
+    let registers = keys["registers"].as_object().into_iter().flatten();
+    DispatchForm {
+        entry: field(&keys["entry"]),
+        grid: sizes("grid"),
+        workgroup: sizes("workgroup"),
+        lds_bytes: field(&keys["lds_bytes"]),
+        arguments: list(keys, "args").map(argument_form).collect(),
+        registers: registers.map(|(name, value)| register_form(name, value)).collect(),
     }
 }
 
@@ -64,27 +80,46 @@ fn argument_form(argument: &Value) -> ArgumentForm {
 
 /// JSON can hold a wrong value until it is mended, but not one key twice.
 pub fn check(form: &LaunchForm) -> Result<(), String> {
-    let mut names = std::collections::BTreeSet::new();
-    let mut named = form.registers.iter().map(|register| register.name.trim()).filter(|name| !name.is_empty());
-    named.find(|name| !names.insert(*name)).map_or(Ok(()), |name| Err(format!("`{name}` has a row already.")))
+    form.dispatches.iter().try_for_each(|dispatch| {
+        let mut names = std::collections::BTreeSet::new();
+        let mut named = dispatch.registers.iter().map(|register| register.name.trim()).filter(|name| !name.is_empty());
+        named.find(|name| !names.insert(*name)).map_or(Ok(()), |name| Err(format!("`{name}` has a row already.")))
+    })
 }
 
 /// Keys that the form does not show, such as `trap`, stay as they are in `launch`.
 pub fn merge(form: &LaunchForm, launch: &mut Map<String, Value>) {
-    let named = form.registers.iter().filter(|register| !register.name.trim().is_empty());
-    let registers = named.map(|register| (register.name.trim().to_owned(), register_value(&register.value)));
+    let mut dispatches = form.dispatches.iter().map(dispatch_json);
+    launch.retain(|key, _| key != "dispatches" && !DISPATCH_KEYS.contains(&key.as_str()));
+    match form.is_list {
+        true => drop(launch.insert("dispatches".into(), dispatches.collect())),
+        false => launch.extend(dispatches.next().unwrap_or_default()),
+    }
     let keys = [
-        ("grid", sizes(&form.grid)),
-        ("workgroup", sizes(&form.workgroup)),
-        ("lds_bytes", number(&form.lds_bytes)),
         ("buffers", form.buffers.iter().map(buffer_json).collect()),
-        ("args", form.arguments.iter().map(argument_json).collect()),
-        ("registers", Value::Object(registers.collect())),
         ("stepping", number(&form.stepping)),
         ("max_instructions", number(&form.max_instructions)),
     ];
     launch.extend(keys.map(|(key, value)| (key.to_owned(), value)));
-    launch.retain(|_, value| !(value.is_null() || *value == json!([]) || *value == json!({})));
+    launch.retain(|_, value| !is_blank(value));
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || *value == json!([]) || *value == json!({}) || *value == json!("")
+}
+
+fn dispatch_json(dispatch: &DispatchForm) -> Map<String, Value> {
+    let named = dispatch.registers.iter().filter(|register| !register.name.trim().is_empty());
+    let registers = named.map(|register| (register.name.trim().to_owned(), register_value(&register.value)));
+    let values = [
+        dispatch.entry.as_str().into(),
+        sizes(&dispatch.grid),
+        sizes(&dispatch.workgroup),
+        number(&dispatch.lds_bytes),
+        dispatch.arguments.iter().map(argument_json).collect(),
+        Value::Object(registers.collect()),
+    ];
+    DISPATCH_KEYS.map(str::to_owned).into_iter().zip(values).filter(|(_, value)| !is_blank(value)).collect()
 }
 
 /// Text that is no JSON number stays a string: hex, `nan`, or a mistake for the launch's reader to name.

@@ -115,6 +115,7 @@ messages! {
         Trap,
         Finding,
         Edit,
+        Dispatch,
     }
 
     /// Traps, faults and interrupts up to the furthest step.

@@ -30,8 +30,9 @@ impl Session {
             return Some(debugger.step() as f32 / self.timeline_end(debugger).max(1) as f32);
         }
         let machine = debugger.machine();
-        let oldest = machine.resident_waves().map(|wave| wave.id).min().filter(|&id| id > 0)?;
-        Some(oldest as f32 / machine.wave_count() as f32)
+        let oldest = machine.resident_waves().map(|wave| wave.id).min().unwrap_or(0);
+        let dispatches = machine.dispatch().index() as f32 + oldest as f32 / machine.wave_count() as f32;
+        Some(dispatches / machine.dispatch_count() as f32).filter(|&share| share > 0.0)
     }
 
     /// Of the followed wave's next instruction.
@@ -92,7 +93,13 @@ impl Session {
     }
 
     fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
-        format!("{} ({})", debugger.machine().explain(event), self.whereabouts(CodeAddress::of_pc(event.pc)))
+        let dispatch = self.dispatch_starts(debugger).partition_point(|&start| start <= event.index);
+        let text = debugger.machine().in_dispatch(dispatch, debugger.machine().explain(event));
+        format!("{text} ({})", self.whereabouts(CodeAddress::of_pc(event.pc)))
+    }
+
+    fn dispatch_starts<'a>(&'a self, debugger: &'a Debugger) -> &'a [u64] {
+        self.foreseen_end(debugger).map_or(debugger.dispatch_starts(), |_| &self.check.dispatch_starts)
     }
 }
 
@@ -205,8 +212,22 @@ impl Handle for GetTimeline {
             kind: MarkKind::Edit,
             label: edit_text(debugger, edit),
         };
+        let mut starts: Vec<_> = session.dispatch_starts(debugger).iter().zip(1..).collect();
+        starts.dedup_by_key(|start| part(*start.0));
+        let start = |(&step, index)| Mark {
+            step,
+            wave: Some(0),
+            kind: MarkKind::Dispatch,
+            label: session.dispatch_label(debugger, index),
+        };
         let findings = session.finding_marks(end, &part);
-        Ok(traps.into_iter().map(trap).chain(edits.into_iter().map(edit)).chain(findings).collect())
+        Ok(starts
+            .into_iter()
+            .map(start)
+            .chain(traps.into_iter().map(trap))
+            .chain(edits.into_iter().map(edit))
+            .chain(findings)
+            .collect())
     }
 }
 

@@ -5,6 +5,7 @@ use crate::view::message::{messages, requests};
 requests! {
     GetLaunch => LaunchView;
     SetLaunchForm => ();
+    EditDispatches => ();
     SetLaunchJson => ();
     ReplaceLaunch => ();
     AttachFile => (), [sends bytes];
@@ -30,19 +31,45 @@ messages! {
         pub buffer_contents: Vec<String>,
         pub argument_kinds: Vec<String>,
         pub steppings: Vec<String>,
+        /// The options of [`DispatchForm::entry`], each with its label.
+        pub kernels: Vec<(String, String)>,
     }
 
     /// An empty field takes its default.
     #[derive(Default)]
     pub struct LaunchForm {
+        /// At least one, unless the form is not filled in yet.
+        pub dispatches: Vec<DispatchForm>,
+        /// Whether the launch has them under `dispatches`. Otherwise its own keys describe the only one.
+        pub is_list: bool,
+        /// The one that the page shows.
+        pub selected: usize,
+        pub buffers: Vec<BufferForm>,
+        pub stepping: String,
+        pub max_instructions: String,
+    }
+
+    #[derive(Default)]
+    pub struct DispatchForm {
+        pub entry: String,
         pub grid: [String; 3],
         pub workgroup: [String; 3],
         pub lds_bytes: String,
-        pub buffers: Vec<BufferForm>,
         pub arguments: Vec<ArgumentForm>,
         pub registers: Vec<RegisterForm>,
-        pub stepping: String,
-        pub max_instructions: String,
+    }
+
+    pub struct EditDispatches {
+        pub index: usize,
+        pub edit: DispatchEdit,
+    }
+
+    pub enum DispatchEdit {
+        /// Adds a copy after it.
+        Repeat,
+        Remove,
+        MoveEarlier,
+        SetKernel(String),
     }
 
     #[derive(Default)]
@@ -92,5 +119,16 @@ messages! {
         pub name: String,
         #[serde(skip)]
         pub bytes: Vec<u8>,
+    }
+}
+
+impl LaunchForm {
+    /// The selected dispatch.
+    pub fn dispatch(&self) -> Option<&DispatchForm> {
+        self.dispatches.get(self.selected).or(self.dispatches.last())
+    }
+
+    pub fn dispatch_mut(&mut self) -> Option<&mut DispatchForm> {
+        self.dispatches.iter_mut().take(self.selected.saturating_add(1)).next_back()
     }
 }

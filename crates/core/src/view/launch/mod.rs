@@ -1,5 +1,6 @@
 //! The Launch panel.
 
+mod dispatches;
 pub(super) mod messages;
 
 use serde_json::{Map, Value};
@@ -7,7 +8,7 @@ use serde_json::{Map, Value};
 pub use self::messages::*;
 use super::common::launch_form;
 use crate::api::{launch_file, launch_text};
-use crate::input::decode_text;
+use crate::input::{decode_text, locate};
 
 use crate::machine::argument_labels;
 use crate::view::*;
@@ -49,7 +50,7 @@ impl Session {
     pub(super) fn exported_launch(&self) -> String {
         let entry = self.code.as_ref().ok().and_then(|code| self.chosen_entry(code));
         match (self.launch_keys(), entry.filter(|_| self.opened.entries().len() > 1)) {
-            (Ok(mut keys), Some(entry)) if !keys.contains_key("entry") => {
+            (Ok(mut keys), Some(entry)) if !keys.contains_key("entry") && !keys.contains_key("dispatches") => {
                 keys.insert("entry".into(), entry.name.into());
                 launch_text::pretty(&keys)
             }
@@ -59,7 +60,12 @@ impl Session {
 
     fn set_launch(&mut self, text: Option<String>) {
         let text = text.filter(|text| !text.trim().is_empty());
-        let entry = text.as_deref().and_then(|text| launch_file::parse(text).ok()?.entry);
+        let is_elsewhere = |name: &&str| {
+            let is_known = self.opened.entries().iter().any(|it| it.name == *name || it.label == *name);
+            is_known && self.code.as_ref().is_ok_and(|code| locate(code.program(), Some(name)).is_err())
+        };
+        let launch = text.as_deref().and_then(|text| launch_file::parse(text).ok()).unwrap_or_default();
+        let entry = launch.entry.clone().or(launch.dispatched_entries().next().filter(is_elsewhere).map(Into::into));
         let Some(entry) = entry.filter(|entry| Some(entry) != self.document.source.entry.as_ref()) else {
             self.document.launch = text;
             return self.launch_changed();
@@ -76,9 +82,10 @@ impl Session {
 
     fn launch_form(&self) -> Option<LaunchForm> {
         let mut form = launch_form::from_json(&self.launch_keys().ok()?.into());
-        let labels = self.code.iter().flat_map(|code| argument_labels(code.program(), code.loaded.entry));
-        for (argument, label) in form.arguments.iter_mut().zip(labels) {
-            argument.label = label;
+        for dispatch in &mut form.dispatches {
+            let kernel = self.code.iter().zip(self.entry_of(dispatch));
+            let labels = kernel.flat_map(|(code, entry)| argument_labels(code.program(), entry));
+            dispatch.arguments.iter_mut().zip(labels).for_each(|(argument, label)| argument.label = label);
         }
         Some(form)
     }
@@ -93,6 +100,7 @@ impl Handle for GetLaunch {
         Ok(LaunchView {
             form: session.launch_form(),
             json: session.launch_text(),
+            kernels: session.dispatchable_kernels(),
             is_default: session.document.launch.is_none(),
             is_guess: session.launch_is_guess(),
             error: session.debugger.as_ref().err().filter(|_| is_launch_at_fault).map(ToString::to_string),

@@ -11,8 +11,8 @@ fn problem(title: &str, message: &str) -> ProblemView {
 
 /// Whether two launches give a kernel the same work. The trap handler, the stepping and the limit are no part of that.
 fn has_same_work(one: &Launch, other: &Launch) -> bool {
-    (&one.grid, &one.workgroup, &one.buffers, &one.args, &one.registers)
-        == (&other.grid, &other.workgroup, &other.buffers, &other.args, &other.registers)
+    (&one.grid, &one.workgroup, &one.buffers, &one.args, &one.registers, &one.dispatches)
+        == (&other.grid, &other.workgroup, &other.buffers, &other.args, &other.registers, &other.dispatches)
 }
 
 impl Session {
@@ -46,7 +46,7 @@ impl Session {
             };
             problem("Guessed launch", &format!("{known} Set the real ones under Launch."))
         });
-        let small = small_grid(debugger.machine().grid()).map(|why| problem("Grid smaller than a workgroup", &why));
+        let small = small_grid(debugger.machine()).map(|why| problem("Grid smaller than a workgroup", &why));
         guess.into_iter().chain(small).collect()
     }
 }

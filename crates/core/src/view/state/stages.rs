@@ -112,9 +112,11 @@ impl Session {
             (Err(NotReady::NoCode(String::new())), Default::default(), Default::default());
         self.remember_handler();
         let had_builtin_handler = self.has_builtin_handler();
-        let code = self.code.as_ref().map_err(String::clone);
         self.plan =
-            code.clone().map_err(api::Error::new).and_then(|code| PreparedLaunch::for_page(&self.document, code));
+            self.code.as_ref().map_err(api::Error::new).and_then(|code| PreparedLaunch::for_page(&self.document, code));
+        let launch = self.plan.as_ref().ok().map(|plan| &plan.launch);
+        let is_new_code = self.code.as_mut().ok().zip(launch).is_some_and(|(code, it)| code.cover(it)) || is_new_code;
+        let code = self.code.as_ref();
         // A long listing takes a while to analyse, so it is kept where it can be.
         let old_rows = (is_new_code || !had_builtin_handler || !self.has_builtin_handler()).then(|| {
             let handler = self.plan.as_ref().ok().and_then(PreparedLaunch::handler);

@@ -1,5 +1,6 @@
 //! The session as the page uses it: every request travels as a message.
 
+mod dispatches;
 mod keeping;
 mod panels;
 mod random;

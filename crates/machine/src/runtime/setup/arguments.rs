@@ -7,6 +7,7 @@ use wavestep_code::object::{Kernel, Program};
 use super::buffers;
 use super::request::DispatchRequest;
 use crate::runtime::dispatch::Settings;
+use crate::runtime::host::Host;
 use crate::runtime::launch::Argument;
 use crate::state::address::{HOST_SERVICES, PRIVATE_BASE, QUEUE, SHARED_BASE};
 use crate::state::memory::Memory;
@@ -39,10 +40,10 @@ pub fn argument_labels(program: &Program, entry: u64) -> Vec<String> {
 }
 
 /// Each hidden argument that has a value: its kind, its offset and size in code object v5's block, and the value.
-fn hidden(request: &DispatchRequest<'_>, settings: &Settings) -> Vec<(String, usize, usize, u64)> {
+fn hidden(request: &DispatchRequest<'_>, settings: &Settings, host: &Host) -> Vec<(String, usize, usize, u64)> {
     let mut hidden = vec![
         ("hidden_grid_dims".into(), 64, 2, settings.grid.dimensions()),
-        ("hidden_printf_buffer".into(), 72, 8, HOST_SERVICES),
+        ("hidden_printf_buffer".into(), 72, 8, host.printf_address()),
         ("hidden_hostcall_buffer".into(), 80, 8, HOST_SERVICES),
         ("hidden_heap_v1".into(), 96, 8, HOST_SERVICES),
         ("hidden_dynamic_lds_size".into(), 120, 4, request.lds_bytes),
@@ -86,7 +87,8 @@ pub fn lay_out(
     request: &DispatchRequest<'_>,
     kernel: Option<&Kernel>,
     settings: &Settings,
-    memory: &Memory,
+    memory: &mut Memory,
+    host: &Host,
 ) -> Result<Vec<u8>, String> {
     let ends = declared(kernel).iter().map(|argument| u64::from(argument.offset) + u64::from(argument.size));
     let by_metadata = kernel.and_then(|kernel| kernel.metadata.as_ref()).map(|it| it.kernarg_segment_size.into());
@@ -117,10 +119,13 @@ pub fn lay_out(
     }
     // Without metadata, only the declared size can show that there is a block of hidden arguments at the end.
     let block = size.checked_sub(HIDDEN_BYTES).filter(|&start| !described && start >= bytes.len() && start % 8 == 0);
-    for (kind, offset, width, value) in hidden(request, settings) {
+    for (kind, offset, width, value) in hidden(request, settings, host) {
         let listed = declared(kernel).iter().find(|argument| argument.kind == kind).map(|it| it.offset as usize);
         if let Some(offset) = listed.or(block.map(|start| start + offset)) {
             put(&mut bytes, offset, &value.to_le_bytes()[..width]);
+            if kind.ends_with("_buffer") {
+                host.map_services(memory);
+            }
         }
     }
     // Compilers widen their loads of arguments.

@@ -10,7 +10,8 @@ use super::settings::{isa_at, settings};
 use super::{arguments, buffers, registers};
 use crate::runtime::device::{Device, LoadedCode};
 use crate::runtime::dispatch::{Dispatch, Settings};
-use crate::runtime::host::{Host, dispatch_packet};
+use crate::runtime::host::Host;
+use crate::runtime::host::structures::{dispatch_packet, map_queue};
 use crate::runtime::launch::{Handler, Launch};
 use crate::state::address::{CODE_BASE, HANDLER_BASE, SCRATCH};
 use crate::state::memory::{Memory, Region, RegionKind};
@@ -36,16 +37,16 @@ pub fn prepare(
         check_entry(program, request.entry).map_err(about(index))?;
     }
     let mut device = load_device(program, launch, inputs)?;
-    let (memory, has_handler) = (&mut device.memory, device.code.trap_handler.is_some());
+    let has_handler = device.code.trap_handler.is_some();
     let all = requests
         .iter()
         .enumerate()
         .map(|(index, it)| settings(program, it, index, launch.stepping, has_handler).map_err(about(index)));
     let all: Vec<_> = all.collect::<Result<_, _>>()?;
-    buffers::map(memory, program.target.family(), &launch.buffers, inputs.files)?;
+    buffers::map(&mut device.memory, program.target.family(), &launch.buffers, inputs.files)?;
     let dispatches = all.into_iter().zip(requests).enumerate();
     let dispatches =
-        dispatches.map(|(index, (settings, it))| enqueue(program, it, settings, memory).map_err(about(index)));
+        dispatches.map(|(index, (settings, it))| enqueue(program, it, settings, &mut device).map_err(about(index)));
     let dispatches = dispatches.collect::<Result<_, _>>()?;
     Ok((device, dispatches))
 }
@@ -68,8 +69,8 @@ fn load_device(program: &Program, launch: &Launch, inputs: Inputs<'_>) -> Result
             Some(HANDLER_BASE + entry)
         }
     };
-    let host = Host { doorbell: launch.trap.doorbell.0 as u32, has_debugger: launch.trap.debugger };
-    host.map_queue(&mut memory);
+    let host = Host::new(program, launch.trap.doorbell.0 as u32, launch.trap.debugger);
+    map_queue(&mut memory, host.doorbell);
     memory.map(Region::new("scratch", RegionKind::Scratch, SCRATCH, 0));
     Ok(Device { memory, code: Rc::new(code), host })
 }
@@ -78,10 +79,10 @@ fn enqueue(
     program: &Program,
     request: &DispatchRequest<'_>,
     mut settings: Settings,
-    memory: &mut Memory,
+    Device { memory, host, .. }: &mut Device,
 ) -> Result<Dispatch, String> {
     let kernel = program.kernel_at(request.entry);
-    let arguments = arguments::lay_out(request, kernel, &settings, memory)?;
+    let arguments = arguments::lay_out(request, kernel, &settings, memory, host)?;
     memory.map(dispatch_packet(&settings, kernel));
     let name = settings.region_name("arguments");
     memory.map(Region::holding(&name, RegionKind::Arguments, settings.arguments_address(), &arguments));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use wavestep_code::object::Program;
 
-use crate::runtime::launch::{Argument, Launch, RegisterValue};
+use crate::runtime::launch::{Argument, DispatchKeys, Launch, RegisterValue};
 use crate::state::number::Integer;
 
 /// Why a launch cannot start.
@@ -45,6 +45,11 @@ pub struct DispatchRequest<'a> {
 }
 
 impl<'a> DispatchRequest<'a> {
+    pub fn listed(keys: &'a DispatchKeys, entry: u64) -> Self {
+        let DispatchKeys { grid, workgroup, lds_bytes, args, registers, .. } = keys;
+        Self { entry, grid, workgroup, lds_bytes: lds_bytes.0, args, registers }
+    }
+
     /// The dispatch that a launch's own keys describe.
     pub fn of(launch: &'a Launch, entry: u64) -> Self {
         let Launch { grid, workgroup, lds_bytes, args, registers, .. } = launch;

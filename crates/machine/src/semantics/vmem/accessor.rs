@@ -3,8 +3,9 @@
 use wavestep_code::isa::{Registers, scalar};
 
 use crate::runtime::dispatch::Settings;
+use crate::runtime::host::Host;
 use crate::state::access::{AccessKind, MemoryAccess, Piece, Space};
-use crate::state::address::{SCRATCH, SIGNAL_VALUE};
+use crate::state::address::{SCRATCH, SIGNAL_VALUE, is_host_service};
 use crate::state::effects::Effects;
 use crate::state::memory::{Memory, RegionKind};
 use crate::state::wave::Wave;
@@ -14,6 +15,8 @@ pub enum Outcome {
     Done,
     /// It was done, and gave the queue's error signal this value.
     Signalled(u64),
+    /// It was done, and stored to one of the host's services.
+    CalledHost,
     /// It was done, but this lane's address lies past the LDS that the wave can reach, and perhaps others' do.
     PastLds {
         lane: u8,
@@ -32,6 +35,7 @@ pub struct Accessor<'a> {
     pub wave: &'a mut Wave,
     pub lds: &'a mut [u8],
     pub memory: &'a mut Memory,
+    pub host: &'a mut Host,
     pub settings: &'a Settings,
     /// Where to record the access, if an observer watches memory.
     pub trace: Option<&'a mut Effects>,
@@ -119,6 +123,9 @@ impl Accessor<'_> {
         match place {
             Place::Memory { address, head, rest } => {
                 runs(address, head, rest, size).for_each(|(address, range)| self.memory.write(address, &bytes[range]));
+                if is_host_service(address) {
+                    self.host.note_store(lane.unwrap_or(0) as u8, address, size);
+                }
             }
             Place::Lds(address) => {
                 self.lds[address as usize..][..size as usize].copy_from_slice(&bytes[..size as usize])
@@ -130,6 +137,9 @@ impl Accessor<'_> {
 
     /// How an instruction ended that wrote to these places.
     pub fn after_writing(&self, places: &[Place]) -> Outcome {
+        if self.host.has_stores() {
+            return Outcome::CalledHost;
+        }
         let signal = |place: &Place| matches!(place, Place::Memory { address, .. } if address & !7 == SIGNAL_VALUE);
         if places.iter().any(signal) { Outcome::Signalled(self.peek(linear(SIGNAL_VALUE), 8)) } else { Outcome::Done }
     }

@@ -3,10 +3,12 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{
-    ArgumentForm, BufferForm, GetLaunch, LaunchForm, LaunchView, RegisterForm, SetLaunchForm, UploadBuffer,
+    ArgumentForm, BufferForm, DispatchForm, GetLaunch, LaunchForm, LaunchView, RegisterForm, SetLaunchForm,
+    UploadBuffer,
 };
 use web_sys::File;
 
+use super::dispatches::Dispatches;
 use crate::app::App;
 use crate::kit::{Edit, FileButton, Icon, IconButton, Select, TextField, Tone, choices, note};
 
@@ -52,7 +54,7 @@ impl Draft {
         let is_news = self.edits_in_flight.get_value() == 0 && *self.json.read_value() != launch.json;
         if let Some(form) = launch.form.clone().filter(|_| is_news) {
             self.json.set_value(launch.json.clone());
-            self.form.set(form);
+            self.form.update(|shown| *shown = LaunchForm { selected: shown.selected, ..form });
             self.refusal.set(None);
         }
     }
@@ -103,24 +105,27 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
     draft.adopt(&launch.read_untracked());
     Effect::new(move || draft.adopt(&launch.read()));
     let stepping: Field = |form, _| Some(&mut form.stepping);
+    let lds_bytes: Field = |form, _| Some(&mut form.dispatch_mut()?.lds_bytes);
     let axes = move |name: &str, field: Field| {
         let axes = ["x", "y", "z"].into_iter().enumerate();
         axes.map(|(index, axis)| draft.text(format!("{name} {axis}"), "1", field, index)).collect_view()
     };
     view! {
         <div class="scroll padded launch">
+            {list(draft, &BUFFERS)}
+            <Dispatches launch form />
             <div class="sizes">
                 <span>"Grid"</span>
-                {axes("Grid", |form, axis| form.grid.get_mut(axis))} <span class="dim">"work-items"</span>
-                <span>"Workgroup"</span> {axes("Workgroup", |form, axis| form.workgroup.get_mut(axis))} <span />
+                {axes("Grid", |form, axis| form.dispatch_mut()?.grid.get_mut(axis))} <span class="dim">"work-items"</span>
+                <span>"Workgroup"</span>
+                {axes("Workgroup", |form, axis| form.dispatch_mut()?.workgroup.get_mut(axis))} <span />
             </div>
-            {list(draft, &BUFFERS)}
             {list(draft, &ARGUMENTS)}
             {list(draft, &REGISTERS)}
             <h3>"More"</h3>
             <div class="more">
                 <span>"Extra LDS bytes"</span>
-                {draft.text("Extra LDS bytes".into(), "0", |form, _| Some(&mut form.lds_bytes), 0)}
+                {draft.text("Extra LDS bytes".into(), "0", lds_bytes, 0)}
                 <span>"Instruction limit"</span>
                 {draft.text("Instruction limit".into(), "1000000000", |form, _| Some(&mut form.max_instructions), 0)}
                 <Show when=move || !launch.read().steppings.is_empty()>
@@ -167,12 +172,13 @@ static ARGUMENTS: List = List {
     title: "Arguments",
     noun: "argument",
     columns: &["", "kind", "value"],
-    len: |form| form.arguments.len(),
+    len: |form| form.dispatch().map_or(0, |it| it.arguments.len()),
     add: |form| {
         let (kind, value) = form.buffers.last().map_or(("u32", "0"), |buffer| ("buffer", &buffer.name));
-        form.arguments.push(ArgumentForm { kind: kind.into(), value: value.into(), ..ArgumentForm::default() });
+        let argument = ArgumentForm { kind: kind.into(), value: value.into(), ..ArgumentForm::default() };
+        form.dispatch_mut().into_iter().for_each(|it| it.arguments.push(argument.clone()));
     },
-    remove: |form, row| _ = form.arguments.remove(row),
+    remove: |form, row| _ = form.dispatch_mut().map(|it| it.arguments.remove(row)),
     cells: argument_cells,
 };
 
@@ -180,16 +186,17 @@ static REGISTERS: List = List {
     title: "Initial registers",
     noun: "register",
     columns: &["register", "value"],
-    len: |form| form.registers.len(),
+    len: |form| form.dispatch().map_or(0, |it| it.registers.len()),
     add: |form| {
-        let is_free = |name: &String| form.registers.iter().all(|register| register.name != *name);
+        let Some(DispatchForm { registers, .. }) = form.dispatch_mut() else { return };
+        let is_free = |name: &String| registers.iter().all(|register| register.name != *name);
         let name = (1..).map(|number| format!("v{number}")).find(is_free).unwrap_or_default();
-        form.registers.push(RegisterForm { name, value: "0".into() });
+        registers.push(RegisterForm { name, value: "0".into() });
     },
-    remove: |form, row| _ = form.registers.remove(row),
+    remove: |form, row| _ = form.dispatch_mut().map(|it| it.registers.remove(row)),
     cells: |draft, row| {
         let name = |part| format!("Register {} {part}", row + 1);
-        let own_name = draft.value(|form, row| Some(&mut form.registers.get_mut(row)?.name), row);
+        let own_name = draft.value(|form, row| Some(&mut form.dispatch_mut()?.registers.get_mut(row)?.name), row);
         vec![
             draft.checked_text(name("name"), "s[8:9]", own_name, move |form, name| {
                 rename_register(form, row, name.trim())
@@ -197,7 +204,7 @@ static REGISTERS: List = List {
             draft.text(
                 name("value"),
                 "7, or x + 16, or 0, 4, 8",
-                |form, row| Some(&mut form.registers.get_mut(row)?.value),
+                |form, row| Some(&mut form.dispatch_mut()?.registers.get_mut(row)?.value),
                 row,
             ),
         ]
@@ -205,10 +212,11 @@ static REGISTERS: List = List {
 };
 
 fn rename_register(form: &mut LaunchForm, row: usize, name: &str) -> Change {
-    if form.registers.iter().enumerate().any(|(other, it)| other != row && it.name == name && !name.is_empty()) {
+    let registers = form.dispatch().into_iter().flat_map(|it| &it.registers);
+    if registers.enumerate().any(|(other, it)| other != row && it.name == name && !name.is_empty()) {
         return Err(format!("`{name}` has a row already."));
     }
-    put(form, |form, row| Some(&mut form.registers.get_mut(row)?.name), row, name.into())
+    put(form, |form, row| Some(&mut form.dispatch_mut()?.registers.get_mut(row)?.name), row, name.into())
 }
 
 /// The arguments and registers that point into the buffer go on doing so, which takes a name that is its alone.
@@ -221,8 +229,11 @@ fn rename_buffer(form: &mut LaunchForm, row: usize, name: &str) -> Change {
     }
     let Some(buffer) = form.buffers.get_mut(row) else { return Ok(()) };
     let old = std::mem::replace(&mut buffer.name, name.into());
-    let arguments = form.arguments.iter_mut().filter(|argument| argument.kind == "buffer").map(|it| &mut it.value);
-    for pointer in arguments.chain(form.registers.iter_mut().map(|register| &mut register.value)) {
+    let pointers = form.dispatches.iter_mut().flat_map(|DispatchForm { arguments, registers, .. }| {
+        let arguments = arguments.iter_mut().filter(|argument| argument.kind == "buffer").map(|it| &mut it.value);
+        arguments.chain(registers.iter_mut().map(|register| &mut register.value))
+    });
+    for pointer in pointers {
         if pointer.split('+').next().map(str::trim) == Some(&old) {
             *pointer = pointer.replacen(&old, name, 1);
         }
@@ -232,22 +243,31 @@ fn rename_buffer(form: &mut LaunchForm, row: usize, name: &str) -> Change {
 
 fn argument_cells(draft: Draft, row: usize) -> Vec<AnyView> {
     let name = |part| format!("Argument {} {part}", row + 1);
-    let label = Memo::new(move |_| Some(draft.launch.read().form.as_ref()?.arguments.get(row)?.label.clone()));
-    let kind = draft.value(|form, row| Some(&mut form.arguments.get_mut(row)?.kind), row);
+    let label = Memo::new(move |_| {
+        let selected = draft.form.read().selected;
+        Some(draft.launch.read().form.as_ref()?.dispatches.get(selected)?.arguments.get(row)?.label.clone())
+    });
+    let kind = draft.value(|form, row| Some(&mut form.dispatch_mut()?.arguments.get_mut(row)?.kind), row);
     let kinds = Memo::new(move |_| choices(&draft.launch.read().argument_kinds));
     let set_kind = move |kind| draft.edit(|form| set_argument_kind(form, row, kind));
     vec![
         view! { <span class="mono dim clipped" title=label>{row + 1} " " {label}</span> }.into_any(),
         view! { <Select label=name("kind") options=kinds value=kind on_change=set_kind /> }.into_any(),
-        draft.text(name("value"), "x + 16", |form, row| Some(&mut form.arguments.get_mut(row)?.value), row),
+        draft.text(
+            name("value"),
+            "x + 16",
+            |form, row| Some(&mut form.dispatch_mut()?.arguments.get_mut(row)?.value),
+            row,
+        ),
     ]
 }
 
 /// Between a pointer and a number the old value makes no sense, so it gives way to one that does.
 fn set_argument_kind(form: &mut LaunchForm, row: usize, kind: String) -> Change {
-    let Some(argument) = form.arguments.get_mut(row) else { return Ok(()) };
+    let first_buffer = form.buffers.first().map(|buffer| buffer.name.clone()).unwrap_or_default();
+    let Some(argument) = form.dispatch_mut().and_then(|it| it.arguments.get_mut(row)) else { return Ok(()) };
     if kind == "buffer" {
-        argument.value = form.buffers.first().map(|buffer| buffer.name.clone()).unwrap_or_default();
+        argument.value = first_buffer;
     } else if argument.kind == "buffer" {
         argument.value = if kind == "bytes" { "00" } else { "0" }.into();
     }
@@ -342,10 +362,13 @@ mod tests {
         let pointer = |value: &str| ArgumentForm { kind: "buffer".into(), value: value.into(), label: String::new() };
         let mut form = LaunchForm {
             buffers: vec![BufferForm { name: "x".into(), ..BufferForm::default() }],
-            arguments: ["x", "x + 0x10", "x2"].map(pointer).into(),
+            dispatches: vec![DispatchForm {
+                arguments: ["x", "x + 0x10", "x2"].map(pointer).into(),
+                ..DispatchForm::default()
+            }],
             ..LaunchForm::default()
         };
         rename_buffer(&mut form, 0, "in").unwrap();
-        assert_eq!(form.arguments, ["in", "in + 0x10", "x2"].map(pointer));
+        assert_eq!(form.dispatches[0].arguments, ["in", "in + 0x10", "x2"].map(pointer));
     }
 }

@@ -1,5 +1,6 @@
 //! Launch: the grid, buffers and arguments, as a form or as the JSON of a launch file.
 
+mod dispatches;
 mod form;
 
 use leptos::prelude::*;

@@ -1,8 +1,8 @@
-//! The host: the ROCm runtime's side of a run, and its structures in the device's memory.
+//! The ROCm runtime's structures in the device's memory.
 
 use wavestep_code::object::Kernel;
 
-use super::dispatch::Settings;
+use crate::runtime::dispatch::Settings;
 use crate::state::address::{
     CODE_BASE, DOORBELL_MAP, MAILBOX, PACKET, PACKET_BYTES, PRIVATE_BASE, QUEUE, SHARED_BASE, SIGNAL,
 };
@@ -15,7 +15,7 @@ const USER_SIGNAL: u64 = 1;
 const DOORBELLS: u64 = 1024;
 
 /// Each field is an offset, a size and a value.
-fn structure(name: &str, address: u64, size: u64, fields: &[(usize, usize, u64)]) -> Region {
+pub(super) fn structure(name: &str, address: u64, size: u64, fields: &[(usize, usize, u64)]) -> Region {
     let mut region = Region::new(name, RegionKind::Runtime, address, size);
     for &(offset, size, value) in fields {
         region.write(offset, &value.to_le_bytes()[..size]);
@@ -23,25 +23,14 @@ fn structure(name: &str, address: u64, size: u64, fields: &[(usize, usize, u64)]
     region
 }
 
-/// It is part of a run's state, so whatever the host does for a kernel follows time travel if it is kept here.
-#[derive(Clone, Debug)]
-pub struct Host {
-    /// The id by which a trap handler finds the queue.
-    pub doorbell: u32,
-    /// Whether handlers are told that a debugger is attached.
-    pub has_debugger: bool,
-}
-
-impl Host {
-    /// Maps the queue, and the structures by which a trap handler reports to the host.
-    pub fn map_queue(&self, memory: &mut Memory) {
-        let queue = [(0x08, 8, PACKET), (0x40, 4, SHARED_BASE >> 32), (0x44, 4, PRIVATE_BASE >> 32), (0xc0, 8, SIGNAL)];
-        let signal = [(0, 8, USER_SIGNAL), (0x10, 8, MAILBOX), (0x18, 4, EVENT_ID)];
-        memory.map(structure("queue", QUEUE, 256, &queue));
-        memory.map(structure("queue signal", SIGNAL, 64, &signal));
-        memory.map(structure("mailbox", MAILBOX, 8, &[]));
-        memory.map(structure("doorbell map", DOORBELL_MAP, 8 * DOORBELLS, &[(8 * self.doorbell as usize, 8, QUEUE)]));
-    }
+/// Maps the queue, and the structures by which a trap handler reports to the host.
+pub fn map_queue(memory: &mut Memory, doorbell: u32) {
+    let queue = [(0x08, 8, PACKET), (0x40, 4, SHARED_BASE >> 32), (0x44, 4, PRIVATE_BASE >> 32), (0xc0, 8, SIGNAL)];
+    let signal = [(0, 8, USER_SIGNAL), (0x10, 8, MAILBOX), (0x18, 4, EVENT_ID)];
+    memory.map(structure("queue", QUEUE, 256, &queue));
+    memory.map(structure("queue signal", SIGNAL, 64, &signal));
+    memory.map(structure("mailbox", MAILBOX, 8, &[]));
+    memory.map(structure("doorbell map", DOORBELL_MAP, 8 * DOORBELLS, &[(8 * doorbell as usize, 8, QUEUE)]));
 }
 
 /// The AQL packet that asks for a dispatch.
