@@ -182,6 +182,11 @@ impl Memory {
         self.regions.get(self.candidate(address)).filter(|region| region.contains(address))
     }
 
+    #[inline(always)]
+    pub fn region_mut(&mut self, index: usize) -> Option<&mut Region> {
+        self.regions.get_mut(index)
+    }
+
     /// The region at `address`. An instruction mostly stays in one, which `hint` remembers.
     #[inline(always)]
     pub fn find(&mut self, address: u64, hint: &Cell<usize>) -> Option<&mut Region> {

@@ -25,32 +25,44 @@ pub struct Reachable<'a> {
 
 /// Memory from a wave's lowest address on, in which all of its bytes are known to lie.
 enum Window<'a> {
-    Lds(&'a mut [u8]),
+    /// LDS, or a part of one page.
+    Flat(&'a mut [u8], Space),
     /// With the lowest address's offset in it.
     Region(&'a mut Region, usize),
 }
 
 impl Reachable<'_> {
     /// `None` unless the `span` bytes from the offset `least` on are all in LDS or in one region, and may be accessed.
+    /// With `PLAIN` that must be the buffer that the instruction went to last, which keeps calls out of a handler.
     #[inline(always)]
-    fn window(&mut self, access: &WaveAccess, stores: bool, base: Base, least: u32, span: u64) -> Option<Window<'_>> {
+    fn window<const PLAIN: bool>(
+        &mut self,
+        access: &WaveAccess,
+        stores: bool,
+        base: Base,
+        least: u32,
+        span: u64,
+    ) -> Option<Window<'_>> {
         let start = base.address.wrapping_add(least.into());
         if base.space == Space::Lds {
             return if start + span <= self.lds.len() as u64 {
-                Some(Window::Lds(&mut self.lds[start as usize..]))
+                Some(Window::Flat(self.lds.get_mut(start as usize..)?, Space::Lds))
             } else {
                 None
             };
         }
-        let region = self.memory.find(start, &access.region)?;
-        let offset = start - region.address;
+        let region =
+            if PLAIN { self.memory.region_mut(access.region.get()) } else { self.memory.find(start, &access.region) }?;
         let is_allowed = match region.kind {
             RegionKind::Buffer => true,
-            RegionKind::Scratch => self.scratch.start <= start && start + span <= self.scratch.end,
+            _ if PLAIN => false,
+            RegionKind::Scratch => self.scratch.start <= start && start.saturating_add(span) <= self.scratch.end,
             // A store to the queue's signal is an event, which the reference reports.
             kind => !stores || kind != RegionKind::Runtime && region.is_writable(),
         };
-        (is_allowed && span <= region.size - offset).then_some(Window::Region(region, offset as usize))
+        let offset = start.wrapping_sub(region.address);
+        (is_allowed && offset < region.size && span <= region.size - offset)
+            .then_some(Window::Region(region, offset as usize))
     }
 }
 
@@ -58,7 +70,7 @@ impl Window<'_> {
     #[inline(always)]
     fn space(&self) -> Space {
         match self {
-            Self::Lds(_) => Space::Lds,
+            Self::Flat(_, space) => *space,
             Self::Region(region, _) if region.kind == RegionKind::Scratch => Space::Scratch,
             Self::Region(..) => Space::Global,
         }
@@ -68,7 +80,7 @@ impl Window<'_> {
     #[inline(always)]
     fn get(&self, offset: usize, length: usize) -> Option<&[u8]> {
         match self {
-            Self::Lds(bytes) => bytes.get(offset..offset + length),
+            Self::Flat(bytes, _) => bytes.get(offset..offset.checked_add(length)?),
             Self::Region(region, start) => region.in_one_page(start + offset, length),
         }
     }
@@ -77,7 +89,7 @@ impl Window<'_> {
     #[inline(always)]
     fn get_mut(&mut self, offset: usize, length: usize) -> Option<&mut [u8]> {
         match self {
-            Self::Lds(bytes) => bytes.get_mut(offset..offset + length),
+            Self::Flat(bytes, _) => bytes.get_mut(offset..offset + length),
             Self::Region(region, start) => region.in_own_page(*start + offset, length),
         }
     }
@@ -122,6 +134,16 @@ impl<const N: usize, const RUN: usize> Runs<N, RUN> {
         Some(Self { starts, pattern })
     }
 
+    /// The least offset and the bytes from there on, given those of one run. `None` if a run may wrap around.
+    #[inline(always)]
+    fn bounds(&self, run_bytes: u64) -> Option<(u32, u64)> {
+        let (mut least, mut most) = (u32::MAX, 0);
+        for &start in &self.starts[..N / RUN] {
+            (least, most) = (least.min(start), most.max(start));
+        }
+        (most <= u32::MAX - 4 * RUN as u32).then(|| (least, u64::from(most - least) + run_bytes))
+    }
+
     /// Gives the space that it went to. If it declines, a load has changed nothing, and a store has written only bytes
     /// that it is meant to.
     #[inline(always)]
@@ -133,15 +155,16 @@ impl<const N: usize, const RUN: usize> Runs<N, RUN> {
         registers: &mut RegisterFile,
         reachable: &mut Reachable<'_>,
     ) -> Option<Space> {
-        let (mut least, mut most, width) = (u32::MAX, 0, self.pattern.width::<RUN>());
-        for &start in &self.starts[..N / RUN] {
-            (least, most) = (least.min(start), most.max(start));
-        }
-        let (extent, spread) = (extent::<N>(access, base, 4), base.spread::<N>());
-        let span = u64::from(most.checked_add(width)? - least) + extent as u64;
-        let mut window = reachable.window(access, stores, base, least, span)?;
+        let (extent, spread, width) = (extent::<N>(access, base, 4), base.spread::<N>(), self.pattern.width::<RUN>());
+        // A load from LDS needs no bounds of its own, since it takes each run's bytes before it writes a register.
+        let (least, span) =
+            if base.space == Space::Lds && !stores { (0, 0) } else { self.bounds(extent as u64 + u64::from(width))? };
+        let mut window = reachable.window::<PLAIN>(access, stores, base, least, span)?;
         if stores {
             (self.pattern == Pattern::Consecutive).then_some(())?;
+            // A handler looks up one page for all runs, and leaves a store to several to the general path.
+            let space = window.space();
+            let mut window = if PLAIN { Window::Flat(window.get_mut(0, span as usize)?, space) } else { window };
             for &(vector, distance) in &access.moves {
                 let lanes: &[u8] = bytemuck::must_cast_slice(chunks::<N, PLAIN>(registers, vector)?);
                 for run in 0..N / RUN {
@@ -198,7 +221,7 @@ pub fn transfer<const N: usize>(
     }
     let (least, most) = bounds(offsets);
     let span = u64::from(most - least) + extent::<N>(access, base, access.element.bytes.min(4)) as u64;
-    let mut window = reachable.window(access, access.stores, base, least, span)?;
+    let mut window = reachable.window::<false>(access, access.stores, base, least, span)?;
     let lanes = Scattered { op, element: access.element, exec, is_dense, offsets, least };
     for &(vector, distance) in &access.moves {
         let distance = distance as usize * base.spread::<N>();
