@@ -9,7 +9,11 @@ async function openReduction(wavestep: Wavestep): Promise<void> {
   await wavestep.setLaunch(JSON.parse(String(await example("reduction.json"))));
 }
 
-test("printed lines follow time travel, and lead to their dispatch and wave", async ({ wavestep, page, freshProfile }) => {
+test("printed lines follow time travel, and lead to their dispatch and wave", async ({
+  wavestep,
+  page,
+  freshProfile,
+}) => {
   await openReduction(wavestep);
   await wavestep.run();
   const output = await wavestep.tab("Output");
