@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use wavestep_core::api::{self, Reading, Target, WaveSize};
+use wavestep_core::api::{self, Reading, SourceBreakpoint, Target, WaveSize};
 
 /// Disassemble, assemble, run and rewrite AMD GPU machine code without a GPU.
 #[derive(Parser)]
@@ -147,6 +147,10 @@ pub struct Run {
     /// Watch the run for bugs that an emulator would hide, and report them as findings.
     #[arg(long)]
     pub check: bool,
+    /// Stop when a wave comes to this line of the source, and print its stack and variables. Repeatable. A condition
+    /// may follow, as in "a.hip:40 if lane == 5 && i > 100".
+    #[arg(long = "break", value_name = "FILE:LINE", conflicts_with = "print_launch")]
+    pub breakpoints: Vec<SourceBreakpoint>,
     /// Print one JSON object.
     #[arg(long)]
     pub json: bool,

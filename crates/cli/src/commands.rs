@@ -86,6 +86,7 @@ fn run(arguments: Run) -> Result<bool, Error> {
     let options = RunOptions { keeps_registers: arguments.registers, checks: arguments.check };
     let start = || job.prepare().and_then(|plan| Ok((job.start(&plan, options)?, plan)));
     let (mut run, plan) = progress::during("setting up", start)?;
+    job.set_breakpoints(&mut run, &arguments.breakpoints)?;
     let output = |name: &str| arguments.out.as_ref().map(|folder| folder.join(files::buffer_file_name(name)));
     let outputs: Vec<_> = run.buffer_names().into_iter().filter_map(|name| Some((output(&name)?, name))).collect();
     let mut taken: BTreeSet<_> = run.buffer_names().into_iter().collect();
@@ -114,10 +115,11 @@ fn run(arguments: Run) -> Result<bool, Error> {
         let _ = report.write_stderr(&mut io::stderr());
     }
     terminal::print(|out| if arguments.json { report.write_json(out) } else { report.write_text(out) })?;
-    if !run.is_completed() && !job.has_launch() && !arguments.json {
+    let has_succeeded = run.is_completed() || run.is_stopped();
+    if !has_succeeded && !job.has_launch() && !arguments.json {
         terminal::remark("help", "the launch was made up: edit what --print-launch prints, and give it to --launch");
     }
-    Ok(run.is_completed())
+    Ok(has_succeeded)
 }
 
 fn descriptor(arguments: &Descriptor) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! The command line as its users see it.
 
+mod breakpoints;
 mod checks;
 mod commands;
 mod files;

@@ -28,6 +28,7 @@ pub(crate) mod rewriting;
 mod run;
 pub(crate) mod start;
 pub(crate) mod state;
+pub(crate) mod stops;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -42,6 +43,7 @@ pub(crate) use self::output::assembled;
 pub use self::rewrite::{Rewrite, check_pass, passes};
 pub use self::run::{Run, RunOptions, Warning, WarningKind};
 pub use self::start::PreparedLaunch;
+pub use self::stops::SourceBreakpoint;
 pub use crate::input::{Problem, Reading};
 pub use crate::isa::{Target, WaveSize};
 pub use crate::object::Bytes;

@@ -66,7 +66,7 @@ pub fn contents(document: &Document) -> Vec<String> {
     lines.extend(document.other.iter().map(|other| source("second program", other)));
     let counts = [
         (document.passes.as_ref().map_or(0, Vec::len), "rewrite setting"),
-        (document.breakpoints.len(), "breakpoint"),
+        (document.breakpoints.len() + document.line_breakpoints.len(), "breakpoint"),
         (document.watchpoints.len(), "watchpoint"),
         (document.run.edits.len(), "edit"),
     ];
@@ -113,8 +113,8 @@ mod tests {
                 launch: Some(r#"{"trap": {"handler": {"file": "h", "entry": "a"}}}"#.into()),
                 files: [("h".into(), whole.bytes.clone()), ("unused".into(), SECRET.into())].into(),
                 other: Some(whole),
-                breakpoints: vec![Breakpoint::Program(4)],
-                watchpoints: vec![location],
+                breakpoints: vec![Breakpoint::Program(4).into()],
+                watchpoints: vec![location.into()],
                 run: Recording { step: 1, edits: vec![(1, Edit::Set { location, value: 7 })], ..Recording::default() },
                 ..Document::default()
             };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::start::small_grid;
 use crate::analysis::checks::Kind;
 use crate::analysis::{Checker, Finding, Unchecked};
-use crate::debugger::{Cursor, Mismatch, Recording};
+use crate::debugger::{Arrival, Arrivals, Cursor, Mismatch, Recording};
 use crate::machine::{Machine, Pause, RegionKind, Status};
 
 /// What may be kept of ended waves' registers.
@@ -39,6 +39,9 @@ pub struct Run {
     is_replaying: bool,
     mismatch: Option<Mismatch>,
     checker: Option<Checker>,
+    arrivals: Option<Arrivals>,
+    /// The wave that a breakpoint has ended the run at.
+    stop: Option<(u64, Arrival)>,
 }
 
 /// What a run shows even without the checks, though it is no fault on hardware.
@@ -64,6 +67,28 @@ impl Run {
             is_replaying: recording.hash.is_some(),
             recording,
             mismatch: None,
+            arrivals: None,
+            stop: None,
+        }
+    }
+
+    pub(super) fn stop_at(&mut self, arrivals: Arrivals) {
+        self.arrivals = Some(arrivals);
+    }
+
+    pub(crate) fn stop(&self) -> Option<&(u64, Arrival)> {
+        self.stop.as_ref()
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    fn run_until(&mut self, limit: u64, heeds_breakpoints: bool) -> Pause {
+        let pcs = self.arrivals.as_ref().filter(|_| heeds_breakpoints).map_or(&[][..], Arrivals::pcs);
+        match &mut self.checker {
+            Some(checker) => self.cursor.check(&self.recording, limit, pcs, checker),
+            None => self.cursor.run(&self.recording, limit, pcs, None),
         }
     }
 
@@ -71,10 +96,15 @@ impl Run {
     pub fn advance(&mut self, budget: u64) -> bool {
         let goal = if self.is_replaying { self.recording.step } else { u64::MAX };
         let limit = self.instructions().saturating_add(budget).min(goal);
-        let pause = match &mut self.checker {
-            Some(checker) => self.cursor.check(&self.recording, limit, checker),
-            None => self.cursor.run(&self.recording, limit, &[], None),
-        };
+        let mut pause = self.run_until(limit, true);
+        while let Pause::Breakpoint { wave } = pause {
+            self.stop = self.arrivals.as_mut().and_then(|it| Some((wave, it.arrive(&self.cursor.machine, wave)?)));
+            if self.is_stopped() {
+                return false;
+            }
+            self.run_until(self.instructions() + 1, false);
+            pause = self.run_until(limit, true);
+        }
         let has_more = pause == Pause::Budget && self.machine().status() == Status::Running;
         if self.is_replaying && (!has_more || limit == goal) {
             (self.is_replaying, self.mismatch) = (false, self.recording.compare(self.machine()));

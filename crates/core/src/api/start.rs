@@ -82,7 +82,9 @@ impl PreparedLaunch {
         let items_of = |grid: &Vec<Integer>| grid.iter().fold(1, |items: u64, size| items.saturating_mul(size.0));
         let items = grids.map(items_of).max().unwrap_or(1);
         let kept = if items <= SMALL_LAUNCH_ITEMS { BYTES_KEPT_OF_SMALL_LAUNCH } else { 1 };
-        self.start(document, code, kept).map(Debugger::new)
+        let mut debugger = Debugger::new(self.start(document, code, kept)?);
+        debugger.set_debug_info(code.program().debug.clone());
+        Ok(debugger)
     }
 
     pub fn start(&self, document: &Document, code: &Code, keep_ended_bytes: usize) -> Result<Machine, Error> {

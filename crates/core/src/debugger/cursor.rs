@@ -54,11 +54,11 @@ impl Cursor {
     }
 
     /// As [`Self::run`], for checks that must know which registers the user has set.
-    pub fn check(&mut self, recording: &Recording, limit: u64, checker: &mut Checker) -> Pause {
+    pub fn check(&mut self, recording: &Recording, limit: u64, breakpoints: &[u64], checker: &mut Checker) -> Pause {
         loop {
             let known = self.edits;
             let end = recording.edits.get(known).map_or(limit, |(step, _)| limit.min(*step));
-            let pause = self.run(recording, end, &[], Some(checker));
+            let pause = self.run(recording, end, breakpoints, Some(checker));
             for (_, edit) in &recording.edits[known..self.edits] {
                 if let &Edit::Set { location: Location::Register { wave, registers, lane }, .. } = edit {
                     checker.define(wave, registers, lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into())));

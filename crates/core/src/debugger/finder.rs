@@ -1,18 +1,16 @@
-//! Recognises the instructions that a run stops at or a search looks for.
+//! Recognises the writes that a run stops at, and the instructions that a search looks for.
 
 use std::ops::{ControlFlow, Range};
 
 use super::Location;
+use super::breakpoints::Watchpoint;
+use super::condition::Condition;
+use super::scope::Scope;
 use crate::analysis::facts::Facts;
 use crate::analysis::lanes::written_lanes;
 use crate::isa::{File, Registers};
 use crate::machine::{Effects, Machine, Observer, Step, Wave};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Breakpoints {
-    pub addresses: Vec<u64>,
-    pub watches: Vec<Location>,
-}
+use crate::object::debug::DebugInfo;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -25,6 +23,7 @@ pub struct Hit {
 
 struct Watch {
     location: Location,
+    condition: Option<Condition>,
     writers: Range<u64>,
     /// A watched register's lanes before the instruction, register by register.
     before: Vec<u32>,
@@ -36,10 +35,14 @@ struct Watch {
 pub struct Finder {
     /// Only for its layout, which never changes.
     machine: Machine,
-    breakpoints: Vec<u64>,
     watches: Vec<Watch>,
     /// Any instruction of this wave.
     wave: Option<u64>,
+    /// Of that wave's instructions, only those in at most this many calls.
+    pub max_depth: usize,
+    is_shallow: bool,
+    /// The last instruction's writes that count only if a condition holds, which takes the whole machine to tell.
+    candidates: Vec<(Hit, Condition)>,
     pub hit: Option<Hit>,
 }
 
@@ -65,15 +68,26 @@ fn cells(wave: &Wave, registers: Registers, lane: Option<u8>) -> impl Iterator<I
 }
 
 impl Finder {
-    pub fn new(machine: &Machine, stops: &Breakpoints, wave: Option<u64>) -> Self {
-        let watch = |&location: &Location| Watch {
-            location,
+    pub fn new(machine: &Machine, watches: &[Watchpoint], wave: Option<u64>) -> Self {
+        let watch = |Watchpoint { location, condition }: &Watchpoint| Watch {
+            location: *location,
+            condition: condition.clone(),
             writers: location.writers(machine),
             before: Vec::new(),
             written: 0,
         };
-        let (breakpoints, watches) = (stops.addresses.clone(), stops.watches.iter().map(watch).collect());
-        Self { machine: machine.clone(), breakpoints, watches, wave, hit: None }
+        let (machine, watches) = (machine.clone(), watches.iter().map(watch).collect());
+        Self { machine, watches, wave, max_depth: usize::MAX, is_shallow: true, candidates: Vec::new(), hit: None }
+    }
+
+    /// Tests the conditions that the run was paused for.
+    pub fn judge(&mut self, machine: &Machine) {
+        let debug = &DebugInfo::default();
+        let holds = |(hit, condition): &(Hit, Condition)| {
+            let wave = machine.wave(hit.wave);
+            wave.is_none_or(|wave| condition.test(&Scope { machine, debug, wave: &wave, frame: 0 }).is_some())
+        };
+        self.hit = self.candidates.drain(..).find(holds).map(|(hit, _)| hit).or(self.hit);
     }
 
     /// Whether anything could be found between two states of the run. It saves replaying most of a long one.
@@ -89,7 +103,7 @@ impl Finder {
             }
             _ => watch.writers.clone().any(may_have_run),
         };
-        !self.breakpoints.is_empty() || self.wave.is_some_and(may_have_run) || self.watches.iter().any(may_be_written)
+        self.wave.is_some_and(may_have_run) || self.watches.iter().any(may_be_written)
     }
 
     /// If the instruction wrote the location: the lane that did, if it is a vector instruction.
@@ -114,7 +128,7 @@ impl Finder {
 
 impl Observer for Finder {
     fn watches_wave(&self, id: u64) -> bool {
-        !self.breakpoints.is_empty() || self.wave == Some(id) || self.watches.iter().any(|it| it.writers.contains(&id))
+        self.wave == Some(id) || self.watches.iter().any(|it| it.writers.contains(&id))
     }
 
     fn watches_memory(&self) -> bool {
@@ -122,6 +136,7 @@ impl Observer for Finder {
     }
 
     fn before(&mut self, step: &Step<'_>) {
+        self.is_shallow = step.wave.calls.depth() <= self.max_depth;
         for watch in self.watches.iter_mut().filter(|watch| watch.writers.contains(&step.wave.id)) {
             if let Location::Register { registers, lane, .. } = watch.location {
                 watch.written = lanes_written(step, registers);
@@ -133,12 +148,19 @@ impl Observer for Finder {
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
         let wave = step.wave.id;
-        let mut watches = self.watches.iter().filter(|watch| watch.writers.contains(&wave));
-        let write = watches.find_map(|watch| Some((watch.location, self.writer(watch, step, effects)?)));
-        if write.is_some() || self.wave == Some(wave) || self.breakpoints.binary_search(&step.pc).is_ok() {
-            let (location, lane) = write.unzip();
-            self.hit = Some(Hit { step: step.index, wave, location, lane: lane.flatten() });
+        let hit = |location, lane| Hit { step: step.index, wave, location, lane };
+        if self.wave == Some(wave) && self.is_shallow {
+            self.hit = Some(hit(None, None));
         }
-        ControlFlow::Continue(())
+        for watch in self.watches.iter().filter(|watch| watch.writers.contains(&wave)) {
+            let Some(lane) = self.writer(watch, step, effects) else { continue };
+            let hit = hit(Some(watch.location), lane);
+            let Some(condition) = &watch.condition else {
+                self.hit = Some(hit);
+                break;
+            };
+            self.candidates.push((hit, condition.clone()));
+        }
+        if self.candidates.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 }

@@ -2,9 +2,13 @@
 
 use std::ops::ControlFlow;
 
+use super::breakpoints::{Arrival, Arrivals};
 use super::finder::Finder;
+use super::non_finite::NonFiniteFinder;
+use super::step_kind::{CallMode, StepKind, StepUnit};
 use super::stepping::Stepping;
-use super::{Breakpoints, Debugger, StopReason, Task};
+use super::user_steps::Position;
+use super::{Debugger, StopReason, Task};
 use crate::machine::{Effects, Observer, Pause, Status, Step, WaveState};
 
 #[derive(Default)]
@@ -12,6 +16,8 @@ pub struct Forward {
     stepping: Option<Stepping>,
     goal: Option<Goal>,
     has_moved: bool,
+    /// Made when it is first needed, and again after a change of breakpoints.
+    pub arrivals: Option<Arrivals>,
 }
 
 /// One more breakpoint, for one wave or for any.
@@ -102,7 +108,7 @@ impl Debugger {
     /// The goal is the followed wave's, unless that can come to no more instructions.
     pub(super) fn begin_run(&self, goal: Option<u64>) -> Task {
         let wave = Some(self.followed()).filter(|&wave| self.may_go_on(wave));
-        Task::Forward(Forward { goal: goal.map(|pc| Goal { pc, wave }), ..Forward::default() })
+        Task::Forward(Box::new(Forward { goal: goal.map(|pc| Goal { pc, wave }), ..Forward::default() }))
     }
 
     pub(super) fn may_go_on(&self, wave: u64) -> bool {
@@ -112,33 +118,53 @@ impl Debugger {
         }
     }
 
-    pub(super) fn begin_step(&mut self, is_round: bool, is_over: bool) -> Option<Task> {
+    pub(super) fn begin_step(&mut self, kind: StepKind, here: Position) -> Option<Task> {
         let wave = self.followed();
-        self.user_steps.begin(self.position(), is_round);
-        if !is_round && !self.may_go_on(wave) {
+        self.user_steps.begin(here, kind);
+        if !kind.is_round && !self.may_go_on(wave) {
             let next = self.present.next_wave(&self.recording).unwrap_or(wave);
             self.arrive(next, Some(StopReason::Stuck(wave)));
             return None;
         }
-        let stepping = match is_round {
-            true => Stepping::of_all(self.machine(), is_over, self.user_steps.way_forward()),
-            false => Stepping::of_wave(self.machine(), wave, is_over)?,
+        // An inlined call that begins here takes no instruction to enter.
+        if (kind.unit, kind.calls) == (StepUnit::Line, CallMode::Into) && here.unentered > 0 {
+            self.recording.unentered = here.unentered - 1;
+            return None;
+        }
+        let Some(stepping) = self.stepping(kind, here.unentered) else {
+            self.stop_reason = (kind.calls == CallMode::Out).then_some(StopReason::NoCaller);
+            self.recording.unentered = here.unentered;
+            return None;
         };
-        Some(Task::Forward(Forward { stepping: Some(stepping), ..Forward::default() }))
+        Some(Task::Forward(Box::new(Forward { stepping: Some(stepping), ..Forward::default() })))
+    }
+
+    /// It replays the last steps, to learn which waves have already come to the breakpoints' lines.
+    fn arrivals(&self) -> Arrivals {
+        let mut cursor = self.history.before(self.step().saturating_sub(self.limits.nearby_steps)).clone();
+        let mut arrivals = Arrivals::new(&self.debug, &self.stops.code, &cursor.machine);
+        while arrivals.has_lines()
+            && let Pause::Breakpoint { wave } = cursor.run(&self.recording, self.step(), arrivals.pcs(), None)
+        {
+            arrivals.pass(&cursor.machine, wave);
+            cursor.run(&self.recording, cursor.step() + 1, &[], None);
+        }
+        arrivals
     }
 
     /// What is left of the command once the run has reached step `limit`.
-    pub(super) fn go_forward(&mut self, mut forward: Forward, limit: u64) -> Option<Task> {
-        let heeds_stops = forward.stepping.as_ref().is_none_or(Stepping::passes_a_call);
-        let Breakpoints { addresses: own, watches } =
-            if heeds_stops { self.stops.clone() } else { Breakpoints::default() };
-        let mut breakpoints: Vec<_> = own.iter().copied().chain(forward.goal.map(|goal| goal.pc)).collect();
+    pub(super) fn go_forward(&mut self, mut forward: Box<Forward>, limit: u64) -> Option<Task> {
+        let Forward { stepping, goal, has_moved, arrivals } = &mut *forward;
+        let heeds_stops = stepping.as_ref().is_none_or(Stepping::is_long);
+        let mut arrivals = heeds_stops.then(|| arrivals.get_or_insert_with(|| self.arrivals()));
+        let own = arrivals.iter().flat_map(|arrivals| arrivals.pcs()).copied();
+        let mut breakpoints: Vec<_> = own.chain(goal.map(|goal| goal.pc)).collect();
         breakpoints.sort_unstable();
-        let is_observed = forward.stepping.is_some() || !watches.is_empty();
-        let finder = (!watches.is_empty())
-            .then(|| Finder::new(self.machine(), &Breakpoints { watches, addresses: vec![] }, None));
-        let mut observer = StopObserver { stepping: forward.stepping.as_mut(), finder };
-        let mut pause = Pause::Budget;
+        let is_watching = heeds_stops && !self.stops.watches.is_empty();
+        let is_observed = stepping.is_some() || is_watching;
+        let finder = is_watching.then(|| Finder::new(self.machine(), &self.stops.watches, None));
+        let mut observer = StopObserver { stepping: stepping.as_mut(), finder };
+        let (mut pause, mut arrival) = (Pause::Budget, None);
         while pause == Pause::Budget && !observer.is_done() && self.step() < limit {
             let (end, turn) = observer.stepping.as_deref_mut().map_or((u64::MAX, None), |it| self.plan_step(it));
             if observer.is_done() {
@@ -149,31 +175,30 @@ impl Debugger {
             if let Pause::Breakpoint { wave } = pause {
                 // A wave may stand on the breakpoint that it stopped at.
                 let is_leaving = match &observer.stepping {
-                    Some(stepping) => stepping.is_waiting(wave),
-                    None => !forward.has_moved && self.step() == start && wave == self.followed(),
+                    Some(stepping) => stepping.is_waiting(wave) || stepping.ignores(wave),
+                    None => !*has_moved && self.step() == start && wave == self.followed(),
                 };
-                let is_passing = forward.goal.is_some_and(|goal| goal.wave.is_some_and(|own| own != wave))
-                    && self.machine().wave(wave).is_some_and(|wave| !own.contains(&wave.pc));
-                if is_leaving || is_passing {
+                let pc = self.pc_of(wave);
+                let is_goal = goal.is_some_and(|it| Some(it.pc) == pc && it.wave.is_none_or(|own| own == wave));
+                arrival = arrivals.as_mut().and_then(|it| it.arrive(self.machine(), wave)).filter(|_| !is_goal);
+                if is_leaving || arrival.is_none() && !is_goal {
                     pause = self.run_present(self.step() + 1, &[], is_observed.then_some(&mut observer));
                 }
+            }
+            if let Pause::Observer { .. } = pause {
+                observer.finder.iter_mut().for_each(|finder| finder.judge(self.machine()));
+                pause = Pause::Budget;
             }
             if let Some((stepping, wave)) = observer.stepping.as_mut().zip(turn).filter(|_| self.step() > start) {
                 stepping.note_turn(self.machine(), wave);
             }
-            forward.has_moved = true;
+            *has_moved = true;
         }
         let is_done = observer.is_done();
         match (observer.finder.and_then(|finder| finder.hit), pause) {
             (Some(hit), _) => self.arrive(hit.wave, hit.location.map(StopReason::Watchpoint)),
-            (_, Pause::Breakpoint { wave }) => {
-                let pc = self.machine().wave(wave).map(|wave| wave.pc);
-                let is_goal = forward.goal.is_some_and(|it| Some(it.pc) == pc && it.wave.is_none_or(|own| own == wave));
-                self.arrive(wave, (!is_goal).then_some(StopReason::Breakpoint));
-            }
-            _ if is_done => {
-                return self.user_steps.way_forward().filter(|&step| step > self.step()).map(|it| self.seek_task(it));
-            }
+            (_, Pause::Breakpoint { wave }) => self.arrive_at_breakpoint(wave, arrival),
+            _ if is_done => return self.end_step(forward.stepping.as_ref()?),
             (_, Pause::Budget) => return Some(Task::Forward(forward)),
             _ => match (self.culprit(), forward.goal.and_then(|goal| goal.wave)) {
                 (None, Some(wave)) => self.arrive(wave, Some(StopReason::Missed)),
@@ -186,9 +211,41 @@ impl Debugger {
         None
     }
 
+    fn end_step(&mut self, stepping: &Stepping) -> Option<Task> {
+        let wave = self.followed();
+        self.recording.unentered = stepping.unentered(wave);
+        // The wave is on no next line, and while others can run nothing else says why.
+        if stepping.is_by_line() && !self.may_go_on(wave) && self.can_go_forward() {
+            self.stop_reason = Some(StopReason::Stuck(wave));
+        }
+        self.user_steps.way_forward().filter(|&step| step > self.step()).map(|step| self.seek_task(step))
+    }
+
+    /// It passes breakpoints, and goes back by one step to stand before the instruction.
+    pub(super) fn find_non_finite(&mut self, mut finder: Box<NonFiniteFinder>, limit: u64) -> Option<Task> {
+        let pause = self.run_present(limit, &[], Some(&mut *finder));
+        match finder.found {
+            Some(found) => {
+                self.arrive(found.wave, Some(StopReason::NonFinite(Some(found))));
+                Some(self.seek_task(found.step))
+            }
+            None if pause == Pause::Budget => Some(Task::NonFinite(finder)),
+            None => {
+                self.arrive(self.culprit().unwrap_or(self.followed()), Some(StopReason::NonFinite(None)));
+                None
+            }
+        }
+    }
+
     pub(super) fn arrive(&mut self, wave: u64, stop_reason: Option<StopReason>) {
         self.follow(wave);
         self.stop_reason = stop_reason;
+    }
+
+    pub(super) fn arrive_at_breakpoint(&mut self, wave: u64, arrival: Option<Arrival>) {
+        let frame = arrival.as_ref().map_or(0, |arrival| arrival.frame);
+        self.arrive(wave, arrival.map(|arrival| StopReason::Breakpoint(arrival.verdict)));
+        self.recording.unentered = frame;
     }
 
     /// The wave that [`Machine::message`](crate::machine::Machine::message) speaks of, when the run has ended badly.

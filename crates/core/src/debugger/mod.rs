@@ -5,15 +5,23 @@
 //! after n of them and after any edits made there.
 
 mod backward;
+mod breakpoints;
+mod condition;
 mod cursor;
 mod finder;
 mod forward;
 mod history;
 mod inputs;
 mod limits;
+mod line_search;
+mod lines;
 mod location;
+mod non_finite;
 mod recording;
 mod run_counts;
+mod scope;
+mod stack;
+mod step_kind;
 mod stepping;
 #[cfg(test)]
 pub mod tests;
@@ -23,18 +31,26 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use self::backward::Search;
+pub use self::breakpoints::{Arrival, Arrivals, BreakPlace, Breakpoints, CodeBreakpoint, Watchpoint};
+pub use self::condition::Verdict;
 pub use self::cursor::Cursor;
-pub use self::finder::{Breakpoints, Hit};
+use self::finder::Hit;
 use self::forward::Forward;
 use self::history::History;
 pub use self::inputs::Input;
 use self::limits::Limits;
 pub use self::location::Location;
+use self::non_finite::NonFiniteFinder;
+pub use self::non_finite::{FloatTypes, NonFinite, NonFiniteKind};
 pub use self::recording::{Edit, Mismatch, Recording};
 pub use self::run_counts::{LastInstruction, descriptor_of};
+pub use self::scope::Scope;
+pub use self::stack::{StackFrame, program_address, stack_at, stack_of};
+pub use self::step_kind::{CallMode, StepKind, StepUnit};
 use self::user_steps::{Position, UserSteps};
 pub use crate::analysis::lanes::selected_lane;
-use crate::machine::{EditError, Effects, Event, Machine, Output, RUN_VERSION, Status};
+use crate::machine::{EditError, Effects, Event, Machine, Output, RUN_VERSION, Status, WaveState};
+use crate::object::debug::DebugInfo;
 
 /// The most steps that opening a link runs by itself.
 pub const MAX_REPLAY: u64 = 100_000_000;
@@ -42,12 +58,14 @@ pub const MAX_REPLAY: u64 = 100_000_000;
 #[derive(Clone, Debug, PartialEq)]
 pub enum RunCommand {
     Restart,
+    /// These six go by instruction.
     Step,
     StepAll,
     StepOver,
     StepAllOver,
     StepBack,
     StepAllBack,
+    StepBy(StepKind),
     /// To a stop, or until the followed wave comes to this address.
     Run(Option<u64>),
     RunBack,
@@ -60,7 +78,8 @@ pub enum RunCommand {
 /// Why the last command ended where it did, if that is worth saying.
 #[derive(Clone, Debug, PartialEq)]
 pub enum StopReason {
-    Breakpoint,
+    /// With what its condition came to, if it has one.
+    Breakpoint(Option<Verdict>),
     /// Going forward, just after the write. Going back, just before it.
     Watchpoint(Location),
     /// This wave cannot be stepped.
@@ -69,6 +88,10 @@ pub enum StopReason {
     NoEarlierStep,
     /// The run ended before the followed wave came to where it was sent.
     Missed,
+    /// A step out, from a wave that is in no call.
+    NoCaller,
+    /// Before the instruction that produces it, or at the end of a run that produces none.
+    NonFinite(Option<NonFinite>),
     Origin(Location, ValueSource),
 }
 
@@ -85,7 +108,8 @@ pub enum ValueSource {
 }
 
 enum Task {
-    Forward(Forward),
+    Forward(Box<Forward>),
+    NonFinite(Box<NonFiniteFinder>),
     Search(Box<Search>),
     /// `from` is for showing progress.
     Seek {
@@ -98,6 +122,7 @@ enum Task {
 
 pub struct Debugger {
     present: Cursor,
+    debug: DebugInfo,
     recording: Recording,
     history: History,
     limits: Limits,
@@ -128,6 +153,7 @@ impl Debugger {
             history: History::new(present.clone(), limits),
             limits,
             present,
+            debug: DebugInfo::default(),
             recording: Recording::default(),
             furthest: 0,
             is_end_known: false,
@@ -203,8 +229,34 @@ impl Debugger {
     }
 
     pub fn follow(&mut self, wave: u64) {
-        self.recording.wave = wave;
-        self.stop_reason = None;
+        if self.recording.unentered > 0
+            && wave != self.recording.wave
+            && self.pc_of(wave) != self.pc_of(self.followed())
+        {
+            self.recording.unentered = 0;
+        }
+        (self.recording.wave, self.stop_reason) = (wave, None);
+    }
+
+    fn pc_of(&self, wave: u64) -> Option<u64> {
+        self.machine().wave(wave).map(|wave| wave.pc)
+    }
+
+    pub fn debug_info(&self) -> &DebugInfo {
+        &self.debug
+    }
+
+    pub fn set_debug_info(&mut self, debug: DebugInfo) {
+        self.debug = debug;
+    }
+
+    /// The followed wave's, innermost first, and empty once it has ended. An inlined call that a step or a breakpoint
+    /// has stopped before is left out, though its first instruction is the next.
+    pub fn stack(&self) -> Vec<StackFrame> {
+        let wave = self.machine().wave(self.followed()).filter(|wave| wave.state() != WaveState::Ended);
+        let mut stack = wave.map(|wave| stack_of(&self.debug, &wave)).unwrap_or_default();
+        stack.drain(..stack.iter().take(self.recording.unentered).take_while(|frame| frame.is_inlined).count());
+        stack
     }
 
     /// How often the instruction has run, up to the present step.
@@ -217,9 +269,11 @@ impl Debugger {
         self.present.run_counts.last(self.followed()).filter(|last| last.step >= self.dispatch_start())
     }
 
-    pub fn set_breakpoints(&mut self, mut stops: Breakpoints) {
-        stops.addresses.sort_unstable();
+    pub fn set_breakpoints(&mut self, stops: Breakpoints) {
         self.stops = stops;
+        if let Some(Task::Forward(forward)) = &mut self.task {
+            forward.arrivals = None;
+        }
     }
 
     /// The user's edits and turns, with which a copy of [`Self::beginning`] repeats this run.
@@ -273,7 +327,7 @@ impl Debugger {
     }
 
     fn position(&self) -> Position {
-        Position { step: self.step(), wave: self.followed() }
+        Position { step: self.step(), wave: self.followed(), unentered: self.recording.unentered }
     }
 
     fn forget_future(&mut self) {
@@ -291,20 +345,25 @@ impl Debugger {
     pub fn begin(&mut self, command: RunCommand) {
         self.stop_reason = None;
         self.user_steps.end(self.position());
+        let (here, by_instruction) = (self.position(), StepKind::forward);
+        let back = |is_round| StepKind { is_backward: true, ..by_instruction(CallMode::Over, is_round) };
+        self.recording.unentered = 0;
         self.task = match command {
             RunCommand::Restart => {
-                let (stops, wave) = (std::mem::take(&mut self.stops), self.followed());
-                *self = Self { stops, ..Self::new(self.history.before(0).machine.clone()) };
+                let (stops, debug, wave) = (std::mem::take(&mut self.stops), self.debug.clone(), self.followed());
+                *self = Self { stops, debug, ..Self::new(self.history.before(0).machine.clone()) };
                 self.follow(wave);
                 None
             }
-            RunCommand::Step => self.begin_step(false, false),
-            RunCommand::StepOver => self.begin_step(false, true),
-            RunCommand::StepAll => self.begin_step(true, false),
-            RunCommand::StepAllOver => self.begin_step(true, true),
+            RunCommand::Step => self.begin_step(by_instruction(CallMode::Into, false), here),
+            RunCommand::StepOver => self.begin_step(by_instruction(CallMode::Over, false), here),
+            RunCommand::StepAll => self.begin_step(by_instruction(CallMode::Into, true), here),
+            RunCommand::StepAllOver => self.begin_step(by_instruction(CallMode::Over, true), here),
             RunCommand::Run(goal) => Some(self.begin_run(goal)),
-            RunCommand::StepBack => self.undo_step(false),
-            RunCommand::StepAllBack => self.undo_step(true),
+            RunCommand::StepBack => self.begin_step_back(back(false), here),
+            RunCommand::StepAllBack => self.begin_step_back(back(true), here),
+            RunCommand::StepBy(kind) if kind.is_backward => self.begin_step_back(kind, here),
+            RunCommand::StepBy(kind) => self.begin_step(kind, here),
             RunCommand::RunBack => self.begin_search(backward::SearchGoal::Breakpoints),
             RunCommand::Visit(pc) if self.machine().wave(self.followed()).is_some_and(|wave| wave.pc == pc) => None,
             RunCommand::Visit(pc) if self.count(pc) > 0 => self.begin_search(backward::SearchGoal::Address(pc)),
@@ -315,16 +374,12 @@ impl Debugger {
         self.end_if_idle();
     }
 
-    fn undo_step(&mut self, is_round: bool) -> Option<Task> {
-        if let Some(Position { step, wave }) = self.user_steps.take_back(self.position(), is_round) {
-            self.follow(wave);
-            return Some(self.seek_task(step));
-        }
-        self.user_steps.begin(self.position(), is_round);
-        match is_round {
-            true => Some(self.seek_task(self.present.run_counts.start_of_round(self.step()))),
-            false => self.begin_step_back(),
-        }
+    /// Like [`Self::begin`], to go to the run's first NaN or infinity, or to the next if it stands at one.
+    pub fn begin_non_finite_search(&mut self, types: FloatTypes) {
+        let is_at_one = matches!(self.stop_reason(), Some(StopReason::NonFinite(Some(_))));
+        let (start, floor) = if is_at_one { (self.step(), self.step() + 1) } else { (0, 0) };
+        self.begin(RunCommand::Seek(start));
+        self.task = Some(Task::NonFinite(Box::new(NonFiniteFinder::new(types, floor))));
     }
 
     fn end_if_idle(&mut self) {
@@ -339,7 +394,7 @@ impl Debugger {
 
     pub fn pause(&mut self) {
         if self.task.take().is_some() {
-            self.stop_reason = None;
+            (self.stop_reason, self.recording.unentered) = (None, 0);
             self.retrace();
             self.end_if_idle();
         }
@@ -348,7 +403,7 @@ impl Debugger {
     /// How much of the command is done, if that is known.
     pub fn fraction(&self) -> Option<f32> {
         let (done, all) = match self.task.as_ref()? {
-            Task::Forward(_) => return None,
+            Task::Forward(_) | Task::NonFinite(_) => return None,
             Task::Search(search) => (self.step() - search.position(), self.step()),
             Task::Seek { from, to } => (self.step() - from, to - from),
             Task::Replay(to) => (self.step(), *to),
@@ -362,6 +417,7 @@ impl Debugger {
         self.task = match self.task.take() {
             None => None,
             Some(Task::Forward(forward)) => self.go_forward(forward, limit),
+            Some(Task::NonFinite(finder)) => self.find_non_finite(finder, limit),
             Some(Task::Search(search)) => self.search(search, budget),
             Some(Task::Seek { from, to }) => self.approach(to, limit).then_some(Task::Seek { from, to }),
             Some(Task::Replay(to)) if self.approach(to, limit) => Some(Task::Replay(to)),

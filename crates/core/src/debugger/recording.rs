@@ -14,10 +14,17 @@ pub struct Recording {
     pub step: u64,
     pub wave: u64,
     pub hash: Option<String>,
+    /// How many of the inlined calls at that wave's next instruction the user had not stepped into.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unentered: usize,
     /// In order, each with the step at which it was made.
     pub edits: Vec<(u64, Edit)>,
     /// In order, without overlap.
     pub turns: Vec<Turn>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// From `step` on, the user stepped `wave` for `count` instructions, whichever the schedule would have run.

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::lines::{Anchor, LineMap};
-use super::{Breakpoint, Document};
+use super::{Breakpoint, Conditional, Document};
 
 /// The oldest beyond these are dropped.
 const MAX_LOST: usize = 256;
@@ -20,7 +20,7 @@ pub struct Lost {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Anchored {
-    Breakpoint(Breakpoint),
+    Breakpoint(Conditional<Breakpoint>),
     /// An entry of [`Document::passes`].
     Assertion(String),
 }
@@ -61,7 +61,7 @@ impl Lines for SourceLines {
 impl Anchored {
     fn line(&self) -> Option<u32> {
         match self {
-            Self::Breakpoint(Breakpoint::Line { line, .. }) => Some(*line),
+            Self::Breakpoint(Conditional { at: Breakpoint::Line { line, .. }, .. }) => Some(*line),
             Self::Breakpoint(_) => None,
             Self::Assertion(pass) => Some(split_at_line(pass)?.1),
         }
@@ -70,8 +70,8 @@ impl Anchored {
     /// One that has no line stays as it is.
     fn on_line(&self, line: u32) -> Self {
         match self {
-            &Self::Breakpoint(Breakpoint::Line { instruction, .. }) => {
-                Self::Breakpoint(Breakpoint::Line { line, instruction })
+            Self::Breakpoint(old @ Conditional { at: Breakpoint::Line { instruction, .. }, .. }) => {
+                Self::Breakpoint(old.moved_to(Breakpoint::Line { line, instruction: *instruction }))
             }
             Self::Breakpoint(_) => self.clone(),
             Self::Assertion(pass) => Self::Assertion(
@@ -91,7 +91,7 @@ impl Document {
     }
 
     fn anchored(&self) -> impl Iterator<Item = Anchored> {
-        let breakpoints = self.breakpoints.iter().copied().map(Anchored::Breakpoint);
+        let breakpoints = self.breakpoints.iter().cloned().map(Anchored::Breakpoint);
         breakpoints.chain(self.passes.iter().flatten().cloned().map(Anchored::Assertion))
     }
 
@@ -120,7 +120,7 @@ impl Document {
         self.passes.iter_mut().for_each(Vec::clear);
         for item in items {
             match item {
-                Anchored::Breakpoint(it) if self.breakpoints.contains(&it) => {}
+                Anchored::Breakpoint(it) if self.breakpoints.iter().any(|known| known.at == it.at) => {}
                 Anchored::Breakpoint(it) => self.breakpoints.push(it),
                 Anchored::Assertion(pass) => self.passes.get_or_insert_default().push(pass),
             }
@@ -134,8 +134,8 @@ mod tests {
 
     const TEXT: &str = "s_nop 0\nv_mov_b32 v3, 1\ns_endpgm";
 
-    fn at(line: u32) -> Breakpoint {
-        Breakpoint::Line { line, instruction: 0 }
+    fn at(line: u32) -> Conditional<Breakpoint> {
+        Conditional { at: Breakpoint::Line { line, instruction: 0 }, condition: "wave == 1".into() }
     }
 
     #[test]

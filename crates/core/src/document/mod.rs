@@ -38,8 +38,10 @@ pub struct Document {
     pub passes: Option<Vec<String>>,
     /// A second program to compare with, in place of the passes' output.
     pub other: Option<Source>,
-    pub breakpoints: Vec<Breakpoint>,
-    pub watchpoints: Vec<Location>,
+    pub breakpoints: Vec<Conditional<Breakpoint>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub line_breakpoints: Vec<Conditional<LineBreakpoint>>,
+    pub watchpoints: Vec<Conditional<Location>>,
     pub run: Recording,
     /// The page's panel, selection and formats.
     pub view: BTreeMap<String, String>,
@@ -64,8 +66,8 @@ pub struct KernelSetup {
     pub wave: Option<WaveSize>,
     pub launch: Option<String>,
     pub passes: Option<Vec<String>>,
-    pub breakpoints: Vec<Breakpoint>,
-    pub watchpoints: Vec<Location>,
+    pub breakpoints: Vec<Conditional<Breakpoint>>,
+    pub watchpoints: Vec<Conditional<Location>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,6 +100,37 @@ pub enum Breakpoint {
     Program(u64),
     /// An address in the trap handler, before loading.
     Handler(u64),
+}
+
+/// On a line of the source that the program was compiled from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineBreakpoint {
+    /// The whole path that the debug information has.
+    pub file: String,
+    pub line: u32,
+}
+
+/// A breakpoint or a watchpoint with its condition. Without one, it is stored as `at` alone would be.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conditional<T> {
+    #[serde(flatten)]
+    pub at: T,
+    /// As the user wrote it, mistakes included.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub condition: String,
+}
+
+impl<T> From<T> for Conditional<T> {
+    fn from(at: T) -> Self {
+        Self { at, condition: String::new() }
+    }
+}
+
+impl<T> Conditional<T> {
+    #[must_use]
+    pub fn moved_to(&self, at: T) -> Self {
+        Self { at, condition: self.condition.clone() }
+    }
 }
 
 impl Document {

@@ -5,13 +5,16 @@ use std::fmt;
 use super::cancel::CancelToken;
 use super::error::{Error, ErrorKind};
 use super::finding::Checks;
+use super::frames::{LineStep, StackFrame, Variable};
 use super::location::Location;
 use super::position::{Locator, Position};
 use super::run::Status;
 use super::stop::{Breakpoint, StopReason, WaveState, Writer};
 use crate::api::check::BackgroundCheck;
-use crate::api::{self, CodeAddress, CodePart, RunOptions, state};
-use crate::debugger::{self as inner, Breakpoints, RunCommand, ValueSource};
+use crate::api::{self, CodeAddress, CodePart, RunOptions, state, stops};
+use crate::debugger::{
+    self as inner, BreakPlace, Breakpoints, CodeBreakpoint, RunCommand, Scope, ValueSource, Watchpoint,
+};
 use crate::machine::{self, Machine};
 
 /// Steps between two looks at the cancel token. A search or a watched run is about as slow as a checked one.
@@ -85,12 +88,14 @@ impl Debugger {
             return StopReason::Cancelled;
         }
         match self.inner.stop_reason() {
-            Some(inner::StopReason::Breakpoint) => StopReason::Breakpoint,
+            Some(inner::StopReason::Breakpoint(_)) => StopReason::Breakpoint,
             Some(inner::StopReason::Watchpoint(_)) => StopReason::Write,
             Some(inner::StopReason::NoEarlierStep) => StopReason::Start,
+            Some(inner::StopReason::NoCaller) => StopReason::NoCaller,
             _ if self.status().is_some() => StopReason::End,
             Some(inner::StopReason::Stuck(_)) => StopReason::WaveStopped,
-            Some(inner::StopReason::Missed | inner::StopReason::Origin(..)) | None => StopReason::Done,
+            Some(inner::StopReason::Missed | inner::StopReason::NonFinite(_) | inner::StopReason::Origin(..))
+            | None => StopReason::Done,
         }
     }
 
@@ -122,6 +127,61 @@ impl Debugger {
     /// Undoes the last instruction of each wave.
     pub fn step_all_back(&mut self) -> StopReason {
         self.go(RunCommand::StepAllBack)
+    }
+
+    /// Moves the followed wave by a line of the source. An inlined function counts as a call, and code that has no line
+    /// is passed over.
+    ///
+    /// ```
+    /// use wavestep_core::{Breakpoint, Launch, LineStep, Options, Program, StopReason};
+    ///
+    /// // What a compiler's -g leaves in its assembly.
+    /// let source = r#"
+    ///     .file 1 "sum.hip"
+    ///     .loc 1 7
+    ///     s_call_b64 s[4:5], twice
+    ///     .loc 1 8
+    ///     s_endpgm
+    /// twice:
+    ///     .loc 1 2
+    ///     v_add_u32 v0, v0, v0
+    ///     s_setpc_b64 s[4:5]"#;
+    /// let program = Program::read(source, &Options::new().target("gfx942".parse()?))?;
+    /// let mut debugger = program.debug(&Launch::default())?;
+    /// debugger.add_breakpoint_if(Breakpoint::Source { file: "sum.hip".into(), line: 2 }, "v0 == 5")?;
+    /// assert_eq!(debugger.run(), StopReason::Breakpoint);
+    /// let lines: Vec<_> = debugger.stack().iter().map(|frame| frame.line).collect();
+    /// assert_eq!(lines, [Some(2), Some(7)]);
+    /// for variable in debugger.variables(0) {
+    ///     println!("{} {} = {:?}", variable.type_name, variable.name, variable.values[5]);
+    /// }
+    ///
+    /// debugger.step_line(LineStep::Out);
+    /// assert_eq!(debugger.stack()[0].line, Some(8));
+    /// # Ok::<(), wavestep_core::Error>(())
+    /// ```
+    pub fn step_line(&mut self, step: LineStep) -> StopReason {
+        self.go(RunCommand::StepBy(step.kind(false)))
+    }
+
+    /// The same, backward. [`LineStep::Over`] undoes the step by line that led here, if one did.
+    pub fn step_line_back(&mut self, step: LineStep) -> StopReason {
+        self.go(RunCommand::StepBy(step.kind(true)))
+    }
+
+    /// The followed wave's calls, inlined ones too, innermost first. After a fault they are those of the instruction that
+    /// faulted. Empty once the wave has ended.
+    pub fn stack(&self) -> Vec<StackFrame> {
+        self.inner.stack().iter().map(|frame| StackFrame::new(&self.locator, frame)).collect()
+    }
+
+    /// The parameters and locals of one frame of the [`stack`](Self::stack). A function that has made a call which was
+    /// not inlined has none, since that call may have reused its registers.
+    pub fn variables(&self, frame: usize) -> Vec<Variable> {
+        let (machine, debug) = (self.machine(), self.inner.debug_info());
+        let frame = self.inner.stack().into_iter().nth(frame).filter(|frame| !frame.is_caller);
+        let Some((frame, wave)) = frame.zip(machine.wave(self.followed_wave())) else { return Vec::new() };
+        Variable::all(&Scope { machine, debug, wave: &wave, frame: frame.index_at_pc })
     }
 
     /// Runs to a breakpoint or to the end, and follows the wave that stopped it.
@@ -252,25 +312,42 @@ impl Debugger {
 
     /// Stops [`run`](Self::run) and [`run_back`](Self::run_back) there, in any wave.
     pub fn add_breakpoint(&mut self, breakpoint: Breakpoint) -> Result<(), Error> {
+        self.add(breakpoint, None)
+    }
+
+    /// Like [`add_breakpoint`](Self::add_breakpoint), but it stops only where the condition holds in an active lane, or
+    /// cannot be tested. A condition is a C expression of `wave`, `workgroup`, `lane`, registers and variables, such as
+    /// `lane == 5 && i > 100`.
+    pub fn add_breakpoint_if(&mut self, breakpoint: Breakpoint, condition: &str) -> Result<(), Error> {
+        self.add(breakpoint, Some(condition))
+    }
+
+    fn add(&mut self, breakpoint: Breakpoint, condition: Option<&str>) -> Result<(), Error> {
         let (job, mut resolved) = (&self.locator.job, Breakpoints::default());
-        let pc = |address| CodeAddress { part: CodePart::Program, address }.pc();
-        match breakpoint {
+        let at = |address| Some(BreakPlace::Pc(CodeAddress { part: CodePart::Program, address }.pc()));
+        let place = match breakpoint {
             Breakpoint::Offset(offset) => {
                 let (listing, address) = (job.listing(), self.locator.start.wrapping_add(offset));
                 let row = listing.index_of(address).and_then(|index| listing.row(index));
                 row.filter(|row| row.address == address)
                     .ok_or_else(|| refused(format!("No instruction starts at offset {offset:#x}.")))?;
-                resolved.addresses.push(pc(address));
+                at(address)
             }
             Breakpoint::Line(line) => {
                 let first = job.code.program().lines.iter().find(|it| it.line == line);
-                resolved
-                    .addresses
-                    .push(pc(first.ok_or_else(|| refused(format!("Line {line} has no instruction.")))?.address));
+                at(first.ok_or_else(|| refused(format!("Line {line} has no instruction.")))?.address)
             }
+            Breakpoint::Source { ref file, line } => Some(stops::exact_line(&job.code, file, line).map_err(refused)?),
             Breakpoint::Write(ref location) => {
-                resolved.watches.push(location.value_in(self.machine()).map_err(refused)?)
+                let location = location.value_in(self.machine()).map_err(refused)?;
+                let condition = condition.map(|text| Watchpoint::parse_condition(text, location));
+                resolved.watches.push(Watchpoint { location, condition: condition.transpose().map_err(refused)? });
+                None
             }
+        };
+        if let Some(place) = place {
+            let condition = condition.map(|text| place.parse_condition(text, self.inner.debug_info()));
+            resolved.code.push(CodeBreakpoint { condition: condition.transpose().map_err(refused)?, place });
         }
         self.remove_breakpoint(&breakpoint);
         self.breakpoints.push((breakpoint, resolved));
@@ -287,9 +364,9 @@ impl Debugger {
 
     fn apply_breakpoints(&mut self) {
         let all = || self.breakpoints.iter().map(|(_, resolved)| resolved);
-        let addresses = all().flat_map(|it| it.addresses.clone()).collect();
+        let code = all().flat_map(|it| it.code.clone()).collect();
         let watches = all().flat_map(|it| it.watches.clone()).collect();
-        self.inner.set_breakpoints(Breakpoints { addresses, watches });
+        self.inner.set_breakpoints(Breakpoints { code, watches });
     }
 
     /// Goes back to just before the instruction that last wrote a value, and follows its wave.

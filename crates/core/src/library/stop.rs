@@ -11,6 +11,13 @@ pub enum Breakpoint {
     Offset(u64),
     /// Before the first instruction of this line of the input's text, from 1.
     Line(u32),
+    /// Each time a wave comes to this line of the source that the program was compiled from.
+    Source {
+        /// The last components of the file's path, such as `a.hip`.
+        file: String,
+        /// From 1. It must have code.
+        line: u32,
+    },
     /// At each instruction that writes the value: just after it going forward, and just before it going back.
     Write(Location),
 }
@@ -21,7 +28,7 @@ pub enum Breakpoint {
 pub enum StopReason {
     /// It went as far as it was asked to.
     Done,
-    /// The followed wave is at a [`Breakpoint::Offset`] or a [`Breakpoint::Line`].
+    /// The followed wave is at a [`Breakpoint::Offset`], a [`Breakpoint::Line`] or a [`Breakpoint::Source`].
     Breakpoint,
     /// The followed wave is at a [`Breakpoint::Write`].
     Write,
@@ -31,6 +38,8 @@ pub enum StopReason {
     End,
     /// The wave has ended, halted or faulted, and cannot be stepped. The debugger now follows one that can.
     WaveStopped,
+    /// A step out did not move, since the wave is in no call.
+    NoCaller,
     /// The [`CancelToken`](crate::CancelToken) stopped it, at some step on its way.
     Cancelled,
 }

@@ -13,6 +13,8 @@ mod listing;
 mod output;
 mod rewrite;
 mod run;
+mod stack;
+mod stop;
 mod stream;
 mod waves;
 

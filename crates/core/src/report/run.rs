@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::{Hex, to_json};
+use super::stack::{self, FrameJson};
+use super::stop::{Stop, StopJson};
 use super::{events, output, waves};
 use crate::analysis::{Finding, Unchecked};
 use crate::api::{CodeAddress, Job, PreparedLaunch, Run, RunOptions, Target, UsedRegisters, Warning, WarningKind};
@@ -42,6 +44,8 @@ struct RunJson<'a> {
     output_left_out: Option<u64>,
     seconds: f64,
     status: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop: Option<StopJson>,
     target: Target,
     #[serde(skip_serializing_if = "Option::is_none")]
     unchecked: Option<Vec<UncheckedJson>>,
@@ -68,6 +72,8 @@ struct EventJson {
     m0: Option<Hex>,
     message: String,
     pc: Hex,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stack: Vec<FrameJson>,
     step: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<Hex>,
@@ -85,6 +91,8 @@ struct FindingJson {
     other_line: Option<u32>,
     other_pc: Option<Hex>,
     pc: Hex,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stack: Vec<FrameJson>,
     step: u64,
     wave: u64,
 }
@@ -111,6 +119,7 @@ struct WarningJson {
 impl RunReport<'_> {
     fn status(&self) -> String {
         match self.run.machine().status() {
+            _ if self.run.is_stopped() => "stopped".into(),
             Status::Running => "interrupted".into(),
             status => serde_name(status),
         }
@@ -155,6 +164,7 @@ impl RunReport<'_> {
             output_left_out: Some(machine.output().left_out()).filter(|&count| count > 0),
             seconds: self.seconds,
             status: self.status(),
+            stop: Stop::of(job, run).map(|stop| stop.json()),
             target: job.target(),
             unchecked: run.is_checked().then(|| run.unchecked().into_iter().map(unchecked).collect()),
             warning: run.mismatch().map(|mismatch| mismatch.to_string()),
@@ -179,6 +189,7 @@ impl RunReport<'_> {
             other_line: finding.other.and_then(|pc| self.line(pc)),
             other_pc: finding.other.map(Hex),
             pc: Hex(finding.pc),
+            stack: stack::calls_json(self.job, &finding.calls),
             step: finding.step,
             wave: finding.wave,
         }
@@ -196,6 +207,7 @@ impl RunReport<'_> {
             m0: None,
             message: self.run.machine().explain(event),
             pc: Hex(event.pc),
+            stack: stack::calls_json(self.job, &event.calls),
             step: event.index,
             value: None,
             wave: event.wave,
@@ -235,6 +247,7 @@ impl RunReport<'_> {
                 printable(&in_dispatch(group.first.index, machine.explain(group.first))),
                 group.repeats()
             )?;
+            stack::write_callers(self.job, group.first.pc, &group.first.calls, out)?;
         }
         let more = groups.iter().skip(MAX_EVENTS_IN_TEXT).map(|it| it.count).sum::<u64>() + machine.events_left_out();
         if more > 0 {
@@ -248,10 +261,12 @@ impl RunReport<'_> {
                 (finding.kind.name(), finding.pc, finding.count, in_dispatch(finding.step, finding.message(&at)));
             let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
             writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
+            stack::write_callers(self.job, pc, &finding.calls, out)?;
         }
         for Unchecked { rule, message, pc, .. } in self.run.unchecked() {
             writeln!(out, "{}: not checked: {rule}: {message}", at(pc))?;
         }
+        Stop::of(self.job, self.run).map_or(Ok(()), |stop| stop.write_text(out))?;
         if self.options.keeps_registers {
             waves::write_text(machine, self.used_registers(), out)?;
         }

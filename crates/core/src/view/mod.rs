@@ -26,7 +26,9 @@ mod registers;
 mod rewrite;
 mod share;
 mod source;
+mod stack;
 mod traps;
+mod variables;
 mod waves;
 
 pub use self::breakpoints::*;
@@ -47,14 +49,16 @@ pub use self::registers::*;
 pub use self::rewrite::*;
 pub use self::share::*;
 pub use self::source::*;
+pub use self::stack::*;
 pub use self::traps::*;
+pub use self::variables::*;
 pub use self::waves::*;
 use crate::api::check::BackgroundCheck;
 use crate::api::code::Code;
 use crate::api::rewriting::Rewriting;
 use crate::api::start::PreparedLaunch;
 use crate::api::{self, CodeAddress};
-pub use crate::debugger::Location;
+pub use crate::debugger::{CallMode, Location, StepKind, StepUnit};
 use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
 use crate::isa::Target;
@@ -63,7 +67,7 @@ type Server = fn(&mut Session, Message) -> Message;
 
 /// Each finds the handler of a request by its name, if the request is that panel's.
 const PANELS: &[fn(&str) -> Option<Server>] = &[
-    breakpoints::server_of,
+    breakpoints::messages::server_of,
     buffers::messages::server_of,
     controls::messages::server_of,
     files::server_of,
@@ -79,7 +83,9 @@ const PANELS: &[fn(&str) -> Option<Server>] = &[
     rewrite::messages::server_of,
     share::server_of,
     source::messages::server_of,
+    stack::server_of,
     traps::messages::server_of,
+    variables::messages::server_of,
     waves::server_of,
 ];
 
@@ -93,6 +99,7 @@ pub struct Session {
     rows: rows::Rows,
     /// Where the document's breakpoints lie in this code.
     breakpoints: Vec<CodeAddress>,
+    stop_notes: breakpoints::placing::StopNotes,
     debugger: Result<Debugger, NotReady>,
     /// Worked out when the Rewrite mode asks for it.
     rewriting: std::cell::OnceCell<Result<Rewriting, String>>,
@@ -135,6 +142,7 @@ impl Default for Session {
             plan: Err(api::Error::new(NO_PROGRAM)),
             rows: rows::Rows::default(),
             breakpoints: Vec::new(),
+            stop_notes: Default::default(),
             debugger: Err(NotReady::NoCode(NO_PROGRAM.into())),
             rewriting: Default::default(),
             check: BackgroundCheck::default(),

@@ -136,7 +136,14 @@ impl Machine {
         match wave.trap.as_ref().filter(|record| record.holds(wave)) {
             Some(trap) => {
                 let (kind, is_injected) = (EventKind::Trap(trap.cause), trap.is_injected);
-                self.explain(&Event { index: 0, wave: wave.id, pc: trap.pc, kind, is_injected })
+                self.explain(&Event {
+                    index: 0,
+                    wave: wave.id,
+                    pc: trap.pc,
+                    kind,
+                    is_injected,
+                    calls: wave.calls.clone(),
+                })
             }
             None => format!("Wave {} halted itself before {}.", wave.id, self.cite(wave.pc)),
         }

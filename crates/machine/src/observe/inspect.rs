@@ -10,7 +10,7 @@ use crate::engine::machine::Machine;
 use crate::runtime::context::ExecutionContext;
 use crate::runtime::schedule::WaveSlot;
 use crate::runtime::setup::registers::check_registers;
-use crate::state::address::{SCRATCH, interleave};
+use crate::state::address::{PRIVATE_BASE, SCRATCH, SHARED_BASE, interleave};
 use crate::state::effects::Effects;
 use crate::state::memory::Region;
 use crate::state::trap::Cause;
@@ -131,6 +131,20 @@ impl Machine {
         let within = address.checked_sub(SCRATCH)?.checked_rem(self.queue.dispatch.settings.wave_scratch_bytes())?;
         let lanes = self.isa().wave().lanes() as u64;
         Some(((within / 4 % lanes) as u8, (within / 4 / lanes * 4 + within % 4) as u32))
+    }
+
+    /// The byte that a lane means by a flat address.
+    pub fn flat_location(&self, wave: u64, lane: u8, address: u64) -> Location {
+        // gfx1250 has the lane in a private address, from bit 52.
+        let (offset, named_lane) = (address as u32, (address >> 52 & 31) as u8);
+        match address >> 32 << 32 {
+            SHARED_BASE => Location::Lds { wave, offset },
+            high if high & !(31 << 52) == PRIVATE_BASE => {
+                let names_lane = self.isa().features().lane_in_private_address;
+                Location::Scratch { wave, lane: if names_lane { named_lane } else { lane }, offset }
+            }
+            _ => Location::Global(address),
+        }
     }
 
     fn scratch_addresses(

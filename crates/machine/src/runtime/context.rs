@@ -79,7 +79,8 @@ impl ExecutionContext<'_> {
             (&EventKind::QueueSignal { value }, Some(record)) => Rc::make_mut(record).signal = Some(value),
             _ => {}
         }
-        self.log.add(Event { index: self.log.instructions, wave: wave.id, pc, kind, is_injected: false });
+        let calls = wave.calls.clone();
+        self.log.add(Event { index: self.log.instructions, wave: wave.id, pc, kind, is_injected: false, calls });
     }
 
     /// Traps before the wave's next instruction, and leaves the wave able to go on from there.
@@ -107,6 +108,7 @@ impl ExecutionContext<'_> {
         let was_in_handler = std::mem::take(&mut wave.registers.privileged);
         let record = wave.trap.take_if(|_| was_in_handler);
         wave.pc = record.as_ref().map_or(to, |record| record.destination(to));
+        wave.calls.leave_handler();
         wave.apply_halt();
         let Some(mut record) = record else { return };
         let changes = Rc::make_mut(&mut record).finish(wave, to).to_vec();

@@ -282,6 +282,7 @@ impl Dispatch {
 
     fn reset(&self, wave: &mut Wave, scratch: u64) {
         (wave.pc, wave.scratch, wave.trap, wave.started) = (self.first_instruction, scratch, None, false);
+        wave.calls = Default::default();
         (wave.hardware, wave.barriers, wave.life) = (self.hardware, Membership::default(), WaveState::Running);
         let registers = &mut wave.registers;
         registers.clear_vectors();

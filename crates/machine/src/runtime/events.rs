@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::state::calls::CallStack;
 use crate::state::trap::{Cause, Change};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
@@ -45,6 +46,7 @@ pub struct Event {
     pub kind: EventKind,
     /// The user injected this trap before the instruction at `pc`, which had no part in it.
     pub is_injected: bool,
+    pub calls: CallStack,
 }
 
 /// A run's first access past the LDS. Hardware drops it without a fault.

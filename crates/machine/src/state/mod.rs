@@ -3,6 +3,7 @@
 pub mod access;
 pub mod address;
 pub mod barrier;
+pub mod calls;
 pub mod effects;
 pub mod hash;
 pub mod hwreg;

@@ -6,6 +6,7 @@ use wavestep_code::isa::{File, Isa, Registers, Special};
 
 use super::address::{PRIVATE_BASE, SHARED_BASE};
 use super::barrier::Membership;
+use super::calls::CallStack;
 use super::registers::RegisterFile;
 use super::trap::TrapRecord;
 
@@ -39,6 +40,7 @@ pub struct Wave {
     pub registers: RegisterFile,
     /// Its latest trap.
     pub trap: Option<Rc<TrapRecord>>,
+    pub calls: CallStack,
     pub(crate) hardware: Hardware,
     pub(crate) barriers: Membership,
     /// The address of its scratch memory.
@@ -67,6 +69,7 @@ impl Wave {
             pc: 0,
             registers,
             trap: None,
+            calls: CallStack::default(),
             hardware: Hardware::default(),
             barriers: Membership::default(),
             scratch: 0,

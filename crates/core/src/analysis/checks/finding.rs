@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::analysis::hazards::Padding;
 use crate::analysis::waits::Wait;
 use crate::isa::Family;
-use crate::machine::Step;
+use crate::machine::{CallStack, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -80,6 +80,7 @@ pub struct Finding {
     /// The step of the run at which `wave` is about to run the instruction at `pc`.
     pub step: u64,
     pub wave: u64,
+    pub calls: CallStack,
     problem: String,
     family: Family,
 }
@@ -127,16 +128,17 @@ pub fn new_findings(before: &[Finding], mut after: Vec<Finding>, origin: &dyn Fn
 }
 
 /// One run of one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Moment {
     pub pc: u64,
     pub step: u64,
     pub wave: u64,
+    pub calls: CallStack,
 }
 
 impl Moment {
     pub fn of(step: &Step<'_>) -> Self {
-        Self { pc: step.pc, step: step.index, wave: step.wave.id }
+        Self { pc: step.pc, step: step.index, wave: step.wave.id, calls: step.wave.calls.clone() }
     }
 }
 
@@ -183,12 +185,12 @@ impl Report {
 
     /// `problem` is only asked the first time. The many lanes of one moment count once.
     pub fn add(&mut self, kind: Kind, at: Moment, other: Option<u64>, cure: Cure, problem: &dyn Fn() -> String) {
-        let Moment { pc, step, wave } = at;
+        let Moment { pc, step, wave, calls } = at;
         let is_mirror = |other: &u64| self.findings.get(&(*other, kind)).is_some_and(|it| it.0.other == Some(pc));
         let site = other.filter(|other| kind == Kind::LdsRace && is_mirror(other)).unwrap_or(pc);
         let Some((finding, counted)) = self.findings.get_mut(&(site, kind)) else {
             let finding =
-                Finding { kind, pc, other, count: 1, cure, step, wave, problem: problem(), family: self.family };
+                Finding { kind, pc, other, count: 1, cure, step, wave, calls, problem: problem(), family: self.family };
             self.findings.insert((pc, kind), (finding, step));
             return;
         };
@@ -196,7 +198,7 @@ impl Report {
         finding.cure = match std::mem::replace(&mut finding.cure, Cure::Unneeded) {
             // A deliberate time must not hide a mistake.
             Cure::Unneeded if cure != Cure::Unneeded => {
-                (finding.problem, finding.step, finding.wave) = (problem(), step, wave);
+                (finding.problem, finding.step, finding.wave, finding.calls) = (problem(), step, wave, calls);
                 cure
             }
             earlier => earlier.and(cure),

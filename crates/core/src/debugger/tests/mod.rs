@@ -1,3 +1,4 @@
+mod conditions;
 mod origin;
 mod stepping;
 
@@ -57,6 +58,11 @@ fn debugger_on(target: &str, source: &str, launch: &str) -> Debugger {
     let limits =
         Limits { first_interval: 16, max_snapshots: 8, max_bytes: 1 << 20, nearby_steps: 4, watched_steps: 1 << 8 };
     Debugger::with_limits(machine, limits)
+}
+
+fn stops(pcs: &[u64], watches: &[Location]) -> Breakpoints {
+    let code = pcs.iter().map(|&pc| BreakPlace::Pc(pc).into()).collect();
+    Breakpoints { code, watches: watches.iter().map(|&location| location.into()).collect() }
 }
 
 fn register(wave: u64, name: &str, lane: Option<u8>) -> Location {
@@ -126,7 +132,7 @@ fn act() -> impl Strategy<Value = Act> {
 /// Does the acts, and returns the state at each step visited that is still part of the run.
 fn perform(acts: &[Act], slice: u64) -> (Debugger, Vec<(u64, String)>) {
     let (mut debugger, mut seen) = (debugger(EXCHANGE, EXCHANGE_LAUNCH), Vec::new());
-    debugger.set_breakpoints(Breakpoints { addresses: vec![CODE_BASE + 24], watches: vec![debugger.out(70)] });
+    debugger.set_breakpoints(stops(&[CODE_BASE + 24], &[debugger.out(70)]));
     for act in acts {
         let (from, recording) = (debugger.step(), debugger.recording.clone());
         match act.clone() {
@@ -203,7 +209,7 @@ fn stepping_all_waves_is_undone_by_stepping_all_back() {
 #[test]
 fn breakpoints_are_met_in_the_same_places_both_ways() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
-    debugger.set_breakpoints(Breakpoints { addresses: vec![CODE_BASE + 24], watches: vec![] });
+    debugger.set_breakpoints(stops(&[CODE_BASE + 24], &[]));
     let mut visits = |command: RunCommand| {
         let visit =
             || debugger.go(command.clone()).stop_reason().is_some().then(|| (debugger.step(), debugger.followed()));
@@ -219,7 +225,7 @@ fn breakpoints_are_met_in_the_same_places_both_ways() {
 fn a_watchpoint_stops_after_the_write_and_in_reverse_before_it() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
     let location = debugger.out(200);
-    debugger.set_breakpoints(Breakpoints { addresses: vec![], watches: vec![location] });
+    debugger.set_breakpoints(stops(&[], &[location]));
     // Work-item 72 of its group has partner 8, whose rounds give 11, 10 and 9.
     assert_eq!(location.read(debugger.go(RunCommand::Run(None)).machine()), Some(30));
     assert_eq!((debugger.followed(), debugger.stop_reason()), (3, Some(&StopReason::Watchpoint(location))));
@@ -322,7 +328,7 @@ fn the_checks_count_a_register_that_the_user_set_as_written() {
     let mut debugger = debugger("s_nop 0\nglobal_store_dword v0, v7, s[8:9]\ns_endpgm", EXCHANGE_LAUNCH);
     let count = |debugger: &Debugger| {
         let mut checker = crate::analysis::Checker::new(debugger.machine());
-        debugger.beginning().check(debugger.script(), u64::MAX, &mut checker);
+        debugger.beginning().check(debugger.script(), u64::MAX, &[], &mut checker);
         checker.findings()[0].count
     };
     assert_eq!(count(&debugger), 4);

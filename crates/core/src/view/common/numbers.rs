@@ -33,7 +33,7 @@ impl Numbers {
         (bits << (64 - self.width())) as i64 >> (64 - self.width())
     }
 
-    fn float_format(self) -> Option<float::FloatFormat> {
+    pub fn float_format(self) -> Option<float::FloatFormat> {
         Some(match self.format {
             NumberFormat::F64 => float::FloatFormat::F64,
             NumberFormat::F32 => float::FloatFormat::F32,

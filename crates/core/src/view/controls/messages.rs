@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::view::Location;
 use crate::view::message::{messages, requests};
+use crate::view::{Location, StepKind};
 
 requests! {
     GetStatus => Status;
@@ -23,6 +23,8 @@ messages! {
         pub can_run: bool,
         pub can_go_forward: bool,
         pub can_go_back: bool,
+        /// The code has lines of source to step by.
+        pub has_lines: bool,
         /// A command is under way, and wants [`Advance`].
         pub busy: bool,
         pub step: u64,
@@ -68,6 +70,10 @@ messages! {
         StepBack,
         /// Undoes the last instruction of each wave.
         StepAllBack,
+        /// Any of those, or a step out, or one by line. Code that has no lines goes by instruction.
+        StepBy(StepKind),
+        /// To just before the first instruction that produces a NaN or an infinity, or from there to the next.
+        RunToNonFinite,
         /// To a breakpoint, a watchpoint or the end.
         Run,
         /// To a breakpoint, a watchpoint or the start.

@@ -4,10 +4,10 @@ pub(super) mod messages;
 
 pub use self::messages::*;
 use super::common::{locations, row_window};
-use super::instruction::sentence;
+use super::instruction::{sentence, types};
 use super::waves::state_view;
-use crate::api::CodeAddress;
-use crate::debugger::{self, Debugger, Edit, StopReason};
+use crate::api::{CodeAddress, stops};
+use crate::debugger::{self, Debugger, Edit, NonFinite, NonFiniteKind, StopReason, Verdict};
 use crate::machine::{self, Event, EventKind, WaveState};
 use crate::text::serde_name;
 use crate::view::*;
@@ -53,11 +53,19 @@ impl Session {
     fn stop_message(&self, debugger: &Debugger) -> Option<String> {
         let (machine, followed) = (debugger.machine(), debugger.followed());
         Some(match *debugger.stop_reason()? {
-            StopReason::Breakpoint => {
-                format!(
-                    "Wave {followed} is at the breakpoint at {}.",
-                    self.whereabouts(CodeAddress::of_pc(self.followed_pc()?))
-                )
+            StopReason::Breakpoint(ref verdict) => {
+                let condition = match verdict {
+                    None | Some(Verdict::Holds(None)) => String::new(),
+                    Some(Verdict::Holds(Some(lane))) => format!(" Its condition holds in lane {lane}."),
+                    Some(Verdict::Unknown(why)) => format!(" Its condition cannot be tested here ({why})."),
+                };
+                format!("Wave {followed} is at the breakpoint at {}.{condition}", self.place_in_stack(debugger)?)
+            }
+            StopReason::NoCaller => format!("Wave {followed} is in no call to step out of."),
+            StopReason::NonFinite(Some(found)) => self.non_finite_message(debugger, found)?,
+            StopReason::NonFinite(None) => {
+                let ending = machine.message().map(|message| format!(" {message}")).unwrap_or_default();
+                format!("No NaN or infinity was produced on the way to the end of the run.{ending}")
             }
             StopReason::Watchpoint(location) => {
                 format!("Stopped at a write to {} by wave {followed}.", locations::label_of(machine, location))
@@ -74,6 +82,19 @@ impl Session {
             StopReason::Missed => format!("The run ended before wave {followed} came to that instruction."),
             StopReason::Origin(..) => self.origin()?.summary,
         })
+    }
+
+    fn non_finite_message(&self, debugger: &Debugger, found: NonFinite) -> Option<String> {
+        let (machine, NonFinite { wave, registers, lane, kind, .. }) = (debugger.machine(), found);
+        let what = match kind {
+            NonFiniteKind::Nan => "a NaN",
+            NonFiniteKind::Infinity { is_negative: true } => "minus infinity",
+            NonFiniteKind::Infinity { .. } => "infinity",
+        };
+        let instruction = crate::syntax::instruction::text(&machine.instruction_at(self.followed_pc()?)?);
+        let result = locations::label_of(machine, Location::Register { wave, registers, lane });
+        let place = self.place_in_stack(debugger)?;
+        Some(format!("Wave {wave} is about to write {what} to {result}, with `{instruction}` at {place}."))
     }
 
     /// How the run has ended and whose doing that was: the followed wave's, if it is one of those that stopped.
@@ -123,6 +144,7 @@ impl Handle for GetStatus {
             can_run: true,
             can_go_forward: debugger.can_go_forward(),
             can_go_back: debugger.step() > 0,
+            has_lines: session.code.as_ref().is_ok_and(stops::has_lines),
             busy: debugger.is_busy(),
             step: debugger.step(),
             furthest: session.timeline_end(debugger),
@@ -152,6 +174,13 @@ impl Handle for Go {
             RunCommand::StepAllOver => To::StepAllOver,
             RunCommand::StepBack => To::StepBack,
             RunCommand::StepAllBack => To::StepAllBack,
+            RunCommand::StepBy(kind) if session.code().is_ok_and(stops::has_lines) => To::StepBy(kind),
+            RunCommand::StepBy(kind) => To::StepBy(StepKind { unit: StepUnit::Instruction, ..kind }),
+            RunCommand::RunToNonFinite => {
+                session.before_command(&To::Run(None));
+                session.debugger_mut()?.begin_non_finite_search(types::float_format_of);
+                return session.ask(Advance { steps: FIRST_SLICE });
+            }
             RunCommand::Run => To::Run(None),
             RunCommand::RunBack => To::RunBack,
             RunCommand::RunToRow(row) => To::Run(session.rows.site_from(row).map(CodeAddress::pc)),

@@ -83,6 +83,10 @@ fn named_types(name: &str) -> Vec<Option<NumberFormat>> {
     name.split('_').filter(is_type).map(NumberFormat::from_label).collect()
 }
 
+pub fn float_format_of(facts: &Facts, role: Role) -> Option<float::FloatFormat> {
+    Numbers::new(format_of(facts, role)?, facts.instruction.isa().family()).float_format()
+}
+
 fn format_of(facts: &Facts, role: Role) -> Option<NumberFormat> {
     let (instruction, name) = (&facts.instruction, facts.name());
     let operand = instruction.operand(role)?;

@@ -86,6 +86,7 @@ fn step_name(old: &Document, new: &Document) -> Option<&'static str> {
         (!old.has_files_of(new), "the change of files"),
         (old.passes != new.passes || old.other != new.other, "the change in Rewrite"),
         (old.breakpoints != new.breakpoints || old.lost != new.lost, "the change of breakpoints"),
+        (old.line_breakpoints != new.line_breakpoints, "the change of breakpoints"),
         (old.watchpoints != new.watchpoints, "the change of watched values"),
         (old.run.edits != new.run.edits, if new.run.edits.is_empty() { "the restart" } else { "the edit of the run" }),
     ];

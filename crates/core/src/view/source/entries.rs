@@ -1,7 +1,7 @@
 //! Picking one of an input's kernels or arrays. Each keeps a launch and stops of its own.
 
 use crate::api::code::Code;
-use crate::document::{Breakpoint, KernelSetup};
+use crate::document::{Breakpoint, Conditional, KernelSetup};
 use crate::input::Reading;
 use crate::isa::Target;
 use crate::view::common::row_window;
@@ -30,7 +30,7 @@ impl Session {
         let reading = self.opened.input.as_ref().map_or(Reading::Assembly, |input| input.reading());
         let (document, is_array) = (&mut self.document, reading == Reading::Arrays);
         let has_own_passes = reading != Reading::Assembly;
-        let by_address = |it: &mut Breakpoint| !matches!(it, Breakpoint::Line { .. });
+        let by_address = |it: &mut Conditional<Breakpoint>| !matches!(it.at, Breakpoint::Line { .. });
         let left = KernelSetup {
             target: document.source.target.take_if(|_| is_array),
             wave: document.source.wave.take_if(|_| is_array || target.is_some()),

@@ -2,7 +2,7 @@
 
 use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Location;
-use crate::document::{Anchored, Breakpoint, LineMap, Lines};
+use crate::document::{Anchored, Breakpoint, Conditional, LineMap, Lines};
 use crate::input::Reading;
 use crate::machine::Machine;
 use crate::rewrite::name_of_place;
@@ -21,8 +21,10 @@ struct Listings {
 impl Listings {
     fn address_of(&self, item: &Anchored) -> Option<u64> {
         match (item, self.part) {
-            (&Anchored::Breakpoint(Breakpoint::Program(address)), CodePart::Program)
-            | (&Anchored::Breakpoint(Breakpoint::Handler(address)), CodePart::Handler) => Some(address),
+            (&Anchored::Breakpoint(Conditional { at: Breakpoint::Program(address), .. }), CodePart::Program)
+            | (&Anchored::Breakpoint(Conditional { at: Breakpoint::Handler(address), .. }), CodePart::Handler) => {
+                Some(address)
+            }
             (Anchored::Assertion(pass), CodePart::Program) => split_at_address(pass).map(|(address, _)| address),
             _ => None,
         }
@@ -41,7 +43,9 @@ impl Lines for Listings {
     fn moved(&self, item: &Anchored, index: usize) -> Anchored {
         let address = self.addresses[1][index];
         match item {
-            Anchored::Breakpoint(_) => Anchored::Breakpoint(by_address(CodeAddress { part: self.part, address })),
+            Anchored::Breakpoint(old) => {
+                Anchored::Breakpoint(old.moved_to(by_address(CodeAddress { part: self.part, address })))
+            }
             Anchored::Assertion(pass) => {
                 let condition = split_at_address(pass).map_or("", |(_, condition)| condition);
                 Anchored::Assertion(format!("assert:{},{condition}", place_at(address)))
@@ -112,11 +116,12 @@ impl Session {
     /// if the whole text `is_replaced`.
     pub(in crate::view) fn change_source(&mut self, is_replaced: bool, change: impl FnOnce(&mut Self)) {
         let form = |session: &Self, site: CodeAddress| session.own_line(site).filter(|_| !is_replaced);
-        let pin = |&stored: &Breakpoint| match self.site_of(stored).filter(|&site| self.rows.row_of(site).is_some()) {
+        let pin = |stored: Breakpoint| match self.site_of(stored).filter(|&site| self.rows.row_of(site).is_some()) {
             Some(site) => form(self, site).map_or(by_address(site), |line| Breakpoint::Line { line, instruction: 0 }),
             None => stored,
         };
-        self.document.breakpoints = self.document.breakpoints.iter().take(MAX_STOPS).map(pin).collect();
+        let stored = self.document.breakpoints.iter().take(MAX_STOPS);
+        self.document.breakpoints = stored.map(|it| it.moved_to(pin(it.at))).collect();
         self.move_assertions(&|session, flow, index| {
             let site = CodeAddress { part: CodePart::Program, address: flow.nodes[index].address };
             session.rows.row_of(site)?;
@@ -131,7 +136,7 @@ impl Session {
     pub(in crate::view) fn follow_buffers(&mut self) {
         let Ok(debugger) = &self.debugger else { return };
         let old = std::mem::replace(&mut self.memory_map, MemoryMap::of(debugger.machine()));
-        self.document.watchpoints.retain_mut(|location| match location {
+        self.document.watchpoints.retain_mut(|watchpoint| match &mut watchpoint.at {
             Location::Global { address, .. } => {
                 old.moved(&self.memory_map, *address).map(|new| *address = new).is_some()
             }

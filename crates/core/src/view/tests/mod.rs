@@ -1,6 +1,7 @@
 //! The session as the page uses it: every request travels as a message.
 
 mod dispatches;
+mod frames;
 mod keeping;
 mod panels;
 mod random;

@@ -4,6 +4,7 @@ use wavestep_code::isa::layout::ttmp;
 
 use super::damage::changes;
 use crate::state::address::HANDLER_BASE;
+use crate::state::registers::RegisterFile;
 use crate::state::trap::{Cause, Change, TrapRecord};
 use crate::state::wave::{Wave, WaveState};
 
@@ -79,6 +80,22 @@ impl TrapRecord {
 }
 
 impl Wave {
+    /// The trap whose handler it runs, or that has stopped it.
+    pub fn present_trap(&self) -> Option<&TrapRecord> {
+        let is_stopped = matches!(self.life, WaveState::Halted | WaveState::Faulted);
+        self.trap.as_deref().filter(|record| self.registers.privileged || is_stopped && record.holds(self))
+    }
+
+    /// Its next instruction or, in a trap, the one that trapped.
+    pub fn kernel_pc(&self) -> u64 {
+        self.present_trap().map_or(self.pc, |record| record.pc)
+    }
+
+    /// Its registers, without what a running handler has done to them.
+    pub fn kernel_registers(&self) -> &RegisterFile {
+        self.present_trap().and_then(|record| record.kernel_state.as_ref()).unwrap_or(&self.registers)
+    }
+
     /// The kernel's registers that its latest handler left changed or, while that runs, has changed so far.
     pub fn handler_changes(&self) -> Vec<Change> {
         self.trap.as_ref().map_or_else(Vec::new, |record| match &record.kernel_state {

@@ -116,6 +116,14 @@ impl System<'_, '_> {
     fn call(&mut self, pc: u64) {
         self.result(self.next);
         self.jump(pc);
+        let (next, wave) = (self.next, self.wave());
+        wave.calls.call(wave.pc, next);
+    }
+
+    fn jump_or_return(&mut self, pc: u64) {
+        self.jump(pc);
+        let to = self.goes_to.unwrap_or(pc);
+        self.wave().calls.jump(to);
     }
 
     fn end(&mut self) {
@@ -267,7 +275,7 @@ pub const ROWS: &[Definition<Function>] = &[
         }
     }),
     ("s_getpc_b64 s_get_pc_i64", "Gives the address of the next instruction.", |x, _, _| x.result(x.next)),
-    ("s_setpc_b64 s_set_pc_i64", "Jumps to the address in the source.", |x, a, _| x.jump(a)),
+    ("s_setpc_b64 s_set_pc_i64", "Jumps to the address in the source.", |x, a, _| x.jump_or_return(a)),
     ("s_swappc_b64 s_swap_pc_i64", "Calls the address in the source, saving the return address.", |x, a, _| x.call(a)),
     ("s_call_b64 s_call_i64", "Calls the label, saving the return address.", |x, _, _| x.call(x.op.target)),
     ("s_add_pc_i64", "Jumps by the source's bytes from the next instruction.", |x, a, _| {

@@ -104,8 +104,8 @@ impl Shadow {
         }
         for meeting in meetings {
             match meeting.earlier.slot == slot {
-                true => self.judge_copy(meeting, at, own, report),
-                false => self.judge(meeting, at, report),
+                true => self.judge_copy(meeting, at.clone(), own, report),
+                false => self.judge(meeting, at.clone(), report),
             }
         }
     }
@@ -147,7 +147,7 @@ impl Shadow {
                          {address:#x} in wave {other_wave}, and wave {wave} then {does} it with {second}."
                     )
                 };
-                report.add(Kind::MissingWait, signal.at, Some(first.pc), Cure::Wait(wait), &problem);
+                report.add(Kind::MissingWait, signal.at.clone(), Some(first.pc), Cure::Wait(wait), &problem);
             }
             Relation::Unordered => {
                 let problem = || {

@@ -112,6 +112,6 @@ impl<'a> Running<'a> {
             format!("{read} reads {register}, {which} nothing has written{lane}, and the value {consequence}{place}.")
         };
         let cure = Cure::Advice(format!("Write {register} first, or set it under the launch's `registers`."));
-        report.add(Kind::UninitializedRead, origin.at, (!is_here).then_some(self.step.pc), cure, &problem);
+        report.add(Kind::UninitializedRead, origin.at.clone(), (!is_here).then_some(self.step.pc), cure, &problem);
     }
 }
