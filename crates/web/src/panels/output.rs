@@ -6,7 +6,7 @@ use web_sys::MouseEvent;
 
 use crate::app::{Answer, App};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, VirtualList, VirtualNode, dom, keyed_rows};
+use crate::kit::{Icon, IconButton, Scroller, VirtualList, VirtualNode, dom, keyed_rows};
 
 pub fn count() -> Signal<usize> {
     let output = App::get().watch(|| GetOutput { rows: 0..0 });
@@ -39,14 +39,12 @@ pub fn panel() -> AnyView {
     };
     view! {
         <p class="empty" hidden=move || { total.get() > 0 }>"Nothing has been printed so far."</p>
-        <VirtualList
-            scroller label="Output" total drawn rows
-            class:events=true class:output=true attr:hidden=move || total.get() == 0 on:click=on_click
-        />
-        <div class="row output-foot" hidden=move || total.get() == 0>
-            <span class="warning">{left_out}</span>
-            <span class="spacer" />
-            <button class="link" on:click=move |_| app.download(ExportOutput)>"Save as text"</button>
+        <div class="output" hidden=move || total.get() == 0>
+            <div class="fill">
+                <VirtualList scroller label="Output" total drawn rows class:events=true on:click=on_click />
+                <span class="warning">{left_out}</span>
+            </div>
+            <IconButton icon=Icon::Save label="Save as text" on_click=move || app.download(ExportOutput) />
         </div>
     }
     .into_any()

@@ -82,7 +82,6 @@ pub fn Waves() -> impl IntoView {
             <div class="toolbar">
                 <h2>"Waves"</h2>
                 <span class="dim" title=counts>{move || counted(summary.read().wave_count, "wave")}</span>
-                <span class="clipped" title=dispatch>{dispatch}</span>
                 <span class="spacer" />
                 <label>
                     "Follow "
@@ -92,6 +91,7 @@ pub fn Waves() -> impl IntoView {
                     />
                 </label>
             </div>
+            <p class="dispatch clipped" title=dispatch hidden=move || dispatch().is_none()>{dispatch}</p>
             <VirtualList scroller label="Workgroups" total drawn rows on:click=on_click on:keydown=on_key />
         </section>
     }
