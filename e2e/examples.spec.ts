@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "./support/fixtures";
 
 test("every example opens without an error, says what to look at, and can be stepped", async ({ wavestep, page }) => {
@@ -6,11 +6,17 @@ test("every example opens without an error, says what to look at, and can be ste
   await wavestep.settled();
   const titles = await page.getByRole("option").locator("span:first-child").allTextContents();
   await page.keyboard.press("Escape");
-  expect(titles).toHaveLength(readdirSync("static/examples").filter((name) => name.endsWith(".s")).length);
+  const compiled: { title: string }[] = JSON.parse(readFileSync("static/examples/compiled/menu.json", "utf8"));
+  const inAssembly = readdirSync("static/examples").filter((name) => name.endsWith(".s"));
+  expect(titles).toHaveLength(inAssembly.length + compiled.length);
   for (const title of titles) {
     await wavestep.openExample(title);
     await wavestep.button("Explore").click();
-    await expect(wavestep.editor).toContainText(/^; \w/);
+    if (compiled.some((example) => example.title === title)) {
+      await expect(page.getByRole("textbox", { name: /^Text of/ })).toContainText(/\/\/ \w/);
+    } else {
+      await expect(wavestep.editor).toContainText(/^; \w/);
+    }
     await expect(wavestep.state).toHaveText("ready");
     await expect(page.getByRole("group", { name: "Errors in the source" })).toBeHidden();
     await wavestep.step();

@@ -67,7 +67,7 @@ pub struct Input {
     /// How to read the input [default: what its content shows].
     #[arg(long, value_name = "KIND", value_parser = reading())]
     pub reading: Option<Reading>,
-    /// A folder to search for the files that assembly includes, after the current one and before the input's own.
+    /// A folder to search for the files that assembly includes, and for the source that the program was compiled from.
     #[arg(long = "include-dir", short = 'I', value_name = "DIR")]
     pub folders: Vec<PathBuf>,
     /// Set a symbol before the first line of assembly.

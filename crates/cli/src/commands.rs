@@ -9,7 +9,7 @@ use wavestep_core::api::{Error, Output, RunOptions};
 use wavestep_core::report::{self, RunReport, Style};
 
 use crate::arguments::{Asm, Command, Descriptor, Disasm, Link, List, OutputFormat, Run};
-use crate::input::load;
+use crate::input::{load, load_with_sources};
 use crate::{files, progress, terminal};
 
 /// Of a kernel's name in a warning.
@@ -72,7 +72,7 @@ fn asm(arguments: Asm) -> Result<bool, Error> {
 }
 
 fn run(arguments: Run) -> Result<bool, Error> {
-    let job = load(arguments.input, arguments.launch.as_deref())?;
+    let job = load_with_sources(arguments.input, arguments.launch.as_deref())?;
     if let Some((name, count)) = job.default_kernel() {
         let name = report::clipped(&name, MAX_NAME);
         terminal::remark("warning", &format!("the first of {count} kernels runs: {name}; --entry chooses another"));
@@ -128,7 +128,7 @@ fn descriptor(arguments: &Descriptor) -> Result<(), Error> {
 }
 
 fn link(arguments: Link) -> Result<(), Error> {
-    let job = load(arguments.input, arguments.launch.as_deref())?;
+    let job = load_with_sources(arguments.input, arguments.launch.as_deref())?;
     let packed = job.pack();
     if let Some(path) = &arguments.save {
         files::write(path, &packed.saved_file()?)?;

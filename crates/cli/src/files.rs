@@ -91,7 +91,7 @@ fn read(path: &Path) -> Result<Bytes, Error> {
     read_stream(io::stdin().lock()).map_err(|error| Error::new(format!("cannot read standard input: {error}")))
 }
 
-fn read_file(path: &Path) -> Result<Bytes, Error> {
+pub fn read_file(path: &Path) -> Result<Bytes, Error> {
     remember(identity_at(path), path.display().to_string());
     read_or_map(path).map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))
 }

@@ -6,6 +6,7 @@ mod files;
 mod input;
 mod progress;
 mod rewrite;
+mod sources;
 mod terminal;
 
 use std::process::ExitCode;

@@ -4,6 +4,7 @@ import { Editor } from "./editor/editor";
 import { fetchModule } from "./packed";
 import start from "./page.js";
 import { claim, claimed } from "./records";
+import type { Viewer } from "./viewer";
 
 /** A hash of the WebAssembly, from `bundle.mjs`. */
 declare const BUILD: string;
@@ -24,7 +25,9 @@ async function keepOffline(): Promise<void> {
   check();
 }
 
-Object.assign(globalThis, { WavestepEditor: Editor, Wavestep: { build: BUILD, claim, claimed } });
+const openViewer: typeof Viewer.open = async (...what) => (await import("./viewer.js")).Viewer.open(...what);
+
+Object.assign(globalThis, { WavestepEditor: Editor, Wavestep: { build: BUILD, claim, claimed, openViewer } });
 // There are no service workers outside HTTPS and loopback. The site then works, but only online.
 addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
 

@@ -55,9 +55,22 @@ function readExample(file) {
   }
 }
 
+/**
+ * A compiled example is a code object and a launch file of one name. The page fetches the code object when it is picked.
+ * @param {{name: string, order: number}} entry
+ * @returns {{order: number}}
+ */
+function addCompiledExample({ name, ...settings }) {
+  const [path, file] = [join("static/examples/compiled", name), `example-${name}.co`];
+  copyFileSync(`${path}.co`, join(site, file));
+  const compiled = { launch: readFileSync(`${path}.json`, "utf8"), file };
+  return { ...settings, ...compiled };
+}
+
 for (const file of ["index.html", "icon.svg"]) copyFileSync(join("static", file), join(site, file));
 
-const examples = filesIn("static/examples", ".s").map(readExample);
+const compiled = JSON.parse(readFileSync("static/examples/compiled/menu.json", "utf8")).map(addCompiledExample);
+const examples = [...filesIn("static/examples", ".s").map(readExample), ...compiled];
 writeFileSync(join(site, "examples.json"), JSON.stringify(examples.sort((a, b) => a.order - b.order)));
 
 // Folders sort as base, kit, panels, so that the more particular rules come later.
@@ -74,10 +87,13 @@ await build({
   ...common,
   entryPoints: ["boot.ts", "worker-boot.ts"],
   absWorkingDir: scripts,
-  external: ["./page.js", "./worker.js"],
+  external: ["./page.js", "./worker.js", "./viewer.js"],
   define: { BUILD: JSON.stringify(hashOf(filesIn(site, ".wasm.xz"))) },
   outdir: site,
 });
+
+// With a CodeMirror of its own, since one that it shared with boot.js would be another request before the first step.
+await build({ ...common, entryPoints: [join(scripts, "viewer.ts")], splitting: true, outdir: site });
 
 const files = readdirSync(site).sort();
 await build({

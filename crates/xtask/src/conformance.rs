@@ -32,7 +32,17 @@ const RUNS: &[&str] = &[
 
 /// The programs that the suites call, by their Debian package.
 const PACKAGES: [(&str, &[&str]); 4] = [
-    ("llvm-22", &["llvm-mc-22", "llvm-objdump-22", "llvm-objcopy-22", "llvm-readelf-22", "llvm-symbolizer-22", "llvm-extract-22"]),
+    (
+        "llvm-22",
+        &[
+            "llvm-mc-22",
+            "llvm-objdump-22",
+            "llvm-objcopy-22",
+            "llvm-readelf-22",
+            "llvm-symbolizer-22",
+            "llvm-extract-22",
+        ],
+    ),
     ("clang-22", &["clang-22"]),
     ("clang-tools-22", &["clang-offload-bundler-22"]),
     ("lld-22", &["ld.lld-22"]),

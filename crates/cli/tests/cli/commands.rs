@@ -10,8 +10,8 @@ use crate::folder::{Folder, Outcome};
 fn disasm_lists_offsets_words_and_text() {
     let folder = Folder::new().with("in.txt", "7e0002ff 00001234 bf82fffd");
     let expected = json!([
-        {"offset": 0, "words": ["0x7e0002ff", "0x00001234"], "text": "v_mov_b32_e32 v0, 0x1234"},
-        {"offset": 8, "words": ["0xbf82fffd"], "text": "s_branch 65533"},
+        {"offset": 0, "words": ["0x7e0002ff", "0x00001234"], "text": "v_mov_b32_e32 v0, 0x1234", "source": []},
+        {"offset": 8, "words": ["0xbf82fffd"], "text": "s_branch 65533", "source": []},
     ]);
     assert_eq!(folder.succeed("disasm in.txt --target gfx900 --json").json()["instructions"], expected);
 }

@@ -10,3 +10,4 @@ mod includes;
 mod interrupt;
 mod reports;
 mod rewrite;
+mod sources;

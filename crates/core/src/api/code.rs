@@ -1,7 +1,11 @@
 //! A document's source, decoded.
 
+use std::sync::Arc;
+
 use super::address::{CodeAddress, CodePart};
 use super::error::Error;
+use super::includes::Files;
+use super::source::{SourceCache, Sources};
 use crate::document::Source;
 use crate::input::{Candidate, Choice, Input, InputError, Loaded, locate};
 use crate::isa::{File, scalar};
@@ -15,6 +19,7 @@ pub struct Code {
     pub loaded: Loaded,
     /// What it was loaded with, guesses included.
     pub choice: Choice,
+    source_cache: Arc<SourceCache>,
 }
 
 impl Code {
@@ -28,7 +33,7 @@ impl Code {
     }
 
     pub fn with_choice(input: Input, choice: Choice) -> Result<Self, InputError> {
-        Ok(Self { loaded: input.load(&choice)?, input, choice })
+        Ok(Self { loaded: input.load(&choice)?, input, choice, source_cache: Arc::default() })
     }
 
     /// Where the user has not chosen, it takes the first entry and the likeliest target.
@@ -44,7 +49,7 @@ impl Code {
             }
             result = input.load(&choice);
         }
-        Ok(Self { loaded: result?, input, choice })
+        Ok(Self { loaded: result?, input, choice, source_cache: Arc::default() })
     }
 
     /// As [`Self::guess`], for work that is being edited or was saved meanwhile. An entry that an edit has renamed is
@@ -80,6 +85,11 @@ impl Code {
         }
     }
 
+    /// What it was compiled from. `files` are its document's.
+    pub fn sources<'a>(&'a self, files: &'a Files) -> Sources<'a> {
+        Sources { loaded: &self.loaded, files, cache: &self.source_cache }
+    }
+
     pub fn program(&self) -> &Program {
         &self.loaded.program
     }
@@ -94,7 +104,11 @@ impl Code {
         let names = [self.choice.entry.as_deref()].into_iter().chain(launch.dispatched_entries().map(Some));
         let ranges = names.filter_map(|name| Some(locate(self.program(), name).ok()?.1));
         let hull = ranges.reduce(|all, range| all.start.min(range.start)..all.end.max(range.end));
-        hull.is_some_and(|hull| std::mem::replace(&mut self.loaded.range, hull.clone()) != hull)
+        let has_changed = hull.is_some_and(|hull| std::mem::replace(&mut self.loaded.range, hull.clone()) != hull);
+        if has_changed {
+            self.source_cache = Arc::default();
+        }
+        has_changed
     }
 
     /// Of the chosen function, else of everything.

@@ -13,6 +13,8 @@ pub type Files = BTreeMap<String, Bytes>;
 /// What their keys start with. The file of a symbol holds its value in decimal.
 const FILE: &str = "include:";
 const SYMBOL: &str = "defsym:";
+/// Likewise, for the files that the program was compiled from.
+pub const COMPILED: &str = "source:";
 
 pub fn file_key(name: &str) -> String {
     format!("{FILE}{name}")
@@ -32,7 +34,7 @@ pub fn add_symbol(files: &mut Files, name: &str, value: i64) {
 }
 
 pub fn is_for_source(key: &str) -> bool {
-    key.starts_with(FILE) || key.starts_with(SYMBOL)
+    [FILE, SYMBOL, COMPILED].iter().any(|prefix| key.starts_with(prefix))
 }
 
 /// Whether the code was assembled with it.

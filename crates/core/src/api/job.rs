@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::address::CodeAddress;
 use super::code::Code;
 use super::error::Error;
 use super::output::{Output, assembled};
 use super::run::{Run, RunOptions};
+use super::source::{Place, Sources};
+use super::source_text::{self, has_source_extension, is_library};
 use super::start::PreparedLaunch;
 use super::{includes, launch_file, launch_text, packing, variables};
 use crate::debugger::{Debugger, MAX_REPLAY};
@@ -14,12 +17,15 @@ use crate::input::{Entry, Input, InputError, MAX_BYTES, Reading, decode_text};
 use crate::isa::{Target, WaveSize};
 use crate::machine::Location;
 use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer, Launch, total_size};
+use crate::object::debug::Checksum;
 use crate::object::{Bytes, Kernel, demangle};
 use crate::syntax::{Listing, is_name_byte};
 
 pub const MAX_INPUT_BYTES: usize = MAX_BYTES;
 /// Of included files that are looked for.
 const MAX_NAMES: usize = 20_000;
+/// Of source files that are looked for.
+const MAX_SOURCES: usize = 2000;
 const MAX_LAUNCH_MB: usize = 256;
 
 pub fn is_link(text: &str) -> bool {
@@ -221,7 +227,7 @@ pub(crate) fn stored_document(bytes: &Bytes) -> Option<Result<Document, crate::d
 
 pub(crate) fn new_document(name: &str, bytes: Bytes) -> Document {
     let reading = super::start::reading_of(name, &bytes);
-    Document { source: Source { name: name.into(), bytes, reading, ..Source::default() }, ..Document::default() }
+    Document::new(Source { name: name.into(), bytes, reading, ..Source::default() })
 }
 
 /// A decoded input.
@@ -254,6 +260,64 @@ impl Job {
 
     pub(crate) fn document(&self) -> &Document {
         &self.setup.document
+    }
+
+    pub(crate) fn sources(&self) -> Sources<'_> {
+        self.code.sources(&self.setup.document.files)
+    }
+
+    /// The line of the user's source that the instruction at `pc` stands for.
+    pub(crate) fn place(&self, pc: u64) -> Option<Place> {
+        self.sources().place(CodeAddress::of_pc(pc))
+    }
+
+    /// "a.hip:7 (offset 0x1c)", since a line has many instructions. Without debug information, as [`Code::whereabouts`].
+    pub(crate) fn whereabouts(&self, pc: u64) -> String {
+        self.whereabouts_in(pc, self.place(pc).as_ref())
+    }
+
+    /// Likewise, with a place that takes the wave's calls into account.
+    pub(crate) fn whereabouts_in(&self, pc: u64, place: Option<&Place>) -> String {
+        let own = self.code.whereabouts(pc);
+        match (place, self.code.line_of(CodeAddress::of_pc(pc))) {
+            (Some(place), Some(_)) => format!("{} (assembly {own})", place.label()),
+            (Some(place), None) => format!("{} ({own})", place.label()),
+            (None, _) => own,
+        }
+    }
+
+    /// Supplies the text of the source files whose paths end in `name`.
+    pub(crate) fn add_source(&mut self, name: &str, bytes: &Bytes) {
+        let meant = self.sources().named().iter().filter(|file| file.is_called(name));
+        let mut keys: Vec<_> = meant.map(|file| source_text::key(&file.path)).collect();
+        // A launch may choose a kernel of another compilation unit.
+        if keys.is_empty() {
+            keys.push(source_text::key_by_name(name));
+        }
+        self.setup.document.files.extend(keys.into_iter().map(|key| (key, bytes.clone())));
+    }
+
+    /// Takes the source files that are not embedded. `find` gives the files that a path may mean, the likeliest first.
+    ///
+    /// A link or a saved file cannot ask for the files of whoever opens it. Nor can a code object draw a file that is
+    /// no source into a link by naming it, unless it knows its checksum.
+    pub fn find_sources(&mut self, find: &mut dyn FnMut(&str) -> Vec<Bytes>) {
+        let named = if self.setup.is_stored { Vec::new() } else { self.sources().named().to_vec() };
+        for file in named.iter().filter(|file| file.text.is_none() && !is_library(file)).take(MAX_SOURCES) {
+            let is_source = has_source_extension(file.name());
+            let found = if is_source || file.md5.is_some() { find(&file.path) } else { Vec::new() };
+            let right = found.iter().find(|bytes| source_text::check(file, bytes) == Checksum::Matches);
+            let chosen = right.or(found.first().filter(|_| is_source));
+            self.setup.document.files.extend(chosen.map(|bytes| (source_text::key(&file.path), bytes.clone())));
+        }
+    }
+
+    /// The paths of the files with code whose text at hand is not the one that was compiled.
+    pub fn differing_sources(&self) -> Vec<String> {
+        let sources = self.sources();
+        let supplied = sources.named().iter().filter(|file| file.text.is_none());
+        let differing = supplied.filter(|file| sources.text(file).is_some_and(|text| !text.is_trusted()));
+        differing.filter(|file| sources.has_code(file)).map(|file| file.path.clone()).collect()
     }
 
     pub(crate) fn listing(&self) -> Listing {

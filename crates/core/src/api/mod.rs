@@ -7,6 +7,7 @@
 //! | run and check | [`Run`] goes forward only, at full speed. Every checked run is one. |
 //! | step both ways | `PreparedLaunch::debug` gives a debugger, and a `BackgroundCheck` follows its edits. |
 //! | read and edit | `state` finds registers and memory by their names. |
+//! | name an instruction's source line | `Job::place`, or `source::Sources` for more. |
 //! | rewrite and verify | [`Rewrite`], which is a `Rewriting` of a job. |
 //! | cancel | Long work goes in slices, through `advance(budget)`. The caller stops between two. |
 //!
@@ -14,8 +15,10 @@
 //! a [`Job`] does. This module is internal to the workspace, and outside the compatibility promise.
 
 mod address;
+pub(crate) mod arguments;
 pub(crate) mod check;
 pub(crate) mod code;
+pub(crate) mod ending;
 pub(crate) mod error;
 pub(crate) mod includes;
 mod job;
@@ -26,6 +29,8 @@ pub(crate) mod packing;
 mod rewrite;
 pub(crate) mod rewriting;
 mod run;
+pub(crate) mod source;
+pub(crate) mod source_text;
 pub(crate) mod start;
 pub(crate) mod state;
 pub(crate) mod stops;
@@ -42,6 +47,7 @@ pub use self::output::Output;
 pub(crate) use self::output::assembled;
 pub use self::rewrite::{Rewrite, check_pass, passes};
 pub use self::run::{Run, RunOptions, Warning, WarningKind};
+pub use self::source_text::MAX_SOURCE_BYTES;
 pub use self::start::PreparedLaunch;
 pub use self::stops::SourceBreakpoint;
 pub use crate::input::{Problem, Reading};

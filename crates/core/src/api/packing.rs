@@ -1,12 +1,15 @@
 //! What goes into a link. Whoever has the link has all of it, so it holds no more than the work needs.
 
 use super::code::Code;
-use super::{includes, launch_file, rewriting, start};
+use super::{includes, launch_file, rewriting, source_text, start};
 use crate::document::{Document, Source};
+use crate::input::MAX_BYTES;
 use crate::machine::launch::Handler;
 use crate::text::{clipped, grouped, printable};
 
 const MAX_NAME: usize = 80;
+/// Of embedded source files, so many are named.
+const MAX_EMBEDDED: usize = 12;
 
 /// Without what is nobody else's business: folders' names, files that nothing names any more, and all of a host
 /// program, library or bundle but the chosen code object. Addresses stay as they are, and so do breakpoints and the
@@ -20,10 +23,13 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
             .files
             .retain(|name, _| includes::is_for_source(name) || launch_file::files(launch).any(|file| file == name));
     }
-    // An error may have kept the assembler from the line that asks for one.
-    if let Some(code) = code.filter(|code| !code.has_errors()) {
-        document.files.retain(|key, _| !includes::is_for_source(key) || includes::is_used(key, code));
-    }
+    let used = code.map(|code| used_sources(&document, code)).unwrap_or_default();
+    // An error may have kept the assembler from the line that asks for an included file.
+    let is_included = |key: &str| code.is_none_or(|code| code.has_errors() || includes::is_used(key, code));
+    document.files.retain(|key, _| match source_text::path_in_key(key) {
+        Some(_) => used.contains(key),
+        None => !includes::is_for_source(key) || is_included(key),
+    });
     if let (Ok(launch), Some(code)) = (&launch, code)
         && let Handler::Code(file) = &launch.trap.handler
         && let Some(object) = start::load_handler(&document, file, code.program()).ok().and_then(|it| it.embedded())
@@ -36,6 +42,22 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
     }
     narrow_source(&mut document.source, code);
     document
+}
+
+/// The keys of the source files that some of the code was compiled from.
+fn used_sources(document: &Document, code: &Code) -> Vec<String> {
+    let sources = code.sources(&document.files);
+    let supplied =
+        sources.named().iter().filter_map(|file| Some((file, source_text::supplied(&document.files, file)?.0)));
+    supplied.filter(|(file, _)| file.text.is_none() && sources.has_code(file)).map(|(_, key)| key.clone()).collect()
+}
+
+/// The name and the size of each file whose text is in a program's debug information.
+fn embedded_sources(source: &Source, files: &includes::Files) -> Vec<(String, usize)> {
+    let Ok(mut input) = Code::open(source, MAX_BYTES) else { return Vec::new() };
+    includes::supply(&mut input, files);
+    let named = Code::guess(input, source).map(|code| code.program().debug.files(0..u64::MAX)).unwrap_or_default();
+    named.iter().filter_map(|file| Some((file.name().into(), file.text.as_ref()?.len()))).collect()
 }
 
 fn narrow_source(source: &mut Source, code: Option<&Code>) {
@@ -60,11 +82,16 @@ pub fn contents(document: &Document) -> Vec<String> {
     let mut lines = vec![source(if is_object { "code object of" } else { "source" }, &document.source)];
     lines.extend(document.launch.iter().map(|text| sized("launch", "", text.len())));
     lines.extend(document.files.iter().map(|(key, bytes)| {
-        let (what, name) = includes::describe(key).unwrap_or(("file", key));
+        let compiled = source_text::path_in_key(key).map(|path| ("source file", includes::base_name(path)));
+        let (what, name) = compiled.or(includes::describe(key)).unwrap_or(("file", key));
         sized(what, name, bytes.len())
     }));
     lines.extend(document.other.iter().map(|other| source("second program", other)));
+    let programs = [&document.source].into_iter().chain(&document.other);
+    let embedded: Vec<_> = programs.flat_map(|program| embedded_sources(program, &document.files)).collect();
+    lines.extend(embedded.iter().take(MAX_EMBEDDED).map(|(name, size)| sized("embedded source", name, *size)));
     let counts = [
+        (embedded.len().saturating_sub(MAX_EMBEDDED), "more embedded source file"),
         (document.passes.as_ref().map_or(0, Vec::len), "rewrite setting"),
         (document.breakpoints.len() + document.line_breakpoints.len(), "breakpoint"),
         (document.watchpoints.len(), "watchpoint"),

@@ -1,5 +1,6 @@
 //! From a document to a machine that is ready to run.
 
+use super::arguments::suggest_launch;
 use super::code::Code;
 use super::error::Error;
 use super::launch_file;
@@ -7,7 +8,7 @@ use crate::debugger::Debugger;
 use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable, locate};
 use crate::machine::launch::{Handler, HandlerFile, Integer, Launch, total_size};
-use crate::machine::{DispatchRequest, Grid, Inputs, Machine, builtin_handler, suggest_launch};
+use crate::machine::{DispatchRequest, Grid, Inputs, Machine, builtin_handler};
 use crate::object::{Bytes, Program, SectionKind};
 
 const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
@@ -29,7 +30,7 @@ impl PreparedLaunch {
         let launch = match &document.launch {
             Some(text) => launch_file::parse(text).map_err(|problem| Error::in_file("launch", text, vec![problem]))?,
             None if code.has_errors() => Launch::default(),
-            None => suggest_launch(code.program(), code.loaded.entry),
+            None => suggest_launch(code.program(), code.loaded.entry, document.guess_reads_debug_info),
         };
         Self::of(launch, document, code)
     }

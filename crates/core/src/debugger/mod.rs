@@ -7,6 +7,7 @@
 mod backward;
 mod breakpoints;
 mod condition;
+mod coverage;
 mod cursor;
 mod finder;
 mod forward;
@@ -33,6 +34,7 @@ use std::rc::Rc;
 use self::backward::Search;
 pub use self::breakpoints::{Arrival, Arrivals, BreakPlace, Breakpoints, CodeBreakpoint, Watchpoint};
 pub use self::condition::Verdict;
+use self::coverage::Coverage;
 pub use self::cursor::Cursor;
 use self::finder::Hit;
 use self::forward::Forward;
@@ -140,6 +142,8 @@ pub struct Debugger {
     mismatch: Option<Mismatch>,
     /// The last answer of [`Self::effects_of`].
     effects: RefCell<Option<(u64, Rc<Effects>)>>,
+    /// What [`Self::covered`] has found so far.
+    coverage: Option<Coverage>,
 }
 
 impl Debugger {
@@ -166,6 +170,7 @@ impl Debugger {
             stop_reason: None,
             mismatch: None,
             effects: RefCell::default(),
+            coverage: None,
         }
     }
 
@@ -339,6 +344,7 @@ impl Debugger {
         (self.furthest, self.is_end_known) = (step, false);
         self.remember_furthest();
         self.effects.take();
+        self.coverage.take_if(|coverage| coverage.step() > step);
     }
 
     /// Replaces any command that is under way. Nothing moves until [`Self::advance`].

@@ -30,8 +30,12 @@ pub struct Document {
     pub source: Source,
     /// The text of a launch file, kept as the user wrote it, mistakes included. `None` follows the kernel's metadata.
     pub launch: Option<String>,
-    /// The files that the launch names, which are buffers' contents and the trap handler, and those that the source
-    /// includes.
+    /// Whether a made-up launch takes names and types from the debug information. Work from before that was possible
+    /// must get the launch that it had, or its run would be another.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub guess_reads_debug_info: bool,
+    /// The files that the launch names, which are buffers' contents and the trap handler, those that the source
+    /// includes, and those that it was compiled from.
     #[serde(skip)]
     pub files: BTreeMap<String, Bytes>,
     /// `None` means the target's erratum passes.
@@ -134,6 +138,11 @@ impl<T> Conditional<T> {
 }
 
 impl Document {
+    /// New work, as opposed to stored work.
+    pub fn new(source: Source) -> Self {
+        Self { source, guess_reads_debug_info: true, ..Self::default() }
+    }
+
     /// The contents of its sources and files.
     pub fn inputs(&self) -> impl Iterator<Item = &Bytes> {
         let sources = [Some(&self.source), self.other.as_ref()].into_iter().flatten().map(|source| &source.bytes);

@@ -16,8 +16,7 @@ pub struct Checks {
 impl Checks {
     pub(super) fn new(locator: &Locator, findings: &[checks::Finding], unchecked: &[checks::Unchecked]) -> Self {
         let position = |pc| locator.position(pc);
-        let finding =
-            |it: &checks::Finding| Finding::new(it, it.message(&|pc| locator.job.code.whereabouts(pc)), &position);
+        let finding = |it: &checks::Finding| Finding::new(it, it.message(&|pc| locator.job.whereabouts(pc)), &position);
         let rule = |it: &checks::Unchecked| Unchecked {
             rule: it.rule.into(),
             message: it.message.into(),

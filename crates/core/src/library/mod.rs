@@ -28,7 +28,7 @@ pub use frames::{LineStep, StackFrame, Variable};
 pub use launch::{Argument, Buffer, Launch, LaunchBuilder};
 pub use location::Location;
 pub use output::Printed;
-pub use position::Position;
+pub use position::{Position, SourceLine};
 pub use program::{Instruction, Options, Program};
 pub use rewrite::{Pass, Patch, Rewrite, RewriteOptions, Verdict, Verification};
 pub use run::{Run, RunOptions, Status};

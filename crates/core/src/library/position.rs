@@ -1,6 +1,11 @@
 //! Where an instruction is.
 
+use std::fmt;
+
+use crate::api::source::Place;
 use crate::api::{CodeAddress, CodePart, Job};
+use crate::machine::CallStack;
+use crate::text::printable;
 
 /// Where an instruction is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +17,33 @@ pub struct Position {
     pub offset: Option<u64>,
     /// From 1, if the input is text.
     pub line: Option<u32>,
+    /// In the source that the program was compiled from, if its debug information says.
+    pub source: Option<SourceLine>,
+}
+
+/// A line of the source that a program was compiled from. For code that was inlined from a header whose text is not
+/// at hand, or from a library's, it is the line of the call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The whole path, as the compiler recorded it.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, or 0 if it is not known.
+    pub column: u32,
+    /// Without namespace or parameters.
+    pub function: Option<String>,
+    /// The line without its indent, cut to 200 characters. `None` unless the file is embedded or was
+    /// [supplied](crate::Options::source_file), and `None` if it does not match its checksum.
+    pub text: Option<String>,
+}
+
+/// `file:line`.
+impl fmt::Display for SourceLine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", printable(&self.file), self.line)
+    }
 }
 
 /// A launch's job, with the address from which its program's offsets count.
@@ -22,8 +54,20 @@ pub(super) struct Locator {
 
 impl Locator {
     pub fn position(&self, pc: u64) -> Position {
+        self.position_in(pc, &CallStack::default())
+    }
+
+    /// For a wave inside these calls.
+    pub fn position_in(&self, pc: u64, calls: &CallStack) -> Position {
         let at = CodeAddress::of_pc(pc);
         let offset = at.address.checked_sub(self.start).filter(|_| at.part == CodePart::Program);
-        Position { pc, offset, line: self.job.code.line_of(at) }
+        let source = self.job.sources().place_in(pc, calls).map(|Place { frame, quote }| SourceLine {
+            file: frame.file.path.clone(),
+            line: frame.line,
+            column: frame.column,
+            function: frame.function.as_deref().map(String::from),
+            text: quote,
+        });
+        Position { pc, offset, line: self.job.code.line_of(at), source }
     }
 }

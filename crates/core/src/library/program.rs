@@ -19,6 +19,7 @@ pub struct Options {
     wave: Option<WaveSize>,
     pub(super) entry: Option<String>,
     files: Vec<(String, Bytes)>,
+    sources: Vec<(String, Bytes)>,
     symbols: Vec<(String, i64)>,
 }
 
@@ -61,6 +62,25 @@ impl Options {
         self
     }
 
+    /// Supplies a file that the program was compiled from, so that a [`SourceLine`](crate::SourceLine) can quote it.
+    /// `name` is the last components of its path, such as `kernel.hip`.
+    ///
+    /// ```
+    /// use wavestep_core::{Launch, Options, Program};
+    ///
+    /// let options = Options::new().target("gfx942".parse()?).source_file("a.c", "int x;\n  abort();");
+    /// let program = Program::read(".file 1 \"/src/a.c\"\n.loc 1 2\ns_trap 2", &options)?;
+    /// let run = program.run(&Launch::default())?;
+    /// let line = run.position().and_then(|position| position.source.as_ref()).unwrap();
+    /// assert_eq!((&*line.to_string(), line.text.as_deref()), ("/src/a.c:2", Some("abort();")));
+    /// # Ok::<(), wavestep_core::Error>(())
+    /// ```
+    #[must_use]
+    pub fn source_file(mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        self.sources.push((name.into(), bytes.into().into()));
+        self
+    }
+
     /// Sets a symbol before the first line of assembly, as `--defsym` does.
     #[must_use]
     pub fn symbol(mut self, name: impl Into<String>, value: i64) -> Self {
@@ -94,7 +114,8 @@ impl Program {
         options.files.iter().for_each(|(name, bytes)| setup.include(name, bytes.clone()));
         options.symbols.iter().for_each(|(name, value)| setup.define(name, *value));
         setup.choose(options.target.map(|target| target.0), options.wave.map(WaveSize::inner), options.entry.clone());
-        let job = setup.load().and_then(Job::checked).map_err(|error| ErrorKind::Input.wrap(error))?;
+        let mut job = setup.load().and_then(Job::checked).map_err(|error| ErrorKind::Input.wrap(error))?;
+        options.sources.iter().for_each(|(name, bytes)| job.add_source(name, bytes));
         Ok(Self { job, options: options.clone() })
     }
 

@@ -7,7 +7,7 @@ use super::cancel::CancelToken;
 use super::element::{self, Element};
 use super::finding::{Checks, Finding, Unchecked};
 use super::output::Printed;
-use super::position::Locator;
+use super::position::{Locator, Position};
 use crate::{api, machine};
 
 /// How [`Program::run_with`](crate::Program::run_with) runs.
@@ -41,6 +41,7 @@ impl RunOptions {
 pub struct Run {
     status: Status,
     message: Option<String>,
+    position: Option<Position>,
     warnings: Vec<String>,
     instructions: u64,
     buffers: BTreeMap<String, Vec<u8>>,
@@ -58,6 +59,7 @@ impl Run {
         Ok(Self {
             status: Status::of(run.machine().status()).unwrap_or(Status::Cancelled),
             message: run.machine().message(),
+            position: api::ending::ending_at(run.machine(), None).map(|(pc, calls)| locator.position_in(pc, &calls)),
             warnings: run.warnings().into_iter().map(|warning| warning.message).collect(),
             instructions: run.instructions(),
             buffers: buffers.collect(),
@@ -75,6 +77,12 @@ impl Run {
     /// What went wrong, for people to read, unless it completed or was cancelled.
     pub fn message(&self) -> Option<&str> {
         self.message.as_deref()
+    }
+
+    /// The instruction that [`message`](Self::message) speaks of. After a fault or a trap it is the one in the program,
+    /// and not the trap handler's.
+    pub fn position(&self) -> Option<&Position> {
+        self.position.as_ref()
     }
 
     /// What is no fault on hardware but seldom meant: an access past the LDS, or a grid smaller than one workgroup.

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use super::error::problems;
 use super::json::to_json;
 use super::listing::write_listing;
+use super::source::frames_json;
 use super::stream::Stream;
-use crate::api::Job;
+use crate::api::{CodeAddress, CodePart, Job};
 use crate::syntax::instruction::Substitutions;
 use crate::syntax::{self, Severity};
 
@@ -45,7 +46,10 @@ fn write_disassembly_json(job: &Job, mut stream: Stream<'_>) -> io::Result<()> {
         if let Some(reading) = row.reading() {
             let _ = write!(stream.text, ",\"reading\":{}", to_json(&reading));
         }
-        stream.text.push('}');
+        match frames_json(job, CodeAddress { part: CodePart::Program, address: row.address }) {
+            frames if frames.is_empty() => stream.text.push_str(",\"source\":[]}"),
+            frames => _ = write!(stream.text, ",\"source\":{}}}", to_json(&frames)),
+        }
         stream.flush_if_full()?;
     }
     stream.text.push_str("]}\n");

@@ -13,6 +13,7 @@ mod listing;
 mod output;
 mod rewrite;
 mod run;
+mod source;
 mod stack;
 mod stop;
 mod stream;

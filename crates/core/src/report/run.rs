@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::{Hex, to_json};
-use super::stack::{self, FrameJson};
+use super::source::{FrameJson, frames_json, write_quote};
+use super::stack;
 use super::stop::{Stop, StopJson};
 use super::{events, output, waves};
 use crate::analysis::{Finding, Unchecked};
+use crate::api::ending::ending_at;
+use crate::api::source::Place;
 use crate::api::{CodeAddress, Job, PreparedLaunch, Run, RunOptions, Target, UsedRegisters, Warning, WarningKind};
 use crate::machine::{Cause, Event, EventKind, Status, Stream};
 use crate::text::{grouped, printable, serde_name};
@@ -72,6 +75,7 @@ struct EventJson {
     m0: Option<Hex>,
     message: String,
     pc: Hex,
+    source: Vec<FrameJson>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     stack: Vec<FrameJson>,
     step: u64,
@@ -90,7 +94,9 @@ struct FindingJson {
     message: String,
     other_line: Option<u32>,
     other_pc: Option<Hex>,
+    other_source: Vec<FrameJson>,
     pc: Hex,
+    source: Vec<FrameJson>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     stack: Vec<FrameJson>,
     step: u64,
@@ -104,6 +110,7 @@ struct UncheckedJson {
     message: &'static str,
     pc: Hex,
     rule: &'static str,
+    source: Vec<FrameJson>,
     step: u64,
     wave: u64,
 }
@@ -114,6 +121,7 @@ struct WarningJson {
     line: Option<u32>,
     message: String,
     pc: Option<Hex>,
+    source: Vec<FrameJson>,
 }
 
 impl RunReport<'_> {
@@ -129,6 +137,10 @@ impl RunReport<'_> {
         self.job.code.line_of(CodeAddress::of_pc(pc))
     }
 
+    fn source(&self, pc: u64) -> Vec<FrameJson> {
+        frames_json(self.job, CodeAddress::of_pc(pc))
+    }
+
     fn used_registers(&self) -> UsedRegisters {
         UsedRegisters::of([&self.job.listing()])
     }
@@ -140,6 +152,7 @@ impl RunReport<'_> {
             line: pc.and_then(|pc| self.line(pc)),
             message,
             pc: pc.map(Hex),
+            source: pc.map(|pc| self.source(pc)).unwrap_or_default(),
         };
         let unchecked = |Unchecked { rule, message, pc, step, wave }| UncheckedJson {
             dispatch: machine.dispatch_of_step(step),
@@ -147,6 +160,7 @@ impl RunReport<'_> {
             message,
             pc: Hex(pc),
             rule,
+            source: self.source(pc),
             step,
             wave,
         };
@@ -185,10 +199,12 @@ impl RunReport<'_> {
             dispatch: self.run.machine().dispatch_of_step(finding.step),
             kind: finding.kind.name(),
             line: self.line(finding.pc),
-            message: finding.message(&|pc| self.job.code.whereabouts(pc)),
+            message: finding.message(&|pc| self.job.whereabouts(pc)),
             other_line: finding.other.and_then(|pc| self.line(pc)),
             other_pc: finding.other.map(Hex),
+            other_source: finding.other.map(|pc| self.source(pc)).unwrap_or_default(),
             pc: Hex(finding.pc),
+            source: self.source(finding.pc),
             stack: stack::calls_json(self.job, &finding.calls),
             step: finding.step,
             wave: finding.wave,
@@ -207,6 +223,7 @@ impl RunReport<'_> {
             m0: None,
             message: self.run.machine().explain(event),
             pc: Hex(event.pc),
+            source: self.source(event.pc),
             stack: stack::calls_json(self.job, &event.calls),
             step: event.index,
             value: None,
@@ -237,16 +254,20 @@ impl RunReport<'_> {
             writeln!(out, "and {} more calls of printf", grouped(machine.output().left_out()))?;
         }
         let in_dispatch = |step, sentence| machine.in_dispatch(machine.dispatch_of_step(step), sentence);
-        let at = |pc| self.job.code.whereabouts(pc);
+        let at = |pc| self.job.whereabouts(pc);
+        // For the machine's own sentences, which have the offset already.
+        let briefly_at = |pc, place: &Option<Place>| place.as_ref().map_or_else(|| at(pc), Place::label);
         let groups = events::group(machine.events(), self.plan.has_builtin_handler());
         for group in groups.iter().take(MAX_EVENTS_IN_TEXT) {
+            let place = self.job.sources().place_in(group.first.pc, &group.first.calls);
             writeln!(
                 out,
                 "{}: {}{}",
-                at(group.first.pc),
+                briefly_at(group.first.pc, &place),
                 printable(&in_dispatch(group.first.index, machine.explain(group.first))),
                 group.repeats()
             )?;
+            write_quote(place, out)?;
             stack::write_callers(self.job, group.first.pc, &group.first.calls, out)?;
         }
         let more = groups.iter().skip(MAX_EVENTS_IN_TEXT).map(|it| it.count).sum::<u64>() + machine.events_left_out();
@@ -254,13 +275,22 @@ impl RunReport<'_> {
             writeln!(out, "and {} more events", grouped(more))?;
         }
         for Warning { pc, message, .. } in self.run.warnings() {
-            writeln!(out, "{}warning: {}", pc.map(|pc| at(pc) + ": ").unwrap_or_default(), printable(&message))?;
+            let place = pc.and_then(|pc| self.job.place(pc));
+            writeln!(
+                out,
+                "{}warning: {}",
+                pc.map(|pc| briefly_at(pc, &place) + ": ").unwrap_or_default(),
+                printable(&message)
+            )?;
+            write_quote(place, out)?;
         }
         for finding in self.run.findings() {
             let (kind, pc, count, message) =
                 (finding.kind.name(), finding.pc, finding.count, in_dispatch(finding.step, finding.message(&at)));
             let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
-            writeln!(out, "{}: {kind}: {}{times}", at(pc), printable(&message))?;
+            let place = self.job.sources().place_in(pc, &finding.calls);
+            writeln!(out, "{}: {kind}: {}{times}", self.job.whereabouts_in(pc, place.as_ref()), printable(&message))?;
+            write_quote(place, out)?;
             stack::write_callers(self.job, pc, &finding.calls, out)?;
         }
         for Unchecked { rule, message, pc, .. } in self.run.unchecked() {
@@ -269,6 +299,12 @@ impl RunReport<'_> {
         Stop::of(self.job, self.run).map_or(Ok(()), |stop| stop.write_text(out))?;
         if self.options.keeps_registers {
             waves::write_text(machine, self.used_registers(), out)?;
+        }
+        // A deadlock, say, is no event.
+        let ending = ending_at(machine, None).filter(|(pc, _)| groups.iter().all(|group| group.first.pc != *pc));
+        if let Some(place) = ending.and_then(|(pc, calls)| self.job.sources().place_in(pc, &calls)) {
+            writeln!(out, "{}: the run ends here", place.label())?;
+            write_quote(Some(place), out)?;
         }
         let seconds = self.seconds;
         let reason = machine.message().map(|message| format!(": {}", printable(&message))).unwrap_or_default();

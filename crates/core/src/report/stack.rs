@@ -2,31 +2,15 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-
+use super::source::FrameJson;
 use crate::api::{Job, stops};
 use crate::debugger::{StackFrame, stack_at};
 use crate::machine::CallStack;
-use crate::object::debug::Frame;
 use crate::text::{clipped, grouped, printable};
 
 /// Of a deeper stack, the text has the innermost frames.
 const MAX_FRAMES_IN_TEXT: usize = 24;
 const MAX_NAME: usize = 200;
-
-#[derive(Serialize)]
-pub struct FrameJson {
-    column: u32,
-    file: String,
-    function: Option<String>,
-    line: u32,
-}
-
-impl From<Frame> for FrameJson {
-    fn from(Frame { function, file, line, column }: Frame) -> Self {
-        Self { column, file: file.path.clone(), function: function.as_deref().map(String::from), line }
-    }
-}
 
 /// The frames of each call instruction, innermost first.
 pub fn calls_json(job: &Job, calls: &CallStack) -> Vec<FrameJson> {

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::Hex;
-use super::stack::{self, FrameJson};
+use super::source::{FrameJson, write_quote};
+use super::stack;
 use crate::api::{Job, Run, stops};
 use crate::debugger::{Arrival, Scope, Verdict, stack_at, stack_of};
 use crate::machine::{Machine, Wave};
@@ -94,6 +95,8 @@ impl<'a> Stop<'a> {
             "{}: Wave {wave} is at the breakpoint, with {active} of {lanes} lanes active.{condition}",
             printable(&place)
         )?;
+        let own = frames.first().and_then(|frame| self.job.sources().place_among(frame.source.as_slice()));
+        write_quote(own, out)?;
         stack::write_frames(self.job, frames, &self.wave.calls, out)?;
         let variables = scope.variables();
         variables.iter().try_for_each(|variable| write_variable(&scope, variable, out))?;

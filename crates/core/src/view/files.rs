@@ -1,10 +1,11 @@
-//! Files that were dropped or chosen together: a program, a launch file, and the files that the two name.
+//! Files that were dropped or chosen together: a program, its source, a launch file, and the files that they name.
 //!
 //! They come in one request, so that they make one step of the history, and so that whatever the user does next finds
 //! them open.
 
 use super::message::{messages, requests};
 use crate::api::includes::{base_name, describe, dropped_file_key};
+use crate::api::source_text::has_source_extension;
 use crate::input::decode_text;
 use crate::view::*;
 
@@ -102,7 +103,11 @@ impl Handle for OpenFiles {
         let (attachments, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_named);
         let mut included = session.included_names();
         included.extend(others.iter().filter(|_| others.len() > 1).flat_map(File::included_names));
-        let (includes, mut programs): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| included.contains(&it.name));
+        let (includes, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| included.contains(&it.name));
+        let is_alone = others.len() == 1;
+        let is_source =
+            |it: &File| !is_alone && has_source_extension(&it.name) || session.takes_as_source(&it.name, &it.bytes);
+        let (sources, mut programs): (Vec<_>, Vec<_>) = others.into_iter().partition(is_source);
         if programs.len() > 1 {
             return Err(Failure::new(
                 "Open one program at a time, with its launch file and the files that the two name.",
@@ -120,6 +125,14 @@ impl Handle for OpenFiles {
             refusal = refusal.or(session.ask(AttachFile { name, bytes }).err());
         }
         includes.into_iter().for_each(|file| session.include(file));
+        let view = session.document.view.clone();
+        for File { name, bytes } in sources {
+            refusal = refusal.or(session.join_source(&name, bytes.into()).err());
+        }
+        // New work opens at its kernel's own file, whichever came last.
+        if is_other_work {
+            session.document.view = view;
+        }
         // Unlike one file, the set may exist nowhere else.
         if is_other_work && has_several {
             session.records.make_own();

@@ -26,6 +26,7 @@ mod registers;
 mod rewrite;
 mod share;
 mod source;
+mod source_files;
 mod stack;
 mod traps;
 mod variables;
@@ -49,6 +50,7 @@ pub use self::registers::*;
 pub use self::rewrite::*;
 pub use self::share::*;
 pub use self::source::*;
+pub use self::source_files::*;
 pub use self::stack::*;
 pub use self::traps::*;
 pub use self::variables::*;
@@ -83,6 +85,7 @@ const PANELS: &[fn(&str) -> Option<Server>] = &[
     rewrite::messages::server_of,
     share::server_of,
     source::messages::server_of,
+    source_files::messages::server_of,
     stack::server_of,
     traps::messages::server_of,
     variables::messages::server_of,

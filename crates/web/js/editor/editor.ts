@@ -7,6 +7,7 @@ import { EditorState, type Extension, type Text, Transaction } from "@codemirror
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { breakpoints, setBreakpoints } from "./breakpoints";
 import { Completion } from "./completion";
+import { passDropsOn } from "./dropping";
 import { highlighting } from "./highlighting";
 import { type BarLines, lineBars } from "./line-bars";
 import { areEqual, blobOf, difference, prepareBlob, readInSlices, SLICE } from "./long-text";
@@ -102,14 +103,7 @@ export class Editor {
     // In a shadow root CodeMirror adopts a style sheet; elsewhere it adds a <style>, which the policy forbids.
     const root = host.attachShadow({ mode: "open" });
     this.view = new EditorView({ parent: root, root, extensions: this.extensions });
-    // A dropped file is not CodeMirror's to insert.
-    const passOn = (event: Event): void => {
-      if (!(event instanceof DragEvent && event.dataTransfer?.files.length)) return;
-      event.stopPropagation();
-      event.preventDefault();
-      host.dispatchEvent(new DragEvent("drop", { dataTransfer: event.dataTransfer, bubbles: true, cancelable: true }));
-    };
-    root.addEventListener("drop", passOn, { capture: true });
+    passDropsOn(root);
     // The list of errors may grow over the line that is being typed.
     new ResizeObserver(() => this.hasFocus() && this.view.dispatch({ scrollIntoView: true })).observe(host);
   }

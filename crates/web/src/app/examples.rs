@@ -4,7 +4,7 @@ use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use wavestep_core::view::OpenExample;
-use web_sys::Response;
+use web_sys::{Blob, Response};
 
 use crate::kit::dom::property;
 
@@ -13,12 +13,21 @@ pub struct Example {
     /// What to look at, in a line.
     pub summary: String,
     pub document: OpenExample,
+    /// The address of its code object, if it is a compiled one.
+    pub file: Option<String>,
+}
+
+async fn get(address: &str) -> Result<Response, JsValue> {
+    let response: Response = JsFuture::from(leptos::prelude::window().fetch_with_str(address)).await?.unchecked_into();
+    if response.ok() { Ok(response) } else { Err(response.into()) }
+}
+
+pub async fn fetch_file(address: &str) -> Result<Blob, JsValue> {
+    JsFuture::from(get(address).await?.blob()?).await?.dyn_into()
 }
 
 pub async fn fetch() -> Result<Vec<Example>, JsValue> {
-    let response: Response =
-        JsFuture::from(leptos::prelude::window().fetch_with_str("examples.json")).await?.unchecked_into();
-    let examples: Array = JsFuture::from(response.json()?).await?.dyn_into()?;
+    let examples: Array = JsFuture::from(get("examples.json").await?.json()?).await?.dyn_into()?;
     Ok(examples.iter().filter_map(|example| read(&example)).collect())
 }
 
@@ -33,7 +42,7 @@ fn read(example: &JsValue) -> Option<Example> {
     };
     let mut document = OpenExample {
         name: text("title")?,
-        text: text("source")?,
+        text: text("source").unwrap_or_default(),
         target: text("target"),
         wave: property(example, "wave").as_f64().map(|lanes| lanes as u32),
         launch: text("launch"),
@@ -41,5 +50,5 @@ fn read(example: &JsValue) -> Option<Example> {
         ..OpenExample::default()
     };
     document.view.extend(Object::keys(&view).iter().filter_map(setting));
-    Some(Example { summary: text("summary")?, document })
+    Some(Example { summary: text("summary")?, document, file: text("file") })
 }

@@ -10,6 +10,7 @@ mod notices;
 mod opening;
 mod saving;
 mod settings;
+mod source_lines;
 mod store;
 mod storing;
 mod tab;
@@ -32,6 +33,7 @@ pub use self::notices::{Notice, Notices};
 use self::opening::Waiting;
 use self::saving::Saving;
 pub use self::settings::Setting;
+use self::source_lines::SourceLines;
 pub use self::store::{OPENED_KEPT, Record};
 use self::storing::Storing;
 pub use self::watch::Answer;
@@ -51,6 +53,7 @@ const FIRST_SLICE_STEPS: f64 = 2000.0;
 pub struct App {
     pub status: RwSignal<Status>,
     pub source: RwSignal<SourceView>,
+    pub lines: SourceLines,
     pub history: RwSignal<HistoryView>,
     /// Of the command under way.
     pub progress: RwSignal<Progress>,
@@ -87,6 +90,7 @@ impl App {
         let app = Self {
             status: RwSignal::default(),
             source: RwSignal::default(),
+            lines: SourceLines::default(),
             history: RwSignal::default(),
             progress: RwSignal::default(),
             checked: RwSignal::default(),

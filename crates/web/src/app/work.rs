@@ -19,7 +19,16 @@ const ARRIVAL_STEPS: u64 = 50_000;
 
 impl App {
     pub fn open_example(self, example: Example) {
-        self.in_turn(move || self.report(self.open(example.document, None)));
+        let Example { document, file, .. } = example;
+        self.in_turn(move || match file {
+            Some(address) => self.report(self.before_other_actions(self.open_compiled(document, address))),
+            None => self.report(self.open(document, None)),
+        });
+    }
+
+    async fn open_compiled(self, example: OpenExample, address: String) -> Result<(), Failure> {
+        let failure = |_| Failure::new("The example did not load. Check the connection, and pick it again.");
+        self.open(example, Some(examples::fetch_file(&address).await.map_err(failure)?)).await
     }
 
     /// Opens pasted text, which may be a link.

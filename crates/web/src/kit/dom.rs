@@ -79,6 +79,14 @@ pub fn focus(id: &str) {
     _ = document().get_element_by_id(id).map(|element| element.unchecked_into::<HtmlElement>().focus());
 }
 
+/// Scrolls an element's parent sideways until it shows. The browser's own way would scroll the page too.
+pub fn scroll_sideways_to(element: &Element) {
+    let Some(parent) = element.parent_element() else { return };
+    let (own, frame) = (element.get_bounding_client_rect(), parent.get_bounding_client_rect());
+    let distance = (own.right() - frame.right()).max(0.0).min(own.left() - frame.left());
+    parent.scroll_by_with_x_and_y(distance, 0.0);
+}
+
 /// Listens for as long as the page lives. The listener may prevent the default.
 pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, listener: impl Fn(&E) + 'static) {
     let options = EventListenerOptions::enable_prevent_default();

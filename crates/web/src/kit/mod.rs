@@ -21,6 +21,7 @@ mod tabs;
 pub mod text;
 pub mod typing;
 mod vdom;
+mod viewer;
 mod virtual_list;
 
 pub use self::bit_field::{BitField, Bits};
@@ -37,4 +38,5 @@ pub use self::splitter::Splitter;
 pub use self::tabs::{Tab, Tabs};
 pub use self::typing::Edit;
 pub use self::vdom::{VirtualNode, keyed_children, keyed_rows};
+pub use self::viewer::{CodeViewer, Viewer, ViewerHooks};
 pub use self::virtual_list::{ROW_HEIGHT, Scroller, VirtualList};

@@ -195,6 +195,7 @@ fn StatusLine() -> impl IntoView {
     let next = Memo::new(move |_| {
         app.status.with(|status| status.next.clone().filter(|_| status.state == "paused" && status.message.is_none()))
     });
+    let place = Memo::new(move |_| app.status.read().message_place.clone());
     let warning = Memo::new(move |_| app.status.read().warning.clone());
     let state = Memo::new(move |_| app.status.read().state.clone());
     let shown_tab = app.setting("tab", "registers");
@@ -218,6 +219,7 @@ fn StatusLine() -> impl IntoView {
             <Show when=move || app.is_busy()>
                 <progress aria-label="Progress" value=move || app.progress.read().fraction />
             </Show>
+            {move || place.get().map(|place| super::place::link(app, place, None))}
             <span role="status" aria-label="Reason">{move || message.read().as_deref().map(prose)}</span>
             <span class="dim clipped next">{move || next.get().map(|sentence| format!("Next: {sentence}"))}</span>
             {lead}

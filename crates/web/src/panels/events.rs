@@ -28,6 +28,7 @@ pub fn panel() -> AnyView {
     let on_click = move |click: MouseEvent| {
         if let Some(event) = dom::closest_number(&click, "data-row").and_then(|row| untrack(|| event_at(row))) {
             app.visit(event.step, event.wave);
+            event.place.iter().for_each(|place| app.show_source(&place.at.file, place.at.line));
         }
     };
     view! {
@@ -40,12 +41,16 @@ pub fn panel() -> AnyView {
     .into_any()
 }
 
-fn draw((row, EventView { step, text, .. }): &(usize, EventView)) -> VirtualNode {
+fn draw((row, EventView { step, text, place, .. }): &(usize, EventView)) -> VirtualNode {
+    let label = place.as_ref().map(|place| VirtualNode::span("place").text(format!("{} ", place.label)));
+    let quote = place.as_ref().and_then(|place| place.quote.clone());
+    let quote = quote.map(|quote| VirtualNode::new("code").class("quote").attr("title", quote.clone()).text(quote));
     let button = VirtualNode::new("button")
         .class("item")
         .attr("data-row", row.to_string())
         .attr("title", text.replace('`', ""))
         .child(VirtualNode::span("dim").text(format!("step {} ", grouped(*step))))
+        .children(label.into_iter().chain(quote))
         .children(prose_nodes(text));
     VirtualNode::row().child(VirtualNode::new("div").attr("role", "gridcell").child(button))
 }

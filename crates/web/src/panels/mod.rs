@@ -11,10 +11,12 @@ pub mod listing;
 mod memory;
 mod origin;
 mod output;
+mod place;
 mod problems;
 mod registers;
 pub mod rewrite;
 pub mod source;
+mod source_files;
 mod traps;
 pub mod waves;
 

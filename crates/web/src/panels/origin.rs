@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use wavestep_core::view::{AtomicOrigin, FollowInput, GetTrace, OriginInput, OriginView, TraceStage};
 
+use super::place;
 use crate::app::App;
 
 pub fn panel() -> AnyView {
@@ -23,8 +24,16 @@ pub fn panel() -> AnyView {
 }
 
 fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) -> AnyView {
-    let OriginView { summary, instruction, inputs, atomic, .. } = origin;
-    let answer = view! { {summary} " " <code>{instruction}</code> };
+    let OriginView { summary, instruction, place, row, inputs, atomic } = origin;
+    let quote = place.as_ref().map(place::quote);
+    // An earlier answer is one button, which can hold no link.
+    let linked = place.filter(|_| is_current).and_then(|place| {
+        let (before, after) = summary.rsplit_once(&place.label)?;
+        let (before, after) = (before.to_owned(), after.to_owned());
+        Some(view! { {before} {place::link(app, place, row)} {after} }.into_any())
+    });
+    let summary = linked.unwrap_or_else(|| summary.into_any());
+    let answer = view! { {summary} " " <code>{instruction}</code> {quote} };
     if !is_current {
         let go = move |_| app.visit(step, wave);
         return view! { <li><button class="item dim" title="Go back to this answer" on:click=go>{answer}</button></li> }

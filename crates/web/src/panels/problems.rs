@@ -5,6 +5,7 @@ use wavestep_core::view::{
     CheckState, CheckToEnd, FindLine, Fix, Fixed, GetProblems, Occurrence, Phrase, ProblemView, RowLink,
 };
 
+use super::place;
 use crate::app::App;
 use crate::kit::prose;
 use crate::kit::text::{counted, grouped};
@@ -94,6 +95,7 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }
         Phrase::Link(other) => link(app, other),
     };
     let place = at.clone().map(|at| view! { " at " {link(app, at.place)} });
+    let quote = at.as_ref().and_then(|at| at.place.source.as_ref()).map(place::quote);
     let count = at.as_ref().filter(|at| at.count > 1).map(|at| counted(at.count, "time"));
     let remarks: Vec<_> = count.into_iter().chain(rests_on_guess.then(|| "rests on a guessed launch".into())).collect();
     let go = match at {
@@ -117,13 +119,17 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }
                 <span class="spacer" />
                 {go} {fix}
             </div>
+            {quote}
             <p>{message.into_iter().map(phrase).collect_view()}</p>
         </li>
     }
     .into_any()
 }
 
-fn link(app: App, RowLink { row, label }: RowLink) -> AnyView {
+fn link(app: App, RowLink { row, label, source }: RowLink) -> AnyView {
+    if let Some(source) = source {
+        return place::link(app, source, row);
+    }
     match row {
         Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{label}</button> }.into_any(),
         None => label.into_any(),

@@ -1,4 +1,4 @@
-//! Source: the editor, how its text was read, and what is wrong with it.
+//! Source: the editor, how its text was read, and what is wrong with it. With debug information, that is the last tab.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -7,6 +7,7 @@ use wavestep_core::view::{
     PickEntry, SetReading, SetTarget, SetText, ToggleBreakpoint,
 };
 
+use super::source_files::{FilePanel, FileTabs, SourceFiles, show_input};
 use crate::app::App;
 use crate::kit::{CodeEditor, Editor, Note, Pasting, Picker, PickerOption, SourceHooks, Tone, note, prose, text};
 
@@ -23,7 +24,9 @@ pub fn Source() -> impl IntoView {
     let app = App::get();
     let editor = Editor::default();
     show_text(app, editor);
-    let hooks = link_to_listing(app, editor);
+    let files = SourceFiles::watch(app);
+    let shows_file = Memo::new(move |_| files.shown.read().is_some());
+    let hooks = link_to_listing(app, editor, shows_file);
     let on_edit = move |edit| {
         app.notices.dismiss("opened");
         if let Some(text) = editor.blob() {
@@ -34,20 +37,22 @@ pub fn Source() -> impl IntoView {
     let can_convert =
         Memo::new(move |_| app.source.with(|it| !it.is_binary && !it.is_assembly && !it.read_as.is_empty()));
     view! {
-        <section class="pane source" class:binary=is_binary aria-label="Source">
-            <div class="toolbar">
-                <h2>"Source"</h2>
-                <Reading />
+        <section class="pane source" class:binary=move || is_binary.get() && files.is_empty() aria-label="Source">
+            <Show when=move || !files.is_empty()><FileTabs files /></Show>
+            <div class="toolbar" hidden=move || { shows_file.get() && app.source.read().entry_count <= 1 }>
+                <h2 hidden=move || !files.is_empty()>"Source"</h2>
+                <Show when=move || !shows_file.get()><Reading /></Show>
                 <Show when=move || can_convert.get()>
                     <button class="link" on:click=move |_| app.edit_as_assembly()>"Edit as assembly"</button>
                 </Show>
                 <Entries />
             </div>
             <Remarks />
-            <div class="fill" hidden=is_binary>
+            <For each=move || files.shown.get() key=|file| format!("{file:?}") let(file)><FilePanel file /></For>
+            <div class="fill" hidden=move || is_binary.get() || shows_file.get()>
                 <CodeEditor editor label="Source text" hint=HINT on_edit hooks />
             </div>
-            <Show when=move || is_binary.get()><Binary /></Show>
+            <Show when=move || is_binary.get() && !shows_file.get()><Binary /></Show>
             <Diagnostics editor />
         </section>
     }
@@ -108,7 +113,8 @@ fn line_to_follow(app: App) -> Option<u32> {
     status.pc_line.filter(|&line| !status.busy && (status.step > 0 || !is_lone || line > LONGEST_PREAMBLE))
 }
 
-fn link_to_listing(app: App, editor: Editor) -> SourceHooks {
+/// A hidden editor cannot scroll, so it catches up when its tab is opened.
+fn link_to_listing(app: App, editor: Editor, is_hidden: Memo<bool>) -> SourceHooks {
     let selected = app.watch(move || GetLine { row: app.selected_row() });
     let stops = app.watch(|| GetStops);
     Effect::new(move || editor.mark_breakpoints(stops.read().iter().filter_map(|it| it.line).collect()));
@@ -116,12 +122,12 @@ fn link_to_listing(app: App, editor: Editor) -> SourceHooks {
     Effect::new(move || editor.mark_lines(current.get(), selected.get()));
     let followed = Memo::new(move |_| line_to_follow(app));
     Effect::new(move || {
-        if let Some(line) = followed.get() {
+        if let Some(line) = followed.get().filter(|_| !is_hidden.get()) {
             editor.reveal(line);
         }
     });
     Effect::new(move || {
-        if let Some(line) = selected.get() {
+        if let Some(line) = selected.get().filter(|_| !is_hidden.get()) {
             editor.reveal(line);
         }
     });
@@ -239,8 +245,15 @@ fn Diagnostics(editor: Editor) -> impl IntoView {
     let diagnostics = Memo::new(move |_| app.source.read().diagnostics.clone());
     Effect::new(move || editor.set_problems(&diagnostics.read()));
     let item = move |DiagnosticView { is_error, line, column, message, help, .. }| {
+        let go = move |_| {
+            if app.lines.shown.read_untracked().is_none() {
+                return editor.go_to(line, column);
+            }
+            show_input(app);
+            request_animation_frame(move || editor.go_to(line, column));
+        };
         view! {
-            <button class="item" on:click=move |_| editor.go_to(line, column)>
+            <button class="item" on:click=go>
                 <b class=if is_error { "error" } else { "warning" }>{if is_error { "error" } else { "warning" }}</b>
                 {prose(&format!(" line {line}: {message} "))}
                 <span class="dim">{help.as_deref().map(prose)}</span>

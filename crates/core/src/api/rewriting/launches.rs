@@ -40,8 +40,8 @@ impl super::Rewriting {
         let mut codes = [code.clone(), code.clone()];
         codes[AFTER].loaded.program = output.clone();
         let steppings = if self.crosses_steppings { [Stepping::B0, Stepping::A0] } else { [plan.launch.stepping; 2] };
-        let (document, plan) =
-            (Document { launch: None, files: document.files.clone(), ..Document::default() }, plan.clone());
+        let (files, guess_reads_debug_info) = (document.files.clone(), document.guess_reads_debug_info);
+        let (document, plan) = (Document { files, guess_reads_debug_info, ..Document::default() }, plan.clone());
         let start = move |kernel: usize, side: usize| {
             for side in [BEFORE, side] {
                 codes[side].loaded.entry = entries[kernel][side].ok_or("it has no kernel of this name")?;

@@ -2,6 +2,7 @@
 
 use super::wording::{counted, site};
 use crate::analysis::Finding;
+use crate::api::source;
 use crate::isa::{Registers, scalar};
 use crate::machine::{CODE_BASE, HANDLER_BASE, RegionKind, Space};
 use crate::object::demangle;
@@ -107,10 +108,15 @@ pub fn instruction(verdict: &Verdict, comparison: &Comparison, side: usize, pc: 
 
 fn whereabouts(comparison: &Comparison, side: usize, pc: u64) -> String {
     let address = pc.wrapping_sub(CODE_BASE);
-    match comparison.sides[side].program.line_at(address).filter(|_| side == BEFORE || !comparison.is_rewrite()) {
-        _ if pc >= HANDLER_BASE => "the trap handler".into(),
+    let program = &comparison.sides[side].program;
+    let own = match program.line_at(address).filter(|_| side == BEFORE || !comparison.is_rewrite()) {
+        _ if pc >= HANDLER_BASE => return "the trap handler".into(),
         Some(line) => format!("line {line}"),
         None => format!("{address:#06x}"),
+    };
+    match source::own_frame(&program.debug.frames(address), |file| file.text.is_some()) {
+        Some(frame) => format!("{own} ({})", source::label(frame)),
+        None => own,
     }
 }
 

@@ -51,8 +51,11 @@ impl Session {
         self.code.as_ref().ok()?.line_of(site)
     }
 
-    /// "line 14", else the offset that the listing shows.
+    /// "a.hip:7", else "line 14" of the assembly, else the offset that the listing shows.
     pub(in crate::view) fn whereabouts(&self, site: CodeAddress) -> String {
+        if let Some(place) = self.place_of(site) {
+            return place.label;
+        }
         let line = self.line_of(site).or(self.handler_line(site)).map(|line| format!("line {line}"));
         let offset = || Some(format!("offset {}", self.rows.view(self.rows.row_of(site)?)?.address));
         match (line.or_else(offset), site.part) {

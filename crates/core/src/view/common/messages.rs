@@ -17,6 +17,21 @@ messages! {
         pub row: Option<usize>,
     }
 
+    /// In the source that the program was compiled from. `file` is the debug information's whole path.
+    pub struct FileLine {
+        pub file: String,
+        pub line: u32,
+    }
+
+    /// The line to tell the user of, for some instruction.
+    pub struct SourcePlace {
+        pub at: FileLine,
+        /// `transpose.hip:40`.
+        pub label: String,
+        /// The line's text, if the right file is at hand.
+        pub quote: Option<String>,
+    }
+
     /// A file for the user.
     #[derive(Default)]
     pub struct Download {

@@ -5,6 +5,7 @@ pub(super) mod launch_form;
 pub(super) mod locations;
 mod messages;
 pub(super) mod numbers;
+mod places;
 pub(super) mod rows;
 
 use std::ops::Range;

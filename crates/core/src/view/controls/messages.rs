@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::view::message::{messages, requests};
-use crate::view::{Location, StepKind};
+use crate::view::{FileLine, Location, SourcePlace, StepKind};
 
 requests! {
     GetStatus => Status;
@@ -38,6 +38,8 @@ messages! {
         pub is_failure: bool,
         /// Why it stopped here, or why it cannot run.
         pub message: Option<String>,
+        /// Where the run has ended badly, if `message` is about that.
+        pub message_place: Option<SourcePlace>,
         /// What the followed wave's next instruction does.
         pub next: Option<String>,
         /// A caution that outlasts a step, such as that a link no longer arrives where it did.
@@ -46,6 +48,8 @@ messages! {
         pub wave: u64,
         pub pc_row: Option<usize>,
         pub pc_line: Option<u32>,
+        /// In the source that the program was compiled from. In the trap handler, it is the line that trapped.
+        pub pc_source: Option<FileLine>,
         /// The wave that `message` is about, if the run has ended badly.
         pub culprit: Option<u64>,
     }
@@ -140,5 +144,7 @@ messages! {
         pub step: u64,
         pub wave: u64,
         pub text: String,
+        /// If there is none, `text` says where it happened.
+        pub place: Option<SourcePlace>,
     }
 }

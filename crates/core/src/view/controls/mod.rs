@@ -6,6 +6,7 @@ pub use self::messages::*;
 use super::common::{locations, row_window};
 use super::instruction::{sentence, types};
 use super::waves::state_view;
+use crate::api::ending::ending_at;
 use crate::api::{CodeAddress, stops};
 use crate::debugger::{self, Debugger, Edit, NonFinite, NonFiniteKind, StopReason, Verdict};
 use crate::machine::{self, Event, EventKind, WaveState};
@@ -113,10 +114,13 @@ impl Session {
         Some(format!("This is a new run. {edits} to the code and launch as they were: Undo brings all back."))
     }
 
-    fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
+    fn explanation(&self, debugger: &Debugger, event: &Event) -> String {
         let dispatch = self.dispatch_starts(debugger).partition_point(|&start| start <= event.index);
-        let text = debugger.machine().in_dispatch(dispatch, debugger.machine().explain(event));
-        format!("{text} ({})", self.whereabouts(CodeAddress::of_pc(event.pc)))
+        debugger.machine().in_dispatch(dispatch, debugger.machine().explain(event))
+    }
+
+    fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
+        format!("{} ({})", self.explanation(debugger, event), self.whereabouts(CodeAddress::of_pc(event.pc)))
     }
 
     fn dispatch_starts<'a>(&'a self, debugger: &'a Debugger) -> &'a [u64] {
@@ -140,6 +144,7 @@ impl Handle for GetStatus {
             status => serde_name(status),
         };
         let (culprit, ending) = session.ending(debugger).unzip();
+        let ending_at = ending_at(machine, culprit).filter(|_| debugger.stop_reason().is_none());
         Ok(Status {
             can_run: true,
             can_go_forward: debugger.can_go_forward(),
@@ -153,12 +158,14 @@ impl Handle for GetStatus {
             is_failure: !matches!(machine.status(), machine::Status::Running | machine::Status::Completed),
             message: (session.stop_message(debugger).or(ending.or_else(|| machine.message())))
                 .or_else(|| session.restart_message(debugger)),
+            message_place: ending_at.and_then(|(pc, calls)| session.place_in(pc, &calls)),
             culprit,
             next: site.and_then(|site| machine.instruction_at(site.pc())).map(|next| sentence(&next)),
             warning: debugger.mismatch().map(|mismatch| mismatch.to_string()),
             wave: debugger.followed(),
             pc_row: site.and_then(|site| session.rows.row_of(site)),
             pc_line: site.and_then(|site| session.line_of(site)),
+            pc_source: session.followed_place().map(|place| place.at),
         })
     }
 }
@@ -276,10 +283,14 @@ fn edit_text(debugger: &Debugger, edit: &Edit) -> String {
 impl Handle for GetEvents {
     fn handle(self, session: &mut Session) -> Result<EventsView, Failure> {
         let Ok(debugger) = session.debugger() else { return Ok(EventsView::default()) };
-        let view = |event: &Event| EventView {
-            step: event.index,
-            wave: event.wave,
-            text: session.event_text(debugger, event),
+        let view = |event: &Event| {
+            let place = session.place_in(event.pc, &event.calls);
+            let text = if place.is_some() {
+                session.explanation(debugger, event)
+            } else {
+                session.event_text(debugger, event)
+            };
+            EventView { step: event.index, wave: event.wave, text, place }
         };
         let events = debugger.events();
         Ok(EventsView {

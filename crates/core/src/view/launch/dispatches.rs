@@ -1,8 +1,8 @@
 //! What the Launch form needs of the program to edit a list of dispatches.
 
 use super::super::common::launch_form;
+use crate::api::arguments::suggest_launch;
 use crate::input::locate;
-use crate::machine::suggest_launch;
 use crate::object::demangle;
 use crate::view::*;
 
@@ -46,7 +46,7 @@ impl Handle for EditDispatches {
             DispatchEdit::MoveEarlier => form.dispatches.swap(index, index.saturating_sub(1)),
             DispatchEdit::SetKernel(name) => {
                 let entry = locate(program, Some(&name)).map_err(Failure::new)?.0;
-                let guess = launch_form::from_json(&serde_json::json!(suggest_launch(program, entry)));
+                let guess = launch_form::from_json(&serde_json::json!(suggest_launch(program, entry, true)));
                 adopt(&mut form, index, name, guess);
             }
         }

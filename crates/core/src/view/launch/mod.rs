@@ -7,10 +7,9 @@ use serde_json::{Map, Value};
 
 pub use self::messages::*;
 use super::common::launch_form;
+use crate::api::arguments::argument_labels;
 use crate::api::{launch_file, launch_text};
 use crate::input::{decode_text, locate};
-
-use crate::machine::argument_labels;
 use crate::view::*;
 
 impl Session {

@@ -25,6 +25,7 @@ impl Handle for GetListing {
         for row in &mut rows {
             if let Some((site, _)) = session.rows.code(row.row) {
                 (row.line, row.has_breakpoint) = (session.line_of(site), breakpoints.contains(&site));
+                row.source = session.file_lines(site);
                 row.count = debugger.map_or(0, |debugger| debugger.count(site.pc()));
                 let live = session.rows.live(site);
                 (row.live_vgprs, row.live_agprs) = (live.map(|live| live[0]), live.map_or(0, |live| live[1]));

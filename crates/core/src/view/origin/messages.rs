@@ -1,7 +1,7 @@
 //! The answers to "who wrote this?", which [`RunCommand::WhoWrote`](crate::view::RunCommand::WhoWrote) asks.
 
 use crate::view::message::{messages, requests};
-use crate::view::{Location, Progress};
+use crate::view::{Location, Progress, SourcePlace};
 
 requests! {
     GetTrace => Vec<TraceStage>;
@@ -33,6 +33,8 @@ messages! {
         pub summary: String,
         pub row: Option<usize>,
         pub instruction: String,
+        /// Its label is in `summary`.
+        pub place: Option<SourcePlace>,
         /// What that instruction read, in that lane: ask who wrote any of them to go further back.
         pub inputs: Vec<OriginInput>,
         pub atomic: Option<AtomicOrigin>,

@@ -88,12 +88,14 @@ impl Session {
         let became =
             writer.value(&after, location, true).map(|value| format!(" It became {value}.")).unwrap_or_default();
         let who = lane.map_or(format!("wave {}", wave.id), |lane| format!("lane {lane} of wave {}", wave.id));
-        let (site, row) = (self.whereabouts(CodeAddress::of_pc(wave.pc)), self.row_of_pc(wave.pc));
+        let (place, row) = (self.place_in(wave.pc, &wave.calls), self.row_of_pc(wave.pc));
+        let site = place.as_ref().map_or_else(|| self.whereabouts(CodeAddress::of_pc(wave.pc)), |it| it.label.clone());
         let mut inputs = debugger.inputs(location, lane);
         Some(OriginView {
             summary: format!("{label} was written by {who} at {site}, step {step}.{became}"),
             row,
             instruction: row.map(|row| self.rows.text(row)).unwrap_or_default(),
+            place,
             atomic: lane.and_then(|lane| writer.atomic(debugger, lane, &mut inputs)),
             inputs: inputs.into_iter().filter_map(|input| writer.input(input)).collect(),
         })

@@ -1,8 +1,9 @@
 //! What is wrong with a launch, or doubtful about it, before any instruction has run.
 
 use super::phrases;
+use crate::api::arguments::suggest_launch;
 use crate::api::start::small_grid;
-use crate::machine::{Launch, suggest_launch};
+use crate::machine::Launch;
 use crate::view::{NotReady, ProblemView, Session};
 
 fn problem(title: &str, message: &str) -> ProblemView {
@@ -20,7 +21,8 @@ impl Session {
     /// metadata. They still are once a link, or the choice of a handler, has written them down.
     pub(in crate::view) fn launch_is_guess(&self) -> bool {
         let (Ok(code), Ok(plan)) = (&self.code, &self.plan) else { return self.document.launch.is_none() };
-        let is_suggested = || has_same_work(&plan.launch, &suggest_launch(code.program(), code.loaded.entry));
+        let suggested = || suggest_launch(code.program(), code.loaded.entry, self.document.guess_reads_debug_info);
+        let is_suggested = || has_same_work(&plan.launch, &suggested());
         self.document.launch.is_none() || !code.has_errors() && *self.check.launch_is_guess.get_or_init(is_suggested)
     }
 

@@ -1,5 +1,6 @@
 //! The Problems panel. The checks watch a second run of the same launch, which goes ahead of the user's in slices.
 
+use crate::view::SourcePlace;
 use crate::view::message::{messages, requests};
 
 requests! {
@@ -88,5 +89,6 @@ messages! {
         /// `None` for an instruction outside the listing.
         pub row: Option<usize>,
         pub label: String,
+        pub source: Option<SourcePlace>,
     }
 }

@@ -11,7 +11,7 @@ use crate::api::check::Outcome;
 use crate::api::rewriting::wording::counted;
 use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Debugger;
-use crate::machine::{Cause, Damage, Trouble};
+use crate::machine::{CallStack, Cause, Damage, Trouble};
 use crate::order::sort_by_number;
 use crate::view::*;
 
@@ -48,7 +48,16 @@ fn phrases(message: &str) -> impl Iterator<Item = Phrase> {
 
 impl Session {
     fn link_to(&self, pc: u64) -> RowLink {
-        RowLink { row: self.row_of_pc(pc), label: self.whereabouts(CodeAddress::of_pc(pc)) }
+        let site = CodeAddress::of_pc(pc);
+        RowLink { row: self.row_of_pc(pc), label: self.whereabouts(site), source: self.place_of(site) }
+    }
+
+    /// For a wave inside these calls.
+    fn link_in(&self, pc: u64, calls: &CallStack) -> RowLink {
+        match self.place_in(pc, calls) {
+            Some(place) => RowLink { row: self.row_of_pc(pc), label: place.label.clone(), source: Some(place) },
+            None => self.link_to(pc),
+        }
     }
 
     fn problem(&self, finding: &Finding) -> ProblemView {
@@ -58,8 +67,11 @@ impl Session {
             message.extend(phrases(side));
         }
         let &Finding { pc, count, step, wave, .. } = finding;
-        let view =
-            self.problem_at(title(finding.kind), message, Occurrence { place: self.link_to(pc), count, step, wave });
+        let view = self.problem_at(
+            title(finding.kind),
+            message,
+            Occurrence { place: self.link_in(pc, &finding.calls), count, step, wave },
+        );
         ProblemView { fix: is_fixable(finding).then_some(pc), ..view }
     }
 
@@ -68,7 +80,11 @@ impl Session {
     }
 
     fn trouble_problem(&self, &Trouble { title, ref message, pc, step, wave, count }: &Trouble) -> ProblemView {
-        self.problem_at(title, phrases(message).collect(), Occurrence { place: self.link_to(pc), count, step, wave })
+        let foreseen = self.check.end.iter().flat_map(|(_, events)| events);
+        let event =
+            self.debugger.iter().flat_map(Debugger::events).chain(foreseen).find(|it| (it.index, it.pc) == (step, pc));
+        let place = event.map_or_else(|| self.link_to(pc), |event| self.link_in(pc, &event.calls));
+        self.problem_at(title, phrases(message).collect(), Occurrence { place, count, step, wave })
     }
 
     fn damage_problem(&self, &Damage { wave, step, pc, cause, trap_pc, ref changes, count }: &Damage) -> ProblemView {

@@ -24,7 +24,7 @@ fn a_problem_links_both_instructions_and_is_marked_in_the_listing_and_on_the_tim
     let problem = &view.problems[0];
     let at = problem.at.as_ref().unwrap();
     assert_eq!((at.place.row, at.count, at.step), (Some(4), 2, 4));
-    assert!(problem.message.contains(&Phrase::Link(RowLink { row: Some(2), label: "line 4".into() })));
+    assert!(problem.message.contains(&Phrase::Link(RowLink { row: Some(2), label: "line 4".into(), source: None })));
     assert!(problem.message.contains(&Phrase::Code("s_waitcnt lgkmcnt(0)".into())));
     assert_eq!((problem.fix, view.fixable), (Some(crate::machine::CODE_BASE + 24), 1));
 

@@ -8,7 +8,7 @@ use crate::view::{DiagnosticView, Download, EntryView, Fact, MenuOption, ViewSta
 requests! {
     SetText => (), [sends text];
     OpenFile => (), [sends bytes];
-    OpenExample => ();
+    OpenExample => (), [sends code_object];
     SetTarget => ();
     SetWave => ();
     SetReading => ();
@@ -42,6 +42,9 @@ messages! {
     pub struct OpenExample {
         pub name: String,
         pub text: String,
+        /// In place of `text`, for a compiled example.
+        #[serde(skip)]
+        pub code_object: Vec<u8>,
         pub target: Option<String>,
         pub wave: Option<u32>,
         /// The text of a launch file.

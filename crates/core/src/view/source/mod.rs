@@ -72,12 +72,12 @@ impl Handle for OpenFile {
 impl Handle for OpenExample {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
         let (target, wave) = (parse_target(self.target)?, parse_wave(self.wave)?);
+        let bytes = if self.code_object.is_empty() { self.text.into() } else { self.code_object.into() };
         let document = Document {
-            source: Source { name: self.name, bytes: self.text.into(), target, wave, ..Source::default() },
             launch: self.launch,
             passes: Some(self.passes).filter(|passes| !passes.is_empty()),
             view: self.view,
-            ..Document::default()
+            ..Document::new(Source { name: self.name, bytes, target, wave, ..Source::default() })
         };
         session.open_document(document, Ownership::Borrowed);
         Ok(())

@@ -10,7 +10,7 @@ use wavestep_core::view::{GetListing, ListingView, Peak, RunCommand, ToggleBreak
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
 use self::hover::{Hovered, Tooltip};
-use self::row::InstructionRow;
+use self::row::{InstructionRow, ShownSource};
 pub use self::search::SEARCH_FIELD;
 use self::search::Search;
 use crate::app::App;
@@ -36,7 +36,15 @@ pub fn Listing() -> impl IntoView {
     follow(app, scroller, selected);
     // An element under the pointer may come to show another row.
     Effect::new(move || drawn.with(|_| hovered.maybe_update(|hovered| hovered.take().is_some())));
-    let pick = move || InstructionRow::all(&view.read(), selected.get(), hovered.read().as_ref().map(|it| &it.ids));
+    let source = Memo::new(move |_| {
+        let file = app.lines.shown.get()?;
+        let selected = app.selected_line().filter(|at| at.file == file).map(|at| at.line);
+        Some(ShownSource { file, linked: app.lines.hovered.get().or(selected) })
+    });
+    let pick = move || {
+        let hovered = hovered.read();
+        InstructionRow::all(&view.read(), selected.get(), hovered.as_ref().map(|it| &it.ids), source.read().as_ref())
+    };
     let rows = keyed_children(pick, InstructionRow::draw);
     let on_click = move |event: MouseEvent| {
         let Some(row) = dom::closest_number(&event, "data-row") else { return };
@@ -63,6 +71,11 @@ pub fn Listing() -> impl IntoView {
     let on_hover = move |event: MouseEvent| {
         let now = token_at(&view.read_untracked(), &event).and_then(|token| Hovered::of(token, &event));
         hovered.maybe_update(|hovered| std::mem::replace(hovered, now.clone()) != now);
+        app.lines.hover(dom::closest_number(&event, "data-line").map(|line| line as u32));
+    };
+    let on_leave = move |_: MouseEvent| {
+        hovered.set(None);
+        app.lines.hover(None);
     };
     let peak = Memo::new(move |_| view.read().peak);
     let go_to_peak = move |_| app.select_row(peak.get_untracked().map(|peak| peak.row));
@@ -74,7 +87,8 @@ pub fn Listing() -> impl IntoView {
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
     view! {
         <section
-            class="pane listing" class:wordless=move || !shows_words.get() aria-label="Listing"
+            class="pane listing" class:wordless=move || !shows_words.get()
+            class:with-source=move || app.lines.shown.read().is_some() aria-label="Listing"
             style=("--digits", move || digits.get().to_string())
         >
             <div class="toolbar">
@@ -88,7 +102,7 @@ pub fn Listing() -> impl IntoView {
             <VirtualList
                 scroller label="Instructions" total drawn rows header=row::header
                 attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
-                on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=move |_| hovered.set(None)
+                on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=on_leave
             />
             <Tooltip hovered />
         </section>

@@ -3,11 +3,22 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::view::{Arrow, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind};
+use wavestep_core::view::{Arrow, FileLine, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind};
 
 use super::arrows;
 use crate::kit::dom::{aria, classes};
 use crate::kit::{VirtualNode, code, text};
+
+/// A line's tint is its number modulo this, as in the source.
+const TINTS: u32 = 5;
+
+/// The source file beside the listing.
+#[derive(Clone, PartialEq)]
+pub struct ShownSource {
+    pub file: String,
+    /// The line whose instructions stand out.
+    pub linked: Option<u32>,
+}
 
 /// All that decides how a row looks.
 #[derive(PartialEq)]
@@ -21,6 +32,8 @@ pub struct InstructionRow {
     wait_arrows: [String; 2],
     /// The most VGPRs and AGPRs that are live on any row.
     peak: u16,
+    /// `None` unless a source file is shown: then the row's line there, and whether it belongs to the linked one.
+    source: Option<(Option<u32>, bool)>,
 }
 
 pub fn id(row: usize) -> String {
@@ -31,6 +44,7 @@ pub fn id(row: usize) -> String {
 pub fn header() -> AnyView {
     view! {
         <div class="line columns-named" aria-hidden="true">
+            <span class="source-line">"line"</span>
             <span class="count">"runs"</span>
             <span class="address">"offset"</span>
             <span class="words">"words"</span>
@@ -40,9 +54,25 @@ pub fn header() -> AnyView {
     .into_any()
 }
 
+impl ShownSource {
+    fn lines_of(&self, row: &ListingRow) -> (Option<u32>, bool) {
+        let lines = || row.source.iter().filter(|at| at.file == self.file).map(|at| at.line);
+        (lines().next(), lines().any(|line| Some(line) == self.linked))
+    }
+}
+
 impl InstructionRow {
-    pub fn all(view: &ListingView, selected: Option<usize>, hovered: Option<&Range<u32>>) -> Vec<(usize, Self)> {
-        view.rows.iter().map(|row| (row.row, Self::new(view, row, selected, hovered))).collect()
+    pub fn all(
+        view: &ListingView,
+        selected: Option<usize>,
+        hovered: Option<&Range<u32>>,
+        source: Option<&ShownSource>,
+    ) -> Vec<(usize, Self)> {
+        let new = |row: &ListingRow| Self {
+            source: source.map(|it| it.lines_of(row)),
+            ..Self::new(view, row, selected, hovered)
+        };
+        view.rows.iter().map(|row| (row.row, new(row))).collect()
     }
 
     fn new(view: &ListingView, row: &ListingRow, selected: Option<usize>, hovered: Option<&Range<u32>>) -> Self {
@@ -60,6 +90,7 @@ impl InstructionRow {
             arrows: [arrows::path(branches.clone(), index), arrows::path(branches.filter(is_chosen), index)],
             wait_arrows: [arrows::wait_path(waits.clone(), index), arrows::wait_path(waits.filter(is_chosen), index)],
             peak: view.peak.map_or(0, |peak| peak.vgprs + peak.agprs),
+            source: None,
         }
     }
 
@@ -72,6 +103,7 @@ impl InstructionRow {
             ("heading", row.kind == ListingRowKind::Heading),
             ("breakpoint", row.has_breakpoint),
             ("others", row.other_waves > 0),
+            ("linked", self.source.is_some_and(|(_, is_linked)| is_linked)),
             ("faulty", !row.problems.is_empty()),
         ]);
         let remark = |note: &String| VirtualNode::span("remark").attr("title", note.clone()).text(note.clone());
@@ -86,8 +118,10 @@ impl InstructionRow {
             .attr("aria-rowindex", (row.row + 1).to_string())
             .attr("aria-selected", aria(self.is_selected))
             .attr_if("aria-current", row.is_pc.then_some("step"))
+            .attr_if("data-line", self.source.and_then(|(line, _)| line).map(|line| line.to_string()))
+            .child(VirtualNode::cell("gutter").attr("data-gutter", "").attr("title", marks(row)))
+            .children(self.source.map(|(line, _)| source_line(row, line)))
             .children([
-                VirtualNode::cell("gutter").attr("data-gutter", "").attr("title", marks(row)),
                 run_count(row.count),
                 VirtualNode::cell("address").text(row.address.clone()),
                 words(&row.words),
@@ -121,6 +155,16 @@ pub fn and_agprs(count: u16) -> String {
 fn words(words: &str) -> VirtualNode {
     let class = if words.split(' ').count() > 2 { "words many" } else { "words" };
     VirtualNode::cell(class).attr("title", words.to_owned()).text(words.to_owned())
+}
+
+/// The row's line in the shown file, in that line's tint.
+fn source_line(row: &ListingRow, line: Option<u32>) -> VirtualNode {
+    let name = |at: &FileLine| format!("{}:{}", at.file.rsplit(['/', '\\']).next().unwrap_or_default(), at.line);
+    let title = row.source.iter().map(name).collect::<Vec<_>>().join(", ");
+    let tint = line.map(|line| format!(" tint-{}", line % TINTS)).unwrap_or_default();
+    VirtualNode::cell(format!("source-line{tint}"))
+        .attr("title", title)
+        .text(line.map(|line| line.to_string()).unwrap_or_default())
 }
 
 fn run_count(count: u64) -> VirtualNode {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::view::FileLine;
 use crate::view::message::messages;
 
 messages! {
@@ -18,6 +19,9 @@ messages! {
         pub note: Option<String>,
         /// In the source, from 1.
         pub line: Option<u32>,
+        /// In the source that the program was compiled from: the line to tell the user of, then the other frames from
+        /// the innermost on.
+        pub source: Vec<FileLine>,
         pub has_breakpoint: bool,
         /// The followed wave executes this next.
         pub is_pc: bool,

@@ -1,0 +1,21 @@
+//! A place in the source that the program was compiled from, as every panel shows it.
+
+use leptos::prelude::*;
+use wavestep_core::view::SourcePlace;
+
+use crate::app::App;
+
+/// `transpose.hip:40`, which opens that line, and selects `row` of the listing if there is one.
+pub fn link(app: App, SourcePlace { at, label, quote }: SourcePlace, row: Option<usize>) -> AnyView {
+    let title = quote.unwrap_or_else(|| at.file.clone());
+    let show = move |_| {
+        app.show_source(&at.file, at.line);
+        row.into_iter().for_each(|row| app.select_row(Some(row)));
+    };
+    view! { <button class="link place" title=title on:click=show>{label}</button> }.into_any()
+}
+
+/// The line's text, if it is known.
+pub fn quote(place: &SourcePlace) -> AnyView {
+    place.quote.clone().map(|quote| view! { <code class="quote">{quote}</code> }).into_any()
+}
