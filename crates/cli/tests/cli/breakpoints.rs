@@ -29,7 +29,13 @@ fn a_stop_for_people_shows_a_uniform_value_once() {
     let folder = transpose();
     let output = folder.command(RUN).args(["--break", "transpose.hip:40 if target == 83"]).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    for part in ["holds in lane 19.", "  #0 transpose at transpose.hip:40\n", "  rows: int = 48\n", "\nstopped after"] {
+    for part in [
+        "holds in lane 19.",
+        "  #0 transpose at transpose.hip:40\n",
+        "  rows: int = 48\n",
+        "  to.row: int =\n    lane  0: 0 0",
+        "\nstopped after",
+    ] {
         assert!(text.contains(part), "{part}: {text}");
     }
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::address::{CodeAddress, CodePart};
 use super::includes::Files;
 use super::source_text::{self, SourceText, is_library};
+use crate::debugger::is_stray;
 use crate::document::is_same;
 use crate::input::Loaded;
 use crate::machine::CallStack;
@@ -155,7 +156,8 @@ impl<'a> Sources<'a> {
         for code in [own.start..own.end.min(span.end), span] {
             let mut address = code.start;
             while address < code.end {
-                for Frame { file, line, .. } in program.debug.frames(address).into_iter().rev().filter(is_placed) {
+                let frames = if is_stray(&program.debug, address) { Vec::new() } else { program.debug.frames(address) };
+                for Frame { file, line, .. } in frames.into_iter().rev().filter(is_placed) {
                     let index = *indices.entry(file.path.clone()).or_insert_with(|| {
                         listed.push(ListedFile { file, lines: Default::default() });
                         listed.len() - 1

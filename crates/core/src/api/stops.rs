@@ -6,6 +6,7 @@ use super::code::Code;
 use super::error::Error;
 use super::job::Job;
 use super::run::Run;
+use super::source::label;
 use crate::debugger::{Arrivals, BreakPlace, CodeBreakpoint, StackFrame, program_address};
 use crate::object::debug::{LineCode, NoCode};
 use crate::object::{SymbolKind, demangle};
@@ -102,5 +103,5 @@ pub fn function_of(code: &Code, frame: &StackFrame) -> Option<String> {
 /// `transpose.hip:40`, or the file alone for code that belongs to no line.
 pub fn place_of(frame: &StackFrame) -> Option<String> {
     let source = frame.source.as_ref().filter(|source| !source.file.path.is_empty())?;
-    Some(if source.line == 0 { source.file.name().into() } else { format!("{}:{}", source.file.name(), source.line) })
+    Some(if source.line == 0 { source.file.name().into() } else { label(source) })
 }

@@ -20,6 +20,12 @@ pub struct Forward {
     pub arrivals: Option<Arrivals>,
 }
 
+impl Forward {
+    pub fn is_step(&self) -> bool {
+        self.stepping.is_some()
+    }
+}
+
 /// One more breakpoint, for one wave or for any.
 #[derive(Clone, Copy)]
 struct Goal {

@@ -29,6 +29,7 @@ pub mod tests;
 mod user_steps;
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use self::backward::Search;
@@ -41,6 +42,7 @@ use self::forward::Forward;
 use self::history::History;
 pub use self::inputs::Input;
 use self::limits::Limits;
+pub use self::lines::is_stray;
 pub use self::location::Location;
 use self::non_finite::NonFiniteFinder;
 pub use self::non_finite::{FloatTypes, NonFinite, NonFiniteKind};
@@ -56,6 +58,8 @@ use crate::object::debug::DebugInfo;
 
 /// The most steps that opening a link runs by itself.
 pub const MAX_REPLAY: u64 = 100_000_000;
+/// A key that is held down gets no further ahead of the run than this.
+const MAX_WAITING_STEPS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum RunCommand {
@@ -138,6 +142,8 @@ pub struct Debugger {
     stops: Breakpoints,
     user_steps: UserSteps,
     task: Option<Task>,
+    /// Steps that were asked for before the task had arrived.
+    waiting: VecDeque<StepKind>,
     stop_reason: Option<StopReason>,
     mismatch: Option<Mismatch>,
     /// The last answer of [`Self::effects_of`].
@@ -167,6 +173,7 @@ impl Debugger {
             stops: Breakpoints::default(),
             user_steps: UserSteps::default(),
             task: None,
+            waiting: VecDeque::new(),
             stop_reason: None,
             mismatch: None,
             effects: RefCell::default(),
@@ -326,6 +333,7 @@ impl Debugger {
         self.user_steps.end(self.position());
         self.forget_future();
         self.recording.edits.push((self.step(), edit));
+        self.waiting.clear();
         (self.task, self.stop_reason) = (None, None);
         self.run_present(self.step(), &[], None);
         Ok(())
@@ -347,8 +355,28 @@ impl Debugger {
         self.coverage.take_if(|coverage| coverage.step() > step);
     }
 
-    /// Replaces any command that is under way. Nothing moves until [`Self::advance`].
+    /// Nothing moves until [`Self::advance`]. It replaces any command that is under way, but a step waits for one
+    /// that has a place to arrive at, since it is meant to start from there.
     pub fn begin(&mut self, command: RunCommand) {
+        let waits = |kind: StepKind| match &self.task {
+            Some(Task::Search(_) | Task::Seek { .. }) => true,
+            // A step forward may never end, and then a step back must get out of it.
+            Some(Task::Forward(forward)) => forward.is_step() && !kind.is_backward,
+            _ => false,
+        };
+        match command {
+            RunCommand::StepBy(kind) if waits(kind) => {
+                self.waiting.push_back(kind);
+                self.waiting.truncate(MAX_WAITING_STEPS);
+            }
+            command => {
+                self.waiting.clear();
+                self.start(command);
+            }
+        }
+    }
+
+    fn start(&mut self, command: RunCommand) {
         self.stop_reason = None;
         self.user_steps.end(self.position());
         let (here, by_instruction) = (self.position(), StepKind::forward);
@@ -399,6 +427,7 @@ impl Debugger {
     }
 
     pub fn pause(&mut self) {
+        self.waiting.clear();
         if self.task.take().is_some() {
             (self.stop_reason, self.recording.unentered) = (None, 0);
             self.retrace();
@@ -435,6 +464,14 @@ impl Debugger {
             }
         };
         self.end_if_idle();
+        while !self.is_busy()
+            && let Some(kind) = self.waiting.pop_front()
+        {
+            // A breakpoint or a fault must be seen.
+            if self.stop_reason.is_none() {
+                self.start(RunCommand::StepBy(kind));
+            }
+        }
     }
 
     /// What the instruction of an earlier step did to memory.

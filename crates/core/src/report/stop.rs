@@ -11,11 +11,14 @@ use super::stack;
 use crate::api::{Job, Run, stops};
 use crate::debugger::{Arrival, Scope, Verdict, stack_at, stack_of};
 use crate::machine::{Machine, Wave};
-use crate::object::debug::Variable;
+use crate::object::debug::{Shape, Value, Variable};
 use crate::text::printable;
 
 /// A variable's lanes are wrapped at this column.
 const WIDTH: usize = 116;
+/// Structures are opened so many levels deep, unless they have more members than this.
+const MAX_LEVELS: usize = 2;
+const MAX_MEMBERS: usize = 16;
 
 pub struct Stop<'a> {
     job: &'a Job,
@@ -99,7 +102,10 @@ impl<'a> Stop<'a> {
         write_quote(own, out)?;
         stack::write_frames(self.job, frames, &self.wave.calls, out)?;
         let variables = scope.variables();
-        variables.iter().try_for_each(|variable| write_variable(&scope, variable, out))?;
+        for variable in &variables {
+            let values: Vec<_> = (0..lanes).map(|lane| scope.lane(lane).locate(variable)).collect();
+            write_value(&scope, &variable.name, &values, MAX_LEVELS, out)?;
+        }
         if scope.is_optimised() && !variables.is_empty() {
             writeln!(out, "  The code is optimised, so a value may be missing or stale.")?;
         }
@@ -107,18 +113,28 @@ impl<'a> Stop<'a> {
     }
 }
 
-/// Once if all active lanes agree. Otherwise each line starts with the number of its first lane, and `-` is inactive.
-fn write_variable(scope: &Scope<'_>, variable: &Variable, out: &mut dyn Write) -> io::Result<()> {
-    let text = |index| {
-        let lane = scope.lane(index);
-        scope.is_active(index).then(|| lane.text(&lane.locate(variable)).unwrap_or_else(|why| format!("<{why}>")))
+/// A structure that differs between lanes is written member by member.
+fn write_value(scope: &Scope<'_>, name: &str, values: &[Value], levels: usize, out: &mut dyn Write) -> io::Result<()> {
+    let text = |(lane, value): (usize, &Value)| {
+        scope.is_active(lane).then(|| scope.lane(lane).text(value).unwrap_or_else(|why| format!("<{why}>")))
     };
-    let texts: Vec<_> = (0..scope.lane_count()).map(text).collect();
-    let (name, ty) = (printable(&variable.name), printable(&variable.ty.name));
+    let texts: Vec<_> = values.iter().enumerate().map(text).collect();
+    let (name, ty) = (printable(name), printable(&values[0].ty.name));
     let mut active = texts.iter().flatten();
     if let Some(first) = active.next().filter(|&first| active.all(|text| text == first)) {
         return writeln!(out, "  {name}: {ty} = {}", printable(first));
     }
+    if let Shape::Record { members } = &values[0].ty.shape
+        && levels > 0
+        && members.len() <= MAX_MEMBERS
+    {
+        return members.iter().zip(0..).try_for_each(|(member, index)| {
+            let parts = values.iter().enumerate().map(|(lane, value)| Some(scope.lane(lane).child(value, index)?.1));
+            let Some(parts) = parts.collect::<Option<Vec<_>>>() else { return Ok(()) };
+            write_value(scope, &format!("{name}.{}", member.name), &parts, levels - 1, out)
+        });
+    }
+    // Each line starts with the number of its first lane, and `-` is an inactive one.
     writeln!(out, "  {name}: {ty} =")?;
     let width = texts.iter().flatten().map(String::len).max().unwrap_or(1).min(WIDTH);
     let per_line = 1 << ((WIDTH - 12) / (width + 1)).clamp(1, 16).ilog2();

@@ -30,8 +30,7 @@ messages! {
         pub function: Option<String>,
         /// `transpose.hip:40`, else the place in the listing.
         pub place: String,
-        /// The file's whole path, and the line.
-        pub source: Option<(String, u32)>,
+        pub source: Option<FileLine>,
         pub row: Option<usize>,
         pub is_inlined: bool,
     }
@@ -49,7 +48,11 @@ impl Session {
         FrameView {
             function: self.code.as_ref().ok().and_then(|code| stops::function_of(code, frame)).map(short),
             place: stops::place_of(frame).map_or_else(|| self.whereabouts(CodeAddress::of_pc(frame.pc)), short),
-            source: frame.source.as_ref().filter(|it| it.line > 0).map(|it| (it.file.path.clone(), it.line)),
+            source: frame
+                .source
+                .as_ref()
+                .filter(|it| it.line > 0)
+                .map(|it| FileLine { file: it.file.path.clone(), line: it.line }),
             row: self.row_of_pc(frame.pc),
             is_inlined: frame.is_inlined,
         }

@@ -174,20 +174,21 @@ impl App {
     }
 
     pub fn go(self, command: RunCommand) {
-        self.dismiss_passing_notices();
+        self.move_on();
         self.send(Go { command });
     }
 
-    /// The user has moved on.
-    fn dismiss_passing_notices(self) {
+    /// Before the run moves: passing notices go, and the innermost frame is shown again.
+    fn move_on(self) {
         for topic in ["opened", "error"] {
             self.notices.dismiss(topic);
         }
+        self.select_frame(0);
     }
 
     /// Goes to a step, following the wave that takes it.
     pub fn visit(self, step: u64, wave: u64) {
-        self.dismiss_passing_notices();
+        self.move_on();
         self.send(VisitStep { step, wave });
     }
 

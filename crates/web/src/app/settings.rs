@@ -45,6 +45,15 @@ impl App {
         self.settings.read().get("row")?.parse().ok()
     }
 
+    /// The frame of the call stack that is shown, from the innermost. Read it in a closure or an effect.
+    pub fn selected_frame(self) -> usize {
+        self.settings.read().get("frame").and_then(|frame| frame.parse().ok()).unwrap_or(0)
+    }
+
+    pub fn select_frame(self, frame: usize) {
+        self.set("frame", &if frame == 0 { String::new() } else { frame.to_string() });
+    }
+
     /// Selects a row of the listing, which scrolls to it.
     pub fn select_row(self, row: Option<usize>) {
         self.set("row", &row.map(|row| row.to_string()).unwrap_or_default());

@@ -1,13 +1,16 @@
 //! The Controls: the commands with their keys, the timeline, and where the run stands.
 
 use leptos::prelude::*;
-use wavestep_core::view::{FollowWave, GetTimeline, Mark, MarkKind, Pause, RunCommand, Status};
+use wavestep_core::view::{
+    CallMode, FollowWave, GetTimeline, Mark, MarkKind, MenuOption, Pause, RunCommand, Status, StepKind, StepUnit,
+};
 
 use crate::app::App;
 use crate::kit::text::grouped;
-use crate::kit::{Checkbox, Icon, TextField, dom, prose};
+use crate::kit::{Checkbox, Icon, Select, TextField, dom, prose};
 
 const ALL_WAVES: &str = "controls.all";
+const UNIT: &str = "controls.unit";
 const INVITATION: &str = "Paste or drop your own code anywhere, or pick an example. F10 steps and F5 runs.";
 const FIRST_STEPS: &str = "F10 steps and F5 runs. The grid, buffers and arguments are under Launch.";
 
@@ -15,9 +18,8 @@ const FIRST_STEPS: &str = "F10 steps and F5 runs. The grid, buffers and argument
 pub enum Action {
     Restart,
     RunBack,
-    StepBack,
-    Step,
-    StepOver,
+    StepBack(CallMode),
+    Step(CallMode),
     RunToRow,
     Run,
     Pause,
@@ -26,21 +28,32 @@ pub enum Action {
 pub struct Control {
     pub action: Action,
     pub name: &'static str,
-    /// As [`crate::shell`] spells a key press. These are VS Code's, with Shift for going back.
+    /// What its button says, if anything.
+    caption: &'static str,
+    /// As [`crate::shell`] spells a key press. These are VS Code's, with Shift for going back, or Alt where that is taken.
     pub key: &'static str,
     icon: Icon,
 }
 
-pub static CONTROLS: [Control; 8] = [
-    Control { action: Action::Restart, name: "Restart", key: "Ctrl+Shift+F5", icon: Icon::Restart },
-    Control { action: Action::RunBack, name: "Run back", key: "Shift+F5", icon: Icon::RunBack },
-    Control { action: Action::StepBack, name: "Step back", key: "Shift+F10", icon: Icon::StepBack },
-    Control { action: Action::StepOver, name: "Step over", key: "F10", icon: Icon::StepOver },
-    Control { action: Action::Step, name: "Step into", key: "F11", icon: Icon::Step },
-    Control { action: Action::RunToRow, name: "Run to cursor", key: "Ctrl+F10", icon: Icon::RunToRow },
-    Control { action: Action::Run, name: "Run", key: "F5", icon: Icon::Run },
-    Control { action: Action::Pause, name: "Pause", key: "F6", icon: Icon::Pause },
-];
+pub static CONTROLS: [Control; 11] = {
+    use CallMode::{Into, Out, Over};
+    const fn control(action: Action, [name, caption, key]: [&'static str; 3], icon: Icon) -> Control {
+        Control { action, name, caption, key, icon }
+    }
+    [
+        control(Action::Restart, ["Restart", "Restart", "Ctrl+Shift+F5"], Icon::Restart),
+        control(Action::RunBack, ["Run back", "Run back", "Shift+F5"], Icon::RunBack),
+        control(Action::StepBack(Out), ["Step back out", "", "Alt+Shift+F11"], Icon::StepBackOut),
+        control(Action::StepBack(Into), ["Step back into", "", "Alt+F11"], Icon::StepBackInto),
+        control(Action::StepBack(Over), ["Step back", "Back", "Shift+F10"], Icon::StepBack),
+        control(Action::Step(Over), ["Step over", "Over", "F10"], Icon::StepOver),
+        control(Action::Step(Into), ["Step into", "Into", "F11"], Icon::Step),
+        control(Action::Step(Out), ["Step out", "Out", "Shift+F11"], Icon::StepOut),
+        control(Action::RunToRow, ["Run to cursor", "To cursor", "Ctrl+F10"], Icon::RunToRow),
+        control(Action::Run, ["Run", "Run", "F5"], Icon::Run),
+        control(Action::Pause, ["Pause", "Pause", "F6"], Icon::Pause),
+    ]
+};
 
 impl Action {
     /// It asks even if the button looks disabled, since the status may be a keystroke behind.
@@ -49,16 +62,15 @@ impl Action {
     }
 
     fn perform_now(self, app: App) {
-        let (all_waves, row) = untrack(|| (app.setting_now(ALL_WAVES) == "true", app.selected_row()));
+        let (is_round, row) = untrack(|| (app.setting_now(ALL_WAVES) == "true", app.selected_row()));
+        // The session steps by instruction where there are no lines. It knows that sooner than the status does.
+        let unit = if app.setting_now(UNIT) == "instruction" { StepUnit::Instruction } else { StepUnit::Line };
+        let step = |calls, is_backward| RunCommand::StepBy(StepKind { unit, calls, is_backward, is_round });
         app.go(match (self, row) {
             (Self::Restart, _) => RunCommand::Restart,
             (Self::RunBack, _) => RunCommand::RunBack,
-            (Self::StepBack, _) if all_waves => RunCommand::StepAllBack,
-            (Self::StepBack, _) => RunCommand::StepBack,
-            (Self::Step, _) if all_waves => RunCommand::StepAll,
-            (Self::StepOver, _) if all_waves => RunCommand::StepAllOver,
-            (Self::Step, _) => RunCommand::Step,
-            (Self::StepOver, _) => RunCommand::StepOver,
+            (Self::StepBack(calls), _) => step(calls, true),
+            (Self::Step(calls), _) => step(calls, false),
             (Self::RunToRow, Some(row)) => RunCommand::RunToRow(row),
             (Self::RunToRow, None) => return,
             (Self::Run, _) => RunCommand::Run,
@@ -70,8 +82,8 @@ impl Action {
         let Status { can_run, can_go_forward, can_go_back, .. } = *app.status.read();
         match self {
             Self::Restart => can_run,
-            Self::RunBack | Self::StepBack => can_go_back,
-            Self::Step | Self::StepOver | Self::Run => can_go_forward,
+            Self::RunBack | Self::StepBack(_) => can_go_back,
+            Self::Step(_) | Self::Run => can_go_forward,
             Self::RunToRow => can_go_forward && app.selected_row().is_some(),
             Self::Pause => app.is_busy(),
         }
@@ -81,7 +93,9 @@ impl Action {
 #[component]
 pub fn Controls() -> impl IntoView {
     let app = App::get();
-    let all_waves = app.setting(ALL_WAVES, "false");
+    let (all_waves, unit) = (app.setting(ALL_WAVES, "false"), app.setting(UNIT, "line"));
+    let has_lines = Memo::new(move |_| app.status.read().has_lines);
+    let units = || ["line", "instruction"].map(|id| MenuOption { id: id.into(), label: format!("by {id}") }).to_vec();
     // A disabled button would drop the keyboard's focus at the end of a run.
     let button = move |control: &'static Control| {
         let is_possible = Memo::new(move |_| control.action.is_possible(app));
@@ -93,13 +107,16 @@ pub fn Controls() -> impl IntoView {
                 on:click=move |_| if is_possible.get_untracked() { control.action.perform(app) }
             >
                 {control.icon.view()}
-                <span>{control.name}</span>
+                {(!control.caption.is_empty()).then(|| view! { <span>{control.caption}</span> })}
             </button>
         }
     };
     view! {
         <section class="controls" aria-label="Controls">
             <div class="motions">{CONTROLS.iter().map(button).collect_view()}</div>
+            <Show when=move || has_lines.get()>
+                <Select label="Step by" options=units() value=unit.signal() on_change=unit.setter() />
+            </Show>
             <Checkbox label="All waves" checked=all_waves.flag() on_change=all_waves.flag_setter() />
             <Timeline />
             <Position />

@@ -17,7 +17,9 @@ mod registers;
 pub mod rewrite;
 pub mod source;
 mod source_files;
+mod stack;
 mod traps;
+mod variables;
 pub mod waves;
 
 use crate::kit::Tab;
@@ -26,6 +28,7 @@ use crate::kit::Tab;
 pub fn side_tabs() -> Vec<Tab> {
     vec![
         Tab::new("registers", "Registers", registers::panel),
+        Tab::new("variables", "Variables", variables::panel),
         Tab::new("instruction", "Instruction", instruction::panel),
         Tab::new("traps", "Traps", traps::panel),
         Tab::new("buffers", "Buffers", buffers::panel),
@@ -40,6 +43,7 @@ pub fn dock_tabs() -> Vec<Tab> {
         Tab::new("problems", "Problems", problems::panel).with_count(problems::count()),
         Tab::new("output", "Output", output::panel).with_count(output::count()),
         Tab::new("events", "Events", events::panel).with_count(events::count()),
+        Tab::new("stack", "Call stack", stack::panel),
         Tab::new("stops", "Breakpoints", breakpoints::panel).with_count(breakpoints::count()),
         Tab::new("origin", "Who wrote", origin::panel),
     ]

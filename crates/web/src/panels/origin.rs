@@ -42,7 +42,10 @@ fn stage(app: App, TraceStage { origin, step, wave, is_current }: TraceStage) ->
     let has_no_inputs = inputs.is_empty();
     let input = move |OriginInput { label, value, location }| {
         let name = format!("Who wrote {label}?");
-        let follow = move |_| app.send(FollowInput { location });
+        let follow = move |_| {
+            app.select_frame(0);
+            app.send(FollowInput { location });
+        };
         view! {
             <button class="chip mono" aria-label=name.clone() title=name on:click=follow>
                 <span class="t-register">{label}</span> " = " {value}

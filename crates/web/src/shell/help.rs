@@ -36,6 +36,11 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
                 {table(OTHER_KEYS.into())}
             </div>
             <p>
+                "Code that was compiled with -g steps by line, and an inlined function counts as a call. The menu "
+                "beside the controls steps by instruction instead. Step back undoes the last step exactly. In "
+                "Breakpoints, give one a condition such as " <code>"lane == 5 && i > 100"</code> "."
+            </p>
+            <p>
                 "Arrow keys move in the listing and the tables. In the listing, Space sets a breakpoint and Enter runs "
                 "to the row; in a table, Enter edits the value."
             </p>

@@ -1,7 +1,7 @@
 //! The keys that work anywhere on the page.
 
 use leptos::prelude::*;
-use wavestep_core::view::{Save, ToggleBreakpoint, Travel};
+use wavestep_core::view::{FileLine, Save, ToggleBreakpoint, ToggleLineBreakpoint, Travel};
 use web_sys::KeyboardEvent;
 
 use crate::app::App;
@@ -26,8 +26,12 @@ pub fn listen(app: App, help: RwSignal<bool>) {
             _ if !is_exploring => return,
             "/" if !dom::is_typing(event) => dom::focus(SEARCH_FIELD),
             "F9" => {
-                if let Some(row) = untrack(|| app.selected_row().or(app.status.read().pc_row)) {
-                    app.send(ToggleBreakpoint { row });
+                let (row, status) = untrack(|| (app.selected_row(), app.status.get()));
+                let is_in_source = row.is_none() && app.lines.shown.read_untracked().is_some();
+                match (status.pc_source.filter(|_| is_in_source), row.or(status.pc_row)) {
+                    (Some(FileLine { file, line }), _) => app.send(ToggleLineBreakpoint { file, line }),
+                    (None, Some(row)) => app.send(ToggleBreakpoint { row }),
+                    (None, None) => {}
                 }
             }
             _ => match CONTROLS.iter().find(|control| control.key == key) {

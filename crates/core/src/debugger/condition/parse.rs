@@ -209,7 +209,10 @@ impl<'a> Parser<'a> {
             Ok(registers) => Err(format!("`{registers}` is wider than 64 bits: name one register or a pair.")),
             Err(_) => {
                 let own = ["wave", "lane", "workgroup"].into_iter().chain(self.names.watched.map(|_| "value"));
-                let known = listed(own.chain(self.names.variables.iter().map(|variable| &*variable.name)));
+                let all = own.chain(self.names.variables.iter().map(|variable| &*variable.name));
+                // The list is cut short, so the likeliest go first.
+                let (near, far): (Vec<_>, Vec<_>) = all.partition(|known| known.chars().next() == name.chars().next());
+                let known = listed(near.into_iter().chain(far));
                 Err(format!("There is no `{name}` here. There are registers, and {known}."))
             }
         }

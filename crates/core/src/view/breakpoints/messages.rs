@@ -1,7 +1,7 @@
 //! Breakpoints and watchpoints, and their conditions.
 
-use crate::view::Location;
 use crate::view::message::{messages, requests};
+use crate::view::{FileLine, Location};
 
 requests! {
     ToggleBreakpoint => ();
@@ -57,8 +57,8 @@ messages! {
         pub label: String,
         pub row: Option<usize>,
         pub line: Option<u32>,
-        /// The file and the line of a breakpoint in the source.
-        pub source: Option<(String, u32)>,
+        /// Of a breakpoint on a line of the source.
+        pub source: Option<FileLine>,
         pub condition: String,
         /// What is wrong with the condition.
         pub error: Option<String>,

@@ -148,7 +148,8 @@ impl Handle for GetStops {
                 (&stored.at, session.stop_notes.line_starts.get(&id_of(&stored.at)));
             let absence = if site.is_none() { ", which has no code at present" } else { "" };
             let label = format!("{}:{line}{absence}", clipped(stops::file_name(file), MAX_QUOTE));
-            let (row, source) = (site.and_then(|&site| session.rows.row_of(site)), Some((file.clone(), *line)));
+            let (row, source) =
+                (site.and_then(|&site| session.rows.row_of(site)), Some(FileLine { file: file.clone(), line: *line }));
             StopView { row, source, ..session.stop_view(stored, StopKind::Breakpoint, label) }
         };
         let watchpoint = |stored: &Conditional<Location>| {

@@ -18,6 +18,7 @@ messages! {
     }
 
     /// In the source that the program was compiled from. `file` is the debug information's whole path.
+    #[derive(Eq, Hash)]
     pub struct FileLine {
         pub file: String,
         pub line: u32,

@@ -1,14 +1,14 @@
 //! The Controls, the timeline and the events.
 
 pub(super) mod messages;
+mod stop_message;
 
 pub use self::messages::*;
 use super::common::{locations, row_window};
 use super::instruction::{sentence, types};
-use super::waves::state_view;
 use crate::api::ending::ending_at;
 use crate::api::{CodeAddress, stops};
-use crate::debugger::{self, Debugger, Edit, NonFinite, NonFiniteKind, StopReason, Verdict};
+use crate::debugger::{self, Debugger, Edit};
 use crate::machine::{self, Event, EventKind, WaveState};
 use crate::text::serde_name;
 use crate::view::*;
@@ -49,53 +49,6 @@ impl Session {
 
     fn timeline_end(&self, debugger: &Debugger) -> u64 {
         self.foreseen_end(debugger).map_or(debugger.furthest(), |(end, _)| *end)
-    }
-
-    fn stop_message(&self, debugger: &Debugger) -> Option<String> {
-        let (machine, followed) = (debugger.machine(), debugger.followed());
-        Some(match *debugger.stop_reason()? {
-            StopReason::Breakpoint(ref verdict) => {
-                let condition = match verdict {
-                    None | Some(Verdict::Holds(None)) => String::new(),
-                    Some(Verdict::Holds(Some(lane))) => format!(" Its condition holds in lane {lane}."),
-                    Some(Verdict::Unknown(why)) => format!(" Its condition cannot be tested here ({why})."),
-                };
-                format!("Wave {followed} is at the breakpoint at {}.{condition}", self.place_in_stack(debugger)?)
-            }
-            StopReason::NoCaller => format!("Wave {followed} is in no call to step out of."),
-            StopReason::NonFinite(Some(found)) => self.non_finite_message(debugger, found)?,
-            StopReason::NonFinite(None) => {
-                let ending = machine.message().map(|message| format!(" {message}")).unwrap_or_default();
-                format!("No NaN or infinity was produced on the way to the end of the run.{ending}")
-            }
-            StopReason::Watchpoint(location) => {
-                format!("Stopped at a write to {} by wave {followed}.", locations::label_of(machine, location))
-            }
-            StopReason::Stuck(wave) => {
-                let state = match machine.wave_state(wave)? {
-                    WaveState::Ended => "has ended".into(),
-                    state => format!("is {}", state_view(state).label()),
-                };
-                let instead = if wave == followed { String::new() } else { format!(" Now following wave {followed}.") };
-                format!("Wave {wave} {state}.{instead}")
-            }
-            StopReason::NoEarlierStep => format!("Wave {followed} has not run an instruction yet."),
-            StopReason::Missed => format!("The run ended before wave {followed} came to that instruction."),
-            StopReason::Origin(..) => self.origin()?.summary,
-        })
-    }
-
-    fn non_finite_message(&self, debugger: &Debugger, found: NonFinite) -> Option<String> {
-        let (machine, NonFinite { wave, registers, lane, kind, .. }) = (debugger.machine(), found);
-        let what = match kind {
-            NonFiniteKind::Nan => "a NaN",
-            NonFiniteKind::Infinity { is_negative: true } => "minus infinity",
-            NonFiniteKind::Infinity { .. } => "infinity",
-        };
-        let instruction = crate::syntax::instruction::text(&machine.instruction_at(self.followed_pc()?)?);
-        let result = locations::label_of(machine, Location::Register { wave, registers, lane });
-        let place = self.place_in_stack(debugger)?;
-        Some(format!("Wave {wave} is about to write {what} to {result}, with `{instruction}` at {place}."))
     }
 
     /// How the run has ended and whose doing that was: the followed wave's, if it is one of those that stopped.

@@ -60,7 +60,7 @@ fn looping() -> Session {
 
 impl Session {
     fn lines(&mut self) -> Vec<u32> {
-        self.send(GetStack).frames.iter().map(|frame| frame.source.as_ref().map_or(0, |source| source.1)).collect()
+        self.send(GetStack).frames.iter().map(|frame| frame.source.as_ref().map_or(0, |source| source.line)).collect()
     }
 
     fn by_line(&mut self, calls: CallMode, is_backward: bool) -> Vec<u32> {
@@ -111,6 +111,26 @@ fn a_fault_leads_back_by_lines_to_the_wrong_index_and_its_writer() {
     session.go(RunCommand::WhoWrote(location));
     assert_eq!(session.lines(), [39]);
     assert_eq!([(); 4].map(|()| session.by_line(Over, true)), [[39], [38], [36], [35]]);
+}
+
+#[test]
+fn a_step_that_faults_says_why_while_other_waves_can_still_run() {
+    let mut session = transpose();
+    session.break_at(TRANSPOSE, 40, "wave == 12");
+    session.go(RunCommand::Run);
+    assert_eq!(session.by_line(Over, false), [40]);
+    assert!(session.send(GetStatus).message.unwrap().contains("the first byte past the end of"));
+}
+
+#[test]
+fn a_step_that_comes_before_the_last_has_arrived_starts_from_its_end() {
+    let mut session = transpose();
+    session.go(RunCommand::Run);
+    let command =
+        RunCommand::StepBy(StepKind { unit: StepUnit::Line, calls: Over, is_backward: true, is_round: false });
+    assert!(session.send(Go { command: command.clone() }).busy);
+    session.send(Go { command });
+    assert_eq!(session.by_line(Over, true), [38]);
 }
 
 #[test]
@@ -223,6 +243,9 @@ fn a_breakpoint_moves_to_the_next_line_with_code_or_is_refused() {
     let mut session = transpose();
     session.send(ToggleLineBreakpoint { file: TRANSPOSE.into(), line: 37 });
     assert_eq!(session.send(GetLineBreakpoints { file: TRANSPOSE.into() }), [38]);
+    // The piece of line 40 that the compiler has put inside line 35 is no place to run to.
+    let [earlier, later] = [39, 40].map(|line| session.send(FindSourceLine { file: TRANSPOSE.into(), line }));
+    assert!(earlier < later);
     let refusal = session.try_send(ToggleLineBreakpoint { file: TRANSPOSE.into(), line: 42 }).unwrap_err();
     assert_eq!(refusal.message, "transpose.hip has no code on line 42 or after it.");
 }

@@ -12,6 +12,9 @@ const MAX_ROWS: usize = 400;
 /// Longer arrays open into ranges of elements, and those into shorter ones.
 const MAX_CHILDREN: u64 = 32;
 
+/// A larger value is shown for one lane, without reading the others.
+const MAX_COMPARED_BYTES: u64 = 1024;
+
 pub struct RowWriter<'a> {
     scope: &'a Scope<'a>,
     request: &'a GetVariables,
@@ -116,10 +119,12 @@ impl<'a> RowWriter<'a> {
         // The text of a structure or an array has only its first members.
         let bytes = |index: usize| self.scope.lane(self.lanes[index]).bytes(&node.values[index]);
         let is_shared = || node.values.iter().all(|value| *value == node.values[0] && is_in_shared_memory(value));
-        let is_uniform = is_shared() || {
-            let own = is_whole.then(|| bytes(self.sample));
-            indices.all(|index| text(index) == sample && own.as_ref().is_none_or(|own| bytes(index) == *own))
-        };
+        let is_small = node.values[0].ty.size.is_none_or(|size| size <= MAX_COMPARED_BYTES);
+        let is_uniform = is_shared()
+            || is_small && {
+                let own = is_whole.then(|| bytes(self.sample));
+                indices.all(|index| text(index) == sample && own.as_ref().is_none_or(|own| bytes(index) == *own))
+            };
         match sample {
             Ok(text) if is_uniform => VariableValues::Uniform(text),
             Err(why) if is_uniform || is_whole => VariableValues::Missing(why.to_string()),
