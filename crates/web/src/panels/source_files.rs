@@ -58,6 +58,8 @@ fn follow_wave(app: App) {
         if let Some((file, ..)) = moment.get()
             && app.lines.shown.read_untracked().as_ref().is_some_and(|shown| *shown != file)
         {
+            // The tab would open at a line that was selected there earlier, and not at the wave's.
+            app.select_line(None);
             app.set(SHOWN_FILE, &file);
         }
     });
