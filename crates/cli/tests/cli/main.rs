@@ -5,6 +5,7 @@ mod checks;
 mod commands;
 mod files;
 mod folder;
+mod host;
 mod includes;
 #[cfg(unix)]
 mod interrupt;
