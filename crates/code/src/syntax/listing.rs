@@ -14,7 +14,7 @@ const KEPT: usize = 1 << 20;
 
 /// Code that is decoded in one go, from one symbol to the next.
 #[derive(Clone, Debug)]
-struct Stretch {
+struct Segment {
     address: u64,
     bytes: Bytes,
     isa: Isa,
@@ -31,7 +31,7 @@ struct Start {
 /// Rows are printed on demand.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    stretches: Vec<Stretch>,
+    stretches: Vec<Segment>,
     starts: Vec<Start>,
     decoded: Vec<Result<Instruction, DecodeError>>,
     /// Symbols, and made-up names for the other branch targets, by address.
@@ -72,7 +72,7 @@ impl Listing {
                 let stop = next_boundary(program, address).min(end);
                 let bytes =
                     section.bytes.slice((address - section.address) as usize..(stop - section.address) as usize);
-                listing.add(Stretch { address, bytes, isa, first_row: listing.starts.len() }, &mut targets);
+                listing.add(Segment { address, bytes, isa, first_row: listing.starts.len() }, &mut targets);
                 address = stop;
             }
         }
@@ -80,7 +80,7 @@ impl Listing {
         listing
     }
 
-    fn add(&mut self, stretch: Stretch, targets: &mut Vec<u64>) {
+    fn add(&mut self, stretch: Segment, targets: &mut Vec<u64>) {
         let (mut offset, mut vgpr_msb) = (0, 0);
         self.starts.reserve(stretch.bytes.len() / 4);
         self.decoded.reserve((stretch.bytes.len() / 4).min(KEPT - self.decoded.len()));
@@ -173,7 +173,7 @@ fn next_boundary(program: &Program, address: u64) -> u64 {
     next.map_or(u64::MAX, |symbol| symbol.address)
 }
 
-impl Stretch {
+impl Segment {
     #[inline]
     fn row(&self, start: Start, kept: Option<&Result<Instruction, DecodeError>>) -> Row<'_> {
         let rest = &self.bytes[start.offset as usize..];

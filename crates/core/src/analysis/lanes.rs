@@ -3,7 +3,7 @@
 //! The emulator already knows that, so it is asked: a probe with the same lane pattern runs on registers that hold
 //! their own lanes' numbers.
 
-use super::facts::{Facts, Unit, Use};
+use super::instruction_info::{InstructionInfo, Unit, Use};
 use crate::isa::info::{Class, Flags};
 use crate::isa::{Extension, Field, File, Instruction, Registers, Role, scalar};
 use crate::machine::registers::RegisterFile;
@@ -26,19 +26,19 @@ pub fn selected_lane(instruction: &Instruction, wave: &Wave) -> Option<u8> {
 
 /// The lanes whose VGPRs the wave's next instruction may read or write.
 #[inline]
-pub fn touched_lanes(facts: &Facts, wave: &Wave) -> u64 {
-    match facts.crosses_lanes {
-        true => selected_lane(&facts.instruction, wave).map_or(u64::MAX, |lane| 1 << lane),
+pub fn touched_lanes(inst: &InstructionInfo, wave: &Wave) -> u64 {
+    match inst.crosses_lanes {
+        true => selected_lane(&inst.instruction, wave).map_or(u64::MAX, |lane| 1 << lane),
         false => wave.registers.exec(),
     }
 }
 
 /// The lanes of one of its results that the wave's next instruction writes. A scalar register has lane 0 only.
-pub fn written_lanes(facts: &Facts, result: &Use, wave: &Wave) -> u64 {
-    match Router::new(facts) {
-        Some(router) => router.routes(facts, &wave.registers).written(result),
-        None if facts.is(Flags::CONDITIONAL) => wave.registers.scalar[usize::from(scalar::SCC)].into(),
-        None if result.is_vector() => touched_lanes(facts, wave),
+pub fn written_lanes(inst: &InstructionInfo, result: &Use, wave: &Wave) -> u64 {
+    match Router::new(inst) {
+        Some(router) => router.routes(inst, &wave.registers).written(result),
+        None if inst.is(Flags::CONDITIONAL) => wave.registers.scalar[usize::from(scalar::SCC)].into(),
+        None if result.is_vector() => touched_lanes(inst, wave),
         None => 1,
     }
 }
@@ -64,21 +64,21 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn new(facts: &Facts) -> Option<Self> {
-        let is_vector = |role: &Role| facts.get(*role).is_some_and(Use::is_vector);
-        let (data, selector) = match facts.instruction.extension() {
+    pub fn new(inst: &InstructionInfo) -> Option<Self> {
+        let is_vector = |role: &Role| inst.get(*role).is_some_and(Use::is_vector);
+        let (data, selector) = match inst.instruction.extension() {
             Extension::Dpp16 | Extension::Dpp8 => {
-                let router = Self::with(dpp_move(&facts.instruction)?, Role::Src0, None)?;
-                return Some(Self { data: dpp_source(&facts.instruction), ..router });
+                let router = Self::with(dpp_move(&inst.instruction)?, Role::Src0, None)?;
+                return Some(Self { data: dpp_source(&inst.instruction), ..router });
             }
-            _ if facts.is_exchange() && is_vector(&Role::Data) => (Role::Data, Some(Role::Address)),
-            _ if facts.is_exchange() => (Role::Address, None),
-            _ if facts.class() == Class::Permlane => (Role::Src0, Some(Role::Src1)),
+            _ if inst.is_exchange() && is_vector(&Role::Data) => (Role::Data, Some(Role::Address)),
+            _ if inst.is_exchange() => (Role::Address, None),
+            _ if inst.class() == Class::Permlane => (Role::Src0, Some(Role::Src1)),
             _ => return None,
         };
         // The operands may be one register, so each gets its own. A field that can only name a VGPR drops the 256.
         let selector = selector.filter(is_vector);
-        let mut probe = facts.instruction;
+        let mut probe = inst.instruction;
         for (role, number) in [Role::Dst, data].into_iter().chain(selector).zip(256..) {
             probe = probe.with_field(probe.operand(role)?.field, number);
         }
@@ -90,7 +90,7 @@ impl Router {
     }
 
     /// For the instruction that this was made of, when it is about to run on `real`.
-    pub fn routes(&self, facts: &Facts, real: &RegisterFile) -> Routes {
+    pub fn routes(&self, inst: &InstructionInfo, real: &RegisterFile) -> Routes {
         let mut file = RegisterFile::new(self.probe.isa());
         (file.scalar, file.privileged) = (real.scalar, real.privileged);
         let place = |role| self.probe.operand(role).and_then(|operand| operand.registers());
@@ -100,7 +100,7 @@ impl Router {
             let lanes = file.lanes_mut(registers.file, registers.first).iter_mut().enumerate();
             lanes.for_each(|(lane, value)| *value = tag(side, lane));
         }
-        if let Some((to, from)) = self.selector.and_then(|role| place(role).zip(facts.get(role))) {
+        if let Some((to, from)) = self.selector.and_then(|role| place(role).zip(inst.get(role))) {
             file.lanes_mut(to.file, to.first).copy_from_slice(real.lanes(from.registers.file, from.registers.first));
         }
         self.shadow.run(&mut file);
@@ -112,7 +112,7 @@ impl Router {
             _ => Route::Kept,
         };
         let sides = [0, 1].map(|side| std::array::from_fn(|lane| route(side, lane)));
-        Routes { data: self.data, is_push: facts.class() == Class::Permute, sides }
+        Routes { data: self.data, is_push: inst.class() == Class::Permute, sides }
     }
 }
 
@@ -146,14 +146,14 @@ impl Routes {
     }
 
     /// The lane of a vector input that one lane of a result depends on, if any.
-    pub fn source_lane(&self, facts: &Facts, [input, result]: [&Use; 2], lane: u8) -> Option<u8> {
-        let is_swap = facts.get(self.data).is_some_and(|data| data.writes);
+    pub fn source_lane(&self, inst: &InstructionInfo, [input, result]: [&Use; 2], lane: u8) -> Option<u8> {
+        let is_swap = inst.get(self.data).is_some_and(|data| data.writes);
         match self.of(result)[usize::from(lane)] {
             Route::From(role, from) if input.is(role) || self.is_push && !input.is(Role::Dst) => Some(from),
             Route::Kept => (input.role == result.role).then_some(lane),
             _ if is_swap || self.is_push || input.is(self.data) => None,
             // The old value of the destination counts only as an accumulator.
-            _ if input.is(Role::Dst) && !facts.is(Flags::ACCUMULATES) => None,
+            _ if input.is(Role::Dst) && !inst.is(Flags::ACCUMULATES) => None,
             _ => Some(lane),
         }
     }
@@ -170,16 +170,20 @@ pub struct Transposed {
 
 impl Transposed {
     /// `None` for any other instruction.
-    pub fn new(facts: &Facts, accesses: &[MemoryAccess], value: &dyn Fn(&MemoryAccess) -> u32) -> Option<Self> {
-        let transpose = (facts.unit != Unit::VectorAlu).then(|| Transpose::by_name(facts.name()))??;
-        let result = facts.get(Role::Dst).filter(|it| it.registers.file != File::Scalar)?.registers;
+    pub fn new(
+        inst: &InstructionInfo,
+        accesses: &[MemoryAccess],
+        value: &dyn Fn(&MemoryAccess) -> u32,
+    ) -> Option<Self> {
+        let transpose = (inst.unit != Unit::VectorAlu).then(|| Transpose::by_name(inst.instruction.name()))??;
+        let result = inst.get(Role::Dst).filter(|it| it.registers.file != File::Scalar)?.registers;
         let mut loaded = [0; 64];
         for of_lane in accesses.chunk_by(|a, b| a.lane == b.lane) {
             let join = |high: u128, it: &MemoryAccess| high << (8 * it.size) | u128::from(value(it));
             loaded[usize::from(of_lane[0].lane?)] = of_lane.iter().rev().fold(0, join);
         }
         let is_halved = 4 * u32::from(result.count) < transpose.bytes();
-        let loading = if is_halved { 32 } else { facts.instruction.isa().wave().lanes() };
+        let loading = if is_halved { 32 } else { inst.instruction.isa().wave().lanes() };
         Some(Self { transpose, loaded, loading, registers: result.count.into() })
     }
 

@@ -1,9 +1,9 @@
 //! Control flow and liveness; checks that watch a run.
 
 pub mod checks;
-pub mod facts;
 pub mod flow;
 mod hazards;
+pub mod instruction_info;
 pub mod lanes;
 pub mod liveness;
 pub mod paths;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::checks::Cure;
-use super::facts::Facts;
+use super::checks::Fix;
 use super::flow::{Exit, Flow};
 use super::hazards::{Recent, Rules};
+use super::instruction_info::InstructionInfo;
 use super::waits::{Counting, DEPENDENCY_MODE, InFlight, Issue, LDS, REPLAY_MODE, Wait};
 use crate::isa::info::{BarrierAction, Class};
 use crate::isa::layout::setreg::{MODE, RegisterWrite, SCHED_MODE};
@@ -52,9 +52,9 @@ fn walk<S: State>(flow: &Flow, step: &mut dyn FnMut(&mut S, usize)) {
     }
 }
 
-fn facts_of(flow: &Flow, index: usize) -> Option<Rc<Facts>> {
+fn inst_at(flow: &Flow, index: usize) -> Option<Rc<InstructionInfo>> {
     let node = &flow.nodes[index];
-    Some(Rc::new(Facts::new(node.address, node.instruction?, node.vgpr_msb.unwrap_or(0))))
+    Some(Rc::new(InstructionInfo::new(node.address, node.instruction?, node.vgpr_msb.unwrap_or(0))))
 }
 
 const ANY_ISSUE: Issue = Issue {
@@ -81,45 +81,45 @@ fn likely_issue(flow: &Flow) -> Issue {
 }
 
 /// A value from an SGPR leaves the mode as it was: only a run can tell.
-fn is_in_expert_mode_after(facts: &Facts, before: bool) -> bool {
+fn is_in_expert_mode_after(inst: &InstructionInfo, before: bool) -> bool {
     const EXPERT: u32 = 2;
     let write =
-        RegisterWrite::of(&facts.instruction).filter(|it| it.id == SCHED_MODE && facts.features().expert_scheduling);
+        RegisterWrite::of(&inst.instruction).filter(|it| it.id == SCHED_MODE && inst.features().expert_scheduling);
     let mode = write.and_then(|write| write.after(Some(if before { EXPERT } else { 0 }), DEPENDENCY_MODE));
     mode.map_or(before, |mode| mode != 0)
 }
 
 /// By node: the waits that registers need, and those that barriers need after a DS store.
-pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Cure> {
-    let (mut cures, issue) = (BTreeMap::new(), likely_issue(flow));
+pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Fix> {
+    let (mut fixes, issue) = (BTreeMap::new(), likely_issue(flow));
     walk(flow, &mut |in_flight: &mut InFlight, index| {
-        let Some(facts) = facts_of(flow, index) else { return };
-        let counting = Counting::of(&facts);
-        let mut wait = in_flight.clash(&facts, &counting, u64::MAX).map_or(Wait::NONE, |clash| clash.wait);
-        if matches!(facts.info().barrier, Some(BarrierAction::SignalAndWait | BarrierAction::Signal)) {
+        let Some(inst) = inst_at(flow, index) else { return };
+        let counting = Counting::of(&inst);
+        let mut wait = in_flight.clash(&inst, &counting, u64::MAX).map_or(Wait::NONE, |clash| clash.wait);
+        if matches!(inst.info().barrier, Some(BarrierAction::SignalAndWait | BarrierAction::Signal)) {
             let stores = in_flight.accesses().iter().filter(|it| it.queue == LDS && it.result.is_none());
             wait = stores.fold(wait, |wait, store| wait.and(store.wait()));
         }
-        cures.remove(&index);
-        cures.extend((wait != Wait::NONE).then_some((index, Cure::Wait(wait))));
+        fixes.remove(&index);
+        fixes.extend((wait != Wait::NONE).then_some((index, Fix::Wait(wait))));
         in_flight.wait(wait);
-        let is_in_expert_mode = is_in_expert_mode_after(&facts, in_flight.is_in_expert_mode());
-        in_flight.issue(&facts, &counting, Issue { is_in_expert_mode, ..issue });
+        let is_in_expert_mode = is_in_expert_mode_after(&inst, in_flight.is_in_expert_mode());
+        in_flight.issue(&inst, &counting, Issue { is_in_expert_mode, ..issue });
     });
-    cures
+    fixes
 }
 
 /// By node: the padding that it needs on every stepping.
-pub fn missing_padding(flow: &Flow, isa: Isa) -> BTreeMap<usize, Cure> {
-    let (mut cures, rules) = (BTreeMap::new(), Rules::new(isa, false));
+pub fn missing_padding(flow: &Flow, isa: Isa) -> BTreeMap<usize, Fix> {
+    let (mut fixes, rules) = (BTreeMap::new(), Rules::new(isa, false));
     walk(flow, &mut |recent: &mut Recent, index| {
-        let Some(facts) = facts_of(flow, index) else { return };
-        let spacing = rules.spacing(&facts, &Counting::of(&facts));
-        cures.remove(&index);
-        cures.extend(recent.meet(&rules, &facts, &spacing).map(|hazard| (index, Cure::Padding(hazard.cure))));
-        recent.issue(&rules, &facts, &spacing);
+        let Some(inst) = inst_at(flow, index) else { return };
+        let spacing = rules.spacing(&inst, &Counting::of(&inst));
+        fixes.remove(&index);
+        fixes.extend(recent.meet(&rules, &inst, &spacing).map(|hazard| (index, Fix::Padding(hazard.fix))));
+        recent.issue(&rules, &inst, &spacing);
     });
-    cures
+    fixes
 }
 
 /// The address of each load that some wait covers, and that of the wait. Of several, it is the nearest below the load.
@@ -131,13 +131,13 @@ pub fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
         if node.instruction.is_none_or(|it| is_alu(it.format())) && node.class() != Some(Class::Wait) {
             return;
         }
-        let Some(facts) = facts_of(flow, index) else { return };
-        let counting = Counting::of(&facts);
-        for load in in_flight.covered_by(counting.wait).filter(|it| it.result.is_some() || it.facts.copies_lds) {
-            let (load, known) = (load.facts.pc, covers.entry(load.facts.pc).or_insert(facts.pc));
-            *known = std::cmp::min_by_key(*known, facts.pc, |wait| wait.wrapping_sub(load));
+        let Some(inst) = inst_at(flow, index) else { return };
+        let counting = Counting::of(&inst);
+        for load in in_flight.covered_by(counting.wait).filter(|it| it.result.is_some() || it.inst.copies_lds) {
+            let (load, known) = (load.inst.pc, covers.entry(load.inst.pc).or_insert(inst.pc));
+            *known = std::cmp::min_by_key(*known, inst.pc, |wait| wait.wrapping_sub(load));
         }
-        in_flight.issue(&facts, &counting, ANY_ISSUE);
+        in_flight.issue(&inst, &counting, ANY_ISSUE);
     });
     covers
 }

@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use super::start::small_grid;
-use crate::analysis::checks::Kind;
+use crate::analysis::checks::FindingKind;
 use crate::analysis::{Checker, Finding, Unchecked};
 use crate::debugger::{Arrival, Arrivals, Cursor, Mismatch, Recording};
 use crate::machine::{Machine, Pause, RegionKind, Status};
@@ -169,7 +169,8 @@ impl Run {
     pub fn warnings(&self) -> Vec<Warning> {
         let machine = self.machine();
         let small = small_grid(machine).map(|message| Warning { kind: WarningKind::SmallGrid, pc: None, message });
-        let is_found = |pc| self.findings().iter().any(|finding| finding.pc == pc && finding.kind == Kind::OutOfRange);
+        let is_found =
+            |pc| self.findings().iter().any(|finding| finding.pc == pc && finding.kind == FindingKind::OutOfRange);
         let overrun = machine.lds_overrun().filter(|overrun| !is_found(overrun.pc)).map(|overrun| Warning {
             kind: WarningKind::PastLds,
             pc: Some(overrun.pc),

@@ -61,7 +61,12 @@ impl Cursor {
             let pause = self.run(recording, end, breakpoints, Some(checker));
             for (_, edit) in &recording.edits[known..self.edits] {
                 if let &Edit::Set { location: Location::Register { wave, registers, lane }, .. } = edit {
-                    checker.define(wave, registers, lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into())));
+                    checker.define(
+                        self.machine.dispatch(),
+                        wave,
+                        registers,
+                        lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into())),
+                    );
                 }
             }
             if pause != Pause::Budget || self.step() >= limit && self.edits == known {

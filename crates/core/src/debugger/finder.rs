@@ -6,7 +6,7 @@ use super::Location;
 use super::breakpoints::Watchpoint;
 use super::condition::Condition;
 use super::scope::Scope;
-use crate::analysis::facts::Facts;
+use crate::analysis::instruction_info::InstructionInfo;
 use crate::analysis::lanes::written_lanes;
 use crate::isa::{File, Registers};
 use crate::machine::{Effects, Machine, Observer, Step, Wave};
@@ -51,13 +51,13 @@ fn lanes_written(step: &Step<'_>, registers: Registers) -> u64 {
     let (instruction, file) = (step.instruction, &step.wave.registers);
     let is_named =
         || instruction.accesses(file.mode.vgpr_msb()).any(|it| it.writes && it.registers.overlaps(registers));
-    // Facts take long to work out, and most instructions are soon seen to be of no interest.
+    // InstructionInfo take long to work out, and most instructions are soon seen to be of no interest.
     if !(is_named() || file.mode.indexes_gprs() || instruction.info().indexing.is_some()) {
         return 0;
     }
-    let facts = Facts::in_wave(step.pc, *instruction, file);
-    let results = facts.uses.iter().filter(|it| it.writes && it.registers.overlaps(registers));
-    results.fold(0, |lanes, result| lanes | written_lanes(&facts, result, step.wave)) & file.all_lanes()
+    let inst = InstructionInfo::in_wave(step.pc, *instruction, file);
+    let results = inst.uses.iter().filter(|it| it.writes && it.registers.overlaps(registers));
+    results.fold(0, |lanes, result| lanes | written_lanes(&inst, result, step.wave)) & file.all_lanes()
 }
 
 /// Each register and lane of a location.

@@ -1,7 +1,7 @@
 //! What an instruction read to write one value: the next places of which to ask "who wrote this?".
 
 use super::{Debugger, Location};
-use crate::analysis::facts::{Facts, Use, WHOLE};
+use crate::analysis::instruction_info::{InstructionInfo, Use, WHOLE};
 use crate::analysis::lanes::{Router, Transposed, selected_lane};
 use crate::isa::info::Class;
 use crate::isa::{Field, File, Registers, Role};
@@ -28,7 +28,7 @@ pub struct AtomicTurn {
 struct Question<'a> {
     machine: &'a Machine,
     wave: &'a Wave,
-    facts: Facts,
+    inst: InstructionInfo,
     written: Location,
     /// `None` for a scalar result.
     lane: Option<u8>,
@@ -42,8 +42,8 @@ impl Debugger {
         let Some(wave) = machine.wave(self.followed()) else { return Vec::new() };
         let Some(instruction) = machine.instruction_at(wave.pc) else { return Vec::new() };
         let ask = |operation| {
-            let facts = Facts::in_wave(wave.pc, operation, &wave.registers);
-            Question { machine, wave: &wave, facts, written, lane }
+            let inst = InstructionInfo::in_wave(wave.pc, operation, &wave.registers);
+            Question { machine, wave: &wave, inst, written, lane }
         };
         // Of a VOPD pair, only one half counts.
         let half = instruction.operations().map(ask).find(|half| half.results().next().is_some());
@@ -86,11 +86,11 @@ impl Question<'_> {
     /// The results that are asked about, with those of their registers that are.
     fn results(&self) -> impl Iterator<Item = (&Use, Registers)> {
         let asked = if let Location::Register { registers, .. } = self.written { Some(registers) } else { None };
-        self.facts.uses.iter().filter(|it| it.writes).filter_map(move |it| Some((it, it.common(asked?)?)))
+        self.inst.uses.iter().filter(|it| it.writes).filter_map(move |it| Some((it, it.common(asked?)?)))
     }
 
     fn of_matrix(&self) -> Option<Vec<Input>> {
-        let (sources, (_, registers)) = (Sources::new(&self.facts.instruction)?, self.results().next()?);
+        let (sources, (_, registers)) = (Sources::new(&self.inst.instruction)?, self.results().next()?);
         let lane = self.lane?.into();
         let sources = registers.each().flat_map(|register| sources.of(&self.wave.registers, register, lane));
         Some(
@@ -108,10 +108,10 @@ impl Question<'_> {
         for (index, access) in accesses.iter().enumerate() {
             let registers = access.registers.map(|registers| self.location(registers, self.lane));
             match access.kind {
-                AccessKind::Read if self.facts.crosses_lanes => {
+                AccessKind::Read if self.inst.crosses_lanes => {
                     inputs.extend(self.is_transposed_to(accesses, access).then(|| memory(access)));
                 }
-                _ if access.lane != self.lane && !matches!(self.facts.class(), Class::Append | Class::Consume) => {}
+                _ if access.lane != self.lane && !matches!(self.inst.class(), Class::Append | Class::Consume) => {}
                 AccessKind::Read => inputs.extend(registers.is_some_and(is_asked).then(|| memory(access))),
                 AccessKind::Write | AccessKind::Atomic if is_asked(memory(access)) => {
                     // Without registers, the data is that of the read just before.
@@ -130,7 +130,7 @@ impl Question<'_> {
 
     fn is_transposed_to(&self, accesses: &[MemoryAccess], access: &MemoryAccess) -> bool {
         let marked = |other: &MemoryAccess| if other == access { u32::MAX >> (32 - 8 * access.size.min(4)) } else { 0 };
-        let Some((transposed, lane)) = Transposed::new(&self.facts, accesses, &marked).zip(self.lane) else {
+        let Some((transposed, lane)) = Transposed::new(&self.inst, accesses, &marked).zip(self.lane) else {
             return false;
         };
         let mut indices = self.results().flat_map(|(all, asked)| asked.indices().map(|it| it - all.registers.first));
@@ -139,23 +139,23 @@ impl Question<'_> {
 
     /// `has_data` says that what a memory instruction moves is known more exactly than its operands tell.
     fn operands(&self, has_data: bool) -> Vec<Location> {
-        let (facts, result) = (&self.facts, self.results().next().map(|(result, _)| result));
-        let routes = Router::new(facts).map(|router| router.routes(facts, &self.wave.registers));
-        let picked = selected_lane(&facts.instruction, self.wave);
+        let (inst, result) = (&self.inst, self.results().next().map(|(result, _)| result));
+        let routes = Router::new(inst).map(|router| router.routes(inst, &self.wave.registers));
+        let picked = selected_lane(&inst.instruction, self.wave);
         let location = |input: &Use| match (&routes, result.zip(self.lane)) {
             _ if !input.is_vector() => Some(self.location(input.registers, None)),
             (Some(routes), Some((result, lane))) => {
-                Some(self.location(input.registers, Some(routes.source_lane(facts, [input, result], lane)?)))
+                Some(self.location(input.registers, Some(routes.source_lane(inst, [input, result], lane)?)))
             }
             // The old value of `v_writelane`'s destination is in other lanes, and a transposing load's addresses in
             // many.
-            _ if picked.is_some() && input.writes || facts.crosses_lanes && facts.is_memory() => None,
+            _ if picked.is_some() && input.writes || inst.crosses_lanes && inst.is_memory() => None,
             _ => Some(self.location(input.registers, picked.or(self.lane))),
         };
-        let has_two_addresses = facts.instruction.takes(Field::Offset1);
+        let has_two_addresses = inst.instruction.takes(Field::Offset1);
         let is_spent = |it: &Use| has_data && (it.is(Role::Data) || it.is(Role::Data1) && has_two_addresses);
         let (masks, operands): (Vec<_>, Vec<_>) =
-            facts.uses.iter().filter(|it| it.reads && !is_spent(it)).partition(|it| it.is_exec());
+            inst.uses.iter().filter(|it| it.reads && !is_spent(it)).partition(|it| it.is_exec());
         // A write of half a register keeps the other half.
         let kept = result.filter(|it| it.halves != WHOLE).map(|it| self.location(it.registers, self.lane));
         let operands =

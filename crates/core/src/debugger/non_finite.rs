@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::facts::Facts;
+use crate::analysis::instruction_info::InstructionInfo;
 use crate::analysis::lanes::Router;
 use crate::isa::info::Class;
 use crate::isa::{File, Registers, Role};
@@ -14,7 +14,7 @@ use crate::machine::registers::active_lanes;
 use crate::machine::{Effects, Observer, Step, Wave, WaveState};
 
 /// The float type in which an instruction takes or gives an operand, if it does.
-pub type FloatTypes = fn(&Facts, Role) -> Option<FloatFormat>;
+pub type FloatTypes = fn(&InstructionInfo, Role) -> Option<FloatFormat>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NonFinite {
@@ -97,11 +97,11 @@ impl FloatRegisters {
 }
 
 impl Operation {
-    fn new(facts: &Facts, types: FloatTypes) -> Self {
-        let format = |role: Option<Role>| types(facts, role?).filter(|_| !facts.is_memory());
+    fn new(inst: &InstructionInfo, types: FloatTypes) -> Self {
+        let format = |role: Option<Role>| types(inst, role?).filter(|_| !inst.is_memory());
         let floats = |is_result: bool| {
             let mut floats = Vec::new();
-            for operand in facts.uses.iter().filter(|it| if is_result { it.writes } else { it.reads }) {
+            for operand in inst.uses.iter().filter(|it| if is_result { it.writes } else { it.reads }) {
                 let Some(format) = format(operand.role) else { continue };
                 let each = operand.registers.each().step_by(if format.width() == 64 { 2 } else { 1 });
                 let whole = |it: Registers| if format.width() == 64 { Registers { count: 2, ..it } } else { it };
@@ -109,18 +109,18 @@ impl Operation {
             }
             floats
         };
-        let (sources, results, info) = (floats(false), floats(true), facts.instruction.info());
-        let has_infinite_constant = facts.instruction.operands().any(|operand| {
+        let (sources, results, info) = (floats(false), floats(true), inst.instruction.info());
+        let has_infinite_constant = inst.instruction.operands().any(|operand| {
             let float = results
                 .first()
                 .map(|it| FloatRegisters { format: format(Some(operand.role)).unwrap_or(it.format), ..*it });
             float.zip(operand.constant()).is_some_and(|(float, bits)| float.holds_infinity(bits))
         });
-        let written: Vec<_> = facts.uses.iter().filter(|it| it.writes).map(|it| it.registers).collect();
+        let written: Vec<_> = inst.uses.iter().filter(|it| it.writes).map(|it| it.registers).collect();
         let has_vector_result = results.iter().any(|it| it.registers.file != File::Scalar);
         Self {
             has_infinite_constant,
-            mixes_lanes: has_vector_result && (info.matrix.is_some() || Router::new(facts).is_some()),
+            mixes_lanes: has_vector_result && (info.matrix.is_some() || Router::new(inst).is_some()),
             // No other float operation gives a lane mask besides its result.
             begins_division: has_vector_result && written.iter().any(|it| it.file == File::Scalar),
             ends_division: info.class == Class::DivFmas,
@@ -148,7 +148,7 @@ impl NonFiniteFinder {
         let (types, registers) = (self.types, &step.wave.registers);
         let make = || {
             let halves = step.instruction.operations();
-            halves.map(|half| Operation::new(&Facts::in_wave(step.pc, half, registers), types)).collect()
+            halves.map(|half| Operation::new(&InstructionInfo::in_wave(step.pc, half, registers), types)).collect()
         };
         if registers.mode.indexes_gprs() {
             return make();

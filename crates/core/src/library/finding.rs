@@ -1,7 +1,7 @@
 //! What the checks report.
 
 use super::position::{Locator, Position};
-use crate::analysis::checks::{self, Cure, Kind};
+use crate::analysis::checks::{self, Fix};
 
 /// What the checks say about a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,8 +62,8 @@ impl Finding {
             wave: finding.wave,
             step: finding.step,
             message,
-            fix: finding.cure_lines(),
-            is_deliberate: finding.cure == Cure::Unneeded,
+            fix: finding.fix_lines(),
+            is_deliberate: finding.fix == Fix::Unneeded,
         }
     }
 }
@@ -81,13 +81,13 @@ macro_rules! finding_kinds {
             /// As in the command line's JSON, such as `missing_wait`.
             pub fn name(self) -> &'static str {
                 match self {
-                    $(Self::$kind => Kind::$kind.name(),)*
+                    $(Self::$kind => checks::FindingKind::$kind.name(),)*
                 }
             }
 
-            fn of(kind: Kind) -> Self {
+            fn of(kind: checks::FindingKind) -> Self {
                 match kind {
-                    $(Kind::$kind => Self::$kind,)*
+                    $(checks::FindingKind::$kind => Self::$kind,)*
                 }
             }
         }

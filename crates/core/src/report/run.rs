@@ -195,7 +195,7 @@ impl RunReport<'_> {
     fn finding_json(&self, finding: &Finding) -> FindingJson {
         FindingJson {
             count: finding.count,
-            cure: finding.cure_lines(),
+            cure: finding.fix_lines(),
             dispatch: self.run.machine().dispatch_of_step(finding.step),
             kind: finding.kind.name(),
             line: self.line(finding.pc),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::body::Emitted;
-use super::passes::cure_at;
+use super::passes::fix_at;
 use super::place::{Detour, Edit, Placer};
 use super::scratch::{self, Counts};
 use super::{Body, Choice, Configured, EditedText, Guard, Outcome, Pass, Rule, Scope, Selection, Site, Subject};
@@ -75,15 +75,15 @@ impl Subject<'_> {
     /// Where the passes only add waits and nops and the source can take them, they go there and need no detours.
     pub fn edit_text(&self, selection: &Selection) -> Option<(EditedText, Vec<Patch>)> {
         let source = self.source.filter(|_| selection.choices.iter().all(|it| it.pass.scope == Scope::Findings))?;
-        let (mut cures, mut patches) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let (mut fixes, mut patches) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for site in (0..self.flow.nodes.len()).filter_map(|index| self.site(index)) {
-            for (pass, cure) in selection.choices.iter().filter_map(|it| Some((it.pass, cure_at(it.pass, &site)?))) {
-                cures.entry(site.node().address).or_default().push(cure);
+            for (pass, fix) in selection.choices.iter().filter_map(|it| Some((it.pass, fix_at(it.pass, &site)?))) {
+                fixes.entry(site.node().address).or_default().push(fix);
                 let position = Position::of(self.program, &self.flow, site.index);
                 patches.push(Patch { pass, settings: String::new(), position, warnings: Vec::new(), guard: None });
             }
         }
-        (!cures.is_empty()).then(|| Some((source.with_cures(&cures).ok()?, patches)))?
+        (!fixes.is_empty()).then(|| Some((source.with_fixes(&fixes).ok()?, patches)))?
     }
 }
 
@@ -302,13 +302,13 @@ fn mark_revision(program: &mut Program, selection: &Selection) {
         mark(all);
         metadata::kernels_mut(all).for_each(|(_, kernel)| mark(kernel));
     }
-    let is_cured = || {
+    let is_fixed = || {
         let subject = Subject::new(program, None, &[]);
         let rest = Plan::new(&subject, &Selection::errata(program.target));
         rest.patches.is_empty() && rest.refusals.is_empty()
     };
     let is_meant = !selection.choices.is_empty() && selection.is_for_a0(program.target);
-    if marked != program.metadata && (selection.is_default || (is_meant && is_cured())) {
+    if marked != program.metadata && (selection.is_default || (is_meant && is_fixed())) {
         program.metadata = marked;
     }
 }

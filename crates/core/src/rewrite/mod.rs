@@ -23,4 +23,4 @@ use pass::{Configured, Outcome, Site};
 pub use pass::{Pass, Rule, Scope, Subject};
 pub use passes::{Choice, PASSES, Selection, find_place, find_typed_place, name_of_place};
 pub use text::{EditedText, SourceText};
-pub use verify::{Change, Compared, Conclusion, Difference, Pair, Place, Verdict, Verifier, Write};
+pub use verify::{Change, Compared, Conclusion, Difference, DifferenceIn, Pair, Verdict, Verifier, Write};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::scratch::{self, Budget};
 use super::{Body, SourceText};
-use crate::analysis::checks::{Cure, Finding};
+use crate::analysis::checks::{Finding, Fix};
 use crate::analysis::flow::{Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::isa::{Instruction, Registers, Role, Target};
@@ -81,8 +81,8 @@ pub struct Subject<'a> {
     liveness: OnceCell<Liveness>,
     budgets: OnceCell<Vec<Budget>>,
     /// What the code alone shows to be missing, by node.
-    pub(super) missing_waits: OnceCell<BTreeMap<usize, Cure>>,
-    pub(super) missing_padding: OnceCell<BTreeMap<usize, Cure>>,
+    pub(super) missing_waits: OnceCell<BTreeMap<usize, Fix>>,
+    pub(super) missing_padding: OnceCell<BTreeMap<usize, Fix>>,
 }
 
 impl<'a> Subject<'a> {

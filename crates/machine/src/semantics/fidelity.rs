@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use Basis::{Capture, Choice, Manual};
-use wavestep_code::isa::Family::{Gfx7, Gfx11, Gfx12, Gfx90a, Gfx101, Gfx103, Gfx115, Gfx908, Gfx1250};
+use wavestep_code::isa::Family::{Gfx7, Gfx11, Gfx12, Gfx90a, Gfx101, Gfx103, Gfx115, Gfx908};
 use wavestep_code::isa::{Family, Instruction};
 
 use super::op::{Support, support};
@@ -43,7 +43,7 @@ const fn group(title: &'static str, patterns: &'static str, rows: &'static [Prov
     Group { title, patterns, rows }
 }
 
-pub(crate) const ALL: RangeInclusive<Family> = Gfx7..=Gfx1250;
+pub(crate) const ALL: RangeInclusive<Family> = Gfx7..=Family::NEWEST;
 
 /// The first group that has a mnemonic counts.
 #[rustfmt::skip]

@@ -1,4 +1,4 @@
-//! Problems: what is wrong with the launch and its run, each with the way to its instructions, its moment and its cure.
+//! Problems: what is wrong with the launch and its run, each with the way to its instructions, its moment and its fix.
 
 use leptos::prelude::*;
 use wavestep_core::view::{

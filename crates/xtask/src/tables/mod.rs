@@ -12,14 +12,16 @@ mod names;
 mod operands;
 mod render;
 mod samples;
+mod subject;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use form::{Chip, Form};
+use form::Form;
 use llvm::{Llvm, Oracle};
 use samples::Samples;
+use subject::Chip;
 
 use crate::shell::root;
 

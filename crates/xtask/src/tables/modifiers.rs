@@ -1,8 +1,8 @@
 //! Finds which of an encoding's modifiers a form takes, and over which bits.
 
-use super::form::{Item, Subject};
 use super::layout::{Bits, Field};
 use super::line::{Line, modifier_name};
+use super::subject::{Item, Subject};
 
 /// For modifiers that are not plain flags or numbers: a spelling to try, and the style to note if it works.
 fn spellings(name: &str) -> &'static [(&'static str, &'static str)] {

@@ -2,10 +2,10 @@
 
 use anyhow::Context;
 
-use super::form::{Item, Subject};
 use super::layout::Field;
 use super::line::{Line, Register};
 use super::llvm::Described;
+use super::subject::{Item, Subject};
 
 const REGISTER_TYPE: u32 = 2;
 const BRANCH_TYPE: u32 = 4;

@@ -7,7 +7,7 @@ use crate::syntax::instruction::parse_plain;
 /// Each form on one processor of each family.
 fn samples() -> impl Iterator<Item = Instruction> {
     let newest = |family| Processor::all().iter().rfind(|it| it.family == family).map(Target::from);
-    Family::ALL.into_iter().filter_map(newest).flat_map(|it| Isa::new(it, it.default_wave()).unwrap().samples())
+    Family::ALL.iter().copied().filter_map(newest).flat_map(|it| Isa::new(it, it.default_wave()).unwrap().samples())
 }
 
 fn assemble(target: &str, line: &str) -> Instruction {
@@ -16,9 +16,8 @@ fn assemble(target: &str, line: &str) -> Instruction {
 }
 
 #[test]
-fn every_family_is_listed_at_its_own_place() {
+fn a_processor_has_the_generation_of_its_family() {
     for processor in Processor::all() {
-        assert_eq!(Family::ALL[processor.family as usize], processor.family);
         assert_eq!(processor.family.generation(), processor.version[0], "{}", processor.name);
     }
 }

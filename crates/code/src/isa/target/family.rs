@@ -2,51 +2,46 @@
 
 use super::features::{Agprs, BufferRules, Capture, Errata, Features, HalfWrite, Hazards, MatrixCore};
 
-/// Processors that behave alike. Ask [`Family::features`] what one does. The order, by generation and then by age, is
-/// only for the tables of bit layouts, where `Gfx11..=Family::NEWEST` reads as "from gfx11 on".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Family {
-    Gfx7,
-    Gfx8,
-    Gfx9,
-    Gfx908,
-    Gfx90a,
-    Gfx942,
-    Gfx950,
-    Gfx101,
-    Gfx103,
-    Gfx11,
-    Gfx115,
-    Gfx12,
-    Gfx1250,
+macro_rules! families {
+    ($($family:ident: $features:ident,)*) => {
+        /// Processors that behave alike. Ask [`Family::features`] what one does. The order, by generation and then by
+        /// age, is only for bit layouts, where `Gfx11..=Family::NEWEST` reads as "from gfx11 on".
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Family {
+            $($family,)*
+        }
+
+        impl Family {
+            /// Oldest first.
+            pub const ALL: &[Self] = &[$(Self::$family,)*];
+
+            #[inline(always)]
+            pub const fn features(self) -> &'static Features {
+                match self {
+                    $(Self::$family => &$features,)*
+                }
+            }
+        }
+    };
+}
+
+families! {
+    Gfx7: GFX7,
+    Gfx8: GFX8,
+    Gfx9: GFX9,
+    Gfx908: GFX908,
+    Gfx90a: GFX90A,
+    Gfx942: GFX942,
+    Gfx950: GFX950,
+    Gfx101: GFX101,
+    Gfx103: GFX103,
+    Gfx11: GFX11,
+    Gfx115: GFX115,
+    Gfx12: GFX12,
+    Gfx1250: GFX1250,
 }
 
 impl Family {
-    #[inline(always)]
-    pub const fn features(self) -> &'static Features {
-        match self {
-            Self::Gfx7 => &GFX7,
-            Self::Gfx8 => &GFX8,
-            Self::Gfx9 => &GFX9,
-            Self::Gfx908 => &GFX908,
-            Self::Gfx90a => &GFX90A,
-            Self::Gfx942 => &GFX942,
-            Self::Gfx950 => &GFX950,
-            Self::Gfx101 => &GFX101,
-            Self::Gfx103 => &GFX103,
-            Self::Gfx11 => &GFX11,
-            Self::Gfx115 => &GFX115,
-            Self::Gfx12 => &GFX12,
-            Self::Gfx1250 => &GFX1250,
-        }
-    }
-
-    /// Oldest first, each at the place of its discriminant.
-    pub const ALL: [Self; 13] = {
-        use Family::*;
-        [Gfx7, Gfx8, Gfx9, Gfx908, Gfx90a, Gfx942, Gfx950, Gfx101, Gfx103, Gfx11, Gfx115, Gfx12, Gfx1250]
-    };
-
     /// A range of layouts that ends here takes in later families too.
     pub const NEWEST: Self = Self::ALL[Self::ALL.len() - 1];
 

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::check::{Check, Issued, Shared, Slots};
-use super::finding::{Cure, Kind, Moment, Report, THERE};
-use crate::analysis::facts::Facts;
+use super::finding::{FindingKind, Fix, Moment, Report, THERE};
+use crate::analysis::instruction_info::InstructionInfo;
 use crate::isa::{File, Registers, scalar};
 use crate::machine::{Allocation, Step};
 
-fn unallocated_sgprs(facts: &Facts, allocation: Allocation) -> Option<Registers> {
+fn unallocated_sgprs(inst: &InstructionInfo, allocation: Allocation) -> Option<Registers> {
     let is_past = |it: &Registers| it.first < scalar::VCC && it.indices().end > allocation.sgprs;
-    facts.uses.iter().filter(|it| !it.is_vector()).map(|it| it.registers).find(is_past)
+    inst.uses.iter().filter(|it| !it.is_vector()).map(|it| it.registers).find(is_past)
 }
 
 #[derive(Default)]
@@ -27,25 +27,25 @@ impl Check for UnallocatedRegisters {
         let mut is_first_run = false;
         let sgprs = *self.sites.of_site(site, || {
             is_first_run = true;
-            unallocated_sgprs(&site.facts, allocation)
+            unallocated_sgprs(&site.inst, allocation)
         });
         if sgprs.is_some() || !site.headroom.suffices(&step.wave.registers) {
-            check_closely(&site.facts, step, allocation, sgprs, shared.report);
+            check_closely(&site.inst, step, allocation, sgprs, shared.report);
         }
         if is_first_run {
-            self.shared_file.check(&site.facts, step, allocation, shared.report);
+            self.shared_file.check(&site.inst, step, allocation, shared.report);
         }
     }
 }
 
 fn check_closely(
-    facts: &Facts,
+    inst: &InstructionInfo,
     step: &Step<'_>,
     allocation: Allocation,
     sgprs: Option<Registers>,
     report: &mut Report,
 ) {
-    let vectors = allocation.unallocated(&facts.instruction, &step.wave.registers);
+    let vectors = allocation.unallocated(&inst.instruction, &step.wave.registers);
     let (registers, verb, consequence) = match (vectors.iter().min_by_key(|it| !it.is_result), sgprs) {
         (Some(it), _) if it.is_result => (it.registers, "writes", "The instruction does nothing."),
         (Some(it), _) => (it.registers, "reads", "It gets the first VGPRs in their place."),
@@ -63,12 +63,12 @@ fn check_closely(
         File::Accumulator => ("AGPRs", "`.amdhsa_next_free_vgpr`"),
     };
     let problem = || {
-        let (user, size) = (facts.quoted(), allocation.size(registers.file));
+        let (user, size) = (inst.quoted(), allocation.size(registers.file));
         format!("{user} {verb} {registers}, and the kernel's descriptor gives each wave {size} {kind}. {consequence}")
     };
-    let is_indexed = facts.index(facts.is_relative(), &step.wave.registers).is_some();
+    let is_indexed = inst.index(inst.is_relative(), &step.wave.registers).is_some();
     let advice = format!("{} {directive}.", if is_indexed { "Mend the index in M0, or raise" } else { "Raise" });
-    report.add(Kind::UnallocatedRegister, Moment::of(step), None, Cure::Advice(advice), &problem);
+    report.add(FindingKind::UnallocatedRegister, Moment::of(step), None, Fix::Advice(advice), &problem);
 }
 
 /// The AGPRs that a run has named, and the VGPRs from `accum_offset` on, each with the first instruction that did.
@@ -77,9 +77,9 @@ struct SharedFile(FxHashMap<Registers, u64>);
 
 impl SharedFile {
     /// For an instruction's first run. Finds a register that is used under both of its names.
-    fn check(&mut self, facts: &Facts, step: &Step<'_>, allocation: Allocation, report: &mut Report) {
+    fn check(&mut self, inst: &InstructionInfo, step: &Step<'_>, allocation: Allocation, report: &mut Report) {
         let Some(offset) = allocation.accum_offset else { return };
-        let named = facts.uses.iter().flat_map(|it| it.registers.each());
+        let named = inst.uses.iter().flat_map(|it| it.registers.each());
         for register in named.filter(|it| it.first < allocation.size(it.file)) {
             let twin = match register.file {
                 File::Accumulator => Registers::vector(register.first + offset, 1),
@@ -88,17 +88,23 @@ impl SharedFile {
                 }
                 _ => continue,
             };
-            let is_new = *self.0.entry(register).or_insert(facts.pc) == facts.pc;
+            let is_new = *self.0.entry(register).or_insert(inst.pc) == inst.pc;
             let Some(&other) = self.0.get(&twin).filter(|_| is_new) else { continue };
             let problem = || {
                 format!(
                     "{} uses {register}, and the instruction at {THERE} uses {twin}. The AGPRs start at v{offset}, so \
                      on a GPU the two are one register, but this run keeps them apart.",
-                    facts.quoted()
+                    inst.quoted()
                 )
             };
             let advice = "Raise `.amdhsa_accum_offset`, and `.amdhsa_next_free_vgpr` with it.";
-            report.add(Kind::UnallocatedRegister, Moment::of(step), Some(other), Cure::Advice(advice.into()), &problem);
+            report.add(
+                FindingKind::UnallocatedRegister,
+                Moment::of(step),
+                Some(other),
+                Fix::Advice(advice.into()),
+                &problem,
+            );
         }
     }
 }

@@ -47,8 +47,8 @@ impl Issued<'_> {
     }
 
     pub fn reaches_lds(&self, effects: &Effects) -> bool {
-        let Site { counting, facts, .. } = self.site;
-        (counting.touches_lds || counting.is_flat || !facts.is_memory()) && effects.memory.reaches(Space::Lds)
+        let Site { counting, inst, .. } = self.site;
+        (counting.touches_lds || counting.is_flat || !inst.is_memory()) && effects.memory.reaches(Space::Lds)
     }
 }
 

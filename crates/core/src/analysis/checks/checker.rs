@@ -116,7 +116,10 @@ impl Checker {
     }
 
     /// The user has given these lanes of a wave's registers a value.
-    pub fn define(&mut self, wave: u64, registers: Registers, lanes: u64) {
+    pub fn define(&mut self, dispatch: &Dispatch, wave: u64, registers: Registers, lanes: u64) {
+        if dispatch.index() != self.dispatch {
+            self.start(dispatch);
+        }
         let Some(workgroup) = self.groups.grid.workgroup_of(wave) else { return };
         let (slot, _) = self.groups.wave(workgroup, wave);
         self.checks.iter_mut().for_each(|check| check.edited(slot, registers, lanes));
@@ -140,7 +143,7 @@ impl Observer for Checker {
         if enters_handler {
             wave.in_flight = InFlight::default();
         }
-        let lanes = touched_lanes(&site.facts, step.wave);
+        let lanes = touched_lanes(&site.inst, step.wave);
         let issued = Issued { site: &site, step, wave: slot, lanes, enters_handler };
         let mut shared = Shared { in_flight: &mut wave.in_flight, report: &mut self.report };
         self.checks.iter_mut().for_each(|check| check.before(&issued, &mut shared));

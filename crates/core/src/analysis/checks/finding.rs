@@ -8,7 +8,7 @@ use crate::isa::Family;
 use crate::machine::{CallStack, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum FindingKind {
     MissingWait,
     WaitStates,
     LdsRace,
@@ -18,7 +18,7 @@ pub enum Kind {
     MatrixOperand,
 }
 
-impl Kind {
+impl FindingKind {
     /// As in the run report.
     pub fn name(self) -> &'static str {
         match self {
@@ -34,7 +34,7 @@ impl Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cure {
+pub enum Fix {
     /// These two go before the finding's instruction.
     Wait(Wait),
     Padding(Padding),
@@ -44,8 +44,8 @@ pub enum Cure {
     Unneeded,
 }
 
-impl Cure {
-    /// A cure that does the work of both.
+impl Fix {
+    /// A fix that does the work of both.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Wait(own), Self::Wait(other)) => Self::Wait(own.and(other)),
@@ -70,13 +70,13 @@ pub(super) const THERE: &str = "{there}";
 /// One kind of fault at one instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub pc: u64,
     /// The address of the other instruction that takes part.
     pub other: Option<u64>,
-    /// How often it happened. The cure holds for every time, and all else is about the first.
+    /// How often it happened. The fix holds for every time, and all else is about the first.
     pub count: u64,
-    pub cure: Cure,
+    pub fix: Fix,
     /// The step of the run at which `wave` is about to run the instruction at `pc`.
     pub step: u64,
     pub wave: u64,
@@ -87,21 +87,21 @@ pub struct Finding {
 
 impl Finding {
     /// The instructions that mend it, if any do.
-    pub fn cure_lines(&self) -> Vec<String> {
-        self.cure.lines(self.family)
+    pub fn fix_lines(&self) -> Vec<String> {
+        self.fix.lines(self.family)
     }
 
-    /// The fault and its cure, with code in backquotes. `whereabouts` names an address: "line 9", say.
+    /// The fault and its fix, with code in backquotes. `whereabouts` names an address: "line 9", say.
     pub fn message(&self, whereabouts: &dyn Fn(u64) -> String) -> String {
         self.message_parts().join(&self.other.map(whereabouts).unwrap_or_default())
     }
 
     /// The message in pieces. Between each two goes a name for the other instruction, or a link to it.
     pub fn message_parts(&self) -> Vec<String> {
-        let remedy = match &self.cure {
-            Cure::Advice(advice) => format!(" {advice}"),
-            Cure::Unneeded => String::new(),
-            _ => format!(" Put {} before it.", listed(&self.cure_lines())),
+        let remedy = match &self.fix {
+            Fix::Advice(advice) => format!(" {advice}"),
+            Fix::Unneeded => String::new(),
+            _ => format!(" Put {} before it.", listed(&self.fix_lines())),
         };
         let mut parts: Vec<_> = self.problem.split(THERE).map(String::from).collect();
         parts.last_mut().into_iter().for_each(|last| *last += &remedy);
@@ -121,7 +121,8 @@ pub(super) fn listed(lines: &[String]) -> String {
 /// The findings of a rewritten program that its input did not have. `origin` takes an address back to the input.
 pub fn new_findings(before: &[Finding], mut after: Vec<Finding>, origin: &dyn Fn(u64) -> u64) -> Vec<Finding> {
     // Which side of a race is named depends on the schedule, which a rewrite shifts.
-    let sites = |it: &Finding| [Some(it.pc), it.other.filter(|_| it.kind == Kind::LdsRace)].into_iter().flatten();
+    let sites =
+        |it: &Finding| [Some(it.pc), it.other.filter(|_| it.kind == FindingKind::LdsRace)].into_iter().flatten();
     let known: rustc_hash::FxHashSet<_> = before.iter().flat_map(|it| sites(it).map(|pc| (it.kind, pc))).collect();
     after.retain(|it| !known.contains(&(it.kind, origin(it.pc))));
     after
@@ -160,7 +161,7 @@ pub(super) struct Report {
     unchecked: Vec<Unchecked>,
     family: Family,
     /// Each with the step at which it was last counted.
-    findings: BTreeMap<(u64, Kind), (Finding, u64)>,
+    findings: BTreeMap<(u64, FindingKind), (Finding, u64)>,
 }
 
 impl Report {
@@ -184,24 +185,24 @@ impl Report {
     }
 
     /// `problem` is only asked the first time. The many lanes of one moment count once.
-    pub fn add(&mut self, kind: Kind, at: Moment, other: Option<u64>, cure: Cure, problem: &dyn Fn() -> String) {
+    pub fn add(&mut self, kind: FindingKind, at: Moment, other: Option<u64>, fix: Fix, problem: &dyn Fn() -> String) {
         let Moment { pc, step, wave, calls } = at;
         let is_mirror = |other: &u64| self.findings.get(&(*other, kind)).is_some_and(|it| it.0.other == Some(pc));
-        let site = other.filter(|other| kind == Kind::LdsRace && is_mirror(other)).unwrap_or(pc);
+        let site = other.filter(|other| kind == FindingKind::LdsRace && is_mirror(other)).unwrap_or(pc);
         let Some((finding, counted)) = self.findings.get_mut(&(site, kind)) else {
             let finding =
-                Finding { kind, pc, other, count: 1, cure, step, wave, calls, problem: problem(), family: self.family };
+                Finding { kind, pc, other, count: 1, fix, step, wave, calls, problem: problem(), family: self.family };
             self.findings.insert((pc, kind), (finding, step));
             return;
         };
         finding.count += u64::from(std::mem::replace(counted, step) != step);
-        finding.cure = match std::mem::replace(&mut finding.cure, Cure::Unneeded) {
+        finding.fix = match std::mem::replace(&mut finding.fix, Fix::Unneeded) {
             // A deliberate time must not hide a mistake.
-            Cure::Unneeded if cure != Cure::Unneeded => {
+            Fix::Unneeded if fix != Fix::Unneeded => {
                 (finding.problem, finding.step, finding.wave, finding.calls) = (problem(), step, wave, calls);
-                cure
+                fix
             }
-            earlier => earlier.and(cure),
+            earlier => earlier.and(fix),
         };
     }
 }

@@ -1,8 +1,8 @@
 //! Finds the instructions that come too soon after another, where the hardware does not wait by itself.
 
 use super::check::{Check, Issued, Shared, Slots};
-use super::finding::{Cure, Kind, THERE};
-use crate::analysis::hazards::{Recent, Rules, Spacer, Spacing};
+use super::finding::{FindingKind, Fix, THERE};
+use crate::analysis::hazards::{Recent, Rules, Spacing, WaitStateKind};
 use crate::isa::Isa;
 use crate::machine::Effects;
 
@@ -20,7 +20,7 @@ impl Hazards {
 
     #[inline]
     fn state(&mut self, &Issued { site, wave, .. }: &Issued<'_>) -> (&Rules, &Spacing, &mut Recent) {
-        let spacing = self.sites.of_site(site, || self.rules.spacing(&site.facts, &site.counting));
+        let spacing = self.sites.of_site(site, || self.rules.spacing(&site.inst, &site.counting));
         let waves = self.groups.at(wave.group, || (0..wave.waves).map(|_| Recent::default()).collect());
         (&self.rules, spacing, &mut waves[wave.index])
     }
@@ -32,30 +32,32 @@ impl Check for Hazards {
         if issued.enters_handler {
             *recent = Recent::default();
         }
-        let Some(hazard) = recent.meet(rules, &site.facts, spacing) else { return };
+        let Some(hazard) = recent.meet(rules, &site.inst, spacing) else { return };
         let problem = || {
-            let (second, first, what) = (site.facts.quoted(), hazard.first.quoted(), hazard.what);
+            let (second, first, what) = (site.inst.quoted(), hazard.first.quoted(), hazard.what);
             let uses = hazard.registers.map_or("comes".into(), |registers| format!("uses {registers}"));
-            let rule =
-                hazard.spacers.map_or(format!("LLVM works around an erratum here: {what}"), |(spacer, needs, has)| {
-                    let unit = if spacer == Spacer::WaitState { "wait state" } else { "VALU instruction" };
+            let rule = hazard.wait_states.map_or(
+                format!("LLVM works around an erratum here: {what}"),
+                |(kind, needs, has)| {
+                    let unit = if kind == WaitStateKind::AnyInstruction { "wait state" } else { "VALU instruction" };
                     let plural = if needs == 1 { "" } else { "s" };
                     format!("The hardware needs {needs} {unit}{plural} between {what}, and gets {has}")
-                });
+                },
+            );
             format!("{second} {uses} too soon after {first} at {THERE}. {rule}.")
         };
         shared.report.add(
-            Kind::WaitStates,
+            FindingKind::WaitStates,
             issued.moment(),
             Some(hazard.first.pc),
-            Cure::Padding(hazard.cure),
+            Fix::Padding(hazard.fix),
             &problem,
         );
     }
 
     fn after(&mut self, issued: &Issued<'_>, _: &Effects, _: &mut Shared<'_>) {
         let (rules, spacing, recent) = self.state(issued);
-        recent.issue(rules, &issued.site.facts, spacing);
+        recent.issue(rules, &issued.site.inst, spacing);
     }
 
     fn workgroup_ended(&mut self, slot: usize) {

@@ -1,17 +1,17 @@
 //! Finds a WMMA of gfx11 whose A or B is not repeated in every 16 lanes, as the RDNA3 manual requires.
 
 use super::check::{Check, Issued, Shared, Slots};
-use super::finding::{Cure, Kind, Moment, Report};
-use crate::analysis::facts::{Facts, Use};
+use super::finding::{FindingKind, Fix, Moment, Report};
 use crate::analysis::hazards::kinds::wmma;
+use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::{MatrixCore, Role};
 use crate::machine::Step;
 
 const COPY_LANES: usize = 16;
 
-fn repeated_operands(facts: &Facts) -> Vec<Use> {
-    let is_concerned = facts.features().matrix_core == Some(MatrixCore::Wmma1) && wmma(facts);
-    facts.uses.iter().filter(|it| is_concerned && (it.is(Role::Src0) || it.is(Role::Src1))).copied().collect()
+fn repeated_operands(inst: &InstructionInfo) -> Vec<Use> {
+    let is_concerned = inst.features().matrix_core == Some(MatrixCore::Wmma1) && wmma(inst);
+    inst.uses.iter().filter(|it| is_concerned && (it.is(Role::Src0) || it.is(Role::Src1))).copied().collect()
 }
 
 #[derive(Default)]
@@ -22,12 +22,12 @@ pub struct RepeatedOperands {
 
 impl Check for RepeatedOperands {
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
-        let facts = &issued.site.facts;
-        check(facts, self.sites.of_site(issued.site, || repeated_operands(facts)), issued.step, shared.report);
+        let inst = &issued.site.inst;
+        check(inst, self.sites.of_site(issued.site, || repeated_operands(inst)), issued.step, shared.report);
     }
 }
 
-fn check(facts: &Facts, operands: &[Use], step: &Step<'_>, report: &mut Report) {
+fn check(inst: &InstructionInfo, operands: &[Use], step: &Step<'_>, report: &mut Report) {
     for operand in operands {
         let difference = operand.registers.each().find_map(|register| {
             let lanes = step.wave.registers.lanes(register.file, register.first);
@@ -40,12 +40,12 @@ fn check(facts: &Facts, operands: &[Use], step: &Step<'_>, report: &mut Report) 
             format!(
                 "{} needs the same {matrix} in every 16 lanes, but {register} holds {:#x} in lane {twin} and {:#x} in \
                  lane {lane}. The manual defines no result for that.",
-                facts.quoted(),
+                inst.quoted(),
                 lanes[twin],
                 lanes[lane]
             )
         };
         let advice = "Load A and B by the lane's number modulo 16.";
-        report.add(Kind::MatrixOperand, Moment::of(step), None, Cure::Advice(advice.into()), &problem);
+        report.add(FindingKind::MatrixOperand, Moment::of(step), None, Fix::Advice(advice.into()), &problem);
     }
 }

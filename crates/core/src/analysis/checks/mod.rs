@@ -1,7 +1,7 @@
 //! The checks that watch a run for the bugs that an emulator would hide. `docs/checks.md` states their rules.
 //!
 //! They keep state for the waves that have started and not ended, and for their workgroups. After reporting a missing
-//! wait or hazard they go on as if it had been cured, so that one mistake is one finding.
+//! wait or hazard they go on as if it had been fixed, so that one mistake is one finding.
 //!
 //! Each check is one file or folder here, and one line in `checker.rs`.
 
@@ -21,4 +21,4 @@ mod undefined;
 mod waits;
 
 pub use self::checker::Checker;
-pub use self::finding::{Cure, Finding, Kind, Unchecked, new_findings};
+pub use self::finding::{Finding, FindingKind, Fix, Unchecked, new_findings};

@@ -1,8 +1,8 @@
 //! Finds the accesses that the hardware drops without a fault: past the end of a buffer, or of LDS.
 
 use super::check::{Check, Issued, Shared};
-use super::finding::{Cure, Kind, Moment, Report};
-use crate::analysis::facts::Unit;
+use super::finding::{FindingKind, Fix, Moment, Report};
+use crate::analysis::instruction_info::Unit;
 use crate::analysis::ones;
 use crate::isa::Role;
 use crate::isa::layout::buffer::LaneCheck;
@@ -15,8 +15,8 @@ pub struct OutOfRange;
 
 impl Check for OutOfRange {
     fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
-        let facts = &issued.site.facts;
-        if effects.memory.dropped != 0 && facts.unit == Unit::Ds && facts.get(Role::Address).is_some() {
+        let inst = &issued.site.inst;
+        if effects.memory.dropped != 0 && inst.unit == Unit::Ds && inst.get(Role::Address).is_some() {
             check_lds(issued, &effects.memory, shared.report);
         }
         check_buffer(&effects.buffer_lanes, issued.moment(), shared.report);
@@ -31,15 +31,15 @@ fn check_buffer(lanes: &[LaneCheck], at: Moment, report: &mut Report) {
     let message = || out_of_range_message(lanes).unwrap_or_default();
     if dropped.all(|lane| lane.position.offset >= MASKING_OFFSET) {
         let problem = || format!("{} An offset so large is the usual way to switch a lane off.", message());
-        return report.add(Kind::OutOfRange, at, None, Cure::Unneeded, &problem);
+        return report.add(FindingKind::OutOfRange, at, None, Fix::Unneeded, &problem);
     }
     let advice = "If that is not meant, mend the offset or the descriptor's `num_records`.";
-    report.add(Kind::OutOfRange, at, None, Cure::Advice(advice.into()), &message);
+    report.add(FindingKind::OutOfRange, at, None, Fix::Advice(advice.into()), &message);
 }
 
 /// For a DS instruction with lanes that were dropped.
 fn check_lds(issued: &Issued<'_>, record: &MemoryRecord, report: &mut Report) {
-    let (facts, lds_bytes) = (&issued.site.facts, issued.step.dispatch.lds_bytes());
+    let (inst, lds_bytes) = (&issued.site.inst, issued.step.dispatch.lds_bytes());
     let last_dword = record.pieces.iter().map(|piece| piece.at + (piece.size - 1) / 4 * 4).max().unwrap_or(0);
     let mut lanes = ones(record.dropped & issued.step.wave.registers.exec())
         .map(|lane| (lane, u64::from((record.addresses[lane] as u32).wrapping_add(last_dword))));
@@ -50,9 +50,9 @@ fn check_lds(issued: &Issued<'_>, record: &MemoryRecord, report: &mut Report) {
         format!(
             "{} goes to {address:#x} in lane {lane}, and the workgroup has {lds_bytes} bytes of LDS. A load gives 0 \
              there, and a store is dropped.",
-            facts.quoted()
+            inst.quoted()
         )
     };
     let advice = "If the kernel takes LDS from its launch, as Triton's do, raise the launch's `lds_bytes`.";
-    report.add(Kind::OutOfRange, issued.moment(), None, Cure::Advice(advice.into()), &problem);
+    report.add(FindingKind::OutOfRange, issued.moment(), None, Fix::Advice(advice.into()), &problem);
 }

@@ -2,8 +2,8 @@
 
 use super::check::{Check, Issued, Shared, Slots};
 use super::finding::Unchecked;
-use crate::analysis::facts::{Facts, Unit};
 use crate::analysis::hazards::kinds::{smem, transcendental, valu, vmem, vmem_or_ds, wmma, writes_mode};
+use crate::analysis::instruction_info::{InstructionInfo, Unit};
 use crate::analysis::ones;
 use crate::analysis::waits::{DEPENDENCY_MODE, InFlight, REPLAY_MODE};
 use crate::isa::info::{BarrierAction, Class, Flags, Flow};
@@ -12,7 +12,7 @@ use crate::machine::Step;
 
 /// An instruction that is about to run.
 struct Situation<'a> {
-    facts: &'a Facts,
+    inst: &'a InstructionInfo,
     step: &'a Step<'a>,
     in_flight: &'a InFlight,
 }
@@ -20,8 +20,8 @@ struct Situation<'a> {
 struct Gap {
     rule: &'static str,
     /// If the rule is about a pair: what must have run before.
-    after: Option<fn(&Facts) -> bool>,
-    at: fn(&Facts) -> bool,
+    after: Option<fn(&InstructionInfo) -> bool>,
+    at: fn(&InstructionInfo) -> bool,
     when: fn(&Situation<'_>) -> bool,
     message: &'static str,
 }
@@ -30,35 +30,35 @@ fn always(_: &Situation<'_>) -> bool {
     true
 }
 
-fn has(facts: &Facts, erratum: Errata) -> bool {
-    facts.features().errata.contains(erratum)
+fn has(inst: &InstructionInfo, erratum: Errata) -> bool {
+    inst.features().errata.contains(erratum)
 }
 
-fn branches_on_vcc(facts: &Facts) -> bool {
-    facts.info().flow == Flow::Branch && facts.uses.iter().any(|it| it.has_scalar(scalar::VCC))
+fn branches_on_vcc(inst: &InstructionInfo) -> bool {
+    inst.info().flow == Flow::Branch && inst.uses.iter().any(|it| it.has_scalar(scalar::VCC))
 }
 
-fn is_atomic(facts: &Facts) -> bool {
-    vmem(facts) && facts.class() == Class::Atomic
+fn is_atomic(inst: &InstructionInfo) -> bool {
+    vmem(inst) && inst.class() == Class::Atomic
 }
 
 /// What a compiler makes of a fence, and an atomic whose answer may say that another wave is done.
-fn synchronises(facts: &Facts) -> bool {
-    facts.is(Flags::FENCE) || is_atomic(facts) && facts.uses.iter().any(|it| it.writes)
+fn synchronises(inst: &InstructionInfo) -> bool {
+    inst.is(Flags::FENCE) || is_atomic(inst) && inst.uses.iter().any(|it| it.writes)
 }
 
-fn loads(facts: &Facts) -> bool {
-    facts.features().expert_scheduling && vmem_or_ds(facts) && facts.uses.iter().any(|it| it.writes)
+fn loads(inst: &InstructionInfo) -> bool {
+    inst.features().expert_scheduling && vmem_or_ds(inst) && inst.uses.iter().any(|it| it.writes)
 }
 
-fn reads_vccz_or_execz(facts: &Facts) -> bool {
-    facts.instruction.operands().any(|it| matches!(it.value, Value::Special(Special::Vccz | Special::Execz)))
+fn reads_vccz_or_execz(inst: &InstructionInfo) -> bool {
+    inst.instruction.operands().any(|it| matches!(it.value, Value::Special(Special::Vccz | Special::Execz)))
 }
 
 /// The amount is in the wave's last VGPR.
 fn shifts_by_last_vgpr(it: &Situation<'_>) -> bool {
-    let last = it.step.dispatch.allocation().map_or(it.facts.family().vgprs(), |allocation| allocation.vgprs) - 1;
-    it.facts.get(Role::Src0).is_some_and(|it| it.is_vector() && it.registers.first == last && last % 8 == 7)
+    let last = it.step.dispatch.allocation().map_or(it.inst.family().vgprs(), |allocation| allocation.vgprs) - 1;
+    it.inst.get(Role::Src0).is_some_and(|it| it.is_vector() && it.registers.first == last && last % 8 == 7)
 }
 
 fn dependency_mode(it: &Situation<'_>) -> u32 {
@@ -70,7 +70,7 @@ const GAPS: &[Gap] = &[
     Gap { rule: "memory_order", after: None, at: synchronises, when: |it| it.step.dispatch.grid().wave_count() > 1,
         message: "Waves synchronise through global memory here. Races there, and the waits and cache control that \
                   order it, are not checked." },
-    Gap { rule: "hazards_across_calls", after: None, at: Facts::jumps_far, when: always,
+    Gap { rule: "hazards_across_calls", after: None, at: InstructionInfo::jumps_far, when: always,
         message: "Wait states are not checked across a call, a return or a jump through registers." },
     Gap { rule: "named_barriers", after: None, at: |it| it.info().barrier == Some(BarrierAction::Join),
         when: always,
@@ -78,7 +78,7 @@ const GAPS: &[Gap] = &[
     Gap { rule: "dynamic_vgprs", after: None, at: |it| it.class() == Class::AllocVgpr, when: always,
         message: "VGPRs are not checked against what `s_alloc_vgpr` asks for." },
     Gap { rule: "stale_vccz", after: None, at: |it| has(it, Errata::STALE_VCCZ) && branches_on_vcc(it),
-        when: |it| it.in_flight.accesses().iter().any(|access| smem(&access.facts)),
+        when: |it| it.in_flight.accesses().iter().any(|access| smem(&access.inst)),
         message: "On gfx7, VCCZ can be stale while a scalar load is in flight, as one is here. That is not checked." },
     Gap { rule: "vskip_and_vccz", after: None, when: always,
         at: |it| it.features().vskip && (it.class() == Class::SetVskip || valu(it) && reads_vccz_or_execz(it)),
@@ -123,9 +123,9 @@ struct Gaps {
 }
 
 impl Gaps {
-    fn of(facts: &Facts) -> Self {
+    fn of(inst: &InstructionInfo) -> Self {
         let mask = |has: &dyn Fn(&Gap) -> bool| GAPS.iter().rev().fold(0, |mask, gap| mask << 1 | u64::from(has(gap)));
-        Self { prepares: mask(&|gap| gap.after.is_some_and(|after| after(facts))), meets: mask(&|gap| (gap.at)(facts)) }
+        Self { prepares: mask(&|gap| gap.after.is_some_and(|after| after(inst))), meets: mask(&|gap| (gap.at)(inst)) }
     }
 }
 
@@ -141,10 +141,10 @@ impl Check for UncheckedRules {
     /// A trap handler is not the user's kernel, and is left out.
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let &Issued { site, step, .. } = issued;
-        let gaps = *self.sites.of_site(site, || Gaps::of(&site.facts));
+        let gaps = *self.sites.of_site(site, || Gaps::of(&site.inst));
         for index in ones(if step.wave.registers.privileged { 0 } else { gaps.meets & !self.known }) {
             let Gap { rule, after, when, message, .. } = GAPS[index];
-            let situation = Situation { facts: &site.facts, step, in_flight: shared.in_flight };
+            let situation = Situation { inst: &site.inst, step, in_flight: shared.in_flight };
             if (after.is_none() || self.prepared >> index & 1 == 1) && when(&situation) {
                 self.known |= 1 << index;
                 shared.report.add_unchecked(Unchecked {

@@ -1,8 +1,8 @@
 //! Finds the uses of a register that no wait separates from the access that writes it, or has yet to read it.
 
 use super::check::{Check, Issued, Shared};
-use super::finding::{Cure, Kind, THERE};
-use crate::analysis::facts::Unit;
+use super::finding::{FindingKind, Fix, THERE};
+use crate::analysis::instruction_info::Unit;
 use crate::analysis::waits::{Counter, DEPENDENCY_MODE, Fault, Issue, REPLAY_MODE};
 use crate::machine::{Effects, Space};
 
@@ -11,7 +11,7 @@ pub struct MissingWaits;
 impl Check for MissingWaits {
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let (&Issued { site, lanes, .. }, at, Shared { in_flight, report }) = (issued, issued.moment(), shared);
-        let Some(clash) = in_flight.clash(&site.facts, &site.counting, lanes) else { return };
+        let Some(clash) = in_flight.clash(&site.inst, &site.counting, lanes) else { return };
         let problem = || {
             let verb = if clash.fault == Fault::ReadsResult { "reads" } else { "overwrites" };
             let why = match clash.fault {
@@ -23,10 +23,10 @@ impl Check for MissingWaits {
                 _ if clash.access.unit == Unit::ScalarMemory => " Scalar loads return in any order.",
                 _ => "",
             };
-            let (user, registers, access) = (site.facts.quoted(), clash.registers, clash.access.quoted());
+            let (user, registers, access) = (site.inst.quoted(), clash.registers, clash.access.quoted());
             format!("{user} {verb} {registers} before {access} at {THERE} is waited for.{why}")
         };
-        report.add(Kind::MissingWait, at, Some(clash.access.pc), Cure::Wait(clash.wait), &problem);
+        report.add(FindingKind::MissingWait, at, Some(clash.access.pc), Fix::Wait(clash.wait), &problem);
         in_flight.wait(clash.wait);
     }
 
@@ -42,6 +42,6 @@ impl Check for MissingWaits {
             // The driver turns it off for a trap handler.
             is_in_expert_mode: step.wave.sched_mode() & DEPENDENCY_MODE != 0 && !step.wave.registers.privileged,
         };
-        shared.in_flight.issue(&site.facts, &site.counting, issue);
+        shared.in_flight.issue(&site.inst, &site.counting, issue);
     }
 }

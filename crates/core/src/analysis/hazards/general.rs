@@ -2,7 +2,7 @@
 
 use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
-use crate::analysis::facts::{Facts, Use};
+use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::info::{Class, Flags, Flow, Pattern, Space};
 use crate::isa::{Extension, Features, Field, Format, Hazards, Role, Special, Type, Value, scalar};
 
@@ -29,24 +29,24 @@ fn permlane_swap(chip: &Features) -> bool {
     chip.hazards.contains(Hazards::PERMLANE_SWAP)
 }
 
-fn dpp(facts: &Facts) -> bool {
-    facts.instruction.extension() == Extension::Dpp16
+fn dpp(inst: &InstructionInfo) -> bool {
+    inst.instruction.extension() == Extension::Dpp16
 }
 
-fn setreg(facts: &Facts) -> bool {
-    facts.class() == Class::SetReg
+fn setreg(inst: &InstructionInfo) -> bool {
+    inst.class() == Class::SetReg
 }
 
-fn reads_lane(facts: &Facts) -> bool {
-    matches!(facts.class(), Class::ReadLane | Class::ReadFirstLane)
+fn reads_lane(inst: &InstructionInfo) -> bool {
+    matches!(inst.class(), Class::ReadLane | Class::ReadFirstLane)
 }
 
 fn if_same_hardware_register(pair: &Pair<'_>, states: u8) -> u8 {
     if hardware_register(pair.first) == hardware_register(pair.second) { states } else { 0 }
 }
 
-fn wide_store(facts: &Facts) -> bool {
-    vmem(facts) && facts.instruction.format() != Format::Image
+fn wide_store(inst: &InstructionInfo) -> bool {
+    vmem(inst) && inst.instruction.format() != Format::Image
 }
 
 /// An SGPR offset is worth one wait state. The manuals exempt such a store, but from gfx942 on one is too few: that was
@@ -55,25 +55,25 @@ fn until_data_is_read(pair: &Pair<'_>) -> u8 {
     u8::from(forwarding(pair.first.features())) + u8::from(pair.first.get(Role::ScalarOffset).is_none())
 }
 
-fn sends_m0(facts: &Facts) -> bool {
-    matches!(facts.class(), Class::Message | Class::ThreadTrace) || facts.instruction.modifier(Field::Gds) != 0
+fn sends_m0(inst: &InstructionInfo) -> bool {
+    matches!(inst.class(), Class::Message | Class::ThreadTrace) || inst.instruction.modifier(Field::Gds) != 0
 }
 
 /// The manuals leave out buffer loads to LDS. LLVM waits for those too, but AMD's own kernels do not.
-fn addresses_by_m0(facts: &Facts) -> bool {
-    let info = facts.info();
-    let copies_lds = facts.copies_lds && (info.space(), facts.class()) != (Some(Space::Buffer), Class::LoadToLds);
-    let is_lds_direct = facts.instruction.operands().any(|it| it.value == Value::Special(Special::LdsDirect));
-    let is_indexed = salu(facts) && facts.is_relative();
+fn addresses_by_m0(inst: &InstructionInfo) -> bool {
+    let info = inst.info();
+    let copies_lds = inst.copies_lds && (info.space(), inst.class()) != (Some(Space::Buffer), Class::LoadToLds);
+    let is_lds_direct = inst.instruction.operands().any(|it| it.value == Value::Special(Special::LdsDirect));
+    let is_indexed = salu(inst) && inst.is_relative();
     is_indexed || info.class == Class::Interpolate || info.pattern() == Pattern::ByLane || copies_lds || is_lds_direct
 }
 
 /// Whether the result goes elsewhere than to the bottom of its register.
-fn moves_its_result(facts: &Facts) -> bool {
+fn moves_its_result(inst: &InstructionInfo) -> bool {
     const DESTINATION: u32 = 8;
     const ODD_BYTE: u32 = 4;
-    let instruction = &facts.instruction;
-    let selectors = if facts.is(Flags::PICKS_BYTE) { DESTINATION | ODD_BYTE } else { DESTINATION };
+    let instruction = &inst.instruction;
+    let selectors = if inst.is(Flags::PICKS_BYTE) { DESTINATION | ODD_BYTE } else { DESTINATION };
     match instruction.extension() {
         Extension::Sdwa => instruction.takes(Field::DstSel) && instruction.modifier(Field::DstSel) != WHOLE_DWORD,
         _ => instruction.format() == Format::Vop3 && instruction.modifier(Field::OpSel) & selectors != 0,
@@ -82,9 +82,9 @@ fn moves_its_result(facts: &Facts) -> bool {
 
 /// The manual asks for a wait before a constant and for none before a carry. We take the mask of `v_cndmask_b32` for a
 /// carry, as AMD's own kernels do. LLVM waits before all three.
-fn constant(facts: &Facts, it: &Use) -> bool {
-    let is_mask = || facts.instruction.operand(Role::Src2).is_some_and(|operand| operand.ty == Type::Mask);
-    scalar_source(facts, it) && !(it.is(Role::Src2) && is_mask())
+fn constant(inst: &InstructionInfo, it: &Use) -> bool {
+    let is_mask = || inst.instruction.operand(Role::Src2).is_some_and(|operand| operand.ty == Type::Mask);
+    scalar_source(inst, it) && !(it.is(Role::Src2) && is_mask())
 }
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
-use crate::analysis::facts::{Facts, Use};
+use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::MatrixCore::{self, *};
 use crate::isa::info::{Class, Flags, MatrixType};
 use crate::isa::{Features, File, Role};
@@ -19,72 +19,72 @@ fn from_mfma2(chip: &Features) -> bool {
     matches!(chip.matrix_core, Some(Mfma2 | Mfma3 | Mfma4))
 }
 
-fn version(facts: &Facts) -> MatrixCore {
-    facts.features().matrix_core.expect("these rules are for chips with MFMA")
+fn version(inst: &InstructionInfo) -> MatrixCore {
+    inst.features().matrix_core.expect("these rules are for chips with MFMA")
 }
 
-fn mfma(facts: &Facts) -> bool {
-    facts.class() == Class::Mfma
+fn mfma(inst: &InstructionInfo) -> bool {
+    inst.class() == Class::Mfma
 }
 
-fn dot(facts: &Facts) -> bool {
-    facts.class() == Class::Dot
+fn dot(inst: &InstructionInfo) -> bool {
+    inst.class() == Class::Dot
 }
 
-fn other_valu(facts: &Facts) -> bool {
-    valu(facts) && !mfma(facts)
+fn other_valu(inst: &InstructionInfo) -> bool {
+    valu(inst) && !mfma(inst)
 }
 
-fn valu_or_memory(facts: &Facts) -> bool {
-    other_valu(facts) || vmem_or_ds(facts)
+fn valu_or_memory(inst: &InstructionInfo) -> bool {
+    other_valu(inst) || vmem_or_ds(inst)
 }
 
-fn accvgpr_read(facts: &Facts) -> bool {
-    facts.class() == Class::AccvgprRead
+fn accvgpr_read(inst: &InstructionInfo) -> bool {
+    inst.class() == Class::AccvgprRead
 }
 
-fn accvgpr_write(facts: &Facts) -> bool {
-    facts.class() == Class::AccvgprWrite
+fn accvgpr_write(inst: &InstructionInfo) -> bool {
+    inst.class() == Class::AccvgprWrite
 }
 
-fn mfma_or_accvgpr_write(facts: &Facts) -> bool {
-    mfma(facts) || accvgpr_write(facts)
+fn mfma_or_accvgpr_write(inst: &InstructionInfo) -> bool {
+    mfma(inst) || accvgpr_write(inst)
 }
 
 /// The manuals' DGEMM.
-fn is_f64(facts: &Facts) -> bool {
-    facts.info().matrix.is_some_and(|matrix| matrix.input() == MatrixType::F64)
+fn is_f64(inst: &InstructionInfo) -> bool {
+    inst.info().matrix.is_some_and(|matrix| matrix.input() == MatrixType::F64)
 }
 
 /// From gfx942 on, f32 and f64 inputs go through another unit than the rest, with other delays.
-fn is_xdl(facts: &Facts) -> bool {
-    !is_f64(facts) && !has_f32_inputs(facts)
+fn is_xdl(inst: &InstructionInfo) -> bool {
+    !is_f64(inst) && !has_f32_inputs(inst)
 }
 
-fn reads_c_late(facts: &Facts) -> bool {
-    mfma(facts) && (is_xdl(facts) || version(facts) == Mfma2 && !is_f64(facts))
+fn reads_c_late(inst: &InstructionInfo) -> bool {
+    mfma(inst) && (is_xdl(inst) || version(inst) == Mfma2 && !is_f64(inst))
 }
 
 /// C, which a sparse multiply and some dot products take from their destination.
-fn accumulator(facts: &Facts, it: &Use) -> bool {
-    let is_in_place = facts.get(Role::Dst).is_some_and(|result| result.reads);
+fn accumulator(inst: &InstructionInfo, it: &Use) -> bool {
+    let is_in_place = inst.get(Role::Dst).is_some_and(|result| result.reads);
     it.is(if is_in_place { Role::Dst } else { Role::Src2 })
 }
 
-fn factor(facts: &Facts, it: &Use) -> bool {
-    reads_vector(facts, it) && !accumulator(facts, it)
+fn factor(inst: &InstructionInfo, it: &Use) -> bool {
+    reads_vector(inst, it) && !accumulator(inst, it)
 }
 
-fn reads_agpr(_: &Facts, it: &Use) -> bool {
+fn reads_agpr(_: &InstructionInfo, it: &Use) -> bool {
     it.reads && it.registers.file == File::Accumulator
 }
 
-fn passes(facts: &Facts) -> u8 {
-    facts.instruction.passes()
+fn passes(inst: &InstructionInfo) -> u8 {
+    inst.instruction.passes()
 }
 
 /// Until the result is in the registers, for any but an f64 multiply.
-fn until_written(first: &Facts) -> u8 {
+fn until_written(first: &InstructionInfo) -> u8 {
     let passes = passes(first);
     match version(first) {
         Mfma3 | Mfma4 if !is_xdl(first) => passes + 2,
@@ -119,7 +119,7 @@ fn is_same_range(pair: &Pair<'_>) -> bool {
 fn result_is_accumulated(pair: &Pair<'_>) -> u8 {
     let (first, second) = (pair.first, pair.second);
     let passes = passes(first);
-    let is_small_f64 = |facts| is_f64(facts) && self::passes(facts) == 4;
+    let is_small_f64 = |inst| is_f64(inst) && self::passes(inst) == 4;
     match version(first) {
         Mfma2 if is_f64(first) && !is_f64(second) => 0,
         _ if is_same_range(pair) && is_small_f64(first) && is_small_f64(second) => 4,

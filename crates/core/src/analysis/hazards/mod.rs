@@ -15,9 +15,9 @@ mod wmma;
 use std::rc::Rc;
 
 use self::distance::{FURTHEST, Rule, Window};
-pub use self::padding::{Padding, Spacer};
-use self::pending::{Conduct, Erratum, Pending};
-use super::facts::Facts;
+pub use self::padding::{Padding, WaitStateKind};
+use self::pending::{Erratum, HazardEffects, Pending};
+use super::instruction_info::InstructionInfo;
 use super::waits::Counting;
 use crate::isa::{Isa, Registers};
 
@@ -49,22 +49,22 @@ impl Membership {
 pub struct Spacing {
     distances: Membership,
     errata: Membership,
-    conduct: Conduct,
-    /// How many spacers it is.
+    effects: HazardEffects,
+    /// How many wait states it is.
     worth: u8,
 }
 
 /// Two instructions that are too close.
 #[derive(Clone, Debug)]
 pub struct Hazard {
-    pub first: Rc<Facts>,
+    pub first: Rc<InstructionInfo>,
     pub registers: Option<Registers>,
     /// The pair in words.
     pub what: &'static str,
-    /// If distance is the cure: in what it is counted, how much the pair needs, and how much it has.
-    pub spacers: Option<(Spacer, u8, u8)>,
+    /// If distance is the fix: in what it is counted, how much the pair needs, and how much it has.
+    pub wait_states: Option<(WaitStateKind, u8, u8)>,
     /// Of all the hazards that the second instruction meets.
-    pub cure: Padding,
+    pub fix: Padding,
 }
 
 impl Rules {
@@ -77,13 +77,13 @@ impl Rules {
         }
     }
 
-    pub fn spacing(&self, facts: &Facts, counting: &Counting) -> Spacing {
+    pub fn spacing(&self, inst: &InstructionInfo, counting: &Counting) -> Spacing {
         Spacing {
-            distances: Membership::new(&mut self.distances.iter().map(|rule| rule.roles_of(facts))),
-            errata: Membership::new(&mut self.errata.iter().map(|it| [(it.first)(facts), (it.second)(facts)])),
-            conduct: Conduct::of(facts, counting),
+            distances: Membership::new(&mut self.distances.iter().map(|rule| rule.roles_of(inst))),
+            errata: Membership::new(&mut self.errata.iter().map(|it| [(it.first)(inst), (it.second)(inst)])),
+            effects: HazardEffects::of(inst, counting),
             // As in LLVM, no hazard reaches across a call or a return.
-            worth: if facts.jumps_far() { FURTHEST } else { Spacer::of(facts.family()).worth_of(facts) },
+            worth: if inst.jumps_far() { FURTHEST } else { WaitStateKind::of(inst.family()).worth_of(inst) },
         }
     }
 }
@@ -96,24 +96,24 @@ pub struct Recent {
 }
 
 impl Recent {
-    /// The hazard that this instruction meets, if any. From here on it counts as cured.
-    pub fn meet(&mut self, rules: &Rules, facts: &Facts, spacing: &Spacing) -> Option<Hazard> {
-        let by_distance = self.window.hazard(rules, facts, spacing.distances);
-        let hazard = self.pending.add_hazards(by_distance, rules, facts, spacing.errata)?;
-        self.window.pad(match Spacer::of(facts.family()) {
-            Spacer::WaitState => hazard.cure.wait_states,
-            Spacer::Valu => hazard.cure.valus,
+    /// The hazard that this instruction meets, if any. From here on it counts as fixed.
+    pub fn meet(&mut self, rules: &Rules, inst: &InstructionInfo, spacing: &Spacing) -> Option<Hazard> {
+        let by_distance = self.window.hazard(rules, inst, spacing.distances);
+        let hazard = self.pending.add_hazards(by_distance, rules, inst, spacing.errata)?;
+        self.window.pad(match WaitStateKind::of(inst.family()) {
+            WaitStateKind::AnyInstruction => hazard.fix.wait_states,
+            WaitStateKind::Valu => hazard.fix.valus,
         });
-        self.pending.cure(rules, hazard.cure);
+        self.pending.fix(rules, hazard.fix);
         Some(hazard)
     }
 
     /// Takes account of an instruction that has run.
-    pub fn issue(&mut self, rules: &Rules, facts: &Rc<Facts>, spacing: &Spacing) {
+    pub fn issue(&mut self, rules: &Rules, inst: &Rc<InstructionInfo>, spacing: &Spacing) {
         self.window.pad(spacing.worth);
-        self.window.add(facts, spacing.distances);
+        self.window.add(inst, spacing.distances);
         if !rules.errata.is_empty() {
-            self.pending.issue(rules, facts, &spacing.conduct, spacing.errata);
+            self.pending.issue(rules, inst, &spacing.effects, spacing.errata);
         }
     }
 

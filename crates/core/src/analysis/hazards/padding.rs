@@ -1,6 +1,6 @@
-//! The instructions that cure a hazard.
+//! The instructions that fix a hazard.
 
-use crate::analysis::facts::{Facts, Unit};
+use crate::analysis::instruction_info::{InstructionInfo, Unit};
 use crate::analysis::waits::{Counter, Wait};
 use crate::isa::info::{Class, Waits};
 use crate::isa::{Errata, Family, Format, Hazards, Registers, Role};
@@ -8,39 +8,39 @@ use crate::syntax::instruction::dependency_counters;
 
 /// What counts toward the distance between two instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spacer {
+pub enum WaitStateKind {
     /// Any instruction is one wait state, and `s_nop N` is N + 1.
-    WaitState,
+    AnyInstruction,
     /// Only vector ALU instructions count, `v_nop` among them.
     Valu,
 }
 
-impl Spacer {
+impl WaitStateKind {
     /// From gfx10 on, the hardware inserts wait states itself.
     pub fn of(family: Family) -> Self {
-        if family.features().hazards.contains(Hazards::WAIT_STATES) { Self::WaitState } else { Self::Valu }
+        if family.features().hazards.contains(Hazards::WAIT_STATES) { Self::AnyInstruction } else { Self::Valu }
     }
 
     /// How many of these an instruction is.
-    pub fn worth_of(self, facts: &Facts) -> u8 {
+    pub fn worth_of(self, inst: &InstructionInfo) -> u8 {
         match self {
-            Self::WaitState if facts.class() == Class::Nop => (facts.immediate() & 15) as u8 + 1,
-            Self::WaitState => 1,
-            Self::Valu if discards_v_nop(facts) && facts.class() == Class::ValuNop => 0,
-            Self::Valu => u8::from(facts.unit == Unit::VectorAlu),
+            Self::AnyInstruction if inst.class() == Class::Nop => (inst.immediate() & 15) as u8 + 1,
+            Self::AnyInstruction => 1,
+            Self::Valu if discards_v_nop(inst) && inst.class() == Class::ValuNop => 0,
+            Self::Valu => u8::from(inst.unit == Unit::VectorAlu),
         }
     }
 }
 
 /// LLVM notes that gfx10.1 discards it too early to count.
-fn discards_v_nop(facts: &Facts) -> bool {
-    facts.features().errata.contains(Errata::RDNA1)
+fn discards_v_nop(inst: &InstructionInfo) -> bool {
+    inst.features().errata.contains(Errata::RDNA1)
 }
 
 bitflags::bitflags! {
     /// What ends a hazard at any distance. Most are a wait until one of the ALU's dependency counters is 0.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Remedies: u16 {
+    pub struct Mitigations: u16 {
         const SA_SDST = 1;
         const VA_VDST = 1 << 1;
         const VA_SDST = 1 << 2;
@@ -55,31 +55,31 @@ bitflags::bitflags! {
     }
 }
 
-const COUNTERS: [(Remedies, &str); 6] = [
-    (Remedies::SA_SDST, "depctr_sa_sdst"),
-    (Remedies::VA_VDST, "depctr_va_vdst"),
-    (Remedies::VA_SDST, "depctr_va_sdst"),
-    (Remedies::VA_SSRC, "depctr_va_ssrc"),
-    (Remedies::VA_VCC, "depctr_va_vcc"),
-    (Remedies::VM_VSRC, "depctr_vm_vsrc"),
+const COUNTERS: [(Mitigations, &str); 6] = [
+    (Mitigations::SA_SDST, "depctr_sa_sdst"),
+    (Mitigations::VA_VDST, "depctr_va_vdst"),
+    (Mitigations::VA_SDST, "depctr_va_sdst"),
+    (Mitigations::VA_SSRC, "depctr_va_ssrc"),
+    (Mitigations::VA_VCC, "depctr_va_vcc"),
+    (Mitigations::VM_VSRC, "depctr_vm_vsrc"),
 ];
 
-impl Remedies {
+impl Mitigations {
     /// Those that an instruction is, given what it waits for.
-    pub fn of(facts: &Facts, wait: Wait) -> Self {
+    pub fn of(inst: &InstructionInfo, wait: Wait) -> Self {
         let is_zero = |name: &str| {
-            let mut fields = dependency_counters(facts.family()).iter();
-            fields.any(|&(field, mask)| field == name && facts.immediate() & mask == 0)
+            let mut fields = dependency_counters(inst.family()).iter();
+            fields.any(|&(field, mask)| field == name && inst.immediate() & mask == 0)
         };
-        let mut remedies = match facts.info().waits {
+        let mut mitigations = match inst.info().waits {
             Some(Waits::Alu) => COUNTERS.iter().filter(|it| is_zero(it.1)).map(|it| it.0).collect(),
             Some(Waits::Idle) => Self::all(),
-            _ if matches!(facts.class(), Class::Wait | Class::Version) => Self::empty(),
-            _ if facts.unit == Unit::ScalarAlu && facts.instruction.format() != Format::Sopp => Self::SCALAR_OPERATION,
+            _ if matches!(inst.class(), Class::Wait | Class::Version) => Self::empty(),
+            _ if inst.unit == Unit::ScalarAlu && inst.instruction.format() != Format::Sopp => Self::SCALAR_OPERATION,
             _ => Self::empty(),
         };
-        remedies.set(Self::STORE_WAIT, wait.count(Counter::Store) == 0);
-        remedies
+        mitigations.set(Self::STORE_WAIT, wait.count(Counter::Store) == 0);
+        mitigations
     }
 
     fn lines(self, family: Family) -> impl Iterator<Item = String> {
@@ -102,26 +102,26 @@ impl Remedies {
 pub struct Padding {
     pub wait_states: u8,
     pub valus: u8,
-    /// Where `v_nop` is no spacer, a move of this VGPR to itself is.
+    /// Where `v_nop` is no wait state, a move of this VGPR to itself is.
     pub moved: Option<Registers>,
-    pub remedies: Remedies,
+    pub mitigations: Mitigations,
 }
 
 impl Padding {
-    pub const fn of(remedies: Remedies) -> Self {
-        Self { wait_states: 0, valus: 0, moved: None, remedies }
+    pub const fn of(mitigations: Mitigations) -> Self {
+        Self { wait_states: 0, valus: 0, moved: None, mitigations }
     }
 
     pub const fn of_wait_states(wait_states: u8) -> Self {
-        Self { wait_states, ..Self::of(Remedies::empty()) }
+        Self { wait_states, ..Self::of(Mitigations::empty()) }
     }
 
-    /// As many spacers as this instruction's target counts.
-    pub fn of_spacers(facts: &Facts, count: u8) -> Self {
-        let moved = facts.get(Role::Src0).filter(|_| discards_v_nop(facts)).map(|source| source.registers);
-        match Spacer::of(facts.family()) {
-            Spacer::WaitState => Self::of_wait_states(count),
-            Spacer::Valu => Self { valus: count, moved, ..Self::of(Remedies::empty()) },
+    /// As many wait states as this instruction's target counts.
+    pub fn of_distance(inst: &InstructionInfo, count: u8) -> Self {
+        let moved = inst.get(Role::Src0).filter(|_| discards_v_nop(inst)).map(|source| source.registers);
+        match WaitStateKind::of(inst.family()) {
+            WaitStateKind::AnyInstruction => Self::of_wait_states(count),
+            WaitStateKind::Valu => Self { valus: count, moved, ..Self::of(Mitigations::empty()) },
         }
     }
 
@@ -131,7 +131,7 @@ impl Padding {
             wait_states: self.wait_states.max(other.wait_states),
             valus: self.valus.max(other.valus),
             moved: self.moved.or(other.moved),
-            remedies: self.remedies | other.remedies,
+            mitigations: self.mitigations | other.mitigations,
         }
     }
 
@@ -140,6 +140,6 @@ impl Padding {
         let nop = |done: u8| format!("s_nop {}", (self.wait_states - done).min(longest_nop) - 1);
         let nops = (0..self.wait_states).step_by(longest_nop.into()).map(nop);
         let valu = self.moved.map_or("v_nop".into(), |register| format!("v_mov_b32 {register}, {register}"));
-        self.remedies.lines(family).chain(nops).chain(vec![valu; self.valus.into()]).collect()
+        self.mitigations.lines(family).chain(nops).chain(vec![valu; self.valus.into()]).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::distance::{Link, Pair, Rule};
 use super::kinds::*;
-use crate::analysis::facts::{Facts, Use};
+use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::MatrixCore::*;
 use crate::isa::{Features, Field, Hazards, Role};
 
@@ -24,26 +24,26 @@ fn wmma3(chip: &Features) -> bool {
     chip.matrix_core == Some(Wmma3)
 }
 
-fn is_sparse(facts: &Facts) -> bool {
-    facts.info().matrix.is_some_and(|matrix| matrix.is_sparse)
+fn is_sparse(inst: &InstructionInfo) -> bool {
+    inst.info().matrix.is_some_and(|matrix| matrix.is_sparse)
 }
 
 /// On gfx1250 it runs beside the vector ALU. One with f32 inputs does not.
-fn coexecutes(facts: &Facts) -> bool {
-    wmma(facts) && !has_f32_inputs(facts)
+fn coexecutes(inst: &InstructionInfo) -> bool {
+    wmma(inst) && !has_f32_inputs(inst)
 }
 
-fn plain_valu(facts: &Facts) -> bool {
-    valu(facts) && !wmma(facts) && !transcendental(facts)
+fn plain_valu(inst: &InstructionInfo) -> bool {
+    valu(inst) && !wmma(inst) && !transcendental(inst)
 }
 
 /// A, B, or the index of a sparse A.
-fn factor(facts: &Facts, it: &Use) -> bool {
-    it.is(Role::Src0) || it.is(Role::Src1) || it.is(Role::Src2) && is_sparse(facts)
+fn factor(inst: &InstructionInfo, it: &Use) -> bool {
+    it.is(Role::Src0) || it.is(Role::Src1) || it.is(Role::Src2) && is_sparse(inst)
 }
 
-fn accumulator(facts: &Facts, it: &Use) -> bool {
-    it.is(Role::Src2) && !is_sparse(facts)
+fn accumulator(inst: &InstructionInfo, it: &Use) -> bool {
+    it.is(Role::Src2) && !is_sparse(inst)
 }
 
 /// How many vector instructions run beside the multiply. Where LLVM's releases differ, this is the smaller number.

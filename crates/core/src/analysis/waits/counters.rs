@@ -1,10 +1,8 @@
 //! Each generation's wait counters: what raises them, which accesses return in order, and how a wait is spelled.
 
-use super::expert::Pipes;
-use super::sources::Hold;
-use crate::analysis::facts::{Facts, Unit};
+use crate::analysis::instruction_info::{InstructionInfo, Unit};
 pub use crate::isa::info::Counter;
-use crate::isa::info::{BarrierAction, Class, Flow, Space, Waits};
+use crate::isa::info::{BarrierAction, Class, Flow, Waits};
 use crate::isa::{Family, Field};
 use crate::syntax::instruction::{count_in, dependency_counters, wait_counters};
 
@@ -56,17 +54,17 @@ pub struct Queue {
 pub const LDS: Queue = Queue { counter: Counter::Ds, order: Order::Lds };
 
 /// The queue that an instruction joins. For a flat one, that for its lanes outside LDS.
-fn queue_of(facts: &Facts) -> Option<Queue> {
-    let features = facts.features();
+pub(super) fn queue_of(inst: &InstructionInfo) -> Option<Queue> {
+    let features = inst.features();
     let own_or = |counter, shared| if features.split_counters { counter } else { shared };
-    let returns = facts.uses.iter().any(|it| it.writes);
-    let (counter, order) = match facts.info().counter {
+    let returns = inst.uses.iter().any(|it| it.writes);
+    let (counter, order) = match inst.info().counter {
         Some(Counter::Scalar) => (own_or(Counter::Scalar, Counter::Ds), Order::Any),
-        Some(Counter::Ds) if facts.instruction.modifier(Field::Gds) != 0 => (Counter::Ds, Order::Gds),
+        Some(Counter::Ds) if inst.instruction.modifier(Field::Gds) != 0 => (Counter::Ds, Order::Gds),
         Some(counter @ (Counter::Ds | Counter::Export)) => (counter, Order::Lds),
-        Some(Counter::Async) if facts.class() == Class::StoreFromLds => (Counter::Async, Order::FromLds),
+        Some(Counter::Async) if inst.class() == Class::StoreFromLds => (Counter::Async, Order::FromLds),
         Some(counter @ (Counter::Bvh | Counter::Sample)) => (own_or(counter, Counter::Load), Order::Memory),
-        Some(Counter::Store) | None if facts.unit == Unit::VectorMemory && (returns || !features.store_counter) => {
+        Some(Counter::Store) | None if inst.unit == Unit::VectorMemory && (returns || !features.store_counter) => {
             (Counter::Load, Order::Memory)
         }
         counter => (counter?, Order::Memory),
@@ -103,21 +101,21 @@ impl Wait {
     }
 
     /// What an instruction waits for before it runs.
-    fn of(facts: &Facts) -> Self {
-        match facts.info().waits {
-            Some(waits) => Self::of_operand(waits, facts),
-            None if facts.instruction.takes(Field::WaitExp) => {
-                Self::on(Counter::Export, facts.instruction.modifier(Field::WaitExp) as u8)
+    pub(super) fn of(inst: &InstructionInfo) -> Self {
+        match inst.info().waits {
+            Some(waits) => Self::of_operand(waits, inst),
+            None if inst.instruction.takes(Field::WaitExp) => {
+                Self::on(Counter::Export, inst.instruction.modifier(Field::WaitExp) as u8)
             }
-            None if ends_translation(facts) => Self::on(Counter::Translation, 0),
+            None if ends_translation(inst) => Self::on(Counter::Translation, 0),
             None => Self::NONE,
         }
     }
 
-    fn of_operand(waits: Waits, facts: &Facts) -> Self {
+    fn of_operand(waits: Waits, inst: &InstructionInfo) -> Self {
         const LOW_COUNT: u32 = 0x003f;
         const HIGH_COUNT: u32 = 0x3f00;
-        let (family, immediate) = (facts.family(), facts.immediate());
+        let (family, immediate) = (inst.family(), inst.immediate());
         let field = |counter, mask| Self::on(counter, count_in(immediate, mask) as u8);
         match waits {
             Waits::Legacy => {
@@ -158,42 +156,11 @@ impl Wait {
 }
 
 /// Whether gfx1250 finishes all address translation by itself before this instruction.
-fn ends_translation(facts: &Facts) -> bool {
+fn ends_translation(inst: &InstructionInfo) -> bool {
     use Class::*;
-    let info = facts.info();
+    let info = inst.info();
     let is_barrier = info.barrier.is_some_and(|it| !matches!(it, BarrierAction::GetState | BarrierAction::Wake));
     let is_branch = info.class == Branch && info.flow != Flow::End;
-    facts.features().translation_counter
+    inst.features().translation_counter
         && (is_branch || is_barrier || matches!(info.class, SetReg | GetReg | SetVgprMsb | Message))
-}
-
-/// How an instruction takes part in the counters.
-#[derive(Clone, Copy, Debug)]
-pub struct Counting {
-    pub queue: Option<Queue>,
-    pub wait: Wait,
-    pub hold: Option<Hold>,
-    /// Where it runs, if gfx12's expert scheduling mode concerns it.
-    pub pipes: Pipes,
-    pub is_flat: bool,
-    /// Whether it reads or writes LDS whatever its address. Swizzles and permutes do not.
-    pub touches_lds: bool,
-    /// Whether it is `s_barrier` or `s_barrier_wait`.
-    pub waits_at_barrier: bool,
-}
-
-impl Counting {
-    pub fn of(facts: &Facts) -> Self {
-        let (info, queue) = (facts.info(), queue_of(facts));
-        Self {
-            queue,
-            wait: Wait::of(facts),
-            hold: Hold::of(facts),
-            pipes: Pipes::of(facts),
-            is_flat: info.space() == Some(Space::Flat) && info.class != Class::Prefetch,
-            touches_lds: facts.copies_lds
-                || queue == Some(LDS) && !facts.is_exchange() && info.class != Class::MemoryControl,
-            waits_at_barrier: matches!(info.barrier, Some(BarrierAction::SignalAndWait | BarrierAction::Wait)),
-        }
-    }
 }

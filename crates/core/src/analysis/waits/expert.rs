@@ -6,9 +6,9 @@
 use std::rc::Rc;
 
 use super::counters::capacity;
-use super::{Clash, Counter, Counting, Fault, Issue, MOST_IN_FLIGHT, Wait};
-use crate::analysis::facts::{Facts, Unit, Use};
+use super::{Clash, Counter, Fault, Issue, MOST_IN_FLIGHT, Wait};
 use crate::analysis::hazards::kinds::{has_f32_inputs, transcendental, wmma};
+use crate::analysis::instruction_info::{InstructionInfo, Unit, Use};
 use crate::isa::Format;
 use crate::isa::info::{Class, Flags};
 
@@ -31,17 +31,17 @@ bitflags::bitflags! {
 }
 
 impl Pipes {
-    pub fn of(facts: &Facts) -> Self {
-        let halves = || facts.instruction.operations();
+    pub fn of(inst: &InstructionInfo) -> Self {
+        let halves = || inst.instruction.operations();
         let is_dot = halves().any(|half| half.class() == Class::Dot);
         let is_wide = halves().any(|half| half.is(Flags::WIDE));
-        match (facts.unit, facts.instruction.format()) {
-            _ if !facts.features().expert_scheduling => Self::empty(),
-            (Unit::VectorAlu, _) if wmma(facts) && !has_f32_inputs(facts) => Self::MATRIX,
-            (Unit::VectorAlu, _) if wmma(facts) || is_dot => Self::MATRIX | Self::CORE | Self::DOUBLE,
-            (Unit::VectorAlu, _) if transcendental(facts) && is_wide => Self::TRANSCENDENTAL | Self::DOUBLE,
-            (Unit::VectorAlu, _) if transcendental(facts) => Self::TRANSCENDENTAL,
-            (Unit::VectorAlu, _) if facts.class() == Class::Double && halves().count() == 1 => Self::DOUBLE,
+        match (inst.unit, inst.instruction.format()) {
+            _ if !inst.features().expert_scheduling => Self::empty(),
+            (Unit::VectorAlu, _) if wmma(inst) && !has_f32_inputs(inst) => Self::MATRIX,
+            (Unit::VectorAlu, _) if wmma(inst) || is_dot => Self::MATRIX | Self::CORE | Self::DOUBLE,
+            (Unit::VectorAlu, _) if transcendental(inst) && is_wide => Self::TRANSCENDENTAL | Self::DOUBLE,
+            (Unit::VectorAlu, _) if transcendental(inst) => Self::TRANSCENDENTAL,
+            (Unit::VectorAlu, _) if inst.class() == Class::Double && halves().count() == 1 => Self::DOUBLE,
             (Unit::VectorAlu, _) if is_wide => Self::DOUBLE | Self::CORE,
             (Unit::VectorAlu, _) => Self::CORE,
             (Unit::Ds, _) => Self::LDS,
@@ -63,7 +63,7 @@ impl Pipes {
 /// An instruction that may not be done with its VGPRs.
 #[derive(Clone, Debug)]
 struct Unfinished {
-    facts: Rc<Facts>,
+    inst: Rc<InstructionInfo>,
     pipes: Pipes,
     lanes: u64,
     /// How many have entered its pipe since.
@@ -122,52 +122,50 @@ impl Expert {
     }
 
     /// What stands in the way of an instruction, even after `wait`.
-    pub fn clash(&self, facts: &Facts, counting: &Counting, wait: Wait, lanes: u64) -> Option<Clash> {
+    pub fn clash(&self, inst: &InstructionInfo, pipes: Pipes, wait: Wait, lanes: u64) -> Option<Clash> {
         let (is_done, mut clash) = (self.is_done(wait), None::<Clash>);
         // LLVM 22 leaves `vm_vsrc` out where it waits as strictly for any kind of access, even another kind.
         let strictest = [Counter::Load, Counter::Store, Counter::Ds].map(|it| self.latest_waits.count(it));
         let is_excused = |it: &Unfinished| !it.pipes.is_valu() && strictest.iter().any(|&count| count <= it.younger);
         for earlier in self.unfinished.iter().filter(|it| it.lanes & lanes != 0 && !is_done(it) && !is_excused(it)) {
-            let own = earlier.facts.uses.iter().filter(|own| own.is_vector());
-            let mut pairs = own.flat_map(|own| facts.uses.iter().filter(|it| it.meets(own)).map(move |it| (own, it)));
-            let found =
-                pairs.find_map(|(own, it)| earlier.fault(own, counting.pipes, it).zip(it.common(own.registers)));
+            let own = earlier.inst.uses.iter().filter(|own| own.is_vector());
+            let mut pairs = own.flat_map(|own| inst.uses.iter().filter(|it| it.meets(own)).map(move |it| (own, it)));
+            let found = pairs.find_map(|(own, it)| earlier.fault(own, pipes, it).zip(it.common(own.registers)));
             if let Some((fault, registers)) = found {
                 let wait =
                     clash.map_or(Wait::NONE, |it| it.wait).and(Wait::on(earlier.pipes.counter(), earlier.younger));
-                clash = Some(Clash { access: earlier.facts.clone(), registers, fault, is_of_expert_mode: true, wait });
+                clash = Some(Clash { access: earlier.inst.clone(), registers, fault, is_of_expert_mode: true, wait });
             }
         }
         clash
     }
 
     #[inline]
-    pub fn issue(&mut self, facts: &Rc<Facts>, counting: &Counting, issue: Issue) {
+    pub fn issue(&mut self, inst: &Rc<InstructionInfo>, pipes: Pipes, wait: Wait, end: Option<Counter>, issue: Issue) {
         self.is_on = issue.is_in_expert_mode;
         if !self.is_on {
             self.unfinished.clear();
-        } else if counting.pipes.is_empty() {
-            self.latest_waits = self.latest_waits.and(counting.wait);
+        } else if pipes.is_empty() {
+            self.latest_waits = self.latest_waits.and(wait);
         } else {
             self.latest_waits = Wait::NONE;
-            self.add(facts, counting, issue.lanes);
+            self.add(inst, pipes, end, issue.lanes);
         }
     }
 
-    fn add(&mut self, facts: &Rc<Facts>, counting: &Counting, lanes: u64) {
-        let (pipes, end) = (counting.pipes, counting.queue.map(|queue| queue.counter));
+    fn add(&mut self, inst: &Rc<InstructionInfo>, pipes: Pipes, end: Option<Counter>, lanes: u64) {
         // A WMMA with scales is two instructions to the counter.
-        let count = 1 + u8::from(facts.info().matrix.is_some_and(|matrix| matrix.scale_block.is_some()));
+        let count = 1 + u8::from(inst.info().matrix.is_some_and(|matrix| matrix.scale_block.is_some()));
         self.unfinished.retain_mut(|earlier| {
             earlier.younger += if earlier.pipes.intersects(pipes) { count } else { 0 };
             if let Some((_, younger)) = earlier.end.as_mut().filter(|it| Some(it.0) == end) {
                 *younger = younger.saturating_add(1);
             }
-            earlier.younger < capacity(earlier.pipes.counter(), facts.family())
+            earlier.younger < capacity(earlier.pipes.counter(), inst.family())
         });
         if self.unfinished.len() < MOST_IN_FLIGHT {
             let end = end.map(|counter| (counter, 0));
-            self.unfinished.push(Unfinished { facts: facts.clone(), pipes, lanes, younger: 0, end });
+            self.unfinished.push(Unfinished { inst: inst.clone(), pipes, lanes, younger: 0, end });
         }
     }
 
@@ -176,7 +174,7 @@ impl Expert {
         let mut has_grown = other.is_on && !std::mem::replace(&mut self.is_on, true);
         for theirs in &other.unfinished {
             let is_full = self.unfinished.len() >= MOST_IN_FLIGHT;
-            match self.unfinished.iter_mut().rfind(|own| own.facts.is_like(&theirs.facts)) {
+            match self.unfinished.iter_mut().rfind(|own| own.inst.is_like(&theirs.inst)) {
                 Some(own) if own.younger <= theirs.younger && own.end <= theirs.end => continue,
                 Some(own) => (own.younger, own.end) = (own.younger.min(theirs.younger), own.end.min(theirs.end)),
                 None if is_full => continue,

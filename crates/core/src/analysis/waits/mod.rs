@@ -4,19 +4,21 @@
 //! going, they would be too. The same holds when those fill the counter.
 
 mod counters;
+mod counting;
 mod expert;
 mod sources;
 
 use std::rc::Rc;
 
 use self::counters::capacity;
-pub use self::counters::{Counter, Counting, LDS, Wait};
+pub use self::counters::{Counter, LDS, Wait};
 use self::counters::{Order, Queue};
+pub use self::counting::Counting;
 pub use self::expert::DEPENDENCY_MODE;
 use self::expert::Expert;
 pub use self::sources::REPLAY_MODE;
 use self::sources::Sources;
-use super::facts::{Facts, Use};
+use super::instruction_info::{InstructionInfo, Use};
 use crate::isa::{Registers, scalar};
 
 /// No counter bounds the scalar loads that nothing waits for. This does, so that work on each instruction is bounded.
@@ -24,7 +26,7 @@ const MOST_IN_FLIGHT: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Access {
-    pub facts: Rc<Facts>,
+    pub inst: Rc<InstructionInfo>,
     /// When it was issued.
     pub step: u64,
     pub queue: Queue,
@@ -74,7 +76,7 @@ pub enum Fault {
 #[derive(Clone, Debug)]
 pub struct Clash {
     /// The latest of the accesses in the way.
-    pub access: Rc<Facts>,
+    pub access: Rc<InstructionInfo>,
     pub registers: Registers,
     pub fault: Fault,
     /// Whether it is one only because of gfx12's expert scheduling mode.
@@ -114,24 +116,24 @@ impl InFlight {
     }
 
     /// `lanes` are those whose VGPRs the instruction touches.
-    pub fn clash(&self, facts: &Facts, counting: &Counting, lanes: u64) -> Option<Clash> {
+    pub fn clash(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
         // The wait for one clash may end the others.
         let waited = |clash: &Option<Clash>| clash.as_ref().map_or(counting.wait, |it| it.wait.and(counting.wait));
         let joined = |first: Option<Clash>, second: Option<Clash>| match (first, second) {
             (Some(first), Some(second)) => Some(Clash { wait: first.wait.and(second.wait), ..first }),
             (first, second) => first.or(second),
         };
-        let of_results = self.clash_with_results(facts, counting, lanes);
-        let of_sources = self.sources.clash(facts, counting.hold, waited(&of_results), lanes);
+        let of_results = self.clash_with_results(inst, counting, lanes);
+        let of_sources = self.sources.clash(inst, counting.hold, waited(&of_results), lanes);
         let clash = joined(of_results, of_sources);
         if !self.expert.is_on {
             return clash;
         }
-        let of_expert_mode = self.expert.clash(facts, counting, waited(&clash), lanes);
+        let of_expert_mode = self.expert.clash(inst, counting.pipes, waited(&clash), lanes);
         joined(clash, of_expert_mode)
     }
 
-    fn clash_with_results(&self, facts: &Facts, counting: &Counting, lanes: u64) -> Option<Clash> {
+    fn clash_with_results(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
         let mut clash: Option<Clash> = None;
         for access in &self.accesses {
             let Some(result) = access.result.filter(|it| !it.is_vector() || access.lanes & lanes != 0) else {
@@ -139,12 +141,12 @@ impl InFlight {
             };
             let is_in_the_way = |it: &&Use| {
                 it.meets(&result)
-                    && (it.reads || it.writes && !overwrites_in_order(facts, counting, access.queue))
+                    && (it.reads || it.writes && !overwrites_in_order(inst, counting, access.queue))
                     && !access.is_covered_by(counting.wait)
             };
-            if let Some(it) = facts.uses.iter().filter(is_in_the_way).min_by_key(|it| !it.reads) {
+            if let Some(it) = inst.uses.iter().filter(is_in_the_way).min_by_key(|it| !it.reads) {
                 clash = Some(Clash {
-                    access: access.facts.clone(),
+                    access: access.inst.clone(),
                     registers: it.common(result.registers).unwrap_or(it.registers),
                     fault: if it.reads { Fault::ReadsResult } else { Fault::OverwritesResult },
                     is_of_expert_mode: false,
@@ -156,39 +158,41 @@ impl InFlight {
     }
 
     /// Takes account of an instruction that has run.
-    pub fn issue(&mut self, facts: &Rc<Facts>, counting: &Counting, issue: Issue) {
+    pub fn issue(&mut self, inst: &Rc<InstructionInfo>, counting: &Counting, issue: Issue) {
         self.wait(counting.wait);
         if counting.waits_at_barrier {
             // By now the answer to `s_barrier_signal_isfirst` is back.
             self.accesses.retain(|access| !access.result.is_some_and(|result| result.has_scalar(scalar::SCC)));
         }
-        self.sources.issue(facts, counting, issue);
-        self.expert.issue(facts, counting, issue);
+        if let Some(hold) = counting.hold {
+            self.sources.issue(inst, hold, counting.queue.map(|queue| queue.counter), issue);
+        }
+        self.expert.issue(inst, counting.pipes, counting.wait, counting.queue.map(|queue| queue.counter), issue);
         if !counting.is_flat {
-            return counting.queue.into_iter().for_each(|queue| self.add(facts, queue, counting.touches_lds, issue));
+            return counting.queue.into_iter().for_each(|queue| self.add(inst, queue, counting.touches_lds, issue));
         }
         // A flat instruction raises both counters. Before gfx10, the side that it does not need may drop at any time.
         for (queue, is_needed) in [(counting.queue, issue.reaches_memory), (Some(LDS), issue.reaches_lds)] {
             match queue {
-                Some(queue) if is_needed => self.add(facts, queue, queue == LDS, issue),
-                Some(queue) if facts.features().store_counter => self.age(facts, queue),
+                Some(queue) if is_needed => self.add(inst, queue, queue == LDS, issue),
+                Some(queue) if inst.features().store_counter => self.age(inst, queue),
                 _ => {}
             }
         }
     }
 
-    fn add(&mut self, facts: &Rc<Facts>, queue: Queue, touches_lds: bool, issue: Issue) {
-        self.age(facts, queue);
-        let result = facts.uses.iter().find(|it| it.writes).copied();
+    fn add(&mut self, inst: &Rc<InstructionInfo>, queue: Queue, touches_lds: bool, issue: Issue) {
+        self.age(inst, queue);
+        let result = inst.uses.iter().find(|it| it.writes).copied();
         if result.is_some() || touches_lds {
             let Issue { step, lanes, .. } = issue;
             self.accesses.drain(..self.accesses.len().saturating_sub(MOST_IN_FLIGHT));
-            self.accesses.push(Access { facts: facts.clone(), step, queue, result, lanes, touches_lds, younger: 0 });
+            self.accesses.push(Access { inst: inst.clone(), step, queue, result, lanes, touches_lds, younger: 0 });
         }
     }
 
-    fn age(&mut self, facts: &Facts, queue: Queue) {
-        let capacity = capacity(queue.counter, facts.family());
+    fn age(&mut self, inst: &InstructionInfo, queue: Queue) {
+        let capacity = capacity(queue.counter, inst.family());
         self.accesses.retain_mut(|access| {
             access.younger += u8::from(access.queue == queue && queue.order != Order::Any);
             access.queue != queue || access.younger < capacity
@@ -213,7 +217,7 @@ impl InFlight {
 
 /// Whether a load's result is sure to land after that of an earlier one in `queue`. On gfx12, vector memory keeps only
 /// its count in order.
-fn overwrites_in_order(facts: &Facts, counting: &Counting, queue: Queue) -> bool {
-    let is_in_order = queue == LDS || queue.order == Order::Memory && !facts.features().split_counters;
+fn overwrites_in_order(inst: &InstructionInfo, counting: &Counting, queue: Queue) -> bool {
+    let is_in_order = queue == LDS || queue.order == Order::Memory && !inst.features().split_counters;
     is_in_order && (counting.queue == Some(queue) || counting.is_flat && queue == LDS)
 }

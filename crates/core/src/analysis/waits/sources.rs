@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::counters::capacity;
-use super::{Clash, Counter, Counting, Fault, Issue, MOST_IN_FLIGHT, Wait};
-use crate::analysis::facts::{Facts, Unit, Use};
+use super::{Clash, Counter, Fault, Issue, MOST_IN_FLIGHT, Wait};
+use crate::analysis::instruction_info::{InstructionInfo, Unit, Use};
 use crate::isa::info::Class;
 use crate::isa::{Field, Format};
 
@@ -23,15 +23,15 @@ pub enum Hold {
 }
 
 impl Hold {
-    pub fn of(facts: &Facts) -> Option<Self> {
-        let is_cache_control = || facts.class() == Class::CacheControl;
-        match facts.unit {
-            Unit::ScalarMemory if facts.features().translation_counter => Some(Self::ScalarReplay),
-            Unit::VectorMemory if facts.features().translation_counter && !is_cache_control() => {
+    pub fn of(inst: &InstructionInfo) -> Option<Self> {
+        let is_cache_control = || inst.class() == Class::CacheControl;
+        match inst.unit {
+            Unit::ScalarMemory if inst.features().translation_counter => Some(Self::ScalarReplay),
+            Unit::VectorMemory if inst.features().translation_counter && !is_cache_control() => {
                 Some(Self::VectorReplay)
             }
-            Unit::Ds if facts.instruction.modifier(Field::Gds) != 0 => Some(Self::Gds),
-            Unit::Graphics if facts.instruction.format() == Format::Export => Some(Self::Export),
+            Unit::Ds if inst.instruction.modifier(Field::Gds) != 0 => Some(Self::Gds),
+            Unit::Graphics if inst.instruction.format() == Format::Export => Some(Self::Export),
             _ => None,
         }
     }
@@ -46,7 +46,7 @@ impl Hold {
 
 #[derive(Clone, Debug)]
 struct Holder {
-    facts: Rc<Facts>,
+    inst: Rc<InstructionInfo>,
     hold: Hold,
     lanes: u64,
     /// How many with the same hold were issued since.
@@ -68,13 +68,13 @@ impl Holder {
     }
 
     /// The instruction's write over one of its sources, if there is one.
-    fn spoiled_by<'a>(&self, facts: &'a Facts, lanes: u64) -> Option<(&'a Use, &Use)> {
+    fn spoiled_by<'a>(&self, inst: &'a InstructionInfo, lanes: u64) -> Option<(&'a Use, &Use)> {
         let is_held = |source: &&Use| match source.is_vector() {
             true => source.reads && self.lanes & lanes != 0,
             false => source.reads && (self.hold.counter() == Counter::Translation || source.is_exec()),
         };
-        let source_under = |write: &Use| self.facts.uses.iter().filter(is_held).find(|source| source.meets(write));
-        facts.uses.iter().filter(|it| it.writes).find_map(|write| Some((write, source_under(write)?)))
+        let source_under = |write: &Use| self.inst.uses.iter().filter(is_held).find(|source| source.meets(write));
+        inst.uses.iter().filter(|it| it.writes).find_map(|write| Some((write, source_under(write)?)))
     }
 }
 
@@ -99,17 +99,17 @@ impl Sources {
     }
 
     /// What stands in the way of an instruction with this hold of its own, even after `wait`.
-    pub fn clash(&self, facts: &Facts, hold: Option<Hold>, wait: Wait, lanes: u64) -> Option<Clash> {
+    pub fn clash(&self, inst: &InstructionInfo, hold: Option<Hold>, wait: Wait, lanes: u64) -> Option<Clash> {
         if self.0.is_empty() {
             return None;
         }
         let has_let_go = self.has_let_go(|holder| holder.is_covered_by(wait) || is_overtaken(holder.hold, hold));
         // A vector access is translated after those before it, and only then writes its result.
         let holders = self.0.iter().filter(|holder| hold != Some(Hold::VectorReplay) && !has_let_go(holder));
-        let spoiled = holders.filter_map(|holder| Some((holder, holder.spoiled_by(facts, lanes)?)));
+        let spoiled = holders.filter_map(|holder| Some((holder, holder.spoiled_by(inst, lanes)?)));
         let (holder, (write, source)) = spoiled.min_by_key(|(holder, _)| holder.younger)?;
         Some(Clash {
-            access: holder.facts.clone(),
+            access: holder.inst.clone(),
             registers: write.common(source.registers).unwrap_or(write.registers),
             fault: Fault::OverwritesSource,
             is_of_expert_mode: false,
@@ -117,18 +117,17 @@ impl Sources {
         })
     }
 
-    pub fn issue(&mut self, facts: &Rc<Facts>, counting: &Counting, issue: Issue) {
-        let Some(hold) = counting.hold else { return };
-        let is_outrun = |holder: &Holder| hold == Hold::VectorReplay && holder.spoiled_by(facts, u64::MAX).is_some();
-        self.release(|holder| is_overtaken(holder.hold, counting.hold) || is_outrun(holder));
-        let end = counting.queue.map(|queue| queue.counter);
+    /// `end` is the counter that the access raises.
+    pub fn issue(&mut self, inst: &Rc<InstructionInfo>, hold: Hold, end: Option<Counter>, issue: Issue) {
+        let is_outrun = |holder: &Holder| hold == Hold::VectorReplay && holder.spoiled_by(inst, u64::MAX).is_some();
+        self.release(|holder| is_overtaken(holder.hold, Some(hold)) || is_outrun(holder));
         for holder in self.0.iter_mut().filter(|holder| holder.hold == hold && hold != Hold::ScalarReplay) {
             holder.younger += 1;
             holder.end = holder.end.map(|(counter, younger)| (counter, younger + u8::from(Some(counter) == end)));
         }
-        self.0.retain(|holder| holder.younger < capacity(holder.hold.counter(), facts.family()));
+        self.0.retain(|holder| holder.younger < capacity(holder.hold.counter(), inst.family()));
         let holds = match hold {
-            Hold::ScalarReplay => facts.uses.iter().any(|it| it.writes),
+            Hold::ScalarReplay => inst.uses.iter().any(|it| it.writes),
             // LLVM follows no prefetch and no asynchronous copy.
             Hold::VectorReplay => {
                 issue.is_in_replay_mode && issue.reaches_memory && matches!(end, Some(Counter::Load | Counter::Store))
@@ -137,7 +136,7 @@ impl Sources {
         };
         if holds && self.0.len() < MOST_IN_FLIGHT {
             let end = end.map(|counter| (counter, 0));
-            self.0.push(Holder { facts: facts.clone(), hold, lanes: issue.lanes, younger: 0, end });
+            self.0.push(Holder { inst: inst.clone(), hold, lanes: issue.lanes, younger: 0, end });
         }
     }
 
@@ -146,7 +145,7 @@ impl Sources {
         let mut has_grown = false;
         for holder in &other.0 {
             let is_full = self.0.len() >= MOST_IN_FLIGHT;
-            match self.0.iter_mut().find(|own| own.facts.is_like(&holder.facts)) {
+            match self.0.iter_mut().find(|own| own.inst.is_like(&holder.inst)) {
                 Some(own) if own.younger <= holder.younger => continue,
                 Some(own) => *own = holder.clone(),
                 None if is_full => continue,

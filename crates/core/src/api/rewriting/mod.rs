@@ -17,7 +17,7 @@ use crate::object::{Program, demangle, write_elf};
 use crate::rewrite::{self, AFTER, Comparison, Refusal, Selection, Side, Subject, Verdict, Verifier};
 
 enum Stage {
-    /// The input runs, for the passes that cure its findings.
+    /// The input runs, for the passes that fix its findings.
     Surveying(Selection, Box<Run>),
     Refused(Vec<Refusal>),
     Ready(Box<Comparison>),
@@ -62,7 +62,7 @@ pub(super) fn load_other(source: &Source, code: &Code) -> Result<Code, Error> {
 }
 
 impl Rewriting {
-    /// `plan` is None if the launch is unusable. Passes then cure only what the code itself shows.
+    /// `plan` is None if the launch is unusable. Passes then fix only what the code itself shows.
     ///
     /// With `leaves_out`, an assertion that no longer fits the code does not refuse the rest.
     pub fn new(

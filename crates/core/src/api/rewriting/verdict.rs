@@ -7,8 +7,8 @@ use crate::isa::{Registers, scalar};
 use crate::machine::{CODE_BASE, HANDLER_BASE, RegionKind, Space};
 use crate::object::demangle;
 use crate::rewrite::{
-    AFTER, BEFORE, Change, Compared, Comparison, Conclusion, Difference, FailedAssertion, Place, Position, Verdict,
-    Write,
+    AFTER, BEFORE, Change, Compared, Comparison, Conclusion, Difference, DifferenceIn, FailedAssertion, Position,
+    Verdict, Write,
 };
 use crate::text::serde_name;
 
@@ -74,12 +74,12 @@ fn failure(FailedAssertion { patch, wave, lane, .. }: FailedAssertion, compariso
 }
 
 /// A register, or an element of a buffer or a variable.
-pub fn place(place: Place, verdict: &Verdict, comparison: &Comparison) -> String {
+pub fn place(place: DifferenceIn, verdict: &Verdict, comparison: &Comparison) -> String {
     let address = match place {
-        Place::Register(register) => return register.to_string(),
-        Place::Pc => return "the PC".into(),
-        Place::Memory(Space::Lds, address) => return format!("LDS at {address:#x}"),
-        Place::Memory(_, address) => address,
+        DifferenceIn::Register(register) => return register.to_string(),
+        DifferenceIn::Pc => return "the PC".into(),
+        DifferenceIn::Memory(Space::Lds, address) => return format!("LDS at {address:#x}"),
+        DifferenceIn::Memory(_, address) => address,
     };
     let Some(region) = verdict.pair.as_ref().and_then(|pair| pair.machines[BEFORE].region_at(address)) else {
         return format!("memory at {address:#x}");
@@ -135,8 +135,8 @@ pub fn details(verdict: &Verdict, comparison: &Comparison) -> Vec<String> {
         let name = ["Before", "After"][side];
         let Some(write) = difference.writes[side] else { return format!("{name}: nothing writes it at this point.") };
         let deed = match difference.place {
-            Place::Pc if write.value == 0 => "stops the wave".into(),
-            Place::Pc => format!("leads to {}", whereabouts(comparison, side, write.value)),
+            DifferenceIn::Pc if write.value == 0 => "stops the wave".into(),
+            DifferenceIn::Pc => format!("leads to {}", whereabouts(comparison, side, write.value)),
             _ if (write.wave, write.lane) == (first.wave, first.lane) => format!("writes {:#010x}", write.value),
             _ => format!("writes {:#010x}, in {}", write.value, who(write.wave, write.lane)),
         };

@@ -2,16 +2,16 @@
 
 mod assert;
 mod fp8;
-mod insert_cures;
+mod insert_fixes;
 mod lds;
 mod multicast;
 mod simple;
 mod wmma;
 
 pub use self::assert::{find_place, find_typed_place, name_of_place};
-pub use self::insert_cures::cure_at;
+pub use self::insert_fixes::fix_at;
 use super::{Pass, Rule, Scope};
-use crate::analysis::checks::Kind;
+use crate::analysis::checks::FindingKind;
 use crate::isa::Target;
 
 /// The default ones run in this order.
@@ -29,8 +29,8 @@ pub static PASSES: &[&Pass] = &[
     &wmma::SCALE_SRC2,
     &simple::ENTRY_VMEM,
     &assert::ASSERT,
-    &insert_cures::WAITS,
-    &insert_cures::NOPS,
+    &insert_fixes::WAITS,
+    &insert_fixes::NOPS,
 ];
 
 /// A pass, and what the user wrote after its name.
@@ -83,10 +83,10 @@ impl Selection {
 
 impl Choice {
     /// The pass that mends findings of this kind, if there is one.
-    pub fn curing(kind: Kind) -> Option<Self> {
+    pub fn curing(kind: FindingKind) -> Option<Self> {
         let pass = match kind {
-            Kind::MissingWait => &insert_cures::WAITS,
-            Kind::WaitStates => &insert_cures::NOPS,
+            FindingKind::MissingWait => &insert_fixes::WAITS,
+            FindingKind::WaitStates => &insert_fixes::NOPS,
             _ => return None,
         };
         Some(Self { pass, settings: String::new() })

@@ -1,7 +1,7 @@
 //! Rewrites of small programs, judged by running them. A program's lines are separated by `;`.
 
 mod assert;
-mod cures;
+mod fixes;
 mod numbers;
 mod placement;
 mod verify;

@@ -3,7 +3,7 @@
 use super::*;
 use crate::isa::Registers;
 use crate::machine::{CODE_BASE, Space};
-use crate::rewrite::{BEFORE, Change, Conclusion, Difference, Place, RowKind, Side};
+use crate::rewrite::{BEFORE, Change, Conclusion, Difference, DifferenceIn, RowKind, Side};
 use crate::syntax::instruction::parse_plain;
 
 const LINES: &str = "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b32 m0, 0; ds_store_addtid_b32 v3;
@@ -34,7 +34,7 @@ fn a_wrong_load_is_found_at_its_register_and_lane() {
     let comparison = spoiled("v_and_b32_e32 v4, 0xfffff, v4", "v_and_b32 v4, 0xfffdf, v4");
     let mut verifier = verify(&comparison, &[]);
     let difference = verifier.verdict().unwrap().difference.unwrap();
-    assert_eq!(difference.place, Place::Register(Registers::vector(4, 1)));
+    assert_eq!(difference.place, DifferenceIn::Register(Registers::vector(4, 1)));
     let expected = [Some(("ds_load_addtid_b32 v4".into(), 8, 108)), Some(("ds_load_b32 v4, v4".into(), 8, 100))];
     assert_eq!(writes(&comparison, difference), expected);
 
@@ -49,7 +49,7 @@ fn a_wrong_load_is_found_at_its_register_and_lane() {
 fn a_wrong_store_is_found_in_lds() {
     let comparison = spoiled("ds_store_b32 v6, v3", "ds_store_b32 v6, v0");
     let difference = verify(&comparison, &[]).verdict().unwrap().difference.unwrap();
-    assert_eq!(difference.place, Place::Memory(Space::Lds, 0));
+    assert_eq!(difference.place, DifferenceIn::Memory(Space::Lds, 0));
     assert_eq!(writes(&comparison, difference).map(|write| write.unwrap().2), [100, 0]);
 }
 
@@ -70,7 +70,10 @@ fn a_kernel_that_stores_nothing_is_judged_by_its_registers_and_lds() {
         verifier.verdict().map(|it| (it.conclusion.clone(), it.difference.map(|it| it.place))).unwrap()
     };
     assert_eq!(verdict(&["addtid"]), (Conclusion::Equal, None));
-    assert_eq!(verdict(&["clause"]), (Conclusion::Different(vec![]), Some(Place::Register(Registers::vector(4, 1)))));
+    assert_eq!(
+        verdict(&["clause"]),
+        (Conclusion::Different(vec![]), Some(DifferenceIn::Register(Registers::vector(4, 1))))
+    );
 }
 
 #[test]

@@ -12,14 +12,14 @@ use crate::rewrite::place::span;
 const WINDOW: usize = 8;
 
 /// Refuses an edit after which some instruction of `old` means something else.
-pub fn check(edited: &EditedText, old: &Program, flow: &Flow, is_cured: &dyn Fn(u64) -> bool) -> Outcome {
+pub fn check(edited: &EditedText, old: &Program, flow: &Flow, is_fixed: &dyn Fn(u64) -> bool) -> Outcome {
     let new = &edited.program;
     if new.lines.len() != old.lines.len() + edited.added.last().unwrap_or(&0) {
         return Err("the new lines would change what else it assembles to".into());
     }
     let new_flow = Flow::new(new);
     let is_same_place = |was: u64, is: u64| match (old.section_at(was), edited.addresses(was)) {
-        (_, Some([first, own])) => is == first || (is == own && !is_cured(was)),
+        (_, Some([first, own])) => is == first || (is == own && !is_fixed(was)),
         (Some(section), None) if section.kind != SectionKind::Code => {
             new.section_at(is).is_some_and(|it| (&it.name, is - it.address) == (&section.name, was - section.address))
         }

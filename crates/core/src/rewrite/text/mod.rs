@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use self::lines::Lines;
 use super::Outcome;
-use crate::analysis::checks::Cure;
+use crate::analysis::checks::Fix;
 use crate::analysis::flow::Flow;
 use crate::object::{Program, SourceLine};
 
@@ -47,13 +47,13 @@ impl SourceText<'_> {
         values.into_iter().rfind(|&(statement, _)| statement <= index).map(|(_, value)| value)
     }
 
-    /// Puts each cure before the instruction at its address. In a macro or a repeat, every expansion gets it.
-    pub fn with_cures(self, cures: &BTreeMap<u64, Vec<Cure>>) -> Outcome<EditedText> {
+    /// Puts each fix before the instruction at its address. In a macro or a repeat, every expansion gets it.
+    pub fn with_fixes(self, fixes: &BTreeMap<u64, Vec<Fix>>) -> Outcome<EditedText> {
         let (old, flow, lines) = (&self.program.lines, Flow::new(self.program), Lines::new(self.text));
-        let own_lines = cures.keys().filter_map(|&address| self.program.line_at(address)).collect();
+        let own_lines = fixes.keys().filter_map(|&address| self.program.line_at(address)).collect();
         let above = lines.above_statements(self, &own_lines).ok_or("its statements cannot be told apart")?;
-        let mut by_line: BTreeMap<u32, Vec<Cure>> = BTreeMap::new();
-        for (&address, cures) in cures {
+        let mut by_line: BTreeMap<u32, Vec<Fix>> = BTreeMap::new();
+        for (&address, fixes) in fixes {
             let index = statement_at(old, address).ok_or("the instruction has no line")?;
             let (own, candidates) = (old[index].line, above.get(&index).map_or(&[][..], Vec::as_slice));
             // Above a macro's call it leaves the macro's other uses alone, but a label in the macro could lead past it.
@@ -61,10 +61,10 @@ impl SourceText<'_> {
             let line = candidates.iter().find(|&&line| line == own && !is_target).or(candidates.last());
             let line = line.filter(|_| old[index].address == address);
             let line = line.ok_or_else(|| format!("the instruction is in the midst of what line {own} writes"))?;
-            cures.iter().for_each(|cure| merge(by_line.entry(*line).or_default(), cure.clone()));
+            fixes.iter().for_each(|fix| merge(by_line.entry(*line).or_default(), fix.clone()));
         }
         let family = self.program.target.family();
-        let spelled = |cures: Vec<Cure>| cures.iter().flat_map(|cure| cure.lines(family)).collect();
+        let spelled = |fixes: Vec<Fix>| fixes.iter().flat_map(|fix| fix.lines(family)).collect();
         let code: BTreeMap<u32, Vec<String>> = by_line.into_iter().map(|(line, it)| (line, spelled(it))).collect();
         let count = |index| above.get(&index).into_iter().flatten().filter_map(|line| code.get(line)).map(Vec::len);
         let running_sum = |sum: &mut usize, index| {
@@ -74,16 +74,16 @@ impl SourceText<'_> {
         let (text, added) = (lines.with(&code), (0..old.len()).scan(0, running_sum).collect());
         let program = (self.assemble)(&text).ok_or("with the new lines, it would no longer assemble")?;
         let edited = EditedText { text, program, old: old.clone(), added };
-        check::check(&edited, self.program, &flow, &|address| cures.contains_key(&address))?;
+        check::check(&edited, self.program, &flow, &|address| fixes.contains_key(&address))?;
         Ok(edited)
     }
 }
 
-/// Keeps one cure of each kind, which does the work of all.
-fn merge(cures: &mut Vec<Cure>, cure: Cure) {
-    match cures.iter_mut().find(|other| std::mem::discriminant(&**other) == std::mem::discriminant(&cure)) {
-        Some(other) => *other = other.clone().and(cure),
-        None => cures.push(cure),
+/// Keeps one fix of each kind, which does the work of all.
+fn merge(fixes: &mut Vec<Fix>, fix: Fix) {
+    match fixes.iter_mut().find(|other| std::mem::discriminant(&**other) == std::mem::discriminant(&fix)) {
+        Some(other) => *other = other.clone().and(fix),
+        None => fixes.push(fix),
     }
 }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use super::approach::{Found, RecentSteps};
+use super::found::{Found, RecentSteps};
 use super::pair::{astray, pc_of};
-use super::{Difference, Place, Write};
+use super::{Difference, DifferenceIn, Write};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::isa::info::{Class, Flags, Flow, Info};
 use crate::isa::{File, Registers, scalar};
@@ -124,7 +124,7 @@ impl Lockstep {
                 let (pc, _) = *traces[side].registers.get(&register)?;
                 Some(Write { wave, lane: Some(lane).filter(|_| !is_scalar), pc, value: value(side, lane) })
             };
-            Some(Difference { place: Place::Register(register), shift: 0, writes: [BEFORE, AFTER].map(write) })
+            Some(Difference { place: DifferenceIn::Register(register), shift: 0, writes: [BEFORE, AFTER].map(write) })
         };
         traces.iter().flat_map(|trace| &trace.registers).find_map(differing)
     }
@@ -138,7 +138,7 @@ impl Lockstep {
         let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
         let after = if comparison.is_rewrite() { next[AFTER] } else { next[AFTER].map(origin) };
         let differs = next[BEFORE] != after || failed.is_some();
-        differs.then(|| Difference { place: Place::Pc, shift: 0, writes: [BEFORE, AFTER].map(write) })
+        differs.then(|| Difference { place: DifferenceIn::Pc, shift: 0, writes: [BEFORE, AFTER].map(write) })
     }
 }
 
@@ -146,7 +146,7 @@ fn memory_difference(traces: &[Trace<'_>; 2]) -> Option<Difference> {
     let differs = |key| traces[BEFORE].bytes.get(key).map(|it| it.0) != traces[AFTER].bytes.get(key).map(|it| it.0);
     let (key, &(_, address, _)) = traces.iter().flat_map(|trace| &trace.bytes).find(|&(key, _)| differs(key))?;
     let writes = traces.each_ref().map(|trace| trace.bytes.get(key).map(|it| it.2));
-    Some(Difference { place: Place::Memory(key.0, address), shift: 0, writes })
+    Some(Difference { place: DifferenceIn::Memory(key.0, address), shift: 0, writes })
 }
 
 /// Takes a wave of both sides to the next address that they share, or as far as barriers let it go.

@@ -6,6 +6,7 @@
 
 mod approach;
 mod coverage;
+mod found;
 mod lockstep;
 mod outputs;
 mod pair;
@@ -14,14 +15,15 @@ mod spans;
 mod tracing;
 mod verdict;
 
-use self::approach::{Approach, Found};
+use self::approach::Approach;
 pub use self::coverage::Change;
 use self::coverage::Coverage;
+use self::found::Found;
 use self::lockstep::Lockstep;
 pub use self::pair::Pair;
 use self::runs::Runs;
 use self::tracing::Tracing;
-pub use self::verdict::{Compared, Conclusion, Difference, Place, Verdict, Write};
+pub use self::verdict::{Compared, Conclusion, Difference, DifferenceIn, Verdict, Write};
 use super::{AFTER, BEFORE, Comparison};
 use crate::analysis::new_findings;
 use crate::machine::{CODE_BASE, Machine, Status};

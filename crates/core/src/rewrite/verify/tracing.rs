@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-use super::approach::{Found, RecentSteps};
+use super::found::{Found, RecentSteps};
 use super::outputs::Output;
-use super::{Difference, Place, Write};
+use super::{Difference, DifferenceIn, Write};
 use crate::machine::{Effects, Location, Machine, MemoryAccess, Observer, Pause, Space, Step, WaveState};
 use crate::rewrite::{AFTER, BEFORE};
 
@@ -108,7 +108,7 @@ impl Tracing {
         let count = hits.iter().flatten().map(|hit| hit.steps.len()).max()?;
         let stops = (0..count).rev().map(|back| hits.map(|hit| hit.and_then(|hit| step(hit, back)).unwrap_or(0)));
         Some(Found {
-            difference: Difference { place: Place::Memory(Space::Global, address), shift, writes },
+            difference: Difference { place: DifferenceIn::Memory(Space::Global, address), shift, writes },
             failed: None,
             waves: writes.map(|write| write.unwrap_or(first.write).wave),
             stops: stops.collect(),

@@ -7,7 +7,7 @@ use crate::machine::{Space, Status};
 use crate::rewrite::FailedAssertion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum DifferenceIn {
     Register(Registers),
     /// By its address on the left side.
     Memory(Space, u64),
@@ -27,7 +27,7 @@ pub struct Write {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Difference {
-    pub place: Place,
+    pub place: DifferenceIn,
     /// What to add to an address in `place` for the right side, where a variable may lie elsewhere.
     pub shift: u64,
     /// At most one side did not write there.

@@ -3,7 +3,7 @@
 //! The tables give an operand's type only as far as constants and modifiers depend on it, which leaves out every
 //! result. So the type is that of the operation's own source or result, and the mnemonic says what that cannot.
 
-use crate::analysis::facts::{Facts, Use};
+use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::info::{Class, Flags};
 use crate::isa::{Field, Instruction, Registers, Role, Type};
 use crate::machine::matrix::{Matrix, Shape};
@@ -29,21 +29,21 @@ pub struct Types {
 
 impl Types {
     pub fn new(instruction: &Instruction, vgpr_msb: u8) -> Self {
-        Self::of_halves(instruction.operations().map(|half| Facts::new(0, half, vgpr_msb)))
+        Self::of_halves(instruction.operations().map(|half| InstructionInfo::new(0, half, vgpr_msb)))
     }
 
     /// With the registers that it names in a wave that is about to run it.
     pub fn in_wave(instruction: &Instruction, wave: &Wave) -> Self {
-        Self::of_halves(instruction.operations().map(|half| Facts::in_wave(wave.pc, half, &wave.registers)))
+        Self::of_halves(instruction.operations().map(|half| InstructionInfo::in_wave(wave.pc, half, &wave.registers)))
     }
 
-    fn of_halves(halves: impl Iterator<Item = Facts>) -> Self {
+    fn of_halves(halves: impl Iterator<Item = InstructionInfo>) -> Self {
         let mut types = Self::default();
-        for facts in halves {
-            types.in_memory = facts.is_memory().then(|| format_of(&facts, Role::Data)).flatten();
-            types.operands.extend(facts.uses.iter().filter_map(|it| {
+        for inst in halves {
+            types.in_memory = inst.is_memory().then(|| format_of(&inst, Role::Data)).flatten();
+            types.operands.extend(inst.uses.iter().filter_map(|it| {
                 let &Use { registers, reads, writes, role, .. } = it;
-                Some(Typed { registers, reads, writes, format: format_of(&facts, role?)? })
+                Some(Typed { registers, reads, writes, format: format_of(&inst, role?)? })
             }));
         }
         types
@@ -83,12 +83,12 @@ fn named_types(name: &str) -> Vec<Option<NumberFormat>> {
     name.split('_').filter(is_type).map(NumberFormat::from_label).collect()
 }
 
-pub fn float_format_of(facts: &Facts, role: Role) -> Option<float::FloatFormat> {
-    Numbers::new(format_of(facts, role)?, facts.instruction.isa().family()).float_format()
+pub fn float_format_of(inst: &InstructionInfo, role: Role) -> Option<float::FloatFormat> {
+    Numbers::new(format_of(inst, role)?, inst.instruction.isa().family()).float_format()
 }
 
-fn format_of(facts: &Facts, role: Role) -> Option<NumberFormat> {
-    let (instruction, name) = (&facts.instruction, facts.name());
+fn format_of(inst: &InstructionInfo, role: Role) -> Option<NumberFormat> {
+    let (instruction, name) = (&inst.instruction, inst.instruction.name());
     let operand = instruction.operand(role)?;
     let named = named_types(name);
     let (first, last) = (named.first().copied().flatten(), named.last().copied().flatten());
@@ -96,7 +96,7 @@ fn format_of(facts: &Facts, role: Role) -> Option<NumberFormat> {
     let source = [Role::Src0, Role::Src1, Role::Src2].iter().position(|it| *it == role);
     if operand.ty == Type::Mask {
         return Some(if operand.dwords == 2 { NumberFormat::Hex64 } else { NumberFormat::Hex });
-    } else if facts.is_memory() {
+    } else if inst.is_memory() {
         // A load's type is that of the bytes in memory, and not of its register.
         let is_atomic = instruction.class() == Class::Atomic;
         return match role {

@@ -60,7 +60,7 @@ messages! {
     pub struct ProblemView {
         /// "Missing wait", say.
         pub title: String,
-        /// What is wrong, and its cure.
+        /// What is wrong, and its fix.
         pub message: Vec<Phrase>,
         /// `None` for a problem of the launch.
         pub at: Option<Occurrence>,

@@ -6,7 +6,7 @@ pub(super) mod messages;
 mod tests;
 
 pub use self::messages::*;
-use crate::analysis::checks::{Cure, Finding, Kind};
+use crate::analysis::checks::{Finding, FindingKind, Fix};
 use crate::api::check::Outcome;
 use crate::api::rewriting::wording::counted;
 use crate::api::{CodeAddress, CodePart};
@@ -18,25 +18,25 @@ use crate::view::*;
 const MAX_PROBLEMS: usize = 200;
 /// Of the registers that a handler damaged, so many are named.
 const MAX_CHANGES: usize = 8;
-fn title(kind: Kind) -> &'static str {
+fn title(kind: FindingKind) -> &'static str {
     match kind {
-        Kind::MissingWait => "Missing wait",
-        Kind::WaitStates => "Missing nop",
-        Kind::LdsRace => "LDS race",
-        Kind::UninitializedRead => "Uninitialized read",
-        Kind::OutOfRange => "Out of range",
-        Kind::UnallocatedRegister => "Unallocated register",
-        Kind::MatrixOperand => "Matrix operand",
+        FindingKind::MissingWait => "Missing wait",
+        FindingKind::WaitStates => "Missing nop",
+        FindingKind::LdsRace => "LDS race",
+        FindingKind::UninitializedRead => "Uninitialized read",
+        FindingKind::OutOfRange => "Out of range",
+        FindingKind::UnallocatedRegister => "Unallocated register",
+        FindingKind::MatrixOperand => "Matrix operand",
     }
 }
 
 fn is_a_fault(finding: &&Finding) -> bool {
-    finding.cure != Cure::Unneeded
+    finding.fix != Fix::Unneeded
 }
 
 /// A fix cannot reach into the trap handler.
 fn is_fixable(finding: &Finding) -> bool {
-    matches!(finding.kind, Kind::MissingWait | Kind::WaitStates)
+    matches!(finding.kind, FindingKind::MissingWait | FindingKind::WaitStates)
         && CodeAddress::of_pc(finding.pc).part == CodePart::Program
 }
 

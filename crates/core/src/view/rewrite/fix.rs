@@ -1,9 +1,9 @@
-//! "Fix" and "Fix all": the cures that the checks found, put into the source or else left to a pass.
+//! "Fix" and "Fix all": the fixes that the checks found, put into the source or else left to a pass.
 
 use std::collections::BTreeMap;
 
 use crate::analysis::Finding;
-use crate::analysis::checks::Cure;
+use crate::analysis::checks;
 use crate::api::rewriting::with_source;
 use crate::api::{CodeAddress, CodePart};
 use crate::rewrite::Choice as PassChoice;
@@ -11,16 +11,16 @@ use crate::view::*;
 
 impl Handle for Fix {
     fn handle(self, session: &mut Session) -> Result<Fixed, Failure> {
-        let is_wanted = |it: &&Finding| self.pc.is_none_or(|pc| pc == it.pc) && !it.cure_lines().is_empty();
-        let (mut cures, mut passes) = (BTreeMap::<u64, Vec<Cure>>::new(), Vec::new());
+        let is_wanted = |it: &&Finding| self.pc.is_none_or(|pc| pc == it.pc) && !it.fix_lines().is_empty();
+        let (mut fixes, mut passes) = (BTreeMap::<u64, Vec<checks::Fix>>::new(), Vec::new());
         for finding in session.check.findings.iter().filter(is_wanted) {
             if let CodeAddress { part: CodePart::Program, address } = CodeAddress::of_pc(finding.pc) {
-                cures.entry(address).or_default().push(finding.cure.clone());
+                fixes.entry(address).or_default().push(finding.fix.clone());
                 passes.extend(PassChoice::curing(finding.kind).map(|pass| pass.to_string()));
             }
         }
-        let &first = cures.keys().next().ok_or_else(|| Failure::new("There is no missing wait or nop to fix here."))?;
-        let Some(edited) = with_source(session.code()?, |source| Some(source?.with_cures(&cures))) else {
+        let &first = fixes.keys().next().ok_or_else(|| Failure::new("There is no missing wait or nop to fix here."))?;
+        let Some(edited) = with_source(session.code()?, |source| Some(source?.with_fixes(&fixes))) else {
             passes.into_iter().try_for_each(|id| session.ask(PickPass { id, is_picked: true }))?;
             return Ok(Fixed::ByPasses);
         };

@@ -115,7 +115,7 @@ messages! {
 
     /// What is wrong, by the field that it is about.
     pub enum AssertionError {
-        Place(String),
+        DifferenceIn(String),
         Condition(String),
     }
 

@@ -3,7 +3,7 @@
 use crate::api::rewriting::{verdict as words, wording};
 use crate::isa::{File, Registers};
 use crate::machine::{CODE_BASE, Location, Space};
-use crate::rewrite::{AFTER, BEFORE, Comparison, Pair, Place as DifferenceAt, Verdict};
+use crate::rewrite::{AFTER, BEFORE, Comparison, DifferenceIn as DifferenceAt, Pair, Verdict};
 use crate::text::serde_name;
 use crate::view::*;
 

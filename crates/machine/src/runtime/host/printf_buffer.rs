@@ -20,7 +20,7 @@ const HASHED: u64 = 2;
 
 /// An entry of the metadata's `amdhsa.printf`.
 #[derive(Debug)]
-struct Format {
+struct FormatEntry {
     /// Of the arguments, in OpenCL.
     sizes: Vec<usize>,
     text: Vec<u8>,
@@ -41,7 +41,7 @@ struct Record {
 pub struct PrintfBuffer {
     is_opencl: bool,
     /// By OpenCL's id, or by HIP's hash.
-    formats: Rc<BTreeMap<u64, Format>>,
+    formats: Rc<BTreeMap<u64, FormatEntry>>,
     /// What dword 0 last held.
     used: u64,
     /// Those not yet printed, by their addresses.
@@ -49,7 +49,7 @@ pub struct PrintfBuffer {
 }
 
 /// `ID:COUNT:SIZE:...:FORMAT`, in which a colon and control characters are escaped.
-fn opencl_format(entry: &str) -> Option<(u64, Format)> {
+fn opencl_format(entry: &str) -> Option<(u64, FormatEntry)> {
     const ESCAPES: [(&str, &str); 7] = [
         ("\\72", ":"),
         ("\\a", "\x07"),
@@ -64,13 +64,13 @@ fn opencl_format(entry: &str) -> Option<(u64, Format)> {
     let sizes = fields.by_ref().take(count).map(|size| size.parse().ok()).collect::<Option<_>>()?;
     let text = fields.collect::<Vec<_>>().join(":");
     let text = ESCAPES.iter().fold(text, |text, (escape, meant)| text.replace(escape, meant));
-    Some((id, Format { sizes, text: text.into() }))
+    Some((id, FormatEntry { sizes, text: text.into() }))
 }
 
 /// `0:0:HASH,FORMAT`.
-fn hip_format(entry: &str) -> Option<(u64, Format)> {
+fn hip_format(entry: &str) -> Option<(u64, FormatEntry)> {
     let (hash, text) = entry.strip_prefix("0:0:")?.split_once(',')?;
-    Some((u64::from_str_radix(hash, 16).ok()?, Format { sizes: Vec::new(), text: text.into() }))
+    Some((u64::from_str_radix(hash, 16).ok()?, FormatEntry { sizes: Vec::new(), text: text.into() }))
 }
 
 impl PrintfBuffer {
@@ -151,7 +151,7 @@ impl PrintfBuffer {
         let (head, bytes) = record.split_at_checked(4)?;
         let head = little_endian(head);
         if self.is_opencl {
-            let Format { sizes, text } = self.formats.get(&head)?;
+            let FormatEntry { sizes, text } = self.formats.get(&head)?;
             return Some((Stream::Stdout, print(text, &mut Packed { sizes, bytes })));
         }
         let mut words = Words(bytes);

@@ -42,7 +42,7 @@ impl Wave {
             GPR_ALLOC if family >= Family::Gfx11 => vgprs << 12,
             GPR_ALLOC if (Family::Gfx90a..=Family::Gfx950).contains(&family) => vgprs << 6 | sgprs << 24,
             GPR_ALLOC => vgprs << 8 | sgprs << 24,
-            LDS_ALLOC => (settings.lds_bytes >> if family == Family::Gfx1250 { 10 } else { 8 }) << 12,
+            LDS_ALLOC => (settings.lds_bytes >> if family >= Family::Gfx1250 { 10 } else { 8 }) << 12,
             SH_MEM_BASES => (SHARED_BASE >> 32 | PRIVATE_BASE >> 48) as u32,
             IB_STS2 => settings.cluster.ib_sts2(settings.grid.position(self.workgroup)),
             SHADER_CYCLES if family >= Family::Gfx12 => time as u32,

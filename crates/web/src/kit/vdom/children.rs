@@ -12,7 +12,7 @@ pub struct Change {
     pub vnode: Option<VirtualNode>,
 }
 
-pub struct Plan(Vec<Step>);
+pub struct Patch(Vec<Step>);
 
 struct Step {
     change: Change,
@@ -21,7 +21,7 @@ struct Step {
     cost: usize,
 }
 
-impl Plan {
+impl Patch {
     /// In nodes.
     pub fn cost(&self) -> usize {
         self.0.iter().map(|step| step.cost).sum()
@@ -48,7 +48,7 @@ impl Children {
     }
 
     /// New children take over the nodes of those that go, since rows are much alike.
-    pub fn plan(&self, changes: Vec<Change>) -> Plan {
+    pub fn plan(&self, changes: Vec<Change>) -> Patch {
         let kept: Vec<_> = changes.iter().filter_map(|change| change.from).collect();
         let mut spare = (0..self.len()).filter(|place| !kept.contains(place));
         let step = |change: Change| {
@@ -56,11 +56,11 @@ impl Children {
             let old = source.map(|place| &self.0[place].vnode);
             Step { cost: change.vnode.as_ref().map_or(0, |vnode| vnode.cost(old)), source, change }
         };
-        Plan(changes.into_iter().map(step).collect())
+        Patch(changes.into_iter().map(step).collect())
     }
 
     /// Once the budget is spent, children keep their old looks, and the list ends at the first that has none.
-    pub fn update(&mut self, parent: &Node, Plan(steps): Plan, budget: usize) {
+    pub fn update(&mut self, parent: &Node, Patch(steps): Patch, budget: usize) {
         let mut old: Vec<_> = self.0.drain(..).map(Some).collect();
         let (mut sources, mut spent) = (Vec::new(), 0);
         for Step { change, source, cost } in steps {

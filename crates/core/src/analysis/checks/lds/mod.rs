@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use self::dword::{Dword, Manner, Touch};
 use self::order::{Order, Relation};
 use super::check::{Check, Issued, Shared, Slots};
-use super::finding::{Cure, Kind, Moment, Report, THERE, listed};
-use crate::analysis::facts::Facts;
+use super::finding::{FindingKind, Fix, Moment, Report, THERE, listed};
+use crate::analysis::instruction_info::InstructionInfo;
 use crate::analysis::waits::{Counter, Counting, InFlight, LDS, Wait};
 use crate::machine::{AccessKind, Effects, MemoryAccess, Space};
 
@@ -35,7 +35,7 @@ impl Check for LdsRaces {
     fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
         let (shadow, site) = (self.shadow(issued), issued.site);
         if issued.reaches_lds(effects) && !site.polls {
-            shadow.access(&site.facts, issued.moment(), effects.memory.accesses(), shared.in_flight, shared.report);
+            shadow.access(&site.inst, issued.moment(), effects.memory.accesses(), shared.in_flight, shared.report);
         }
         shadow.order.follow(site, issued.step, effects, shared.in_flight);
     }
@@ -50,7 +50,7 @@ struct Shadow {
     order: Order,
     dwords: Vec<Dword>,
     /// Those that have touched LDS, and their numbers by address.
-    instructions: Vec<Rc<Facts>>,
+    instructions: Vec<Rc<InstructionInfo>>,
     numbers: FxHashMap<u64, u32>,
 }
 
@@ -69,9 +69,16 @@ impl Shadow {
     }
 
     /// Checks and records one instruction's accesses.
-    fn access(&mut self, facts: &Rc<Facts>, at: Moment, all: &[MemoryAccess], own: &mut InFlight, report: &mut Report) {
+    fn access(
+        &mut self,
+        inst: &Rc<InstructionInfo>,
+        at: Moment,
+        all: &[MemoryAccess],
+        own: &mut InFlight,
+        report: &mut Report,
+    ) {
         let instruction = *self.numbers.entry(at.pc).or_insert_with(|| {
-            self.instructions.push(facts.clone());
+            self.instructions.push(inst.clone());
             self.instructions.len() as u32 - 1
         });
         let slot = (at.wave - self.order.first_wave) as u8;
@@ -91,7 +98,7 @@ impl Shadow {
             let (mut bytes, mut value) =
                 (((1_u32 << access.size) - 1) << offset, u128::from(access.value) << (8 * offset));
             for index in first..end {
-                let is_copy = facts.copies_lds;
+                let is_copy = inst.copies_lds;
                 let later = Touch { step: at.step, instruction, slot, bytes: bytes as u8 & 15, manner, is_copy };
                 self.dwords[index].record(later, value as u32, |earlier| {
                     if meetings.iter().rev().take(4).all(|it| it.earlier.step != earlier.step) {
@@ -111,7 +118,7 @@ impl Shadow {
     }
 
     /// An access's instruction, and what it does in a word.
-    fn describe(&self, touch: Touch) -> (&Facts, &'static str) {
+    fn describe(&self, touch: Touch) -> (&InstructionInfo, &'static str) {
         (&self.instructions[touch.instruction as usize], if touch.manner == Manner::Read { "reads" } else { "writes" })
     }
 
@@ -130,7 +137,7 @@ impl Shadow {
             let (second, first) = (second.quoted(), first.quoted());
             format!("{second} {does} LDS at {address:#x} before {first} at {THERE}, which {did} it, is waited for.")
         };
-        report.add(Kind::MissingWait, at, Some(first.pc), Cure::Wait(wait), &problem);
+        report.add(FindingKind::MissingWait, at, Some(first.pc), Fix::Wait(wait), &problem);
         own.wait(wait);
     }
 
@@ -141,13 +148,13 @@ impl Shadow {
             Relation::Ordered => {}
             Relation::Unfinished(signal, wait) => {
                 let problem = || {
-                    let (barrier, first, second) = (signal.facts.quoted(), first.quoted(), second.quoted());
+                    let (barrier, first, second) = (signal.inst.quoted(), first.quoted(), second.quoted());
                     format!(
                         "{barrier} lets wave {wave} go on before {first} at {THERE} is waited for. That {did} LDS at \
                          {address:#x} in wave {other_wave}, and wave {wave} then {does} it with {second}."
                     )
                 };
-                report.add(Kind::MissingWait, signal.at.clone(), Some(first.pc), Cure::Wait(wait), &problem);
+                report.add(FindingKind::MissingWait, signal.at.clone(), Some(first.pc), Fix::Wait(wait), &problem);
             }
             Relation::Unordered => {
                 let problem = || {
@@ -157,18 +164,18 @@ impl Shadow {
                          {other_wave}, with no barrier between them."
                     )
                 };
-                report.add(Kind::LdsRace, at, Some(first.pc), barrier_cure(first), &problem);
+                report.add(FindingKind::LdsRace, at, Some(first.pc), barrier_fix(first), &problem);
             }
         }
     }
 }
 
-fn barrier_cure(first: &Facts) -> Cure {
+fn barrier_fix(first: &InstructionInfo) -> Fix {
     let (family, queue) = (first.family(), Counting::of(first).queue);
     let counter = queue.filter(|_| first.copies_lds).map_or(Counter::Ds, |queue| queue.counter);
     let barrier: &[&str] =
         if family.features().split_barriers { &["s_barrier_signal -1", "s_barrier_wait -1"] } else { &["s_barrier"] };
     let mut lines = Wait::on(counter, 0).lines(family);
     lines.extend(barrier.iter().map(|&line| line.into()));
-    Cure::Advice(format!("Put {} between the two, or give each wave its own addresses.", listed(&lines)))
+    Fix::Advice(format!("Put {} between the two, or give each wave its own addresses.", listed(&lines)))
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::analysis::checks::finding::Moment;
 use crate::analysis::checks::site::Site;
-use crate::analysis::facts::Facts;
+use crate::analysis::instruction_info::InstructionInfo;
 use crate::analysis::waits::{InFlight, Wait};
 use crate::isa::info::BarrierAction;
 use crate::isa::{Role, scalar};
@@ -15,7 +15,7 @@ use crate::machine::{AccessKind, Effects, Step, WaveState};
 /// A wave's arrival at a barrier.
 pub struct Signal {
     pub at: Moment,
-    pub facts: Rc<Facts>,
+    pub inst: Rc<InstructionInfo>,
     /// The steps of its LDS accesses that were still in flight, each with the wait that would have covered it.
     unfinished: Vec<(u64, Wait)>,
 }
@@ -96,7 +96,7 @@ impl Order {
         let slot = (step.wave.id - self.first_wave) as usize;
         if effects.memory.kind == AccessKind::Atomic && !effects.memory.is_empty() {
             self.released[slot] = step.index + 1;
-            if site.facts.uses.iter().any(|it| it.writes) {
+            if site.inst.uses.iter().any(|it| it.writes) {
                 let steps = self.members[slot].acquired.iter_mut().zip(&self.released);
                 steps.for_each(|(acquired, &released)| *acquired = released.max(*acquired));
             }
@@ -112,13 +112,13 @@ impl Order {
     /// At a barrier instruction, or at a wave's end, which counts as its arrival.
     fn synchronize(&mut self, site: &Site, step: &Step<'_>, effects: &Effects, in_flight: &InFlight) {
         let (slot, has_ended) = ((step.wave.id - self.first_wave) as usize, step.wave.state() == WaveState::Ended);
-        let barrier = if has_ended { Barrier::Workgroup } else { barrier_of(&site.facts, step) };
+        let barrier = if has_ended { Barrier::Workgroup } else { barrier_of(&site.inst, step) };
         let member = &mut self.members[slot];
         member.awaits = site.counting.waits_at_barrier.then_some(barrier);
         if has_ended || effects.barrier_signalled {
             let unfinished = in_flight.accesses().iter().filter(|access| access.touches_lds && !has_ended);
             let unfinished = unfinished.map(|access| (access.step, access.wait())).collect();
-            let signal = Signal { at: Moment::of(step), facts: site.facts.clone(), unfinished };
+            let signal = Signal { at: Moment::of(step), inst: site.inst.clone(), unfinished };
             member.clock.0[slot] = Some(Rc::new(signal));
             self.signalled.join(&member.clock);
             if let Barrier::Workgroup = barrier {
@@ -144,11 +144,11 @@ impl Order {
     }
 }
 
-fn barrier_of(facts: &Facts, step: &Step<'_>) -> Barrier {
-    let constant = |role| facts.instruction.operand(role).and_then(|operand| operand.constant());
+fn barrier_of(inst: &InstructionInfo, step: &Step<'_>) -> Barrier {
+    let constant = |role| inst.instruction.operand(role).and_then(|operand| operand.constant());
     let m0 = step.wave.registers.scalar[usize::from(scalar::M0)].into();
     let id = constant(Role::Src0).or(constant(Role::Immediate)).unwrap_or(m0) as i16;
-    if facts.info().barrier == Some(BarrierAction::SignalAndWait) || id < 0 {
+    if inst.info().barrier == Some(BarrierAction::SignalAndWait) || id < 0 {
         Barrier::Workgroup
     } else {
         Barrier::Named

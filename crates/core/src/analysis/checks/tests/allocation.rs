@@ -1,14 +1,14 @@
-use super::{Bench, Kind};
+use super::{Bench, FindingKind};
 
 const fn with(target: &'static str, directives: &'static [&'static str]) -> Bench {
-    Bench { directives, ..Bench::new(Kind::UnallocatedRegister, target) }
+    Bench { directives, ..Bench::new(FindingKind::UnallocatedRegister, target) }
 }
 
 #[track_caller]
 fn only_message(bench: Bench, program: &str) -> String {
     let lines: Vec<_> = program.split(';').collect();
     let [(finding, line, message)] = &bench.findings(&lines)[..] else { panic!("not one finding: {program}") };
-    assert_eq!((finding.kind, lines[line - 1].starts_with('!')), (Kind::UnallocatedRegister, true), "{message}");
+    assert_eq!((finding.kind, lines[line - 1].starts_with('!')), (FindingKind::UnallocatedRegister, true), "{message}");
     message.clone()
 }
 

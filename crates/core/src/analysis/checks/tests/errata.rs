@@ -1,9 +1,9 @@
-//! The cures are those that LLVM 22 inserts.
+//! The fixes are those that LLVM 22 inserts.
 
-use super::{Bench, Kind};
+use super::{Bench, FindingKind};
 
 const fn on(target: &'static str) -> Bench {
-    Bench::new(Kind::WaitStates, target)
+    Bench::new(FindingKind::WaitStates, target)
 }
 
 const fn wave64(target: &'static str) -> Bench {
@@ -47,9 +47,9 @@ fn the_other_errata_of_gfx10() {
 
 #[test]
 fn gfx11_forwards_a_transcendental_result_late() {
-    let (rcp, add, cure) = ("v_rcp_f32 v3, v1", "v_add_f32 v4, v3, v1", "+s_waitcnt_depctr depctr_va_vdst(0)");
+    let (rcp, add, fix) = ("v_rcp_f32 v3, v1", "v_add_f32 v4, v3, v1", "+s_waitcnt_depctr depctr_va_vdst(0)");
     let others = |count| "v_mov_b32 v5, 0; ".repeat(count);
-    on("gfx1100").finds(&format!("{rcp}; {}v_exp_f32 v6, v1; {cure}; !{add}", others(4)));
+    on("gfx1100").finds(&format!("{rcp}; {}v_exp_f32 v6, v1; {fix}; !{add}", others(4)));
     on("gfx1100").is_silent(&format!("{rcp}; {}{add}", others(6)));
     on("gfx1100").is_silent(&format!("{rcp}; v_exp_f32 v6, v1; v_exp_f32 v7, v1; {add}"));
     on("gfx1100").is_silent(&format!("{rcp}; ds_write_b32 v1, v1; {add}"));
@@ -58,9 +58,9 @@ fn gfx11_forwards_a_transcendental_result_late() {
 
 #[test]
 fn gfx11_forwards_half_a_wave64_across_a_write_of_exec() {
-    let program = |between: usize, after: usize, cure: &str| {
+    let program = |between: usize, after: usize, fix: &str| {
         let [between, after] = [between, after].map(|count| "v_mov_b32 v5, 0; ".repeat(count));
-        format!("v_mov_b32 v2, 0; s_mov_b64 exec, 1; {between}v_mov_b32 v3, 0; {after}{cure}v_add_f32 v4, v2, v3")
+        format!("v_mov_b32 v2, 0; s_mov_b64 exec, 1; {between}v_mov_b32 v3, 0; {after}{fix}v_add_f32 v4, v2, v3")
     };
     wave64("gfx1100").finds(&program(2, 4, "+s_waitcnt_depctr depctr_va_vdst(0); !"));
     wave64("gfx1100").is_silent(&program(3, 0, ""));
@@ -73,8 +73,8 @@ fn gfx11_forwards_half_a_wave64_across_a_write_of_exec() {
 fn on_gfx11_a_wave64_mask_is_at_risk_until_it_is_next_written() {
     let mask = "s_mov_b64 s[10:11], 0; v_cndmask_b32 v3, v1, v1, s[10:11]";
     let (write, read) = ("s_mov_b32 s10, 1", "s_mov_b32 s12, s10");
-    let cure = "+s_waitcnt_depctr depctr_sa_sdst(0)";
-    wave64("gfx1100").finds(&format!("{mask}; {write}; {cure}; !{read}; {write}; {read}"));
+    let fix = "+s_waitcnt_depctr depctr_sa_sdst(0)";
+    wave64("gfx1100").finds(&format!("{mask}; {write}; {fix}; !{read}; {write}; {read}"));
     wave64("gfx1100").is_silent(&format!("{write}; v_mov_b32 v3, s10; {write}; {read}"));
     let (compare, select) = ("v_cmp_eq_u32 vcc, v1, v1", "v_cndmask_b32 v3, v1, v1, vcc");
     wave64("gfx1150").finds(&format!("{compare}; {select}; {compare}; +s_waitcnt_depctr depctr_va_vcc(0); !{select}"));

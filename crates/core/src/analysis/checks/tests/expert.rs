@@ -1,6 +1,6 @@
 //! gfx12's expert scheduling mode. The waits are those that LLVM inserts with `-amdgpu-expert-scheduling-mode`.
 
-use super::{Bench, Kind, assemble};
+use super::{Bench, FindingKind, assemble};
 use crate::analysis::flow::Flow;
 use crate::analysis::paths::missing_waits;
 use crate::isa::Family;
@@ -10,7 +10,7 @@ const OFF: &str = "s_setreg_imm32_b32 hwreg(26, 0, 2), 0";
 const STORE: &str = "global_store_b32 v1, v2, s[8:9]";
 
 fn on_both(test: impl Fn(Bench)) {
-    ["gfx1200", "gfx1250"].into_iter().for_each(|target| test(Bench::new(Kind::MissingWait, target)));
+    ["gfx1200", "gfx1250"].into_iter().for_each(|target| test(Bench::new(FindingKind::MissingWait, target)));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_wait_for_another_kind_of_access_excuses_only_the_next_instruction() {
 fn a_load_waits_for_the_wmma_that_reads_its_register() {
     let wmma = "v_wmma_f32_16x16x16_f16 v[8:15], v[16:19], v[20:23], v[8:15]";
     let program = format!("{ON}; {wmma}; +s_wait_alu depctr_va_vdst(0); !ds_load_b128 v[16:19], v1");
-    Bench::new(Kind::MissingWait, "gfx1200").finds(&program);
+    Bench::new(FindingKind::MissingWait, "gfx1200").finds(&program);
 }
 
 #[test]
@@ -74,6 +74,6 @@ fn the_code_alone_shows_the_waits_as_far_as_the_mode_reaches() {
     let pair = format!("v_mov_b32 v2, 1\n{STORE}\n");
     let program = assemble("gfx1200", &format!("{pair}{ON}\ns_cbranch_scc1 on\non:\n{pair}{OFF}\n{pair}s_endpgm"));
     let waits = missing_waits(&Flow::new(&program));
-    let lines: Vec<_> = waits.iter().map(|(&node, cure)| (node, cure.lines(Family::Gfx12).join("; "))).collect();
+    let lines: Vec<_> = waits.iter().map(|(&node, fix)| (node, fix.lines(Family::Gfx12).join("; "))).collect();
     assert_eq!(lines, [(5, "s_wait_alu depctr_va_vdst(0)".into())]);
 }

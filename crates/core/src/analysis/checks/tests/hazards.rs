@@ -1,9 +1,9 @@
 //! The distances are those of the manuals' tables, and of what LLVM 22 inserts.
 
-use super::{Bench, Kind};
+use super::{Bench, FindingKind};
 
 const fn on(target: &'static str) -> Bench {
-    Bench::new(Kind::WaitStates, target)
+    Bench::new(FindingKind::WaitStates, target)
 }
 
 /// Each row has a target, the first instruction, the second, and how many wait states they need.
@@ -12,12 +12,12 @@ fn need_wait_states(rows: &[(&'static str, &str, &str, u8)]) {
     for &(target, first, second, states) in rows {
         let set_up = "v_mov_b32 v2, s8; s_mov_b64 s[10:11], s[8:9]; s_mov_b64 vcc, 0;
             .irp n, 4, 5, 6, 7; v_mov_b32 v\\n, 0; .endr; s_nop 7";
-        let cure = match states {
+        let fix = match states {
             0 => String::new(),
             1..=16 => format!("+s_nop {}; !", states - 1),
             _ => format!("+s_nop 15; +s_nop {}; !", states - 17),
         };
-        let program = format!("{set_up}; {first}; {cure}{second}");
+        let program = format!("{set_up}; {first}; {fix}{second}");
         if states == 0 { on(target).is_silent(&program) } else { _ = on(target).finds(&program) }
     }
 }
@@ -25,7 +25,7 @@ fn need_wait_states(rows: &[(&'static str, &str, &str, u8)]) {
 const DPP: &str = "v_mov_b32_dpp v3, v2 row_shr:1 row_mask:0xf bank_mask:0xf";
 
 #[test]
-fn the_message_names_both_instructions_the_rule_and_the_cure() {
+fn the_message_names_both_instructions_the_rule_and_the_fix() {
     let (_, message) = on("gfx803").finds(&format!("v_mov_b32 v2, v0; s_mov_b32 s10, 0; +s_nop 0; !{DPP}"));
     assert_eq!(
         message,

@@ -1,10 +1,10 @@
-use super::{Bench, Kind};
+use super::{Bench, FindingKind};
 
-const fn on(kind: Kind, target: &'static str) -> Bench {
+const fn on(kind: FindingKind, target: &'static str) -> Bench {
     Bench { work_items: 128, ..Bench::new(kind, target) }
 }
 
-const RACE: Bench = on(Kind::LdsRace, "gfx900");
+const RACE: Bench = on(FindingKind::LdsRace, "gfx900");
 /// v2 is the address of the work-item's own dword, and v3 that of one in another wave.
 const ADDRESSES: &str = "v_lshlrev_b32 v2, 2, v0; v_xor_b32 v3, 256, v2";
 
@@ -23,7 +23,7 @@ fn a_race_is_one_finding_that_names_both_sides() {
 
 #[test]
 fn a_barrier_orders_only_what_was_waited_for() {
-    let bench = on(Kind::MissingWait, "gfx900");
+    let bench = on(FindingKind::MissingWait, "gfx900");
     bench.finds(&format!("{ADDRESSES}; ds_write_b32 v2, v0; +s_waitcnt lgkmcnt(0); !s_barrier; ds_read_b32 v4, v3"));
     bench.finds(&format!("{ADDRESSES}; ds_read_b32 v4, v3; +s_waitcnt lgkmcnt(0); !s_barrier; ds_write_b32 v2, v0"));
     bench.is_silent(&format!("{ADDRESSES}; ds_write_b32 v2, v0; s_barrier; ds_read_b32 v4, v2"));
@@ -32,7 +32,7 @@ fn a_barrier_orders_only_what_was_waited_for() {
 #[test]
 fn a_copy_may_stay_in_flight_over_a_barrier_if_nobody_reads_it_yet() {
     let fill = "global_load_async_to_lds_b32 v2, v1, s[8:9]";
-    on(Kind::MissingWait, "gfx1250").finds(&format!(
+    on(FindingKind::MissingWait, "gfx1250").finds(&format!(
         "{ADDRESSES}; {fill}; {fill} offset:512; +s_wait_asynccnt 1; !s_barrier_signal -1; s_barrier_wait -1;
          ds_load_b32 v4, v3"
     ));
@@ -40,14 +40,14 @@ fn a_copy_may_stay_in_flight_over_a_barrier_if_nobody_reads_it_yet() {
 
 #[test]
 fn a_split_barrier_orders_what_precedes_the_signal_before_what_follows_the_wait() {
-    let bench = on(Kind::LdsRace, "gfx1200");
+    let bench = on(FindingKind::LdsRace, "gfx1200");
     let (write, read) = ("ds_store_b32 v2, v0; s_wait_dscnt 0", "ds_load_b32 v4, v3");
     let (signal, wait) = ("s_barrier_signal -1", "s_barrier_wait -1");
     bench.is_silent(&format!("{ADDRESSES}; {write}; {signal}; {wait}; {read}"));
     for middle in [format!("{signal}; {write}; {wait}; {read}"), format!("{write}; {signal}; {read}; {wait}")] {
         let program = format!("{ADDRESSES}; {middle}");
         let findings = bench.findings(&program.split(';').collect::<Vec<_>>());
-        assert_eq!(findings.iter().map(|it| it.0.kind).collect::<Vec<_>>(), [Kind::LdsRace], "{middle}");
+        assert_eq!(findings.iter().map(|it| it.0.kind).collect::<Vec<_>>(), [FindingKind::LdsRace], "{middle}");
     }
 }
 
@@ -80,7 +80,7 @@ fn in_turn(first: &str, second: &str) -> String {
 
 fn races(program: &str) -> bool {
     let findings = RACE.findings(&program.split(';').collect::<Vec<_>>());
-    assert!(findings.iter().all(|it| it.0.kind == Kind::LdsRace), "{findings:#?}");
+    assert!(findings.iter().all(|it| it.0.kind == FindingKind::LdsRace), "{findings:#?}");
     !findings.is_empty()
 }
 

@@ -1,6 +1,6 @@
 //! Each rule on a small program, wrong and mended.
 //!
-//! A program's lines are separated by `;`. The faulty one starts with `!`, and each line of its cure with `+`.
+//! A program's lines are separated by `;`. The faulty one starts with `!`, and each line of its fix with `+`.
 
 mod allocation;
 mod errata;
@@ -11,7 +11,7 @@ mod unchecked;
 mod undefined;
 mod waits;
 
-use super::{Checker, Cure, Finding, Kind};
+use super::{Checker, Finding, FindingKind, Fix};
 use crate::input::{Choice, Input};
 use crate::isa::WaveSize;
 use crate::machine::{CODE_BASE, Inputs, Launch, Machine, Status};
@@ -54,7 +54,7 @@ fn checked(program: &Program, launch: &Launch) -> Checker {
 
 #[derive(Clone, Copy)]
 struct Bench {
-    kind: Kind,
+    kind: FindingKind,
     target: &'static str,
     is_wave64: bool,
     work_items: u32,
@@ -64,7 +64,7 @@ struct Bench {
 }
 
 impl Bench {
-    const fn new(kind: Kind, target: &'static str) -> Self {
+    const fn new(kind: FindingKind, target: &'static str) -> Self {
         Self { kind, target, is_wave64: false, work_items: 32, more: "", directives: &[] }
     }
 
@@ -89,18 +89,18 @@ impl Bench {
         assert_eq!(messages, [""; 0], "on {}: {program}", self.target);
     }
 
-    /// Without its cure the program has just the one finding, which asks for that cure. Gives it, with its message.
+    /// Without its fix the program has just the one finding, which asks for that fix. Gives it, with its message.
     #[track_caller]
     fn finds(self, program: &str) -> (Finding, String) {
-        let (cure, wrong): (Vec<_>, Vec<_>) = program.split(';').map(str::trim).partition(|line| line.starts_with('+'));
+        let (fix, wrong): (Vec<_>, Vec<_>) = program.split(';').map(str::trim).partition(|line| line.starts_with('+'));
         let faulty = wrong.iter().position(|line| line.starts_with('!')).unwrap() + 1;
         let mut findings = self.findings(&wrong);
         let found: Vec<_> = findings.iter().map(|(finding, line, _)| (finding.kind, *line)).collect();
         assert_eq!(found, [(self.kind, faulty)], "on {}: {program}\n{findings:#?}", self.target);
         let (finding, _, message) = findings.remove(0);
-        if matches!(self.kind, Kind::MissingWait | Kind::WaitStates) {
-            let cure: Vec<_> = cure.iter().map(|line| &line[1..]).collect();
-            assert_eq!(finding.cure_lines(), cure, "on {}: {program}", self.target);
+        if matches!(self.kind, FindingKind::MissingWait | FindingKind::WaitStates) {
+            let fix: Vec<_> = fix.iter().map(|line| &line[1..]).collect();
+            assert_eq!(finding.fix_lines(), fix, "on {}: {program}", self.target);
         }
         self.is_silent(program);
         (finding, message)
@@ -109,7 +109,7 @@ impl Bench {
 
 #[test]
 fn a_buffer_access_past_the_end_names_its_lane() {
-    let (_, message) = Bench::new(Kind::OutOfRange, "gfx900").finds(
+    let (_, message) = Bench::new(FindingKind::OutOfRange, "gfx900").finds(
         "s_mov_b32 s10, 68; +s_mov_b32 s10, 128; s_mov_b32 s11, 0x20000; v_lshlrev_b32 v2, 2, v0;
          !buffer_load_dword v3, v2, s[8:11], 0 offen",
     );
@@ -117,29 +117,29 @@ fn a_buffer_access_past_the_end_names_its_lane() {
 }
 
 #[test]
-fn an_offset_that_switches_a_lane_off_needs_no_cure_unless_another_is_a_mistake() {
-    let cure = |second_offset: &str| {
+fn an_offset_that_switches_a_lane_off_needs_no_fix_unless_another_is_a_mistake() {
+    let fix = |second_offset: &str| {
         let program = format!(
             "s_mov_b32 s10, 64; s_mov_b32 s11, 0x20000; v_mov_b32 v2, 0x80000000; s_cmp_eq_u32 0, 0; again:;
              buffer_store_dword v1, v2, s[8:11], 0 offen; v_mov_b32 v2, {second_offset}; s_cmp_eq_u32 src_scc, 0;
              s_cbranch_scc0 again"
         );
-        Bench::new(Kind::OutOfRange, "gfx900").findings(&program.split(';').collect::<Vec<_>>()).remove(0).0.cure
+        Bench::new(FindingKind::OutOfRange, "gfx900").findings(&program.split(';').collect::<Vec<_>>()).remove(0).0.fix
     };
-    assert_eq!(cure("-1"), Cure::Unneeded);
-    assert!(matches!(cure("64"), Cure::Advice(_)));
+    assert_eq!(fix("-1"), Fix::Unneeded);
+    assert!(matches!(fix("64"), Fix::Advice(_)));
 }
 
 #[test]
 fn an_access_past_the_end_of_lds_is_found_unless_it_is_far_past() {
-    let bench = Bench::new(Kind::OutOfRange, "gfx900");
+    let bench = Bench::new(FindingKind::OutOfRange, "gfx900");
     let (_, message) = bench.finds("v_mov_b32 v2, 0xfffc; +v_mov_b32 v2, 0x7fffffff; !ds_write_b32 v2, v1 offset:4");
     assert!(message.contains("0x10000 in lane 0, and the workgroup has 65536 bytes"), "{message}");
 }
 
 #[test]
 fn a_wmma_of_gfx11_needs_a_and_b_in_every_16_lanes() {
-    let bench = Bench::new(Kind::MatrixOperand, "gfx1100");
+    let bench = Bench::new(FindingKind::MatrixOperand, "gfx1100");
     let program = |register: &str, last: u32| {
         format!(
             "v_mov_b32 {register}, v0; +v_and_b32 {register}, 15, v0; !v_wmma_i32_16x16x16_iu4 v[8:{last}], v[2:3], v[4:5], 0"
@@ -164,7 +164,7 @@ fn the_second_address_and_the_last_dword_of_an_access_to_lds_count_too() {
         ("ds_read_b128 v[4:7], v2", 0xfff0),
     ] {
         let program = format!("v_mov_b32 v2, {last_that_fits} + 4; +v_mov_b32 v2, {last_that_fits}; !{access}");
-        let (_, message) = Bench { work_items: 1, ..Bench::new(Kind::OutOfRange, "gfx900") }.finds(&program);
+        let (_, message) = Bench { work_items: 1, ..Bench::new(FindingKind::OutOfRange, "gfx900") }.finds(&program);
         assert!(message.contains("goes to 0x10000 in lane 0"), "{message}");
     }
 }

@@ -1,6 +1,6 @@
-use super::{Bench, Kind};
+use super::{Bench, FindingKind};
 
-const BENCH: Bench = Bench::new(Kind::UninitializedRead, "gfx900");
+const BENCH: Bench = Bench::new(FindingKind::UninitializedRead, "gfx900");
 const STORE_V4: &str = "global_store_dword v1, v4, s[8:9]";
 
 #[test]
@@ -44,7 +44,7 @@ fn it_goes_lane_by_lane() {
 
 #[test]
 fn the_distance_of_a_relative_jump_counts() {
-    let bench = Bench::new(Kind::UninitializedRead, "gfx1250");
+    let bench = Bench::new(FindingKind::UninitializedRead, "gfx1250");
     let (_, message) = bench.finds("+s_mov_b64 s[20:21], 0; !s_add_pc_i64 s[20:21]");
     assert!(message.contains("decides where a jump goes"), "{message}");
 }
@@ -73,7 +73,7 @@ fn a_value_is_followed_through_lds() {
 
 #[test]
 fn an_accumulator_that_was_never_cleared_is_found() {
-    Bench { work_items: 64, ..Bench::new(Kind::UninitializedRead, "gfx942") }.finds(&format!(
+    Bench { work_items: 64, ..Bench::new(FindingKind::UninitializedRead, "gfx942") }.finds(&format!(
         "+v_mov_b64 v[4:5], 0; +v_mov_b64 v[6:7], 0; s_nop 1; !v_mfma_f32_16x16x4_f32 v[4:7], v1, v1, v[4:7]; s_nop 9;
          {STORE_V4}"
     ));
@@ -145,7 +145,7 @@ fn a_matrix_element_is_undefined_only_if_its_row_or_column_is() {
              !v_mfma_f32_16x16x4_f32 v[4:7], v2, v3, 0; s_nop 9; global_store_dword v1, {stored}, s[8:9]"
         )
     };
-    let bench = Bench { work_items: 64, ..Bench::new(Kind::UninitializedRead, "gfx942") };
+    let bench = Bench { work_items: 64, ..Bench::new(FindingKind::UninitializedRead, "gfx942") };
     bench.is_silent(&multiply("v4"));
     let (_, message) = bench.finds(&format!("+v_mov_b32 v2, 0; {}", multiply("v5")));
     assert!(message.contains("reads v2, which nothing has written in lane 33"), "{message}");
@@ -165,6 +165,6 @@ fn a_value_is_followed_through_a_sum_in_lds_and_a_transposing_load() {
 fn dpp_moves_the_second_source_of_a_reversed_subtraction() {
     let program = "v_writelane_b32 v2, 7, 1; +v_writelane_b32 v2, 7, 0; s_nop 1;
         !v_subrev_u32_dpp v3, v1, v2 quad_perm:[1,0,3,2]; s_mov_b64 exec, 2; global_store_dword v1, v3, s[8:9]";
-    let (_, message) = Bench::new(Kind::UninitializedRead, "gfx900").finds(program);
+    let (_, message) = Bench::new(FindingKind::UninitializedRead, "gfx900").finds(program);
     assert!(message.contains("reads v2, which nothing has written in lane 0"), "{message}");
 }

@@ -1,7 +1,7 @@
-use super::{Bench, Kind};
+use super::{Bench, FindingKind};
 
 const fn on(target: &'static str) -> Bench {
-    Bench::new(Kind::MissingWait, target)
+    Bench::new(FindingKind::MissingWait, target)
 }
 
 const LOAD_V2: &str = "global_load_dword v2, v1, s[8:9]";
@@ -9,7 +9,7 @@ const LOAD_V3: &str = "global_load_dword v3, v1, s[8:9]";
 const STORE: &str = "global_store_dword v1, v1, s[8:9]";
 
 #[test]
-fn the_message_names_both_instructions_the_register_and_the_cure() {
+fn the_message_names_both_instructions_the_register_and_the_fix() {
     let (_, message) = on("gfx900").finds(&format!("{LOAD_V2}; {LOAD_V3}; +s_waitcnt vmcnt(1); !v_mov_b32 v4, v2"));
     assert_eq!(
         message,
@@ -19,7 +19,7 @@ fn the_message_names_both_instructions_the_register_and_the_cure() {
 }
 
 #[test]
-fn a_site_is_reported_once_with_a_count_and_a_cure_for_every_time() {
+fn a_site_is_reported_once_with_a_count_and_a_fix_for_every_time() {
     let (finding, _) = on("gfx900").finds(&format!(
         "s_mov_b32 s10, 3; {LOAD_V2}; {LOAD_V3}; again:; +s_waitcnt vmcnt(0); !v_mov_b32 v4, v2; v_mov_b32 v5, v2;
          {LOAD_V2}; s_sub_u32 s10, s10, 1; s_cmp_lg_u32 s10, 0; s_cbranch_scc1 again"
@@ -29,10 +29,10 @@ fn a_site_is_reported_once_with_a_count_and_a_cure_for_every_time() {
 
 #[test]
 fn stores_share_the_counter_of_loads_until_gfx10() {
-    for (target, cure) in
+    for (target, fix) in
         [("gfx900", "s_waitcnt vmcnt(1)"), ("gfx1030", "s_waitcnt vmcnt(0)"), ("gfx1200", "s_wait_loadcnt 0")]
     {
-        on(target).finds(&format!("{LOAD_V2}; {STORE}; +{cure}; !v_mov_b32 v4, v2"));
+        on(target).finds(&format!("{LOAD_V2}; {STORE}; +{fix}; !v_mov_b32 v4, v2"));
     }
 }
 
@@ -197,8 +197,10 @@ fn lds_direct_reads_what_a_load_fills() {
 
 #[test]
 fn registers_follow_the_vgpr_msb_mode_that_a_write_of_mode_sets() {
-    let (bench, load) =
-        (Bench::new(Kind::MissingWait, "gfx1250"), "s_setreg_imm32_b32 hwreg(1, 0, 2), 0x1000; ds_load_b32 v2, v1");
+    let (bench, load) = (
+        Bench::new(FindingKind::MissingWait, "gfx1250"),
+        "s_setreg_imm32_b32 hwreg(1, 0, 2), 0x1000; ds_load_b32 v2, v1",
+    );
     bench.is_silent(&format!("{load}; v_mov_b32 v3, v2"));
     bench.finds(&format!("{load}; s_setreg_imm32_b32 hwreg(1, 0, 2), 0x4000; +s_wait_dscnt 0; !v_mov_b32 v3, v2"));
 }

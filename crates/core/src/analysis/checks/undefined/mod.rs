@@ -13,7 +13,7 @@ use self::running::Running;
 use self::taints::{Memory, Taints};
 use self::tracer::Tracer;
 use super::check::{Check, Issued, Shared, Slots, WaveSlot};
-use crate::analysis::facts::{Use, WHOLE};
+use crate::analysis::instruction_info::{Use, WHOLE};
 use crate::isa::Registers;
 use crate::machine::registers::RegisterFile;
 use crate::machine::{Dispatch, Effects};
@@ -54,7 +54,7 @@ impl Check for UndefinedValues {
             // One mistake is one finding: an unallocated source is not uninitialized as well.
             let vectors = allocation.unallocated(step.instruction, &step.wave.registers);
             let is_past = |it: &&Use| it.reads && vectors.iter().any(|past| past.registers == it.registers);
-            site.facts.uses.iter().filter(is_past).for_each(|it| taints.define(it.registers, WHOLE, u64::MAX));
+            site.inst.uses.iter().filter(is_past).for_each(|it| taints.define(it.registers, WHOLE, u64::MAX));
         }
         tracer.before(taints, &Running::new(site, step, lanes), shared.report);
     }

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::taints::{FirstRead, Taints};
-use crate::analysis::checks::finding::{Cure, Kind, Moment, Report, THERE};
+use crate::analysis::checks::finding::{FindingKind, Fix, Moment, Report, THERE};
 use crate::analysis::checks::site::Site;
-use crate::analysis::facts::{Use, WHOLE};
+use crate::analysis::instruction_info::{Use, WHOLE};
 use crate::analysis::lanes::Routes;
 use crate::isa::info::Class;
 use crate::isa::{File, Registers};
@@ -44,13 +44,7 @@ impl<'a> Running<'a> {
             let mut last = self.first_read.borrow_mut();
             last.take_if(|last| (last.register, last.lane, last.is_half) != (register, lane, is_half));
             let new = || {
-                Rc::new(FirstRead {
-                    at: Moment::of(self.step),
-                    facts: self.site.facts.clone(),
-                    register,
-                    lane,
-                    is_half,
-                })
+                Rc::new(FirstRead { at: Moment::of(self.step), inst: self.site.inst.clone(), register, lane, is_half })
             };
             last.get_or_insert_with(new).clone()
         })
@@ -64,7 +58,7 @@ impl<'a> Running<'a> {
     }
 
     fn inputs(&self) -> impl Iterator<Item = &Use> + Clone {
-        self.site.facts.uses.iter().filter(|it| it.reads)
+        self.site.inst.uses.iter().filter(|it| it.reads)
     }
 
     /// That of the first undefined input.
@@ -82,7 +76,7 @@ impl<'a> Running<'a> {
     ) -> Option<Rc<FirstRead>> {
         let in_lane = |input: &Use| {
             let from =
-                routes.map_or(Some(lane as u8), |it| it.source_lane(&self.site.facts, [input, result], lane as u8));
+                routes.map_or(Some(lane as u8), |it| it.source_lane(&self.site.inst, [input, result], lane as u8));
             self.origin_of(taints, input, 1_u64 << from? & if routes.is_some() { u64::MAX } else { self.lanes })
         };
         let exact = match self.site.matrix() {
@@ -91,7 +85,7 @@ impl<'a> Running<'a> {
                 let source = sources.find(|it| taints.halves(it.register, it.lane) != 0);
                 source.map(|it| self.origin(taints, it.register, it.lane))
             }
-            None if self.site.facts.class() == Class::WriteLane => None,
+            None if self.site.inst.class() == Class::WriteLane => None,
             None => self.inputs().filter(|it| it.is_vector()).find_map(in_lane),
         };
         let scalar = || self.inputs().filter(|it| !it.is_vector()).find_map(|it| self.origin_of(taints, it, 1));
@@ -107,11 +101,17 @@ impl<'a> Running<'a> {
         let problem = || {
             let which = if origin.is_half { "half of which" } else { "which" };
             let lane = origin.lane.map(|lane| format!(" in lane {lane}")).unwrap_or_default();
-            let place = if is_here { String::new() } else { format!(" in {} at {THERE}", self.site.facts.quoted()) };
-            let read = origin.facts.quoted();
+            let place = if is_here { String::new() } else { format!(" in {} at {THERE}", self.site.inst.quoted()) };
+            let read = origin.inst.quoted();
             format!("{read} reads {register}, {which} nothing has written{lane}, and the value {consequence}{place}.")
         };
-        let cure = Cure::Advice(format!("Write {register} first, or set it under the launch's `registers`."));
-        report.add(Kind::UninitializedRead, origin.at.clone(), (!is_here).then_some(self.step.pc), cure, &problem);
+        let fix = Fix::Advice(format!("Write {register} first, or set it under the launch's `registers`."));
+        report.add(
+            FindingKind::UninitializedRead,
+            origin.at.clone(),
+            (!is_here).then_some(self.step.pc),
+            fix,
+            &problem,
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::checks::finding::Moment;
-use crate::analysis::facts::{Facts, HIGH, LOW, WHOLE};
+use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, WHOLE};
 use crate::isa::{Registers, scalar};
 use crate::machine::{MemoryAccess, Space};
 
@@ -17,7 +17,7 @@ pub type Difference = [u32; 2];
 #[derive(Debug)]
 pub struct FirstRead {
     pub at: Moment,
-    pub facts: Rc<Facts>,
+    pub inst: Rc<InstructionInfo>,
     pub register: Registers,
     /// Where only some of the lanes had not been written, the one that matters.
     pub lane: Option<usize>,

@@ -4,7 +4,7 @@ use super::running::Running;
 use super::taints::{Difference, Memory, Taints, halves_of};
 use super::transfer;
 use crate::analysis::checks::finding::Report;
-use crate::analysis::facts::{Facts, Unit, Use, WHOLE};
+use crate::analysis::instruction_info::{InstructionInfo, Unit, Use, WHOLE};
 use crate::analysis::lanes::Routes;
 use crate::analysis::ones;
 use crate::isa::info::{Class, Flags, Pattern};
@@ -41,13 +41,13 @@ impl Tracer {
     }
 
     pub fn before(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
-        let facts = &running.site.facts;
+        let inst = &running.site.inst;
         let is_undefined = |it: &&Use| taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
-        let router = running.site.router.as_ref().filter(|_| facts.uses.iter().any(|it| is_undefined(&it)));
-        self.routes = router.map(|router| Box::new(router.routes(facts, &running.step.wave.registers)));
+        let router = running.site.router.as_ref().filter(|_| inst.uses.iter().any(|it| is_undefined(&it)));
+        self.routes = router.map(|router| Box::new(router.routes(inst, &running.step.wave.registers)));
         self.has_shadowed = false;
-        for input in facts.uses.iter().filter(|it| it.reads).filter(is_undefined) {
-            if let Some(consequence) = steers(facts, input, running.lanes) {
+        for input in inst.uses.iter().filter(|it| it.reads).filter(is_undefined) {
+            if let Some(consequence) = steers(inst, input, running.lanes) {
                 let origin = running.origin_of(taints, input, running.lanes_of(input));
                 origin.into_iter().for_each(|origin| running.report(&origin, consequence, report));
             } else if !self.has_shadowed {
@@ -59,7 +59,7 @@ impl Tracer {
     fn run_shadows(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
         let Some(shadow) = running.site.shadow() else { return };
         self.has_shadowed = true;
-        let is_branch = running.site.facts.instruction.branch_distance().is_some();
+        let is_branch = running.site.inst.instruction.branch_distance().is_some();
         let is_taken = is_branch && shadow.run(self.prepare(0, None, running));
         let differs = [0, 1].map(|run| shadow.run(self.prepare(run, Some(taints), running)) != is_taken);
         if let Some(origin) = differs.contains(&true).then(|| running.any_origin(taints)).flatten() {
@@ -69,14 +69,14 @@ impl Tracer {
 
     /// Fills one run's registers with the instruction's operands, changed as `taints` say.
     fn prepare(&mut self, run: usize, taints: Option<&Taints>, running: &Running<'_>) -> &mut RegisterFile {
-        let (facts, real, file) = (&running.site.facts, &running.step.wave.registers, &mut self.runs[run]);
+        let (inst, real, file) = (&running.site.inst, &running.step.wave.registers, &mut self.runs[run]);
         (file.scalar, file.mode, file.privileged) = (real.scalar, real.mode, real.privileged);
-        for operand in facts.instruction.operations().flat_map(|half| half.operands()) {
+        for operand in inst.instruction.operations().flat_map(|half| half.operands()) {
             if let Value::Special(special) = operand.value {
                 file.set_special(special, real.special(special));
             }
         }
-        for register in facts.uses.iter().flat_map(|it| it.registers.each()) {
+        for register in inst.uses.iter().flat_map(|it| it.registers.each()) {
             let values = values_mut(file, register);
             values.copy_from_slice(self::values(real, register));
             if let Some(taints) = taints {
@@ -105,7 +105,7 @@ impl Tracer {
         if !effects.memory.is_empty() {
             transfer::store(taints, memory, running, &effects.memory, report);
         }
-        for result in running.site.facts.uses.iter().filter(|it| it.writes) {
+        for result in running.site.inst.uses.iter().filter(|it| it.writes) {
             taints.define(result.registers, result.halves, self.written_lanes(running, result));
         }
         if !effects.memory.is_empty() && !memory.is_empty() {
@@ -122,7 +122,7 @@ impl Tracer {
     /// Marks the results that came out differently.
     fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
         let (undecided, all_lanes) = (undecided_lanes(taints, running), running.step.wave.registers.all_lanes());
-        let results = running.site.facts.uses.iter().filter(|it| it.writes);
+        let results = running.site.inst.uses.iter().filter(|it| it.writes);
         // A result may be an input too, so nothing is marked until all origins are known.
         let mut changes = Vec::new();
         for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {
@@ -151,24 +151,24 @@ impl Tracer {
 }
 
 /// What an input does, if it is an address or the target of a jump.
-fn steers(facts: &Facts, input: &Use, lanes: u64) -> Option<&'static str> {
+fn steers(inst: &InstructionInfo, input: &Use, lanes: u64) -> Option<&'static str> {
     let is_m0 = input.role.is_none() && input.has_scalar(scalar::M0);
-    if facts.jumps_far() {
+    if inst.jumps_far() {
         return Some("decides where a jump goes");
-    } else if is_m0 && facts.is_relative() {
+    } else if is_m0 && inst.is_relative() {
         return Some("picks a register");
     }
-    let is_idle = lanes == 0 && facts.unit != Unit::ScalarMemory;
-    if !facts.is_memory() || is_idle || facts.is_exchange() || facts.class() == Class::Prefetch {
+    let is_idle = lanes == 0 && inst.unit != Unit::ScalarMemory;
+    if !inst.is_memory() || is_idle || inst.is_exchange() || inst.class() == Class::Prefetch {
         return None;
     }
     // Before gfx9, M0 is the limit of every LDS access.
-    let is_limited = facts.unit == Unit::Ds && facts.features().m0_limits_lds;
-    let is_async = facts.is(Flags::ASYNC);
+    let is_limited = inst.unit == Unit::Ds && inst.features().m0_limits_lds;
+    let is_async = inst.is(Flags::ASYNC);
     let is_address = match input.role {
         Some(Role::Address | Role::Base | Role::ScalarOffset) => true,
-        Some(Role::Data | Role::Dst) => facts.copies_lds && is_async,
-        _ => is_m0 && (is_limited || facts.info().pattern() == Pattern::ByLane || facts.copies_lds && !is_async),
+        Some(Role::Data | Role::Dst) => inst.copies_lds && is_async,
+        _ => is_m0 && (is_limited || inst.info().pattern() == Pattern::ByLane || inst.copies_lds && !is_async),
     };
     is_address.then_some("becomes an address")
 }
@@ -176,11 +176,11 @@ fn steers(facts: &Facts, input: &Use, lanes: u64) -> Option<&'static str> {
 /// Junk hardly ever equals anything, but it might. These are the lanes in which a test for equality has an operand
 /// whose every bit is junk. A scalar test has lane 0.
 fn undecided_lanes(taints: &Taints, running: &Running<'_>) -> u64 {
-    let (facts, instruction) = (&running.site.facts, &running.site.facts.instruction);
-    let is_equality = facts.is(Flags::EQUALITY);
+    let (inst, instruction) = (&running.site.inst, &running.site.inst.instruction);
+    let is_equality = inst.is(Flags::EQUALITY);
     let is_plain = instruction.extension() == Extension::None
         && instruction.operand(Role::Src0).is_some_and(|it| matches!(it.ty, Type::B32 | Type::B64));
-    let sources = [Role::Src0, Role::Src1].map(|role| facts.get(role).map(|it| it.registers));
+    let sources = [Role::Src0, Role::Src1].map(|role| inst.get(role).map(|it| it.registers));
     if !is_equality || !is_plain || sources[0] == sources[1] {
         return 0;
     }

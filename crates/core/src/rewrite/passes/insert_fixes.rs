@@ -1,6 +1,6 @@
-//! The passes that apply the cures of the checks: those that a run found, and those that the code alone shows.
+//! The passes that apply the fixes of the checks: those that a run found, and those that the code alone shows.
 
-use crate::analysis::checks::{Cure, Kind};
+use crate::analysis::checks::{FindingKind, Fix};
 use crate::analysis::paths::{missing_padding, missing_waits};
 use crate::rewrite::{Body, Outcome, Pass, Rule, Scope, Site};
 
@@ -19,18 +19,18 @@ pub static NOPS: Pass = Pass {
 };
 
 /// What one of these two passes puts before a site.
-pub fn cure_at(pass: &Pass, site: &Site<'_>) -> Option<Cure> {
+pub fn fix_at(pass: &Pass, site: &Site<'_>) -> Option<Fix> {
     let (subject, isa) = (site.subject, site.instruction.isa());
     let (kind, on_some_path) = match std::ptr::eq(pass, &WAITS) {
-        true => (Kind::MissingWait, subject.missing_waits.get_or_init(|| missing_waits(&subject.flow))),
-        false => (Kind::WaitStates, subject.missing_padding.get_or_init(|| missing_padding(&subject.flow, isa))),
+        true => (FindingKind::MissingWait, subject.missing_waits.get_or_init(|| missing_waits(&subject.flow))),
+        false => (FindingKind::WaitStates, subject.missing_padding.get_or_init(|| missing_padding(&subject.flow, isa))),
     };
-    let found = site.findings().filter(|finding| finding.kind == kind).map(|finding| &finding.cure);
-    let cure = found.chain(on_some_path.get(&site.index)).cloned().reduce(Cure::and);
-    cure.filter(|cure| !cure.lines(isa.family()).is_empty())
+    let found = site.findings().filter(|finding| finding.kind == kind).map(|finding| &finding.fix);
+    let fix = found.chain(on_some_path.get(&site.index)).cloned().reduce(Fix::and);
+    fix.filter(|fix| !fix.lines(isa.family()).is_empty())
 }
 
 fn insert(pass: &Pass, site: &Site<'_>, body: &mut Body<'_>) -> Outcome {
-    let lines = cure_at(pass, site).map(|cure| cure.lines(site.instruction.isa().family()));
+    let lines = fix_at(pass, site).map(|fix| fix.lines(site.instruction.isa().family()));
     lines.into_iter().flatten().try_for_each(|line| body.emit(line))
 }

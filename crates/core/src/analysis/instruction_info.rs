@@ -8,7 +8,7 @@ use crate::machine::registers::RegisterFile;
 use crate::syntax::instruction::text;
 
 #[derive(Clone, Debug)]
-pub struct Facts {
+pub struct InstructionInfo {
     pub pc: u64,
     pub instruction: Instruction,
     pub unit: Unit,
@@ -19,7 +19,7 @@ pub struct Facts {
     pub copies_lds: bool,
 }
 
-impl Facts {
+impl InstructionInfo {
     pub fn new(pc: u64, instruction: Instruction, vgpr_msb: u8) -> Self {
         let (crosses_lanes, copies_lds) = (instruction.crosses_lanes(), instruction.copies_lds());
         let mut uses: Vec<Use> = Vec::new();
@@ -35,8 +35,8 @@ impl Facts {
 
     /// With the registers that it names in a wave that is about to run it.
     pub fn in_wave(pc: u64, instruction: Instruction, registers: &RegisterFile) -> Self {
-        let facts = Self::new(pc, instruction, registers.mode.vgpr_msb());
-        facts.index(facts.is_relative(), registers).map(|m0| facts.indexed_by(m0)).unwrap_or(facts)
+        let inst = Self::new(pc, instruction, registers.mode.vgpr_msb());
+        inst.index(inst.is_relative(), registers).map(|m0| inst.indexed_by(m0)).unwrap_or(inst)
     }
 
     /// M0, if that picks its registers. `is_relative` is what the method of that name says.
@@ -66,10 +66,6 @@ impl Facts {
 
     pub fn features(&self) -> &'static Features {
         self.instruction.isa().features()
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.instruction.name()
     }
 
     /// Whether the two differ in nothing but their addresses.
