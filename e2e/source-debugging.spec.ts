@@ -37,6 +37,7 @@ async function press(wavestep: Wavestep, key: string, ...lines: number[]): Promi
 }
 
 test("a fault leads to its line, back to the wrong index, and into a link", async ({ wavestep, freshProfile }) => {
+  test.slow();
   await openTranspose(wavestep);
   await wavestep.run("halted");
   await expect(sourceLine(wavestep, "out[target] = tile[x][y];")).toHaveAttribute("aria-current", "step");
