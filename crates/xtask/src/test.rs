@@ -50,7 +50,7 @@ pub fn run(options: &Options) -> Result<()> {
         Stage::ClippyWasm => clippy_wasm(),
         Stage::Typescript => typescript(),
         Stage::Python => python(),
-        Stage::Native => run_command(&mut command("cargo test --workspace")),
+        Stage::Native => run_command(&mut command("cargo test --workspace --no-fail-fast")),
         Stage::Wasm => wasm_tests(),
         Stage::E2e => site::playwright(options.dist.build(), "tests", [&CHROMIUM, &FIREFOX], &options.playwright),
     })

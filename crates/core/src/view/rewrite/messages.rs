@@ -115,7 +115,7 @@ messages! {
 
     /// What is wrong, by the field that it is about.
     pub enum AssertionError {
-        DifferenceIn(String),
+        Place(String),
         Condition(String),
     }
 

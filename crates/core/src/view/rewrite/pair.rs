@@ -3,7 +3,7 @@
 use crate::api::rewriting::{verdict as words, wording};
 use crate::isa::{File, Registers};
 use crate::machine::{CODE_BASE, Location, Space};
-use crate::rewrite::{AFTER, BEFORE, Comparison, DifferenceIn as DifferenceAt, Pair, Verdict};
+use crate::rewrite::{AFTER, BEFORE, Comparison, DifferenceIn, Pair, Verdict};
 use crate::text::serde_name;
 use crate::view::*;
 
@@ -53,7 +53,7 @@ fn register_value(pair: &Pair, register: Registers, lane: usize) -> PairValue {
 
 fn memory_value(verdict: &Verdict, comparison: &Comparison, pair: &Pair) -> Option<PairValue> {
     let difference = verdict.difference?;
-    let DifferenceAt::Memory(space, address) = difference.place else { return None };
+    let DifferenceIn::Memory(space, address) = difference.place else { return None };
     let addresses = [address, address.wrapping_add(difference.shift)];
     let values = [BEFORE, AFTER].map(|side| {
         let in_lds = Location::Lds { wave: pair.waves[side], offset: address as u32 };
@@ -79,7 +79,7 @@ impl Handle for GetPair {
 
         let guard = verdict.failed_assertion().and_then(|failed| comparison.patches[failed.patch].guard.as_ref());
         let mut registers = match verdict.difference.map(|difference| difference.place) {
-            Some(DifferenceAt::Register(register)) => vec![register],
+            Some(DifferenceIn::Register(register)) => vec![register],
             _ => guard.map(|guard| guard.register).into_iter().collect(),
         };
         for register in [BEFORE, AFTER].into_iter().flat_map(|side| operands(comparison, pair, side)) {

@@ -155,7 +155,7 @@ impl Handle for AddAssertion {
                 "" => Err("click an instruction, or type its line or its offset".into()),
                 _ => find_typed_place(subject.program, &subject.flow, typed),
             };
-            let place = name_of_place(subject.program, &subject.flow, place.map_err(AssertionError::DifferenceIn)?);
+            let place = name_of_place(subject.program, &subject.flow, place.map_err(AssertionError::Place)?);
             if self.condition.trim().is_empty() {
                 return Err(AssertionError::Condition("type a condition, such as `v3 < 100`".into()));
             }
@@ -163,7 +163,7 @@ impl Handle for AddAssertion {
             let alone = Selection::new(subject.program.target, Some(std::slice::from_ref(&id)));
             subject.rewrite(&alone.map_err(AssertionError::Condition)?).map(|_| id).map_err(|mut refusals| {
                 let refusal = refusals.swap_remove(0);
-                refusal.position.map_or(AssertionError::Condition as fn(_) -> _, |_| AssertionError::DifferenceIn)(
+                refusal.position.map_or(AssertionError::Condition as fn(_) -> _, |_| AssertionError::Place)(
                     refusal.reason,
                 )
             })

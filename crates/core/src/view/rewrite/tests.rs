@@ -93,7 +93,7 @@ fn a_mistyped_assertion_is_an_error_at_its_field_and_is_not_kept() {
         assert!(matches!(error, Some(AssertionError::Condition(_))), "{condition}: {error:?}");
     }
     for place in ["line 2", "0002", "nowhere", "line 7 instruction 3", ""] {
-        assert!(matches!(session.assert_that(place, "v3 < 4"), Some(AssertionError::DifferenceIn(_))), "{place}");
+        assert!(matches!(session.assert_that(place, "v3 < 4"), Some(AssertionError::Place(_))), "{place}");
     }
     assert_eq!((session.send(GetRewrite).is_ready, session.document.passes), (true, None));
 }
