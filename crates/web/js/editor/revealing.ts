@@ -43,6 +43,8 @@ export function revealAnywhere(view: EditorView, line: number): void {
     write: (top) => {
       view.scrollDOM.scrollTop = top;
       bars?.measure();
+      // One more round of this frame's measuring draws the lines that came into view.
+      view.requestMeasure({ read: () => undefined });
     },
   });
 }
