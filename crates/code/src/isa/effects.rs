@@ -128,14 +128,18 @@ impl Instruction {
         }
     }
 
+    /// Whether a result leaves one half of its register as it was.
+    pub fn keeps_half(&self, result: &Use) -> bool {
+        let is_short = result.is(Role::Dst) && self.is(Flags::SHORT_RESULT) && self.extension() != Extension::Sdwa;
+        result.halves != WHOLE || is_short && self.keeps_upper_half()
+    }
+
     /// Whether a result replaces all that its registers held, in every active lane.
     pub fn overwrites(&self, result: &Use) -> bool {
         let may_skip_lanes = matches!(self.extension(), Extension::Dpp16 | Extension::Dpp8)
             || matches!(self.info().class, Class::WriteLane | Class::Permlane);
-        result.writes
-            && result.halves == WHOLE
-            && !self.is(Flags::CONDITIONAL)
-            && !(result.is_vector() && may_skip_lanes)
+        let is_partial = self.keeps_half(result) || self.is(Flags::CONDITIONAL) || result.is_vector() && may_skip_lanes;
+        result.writes && !is_partial
     }
 
     /// Every register that is read or written, the implicit SCC, VCC, EXEC and M0 included, and both VOPD halves.

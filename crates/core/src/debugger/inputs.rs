@@ -1,7 +1,7 @@
 //! What an instruction read to write one value: the next places of which to ask "who wrote this?".
 
 use super::{Debugger, Location};
-use crate::analysis::instruction_info::{InstructionInfo, Use, WHOLE};
+use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::analysis::lanes::{Router, Transposed, selected_lane};
 use crate::isa::info::Class;
 use crate::isa::{Field, File, Registers, Role};
@@ -157,7 +157,7 @@ impl Question<'_> {
         let (masks, operands): (Vec<_>, Vec<_>) =
             inst.uses.iter().filter(|it| it.reads && !is_spent(it)).partition(|it| it.is_exec());
         // A write of half a register keeps the other half.
-        let kept = result.filter(|it| it.halves != WHOLE).map(|it| self.location(it.registers, self.lane));
+        let kept = result.filter(|it| inst.instruction.keeps_half(it)).map(|it| self.location(it.registers, self.lane));
         let operands =
             operands.into_iter().filter_map(location).chain(kept).chain(masks.into_iter().filter_map(location));
         operands.flat_map(pieces).collect()

@@ -34,6 +34,8 @@ bitflags::bitflags! {
         /// Its result is 16 bits, in one half of a 32-bit operand.
         const LOW_RESULT = 1 << 16;
         const HIGH_RESULT = 1 << 17;
+        /// Its result is 16 bits, though in some forms its operand names a whole register.
+        const SHORT_RESULT = 1 << 54;
         /// Its 16-bit result goes against its family's [`HalfWrite`](crate::isa::HalfWrite).
         const KEEPS_UPPER_HALF = 1 << 18;
         const ZEROES_UPPER_HALF = 1 << 19;

@@ -1,7 +1,7 @@
 //! Holds `tables/info.txt` against the forms, which come from LLVM.
 
 use super::{Class, Flags, Flow, Pattern, Unit};
-use crate::isa::{Family, Format, HIGH, Instruction, Isa, LOW, Processor, Role, Target, WHOLE, scalar};
+use crate::isa::{Family, Format, Instruction, Isa, Processor, Role, Target, scalar};
 use crate::syntax::instruction::parse_plain;
 
 /// Each form on one processor of each family.
@@ -66,23 +66,25 @@ fn an_element_fills_the_registers_of_its_load_or_store() {
 }
 
 #[test]
-fn a_result_takes_the_halves_that_the_manuals_say() {
-    for (target, line, halves) in [
-        ("gfx803", "v_add_f16 v1, v2, v3", WHOLE),
-        ("gfx900", "v_add_f16 v1, v2, v3", WHOLE),
-        ("gfx900", "v_madak_f16 v1, v2, v3, 0x1234", LOW),
-        ("gfx900", "v_fma_f16 v1, v2, v3, v4", LOW),
-        ("gfx900", "v_fma_f16 v1, v2, v3, v4 op_sel:[0,0,0,1]", HIGH),
-        ("gfx900", "v_fma_legacy_f16 v1, v2, v3, v4", WHOLE),
-        ("gfx900", "v_mad_mixhi_f16 v1, v2, v3, v4", HIGH),
-        ("gfx1030", "v_add_f16 v1, v2, v3", LOW),
-        ("gfx1100", "v_add_f16 v1.h, v2.l, v3.l", HIGH),
-        ("gfx906", "global_load_short_d16_hi v1, v[2:3], off", HIGH),
-        ("gfx90a", "global_load_short_d16_hi v1, v[2:3], off", WHOLE),
-        ("gfx90a:sramecc-", "global_load_short_d16_hi v1, v[2:3], off", HIGH),
+fn a_result_keeps_a_half_where_the_manuals_say() {
+    for (target, line, keeps) in [
+        ("gfx803", "v_add_f16 v1, v2, v3", false),
+        ("gfx900", "v_add_f16 v1, v2, v3", false),
+        ("gfx900", "v_madak_f16 v1, v2, v3, 0x1234", true),
+        ("gfx900", "v_fma_f16 v1, v2, v3, v4", true),
+        ("gfx900", "v_fma_f16 v1, v2, v3, v4 op_sel:[0,0,0,1]", true),
+        ("gfx900", "v_fma_legacy_f16 v1, v2, v3, v4", false),
+        ("gfx900", "v_mad_mixhi_f16 v1, v2, v3, v4", true),
+        ("gfx1030", "v_add_f16 v1, v2, v3", true),
+        ("gfx1100", "v_add_f16 v1.h, v2.l, v3.l", true),
+        ("gfx906", "global_load_short_d16_hi v1, v[2:3], off", true),
+        ("gfx90a", "global_load_short_d16_hi v1, v[2:3], off", false),
+        ("gfx90a:sramecc-", "global_load_short_d16_hi v1, v[2:3], off", true),
     ] {
-        let result = assemble(target, line).uses(0).find(|it| it.is(Role::Dst)).unwrap();
-        assert_eq!(result.halves, halves, "{line} on {target}");
+        let instruction = assemble(target, line);
+        let result = instruction.uses(0).find(|it| it.is(Role::Dst)).unwrap();
+        assert_eq!(instruction.keeps_half(&result), keeps, "{line} on {target}");
+        assert_eq!(instruction.overwrites(&result), !keeps, "{line} on {target}");
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use wavestep_code::isa::{File, Format, Instruction, Isa, Registers, Value, scalar};
+use wavestep_code::isa::info::Flags;
+use wavestep_code::isa::{Extension, File, Format, Instruction, Isa, Registers, Role, Value, scalar};
 use wavestep_code::syntax::instruction::text;
 
 use super::differences;
 use super::vary;
 use super::{Random, USUAL_MODE, every_isa, fresh_registers};
 use crate::semantics::valu::op::{describe, lower};
+use crate::semantics::valu::operations;
 use crate::semantics::valu::step::{self, Step};
 use crate::state::registers::RegisterFile;
 
@@ -130,4 +132,21 @@ fn instructions_touch_only_the_registers_that_the_tables_list() {
         }
     });
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// Otherwise the analyses would take the half that execution keeps for dead.
+#[test]
+fn the_tables_know_every_result_of_16_bits() {
+    let mut wrong = BTreeSet::new();
+    for isa in every_isa() {
+        for sample in vector_samples(isa).filter(|it| it.halves().is_none() && !it.is(Flags::PACKED)) {
+            let Some((operation, _)) = operations::find(&sample) else { continue };
+            let Some(result) = sample.uses(0).find(|it| it.is(Role::Dst) && it.is_vector()) else { continue };
+            if sample.extension() != Extension::Sdwa && operation.result.bits >= 16 {
+                let keeps = operation.result.bits == 16 && (sample.keeps_upper_half() || sample.is(Flags::HIGH_RESULT));
+                wrong.extend((sample.keeps_half(&result) != keeps).then(|| sample.name()));
+            }
+        }
+    }
+    assert_eq!(wrong, BTreeSet::new());
 }
