@@ -15,6 +15,7 @@ const ACTIONS = Number(process.env.WAVESTEP_ACTIONS ?? 120);
 const MOST_STEPS_IN_A_CHANGE = 6;
 /** An edit may have made a loop endless. */
 const LONGEST_MOTION_MS = 3000;
+const ELF_MAGIC = "\x7fELF";
 
 /** All of the work once the page is at rest, as it is stored. */
 async function look(wavestep: Wavestep): Promise<Saved> {
@@ -44,6 +45,7 @@ async function expectShown(wavestep: Wavestep, { document, parts }: Saved): Prom
   if (document.view?.mode === "rewrite") return;
   await expect(wavestep.stepNumber).toHaveValue(document.run.step.toLocaleString("en"));
   await expect(wavestep.page.getByText("does not arrive at")).toBeHidden();
+  if (parts.source?.startsWith(ELF_MAGIC)) return expect(wavestep.editor).toBeHidden();
   // Only the lines near the screen are drawn.
   const [lines, text] = [wavestep.editor.locator(".cm-line:not(:has(.cm-placeholder))"), parts.source ?? ""];
   const isShown = async () => {
