@@ -79,6 +79,8 @@ async function expectSteppedBack(wavestep: Wavestep, { document: before }: Saved
 
 async function expectStoredAndReload(wavestep: Wavestep, stored: Saved): Promise<void> {
   const saved = readSaved(await wavestep.download(() => wavestep.page.keyboard.press("ControlOrMeta+s")));
+  // Storage leaves out the hash of a large memory.
+  if (stored.document.run.hash === null) saved.document.run.hash = null;
   expect(stored).toMatchObject({ ...saved });
   await wavestep.reload();
 }

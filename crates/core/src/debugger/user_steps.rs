@@ -58,8 +58,9 @@ impl UserSteps {
     pub fn take_back(&mut self, here: Position, back: StepKind) -> Option<Position> {
         let undoes = |forth: CallMode| back.calls == CallMode::Over || [back.calls, forth] == [CallMode::Into; 2];
         let index = self.forward.iter().rposition(|it| it.meets(it.later, here, back) && undoes(it.kind.calls))?;
-        let earlier = self.forward.remove(index).earlier;
-        Some(if back.is_round { Position { wave: here.wave, ..earlier } } else { earlier })
+        let UserStep { earlier, later, .. } = self.forward.remove(index);
+        // A wave that the user has picked since a round stays picked.
+        Some(if here.wave == later.wave { earlier } else { Position { wave: here.wave, ..earlier } })
     }
 
     /// The step from which the user went back by one instruction to where the present command began. A longer step

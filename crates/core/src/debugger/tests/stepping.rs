@@ -48,6 +48,17 @@ fn all_waves_step_over_a_call_together_and_back() {
 }
 
 #[test]
+fn undoing_a_round_returns_to_the_wave_that_a_breakpoint_left() {
+    let mut debugger = debugger(CALLING, TWO_WAVES);
+    debugger.set_breakpoints(stops(&[CODE_BASE + 12], &[]));
+    debugger.follow(1);
+    assert_eq!(debugger.go(RunCommand::StepAllOver).followed(), 0);
+    assert_eq!((debugger.go(RunCommand::StepAllBack).step(), debugger.followed()), (0, 1));
+    debugger.go(RunCommand::StepAll).follow(0);
+    assert_eq!(debugger.go(RunCommand::StepAllBack).followed(), 0);
+}
+
+#[test]
 fn a_run_to_an_address_keeps_the_followed_wave() {
     let mut debugger = debugger(EXCHANGE, EXCHANGE_LAUNCH);
     debugger.follow(3);
