@@ -3,8 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::code::Code;
-use crate::input::{Input, included_file};
+use crate::input::{Input, Loaded, included_file};
 use crate::object::Bytes;
 use crate::syntax::Environment;
 
@@ -38,9 +37,9 @@ pub fn is_for_source(key: &str) -> bool {
 }
 
 /// Whether the code was assembled with it.
-pub fn is_used(key: &str, code: &Code) -> bool {
-    let is_found = |name: &String| code.input.environment().find(name).is_some_and(|(found, _)| file_key(found) == key);
-    (key.starts_with(SYMBOL) && code.input.text().is_some()) || code.loaded.included.iter().any(is_found)
+pub fn is_used(key: &str, input: &Input, loaded: &Loaded) -> bool {
+    let is_found = |name: &String| input.environment().find(name).is_some_and(|(found, _)| file_key(found) == key);
+    (key.starts_with(SYMBOL) && input.text().is_some()) || loaded.included.iter().any(is_found)
 }
 
 /// What it is and its name, for people.

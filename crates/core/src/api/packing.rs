@@ -25,7 +25,8 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
     }
     let used = code.map(|code| used_sources(&document, code)).unwrap_or_default();
     // An error may have kept the assembler from the line that asks for an included file.
-    let is_included = |key: &str| code.is_none_or(|code| code.has_errors() || includes::is_used(key, code));
+    let is_included =
+        |key: &str| code.is_none_or(|code| code.has_errors() || includes::is_used(key, &code.input, &code.loaded));
     document.files.retain(|key, _| match source_text::path_in_key(key) {
         Some(_) => used.contains(key),
         None => !includes::is_for_source(key) || is_included(key),
