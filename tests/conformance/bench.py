@@ -26,8 +26,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from elements import pack
 from harness import Failure, Suite, expect, llvm, main
-from kernels import SOURCES, Buffer, Build, Launch, compile_kernels, pack, wave_sizes
+from launches import SOURCES, Buffer, Build, Launch, compile_kernels, wave_sizes
 
 HOST_FLAGS = ("-O2", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-ffreestanding", "-fPIC")
 HEADLINE = "gfx1100"
