@@ -11,7 +11,7 @@ use wavestep_core::api::{self, Reading, SourceBreakpoint, Target, WaveSize};
 #[command(
     name = "wavestep",
     version,
-    after_help = "Exit status: 0 done; 1 wrong input, or the kernel did not complete; 2 wrong usage."
+    after_help = "Exit status: 0 done; 1 wrong input, a kernel that did not complete, or a mismatch; 2 wrong usage."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -132,13 +132,13 @@ pub enum OutputFormat {
 pub struct Run {
     #[command(flatten)]
     pub input: Input,
-    /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
+    /// Grid, buffers and arguments as JSON, or Triton's metadata JSON [default: made from the kernel's metadata].
     #[arg(long, short, value_name = "FILE")]
     pub launch: Option<PathBuf>,
-    /// Run nothing, and print the launch that would be made up, as a file to edit.
-    #[arg(long, conflicts_with_all = ["launch", "out", "registers", "check"])]
+    /// Run nothing, and print the launch with all that would be made up, as a file to edit.
+    #[arg(long, conflicts_with_all = ["out", "registers", "check"])]
     pub print_launch: bool,
-    /// Write each buffer's final bytes to DIR/NAME.bin.
+    /// Write each buffer's final bytes to DIR/NAME.bin, and to DIR/NAME.npy if the launch has arrays with shapes.
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Report each wave's final registers.

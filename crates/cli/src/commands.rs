@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use wavestep_core::api::{Error, Output, RunOptions};
@@ -88,6 +88,7 @@ fn run(arguments: Run) -> Result<bool, Error> {
     let (mut run, plan) = progress::during("setting up", start)?;
     job.set_breakpoints(&mut run, &arguments.breakpoints)?;
     let output = |name: &str| arguments.out.as_ref().map(|folder| folder.join(files::buffer_file_name(name)));
+    let array_path = |path: &PathBuf| plan.has_shapes().then(|| path.with_extension("npy"));
     let outputs: Vec<_> = run.buffer_names().into_iter().filter_map(|name| Some((output(&name)?, name))).collect();
     let mut taken: BTreeSet<_> = run.buffer_names().into_iter().collect();
     let variable_path = |mut name: String| {
@@ -98,6 +99,7 @@ fn run(arguments: Run) -> Result<bool, Error> {
     };
     let variables: Vec<_> = job.variable_names().into_iter().filter_map(variable_path).collect();
     outputs.iter().map(|(path, _)| path).chain(&variables).try_for_each(|path| files::check_output(path, false))?;
+    outputs.iter().filter_map(|(path, _)| array_path(path)).try_for_each(|path| files::check_output(&path, false))?;
 
     let seconds = progress::counting("running", |progress| {
         let started = Instant::now();
@@ -108,6 +110,7 @@ fn run(arguments: Run) -> Result<bool, Error> {
     run.mismatch().iter().for_each(|mismatch| terminal::remark("warning", &mismatch.to_string()));
     for (path, name) in &outputs {
         files::write(path, &run.buffer(name).unwrap_or_default())?;
+        array_path(path).map_or(Ok(()), |path| files::write(&path, &run.buffer_npy(name).unwrap_or_default()))?;
     }
     variables.iter().zip(job.variables(&run)).try_for_each(|(path, bytes)| files::write(path, &bytes))?;
     let report = RunReport { job: &job, plan: &plan, options, run: &run, seconds };
@@ -119,7 +122,7 @@ fn run(arguments: Run) -> Result<bool, Error> {
     if !has_succeeded && !job.has_launch() && !arguments.json {
         terminal::remark("help", "the launch was made up: edit what --print-launch prints, and give it to --launch");
     }
-    Ok(has_succeeded)
+    Ok(has_succeeded && !run.has_mismatches())
 }
 
 fn descriptor(arguments: &Descriptor) -> Result<(), Error> {

@@ -55,6 +55,8 @@
 use wavestep_code::{input, isa, object, order, syntax};
 use wavestep_machine as machine;
 
+mod npy;
+
 mod analysis;
 
 mod debugger;

@@ -52,6 +52,11 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// To three significant digits, as suits an error.
+pub fn short_float(value: f64) -> String {
+    format!("{:?}", format!("{value:.2e}").parse().unwrap_or(value))
+}
+
 /// Appends at least `width` hex digits. Listings print millions, and this is several times as fast as `write!`.
 pub fn push_hex(out: &mut String, value: u64, width: u32, alphabet: &[u8; 16]) {
     let digits = (64 - value.leading_zeros()).div_ceil(4).max(width);

@@ -70,7 +70,7 @@ fn add_buffer(launch: &mut Launch, name: Option<&str>, element: ElementType, cou
     let free = name.filter(|name| launch.buffers.iter().all(|buffer| buffer.name != *name));
     let name = free.map_or_else(|| format!("arg{}", launch.args.len()), str::to_owned);
     let (count, init) = (Some(Integer(count)), Some(Pattern::Iota));
-    launch.buffers.push(Buffer { name: name.clone(), element, count, init, ..Buffer::default() });
+    launch.buffers.push(Buffer { name: name.clone(), element: Some(element), count, init, ..Buffer::default() });
     Argument::Pointer(Pointer { buffer: name, offset: Integer(0) })
 }
 

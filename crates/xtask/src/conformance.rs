@@ -24,6 +24,7 @@ const RUNS: &[&str] = &[
     "findings",
     "traps",
     "buffers",
+    "arrays",
     "inputs",
     "safety",
     "corners",

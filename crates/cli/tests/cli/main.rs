@@ -3,6 +3,7 @@
 mod breakpoints;
 mod checks;
 mod commands;
+mod data;
 mod files;
 mod folder;
 mod host;

@@ -1,6 +1,7 @@
-//! Control flow and liveness; checks that watch a run.
+//! Control flow and liveness; checks that watch a run; how far results differ.
 
 pub mod checks;
+pub mod differences;
 pub mod flow;
 mod hazards;
 pub mod instruction_info;

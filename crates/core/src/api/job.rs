@@ -10,7 +10,7 @@ use super::run::{Run, RunOptions};
 use super::source::{Place, Sources};
 use super::source_text::{self, has_source_extension, is_library};
 use super::start::PreparedLaunch;
-use super::{includes, launch_file, launch_text, packing, variables};
+use super::{includes, launch_file, launch_text, packing, triton, variables};
 use crate::debugger::{Debugger, MAX_REPLAY};
 use crate::document::{Document, Source, link, saved};
 use crate::input::{Entry, Input, InputError, MAX_BYTES, Reading, decode_text};
@@ -55,7 +55,7 @@ pub(crate) fn parse_launch(name: &str, bytes: &[u8]) -> Result<(String, Launch),
             "a launch file can have at most {MAX_LAUNCH_MB} MB: put data in a buffer's `file`"
         )));
     }
-    let text = decode_text(bytes);
+    let text = triton::as_launch(decode_text(bytes)).map_err(Error::new)?;
     let launch = launch_file::parse(&text).map_err(|problem| Error::in_file(name, &text, vec![problem]))?;
     Ok((text, launch))
 }
@@ -115,10 +115,14 @@ impl Setup {
     /// `text` is the same launch as a file, for links to carry.
     pub(crate) fn set_launch(
         &mut self,
-        launch: Launch,
-        text: String,
+        mut launch: Launch,
+        mut text: String,
         read: &mut dyn FnMut(&str) -> Result<Bytes, Error>,
     ) -> Result<(), Error> {
+        for file in triton::files(&launch).map(String::from).collect::<BTreeSet<_>>() {
+            triton::inline(&mut launch, &file, &read(&file)?).map_err(Error::new)?;
+            text = launch_text::of(&launch);
+        }
         let mut files = BTreeMap::<String, Bytes>::new();
         for file in launch_file::files(&launch) {
             // Before each, so that no file is read for a launch that is already past a limit.
@@ -129,7 +133,7 @@ impl Setup {
         }
         self.document.files.retain(|key, _| includes::is_for_source(key));
         self.document.files.extend(files);
-        self.document.launch = Some(text);
+        (self.document.launch, self.document.has_raw_arrays) = (Some(text), false);
         self.document.run = Default::default();
         self.choose(None, None, launch.entry.clone());
         self.own_launch = Some(launch);
@@ -367,7 +371,8 @@ impl Job {
     /// Starts a run, which repeats what a link's author did to theirs.
     pub fn start(&self, plan: &PreparedLaunch, options: RunOptions) -> Result<Run, Error> {
         let machine = plan.start(self.document(), &self.code, options.bytes_to_keep())?;
-        Ok(Run::new(machine, self.document().run.clone().in_order(), options.checks))
+        let run = Run::new(machine, self.document().run.clone().in_order(), options.checks);
+        Ok(run.expecting(plan.expectations().to_vec()))
     }
 
     /// Starts a run that can be stepped both ways. That of a link begins to replay.

@@ -94,7 +94,8 @@ pub fn files(launch: &Launch) -> impl Iterator<Item = &str> {
         Handler::Code(code) => Some(code.file.as_str()),
         _ => None,
     };
-    buffer_files(launch).chain(handler)
+    let expected = launch.buffers.iter().filter_map(|buffer| buffer.expect.as_ref()?.file.as_deref());
+    buffer_files(launch).chain(expected).chain(handler)
 }
 
 pub fn buffer_files(launch: &Launch) -> impl Iterator<Item = &str> {

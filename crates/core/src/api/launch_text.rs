@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::machine::Launch;
+
 /// Keys whose values are words of ours, in which case and spaces mean nothing.
 const WORDS: [&str; 4] = ["\"type\"", "\"init\"", "\"stepping\"", "\"handler\""];
 
@@ -55,14 +57,20 @@ fn string_length(text: &str) -> usize {
 }
 
 /// The order in which keys are written. Any others follow.
-const KEYS: [&str; 15] = [
+const KEYS: &[&str] = &[
     "name",
     "type",
     "count",
+    "shape",
     "buffer",
     "file",
+    "init",
+    "fill",
+    "values",
     "entry",
+    "triton",
     "grid",
+    "workgroups",
     "workgroup",
     "lds_bytes",
     "buffers",
@@ -72,6 +80,10 @@ const KEYS: [&str; 15] = [
     "trap",
     "handler",
 ];
+
+pub fn of(launch: &Launch) -> String {
+    pretty(json!(launch).as_object().unwrap_or(&Map::new()))
+}
 
 /// As a person would write it: a line for each key, buffer and argument.
 pub fn pretty(launch: &Map<String, Value>) -> String {
@@ -87,7 +99,7 @@ pub fn pretty(launch: &Map<String, Value>) -> String {
 
 fn in_order(object: &Map<String, Value>) -> impl Iterator<Item = (&String, &Value)> {
     let others = object.iter().filter(|(key, _)| !KEYS.contains(&key.as_str()));
-    KEYS.into_iter().filter_map(|key| object.get_key_value(key)).chain(others)
+    KEYS.iter().filter_map(|&key| object.get_key_value(key)).chain(others)
 }
 
 fn one_line(value: &Value) -> String {

@@ -16,10 +16,12 @@
 
 mod address;
 pub(crate) mod arguments;
+pub(crate) mod arrays;
 pub(crate) mod check;
 pub(crate) mod code;
 pub(crate) mod ending;
 pub(crate) mod error;
+pub(crate) mod expectation;
 pub(crate) mod includes;
 mod job;
 pub(crate) mod launch_file;
@@ -36,11 +38,13 @@ pub(crate) mod state;
 pub(crate) mod stops;
 #[cfg(test)]
 mod tests;
+pub(crate) mod triton;
 mod variables;
 
 pub(crate) use self::address::{CodeAddress, CodePart};
 pub(crate) use self::code::UsedRegisters;
 pub use self::error::Error;
+pub use self::expectation::BufferComparison;
 pub use self::job::{Contents, Job, MAX_INPUT_BYTES, Packed, Setup, is_link, parse_symbol};
 pub(crate) use self::job::{new_document, parse_launch, stored_document};
 pub use self::output::Output;

@@ -1,13 +1,17 @@
 //! A run that goes forward only. The command line's, the library's, the page's background check and a rewrite's survey
 //! are all this one, so they follow a recording alike and find the same.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 
+use super::expectation::{BufferComparison, Expectation};
 use super::start::small_grid;
 use crate::analysis::checks::FindingKind;
 use crate::analysis::{Checker, Finding, Unchecked};
 use crate::debugger::{Arrival, Arrivals, Cursor, Mismatch, Recording};
 use crate::machine::{Machine, Pause, RegionKind, Status};
+use crate::npy;
 
 /// What may be kept of ended waves' registers.
 const MAX_REGISTER_BYTES: usize = 1 << 30;
@@ -42,6 +46,8 @@ pub struct Run {
     arrivals: Option<Arrivals>,
     /// The wave that a breakpoint has ended the run at.
     stop: Option<(u64, Arrival)>,
+    expectations: Vec<Expectation>,
+    comparisons: OnceCell<Vec<BufferComparison>>,
 }
 
 /// What a run shows even without the checks, though it is no fault on hardware.
@@ -69,7 +75,13 @@ impl Run {
             mismatch: None,
             arrivals: None,
             stop: None,
+            expectations: Vec::new(),
+            comparisons: OnceCell::new(),
         }
+    }
+
+    pub(super) fn expecting(self, expectations: Vec<Expectation>) -> Self {
+        Self { expectations, ..self }
     }
 
     pub(super) fn stop_at(&mut self, arrivals: Arrivals) {
@@ -141,6 +153,24 @@ impl Run {
 
     pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
         self.machine().buffer(name)
+    }
+
+    /// As a `.npy` file.
+    pub fn buffer_npy(&self, name: &str) -> Option<Vec<u8>> {
+        let region = self.machine().regions().find(|it| it.kind == RegionKind::Buffer && *it.name == *name)?;
+        Some(npy::write(region.element, &region.shape(), &region.bytes()))
+    }
+
+    /// One for each buffer with expected values, once the run has ended. One that was stopped halfway has none.
+    pub fn comparisons(&self) -> &[BufferComparison] {
+        if self.machine().status() == Status::Running {
+            return &[];
+        }
+        self.comparisons.get_or_init(|| self.expectations.iter().map(|it| it.compare(self.machine())).collect())
+    }
+
+    pub fn has_mismatches(&self) -> bool {
+        self.comparisons().iter().any(|comparison| comparison.differences.mismatches > 0)
     }
 
     pub(crate) fn is_checked(&self) -> bool {

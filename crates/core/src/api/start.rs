@@ -1,9 +1,11 @@
 //! From a document to a machine that is ready to run.
 
 use super::arguments::suggest_launch;
+use super::arrays::Arrays;
 use super::code::Code;
 use super::error::Error;
-use super::launch_file;
+use super::expectation::Expectation;
+use super::{launch_file, triton};
 use crate::debugger::Debugger;
 use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable, locate};
@@ -17,10 +19,12 @@ const BYTES_KEPT_OF_SMALL_LAUNCH: usize = 16 << 20;
 /// and the runs that check and verify it, there may be a dozen copies.
 const MAX_MIB_IN_PAGE: u64 = 256;
 
-/// A document's launch, read and with its trap handler decoded.
+/// A document's launch, read and with its arrays and its trap handler decoded.
 #[derive(Clone, Debug)]
 pub struct PreparedLaunch {
+    /// With all that its files and Triton's metadata add to it.
     pub launch: Launch,
+    arrays: Arrays,
     /// With its entry.
     handler: Option<(Program, u64)>,
 }
@@ -36,26 +40,30 @@ impl PreparedLaunch {
     }
 
     /// With this launch in place of the document's. The files that it names are the document's.
-    pub fn of(launch: Launch, document: &Document, code: &Code) -> Result<Self, Error> {
+    pub fn of(mut launch: Launch, document: &Document, code: &Code) -> Result<Self, Error> {
+        triton::resolve(&mut launch, code).map_err(Error::new)?;
+        // Before any array is reordered, which copies it.
+        total_size(&launch.buffers, &|name| file_size(document, name)).map_err(Error::new)?;
+        let arrays = Arrays::read(&mut launch.buffers, document).map_err(Error::new)?;
         let handler = match &launch.trap.handler {
             Handler::Code(file) => Some(load_handler(document, file, code.program())?.loaded),
             _ => None,
         };
-        Ok(Self { launch, handler: handler.map(|loaded| (loaded.program, loaded.entry)) })
+        Ok(Self { launch, arrays, handler: handler.map(|loaded| (loaded.program, loaded.entry)) })
     }
 
     /// With the built-in handler's code as well, for the listing.
     pub fn for_page(document: &Document, code: &Code) -> Result<Self, Error> {
         let mut plan = Self::new(document, code)?;
-        plan.check_size_for_page(document, code)?;
+        plan.check_size_for_page(code)?;
         if plan.has_builtin_handler() {
             plan.handler = Some((builtin_handler(code.program().isa()?), 0));
         }
         Ok(plan)
     }
 
-    fn check_size_for_page(&self, document: &Document, code: &Code) -> Result<(), Error> {
-        let file_size = |name: &str| document.files.get(name).map_or(0, |bytes| bytes.len() as u64);
+    fn check_size_for_page(&self, code: &Code) -> Result<(), Error> {
+        let file_size = |name: &str| self.arrays.contents(name).map_or(0, |bytes| bytes.len() as u64);
         let variables = code.program().sections.iter().filter(|section| section.kind == SectionKind::Writable);
         let buffers = total_size(&self.launch.buffers, &file_size).map_err(Error::new)?;
         let size = (buffers + variables.map(|section| section.size).sum::<u64>()).div_ceil(1 << 20);
@@ -66,6 +74,15 @@ impl PreparedLaunch {
             )));
         }
         Ok(())
+    }
+
+    pub(crate) fn expectations(&self) -> &[Expectation] {
+        &self.arrays.expectations
+    }
+
+    /// Whether any buffer has a shape, by that key or from a `.npy` file.
+    pub fn has_shapes(&self) -> bool {
+        self.launch.buffers.iter().any(|buffer| buffer.shape.is_some())
     }
 
     pub fn has_builtin_handler(&self) -> bool {
@@ -79,9 +96,9 @@ impl PreparedLaunch {
     /// Starts a run that can be stepped both ways.
     pub fn debug(&self, document: &Document, code: &Code) -> Result<Debugger, Error> {
         // Every snapshot holds what is kept of ended waves, so a large launch keeps only its last workgroup.
-        let grids = self.launch.dispatches.iter().flatten().map(|it| &it.grid).chain([&self.launch.grid]);
-        let items_of = |grid: &Vec<Integer>| grid.iter().fold(1, |items: u64, size| items.saturating_mul(size.0));
-        let items = grids.map(items_of).max().unwrap_or(1);
+        let launch = &self.launch;
+        let listed = launch.dispatches.iter().flatten().map(|it| work_items(&it.grid, &it.workgroups, &it.workgroup));
+        let items = listed.fold(work_items(&launch.grid, &launch.workgroups, &launch.workgroup), u64::max);
         let kept = if items <= SMALL_LAUNCH_ITEMS { BYTES_KEPT_OF_SMALL_LAUNCH } else { 1 };
         let mut debugger = Debugger::new(self.start(document, code, kept)?);
         debugger.set_debug_info(code.program().debug.clone());
@@ -91,7 +108,7 @@ impl PreparedLaunch {
     pub fn start(&self, document: &Document, code: &Code, keep_ended_bytes: usize) -> Result<Machine, Error> {
         let inputs = Inputs {
             entry: code.loaded.entry,
-            files: &|name| document.files.get(name).map(|bytes| &bytes[..]),
+            files: &|name| self.arrays.contents(name).or_else(|| document.files.get(name).map(|bytes| &bytes[..])),
             handler: self.handler.as_ref().map(|(program, entry)| (program, *entry)),
             keep_ended_bytes,
         };
@@ -111,6 +128,18 @@ impl PreparedLaunch {
     }
 }
 
+fn file_size(document: &Document, name: &str) -> u64 {
+    document.files.get(name).map_or(0, |bytes| bytes.len() as u64)
+}
+
+/// Of a dispatch, as far as its keys tell without the kernel.
+fn work_items(grid: &[Integer], workgroups: &[Integer], workgroup: &[Integer]) -> u64 {
+    const USUAL_WORKGROUP: [Integer; 1] = [Integer(64)];
+    let workgroup = if workgroup.is_empty() { &USUAL_WORKGROUP } else { workgroup };
+    let factors = if workgroups.is_empty() { [grid, &[]] } else { [workgroups, workgroup] };
+    factors.into_iter().flatten().fold(1, |items, size| items.saturating_mul(size.0))
+}
+
 /// What to tell the user if a grid is smaller than one workgroup.
 pub fn small_grid(machine: &Machine) -> Option<String> {
     let mut dispatches = machine.dispatches().enumerate();
@@ -122,7 +151,7 @@ fn why_small(grid: &Grid) -> Option<String> {
     let (size, workgroup) = (grid.size[axis], grid.workgroup[axis]);
     Some(format!(
         "In {}, `grid` is {size} and `workgroup` is {workgroup}, so no workgroup is whole. `grid` counts work-items, \
-         where HIP's counts workgroups: for that many workgroups, write {}.",
+         where HIP's counts workgroups: for that many workgroups, write {}, or use `workgroups`.",
         ["x", "y", "z"][axis],
         u64::from(size) * u64::from(workgroup)
     ))

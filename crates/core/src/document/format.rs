@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Document;
+use crate::npy::is_array_file;
 use crate::object::Bytes;
 
 /// Step `i` turns the JSON of version `i + 1` into that of version `i + 2`.
@@ -15,6 +16,8 @@ pub const ENVELOPE_BYTES: usize = 12;
 const CRC_32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
 const FILE_PREFIX: &str = "file/";
+/// For numpy's files. A release that would take their headers for data refuses such a part.
+const ARRAY_PREFIX: &str = "array/";
 
 /// Why a link or a saved file does not open. Each variant starts with which of the two it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -73,7 +76,8 @@ impl Document {
         };
         part("document", &serde_json::to_vec(self).expect("a document has only strings as keys"));
         for (name, content) in &self.files {
-            part(&format!("{FILE_PREFIX}{name}"), content);
+            let prefix = if is_array_file(content) && !self.has_raw_arrays { ARRAY_PREFIX } else { FILE_PREFIX };
+            part(&format!("{prefix}{name}"), content);
         }
         if let Some(other) = &self.other {
             part("other", &other.bytes);
@@ -90,7 +94,8 @@ impl Document {
         while !parts.is_empty() {
             let (name, content) = next_part(&mut parts)?;
             let content = whole.slice_ref(content);
-            match (name.strip_prefix(FILE_PREFIX), name) {
+            document.has_raw_arrays |= name.starts_with(FILE_PREFIX) && is_array_file(&content);
+            match (name.strip_prefix(FILE_PREFIX).or(name.strip_prefix(ARRAY_PREFIX)), name) {
                 (Some(file), _) => drop(document.files.insert(file.into(), content)),
                 (_, "source") => document.source.bytes = content,
                 (_, "other") => document.other.get_or_insert_default().bytes = content,

@@ -38,6 +38,9 @@ pub struct Document {
     /// includes, and those that it was compiled from.
     #[serde(skip)]
     pub files: BTreeMap<String, Bytes>,
+    /// It was stored when a buffer took a `.npy` file as plain bytes, header and all, and its run depends on that.
+    #[serde(skip)]
+    pub has_raw_arrays: bool,
     /// `None` means the target's erratum passes.
     pub passes: Option<Vec<String>>,
     /// A second program to compare with, in place of the passes' output.

@@ -42,7 +42,7 @@ pub fn read_amended(file: &Bytes, amendment: &Bytes) -> Result<Document, OpenErr
     if amendment.is_empty() {
         return Ok(earlier);
     }
-    let mut document = Document { files: earlier.files, ..read(amendment)? };
+    let mut document = Document { files: earlier.files, has_raw_arrays: earlier.has_raw_arrays, ..read(amendment)? };
     document.source.bytes = earlier.source.bytes;
     document.other.iter_mut().zip(earlier.other).for_each(|(other, earlier)| other.bytes = earlier.bytes);
     Ok(document)

@@ -30,6 +30,14 @@ pub enum ElementType {
     F32,
     /// `f64`.
     F64,
+    /// The 8-bit float E4M3 as OCP defines it, which gfx950 and gfx12 call fp8.
+    E4m3,
+    /// The 8-bit float E5M2 as OCP defines it, which gfx950 and gfx12 call bf8.
+    E5m2,
+    /// gfx942's fp8, with no negative zero.
+    E4m3Fnuz,
+    /// gfx942's bf8, with no negative zero and no infinities.
+    E5m2Fnuz,
 }
 
 impl ElementType {
@@ -52,6 +60,10 @@ impl ElementType {
             Self::Bf16 => launch::ElementType::Bf16,
             Self::F32 => launch::ElementType::F32,
             Self::F64 => launch::ElementType::F64,
+            Self::E4m3 => launch::ElementType::E4m3,
+            Self::E5m2 => launch::ElementType::E5m2,
+            Self::E4m3Fnuz => launch::ElementType::E4m3Fnuz,
+            Self::E5m2Fnuz => launch::ElementType::E5m2Fnuz,
         }
     }
 }

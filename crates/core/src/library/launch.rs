@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::buffer::Buffer;
 use super::element::{self, Element, ElementType};
 use super::error::{Error, ErrorKind};
 use super::target::Stepping;
 use crate::api::{self, Setup};
-use crate::machine::launch::{self as inner, Handler, HandlerFile, Integer, Number, Pattern, Pointer, RegisterValue};
+use crate::machine::launch::{self as inner, Handler, HandlerFile, Integer, Number, Pointer, RegisterValue};
 use crate::object::Bytes;
 
 /// The grid, buffers and arguments of a run. The default is made from the kernel's metadata.
@@ -47,13 +48,14 @@ impl Launch {
         LaunchBuilder::default()
     }
 
-    /// From the text of a launch file, as `wavestep run --launch` takes it.
+    /// From the text of a launch file, or of Triton's metadata JSON, as `wavestep run --launch` takes it.
     pub fn from_json(json: &str) -> Result<Self, Error> {
         let settings = api::parse_launch("", json.as_bytes()).map_err(|error| ErrorKind::Launch.wrap(error))?;
         Ok(Self { settings: Some(settings), ..Self::default() })
     }
 
-    /// Supplies a `file` that the launch names: a buffer's contents, or the trap handler.
+    /// Supplies a `file` that the launch names: a buffer's contents or expected values, Triton's metadata, or the trap
+    /// handler.
     ///
     /// ```
     /// use wavestep_core::{Launch, Options, Program};
@@ -103,6 +105,13 @@ impl LaunchBuilder {
         self
     }
 
+    /// The grid in workgroups, as HIP and Triton give it, in place of [`grid`](Self::grid).
+    #[must_use]
+    pub fn workgroups(mut self, axes: impl IntoIterator<Item = u32>) -> Self {
+        self.launch.workgroups = sizes(axes);
+        self
+    }
+
     /// The work-items of a workgroup in x, y and z. Missing axes are 1.
     #[must_use]
     pub fn workgroup(mut self, axes: impl IntoIterator<Item = u32>) -> Self {
@@ -120,7 +129,7 @@ impl LaunchBuilder {
     /// Adds a buffer to global memory.
     #[must_use]
     pub fn buffer(mut self, buffer: Buffer) -> Self {
-        self.files.extend(buffer.settings.file.clone().zip(buffer.bytes));
+        self.files.extend(buffer.files);
         self.launch.buffers.push(buffer.settings);
         self
     }
@@ -235,55 +244,6 @@ impl LaunchBuilder {
         let file_size = |name: &str| self.files.get(name).map_or(0, |bytes| bytes.len() as u64);
         inner::total_size(&self.launch.buffers, &file_size).map_err(|why| ErrorKind::Launch.with(why))?;
         Ok(Launch { settings: Some((serde_json::json!(self.launch).to_string(), self.launch)), files: self.files })
-    }
-}
-
-/// A named piece of global memory, and what it holds at the start.
-#[derive(Clone, Debug)]
-pub struct Buffer {
-    settings: inner::Buffer,
-    bytes: Option<Bytes>,
-}
-
-impl Buffer {
-    /// With a copy of these elements.
-    pub fn new<T: Element>(name: impl Into<String>, elements: &[T]) -> Self {
-        Self::from_bytes(name, T::TYPE, element::to_bytes(elements))
-    }
-
-    /// With little-endian elements of any type, those that Rust lacks included.
-    pub fn from_bytes(name: impl Into<String>, element: ElementType, bytes: impl Into<Vec<u8>>) -> Self {
-        let name = name.into();
-        let file = Some(format!("{name}.bin"));
-        let settings = inner::Buffer { name, element: element.inner(), file, ..inner::Buffer::default() };
-        Self { settings, bytes: Some(bytes.into().into()) }
-    }
-
-    /// With `count` zeros.
-    pub fn zeros(name: impl Into<String>, element: ElementType, count: u64) -> Self {
-        Self::generated(name.into(), element, count, None)
-    }
-
-    /// With 0, 1, 2 and so on.
-    pub fn iota(name: impl Into<String>, element: ElementType, count: u64) -> Self {
-        Self::generated(name.into(), element, count, Some(Pattern::Iota))
-    }
-
-    /// With any bits, or floats from -1 to 1. The name is the seed.
-    pub fn random(name: impl Into<String>, element: ElementType, count: u64) -> Self {
-        Self::generated(name.into(), element, count, Some(Pattern::Random))
-    }
-
-    fn generated(name: String, element: ElementType, count: u64, init: Option<Pattern>) -> Self {
-        let (element, count) = (element.inner(), Some(Integer(count)));
-        Self { settings: inner::Buffer { name, element, count, init, ..inner::Buffer::default() }, bytes: None }
-    }
-
-    /// Puts it at this address.
-    #[must_use]
-    pub fn at(mut self, address: u64) -> Self {
-        self.settings.address = Some(Integer(address));
-        self
     }
 }
 

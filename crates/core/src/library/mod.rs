@@ -1,6 +1,7 @@
 //! The public API, a thin layer on [`api`](crate::api). What is here stays, so none of the inner types show through it,
 //! and every struct and enum can grow.
 
+mod buffer;
 mod cancel;
 mod debugger;
 mod element;
@@ -19,13 +20,14 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+pub use buffer::{Buffer, BufferComparison, Expected};
 pub use cancel::CancelToken;
 pub use debugger::Debugger;
 pub use element::{Element, ElementType};
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use finding::{Checks, Finding, FindingKind, Unchecked};
 pub use frames::{LineStep, StackFrame, Variable};
-pub use launch::{Argument, Buffer, Launch, LaunchBuilder};
+pub use launch::{Argument, Launch, LaunchBuilder};
 pub use location::Location;
 pub use output::Printed;
 pub use position::{Position, SourceLine};

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::buffer::BufferComparison;
 use super::cancel::CancelToken;
 use super::element::{self, Element};
 use super::finding::{Checks, Finding, Unchecked};
 use super::output::Printed;
 use super::position::{Locator, Position};
-use crate::{api, machine};
+use crate::machine::RegionKind;
+use crate::machine::launch::{ElementType, Shape};
+use crate::{api, machine, npy};
 
 /// How [`Program::run_with`](crate::Program::run_with) runs.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +48,8 @@ pub struct Run {
     warnings: Vec<String>,
     instructions: u64,
     buffers: BTreeMap<String, Vec<u8>>,
+    layouts: BTreeMap<String, (ElementType, Shape)>,
+    comparisons: Vec<BufferComparison>,
     variables: BTreeMap<String, Vec<u8>>,
     output: Vec<Printed>,
     checks: Checks,
@@ -56,6 +61,7 @@ impl Run {
         let mut run = job.start(&job.prepare()?, inner)?;
         while !options.token.is_cancelled() && run.advance(inner.slice()) {}
         let buffers = run.buffer_names().into_iter().filter_map(|name| Some((name.clone(), run.buffer(&name)?)));
+        let regions = run.machine().regions().filter(|region| region.kind == RegionKind::Buffer);
         Ok(Self {
             status: Status::of(run.machine().status()).unwrap_or(Status::Cancelled),
             message: run.machine().message(),
@@ -63,6 +69,8 @@ impl Run {
             warnings: run.warnings().into_iter().map(|warning| warning.message).collect(),
             instructions: run.instructions(),
             buffers: buffers.collect(),
+            layouts: regions.map(|region| (region.name.to_string(), (region.element, region.shape()))).collect(),
+            comparisons: run.comparisons().iter().map(BufferComparison::new).collect(),
             variables: job.variable_names().into_iter().zip(job.variables(&run)).collect(),
             output: Printed::all(run.machine()),
             checks: Checks::new(locator, &run.findings(), &run.unchecked()),
@@ -108,6 +116,22 @@ impl Run {
     /// The final bytes of one of the launch's buffers.
     pub fn buffer(&self, name: &str) -> Option<&[u8]> {
         self.buffers.get(name).map(Vec::as_slice)
+    }
+
+    /// A buffer's axes. One without a shape has one axis.
+    pub fn shape(&self, name: &str) -> Option<&[u64]> {
+        self.layouts.get(name).map(|(_, shape)| &shape.0[..])
+    }
+
+    /// A buffer's final elements as a `.npy` file.
+    pub fn npy(&self, name: &str) -> Option<Vec<u8>> {
+        let (element, shape) = self.layouts.get(name)?;
+        Some(npy::write(*element, shape, self.buffer(name)?))
+    }
+
+    /// One for each buffer with expected values, in the launch's order. A cancelled run has none.
+    pub fn comparisons(&self) -> &[BufferComparison] {
+        &self.comparisons
     }
 
     /// The final bytes of one of the program's writable variables, by its name in the source.

@@ -4,6 +4,7 @@
 //! order in which they are printed, which is alphabetical. This module itself is internal to the workspace.
 
 mod code;
+mod comparisons;
 mod contents;
 mod descriptor;
 mod error;

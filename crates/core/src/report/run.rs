@@ -8,7 +8,7 @@ use super::json::{Hex, to_json};
 use super::source::{FrameJson, frames_json, write_quote};
 use super::stack;
 use super::stop::{Stop, StopJson};
-use super::{events, output, waves};
+use super::{comparisons, events, output, waves};
 use crate::analysis::{Finding, Unchecked};
 use crate::api::ending::ending_at;
 use crate::api::source::Place;
@@ -33,6 +33,7 @@ pub struct RunReport<'a> {
 struct RunJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     built_for: Option<&'a String>,
+    comparisons: Vec<comparisons::ComparisonJson<'a>>,
     entry: Option<&'a String>,
     entry_address: Hex,
     events: Vec<EventJson>,
@@ -167,6 +168,7 @@ impl RunReport<'_> {
         let last_kernel = job.code.program().kernel_at(CodeAddress::of_pc(machine.entry_address()).address);
         let report = to_json(&RunJson {
             built_for: job.code.loaded.built_for.as_ref(),
+            comparisons: comparisons::json(run),
             entry: last_kernel.map(|kernel| &kernel.name).or(job.code.choice.entry.as_ref()),
             entry_address: Hex(machine.entry_address()),
             events: machine.events().iter().map(|event| self.event_json(event)).collect(),
@@ -306,6 +308,7 @@ impl RunReport<'_> {
             writeln!(out, "{}: the run ends here", place.label())?;
             write_quote(Some(place), out)?;
         }
+        comparisons::write_text(self.run, out)?;
         let seconds = self.seconds;
         let reason = machine.message().map(|message| format!(": {}", printable(&message))).unwrap_or_default();
         writeln!(

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::number::ElementType;
+use super::shape::Shape;
 
 pub const PAGE_SIZE: usize = 16 << 10;
 
@@ -30,6 +31,8 @@ pub struct Region {
     /// In bytes, below 4 GiB.
     pub size: u64,
     pub element: ElementType,
+    /// If the launch gives it one.
+    pub(crate) shape: Option<Rc<Shape>>,
     pages: Vec<Rc<Page>>,
 }
 
@@ -46,7 +49,8 @@ fn spans(offset: usize, length: usize) -> impl Iterator<Item = (usize, std::ops:
 impl Region {
     /// All zeros, which take no memory until they are written.
     pub(crate) fn new(name: &str, kind: RegionKind, address: u64, size: u64) -> Self {
-        let mut region = Self { name: name.into(), kind, address, size: 0, element: ElementType::U32, pages: vec![] };
+        let mut region =
+            Self { name: name.into(), kind, address, size: 0, element: ElementType::U32, shape: None, pages: vec![] };
         region.grow(size);
         region
     }
@@ -78,6 +82,16 @@ impl Region {
     #[inline]
     pub fn is_writable(&self) -> bool {
         !matches!(self.kind, RegionKind::Code | RegionKind::Constants)
+    }
+
+    /// One axis, unless the launch gives it more.
+    pub fn shape(&self) -> Shape {
+        self.shape.as_deref().cloned().unwrap_or_else(|| Shape(vec![self.size / self.element.size() as u64]))
+    }
+
+    /// The element that has this byte: `out[3, 17]`.
+    pub fn element_name(&self, address: u64) -> String {
+        self.shape().element_name(&self.name, (address - self.address) / self.element.size() as u64)
     }
 
     pub fn bytes(&self) -> Vec<u8> {

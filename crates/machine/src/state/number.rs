@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::float_format::FloatFormat;
+
 /// The largest integer that JavaScript, and so the page, holds exactly.
 const MAX_EXACT: i128 = (1 << 53) - 1;
 
@@ -111,21 +113,83 @@ pub enum ElementType {
     Bf16,
     F32,
     F64,
+    /// The other names of the 8-bit floats are those of PyTorch and ml_dtypes.
+    #[serde(alias = "float8_e4m3fn")]
+    E4m3,
+    #[serde(alias = "float8_e5m2")]
+    E5m2,
+    #[serde(alias = "float8_e4m3fnuz")]
+    E4m3Fnuz,
+    #[serde(alias = "float8_e5m2fnuz")]
+    E5m2Fnuz,
 }
 
 impl ElementType {
+    pub const ALL: [Self; 16] = {
+        use ElementType::*;
+        [U8, I8, U16, I16, U32, I32, U64, I64, F16, Bf16, F32, F64, E4m3, E5m2, E4m3Fnuz, E5m2Fnuz]
+    };
+
     /// As in a launch file.
     pub fn name(self) -> &'static str {
-        ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"][self as usize]
+        const NAMES: [&str; 16] = [
+            "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64", "e4m3", "e5m2",
+            "e4m3fnuz", "e5m2fnuz",
+        ];
+        NAMES[self as usize]
     }
 
     /// In bytes.
     pub fn size(self) -> usize {
         match self {
-            Self::U8 | Self::I8 => 1,
+            Self::U8 | Self::I8 | Self::E4m3 | Self::E5m2 | Self::E4m3Fnuz | Self::E5m2Fnuz => 1,
             Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 2,
             Self::U32 | Self::I32 | Self::F32 => 4,
             Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    /// `None` for an integer.
+    pub fn float_format(self) -> Option<FloatFormat> {
+        Some(match self {
+            Self::F16 => FloatFormat::F16,
+            Self::Bf16 => FloatFormat::BF16,
+            Self::F32 => FloatFormat::F32,
+            Self::F64 => FloatFormat::F64,
+            Self::E4m3 => FloatFormat::FP8,
+            Self::E5m2 => FloatFormat::BF8,
+            Self::E4m3Fnuz => FloatFormat::FP8_FNUZ,
+            Self::E5m2Fnuz => FloatFormat::BF8_FNUZ,
+            _ => return None,
+        })
+    }
+
+    /// The value of an element's bits, if this is an integer type.
+    #[inline]
+    pub fn integer(self, bits: u64) -> Option<i128> {
+        match self {
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some(bits.into()),
+            Self::I8 => Some((bits as i8).into()),
+            Self::I16 => Some((bits as i16).into()),
+            Self::I32 => Some((bits as i32).into()),
+            Self::I64 => Some((bits as i64).into()),
+            _ => None,
+        }
+    }
+
+    /// The value of an element's bits. It is exact for all but the 64-bit integers.
+    #[inline]
+    pub fn value(self, bits: u64) -> f64 {
+        match self {
+            Self::F16 => half::f16::from_bits(bits as u16).to_f64_const(),
+            Self::Bf16 => f32::from_bits((bits as u32) << 16).into(),
+            Self::F32 => f32::from_bits(bits as u32).into(),
+            Self::F64 => f64::from_bits(bits),
+            Self::U64 => bits as f64,
+            _ => match self.integer(bits) {
+                Some(integer) => integer as i64 as f64,
+                None => self.float_format().map_or(f64::NAN, |format| format.to_f64(bits)),
+            },
         }
     }
 
@@ -136,7 +200,7 @@ impl ElementType {
             Self::Bf16 => Some(half::bf16::from_f64_const(value).to_bits().into()),
             Self::F32 => Some((value as f32).to_bits().into()),
             Self::F64 => Some(value.to_bits()),
-            _ => None,
+            _ => self.float_format().map(|format| format.nearest(value)),
         }
     }
 
@@ -149,11 +213,39 @@ impl ElementType {
         };
         let misfit = || format!("{number} does not fit in {}", self.name());
         if let Some((value, bits)) = value.and_then(|value| Some((value, self.float_bits(value)?))) {
-            let overflows = value.is_finite() && self.float_bits(f64::INFINITY.copysign(value)) == Some(bits);
+            // Some 8-bit floats have only NaN for what is too large.
+            let nearest = self.value(bits);
+            let overflows = !value.is_nan() && !nearest.is_finite() && nearest != value;
             return if overflows { Err(misfit()) } else { Ok(bits) };
         }
         let width = 8 * self.size();
         let fitting = number.whole().filter(|value| (-(1 << (width - 1))..1 << width).contains(value));
         fitting.map(|value| value as u64 & u64::MAX >> (64 - width)).ok_or_else(misfit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ElementType::*;
+    use super::*;
+
+    /// The codes are those of the OCP 8-bit floating point specification, and of ml_dtypes for FNUZ.
+    #[test]
+    fn eight_bit_floats_have_their_own_ranges() {
+        let cases = [(E4m3, 0x38, 448.0, 0x7e), (E5m2, 0x3c, 57344.0, 0x7b)];
+        let fnuz = [(E4m3Fnuz, 0x40, 240.0, 0x7f), (E5m2Fnuz, 0x40, 57344.0, 0x7f)];
+        for (element, one, largest, code) in cases.into_iter().chain(fnuz) {
+            let encode = |value| element.encode(Number::Float(value));
+            assert_eq!([1.0, largest, -largest].map(encode), [Ok(one), Ok(code), Ok(code | 0x80)]);
+            assert!(encode(largest * 1.25).is_err() && element.value(encode(f64::NAN).unwrap()).is_nan());
+            assert_eq!(encode(f64::INFINITY).is_ok(), element == E5m2);
+        }
+    }
+
+    #[test]
+    fn each_type_is_read_by_its_name() {
+        for element in ElementType::ALL {
+            assert_eq!(serde_json::from_value::<ElementType>(element.name().into()).unwrap(), element);
+        }
     }
 }

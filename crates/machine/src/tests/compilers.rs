@@ -45,7 +45,7 @@ fn a_mangled_name_gives_the_types_of_the_arguments() {
         {.offset: 8, .size: 4, .value_kind: by_value}]";
     // k(Pair<int, float>*, float)
     let launch = suggested("_Z1kP4PairIifEf", "", arguments);
-    assert_eq!(launch.buffers[0].element, ElementType::U32);
+    assert_eq!(launch.buffers[0].element(), ElementType::U32);
     assert!(matches!(launch.args[1], Argument::Scalar(ElementType::F32, _)));
 }
 

@@ -84,6 +84,9 @@ pub fn place(place: DifferenceIn, verdict: &Verdict, comparison: &Comparison) ->
     let Some(region) = verdict.pair.as_ref().and_then(|pair| pair.machines[BEFORE].region_at(address)) else {
         return format!("memory at {address:#x}");
     };
+    if region.kind == RegionKind::Buffer {
+        return region.element_name(address);
+    }
     let symbols = comparison.sides[BEFORE].program.symbols.iter().filter(|_| region.kind == RegionKind::Variables);
     let symbol = symbols.rev().find(|it| (region.address..=address).contains(&(CODE_BASE + it.address)));
     let whole = (region.name.to_string(), region.address);

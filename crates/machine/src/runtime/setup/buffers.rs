@@ -8,6 +8,10 @@ use crate::state::address::{self, BUFFER_SPACING, FIRST_BUFFER};
 use crate::state::hash::Hasher;
 use crate::state::memory::{Memory, PAGE_SIZE, Region, RegionKind};
 use crate::state::number::{ElementType, Number};
+use crate::state::shape::Shape;
+
+/// As in numpy.
+const MAX_AXES: usize = 64;
 
 type Files<'a> = &'a dyn Fn(&str) -> Option<&'a [u8]>;
 
@@ -27,7 +31,8 @@ pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], files: Files
         let address = buffer.address.map(|address| address.0).or_else(unused).unwrap_or_default();
         check_place(memory, family, buffer, address, size).map_err(|error| about(buffer, error))?;
         let mut region = Region::new(&buffer.name, RegionKind::Buffer, address, size);
-        region.element = buffer.element;
+        region.element = buffer.element();
+        region.shape = buffer.shape.as_deref().map(|axes| Shape::of(axes).into());
         fill(&mut region, buffer, files).map_err(|error| about(buffer, error))?;
         memory.map(region);
     }
@@ -45,16 +50,28 @@ fn size(buffer: &Buffer, files: Files<'_>) -> Result<u64, String> {
     if sources.into_iter().filter(|&given| given).count() > 1 {
         return Err("give only one of `init`, `fill`, `values` and `file`".into());
     }
-    let element = buffer.element.size() as u64;
+    if let Some(shape) = buffer.shape.as_deref().map(Shape::of) {
+        if shape.0.len() > MAX_AXES {
+            return Err(format!("its `shape` has {} axes, and the limit is {MAX_AXES}", shape.0.len()));
+        }
+        if let Some(count) = buffer.count.filter(|count| count.0 != shape.count()) {
+            return Err(format!("its `shape` {shape} has {} elements, but its `count` is {}", shape.count(), count.0));
+        }
+    }
+    let element = buffer.element().size() as u64;
     let given = match (&buffer.values, &buffer.file) {
         (Some(values), _) => Some(values.len() as u64 * element),
         (_, Some(file)) => Some(files(file).ok_or_else(|| format!("its file `{file}` was not supplied"))?.len() as u64),
         _ => None,
     };
-    match (buffer.count.map(|count| count.0.saturating_mul(element)), given) {
-        (None, None) => Err("give its `count`, or its contents as `values` or `file`".into()),
+    match (buffer.stated_count().map(|count| count.saturating_mul(element)), given) {
+        (None, None) => Err("give its `count` or `shape`, or its contents as `values` or `file`".into()),
         (None, Some(given)) if given % element != 0 => {
-            Err(format!("its file has {given} bytes, which is no whole number of {} elements", buffer.element.name()))
+            Err(format!("its file has {given} bytes, which is no whole number of {} elements", buffer.element().name()))
+        }
+        // Padding would shift the rows of data that was made for another shape.
+        (Some(size), Some(given)) if given != size && buffer.count.is_none() => {
+            Err(format!("its contents take {given} bytes, but its `shape` has {size}"))
         }
         (Some(size), Some(given)) if given > size => {
             Err(format!("its contents take {given} bytes, but its `count` makes room for {size}"))
@@ -89,7 +106,7 @@ fn check_place(memory: &Memory, family: Family, buffer: &Buffer, address: u64, s
 }
 
 fn fill(region: &mut Region, buffer: &Buffer, files: Files<'_>) -> Result<(), String> {
-    let element = buffer.element;
+    let element = buffer.element();
     let count = region.size / element.size() as u64;
     if let Some(bytes) = buffer.file.as_deref().and_then(files) {
         region.write(0, bytes);

@@ -38,6 +38,7 @@ pub struct DispatchRequest<'a> {
     /// An address in the program.
     pub entry: u64,
     pub grid: &'a [Integer],
+    pub workgroups: &'a [Integer],
     pub workgroup: &'a [Integer],
     pub lds_bytes: u64,
     pub args: &'a [Argument],
@@ -46,13 +47,13 @@ pub struct DispatchRequest<'a> {
 
 impl<'a> DispatchRequest<'a> {
     pub fn listed(keys: &'a DispatchKeys, entry: u64) -> Self {
-        let DispatchKeys { grid, workgroup, lds_bytes, args, registers, .. } = keys;
-        Self { entry, grid, workgroup, lds_bytes: lds_bytes.0, args, registers }
+        let DispatchKeys { grid, workgroups, workgroup, lds_bytes, args, registers, .. } = keys;
+        Self { entry, grid, workgroups, workgroup, lds_bytes: lds_bytes.0, args, registers }
     }
 
     /// The dispatch that a launch's own keys describe.
     pub fn of(launch: &'a Launch, entry: u64) -> Self {
-        let Launch { grid, workgroup, lds_bytes, args, registers, .. } = launch;
-        Self { entry, grid, workgroup, lds_bytes: lds_bytes.0, args, registers }
+        let Launch { grid, workgroups, workgroup, lds_bytes, args, registers, .. } = launch;
+        Self { entry, grid, workgroups, workgroup, lds_bytes: lds_bytes.0, args, registers }
     }
 }

@@ -103,13 +103,30 @@ fn items(sizes: [u32; 3]) -> u64 {
     sizes.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()))
 }
 
+/// In work-items, by `grid` or `workgroups`.
+fn grid_size(request: &DispatchRequest<'_>, workgroup: [u32; 3]) -> Result<Option<[u32; 3]>, String> {
+    let Some(counts) = sizes("workgroups", request.workgroups)? else { return sizes("grid", request.grid) };
+    if !request.grid.is_empty() {
+        return Err("give `grid`, in work-items, or `workgroups`, but not both".into());
+    }
+    let mut size = counts;
+    for (size, items) in size.iter_mut().zip(workgroup) {
+        *size = size.checked_mul(items).ok_or_else(|| {
+            format!(
+                "`workgroups` is {counts:?} of {workgroup:?} work-items, and an axis can have 4294967295 work-items"
+            )
+        })?;
+    }
+    Ok(Some(size))
+}
+
 fn grid(isa: Isa, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<Grid, String> {
     let metadata = kernel.and_then(|kernel| kernel.metadata.as_ref());
     let required = metadata.and_then(|metadata| metadata.reqd_workgroup_size).filter(|&sizes| items(sizes) > 0);
     let most = metadata.and_then(|metadata| metadata.max_flat_workgroup_size).filter(|&most| most > 0);
     let one_wave = [most.unwrap_or(u32::MAX).min(isa.wave().lanes() as u32), 1, 1];
     let workgroup = sizes("workgroup", request.workgroup)?.or(required).unwrap_or(one_wave);
-    let size = sizes("grid", request.grid)?.unwrap_or(Cluster::of(kernel).items(workgroup));
+    let size = grid_size(request, workgroup)?.unwrap_or(Cluster::of(kernel).items(workgroup));
     let most = most.map_or(MAX_WORKGROUP_ITEMS, |most| MAX_WORKGROUP_ITEMS.min(most.into()));
     if items(workgroup) > most {
         return Err(format!(

@@ -1,8 +1,8 @@
 //! Sums, products and functions of one number. Of several NaN sources, the first is returned, quieted.
 
 use super::env::Env;
-use super::format::{Finite, FloatFormat, Number, shift_sticky};
 use super::types::{Float, Host};
+use crate::state::float_format::{Finite, FloatFormat, Number, shift_sticky};
 use crate::state::mode::{Exceptions, Rounding};
 
 impl Env {

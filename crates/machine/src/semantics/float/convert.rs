@@ -1,8 +1,8 @@
 //! Conversions between formats, and to and from integers.
 
 use super::env::Env;
-use super::format::{Finite, Number};
 use super::types::{Float, Host};
+use crate::state::float_format::{Finite, Number};
 use crate::state::mode::{Exceptions, Rounding};
 
 impl Env {

@@ -13,8 +13,8 @@ use std::array::from_fn;
 use wavestep_code::isa::Capture;
 
 use super::env::Env;
-use super::format::{Finite, FloatFormat, Number};
 use super::types::{F16, F32, Float};
+use crate::state::float_format::{Finite, FloatFormat, Number};
 use crate::state::mode::{Mode, Rounding};
 
 /// A NaN among the factors gives the default NaN with as many of these bits as fit.

@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use wavestep_code::isa::{Capture, Family};
 
-use super::format::{Finite, FloatFormat, Number};
 use super::types::Float;
+use crate::state::float_format::{Finite, FloatFormat, Number};
 use crate::state::mode::{Exceptions, Mode, Rounding};
 
 /// Floating-point operations under one MODE. It gathers the exceptions that they raise.

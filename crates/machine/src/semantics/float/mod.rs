@@ -8,7 +8,6 @@ mod arithmetic;
 mod convert;
 mod dot;
 mod env;
-mod format;
 mod mode;
 mod order;
 #[cfg(test)]
@@ -18,5 +17,6 @@ pub(crate) mod unfused;
 
 pub(crate) use dot::{DotAdder, Factor};
 pub use env::Env;
-pub use format::{Finite, FloatFormat, Number};
 pub use types::{Bf16, F16, F32, F64, Float, Host};
+
+pub use crate::state::float_format::{Finite, FloatFormat, Number};

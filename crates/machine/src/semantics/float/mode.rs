@@ -1,6 +1,6 @@
 //! What MODE says about each float format.
 
-use super::format::FloatFormat;
+use crate::state::float_format::FloatFormat;
 use crate::state::mode::{Mode, Rounding};
 
 impl Mode {

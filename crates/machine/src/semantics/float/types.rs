@@ -2,8 +2,8 @@
 
 use std::ops::{Add, Mul, Neg};
 
-use super::format::FloatFormat;
 use super::unfused;
+use crate::state::float_format::FloatFormat;
 
 /// `f32` or `f64`.
 pub trait Host: Copy + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Into<f64> {

@@ -1,21 +1,22 @@
 //! The launch file: what runs, on which grid, with which memory. `docs/launch.md` describes each key.
 
+mod buffer;
+mod json;
+mod triton;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::buffer::{Buffer, Expect, Pattern, total_size};
+use self::json::{from_json, is_default};
+pub use self::triton::{Triton, TritonMetadata};
 pub use crate::state::number::{ElementType, Integer, Number};
+pub use crate::state::shape::Shape;
 pub use wavestep_code::isa::Stepping;
 
 /// How many wave instructions a launch may run unless it says otherwise.
 pub const DEFAULT_MAX_INSTRUCTIONS: u64 = 1_000_000_000;
-const MAX_BUFFERS: usize = 1024;
-/// For all buffers together.
-const MAX_BUFFER_BYTES: u64 = 2 << 30;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 /// How to start a kernel. Read one from JSON with serde; every key is optional.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,9 @@ pub struct Launch {
     /// Work-items in x, y and z. Missing axes are 1, and an empty list means one workgroup.
     #[serde(skip_serializing_if = "is_default")]
     pub grid: Vec<Integer>,
+    /// The grid in workgroups, in place of `grid`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub workgroups: Vec<Integer>,
     /// The work-items of a workgroup in x, y and z.
     #[serde(skip_serializing_if = "is_default")]
     pub workgroup: Vec<Integer>,
@@ -42,6 +46,9 @@ pub struct Launch {
     /// Registers to set in every wave, by name.
     #[serde(skip_serializing_if = "is_default")]
     pub registers: BTreeMap<String, RegisterValue>,
+    /// What Triton says of the kernel. The caller turns it into the keys above.
+    #[serde(skip_serializing_if = "is_default")]
+    pub triton: Option<Triton>,
     /// In place of the one that the keys above describe.
     #[serde(skip_serializing_if = "is_default")]
     pub dispatches: Option<Vec<DispatchKeys>>,
@@ -65,6 +72,8 @@ pub struct DispatchKeys {
     #[serde(skip_serializing_if = "is_default")]
     pub grid: Vec<Integer>,
     #[serde(skip_serializing_if = "is_default")]
+    pub workgroups: Vec<Integer>,
+    #[serde(skip_serializing_if = "is_default")]
     pub workgroup: Vec<Integer>,
     #[serde(skip_serializing_if = "is_default")]
     pub lds_bytes: Integer,
@@ -72,6 +81,8 @@ pub struct DispatchKeys {
     pub args: Vec<Argument>,
     #[serde(skip_serializing_if = "is_default")]
     pub registers: BTreeMap<String, RegisterValue>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub triton: Option<Triton>,
 }
 
 impl Launch {
@@ -81,11 +92,19 @@ impl Launch {
         DispatchKeys {
             entry: self.entry.take(),
             grid: take(&mut self.grid),
+            workgroups: take(&mut self.workgroups),
             workgroup: take(&mut self.workgroup),
             lds_bytes: take(&mut self.lds_bytes),
             args: take(&mut self.args),
             registers: take(&mut self.registers),
+            triton: self.triton.take(),
         }
+    }
+
+    /// Undoes [`Self::take_dispatch`].
+    pub fn put_dispatch(&mut self, keys: DispatchKeys) {
+        let DispatchKeys { entry, grid, workgroups, workgroup, lds_bytes, args, registers, triton } = keys;
+        *self = Self { entry, grid, workgroups, workgroup, lds_bytes, args, registers, triton, ..std::mem::take(self) };
     }
 
     /// The first key that describes a dispatch at the top, and so cannot stand beside `dispatches`.
@@ -93,10 +112,12 @@ impl Launch {
         let given = [
             ("entry", self.entry.is_some()),
             ("grid", !self.grid.is_empty()),
+            ("workgroups", !self.workgroups.is_empty()),
             ("workgroup", !self.workgroup.is_empty()),
             ("lds_bytes", self.lds_bytes.0 != 0),
             ("args", !self.args.is_empty()),
             ("registers", !self.registers.is_empty()),
+            ("triton", self.triton.is_some()),
         ];
         given.into_iter().find(|key| key.1).map(|key| key.0)
     }
@@ -105,60 +126,6 @@ impl Launch {
     pub fn dispatched_entries(&self) -> impl Iterator<Item = &str> {
         self.dispatches.iter().flatten().filter_map(|dispatch| dispatch.entry.as_deref())
     }
-}
-
-/// The bytes that buffers take in all, or an error past a limit. A file counts as what `file_size` gives for it.
-pub fn total_size(buffers: &[Buffer], file_size: &dyn Fn(&str) -> u64) -> Result<u64, String> {
-    if buffers.len() > MAX_BUFFERS {
-        return Err(format!("the launch has {} buffers, and the limit is {MAX_BUFFERS}", buffers.len()));
-    }
-    let size = |buffer: &Buffer| {
-        let count = buffer.count.map_or(buffer.values.as_ref().map_or(0, |values| values.len() as u64), |it| it.0);
-        count.saturating_mul(buffer.element.size() as u64).max(buffer.file.as_deref().map_or(0, file_size))
-    };
-    let total = Some(buffers.iter().map(size).fold(0, u64::saturating_add));
-    total
-        .filter(|&total| total <= MAX_BUFFER_BYTES)
-        .ok_or_else(|| "the buffers take more than the limit of 2 GiB in all: lower a `count`".into())
-}
-
-/// A named piece of global memory. At most one of `init`, `fill`, `values` and `file` gives its contents.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Buffer {
-    /// How arguments and registers refer to it.
-    pub name: String,
-    /// The type of its elements.
-    #[serde(rename = "type", default)]
-    pub element: ElementType,
-    /// Its length in elements, if its contents do not tell.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub count: Option<Integer>,
-    /// A pattern.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub init: Option<Pattern>,
-    /// One value for all elements.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub fill: Option<Number>,
-    /// The first elements.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub values: Option<Vec<Number>>,
-    /// The name of a file with its first bytes.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub file: Option<String>,
-    /// Where it lies, if that matters.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub address: Option<Integer>,
-}
-
-/// Generated contents of a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Pattern {
-    /// 0, 1, 2 and so on.
-    Iota,
-    /// Any bits for integers, and values from -1 to 1 for floats. The buffer's name is the seed.
-    Random,
 }
 
 /// A kernel argument.
@@ -185,10 +152,6 @@ pub struct Pointer {
 }
 
 type ArgumentKeys = serde_json::Map<String, serde_json::Value>;
-
-fn from_json<T: serde::de::DeserializeOwned>(value: impl Into<serde_json::Value>) -> Result<T, String> {
-    serde_json::from_value(value.into()).map_err(|error| error.to_string())
-}
 
 impl TryFrom<ArgumentKeys> for Argument {
     type Error = String;

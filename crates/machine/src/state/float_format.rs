@@ -2,7 +2,7 @@
 
 use wavestep_code::isa::Family;
 
-use crate::state::mode::Rounding;
+use super::mode::Rounding;
 
 /// Which codes of a format are no finite numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,14 +66,14 @@ impl Finite {
     }
 
     /// The same number, with its leading bit at bit 125, which leaves room for a sum.
-    pub(super) fn normalised(self) -> Self {
+    pub(crate) fn normalised(self) -> Self {
         let shift = self.significand.leading_zeros().saturating_sub(2);
         Self { significand: self.significand << shift, exponent: self.exponent - shift as i32, ..self }
     }
 }
 
 /// Shifts right, and sets bit 0 if any set bit is lost.
-pub(super) fn shift_sticky(value: u128, distance: u32) -> u128 {
+pub(crate) fn shift_sticky(value: u128, distance: u32) -> u128 {
     let kept = value.checked_shr(distance).unwrap_or(0);
     kept | u128::from(kept.checked_shl(distance).unwrap_or(0) != value)
 }
@@ -186,8 +186,20 @@ impl FloatFormat {
         if negative { -magnitude } else { magnitude }
     }
 
+    /// The bits of the nearest value. One that is too large gives [`Self::infinity`].
+    pub fn nearest(self, value: f64) -> u64 {
+        match Self::F64.decode(value.to_bits()) {
+            Number::Finite(finite) => match self.round(finite, Rounding::NearestEven).0 {
+                magnitude if magnitude > self.largest() => self.infinity(finite.negative),
+                magnitude => self.with_sign(finite.negative, magnitude),
+            },
+            Number::Infinite { negative } => self.infinity(negative),
+            Number::Nan { negative, payload } => self.nan(negative, payload),
+        }
+    }
+
     /// The bits of the rounded magnitude, which are above [`Self::largest`] on overflow, and whether they are inexact.
-    pub(super) fn round(self, value: Finite, rounding: Rounding) -> (u64, bool) {
+    pub(crate) fn round(self, value: Finite, rounding: Rounding) -> (u64, bool) {
         if value.significand == 0 {
             return (0, false);
         }
@@ -211,13 +223,13 @@ impl FloatFormat {
     }
 
     /// Whether it would still be below the smallest normal number if it were rounded with no limit to the exponent.
-    pub(super) fn is_tiny(self, value: Finite, rounding: Rounding) -> bool {
+    pub(crate) fn is_tiny(self, value: Finite, rounding: Rounding) -> bool {
         let doubled = Finite { exponent: value.exponent.saturating_add(1), ..value };
         self.round(doubled, rounding).0 < 2 << self.fraction_bits
     }
 
     /// Adds the sign, as far as the format has one for this magnitude.
-    pub(super) fn with_sign(self, negative: bool, magnitude: u64) -> u64 {
+    pub(crate) fn with_sign(self, negative: bool, magnitude: u64) -> u64 {
         let has_no_such_zero = magnitude == 0 && self.specials == Specials::NegativeZeroIsNan;
         match (negative, self.signed) {
             (true, false) => 0,
@@ -236,7 +248,7 @@ impl FloatFormat {
     }
 
     /// A quiet NaN with as much of the payload as fits, or the largest number in a format without NaNs.
-    pub(super) fn nan(self, negative: bool, payload: u64) -> u64 {
+    pub(crate) fn nan(self, negative: bool, payload: u64) -> u64 {
         let sign = if negative { self.sign_bit() } else { 0 };
         match self.specials {
             Specials::Ieee => sign | self.exponent_mask() | (payload | 1 << 63) >> (64 - self.fraction_bits),
