@@ -30,7 +30,7 @@ pub enum Command {
     Run(Run),
     /// Apply rewrite passes, or compare two programs, and check that before and after agree.
     Rewrite(Rewrite),
-    /// Decode the four words of a buffer descriptor.
+    /// Decode the words of a buffer descriptor, or of a tensor descriptor.
     Descriptor(Descriptor),
     /// Print a link that opens the input in the page.
     Link(Link),
@@ -161,13 +161,28 @@ pub struct Descriptor {
     /// An LLVM processor name, such as gfx942.
     #[arg(long, short)]
     pub target: Target,
-    /// The four words in hex, lowest first.
-    #[arg(required = true, num_args = 4, action = clap::ArgAction::Set, value_parser = word)]
-    #[arg(value_names = ["W0", "W1", "W2", "W3"])]
+    /// Read the words as a gfx1250 tensor descriptor: its two or four groups, one after the other.
+    #[arg(long)]
+    pub tensor: bool,
+    /// The words in hex, lowest first: 4, or with --tensor 12 or 20.
+    #[arg(required = true, num_args = 1.., action = clap::ArgAction::Set, value_parser = word, value_name = "WORD")]
     pub words: Vec<u32>,
     /// Print one JSON object.
     #[arg(long)]
     pub json: bool,
+}
+
+impl Descriptor {
+    /// The number of words depends on a flag, which clap cannot express.
+    pub fn check_count(&self) -> Result<(), clap::Error> {
+        let rule = match (self.tensor, self.words.len()) {
+            (false, 4) | (true, 12 | 20) => return Ok(()),
+            (false, _) => "a buffer descriptor has 4 (for a tensor descriptor, add --tensor)",
+            (true, _) => "a tensor descriptor has 12 or 20",
+        };
+        let message = format!("the number of words is {}, and {rule}\n", self.words.len());
+        Err(clap::Error::raw(clap::error::ErrorKind::WrongNumberOfValues, message))
+    }
 }
 
 #[derive(Args)]

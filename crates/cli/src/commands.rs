@@ -126,7 +126,11 @@ fn run(arguments: Run) -> Result<bool, Error> {
 }
 
 fn descriptor(arguments: &Descriptor) -> Result<(), Error> {
-    let text = report::describe_descriptor(arguments.target, arguments.words[..].try_into()?, arguments.json);
+    arguments.check_count().unwrap_or_else(|error| error.exit());
+    let text = match arguments.tensor {
+        true => report::describe_tensor_descriptor(arguments.target, &arguments.words, arguments.json)?,
+        false => report::describe_descriptor(arguments.target, arguments.words[..].try_into()?, arguments.json),
+    };
     terminal::print(|out| out.write_all(text.as_bytes()))
 }
 

@@ -25,6 +25,7 @@ const RUNS: &[&str] = &[
     "traps",
     "buffers",
     "arrays",
+    "tensors",
     "inputs",
     "safety",
     "corners",

@@ -72,6 +72,7 @@ const KEYS: &[&str] = &[
     "grid",
     "workgroups",
     "workgroup",
+    "cluster",
     "lds_bytes",
     "buffers",
     "args",

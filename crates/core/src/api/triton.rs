@@ -118,10 +118,9 @@ fn apply(
     check(&metadata, program, entry)?;
     let wave = program.kernel_at(entry).map_or(program.wave, |kernel| kernel.descriptor.wave(program.target));
     let items = u64::from(metadata.num_warps) * wave.lanes() as u64;
-    if keys.workgroup.is_empty() {
-        keys.workgroup = vec![Integer(items)];
-    } else if keys.workgroup[0].0 != items || keys.workgroup[1..].iter().any(|size| size.0 != 1) {
-        return Err(format!("Triton compiled this kernel for a `workgroup` of [{items}] only: leave that key out"));
+    require(&mut keys.workgroup, "workgroup", items)?;
+    if let Some(count) = metadata.num_ctas.filter(|&count| count > 1) {
+        require(&mut keys.cluster, "cluster", count.into())?;
     }
     keys.lds_bytes.0 = keys.lds_bytes.0.max(metadata.shared.into());
 
@@ -139,6 +138,16 @@ fn apply(
                 ..Buffer::default()
             });
         }
+    }
+    Ok(())
+}
+
+/// Gives a key its only right size, which lies along x.
+fn require(sizes: &mut Vec<Integer>, key: &str, size: u64) -> Result<(), String> {
+    if sizes.is_empty() {
+        sizes.push(Integer(size));
+    } else if sizes[0].0 != size || sizes[1..].iter().any(|side| side.0 != 1) {
+        return Err(format!("Triton compiled this kernel for a `{key}` of [{size}] only: leave that key out"));
     }
     Ok(())
 }

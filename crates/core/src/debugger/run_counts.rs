@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::isa::layout::tensor::groups_of;
 use crate::isa::{Format, Instruction, Registers, Role};
 use crate::machine::{Effects, Observer, Step};
 use crate::order::sort_by_number;
@@ -22,12 +23,17 @@ pub struct LastInstruction {
     pub vgpr_msb: u8,
     /// The step of the wave's last memory instruction.
     pub memory_step: Option<u64>,
-    /// The step and the address of its last instruction that used a buffer descriptor.
+    /// The step and the address of its last instruction that used a buffer or tensor descriptor.
     pub buffer: Option<(u64, u64)>,
 }
 
-/// The SGPRs of the buffer descriptor that an instruction uses.
-pub fn descriptor_of(instruction: &Instruction) -> Option<Registers> {
+/// The SGPRs of the descriptor that an instruction uses: one group for a buffer, and two or four for a tensor.
+pub fn descriptor_of(instruction: &Instruction) -> Option<Vec<Registers>> {
+    let groups = buffer_descriptor_of(instruction).map_or_else(|| groups_of(instruction), |group| vec![group]);
+    (!groups.is_empty()).then_some(groups)
+}
+
+fn buffer_descriptor_of(instruction: &Instruction) -> Option<Registers> {
     let may_have_one = matches!(instruction.format(), Format::Mubuf | Format::Mtbuf | Format::Smem);
     may_have_one.then(|| instruction.operand(Role::Base))??.registers().filter(|registers| registers.count == 4)
 }
@@ -104,7 +110,8 @@ impl RunCounts {
         let previous = self.waves.pop_if(|last| last.wave == wave).or_else(|| self.take(wave));
         let is_memory = step.instruction.info().unit.is_memory();
         let memory_step = if is_memory { Some(step.index) } else { previous.and_then(|last| last.memory_step) };
-        let is_buffer = is_memory && descriptor_of(step.instruction).is_some();
+        let is_buffer =
+            is_memory && (buffer_descriptor_of(step.instruction).is_some() || !groups_of(step.instruction).is_empty());
         let buffer = if is_buffer { Some((step.index, step.pc)) } else { previous.and_then(|last| last.buffer) };
         let (exec, vgpr_msb) = (registers.exec(), registers.mode.vgpr_msb());
         self.waves.push(LastInstruction { wave, step: step.index, pc: step.pc, exec, vgpr_msb, memory_step, buffer });

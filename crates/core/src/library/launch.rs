@@ -119,6 +119,13 @@ impl LaunchBuilder {
         self
     }
 
+    /// The workgroups of a gfx1250 cluster in x, y and z, in place of the kernel's `.cluster_dims`. Missing axes are 1.
+    #[must_use]
+    pub fn cluster(mut self, axes: impl IntoIterator<Item = u32>) -> Self {
+        self.launch.cluster = sizes(axes);
+        self
+    }
+
     /// LDS added to what the kernel descriptor asks for.
     #[must_use]
     pub fn lds_bytes(mut self, bytes: u32) -> Self {

@@ -22,7 +22,7 @@ mod waves;
 
 pub use self::code::{Style, write_assembly_json, write_disassembly};
 pub use self::contents::{write_contents_json, write_contents_text};
-pub use self::descriptor::describe_descriptor;
+pub use self::descriptor::{describe_descriptor, describe_tensor_descriptor};
 pub use self::error::error_json;
 pub(crate) use self::listing::write_listing;
 pub use self::rewrite::RewriteReport;

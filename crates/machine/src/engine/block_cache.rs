@@ -4,11 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use wavestep_code::isa::{Instruction, Isa};
+use wavestep_code::isa::Isa;
 
 use super::block::Block;
 use crate::runtime::allocation::Allocation;
-use crate::runtime::cluster::{Cluster, uses_cluster_barrier};
 use crate::runtime::device::LoadedCode;
 use crate::runtime::dispatch::{Dispatch, Settings};
 use crate::semantics::allocation::Headroom;
@@ -23,7 +22,6 @@ pub struct BlockCache {
     code: Rc<LoadedCode>,
     isa: Isa,
     allocation: Option<Allocation>,
-    has_clusters: bool,
     /// Whether its blocks leave out every fast path.
     is_reference: bool,
     places: RefCell<FxHashMap<u64, (Rc<Block>, usize)>>,
@@ -33,12 +31,10 @@ impl BlockCache {
     /// One for each dispatch. Those that decode alike share theirs.
     pub fn for_each(code: &Rc<LoadedCode>, dispatches: &[Rc<Dispatch>], is_reference: bool) -> Rc<[Rc<Self>]> {
         let mut caches: Vec<Rc<Self>> = Vec::new();
-        for Settings { isa, allocation, cluster, .. } in dispatches.iter().map(|dispatch| &dispatch.settings) {
-            let (isa, allocation, has_clusters) = (*isa, *allocation, *cluster != Cluster::NONE);
-            let alike =
-                caches.iter().find(|it| (it.isa, it.allocation, it.has_clusters) == (isa, allocation, has_clusters));
-            let new =
-                || Self { code: code.clone(), isa, allocation, has_clusters, is_reference, places: RefCell::default() };
+        for Settings { isa, allocation, .. } in dispatches.iter().map(|dispatch| &dispatch.settings) {
+            let (isa, allocation) = (*isa, *allocation);
+            let alike = caches.iter().find(|it| (it.isa, it.allocation) == (isa, allocation));
+            let new = || Self { code: code.clone(), isa, allocation, is_reference, places: RefCell::default() };
             caches.push(alike.cloned().unwrap_or_else(|| Rc::new(new())));
         }
         caches.into()
@@ -51,14 +47,6 @@ impl BlockCache {
         known.or_else(|| Some((self.decode(pc)?, 0)))
     }
 
-    fn lower(&self, instruction: &Instruction, pc: u64) -> Op {
-        // Outside a cluster, its barrier does nothing.
-        if self.has_clusters && uses_cluster_barrier(instruction) {
-            return Op::Unsupported;
-        }
-        op::lower(self.isa, instruction, pc)
-    }
-
     #[cold]
     fn decode(&self, start: u64) -> Option<Rc<Block>> {
         let mut bytes = self.code.bytes_at(self.isa, start).filter(|_| start.is_multiple_of(4))?;
@@ -67,7 +55,7 @@ impl BlockCache {
         block.allocation = self.allocation;
         loop {
             let instruction = self.isa.decode(bytes).ok();
-            let op = instruction.map_or(Op::Illegal, |instruction| self.lower(&instruction, pc));
+            let op = instruction.map_or(Op::Illegal, |instruction| op::lower(self.isa, &instruction, pc));
             if let Some(allocation) = self.allocation {
                 let names_vgprs = matches!(op, Op::Vector(_) | Op::LdsDirect(_) | Op::VectorMemory(_));
                 let instruction = instruction.filter(|_| names_vgprs);

@@ -47,6 +47,7 @@ fn execute(op: &Op, micro_op: &MicroOp, accessor: &mut Accessor<'_>) -> ControlF
         }
         (Op::VectorMemory(op), _) => accessor.transfer(op),
         (Op::ScalarMemory(op), _) => accessor.scalar(op),
+        (Op::Tensor(op), _) => accessor.copy_tile(op),
         _ => return execute_scalar(op, &mut accessor.wave.registers),
     };
     if outcome == Outcome::Done { Continue(()) } else { Break(ExitReason::Memory(outcome)) }

@@ -111,13 +111,19 @@ impl Machine {
     ) -> R {
         let Self { device, queue, log, .. } = self;
         let Queue { dispatch, schedule, .. } = queue;
+        let barrier = schedule.cluster_barrier_of(schedule.resident[slot.group].index, &dispatch.settings);
+        let cluster = barrier.map(|index| &mut schedule.cluster_barriers[index]);
         let (before, group) = (log.instructions, Rc::make_mut(&mut schedule.resident[slot.group]));
-        let mut context = ExecutionContext { device, dispatch, log, group, slot: slot.wave, effects, sleeps: false };
+        let mut context =
+            ExecutionContext { device, dispatch, log, group, cluster, slot: slot.wave, effects, sleeps: false };
         let result = work(&mut context);
         let used = if context.sleeps { TURN } else { 0 } + (log.instructions - before);
         if schedule.current == Some(slot) {
             schedule.turn = schedule.turn.saturating_sub(used);
             schedule.waited += used;
+        }
+        if let Some(barrier) = barrier {
+            schedule.settle_cluster(barrier, slot.group, &dispatch.settings);
         }
         schedule.retire_if_ended(slot.group, self.keep_ended_bytes);
         queue.settle(&mut device.memory, log.instructions);

@@ -74,6 +74,11 @@ impl ExecutionContext<'_> {
                 }
                 self.go_on(next);
             }
+            ExitReason::Memory(Outcome::TooLarge) => {
+                self.log.unsupported = Some((id, pc));
+                self.log.instructions += 1;
+                return Some(Pause::Finished);
+            }
             ExitReason::Memory(outcome) => {
                 match outcome {
                     Outcome::Signalled(value) => self.report(pc, EventKind::QueueSignal { value }),

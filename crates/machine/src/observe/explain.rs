@@ -4,10 +4,11 @@ use wavestep_code::isa::layout::ttmp;
 use wavestep_code::syntax::instruction::text;
 
 use crate::engine::machine::Machine;
-use crate::runtime::cluster::uses_cluster_barrier;
 use crate::runtime::events::{Event, EventKind, Status};
 use crate::semantics::op::{Support, support};
+use crate::semantics::tensor::MOST_TILE_BYTES;
 use crate::state::address::{self, CODE_BASE, HANDLER_BASE, HOST_SERVICES, PRIVATE_BASE, SHARED_BASE};
+use crate::state::registers::active_lanes;
 use crate::state::trap::Cause;
 use crate::state::wave::{Wave, WaveState};
 
@@ -104,7 +105,8 @@ impl Machine {
             Status::Deadlock => {
                 let (wave, pc) = self.stuck_at()?;
                 let (barrier, others) = (self.cite(pc), self.others(WaveState::AtBarrier, "got stuck"));
-                format!("Wave {wave} waits in {barrier} for a barrier that no wave is left to signal.{others}")
+                let what = self.cluster_wait(wave).unwrap_or_else(|| "a barrier that no wave is left to signal".into());
+                format!("Wave {wave} waits in {barrier} for {what}.{others}")
             }
             Status::Halted => return self.message_about(in_state(WaveState::Halted).next()?.id),
             Status::Faulted => return self.message_about(in_state(WaveState::Faulted).next()?.id),
@@ -121,6 +123,17 @@ impl Machine {
         };
         let message = self.why_stopped(self.wave(id)?.as_ref()) + &self.others(state, verb);
         Some(self.in_dispatch(self.dispatch().index(), message))
+    }
+
+    /// What a wave waits for, if that is its cluster's barrier.
+    fn cluster_wait(&self, id: u64) -> Option<String> {
+        let (wave, settings) = (self.wave(id).filter(|wave| wave.waits_for_cluster())?, &self.dispatch().settings);
+        let schedule = &self.queue.schedule;
+        let barrier = schedule.cluster_barriers[schedule.cluster_barrier_of(wave.workgroup, settings)?];
+        let workgroup = |rank| settings.cluster.member(&settings.grid, barrier.cluster, rank).to_string();
+        let missing: Vec<_> = active_lanes(barrier.missing().into()).map(workgroup).collect();
+        let noun = if missing.len() == 1 { "workgroup" } else { "workgroups" };
+        Some(format!("its cluster's barrier, which lacks the signal of {noun} {}", missing.join(", ")))
     }
 
     fn others(&self, state: WaveState, verb: &str) -> String {
@@ -179,8 +192,13 @@ impl Machine {
         }
         let what = match support(self.isa(), &instruction) {
             Support::OutOfScope(kind) => format!("{kind} instructions"),
-            _ if uses_cluster_barrier(&instruction) => "the barrier of a cluster of workgroups".into(),
-            _ => format!("this form of {}", instruction.name()),
+            // Nothing else stops an instruction that has a meaning.
+            Support::Executes => format!(
+                "a tensor copy of more than {} MiB, which is far more than LDS holds. Check the tile's sides and \
+                 `iterate_count` in its descriptor",
+                MOST_TILE_BYTES >> 20
+            ),
+            Support::Missing => format!("this form of {}", instruction.name()),
         };
         Some(format!("Wave {wave} stopped at {}: Wavestep does not execute {what}.", self.cite(pc)))
     }

@@ -7,6 +7,9 @@ use crate::runtime::events::{EventKind, LdsOverrun, Status};
 use crate::state::trap::Cause;
 use crate::state::wave::WaveState;
 
+/// What becomes of the part of a tile that lies past the end of LDS.
+pub const TILE_PAST_LDS: &str = "A tensor load drops that part, and a tensor store sends zeros for it.";
+
 /// One thing that went wrong at one instruction. All but `count` is about the first time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trouble {
@@ -32,6 +35,12 @@ fn title_of(cause: Cause) -> Option<&'static str> {
 impl Machine {
     pub fn explain_overrun(&self, LdsOverrun { wave, pc, lane, address, limit }: LdsOverrun) -> String {
         let reach = if limit < self.lds_bytes() { "M0 allows" } else { "the workgroup has" };
+        let Some(lane) = lane else {
+            let copy = self.cite(pc);
+            return format!(
+                "Wave {wave}: {copy} goes to {address:#x}, past the {limit} bytes of LDS that {reach}. {TILE_PAST_LDS}"
+            );
+        };
         format!(
             "Wave {wave}, lane {lane}: {} goes to {address:#x}, past the {limit} bytes of LDS that {reach}. A load \
              gives 0 there, and a store is dropped.",

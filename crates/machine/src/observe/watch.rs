@@ -30,7 +30,7 @@ impl ExecutionContext<'_> {
         }
         self.effects.clear();
         let steps = wave.traps_after_each_instruction();
-        let is_memory = matches!(op, Op::ScalarMemory(_) | Op::VectorMemory(_) | Op::LdsDirect(_));
+        let is_memory = matches!(op, Op::ScalarMemory(_) | Op::VectorMemory(_) | Op::Tensor(_) | Op::LdsDirect(_));
         let is_vector = |format: Format| !format.is_scalar_alu() && format != Format::Smem;
         let mut pause = None;
         if wave.skips_vector_instructions() && block.instructions[index].is_some_and(|it| is_vector(it.format())) {

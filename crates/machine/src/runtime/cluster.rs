@@ -1,13 +1,11 @@
-//! gfx1250's clusters of workgroups: which one a workgroup is in, and where. Their barrier does not run.
+//! gfx1250's clusters of workgroups: which one a workgroup is in, and where.
 
-use wavestep_code::isa::{Family, Instruction};
+use wavestep_code::isa::Family;
 use wavestep_code::object::Kernel;
 
 use super::grid::{Grid, coordinates, linear};
 
 const MOST_WORKGROUPS: u64 = 16;
-/// The id of the cluster's barrier.
-const BARRIER: i16 = -3;
 
 /// How many workgroups a cluster has in x, y and z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,9 +54,10 @@ impl Cluster {
         [0, 1, 2].map(|axis| workgroup[axis].saturating_mul(self.0[axis]))
     }
 
-    pub fn check(self, family: Family, grid: &Grid) -> Result<(), String> {
+    /// `origin` is what asks for it.
+    pub fn check(self, origin: &str, family: Family, grid: &Grid) -> Result<(), String> {
         let (sides, counts) = (self.0, grid.counts);
-        let asks = format!("this kernel's `.cluster_dims` asks for clusters of {sides:?} workgroups");
+        let asks = format!("{origin} asks for clusters of {sides:?} workgroups");
         if self != Self::NONE && !family.features().clusters {
             return Err(format!("{asks}, and this target has no clusters"));
         }
@@ -67,7 +66,9 @@ impl Cluster {
         }
         if (0..3).any(|axis| !counts[axis].is_multiple_of(sides[axis])) {
             let items = self.items(grid.workgroup);
-            return Err(format!("{asks}, and `grid` has {counts:?} workgroups: make it a multiple of {items:?}"));
+            return Err(format!(
+                "{asks}, and the launch has {counts:?}: make `workgroups` a multiple of {sides:?}, or `grid` of {items:?}"
+            ));
         }
         Ok(())
     }
@@ -95,10 +96,4 @@ impl Cluster {
     pub fn ib_sts2(self, position: [u32; 3]) -> u32 {
         u32::from(self != Self::NONE) << 6 | (self.rank(position) as u32) << 21
     }
-}
-
-/// Whether an instruction signals, waits for or reads the cluster's barrier.
-pub fn uses_cluster_barrier(instruction: &Instruction) -> bool {
-    let id = || instruction.operands().find_map(|operand| operand.constant());
-    instruction.info().barrier.is_some() && id().is_some_and(|id| id as i16 == BARRIER)
 }

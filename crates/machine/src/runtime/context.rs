@@ -8,6 +8,7 @@ use super::event_log::EventLog;
 use super::events::{Damage, Event, EventKind};
 use super::host::output::Caller;
 use crate::state::address;
+use crate::state::barrier::ClusterBarrier;
 use crate::state::effects::Effects;
 use crate::state::mode::Exceptions;
 use crate::state::trap::Cause;
@@ -19,6 +20,8 @@ pub struct ExecutionContext<'a> {
     pub dispatch: &'a Dispatch,
     pub log: &'a mut EventLog,
     pub group: &'a mut Workgroup,
+    /// The barrier of the workgroup's cluster, if it is in one.
+    pub cluster: Option<&'a mut ClusterBarrier>,
     /// The wave's place in the workgroup.
     pub slot: usize,
     pub effects: &'a mut Effects,
@@ -59,6 +62,20 @@ impl ExecutionContext<'_> {
     pub fn end_wave(&mut self) {
         self.device.host.flush(self.group.waves[self.slot].id, &mut self.device.memory);
         self.effects.barrier_completed = self.group.end_wave(self.slot);
+        if self.cluster.is_some() && self.group.live == 0 {
+            self.tell_cluster(ClusterBarrier::leave);
+        }
+    }
+
+    /// Signals or leaves the cluster's barrier. Outside a cluster there is none, and nothing happens.
+    #[cold]
+    pub fn tell_cluster(&mut self, tell: fn(&mut ClusterBarrier, usize) -> bool) {
+        let settings = &self.dispatch.settings;
+        let rank = settings.cluster.rank(settings.grid.position(self.group.index));
+        if self.cluster.as_mut().is_some_and(|barrier| tell(barrier, rank)) {
+            self.effects.cluster_completed = true;
+            self.group.pass_cluster_barrier();
+        }
     }
 
     /// Traps at the wave's PC. `resume_pc` is where the wave goes on if the user resumes it.

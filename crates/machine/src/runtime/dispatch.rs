@@ -37,6 +37,8 @@ pub struct Settings {
     pub descriptor: Descriptor,
     /// Code that came without a descriptor gets its FLAT_SCRATCH on every target.
     pub bare: bool,
+    /// Whether `ttmp7` has the id in z, from gfx12 on.
+    pub has_id_in_z: bool,
     pub entry: u64,
     /// Where code without a descriptor ends.
     pub end_of_code: Option<u64>,
@@ -219,6 +221,15 @@ impl Dispatch {
         &self.settings.grid
     }
 
+    pub fn cluster(&self) -> Cluster {
+        self.settings.cluster
+    }
+
+    /// Whether the grid has depth, and `ttmp7` lacks the id in z that hardware would put there.
+    pub fn withholds_id_in_z(&self) -> bool {
+        !self.settings.has_id_in_z
+    }
+
     /// Of each workgroup.
     pub fn lds_bytes(&self) -> u32 {
         self.settings.lds_bytes
@@ -314,10 +325,9 @@ impl Dispatch {
             ..9 => {}
             9..12 => ttmps[8..12].copy_from_slice(&[x, y, z, number]),
             12.. => {
-                let Settings { cluster, descriptor, bare, .. } = &self.settings;
+                let Settings { cluster, has_id_in_z, .. } = &self.settings;
                 let (place, [x, y, z]) = (cluster.ttmp6([x, y, z]), cluster.id([x, y, z]));
-                // Compilers read y without a mask unless they have asked for z.
-                let z = if *bare || descriptor.has(WORKGROUP_ID_Z) { z } else { 0 };
+                let z = if *has_id_in_z { z } else { 0 };
                 ttmps[6..10].copy_from_slice(&[place, z << 16 | y & 0xffff, 1 << 30 | number << 25, x]);
             }
         }

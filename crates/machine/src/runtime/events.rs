@@ -54,7 +54,8 @@ pub struct Event {
 pub struct LdsOverrun {
     pub wave: u64,
     pub pc: u64,
-    pub lane: u8,
+    /// `None` for a tensor copy.
+    pub lane: Option<u8>,
     pub address: u32,
     /// How many bytes the wave could reach.
     pub limit: u32,

@@ -9,7 +9,9 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::dispatch::Dispatch;
+use super::cluster::Cluster;
+use super::dispatch::{Dispatch, Settings};
+use crate::state::barrier::ClusterBarrier;
 use crate::state::memory::Memory;
 use crate::state::workgroup::Workgroup;
 
@@ -41,6 +43,8 @@ pub struct Schedule {
     pub next_cluster: u64,
     /// Later ones that the user had admitted out of turn.
     early: Vec<u64>,
+    /// One for each resident cluster. There are none if workgroups are on their own.
+    pub cluster_barriers: Vec<ClusterBarrier>,
     free_scratch_slots: Vec<u32>,
     /// The latest workgroups to end, oldest first, and their size.
     pub ended: VecDeque<Rc<Workgroup>>,
@@ -76,10 +80,38 @@ impl Schedule {
             dispatch.map_scratch(scratch_slot, memory);
             self.resident.push(group);
         }
+        if settings.cluster != Cluster::NONE {
+            self.cluster_barriers.push(ClusterBarrier::new(cluster, settings.cluster.size()));
+        }
         self.early.push(cluster);
         while let Some(index) = self.early.iter().position(|&early| early == self.next_cluster) {
             self.early.swap_remove(index);
             self.next_cluster += 1;
+        }
+    }
+
+    /// Where in `cluster_barriers` that of this workgroup's cluster is.
+    #[inline]
+    pub fn cluster_barrier_of(&self, workgroup: u64, settings: &Settings) -> Option<usize> {
+        if self.cluster_barriers.is_empty() {
+            return None;
+        }
+        let cluster = settings.cluster.index_of(&settings.grid, workgroup);
+        self.cluster_barriers.iter().position(|barrier| barrier.cluster == cluster)
+    }
+
+    /// After a turn in the workgroup `group`, which has told its own waves: tells the rest of its cluster if their barrier
+    /// completed, and drops the barrier with the last workgroup.
+    #[cold]
+    pub fn settle_cluster(&mut self, index: usize, group: usize, settings: &Settings) {
+        let barrier = &mut self.cluster_barriers[index];
+        if std::mem::take(&mut barrier.has_news) {
+            let others = self.resident.iter_mut().enumerate().filter(|other| other.0 != group).map(|other| other.1);
+            let members = others.filter(|it| settings.cluster.index_of(&settings.grid, it.index) == barrier.cluster);
+            members.for_each(|member| Rc::make_mut(member).pass_cluster_barrier());
+        }
+        if barrier.counts().members == 0 {
+            self.cluster_barriers.remove(index);
         }
     }
 

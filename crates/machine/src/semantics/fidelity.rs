@@ -48,6 +48,17 @@ pub(crate) const ALL: RangeInclusive<Family> = Gfx7..=Family::NEWEST;
 /// The first group that has a mnemonic counts.
 #[rustfmt::skip]
 pub(crate) static GROUPS: &[Group] = &[
+    group("Tensor copies", "tensor_", &[
+        row(ALL, Manual, "Exact, and finished at once. Where sources are silent or disagree, as at the edge of an \
+            iterated tile and past the end of LDS, the manual's page on tensor copies lists our choices."),
+    ]),
+    group("Multicast loads", "cluster_load", &[
+        row(ALL, Choice, "Each is a plain load by the wave that issues it, whatever its mask. Hardware gives the same if \
+            every workgroup in the mask makes the same load."),
+    ]),
+    group("`global_atomic_ordered_add_b64`", "_ordered_add", &[
+        row(ALL, Manual, "Exact. The driver sets where the id wraps, and 12 bits is our choice."),
+    ]),
     group("Integer matrix multiplies", "mma*_i32_ mfma*_i32_", &[
         row(Gfx11..=Gfx115, Capture, "Exact. `clamp` saturates after every two products of bytes, or four of nibbles."),
         row(Gfx12..=Gfx12, Capture, "Exact. `clamp` saturates after each half of the products."),
@@ -86,7 +97,7 @@ pub(crate) static GROUPS: &[Group] = &[
     ]),
     group("Scaled conversions", "cvt_scale", &[
         row(ALL, Choice, "Rounded as in the manuals. A scale of 255 gives NaN, and fp6 and fp4 take their largest \
-            number for an infinity or a NaN. Accounts of `scale_sel` disagree."),
+            number for an infinity or a NaN. `scale_sel` is as Composable Kernel lists it and AITER uses it."),
     ]),
     group("Conversions of fp8 and bf8", "cvt*_fp8 cvt*_bf8", &[
         row(Gfx12..=Gfx12, Capture, "Every NaN becomes `0xff` in fp8, `0xfe` in bf8 and `0xffc00000` in f32. An \

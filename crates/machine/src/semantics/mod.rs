@@ -8,5 +8,6 @@ pub mod matrix;
 pub mod op;
 pub mod salu;
 pub mod smem;
+pub mod tensor;
 pub mod valu;
 pub mod vmem;

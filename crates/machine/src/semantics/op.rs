@@ -1,6 +1,6 @@
 //! Binds each instruction to its meaning, once, and says which instructions have none.
 
-use wavestep_code::isa::info::{Class, Flags, Space};
+use wavestep_code::isa::info::{Class, Space};
 use wavestep_code::isa::{Field, Format, Instruction, Isa};
 
 use super::salu::branch::Branch;
@@ -8,6 +8,7 @@ use super::salu::op::ScalarOp;
 use super::salu::system::SystemOp;
 use super::salu::table::Scalar;
 use super::smem::ScalarAccess;
+use super::tensor::TensorCopy;
 use super::valu::op::VectorOp;
 use super::vmem::access::{self, VectorAccess};
 use super::{salu, valu};
@@ -25,6 +26,7 @@ pub enum Op {
     Branch(Branch),
     ScalarMemory(Box<ScalarAccess>),
     VectorMemory(Box<VectorAccess>),
+    Tensor(Box<TensorCopy>),
     /// It may need the workgroup or the machine, or change the wave's state.
     System(SystemOp),
     Illegal,
@@ -51,6 +53,7 @@ pub fn lower(isa: Isa, instruction: &Instruction, pc: u64) -> Op {
             Some(Scalar::Branch(branch)) => Some(Op::Branch(branch)),
             Some(Scalar::System(op)) => Some(Op::System(op)),
             None if format == Format::Smem => ScalarAccess::new(instruction).map(|op| Op::ScalarMemory(op.into())),
+            None if is_tensor(instruction) => TensorCopy::new(instruction).map(|op| Op::Tensor(op.into())),
             None => access::lower(isa, instruction).map(|op| Op::VectorMemory(op.into())),
         },
     };
@@ -65,6 +68,7 @@ pub fn describe(isa: Isa, instruction: &Instruction) -> Option<String> {
         }
         _ if out_of_scope(instruction).is_some() || instruction.undefined_field().is_some() => None,
         format if format.is_vector_alu() => valu::op::describe(isa, instruction),
+        _ if is_tensor(instruction) => TensorCopy::new(instruction).map(|op| op.sentence().into()),
         _ => salu::table::describe(instruction).map(str::to_owned).or_else(|| access::describe(instruction)),
     }
 }
@@ -84,12 +88,15 @@ pub fn support(isa: Isa, instruction: &Instruction) -> Support {
     }
 }
 
+fn is_tensor(instruction: &Instruction) -> bool {
+    instruction.info().space() == Some(Space::Tensor)
+}
+
 fn out_of_scope(instruction: &Instruction) -> Option<&'static str> {
     Some(match instruction.class() {
         Class::RayTracing => "ray-tracing",
-        _ if instruction.info().space() == Some(Space::Tensor) => "tensor",
-        _ if instruction.is(Flags::MULTICAST) => "cluster",
-        _ if instruction.format() == Format::Image => "image",
+        Class::MemoryControl if is_tensor(instruction) => "context-switch",
+        _ if instruction.format() == Format::Image && !is_tensor(instruction) => "image",
         Class::Export => "export",
         Class::Interpolate | Class::ParameterLoad => "interpolation",
         Class::Gds => "GDS",

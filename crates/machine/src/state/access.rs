@@ -44,12 +44,13 @@ pub struct MemoryAccess {
     /// What memory holds afterwards.
     pub value: u64,
     /// Where a read's data went, or where that of a write or an atomic came from, by real number. `None` when the data
-    /// moves between memories: the write then follows its read.
+    /// moves between memories: the write then follows its read, unless it is a zero that was read from nowhere.
     pub registers: Option<Registers>,
 }
 
 /// What one memory instruction of one wave did. For a copy between memory and LDS the fields are about memory, and
-/// [`Self::accesses`] has both sides.
+/// [`Self::accesses`] has both sides. A tensor copy has no lanes and no `pieces`: it counts as scalar, its address is
+/// the tile's corner, and only `accesses` says what it moved.
 #[derive(Clone, Debug)]
 pub struct MemoryRecord {
     pub kind: AccessKind,

@@ -1,7 +1,9 @@
-//! The workgroup barrier, whole or split into signal and wait, and gfx12's named barriers.
+//! The workgroup barrier, whole or split into signal and wait, gfx12's named barriers, and a cluster's barrier.
 
-/// The id of the workgroup's own barrier. Lower ids are for trap handlers and clusters, and do nothing outside them.
+/// The ids of the workgroup's own barrier and of its cluster's. The other negative ones are for trap handlers, and do
+/// nothing.
 pub const WORKGROUP: i32 = -1;
+pub const CLUSTER: i32 = -3;
 const NAMED: usize = 16;
 
 /// One wave's side of its barriers.
@@ -11,16 +13,20 @@ pub struct Membership {
     pub arrived: bool,
     /// The named barrier that it has joined, or 0.
     pub joined: u8,
-    /// For the workgroup barrier and the joined one: it has completed, and no wait has used that up.
-    pub complete: [bool; 2],
+    /// For the workgroup barrier, the joined one and the cluster's: it has completed, and no wait has used that up.
+    pub complete: [bool; 3],
     /// Likewise: the wave waits for it.
-    pub waiting: [bool; 2],
+    pub waiting: [bool; 3],
 }
 
 impl Membership {
     #[inline]
     pub fn is_waiting(self) -> bool {
-        self.waiting != [false; 2]
+        self.waiting != [false; 3]
+    }
+
+    pub fn waits_for_cluster(self) -> bool {
+        self.waiting[2]
     }
 
     pub(super) fn notify(&mut self, which: usize) {
@@ -28,10 +34,13 @@ impl Membership {
     }
 
     pub fn wait(&mut self, id: i32) {
-        if id == WORKGROUP || (id >= 0 && self.joined != 0) {
-            let which = usize::from(id >= 0);
-            self.waiting[which] = !std::mem::take(&mut self.complete[which]);
-        }
+        let which = match id {
+            WORKGROUP => 0,
+            0.. if self.joined != 0 => 1,
+            CLUSTER => 2,
+            _ => return,
+        };
+        self.waiting[which] = !std::mem::take(&mut self.complete[which]);
     }
 
     pub fn join(&mut self, id: i32) {
@@ -52,6 +61,53 @@ pub struct Barriers {
     /// How many live waves have arrived at the workgroup barrier.
     pub(super) arrivals: usize,
     pub named: [Counts; NAMED],
+}
+
+/// The barrier of one resident cluster. It counts workgroups, with a bit for each rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClusterBarrier {
+    /// The cluster's place in dispatch order.
+    pub cluster: u64,
+    /// Those that have not ended.
+    live: u16,
+    arrived: u16,
+    /// It completed in this turn, and the waves of the other workgroups have yet to be told.
+    pub has_news: bool,
+}
+
+impl ClusterBarrier {
+    pub fn new(cluster: u64, workgroups: usize) -> Self {
+        Self { cluster, live: u16::MAX >> (16 - workgroups), arrived: 0, has_news: false }
+    }
+
+    pub fn counts(self) -> Counts {
+        Counts { members: self.live.count_ones() as u8, signals: self.arrived.count_ones() as u8 }
+    }
+
+    /// The ranks that it still waits for.
+    pub fn missing(self) -> u16 {
+        self.live & !self.arrived
+    }
+
+    /// A second signal of one workgroup in one phase changes nothing. Returns whether the barrier completed.
+    pub fn signal(&mut self, rank: usize) -> bool {
+        self.arrived |= 1 << rank;
+        self.release()
+    }
+
+    /// A workgroup that has ended is no longer waited for. Returns whether that completed the barrier.
+    pub fn leave(&mut self, rank: usize) -> bool {
+        (self.live, self.arrived) = (self.live & !(1 << rank), self.arrived & !(1 << rank));
+        self.release()
+    }
+
+    fn release(&mut self) -> bool {
+        let complete = self.arrived == self.live && self.live != 0;
+        if complete {
+            (self.arrived, self.has_news) = (0, true);
+        }
+        complete
+    }
 }
 
 pub(super) fn named(id: i32) -> Option<usize> {

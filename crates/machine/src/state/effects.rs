@@ -1,6 +1,7 @@
 //! What an instruction did besides writing registers.
 
 use wavestep_code::isa::layout::buffer::LaneCheck;
+use wavestep_code::isa::layout::tensor::TensorDescriptor;
 
 use super::access::MemoryRecord;
 
@@ -10,11 +11,17 @@ pub struct Effects {
     pub memory: MemoryRecord,
     /// For a buffer instruction, each active lane's address sum and range check. A scalar one has a single entry.
     pub buffer_lanes: Vec<LaneCheck>,
+    /// For a tensor copy, its descriptor.
+    pub tensor: Option<TensorDescriptor>,
     /// The wave arrived at its workgroup's barrier.
     pub barrier_signalled: bool,
     /// The workgroup's barrier completed: by this wave's arrival, or because it ended.
     pub barrier_completed: bool,
-    /// The instruction raised a trap or an exception. A memory violation has no other effect.
+    /// The wave told its cluster's barrier that its workgroup has arrived.
+    pub cluster_signalled: bool,
+    /// The cluster's barrier completed: by that signal, or because the workgroup ended.
+    pub cluster_completed: bool,
+    /// The instruction raised a trap or an exception. A memory violation has no other effect, but in a tensor copy.
     pub trapped: bool,
 }
 
@@ -23,6 +30,7 @@ impl Effects {
         self.memory.clear();
         self.buffer_lanes.clear();
         (self.barrier_signalled, self.barrier_completed, self.trapped) = (false, false, false);
+        (self.tensor, self.cluster_signalled, self.cluster_completed) = (None, false, false);
     }
 }
 

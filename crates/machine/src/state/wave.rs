@@ -87,6 +87,10 @@ impl Wave {
         }
     }
 
+    pub fn waits_for_cluster(&self) -> bool {
+        self.barriers.waits_for_cluster()
+    }
+
     /// One register's value in one lane, or 0 where there is none.
     pub fn dword(&self, register: Registers, lane: usize) -> u32 {
         let value = match register.file {

@@ -69,6 +69,11 @@ impl Workgroup {
         self.release_workgroup()
     }
 
+    /// Its cluster's barrier has completed.
+    pub fn pass_cluster_barrier(&mut self) {
+        self.waves.iter_mut().for_each(|wave| wave.barriers.notify(2));
+    }
+
     fn release_workgroup(&mut self) -> bool {
         let complete = self.barriers.arrivals == self.live && self.live > 0;
         if complete {

@@ -14,7 +14,8 @@ Every instruction can be assembled and disassembled. One that does not execute s
 `unsupported`, by name. A mnemonic counts as executing only if all of its encodings do.
 
 The share leaves out the kinds that Wavestep does not model: image, export, interpolation, ray-tracing and GDS
-instructions, and gfx1250's cluster and tensor ones. Each row stands for its family.
+instructions, and gfx1250's `tensor_save` and `tensor_stop`, which serve context switches. Each row stands for its
+family.
 
 | target | mnemonics that execute | missing | share | not modelled |
 | --- | --- | --- | --- | --- |

@@ -64,12 +64,17 @@ fn sgprs_and_work_item_ids_follow_the_descriptor() {
 }
 
 #[test]
-fn gfx12_gives_the_id_in_z_only_to_a_kernel_that_asks_for_it() {
+fn gfx12_gives_the_id_in_z_only_to_a_kernel_that_asks_or_looks_for_it() {
     for target in ["gfx1200", "gfx1250"] {
         let ttmp7 =
             |source: &str| register(&start(target, source, json!({"grid": [1, 2, 2], "workgroup": [1]})), 3, "ttmp7");
         let asking = |axis| ttmp7(&kernel("s_endpgm", &format!(".amdhsa_system_sgpr_workgroup_id_{axis} 1"), ""));
         assert_eq!([asking('y'), asking('z'), ttmp7("s_endpgm")], [1, 0x1_0001, 0x1_0001]);
+        let reading = |code| ttmp7(&kernel(code, ".amdhsa_system_sgpr_workgroup_id_y 1", ""));
+        // As LLVM reads y, and as AITER's kernels read z.
+        assert_eq!(["s_lshl_b32 s4, ttmp7, 16", "s_lshr_b32 s4, ttmp7, 1"].map(reading), [1; 2]);
+        assert_eq!(["s_bfe_u32 s4, ttmp7, 0x100010", "s_lshr_b32 s4, ttmp7, 16"].map(reading), [0x1_0001; 2]);
+        assert_eq!(ttmp7(&kernel("s_mov_b32 s4, ttmp7", "", "")), 0x1_0001);
     }
 }
 
@@ -113,13 +118,11 @@ fn clusters_that_cannot_run_say_why() {
     let error = |sides, grid| {
         try_start(&in_clusters("s_endpgm", sides), json!({"grid": [grid], "workgroup": [32]}), None).unwrap_err()
     };
-    assert!(error("[2, 1, 1]", 96).ends_with("`grid` has [3, 1, 1] workgroups: make it a multiple of [64, 1, 1]"));
+    assert!(
+        error("[2, 1, 1]", 96)
+            .ends_with("has [3, 1, 1]: make `workgroups` a multiple of [2, 1, 1], or `grid` of [64, 1, 1]")
+    );
     assert!(error("[17, 1, 1]", 32 * 17).ends_with("a cluster has at most 16"));
-    let meeting = "s_barrier_signal -1 / s_barrier_wait -1 / s_barrier_signal -3 / s_barrier_wait -3 / s_endpgm";
-    let run = |sides| finish(try_start(&in_clusters(meeting, sides), json!({}), None).unwrap());
-    assert_eq!(run("[1, 1, 1]").status(), Status::Completed);
-    assert_eq!(run("[2, 1, 1]").status(), Status::Unsupported);
-    assert!(run("[2, 1, 1]").message().unwrap().contains("the barrier of a cluster"));
 }
 
 #[test]

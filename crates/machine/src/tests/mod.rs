@@ -3,6 +3,7 @@
 mod accesses;
 mod allocation;
 mod buffers;
+mod clusters;
 mod compilers;
 #[cfg(not(target_arch = "wasm32"))]
 mod coverage;
@@ -18,6 +19,7 @@ mod observers;
 mod queue;
 mod scalar;
 mod schedule;
+mod tensors;
 mod traps;
 pub mod valu;
 

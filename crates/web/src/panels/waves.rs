@@ -1,4 +1,4 @@
-//! Waves: every wave of the launch by workgroup, with its state.
+//! Waves: every wave of the launch by cluster and workgroup, with its state.
 
 use leptos::prelude::*;
 use wavestep_core::view::{FollowWave, GetWaves, WaveStateView, WaveView, WorkgroupView};
@@ -23,7 +23,13 @@ pub fn Waves() -> impl IntoView {
         Memo::new(move |_| (summary.read().workgroup_count.to_string().len() + 6) as f64 * CHARACTER_WIDTH);
     let per_row = Memo::new(move |_| {
         let width = label_width.get() + f64::from(summary.read().waves_per_workgroup) * WAVE_WIDTH;
-        ((scroller.width.get() / width) as u64).max(1)
+        let (fitting, cluster) = (((scroller.width.get() / width) as u64).max(1), summary.read().cluster_size);
+        // A row never has parts of two clusters.
+        if cluster > 1 {
+            (1..=fitting.min(cluster)).rfind(|&count| cluster.is_multiple_of(count)).unwrap_or(1)
+        } else {
+            fitting
+        }
     });
     let view = app.watch(move || {
         let rows = scroller.rows.get();
@@ -46,10 +52,10 @@ pub fn Waves() -> impl IntoView {
         let workgroups: Vec<_> =
             view.workgroups.iter().filter(|it| it.index / per_row == row as u64).cloned().collect();
         let holds_followed = workgroups.iter().any(|workgroup| workgroup.index == view.followed_workgroup);
-        Some((workgroups, holds_followed.then_some(view.followed)))
+        Some((workgroups, holds_followed.then_some(view.followed), view.cluster_size))
     };
-    let rows = keyed_rows(drawn, pick, |(workgroups, followed)| {
-        VirtualNode::row().children(workgroups.iter().flat_map(|it| workgroup(it, *followed)))
+    let rows = keyed_rows(drawn, pick, |(workgroups, followed, cluster_size)| {
+        VirtualNode::row().children(workgroups.iter().flat_map(|it| workgroup(it, *followed, *cluster_size)))
     });
     let follow = move |wave: Option<u64>| {
         if let Some(wave) = wave {
@@ -72,6 +78,7 @@ pub fn Waves() -> impl IntoView {
         event.prevent_default();
     };
     let dispatch = move || summary.read().dispatch.clone();
+    let clusters = move || summary.read().clusters.clone();
     let counts = move || {
         summary.with(|it| format!("{} in {}", counted(it.wave_count, "wave"), counted(it.workgroup_count, "workgroup")))
     };
@@ -92,12 +99,13 @@ pub fn Waves() -> impl IntoView {
                 </label>
             </div>
             <p class="dispatch clipped" title=dispatch hidden=move || dispatch().is_none()>{dispatch}</p>
+            <p class="dispatch clipped" title=clusters hidden=move || clusters().is_none()>{clusters}</p>
             <VirtualList scroller label="Workgroups" total drawn rows on:click=on_click on:keydown=on_key />
         </section>
     }
 }
 
-fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> impl Iterator<Item = VirtualNode> {
+fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>, cluster_size: u64) -> impl Iterator<Item = VirtualNode> {
     let wave = move |&WaveView { wave, state }: &WaveView| {
         let name = format!("wave {wave}, {}", state.label());
         let (class, sign) = look(state);
@@ -108,7 +116,14 @@ fn workgroup(workgroup: &WorkgroupView, followed: Option<u64>) -> impl Iterator<
             .attr("aria-selected", aria(followed == Some(wave)))
             .text(sign)
     };
-    let label = VirtualNode::span("").attr("role", "rowheader").text(workgroup.label.clone());
+    let (cluster, rank) = (workgroup.index / cluster_size.max(1), workgroup.index % cluster_size.max(1));
+    let label = match (cluster_size > 1, cluster % 2) {
+        (false, _) => VirtualNode::span(""),
+        (true, parity) => VirtualNode::span(["", "odd-cluster"][parity as usize])
+            .attr("title", format!("rank {rank} of cluster {cluster}"))
+            .attr("data-rank", rank.to_string()),
+    };
+    let label = label.attr("role", "rowheader").text(workgroup.label.clone());
     [label].into_iter().chain(workgroup.waves.iter().map(wave))
 }
 
@@ -117,6 +132,7 @@ fn look(state: WaveStateView) -> (&'static str, &'static str) {
         WaveStateView::NotStarted => ("waiting", ""),
         WaveStateView::Running => ("running", "▸"),
         WaveStateView::AtBarrier => ("held", "‖"),
+        WaveStateView::AtClusterBarrier => ("held", "C"),
         WaveStateView::InHandler => ("held", "T"),
         WaveStateView::Halted => ("stopped", "■"),
         WaveStateView::Faulted => ("stopped", "×"),

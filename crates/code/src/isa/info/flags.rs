@@ -16,6 +16,8 @@ bitflags::bitflags! {
         /// A signed 32-bit sum or difference, which gives no carry.
         const SIGNED_SUM = 1 << 5;
         const SIGNED_DIFFERENCE = 1 << 6;
+        /// A scalar shift or extraction that starts at the bit which its second source names.
+        const SHIFTS_DOWN = 1 << 7;
         /// It copies one dword.
         const MOVE = 1 << 8;
         /// It compares for equal or unequal.
@@ -39,7 +41,7 @@ bitflags::bitflags! {
         /// Its 16-bit result goes against its family's [`HalfWrite`](crate::isa::HalfWrite).
         const KEEPS_UPPER_HALF = 1 << 18;
         const ZEROES_UPPER_HALF = 1 << 19;
-        /// It counts on `asynccnt`, or not at all, and a VGPR has its address in LDS.
+        /// It counts on `asynccnt`, and a VGPR has its address in LDS.
         const ASYNC = 1 << 20;
         /// One load that can serve several workgroups of a cluster.
         const MULTICAST = 1 << 21;

@@ -101,4 +101,6 @@ pub enum AtomicOp {
     PackedAddF16,
     PackedAddBf16,
     OrderedAdd,
+    /// Counts arrivals at a barrier in LDS.
+    BarrierArrive,
 }

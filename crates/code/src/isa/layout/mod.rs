@@ -1,10 +1,11 @@
-//! Named bit-field layouts of hardware registers, ttmps and buffer descriptors.
+//! Named bit-field layouts of hardware registers, ttmps, and buffer and tensor descriptors.
 
 pub mod buffer;
 pub mod descriptor;
 pub mod format;
 pub mod hardware;
 pub mod setreg;
+pub mod tensor;
 pub mod ttmp;
 
 /// A named run of bits in a register, or in a descriptor read as one 128-bit number.

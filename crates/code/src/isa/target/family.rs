@@ -111,6 +111,7 @@ const GFX7: Features = Features {
     split_barriers: false,
     named_barriers: false,
     clusters: false,
+    tensor_copies: false,
     steppings: false,
 
     address_bits: 48,
@@ -327,6 +328,7 @@ const GFX1250: Features = Features {
     workgroup_processors: false,
     named_barriers: true,
     clusters: true,
+    tensor_copies: true,
     steppings: true,
     address_bits: 57,
     lds_bytes: 320 << 10,

@@ -86,6 +86,8 @@ pub struct Features {
     pub split_barriers: bool,
     pub named_barriers: bool,
     pub clusters: bool,
+    /// Copies of tiles between memory and LDS, through a tensor descriptor.
+    pub tensor_copies: bool,
     /// Whether [`Stepping`](super::Stepping) makes a difference.
     pub steppings: bool,
 

@@ -1,10 +1,11 @@
-//! The Buffers panel: buffer descriptors, and what they make of each lane's access.
+//! The Buffers panel: buffer and tensor descriptors, and what they make of an access.
 
 use crate::view::message::{messages, requests};
 use crate::view::{FieldView, MenuOption};
 
-/// A key of the [`ViewState`](crate::view::ViewState).
+/// Keys of the [`ViewState`](crate::view::ViewState).
 pub const BUILDER_WORDS: &str = "buffers.words";
+pub const TENSOR_BUILDER_WORDS: &str = "buffers.tensor";
 
 requests! {
     GetBufferAccess => BufferAccessView;
@@ -38,9 +39,57 @@ messages! {
         pub descriptor: String,
         /// "16 of 64 lanes are in range."
         pub summary: String,
-        /// The active lanes in order, or the one access of a scalar instruction.
+        /// The active lanes in order, or the one access of a scalar instruction. A tensor copy has none.
         pub lanes: Vec<LaneView>,
         pub lane_count: u32,
+        /// Of a tensor copy that moves something.
+        pub picture: Option<TilePicture>,
+    }
+
+    pub struct TilePicture {
+        /// Of the descriptor that it draws.
+        pub words: Vec<u32>,
+        pub stores: bool,
+        pub tensor_caption: String,
+        /// Dimensions 0 and 1.
+        pub columns: Vec<Band>,
+        pub rows: Vec<Band>,
+        pub lds_caption: String,
+        pub lds_rows: Vec<LdsRow>,
+    }
+
+    /// A stretch of one dimension in which neither the tile nor the tensor starts or ends.
+    pub struct Band {
+        pub elements: u64,
+        /// How large to draw it, beside the others.
+        pub weight: u32,
+        pub in_tile: bool,
+        pub in_tensor: bool,
+    }
+
+    /// One row of a tile, where it lies in LDS.
+    pub struct LdsRow {
+        pub label: String,
+        pub address: u64,
+        /// Rows before it are left out.
+        pub follows_gap: bool,
+        /// It has more parts than these.
+        pub is_cut: bool,
+        pub parts: Vec<LdsPart>,
+    }
+
+    pub struct LdsPart {
+        pub kind: LdsPartKind,
+        pub bytes: u64,
+    }
+
+    #[derive(Copy)]
+    pub enum LdsPartKind {
+        Data,
+        /// It stands for elements outside the tensor.
+        Outside,
+        Padding,
+        PastEnd,
     }
 
     pub struct LaneView {
@@ -62,10 +111,13 @@ messages! {
     }
 
     pub enum DescriptorSource {
-        /// Four SGPRs of the followed wave or of a crash dump, by the first's name or as a range.
+        /// Four SGPRs of the followed wave or of a crash dump, by the first's name or as a range. For a tensor
+        /// descriptor, two or four groups with commas between them.
         Registers(String),
         /// Those that the document keeps under [`BUILDER_WORDS`]. At first they are the first preset's.
         Builder,
+        /// Likewise under [`TENSOR_BUILDER_WORDS`].
+        TensorBuilder,
     }
 
     pub struct GetDescriptor {
@@ -84,18 +136,21 @@ messages! {
     pub struct DescriptorView {
         /// Whose layout it is read with.
         pub target: String,
-        pub words: [u32; 4],
+        pub words: Vec<u32>,
         /// To edit and to copy.
         pub words_text: String,
         pub instructions: String,
-        /// Its base, stride and size, in a line.
+        /// Its base, stride and size, or its tile, in a line.
         pub summary: String,
         /// "x + 0", if the base is in a buffer.
         pub base: Option<String>,
         pub fields: Vec<FieldView>,
         pub warnings: Vec<String>,
         pub presets: Vec<MenuOption>,
-        pub trial: Result<LaneView, String>,
+        /// For a buffer descriptor.
+        pub trial: Option<Result<LaneView, String>>,
+        /// For a tensor descriptor, as a load uses it.
+        pub picture: Option<TilePicture>,
     }
 
     /// Changing registers is an edit of the run. A value that overflows its field is refused.
@@ -111,5 +166,15 @@ messages! {
         /// An id of [`DescriptorView::presets`]. The base stays.
         Preset(String),
         Words(String),
+    }
+}
+
+impl DescriptorSource {
+    pub fn is_tensor(&self) -> bool {
+        match self {
+            Self::Registers(names) => names.contains(','),
+            Self::Builder => false,
+            Self::TensorBuilder => true,
+        }
     }
 }

@@ -1,17 +1,22 @@
-//! The Buffers panel's upper half: what a descriptor makes of each lane of an instruction.
+//! The Buffers panel: what a descriptor makes of an instruction, and the descriptor's fields.
 
-mod descriptor;
+mod buffer;
+mod lanes;
 pub(super) mod messages;
+mod picture;
+mod tensor;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::rc::Rc;
 
 pub use self::messages::*;
-use super::common::locations;
-use super::instruction::types;
 use crate::api::CodeAddress;
-use crate::debugger::{Debugger, Location, descriptor_of};
-use crate::isa::Instruction;
+use crate::debugger::{Debugger, descriptor_of};
 use crate::isa::info::Class;
-use crate::isa::layout::buffer::LaneCheck;
-use crate::machine::{AccessKind, Effects, Machine};
+use crate::isa::layout::tensor::TensorDescriptor;
+use crate::machine::Effects;
 use crate::view::*;
 
 const MAX_SITES: usize = 200;
@@ -19,7 +24,7 @@ const MAX_SITES: usize = 200;
 impl Handle for GetBufferAccess {
     fn handle(self, session: &mut Session) -> Result<BufferAccessView, Failure> {
         let uses = session.rows.descriptor_uses();
-        let mut descriptors: Vec<_> = uses.iter().map(|(_, registers)| *registers).collect();
+        let mut descriptors: Vec<_> = uses.iter().map(|(_, groups)| groups).collect();
         descriptors.sort_unstable();
         descriptors.dedup();
         let site = |&(row, _): &(usize, _)| {
@@ -28,7 +33,7 @@ impl Handle for GetBufferAccess {
         };
         Ok(BufferAccessView {
             sites: uses.iter().take(MAX_SITES).filter_map(site).collect(),
-            descriptors: descriptors.iter().map(ToString::to_string).collect(),
+            descriptors: descriptors.iter().map(|groups| words::name_of(groups)).collect(),
             access: session.debugger().ok().filter(|it| !it.is_busy()).and_then(|it| session.buffer_access(it)),
         })
     }
@@ -38,73 +43,50 @@ impl Session {
     fn buffer_access(&self, debugger: &Debugger) -> Option<BufferAccess> {
         let (machine, wave) = (debugger.machine(), debugger.followed());
         let uses_descriptor = |&pc: &u64| machine.instruction_at(pc).is_some_and(|it| descriptor_of(&it).is_some());
-        let (when, pc, effects) =
+        let (when, pc, effects): (_, _, Rc<Effects>) =
             match self.followed_pc().filter(uses_descriptor).and_then(|pc| Some((pc, debugger.next_effects()?))) {
                 Some((pc, effects)) => ("Next", pc, effects.into()),
                 None => debugger.last()?.buffer.map(|(step, pc)| ("Last", pc, debugger.effects_of(step)))?,
             };
         let (instruction, row) = (machine.instruction_at(pc)?, self.row_of_pc(pc));
-        let lanes: Vec<_> =
-            effects.buffer_lanes.iter().map(|check| executed_lane(machine, &instruction, &effects, check)).collect();
-        let dropped = lanes.iter().filter(|lane| lane.verdict != RangeCheck::Kept).count();
-        let summary = match (lanes.first().map(|first| first.lane), dropped) {
-            (None, _) => "No lane is active.".into(),
-            (Some(None), _) => "A scalar access, made once for the wave.".into(),
-            (_, 0) => "Every active lane is in range.".into(),
-            (_, 1) => format!("1 of {} active lanes is out of range.", lanes.len()),
-            _ => format!("{dropped} of {} active lanes are out of range.", lanes.len()),
+        let stores = instruction.class() == Class::StoreFromLds;
+        let (lanes, summary) = match &effects.tensor {
+            Some(descriptor) => (Vec::new(), copy_summary(descriptor, stores, effects.trapped)),
+            None => lanes::explain(machine, &instruction, &effects),
         };
+        let draw = |descriptor| picture::draw(descriptor, stores, Some(machine), Some(machine.lds_bytes()));
         Some(BufferAccess {
             row,
             title: format!("{when} in wave {wave}, {}", self.whereabouts(CodeAddress::of_pc(pc))),
-            descriptor: descriptor_of(&instruction)?.to_string(),
+            descriptor: words::name_of(&descriptor_of(&instruction)?),
             summary,
             lanes,
             lane_count: machine.isa().wave().lanes() as u32,
+            picture: effects.tensor.as_ref().and_then(draw),
         })
     }
 }
 
-/// What the descriptor alone decides.
-pub(super) fn lane_view(machine: Option<&Machine>, check: &LaneCheck) -> LaneView {
-    let (verdict, outcome) = match check.kept() {
-        0 => (RangeCheck::Dropped, "Out of range".into()),
-        kept if kept < check.size => {
-            (RangeCheck::Partial, format!("Only the first {kept} of {} bytes are in range", check.size))
+fn copy_summary(descriptor: &TensorDescriptor, stores: bool, faults: bool) -> String {
+    let Some(tile) = descriptor.tile(stores) else { return "Its count is 0, so it does nothing.".into() };
+    let fault = if faults { " It faults: a descriptor does not check that memory is mapped." } else { "" };
+    format!("It {} {}.{fault}", if stores { "stores" } else { "loads" }, tile.describe())
+}
+
+impl Handle for GetDescriptor {
+    fn handle(self, session: &mut Session) -> Result<DescriptorView, Failure> {
+        match self.source.is_tensor() {
+            true => session.tensor_view(&self.source),
+            false => session.buffer_view(&self.source, &self.trial),
         }
-        _ => (RangeCheck::Kept, "In range".into()),
-    };
-    let pointer = machine.and_then(|machine| locations::pointer(machine, check.address()));
-    LaneView {
-        lane: check.lane.map(u32::from),
-        verdict,
-        outcome,
-        sum: check.sum() + &pointer.map(|pointer| format!(" ({pointer})")).unwrap_or_default(),
-        comparison: check.comparison(),
-        caveat: check.caveat().map(str::to_owned),
     }
 }
 
-fn executed_lane(machine: &Machine, instruction: &Instruction, effects: &Effects, check: &LaneCheck) -> LaneView {
-    let view = lane_view(Some(machine), check);
-    let writes = matches!(instruction.class(), Class::Store | Class::StoreFromLds | Class::Atomic);
-    let first = effects.memory.accesses().iter().find(|access| access.lane == check.lane);
-    let value = first.map(|access| {
-        let format = locations::element_format(machine, Location::of_access(machine, 0, access));
-        (access.kind, types::show(machine, access.value, access.size.into(), format))
-    });
-    let consequence = match (view.verdict, value) {
-        _ if check.addressing.skips() => ", so the instruction does nothing".into(),
-        (RangeCheck::Dropped, _) if writes => ", so nothing is written".into(),
-        (RangeCheck::Dropped, _) => ", so it loads 0".into(),
-        (RangeCheck::Partial, _) if writes => ", and the rest is not written".into(),
-        (RangeCheck::Partial, _) => ", and the rest loads as 0".into(),
-        _ if effects.trapped => {
-            ", but the instruction faults: a descriptor does not check that memory is mapped".into()
+impl Handle for ChangeDescriptor {
+    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        match self.source.is_tensor() {
+            true => session.change_tensor(&self.source, self.change),
+            false => session.change_buffer(&self.source, self.change),
         }
-        (_, Some((AccessKind::Read, value))) => format!(": it reads {value}"),
-        (_, Some((_, value))) => format!(": it writes {value}"),
-        (_, None) => String::new(),
-    };
-    LaneView { outcome: format!("{}{consequence}.", view.outcome), ..view }
+    }
 }

@@ -8,7 +8,7 @@ pub const TYPES: [&str; 12] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i
 pub const CONTENTS: [&str; 6] = ["zero", "iota", "random", "fill", "values", "file"];
 
 /// Those of one dispatch.
-const DISPATCH_KEYS: [&str; 6] = ["entry", "grid", "workgroup", "lds_bytes", "args", "registers"];
+const DISPATCH_KEYS: [&str; 7] = ["entry", "grid", "workgroup", "cluster", "lds_bytes", "args", "registers"];
 
 fn list<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     object[key].as_array().into_iter().flatten()
@@ -33,6 +33,7 @@ fn dispatch_form(keys: &Value) -> DispatchForm {
         entry: field(&keys["entry"]),
         grid: sizes("grid"),
         workgroup: sizes("workgroup"),
+        cluster: sizes("cluster"),
         lds_bytes: field(&keys["lds_bytes"]),
         arguments: list(keys, "args").map(argument_form).collect(),
         registers: registers.map(|(name, value)| register_form(name, value)).collect(),
@@ -115,6 +116,7 @@ fn dispatch_json(dispatch: &DispatchForm) -> Map<String, Value> {
         dispatch.entry.as_str().into(),
         sizes(&dispatch.grid),
         sizes(&dispatch.workgroup),
+        sizes(&dispatch.cluster),
         number(&dispatch.lds_bytes),
         dispatch.arguments.iter().map(argument_json).collect(),
         Value::Object(registers.collect()),
@@ -197,7 +199,7 @@ mod tests {
     #[test]
     fn a_launch_survives_the_form() {
         let launch = json!({
-            "entry": "saxpy", "grid": [1000, 2, 1], "workgroup": [64, 1, 1], "lds_bytes": "0x100",
+            "entry": "saxpy", "grid": [1000, 2, 1], "workgroup": [64, 1, 1], "cluster": [2, 1, 1], "lds_bytes": "0x100",
             "buffers": [
                 {"name": "x", "type": "f32", "count": 1000, "init": "iota"},
                 {"name": "y", "type": "u8", "file": "y.bin"},

@@ -12,8 +12,11 @@ const MAX_STEPS: usize = 500;
 /// The oldest steps go once the inputs that only the history holds are larger than this.
 const MAX_BYTES: usize = 256 << 20;
 /// The settings of the page that hold what the user wrote, and not how they look at it.
-const WRITTEN_SETTINGS: [(&str, &str); 2] =
-    [(BUILDER_WORDS, "the change in the builder"), ("traps.pasted", PASTED_VALUES)];
+const WRITTEN_SETTINGS: [(&str, &str); 3] = [
+    (BUILDER_WORDS, "the change in the builder"),
+    (TENSOR_BUILDER_WORDS, "the change in the tensor builder"),
+    ("traps.pasted", PASTED_VALUES),
+];
 const PASTED_VALUES: &str = "the change to the pasted values";
 
 /// A document with its run, and which piece of work it is a version of.

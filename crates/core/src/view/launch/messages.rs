@@ -31,6 +31,8 @@ messages! {
         pub buffer_contents: Vec<String>,
         pub argument_kinds: Vec<String>,
         pub steppings: Vec<String>,
+        /// Whether the target has clusters.
+        pub has_clusters: bool,
         /// The options of [`DispatchForm::entry`], each with its label.
         pub kernels: Vec<(String, String)>,
     }
@@ -54,6 +56,8 @@ messages! {
         pub entry: String,
         pub grid: [String; 3],
         pub workgroup: [String; 3],
+        #[serde(default)]
+        pub cluster: [String; 3],
         pub lds_bytes: String,
         pub arguments: Vec<ArgumentForm>,
         pub registers: Vec<RegisterForm>,

@@ -106,6 +106,7 @@ impl Handle for GetLaunch {
             buffer_types: owned(&launch_form::TYPES),
             buffer_contents: owned(&launch_form::CONTENTS),
             argument_kinds: owned(&[&["buffer"][..], &launch_form::TYPES, &["bytes"]].concat()),
+            has_clusters: code.is_some_and(|code| code.program().target.features().clusters),
             steppings: owned(if has_steppings { &["b0", "a0"] } else { &[] }),
         })
     }

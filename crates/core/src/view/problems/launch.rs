@@ -14,6 +14,7 @@ fn problem(title: &str, message: &str) -> ProblemView {
 fn has_same_work(one: &Launch, other: &Launch) -> bool {
     (&one.grid, &one.workgroup, &one.buffers, &one.args, &one.registers, &one.dispatches)
         == (&other.grid, &other.workgroup, &other.buffers, &other.args, &other.registers, &other.dispatches)
+        && one.cluster == other.cluster
 }
 
 impl Session {

@@ -175,5 +175,5 @@ fn the_builder_needs_no_program_and_refuses_an_overflow() {
     let trial = Trial { offset: "0x7fffffff".into(), ..Trial::default() };
     let view = session.send(GetDescriptor { source: source(), trial });
     assert!(view.instructions.starts_with("s_mov_b32 s8, 0x00001000\n"));
-    assert_eq!(view.trial.unwrap().verdict, RangeCheck::Dropped);
+    assert_eq!(view.trial.unwrap().unwrap().verdict, RangeCheck::Dropped);
 }

@@ -34,6 +34,9 @@ pub struct Launch {
     /// The work-items of a workgroup in x, y and z.
     #[serde(skip_serializing_if = "is_default")]
     pub workgroup: Vec<Integer>,
+    /// The workgroups of a cluster in x, y and z, in place of the kernel's `.cluster_dims`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cluster: Vec<Integer>,
     /// LDS added to what the kernel descriptor asks for.
     #[serde(skip_serializing_if = "is_default")]
     pub lds_bytes: Integer,
@@ -76,6 +79,8 @@ pub struct DispatchKeys {
     #[serde(skip_serializing_if = "is_default")]
     pub workgroup: Vec<Integer>,
     #[serde(skip_serializing_if = "is_default")]
+    pub cluster: Vec<Integer>,
+    #[serde(skip_serializing_if = "is_default")]
     pub lds_bytes: Integer,
     #[serde(skip_serializing_if = "is_default")]
     pub args: Vec<Argument>,
@@ -94,6 +99,7 @@ impl Launch {
             grid: take(&mut self.grid),
             workgroups: take(&mut self.workgroups),
             workgroup: take(&mut self.workgroup),
+            cluster: take(&mut self.cluster),
             lds_bytes: take(&mut self.lds_bytes),
             args: take(&mut self.args),
             registers: take(&mut self.registers),
@@ -103,8 +109,19 @@ impl Launch {
 
     /// Undoes [`Self::take_dispatch`].
     pub fn put_dispatch(&mut self, keys: DispatchKeys) {
-        let DispatchKeys { entry, grid, workgroups, workgroup, lds_bytes, args, registers, triton } = keys;
-        *self = Self { entry, grid, workgroups, workgroup, lds_bytes, args, registers, triton, ..std::mem::take(self) };
+        let DispatchKeys { entry, grid, workgroups, workgroup, cluster, lds_bytes, args, registers, triton } = keys;
+        *self = Self {
+            entry,
+            grid,
+            workgroups,
+            workgroup,
+            cluster,
+            lds_bytes,
+            args,
+            registers,
+            triton,
+            ..std::mem::take(self)
+        };
     }
 
     /// The first key that describes a dispatch at the top, and so cannot stand beside `dispatches`.
@@ -114,6 +131,7 @@ impl Launch {
             ("grid", !self.grid.is_empty()),
             ("workgroups", !self.workgroups.is_empty()),
             ("workgroup", !self.workgroup.is_empty()),
+            ("cluster", !self.cluster.is_empty()),
             ("lds_bytes", self.lds_bytes.0 != 0),
             ("args", !self.args.is_empty()),
             ("registers", !self.registers.is_empty()),

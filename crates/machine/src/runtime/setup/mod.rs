@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod buffers;
+mod depth;
 pub mod prepare;
 pub mod registers;
 pub mod request;

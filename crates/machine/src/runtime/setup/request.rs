@@ -40,6 +40,7 @@ pub struct DispatchRequest<'a> {
     pub grid: &'a [Integer],
     pub workgroups: &'a [Integer],
     pub workgroup: &'a [Integer],
+    pub cluster: &'a [Integer],
     pub lds_bytes: u64,
     pub args: &'a [Argument],
     pub registers: &'a BTreeMap<String, RegisterValue>,
@@ -47,13 +48,13 @@ pub struct DispatchRequest<'a> {
 
 impl<'a> DispatchRequest<'a> {
     pub fn listed(keys: &'a DispatchKeys, entry: u64) -> Self {
-        let DispatchKeys { grid, workgroups, workgroup, lds_bytes, args, registers, .. } = keys;
-        Self { entry, grid, workgroups, workgroup, lds_bytes: lds_bytes.0, args, registers }
+        let DispatchKeys { grid, workgroups, workgroup, cluster, lds_bytes, args, registers, .. } = keys;
+        Self { entry, grid, workgroups, workgroup, cluster, lds_bytes: lds_bytes.0, args, registers }
     }
 
     /// The dispatch that a launch's own keys describe.
     pub fn of(launch: &'a Launch, entry: u64) -> Self {
-        let Launch { grid, workgroups, workgroup, lds_bytes, args, registers, .. } = launch;
-        Self { entry, grid, workgroups, workgroup, lds_bytes: lds_bytes.0, args, registers }
+        let Launch { grid, workgroups, workgroup, cluster, lds_bytes, args, registers, .. } = launch;
+        Self { entry, grid, workgroups, workgroup, cluster, lds_bytes: lds_bytes.0, args, registers }
     }
 }

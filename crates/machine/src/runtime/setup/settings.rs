@@ -6,6 +6,7 @@ use wavestep_code::isa::{Family, Isa, Stepping};
 use wavestep_code::object::descriptor::*;
 use wavestep_code::object::{Descriptor, Kernel, Program};
 
+use super::depth::takes_id_in_z;
 use super::request::DispatchRequest;
 use crate::runtime::allocation::Allocation;
 use crate::runtime::cluster::Cluster;
@@ -39,13 +40,16 @@ pub fn settings(
 ) -> Result<Settings, String> {
     let (isa, kernel) = (isa_at(program, request.entry)?.with_stepping(stepping), program.kernel_at(request.entry));
     let section_end = program.section_at(request.entry).map(|section| CODE_BASE + section.range().end);
+    let (grid, cluster) = grid(isa, request, kernel)?;
+    let has_z_in_ttmp7 = isa.family().generation() >= 12 && grid.counts[2] > cluster.0[2];
     Ok(Settings {
         index,
         isa,
-        grid: grid(isa, request, kernel)?,
-        cluster: Cluster::of(kernel),
+        grid,
+        cluster,
         descriptor: kernel.map_or_else(|| bare_descriptor(isa.family()), |kernel| kernel.descriptor),
         bare: kernel.is_none(),
+        has_id_in_z: !has_z_in_ttmp7 || kernel.is_none_or(|kernel| takes_id_in_z(program, kernel, isa)),
         entry: CODE_BASE + request.entry,
         end_of_code: section_end.filter(|_| kernel.is_none()),
         allocation: kernel.and_then(|kernel| Allocation::of(&kernel.descriptor, isa)),
@@ -120,13 +124,17 @@ fn grid_size(request: &DispatchRequest<'_>, workgroup: [u32; 3]) -> Result<Optio
     Ok(Some(size))
 }
 
-fn grid(isa: Isa, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<Grid, String> {
+fn grid(isa: Isa, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<(Grid, Cluster), String> {
     let metadata = kernel.and_then(|kernel| kernel.metadata.as_ref());
     let required = metadata.and_then(|metadata| metadata.reqd_workgroup_size).filter(|&sizes| items(sizes) > 0);
     let most = metadata.and_then(|metadata| metadata.max_flat_workgroup_size).filter(|&most| most > 0);
     let one_wave = [most.unwrap_or(u32::MAX).min(isa.wave().lanes() as u32), 1, 1];
     let workgroup = sizes("workgroup", request.workgroup)?.or(required).unwrap_or(one_wave);
-    let size = grid_size(request, workgroup)?.unwrap_or(Cluster::of(kernel).items(workgroup));
+    let (cluster, origin) = match sizes("cluster", request.cluster)? {
+        Some(sides) => (Cluster(sides), "`cluster`"),
+        None => (Cluster::of(kernel), "this kernel's `.cluster_dims`"),
+    };
+    let size = grid_size(request, workgroup)?.unwrap_or(cluster.items(workgroup));
     let most = most.map_or(MAX_WORKGROUP_ITEMS, |most| MAX_WORKGROUP_ITEMS.min(most.into()));
     if items(workgroup) > most {
         return Err(format!(
@@ -141,7 +149,7 @@ fn grid(isa: Isa, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Res
         return Err(format!("`grid` is {size:?}, and the limit is 2^44 work-items in all"));
     }
     let grid = Grid::new(size, workgroup, isa.wave().lanes());
-    Cluster::of(kernel).check(isa.family(), &grid).map(|()| grid)
+    cluster.check(origin, isa.family(), &grid).map(|()| (grid, cluster))
 }
 
 fn lds_bytes(family: Family, request: &DispatchRequest<'_>, kernel: Option<&Kernel>) -> Result<u32, String> {

@@ -12,7 +12,7 @@ use crate::runtime::context::ExecutionContext;
 use crate::runtime::events::EventKind;
 use crate::semantics::float::Env;
 use crate::state::address::{self, DOORBELL_MAP};
-use crate::state::barrier::WORKGROUP;
+use crate::state::barrier::{CLUSTER, ClusterBarrier, Counts, WORKGROUP};
 use crate::state::hwreg::at;
 use crate::state::registers::RegisterFile;
 use crate::state::trap::Cause;
@@ -205,7 +205,24 @@ impl System<'_, '_> {
         }
     }
 
+    fn barrier_counts(&self, operand: u64) -> Option<Counts> {
+        match self.barrier(operand).0 {
+            CLUSTER => self.context.cluster.as_ref().map(|barrier| barrier.counts()),
+            id => self.context.group.barrier_counts(id),
+        }
+    }
+
+    fn wait(&mut self, id: i32) {
+        if id != CLUSTER || self.context.cluster.is_some() {
+            self.wave().barriers.wait(id);
+        }
+    }
+
     fn signal(&mut self, (id, members): (i32, u8)) {
+        if id == CLUSTER {
+            self.context.effects.cluster_signalled = self.context.cluster.is_some();
+            return self.context.tell_cluster(ClusterBarrier::signal);
+        }
         let completed = self.context.group.signal_barrier(self.context.slot, id, members);
         (self.context.effects.barrier_signalled, self.context.effects.barrier_completed) = (id >= WORKGROUP, completed);
     }
@@ -313,14 +330,16 @@ pub const ROWS: &[Definition<Function>] = &[
         "s_barrier_signal_isfirst",
         "Tells a barrier that this wave has arrived. SCC says whether it is the first.",
         |x, a, _| {
-            let counts = x.context.group.barrier_counts(x.barrier(a).0);
+            let counts = x.barrier_counts(a);
             *x.scalar(scalar::SCC) = counts.is_some_and(|counts| counts.signals == 0).into();
             x.signal(x.barrier(a));
         },
     ),
-    ("s_barrier_wait", "Waits until all of a barrier's waves have signalled it.", |x, a, _| {
-        x.wave().barriers.wait((a as i16).into())
-    }),
+    (
+        "s_barrier_wait",
+        "Waits until all of a barrier's waves, or a cluster's workgroups, have signalled it.",
+        |x, a, _| x.wait((a as i16).into()),
+    ),
     ("s_barrier_init", "Sets how many waves a named barrier waits for, from M0[22:16].", |x, a, _| {
         let members = (*x.scalar(scalar::M0) >> 16 & 0x7f) as u8;
         x.context.group.init_barrier(x.barrier(a).0, members);
@@ -338,7 +357,7 @@ pub const ROWS: &[Definition<Function>] = &[
         "s_get_barrier_state",
         "Gives a barrier's valid bit, its members from bit 4 and its signals from bit 16.",
         |x, a, _| {
-            let counts = x.context.group.barrier_counts(x.barrier(a).0);
+            let counts = x.barrier_counts(a);
             x.result(counts.map_or(0, |counts| 1 | u64::from(counts.members) << 4 | u64::from(counts.signals) << 16));
         },
     ),

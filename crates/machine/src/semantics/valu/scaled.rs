@@ -33,8 +33,8 @@ pub struct Conversion {
 enum Scale {
     /// The exponent field of an f32 in the same lane.
     Exponent(Place),
-    /// An E8M0 byte of one of the first 16 lanes: byte 0 for those lanes, and this one for the upper 16.
-    Byte { place: Place, upper_byte: u32 },
+    /// An E8M0 byte of one of the 16 lanes from `first_lane` on. Each half of the wave has its own byte.
+    Byte { place: Place, first_lane: usize, bytes: [u32; 2] },
 }
 
 impl Conversion {
@@ -58,7 +58,8 @@ impl Conversion {
         let scale = match (instruction.is(Flags::BYTE_SCALE), Place::of(&scale)) {
             (false, place) => Scale::Exponent(place),
             (true, place) => {
-                Scale::Byte { place, upper_byte: upper_scale_byte(from, instruction.modifier(Field::ScaleSel))? }
+                let scale_sel = instruction.modifier(Field::ScaleSel);
+                Scale::Byte { place, first_lane: 16 * (scale_sel as usize & 1), bytes: scale_bytes(from, scale_sel)? }
             }
         };
         let part = match count * to.width() {
@@ -136,22 +137,22 @@ impl Conversion {
     }
 }
 
-/// The scale byte of the upper 16 lanes. Published accounts of `scale_sel` agree on only these values.
-fn upper_scale_byte(from: FloatFormat, scale_sel: u32) -> Option<u32> {
-    match (from.width(), scale_sel) {
-        (8, 0) => Some(0),
-        (8, 8) | (4 | 6, 0) => Some(1),
-        _ => None,
-    }
+/// The scale byte of each half of the wave, as Composable Kernel lists them. Bit 0 of `scale_sel` picks the lanes.
+fn scale_bytes(from: FloatFormat, scale_sel: u32) -> Option<[u32; 2]> {
+    let choices: &[[u32; 2]] = match from.width() {
+        8 => &[[0, 0], [2, 2], [1, 1], [3, 3], [0, 1], [2, 3]],
+        _ => &[[0, 1], [2, 3], [0, 2], [1, 3]],
+    };
+    choices.get(scale_sel as usize / 2).copied()
 }
 
 impl Scale {
     fn exponents(self, registers: &RegisterFile) -> [u8; 64] {
         match self {
             Self::Exponent(place) => place.lanes(registers, 0).map(|scale| (scale >> 23) as u8),
-            Self::Byte { place, upper_byte } => {
+            Self::Byte { place, first_lane, bytes } => {
                 let scales = place.lanes(registers, 0);
-                std::array::from_fn(|lane| (scales[lane % 16] >> if lane < 16 { 0 } else { 8 * upper_byte }) as u8)
+                std::array::from_fn(|lane| (scales[first_lane + lane % 16] >> (8 * bytes[lane / 16 % 2])) as u8)
             }
         }
     }

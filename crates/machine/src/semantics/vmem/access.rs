@@ -1,6 +1,6 @@
 //! A vector memory instruction with its operands resolved.
 
-use wavestep_code::isa::info::{Pattern, Space};
+use wavestep_code::isa::info::{Flags, Pattern, Space};
 use wavestep_code::isa::layout::buffer::{Addressing, Form, LaneCheck, Position};
 use wavestep_code::isa::{Family, Field, File, Format, Instruction, Isa, Operand, Registers, Role, Special, Value};
 
@@ -162,7 +162,9 @@ impl VectorAccess {
     pub fn pieces(&self) -> Pieces {
         let bytes = self.action.bytes();
         let mut pieces = match self.action {
-            Action::Atomic(_) => Pieces { list: vec![Piece { at: 0, size: bytes }], together: true },
+            Action::Atomic(_) | Action::Arrive(_) => {
+                Pieces { list: vec![Piece { at: 0, size: bytes }], together: true }
+            }
             _ => Pieces::dwords(bytes, false),
         };
         if let Some(offsets) = self.pair {
@@ -182,7 +184,8 @@ impl VectorAccess {
     fn has_operands(&self) -> bool {
         let (destination, data) = (self.destination.is_some(), self.data[0].is_some());
         match self.action {
-            Action::WithinLds(_) => self.vector_address.is_some(),
+            Action::WithinLds(_) | Action::Arrive(_) => self.vector_address.is_some(),
+            Action::Format(formatted) if formatted.to_lds => formatted.channels == 1,
             Action::ToLds { by_lane, .. } | Action::FromLds { by_lane, .. } => !by_lane || destination || data,
             Action::Count { .. } => destination,
             action if action.writes_memory() => data,
@@ -203,6 +206,9 @@ pub fn describe(instruction: &Instruction) -> Option<String> {
     };
     let manner = match () {
         _ if instruction.format() == Format::Smem => " It does so once for the whole wave.",
+        _ if instruction.is(Flags::MULTICAST) => {
+            " The workgroups that M0 names each make this load, and share one read."
+        }
         _ if instruction.takes(Field::Offset1) => " It does so twice, at two offsets from each lane's address.",
         _ if instruction.info().pattern() == Pattern::ByLane => {
             " Each lane's address is the base plus 4 times its number."

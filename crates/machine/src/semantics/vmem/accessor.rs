@@ -19,15 +19,17 @@ pub enum Outcome {
     CalledHost,
     /// It was done, but this lane's address lies past the LDS that the wave can reach, and perhaps others' do.
     PastLds {
-        lane: u8,
+        lane: Option<u8>,
         address: u32,
         limit: u32,
     },
-    /// Nothing was done.
+    /// Nothing was done, unless it is a tensor copy.
     Fault {
         address: u64,
         lane: Option<u8>,
     },
+    /// Nothing was done: the tile is past the emulator's limit.
+    TooLarge,
 }
 
 /// All that a memory instruction can reach.

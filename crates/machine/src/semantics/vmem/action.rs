@@ -14,6 +14,8 @@ pub enum Action {
     Load(Element),
     Store(Element),
     Atomic(Atomic),
+    /// An arrival at a barrier in LDS that has no data, and counts 1.
+    Arrive(Atomic),
     Format(Formatted),
     /// The LDS address is in M0 or, if `by_lane`, in a VGPR.
     ToLds {
@@ -56,7 +58,8 @@ impl Action {
             (Class::LoadToLds, _) => Self::ToLds { element, by_lane },
             (Class::Store | Class::StoreFromLds, _) => Self::FromLds { element, by_lane },
             (Class::Atomic, Pattern::WithinLds) => Self::WithinLds(atomic()?),
-            (Class::Atomic, _) => Self::Atomic(atomic()?),
+            (Class::LdsBarrier, _) if instruction.is(Flags::ASYNC) => Self::Arrive(atomic()?),
+            (Class::Atomic | Class::LdsBarrier, _) => Self::Atomic(atomic()?),
             (Class::Append | Class::Consume, _) => Self::Count { up: class == Class::Append },
             (Class::Swizzle, _) => Self::Exchange(Exchange::Swizzle),
             (Class::Permute, _) => Self::Exchange(Exchange::Push),
@@ -74,7 +77,7 @@ impl Action {
             | Self::Store(element)
             | Self::ToLds { element, .. }
             | Self::FromLds { element, .. } => element.bytes,
-            Self::Atomic(atomic) | Self::WithinLds(atomic) => atomic.bytes,
+            Self::Atomic(atomic) | Self::Arrive(atomic) | Self::WithinLds(atomic) => atomic.bytes,
             Self::Transpose(transpose) => transpose.bytes(),
             Self::Format(_) | Self::Block { .. } | Self::Count { .. } | Self::Exchange(_) => 4,
         }
@@ -83,9 +86,18 @@ impl Action {
     /// What it does at its address.
     pub fn kind(&self) -> AccessKind {
         match self {
-            Self::Atomic(_) | Self::WithinLds(_) | Self::Count { .. } => AccessKind::Atomic,
+            Self::Atomic(_) | Self::Arrive(_) | Self::WithinLds(_) | Self::Count { .. } => AccessKind::Atomic,
             _ if self.writes_memory() => AccessKind::Write,
             _ => AccessKind::Read,
+        }
+    }
+
+    /// For a copy between memory and LDS: what a lane has in LDS, and whether a VGPR holds that address.
+    pub fn lds_side(&self) -> Option<(Element, bool)> {
+        match *self {
+            Self::ToLds { element, by_lane } | Self::FromLds { element, by_lane } => Some((element, by_lane)),
+            Self::Format(formatted) if formatted.to_lds => Some((Element::DWORD, false)),
+            _ => None,
         }
     }
 
@@ -104,6 +116,11 @@ impl Action {
             Self::Load(element) => format!("Loads {} from {place}.", element.describe()),
             Self::Store(element) => format!("Stores {} to {place}.", element.describe()),
             Self::Atomic(atomic) => format!("Atomically {}, in {place}. It can return the old value.", atomic.sentence),
+            Self::Arrive(_) => {
+                "Arrives at a barrier in LDS once for each active lane, when the wave's earlier asynchronous loads have \
+                 finished."
+                    .into()
+            }
             Self::Format(formatted) => formatted.describe(place),
             Self::ToLds { element, by_lane } => {
                 format!("Copies {} from {place} straight to LDS, {}.", element.describe(), lds(by_lane))

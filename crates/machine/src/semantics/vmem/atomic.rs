@@ -97,6 +97,18 @@ impl Inputs {
     }
 }
 
+/// The driver sets where an ordered add's id wraps. This is rocjitsu's choice.
+const ORDERED_ID_MASK: u64 = 0xfff;
+
+/// A barrier in LDS has its pending count in bits 28:0, its phase above that, and the next phase's count in 47:32. When
+/// the count runs out, the borrow lowers the phase.
+fn arrive(barrier: u64, count: u32) -> u64 {
+    const PENDING: u32 = (1 << 29) - 1;
+    let (left, initial) = ((barrier as u32).wrapping_sub(count), u32::from((barrier >> 32) as u16));
+    let low = if left >> 28 & 1 == 1 { left & !PENDING | initial } else { left };
+    barrier >> 32 << 32 | u64::from(low)
+}
+
 /// An operation, what it does, and the doing.
 #[rustfmt::skip]
 const ROWS: &[(AtomicOp, &str, Function)] = &[
@@ -142,6 +154,12 @@ const ROWS: &[(AtomicOp, &str, Function)] = &[
     (AtomicOp::FloatMax, "keeps the larger float, or the one that is not NaN", |x| x.extreme(true)),
     (AtomicOp::PackedAddF16, "adds two f16 to two", |x| x.add_halves::<F16>()),
     (AtomicOp::PackedAddBf16, "adds two bf16 to two", |x| x.add_halves::<Bf16>()),
+    (AtomicOp::OrderedAdd, "adds the data's upper dword, and 1 to the id in the lower, if the two ids are equal", |x| {
+        let sum = (x.old >> 32).wrapping_add(x.data >> 32) << 32 | x.old.wrapping_add(1) & ORDERED_ID_MASK;
+        x.take_if(x.old as u32 == x.data as u32, sum)
+    }),
+    (AtomicOp::BarrierArrive, "takes the data off a barrier's pending count, and starts its next phase if that runs out",
+        |x| arrive(x.old, x.data as u32)),
 ];
 
 impl Atomic {

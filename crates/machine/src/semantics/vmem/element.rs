@@ -11,6 +11,8 @@ pub struct Element {
 }
 
 impl Element {
+    pub const DWORD: Self = Self { bytes: 4, signed: false, part: Part::Whole };
+
     /// Whether it fills every register that it reaches.
     #[inline(always)]
     pub fn is_whole_dwords(self) -> bool {

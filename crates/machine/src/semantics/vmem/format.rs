@@ -13,6 +13,8 @@ use crate::state::mode::Rounding;
 #[derive(Clone, Copy, Debug)]
 pub struct Formatted {
     pub stores: bool,
+    /// Whether a load's one channel goes to LDS, in place of a register.
+    pub to_lds: bool,
     pub channels: usize,
     part: Part,
     /// Whether 16-bit channels share registers. Most of gfx8 gives each its own.
@@ -27,7 +29,7 @@ impl Formatted {
         let dwords = data.map_or(0, |data| u32::from(data.dwords).saturating_sub(instruction.modifier(Field::Tfe)));
         let packed = part != Part::Whole && (channels == 1 || (dwords as usize) < channels);
         let typed = instruction.takes(Field::Format).then(|| instruction.modifier(Field::Format));
-        Self { stores, channels, part, packed, typed }
+        Self { stores, to_lds: instruction.copies_lds(), channels, part, packed, typed }
     }
 
     pub fn describe(&self, place: &str) -> String {
@@ -39,9 +41,10 @@ impl Formatted {
                  {place}."
             )
         } else {
+            let goal = if self.to_lds { ", which go straight to LDS, lane after lane from M0" } else { "" };
             format!(
                 "Loads an element of the {whose}'s format from {place}, and converts its channels {channels} to \
-                 {width} bits."
+                 {width} bits{goal}."
             )
         }
     }

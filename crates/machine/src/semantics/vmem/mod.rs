@@ -7,7 +7,7 @@ pub mod access;
 pub mod accessor;
 pub mod action;
 pub mod address;
-mod atomic;
+pub mod atomic;
 pub mod element;
 mod exchange;
 mod format;

@@ -95,8 +95,8 @@ impl Accessor<'_> {
     /// The first lane that goes past the LDS, other than to switch itself off.
     fn lds_overrun(&self, op: &VectorAccess, located: &Located) -> Option<Outcome> {
         let is_unmasked = |&(_, address): &(usize, u32)| u64::from(address) < MOST_LDS;
-        let (lane, address) = match op.action {
-            Action::ToLds { element, by_lane } | Action::FromLds { element, by_lane } => {
+        let (lane, address) = match op.action.lds_side() {
+            Some((element, by_lane)) => {
                 // Those that are left out of a load by lane are past the end, and from M0 the last lane goes furthest.
                 let exec = self.wave.registers.exec();
                 let lanes = if by_lane { exec & !located.lanes } else { 1 << exec.checked_ilog2()? };
@@ -112,7 +112,7 @@ impl Accessor<'_> {
             }
             _ => None,
         }?;
-        Some(Outcome::PastLds { lane: lane as u8, address, limit: self.lds_limit() as u32 })
+        Some(Outcome::PastLds { lane: Some(lane as u8), address, limit: self.lds_limit() as u32 })
     }
 
     /// Where a lane's part of a copy to or from LDS starts.
@@ -140,9 +140,7 @@ impl Accessor<'_> {
             Action::Load(element) => self.load(op, element, located, &|piece| piece),
             Action::Store(element) => self.store(element, located, &|piece| op.data_of(piece, element.dwords())),
             Action::Block { stores } => {
-                let (dword, register) = (Element { bytes: 4, signed: false, part: Part::Whole }, |piece: usize| {
-                    located.pieces[piece].at as usize / 4
-                });
+                let (dword, register) = (Element::DWORD, |piece: usize| located.pieces[piece].at as usize / 4);
                 if stores {
                     self.store(dword, located, &|piece| Some((op.data[0]?, register(piece))))
                 } else {
@@ -150,6 +148,13 @@ impl Accessor<'_> {
                 }
             }
             Action::Atomic(atomic) => self.atomic(op, atomic, located),
+            Action::Arrive(atomic) => {
+                located
+                    .by_lane()
+                    .for_each(|(lane, places)| _ = self.modify(atomic, places[0], Some(lane), [1, 0], None));
+                Some(())
+            }
+            Action::Format(formatted) if formatted.to_lds => self.copy_formatted(op, formatted, located),
             Action::Format(formatted) if formatted.stores => self.store_formatted(op, formatted, located),
             Action::Format(formatted) => self.load_formatted(op, formatted, located),
             Action::ToLds { element, by_lane } | Action::FromLds { element, by_lane } => {
@@ -298,20 +303,18 @@ impl Accessor<'_> {
     }
 
     /// All of one lane's pieces as one number.
-    fn read_whole(&mut self, located: &Located, lane: usize, places: &[Place], destination: VectorOperand) -> u128 {
-        let registers = Registers { count: destination.count, ..destination.register(&self.wave.registers, 0) };
+    fn read_whole(&mut self, located: &Located, lane: usize, places: &[Place], goal: Option<VectorOperand>) -> u128 {
+        let registers = goal.map(|goal| Registers { count: goal.count, ..goal.register(&self.wave.registers, 0) });
         let pieces = located.pieces.iter().zip(places);
         pieces
-            .map(|(piece, &place)| {
-                u128::from(self.read(place, piece.size, Some(lane), Some(registers))) << (8 * piece.at)
-            })
+            .map(|(piece, &place)| u128::from(self.read(place, piece.size, Some(lane), registers)) << (8 * piece.at))
             .sum()
     }
 
     fn transpose(&mut self, op: &VectorAccess, transpose: Transpose, located: &Located) -> Option<()> {
         let (destination, mut loaded) = (op.destination.filter(|_| located.lanes != 0)?, [0; 64]);
         for (lane, places) in located.by_lane() {
-            loaded[lane] = self.read_whole(located, lane, places, destination);
+            loaded[lane] = self.read_whole(located, lane, places, op.destination);
         }
         let (loading, count) = (located.lanes.count_ones() as usize, usize::from(destination.count));
         for lane in 0..self.wave.registers.lane_count() {
@@ -331,7 +334,7 @@ impl Accessor<'_> {
         let (destination, descriptor, format) =
             (op.destination?, descriptor(&self.wave.registers, op.base), self.format(op, formatted));
         for (lane, places) in located.by_lane() {
-            let element = (places[0] != Place::Nowhere).then(|| self.read_whole(located, lane, places, destination));
+            let element = (places[0] != Place::Nowhere).then(|| self.read_whole(located, lane, places, op.destination));
             for channel in 0..formatted.channels {
                 let bits = format.map_or(0, |format| formatted.unpack(descriptor, format, element, channel));
                 let (index, part) = formatted.place(channel);
@@ -339,6 +342,18 @@ impl Accessor<'_> {
                 *value = Element { bytes: 4, signed: false, part }
                     .load(if channel % 2 == 0 { op.kept(*value) } else { *value }, bits);
             }
+        }
+        Some(())
+    }
+
+    /// The converted channel goes where a plain load to LDS would put its dword.
+    fn copy_formatted(&mut self, op: &VectorAccess, formatted: Formatted, located: &Located) -> Option<()> {
+        let (descriptor, format) = (descriptor(&self.wave.registers, op.base), self.format(op, formatted));
+        for (lane, places) in located.by_lane() {
+            let element = (places[0] != Place::Nowhere).then(|| self.read_whole(located, lane, places, None));
+            let bits = format.map_or(0, |format| formatted.unpack(descriptor, format, element, 0));
+            let place = self.in_lds(self.lds_start(op, Element::DWORD, false, lane)?, 4);
+            self.write(AccessKind::Write, place, 4, Some(lane), bits.into(), None);
         }
         Some(())
     }

@@ -15,10 +15,9 @@ use crate::semantics::valu::step::{self, Step};
 use crate::state::registers::RegisterFile;
 
 /// The instructions whose meaning is not published, or that only make sense before another. `v_illegal` is a trap.
-const WITHOUT_MEANING: [&str; 6] = [
+const WITHOUT_MEANING: [&str; 5] = [
     "v_illegal",
     "v_mfma_ld_scale_b32",
-    "v_screen_partition_4se_b32",
     "v_swmmac_bf16f32_16x16x64_bf16",
     "v_wmma_ld_scale16_paired_b64",
     "v_wmma_ld_scale_paired_b32",

@@ -1,8 +1,10 @@
-//! One buffer instruction, lane by lane: the address sum, and the comparison that kept or dropped it.
+//! One buffer instruction, lane by lane: the address sum, and the comparison that kept or dropped it. Or
+//! one tensor copy, as a picture.
 
 use leptos::prelude::*;
 use wavestep_core::view::{BufferAccess, BufferAccessView, BufferSite, LaneView, RangeCheck, RunCommand};
 
+use super::picture::picture;
 use crate::app::App;
 use crate::kit::{Note, Tone, dom, redraw_on_change};
 
@@ -23,8 +25,8 @@ pub fn Access(view: ReadSignal<BufferAccessView>) -> impl IntoView {
         }
     };
     let hint = move || match sites.read().is_empty() {
-        true => "This code uses no buffer descriptor. Name four SGPRs to read them as one, or try the builder.",
-        false => "Pick an instruction to go to it, and to see what becomes of each lane.",
+        true => "This code uses no descriptor. Name four SGPRs to read them as one, or try a builder.",
+        false => "Pick an instruction to go to it, and to see what becomes of each lane or of its tile.",
     };
     // It keeps its last value while the lanes go.
     let shown = Memo::new(move |last: Option<&BufferAccess>| access.get().or(last.cloned()).unwrap_or_default());
@@ -68,6 +70,7 @@ fn Lanes(access: Memo<BufferAccess>) -> impl IntoView {
             </button>
         }
     };
+    let tile = Memo::new(move |_| access.read().picture.clone());
     let lane_count = Memo::new(move |_| if shown_lane.get().is_some() { access.read().lane_count } else { 0 });
     view! {
         <p><b>{move || access.read().title.clone()} ". "</b> {move || access.read().summary.clone()}</p>
@@ -75,6 +78,7 @@ fn Lanes(access: Memo<BufferAccess>) -> impl IntoView {
             {move || (0..lane_count.get()).map(button).collect_view()}
         </div>
         <div role="status" aria-label="Why">{redraw_on_change(move || shown.get(), explanation)}</div>
+        {move || tile.read().as_ref().map(picture)}
     }
 }
 

@@ -7,6 +7,7 @@ use wavestep_core::view::{
 };
 
 use super::access::explanation;
+use super::picture::picture;
 use crate::app::{App, Setting};
 use crate::kit::{BitField, Bits, CopyButton, TextField, Tone, note, prose};
 
@@ -48,7 +49,12 @@ impl Form {
 }
 
 #[component]
-pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
+pub fn Descriptor(
+    source: Signal<DescriptorSource>,
+    /// The words of a tensor descriptor whose picture stands above already.
+    #[prop(optional)]
+    drawn: Option<Memo<Option<Vec<u32>>>>,
+) -> impl IntoView {
     let app = App::get();
     let [index, offset, soffset] =
         ["buffers.index", "buffers.offset", "buffers.soffset"].map(|key| app.setting(key, ""));
@@ -58,9 +64,17 @@ pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
     let failure = Memo::new(move |_| answer.read().as_ref()?.reply.clone().err());
     let form = Form { app, source, view, refusal: RwSignal::new(None) };
 
-    let (warnings, outcome) = (form.part(|view| view.warnings.clone()), form.part(|view| Some(view.trial.clone())));
+    let (warnings, outcome) = (form.part(|view| view.warnings.clone()), form.part(|view| view.trial.clone()));
     let bits = form.part(|view| view.fields.iter().map(Bits::from).collect::<Vec<_>>());
     let names = form.part(|view| view.fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>());
+    let is_tensor = form.part(|view| view.trial.is_none());
+    let tile = Memo::new(move |_| {
+        let tile = view.read().as_ref()?.picture.clone()?;
+        (drawn.and_then(|drawn| drawn.get()).as_ref() != Some(&tile.words)).then_some(tile)
+    });
+    let words = form.part(|view| view.words.clone());
+    // A tensor descriptor's 12 or 20 rows would push its fields far from the picture, so they come last.
+    let diagram = move || view! { <BitField label="Bits of the descriptor" words fields=bits /> };
     let outcome = move || match outcome.get()? {
         Ok(lane) => Some(explanation(&lane)),
         Err(why) => Some(note(Tone::Error, &why)),
@@ -75,9 +89,11 @@ pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
             <Words form />
             <p>{move || prose(&summary.read())}</p>
             {move || warnings.read().iter().map(|warning| note(Tone::Warning, warning)).collect_view()}
-            <BitField label="Bits of the descriptor" words=form.part(|view| view.words.to_vec()) fields=bits />
+            {move || tile.read().as_ref().map(picture)}
+            {move || (!is_tensor.get()).then(diagram)}
             <div class="fields">{move || names.get().into_iter().map(|name| field(form, name)).collect_view()}</div>
-            <div class="row heading">
+            {move || is_tensor.get().then(diagram)}
+            <div class="row heading" hidden=is_tensor>
                 <h3>"Try a dword at"</h3>
                 {trial_field("Offset to try", "offset", offset)}
                 {trial_field("Index to try", "index", index)}
@@ -90,7 +106,7 @@ pub fn Descriptor(source: Signal<DescriptorSource>) -> impl IntoView {
 
 #[component]
 fn Words(form: Form) -> impl IntoView {
-    let is_builder = form.source.get_untracked() == DescriptorSource::Builder;
+    let is_builder = !matches!(form.source.get_untracked(), DescriptorSource::Registers(_));
     let (words, presets) = (form.part(|view| view.words_text.clone()), form.part(|view| view.presets.clone()));
     let preset = move |MenuOption { id, label }| {
         let choose = move |_| form.change(DescriptorChange::Preset(id.clone()));
@@ -99,10 +115,13 @@ fn Words(form: Form) -> impl IntoView {
     let advance = RwSignal::new(String::new());
     let take_to_builder = move |_| {
         let words = form.latest(|view| view.words_text);
+        let (source, part) = match form.source.get_untracked().is_tensor() {
+            true => (DescriptorSource::TensorBuilder, "tensor"),
+            false => (DescriptorSource::Builder, "builder"),
+        };
         spawn_local(async move {
-            let change = DescriptorChange::Words(words.await);
-            form.app.send(ChangeDescriptor { source: DescriptorSource::Builder, change });
-            form.app.set("buffers.part", "builder");
+            form.app.send(ChangeDescriptor { source, change: DescriptorChange::Words(words.await) });
+            form.app.set("buffers.part", part);
         });
     };
     view! {

@@ -1,7 +1,8 @@
-//! Buffers: what a descriptor makes of each lane of an instruction, and its fields to read and edit.
+//! Buffers: what a descriptor makes of an instruction, and its fields to read and edit.
 
 mod access;
 mod descriptor;
+mod picture;
 
 use leptos::prelude::*;
 use wavestep_core::view::{DescriptorSource, GetBufferAccess};
@@ -11,7 +12,7 @@ use self::descriptor::Descriptor;
 use crate::app::App;
 use crate::kit::{Segmented, TextField, dom};
 
-const PARTS: &[(&str, &str)] = &[("kernel", "In the kernel"), ("builder", "Builder")];
+const PARTS: &[(&str, &str)] = &[("kernel", "In the kernel"), ("builder", "Builder"), ("tensor", "Tensor builder")];
 const MAX_CHIPS: usize = 24;
 
 pub fn panel() -> AnyView {
@@ -19,19 +20,19 @@ pub fn panel() -> AnyView {
     let part = app.setting("buffers.part", "");
     let shown = Memo::new(move |_| match part.get().as_str() {
         "" if app.source.read().read_as.is_empty() => "builder".to_owned(),
-        "builder" => "builder".to_owned(),
+        builder @ ("builder" | "tensor") => builder.to_owned(),
         _ => "kernel".to_owned(),
     });
-    let builder = move || {
-        view! { <Descriptor source=Signal::stored(DescriptorSource::Builder) /> }
+    let content = move || match shown.get().as_str() {
+        "builder" => view! { <Descriptor source=Signal::stored(DescriptorSource::Builder) /> }.into_any(),
+        "tensor" => view! { <Descriptor source=Signal::stored(DescriptorSource::TensorBuilder) /> }.into_any(),
+        _ => view! { <InKernel /> }.into_any(),
     };
     view! {
         <div class="toolbar">
             <Segmented label="Part of Buffers" options=PARTS value=shown on_change=part.setter() />
         </div>
-        <div class="scroll buffers" tabindex="-1">
-            <Show when=move || *shown.read() == "kernel" fallback=builder><InKernel /></Show>
-        </div>
+        <div class="scroll buffers" tabindex="-1">{content}</div>
     }
     .into_any()
 }
@@ -67,18 +68,20 @@ fn InKernel() -> impl IntoView {
             </button>
         }
     };
+    let drawn = Memo::new(move |_| Some(view.read().access.as_ref()?.picture.as_ref()?.words.clone()));
     view! {
         <Access view />
         <div class="row heading">
             <h3>"Descriptor in"</h3>
             <TextField
-                label="Descriptor's registers" class:registers-field=true placeholder="s[8:11]" value=registers
+                label="Descriptor's registers" class:registers-field=true
+                class:long=move || registers.read().contains(',') placeholder="s[8:11]" value=registers
                 on_change=choose
             />
             {move || others.get().into_iter().map(chip).collect_view()}
         </div>
         <Show when=move || !registers.read().is_empty()>
-            <Descriptor source=Signal::derive(move || DescriptorSource::Registers(registers.get())) />
+            <Descriptor source=Signal::derive(move || DescriptorSource::Registers(registers.get())) drawn />
         </Show>
     }
 }

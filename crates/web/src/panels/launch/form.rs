@@ -110,6 +110,9 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
         let axes = ["x", "y", "z"].into_iter().enumerate();
         axes.map(|(index, axis)| draft.text(format!("{name} {axis}"), "1", field, index)).collect_view()
     };
+    // One that another target refuses must stay in reach, to be cleared.
+    let has_cluster = move || form.read().dispatches.iter().any(|it| it.cluster.iter().any(|side| !side.is_empty()));
+    let shows_cluster = move || launch.read().has_clusters || has_cluster();
     view! {
         <div class="scroll padded launch">
             {list(draft, &BUFFERS)}
@@ -119,6 +122,11 @@ pub fn Form(launch: ReadSignal<LaunchView>) -> impl IntoView {
                 {axes("Grid", |form, axis| form.dispatch_mut()?.grid.get_mut(axis))} <span class="dim">"work-items"</span>
                 <span>"Workgroup"</span>
                 {axes("Workgroup", |form, axis| form.dispatch_mut()?.workgroup.get_mut(axis))} <span />
+                <Show when=shows_cluster>
+                    <span>"Cluster"</span>
+                    {axes("Cluster", |form, axis| form.dispatch_mut()?.cluster.get_mut(axis))}
+                    <span class="dim">"workgroups"</span>
+                </Show>
             </div>
             {list(draft, &ARGUMENTS)}
             {list(draft, &REGISTERS)}

@@ -41,7 +41,7 @@ pub struct Rows {
     /// Before the marks are known, and after.
     arrows: [OnceCell<Vec<Arrow>>; 2],
     used: OnceCell<UsedRegisters>,
-    descriptor_uses: OnceCell<Vec<(usize, Registers)>>,
+    descriptor_uses: OnceCell<Vec<(usize, Vec<Registers>)>>,
     index: search::Index,
     marks: OnceCell<marks::Marks>,
 }
@@ -138,7 +138,7 @@ impl Rows {
     }
 
     /// The rows that use a buffer descriptor, each with its registers.
-    pub fn descriptor_uses(&self) -> &[(usize, Registers)] {
+    pub fn descriptor_uses(&self) -> &[(usize, Vec<Registers>)] {
         let descriptor = |row| Some((row, descriptor_of(self.code(row)?.1.decoded.as_ref().ok()?)?));
         self.descriptor_uses.get_or_init(|| (0..self.len()).filter_map(descriptor).collect())
     }

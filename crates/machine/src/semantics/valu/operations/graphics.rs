@@ -49,6 +49,13 @@ fn face(e: &Env, direction: [F32; 3]) -> Face {
     Face { number: 2 * axis + u8::from(is_below_zero(major)), major, s, t }
 }
 
+/// A hex digit for each byte, as the MI200 manual lists them.
+const SCREEN_PARTITIONS: &[u8; 256] = b"\
+    137f5fff7ffffffff26efafffbffffffdf4cff5fffdfffff9bf8fffafffeffff\
+    ffff4cdf6fffeffffffff89bf99ffdffffff7f13ff9fffbfffff6ef26ff6fff7\
+    bfffffff23bfaffff7fffffff19df5ffffefffffef8cffaffffdffff67f4fff5\
+    9fffdfffffff8ceff66ffefffffff467ff6fff7fffffbf239ff9fffbffff9df1";
+
 operations! {
     "Adds the absolute differences of four pairs of bytes to the third source."
     [u32 plain "sad_u8"]
@@ -105,6 +112,10 @@ operations! {
     "Gives a direction's T coordinate on its cube map face."
     [F32 plain "cubetc_f32"]
     (e, x: T, y: T, z: T) -> T { face(e, [x, y, z]).t }
+
+    "Gives a bit for each of four shader engines that a rectangle of the screen touches, from the source's low byte."
+    [u32 plain "screen_partition_4se_b32"]
+    (_, a: T) -> T { char::from(SCREEN_PARTITIONS[a as usize & 0xff]).to_digit(16).unwrap_or(0) }
 
     "Multiplies for the lighting equation: the lowest number results if the second or third source is out of range."
     [F32 plain "mullit_f32"]
