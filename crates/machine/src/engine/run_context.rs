@@ -24,8 +24,13 @@ impl RunContext {
     /// The block with the instruction at `pc` and its index there, or `None` if there is no code at `pc`.
     #[inline]
     pub fn locate(&mut self, pc: u64) -> Option<(Rc<Block>, usize)> {
-        if self.recent.as_ref().is_none_or(|recent| recent.0 != pc) {
-            self.recent = self.blocks.locate(pc).map(|(block, index)| (pc, block, index));
+        match &mut self.recent {
+            Some((at, ..)) if *at == pc => {}
+            // A wave that is watched asks for each instruction in turn.
+            Some((at, block, index)) if *index + 1 < block.ops.len() && block.addresses[*index + 1] == pc => {
+                (*at, *index) = (pc, *index + 1);
+            }
+            _ => self.recent = self.blocks.locate(pc).map(|(block, index)| (pc, block, index)),
         }
         self.recent.as_ref().map(|(_, block, index)| (block.clone(), *index))
     }

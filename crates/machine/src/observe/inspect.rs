@@ -10,7 +10,7 @@ use crate::engine::machine::Machine;
 use crate::runtime::context::ExecutionContext;
 use crate::runtime::schedule::WaveSlot;
 use crate::runtime::setup::registers::check_registers;
-use crate::state::address::{PRIVATE_BASE, SCRATCH, SHARED_BASE, interleave};
+use crate::state::address::{PRIVATE_BASE, SHARED_BASE, interleave};
 use crate::state::effects::Effects;
 use crate::state::memory::Region;
 use crate::state::trap::Cause;
@@ -128,9 +128,7 @@ impl Machine {
 
     /// The lane and the private offset of an address in scratch memory.
     pub fn scratch_place(&self, address: u64) -> Option<(u8, u32)> {
-        let within = address.checked_sub(SCRATCH)?.checked_rem(self.queue.dispatch.settings.wave_scratch_bytes())?;
-        let lanes = self.isa().wave().lanes() as u64;
-        Some(((within / 4 % lanes) as u8, (within / 4 / lanes * 4 + within % 4) as u32))
+        self.queue.dispatch.scratch_place(address)
     }
 
     /// The byte that a lane means by a flat address.

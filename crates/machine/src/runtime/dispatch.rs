@@ -235,6 +235,13 @@ impl Dispatch {
         self.settings.lds_bytes
     }
 
+    /// The lane and the private offset of an address in scratch memory.
+    pub fn scratch_place(&self, address: u64) -> Option<(u8, u32)> {
+        let within = address.checked_sub(SCRATCH)?.checked_rem(self.settings.wave_scratch_bytes())?;
+        let lanes = self.isa().wave().lanes() as u64;
+        Some(((within / 4 % lanes) as u8, (within / 4 / lanes * 4 + within % 4) as u32))
+    }
+
     /// `None` if the kernel has no descriptor, or takes its VGPRs as it goes.
     pub fn allocation(&self) -> Option<Allocation> {
         self.settings.allocation

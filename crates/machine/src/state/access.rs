@@ -67,8 +67,11 @@ pub struct MemoryRecord {
     spaces: [u64; 3],
     /// If whole registers were moved at once: each piece's register and its distance from a lane's address, and the
     /// lanes of one register after the other. The list of accesses is then made only if it is asked for.
-    registers: Vec<(Registers, u64)>,
-    values: Vec<u32>,
+    pub(super) registers: Vec<(Registers, u64)>,
+    pub(super) values: Vec<u32>,
+    /// What a store found in memory: laid out as `values`, or else as the list of accesses. Scratch may lack it.
+    pub(crate) previous_rows: Vec<u32>,
+    previous: Vec<Option<u64>>,
     accesses: OnceCell<Vec<MemoryAccess>>,
 }
 
@@ -84,6 +87,8 @@ impl Default for MemoryRecord {
             spaces: [0; 3],
             registers: Vec::new(),
             values: Vec::new(),
+            previous_rows: Vec::new(),
+            previous: Vec::new(),
             accesses: OnceCell::new(),
         }
     }
@@ -138,10 +143,20 @@ impl MemoryRecord {
         accesses.iter().filter(|access| access.kind != AccessKind::Read)
     }
 
-    fn list_registers(&self) -> Vec<MemoryAccess> {
+    /// What memory held before the atomic at this index of [`Self::accesses`]. Most writes have it too.
+    pub fn previous(&self, index: usize) -> Option<u64> {
+        *self.previous.get(index)?
+    }
+
+    /// Where the instruction went, if it moved whole registers at once.
+    #[inline]
+    pub(super) fn space_of_rows(&self) -> Option<Space> {
         let mut spaces = [Space::Global, Space::Lds, Space::Scratch].into_iter();
-        let space = spaces.find(|&space| self.lanes_in(space) != 0).filter(|_| !self.is_empty());
-        let Some(space) = space else { return Vec::new() };
+        spaces.find(|&space| self.lanes_in(space) != 0).filter(|_| !self.registers.is_empty())
+    }
+
+    fn list_registers(&self) -> Vec<MemoryAccess> {
+        let Some(space) = self.space_of_rows() else { return Vec::new() };
         let mut accesses = Vec::with_capacity(self.registers.len() * self.exec.count_ones() as usize);
         let rows = self.values.chunks(self.values.len() / self.registers.len());
         for ((&(register, distance), piece), values) in self.registers.iter().zip(&self.pieces).zip(rows) {
@@ -164,6 +179,8 @@ impl MemoryRecord {
         self.pieces.clear();
         self.registers.clear();
         self.values.clear();
+        self.previous_rows.clear();
+        self.previous.clear();
         self.accesses.take();
     }
 
@@ -188,6 +205,12 @@ impl MemoryRecord {
     pub(crate) fn add_register(&mut self, register: Registers, distance: u64, values: impl IntoIterator<Item = u32>) {
         self.registers.push((register, distance));
         self.values.extend(values);
+    }
+
+    /// For the access that is added next.
+    pub(crate) fn add_previous(&mut self, value: u64) {
+        self.previous.resize(self.accesses.get().map_or(0, Vec::len), None);
+        self.previous.push(Some(value));
     }
 
     pub(crate) fn add_accesses(&mut self, accesses: impl IntoIterator<Item = MemoryAccess>) {

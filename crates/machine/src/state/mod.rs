@@ -6,6 +6,7 @@ pub mod barrier;
 pub mod calls;
 pub mod effects;
 pub mod float_format;
+pub mod footprint;
 pub mod hash;
 pub mod hwreg;
 pub mod memory;

@@ -12,6 +12,7 @@ mod fast_paths;
 #[cfg(not(target_arch = "wasm32"))]
 mod fidelity;
 mod float_atomics;
+mod footprints;
 mod host;
 mod launches;
 mod memory;
@@ -96,6 +97,7 @@ fn finish(mut machine: Machine) -> Machine {
     assert_same_state(&watched, &reference, "watched");
     for (step, (record, expected)) in records.iter().zip(&expected).enumerate() {
         assert_eq!(record, expected, "the effects of step {step}");
+        footprints::assert_agree(&record.memory, &expected.memory);
     }
     machine
 }

@@ -122,6 +122,10 @@ impl Accessor<'_> {
         registers: Option<Registers>,
     ) {
         let bytes = value.to_le_bytes();
+        let is_noted = self.trace.is_some() && matches!(place, Place::Memory { .. } | Place::Lds(_));
+        if let Some((previous, trace)) = is_noted.then(|| self.peek(place, size)).zip(self.trace.as_mut()) {
+            trace.memory.add_previous(previous);
+        }
         match place {
             Place::Memory { address, head, rest } => {
                 runs(address, head, rest, size).for_each(|(address, range)| self.memory.write(address, &bytes[range]));

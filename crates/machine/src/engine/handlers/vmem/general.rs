@@ -37,6 +37,9 @@ fn run<const N: usize>(
     // A load may overwrite the registers that these come from.
     let checks = if accessor.trace.is_some() { range_checks(op, registers) } else { Vec::new() };
     let mut reachable = Reachable { lds: &mut accessor.lds[..lds_limit], memory: accessor.memory, scratch };
+    if let Some(effects) = accessor.trace.as_mut().filter(|_| access.stores && base.space != Space::Scratch) {
+        read_previous(&mut effects.memory.previous_rows, &reachable, access, (base, &offsets), registers.exec());
+    }
     let space = mover::transfer(op, access, (base, &offsets), registers, &mut reachable, host)?;
     if let Some(effects) = &mut accessor.trace {
         effects.buffer_lanes = checks;
@@ -54,6 +57,36 @@ fn range_checks(op: &VectorAccess, registers: &RegisterFile) -> Vec<LaneCheck> {
     let mut checks = Vec::with_capacity(registers.lane_count());
     checks.extend(active_lanes(registers.exec()).map(check));
     checks
+}
+
+/// What memory holds where a store is about to go. The mover declines if any of that is not there.
+#[inline(never)]
+fn read_previous<const N: usize>(
+    rows: &mut Vec<u32>,
+    reachable: &Reachable<'_>,
+    access: &WaveAccess,
+    (base, offsets): (Base, &[u32; N]),
+    exec: u64,
+) {
+    let address = |lane: usize| base.address.wrapping_add(offsets[lane].into());
+    let region = reachable.memory.region_at(address(exec.trailing_zeros() as usize));
+    let dword = |address: u64| {
+        let mut bytes = [0; 4];
+        let at_once = match base.space {
+            Space::Lds => reachable.lds.get(address as usize..),
+            _ => region.and_then(|region| region.in_one_page(address.wrapping_sub(region.address) as usize, 4)),
+        };
+        match at_once {
+            Some(&[a, b, c, d, ..]) => bytes = [a, b, c, d],
+            Some(last) => bytes[..last.len()].copy_from_slice(last),
+            None => reachable.memory.read(address, &mut bytes),
+        }
+        u32::from_le_bytes(bytes)
+    };
+    rows.resize(N * access.moves.len(), 0);
+    for (row, &(_, distance)) in rows.chunks_mut(N).zip(&access.moves) {
+        active_lanes(exec).for_each(|lane| row[lane] = dword(address(lane).wrapping_add(distance.into())));
+    }
 }
 
 /// Once the data has moved, the registers hold what memory does.
