@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use wavestep_core::api::{self, Reading, SourceBreakpoint, Target, WaveSize};
+use wavestep_core::api::{self, FindingKind, Reading, SourceBreakpoint, Target, WaveSize};
 
 /// Disassemble, assemble, run and rewrite AMD GPU machine code without a GPU.
 #[derive(Parser)]
@@ -147,6 +147,10 @@ pub struct Run {
     /// Watch the run for bugs that an emulator would hide, and report them as findings.
     #[arg(long)]
     pub check: bool,
+    /// As --check, and exit with 1 if there is a finding: of any kind, or of one of those after the `=`.
+    #[arg(long, value_name = "KIND,...", value_parser = finding_kind(), conflicts_with = "print_launch")]
+    #[arg(num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    pub fail_on_findings: Option<Vec<FindingKind>>,
     /// Stop when a wave comes to this line of the source, and print its stack and variables. Repeatable. A condition
     /// may follow, as in "a.hip:40 if lane == 5 && i > 100".
     #[arg(long = "break", value_name = "FILE:LINE", conflicts_with = "print_launch")]
@@ -211,6 +215,11 @@ fn file_only() -> impl TypedValueParser<Value = PathBuf> {
 fn reading() -> impl TypedValueParser<Value = Reading> {
     let name = |reading| &*serde_json::json!(reading).as_str().unwrap_or_default().to_owned().leak();
     PossibleValuesParser::new(Reading::ALL.map(name)).try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn finding_kind() -> impl TypedValueParser<Value = FindingKind> {
+    let named = |name: String| FindingKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind");
+    PossibleValuesParser::new(FindingKind::ALL.map(FindingKind::name)).try_map(named)
 }
 
 fn symbol(text: &str) -> Result<(String, i64), String> {

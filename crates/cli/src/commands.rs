@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use wavestep_core::api::{Error, Output, RunOptions};
+use wavestep_core::api::{Error, FindingKind, Output, RunOptions};
 use wavestep_core::report::{self, RunReport, Style};
 
 use crate::arguments::{Asm, Command, Descriptor, Disasm, Link, List, OutputFormat, Run};
@@ -83,7 +83,8 @@ fn run(arguments: Run) -> Result<bool, Error> {
     }
     // Before the run, which may be long.
     arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
-    let options = RunOptions { keeps_registers: arguments.registers, checks: arguments.check };
+    let fatal = arguments.fail_on_findings.map(|kinds| if kinds.is_empty() { FindingKind::ALL.into() } else { kinds });
+    let options = RunOptions { keeps_registers: arguments.registers, checks: arguments.check || fatal.is_some() };
     let start = || job.prepare().and_then(|plan| Ok((job.start(&plan, options)?, plan)));
     let (mut run, plan) = progress::during("setting up", start)?;
     job.set_breakpoints(&mut run, &arguments.breakpoints)?;
@@ -119,6 +120,12 @@ fn run(arguments: Run) -> Result<bool, Error> {
     }
     terminal::print(|out| if arguments.json { report.write_json(out) } else { report.write_text(out) })?;
     let has_succeeded = run.is_completed() || run.is_stopped();
+    if has_succeeded && fatal.is_some_and(|kinds| run.has_problems(&kinds)) {
+        if !arguments.json {
+            terminal::remark("error", "the run has findings, and --fail-on-findings is given");
+        }
+        return Ok(false);
+    }
     if !has_succeeded && !job.has_launch() && !arguments.json {
         terminal::remark("help", "the launch was made up: edit what --print-launch prints, and give it to --launch");
     }

@@ -22,6 +22,7 @@ const RUNS: &[&str] = &[
     "spare_bits",
     "rewrite",
     "findings",
+    "everyday",
     "traps",
     "buffers",
     "arrays",

@@ -17,6 +17,26 @@ pub struct InstructionInfo {
     pub crosses_lanes: bool,
     /// Whether it copies between memory and LDS, past the registers.
     pub copies_lds: bool,
+    /// Of all its uses.
+    pub signature: Signature,
+}
+
+/// A quick test for shared registers: uses whose signatures have no bit in common share none.
+pub type Signature = u128;
+
+/// Its bits that stand for VGPRs and AGPRs.
+pub const VECTORS: Signature = Signature::MAX << 32;
+
+pub fn signature<'a>(uses: impl IntoIterator<Item = &'a Use>) -> Signature {
+    // EXEC has a bit of its own, since all vector instructions read it.
+    let bit = |it: &Use, index: u16| match it.is_vector() {
+        true => 32 + (index + 48 * it.registers.file as u16) % 96,
+        false if index >= scalar::EXEC => 31 - u16::from(index == scalar::SCC),
+        false => index % 30,
+    };
+    uses.into_iter()
+        .flat_map(|it| it.registers.indices().map(move |index| 1 << bit(it, index)))
+        .fold(0, |all, bit: Signature| all | bit)
 }
 
 impl InstructionInfo {
@@ -30,7 +50,15 @@ impl InstructionInfo {
                 uses.push(it);
             }
         }
-        Self { pc, instruction, unit: instruction.info().unit, uses, crosses_lanes, copies_lds }
+        Self {
+            pc,
+            instruction,
+            unit: instruction.info().unit,
+            signature: signature(&uses),
+            uses,
+            crosses_lanes,
+            copies_lds,
+        }
     }
 
     /// With the registers that it names in a wave that is about to run it.
@@ -114,7 +142,8 @@ impl InstructionInfo {
             let fits = first <= u32::from(size - it.registers.count);
             fits.then_some(Use { registers: Registers { first: first as u16, ..it.registers }, ..*it })
         };
-        Self { uses: self.uses.iter().filter_map(moved).collect(), ..self.clone() }
+        let uses: Vec<_> = self.uses.iter().filter_map(moved).collect();
+        Self { signature: signature(&uses), uses, ..self.clone() }
     }
 
     /// Its text, as a message quotes it.

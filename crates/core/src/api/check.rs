@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::rewriting::wording::counted;
 use super::run::Run;
 use crate::analysis::Finding;
 use crate::analysis::checks::Unchecked;
@@ -45,6 +46,20 @@ impl Outcome {
     pub fn is_clean(&self) -> bool {
         self.troubles.is_empty() && self.damage.is_empty()
     }
+}
+
+/// A compiled kernel may switch lanes off in every access. Gives the first that does, and one sentence for them all.
+pub fn masked_lanes(findings: &[Finding]) -> Option<(u64, String)> {
+    let mut pcs: Vec<_> = findings.iter().filter(|it| it.is_deliberate()).map(|it| it.pc).collect();
+    pcs.dedup();
+    let others = match pcs.len().checked_sub(1)? {
+        0 => String::new(),
+        others => format!(" and in {}", counted(others, "more instruction")),
+    };
+    Some((
+        pcs[0],
+        format!("Lanes have offsets of 2 GiB or more here{others}, which is the usual way to switch them off."),
+    ))
 }
 
 impl BackgroundCheck {

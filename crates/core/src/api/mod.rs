@@ -54,6 +54,7 @@ pub use self::run::{Run, RunOptions, Warning, WarningKind};
 pub use self::source_text::MAX_SOURCE_BYTES;
 pub use self::start::PreparedLaunch;
 pub use self::stops::SourceBreakpoint;
+pub use crate::analysis::checks::FindingKind;
 pub use crate::input::{Problem, Reading};
 pub use crate::isa::{Target, WaveSize};
 pub use crate::object::Bytes;

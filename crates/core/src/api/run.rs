@@ -187,6 +187,11 @@ impl Run {
         self.checker.iter().flat_map(Checker::findings).collect()
     }
 
+    /// Whether the checks have found a problem of one of these kinds.
+    pub fn has_problems(&self, kinds: &[FindingKind]) -> bool {
+        self.findings().iter().any(|finding| kinds.contains(&finding.kind) && !finding.is_deliberate())
+    }
+
     pub(super) fn finding_count(&self) -> usize {
         self.checker.as_ref().map_or(0, Checker::finding_count)
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::run_counts::{Counter, RunCounts, Tracker};
 use super::{Edit, Location, Recording};
-use crate::analysis::Checker;
+use crate::analysis::checks::{Checker, Edited};
 use crate::machine::{Effects, Machine, Observer, Pause, Step};
 
 #[derive(Clone)]
@@ -53,25 +53,37 @@ impl Cursor {
         Pause::Budget
     }
 
-    /// As [`Self::run`], for checks that must know which registers the user has set.
+    /// As [`Self::run`], for checks that must know what the user has set.
     pub fn check(&mut self, recording: &Recording, limit: u64, breakpoints: &[u64], checker: &mut Checker) -> Pause {
         loop {
             let known = self.edits;
             let end = recording.edits.get(known).map_or(limit, |(step, _)| limit.min(*step));
             let pause = self.run(recording, end, breakpoints, Some(checker));
             for (_, edit) in &recording.edits[known..self.edits] {
-                if let &Edit::Set { location: Location::Register { wave, registers, lane }, .. } = edit {
-                    checker.define(
-                        self.machine.dispatch(),
-                        wave,
-                        registers,
-                        lane.map_or(u64::MAX, |lane| 1_u64.unbounded_shl(lane.into())),
-                    );
+                if let Edit::Set { location, .. } = edit {
+                    self.define(location, checker);
                 }
             }
             if pause != Pause::Budget || self.step() >= limit && self.edits == known {
                 return pause;
             }
+        }
+    }
+
+    fn define(&self, location: &Location, checker: &mut Checker) {
+        let mut define = |wave, what| checker.define(self.machine.dispatch(), wave, what);
+        match *location {
+            Location::Register { wave, registers, lane } => {
+                define(wave, Edited::Registers(registers, lane.map_or(u64::MAX, |it| 1_u64.unbounded_shl(it.into()))));
+            }
+            Location::Lds { wave, offset, size } => {
+                (0..size).for_each(|byte| define(wave, Edited::Byte(u64::from(offset) + u64::from(byte))));
+            }
+            Location::Scratch { wave, lane, offset, size } => {
+                let address = |byte: u8| self.machine.scratch_address(wave, lane, offset.checked_add(byte.into())?);
+                (0..size).filter_map(address).for_each(|address| define(wave, Edited::Byte(address)));
+            }
+            Location::Global { .. } => {}
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the checks report.
 
 use super::position::{Locator, Position};
-use crate::analysis::checks::{self, Fix};
+use crate::analysis::checks;
 
 /// What the checks say about a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub struct Finding {
     pub count: u64,
     /// The wave that it first happened to.
     pub wave: u64,
+    /// The dispatch's place in the launch. Each dispatch has its own findings.
+    pub dispatch: usize,
     /// Just before the first time, for [`Debugger::seek`](crate::Debugger::seek).
     pub step: u64,
     /// What is wrong and what to do, for people to read.
@@ -60,10 +62,11 @@ impl Finding {
             other: finding.other.map(position),
             count: finding.count,
             wave: finding.wave,
+            dispatch: finding.dispatch,
             step: finding.step,
             message,
             fix: finding.fix_lines(),
-            is_deliberate: finding.fix == Fix::Unneeded,
+            is_deliberate: finding.is_deliberate(),
         }
     }
 }
@@ -101,7 +104,7 @@ finding_kinds! {
     WaitStates,
     /// Two waves use one LDS word with no barrier between them, and one writes it.
     LdsRace,
-    /// A value that nothing wrote is used.
+    /// A value from a register, LDS or scratch that nothing wrote is used.
     UninitializedRead,
     /// An access is dropped, because it lies outside a buffer descriptor or the LDS.
     OutOfRange,
@@ -109,6 +112,8 @@ finding_kinds! {
     UnallocatedRegister,
     /// A matrix instruction's operands break one of its rules.
     MatrixOperand,
+    /// Two waves use one byte of global memory, one of them changes it, and nothing orders them.
+    GlobalRace,
 }
 
 /// A rule of the hardware that concerns a run, and that no check follows.

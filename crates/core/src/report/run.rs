@@ -10,6 +10,7 @@ use super::stack;
 use super::stop::{Stop, StopJson};
 use super::{comparisons, events, output, waves};
 use crate::analysis::{Finding, Unchecked};
+use crate::api::check::masked_lanes;
 use crate::api::ending::ending_at;
 use crate::api::source::Place;
 use crate::api::{CodeAddress, Job, PreparedLaunch, Run, RunOptions, Target, UsedRegisters, Warning, WarningKind};
@@ -89,6 +90,7 @@ struct EventJson {
 struct FindingJson {
     count: u64,
     cure: Vec<String>,
+    deliberate: bool,
     dispatch: usize,
     kind: &'static str,
     line: Option<u32>,
@@ -198,7 +200,8 @@ impl RunReport<'_> {
         FindingJson {
             count: finding.count,
             cure: finding.fix_lines(),
-            dispatch: self.run.machine().dispatch_of_step(finding.step),
+            deliberate: finding.is_deliberate(),
+            dispatch: finding.dispatch,
             kind: finding.kind.name(),
             line: self.line(finding.pc),
             message: finding.message(&|pc| self.job.whereabouts(pc)),
@@ -286,14 +289,21 @@ impl RunReport<'_> {
             )?;
             write_quote(place, out)?;
         }
-        for finding in self.run.findings() {
+        let findings = self.run.findings();
+        for finding in findings.iter().filter(|finding| !finding.is_deliberate()) {
             let (kind, pc, count, message) =
                 (finding.kind.name(), finding.pc, finding.count, in_dispatch(finding.step, finding.message(&at)));
             let times = if count > 1 { format!(" ({} times)", grouped(count)) } else { String::new() };
             let place = self.job.sources().place_in(pc, &finding.calls);
+            let label = place.as_ref().map(Place::label);
             writeln!(out, "{}: {kind}: {}{times}", self.job.whereabouts_in(pc, place.as_ref()), printable(&message))?;
             write_quote(place, out)?;
             stack::write_callers(self.job, pc, &finding.calls, out)?;
+            let other = finding.other.filter(|_| finding.kind.is_race()).and_then(|pc| self.job.place(pc));
+            write_quote(other.filter(|other| Some(other.label()) != label), out)?;
+        }
+        if let Some((pc, sentence)) = masked_lanes(&findings) {
+            writeln!(out, "{}: note: {sentence}", at(pc))?;
         }
         for Unchecked { rule, message, pc, .. } in self.run.unchecked() {
             writeln!(out, "{}: not checked: {rule}: {message}", at(pc))?;

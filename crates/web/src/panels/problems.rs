@@ -10,8 +10,8 @@ use crate::app::App;
 use crate::kit::prose;
 use crate::kit::text::{counted, grouped};
 
-const NOT_FOUND: &str = "No missing wait or nop, LDS race, harmful uninitialized read, access past a buffer descriptor \
-                         or the LDS, unallocated register, bad matrix operand, fault or handler damage";
+const NOT_FOUND: &str = "No missing wait or nop, race, harmful uninitialized read, access past a buffer descriptor or \
+                         the LDS, unallocated register, bad matrix operand, fault or handler damage";
 
 /// For the tab's label. It lives whether or not the panel is shown.
 pub fn count() -> Signal<usize> {
@@ -24,6 +24,11 @@ pub fn panel() -> AnyView {
     let view = app.watch(|| GetProblems);
     let problems = Memo::new(move |_| view.read().problems.clone());
     let unchecked = Memo::new(move |_| view.read().unchecked.clone());
+    let masked = Memo::new(move |_| view.read().masked.clone());
+    let note = move |title: &'static str, (place, sentence): (RowLink, String)| {
+        view! { <p class="unchecked"><b>{title}</b> " at " {link(app, place)} ": " {prose(&sentence)}</p> }.into_any()
+    };
+    let is_empty = move || problems.read().is_empty() && unchecked.read().is_empty() && masked.read().is_none();
     let summary = move || {
         let view = view.read();
         let checked = counted(view.checked, "instruction");
@@ -58,10 +63,9 @@ pub fn panel() -> AnyView {
                 </div>
             </Show>
             <ul><For each=move || problems.get() key=|it| format!("{it:?}") children=move |it| problem(app, it) /></ul>
-            <For each=move || unchecked.get() key=|it| format!("{it:?}") let((place, rule))>
-                <p class="unchecked"><b>"Not checked"</b> " at " {link(app, place)} ": " {prose(&rule)}</p>
-            </For>
-            <p class="summary" class:empty=move || problems.read().is_empty() && unchecked.read().is_empty()>
+            {move || masked.get().map(|it| note("Masked lanes", it))}
+            <For each=move || unchecked.get() key=|it| format!("{it:?}") children=move |it| note("Not checked", it) />
+            <p class="summary" class:empty=is_empty>
                 <span>
                     {summary} " "
                     <Show when=can_switch>

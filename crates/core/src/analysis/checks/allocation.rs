@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::check::{Check, Issued, Shared, Slots};
 use super::finding::{FindingKind, Fix, Moment, Report, THERE};
+use super::site::Site;
 use crate::analysis::instruction_info::InstructionInfo;
 use crate::isa::{File, Registers, scalar};
 use crate::machine::{Allocation, Step};
@@ -21,6 +22,10 @@ pub struct UnallocatedRegisters {
 }
 
 impl Check for UnallocatedRegisters {
+    fn concerns(&mut self, site: &Site) -> bool {
+        self.sites.get(site.number).is_some_and(|sgprs| sgprs.is_some())
+    }
+
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let &Issued { site, step, .. } = issued;
         let Some(allocation) = step.dispatch.allocation() else { return };
@@ -29,7 +34,7 @@ impl Check for UnallocatedRegisters {
             is_first_run = true;
             unallocated_sgprs(&site.inst, allocation)
         });
-        if sgprs.is_some() || !site.headroom.suffices(&step.wave.registers) {
+        if sgprs.is_some() || issued.lacks_headroom {
             check_closely(&site.inst, step, allocation, sgprs, shared.report);
         }
         if is_first_run {

@@ -4,20 +4,35 @@ use super::finding::{Moment, Report};
 use super::site::Site;
 use crate::analysis::waits::InFlight;
 use crate::isa::Registers;
-use crate::machine::{Effects, Space, Step};
+use crate::machine::{Effects, Footprint, Step};
 
 /// A check is made anew for each dispatch. It differs from an [`Observer`](crate::machine::Observer) only in being
-/// handed what all checks need, which is looked up once for all of them.
+/// handed what all checks need, which is looked up once for all of them, and in being spared most instructions.
 pub trait Check {
+    /// Whether [`Self::before`] is wanted for an instruction's later runs. It is called in any case for the first, for
+    /// one that may lack registers, and when the wave goes on from a barrier or enters a trap handler.
+    fn concerns(&mut self, _site: &Site) -> bool {
+        false
+    }
+
     fn before(&mut self, _issued: &Issued<'_>, _shared: &mut Shared<'_>) {}
 
+    /// For memory and barrier instructions, a wave's last, and any for which some check has set [`Shared::follows`].
     fn after(&mut self, _issued: &Issued<'_>, _effects: &Effects, _shared: &mut Shared<'_>) {}
 
-    /// The user has given these lanes of a wave's registers a value.
-    fn edited(&mut self, _wave: WaveSlot, _registers: Registers, _lanes: u64) {}
+    /// The user has given something a value.
+    fn edited(&mut self, _wave: WaveSlot, _what: Edited) {}
 
     /// A later workgroup may get its slot.
     fn workgroup_ended(&mut self, _slot: usize) {}
+}
+
+#[derive(Clone, Copy)]
+pub enum Edited {
+    /// In these lanes.
+    Registers(Registers, u64),
+    /// Of LDS or scratch, by its address in a [`MemoryRecord`](crate::machine::MemoryRecord).
+    Byte(u64),
 }
 
 /// Where a wave's state is kept.
@@ -39,16 +54,13 @@ pub struct Issued<'a> {
     pub lanes: u64,
     /// Whether it is the first of a trap handler. The hardware drains the wave before that.
     pub enters_handler: bool,
+    /// Whether it may name registers that the wave does not have.
+    pub lacks_headroom: bool,
 }
 
 impl Issued<'_> {
     pub fn moment(&self) -> Moment {
         Moment::of(self.step)
-    }
-
-    pub fn reaches_lds(&self, effects: &Effects) -> bool {
-        let Site { counting, inst, .. } = self.site;
-        (counting.touches_lds || counting.is_flat || !inst.is_memory()) && effects.memory.reaches(Space::Lds)
     }
 }
 
@@ -56,6 +68,10 @@ pub struct Shared<'a> {
     /// The wave's accesses that no wait has covered yet.
     pub in_flight: &'a mut InFlight,
     pub report: &'a mut Report,
+    /// After an instruction: the bytes that it touched.
+    pub footprint: &'a Footprint,
+    /// Before one: set by a check that needs [`Check::after`] for it.
+    pub follows: bool,
 }
 
 /// A check's state for each workgroup, or for each site, made when it is first needed.
@@ -70,10 +86,16 @@ impl<T> Default for Slots<T> {
 impl<T> Slots<T> {
     #[inline]
     pub fn at(&mut self, slot: usize, make: impl FnOnce() -> T) -> &mut T {
-        if self.0.len() <= slot {
-            self.0.resize_with(slot + 1, || None);
+        if !matches!(self.0.get(slot), Some(Some(_))) {
+            self.fill(slot, make);
         }
-        self.0[slot].get_or_insert_with(make)
+        self.0[slot].as_mut().expect("it has just been filled")
+    }
+
+    #[cold]
+    fn fill(&mut self, slot: usize, make: impl FnOnce() -> T) {
+        self.0.resize_with(self.0.len().max(slot + 1), || None);
+        self.0[slot] = Some(make());
     }
 
     #[inline]
@@ -84,9 +106,16 @@ impl<T> Slots<T> {
         self.at(site.number, make)
     }
 
-    pub fn free(&mut self, slot: usize) {
-        if let Some(state) = self.0.get_mut(slot) {
-            *state = None;
-        }
+    #[inline]
+    pub fn get(&mut self, slot: usize) -> Option<&mut T> {
+        self.0.get_mut(slot)?.as_mut()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().flatten()
+    }
+
+    pub fn free(&mut self, slot: usize) -> Option<T> {
+        self.0.get_mut(slot)?.take()
     }
 }

@@ -3,22 +3,22 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use super::check::{Check, Issued, Shared, WaveSlot};
+use super::check::{Check, Edited, Issued, Shared};
 use super::finding::{Finding, Report, Unchecked};
-use super::site::{Site, Sites};
-use super::{allocation, hazards, lds, matrix, range, unchecked, undefined, waits};
+use super::groups::Groups;
+use super::races::Regions;
+use super::site::{Decoder, Site, Sites};
+use super::{allocation, hazards, matrix, races, range, unchecked, undefined, waits};
 use crate::analysis::lanes::touched_lanes;
+use crate::analysis::ones;
 use crate::analysis::waits::InFlight;
-use crate::isa::Registers;
-use crate::machine::{Dispatch, Effects, Grid, Machine, Observer, Step, WaveState};
+use crate::machine::{Dispatch, Effects, Footprint, Machine, Observer, Step, WaveState};
 
 /// The first two look at the accesses in flight, which the third then brings up to date.
-fn checks(dispatch: &Dispatch) -> Vec<Box<dyn Check>> {
+fn checks(dispatch: &Dispatch, decode: &Decoder, regions: &Rc<Regions>) -> Vec<Box<dyn Check>> {
     vec![
         Box::new(unchecked::UncheckedRules::default()),
-        Box::new(lds::LdsRaces::default()),
+        Box::new(races::Races::new(dispatch.isa(), decode.clone(), regions.clone())),
         Box::new(waits::MissingWaits),
         Box::new(hazards::Hazards::new(dispatch.isa())),
         Box::new(allocation::UnallocatedRegisters::default()),
@@ -32,71 +32,37 @@ fn checks(dispatch: &Dispatch) -> Vec<Box<dyn Check>> {
 pub struct Checker {
     dispatch: usize,
     checks: Vec<Box<dyn Check>>,
+    decode: Decoder,
+    regions: Rc<Regions>,
     sites: Sites,
     pub(super) groups: Groups,
     report: Report,
-    /// The instruction that is running, the lanes whose VGPRs it touches, and whether it enters a trap handler.
-    running: Option<(Rc<Site>, u64, bool)>,
+    footprint: Footprint,
+    running: Option<Running>,
 }
 
-/// The workgroups that have started and not ended.
-pub(super) struct Groups {
-    grid: Grid,
-    pub live: FxHashMap<u64, Group>,
-    free_slots: Vec<usize>,
-}
-
-pub(super) struct Group {
-    slot: usize,
-    first_wave: u64,
-    waves: Vec<Wave>,
-    /// How many of them have not ended.
-    live: usize,
-}
-
-#[derive(Default)]
-struct Wave {
-    in_flight: InFlight,
-    is_in_handler: bool,
-}
-
-impl Groups {
-    fn new(dispatch: &Dispatch) -> Self {
-        Self { grid: *dispatch.grid(), live: FxHashMap::default(), free_slots: Vec::new() }
-    }
-
-    #[inline]
-    fn wave(&mut self, workgroup: u64, id: u64) -> (WaveSlot, &mut Wave) {
-        let count = self.live.len();
-        let group = self.live.entry(workgroup).or_insert_with(|| {
-            let ids = self.grid.waves_of(workgroup);
-            let waves: Vec<_> = ids.clone().map(|_| Wave::default()).collect();
-            Group { slot: self.free_slots.pop().unwrap_or(count), first_wave: ids.start, live: waves.len(), waves }
-        });
-        let index = (id - group.first_wave) as usize;
-        (WaveSlot { group: group.slot, index, waves: group.waves.len() }, &mut group.waves[index])
-    }
-
-    /// Gives the workgroup's slot if that was its last wave.
-    fn end_wave(&mut self, workgroup: u64) -> Option<usize> {
-        let group = self.live.get_mut(&workgroup)?;
-        group.live -= 1;
-        let slot = (group.live == 0).then_some(group.slot)?;
-        self.live.remove(&workgroup);
-        self.free_slots.push(slot);
-        Some(slot)
-    }
+/// What [`Observer::before`] has found out for [`Observer::after`].
+struct Running {
+    site: Rc<Site>,
+    lanes: u64,
+    enters_handler: bool,
+    lacks_headroom: bool,
+    is_followed: bool,
 }
 
 impl Checker {
     pub fn new(machine: &Machine) -> Self {
-        let dispatch = machine.dispatch();
+        let (dispatch, decode, regions) =
+            (machine.dispatch(), machine.decoder().into(), Rc::new(Regions::new(machine)));
         Self {
             dispatch: dispatch.index(),
-            checks: checks(dispatch),
+            checks: checks(dispatch, &decode, &regions),
+            decode,
+            regions,
             sites: Sites::new(machine),
-            groups: Groups::new(dispatch),
-            report: Report::new(machine.isa().family()),
+            groups: Groups::new(*dispatch.grid()),
+            report: Report::new(machine.isa().family(), dispatch.index()),
+            footprint: Footprint::default(),
             running: None,
         }
     }
@@ -115,20 +81,23 @@ impl Checker {
         self.report.unchecked()
     }
 
-    /// The user has given these lanes of a wave's registers a value.
-    pub fn define(&mut self, dispatch: &Dispatch, wave: u64, registers: Registers, lanes: u64) {
+    /// The user has given something of a wave's, or of its workgroup's, a value.
+    pub fn define(&mut self, dispatch: &Dispatch, wave: u64, what: Edited) {
         if dispatch.index() != self.dispatch {
             self.start(dispatch);
         }
         let Some(workgroup) = self.groups.grid.workgroup_of(wave) else { return };
         let (slot, _) = self.groups.wave(workgroup, wave);
-        self.checks.iter_mut().for_each(|check| check.edited(slot, registers, lanes));
+        self.checks.iter_mut().for_each(|check| check.edited(slot, what));
     }
 
+    /// The end of a dispatch orders all that it did before the next, so nothing is kept.
     #[cold]
     fn start(&mut self, dispatch: &Dispatch) {
-        (self.dispatch, self.checks, self.groups) = (dispatch.index(), checks(dispatch), Groups::new(dispatch));
+        (self.dispatch, self.groups) = (dispatch.index(), Groups::new(*dispatch.grid()));
+        self.checks = checks(dispatch, &self.decode, &self.regions);
         self.sites.start(dispatch);
+        self.report.start(dispatch.index());
     }
 }
 
@@ -143,23 +112,42 @@ impl Observer for Checker {
         if enters_handler {
             wave.in_flight = InFlight::default();
         }
-        let lanes = touched_lanes(&site.inst, step.wave);
-        let issued = Issued { site: &site, step, wave: slot, lanes, enters_handler };
-        let mut shared = Shared { in_flight: &mut wave.in_flight, report: &mut self.report };
-        self.checks.iter_mut().for_each(|check| check.before(&issued, &mut shared));
-        self.running = Some((site, lanes, enters_handler));
+        let resumes = std::mem::replace(&mut wave.is_at_barrier, site.counting.waits_at_barrier);
+        let (lanes, lacks_headroom) =
+            (touched_lanes(&site.inst, step.wave), !site.headroom.suffices(&step.wave.registers));
+        let issued = Issued { site: &site, step, wave: slot, lanes, enters_handler, lacks_headroom };
+        let (in_flight, report, footprint) = (&mut wave.in_flight, &mut self.report, &self.footprint);
+        let mut shared = Shared { in_flight, report, footprint, follows: false };
+        match site.concerned.get() {
+            Some(concerned) if !(enters_handler || resumes || lacks_headroom) => {
+                for index in ones(concerned.into()) {
+                    self.checks[index].before(&issued, &mut shared);
+                }
+            }
+            known => {
+                self.checks.iter_mut().for_each(|check| check.before(&issued, &mut shared));
+                let concerned = self.checks.iter_mut().rev().map(|check| u16::from(check.concerns(&site)));
+                site.concerned.set(known.or_else(|| concerned.reduce(|higher, bit| higher << 1 | bit)));
+            }
+        }
+        let is_followed = shared.follows || site.inst.is_memory() || site.inst.info().barrier.is_some();
+        self.running = Some(Running { site, lanes, enters_handler, lacks_headroom, is_followed });
     }
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
-        let Some((site, lanes, enters_handler)) = self.running.take() else { return ControlFlow::Continue(()) };
+        let has_ended = step.wave.state() == WaveState::Ended;
+        let running = self.running.take().filter(|it| it.is_followed || has_ended || !effects.memory.is_empty());
+        let Some(Running { site, lanes, enters_handler, lacks_headroom, .. }) = running else {
+            return ControlFlow::Continue(());
+        };
+        self.footprint.set(&effects.memory);
         let (slot, wave) = self.groups.wave(step.wave.workgroup, step.wave.id);
-        let issued = Issued { site: &site, step, wave: slot, lanes, enters_handler };
-        let mut shared = Shared { in_flight: &mut wave.in_flight, report: &mut self.report };
+        let issued = Issued { site: &site, step, wave: slot, lanes, enters_handler, lacks_headroom };
+        let (in_flight, report, footprint) = (&mut wave.in_flight, &mut self.report, &self.footprint);
+        let mut shared = Shared { in_flight, report, footprint, follows: true };
         self.checks.iter_mut().for_each(|check| check.after(&issued, effects, &mut shared));
-        if step.wave.state() == WaveState::Ended
-            && let Some(slot) = self.groups.end_wave(step.wave.workgroup)
-        {
-            self.checks.iter_mut().for_each(|check| check.workgroup_ended(slot));
+        if has_ended && self.groups.end_wave(step.wave.workgroup, slot) {
+            self.checks.iter_mut().for_each(|check| check.workgroup_ended(slot.group));
         }
         ControlFlow::Continue(())
     }

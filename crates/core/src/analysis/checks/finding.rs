@@ -16,15 +16,32 @@ pub enum FindingKind {
     OutOfRange,
     UnallocatedRegister,
     MatrixOperand,
+    GlobalRace,
 }
 
 impl FindingKind {
+    pub const ALL: [Self; 8] = [
+        Self::MissingWait,
+        Self::WaitStates,
+        Self::LdsRace,
+        Self::GlobalRace,
+        Self::UninitializedRead,
+        Self::OutOfRange,
+        Self::UnallocatedRegister,
+        Self::MatrixOperand,
+    ];
+
+    pub fn is_race(self) -> bool {
+        matches!(self, Self::LdsRace | Self::GlobalRace)
+    }
+
     /// As in the run report.
     pub fn name(self) -> &'static str {
         match self {
             Self::MissingWait => "missing_wait",
             Self::WaitStates => "wait_states",
             Self::LdsRace => "lds_race",
+            Self::GlobalRace => "global_race",
             Self::UninitializedRead => "uninitialized_read",
             Self::OutOfRange => "out_of_range",
             Self::UnallocatedRegister => "unallocated_register",
@@ -67,7 +84,7 @@ impl Fix {
 /// Stands for the whereabouts of the other instruction in a finding's text.
 pub(super) const THERE: &str = "{there}";
 
-/// One kind of fault at one instruction.
+/// One kind of fault at one instruction, in one dispatch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub kind: FindingKind,
@@ -80,12 +97,18 @@ pub struct Finding {
     /// The step of the run at which `wave` is about to run the instruction at `pc`.
     pub step: u64,
     pub wave: u64,
+    pub dispatch: usize,
     pub calls: CallStack,
     problem: String,
     family: Family,
 }
 
 impl Finding {
+    /// Whether it looks meant, and is therefore no problem.
+    pub fn is_deliberate(&self) -> bool {
+        self.fix == Fix::Unneeded
+    }
+
     /// The instructions that mend it, if any do.
     pub fn fix_lines(&self) -> Vec<String> {
         self.fix.lines(self.family)
@@ -121,8 +144,7 @@ pub(super) fn listed(lines: &[String]) -> String {
 /// The findings of a rewritten program that its input did not have. `origin` takes an address back to the input.
 pub fn new_findings(before: &[Finding], mut after: Vec<Finding>, origin: &dyn Fn(u64) -> u64) -> Vec<Finding> {
     // Which side of a race is named depends on the schedule, which a rewrite shifts.
-    let sites =
-        |it: &Finding| [Some(it.pc), it.other.filter(|_| it.kind == FindingKind::LdsRace)].into_iter().flatten();
+    let sites = |it: &Finding| [Some(it.pc), it.other.filter(|_| it.kind.is_race())].into_iter().flatten();
     let known: rustc_hash::FxHashSet<_> = before.iter().flat_map(|it| sites(it).map(|pc| (it.kind, pc))).collect();
     after.retain(|it| !known.contains(&(it.kind, origin(it.pc))));
     after
@@ -160,13 +182,20 @@ pub struct Unchecked {
 pub(super) struct Report {
     unchecked: Vec<Unchecked>,
     family: Family,
-    /// Each with the step at which it was last counted.
-    findings: BTreeMap<(u64, FindingKind), (Finding, u64)>,
+    dispatch: usize,
+    /// By address, dispatch and kind. Each has the step at which it was last counted.
+    findings: BTreeMap<(u64, usize, FindingKind), (Finding, u64)>,
+    /// The addresses of this dispatch's reads of unwritten LDS, or `None` once a race has explained those.
+    unwritten_lds: Option<Vec<u64>>,
 }
 
 impl Report {
-    pub fn new(family: Family) -> Self {
-        Self { family, findings: BTreeMap::new(), unchecked: Vec::new() }
+    pub fn new(family: Family, dispatch: usize) -> Self {
+        Self { family, dispatch, findings: BTreeMap::new(), unchecked: Vec::new(), unwritten_lds: Some(Vec::new()) }
+    }
+
+    pub fn start(&mut self, dispatch: usize) {
+        (self.dispatch, self.unwritten_lds) = (dispatch, Some(Vec::new()));
     }
 
     pub fn unchecked(&self) -> &[Unchecked] {
@@ -184,15 +213,20 @@ impl Report {
         self.findings.values().map(|(finding, _)| finding)
     }
 
-    /// `problem` is only asked the first time. The many lanes of one moment count once.
+    /// Counts a finding once more, if there is one. The many lanes of one step count once.
+    pub fn repeat(&mut self, kind: FindingKind, pc: u64, step: u64) -> bool {
+        let Some((finding, counted)) = self.findings.get_mut(&(pc, self.dispatch, kind)) else { return false };
+        finding.count += u64::from(std::mem::replace(counted, step) != step);
+        true
+    }
+
+    /// `problem` is only asked the first time.
     pub fn add(&mut self, kind: FindingKind, at: Moment, other: Option<u64>, fix: Fix, problem: &dyn Fn() -> String) {
-        let Moment { pc, step, wave, calls } = at;
-        let is_mirror = |other: &u64| self.findings.get(&(*other, kind)).is_some_and(|it| it.0.other == Some(pc));
-        let site = other.filter(|other| kind == FindingKind::LdsRace && is_mirror(other)).unwrap_or(pc);
-        let Some((finding, counted)) = self.findings.get_mut(&(site, kind)) else {
-            let finding =
-                Finding { kind, pc, other, count: 1, fix, step, wave, calls, problem: problem(), family: self.family };
-            self.findings.insert((pc, kind), (finding, step));
+        let (Moment { pc, step, wave, calls }, &mut Self { dispatch, family, .. }) = (at, &mut *self);
+        let Some((finding, counted)) = self.findings.get_mut(&(pc, dispatch, kind)) else {
+            let problem = problem();
+            let finding = Finding { kind, pc, other, count: 1, fix, step, wave, dispatch, calls, problem, family };
+            self.findings.insert((pc, dispatch, kind), (finding, step));
             return;
         };
         finding.count += u64::from(std::mem::replace(counted, step) != step);
@@ -204,5 +238,19 @@ impl Report {
             }
             earlier => earlier.and(fix),
         };
+    }
+
+    /// Says whether a read of unwritten LDS at this address is to be reported.
+    pub fn admit_unwritten_lds(&mut self, pc: u64) -> bool {
+        let is_new = !self.findings.contains_key(&(pc, self.dispatch, FindingKind::UninitializedRead));
+        self.unwritten_lds.as_mut().map(|reads| reads.extend(is_new.then_some(pc))).is_some()
+    }
+
+    /// A wave has read LDS ahead of the write that it races with. That the LDS was unwritten is the same mistake, and
+    /// shows only in some schedules.
+    pub fn excuse_unwritten_lds(&mut self) {
+        for pc in self.unwritten_lds.take().into_iter().flatten() {
+            self.findings.remove(&(pc, self.dispatch, FindingKind::UninitializedRead));
+        }
     }
 }

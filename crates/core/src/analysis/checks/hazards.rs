@@ -2,9 +2,9 @@
 
 use super::check::{Check, Issued, Shared, Slots};
 use super::finding::{FindingKind, Fix, THERE};
+use super::site::Site;
 use crate::analysis::hazards::{Recent, Rules, Spacing, WaitStateKind};
 use crate::isa::Isa;
-use crate::machine::Effects;
 
 pub struct Hazards {
     rules: Rules,
@@ -27,12 +27,18 @@ impl Hazards {
 }
 
 impl Check for Hazards {
+    fn concerns(&mut self, _: &Site) -> bool {
+        true
+    }
+
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let ((rules, spacing, recent), site) = (self.state(issued), issued.site);
         if issued.enters_handler {
             *recent = Recent::default();
         }
-        let Some(hazard) = recent.meet(rules, &site.inst, spacing) else { return };
+        let hazard = recent.meet(rules, &site.inst, spacing);
+        recent.issue(rules, &site.inst, spacing);
+        let Some(hazard) = hazard else { return };
         let problem = || {
             let (second, first, what) = (site.inst.quoted(), hazard.first.quoted(), hazard.what);
             let uses = hazard.registers.map_or("comes".into(), |registers| format!("uses {registers}"));
@@ -53,11 +59,6 @@ impl Check for Hazards {
             Fix::Padding(hazard.fix),
             &problem,
         );
-    }
-
-    fn after(&mut self, issued: &Issued<'_>, _: &Effects, _: &mut Shared<'_>) {
-        let (rules, spacing, recent) = self.state(issued);
-        recent.issue(rules, &issued.site.inst, spacing);
     }
 
     fn workgroup_ended(&mut self, slot: usize) {

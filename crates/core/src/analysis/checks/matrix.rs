@@ -2,6 +2,7 @@
 
 use super::check::{Check, Issued, Shared, Slots};
 use super::finding::{FindingKind, Fix, Moment, Report};
+use super::site::Site;
 use crate::analysis::hazards::kinds::wmma;
 use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::{MatrixCore, Role};
@@ -21,6 +22,10 @@ pub struct RepeatedOperands {
 }
 
 impl Check for RepeatedOperands {
+    fn concerns(&mut self, site: &Site) -> bool {
+        !repeated_operands(&site.inst).is_empty()
+    }
+
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let inst = &issued.site.inst;
         check(inst, self.sites.of_site(issued.site, || repeated_operands(inst)), issued.step, shared.report);

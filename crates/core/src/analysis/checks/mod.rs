@@ -8,10 +8,12 @@
 mod allocation;
 mod check;
 mod checker;
+mod dwords;
 mod finding;
+mod groups;
 mod hazards;
-mod lds;
 mod matrix;
+mod races;
 mod range;
 mod site;
 #[cfg(test)]
@@ -20,5 +22,6 @@ mod unchecked;
 mod undefined;
 mod waits;
 
+pub use self::check::Edited;
 pub use self::checker::Checker;
 pub use self::finding::{Finding, FindingKind, Fix, Unchecked, new_findings};

@@ -19,7 +19,9 @@ impl Check for OutOfRange {
         if effects.memory.dropped != 0 && inst.unit == Unit::Ds && inst.get(Role::Address).is_some() {
             check_lds(issued, &effects.memory, shared.report);
         }
-        check_buffer(&effects.buffer_lanes, issued.moment(), shared.report);
+        if effects.memory.dropped != 0 {
+            check_buffer(&effects.buffer_lanes, issued.moment(), shared.report);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::check::{Check, Issued, Shared, Slots};
 use super::finding::Unchecked;
+use super::site::Site;
 use crate::analysis::hazards::kinds::{smem, transcendental, valu, vmem, vmem_or_ds, wmma, writes_mode};
 use crate::analysis::instruction_info::{InstructionInfo, Unit};
 use crate::analysis::ones;
@@ -68,8 +69,8 @@ fn dependency_mode(it: &Situation<'_>) -> u32 {
 #[rustfmt::skip]
 const GAPS: &[Gap] = &[
     Gap { rule: "memory_order", after: None, at: synchronises, when: |it| it.step.dispatch.grid().wave_count() > 1,
-        message: "Waves synchronise through global memory here. Races there, and the waits and cache control that \
-                  order it, are not checked." },
+        message: "Waves synchronise through global memory here. The waits, cache bits and cache control that make \
+                  one wave's stores visible to another are not checked." },
     Gap { rule: "hazards_across_calls", after: None, at: InstructionInfo::jumps_far, when: always,
         message: "Wait states are not checked across a call, a return or a jump through registers." },
     Gap { rule: "named_barriers", after: None, at: |it| it.info().barrier == Some(BarrierAction::Join),
@@ -138,6 +139,10 @@ pub struct UncheckedRules {
 }
 
 impl Check for UncheckedRules {
+    fn concerns(&mut self, site: &Site) -> bool {
+        self.sites.get(site.number).is_some_and(|gaps| gaps.meets & !self.known != 0)
+    }
+
     /// A trap handler is not the user's kernel, and is left out.
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let &Issued { site, step, .. } = issued;

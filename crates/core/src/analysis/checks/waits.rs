@@ -2,15 +2,26 @@
 
 use super::check::{Check, Issued, Shared};
 use super::finding::{FindingKind, Fix, THERE};
+use super::site::Site;
 use crate::analysis::instruction_info::Unit;
-use crate::analysis::waits::{Counter, DEPENDENCY_MODE, Fault, Issue, REPLAY_MODE};
+use crate::analysis::waits::{Counter, DEPENDENCY_MODE, Fault, Issue, REPLAY_MODE, Wait};
+use crate::isa::info::Class;
 use crate::machine::{Effects, Space};
 
 pub struct MissingWaits;
 
 impl Check for MissingWaits {
+    fn concerns(&mut self, _: &Site) -> bool {
+        true
+    }
+
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
-        let (&Issued { site, lanes, .. }, at, Shared { in_flight, report }) = (issued, issued.moment(), shared);
+        let (&Issued { site, step, lanes, .. }, Shared { in_flight, report, follows, .. }) = (issued, shared);
+        let counts = site.counting.wait != Wait::NONE || site.counting.queue.is_some() || site.counting.hold.is_some();
+        let may_be_expert = in_flight.is_in_expert_mode()
+            || step.wave.sched_mode() & DEPENDENCY_MODE != 0
+            || site.inst.class() == Class::SetReg;
+        *follows |= counts || may_be_expert;
         let Some(clash) = in_flight.clash(&site.inst, &site.counting, lanes) else { return };
         let problem = || {
             let verb = if clash.fault == Fault::ReadsResult { "reads" } else { "overwrites" };
@@ -26,13 +37,14 @@ impl Check for MissingWaits {
             let (user, registers, access) = (site.inst.quoted(), clash.registers, clash.access.quoted());
             format!("{user} {verb} {registers} before {access} at {THERE} is waited for.{why}")
         };
-        report.add(FindingKind::MissingWait, at, Some(clash.access.pc), Fix::Wait(clash.wait), &problem);
+        report.add(FindingKind::MissingWait, issued.moment(), Some(clash.access.pc), Fix::Wait(clash.wait), &problem);
         in_flight.wait(clash.wait);
     }
 
-    fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
-        let (&Issued { site, step, lanes, .. }, reaches_lds) = (issued, issued.reaches_lds(effects));
-        let leaves_lds = || effects.memory.reaches(Space::Global) || effects.memory.reaches(Space::Scratch);
+    fn after(&mut self, issued: &Issued<'_>, _: &Effects, shared: &mut Shared<'_>) {
+        let (&Issued { site, step, lanes, .. }, footprint) = (issued, shared.footprint);
+        let reaches_lds = footprint.reaches(Space::Lds);
+        let leaves_lds = || footprint.reaches(Space::Global) || footprint.reaches(Space::Scratch);
         let issue = Issue {
             step: step.index,
             lanes,

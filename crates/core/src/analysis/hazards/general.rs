@@ -5,6 +5,7 @@ use super::kinds::*;
 use crate::analysis::instruction_info::{InstructionInfo, Use};
 use crate::isa::info::{Class, Flags, Flow, Pattern, Space};
 use crate::isa::{Extension, Features, Field, Format, Hazards, Role, Special, Type, Value, scalar};
+use crate::machine::vector::dpp_source;
 
 const TRAPSTS: u32 = 3;
 const WHOLE_DWORD: u32 = 6;
@@ -31,6 +32,11 @@ fn permlane_swap(chip: &Features) -> bool {
 
 fn dpp(inst: &InstructionInfo) -> bool {
     inst.instruction.extension() == Extension::Dpp16
+}
+
+/// The manuals and LLVM do not tell a DPP instruction's sources apart. Mesa and AMD's own kernels wait only for this one.
+fn moved_source(inst: &InstructionInfo, it: &Use) -> bool {
+    reads_vgpr(inst, it) && it.is(dpp_source(&inst.instruction))
 }
 
 fn setreg(inst: &InstructionInfo) -> bool {
@@ -91,7 +97,7 @@ fn constant(inst: &InstructionInfo, it: &Use) -> bool {
 pub const RULES: &[Rule] = &[
     Rule { on: dpp_and_messages, first: (valu, writes_scalar), second: (vmem, scalar_source), link: Link::Shared,
         needs: |_| 5, what: "a VALU write of an SGPR and a vector memory instruction that reads it" },
-    Rule { on: dpp_and_messages, first: (valu, writes_vector), second: (dpp, reads_vgpr), link: Link::Shared,
+    Rule { on: dpp_and_messages, first: (valu, writes_vector), second: (dpp, moved_source), link: Link::Shared,
         needs: |_| 2, what: "a VALU write of a VGPR and a DPP instruction that reads it" },
     Rule { on: dpp_and_messages, first: (valu, writes_exec), second: (dpp, any), link: Link::Implied,
         needs: |_| 5, what: "a VALU write of EXEC and a DPP instruction" },

@@ -61,6 +61,11 @@ fn is_xdl(inst: &InstructionInfo) -> bool {
     !is_f64(inst) && !has_f32_inputs(inst)
 }
 
+/// For how many wait states after it the matrix unit takes no other multiply. `None` if it does not use that unit.
+pub fn occupancy(inst: &InstructionInfo) -> Option<u8> {
+    (mfma(inst) && is_xdl(inst)).then(|| passes(inst).saturating_sub(1))
+}
+
 fn reads_c_late(inst: &InstructionInfo) -> bool {
     mfma(inst) && (is_xdl(inst) || version(inst) == Mfma2 && !is_f64(inst))
 }

@@ -14,7 +14,7 @@ mod wmma;
 
 use std::rc::Rc;
 
-use self::distance::{FURTHEST, Rule, Window};
+use self::distance::{FURTHEST, Roles, Rule, Window};
 pub use self::padding::{Padding, WaitStateKind};
 use self::pending::{Erratum, HazardEffects, Pending};
 use super::instruction_info::InstructionInfo;
@@ -47,11 +47,12 @@ impl Membership {
 /// How an instruction takes part in the rules.
 #[derive(Clone, Copy, Debug)]
 pub struct Spacing {
-    distances: Membership,
+    distances: Roles,
     errata: Membership,
     effects: HazardEffects,
     /// How many wait states it is.
     worth: u8,
+    occupancy: Option<u8>,
 }
 
 /// Two instructions that are too close.
@@ -79,11 +80,12 @@ impl Rules {
 
     pub fn spacing(&self, inst: &InstructionInfo, counting: &Counting) -> Spacing {
         Spacing {
-            distances: Membership::new(&mut self.distances.iter().map(|rule| rule.roles_of(inst))),
+            distances: Roles::of(&self.distances, inst),
             errata: Membership::new(&mut self.errata.iter().map(|it| [(it.first)(inst), (it.second)(inst)])),
             effects: HazardEffects::of(inst, counting),
             // As in LLVM, no hazard reaches across a call or a return.
             worth: if inst.jumps_far() { FURTHEST } else { WaitStateKind::of(inst.family()).worth_of(inst) },
+            occupancy: mfma::occupancy(inst),
         }
     }
 }
@@ -97,8 +99,13 @@ pub struct Recent {
 
 impl Recent {
     /// The hazard that this instruction meets, if any. From here on it counts as fixed.
+    #[inline]
     pub fn meet(&mut self, rules: &Rules, inst: &InstructionInfo, spacing: &Spacing) -> Option<Hazard> {
-        let by_distance = self.window.hazard(rules, inst, spacing.distances);
+        let open = self.window.open_rules(&spacing.distances);
+        if open == 0 && self.pending.is_empty() {
+            return None;
+        }
+        let by_distance = self.window.hazard(rules, inst, &spacing.distances, open);
         let hazard = self.pending.add_hazards(by_distance, rules, inst, spacing.errata)?;
         self.window.pad(match WaitStateKind::of(inst.family()) {
             WaitStateKind::AnyInstruction => hazard.fix.wait_states,
@@ -109,9 +116,11 @@ impl Recent {
     }
 
     /// Takes account of an instruction that has run.
+    #[inline]
     pub fn issue(&mut self, rules: &Rules, inst: &Rc<InstructionInfo>, spacing: &Spacing) {
-        self.window.pad(spacing.worth);
-        self.window.add(inst, spacing.distances);
+        self.window.pad(spacing.worth + spacing.occupancy.map_or(0, |_| self.window.busy));
+        self.window.busy = spacing.occupancy.unwrap_or(self.window.busy);
+        self.window.add(inst, &spacing.distances);
         if !rules.errata.is_empty() {
             self.pending.issue(rules, inst, &spacing.effects, spacing.errata);
         }

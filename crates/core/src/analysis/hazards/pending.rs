@@ -106,6 +106,11 @@ pub struct Pending {
 }
 
 impl Pending {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
     /// Adds the fixes of the errata that this instruction meets to those of a hazard that it is known to.
     pub fn add_hazards(
         &self,
@@ -132,6 +137,7 @@ impl Pending {
         self.open.retain(|open| padding.and((rules.errata[open.erratum].fix)(open)) != padding);
     }
 
+    #[inline]
     pub fn issue(
         &mut self,
         rules: &Rules,
@@ -139,6 +145,12 @@ impl Pending {
         effects: &HazardEffects,
         membership: Membership,
     ) {
+        if !self.is_empty() || membership.opens != 0 || self.exposed | effects.exposes != 0 {
+            self.follow(rules, inst, effects, membership);
+        }
+    }
+
+    fn follow(&mut self, rules: &Rules, inst: &Rc<InstructionInfo>, effects: &HazardEffects, membership: Membership) {
         self.open.retain_mut(|open| {
             let erratum = rules.errata[open.erratum];
             let mitigations = (erratum.fix)(open).mitigations;

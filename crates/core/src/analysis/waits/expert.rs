@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::counters::capacity;
 use super::{Clash, Counter, Fault, Issue, MOST_IN_FLIGHT, Wait};
 use crate::analysis::hazards::kinds::{has_f32_inputs, transcendental, wmma};
-use crate::analysis::instruction_info::{InstructionInfo, Unit, Use};
+use crate::analysis::instruction_info::{InstructionInfo, Unit, Use, VECTORS};
 use crate::isa::Format;
 use crate::isa::info::{Class, Flags};
 
@@ -68,6 +68,9 @@ struct Unfinished {
     lanes: u64,
     /// How many have entered its pipe since.
     younger: u8,
+    /// For a WMMA that may still read its sources: how many VALU instructions of any pipe have followed. They all read
+    /// theirs in order.
+    reading: Option<u8>,
     /// For an access: the counter that drops when it is over altogether, and how many have raised that since.
     end: Option<(Counter, u8)>,
 }
@@ -87,8 +90,7 @@ impl Unfinished {
         match (self.pipes.is_valu(), pipes.is_valu()) {
             (true, true) => None,
             (true, false) if own.writes => Some(if it.reads { Fault::ReadsResult } else { Fault::OverwritesResult }),
-            // A WMMA reads its sources for many cycles.
-            (true, false) => overwrites_source.filter(|_| self.pipes == Pipes::MATRIX),
+            (true, false) => overwrites_source.filter(|_| self.reading.is_some()),
             // A load reads its own registers after those before it in its pipe, and only then writes.
             (false, _) => overwrites_source.filter(|_| self.pipes != pipes),
         }
@@ -117,7 +119,10 @@ impl Expert {
     pub fn wait(&mut self, wait: Wait) {
         if !self.unfinished.is_empty() {
             let is_done = self.is_done(wait);
-            self.unfinished.retain(|it| !is_done(it));
+            self.unfinished.retain_mut(|it| {
+                it.reading.take_if(|&mut since| wait.count(Counter::ValuResult) <= since);
+                !is_done(it)
+            });
         }
     }
 
@@ -127,7 +132,8 @@ impl Expert {
         // LLVM 22 leaves `vm_vsrc` out where it waits as strictly for any kind of access, even another kind.
         let strictest = [Counter::Load, Counter::Store, Counter::Ds].map(|it| self.latest_waits.count(it));
         let is_excused = |it: &Unfinished| !it.pipes.is_valu() && strictest.iter().any(|&count| count <= it.younger);
-        for earlier in self.unfinished.iter().filter(|it| it.lanes & lanes != 0 && !is_done(it) && !is_excused(it)) {
+        let may_meet = |it: &Unfinished| it.lanes & lanes != 0 && it.inst.signature & inst.signature & VECTORS != 0;
+        for earlier in self.unfinished.iter().filter(|it| may_meet(it) && !is_done(it) && !is_excused(it)) {
             let own = earlier.inst.uses.iter().filter(|own| own.is_vector());
             let mut pairs = own.flat_map(|own| inst.uses.iter().filter(|it| it.meets(own)).map(move |it| (own, it)));
             let found = pairs.find_map(|(own, it)| earlier.fault(own, pipes, it).zip(it.common(own.registers)));
@@ -158,14 +164,16 @@ impl Expert {
         let count = 1 + u8::from(inst.info().matrix.is_some_and(|matrix| matrix.scale_block.is_some()));
         self.unfinished.retain_mut(|earlier| {
             earlier.younger += if earlier.pipes.intersects(pipes) { count } else { 0 };
+            let since = earlier.reading.map(|since| since + if pipes.is_valu() { count } else { 0 });
+            earlier.reading = since.filter(|&since| since < capacity(Counter::ValuResult, inst.family()));
             if let Some((_, younger)) = earlier.end.as_mut().filter(|it| Some(it.0) == end) {
                 *younger = younger.saturating_add(1);
             }
             earlier.younger < capacity(earlier.pipes.counter(), inst.family())
         });
         if self.unfinished.len() < MOST_IN_FLIGHT {
-            let end = end.map(|counter| (counter, 0));
-            self.unfinished.push(Unfinished { inst: inst.clone(), pipes, lanes, younger: 0, end });
+            let (end, reading) = (end.map(|counter| (counter, 0)), (pipes == Pipes::MATRIX).then_some(0));
+            self.unfinished.push(Unfinished { inst: inst.clone(), pipes, lanes, younger: 0, reading, end });
         }
     }
 
@@ -175,8 +183,14 @@ impl Expert {
         for theirs in &other.unfinished {
             let is_full = self.unfinished.len() >= MOST_IN_FLIGHT;
             match self.unfinished.iter_mut().rfind(|own| own.inst.is_like(&theirs.inst)) {
-                Some(own) if own.younger <= theirs.younger && own.end <= theirs.end => continue,
-                Some(own) => (own.younger, own.end) = (own.younger.min(theirs.younger), own.end.min(theirs.end)),
+                Some(own) => {
+                    let reading = own.reading.into_iter().chain(theirs.reading).min();
+                    let joined = (own.younger.min(theirs.younger), reading, own.end.min(theirs.end));
+                    if joined == (own.younger, own.reading, own.end) {
+                        continue;
+                    }
+                    (own.younger, own.reading, own.end) = joined;
+                }
                 None if is_full => continue,
                 None => self.unfinished.push(theirs.clone()),
             }

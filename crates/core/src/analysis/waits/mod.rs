@@ -18,7 +18,7 @@ pub use self::expert::DEPENDENCY_MODE;
 use self::expert::Expert;
 pub use self::sources::REPLAY_MODE;
 use self::sources::Sources;
-use super::instruction_info::{InstructionInfo, Use};
+use super::instruction_info::{InstructionInfo, Signature, Use, signature};
 use crate::isa::{Registers, scalar};
 
 /// No counter bounds the scalar loads that nothing waits for. This does, so that work on each instruction is bounded.
@@ -32,6 +32,7 @@ pub struct Access {
     pub queue: Queue,
     /// The registers that it will write, and their lanes.
     pub result: Option<Use>,
+    signature: Signature,
     lanes: u64,
     pub touches_lds: bool,
     /// How many have joined its queue since.
@@ -116,7 +117,16 @@ impl InFlight {
     }
 
     /// `lanes` are those whose VGPRs the instruction touches.
+    #[inline]
     pub fn clash(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
+        let is_clear = self.accesses.iter().all(|access| access.signature & inst.signature == 0);
+        if is_clear && self.sources.is_empty() && !self.expert.is_on {
+            return None;
+        }
+        self.find_clash(inst, counting, lanes)
+    }
+
+    fn find_clash(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
         // The wait for one clash may end the others.
         let waited = |clash: &Option<Clash>| clash.as_ref().map_or(counting.wait, |it| it.wait.and(counting.wait));
         let joined = |first: Option<Clash>, second: Option<Clash>| match (first, second) {
@@ -135,7 +145,7 @@ impl InFlight {
 
     fn clash_with_results(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
         let mut clash: Option<Clash> = None;
-        for access in &self.accesses {
+        for access in self.accesses.iter().filter(|access| access.signature & inst.signature != 0) {
             let Some(result) = access.result.filter(|it| !it.is_vector() || access.lanes & lanes != 0) else {
                 continue;
             };
@@ -187,7 +197,17 @@ impl InFlight {
         if result.is_some() || touches_lds {
             let Issue { step, lanes, .. } = issue;
             self.accesses.drain(..self.accesses.len().saturating_sub(MOST_IN_FLIGHT));
-            self.accesses.push(Access { inst: inst.clone(), step, queue, result, lanes, touches_lds, younger: 0 });
+            let signature = signature(&result);
+            self.accesses.push(Access {
+                inst: inst.clone(),
+                step,
+                queue,
+                result,
+                signature,
+                lanes,
+                touches_lds,
+                younger: 0,
+            });
         }
     }
 

@@ -82,6 +82,11 @@ impl Holder {
 pub struct Sources(Vec<Holder>);
 
 impl Sources {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether a holder has let go, once those that are `known` to have done so have.
     fn has_let_go<F: Fn(&Holder) -> bool>(&self, known: F) -> impl Fn(&Holder) -> bool + use<F> {
         let vector = self.0.iter().filter(|it| it.hold == Hold::VectorReplay && known(it));
@@ -95,7 +100,9 @@ impl Sources {
     }
 
     pub fn wait(&mut self, wait: Wait) {
-        self.release(|holder| holder.is_covered_by(wait));
+        if !self.is_empty() {
+            self.release(|holder| holder.is_covered_by(wait));
+        }
     }
 
     /// What stands in the way of an instruction with this hold of its own, even after `wait`.

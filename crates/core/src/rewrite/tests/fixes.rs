@@ -127,7 +127,7 @@ fn a_flat_load_may_reach_lds_only_in_a_program_that_takes_its_address() {
 #[test]
 fn a_detour_makes_no_hazard_of_its_own_on_gfx101() {
     let source =
-        "ds_read_b32 v2, v1\nds_read_b32 v3, v1\nv_mov_b32 v4, v2\nglobal_store_dword v1, v4, s[8:9]\ns_endpgm";
+        "ds_read_b32 v2, v1\nds_read_b32 v3, v1\nv_mov_b32 v4, v2\nglobal_store_dword v1, v0, s[8:9]\ns_endpgm";
     assert_eq!(run(&apply("insert-waits", &assemble("gfx1010", source), &[]).program, &launch(32, "")), []);
 }
 

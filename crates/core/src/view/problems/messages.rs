@@ -44,6 +44,8 @@ messages! {
         pub fixable: usize,
         /// The rules that concern this run and that no check follows, each with the first place where it does.
         pub unchecked: Vec<(RowLink, String)>,
+        /// If the kernel switches lanes off by their offsets, which is no problem: the first place, and a sentence.
+        pub masked: Option<(RowLink, String)>,
     }
 
     #[derive(Copy, Default)]

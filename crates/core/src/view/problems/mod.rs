@@ -6,8 +6,8 @@ pub(super) mod messages;
 mod tests;
 
 pub use self::messages::*;
-use crate::analysis::checks::{Finding, FindingKind, Fix};
-use crate::api::check::Outcome;
+use crate::analysis::checks::{Finding, FindingKind};
+use crate::api::check::{Outcome, masked_lanes};
 use crate::api::rewriting::wording::counted;
 use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Debugger;
@@ -23,6 +23,7 @@ fn title(kind: FindingKind) -> &'static str {
         FindingKind::MissingWait => "Missing wait",
         FindingKind::WaitStates => "Missing nop",
         FindingKind::LdsRace => "LDS race",
+        FindingKind::GlobalRace => "Global race",
         FindingKind::UninitializedRead => "Uninitialized read",
         FindingKind::OutOfRange => "Out of range",
         FindingKind::UnallocatedRegister => "Unallocated register",
@@ -31,7 +32,7 @@ fn title(kind: FindingKind) -> &'static str {
 }
 
 fn is_a_fault(finding: &&Finding) -> bool {
-    finding.fix != Fix::Unneeded
+    !finding.is_deliberate()
 }
 
 /// A fix cannot reach into the trap handler.
@@ -61,7 +62,8 @@ impl Session {
     }
 
     fn problem(&self, finding: &Finding) -> ProblemView {
-        let mut message = Vec::new();
+        let dispatch = self.debugger.iter().map(|it| it.machine().in_dispatch(finding.dispatch, String::new()));
+        let mut message: Vec<_> = dispatch.filter(|words| !words.is_empty()).map(Phrase::Words).collect();
         for (index, side) in finding.message_parts().iter().enumerate() {
             message.extend(finding.other.filter(|_| index > 0).map(|pc| Phrase::Link(self.link_to(pc))));
             message.extend(phrases(side));
@@ -109,18 +111,9 @@ impl Session {
         troubles.chain(outcome.damage.iter().map(|damage| self.damage_problem(damage))).collect()
     }
 
-    /// A compiled kernel may switch lanes off in every access. One row stands for them all.
-    fn deliberate_problem(&self) -> Option<ProblemView> {
-        let mut deliberate = self.check.findings.iter().filter(|finding| !is_a_fault(finding));
-        let mut view = self.problem(deliberate.next()?);
-        view.title = "Lanes switched off".into();
-        match deliberate.count() {
-            0 => {}
-            others => {
-                view.message.push(Phrase::Words(format!(" So it is in {}.", counted(others, "more instruction"))))
-            }
-        }
-        Some(view)
+    fn masked_note(&self) -> Option<(RowLink, String)> {
+        let (pc, sentence) = masked_lanes(&self.check.findings)?;
+        Some((self.link_to(pc), sentence))
     }
 
     fn plain_message(&self, finding: &Finding) -> String {
@@ -179,13 +172,21 @@ impl Handle for GetProblems {
             (false, true) => CheckState::Done,
             (false, false) => CheckState::Stopped,
         };
-        let (faults, deliberate) = (check.findings.iter().filter(is_a_fault), session.deliberate_problem());
+        let faults = check.findings.iter().filter(is_a_fault);
         problems.extend(session.run_problems(debugger));
-        let total = problems.len() + faults.clone().count() + deliberate.iter().count();
+        let total = problems.len() + faults.clone().count();
         let fixable = faults.clone().filter(|finding| is_fixable(finding)).count();
         problems.truncate(MAX_PROBLEMS);
-        problems.extend(faults.take(MAX_PROBLEMS).map(|finding| session.problem(finding)).chain(deliberate));
+        problems.extend(faults.take(MAX_PROBLEMS).map(|finding| session.problem(finding)));
         let unchecked = check.unchecked.iter().map(|rule| (session.link_to(rule.pc), rule.message.into())).collect();
-        Ok(ProblemsView { state, checked: check.step(), total, problems, fixable, unchecked })
+        Ok(ProblemsView {
+            state,
+            checked: check.step(),
+            total,
+            problems,
+            fixable,
+            unchecked,
+            masked: session.masked_note(),
+        })
     }
 }

@@ -179,3 +179,25 @@ fn a_rule_that_is_not_checked_is_named_with_its_place() {
     assert_eq!((view.total, &*place.label), (0, "line 2"));
     assert!(rule.starts_with("Waves synchronise through global memory"), "{rule}");
 }
+
+#[test]
+fn lanes_that_are_masked_on_purpose_are_a_note_and_no_problem() {
+    let store = "buffer_store_dword v0, v1, s[8:11], 0 offen\n";
+    let launch = r#"{"registers": {"s[8:9]": 0, "s10": 64, "s11": "0x20000", "v1": "0x80000000"}}"#;
+    let view = check(&mut Session::with(&store.repeat(3), "gfx900", launch));
+    let (place, sentence) = view.masked.unwrap();
+    assert_eq!((view.total, view.problems.len(), place.row), (0, 0, Some(0)));
+    assert!(sentence.contains("here and in 2 more instructions"), "{sentence}");
+}
+
+#[test]
+fn a_global_race_names_its_element_and_links_the_other_access() {
+    let source = "s_cmp_eq_u32 s2, 0\ns_cbranch_scc0 read\nglobal_store_dword v1, v0, s[8:9]\nread:
+        global_load_dword v2, v1, s[8:9]";
+    let launch = r#"{"grid": [128], "workgroup": [64], "buffers": [{"name": "x", "shape": [2, 4]}],
+        "registers": {"s[8:9]": {"buffer": "x"}, "v1": 24}}"#;
+    let problem = check(&mut Session::with(source, "gfx900", launch)).problems.remove(0);
+    assert_eq!((&*problem.title, &*problem.at.unwrap().place.label), ("Global race", "line 5"));
+    assert!(problem.message.contains(&Phrase::Code("x[1, 2]".into())), "{:?}", problem.message);
+    assert!(problem.message.iter().any(|it| matches!(it, Phrase::Link(link) if link.label == "line 3")));
+}

@@ -70,6 +70,17 @@ fn a_load_waits_for_the_wmma_that_reads_its_register() {
 }
 
 #[test]
+fn any_later_valu_instruction_shows_that_a_wmma_has_read_its_sources_but_not_that_it_is_done() {
+    let bench = Bench::new(FindingKind::MissingWait, "gfx1200");
+    let start = format!(
+        "{ON}; v_wmma_f32_16x16x16_f16 v[8:15], v[16:19], v[20:23], v[8:15]; v_mov_b32 v2, 0; v_mov_b32 v3, 0;
+         s_wait_alu depctr_va_vdst(2)"
+    );
+    bench.is_silent(&format!("{start}; ds_load_b128 v[16:19], v1"));
+    bench.finds(&format!("{start}; +s_wait_alu depctr_va_vdst(0); !ds_load_b128 v[8:11], v1"));
+}
+
+#[test]
 fn the_code_alone_shows_the_waits_as_far_as_the_mode_reaches() {
     let pair = format!("v_mov_b32 v2, 1\n{STORE}\n");
     let program = assemble("gfx1200", &format!("{pair}{ON}\ns_cbranch_scc1 on\non:\n{pair}{OFF}\n{pair}s_endpgm"));

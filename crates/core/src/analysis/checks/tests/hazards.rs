@@ -68,7 +68,7 @@ fn the_gcn_table() {
         ("gfx803", "s_mov_b32 m0, 0", "s_movrels_b32 s12, s8", 0),
         ("gfx900", "s_mov_b32 m0, 0", "ds_read_addtid_b32 v3", 1),
         ("gfx942", "s_mov_b32 m0, 0", "global_load_lds_dword v1, s[8:9]", 1),
-        ("gfx900", m0_and_descriptor, "buffer_store_lds_dword s[8:11], 0 lds", 1),
+        ("gfx900", &format!("ds_write_b32 v1, v1; {m0_and_descriptor}"), "buffer_store_lds_dword s[8:11], 0 lds", 1),
         ("gfx942", m0_and_descriptor, "buffer_load_dword v1, s[8:11], 0 offen lds", 0),
     ]);
     on("gfx900").finds(
@@ -193,4 +193,20 @@ fn gfx1250_reads_a_wmmas_c_while_other_instructions_run() {
     let wmma = "v_wmma_bf16f32_16x16x32_bf16 v[30:33], v[2:9], v[10:17], v[20:27]";
     on("gfx1250").finds(&format!("{wmma}; v_nop; +v_nop; +v_nop; +v_nop; !v_mov_b32 v27, 1"));
     on("gfx1250").is_silent(&format!("{wmma}; v_mov_b32 v28, v27"));
+}
+
+#[test]
+fn dpp_waits_only_for_the_source_that_it_moves() {
+    need_wait_states(&[
+        ("gfx942", "v_mov_b32 v2, 0", "v_mul_f32_dpp v3, v2, v4 row_newbcast:0", 2),
+        ("gfx942", "v_mov_b32 v2, 0", "v_mul_f32_dpp v3, v4, v2 row_newbcast:0", 0),
+    ]);
+}
+
+#[test]
+fn an_mfma_in_between_has_waited_for_the_passes_of_the_first() {
+    let multiply = |result| format!("v_mfma_f32_16x16x16f16 {result}, v[4:5], v[4:5], 0");
+    let (two, three) = (["v[8:11]", "v[12:15]"].map(multiply), ["v[8:11]", "v[12:15]", "v[16:19]"].map(multiply));
+    let read = "v_mov_b32 v3, v8";
+    need_wait_states(&[("gfx942", &two.join(";"), read, 3), ("gfx942", &three.join(";"), read, 0)]);
 }

@@ -64,7 +64,7 @@ fn atomics_equal_values_and_neighbouring_bytes_do_not_race() {
 #[test]
 fn a_wave_that_polls_a_flag_is_ordered_after_its_writer() {
     RACE.is_silent(
-        "v_readfirstlane_b32 s10, v0; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 poll;
+        "ds_write_b32 v1, v1; s_waitcnt 0; s_barrier; v_readfirstlane_b32 s10, v0; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 poll;
          ds_write_b32 v1, v0 offset:4; ds_write_b32 v1, v0; s_endpgm;
          poll:; ds_read_b32 v4, v1; s_waitcnt lgkmcnt(0); v_cmp_eq_u32 vcc, 0, v4; s_cbranch_vccnz poll;
          ds_read_b32 v4, v1 offset:4",
@@ -115,4 +115,46 @@ fn the_flag_may_be_in_global_memory() {
         "global_load_dword v4, v1, s[8:9] glc; s_waitcnt vmcnt(0); v_cmp_eq_u32 vcc, 0, v4; s_cbranch_vccnz second;
          ds_read_b32 v4, v1"
     )));
+}
+
+#[test]
+fn races_that_one_barrier_mends_are_one_finding() {
+    let (writes, reads) =
+        ("ds_write_b32 v2, v0; ds_write_b32 v2, v0 offset:512", "ds_read_b32 v4, v3; ds_read_b32 v5, v3 offset:512");
+    let count = |program: String| RACE.findings(&program.split(';').collect::<Vec<_>>()).len();
+    assert_eq!(count(format!("{ADDRESSES}; {writes}; {reads}")), 1);
+    let again = "ds_write_b32 v2, v0 offset:1024; ds_read_b32 v6, v3 offset:1024";
+    assert_eq!(count(format!("{ADDRESSES}; {writes}; {reads}; {again}")), 2);
+}
+
+#[test]
+fn a_read_that_comes_too_early_is_a_race_and_no_uninitialized_read() {
+    RACE.finds(&format!(
+        "{ADDRESSES}; !ds_write_b32 v2, v0; s_waitcnt 0; +s_barrier; ds_read_b32 v4, v3; s_waitcnt 0;
+         global_store_dword v2, v4, s[8:9]"
+    ));
+}
+
+#[test]
+fn a_counter_at_another_address_orders_nothing() {
+    let count = |offset| format!("ds_add_rtn_u32 v4, v1, v0 offset:{offset}; s_waitcnt lgkmcnt(0)");
+    assert!(races(&in_turn(
+        &format!("ds_write_b32 v1, v0; {}", count(4)),
+        &format!("{}; ds_read_b32 v5, v1", count(8))
+    )));
+}
+
+#[test]
+fn the_first_guess_of_a_compare_and_swap_may_be_stale() {
+    let guess = "ds_read_b32 v4, v1; s_waitcnt 0; v_add_u32 v5, 1, v4";
+    assert!(!races(&format!("{guess}; ds_cmpst_rtn_b32 v6, v1, v4, v5")));
+    assert!(races(&in_turn("ds_cmpst_rtn_b32 v6, v1, v1, v0", guess)));
+}
+
+#[test]
+fn a_copy_must_be_waited_for_even_if_it_brings_the_same_data() {
+    let copy = "global_load_lds_dword v1, s[8:9]";
+    Bench::new(FindingKind::MissingWait, "gfx942").finds(&format!(
+        "s_mov_b32 m0, 0; s_nop 0; {copy}; s_waitcnt 0; {copy}; +s_waitcnt vmcnt(0); !ds_read_b32 v4, v1"
+    ));
 }

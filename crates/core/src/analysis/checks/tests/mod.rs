@@ -5,6 +5,7 @@
 mod allocation;
 mod errata;
 mod expert;
+mod global;
 mod hazards;
 mod lds;
 mod unchecked;
@@ -48,7 +49,7 @@ fn checked(program: &Program, launch: &Launch) -> Checker {
     let mut checker = Checker::new(&machine);
     machine.run(1 << 20, &[], Some(&mut checker));
     assert_eq!(machine.status(), Status::Completed, "{:?}", machine.message());
-    assert!(checker.groups.live.is_empty(), "state outlives its workgroup");
+    assert!(checker.groups.slots.is_empty(), "state outlives its workgroup");
     checker
 }
 

@@ -154,10 +154,11 @@ fn a_matrix_element_is_undefined_only_if_its_row_or_column_is() {
 #[test]
 fn a_value_is_followed_through_a_sum_in_lds_and_a_transposing_load() {
     BENCH.finds(&format!(
-        "+v_mov_b32 v7, 0; !ds_add_u32 v1, v7; ds_add_u32 v1, v0; ds_read_b32 v4, v1; s_waitcnt 0; {STORE_V4}"
+        "ds_write_b32 v1, v1; +v_mov_b32 v7, 0; !ds_add_u32 v1, v7; ds_add_u32 v1, v0; ds_read_b32 v4, v1; s_waitcnt 0; {STORE_V4}"
     ));
     Bench { target: "gfx1250", ..BENCH }.finds(&format!(
-        "+v_mov_b32 v9, 0; !ds_store_b32 v1, v9; ds_load_tr16_b128 v[4:7], v1; s_wait_dscnt 0; {STORE_V4}"
+        ".irp at, 4, 8, 12; ds_store_b32 v1, v1 offset:\\at; .endr; +v_mov_b32 v9, 0; !ds_store_b32 v1, v9;
+         ds_load_tr16_b128 v[4:7], v1; s_wait_dscnt 0; {STORE_V4}"
     ));
 }
 
@@ -167,4 +168,57 @@ fn dpp_moves_the_second_source_of_a_reversed_subtraction() {
         !v_subrev_u32_dpp v3, v1, v2 quad_perm:[1,0,3,2]; s_mov_b64 exec, 2; global_store_dword v1, v3, s[8:9]";
     let (_, message) = Bench::new(FindingKind::UninitializedRead, "gfx900").finds(program);
     assert!(message.contains("reads v2, which nothing has written in lane 0"), "{message}");
+}
+
+#[test]
+fn lds_starts_unwritten_byte_by_byte() {
+    let read = |instruction: &str| format!("!{instruction} offset:8; s_waitcnt 0; {STORE_V4}");
+    let (_, message) = BENCH.finds(&format!("+ds_write_b32 v1, v0 offset:8; {}", read("ds_read_b32 v4, v1")));
+    assert!(message.contains("reads LDS at 0x8, which nothing has written, and the value reaches global"), "{message}");
+    BENCH.finds(&format!(
+        "ds_write_b16 v1, v0 offset:8; +ds_write_b16 v1, v0 offset:10; {}",
+        read("ds_read_b32 v4, v1")
+    ));
+    BENCH.is_silent(&format!("ds_write_b16 v1, v0 offset:8; {}", read("ds_read_u16 v4, v1")));
+    BENCH
+        .is_silent(&format!("ds_write_b8 v1, v0; ds_read_b32 v4, v1; s_waitcnt 0; v_and_b32 v4, 0xff, v4; {STORE_V4}"));
+}
+
+#[test]
+fn an_atomic_on_unwritten_lds_gives_junk_unless_it_replaces_it() {
+    let read = format!("ds_read_b32 v4, v1; s_waitcnt 0; {STORE_V4}");
+    for atomic in
+        ["ds_add_u32 v1, v0", "ds_max_u32 v1, v0", "ds_min_i32 v1, v0", "ds_or_b32 v1, v0", "ds_cmpst_b32 v1, v1, v0"]
+    {
+        BENCH.finds(&format!("+ds_write_b32 v1, v1; !{atomic}; {read}"));
+    }
+    BENCH.finds(&format!("+ds_write_b32 v1, v1; !ds_wrxchg_rtn_b32 v4, v1, v0; s_waitcnt 0; {STORE_V4}"));
+    BENCH.finds(&format!("+v_mov_b32 v7, 0; ds_write_b32 v1, v1; !ds_max_u32 v1, v7; {read}"));
+    BENCH.is_silent(&format!("v_mov_b32 v4, v0; ds_wrxchg_rtn_b32 v4, v1, v4; s_waitcnt 0; {read}"));
+    BENCH.is_silent(&format!("ds_and_b32 v1, v1; {read}"));
+}
+
+#[test]
+fn a_spill_under_a_narrowed_exec_leaves_the_other_lanes_unwritten() {
+    let (_, message) = Bench { target: "gfx1100", ..BENCH }.finds(&format!(
+        "s_mov_b32 exec_lo, 0xffff; +s_mov_b32 exec_lo, -1; scratch_store_b32 off, v0, off offset:8;
+         s_mov_b32 exec_lo, -1; !scratch_load_b32 v4, off, off offset:8; s_waitcnt 0; {STORE_V4}"
+    ));
+    assert!(message.contains("reads byte 8 of lane 16's scratch, which nothing has written"), "{message}");
+}
+
+#[test]
+fn a_copy_of_unwritten_lds_to_memory_is_found() {
+    Bench { target: "gfx1250", ..BENCH }
+        .finds("+ds_store_b32 v1, v0; s_wait_dscnt 0; !global_store_async_from_lds_b32 v1, v1, s[8:9]");
+}
+
+#[test]
+fn a_result_of_16_bits_defines_only_the_half_that_it_writes() {
+    let (gfx10, add) = (Bench { target: "gfx1030", ..BENCH }, "v_add_f16 v4, v0, v0");
+    gfx10.finds(&format!("+v_mov_b32 v4, 0; {add}; !{STORE_V4}"));
+    gfx10.is_silent(&format!("{add}; v_mul_f16 v4, v4, v4; global_store_short v1, v4, s[8:9]"));
+    gfx10.is_silent(&format!("{add}; v_fma_f16 v4, v0, v0, v0 op_sel:[0,0,0,1]; {STORE_V4}"));
+    BENCH.is_silent(&format!("{add}; {STORE_V4}"));
+    BENCH.finds(&format!("+v_mov_b32 v4, 0; v_fma_f16 v4, v0, v0, v0; !{STORE_V4}"));
 }

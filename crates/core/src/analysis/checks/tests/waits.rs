@@ -122,7 +122,9 @@ fn asynchronous_copies_have_a_counter_of_their_own() {
     let (fill, drain) =
         ("global_load_async_to_lds_b32 v1, v1, s[8:9]", "global_store_async_from_lds_b32 v1, v1, s[8:9]");
     on("gfx1250").finds(&format!("{fill}; {fill} offset:4; s_wait_loadcnt 0; +s_wait_asynccnt 1; !ds_load_b32 v2, v1"));
-    on("gfx1250").finds(&format!("{drain}; ds_load_b32 v2, v1; +s_wait_asynccnt 0; !ds_store_b32 v1, v0"));
+    on("gfx1250").finds(&format!(
+        "ds_store_b32 v1, v1; s_wait_dscnt 0; {drain}; ds_load_b32 v2, v1; +s_wait_asynccnt 0; !ds_store_b32 v1, v0"
+    ));
 }
 
 const REPLAY: &str = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1; v_mov_b32 v5, 0";

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::taints::{FirstRead, Taints};
+use super::taints::{FirstRead, Source, Taints};
 use crate::analysis::checks::finding::{FindingKind, Fix, Moment, Report, THERE};
 use crate::analysis::checks::site::Site;
 use crate::analysis::instruction_info::{Use, WHOLE};
@@ -41,13 +41,16 @@ impl<'a> Running<'a> {
             let lanes = self.step.wave.registers.exec() | 1 << lane;
             let is_partial = register.file != File::Scalar && taints.lanes(register, WHOLE) & lanes != lanes;
             let (lane, is_half) = (is_partial.then_some(lane), taints.halves(register, lane) != WHOLE);
-            let mut last = self.first_read.borrow_mut();
-            last.take_if(|last| (last.register, last.lane, last.is_half) != (register, lane, is_half));
-            let new = || {
-                Rc::new(FirstRead { at: Moment::of(self.step), inst: self.site.inst.clone(), register, lane, is_half })
-            };
-            last.get_or_insert_with(new).clone()
+            self.first_read(Source::Register { register, lane, is_half })
         })
+    }
+
+    /// This instruction, as the first to read something.
+    pub fn first_read(&self, source: Source) -> Rc<FirstRead> {
+        let mut last = self.first_read.borrow_mut();
+        last.take_if(|last| last.source != source);
+        let new = || Rc::new(FirstRead { at: Moment::of(self.step), inst: self.site.inst.clone(), source });
+        last.get_or_insert_with(new).clone()
     }
 
     /// That of the first of these lanes of an input that is undefined.
@@ -97,21 +100,33 @@ impl<'a> Running<'a> {
         if self.step.wave.registers.privileged {
             return;
         }
-        let (register, is_here) = (origin.register, origin.at == Moment::of(self.step));
-        let problem = || {
-            let which = if origin.is_half { "half of which" } else { "which" };
-            let lane = origin.lane.map(|lane| format!(" in lane {lane}")).unwrap_or_default();
-            let place = if is_here { String::new() } else { format!(" in {} at {THERE}", self.site.inst.quoted()) };
-            let read = origin.inst.quoted();
-            format!("{read} reads {register}, {which} nothing has written{lane}, and the value {consequence}{place}.")
+        if matches!(origin.source, Source::Lds(_)) && !report.admit_unwritten_lds(origin.at.pc) {
+            return;
+        }
+        if report.repeat(FindingKind::UninitializedRead, origin.at.pc, origin.at.step) {
+            return;
+        }
+        let (what, advice) = match origin.source {
+            Source::Register { register, lane, is_half } => {
+                let which = if is_half { "half of which" } else { "which" };
+                let lane = lane.map(|lane| format!(" in lane {lane}")).unwrap_or_default();
+                (
+                    format!("{register}, {which} nothing has written{lane}"),
+                    format!("Write {register} first, or set it under the launch's `registers`."),
+                )
+            }
+            Source::Lds(address) => (
+                format!("LDS at {address:#x}, which nothing has written"),
+                "Write it first: on a GPU, LDS holds what an earlier workgroup left there.".into(),
+            ),
+            Source::Scratch { lane, offset } => (
+                format!("byte {offset} of lane {lane}'s scratch, which nothing has written"),
+                "Write it first. If it is a spill, that lane must be active when the value is stored.".into(),
+            ),
         };
-        let fix = Fix::Advice(format!("Write {register} first, or set it under the launch's `registers`."));
-        report.add(
-            FindingKind::UninitializedRead,
-            origin.at.clone(),
-            (!is_here).then_some(self.step.pc),
-            fix,
-            &problem,
-        );
+        let other = (origin.at.step != self.step.index).then_some(self.step.pc);
+        let place = other.map(|_| format!(" in {} at {THERE}", self.site.inst.quoted())).unwrap_or_default();
+        let problem = || format!("{} reads {what}, and the value {consequence}{place}.", origin.inst.quoted());
+        report.add(FindingKind::UninitializedRead, origin.at.clone(), other, Fix::Advice(advice), &problem);
     }
 }

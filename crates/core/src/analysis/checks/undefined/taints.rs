@@ -1,4 +1,4 @@
-//! Which lanes of which registers, and which dwords of LDS and scratch, hold undefined values.
+//! Which lanes of which registers hold undefined values.
 
 use std::rc::Rc;
 
@@ -7,22 +7,33 @@ use rustc_hash::FxHashMap;
 use crate::analysis::checks::finding::Moment;
 use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, WHOLE};
 use crate::isa::{Registers, scalar};
-use crate::machine::{MemoryAccess, Space};
 
 /// The bits in which a value would differ, had the wave started with other junk in its registers. There are two such
 /// other runs, and the junk of one is the complement of the other's.
 pub type Difference = [u32; 2];
 
-/// The first read of a register that nothing had written.
+/// The first read of something that nothing had written.
 #[derive(Debug)]
 pub struct FirstRead {
     pub at: Moment,
     pub inst: Rc<InstructionInfo>,
-    pub register: Registers,
-    /// Where only some of the lanes had not been written, the one that matters.
-    pub lane: Option<usize>,
-    /// Whether one half of it had been written.
-    pub is_half: bool,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Register {
+        register: Registers,
+        /// Where only some of the lanes had not been written, the one that matters.
+        lane: Option<usize>,
+        /// Whether one half of it had been written.
+        is_half: bool,
+    },
+    Lds(u64),
+    Scratch {
+        lane: u8,
+        offset: u32,
+    },
 }
 
 /// A value that was computed from junk.
@@ -50,14 +61,17 @@ pub struct Taints {
 }
 
 /// As integers and as floats, one run's junk is large and positive and the other's is negative.
-fn junk(register: Registers, lane: usize) -> Difference {
+pub fn junk(place: u32) -> Difference {
     const GOLDEN_RATIO: u32 = 0x9e37_79b1;
+    let bits = place.wrapping_add(1).wrapping_mul(GOLDEN_RATIO).rotate_left(13) & 0x0fff_ffff | 0x4000_0000;
+    [bits, !bits]
+}
+
+fn junk_in(register: Registers, lane: usize) -> Difference {
     if register == Registers::scalar(scalar::SCC, 1) {
         return [1, 0];
     }
-    let place = (register.file as u32) << 16 | u32::from(register.first) << 6 | lane as u32;
-    let bits = (place + 1).wrapping_mul(GOLDEN_RATIO).rotate_left(13) & 0x0fff_ffff | 0x4000_0000;
-    [bits, !bits]
+    junk((register.file as u32) << 16 | u32::from(register.first) << 6 | lane as u32)
 }
 
 impl Taints {
@@ -66,6 +80,12 @@ impl Taints {
         let mut taints = Self { undefined, all_lanes, derived: FxHashMap::default() };
         defined.iter().for_each(|&registers| taints.define(registers, WHOLE, u64::MAX));
         taints
+    }
+
+    /// As `clone_from`, for one that has no derived values.
+    pub fn reset_to(&mut self, other: &Self) {
+        self.undefined.iter_mut().zip(&other.undefined).for_each(|(own, other)| own.clone_from(other));
+        self.derived.clear();
     }
 
     /// The lanes in which any of these halves of any of the registers is undefined.
@@ -106,7 +126,7 @@ impl Taints {
         if bits == 0 {
             return [0; 2];
         }
-        self.derived(register, lane).map_or_else(|| junk(register, lane), |taint| taint.0).map(|it| it & bits)
+        self.derived(register, lane).map_or_else(|| junk_in(register, lane), |taint| taint.0).map(|it| it & bits)
     }
 
     /// Where an undefined lane's value came from. `None` if nothing has written it.
@@ -127,42 +147,5 @@ impl Taints {
         }
         self.derived.entry(register).or_insert_with(|| Box::new([const { None }; 64]))[lane] =
             Some((difference, origin));
-    }
-}
-
-/// The undefined values that a workgroup has stored in LDS and scratch, by dword.
-#[derive(Default)]
-pub struct Memory(FxHashMap<(Space, u64), Taint>);
-
-/// The bits of an access within its first dword, and how far they are shifted.
-fn bits_of(access: &MemoryAccess) -> (u32, u32) {
-    let shift = 8 * (access.address % 4) as u32;
-    (u32::MAX >> (32 - 8 * access.size.clamp(1, 4)) << shift, shift)
-}
-
-impl Memory {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn load(&self, access: &MemoryAccess) -> Option<Taint> {
-        let ((difference, origin), (bits, shift)) = (self.0.get(&(access.space, access.address / 4))?, bits_of(access));
-        let difference = difference.map(|it| (it & bits) >> shift);
-        (difference != [0; 2]).then(|| (difference, origin.clone()))
-    }
-
-    /// What an unaligned access puts beyond its first dword counts as defined.
-    pub fn store(&mut self, access: &MemoryAccess, stored: Option<Taint>) {
-        let (first, (bits, shift)) = (access.address / 4, bits_of(access));
-        for dword in first + 1..(access.address + u64::from(access.size)).div_ceil(4) {
-            self.0.remove(&(access.space, dword));
-        }
-        let (old, old_origin) = self.0.remove(&(access.space, first)).unzip();
-        let (new, origin) = stored.unzip();
-        let [old, new] = [old, new].map(Option::unwrap_or_default);
-        let difference = [0, 1].map(|run| old[run] & !bits | new[run] << shift & bits);
-        if let Some(origin) = origin.or(old_origin).filter(|_| difference != [0; 2]) {
-            self.0.insert((access.space, first), (difference, origin));
-        }
     }
 }

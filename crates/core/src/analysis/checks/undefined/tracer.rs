@@ -1,13 +1,16 @@
 //! Passes undefined values on through one instruction, by shadow execution.
 
+use super::memory::Memory;
 use super::running::Running;
-use super::taints::{Difference, Memory, Taints, halves_of};
-use super::transfer;
+use super::taints::{Difference, Taints, halves_of};
+use super::transfer::{Transfer, is_data};
+use crate::analysis::checks::check::Shared;
 use crate::analysis::checks::finding::Report;
+use crate::analysis::checks::site::Site;
 use crate::analysis::instruction_info::{InstructionInfo, Unit, Use, WHOLE};
 use crate::analysis::lanes::Routes;
 use crate::analysis::ones;
-use crate::isa::info::{Class, Flags, Pattern};
+use crate::isa::info::{Class, Flags, Pattern, Space};
 use crate::isa::{Extension, File, Format, Registers, Role, Type, Value, scalar};
 use crate::machine::Effects;
 use crate::machine::registers::RegisterFile;
@@ -40,6 +43,19 @@ impl Tracer {
         Self { runs: [file.clone(), file], has_shadowed: false, routes: None }
     }
 
+    /// Does all for an instruction that takes defined values to registers, and says whether this is one.
+    #[inline]
+    pub fn try_define(&mut self, taints: &mut Taints, site: &Site, lanes: u64) -> bool {
+        let lanes_of = |it: &Use| if it.is_vector() { lanes } else { 1 };
+        let is_defined = |it: &Use| !it.reads || taints.lanes(it.registers, it.halves) & lanes_of(it) == 0;
+        if site.router.is_some() || site.inst.is_memory() || !site.inst.uses.iter().all(is_defined) {
+            return false;
+        }
+        (self.has_shadowed, self.routes) = (false, None);
+        site.results.iter().for_each(|it| taints.define(it.registers, it.halves, lanes_of(it)));
+        true
+    }
+
     pub fn before(&mut self, taints: &Taints, running: &Running<'_>, report: &mut Report) {
         let inst = &running.site.inst;
         let is_undefined = |it: &&Use| taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
@@ -53,6 +69,10 @@ impl Tracer {
             } else if !self.has_shadowed {
                 self.run_shadows(taints, running, report);
             }
+        }
+        // What it returns may take the place of its operands.
+        if inst.class() == Class::Atomic && matches!(inst.info().space(), Some(Space::Lds | Space::Flat)) {
+            (0..2).for_each(|run| _ = self.prepare(run, Some(taints), running));
         }
     }
 
@@ -97,19 +117,21 @@ impl Tracer {
         memory: &mut Memory,
         running: &Running<'_>,
         effects: &Effects,
-        report: &mut Report,
+        shared: &mut Shared<'_>,
     ) {
         if self.has_shadowed {
-            return self.compare(taints, running, report);
+            return self.compare(taints, running, shared.report);
         }
-        if !effects.memory.is_empty() {
-            transfer::store(taints, memory, running, &effects.memory, report);
+        let (inst, mut loaded) = (&running.site.inst, Vec::new());
+        let is_undefined = |it: &Use| is_data(it) && taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
+        if !effects.memory.is_empty() && (inst.uses.iter().any(is_undefined) || !memory.try_define(shared.footprint)) {
+            loaded = Transfer { taints, memory, running, runs: &self.runs }.follow(&effects.memory, shared.report);
         }
-        for result in running.site.inst.uses.iter().filter(|it| it.writes) {
+        for result in &running.site.results {
             taints.define(result.registers, result.halves, self.written_lanes(running, result));
         }
-        if !effects.memory.is_empty() && !memory.is_empty() {
-            transfer::load(taints, memory, running, effects.memory.accesses());
+        for (register, lane, taint) in loaded {
+            taints.set(register, inst.get(Role::Dst).map_or(WHOLE, |it| it.halves), lane, taint);
         }
     }
 
@@ -122,7 +144,7 @@ impl Tracer {
     /// Marks the results that came out differently.
     fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
         let (undecided, all_lanes) = (undecided_lanes(taints, running), running.step.wave.registers.all_lanes());
-        let results = running.site.inst.uses.iter().filter(|it| it.writes);
+        let results = running.site.results.iter();
         // A result may be an input too, so nothing is marked until all origins are known.
         let mut changes = Vec::new();
         for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {

@@ -1,0 +1,137 @@
+//! The clocks of a workgroup's waves, and how its barriers pass them on.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::clock::{Acquired, Clock};
+use crate::analysis::checks::check::Issued;
+use crate::analysis::checks::finding::Moment;
+use crate::analysis::instruction_info::InstructionInfo;
+use crate::analysis::waits::{InFlight, Wait};
+use crate::isa::info::BarrierAction;
+use crate::isa::{Role, scalar};
+use crate::machine::{Effects, Step, WaveState};
+
+/// A wave is at most one signal ahead of the others at the workgroup's barrier. At named ones it may be more.
+const SIGNALS_KEPT: usize = 4;
+
+/// A wave's arrival at a barrier with LDS accesses in flight.
+pub struct Signal {
+    pub at: Moment,
+    pub inst: Rc<InstructionInfo>,
+    /// Their steps, each with the wait that would have covered it.
+    unfinished: Vec<(u64, Wait)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Barrier {
+    Workgroup,
+    Named,
+}
+
+pub struct Member {
+    /// Shared, since after a barrier all waves know the same.
+    pub clock: Rc<Clock>,
+    /// The step after the last at which it could hand anything over. No clock can tell its accesses since apart.
+    pub epoch: u64,
+    awaits: Option<Barrier>,
+    signals: VecDeque<Signal>,
+}
+
+impl Member {
+    pub fn acquire(&mut self, acquired: &Acquired) {
+        if !self.clock.acquired.includes(acquired) {
+            Rc::make_mut(&mut self.clock).acquired.join(acquired);
+        }
+    }
+
+    /// If its LDS access at `step` was still in flight at the signal that `time` stands for: that, and the missing wait.
+    pub fn unfinished(&self, step: u64, time: u64) -> Option<(&Signal, Wait)> {
+        let signal = self.signals.iter().find(|signal| signal.at.step + 1 == time)?;
+        Some((signal, signal.unfinished.iter().find(|access| access.0 == step)?.1))
+    }
+}
+
+pub struct Barriers {
+    pub first_wave: u64,
+    pub members: Vec<Member>,
+    /// The signals to the workgroup's barrier: all so far, and those up to when it last completed.
+    gathering: Clock,
+    completed: Rc<Clock>,
+    /// The signals to named barriers, which are not told apart.
+    named: Rc<Clock>,
+}
+
+impl Barriers {
+    /// `blank` knows nothing.
+    pub fn new(first_wave: u64, waves: usize, blank: &Rc<Clock>) -> Self {
+        let member = |_| Member { clock: blank.clone(), epoch: 0, awaits: None, signals: VecDeque::new() };
+        Self {
+            first_wave,
+            members: (0..waves).map(member).collect(),
+            gathering: Clock { first_wave, barriers: Vec::with_capacity(waves), acquired: Acquired::default() },
+            completed: blank.clone(),
+            named: blank.clone(),
+        }
+    }
+
+    /// A wave's place in the workgroup, if it has one.
+    #[inline]
+    pub fn slot_of(&self, wave: u64) -> Option<usize> {
+        let slot = wave.wrapping_sub(self.first_wave);
+        (slot < self.members.len() as u64).then_some(slot as usize)
+    }
+
+    /// The wave is about to run an instruction, so any barrier that it waited at has let it go.
+    pub fn resume(&mut self, slot: usize) {
+        let member = &mut self.members[slot];
+        let passed = match member.awaits.take() {
+            Some(Barrier::Workgroup) => &self.completed,
+            Some(Barrier::Named) => &self.named,
+            None => return,
+        };
+        match passed.includes(&member.clock) {
+            true => member.clock = passed.clone(),
+            false => Rc::make_mut(&mut member.clock).join(passed),
+        }
+    }
+
+    /// Takes account of an instruction that has run. A wave's end counts as its arrival.
+    pub fn follow(&mut self, issued: &Issued<'_>, effects: &Effects, in_flight: &InFlight) {
+        let &Issued { site, step, wave, .. } = issued;
+        let has_ended = step.wave.state() == WaveState::Ended;
+        if !(has_ended || effects.barrier_signalled || site.counting.waits_at_barrier) {
+            return;
+        }
+        let barrier = if has_ended { Barrier::Workgroup } else { barrier_of(&site.inst, step) };
+        let member = &mut self.members[wave.index];
+        member.awaits = site.counting.waits_at_barrier.then_some(barrier);
+        if !has_ended && !effects.barrier_signalled {
+            return;
+        }
+        let unfinished = in_flight.accesses().iter().filter(|access| access.touches_lds && !has_ended);
+        let unfinished: Vec<_> = unfinished.map(|access| (access.step, access.wait())).collect();
+        if !unfinished.is_empty() {
+            member.signals.truncate(SIGNALS_KEPT - 1);
+            member.signals.push_front(Signal { at: issued.moment(), inst: site.inst.clone(), unfinished });
+        }
+        member.epoch = step.index + 1;
+        let signals = if barrier == Barrier::Named { Rc::make_mut(&mut self.named) } else { &mut self.gathering };
+        signals.first_wave = self.first_wave;
+        signals.join(&member.clock);
+        signals.raise(wave.index, member.epoch);
+        if barrier == Barrier::Workgroup && effects.barrier_completed {
+            self.completed = Rc::new(self.gathering.clone());
+        }
+    }
+}
+
+fn barrier_of(inst: &InstructionInfo, step: &Step<'_>) -> Barrier {
+    if inst.info().barrier == Some(BarrierAction::SignalAndWait) {
+        return Barrier::Workgroup;
+    }
+    let constant = |role| inst.instruction.operand(role).and_then(|operand| operand.constant());
+    let m0 = step.wave.registers.scalar[usize::from(scalar::M0)].into();
+    let id = constant(Role::Src0).or(constant(Role::Immediate)).unwrap_or(m0) as i16;
+    if id < 0 { Barrier::Workgroup } else { Barrier::Named }
+}

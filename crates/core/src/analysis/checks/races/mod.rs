@@ -1,0 +1,157 @@
+//! Finds the accesses to LDS and global memory that nothing orders after the earlier ones to the same bytes.
+//!
+//! Each wave has a `clock`, which `barriers` and `handover` advance. Each dword has a `history` in a `shadow`, and
+//! `rules` say what a new access makes of that. `docs/maintainers/checks.md` has the reasons.
+
+mod barriers;
+mod clock;
+mod handover;
+mod history;
+mod idioms;
+mod manner;
+mod regions;
+mod rules;
+mod shadow;
+mod verdict;
+mod viewpoint;
+
+use std::rc::Rc;
+
+use self::barriers::Barriers;
+use self::clock::{Acquired, Clock};
+use self::handover::{Places, Released};
+use self::idioms::Code;
+use self::manner::Sharing;
+pub use self::regions::Regions;
+use self::shadow::Shadow;
+use self::verdict::Judge;
+use self::viewpoint::Viewpoint;
+use super::check::{Check, Issued, Shared, Slots};
+use super::site::Decoder;
+use crate::analysis::instruction_info::InstructionInfo;
+use crate::analysis::waits::Wait;
+use crate::isa::Isa;
+use crate::machine::{AccessKind, Effects, Space, Span};
+
+pub struct Races {
+    groups: Slots<Group>,
+    first_live_wave: u64,
+    global: Memory,
+    released: Released,
+    /// Those that have accessed memory.
+    sites: Slots<(Rc<InstructionInfo>, Sharing)>,
+    judge: Judge,
+    blank: Rc<Clock>,
+}
+
+struct Group {
+    barriers: Barriers,
+    lds: Option<Box<Memory>>,
+}
+
+#[derive(Default)]
+struct Memory {
+    shadow: Shadow,
+    places: Places,
+}
+
+impl Races {
+    pub fn new(isa: Isa, decode: Decoder, regions: Rc<Regions>) -> Self {
+        Self {
+            groups: Slots::default(),
+            first_live_wave: u64::MAX,
+            global: Memory::default(),
+            released: Released::default(),
+            sites: Slots::default(),
+            judge: Judge::new(Code { isa, decode }, regions),
+            blank: Rc::default(),
+        }
+    }
+
+    #[inline]
+    fn group(&mut self, &Issued { step, wave, .. }: &Issued<'_>) -> &mut Group {
+        self.groups.at(wave.group, || {
+            let first_wave = step.wave.id - wave.index as u64;
+            self.first_live_wave = self.first_live_wave.min(first_wave);
+            Group { barriers: Barriers::new(first_wave, wave.waves, &self.blank), lds: None }
+        })
+    }
+
+    /// Checks and records what an instruction did to one memory.
+    fn access<'a>(
+        &mut self,
+        issued: &Issued<'_>,
+        space: Space,
+        spans: impl Iterator<Item = (Span, &'a [u8])> + Clone,
+        shared: &mut Shared<'_>,
+    ) {
+        let Self { groups, first_live_wave, global, released, sites, judge, .. } = self;
+        let (Some(Group { barriers, lds }), &Issued { site, step, wave, .. }) = (groups.get(issued.wave.group), issued)
+        else {
+            return;
+        };
+        let sharing = sites.of_site(site, || (site.inst.clone(), Sharing::of(&site.inst, &judge.code))).1;
+        let memory = if space == Space::Lds { &mut **lds.get_or_insert_default() } else { global };
+        let (in_flight, first_live_wave) = (&*shared.in_flight, *first_live_wave);
+        let view = Viewpoint { issued, space, sharing, barriers, released, in_flight, first_live_wave };
+        let mut wait = Wait::NONE;
+        for meeting in memory.shadow.record(spans.clone(), &view) {
+            if let Some((first, _)) = sites.get(meeting.earlier.site as usize) {
+                wait = wait.and(judge.judge(&meeting, first, &view, shared.report));
+            }
+        }
+        shared.in_flight.wait(wait);
+
+        let member = &mut barriers.members[wave.index];
+        for (span, _) in spans.clone().filter(|(span, _)| sharing.acquires(span.kind)) {
+            memory.shadow.for_each_store(&span, |store| {
+                let is_known = released.has_reached(&member.clock.acquired, store.wave, store.time);
+                if let Some(clock) = store.clock.as_ref().filter(|_| !is_known && store.wave != step.wave.id) {
+                    member.acquire(&released.publish(store.wave, store.time, clock));
+                }
+            });
+            (span.first..span.end()).for_each(|dword| member.acquire(memory.places.at(dword)));
+        }
+        let mut published = None::<Acquired>;
+        for (span, changes) in spans.filter(|(span, _)| span.kind != AccessKind::Read) {
+            let releases = span.kind == AccessKind::Atomic && sharing.releases;
+            if releases || span.kind == AccessKind::Write {
+                member.epoch = step.index + 1;
+            }
+            // An atomic that changes nothing cannot be seen, and so tells no wave anything.
+            for (dword, _) in (span.first..).zip(changes).take_while(|_| releases).filter(|it| *it.1 != 0) {
+                let published =
+                    published.get_or_insert_with(|| released.publish(step.wave.id, step.index, &member.clock));
+                memory.places.release(dword, published);
+            }
+        }
+    }
+}
+
+impl Check for Races {
+    fn before(&mut self, issued: &Issued<'_>, _: &mut Shared<'_>) {
+        self.group(issued).barriers.resume(issued.wave.index);
+    }
+
+    fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
+        self.group(issued);
+        let footprint = shared.footprint;
+        if footprint.reaches(Space::Lds) {
+            self.access(issued, Space::Lds, footprint.spans(Space::Lds), shared);
+        }
+        // A trap handler is not the user's kernel.
+        if footprint.reaches(Space::Global) && !issued.step.wave.registers.privileged {
+            let regions = self.judge.regions.clone();
+            let spans = footprint.spans(Space::Global).filter(|(span, _)| regions.have(span));
+            if spans.clone().next().is_some() {
+                self.access(issued, Space::Global, spans, shared);
+            }
+        }
+        self.group(issued).barriers.follow(issued, effects, shared.in_flight);
+    }
+
+    fn workgroup_ended(&mut self, slot: usize) {
+        self.groups.free(slot);
+        self.first_live_wave = self.groups.iter().map(|group| group.barriers.first_wave).min().unwrap_or(u64::MAX);
+    }
+}
