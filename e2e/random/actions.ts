@@ -29,7 +29,7 @@ const PROGRAMS = [
   "größe <b>\n",
 ];
 const LINES = ["s_nop 0", "v_mov_b32 v1, 9", "// note", "s_barrier", "s_trap 2", "oops", "l: ; label", "s_waitcnt 0"];
-const TABS = ["Registers", "Instruction", "Traps", "Buffers", "Memory", "Launch", "Problems", "Events", "Who wrote"];
+const TABS = ["Registers", "Instruction", "Profile", "Traps", "Buffers", "Memory", "Launch", "Problems", "Events", "Who wrote"];
 
 /** Acts on one of the elements that are shown, if there is any. */
 async function withAny(all: Locator, dice: Dice, act: (one: Locator) => Promise<unknown>): Promise<boolean> {

@@ -20,7 +20,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Print the targets, kernels, functions and arrays that an input holds.
+    /// Print the targets, kernels, functions and arrays that an input holds, and each kernel's resources.
     List(List),
     /// Print the instructions of any input.
     Disasm(Disasm),
@@ -136,7 +136,7 @@ pub struct Run {
     #[arg(long, short, value_name = "FILE")]
     pub launch: Option<PathBuf>,
     /// Run nothing, and print the launch with all that would be made up, as a file to edit.
-    #[arg(long, conflicts_with_all = ["out", "registers", "check"])]
+    #[arg(long, conflicts_with_all = ["out", "registers", "check", "profile"])]
     pub print_launch: bool,
     /// Write each buffer's final bytes to DIR/NAME.bin, and to DIR/NAME.npy if the launch has arrays with shapes.
     #[arg(long, value_name = "DIR")]
@@ -151,6 +151,9 @@ pub struct Run {
     #[arg(long, value_name = "KIND,...", value_parser = finding_kind(), conflicts_with = "print_launch")]
     #[arg(num_args = 0..=1, require_equals = true, value_delimiter = ',')]
     pub fail_on_findings: Option<Vec<FindingKind>>,
+    /// Count what the run costs: bank conflicts, cache lines, idle lanes, issue cycles, FLOPs and occupancy.
+    #[arg(long)]
+    pub profile: bool,
     /// Stop when a wave comes to this line of the source, and print its stack and variables. Repeatable. A condition
     /// may follow, as in "a.hip:40 if lane == 5 && i > 100".
     #[arg(long = "break", value_name = "FILE:LINE", conflicts_with = "print_launch")]

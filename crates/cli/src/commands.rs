@@ -84,7 +84,11 @@ fn run(arguments: Run) -> Result<bool, Error> {
     // Before the run, which may be long.
     arguments.out.as_deref().map_or(Ok(()), files::make_folder)?;
     let fatal = arguments.fail_on_findings.map(|kinds| if kinds.is_empty() { FindingKind::ALL.into() } else { kinds });
-    let options = RunOptions { keeps_registers: arguments.registers, checks: arguments.check || fatal.is_some() };
+    let options = RunOptions {
+        keeps_registers: arguments.registers,
+        checks: arguments.check || fatal.is_some(),
+        profiles: arguments.profile,
+    };
     let start = || job.prepare().and_then(|plan| Ok((job.start(&plan, options)?, plan)));
     let (mut run, plan) = progress::during("setting up", start)?;
     job.set_breakpoints(&mut run, &arguments.breakpoints)?;

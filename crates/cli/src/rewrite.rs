@@ -9,7 +9,7 @@ use crate::{files, input, terminal};
 
 fn finish(rewrite: &mut api::Rewrite<'_>, progress: &Progress) -> Result<(), Error> {
     while rewrite
-        .advance(RunOptions { checks: true, keeps_registers: false }.slice())
+        .advance(RunOptions { checks: true, keeps_registers: false, profiles: false }.slice())
         .is_some_and(|instructions| progress.update(instructions))
     {}
     if progress.is_interrupted() { Err(Error::new("interrupted")) } else { Ok(()) }

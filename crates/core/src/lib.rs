@@ -56,6 +56,7 @@ use wavestep_code::{input, isa, object, order, syntax};
 use wavestep_machine as machine;
 
 mod npy;
+mod text;
 
 mod analysis;
 
@@ -64,7 +65,6 @@ mod debugger;
 mod rewrite;
 
 mod document;
-mod text;
 
 #[doc(hidden)]
 pub mod api;

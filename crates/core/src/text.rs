@@ -57,6 +57,23 @@ pub fn short_float(value: f64) -> String {
     format!("{:?}", format!("{value:.2e}").parse().unwrap_or(value))
 }
 
+/// `1 wave`, `1,204 waves`.
+pub fn amount(count: u64, noun: &str) -> String {
+    let ending = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { ending })
+}
+
+/// In at most six characters: `58,112`, `131k`, `4.19M`.
+pub fn brief(number: u64) -> String {
+    if number < 100_000 {
+        return grouped(number);
+    }
+    let steps = (number.saturating_add(number / 2000).ilog10() / 3) as usize;
+    let scaled = number as f64 / 1000_f64.powi(steps as i32);
+    let decimals = usize::from(scaled < 99.95) + usize::from(scaled < 9.995);
+    format!("{scaled:.decimals$}{}", ["", "k", "M", "G", "T", "P", "E"][steps])
+}
+
 /// Appends at least `width` hex digits. Listings print millions, and this is several times as fast as `write!`.
 pub fn push_hex(out: &mut String, value: u64, width: u32, alphabet: &[u8; 16]) {
     let digits = (64 - value.leading_zeros()).div_ceil(4).max(width);
@@ -87,6 +104,11 @@ mod tests {
     #[test]
     fn numbers_are_grouped_in_threes() {
         assert_eq!([7, 1004, 58_000_112].map(grouped), ["7", "1,004", "58,000,112"]);
+    }
+
+    #[test]
+    fn a_large_number_keeps_three_digits() {
+        assert_eq!([99_999, 131_072, 999_700, 4_194_304].map(brief), ["99,999", "131k", "1.00M", "4.19M"]);
     }
 
     #[test]

@@ -9,6 +9,7 @@ import { breakpoints, setBreakpoints } from "./editor/breakpoints";
 import { passDropsOn } from "./editor/dropping";
 import { revealAnywhere } from "./editor/revealing";
 import { theme } from "./editor/theme";
+import { heat, type LineHeat, setHeat } from "./viewer/heat";
 import { languageOf } from "./viewer/languages";
 import { type Marks, marks, NO_MARKS, setMarks } from "./viewer/marks";
 
@@ -41,6 +42,7 @@ export class Viewer {
       language,
       theme,
       marks,
+      heat,
       breakpoints,
       EditorState.readOnly.of(true),
       EditorView.editable.of(false),
@@ -80,6 +82,10 @@ export class Viewer {
 
   markBreakpoints(lines: Iterable<number>): void {
     this.view.dispatch({ effects: setBreakpoints.of([...lines]) });
+  }
+
+  markHeat(lines: LineHeat[]): void {
+    this.view.dispatch({ effects: setHeat.of(lines) });
   }
 
   reveal(line: number): void {

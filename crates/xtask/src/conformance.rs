@@ -21,6 +21,7 @@ const RUNS: &[&str] = &[
     "programs --seed 3",
     "spare_bits",
     "rewrite",
+    "costs",
     "findings",
     "everyday",
     "traps",

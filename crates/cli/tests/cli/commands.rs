@@ -196,8 +196,9 @@ fn list_names_what_entry_then_picks() {
     let folder = Folder::new().with("in.s", two_kernels());
     folder.succeed("asm in.s -t gfx900 -o in.co");
     let first = json!({"name": "_ZN4demo4fillEv", "demangled": "demo::fill()", "target": "gfx900", "size": 4});
-    assert_eq!(folder.succeed("list in.co --json").json()["entries"][0], first);
-    assert!(folder.succeed("list in.co").stdout.ends_with("demo::fill()\ngfx900        8  stop\n"));
+    let listed = folder.succeed("list in.co --json").json();
+    first.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&listed["entries"][0][key], value, "{key}"));
+    assert!(folder.succeed("list in.co").stdout.contains("SIMD\ngfx900        8  stop          4 VGPRs, 8 SGPRs;"));
     assert_eq!(folder.succeed("run in.co --entry fill --json").json()["entry"], "_ZN4demo4fillEv");
     assert!(folder.run("run in.co --entry other").stderr.contains("`wavestep list INPUT`"));
 }

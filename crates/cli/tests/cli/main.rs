@@ -10,6 +10,7 @@ mod host;
 mod includes;
 #[cfg(unix)]
 mod interrupt;
+mod profile;
 mod reports;
 mod rewrite;
 mod sources;

@@ -45,11 +45,16 @@ pub fn with_relative(container: &Container, wanted: Target) -> Option<Container>
 pub fn entries(container: &Container, target: Option<Target>) -> Vec<Entry> {
     let mut entries = Vec::new();
     let _ = container.visit(target, &mut |target, bytes| {
-        let functions = list_functions(&bytes).into_iter().flatten();
-        entries.extend(functions.map(|(name, size)| Entry { name, target: Some(target), size }));
+        entries.extend(entries_of(target, &bytes));
         ControlFlow::Continue(())
     });
     entries
+}
+
+/// Of one code object.
+pub fn entries_of(target: Target, bytes: &[u8]) -> Vec<Entry> {
+    let functions = list_functions(bytes).into_iter().flatten();
+    functions.map(|(name, size)| Entry { name, target: Some(target), size }).collect()
 }
 
 pub fn choose(container: &Container, target: Target, entry: Option<&str>) -> Result<Bytes, InputError> {

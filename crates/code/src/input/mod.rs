@@ -14,6 +14,7 @@ mod found;
 mod hex;
 mod includes;
 mod inline_asm;
+mod kernels;
 mod listing;
 mod load;
 mod numbering;

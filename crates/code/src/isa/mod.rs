@@ -43,6 +43,6 @@ pub use source::SPECIALS;
 pub use spec::{Class, Immediate, Kind, ModifierSpec, OperandSpec, Style};
 pub use table::{all_mnemonics, is_alias, processors_with, synonyms};
 pub use target::{
-    Agprs, BufferRules, Capture, Errata, Family, Features, HalfWrite, Hazards, MatrixCore, Processor, Stepping, Target,
-    TargetError, WaveSize,
+    Agprs, BufferRules, Capture, ComputeUnit, Errata, Family, Features, Figure, HalfWrite, Hazards, IssueCycles,
+    LdsBanks, MatrixCore, Processor, Stepping, Target, TargetError, WaveSize,
 };

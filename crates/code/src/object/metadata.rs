@@ -14,6 +14,10 @@ pub struct KernelMetadata {
     pub sgpr_count: u32,
     pub vgpr_count: u32,
     pub agpr_count: u32,
+    /// Whether it gives those counts. Hand-written metadata may not.
+    pub counts_registers: bool,
+    pub sgpr_spill_count: Option<u32>,
+    pub vgpr_spill_count: Option<u32>,
     pub max_flat_workgroup_size: Option<u32>,
     pub reqd_workgroup_size: Option<[u32; 3]>,
     /// In workgroups.
@@ -109,6 +113,9 @@ pub(super) fn read_kernel(entry: &Value) -> KernelMetadata {
         sgpr_count: count(".sgpr_count"),
         vgpr_count: count(".vgpr_count"),
         agpr_count: count(".agpr_count"),
+        counts_registers: number(entry, ".vgpr_count").is_some(),
+        sgpr_spill_count: number(entry, ".sgpr_spill_count"),
+        vgpr_spill_count: number(entry, ".vgpr_spill_count"),
         max_flat_workgroup_size: number(entry, ".max_flat_workgroup_size"),
         reqd_workgroup_size: sizes(".reqd_workgroup_size"),
         cluster_dims: sizes(".cluster_dims"),

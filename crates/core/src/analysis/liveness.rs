@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::flow::{Exit, Flow, Node};
 use crate::isa::info::{self, Class};
-use crate::isa::{File, Instruction, Registers};
+use crate::isa::{File, Instruction, Registers, scalar};
 
 /// The words of a [`RegisterSet`] that each file takes.
 const fn words_of(file: File) -> Range<usize> {
@@ -48,6 +48,11 @@ impl RegisterSet {
 
     pub fn count(&self, file: File) -> u32 {
         self.0[words_of(file)].iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// Of the numbered ones alone, without VCC, EXEC and the like.
+    pub fn count_sgprs(&self) -> u32 {
+        self.0[0].count_ones() + (self.0[1] << (128 - scalar::VCC)).count_ones()
     }
 }
 

@@ -1,6 +1,7 @@
-//! Control flow and liveness; checks that watch a run; how far results differ.
+//! Control flow and liveness; checks that watch a run, and what it costs; how far results differ.
 
 pub mod checks;
+pub mod costs;
 pub mod differences;
 pub mod flow;
 mod hazards;

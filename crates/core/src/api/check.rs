@@ -1,16 +1,21 @@
-//! A second run of the user's launch, which the checks watch.
+//! A second run of the user's launch, which the checks and the profiler watch.
 
 use std::cell::OnceCell;
 
 use super::rewriting::wording::counted;
 use super::run::Run;
+use super::source::Sources;
 use crate::analysis::Finding;
 use crate::analysis::checks::Unchecked;
+use crate::analysis::costs::Profile;
 use crate::debugger::{Debugger, Recording};
 use crate::machine::{Damage, Event, Machine, Trouble};
 
 /// How far the checks go unasked, unless the user's own run has gone further.
 const UNASKED_STEPS: u64 = 1_000_000;
+
+/// While the run goes on, a profile is made after so many steps, and then each time that it has gone four times as far.
+const FIRST_PROFILE_STEPS: u64 = 50_000;
 
 #[derive(Default)]
 pub struct BackgroundCheck {
@@ -27,6 +32,10 @@ pub struct BackgroundCheck {
     pub outcome: Outcome,
     /// It takes trial runs to tell, and a background check lasts as long as its launch.
     pub launch_is_guess: OnceCell<bool>,
+    /// Of the run up to some step. After a new start this too is the old one, until the run has caught up.
+    pub profile: Option<Profile>,
+    /// That step, and how many files the document had. A source file that comes later changes instructions' lines.
+    profiled: Option<(u64, usize)>,
     /// It follows the user's edits and choices of wave, so that its steps are theirs.
     run: Option<Run>,
 }
@@ -83,6 +92,16 @@ impl BackgroundCheck {
         self.current(debugger).is_none_or(|run| run.is_checked() && self.step() < self.limit(debugger))
     }
 
+    /// Makes the profile anew if that is due, and says whether it was.
+    pub fn update_profile(&mut self, debugger: &Debugger, sources: Sources<'_>) -> bool {
+        let now = (self.step(), sources.files.len());
+        let has_gone_far = now.0 >= self.profiled.map_or(0, |(step, _)| 4 * step).max(FIRST_PROFILE_STEPS);
+        let is_due = self.profiled != Some(now) && (has_gone_far || !self.is_busy(debugger));
+        let Some(run) = self.current(debugger).filter(|_| is_due) else { return false };
+        (self.profile, self.profiled) = (run.profile(sources), Some(now));
+        true
+    }
+
     /// Says whether there are other findings than before, or the work is over.
     pub fn advance(&mut self, debugger: &Debugger, budget: u64) -> bool {
         if !self.is_busy(debugger) {
@@ -91,7 +110,8 @@ impl BackgroundCheck {
         if self.current(debugger).is_none() {
             // The debugger compares a link's hash itself.
             let recording = Recording { hash: None, ..debugger.script().clone() };
-            self.run = Some(Run::new(debugger.beginning().machine, recording, true));
+            self.run = Some(Run::new(debugger.beginning().machine, recording, true).profiled());
+            self.profiled = None;
         }
         let limit = self.limit(debugger);
         let Some(run) = &mut self.run else { return false };

@@ -6,11 +6,13 @@ use super::address::CodeAddress;
 use super::code::Code;
 use super::error::Error;
 use super::output::{Output, assembled};
+use super::profile::KernelCosts;
 use super::run::{Run, RunOptions};
 use super::source::{Place, Sources};
 use super::source_text::{self, has_source_extension, is_library};
 use super::start::PreparedLaunch;
 use super::{includes, launch_file, launch_text, packing, triton, variables};
+use crate::analysis::costs::Profile;
 use crate::debugger::{Debugger, MAX_REPLAY};
 use crate::document::{Document, Source, link, saved};
 use crate::input::{Entry, Input, InputError, MAX_BYTES, Reading, decode_text};
@@ -169,7 +171,7 @@ impl Setup {
             other_targets,
             description: input.description(),
             targets: input.targets(),
-            entries: input.entries(target),
+            entries: input.described_entries(target, &KernelCosts::of),
         })
     }
 
@@ -372,7 +374,13 @@ impl Job {
     pub fn start(&self, plan: &PreparedLaunch, options: RunOptions) -> Result<Run, Error> {
         let machine = plan.start(self.document(), &self.code, options.bytes_to_keep())?;
         let run = Run::new(machine, self.document().run.clone().in_order(), options.checks);
-        Ok(run.expecting(plan.expectations().to_vec()))
+        let run = run.expecting(plan.expectations().to_vec());
+        Ok(if options.profiles { run.profiled() } else { run })
+    }
+
+    /// Of one of its runs so far, if that is profiled.
+    pub(crate) fn profile(&self, run: &Run) -> Option<Profile> {
+        run.profile(self.sources())
     }
 
     /// Starts a run that can be stepped both ways. That of a link begins to replay.
@@ -436,11 +444,11 @@ impl Packed {
     }
 }
 
-/// What an input holds, known without decoding any code.
+/// What an input holds.
 pub struct Contents {
     pub description: &'static str,
     pub targets: Vec<Target>,
     /// Those that can be read only as a relative.
     pub other_targets: Vec<String>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<(Entry, Option<KernelCosts>)>,
 }

@@ -5,6 +5,7 @@
 //! | load | [`Setup`] holds an input and the choices about it, and loads into a [`Job`]. |
 //! | launch | [`Job::prepare`] gives a [`PreparedLaunch`]. |
 //! | run and check | [`Run`] goes forward only, at full speed. Every checked run is one. |
+//! | profile | A [`Run`] counts costs if its options say so, and `Job::profile` gives them. |
 //! | step both ways | `PreparedLaunch::debug` gives a debugger, and a `BackgroundCheck` follows its edits. |
 //! | read and edit | `state` finds registers and memory by their names. |
 //! | name an instruction's source line | `Job::place`, or `source::Sources` for more. |
@@ -28,6 +29,7 @@ pub(crate) mod launch_file;
 pub(crate) mod launch_text;
 mod output;
 pub(crate) mod packing;
+mod profile;
 mod rewrite;
 pub(crate) mod rewriting;
 mod run;
@@ -49,6 +51,7 @@ pub use self::job::{Contents, Job, MAX_INPUT_BYTES, Packed, Setup, is_link, pars
 pub(crate) use self::job::{new_document, parse_launch, stored_document};
 pub use self::output::Output;
 pub(crate) use self::output::assembled;
+pub use self::profile::KernelCosts;
 pub use self::rewrite::{Rewrite, check_pass, passes};
 pub use self::run::{Run, RunOptions, Warning, WarningKind};
 pub use self::source_text::MAX_SOURCE_BYTES;

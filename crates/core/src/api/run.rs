@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::expectation::{BufferComparison, Expectation};
 use super::start::small_grid;
 use crate::analysis::checks::FindingKind;
+use crate::analysis::costs::Profiler;
 use crate::analysis::{Checker, Finding, Unchecked};
 use crate::debugger::{Arrival, Arrivals, Cursor, Mismatch, Recording};
-use crate::machine::{Machine, Pause, RegionKind, Status};
+use crate::machine::{Machine, Observer, Pause, RegionKind, Status};
 use crate::npy;
 
 /// What may be kept of ended waves' registers.
@@ -21,6 +22,7 @@ const MAX_REGISTER_BYTES: usize = 1 << 30;
 pub struct RunOptions {
     pub keeps_registers: bool,
     pub checks: bool,
+    pub profiles: bool,
 }
 
 impl RunOptions {
@@ -43,6 +45,7 @@ pub struct Run {
     is_replaying: bool,
     mismatch: Option<Mismatch>,
     checker: Option<Checker>,
+    profiler: Option<Profiler>,
     arrivals: Option<Arrivals>,
     /// The wave that a breakpoint has ended the run at.
     stop: Option<(u64, Arrival)>,
@@ -69,6 +72,7 @@ impl Run {
     pub(super) fn new(machine: Machine, recording: Recording, checks: bool) -> Self {
         Self {
             checker: checks.then(|| Checker::new(&machine)),
+            profiler: None,
             cursor: Cursor::new(machine),
             is_replaying: recording.hash.is_some(),
             recording,
@@ -82,6 +86,15 @@ impl Run {
 
     pub(super) fn expecting(self, expectations: Vec<Expectation>) -> Self {
         Self { expectations, ..self }
+    }
+
+    /// The same run, which has not moved yet, counting its costs.
+    pub(super) fn profiled(self) -> Self {
+        Self { profiler: Some(Profiler::new(self.machine())), ..self }
+    }
+
+    pub(super) fn profiler(&self) -> Option<&Profiler> {
+        self.profiler.as_ref()
     }
 
     pub(super) fn stop_at(&mut self, arrivals: Arrivals) {
@@ -98,9 +111,10 @@ impl Run {
 
     fn run_until(&mut self, limit: u64, heeds_breakpoints: bool) -> Pause {
         let pcs = self.arrivals.as_ref().filter(|_| heeds_breakpoints).map_or(&[][..], Arrivals::pcs);
+        let profiler = self.profiler.as_mut().map(|profiler| profiler as &mut dyn Observer);
         match &mut self.checker {
-            Some(checker) => self.cursor.check(&self.recording, limit, pcs, checker),
-            None => self.cursor.run(&self.recording, limit, pcs, None),
+            Some(checker) => self.cursor.check(&self.recording, limit, pcs, checker, profiler),
+            None => self.cursor.run(&self.recording, limit, pcs, profiler),
         }
     }
 

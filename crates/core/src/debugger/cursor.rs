@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::run_counts::{Counter, RunCounts, Tracker};
 use super::{Edit, Location, Recording};
 use crate::analysis::checks::{Checker, Edited};
-use crate::machine::{Effects, Machine, Observer, Pause, Step};
+use crate::machine::{Effects, Machine, Observer, Observers, Pause, Step};
 
 #[derive(Clone)]
 pub struct Cursor {
@@ -54,11 +54,21 @@ impl Cursor {
     }
 
     /// As [`Self::run`], for checks that must know what the user has set.
-    pub fn check(&mut self, recording: &Recording, limit: u64, breakpoints: &[u64], checker: &mut Checker) -> Pause {
+    pub fn check(
+        &mut self,
+        recording: &Recording,
+        limit: u64,
+        breakpoints: &[u64],
+        checker: &mut Checker,
+        mut other: Option<&mut (dyn Observer + '_)>,
+    ) -> Pause {
         loop {
             let known = self.edits;
             let end = recording.edits.get(known).map_or(limit, |(step, _)| limit.min(*step));
-            let pause = self.run(recording, end, breakpoints, Some(checker));
+            let pause = match other.as_deref_mut() {
+                Some(other) => self.run(recording, end, breakpoints, Some(&mut Observers(vec![checker, other]))),
+                None => self.run(recording, end, breakpoints, Some(checker)),
+            };
             for (_, edit) in &recording.edits[known..self.edits] {
                 if let Edit::Set { location, .. } = edit {
                     self.define(location, checker);

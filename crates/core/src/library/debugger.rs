@@ -18,7 +18,7 @@ use crate::debugger::{
 use crate::machine::{self, Machine};
 
 /// Steps between two looks at the cancel token. A search or a watched run is about as slow as a checked one.
-const SLICE: u64 = RunOptions { checks: true, keeps_registers: false }.slice();
+const SLICE: u64 = RunOptions { checks: true, keeps_registers: false, profiles: false }.slice();
 
 /// A run that can be stepped both ways, read and edited. [`Program::debug`](crate::Program::debug) starts one.
 ///

@@ -6,9 +6,10 @@ use super::debugger::Debugger;
 use super::error::{Error, ErrorKind};
 use super::launch::Launch;
 use super::position::Locator;
+use super::profile::Kernel;
 use super::run::{Run, RunOptions};
 use super::target::{Target, WaveSize};
-use crate::api::{Bytes, Job, Output, Reading, Setup};
+use crate::api::{Bytes, Job, KernelCosts, Output, Reading, Setup};
 use crate::syntax::Row;
 use crate::syntax::instruction::Substitutions;
 
@@ -145,6 +146,15 @@ impl Program {
             }
         };
         listing.rows().map(instruction).collect()
+    }
+
+    /// Each kernel's resources, and its occupancy for its required or else its largest workgroup.
+    pub fn kernels(&self) -> Vec<Kernel> {
+        let described = |kernel: &crate::object::Kernel| {
+            let KernelCosts { resources, occupancy } = KernelCosts::of(self.job.target(), kernel);
+            Kernel::new(&kernel.name, resources, occupancy.as_ref())
+        };
+        self.job.code.program().kernels.iter().map(described).collect()
     }
 
     /// The bytes of all its code.

@@ -72,7 +72,7 @@ impl RewriteOptions {
     }
 
     fn finish(&self, rewrite: &mut api::Rewrite<'_>) -> Result<(), Error> {
-        let slice = RunOptions { checks: true, keeps_registers: false }.slice();
+        let slice = RunOptions { checks: true, keeps_registers: false, profiles: false }.slice();
         while !self.token.is_cancelled() {
             if rewrite.advance(slice).is_none() {
                 return rewrite.refusal().map_or(Ok(()), |refusal| Err(ErrorKind::Rewrite.wrap(refusal)));

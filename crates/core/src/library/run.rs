@@ -9,6 +9,7 @@ use super::element::{self, Element};
 use super::finding::{Checks, Finding, Unchecked};
 use super::output::Printed;
 use super::position::{Locator, Position};
+use super::profile::Profile;
 use crate::machine::RegionKind;
 use crate::machine::launch::{ElementType, Shape};
 use crate::{api, machine, npy};
@@ -17,6 +18,7 @@ use crate::{api, machine, npy};
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
     checks: bool,
+    profiles: bool,
     token: CancelToken,
 }
 
@@ -30,6 +32,12 @@ impl RunOptions {
     #[must_use]
     pub fn check(self, checks: bool) -> Self {
         Self { checks, ..self }
+    }
+
+    /// Whether the run's costs are counted, for [`Run::profile`]. A profiled run is slower.
+    #[must_use]
+    pub fn profile(self, profiles: bool) -> Self {
+        Self { profiles, ..self }
     }
 
     /// Cancelling the token ends the run as [`Status::Cancelled`], with the buffers and findings so far.
@@ -53,11 +61,15 @@ pub struct Run {
     variables: BTreeMap<String, Vec<u8>>,
     output: Vec<Printed>,
     checks: Checks,
+    profile: Option<Profile>,
 }
 
 impl Run {
     pub(super) fn new(locator: &Locator, options: &RunOptions) -> Result<Self, api::Error> {
-        let (job, inner) = (&locator.job, api::RunOptions { checks: options.checks, keeps_registers: false });
+        let (job, inner) = (
+            &locator.job,
+            api::RunOptions { checks: options.checks, keeps_registers: false, profiles: options.profiles },
+        );
         let mut run = job.start(&job.prepare()?, inner)?;
         while !options.token.is_cancelled() && run.advance(inner.slice()) {}
         let buffers = run.buffer_names().into_iter().filter_map(|name| Some((name.clone(), run.buffer(&name)?)));
@@ -74,6 +86,7 @@ impl Run {
             variables: job.variable_names().into_iter().zip(job.variables(&run)).collect(),
             output: Printed::all(run.machine()),
             checks: Checks::new(locator, &run.findings(), &run.unchecked()),
+            profile: job.profile(&run).map(|profile| Profile::new(locator, &profile)),
         })
     }
 
@@ -106,6 +119,11 @@ impl Run {
     /// The rules that concern a checked run and that no check follows.
     pub fn unchecked(&self) -> &[Unchecked] {
         &self.checks.unchecked
+    }
+
+    /// What it cost. `None` unless [`RunOptions::profile`] asked for that.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.profile.as_ref()
     }
 
     /// How many wave instructions ran.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::{Hex, to_json};
+use super::profile::{ProfileJson, profile_text};
 use super::source::{FrameJson, frames_json, write_quote};
 use super::stack;
 use super::stop::{Stop, StopJson};
@@ -47,6 +48,8 @@ struct RunJson<'a> {
     output: Vec<output::PrintedJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output_left_out: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<ProfileJson>,
     seconds: f64,
     status: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -180,6 +183,7 @@ impl RunReport<'_> {
             message: machine.message(),
             output: output::json(machine),
             output_left_out: Some(machine.output().left_out()).filter(|&count| count > 0),
+            profile: job.profile(run).map(|profile| ProfileJson::new(job, &profile)),
             seconds: self.seconds,
             status: self.status(),
             stop: Stop::of(job, run).map(|stop| stop.json()),
@@ -318,6 +322,7 @@ impl RunReport<'_> {
             writeln!(out, "{}: the run ends here", place.label())?;
             write_quote(Some(place), out)?;
         }
+        self.job.profile(self.run).map_or(Ok(()), |profile| write!(out, "{}", profile_text(self.job, &profile)))?;
         comparisons::write_text(self.run, out)?;
         let seconds = self.seconds;
         let reason = machine.message().map(|message| format!(": {}", printable(&message))).unwrap_or_default();

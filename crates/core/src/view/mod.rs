@@ -22,6 +22,7 @@ mod memory;
 mod origin;
 mod output;
 mod problems;
+mod profile;
 mod registers;
 mod rewrite;
 mod share;
@@ -46,6 +47,7 @@ pub use self::message::{Failure, FailureKind, Message, Request};
 pub use self::origin::*;
 pub use self::output::*;
 pub use self::problems::*;
+pub use self::profile::*;
 pub use self::registers::*;
 pub use self::rewrite::*;
 pub use self::share::*;
@@ -81,6 +83,7 @@ const PANELS: &[fn(&str) -> Option<Server>] = &[
     origin::messages::server_of,
     output::server_of,
     problems::messages::server_of,
+    profile::messages::server_of,
     registers::messages::server_of,
     rewrite::messages::server_of,
     share::server_of,

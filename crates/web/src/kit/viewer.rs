@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+use wavestep_core::view::Heat;
 use web_sys::HtmlElement;
 
 use super::busy::Busy;
@@ -24,6 +25,8 @@ extern "C" {
     fn mark_choice(this: &ViewerHandle, selected: u32, hovered: u32);
     #[wasm_bindgen(method, js_name = markBreakpoints)]
     fn mark_breakpoints(this: &ViewerHandle, lines: Vec<u32>);
+    #[wasm_bindgen(method, js_name = markHeat)]
+    fn mark_heat(this: &ViewerHandle, lines: &Array);
     #[wasm_bindgen(method)]
     fn reveal(this: &ViewerHandle, line: u32);
     #[wasm_bindgen(method)]
@@ -63,6 +66,14 @@ impl Viewer {
 
     pub fn mark_breakpoints(self, lines: Vec<u32>) {
         self.call(|handle| handle.mark_breakpoints(lines));
+    }
+
+    /// The lines are in order.
+    pub fn mark_heat(self, lines: &[(u32, Heat)]) {
+        let line = |(line, Heat { bar, text, title }): &(u32, Heat)| {
+            Array::of4(&(*line).into(), &(*bar).into(), &text.into(), &title.into())
+        };
+        self.call(|handle| handle.mark_heat(&lines.iter().map(line).collect()));
     }
 
     pub fn reveal(self, line: Option<u32>) {

@@ -13,6 +13,7 @@ mod origin;
 mod output;
 mod place;
 mod problems;
+mod profile;
 mod registers;
 pub mod rewrite;
 pub mod source;
@@ -30,6 +31,7 @@ pub fn side_tabs() -> Vec<Tab> {
         Tab::new("registers", "Registers", registers::panel),
         Tab::new("variables", "Variables", variables::panel),
         Tab::new("instruction", "Instruction", instruction::panel),
+        Tab::new("profile", "Profile", profile::panel),
         Tab::new("traps", "Traps", traps::panel),
         Tab::new("buffers", "Buffers", buffers::panel),
         Tab::new("memory", "Memory", memory::panel),

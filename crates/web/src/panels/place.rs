@@ -1,7 +1,7 @@
 //! A place in the source that the program was compiled from, as every panel shows it.
 
 use leptos::prelude::*;
-use wavestep_core::view::SourcePlace;
+use wavestep_core::view::{RowLink, SourcePlace};
 
 use crate::app::App;
 
@@ -13,6 +13,17 @@ pub fn link(app: App, SourcePlace { at, label, quote }: SourcePlace, row: Option
         row.into_iter().for_each(|row| app.select_row(Some(row)));
     };
     view! { <button class="link place" title=title on:click=show>{label}</button> }.into_any()
+}
+
+/// An instruction by its line of source, or else by its row.
+pub fn row_link(app: App, RowLink { row, label, source }: RowLink) -> AnyView {
+    if let Some(source) = source {
+        return link(app, source, row);
+    }
+    match row {
+        Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{label}</button> }.into_any(),
+        None => label.into_any(),
+    }
 }
 
 /// The line's text, if it is known.

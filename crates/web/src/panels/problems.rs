@@ -26,7 +26,8 @@ pub fn panel() -> AnyView {
     let unchecked = Memo::new(move |_| view.read().unchecked.clone());
     let masked = Memo::new(move |_| view.read().masked.clone());
     let note = move |title: &'static str, (place, sentence): (RowLink, String)| {
-        view! { <p class="unchecked"><b>{title}</b> " at " {link(app, place)} ": " {prose(&sentence)}</p> }.into_any()
+        view! { <p class="unchecked"><b>{title}</b> " at " {place::row_link(app, place)} ": " {prose(&sentence)}</p> }
+            .into_any()
     };
     let is_empty = move || problems.read().is_empty() && unchecked.read().is_empty() && masked.read().is_none();
     let summary = move || {
@@ -96,9 +97,9 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }
     let phrase = |phrase| match phrase {
         Phrase::Words(words) => words.into_any(),
         Phrase::Code(code) => view! { <code>{code}</code> }.into_any(),
-        Phrase::Link(other) => link(app, other),
+        Phrase::Link(other) => place::row_link(app, other),
     };
-    let place = at.clone().map(|at| view! { " at " {link(app, at.place)} });
+    let place = at.clone().map(|at| view! { " at " {place::row_link(app, at.place)} });
     let quote = at.as_ref().and_then(|at| at.place.source.as_ref()).map(place::quote);
     let count = at.as_ref().filter(|at| at.count > 1).map(|at| counted(at.count, "time"));
     let remarks: Vec<_> = count.into_iter().chain(rests_on_guess.then(|| "rests on a guessed launch".into())).collect();
@@ -128,14 +129,4 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }
         </li>
     }
     .into_any()
-}
-
-fn link(app: App, RowLink { row, label, source }: RowLink) -> AnyView {
-    if let Some(source) = source {
-        return place::link(app, source, row);
-    }
-    match row {
-        Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{label}</button> }.into_any(),
-        None => label.into_any(),
-    }
 }

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use wavestep_core::view::{
-    AttachSource, FindSourceLine, GetLineBreakpoints, GetRowSource, GetSourceFiles, GetSourceMarks, GetSourceText,
-    SHOWN_FILE, SourceFileView, SourceMarks, SourceState, ToggleLineBreakpoint,
+    AttachSource, FindSourceLine, GetLineBreakpoints, GetRowSource, GetSourceFiles, GetSourceHeat, GetSourceMarks,
+    GetSourceText, SHOWN_FILE, SourceFileView, SourceMarks, SourceState, ToggleLineBreakpoint,
 };
 
+use super::profile::shows_bars;
 use crate::app::App;
 use crate::kit::dom::{self, aria};
 use crate::kit::{CodeViewer, FileButton, Note, Tone, Viewer, ViewerHooks};
@@ -174,6 +175,8 @@ fn Text(path: StoredValue<String>) -> impl IntoView {
     Effect::new(move || marks.with(|marks| viewer.mark_code(&marks.with_code, &marks.run, marks.current)));
     let breakpoints = app.watch(move || GetLineBreakpoints { file: file() });
     Effect::new(move || viewer.mark_breakpoints(breakpoints.get()));
+    let (heat, has_bars) = (app.watch(move || GetSourceHeat { file: file() }), shows_bars(app));
+    Effect::new(move || heat.with(|heat| viewer.mark_heat(if has_bars.get() { heat } else { &[] })));
     let current = Memo::new(move |_| marks.read().current);
     let selected = Memo::new(move |_| app.selected_line().filter(|at| at.file == file()).map(|at| at.line));
     Effect::new(move || viewer.mark_choice(selected.get(), app.lines.hovered.get()));

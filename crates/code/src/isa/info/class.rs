@@ -136,6 +136,21 @@ impl Class {
     }
 }
 
+/// What sets an instruction's issue cycles apart, where its class and its operands do not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rate {
+    #[default]
+    Plain,
+    Fma32,
+    /// Of 32-bit integers.
+    Multiply,
+    Shift64,
+    Conversion,
+    /// It is slower than a plain one, by how much no source says.
+    Unknown,
+}
+
 /// Where the wave goes after an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -10,7 +10,7 @@ mod tests;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
-pub use self::class::{BarrierAction, Class, Counter, Flow, Indexing, PointerStep, Unit, Waits};
+pub use self::class::{BarrierAction, Class, Counter, Flow, Indexing, PointerStep, Rate, Unit, Waits};
 pub use self::flags::Flags;
 pub use self::matrix::{MatrixInfo, MatrixType};
 pub use self::memory::{AtomicOp, Element, MemoryInfo, Part, Pattern, Space};
@@ -33,6 +33,9 @@ pub struct Info {
     pub indexing: Option<Indexing>,
     pub pointer_step: Option<PointerStep>,
     pub conversion: Option<ScaledConversion>,
+    pub rate: Rate,
+    /// Floating-point operations in each lane. A matrix instruction's follow from its shape.
+    pub flops: u8,
 }
 
 /// What one of the `v_cvt_scale` instructions converts.
@@ -76,6 +79,8 @@ impl Info {
             "indexing" => self.indexing = Some(word(value)),
             "pointer" => self.pointer_step = Some(pointer_step(value)),
             "converts" => self.conversion = Some(conversion(value)),
+            "rate" => self.rate = word(value),
+            "flops" => self.flops = number(value) as u8,
             "waits" => self.waits = Some(waits(value)),
             "shape" | "types" | "sparse" | "scale" | "passes" => {
                 set_matrix(self.matrix.get_or_insert_default(), key, value);

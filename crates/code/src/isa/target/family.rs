@@ -1,5 +1,7 @@
 //! The families, and the features of each as differences from its parent's.
 
+use super::costs::Figure::{Inferred, Known, Unknown};
+use super::costs::{ComputeUnit, IssueCycles, LdsBanks};
 use super::features::{Agprs, BufferRules, Capture, Errata, Features, HalfWrite, Hazards, MatrixCore};
 
 macro_rules! families {
@@ -146,6 +148,30 @@ const GFX7: Features = Features {
     expert_scheduling: false,
     hazards: Hazards::WAIT_STATES,
     errata: Errata::STALE_VCCZ,
+
+    compute_unit: ComputeUnit {
+        simds: 4,
+        waves_in_simd: 10,
+        sgprs_in_simd: Some(512),
+        vgpr_granule: 4,
+        lds_bytes: 64 << 10,
+        lds_granule: 512,
+        barriers: 16,
+    },
+    lds_banks: LdsBanks::Gcn,
+    cache_line_bytes: 64,
+    // The two multiply-adds differ from card to card.
+    issue_cycles: IssueCycles {
+        plain: Known(4),
+        fma32: Unknown,
+        transcendental: Known(16),
+        multiply: Known(16),
+        shift64: Known(8),
+        conversion: Inferred(16),
+        fma64: Unknown,
+        wmma: Unknown,
+    },
+    dual_issue: false,
 };
 
 const GFX8: Features = Features {
@@ -159,6 +185,7 @@ const GFX8: Features = Features {
     buffer_rules: BufferRules::Gfx8,
     hazards: GFX7.hazards.union(Hazards::DPP_AND_MESSAGES),
     errata: Errata::XNACK_REPLAYS_CLAUSES,
+    compute_unit: ComputeUnit { sgprs_in_simd: Some(800), ..GFX7.compute_unit },
     ..GFX7
 };
 
@@ -177,6 +204,7 @@ const GFX9: Features = Features {
     hazards: GFX8.hazards.union(Hazards::M0_ADDRESSING),
     min_max_flushes: true,
     full_trig_range: true,
+    issue_cycles: IssueCycles { fma32: Known(4), ..GFX8.issue_cycles },
     ..GFX8
 };
 
@@ -187,6 +215,7 @@ const GFX908: Features = Features {
     sram_ecc_by_default: true,
     matrix_core: Some(MatrixCore::Mfma1),
     atomic_add_flushes: true,
+    issue_cycles: IssueCycles { fma64: Known(8), ..GFX9.issue_cycles },
     ..GFX9
 };
 
@@ -203,6 +232,9 @@ const GFX90A: Features = Features {
     preload_prologue: true,
     matrix_core: Some(MatrixCore::Mfma2),
     errata: GFX908.errata.union(Errata::SHIFT64_HIGH_REGISTER),
+    compute_unit: ComputeUnit { waves_in_simd: 8, vgpr_granule: 8, ..GFX908.compute_unit },
+    lds_banks: LdsBanks::Gfx90a,
+    issue_cycles: IssueCycles { multiply: Inferred(4), shift64: Known(4), fma64: Known(4), ..GFX908.issue_cycles },
     ..GFX908
 };
 
@@ -215,6 +247,8 @@ const GFX942: Features = Features {
     hazards: GFX90A.hazards.union(Hazards::VALU_FORWARDING),
     errata: Errata::XNACK_REPLAYS_CLAUSES,
     atomic_add_flushes: false,
+    lds_banks: LdsBanks::Gfx942,
+    cache_line_bytes: 128,
     ..GFX90A
 };
 
@@ -226,6 +260,9 @@ const GFX950: Features = Features {
     fnuz_fp8: false,
     matrix_core: Some(MatrixCore::Mfma4),
     hazards: GFX942.hazards.union(Hazards::PERMLANE_SWAP),
+    compute_unit: ComputeUnit { lds_bytes: 160 << 10, lds_granule: 1280, ..GFX942.compute_unit },
+    lds_banks: LdsBanks::Gfx950,
+    issue_cycles: IssueCycles { transcendental: Inferred(8), ..GFX942.issue_cycles },
     ..GFX942
 };
 
@@ -253,6 +290,26 @@ const GFX101: Features = Features {
     errata: GFX9.errata.union(Errata::RDNA1).union(Errata::FP_ATOMIC_TO_DENORM_MODE),
     vskip: false,
     median_tells_zeros_apart: true,
+    compute_unit: ComputeUnit {
+        waves_in_simd: 20,
+        sgprs_in_simd: None,
+        vgpr_granule: 8,
+        lds_bytes: 128 << 10,
+        barriers: 32,
+        ..GFX9.compute_unit
+    },
+    lds_banks: LdsBanks::Rdna,
+    cache_line_bytes: 128,
+    issue_cycles: IssueCycles {
+        plain: Known(1),
+        fma32: Known(1),
+        transcendental: Known(4),
+        multiply: Known(4),
+        shift64: Known(2),
+        conversion: Inferred(1),
+        fma64: Inferred(16),
+        wmma: Unknown,
+    },
     ..GFX9
 };
 
@@ -261,6 +318,8 @@ const GFX103: Features = Features {
     architecture: Some("RDNA2"),
     hazards: Hazards::empty(),
     errata: Errata::FP_ATOMIC_TO_DENORM_MODE,
+    compute_unit: ComputeUnit { waves_in_simd: 16, vgpr_granule: 16, lds_granule: 1024, ..GFX101.compute_unit },
+    issue_cycles: IssueCycles { fma64: Known(16), ..GFX101.issue_cycles },
     ..GFX101
 };
 
@@ -280,6 +339,8 @@ const GFX11: Features = Features {
     hazards: Hazards::CMPX_PERMLANE,
     errata: Errata::VALU_TRANS_USE.union(Errata::VALU_PARTIAL_FORWARDING).union(Errata::VALU_MASK_WRITE),
     dpp_swaps_shift_sources: false,
+    issue_cycles: IssueCycles { fma64: Inferred(32), wmma: Known(32), ..GFX103.issue_cycles },
+    dual_issue: true,
     ..GFX103
 };
 
@@ -287,6 +348,7 @@ const GFX115: Features = Features {
     name: "gfx115",
     architecture: Some("RDNA3.5"),
     errata: GFX11.errata.difference(Errata::VALU_TRANS_USE),
+    issue_cycles: IssueCycles { wmma: Inferred(32), ..GFX11.issue_cycles },
     ..GFX11
 };
 
@@ -310,6 +372,8 @@ const GFX12: Features = Features {
     expert_scheduling: true,
     errata: Errata::VALU_READ_SGPR,
     atomic_min_max_num: true,
+    lds_banks: LdsBanks::Gfx12,
+    issue_cycles: IssueCycles { wmma: Known(16), ..GFX115.issue_cycles },
     ..GFX115
 };
 
@@ -344,5 +408,18 @@ const GFX1250: Features = Features {
     default_lds_bytes: 320 << 10,
     addtid_base_bits: 20,
     median_tells_zeros_apart: false,
+    compute_unit: ComputeUnit { lds_bytes: 320 << 10, lds_granule: 2048, barriers: 16, ..GFX12.compute_unit },
+    lds_banks: LdsBanks::Unknown,
+    // LLVM gives only latencies for the vector ALU.
+    issue_cycles: IssueCycles {
+        plain: Unknown,
+        fma32: Unknown,
+        transcendental: Unknown,
+        multiply: Unknown,
+        shift64: Unknown,
+        conversion: Unknown,
+        fma64: Unknown,
+        wmma: Inferred(8),
+    },
     ..GFX12
 };

@@ -1,5 +1,7 @@
 //! What a family has and how much of it. `family.rs` holds the values.
 
+use super::costs::{ComputeUnit, IssueCycles, LdsBanks};
+
 /// The features and limits of one family.
 #[derive(Debug)]
 pub struct Features {
@@ -149,6 +151,16 @@ pub struct Features {
     pub expert_scheduling: bool,
     pub hazards: Hazards,
     pub errata: Errata,
+
+    // Costs.
+    pub compute_unit: ComputeUnit,
+    /// See also [`Processor::lds_banks`](super::Processor).
+    pub lds_banks: LdsBanks,
+    /// Of the cache that is nearest to the vector lanes.
+    pub cache_line_bytes: u32,
+    pub issue_cycles: IssueCycles,
+    /// Whether a SIMD can start two operations for each of 32 lanes in one cycle.
+    pub dual_issue: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

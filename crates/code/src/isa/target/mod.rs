@@ -1,5 +1,6 @@
 //! Processors, their families, and target ids such as `gfx90a:xnack+`.
 
+mod costs;
 mod family;
 mod features;
 mod processor;
@@ -9,6 +10,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::costs::{ComputeUnit, Figure, IssueCycles, LdsBanks};
 pub use self::family::Family;
 pub use self::features::{Agprs, BufferRules, Capture, Errata, Features, HalfWrite, Hazards, MatrixCore};
 pub use self::processor::Processor;

@@ -1,5 +1,6 @@
 //! The processors that LLVM 22 knows.
 
+use super::costs::LdsBanks;
 use super::family::Family;
 
 /// One processor name of LLVM 22.
@@ -122,8 +123,25 @@ impl Processor {
 
     /// How many VGPRs one SIMD has, at the default wave size.
     pub fn vgprs_in_simd(&self) -> u32 {
-        let has_large_file = matches!(self.name, "gfx1100" | "gfx1101" | "gfx1151" | "gfx1200" | "gfx1201");
-        if has_large_file { 1536 } else { self.family.features().vgprs_in_simd }
+        if self.has_large_vgpr_file() { 1536 } else { self.family.features().vgprs_in_simd }
+    }
+
+    /// The step in which a wave of the default size gets them.
+    pub fn vgpr_granule(&self) -> u32 {
+        if self.has_large_vgpr_file() { 24 } else { self.family.features().compute_unit.vgpr_granule }
+    }
+
+    fn has_large_vgpr_file(&self) -> bool {
+        matches!(self.name, "gfx1100" | "gfx1101" | "gfx1151" | "gfx1200" | "gfx1201")
+    }
+
+    pub fn lds_banks(&self) -> LdsBanks {
+        match self.name {
+            "gfx1100" => LdsBanks::Gfx1100,
+            // The first four have 16 banks, and the last runs on two families whose groups differ.
+            "gfx702" | "gfx703" | "gfx705" | "gfx810" | "gfx9-4-generic" => LdsBanks::Unknown,
+            _ => self.family.features().lds_banks,
+        }
     }
 
     /// How many SGPRs every kernel must allocate, on the two chips with LLVM's `SGPRInitBug`.

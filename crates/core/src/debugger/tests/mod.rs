@@ -328,7 +328,7 @@ fn the_checks_count_a_register_that_the_user_set_as_written() {
     let mut debugger = debugger("s_nop 0\nglobal_store_dword v0, v7, s[8:9]\ns_endpgm", EXCHANGE_LAUNCH);
     let count = |debugger: &Debugger| {
         let mut checker = crate::analysis::Checker::new(debugger.machine());
-        debugger.beginning().check(debugger.script(), u64::MAX, &[], &mut checker);
+        debugger.beginning().check(debugger.script(), u64::MAX, &[], &mut checker, None);
         checker.findings()[0].count
     };
     assert_eq!(count(&debugger), 4);

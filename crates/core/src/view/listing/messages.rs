@@ -28,6 +28,10 @@ messages! {
         /// Likewise, from each load to the wait that covers it.
         pub wait_arrows: Vec<Arrow>,
         pub peak: Option<Peak>,
+        /// The most VGPRs, AGPRs and SGPRs that are live on any row.
+        pub most_live: [u16; 3],
+        /// The count that the rows' heat shows.
+        pub heat_heading: String,
     }
 
     /// The nearest row from `from` on (or back) whose address, words or text hold `text`, in any case. It wraps around.

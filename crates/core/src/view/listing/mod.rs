@@ -23,12 +23,15 @@ impl Handle for GetListing {
         let mut rows: Vec<_> = window.clone().filter_map(|row| session.rows.view(row)).collect();
         let (breakpoints, debugger) = (&session.breakpoints, session.debugger().ok());
         for row in &mut rows {
-            if let Some((site, _)) = session.rows.code(row.row) {
+            if let Some((site, code)) = session.rows.code(row.row) {
                 (row.line, row.has_breakpoint) = (session.line_of(site), breakpoints.contains(&site));
                 row.source = session.file_lines(site);
                 row.count = debugger.map_or(0, |debugger| debugger.count(site.pc()));
                 let live = session.rows.live(site);
-                (row.live_vgprs, row.live_agprs) = (live.map(|live| live[0]), live.map_or(0, |live| live[1]));
+                row.live_vgprs = live.map(|live| live[0]);
+                [_, row.live_agprs, row.live_sgprs] = live.unwrap_or_default();
+                row.heat = session.heat_at(site);
+                row.waste = code.instruction().and_then(|instruction| session.waste_at(site, instruction));
                 row.problems = session.problems_at(site.pc());
             }
         }
@@ -44,7 +47,15 @@ impl Handle for GetListing {
             others.filter(|wave| wave.state() != WaveState::Ended).for_each(|it| mark(session.row_of_pc(it.pc), false));
         }
         let (arrows, wait_arrows) = (session.rows.arrows(&window), session.rows.wait_arrows(&window));
-        Ok(ListingView { total: session.rows.len(), rows, arrows, wait_arrows, peak: session.rows.peak() })
+        Ok(ListingView {
+            total: session.rows.len(),
+            rows,
+            arrows,
+            wait_arrows,
+            peak: session.rows.peak(),
+            most_live: session.rows.most_live(),
+            heat_heading: session.heat_heading(),
+        })
     }
 }
 
@@ -136,6 +147,14 @@ mod tests {
         let view = Session::with(source, "gfx942", "{}").send(GetListing { rows: 0..6 });
         assert_eq!(view.peak, Some(Peak { vgprs: 1, agprs: 4, row: 4 }));
         assert_eq!((view.rows[2].live_agprs, view.rows[4].live_agprs), (0, 4));
+    }
+
+    #[test]
+    fn live_sgprs_are_the_numbered_ones() {
+        let source = "s_mov_b32 s101, s0\nv_cndmask_b32 v0, 0, v0, vcc\ns_cmp_eq_u32 s101, s70\ns_endpgm";
+        let view = Session::with(source, "gfx942", "{}").send(GetListing { rows: 0..4 });
+        assert_eq!(view.rows.iter().map(|row| row.live_sgprs).collect::<Vec<_>>(), [2, 2, 2, 0]);
+        assert_eq!(view.most_live, [1, 0, 2]);
     }
 
     #[test]

@@ -48,7 +48,16 @@ fn phrases(message: &str) -> impl Iterator<Item = Phrase> {
 }
 
 impl Session {
-    fn link_to(&self, pc: u64) -> RowLink {
+    pub(super) fn check_state(&self) -> CheckState {
+        match &self.debugger {
+            Err(_) => CheckState::NoRun,
+            Ok(debugger) if self.check.is_busy(debugger) => CheckState::Checking,
+            Ok(debugger) if self.check.is_done(debugger) => CheckState::Done,
+            Ok(_) => CheckState::Stopped,
+        }
+    }
+
+    pub(super) fn link_to(&self, pc: u64) -> RowLink {
         let site = CodeAddress::of_pc(pc);
         RowLink { row: self.row_of_pc(pc), label: self.whereabouts(site), source: self.place_of(site) }
     }
@@ -149,6 +158,8 @@ impl Handle for Check {
             return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
         };
         let has_news = session.check.advance(debugger, self.steps.max(1)) || has_new_marks;
+        let sources = session.code.as_ref().map(|code| code.sources(&session.document.files));
+        let has_news = sources.is_ok_and(|sources| session.check.update_profile(debugger, sources)) || has_news;
         Ok(CheckProgress { busy: session.check.is_busy(debugger), step: session.check.step(), has_news })
     }
 }
@@ -167,11 +178,7 @@ impl Handle for GetProblems {
         let (check, Ok(debugger)) = (&session.check, session.debugger()) else {
             return Ok(ProblemsView { total: problems.len(), problems, ..ProblemsView::default() });
         };
-        let state = match (check.is_busy(debugger), check.is_done(debugger)) {
-            (true, _) => CheckState::Checking,
-            (false, true) => CheckState::Done,
-            (false, false) => CheckState::Stopped,
-        };
+        let state = session.check_state();
         let faults = check.findings.iter().filter(is_a_fault);
         problems.extend(session.run_problems(debugger));
         let total = problems.len() + faults.clone().count();

@@ -1,5 +1,7 @@
 //! What the Source panel shows of a binary, in place of text.
 
+use crate::api::KernelCosts;
+use crate::isa::Target;
 use crate::object::{Kernel, descriptor};
 use crate::text::grouped;
 use crate::view::*;
@@ -9,7 +11,7 @@ impl Handle for GetKernel {
         let code = session.code()?;
         let (program, entry) = (code.program(), code.loaded.entry);
         let mut facts = vec![("Code", bytes(program.function_range(entry).end.saturating_sub(entry)))];
-        facts.extend(program.kernel_at(entry).into_iter().flat_map(resources));
+        facts.extend(program.kernel_at(entry).into_iter().flat_map(|kernel| resources(program.target, kernel)));
         Ok(facts.into_iter().map(|(label, value)| Fact { label: label.into(), value, row: None }).collect())
     }
 }
@@ -18,17 +20,17 @@ fn bytes(count: impl Into<u64>) -> String {
     format!("{} bytes", grouped(count.into()))
 }
 
-fn resources(kernel: &Kernel) -> Vec<(&'static str, String)> {
-    let mut facts = Vec::new();
-    if let Some(metadata) = &kernel.metadata {
-        facts.push(("SGPRs", metadata.sgpr_count.to_string()));
-        facts.push(("VGPRs", metadata.vgpr_count.to_string()));
-        facts.extend((metadata.agpr_count > 0).then(|| ("AGPRs", metadata.agpr_count.to_string())));
-        facts.extend(metadata.max_flat_workgroup_size.map(|size| ("Workgroup", format!("up to {size}"))));
-    }
-    let size = |field| bytes(kernel.descriptor.get(field));
-    facts.push(("LDS", size(descriptor::GROUP_SEGMENT_FIXED_SIZE)));
-    facts.push(("Scratch", size(descriptor::PRIVATE_SEGMENT_FIXED_SIZE) + " a lane"));
+fn resources(target: Target, kernel: &Kernel) -> Vec<(&'static str, String)> {
+    let KernelCosts { resources, occupancy } = KernelCosts::of(target, kernel);
+    let registers =
+        [("SGPRs", resources.sgprs), ("VGPRs", Some(resources.vgprs)), ("AGPRs", resources.agprs.filter(|&it| it > 0))];
+    let mut facts: Vec<_> =
+        registers.into_iter().filter_map(|(label, count)| Some((label, count?.to_string()))).collect();
+    let largest = kernel.metadata.as_ref().and_then(|metadata| metadata.max_flat_workgroup_size);
+    facts.extend(largest.map(|size| ("Workgroup", format!("up to {size}"))));
+    facts.push(("LDS", bytes(resources.lds_bytes)));
+    facts.push(("Scratch", bytes(resources.scratch_bytes) + " a lane"));
+    facts.extend(occupancy.map(|occupancy| ("Occupancy", occupancy.summary())));
     // Kernels that are written in assembly often leave the descriptor's size at 0. The runtime goes by the metadata.
     let described = kernel.metadata.as_ref().map_or(0, |metadata| metadata.kernarg_segment_size);
     facts.push(("Arguments", bytes(described.max(kernel.descriptor.get(descriptor::KERNARG_SIZE)))));

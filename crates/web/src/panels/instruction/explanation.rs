@@ -8,6 +8,7 @@ use wavestep_core::view::{
 use super::matrices::matrices;
 use crate::app::{App, Setting};
 use crate::kit::{BitField, Bits, Select, VirtualNode, code, keyed_children, numbered, prose};
+use crate::panels::profile::cost_section;
 
 /// Shows nothing while there is no subject.
 pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
@@ -31,6 +32,7 @@ pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
             {move || shown.read().flaw.clone().map(|flaw| view! { <p class="flaw">"Irregular: " {flaw}</p> })}
             {operands(Memo::new(move |_| shown.read().values.clone()), lane)}
             {matrices(shown, block)}
+            {cost_section(subject)}
             {encoding(shown)}
             {spellings(subject)}
         </div>

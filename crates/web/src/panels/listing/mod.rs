@@ -1,4 +1,4 @@
-//! The Listing: one row for each instruction, with the PCs, breakpoints, branches, waits and live VGPRs.
+//! The Listing: one row for each instruction, with the PCs, breakpoints, branches, waits, live registers and costs.
 
 pub(super) mod arrows;
 mod hover;
@@ -16,6 +16,7 @@ use self::search::Search;
 use crate::app::App;
 use crate::kit::text::counted;
 use crate::kit::{Checkbox, Scroller, VirtualList, dom, keyed_children};
+use crate::panels::profile::shows_bars;
 
 /// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
 const ROOM_FOR_WORDS: f64 = 660.0;
@@ -51,6 +52,10 @@ pub fn Listing() -> impl IntoView {
         match token_at(&view.read_untracked(), &event) {
             _ if dom::closest(&event, "data-gutter").is_some() => app.send(ToggleBreakpoint { row }),
             _ if dom::closest(&event, "data-problem").is_some() => app.set("dock", ""),
+            _ if dom::closest(&event, "data-waste").is_some() => {
+                app.select_row(Some(row));
+                app.set("tab", "profile");
+            }
             Some(TokenKind::Label(Some(target))) => app.select_row(Some(target)),
             _ => app.select_row(Some(row)),
         }
@@ -84,10 +89,13 @@ pub fn Listing() -> impl IntoView {
         view! { <button class="link" title="Go to the most live registers" on:click=go_to_peak>{label}</button> }
     };
     let digits = Memo::new(move |_| view.read().rows.iter().map(|row| row.address.len()).max().unwrap_or(0));
+    let (has_bars, has_agprs) = (shows_bars(app), Memo::new(move |_| view.read().most_live[1] > 0));
+    let heading = Memo::new(move |_| view.read().heat_heading.clone());
     let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
     view! {
         <section
             class="pane listing" class:wordless=move || !shows_words.get()
+            class:with-heat=has_bars class:with-agprs=has_agprs
             class:with-source=move || app.lines.shown.read().is_some() aria-label="Listing"
             style=("--digits", move || digits.get().to_string())
         >
@@ -100,7 +108,7 @@ pub fn Listing() -> impl IntoView {
             </div>
             <p class="empty" hidden=move || { total.get() > 0 }>"The instructions appear here."</p>
             <VirtualList
-                scroller label="Instructions" total drawn rows header=row::header
+                scroller label="Instructions" total drawn rows header=move || row::header(heading)
                 attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
                 on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=on_leave
             />

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::view::{Arrow, FileLine, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind};
+use wavestep_core::view::{Arrow, FileLine, Heat, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind};
 
 use super::arrows;
 use crate::kit::dom::{aria, classes};
@@ -32,6 +32,7 @@ pub struct InstructionRow {
     wait_arrows: [String; 2],
     /// The most VGPRs and AGPRs that are live on any row.
     peak: u16,
+    most_live: [u16; 3],
     /// `None` unless a source file is shown: then the row's line there, and whether it belongs to the linked one.
     source: Option<(Option<u32>, bool)>,
 }
@@ -41,14 +42,18 @@ pub fn id(row: usize) -> String {
 }
 
 /// The cells say the same in their titles, so screen readers need none of this.
-pub fn header() -> AnyView {
+pub fn header(heat: Memo<String>) -> AnyView {
     view! {
         <div class="line columns-named" aria-hidden="true">
             <span class="source-line">"line"</span>
+            <span class="heat">{heat}</span>
             <span class="count">"runs"</span>
             <span class="address">"offset"</span>
             <span class="words">"words"</span>
-            <span class="live">"live VGPRs"</span>
+            <span class="live">"V"</span>
+            <span class="live agprs">"A"</span>
+            <span class="live sgprs">"S"</span>
+            <span class="legend">"live registers"</span>
         </div>
     }
     .into_any()
@@ -90,6 +95,7 @@ impl InstructionRow {
             arrows: [arrows::path(branches.clone(), index), arrows::path(branches.filter(is_chosen), index)],
             wait_arrows: [arrows::wait_path(waits.clone(), index), arrows::wait_path(waits.filter(is_chosen), index)],
             peak: view.peak.map_or(0, |peak| peak.vgprs + peak.agprs),
+            most_live: view.most_live,
             source: None,
         }
     }
@@ -110,7 +116,8 @@ impl InstructionRow {
         let text = VirtualNode::cell("text")
             .children(code(&row.tokens, self.marked.as_ref()))
             .children(row.note.as_ref().map(remark))
-            .children(row.problems.iter().map(problem));
+            .children(row.problems.iter().map(problem))
+            .children(row.waste.as_ref().map(waste));
         VirtualNode::row()
             .class(class)
             .attr("id", id(row.row))
@@ -122,29 +129,43 @@ impl InstructionRow {
             .child(VirtualNode::cell("gutter").attr("data-gutter", "").attr("title", marks(row)))
             .children(self.source.map(|(line, _)| source_line(row, line)))
             .children([
+                heat(row.heat.as_ref()),
                 run_count(row.count),
                 VirtualNode::cell("address").text(row.address.clone()),
                 words(&row.words),
-                self.live_vgprs(),
-                drawing("arrows", &self.arrows),
-                drawing("arrows to-waits", &self.wait_arrows),
-                text,
             ])
+            .children(self.live_registers())
+            .children([drawing("arrows", &self.arrows), drawing("arrows to-waits", &self.wait_arrows), text])
     }
 
-    /// The number, over a bar that is full at the peak.
-    fn live_vgprs(&self) -> VirtualNode {
-        let (vgprs, agprs) = (self.row.live_vgprs, self.row.live_agprs);
-        let live = vgprs.map(|vgprs| vgprs + agprs);
-        let is_peak = self.peak > 0 && live == Some(self.peak);
-        let remark = and_agprs(agprs) + if is_peak { ", the peak" } else { "" };
-        let title = vgprs.map(|vgprs| text::counted(vgprs.into(), "live VGPR") + &remark);
-        let share = 100 * u32::from(live.unwrap_or(0)) / u32::from(self.peak.max(1));
-        VirtualNode::cell(if is_peak { "live peak" } else { "live" })
-            .attr_if("title", title)
-            .style("background-size", format!("{share}% 100%"))
-            .text(live.map(|live| live.to_string()).unwrap_or_default())
+    /// A cell for each file: the number, over a bar that is full where most are live.
+    fn live_registers(&self) -> [VirtualNode; 3] {
+        let row = &self.row;
+        let counts = row.live_vgprs.map(|vgprs| [vgprs, row.live_agprs, row.live_sgprs]);
+        let is_peak = self.peak > 0 && counts.is_some_and(|[vgprs, agprs, _]| vgprs + agprs == self.peak);
+        let vgprs = if is_peak { ("live peak", ", the peak") } else { ("live", "") };
+        let files =
+            [(0, "live VGPR", vgprs), (1, "live AGPR", ("live agprs", "")), (2, "live SGPR", ("live sgprs", ""))];
+        files.map(|(file, noun, (class, remark))| {
+            let count = counts.map(|counts| counts[file]);
+            let share = 100 * u32::from(count.unwrap_or(0)) / u32::from(self.most_live[file].max(1));
+            VirtualNode::cell(class)
+                .attr_if("title", count.map(|count| text::counted(count.into(), noun) + remark))
+                .style("background-size", format!("{share}% 100%"))
+                .text(count.map(|count| count.to_string()).unwrap_or_default())
+        })
     }
+}
+
+fn heat(heat: Option<&Heat>) -> VirtualNode {
+    VirtualNode::cell("heat")
+        .attr_if("title", heat.map(|heat| heat.title.clone()))
+        .style("background-size", format!("{}% 100%", heat.map_or(0, |heat| heat.bar)))
+        .text(heat.map(|heat| heat.text.clone()).unwrap_or_default())
+}
+
+fn waste(RowProblem { title, message }: &RowProblem) -> VirtualNode {
+    VirtualNode::span("waste").attr("data-waste", "").attr("title", message.clone()).text(title.clone())
 }
 
 pub fn and_agprs(count: u16) -> String {

@@ -1,9 +1,10 @@
-//! What analysis adds to the program's rows: live VGPRs, each load's arrow to its wait, and computed jumps.
+//! What analysis adds to the program's rows: live registers, spills, each load's arrow to its wait, and computed jumps.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::{PartRows, Rows, arrows};
+use crate::analysis::costs::spills::{self, Spill};
 use crate::analysis::flow::{Exit, Flow, Node};
 use crate::analysis::liveness::{Assume, Liveness};
 use crate::analysis::paths::covering_waits;
@@ -14,8 +15,11 @@ use crate::view::{Arrow, Peak};
 
 #[derive(Debug, Default)]
 pub struct Marks {
-    /// The live VGPRs and AGPRs of each instruction that a wave can come to.
-    live: Vec<Option<[u16; 2]>>,
+    /// The live VGPRs, AGPRs and SGPRs of each instruction that a wave can come to.
+    live: Vec<Option<[u16; 3]>>,
+    /// The most of each, in the chosen kernel and what it calls.
+    most_live: [u16; 3],
+    spills: Vec<Option<Spill>>,
     peak: Option<Peak>,
     wait_arrows: Vec<Arrow>,
     /// From row to row. Those that add to the PC, or go through a register, are among them.
@@ -28,20 +32,23 @@ impl Marks {
         let mut counts = vec![None; flow.nodes.len()];
         Liveness::new(&flow, Assume::Typical).for_each(&flow, |index, live| {
             let node = &flow.nodes[index];
-            let count = || [File::Vector, File::Accumulator].map(|file| live.count(file) as u16);
+            let count =
+                || [live.count(File::Vector), live.count(File::Accumulator), live.count_sgprs()].map(|it| it as u16);
             counts[index] = (node.is_reached && node.instruction.is_some()).then(count);
         });
         let functions = functions_used(&flow, flow.index_at(code.loaded.entry).unwrap_or(0));
         let used = counts.iter().zip(&flow.nodes).filter(|(_, node)| functions.contains(&node.function));
-        let peak = used.rev().max_by_key(|(live, _)| live.map(|[vgprs, agprs]| vgprs + agprs));
+        let most_live =
+            [0, 1, 2].map(|file| used.clone().filter_map(|(live, _)| Some((*live)?[file])).max().unwrap_or(0));
+        let peak = used.rev().max_by_key(|(live, _)| live.map(|[vgprs, agprs, _]| vgprs + agprs));
         let peak = peak.and_then(|(live, node)| {
-            let [vgprs, agprs] = live.filter(|live| *live != [0, 0])?;
+            let [vgprs, agprs, _] = live.filter(|live| live[..2] != [0, 0])?;
             Some(Peak { vgprs, agprs, row: part_rows.row_of(node.address)? })
         });
         let rows = |(from, to)| part_rows.row_of(from).zip(part_rows.row_of(to));
         let wait_arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
         let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
-        Self { live: counts, peak, wait_arrows, jumps }
+        Self { live: counts, most_live, spills: spills::find(code.program(), &flow), peak, wait_arrows, jumps }
     }
 }
 
@@ -88,11 +95,22 @@ impl Rows {
         is_new
     }
 
-    /// VGPRs and AGPRs.
-    pub fn live(&self, site: CodeAddress) -> Option<[u16; 2]> {
-        let index =
-            self.part_rows(site.part).filter(|it| it.part == CodePart::Program)?.listing.index_of(site.address)?;
-        *self.marks.get()?.live.get(index)?
+    /// Among the program's instructions.
+    fn index_of(&self, site: CodeAddress) -> Option<usize> {
+        self.part_rows(site.part).filter(|it| it.part == CodePart::Program)?.listing.index_of(site.address)
+    }
+
+    /// VGPRs, AGPRs and SGPRs.
+    pub fn live(&self, site: CodeAddress) -> Option<[u16; 3]> {
+        *self.marks.get()?.live.get(self.index_of(site)?)?
+    }
+
+    pub fn most_live(&self) -> [u16; 3] {
+        self.marks.get().map_or([0; 3], |marks| marks.most_live)
+    }
+
+    pub fn spill(&self, site: CodeAddress) -> Option<Spill> {
+        *self.marks.get()?.spills.get(self.index_of(site)?)?
     }
 
     pub(super) fn jumps(&self) -> Option<&[(usize, usize)]> {

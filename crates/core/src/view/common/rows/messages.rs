@@ -32,7 +32,20 @@ messages! {
         /// How many VGPRs hold a value that it or a later instruction may read.
         pub live_vgprs: Option<u16>,
         pub live_agprs: u16,
+        pub live_sgprs: u16,
+        /// Over all that the profile has counted.
+        pub heat: Option<Heat>,
+        /// A spill, a reload, a bank conflict, or cache lines that go mostly unused.
+        pub waste: Option<RowProblem>,
         pub problems: Vec<RowProblem>,
+    }
+
+    /// One count of an instruction or of a line.
+    pub struct Heat {
+        /// Up to 100.
+        pub bar: u8,
+        pub text: String,
+        pub title: String,
     }
 
     pub struct RowProblem {
