@@ -42,6 +42,7 @@ pub use semantics::vmem::transpose::Transpose;
 pub use semantics::{float, matrix, valu as vector};
 pub use state::access::{AccessKind, MemoryAccess, MemoryRecord, Piece, Space};
 pub use state::address::{CODE_BASE, HANDLER_BASE};
+pub use state::barrier::CLUSTER as CLUSTER_BARRIER;
 pub use state::calls::CallStack;
 pub use state::effects::{Effects, out_of_range_message};
 pub use state::footprint::{ALL_BYTES, Footprint, Span};

@@ -154,6 +154,14 @@ fn descriptor_names_the_fields() {
 }
 
 #[test]
+fn descriptor_reads_a_tensors_groups() {
+    let (folder, words) = (Folder::new(), "1 0 340 80007000 20000 80000 50000 100000 8 18 0 0");
+    let report = folder.succeed(&format!("descriptor -t gfx1250 --tensor {words} --json")).json();
+    assert_eq!([&report["fields"]["tile_dim0"], &report["warnings"]], [&json!(16), &json!([])]);
+    assert!(folder.run(&format!("descriptor -t gfx942 --tensor {words}")).stderr.contains("no tensor descriptors"));
+}
+
+#[test]
 fn an_instruction_with_odd_bits_is_listed_reads_back_and_runs() {
     let folder = Folder::new().with("in.txt", "f4840000 f8000000 7e060287 bfb00000");
     let entry = &folder.succeed("disasm in.txt -t gfx1100 --json").json()["instructions"][0];

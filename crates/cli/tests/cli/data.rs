@@ -94,3 +94,11 @@ fn tritons_metadata_sets_the_workgroup_the_lds_and_the_scratch_arguments() {
     }
     assert!(triton("gfx950").run("run k.s -l l.json").stderr.contains("is for gfx950, and the program is for gfx942"));
 }
+
+#[test]
+fn tritons_num_ctas_sets_the_cluster() {
+    let folder =
+        Folder::new().with("k.s", "s_endpgm").with("k.json", r#"{"num_warps": 1, "shared": 0, "num_ctas": 4}"#);
+    let launch = folder.succeed("run k.s -t gfx1250 -l k.json --print-launch").json();
+    assert_eq!(launch["cluster"], json!([4]));
+}

@@ -5,11 +5,15 @@ use super::finding::{FindingKind, Fix, Moment, Report};
 use crate::analysis::instruction_info::Unit;
 use crate::analysis::ones;
 use crate::isa::Role;
+use crate::isa::info::Class;
 use crate::isa::layout::buffer::LaneCheck;
-use crate::machine::{Effects, MOST_LDS, MemoryRecord, out_of_range_message};
+use crate::isa::layout::tensor::TensorDescriptor;
+use crate::machine::{Effects, MOST_LDS, MemoryRecord, TILE_PAST_LDS, out_of_range_message};
 
 /// Triton, Tensile and Composable Kernel switch a lane off by giving it an offset of about 2 GiB, or of -1.
 const MASKING_OFFSET: u64 = 0x7fff_0000;
+
+const MORE_LDS: &str = "If the kernel takes LDS from its launch, as Triton's do, raise the launch's `lds_bytes`.";
 
 pub struct OutOfRange;
 
@@ -18,6 +22,9 @@ impl Check for OutOfRange {
         let inst = &issued.site.inst;
         if effects.memory.dropped != 0 && inst.unit == Unit::Ds && inst.get(Role::Address).is_some() {
             check_lds(issued, &effects.memory, shared.report);
+        }
+        if let Some(descriptor) = effects.tensor.as_ref().filter(|_| effects.memory.dropped != 0) {
+            check_tile(issued, descriptor, shared.report);
         }
         if effects.memory.dropped != 0 {
             check_buffer(&effects.buffer_lanes, issued.moment(), shared.report);
@@ -55,6 +62,17 @@ fn check_lds(issued: &Issued<'_>, record: &MemoryRecord, report: &mut Report) {
             inst.quoted()
         )
     };
-    let advice = "If the kernel takes LDS from its launch, as Triton's do, raise the launch's `lds_bytes`.";
-    report.add(FindingKind::OutOfRange, issued.moment(), None, Fix::Advice(advice.into()), &problem);
+    report.add(FindingKind::OutOfRange, issued.moment(), None, Fix::Advice(MORE_LDS.into()), &problem);
+}
+
+/// For a tensor copy whose tile or barrier goes past the end of LDS. To overhang the tensor is no fault.
+fn check_tile(issued: &Issued<'_>, descriptor: &TensorDescriptor, report: &mut Report) {
+    let (inst, lds_bytes) = (&issued.site.inst, issued.step.dispatch.lds_bytes());
+    let Some(tile) = descriptor.tile(inst.class() == Class::StoreFromLds) else { return };
+    let end = tile.lds_end().max(tile.barrier.map(|address| u64::from(address) + 8)).unwrap_or(0);
+    let problem = || {
+        let copy = inst.quoted();
+        format!("{copy} takes LDS up to {end:#x}, and the workgroup has {lds_bytes} bytes. {TILE_PAST_LDS}")
+    };
+    report.add(FindingKind::OutOfRange, issued.moment(), None, Fix::Advice(MORE_LDS.into()), &problem);
 }

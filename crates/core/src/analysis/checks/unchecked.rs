@@ -8,6 +8,7 @@ use crate::analysis::instruction_info::{InstructionInfo, Unit};
 use crate::analysis::ones;
 use crate::analysis::waits::{DEPENDENCY_MODE, InFlight, REPLAY_MODE};
 use crate::isa::info::{BarrierAction, Class, Flags, Flow};
+use crate::isa::layout::tensor::groups_of;
 use crate::isa::{Errata, Field, Hazards, Role, Special, Value, scalar};
 use crate::machine::Step;
 
@@ -62,6 +63,25 @@ fn shifts_by_last_vgpr(it: &Situation<'_>) -> bool {
     it.inst.get(Role::Src0).is_some_and(|it| it.is_vector() && it.registers.first == last && last % 8 == 7)
 }
 
+/// The SGPR with the ranks that a load is multicast to, in its low half.
+fn multicast_mask(inst: &InstructionInfo) -> Option<u16> {
+    match inst.class() {
+        _ if inst.is(Flags::MULTICAST) => Some(scalar::M0),
+        Class::LoadToLds => groups_of(&inst.instruction).get(1).map(|group| group.first),
+        _ => None,
+    }
+}
+
+fn multicasts(it: &Situation<'_>) -> bool {
+    multicast_mask(it.inst).is_some_and(|mask| it.step.wave.registers.read_scalar(mask) as u16 != 0)
+}
+
+/// Other than to mask off its upper half.
+fn reads_ttmp7(inst: &InstructionInfo) -> bool {
+    let masks = || inst.instruction.operands().any(|operand| operand.constant() == Some(0xffff));
+    inst.uses.iter().any(|it| it.reads && it.has_scalar(scalar::TTMP0 + 7)) && !masks()
+}
+
 fn dependency_mode(it: &Situation<'_>) -> u32 {
     it.step.wave.sched_mode() & DEPENDENCY_MODE
 }
@@ -105,6 +125,12 @@ const GAPS: &[Gap] = &[
     Gap { rule: "async_barrier_arrive", after: None, when: always,
         at: |it| it.class() == Class::LdsBarrier && it.is(Flags::ASYNC),
         message: "The waits for `vm_vsrc` around this instruction are not checked." },
+    Gap { rule: "multicast", after: None, at: |it| multicast_mask(it).is_some(), when: multicasts,
+        message: "That the mask names this workgroup, and only others of its cluster that make the same load, is not \
+                  checked." },
+    Gap { rule: "id_in_z", after: None, at: reads_ttmp7, when: |it| it.step.dispatch.withholds_id_in_z(),
+        message: "This takes all of `ttmp7` for the id in y, on a grid with depth. A GPU may have the id in z in its \
+                  upper half, though the descriptor does not enable z. Wavestep has 0 there." },
     Gap { rule: "transcendental_after_wmma", after: Some(wmma), when: always,
         at: |it| it.features().hazards.contains(Hazards::TRANS_COEXECUTION) && transcendental(it),
         message: "The distance between a WMMA and a transcendental instruction that uses its registers is not checked." },

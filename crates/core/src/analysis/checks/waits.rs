@@ -4,9 +4,9 @@ use super::check::{Check, Issued, Shared};
 use super::finding::{FindingKind, Fix, THERE};
 use super::site::Site;
 use crate::analysis::instruction_info::Unit;
-use crate::analysis::waits::{Counter, DEPENDENCY_MODE, Fault, Issue, REPLAY_MODE, Wait};
+use crate::analysis::waits::{Counter, DEPENDENCY_MODE, Fault, Issue, LDS, REPLAY_MODE, Wait};
 use crate::isa::info::Class;
-use crate::machine::{Effects, Space};
+use crate::machine::{AccessKind, Effects, Space};
 
 pub struct MissingWaits;
 
@@ -55,5 +55,9 @@ impl Check for MissingWaits {
             is_in_expert_mode: step.wave.sched_mode() & DEPENDENCY_MODE != 0 && !step.wave.registers.privileged,
         };
         shared.in_flight.issue(&site.inst, &site.counting, issue);
+        let arrives = || footprint.spans(Space::Lds).any(|(span, _)| span.kind == AccessKind::Atomic);
+        if let Some(queue) = site.counting.queue.filter(|&queue| queue != LDS && !site.counting.is_flat && arrives()) {
+            shared.in_flight.arrive(queue, step.index);
+        }
     }
 }

@@ -10,9 +10,9 @@ mod sources;
 
 use std::rc::Rc;
 
+use self::counters::Order;
 use self::counters::capacity;
-pub use self::counters::{Counter, LDS, Wait};
-use self::counters::{Order, Queue};
+pub use self::counters::{Counter, LDS, Queue, Wait};
 pub use self::counting::Counting;
 pub use self::expert::DEPENDENCY_MODE;
 use self::expert::Expert;
@@ -35,6 +35,8 @@ pub struct Access {
     signature: Signature,
     lanes: u64,
     pub touches_lds: bool,
+    /// For a copy: the step of the first arrival at a barrier in LDS that comes only when this has finished.
+    pub arrival: Option<u64>,
     /// How many have joined its queue since.
     younger: u8,
 }
@@ -43,6 +45,11 @@ impl Access {
     /// The weakest wait that covers it.
     pub fn wait(&self) -> Wait {
         Wait::on(self.queue.counter, self.younger)
+    }
+
+    /// Whether a wave that knows this one's wave up to `time` has seen its arrival.
+    pub fn has_arrived_before(&self, time: u64) -> bool {
+        self.arrival.is_some_and(|step| step < time)
     }
 
     fn is_covered_by(&self, wait: Wait) -> bool {
@@ -191,6 +198,13 @@ impl InFlight {
         }
     }
 
+    /// The instruction of this step arrives at a barrier in LDS, once all in its queue have finished.
+    pub fn arrive(&mut self, queue: Queue, step: u64) {
+        for access in self.accesses.iter_mut().filter(|access| access.queue == queue) {
+            access.arrival.get_or_insert(step);
+        }
+    }
+
     fn add(&mut self, inst: &Rc<InstructionInfo>, queue: Queue, touches_lds: bool, issue: Issue) {
         self.age(inst, queue);
         let result = inst.uses.iter().find(|it| it.writes).copied();
@@ -206,6 +220,7 @@ impl InFlight {
                 signature,
                 lanes,
                 touches_lds,
+                arrival: None,
                 younger: 0,
             });
         }

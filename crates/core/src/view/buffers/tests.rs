@@ -58,6 +58,29 @@ fn editing_a_field_changes_what_the_copy_does() {
 }
 
 #[test]
+fn the_debugger_sees_through_a_load_and_a_store() {
+    // The tile goes back one element further on.
+    let mut session = ragged("s_add_co_u32 s10, s10, 4\ntensor_store_from_lds s[8:11], s[12:19]");
+    let stored = session.location("x", NumberFormat::U32, 234);
+    session.send(SetWatchpoint { location: stored, is_watched: true });
+    assert_eq!(session.go(RunCommand::Run).step, 3);
+    assert_eq!(session.send(GetRegions)[0].last_access, Some(4 * 209));
+    assert_eq!(stored.read(session.debugger().unwrap().machine()), Some(233));
+    session.go(RunCommand::Seek(2));
+    assert_eq!(stored.read(session.debugger().unwrap().machine()), Some(234));
+
+    session.go(RunCommand::Seek(4));
+    let mut location = stored;
+    for (written, input) in [("x[234]", "LDS + 68"), ("LDS + 68", "x[233]")] {
+        session.go(RunCommand::WhoWrote(location));
+        let origin = session.send(GetTrace).pop().unwrap().origin;
+        assert!(origin.summary.starts_with(&format!("{written} was written by")), "{}", origin.summary);
+        assert_eq!(origin.inputs[0].label, input);
+        location = origin.inputs[0].location;
+    }
+}
+
+#[test]
 fn the_builder_adds_the_groups_that_a_mode_needs() {
     let (mut session, source) = (Session::default(), DescriptorSource::TensorBuilder);
     let view = |session: &mut Session| session.send(GetDescriptor { source: source.clone(), trial: Trial::default() });

@@ -7,26 +7,26 @@ use super::clock::{Acquired, Clock};
 use crate::analysis::checks::check::Issued;
 use crate::analysis::checks::finding::Moment;
 use crate::analysis::instruction_info::InstructionInfo;
-use crate::analysis::waits::{InFlight, Wait};
+use crate::analysis::waits::{Access, InFlight};
 use crate::isa::info::BarrierAction;
 use crate::isa::{Role, scalar};
-use crate::machine::{Effects, Step, WaveState};
+use crate::machine::{CLUSTER_BARRIER, Effects, Step, WaveState};
 
 /// A wave is at most one signal ahead of the others at the workgroup's barrier. At named ones it may be more.
 const SIGNALS_KEPT: usize = 4;
 
-/// A wave's arrival at a barrier with LDS accesses in flight.
+/// A wave's arrival at a barrier of any kind, with LDS accesses in flight.
 pub struct Signal {
     pub at: Moment,
     pub inst: Rc<InstructionInfo>,
-    /// Their steps, each with the wait that would have covered it.
-    unfinished: Vec<(u64, Wait)>,
+    unfinished: Vec<Access>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Barrier {
     Workgroup,
     Named,
+    Cluster,
 }
 
 pub struct Member {
@@ -45,10 +45,24 @@ impl Member {
         }
     }
 
-    /// If its LDS access at `step` was still in flight at the signal that `time` stands for: that, and the missing wait.
-    pub fn unfinished(&self, step: u64, time: u64) -> Option<(&Signal, Wait)> {
+    /// If its LDS access at `step` was still in flight at the signal that `time` stands for: the two of them.
+    pub fn unfinished(&self, step: u64, time: u64) -> Option<(&Signal, &Access)> {
         let signal = self.signals.iter().find(|signal| signal.at.step + 1 == time)?;
-        Some((signal, signal.unfinished.iter().find(|access| access.0 == step)?.1))
+        Some((signal, signal.unfinished.iter().find(|access| access.step == step)?))
+    }
+
+    /// It lets other waves go on, though these of its accesses may not have finished.
+    pub fn signal<'a>(&mut self, issued: &Issued<'_>, unfinished: impl Iterator<Item = &'a Access>) {
+        let unfinished: Vec<_> = unfinished.filter(|access| access.touches_lds).cloned().collect();
+        if !unfinished.is_empty() {
+            self.signals.truncate(SIGNALS_KEPT - 1);
+            self.signals.push_front(Signal { at: issued.moment(), inst: issued.site.inst.clone(), unfinished });
+        }
+        self.epoch = issued.step.index + 1;
+    }
+
+    pub fn awaits_cluster(&self) -> bool {
+        self.awaits == Some(Barrier::Cluster)
     }
 }
 
@@ -88,7 +102,7 @@ impl Barriers {
         let passed = match member.awaits.take() {
             Some(Barrier::Workgroup) => &self.completed,
             Some(Barrier::Named) => &self.named,
-            None => return,
+            Some(Barrier::Cluster) | None => return,
         };
         match passed.includes(&member.clock) {
             true => member.clock = passed.clone(),
@@ -109,13 +123,7 @@ impl Barriers {
         if !has_ended && !effects.barrier_signalled {
             return;
         }
-        let unfinished = in_flight.accesses().iter().filter(|access| access.touches_lds && !has_ended);
-        let unfinished: Vec<_> = unfinished.map(|access| (access.step, access.wait())).collect();
-        if !unfinished.is_empty() {
-            member.signals.truncate(SIGNALS_KEPT - 1);
-            member.signals.push_front(Signal { at: issued.moment(), inst: site.inst.clone(), unfinished });
-        }
-        member.epoch = step.index + 1;
+        member.signal(issued, in_flight.accesses().iter().filter(|_| !has_ended));
         let signals = if barrier == Barrier::Named { Rc::make_mut(&mut self.named) } else { &mut self.gathering };
         signals.first_wave = self.first_wave;
         signals.join(&member.clock);
@@ -133,5 +141,9 @@ fn barrier_of(inst: &InstructionInfo, step: &Step<'_>) -> Barrier {
     let constant = |role| inst.instruction.operand(role).and_then(|operand| operand.constant());
     let m0 = step.wave.registers.scalar[usize::from(scalar::M0)].into();
     let id = constant(Role::Src0).or(constant(Role::Immediate)).unwrap_or(m0) as i16;
-    if id < 0 { Barrier::Workgroup } else { Barrier::Named }
+    match i32::from(id) {
+        CLUSTER_BARRIER => Barrier::Cluster,
+        ..0 => Barrier::Workgroup,
+        _ => Barrier::Named,
+    }
 }

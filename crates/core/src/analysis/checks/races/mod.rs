@@ -1,10 +1,11 @@
 //! Finds the accesses to LDS and global memory that nothing orders after the earlier ones to the same bytes.
 //!
-//! Each wave has a `clock`, which `barriers` and `handover` advance. Each dword has a `history` in a `shadow`, and
+//! Each wave has a `clock`, which `barriers`, `clusters` and `handover` advance. Each dword has a `history` in a `shadow`, and
 //! `rules` say what a new access makes of that. `docs/maintainers/checks.md` has the reasons.
 
 mod barriers;
 mod clock;
+mod clusters;
 mod handover;
 mod history;
 mod idioms;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 
 use self::barriers::Barriers;
 use self::clock::{Acquired, Clock};
+use self::clusters::{ClusterId, Clusters};
 use self::handover::{Places, Released};
 use self::idioms::Code;
 use self::manner::Sharing;
@@ -29,12 +31,13 @@ use self::viewpoint::Viewpoint;
 use super::check::{Check, Issued, Shared, Slots};
 use super::site::Decoder;
 use crate::analysis::instruction_info::InstructionInfo;
-use crate::analysis::waits::Wait;
+use crate::analysis::waits::{Access, InFlight, LDS, Wait};
 use crate::isa::Isa;
 use crate::machine::{AccessKind, Effects, Space, Span};
 
 pub struct Races {
     groups: Slots<Group>,
+    clusters: Clusters,
     first_live_wave: u64,
     global: Memory,
     released: Released,
@@ -46,6 +49,7 @@ pub struct Races {
 
 struct Group {
     barriers: Barriers,
+    cluster: Option<ClusterId>,
     lds: Option<Box<Memory>>,
 }
 
@@ -59,6 +63,7 @@ impl Races {
     pub fn new(isa: Isa, decode: Decoder, regions: Rc<Regions>) -> Self {
         Self {
             groups: Slots::default(),
+            clusters: Clusters::default(),
             first_live_wave: u64::MAX,
             global: Memory::default(),
             released: Released::default(),
@@ -73,7 +78,11 @@ impl Races {
         self.groups.at(wave.group, || {
             let first_wave = step.wave.id - wave.index as u64;
             self.first_live_wave = self.first_live_wave.min(first_wave);
-            Group { barriers: Barriers::new(first_wave, wave.waves, &self.blank), lds: None }
+            Group {
+                barriers: Barriers::new(first_wave, wave.waves, &self.blank),
+                cluster: ClusterId::of(step),
+                lds: None,
+            }
         })
     }
 
@@ -86,7 +95,8 @@ impl Races {
         shared: &mut Shared<'_>,
     ) {
         let Self { groups, first_live_wave, global, released, sites, judge, .. } = self;
-        let (Some(Group { barriers, lds }), &Issued { site, step, wave, .. }) = (groups.get(issued.wave.group), issued)
+        let (Some(Group { barriers, lds, .. }), &Issued { site, step, wave, .. }) =
+            (groups.get(issued.wave.group), issued)
         else {
             return;
         };
@@ -125,12 +135,38 @@ impl Races {
                 memory.places.release(dword, published);
             }
         }
+        if published.is_some() && space == Space::Lds {
+            // It comes after the accesses of its own queue, and a copy that has arrived elsewhere is told there.
+            let is_left_out =
+                |it: &&Access| it.queue != LDS && Some(it.queue) != site.counting.queue && it.arrival.is_none();
+            member.signal(issued, shared.in_flight.accesses().iter().filter(is_left_out));
+        }
+    }
+
+    /// The wave has signalled its cluster's barrier, or completed that by ending.
+    #[cold]
+    fn follow_cluster(&mut self, issued: &Issued<'_>, effects: &Effects, in_flight: &InFlight) {
+        let Some(Group { barriers, cluster: Some(cluster), .. }) = self.groups.get(issued.wave.group) else { return };
+        let (member, meetings) = (&mut barriers.members[issued.wave.index], self.clusters.at(*cluster));
+        if effects.cluster_signalled {
+            member.signal(issued, in_flight.accesses().iter());
+            meetings.gathering.join(&self.released.publish(issued.step.wave.id, issued.step.index, &member.clock));
+        }
+        if effects.cluster_completed {
+            meetings.completed = meetings.gathering.clone();
+        }
     }
 }
 
 impl Check for Races {
     fn before(&mut self, issued: &Issued<'_>, _: &mut Shared<'_>) {
-        self.group(issued).barriers.resume(issued.wave.index);
+        self.group(issued);
+        let Some(Group { barriers, cluster, .. }) = self.groups.get(issued.wave.group) else { return };
+        let member = &mut barriers.members[issued.wave.index];
+        if let Some(cluster) = cluster.filter(|_| member.awaits_cluster()) {
+            member.acquire(&self.clusters.at(cluster).completed);
+        }
+        barriers.resume(issued.wave.index);
     }
 
     fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
@@ -148,10 +184,15 @@ impl Check for Races {
             }
         }
         self.group(issued).barriers.follow(issued, effects, shared.in_flight);
+        if effects.cluster_signalled || effects.cluster_completed {
+            self.follow_cluster(issued, effects, shared.in_flight);
+        }
     }
 
     fn workgroup_ended(&mut self, slot: usize) {
-        self.groups.free(slot);
+        if let Some(cluster) = self.groups.free(slot).and_then(|group| group.cluster) {
+            self.clusters.workgroup_ended(cluster);
+        }
         self.first_live_wave = self.groups.iter().map(|group| group.barriers.first_wave).min().unwrap_or(u64::MAX);
     }
 }

@@ -120,6 +120,11 @@ impl Judge {
         let advice = match (is_in_lds, is_local) {
             (true, _) => format!("Put {} between the two, or give each wave its own addresses.", lds_barrier(first)),
             (false, true) => "Put a barrier between the two, use atomics, or give each wave its own addresses.".into(),
+            (false, false) if step.dispatch.cluster().size() > 1 => {
+                "Within a cluster, put the workgroup's barrier and then the cluster's between the two. No barrier orders \
+                 two clusters."
+                    .into()
+            }
             (false, false) => "No barrier orders workgroups: give each its own addresses, use atomics, or split the \
                                work into two dispatches."
                 .into(),

@@ -5,12 +5,12 @@ use super::handover::Released;
 use super::history::Touch;
 use super::manner::Sharing;
 use crate::analysis::checks::check::Issued;
-use crate::analysis::waits::{InFlight, LDS, Wait};
+use crate::analysis::waits::{Access, Counter, InFlight, LDS, Queue, Wait};
 use crate::machine::{AccessKind, Space, Span};
 
 pub enum Relation<'a> {
     Ordered,
-    /// It is the wave's own copy to or from LDS, which a DS instruction may overtake without this wait.
+    /// It is the wave's own access to LDS, which this one may overtake without this wait.
     InFlight(Wait),
     /// A barrier lies between them, but the earlier one needed this wait before it.
     Unfinished(&'a Signal, Wait),
@@ -60,23 +60,44 @@ impl Viewpoint<'_> {
     #[inline]
     pub fn relation(&self, earlier: &Touch) -> Relation<'_> {
         if earlier.wave == self.issued.step.wave.id {
-            let mut copies = self.in_flight.accesses().iter().filter(|it| it.queue != LDS);
-            let copy = (earlier.is_copy && !self.is_copy()).then(|| copies.find(|it| it.step == earlier.time));
-            return copy.flatten().map_or(Relation::Ordered, |copy| Relation::InFlight(copy.wait()));
+            return self.overtaken(earlier).map_or(Relation::Ordered, |access| Relation::InFlight(access.wait()));
         }
         let clock = &self.member().clock;
-        if self.released.has_reached(&clock.acquired, earlier.wave, earlier.time) {
-            return Relation::Ordered;
+        let is_handed_over = self.released.has_reached(&clock.acquired, earlier.wave, earlier.time);
+        let Some(slot) = self.barriers.slot_of(earlier.wave) else {
+            return if is_handed_over { Relation::Ordered } else { Relation::Unordered };
+        };
+        let handed = if is_handed_over { clock.acquired.time_of(earlier.wave) } else { 0 };
+        let known = handed.max(clock.barriers.get(slot).copied().unwrap_or(0));
+        if earlier.time >= known {
+            return Relation::Unordered;
         }
-        let Some(slot) = self.barriers.slot_of(earlier.wave) else { return Relation::Unordered };
-        match clock.barriers.get(slot).filter(|&&time| earlier.time < time) {
-            None => Relation::Unordered,
-            Some(_) if self.space != Space::Lds => Relation::Ordered,
-            Some(&time) => match self.barriers.members[slot].unfinished(earlier.time, time) {
-                Some((signal, wait)) => Relation::Unfinished(signal, wait),
-                None => Relation::Ordered,
-            },
+        // A DS access is ahead of any flag that its wave sets later. A copy is ahead only of its own arrival.
+        let is_over = |access: &Access| match access.queue {
+            LDS => is_handed_over && handed != known,
+            _ => access.has_arrived_before(handed),
+        };
+        let unfinished =
+            (self.space == Space::Lds).then(|| self.barriers.members[slot].unfinished(earlier.time, known));
+        match unfinished.flatten().filter(|(_, access)| !is_over(access)) {
+            Some((signal, access)) => Relation::Unfinished(signal, access.wait()),
+            None => Relation::Ordered,
         }
+    }
+
+    /// The wave's own earlier access to LDS, if this one may overtake it. A DS instruction may overtake any copy, and a
+    /// tensor copy keeps its order only with other tensor copies.
+    #[inline]
+    fn overtaken(&self, earlier: &Touch) -> Option<&Access> {
+        let is_tensor = |queue: Option<Queue>| queue.is_some_and(|queue| queue.counter == Counter::Tensor);
+        let copies_tile = self.is_copy() && is_tensor(self.issued.site.counting.queue);
+        if !earlier.is_copy && !copies_tile {
+            return None;
+        }
+        let access = self.in_flight.accesses().iter().find(|it| it.step == earlier.time && it.touches_lds)?;
+        let has_no_order = is_tensor(Some(access.queue)) != copies_tile || !self.is_copy();
+        let seen = self.member().clock.acquired.time_of(earlier.wave);
+        (has_no_order && !access.has_arrived_before(seen)).then_some(access)
     }
 
     #[inline]

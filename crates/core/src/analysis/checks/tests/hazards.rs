@@ -46,6 +46,7 @@ fn the_gcn_table() {
     let (to_s10, load) = ("v_readfirstlane_b32 s10, v2", "global_load_dword v3, v1, s[10:11]");
     let (cmpx, setreg) = ("v_cmpx_eq_u32 vcc, v1, v1", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 0");
     let store = "global_store_dwordx4 v1, v[4:7], s[8:9]";
+    let fill_lds = "v_lshlrev_b32 v3, 2, v0; ds_write_b32 v3, v1";
     let m0_and_descriptor = "s_mov_b32 s10, 256; s_mov_b32 s11, 0x20000; s_mov_b32 m0, 0";
     need_wait_states(&[
         ("gfx900", to_s10, load, 5),
@@ -68,7 +69,7 @@ fn the_gcn_table() {
         ("gfx803", "s_mov_b32 m0, 0", "s_movrels_b32 s12, s8", 0),
         ("gfx900", "s_mov_b32 m0, 0", "ds_read_addtid_b32 v3", 1),
         ("gfx942", "s_mov_b32 m0, 0", "global_load_lds_dword v1, s[8:9]", 1),
-        ("gfx900", &format!("ds_write_b32 v1, v1; {m0_and_descriptor}"), "buffer_store_lds_dword s[8:11], 0 lds", 1),
+        ("gfx900", &format!("{fill_lds}; {m0_and_descriptor}"), "buffer_store_lds_dword s[8:11], 0 lds", 1),
         ("gfx942", m0_and_descriptor, "buffer_load_dword v1, s[8:11], 0 offen lds", 0),
     ]);
     on("gfx900").finds(

@@ -29,3 +29,17 @@ fn the_state_of_the_wave_decides() {
     assert_eq!(named("gfx1200", 32, &load(0)), NONE);
     assert_eq!(named("gfx1200", 32, &load(1)), ["expert_load_over_source", "scheduling_mode"]);
 }
+
+#[test]
+fn reading_all_of_ttmp7_is_named_on_a_grid_with_depth() {
+    let named = |depth: u32, read: &str| {
+        let source = format!(
+            "k: {read}\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_system_sgpr_workgroup_id_y 1\n\
+             .amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel"
+        );
+        let launch = serde_json::from_str(&format!(r#"{{"workgroups": [1, 2, {depth}]}}"#)).unwrap();
+        checked(&assemble("gfx1200", &source), &launch).unchecked().iter().map(|it| it.rule).collect::<Vec<_>>()
+    };
+    assert_eq!(named(2, "s_mov_b32 s4, ttmp7"), ["id_in_z"]);
+    assert_eq!([named(1, "s_mov_b32 s4, ttmp7"), named(2, "s_and_b32 s4, ttmp7, 0xffff")], [NONE; 2]);
+}

@@ -180,6 +180,10 @@ fn steers(inst: &InstructionInfo, input: &Use, lanes: u64) -> Option<&'static st
     } else if is_m0 && inst.is_relative() {
         return Some("picks a register");
     }
+    // Of a tensor descriptor, only the first group has no word that a copy may leave unused.
+    if inst.info().space() == Some(Space::Tensor) {
+        return input.is(Role::Src0).then_some("becomes an address");
+    }
     let is_idle = lanes == 0 && inst.unit != Unit::ScalarMemory;
     if !inst.is_memory() || is_idle || inst.is_exchange() || inst.class() == Class::Prefetch {
         return None;
