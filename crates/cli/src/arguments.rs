@@ -200,7 +200,7 @@ pub struct Link {
     #[arg(long, short, value_name = "FILE")]
     pub launch: Option<PathBuf>,
     /// Where the page is served.
-    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    #[arg(long, value_name = "URL", default_value = api::DEFAULT_BASE)]
     pub base: String,
     /// Write a saved file in place of printing a link. It can hold far more.
     #[arg(long, value_name = "FILE", conflicts_with = "base", value_parser = file_only())]

@@ -65,22 +65,14 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     input.symbols.iter().for_each(|(name, value)| setup.define(name, *value));
     let own_folder = input.path.parent().map(Path::to_owned);
     let mut folders = [PathBuf::new()].into_iter().chain(input.folders).chain(own_folder).collect();
-    let job = progress::during("reading", || setup.load_with(&mut |name| find_included(name, &mut folders)))?;
+    let mut find =
+        |name: &str| api::find_included(name, &mut folders, Path::is_file).map(|it| read_file(&it)).transpose();
+    let job = progress::during("reading", || setup.load_with(&mut find))?;
     let own = identity_at(&input.path).filter(|_| job.is_lone_code_object());
     if let Some(original) = originals().iter_mut().find(|original| Some(original.identity) == own) {
         original.can_be_patched = true;
     }
     Ok(job)
-}
-
-/// In the first of the folders that has it. Its own folder joins them, for the files that it includes in turn.
-fn find_included(name: &str, folders: &mut Vec<PathBuf>) -> Result<Option<Bytes>, Error> {
-    let Some(path) = folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file()) else {
-        return Ok(None);
-    };
-    let own = path.parent().map(Path::to_owned).filter(|own| !folders.contains(own));
-    folders.extend(own);
-    read_file(&path).map(Some)
 }
 
 fn read(path: &Path) -> Result<Bytes, Error> {

@@ -50,7 +50,7 @@ pub use state::memory::{Region, RegionKind};
 pub use state::registers;
 pub use state::trap::{Cause, Change, TrapRecord};
 pub use state::wave::{Wave, WaveState};
-pub use suggest::suggest_launch;
+pub use suggest::{dynamic_lds, parameter_types, suggest_launch};
 
 /// The version of the schedule, the address layout, the `random` generator and the state hash. A recorded run replays
 /// only under the version that made it.

@@ -45,7 +45,7 @@ pub fn suggest_launch(program: &Program, entry: u64) -> Launch {
 
 /// All the LDS that is left, for a kernel that takes it from its launch, as Triton's and HIP's `extern __shared__` do.
 /// With too little it would read zeros and give no sign of it.
-fn dynamic_lds(program: &Program, kernel: &Kernel) -> Option<u64> {
+pub fn dynamic_lds(program: &Program, kernel: &Kernel) -> Option<u64> {
     let fixed = u64::from(kernel.descriptor.get(GROUP_SEGMENT_FIXED_SIZE));
     let is_declared = arguments::declared(Some(kernel)).iter().any(|it| it.kind == "hidden_dynamic_lds_size");
     let is_used = || {
@@ -112,7 +112,7 @@ fn from_metadata(kernel: &Kernel, integer: u32) -> Launch {
 }
 
 /// Of a demangled name. Each is cut at its template arguments, which do not say what the type itself is.
-fn parameter_types(signature: &str) -> Vec<&str> {
+pub fn parameter_types(signature: &str) -> Vec<&str> {
     let mut depth = 0;
     let is_separator = |character| {
         depth += i32::from(character == '<') - i32::from(character == '>');

@@ -8,7 +8,7 @@ use std::{env, thread};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::shell::{self, PYTHON, command, output, root};
+use crate::shell::{self, PYTHON, command, output};
 
 /// Each run: a file's name without `.py`, and any arguments. The longest come first.
 const RUNS: &[&str] = &[
@@ -128,8 +128,7 @@ pub fn suite(line: &str, wavestep: &Path) -> Command {
 
 pub fn build_release() -> Result<PathBuf> {
     shell::run(&mut command("cargo build --release --package wavestep"))?;
-    let target = root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
-    Ok(target.join("release/wavestep").with_extension(env::consts::EXE_EXTENSION))
+    Ok(shell::target_folder().join("release/wavestep").with_extension(env::consts::EXE_EXTENSION))
 }
 
 pub fn ensure_tools() -> Result<()> {
@@ -158,6 +157,7 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::shell::root;
 
     #[test]
     fn every_suite_is_run_or_is_a_benchmark() {

@@ -3,6 +3,7 @@
 mod bench;
 mod browsers;
 mod conformance;
+mod python;
 mod shell;
 mod site;
 mod tables;

@@ -1,6 +1,7 @@
 //! Running other programs from the workspace's root.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +11,11 @@ pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// The folder of the workspace's `Cargo.toml`.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask lies in crates/xtask")
+}
+
+/// Where cargo puts what it builds.
+pub fn target_folder() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
 /// A command that starts in the workspace's root. `line` is the program and its first arguments, split at spaces.

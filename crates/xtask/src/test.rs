@@ -1,15 +1,13 @@
 //! `cargo xtask test`: every check of the workspace, in stages.
 
-use std::process::Command;
-
 use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::browsers::{self, CHROMEDRIVER, CHROMIUM, FIREFOX};
-use crate::shell::{command, root, run as run_command};
+use crate::shell::{command, run as run_command};
 use crate::site::{self, Dist};
 use crate::toolchain::{Toolchain, WASM_TARGET};
-use crate::tools;
+use crate::{python, tools};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,9 +15,9 @@ pub struct Options {
     stages: Vec<Stage>,
     #[command(flatten)]
     dist: Dist,
-    /// Arguments for Playwright, such as a spec file's name.
+    /// Arguments for Playwright or pytest, such as a file's name.
     #[arg(last = true)]
-    playwright: Vec<String>,
+    arguments: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,10 +30,12 @@ enum Stage {
     ClippyWasm,
     /// Biome and tsc.
     Typescript,
-    /// Ruff, on the conformance suites.
+    /// Ruff, and mypy on the Python package.
     Python,
     /// cargo test.
     Native,
+    /// The tests of the Python package.
+    Pytest,
     /// The wasm-bindgen tests of the machine and the web crate, in headless Chromium.
     Wasm,
     /// Playwright, against the built site.
@@ -49,10 +49,11 @@ pub fn run(options: &Options) -> Result<()> {
         Stage::Clippy => clippy(),
         Stage::ClippyWasm => clippy_wasm(),
         Stage::Typescript => typescript(),
-        Stage::Python => python(),
+        Stage::Python => python::lint(),
         Stage::Native => run_command(&mut command("cargo test --workspace --no-fail-fast")),
+        Stage::Pytest => python::test(&options.arguments),
         Stage::Wasm => wasm_tests(),
-        Stage::E2e => site::playwright(options.dist.build(), "tests", [&CHROMIUM, &FIREFOX], &options.playwright),
+        Stage::E2e => site::playwright(options.dist.build(), "tests", [&CHROMIUM, &FIREFOX], &options.arguments),
     })
 }
 
@@ -70,12 +71,6 @@ fn typescript() -> Result<()> {
     tools::ensure_npm_packages()?;
     run_command(&mut command("npm run --silent lint"))?;
     run_command(&mut command("npm run --silent types"))
-}
-
-fn python() -> Result<()> {
-    let ruff = tools::ruff()?;
-    run_command(Command::new(&ruff).current_dir(root()).args(["format", "--check"]))?;
-    run_command(Command::new(&ruff).current_dir(root()).arg("check"))
 }
 
 fn wasm_tests() -> Result<()> {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use crate::shell::{PYTHON, command, output, root, run};
 
 pub const BINARYEN_VERSION: u32 = 121;
-const RUFF_VERSION: &str = "0.17.8";
+const PYTHON_REQUIREMENTS: &str = "python/requirements.txt";
 
 pub fn cache() -> Result<PathBuf> {
     Ok(dirs::cache_dir().context("there is no cache folder for this user: set HOME")?.join("wavestep"))
@@ -60,12 +60,25 @@ pub fn wasm_opt() -> Result<PathBuf> {
     })
 }
 
-pub fn ruff() -> Result<PathBuf> {
-    ensure(&format!("ruff-{RUFF_VERSION}"), &executable("bin/ruff"), "ruff from PyPI, with Python's pip", |home| {
-        let mut install = command(&format!("{PYTHON} -m pip install --quiet --disable-pip-version-check --target"));
-        install.arg(home).arg(format!("ruff=={RUFF_VERSION}"));
-        install
-    })
+/// The interpreter of a virtual environment that has the linters and all that the Python package's tests need.
+pub fn python() -> Result<PathBuf> {
+    let check = "import sys; assert sys.version_info >= (3, 11); print(sys.version, sys.base_prefix)";
+    let version = output(command(PYTHON).args(["-c", check]))
+        .with_context(|| format!("this needs Python 3.11 or later on PATH, as `{PYTHON}`"))?;
+    let mut inputs = DefaultHasher::new();
+    (version, fs::read(root().join(PYTHON_REQUIREMENTS))?).hash(&mut inputs);
+    let home = cache()?.join(format!("python-{:08x}", inputs.finish() as u32));
+    let python = home.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    let record = home.join("installed");
+    if !record.is_file() || !python.is_file() {
+        eprintln!("Installing pytest, ruff, mypy, numpy and Triton from PyPI.");
+        run(command(&format!("{PYTHON} -m venv --clear")).arg(&home))
+            .context("cannot make a virtual environment: on Debian and Ubuntu, install python3-venv")?;
+        let install = "-m pip install --quiet --disable-pip-version-check --no-compile --requirement";
+        run(Command::new(&python).args(install.split(' ')).arg(root().join(PYTHON_REQUIREMENTS)))?;
+        fs::write(record, "")?;
+    }
+    Ok(python)
 }
 
 /// The path of `program` in the cache's folder of this name, which `install` fills if it is not there.

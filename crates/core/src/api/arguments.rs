@@ -2,7 +2,7 @@
 
 use crate::machine::{self, Launch};
 use crate::object::debug::{DebugInfo, Scalar, Shape, Type, Variable};
-use crate::object::{Argument, Program};
+use crate::object::{Argument, Kernel, Program};
 use crate::syntax::is_name_byte;
 
 /// How far into structures and arrays an element type is looked for.
@@ -34,6 +34,16 @@ pub fn suggest_launch(program: &Program, entry: u64, reads_debug_info: bool) -> 
         }
     }
     machine::suggest_launch(&described, entry)
+}
+
+/// The explicit arguments of a kernel's metadata, with what the debug information adds.
+pub(super) fn described_arguments(program: &Program, kernel: &Kernel) -> Vec<Argument> {
+    let declared = kernel.metadata.iter().flat_map(|metadata| &metadata.arguments);
+    let mut arguments: Vec<_> = declared.filter(|argument| !argument.is_hidden()).cloned().collect();
+    for (argument, parameter) in arguments.iter_mut().zip(parameters(program, kernel.entry).unwrap_or_default()) {
+        describe(argument, &parameter, &program.debug);
+    }
+    arguments
 }
 
 /// One for each explicit argument, if the debug information and the metadata agree on them.

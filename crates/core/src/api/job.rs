@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::address::CodeAddress;
+use super::bookmark::Bookmark;
 use super::code::Code;
 use super::error::Error;
 use super::output::{Output, assembled};
@@ -22,6 +23,7 @@ use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer, Launch, total_si
 use crate::object::debug::Checksum;
 use crate::object::{Bytes, Kernel, demangle};
 use crate::syntax::{Listing, is_name_byte};
+use crate::text::printable;
 
 pub const MAX_INPUT_BYTES: usize = MAX_BYTES;
 /// Of included files that are looked for.
@@ -264,6 +266,17 @@ impl Job {
         setup.load()?.checked()
     }
 
+    /// The same input with a launch file, and through `read` the files that it names.
+    pub fn with_launch_file(
+        &self,
+        bytes: &[u8],
+        read: &mut dyn FnMut(&str) -> Result<Bytes, Error>,
+    ) -> Result<Self, Error> {
+        let mut setup = self.setup.clone();
+        setup.set_launch_file("", bytes, read)?;
+        self.with_setup(setup)
+    }
+
     pub(crate) fn document(&self) -> &Document {
         &self.setup.document
     }
@@ -318,12 +331,13 @@ impl Job {
         }
     }
 
-    /// The paths of the files with code whose text at hand is not the one that was compiled.
-    pub fn differing_sources(&self) -> Vec<String> {
+    /// One for each file with code whose text at hand is not the one that was compiled.
+    pub fn source_warnings(&self) -> Vec<String> {
         let sources = self.sources();
         let supplied = sources.named().iter().filter(|file| file.text.is_none());
         let differing = supplied.filter(|file| sources.text(file).is_some_and(|text| !text.is_trusted()));
-        differing.filter(|file| sources.has_code(file)).map(|file| file.path.clone()).collect()
+        let paths = differing.filter(|file| sources.has_code(file)).map(|file| printable(&file.path));
+        paths.map(|path| format!("{path} has changed since it was compiled, so its lines are not quoted")).collect()
     }
 
     pub(crate) fn listing(&self) -> Listing {
@@ -429,6 +443,12 @@ impl Job {
 pub struct Packed(Document);
 
 impl Packed {
+    /// `view` has the page's settings, such as its open panel.
+    #[must_use]
+    pub fn opening_at(self, bookmark: &Bookmark, view: BTreeMap<String, String>) -> Self {
+        Self(Document { run: bookmark.0.clone(), view, ..self.0 })
+    }
+
     /// `None` if it is too large for a link.
     pub fn link(&self, base: &str) -> Option<String> {
         link::write(&self.0, base)

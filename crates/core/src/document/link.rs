@@ -7,6 +7,8 @@ use miniz_oxide::{deflate, inflate};
 use super::format::{self, ENVELOPE_BYTES, VERSION};
 use super::{Document, OpenError};
 
+/// Where `cargo xtask serve` serves the page.
+pub const DEFAULT_BASE: &str = "http://127.0.0.1:8080/";
 const MARKER: &str = "#ws=";
 const WHAT: &str = "link";
 /// Chat and mail programs leave a last `-` or `_` out of a link, so the data ends in a letter that means nothing.
