@@ -9,8 +9,8 @@ use super::counters::capacity;
 use super::{Clash, Counter, Fault, Issue, MOST_IN_FLIGHT, Wait};
 use crate::analysis::hazards::kinds::{has_f32_inputs, transcendental, wmma};
 use crate::analysis::instruction_info::{InstructionInfo, Unit, Use, VECTORS};
-use crate::isa::Format;
 use crate::isa::info::{Class, Flags};
+use crate::isa::{Format, MatrixCore};
 
 /// The bits of SCHED_MODE that turn it on. Compilers write 2.
 pub const DEPENDENCY_MODE: u32 = 3;
@@ -60,13 +60,23 @@ impl Pipes {
     }
 }
 
+/// On gfx1250, a WMMA with a result of 8 VGPRs or more leaves `va_vdst` after all VALU instructions before it. Triton's
+/// LLVM also takes it to leave before all those after it.
+fn orders_all_pipes(inst: &InstructionInfo, pipes: Pipes) -> bool {
+    pipes == Pipes::MATRIX
+        && inst.features().matrix_core == Some(MatrixCore::Wmma3)
+        && inst.uses.iter().any(|it| it.writes && it.registers.count >= 8)
+}
+
 /// An instruction that may not be done with its VGPRs.
 #[derive(Clone, Debug)]
 struct Unfinished {
     inst: Rc<InstructionInfo>,
     pipes: Pipes,
+    /// The pipes whose later instructions leave the counter after it.
+    ahead_of: Pipes,
     lanes: u64,
-    /// How many have entered its pipe since.
+    /// How many have entered those pipes since.
     younger: u8,
     /// For a WMMA that may still read its sources: how many VALU instructions of any pipe have followed. They all read
     /// theirs in order.
@@ -162,8 +172,12 @@ impl Expert {
     fn add(&mut self, inst: &Rc<InstructionInfo>, pipes: Pipes, end: Option<Counter>, lanes: u64) {
         // A WMMA with scales is two instructions to the counter.
         let count = 1 + u8::from(inst.info().matrix.is_some_and(|matrix| matrix.scale_block.is_some()));
+        let is_fence = orders_all_pipes(inst, pipes);
         self.unfinished.retain_mut(|earlier| {
-            earlier.younger += if earlier.pipes.intersects(pipes) { count } else { 0 };
+            if is_fence && earlier.pipes.is_valu() {
+                earlier.ahead_of = Pipes::VALU;
+            }
+            earlier.younger += if earlier.ahead_of.intersects(pipes) { count } else { 0 };
             let since = earlier.reading.map(|since| since + if pipes.is_valu() { count } else { 0 });
             earlier.reading = since.filter(|&since| since < capacity(Counter::ValuResult, inst.family()));
             if let Some((_, younger)) = earlier.end.as_mut().filter(|it| Some(it.0) == end) {
@@ -173,7 +187,8 @@ impl Expert {
         });
         if self.unfinished.len() < MOST_IN_FLIGHT {
             let (end, reading) = (end.map(|counter| (counter, 0)), (pipes == Pipes::MATRIX).then_some(0));
-            self.unfinished.push(Unfinished { inst: inst.clone(), pipes, lanes, younger: 0, reading, end });
+            let ahead_of = if is_fence { Pipes::VALU } else { pipes };
+            self.unfinished.push(Unfinished { inst: inst.clone(), pipes, ahead_of, lanes, younger: 0, reading, end });
         }
     }
 
@@ -185,11 +200,12 @@ impl Expert {
             match self.unfinished.iter_mut().rfind(|own| own.inst.is_like(&theirs.inst)) {
                 Some(own) => {
                     let reading = own.reading.into_iter().chain(theirs.reading).min();
-                    let joined = (own.younger.min(theirs.younger), reading, own.end.min(theirs.end));
-                    if joined == (own.younger, own.reading, own.end) {
+                    let ahead_of = own.ahead_of & theirs.ahead_of;
+                    let joined = (own.younger.min(theirs.younger), reading, own.end.min(theirs.end), ahead_of);
+                    if joined == (own.younger, own.reading, own.end, own.ahead_of) {
                         continue;
                     }
-                    (own.younger, own.reading, own.end) = joined;
+                    (own.younger, own.reading, own.end, own.ahead_of) = joined;
                 }
                 None if is_full => continue,
                 None => self.unfinished.push(theirs.clone()),

@@ -81,6 +81,17 @@ fn any_later_valu_instruction_shows_that_a_wmma_has_read_its_sources_but_not_tha
 }
 
 #[test]
+fn on_gfx1250_a_wide_wmma_keeps_its_place_among_all_pipes() {
+    let bench = Bench::new(FindingKind::MissingWait, "gfx1250");
+    let wmma = "v_wmma_f32_16x16x32_f16 v[8:15], v[16:23], v[24:31], v[8:15]";
+    let start = format!("{ON}; v_rcp_f32 v2, 1.0; {wmma}; v_mov_b32 v3, 0");
+    bench.finds(&format!("{start}; +s_wait_alu depctr_va_vdst(2); !{STORE}"));
+    bench.finds(&format!("{start}; +s_wait_alu depctr_va_vdst(1); !ds_load_b128 v[8:11], v1"));
+    let narrow = start.replace("f32_16x16x32", "f16_16x16x32").replace("v[8:15]", "v[8:11]");
+    bench.finds(&format!("{narrow}; +s_wait_alu depctr_va_vdst(0); !{STORE}"));
+}
+
+#[test]
 fn the_code_alone_shows_the_waits_as_far_as_the_mode_reaches() {
     let pair = format!("v_mov_b32 v2, 1\n{STORE}\n");
     let program = assemble("gfx1200", &format!("{pair}{ON}\ns_cbranch_scc1 on\non:\n{pair}{OFF}\n{pair}s_endpgm"));
