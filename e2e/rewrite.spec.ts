@@ -1,6 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures";
-import { countingKernel } from "./support/kernels";
 import { Wavestep } from "./support/wavestep";
 
 const comparison = (page: Page): Locator => page.getByRole("grid", { name: "Before and after" });
@@ -23,6 +22,7 @@ test("the ADDTID erratum is seen, cured, verified, downloaded and shared", async
   await expect(report(page)).toContainText("44 bytes of new code");
   await wavestep.button("Verify").click();
   await expect(report(page)).toContainText("Equal: before on B0 and after on A0");
+  await expect(page.getByRole("region", { name: "Resources and costs" })).toContainText("vector ALU");
   await wavestep.expectAccessible();
 
   const object = await wavestep.download(() => wavestep.button("Download code object").click());
@@ -154,21 +154,4 @@ test("passes can be put in another order", async ({ wavestep, page }) => {
   await wavestep.button("Rewrite").click();
   await wavestep.button("Move ds-2addr up").click();
   await expect(page.getByRole("region", { name: "Passes" }).getByRole("listitem").first()).toContainText("ds-2addr");
-});
-
-test("two programs are compared, and a long verification runs in slices", async ({ wavestep, page }) => {
-  await wavestep.open("count.s", countingKernel(30_000));
-  await wavestep.button("Rewrite").click();
-  await page.evaluate((text) => navigator.clipboard.writeText(text), countingKernel(30_001));
-  await wavestep.field("Paste the other program").press("ControlOrMeta+v");
-  await expect(row(page, "0x7530")).toContainText("0x7531");
-  await wavestep.button("Verify").click();
-  await expect(report(page)).toContainText("writes 0x00007531", { timeout: 60_000 });
-  await wavestep.button("Step both from there").click();
-  const next = comparison(page).locator("[aria-current]").first();
-  await expect(next).toBeVisible();
-  await wavestep.settled();
-  const atDifference = (await next.textContent()) ?? "";
-  await wavestep.button("Back").click();
-  await expect(next).not.toHaveText(atDifference);
 });

@@ -25,6 +25,7 @@ test.describe("with the service worker", () => {
     await wavestep.reload();
     await wavestep.openExample("Divergence");
     await wavestep.run();
+    await expect((await wavestep.tab("Graph")).getByRole("option").first()).toBeVisible();
   });
 
   test("a new release is announced, and taken on reloading", async ({ page }) => {

@@ -29,7 +29,18 @@ const PROGRAMS = [
   "größe <b>\n",
 ];
 const LINES = ["s_nop 0", "v_mov_b32 v1, 9", "// note", "s_barrier", "s_trap 2", "oops", "l: ; label", "s_waitcnt 0"];
-const TABS = ["Registers", "Instruction", "Profile", "Traps", "Buffers", "Memory", "Launch", "Problems", "Events", "Who wrote"];
+const TABS = [
+  "Registers",
+  "Instruction",
+  "Profile",
+  "Traps",
+  "Buffers",
+  "Memory",
+  "Launch",
+  "Problems",
+  "Events",
+  "Who wrote",
+];
 
 /** Acts on one of the elements that are shown, if there is any. */
 async function withAny(all: Locator, dice: Dice, act: (one: Locator) => Promise<unknown>): Promise<boolean> {
@@ -90,6 +101,14 @@ async function handlerPart(wavestep: Wavestep, part: string): Promise<void> {
   await wavestep.stored();
 }
 
+function inCompare(act: Action): Action {
+  return async (wavestep, dice) => {
+    await wavestep.button("Compare").click();
+    await wavestep.stored();
+    await act(wavestep, dice);
+  };
+}
+
 /** Each makes at most a few steps of the undo history. */
 export const CHANGES: Record<string, Action> = {
   paste: async (wavestep, dice) => {
@@ -135,6 +154,18 @@ export const CHANGES: Record<string, Action> = {
     await clickAny(panel.getByRole("button", { name: /^Fix/ }), dice);
     await wavestep.stored();
   }),
+  "pick what to compare": inCompare((wavestep, dice) =>
+    clickAny(wavestep.button(/^(Keep as baseline|Compare with .|Swap|Open in Explore|Remove the second)/), dice),
+  ),
+  "paste a new version": inCompare(async (wavestep, dice) => {
+    await wavestep.page.evaluate((text) => navigator.clipboard.writeText(text), dice.pick(PROGRAMS));
+    await wavestep.button("Compare").press("ControlOrMeta+v");
+  }),
+  "change how to compare": inCompare((wavestep, dice) =>
+    dice.below(2)
+      ? clickAny(wavestep.page.getByLabel("Set renaming aside"), dice)
+      : withAny(wavestep.field("Tolerance"), dice, (field) => enter(field, dice.pick(["2 ulp", "", "some"]))),
+  ),
   restart: (wavestep) => wavestep.page.keyboard.press("Control+Shift+F5"),
 };
 
@@ -156,6 +187,11 @@ export const MOVES: Record<string, Action> = {
   "look at Rewrite": async (wavestep) => {
     await wavestep.page.getByRole("banner").getByRole("button", { name: "Rewrite" }).click();
   },
+  "look at Compare": inCompare((wavestep, dice) => clickAny(wavestep.button(/^(Next change|Step both|Show)/), dice)),
+  "use the graph": inTab("Graph", async (panel, wavestep, dice) => {
+    await withAny(panel.getByRole("listbox"), dice, (graph) => graph.press(dice.pick(["n", "t", "h", "-", "Enter"])));
+    await wavestep.tab("Listing");
+  }),
   undo: (wavestep) => wavestep.button("Undo").click({ force: true }),
   redo: (wavestep) => wavestep.button("Redo").click({ force: true }),
   "open or delete recent work": async (wavestep, dice) => {

@@ -41,8 +41,13 @@ function setUp(saved: Saved): string {
   return JSON.stringify({ ...document, run: document.run.edits, suspended: null, parts });
 }
 
-async function expectShown(wavestep: Wavestep, { document, parts }: Saved): Promise<void> {
-  if (document.view?.mode === "rewrite") return;
+function isExploring({ document }: Saved): boolean {
+  return !["rewrite", "compare"].includes(document.view?.mode ?? "");
+}
+
+async function expectShown(wavestep: Wavestep, saved: Saved): Promise<void> {
+  if (!isExploring(saved)) return;
+  const { document, parts } = saved;
   await expect(wavestep.stepNumber).toHaveValue(document.run.step.toLocaleString("en"));
   await expect(wavestep.page.getByText("does not arrive at")).toBeHidden();
   if (parts.source?.startsWith(ELF_MAGIC)) return expect(wavestep.editor).toBeHidden();
@@ -113,8 +118,8 @@ async function wander(wavestep: Wavestep, friend: Wavestep, dice: Dice, log: str
     await expectShown(wavestep, now);
     if (kind === "reload") expect(now).toEqual(before);
     if (kind === "change" && setUp(now) !== setUp(before)) await expectUndone(wavestep, before, now);
-    if (now.document.view?.mode === "rewrite") await wavestep.button("Explore").click();
-    if (now.document.view?.mode === "rewrite" || kind === "change") now = await look(wavestep);
+    if (!isExploring(now)) await wavestep.button("Explore").click();
+    if (!isExploring(now) || kind === "change") now = await look(wavestep);
   }
 }
 

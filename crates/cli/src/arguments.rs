@@ -28,8 +28,10 @@ pub enum Command {
     Asm(Asm),
     /// Run a kernel on the emulator.
     Run(Run),
-    /// Apply rewrite passes, or compare two programs, and check that before and after agree.
+    /// Apply rewrite passes, and check that before and after agree.
     Rewrite(Rewrite),
+    /// Compare two programs: their code, their resources and costs, and their results.
+    Compare(Compare),
     /// Decode the words of a buffer descriptor, or of a tensor descriptor.
     Descriptor(Descriptor),
     /// Print a link that opens the input in the page.
@@ -44,13 +46,14 @@ impl Command {
             | Self::Asm(Asm { json, .. })
             | Self::Run(Run { json, .. })
             | Self::Rewrite(Rewrite { json, .. })
+            | Self::Compare(Compare { json, .. })
             | Self::Descriptor(Descriptor { json, .. }) => *json,
             Self::Link(_) => false,
         }
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Input {
     /// A file, `-` for standard input, or a link. Its kind comes from its content; raw code must be named *.bin or given --reading raw.
     #[arg(value_name = "INPUT")]
@@ -251,13 +254,16 @@ pub struct Rewrite {
     #[arg(long, short, value_name = "FILE", required_unless_present_any = ["verify", "diff", "against", "json"])]
     #[arg(value_parser = file_only())]
     pub output: Option<PathBuf>,
-    /// Compare with this program, in place of the passes' output.
+    /// Compare with this program, in place of the passes' output. `wavestep compare` says more.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["passes", "output"])]
     pub against: Option<PathBuf>,
     /// Run every kernel, or the chosen one, before and after, and compare the results. The exit status is 1 unless
     /// they are equal and every change was reached.
     #[arg(long)]
     pub verify: bool,
+    /// How far floats may differ, such as "2 ulp" or "atol=1e-6 rtol=1e-3" [default: exact].
+    #[arg(long, value_parser = api::check_tolerance, requires = "verify")]
+    pub tolerance: Option<String>,
     /// Grid, buffers and arguments, as JSON [default: made from the kernel's metadata].
     #[arg(long, short, value_name = "FILE")]
     pub launch: Option<PathBuf>,
@@ -272,4 +278,37 @@ pub struct Rewrite {
 fn list_of_passes() -> String {
     let lines: String = api::passes().map(|(name, reason)| format!("  {name:<16} {reason}\n")).collect();
     format!("Passes:\n{lines}\nassert takes a place and a condition: --pass 'assert:line 12, v3 < 100[, store]'")
+}
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub input: Input,
+    /// The later version. INPUT is the earlier one, or a link that holds both.
+    #[arg(value_name = "AFTER")]
+    pub after: Option<PathBuf>,
+    /// The target of AFTER [default: that of INPUT, unless AFTER names only others].
+    #[arg(long, value_name = "TARGET", requires = "after")]
+    pub after_target: Option<Target>,
+    /// The kernel of AFTER [default: the one with the name of INPUT's, else the first].
+    #[arg(long, value_name = "NAME", requires = "after")]
+    pub after_entry: Option<String>,
+    /// Grid, buffers and arguments of both, as JSON [default: made from the metadata of INPUT].
+    #[arg(long, short, value_name = "FILE")]
+    pub launch: Option<PathBuf>,
+    /// How far floats may differ, such as "2 ulp" or "atol=1e-6 rtol=1e-3" [default: exact].
+    #[arg(long, value_parser = api::check_tolerance, conflicts_with = "no_run")]
+    pub tolerance: Option<String>,
+    /// Count renamed registers and moved addresses as changes.
+    #[arg(long)]
+    pub exact_diff: bool,
+    /// Run nothing, and compare only the code and the resources.
+    #[arg(long)]
+    pub no_run: bool,
+    /// Print each change.
+    #[arg(long, conflicts_with = "json")]
+    pub diff: bool,
+    /// Print one JSON object.
+    #[arg(long)]
+    pub json: bool,
 }

@@ -23,6 +23,7 @@ pub fn execute(command: Command) -> Result<bool, Error> {
         Command::Asm(arguments) => asm(arguments),
         Command::Run(arguments) => run(arguments),
         Command::Rewrite(arguments) => crate::rewrite::rewrite(arguments),
+        Command::Compare(arguments) => crate::compare::compare(arguments),
         Command::Descriptor(arguments) => descriptor(&arguments).map(|()| true),
         Command::Link(arguments) => link(arguments).map(|()| true),
     }

@@ -55,7 +55,11 @@ pub fn open(path: &Path) -> Result<Setup, Error> {
 
 /// The input with the user's choices, decoded. The job may have errors of assembly.
 pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
-    let mut setup = open(&input.path)?;
+    load_opened(open(&input.path)?, input, launch)
+}
+
+/// Likewise, for an input that is open already.
+pub fn load_opened(mut setup: Setup, input: Input, launch: Option<&Path>) -> Result<Job, Error> {
     input.reading.into_iter().for_each(|reading| setup.read_as(reading));
     if let Some(path) = launch {
         let folder = path.parent().unwrap_or(Path::new(""));

@@ -16,10 +16,13 @@ pub fn load(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
 
 /// Likewise, with the source files that the program was compiled from.
 pub fn load_with_sources(input: Input, launch: Option<&Path>) -> Result<Job, Error> {
+    Ok(with_sources(load(input.clone(), launch)?, &input))
+}
+
+pub fn with_sources(mut job: Job, input: &Input) -> Job {
     let own_folder = input.path.parent().map(Path::to_owned);
     let mut folders: Vec<_> = input.folders.iter().cloned().chain(own_folder).chain([PathBuf::new()]).collect();
     folders.dedup();
-    let mut job = load(input, launch)?;
     sources::find(&mut job, &folders);
-    Ok(job)
+    job
 }

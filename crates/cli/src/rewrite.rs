@@ -7,7 +7,7 @@ use crate::arguments::Rewrite;
 use crate::progress::{self, Progress};
 use crate::{files, input, terminal};
 
-fn finish(rewrite: &mut api::Rewrite<'_>, progress: &Progress) -> Result<(), Error> {
+pub fn finish(rewrite: &mut api::Rewrite<'_>, progress: &Progress) -> Result<(), Error> {
     while rewrite
         .advance(RunOptions { checks: true, keeps_registers: false, profiles: false }.slice())
         .is_some_and(|instructions| progress.update(instructions))
@@ -16,7 +16,8 @@ fn finish(rewrite: &mut api::Rewrite<'_>, progress: &Progress) -> Result<(), Err
 }
 
 pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
-    let job = input::load(arguments.input, arguments.launch.as_deref())?;
+    let load = if arguments.verify { input::load_with_sources } else { input::load };
+    let job = load(arguments.input, arguments.launch.as_deref())?;
     let other = arguments.against.as_deref().map(files::open).transpose()?;
     let is_text =
         arguments.output.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("s"));
@@ -25,7 +26,7 @@ pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
         let mut rewrite = job.rewrite(arguments.passes, other)?;
         finish(&mut rewrite, progress)?;
         if arguments.verify && rewrite.refusal().is_none() {
-            rewrite.verify()?;
+            rewrite.verify(arguments.tolerance.as_deref())?;
             finish(&mut rewrite, progress)?;
         }
         Ok::<_, Error>(rewrite)

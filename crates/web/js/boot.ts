@@ -1,6 +1,7 @@
 // The page's entry: starts the app, keeps the site for offline use, and tells the app when a new release has arrived.
 
 import { Editor } from "./editor/editor";
+import type { Graph } from "./graph";
 import { fetchModule } from "./packed";
 import start from "./page.js";
 import { claim, claimed } from "./records";
@@ -26,8 +27,13 @@ async function keepOffline(): Promise<void> {
 }
 
 const openViewer: typeof Viewer.open = async (...what) => (await import("./viewer.js")).Viewer.open(...what);
+const openGraph = async (...what: ConstructorParameters<typeof Graph>): Promise<Graph> =>
+  new (await import("./graph.js")).Graph(...what);
 
-Object.assign(globalThis, { WavestepEditor: Editor, Wavestep: { build: BUILD, claim, claimed, openViewer } });
+Object.assign(globalThis, {
+  WavestepEditor: Editor,
+  Wavestep: { build: BUILD, claim, claimed, openViewer, openGraph },
+});
 // There are no service workers outside HTTPS and loopback. The site then works, but only online.
 addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
 

@@ -85,9 +85,9 @@ await build({
 
 await build({
   ...common,
-  entryPoints: ["boot.ts", "worker-boot.ts"],
+  entryPoints: ["boot.ts", "worker-boot.ts", "graph.ts", "graph-layout.ts"],
   absWorkingDir: scripts,
-  external: ["./page.js", "./worker.js", "./viewer.js"],
+  external: ["./page.js", "./worker.js", "./viewer.js", "./graph.js"],
   define: { BUILD: JSON.stringify(hashOf(filesIn(site, ".wasm.xz"))) },
   outdir: site,
 });

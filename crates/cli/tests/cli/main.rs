@@ -3,6 +3,7 @@
 mod breakpoints;
 mod checks;
 mod commands;
+mod compare;
 mod data;
 mod files;
 mod folder;

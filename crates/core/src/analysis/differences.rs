@@ -113,7 +113,7 @@ pub fn abs_error((ty, bits): Element, (other_ty, other_bits): Element) -> f64 {
 
 /// From a finite element to the value of its type that is nearest to another.
 #[inline]
-fn ulps((ty, bits): Element, (other_ty, other_bits): Element) -> u64 {
+pub fn ulps((ty, bits): Element, (other_ty, other_bits): Element) -> u64 {
     let Some(format) = ty.float_format() else { return abs_error((ty, bits), (other_ty, other_bits)) as u64 };
     let nearest = if ty == other_ty { Some(other_bits) } else { ty.float_bits(other_ty.value(other_bits)) };
     let rank = |bits: u64| {

@@ -58,7 +58,7 @@ pub(crate) use self::job::{new_document, parse_launch, stored_document};
 pub use self::output::Output;
 pub(crate) use self::output::assembled;
 pub use self::profile::KernelCosts;
-pub use self::rewrite::{Rewrite, check_pass, passes};
+pub use self::rewrite::{Rewrite, check_pass, check_tolerance, passes};
 pub use self::run::{Run, RunOptions, Warning, WarningKind};
 pub use self::search_path::{find_included, source_candidates};
 pub use self::source_text::MAX_SOURCE_BYTES;

@@ -17,6 +17,11 @@ const MAX_EMBEDDED: usize = 12;
 pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
     // These are about other versions and other kernels, and may quote code that the user has deleted.
     (document.lost, document.kernels, document.handlers, document.suspended) = Default::default();
+    // So may the source as it was opened, which goes along only if Compare shows it.
+    if document.is_in_mode("compare") {
+        document.settle_second_program();
+    }
+    document.opened = None;
     let launch = document.launch.as_deref().map_or(Ok(Default::default()), launch_file::parse);
     if let Ok(launch) = &launch {
         document
@@ -38,7 +43,7 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
         document.files.insert(file.file.clone(), object);
     }
     if let Some(other) = &mut document.other {
-        let loaded = code.and_then(|code| rewriting::load_other(other, code).ok());
+        let loaded = code.and_then(|code| rewriting::second::load_other(other, code, &Default::default()).ok());
         narrow_source(other, loaded.as_ref());
     }
     narrow_source(&mut document.source, code);
@@ -88,6 +93,8 @@ pub fn contents(document: &Document) -> Vec<String> {
         sized(what, name, bytes.len())
     }));
     lines.extend(document.other.iter().map(|other| source("second program", other)));
+    let tolerance = Some(&document.compare.tolerance).filter(|text| !text.is_empty());
+    lines.extend(tolerance.map(|text| format!("tolerance: {}", printable(&clipped(text, MAX_NAME)))));
     let programs = [&document.source].into_iter().chain(&document.other);
     let embedded: Vec<_> = programs.flat_map(|program| embedded_sources(program, &document.files)).collect();
     lines.extend(embedded.iter().take(MAX_EMBEDDED).map(|(name, size)| sized("embedded source", name, *size)));

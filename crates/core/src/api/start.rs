@@ -85,6 +85,18 @@ impl PreparedLaunch {
         self.launch.buffers.iter().any(|buffer| buffer.shape.is_some())
     }
 
+    /// The same launch for another program, which may have another target or wave size than the handler was read for.
+    pub(crate) fn with_handler_for(mut self, document: &Document, code: &Code) -> Result<Self, Error> {
+        let isa = |program: &Program| (program.target, program.wave);
+        if self.handler.take_if(|(handler, _)| isa(handler) != isa(code.program())).is_some()
+            && let Handler::Code(file) = &self.launch.trap.handler
+        {
+            let loaded = load_handler(document, file, code.program())?.loaded;
+            self.handler = Some((loaded.program, loaded.entry));
+        }
+        Ok(self)
+    }
+
     pub fn has_builtin_handler(&self) -> bool {
         self.launch.trap.handler == Handler::Builtin
     }

@@ -7,7 +7,7 @@ use crate::npy::is_array_file;
 use crate::object::Bytes;
 
 /// Step `i` turns the JSON of version `i + 1` into that of version `i + 2`.
-const UPGRADES: &[fn(&mut Value)] = &[];
+const UPGRADES: &[fn(&mut Value)] = &[move_comparison_out_of_rewrite];
 
 pub const VERSION: u32 = UPGRADES.len() as u32 + 1;
 
@@ -82,6 +82,9 @@ impl Document {
         if let Some(other) = &self.other {
             part("other", &other.bytes);
         }
+        if let Some(opened) = &self.opened {
+            part("opened", &opened.bytes);
+        }
         part("source", &self.source.bytes);
     }
 
@@ -99,6 +102,7 @@ impl Document {
                 (Some(file), _) => drop(document.files.insert(file.into(), content)),
                 (_, "source") => document.source.bytes = content,
                 (_, "other") => document.other.get_or_insert_default().bytes = content,
+                (_, "opened") => document.opened.get_or_insert_default().bytes = content,
                 _ => return Err("it has a part of an unknown kind".into()),
             }
         }
@@ -114,4 +118,16 @@ fn next_part<'a>(rest: &mut &'a [u8]) -> Result<(&'a str, &'a [u8]), String> {
     };
     let mut part = || Some((str::from_utf8(piece()?).ok()?, piece()?));
     part().ok_or_else(|| "one of its parts is incomplete".into())
+}
+
+/// In version 1 a second program took the place of the passes in Rewrite, and its diff was exact.
+fn move_comparison_out_of_rewrite(document: &mut Value) {
+    let Some(keys) = document.as_object_mut().filter(|keys| keys.get("other").is_some_and(Value::is_object)) else {
+        return;
+    };
+    keys.insert("compare".into(), serde_json::json!({"is_exact": true}));
+    if let Some(view) = keys.get_mut("view").and_then(Value::as_object_mut) {
+        view.get_mut("mode").filter(|mode| *mode == "rewrite").into_iter().for_each(|mode| *mode = "compare".into());
+        view.remove("rewrite.row").into_iter().for_each(|row| _ = view.insert("compare.row".into(), row));
+    }
 }

@@ -43,8 +43,13 @@ pub struct Document {
     pub has_raw_arrays: bool,
     /// `None` means the target's erratum passes.
     pub passes: Option<Vec<String>>,
-    /// A second program to compare with, in place of the passes' output.
+    /// A second program to compare with.
     pub other: Option<Source>,
+    /// The source as it was before its first edit. Without a second program, it is the one to compare with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opened: Option<Source>,
+    #[serde(skip_serializing_if = "CompareSettings::is_default")]
+    pub compare: CompareSettings,
     pub breakpoints: Vec<Conditional<Breakpoint>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub line_breakpoints: Vec<Conditional<LineBreakpoint>>,
@@ -64,6 +69,23 @@ pub struct Document {
     /// The runs of other versions of the code or the launch, the latest last.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub suspended: Vec<SuspendedRun>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CompareSettings {
+    /// [`Document::other`] is Before, and the source After.
+    pub other_is_before: bool,
+    /// Renamed registers and moved addresses count as changes.
+    pub is_exact: bool,
+    /// For the results of a comparison or a rewrite, as the user wrote it. Empty means exact.
+    pub tolerance: String,
+}
+
+impl CompareSettings {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -146,10 +168,28 @@ impl Document {
         Self { source, guess_reads_debug_info: true, ..Self::default() }
     }
 
+    /// Whether the page shows this mode: `rewrite` or `compare`.
+    pub fn is_in_mode(&self, mode: &str) -> bool {
+        self.view.get("mode").is_some_and(|shown| shown == mode)
+    }
+
+    /// The program to compare with, and whether that is Before.
+    pub fn second_program(&self) -> Option<(&Source, bool)> {
+        let chosen = self.other.as_ref().map(|other| (other, self.compare.other_is_before));
+        chosen.or(self.opened.as_ref().map(|opened| (opened, true)))
+    }
+
+    /// Makes a choice of what [`Self::second_program`] gives.
+    pub fn settle_second_program(&mut self) {
+        if let Some((other, is_before)) = self.second_program() {
+            (self.other, self.compare.other_is_before) = (Some(other.clone()), is_before);
+        }
+    }
+
     /// The contents of its sources and files.
     pub fn inputs(&self) -> impl Iterator<Item = &Bytes> {
-        let sources = [Some(&self.source), self.other.as_ref()].into_iter().flatten().map(|source| &source.bytes);
-        sources.chain(self.files.values())
+        let sources = [Some(&self.source), self.other.as_ref(), self.opened.as_ref()].into_iter().flatten();
+        sources.map(|source| &source.bytes).chain(self.files.values())
     }
 
     /// The bytes of all its inputs.
@@ -165,6 +205,7 @@ impl Document {
     pub fn has_inputs_of(&self, other: &Self) -> bool {
         self.files.keys().eq(other.files.keys())
             && self.other.is_some() == other.other.is_some()
+            && self.opened.is_some() == other.opened.is_some()
             && self.inputs().zip(other.inputs()).all(|(own, theirs)| is_same(own, theirs))
     }
 

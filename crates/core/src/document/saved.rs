@@ -32,7 +32,8 @@ pub fn read(file: &Bytes) -> Result<Document, OpenError> {
 /// A saved file without the contents of the inputs, to amend an earlier one that has them.
 pub fn write_amendment(document: &Document) -> Vec<u8> {
     let mut document = Document { files: Default::default(), ..document.clone() };
-    [Some(&mut document.source), document.other.as_mut()].into_iter().flatten().for_each(|it| it.bytes.clear());
+    let sources = [Some(&mut document.source), document.other.as_mut(), document.opened.as_mut()];
+    sources.into_iter().flatten().for_each(|it| it.bytes.clear());
     write(&document).unwrap_or_default()
 }
 
@@ -45,5 +46,6 @@ pub fn read_amended(file: &Bytes, amendment: &Bytes) -> Result<Document, OpenErr
     let mut document = Document { files: earlier.files, has_raw_arrays: earlier.has_raw_arrays, ..read(amendment)? };
     document.source.bytes = earlier.source.bytes;
     document.other.iter_mut().zip(earlier.other).for_each(|(other, earlier)| other.bytes = earlier.bytes);
+    document.opened.iter_mut().zip(earlier.opened).for_each(|(opened, earlier)| opened.bytes = earlier.bytes);
     Ok(document)
 }

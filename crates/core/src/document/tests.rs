@@ -16,6 +16,8 @@ fn sample() -> Document {
         files: [("in/x.bin".to_owned(), (0..=255).collect::<Bytes>())].into(),
         passes: Some(vec!["assert".into()]),
         other: Some(source("s_endpgm")),
+        opened: Some(source("s_nop 1")),
+        compare: CompareSettings { other_is_before: true, is_exact: true, tolerance: "1 ulp".into() },
         breakpoints: vec![Breakpoint::Line { line: 2, instruction: 0 }.into(), Breakpoint::Handler(8).into()],
         watchpoints: vec![Location::Global { address: u64::MAX, size: 4 }.into()],
         run: Recording { step: 1, ..Recording::default() },

@@ -3,6 +3,7 @@
 
 mod buffer;
 mod cancel;
+mod compare;
 mod debugger;
 mod element;
 mod error;
@@ -20,9 +21,11 @@ mod stop;
 mod target;
 #[cfg(test)]
 mod tests;
+mod verification;
 
 pub use buffer::{Buffer, BufferComparison, Expected};
 pub use cancel::CancelToken;
+pub use compare::{CompareOptions, Comparison};
 pub use debugger::Debugger;
 pub use element::{Element, ElementType};
 pub use error::{Diagnostic, Error, ErrorKind};
@@ -34,7 +37,8 @@ pub use output::Printed;
 pub use position::{Position, SourceLine};
 pub use profile::{Advice, Costs, InstructionCosts, Kernel, LineCosts, LoopCosts, Occupancy, Profile};
 pub use program::{Instruction, Options, Program};
-pub use rewrite::{Pass, Patch, Rewrite, RewriteOptions, Verdict, Verification};
+pub use rewrite::{Pass, Patch, Rewrite, RewriteOptions};
 pub use run::{Run, RunOptions, Status};
 pub use stop::{Breakpoint, StopReason, WaveState, Writer};
 pub use target::{Stepping, Target, WaveSize};
+pub use verification::{Figure, ResultDifference, Verdict, Verification};

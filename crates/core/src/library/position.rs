@@ -39,6 +39,13 @@ pub struct SourceLine {
     pub text: Option<String>,
 }
 
+impl SourceLine {
+    pub(super) fn new(Place { frame, quote }: Place) -> Self {
+        let (file, function) = (frame.file.path.clone(), frame.function.as_deref().map(String::from));
+        Self { file, line: frame.line, column: frame.column, function, text: quote }
+    }
+}
+
 /// `file:line`.
 impl fmt::Display for SourceLine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -61,13 +68,7 @@ impl Locator {
     pub fn position_in(&self, pc: u64, calls: &CallStack) -> Position {
         let at = CodeAddress::of_pc(pc);
         let offset = at.address.checked_sub(self.start).filter(|_| at.part == CodePart::Program);
-        let source = self.job.sources().place_in(pc, calls).map(|Place { frame, quote }| SourceLine {
-            file: frame.file.path.clone(),
-            line: frame.line,
-            column: frame.column,
-            function: frame.function.as_deref().map(String::from),
-            text: quote,
-        });
+        let source = self.job.sources().place_in(pc, calls).map(SourceLine::new);
         Position { pc, offset, line: self.job.code.line_of(at), source }
     }
 }

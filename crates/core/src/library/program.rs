@@ -93,7 +93,7 @@ impl Options {
 /// Machine code for one target, with whatever descriptors and metadata came with it.
 #[derive(Clone)]
 pub struct Program {
-    job: Job,
+    pub(super) job: Job,
     pub(super) options: Options,
 }
 

@@ -4,13 +4,12 @@ use std::fmt;
 
 use super::cancel::CancelToken;
 use super::error::{Error, ErrorKind};
-use super::finding::Finding;
 use super::launch::Launch;
 use super::position::{Locator, Position};
 use super::program::{Options, Program};
-use crate::api::rewriting::verdict as words;
-use crate::api::{self, CodeAddress, CodePart, RunOptions};
-use crate::rewrite::{self as inner, Comparison, Conclusion};
+use super::verification::{Figure, ResultDifference, Verification, finish, measures};
+use crate::api::{self, CodeAddress, CodePart};
+use crate::rewrite as inner;
 use crate::{object, syntax};
 
 /// A rewrite pass.
@@ -36,6 +35,7 @@ pub struct RewriteOptions {
     passes: Vec<String>,
     launch: Launch,
     verifies: bool,
+    tolerance: Option<String>,
     token: CancelToken,
 }
 
@@ -65,20 +65,16 @@ impl RewriteOptions {
         Self { verifies, ..self }
     }
 
+    /// How far floats may differ when it verifies, as for `--tolerance`: `2 ulp`, or `atol=1e-6 rtol=1e-3`.
+    #[must_use]
+    pub fn tolerance(self, tolerance: impl Into<String>) -> Self {
+        Self { tolerance: Some(tolerance.into()), ..self }
+    }
+
     /// Cancelling the token makes the rewrite fail with [`ErrorKind::Cancelled`].
     #[must_use]
     pub fn cancel_token(self, token: CancelToken) -> Self {
         Self { token, ..self }
-    }
-
-    fn finish(&self, rewrite: &mut api::Rewrite<'_>) -> Result<(), Error> {
-        let slice = RunOptions { checks: true, keeps_registers: false, profiles: false }.slice();
-        while !self.token.is_cancelled() {
-            if rewrite.advance(slice).is_none() {
-                return rewrite.refusal().map_or(Ok(()), |refusal| Err(ErrorKind::Rewrite.wrap(refusal)));
-            }
-        }
-        Err(Error::cancelled())
     }
 }
 
@@ -109,13 +105,13 @@ impl Program {
         let refused = |error| ErrorKind::Rewrite.wrap(error);
         let locator = self.with_launch(&options.launch)?;
         let mut rewrite = locator.job.rewrite(options.passes.clone(), None).map_err(refused)?;
-        options.finish(&mut rewrite)?;
+        finish(&mut rewrite, &options.token)?;
         if options.verifies {
-            rewrite.verify().map_err(|error| ErrorKind::Launch.wrap(error))?;
-            options.finish(&mut rewrite)?;
+            rewrite.verify(options.tolerance.as_deref()).map_err(|error| ErrorKind::Launch.wrap(error))?;
+            finish(&mut rewrite, &options.token)?;
         }
         let rewriting = &rewrite.rewriting;
-        let verified = rewriting.verdict().zip(rewriting.comparison());
+        let (figures, results) = measures(rewriting);
         Ok(Rewrite {
             output: rewriting.output().map_err(refused)?.clone(),
             text: rewriting.own_text(&locator.job.code).map(str::to_owned),
@@ -123,9 +119,9 @@ impl Program {
             options: self.options.clone().target(self.target()).wave(self.wave()),
             is_changed: rewriting.changed,
             patches: rewrite.patches().iter().map(|patch| Patch::new(patch, &locator)).collect(),
-            verification: verified.map(|(verdict, comparison)| {
-                Verification::new(verdict, comparison, rewriting.crosses_steppings, &locator)
-            }),
+            verification: Verification::new(rewriting, &locator),
+            figures,
+            results,
         })
     }
 }
@@ -141,6 +137,8 @@ pub struct Rewrite {
     is_changed: bool,
     patches: Vec<Patch>,
     verification: Option<Verification>,
+    figures: Vec<Figure>,
+    results: Vec<ResultDifference>,
 }
 
 impl Rewrite {
@@ -157,6 +155,16 @@ impl Rewrite {
     /// `None` unless [`RewriteOptions::verify`] asked for one.
     pub fn verification(&self) -> Option<&Verification> {
         self.verification.as_ref()
+    }
+
+    /// Resources before and after, and with a verification what both executed.
+    pub fn figures(&self) -> &[Figure] {
+        &self.figures
+    }
+
+    /// The buffers and variables whose bytes a verification found to differ, within the tolerance or not.
+    pub fn results(&self) -> &[ResultDifference] {
+        &self.results
     }
 
     /// The output as a loadable ELF code object. It fails if the input has symbols that it does not define.
@@ -213,60 +221,4 @@ impl Patch {
             warnings: patch.warnings.clone(),
         }
     }
-}
-
-/// What came of running the code before and after a rewrite.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Verification {
-    /// Only [`Verdict::Equal`] vouches for the output.
-    pub verdict: Verdict,
-    /// The verdict and what was compared, for people to read.
-    pub message: String,
-    /// The first difference, and the changes that no wave reached, for people to read.
-    pub details: Vec<String>,
-    /// What the checks find in the output and not in the input. Their positions are the output's, and have no line.
-    pub new_findings: Vec<Finding>,
-}
-
-impl Verification {
-    fn new(verdict: &inner::Verdict, comparison: &Comparison, crosses_steppings: bool, locator: &Locator) -> Self {
-        let position = |pc| Position { line: None, ..locator.position(pc) };
-        let finding = |it| Finding::new(it, words::finding(it, comparison), &position);
-        let unreached = verdict.unreached.iter().map(|&change| words::unreached(change, comparison));
-        Self {
-            verdict: match verdict.conclusion {
-                Conclusion::Equal => Verdict::Equal,
-                Conclusion::Different(_) => Verdict::Different,
-                Conclusion::Failed(_) => Verdict::AssertionFailed,
-                Conclusion::Unreached => Verdict::Unreached,
-                Conclusion::NothingCompared => Verdict::NothingCompared,
-                Conclusion::Incomplete(_) => Verdict::Incomplete,
-                Conclusion::CannotStart(..) => Verdict::CannotStart,
-            },
-            message: words::headline(verdict, comparison, crosses_steppings),
-            details: words::details(verdict, comparison).into_iter().chain(unreached).collect(),
-            new_findings: verdict.new_findings.iter().map(finding).collect(),
-        }
-    }
-}
-
-/// The conclusion of a [`Verification`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Both complete with the same results, and every change was reached.
-    Equal,
-    /// Both complete, with different results.
-    Different,
-    /// The condition of an `assert` pass was false.
-    AssertionFailed,
-    /// The results are equal, but no wave reached some change.
-    Unreached,
-    /// Both complete, but store nothing to compare.
-    NothingCompared,
-    /// One of them does not complete.
-    Incomplete,
-    /// The launch does not fit one of them.
-    CannotStart,
 }

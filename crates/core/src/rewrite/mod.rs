@@ -18,9 +18,11 @@ mod verify;
 
 pub use apply::{Patch, Position, Refusal, Rewritten};
 use body::{Body, Guard};
-pub use compare::{AFTER, BEFORE, Comparison, Cost, FailedAssertion, Row, RowKind, Side};
+pub use compare::{AFTER, BEFORE, Comparison, Cost, FailedAssertion, OperandPair, Row, RowKind, Side, Strictness};
 use pass::{Configured, Outcome, Site};
 pub use pass::{Pass, Rule, Scope, Subject};
 pub use passes::{Choice, PASSES, Selection, find_place, find_typed_place, name_of_place};
 pub use text::{EditedText, SourceText};
-pub use verify::{Change, Compared, Conclusion, Difference, DifferenceIn, Pair, Verdict, Verifier, Write};
+pub use verify::{
+    Change, Compared, Conclusion, Difference, DifferenceIn, OutputDifference, Pair, Tolerance, Verdict, Verifier, Write,
+};

@@ -12,8 +12,10 @@ mod tests;
 
 mod breakpoints;
 mod buffers;
+mod compare;
 mod controls;
 mod files;
+mod graph;
 mod instruction;
 mod keeping;
 mod launch;
@@ -36,8 +38,10 @@ mod waves;
 pub use self::breakpoints::*;
 pub use self::buffers::*;
 pub use self::common::*;
+pub use self::compare::*;
 pub use self::controls::*;
 pub use self::files::*;
+pub use self::graph::*;
 pub use self::instruction::*;
 pub use self::keeping::*;
 pub use self::launch::*;
@@ -59,7 +63,6 @@ pub use self::variables::*;
 pub use self::waves::*;
 use crate::api::check::BackgroundCheck;
 use crate::api::code::Code;
-use crate::api::rewriting::Rewriting;
 use crate::api::start::PreparedLaunch;
 use crate::api::{self, CodeAddress};
 pub use crate::debugger::{CallMode, Location, StepKind, StepUnit};
@@ -73,8 +76,10 @@ type Server = fn(&mut Session, Message) -> Message;
 const PANELS: &[fn(&str) -> Option<Server>] = &[
     breakpoints::messages::server_of,
     buffers::messages::server_of,
+    compare::messages::server_of,
     controls::messages::server_of,
     files::server_of,
+    graph::server_of,
     instruction::messages::server_of,
     keeping::messages::server_of,
     launch::messages::server_of,
@@ -107,8 +112,8 @@ pub struct Session {
     breakpoints: Vec<CodeAddress>,
     stop_notes: breakpoints::placing::StopNotes,
     debugger: Result<Debugger, NotReady>,
-    /// Worked out when the Rewrite mode asks for it.
-    rewriting: std::cell::OnceCell<Result<Rewriting, String>>,
+    rewriting: rewrite::Rewritings,
+    graph: Option<graph::FunctionGraph>,
     check: BackgroundCheck,
     trace: origin::trace::Trace,
     text_revision: u64,
@@ -151,6 +156,7 @@ impl Default for Session {
             stop_notes: Default::default(),
             debugger: Err(NotReady::NoCode(NO_PROGRAM.into())),
             rewriting: Default::default(),
+            graph: None,
             check: BackgroundCheck::default(),
             trace: origin::trace::Trace::default(),
             text_revision: 0,

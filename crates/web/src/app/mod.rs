@@ -4,6 +4,7 @@
 //! [`App::setting`], which links and reloads restore. It holds no other state that matters.
 
 mod checking;
+mod comparing;
 mod examples;
 mod files;
 mod notices;
@@ -23,8 +24,8 @@ mod worker_restart;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{
-    Advance, Check, Download, Failure, FailureKind, GetHistory, GetSource, GetStatus, Go, HistoryView, Location,
-    Message, PrepareSearch, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState, VisitStep,
+    Advance, AdvanceRewrite, Check, Download, Failure, FailureKind, GetHistory, GetSource, GetStatus, Go, HistoryView,
+    Location, Message, PrepareSearch, Progress, Request, RunCommand, SetView, SourceView, Status, ViewState, VisitStep,
 };
 use web_sys::Blob;
 
@@ -223,7 +224,8 @@ impl App {
     }
 
     fn post_change(self, request: Envelope) -> impl Future<Output = Envelope> {
-        if request.message.name != SetView::NAME {
+        // Neither of these is a change to the work.
+        if ![SetView::NAME, AdvanceRewrite::NAME].contains(&&*request.message.name) {
             self.notices.dismiss("question");
             self.notices.dismiss("undo");
         }

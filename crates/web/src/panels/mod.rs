@@ -1,9 +1,12 @@
 //! The parts of the page. Each has a module here, a style sheet in `static/styles/panels/` and a spec in `e2e/`.
 
+mod before_after;
 mod breakpoints;
 mod buffers;
+pub mod compare;
 pub mod controls;
 mod events;
+pub mod graph;
 mod inspector;
 mod instruction;
 mod launch;
@@ -23,7 +26,14 @@ mod traps;
 mod variables;
 pub mod waves;
 
+use leptos::prelude::IntoAny;
+
 use crate::kit::Tab;
+
+/// The two views of the instructions.
+pub fn code_tabs() -> Vec<Tab> {
+    vec![Tab::new("listing", "Listing", || listing::Listing().into_any()), Tab::new("graph", "Graph", graph::panel)]
+}
 
 /// Those beside the code. Links store a tab's id, so it stays for ever.
 pub fn side_tabs() -> Vec<Tab> {

@@ -167,7 +167,7 @@ fn Reading() -> impl IntoView {
 
 /// The arrays or kernels of an input that has several.
 #[component]
-fn Entries() -> impl IntoView {
+pub(super) fn Entries() -> impl IntoView {
     let app = App::get();
     // Nothing is asked for until the list has been opened, since a library may hold many thousands.
     let (filter, is_open) = (RwSignal::new(String::new()), RwSignal::new(false));

@@ -10,7 +10,7 @@ use crate::kit::{Icon, IconButton, Picker, PickerOption, Segmented, Select, dom,
 
 /// How many of the ranked targets head the list.
 const LIKELY: usize = 6;
-const MODES: &[(&str, &str)] = &[("explore", "Explore"), ("rewrite", "Rewrite")];
+const MODES: &[(&str, &str)] = &[("explore", "Explore"), ("rewrite", "Rewrite"), ("compare", "Compare")];
 
 #[component]
 pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {

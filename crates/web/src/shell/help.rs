@@ -51,6 +51,10 @@ pub fn Help(open: RwSignal<bool>) -> impl IntoView {
                 "load to the wait that covers it. On the timeline, T is a trap, ! a problem and E an edit of yours."
             </p>
             <p>
+                "In the Graph, the arrow keys pan, + and − zoom, n and p go from block to block, t follows a branch, and "
+                "Enter shows the block in the listing. In Rewrite and Compare, n and p go from change to change."
+            </p>
+            <p>
                 "A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."
             </p>
         </Dialog>

@@ -7,11 +7,12 @@ use web_sys::KeyboardEvent;
 use crate::app::App;
 use crate::kit::{dom, typing};
 use crate::panels::controls::CONTROLS;
+use crate::panels::graph::CODE_TAB;
 use crate::panels::listing::SEARCH_FIELD;
 
 pub fn listen(app: App, help: RwSignal<bool>) {
     dom::listen(&window(), "keydown", move |event: &KeyboardEvent| {
-        let is_exploring = app.setting_now("mode") != "rewrite";
+        let is_exploring = !matches!(&*app.setting_now("mode"), "rewrite" | "compare");
         let key = spell(event);
         if dom::is_function_key(event) {
             typing::hand_in();
@@ -24,7 +25,12 @@ pub fn listen(app: App, help: RwSignal<bool>) {
             "Ctrl+z" | "Ctrl+Z" if !event.shift_key() => app.in_turn(move || app.travel(Travel::Undo)),
             "Ctrl+z" | "Ctrl+Z" | "Ctrl+y" => app.in_turn(move || app.travel(Travel::Redo)),
             _ if !is_exploring => return,
-            "/" if !dom::is_typing(event) => dom::focus(SEARCH_FIELD),
+            "/" if !dom::is_typing(event) => {
+                app.set(CODE_TAB, "");
+                dom::focus(SEARCH_FIELD);
+                // The listing may have to appear first.
+                request_animation_frame(|| dom::focus(SEARCH_FIELD));
+            }
             "F9" => {
                 let (row, status) = untrack(|| (app.selected_row(), app.status.get()));
                 let is_in_source = row.is_none() && app.lines.shown.read_untracked().is_some();

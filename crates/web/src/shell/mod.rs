@@ -17,7 +17,7 @@ use self::notices::NoticeBoard;
 use crate::app::App;
 use crate::kit::{Splitter, Tabs, dom};
 use crate::panels::controls::Controls;
-use crate::panels::listing::Listing;
+use crate::panels::graph::CODE_TAB;
 use crate::panels::source::Source;
 use crate::panels::waves::Waves;
 use crate::panels::{self};
@@ -45,10 +45,15 @@ fn Page() -> impl IntoView {
     view! {
         <Header mode help />
         // Explore stays while hidden, so that the editor keeps its place.
-        <main class="explore" hidden=move || mode.is("rewrite")><Explore /></main>
-        <Show when=move || mode.is("rewrite")><main class="pane rewrite">{untrack(panels::rewrite::panel)}</main></Show>
+        <main class="explore" hidden=move || mode.is("rewrite") || mode.is("compare")><Explore /></main>
+        <Show when=move || mode.is("rewrite")>
+            <main class="pane before-after rewrite">{untrack(panels::rewrite::panel)}</main>
+        </Show>
+        <Show when=move || mode.is("compare")>
+            <main class="pane before-after compare">{untrack(panels::compare::panel)}</main>
+        </Show>
         <Help open=help />
-        <Intake />
+        <Intake mode />
         <NoticeBoard />
     }
 }
@@ -57,6 +62,7 @@ fn Page() -> impl IntoView {
 fn Explore() -> impl IntoView {
     let app = App::get();
     let (tab, dock) = (app.setting("tab", "registers"), app.setting("dock", "problems"));
+    let (code, code_tabs) = (app.setting(CODE_TAB, "listing"), panels::code_tabs());
     let (side_tabs, dock_tabs) = (panels::side_tabs(), panels::dock_tabs());
     view! {
         <Controls />
@@ -65,7 +71,9 @@ fn Explore() -> impl IntoView {
                 <div class="code">
                     <Source />
                     <Splitter label="Width of the source" name="--source" initial=42.0 />
-                    <Listing />
+                    <div class="pane code-views">
+                        <Tabs label="The code" tabs=code_tabs value=code.signal() on_change=code.setter() />
+                    </div>
                 </div>
                 <Splitter label="Height of the code" name="--code" initial=78.0 horizontal=true />
                 <div class="dock">

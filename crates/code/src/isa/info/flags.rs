@@ -13,6 +13,9 @@ bitflags::bitflags! {
         const CONDITIONAL = 1 << 3;
         /// `s_and_saveexec_b64` and its kin.
         const MASKS_EXEC = 1 << 4;
+        /// A scalar instruction that only clears bits, or only sets bits, of its first source. With `MASKS_EXEC`, of EXEC.
+        const CLEARS_BITS = 1 << 40;
+        const SETS_BITS = 1 << 41;
         /// A signed 32-bit sum or difference, which gives no carry.
         const SIGNED_SUM = 1 << 5;
         const SIGNED_DIFFERENCE = 1 << 6;

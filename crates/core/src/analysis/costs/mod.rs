@@ -24,6 +24,7 @@ mod tests;
 pub use self::access::{Access, Span};
 pub use self::banks::BankRule;
 pub use self::meter::measure;
+pub use self::mix::Work;
 pub use self::occupancy::{Limit, NextStep, Occupancy};
 pub use self::profile::{Advice, AdviceKind, DispatchProfile, InstructionProfile, LoopProfile, Profile};
 pub use self::profiler::Profiler;

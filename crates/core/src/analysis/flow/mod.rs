@@ -1,6 +1,7 @@
 //! Control flow: where each instruction leads, which ones can run, and the functions that they form.
 
 mod exits;
+pub mod graph;
 mod reach;
 #[cfg(test)]
 mod tests;

@@ -1,28 +1,36 @@
 //! A document's rewrite or comparison, and its verification, worked out in slices for the page and the command line.
 
 mod editing;
+pub mod figures;
 mod launches;
+pub mod results;
+pub mod second;
+mod sides;
 pub mod verdict;
 pub mod wording;
 
 pub use self::editing::{assembly, with_source};
+pub use self::sides::Sides;
 use super::code::Code;
 use super::error::Error;
+use super::includes::Files;
 use super::run::Run;
 use super::start::PreparedLaunch;
 use crate::analysis::Finding;
-use crate::document::{Document, Source};
-use crate::input::MAX_BYTES;
+use crate::document::Document;
 use crate::object::{Program, demangle, write_elf};
-use crate::rewrite::{self, AFTER, Comparison, Refusal, Selection, Side, Subject, Verdict, Verifier};
+use crate::rewrite::{
+    self, AFTER, BEFORE, Comparison, Refusal, Selection, Side, Strictness, Subject, Verdict, Verifier,
+};
 
 enum Stage {
     /// The input runs, for the passes that fix its findings.
     Surveying(Selection, Box<Run>),
     Refused(Vec<Refusal>),
-    Ready(Box<Comparison>),
+    Ready(Box<Comparison>, Box<Sides>),
 }
 
+#[derive(Default)]
 pub struct Rewriting {
     stage: Stage,
     /// Whether the output differs from the input.
@@ -34,31 +42,21 @@ pub struct Rewriting {
     pub costs: Vec<String>,
     /// The assertions that could not be placed, if the rewrite is to go on without them.
     pub left_out: Vec<Refusal>,
+    /// Why a verification that nobody asked for could not start.
+    pub cannot_run: Option<String>,
     leaves_out: bool,
     /// The output's source, if it was made by editing the input's.
     edited_text: Option<String>,
     /// Where the right side starts, unless it is patched and has the left one's addresses.
     entry_after: Option<u64>,
+    files: Files,
     verifier: Option<Verifier>,
 }
 
-/// What a second program's source leaves open is as in the first.
-pub(super) fn load_other(source: &Source, code: &Code) -> Result<Code, Error> {
-    let named = |error| Error::new(format!("{}: {error}", source.name));
-    let input = Code::open(source, MAX_BYTES).map_err(named)?;
-    let (program, targets) = (code.program(), input.targets());
-    let mut source = source.clone();
-    if source.target.is_none() && (targets.is_empty() || targets.contains(&program.target)) {
-        (source.target, source.wave) = (Some(program.target), Some(program.wave).filter(|_| targets.is_empty()));
+impl Default for Stage {
+    fn default() -> Self {
+        Self::Refused(Vec::new())
     }
-    let own_entry = code.choice.entry.clone().or(program.kernel_at(code.loaded.entry).map(|it| it.name.clone()));
-    let same_entry = Source { entry: source.entry.clone().or(own_entry), ..source.clone() };
-    let mut other = Code::load(input.clone(), &same_entry).or_else(|_| Code::guess(input, &source)).map_err(named)?;
-    other.check(&source.name)?;
-    if code.choice.entry.is_none() {
-        other.loaded.range = 0..u64::MAX;
-    }
-    Ok(other)
 }
 
 impl Rewriting {
@@ -72,28 +70,7 @@ impl Rewriting {
         leaves_out: bool,
     ) -> Result<Self, Error> {
         code.check(&document.source.name)?;
-        let stage = Stage::Refused(Vec::new());
-        let mut this = Self {
-            stage,
-            changed: false,
-            crosses_steppings: false,
-            summary: String::new(),
-            costs: Vec::new(),
-            left_out: Vec::new(),
-            leaves_out,
-            edited_text: None,
-            entry_after: None,
-            verifier: None,
-        };
-        if let Some(source) = &document.other {
-            let other = load_other(source, code)?;
-            let sides = [code, &other].map(|code| Side::new(code.program().clone(), code.loaded.range.clone()));
-            let comparison = Comparison::of_programs(sides);
-            this.changed = !comparison.changes.is_empty() || !comparison.data.is_empty();
-            this.entry_after = Some(other.loaded.entry);
-            this.show(comparison);
-            return Ok(this);
-        }
+        let mut this = Self { leaves_out, files: document.files.clone(), ..Self::default() };
         let selection = Selection::new(code.program().target, document.passes.as_deref()).map_err(Error::new)?;
         this.crosses_steppings = selection.is_for_a0(code.program().target);
         match plan.filter(|_| selection.needs_findings()).and_then(|plan| plan.start(document, code, 0).ok()) {
@@ -105,10 +82,38 @@ impl Rewriting {
         Ok(this)
     }
 
+    /// Compares with the document's second program, or with `other` and the files of its own document.
+    pub fn of_programs(
+        document: &Document,
+        code: &Code,
+        plan: Option<&PreparedLaunch>,
+        other: Option<(Code, &Files)>,
+    ) -> Result<Self, Error> {
+        code.check(&document.source.name)?;
+        let (other, is_before) = match (other, document.second_program()) {
+            (Some(other), _) => (other, false),
+            (None, Some((source, is_before))) => {
+                ((second::load_other(source, code, &Files::new())?, &document.files), is_before)
+            }
+            (None, None) => return Err(Error::new("there is no second program to compare with")),
+        };
+        let own = if is_before { AFTER } else { BEFORE };
+        let sides = Sides::of_programs([(code.clone(), &document.files), other], own, plan.map(|plan| &plan.launch));
+        let listed = sides.codes.each_ref().map(|code| Side::new(code.program().clone(), code.loaded.range.clone()));
+        let strictness = if document.compare.is_exact { Strictness::Exact } else { Strictness::SetRenamingAside };
+        let comparison = Comparison::of_programs(listed, sides.entries(), strictness);
+        let mut this = Self { changed: comparison.change_count() > 0, ..Self::default() };
+        this.show(comparison, sides);
+        Ok(this)
+    }
+
     fn apply(&mut self, code: &Code, selection: Selection, findings: &[Finding]) {
         match with_source(code, |source| self.compare(&Subject::new(code.program(), source, findings), code, selection))
         {
-            Ok(comparison) => self.show(comparison),
+            Ok(comparison) => {
+                let sides = Sides::of_rewrite(code, &comparison.sides[AFTER].program, self.entry_after, &self.files);
+                self.show(comparison, sides);
+            }
             Err(refusals) => self.stage = Stage::Refused(refusals),
         }
     }
@@ -144,9 +149,9 @@ impl Rewriting {
         }
     }
 
-    fn show(&mut self, comparison: Comparison) {
+    fn show(&mut self, comparison: Comparison, sides: Sides) {
         (self.summary, self.costs) = (wording::summary(&comparison), wording::costs(&comparison));
-        self.stage = Stage::Ready(Box::new(comparison));
+        self.stage = Stage::Ready(Box::new(comparison), Box::new(sides));
     }
 
     /// Runs about `budget` instructions, and says whether there is more to do.
@@ -158,7 +163,7 @@ impl Rewriting {
                     self.stop(code);
                 }
             }
-            (Stage::Ready(comparison), Some(verifier)) => drop(verifier.advance(comparison, budget)),
+            (Stage::Ready(comparison, _), Some(verifier)) => drop(verifier.advance(comparison, budget)),
             _ => {}
         }
         self.work().is_some()
@@ -167,7 +172,7 @@ impl Rewriting {
     /// Gives up a verification, or goes on with what a survey has found so far.
     pub fn stop(&mut self, code: &Code) {
         self.verifier = None;
-        match std::mem::replace(&mut self.stage, Stage::Refused(Vec::new())) {
+        match std::mem::take(&mut self.stage) {
             Stage::Surveying(selection, run) => self.apply(code, selection, &run.findings()),
             stage => self.stage = stage,
         }
@@ -183,7 +188,11 @@ impl Rewriting {
     }
 
     pub fn comparison(&self) -> Option<&Comparison> {
-        if let Stage::Ready(comparison) = &self.stage { Some(comparison) } else { None }
+        if let Stage::Ready(comparison, _) = &self.stage { Some(comparison) } else { None }
+    }
+
+    pub fn sides(&self) -> Option<&Sides> {
+        if let Stage::Ready(_, sides) = &self.stage { Some(sides) } else { None }
     }
 
     pub fn refusals(&self) -> &[Refusal] {
@@ -219,6 +228,11 @@ impl Rewriting {
         self.edited_text.as_deref().or(assembly(code).filter(|_| !self.changed))
     }
 
+    /// Whether a verification is under way or done.
+    pub fn is_verifying(&self) -> bool {
+        self.verifier.is_some()
+    }
+
     pub fn verdict(&self) -> Option<&Verdict> {
         self.verifier.as_ref()?.verdict()
     }
@@ -229,16 +243,18 @@ impl Rewriting {
     }
 
     pub fn pair_mut(&mut self) -> Option<(&Comparison, &mut rewrite::Pair)> {
-        let Stage::Ready(comparison) = &self.stage else { return None };
+        let Stage::Ready(comparison, _) = &self.stage else { return None };
         Some((comparison, self.verifier.as_mut()?.pair_mut()?))
     }
 
     /// Starts a verification, which [`Rewriting::advance`] carries on.
-    pub fn verify(&mut self, document: &Document, code: &Code, plan: &PreparedLaunch) -> Result<(), Error> {
+    pub fn verify(&mut self, document: &Document, plan: &PreparedLaunch) -> Result<(), Error> {
         // The last verification's machines go first.
         self.verifier = None;
-        let comparison = self.comparison().ok_or_else(|| Error::new("there is no output to verify"))?;
-        self.verifier = Some(self.verifier(comparison, document, code, plan)?);
+        let Stage::Ready(comparison, sides) = &self.stage else {
+            return Err(Error::new("there is no output to verify"));
+        };
+        self.verifier = Some(launches::verifier(comparison, sides, self.crosses_steppings, document, plan)?);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! What the page and the command line say about a verdict.
 
+use super::results::{describe, extent, is_like_rounding, most_ulps};
 use super::wording::{counted, site};
 use crate::analysis::Finding;
 use crate::api::source;
@@ -19,11 +20,20 @@ pub fn headline(verdict: &Verdict, comparison: &Comparison, crosses_steppings: b
     let in_all = several.map(|count| format!(" in all {count} kernels")).unwrap_or_default();
     let kernel = verdict.kernels[verdict.kernel].as_ref();
     let in_one = several.and(kernel).map(|name| format!(" in kernel `{name}`")).unwrap_or_default();
+    let spread = most_ulps(&verdict.outputs).map(|ulps| format!(", and their results differ {}", extent(ulps)));
+    let (spread, tolerance) = (spread.unwrap_or_default(), verdict.tolerance);
     let mut sentence = match &verdict.conclusion {
+        Conclusion::Equal if !verdict.outputs.is_empty() => {
+            format!("Within the tolerance of {tolerance}: {runs} complete{in_all}{spread}.")
+        }
+        Conclusion::Different(_) if is_nearly_equal(verdict) => {
+            format!("Nearly equal{in_one}: {runs} complete{spread}, as other rounding would make them.")
+        }
         Conclusion::Equal => format!("Equal: {runs} complete{in_all}, with the same {}.", compared(verdict.compared)),
         Conclusion::Unreached => format!(
-            "Not verified: no wave reached {}. All else is equal, so give a launch that gets there.",
-            counted(verdict.unreached.len(), "change")
+            "Not verified: no wave reached {}. All else is {}, so give a launch that gets there.",
+            counted(verdict.unreached.len(), "change"),
+            if verdict.outputs.is_empty() { "equal" } else { "within the tolerance" }
         ),
         Conclusion::NothingCompared => format!(
             "Not verified: nothing was compared. The runs complete{in_all}, but store to no buffer or variable: give a \
@@ -54,6 +64,12 @@ pub fn headline(verdict: &Verdict, comparison: &Comparison, crosses_steppings: b
         sentence += " Only the chosen kernel ran, and there are changes outside it.";
     }
     sentence
+}
+
+/// The results do not pass, though they differ by no more than rounding explains.
+pub fn is_nearly_equal(verdict: &Verdict) -> bool {
+    let is_different = matches!(&verdict.conclusion, Conclusion::Different(names) if !names.is_empty());
+    is_different && verdict.outputs.iter().all(is_like_rounding)
 }
 
 fn compared(Compared { buffers, variables, registers }: Compared) -> String {
@@ -123,13 +139,27 @@ fn whereabouts(comparison: &Comparison, side: usize, pc: u64) -> String {
     }
 }
 
-/// Where the first difference is, and then what each side does there. For a failed assertion, the value that failed.
-pub fn details(verdict: &Verdict, comparison: &Comparison) -> Vec<String> {
+/// A sentence under the headline.
+pub struct Detail {
+    pub text: String,
+    /// The side and the PC of the instruction that it is about.
+    pub at: Option<(usize, u64)>,
+}
+
+/// How far each result differs, where the first difference is, and what each side does there. For a failed assertion,
+/// the value that failed.
+pub fn details(verdict: &Verdict, comparison: &Comparison) -> Vec<Detail> {
+    let outputs = verdict.outputs.iter().map(|output| Detail { text: describe(output), at: None });
+    outputs.chain(first_difference(verdict, comparison)).collect()
+}
+
+fn first_difference(verdict: &Verdict, comparison: &Comparison) -> Vec<Detail> {
     if let Some(FailedAssertion { patch, value, .. }) = verdict.failed_assertion() {
         // By then the guard has tested SCC, and so changed it.
         let tested = comparison.patches[patch].guard.iter().map(|guard| guard.register);
         let tested = tested.filter(|&register| register != Registers::scalar(scalar::SCC, 1));
-        return tested.map(|register| format!("There {register} is {value} ({value:#010x}).")).collect();
+        let at = Some((BEFORE, CODE_BASE + comparison.patches[patch].position.address));
+        return tested.map(|it| Detail { text: format!("There {it} is {value} ({value:#010x})."), at }).collect();
     }
     let Some((difference, first)) = verdict.difference.and_then(|it| Some((it, first_write(&it)?))) else {
         return Vec::new();
@@ -147,7 +177,9 @@ pub fn details(verdict: &Verdict, comparison: &Comparison) -> Vec<String> {
         format!("{name}: `{text}` at {} {deed}.", whereabouts(comparison, side, write.pc))
     };
     let (place, who) = (place(difference.place, verdict, comparison), who(first.wave, first.lane));
-    vec![format!("The first difference is in {place}, {who}."), deed(BEFORE), deed(AFTER)]
+    let of_side = |side: usize| Detail { text: deed(side), at: difference.writes[side].map(|write| (side, write.pc)) };
+    let start = Detail { text: format!("The first difference is in {place}, {who}."), at: None };
+    vec![start, of_side(BEFORE), of_side(AFTER)]
 }
 
 /// Where a change to the code is, on its side.
@@ -162,19 +194,23 @@ pub fn position(change: Change, comparison: &Comparison) -> Option<(usize, Posit
     }
 }
 
-pub fn unreached(change: Change, comparison: &Comparison) -> String {
-    let what = match (change, position(change, comparison)) {
+pub fn unreached(change: Change, comparison: &Comparison) -> Detail {
+    let position = position(change, comparison);
+    let at = position.as_ref().map(|(side, at)| (*side, CODE_BASE + at.address));
+    let what = match (change, position) {
         (Change::Patch(patch), _) => site(&comparison.patches[patch]),
         (Change::Data(data), _) => comparison.data[data].what.clone(),
         (_, position) => position.map(|(side, at)| format!("{at}, {}", ["before", "after"][side])).unwrap_or_default(),
     };
-    format!("Never reached: {what}")
+    Detail { text: format!("Never reached: {what}"), at }
 }
 
 pub fn finding(finding: &Finding, comparison: &Comparison) -> String {
     finding.message(&|pc| whereabouts(comparison, AFTER, pc))
 }
 
-pub fn located_finding(it: &Finding, comparison: &Comparison) -> String {
-    format!("New {} at {}: {}", it.kind.name(), whereabouts(comparison, AFTER, it.pc), finding(it, comparison))
+pub fn located_finding(it: &Finding, comparison: &Comparison) -> Detail {
+    let text =
+        format!("New {} at {}: {}", it.kind.name(), whereabouts(comparison, AFTER, it.pc), finding(it, comparison));
+    Detail { text, at: Some((AFTER, it.pc)) }
 }

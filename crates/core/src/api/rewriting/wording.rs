@@ -1,7 +1,7 @@
 //! What the page and the command line say about a comparison.
 
 use crate::object::demangle;
-use crate::rewrite::{AFTER, BEFORE, Comparison, Patch};
+use crate::rewrite::{AFTER, BEFORE, Comparison, Patch, Row};
 use crate::text::grouped;
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -16,7 +16,11 @@ pub fn summary(comparison: &Comparison) -> String {
     let sites = counted(comparison.patches.len(), "site");
     match comparison.body_bytes() {
         _ if !comparison.is_derived() => {
-            format!("{}. {}", counted(comparison.changes.len() + comparison.data.len(), "change"), size(new))
+            let changes = match (counted(comparison.changes.len(), "change"), comparison.data.len()) {
+                (in_code, 0) => in_code,
+                (in_code, others) => format!("{in_code} in the code, and {} outside it", grouped(others as u64)),
+            };
+            format!("{changes}.{} {}", what_is_set_aside(comparison), size(new))
         }
         _ if comparison.patches.is_empty() => "No pass found anything to change.".into(),
         _ if !comparison.is_rewrite() => format!("{sites}, added to the source. {}", size(new)),
@@ -27,6 +31,34 @@ pub fn summary(comparison: &Comparison) -> String {
             format!("{sites}. Bytes of new code: {sleds}{} in the pool. {}", grouped(pool), size(old + pool))
         }
     }
+}
+
+fn what_is_set_aside(comparison: &Comparison) -> String {
+    let mut text = match comparison.set_aside() {
+        0 => String::new(),
+        1 => " Set aside: 1 instruction that differs only in register names or an address.".into(),
+        count => format!(
+            " Set aside: {} instructions that differ only in register names or an address.",
+            grouped(count as u64)
+        ),
+    };
+    if comparison.has_opaque_changes() {
+        text += " Renaming counts as a change in a function that indexes registers or jumps to an unknown address.";
+    }
+    text
+}
+
+/// What the text of a changed row does not show: that it has only moved, or that a register may hold another value.
+pub fn remark(comparison: &Comparison, row: &Row) -> Option<String> {
+    if let Some(address) = comparison.moved_from(row) {
+        return Some(format!("moved from {address:04X}"));
+    }
+    if comparison.hands_over_renamed(row) {
+        return Some("the code there may read renamed registers".into());
+    }
+    let operands = comparison.operands(row);
+    let hidden = operands.iter().find(|it| it.differs && it.registers[BEFORE] == it.registers[AFTER])?;
+    Some(format!("{} may hold another value", hidden.registers[AFTER]))
 }
 
 /// A line for each change outside the code.
@@ -47,7 +79,9 @@ pub fn costs(comparison: &Comparison) -> Vec<String> {
         let name = cost.function.map(|name| format!("{}: ", demangle(&name))).unwrap_or_default();
         (!changes.is_empty()).then(|| format!("{name}{changes}."))
     };
-    comparison.costs().into_iter().filter_map(line).collect()
+    // The most that any of several functions uses would seem to contradict the kernel's own figures.
+    let is_telling = comparison.is_derived() || comparison.sides.iter().all(|side| side.code_size().0 <= 1);
+    comparison.costs().into_iter().filter(|_| is_telling).filter_map(line).collect()
 }
 
 pub fn site(patch: &Patch) -> String {
@@ -55,7 +89,7 @@ pub fn site(patch: &Patch) -> String {
 }
 
 /// The symbols of a label's row, on each side.
-pub fn labels(comparison: &Comparison, row: &crate::rewrite::Row) -> [Option<String>; 2] {
+pub fn labels(comparison: &Comparison, row: &Row) -> [Option<String>; 2] {
     [BEFORE, AFTER].map(|side| {
         let (side, index) = (&comparison.sides[side], row.nodes[side]? as usize);
         let symbols = side.program.symbols_at(side.flow.nodes[index].address).iter();

@@ -1,6 +1,6 @@
 //! What differs between two programs besides their code: constants, variables' first values and kernel descriptors.
 
-use super::{AFTER, BEFORE, Side};
+use super::side::{AFTER, BEFORE, Side};
 use crate::object::{Descriptor, Kernel, Program, Section, SectionKind, demangle};
 
 pub struct DataChange {
@@ -12,7 +12,8 @@ pub struct DataChange {
     pub size: Option<u64>,
 }
 
-pub fn changes(sides: &[Side; 2]) -> Vec<DataChange> {
+/// Kernels are paired by their names, but for the two that start at `entries`.
+pub fn changes(sides: &[Side; 2], entries: [u64; 2]) -> Vec<DataChange> {
     let programs = sides.each_ref().map(|side| &side.program);
     let [old, new] = programs.map(data_sections);
     let twin = |section: &Section, others: &[Section]| others.iter().find(|it| it.name == section.name).cloned();
@@ -24,7 +25,9 @@ pub fn changes(sides: &[Side; 2]) -> Vec<DataChange> {
     let by_name: rustc_hash::FxHashMap<_, _> = programs[AFTER].kernels.iter().map(|it| (&it.name, it)).collect();
     let is_listed = |kernel: &&Kernel| sides[BEFORE].flow.index_at(kernel.entry).is_some();
     for kernel in programs[BEFORE].kernels.iter().filter(is_listed) {
-        if let Some(other) = by_name.get(&kernel.name).filter(|other| settings(other) != settings(kernel)) {
+        let chosen = programs[AFTER].kernel_at(entries[AFTER]).filter(|_| kernel.entry == entries[BEFORE]);
+        let other = chosen.or(by_name.get(&kernel.name).copied());
+        if let Some(other) = other.filter(|other| settings(other) != settings(kernel)) {
             let what = format!("the descriptor of {}", demangle(&kernel.name));
             changes.push(DataChange { what, addresses: [kernel.entry, other.entry], size: None });
         }

@@ -4,35 +4,33 @@ mod align;
 mod data;
 mod diff;
 mod guards;
+mod keys;
+mod lanes;
+mod programs;
+mod renaming;
+mod side;
+mod webs;
 
 use std::ops::Range;
 
 use self::data::DataChange;
 pub use self::guards::FailedAssertion;
+pub use self::programs::Strictness;
+pub use self::renaming::OperandPair;
+use self::renaming::Renaming;
+pub use self::side::{AFTER, BEFORE, Side};
 use super::place::Detour;
 use super::scratch::{Counts, registers_named};
 use super::{EditedText, Patch, Rewritten};
-use crate::analysis::flow::Flow;
-use crate::isa::info::Class;
 use crate::object::Program;
 use crate::order::sort_by_number;
-use crate::syntax::Listing;
-use crate::syntax::instruction::Substitutions;
-
-/// The indices of the two sides, wherever there is one of something for each.
-pub const BEFORE: usize = 0;
-pub const AFTER: usize = 1;
-
-pub struct Side {
-    pub program: Program,
-    pub listing: Listing,
-    pub flow: Flow,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowKind {
     Same,
     Changed,
+    /// The two differ only in the names of registers or in an address, or they are padding.
+    SetAside,
     /// The right side's instruction lies elsewhere, and is shown where it runs.
     Body,
     /// An `s_nop` on the left whose place now holds a body.
@@ -68,6 +66,8 @@ pub struct Comparison {
     pub patches: Vec<Patch>,
     /// Between two programs, what differs outside the code.
     pub data: Vec<DataChange>,
+    /// Between two programs, if renaming is set aside.
+    renaming: Option<Renaming>,
     /// The right side is the left one's source with lines added.
     is_edit: bool,
     /// The address of each assertion's crash, with its patch.
@@ -78,62 +78,6 @@ pub struct Comparison {
     bodies: Vec<(Range<u64>, usize)>,
     /// For each side and node, its row.
     rows_of_nodes: [Vec<Option<u32>>; 2],
-}
-
-impl Side {
-    pub fn new(program: Program, range: Range<u64>) -> Self {
-        let listing = Listing::of_range(&program, range);
-        Self { flow: Flow::of_listing(&program, &listing), listing, program }
-    }
-
-    /// A node as assembly. A branch shows its target's symbol or address.
-    pub fn text(&self, index: usize) -> String {
-        let mut text = String::new();
-        if let Some(row) = self.listing.row(index) {
-            let symbol = |target| self.program.symbols_at(target).first().map(|symbol| symbol.name.clone());
-            let branch = row.branch_target().map(|target| symbol(target).unwrap_or_else(|| format!("{target:#06x}")));
-            let vgpr_msb = self.flow.nodes[index].vgpr_msb.unwrap_or(0);
-            row.show(&Substitutions { branch: branch.as_deref(), vgpr_msb, ..Substitutions::default() }, &mut text);
-        }
-        text
-    }
-
-    /// The nodes that start within `addresses`.
-    fn nodes_in(&self, addresses: &Range<u64>) -> Range<usize> {
-        let before = |address| self.flow.nodes.partition_point(|node| node.address < address);
-        before(addresses.start)..before(addresses.end)
-    }
-
-    fn has_label(&self, index: usize) -> bool {
-        !self.program.symbols_at(self.flow.nodes[index].address).is_empty()
-    }
-
-    fn is_pinned_at(&self, address: u64) -> bool {
-        self.flow.index_at(address).is_some_and(|index| self.flow.nodes[index].reads_pc())
-    }
-
-    pub fn is_padding(&self, index: usize) -> bool {
-        let node = &self.flow.nodes[index];
-        let is_zero = || self.program.bytes_at(node.address).iter().take(node.size.into()).all(|&byte| byte == 0);
-        !node.is_reached && (node.class().is_some_and(Class::is_padding) || is_zero())
-    }
-
-    /// How many functions there are, and their bytes as [`Program::function_range`] counts them. What lies outside
-    /// them counts unless it is padding.
-    pub fn code_size(&self) -> (usize, u64) {
-        let (mut functions, mut bytes) = (0, 0);
-        for (number, function) in self.flow.functions.iter().enumerate() {
-            let nodes = function.nodes.clone();
-            if function.name.is_some() || !function.kernels.is_empty() || number == 0 {
-                let range = self.program.function_range(self.flow.nodes[nodes.start].address);
-                (functions, bytes) = (functions + 1, bytes + range.end - range.start);
-            } else {
-                let code = nodes.filter(|&index| !self.is_padding(index));
-                bytes += code.map(|index| u64::from(self.flow.nodes[index].size)).sum::<u64>();
-            }
-        }
-        (functions, bytes)
-    }
 }
 
 impl Comparison {
@@ -158,15 +102,6 @@ impl Comparison {
         comparison.indexed()
     }
 
-    pub fn of_programs(sides: [Side; 2]) -> Self {
-        let mut comparison = Self::empty(sides, Vec::new());
-        diff::diff(&mut comparison);
-        comparison.data = data::changes(&comparison.sides);
-        let mut comparison = comparison.indexed();
-        diff::mark_retargeted_branches(&mut comparison);
-        comparison
-    }
-
     fn empty(sides: [Side; 2], patches: Vec<Patch>) -> Self {
         let rows_of_nodes = sides.each_ref().map(|side| vec![None; side.flow.nodes.len()]);
         let (rows, changes, arrows, bodies, data, crashes) = Default::default();
@@ -177,6 +112,7 @@ impl Comparison {
             arrows,
             patches,
             data,
+            renaming: None,
             is_edit: false,
             crashes,
             detours: None,
@@ -205,6 +141,11 @@ impl Comparison {
             }
         }
         self
+    }
+
+    /// In the code and outside it.
+    pub fn change_count(&self) -> usize {
+        self.changes.len() + self.data.len()
     }
 
     pub fn is_rewrite(&self) -> bool {

@@ -4,6 +4,7 @@ mod assert;
 mod fixes;
 mod numbers;
 mod placement;
+mod renaming;
 mod verify;
 
 use super::{AFTER, Comparison, Refusal, Rewritten, Selection, Subject, Verifier};
@@ -84,7 +85,7 @@ const STEPPINGS: [&str; 2] = ["b0", "a0"];
 fn verify(comparison: &Comparison, input: &[u32]) -> Verifier {
     let starts = [0, 1].map(|side| start(&comparison.sides[side].program, STEPPINGS[side], input));
     let start = Box::new(move |_, side: usize| Ok(starts[side].clone()));
-    let mut verifier = Verifier::new(comparison, vec![None], None, start).unwrap();
+    let mut verifier = Verifier::new(comparison, vec![None], None, Default::default(), start).unwrap();
     while verifier.advance(comparison, 100) {}
     verifier
 }

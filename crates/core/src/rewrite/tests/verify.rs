@@ -3,7 +3,7 @@
 use super::*;
 use crate::isa::Registers;
 use crate::machine::{CODE_BASE, Space};
-use crate::rewrite::{BEFORE, Change, Conclusion, Difference, DifferenceIn, RowKind, Side};
+use crate::rewrite::{BEFORE, Change, Conclusion, Difference, DifferenceIn, RowKind, Side, Strictness};
 use crate::syntax::instruction::parse_plain;
 
 const LINES: &str = "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b32 m0, 0; ds_store_addtid_b32 v3;
@@ -84,7 +84,8 @@ fn two_equal_addresses_are_written_once_with_the_first_data() {
 }
 
 fn two_programs(old: &str, new: &str) -> Comparison {
-    Comparison::of_programs([old, new].map(|lines| Side::new(program("gfx942", lines), 0..u64::MAX)))
+    let sides = [old, new].map(|lines| Side::new(program("gfx942", lines), 0..u64::MAX));
+    Comparison::of_programs(sides, [0; 2], Strictness::Exact)
 }
 
 #[test]

@@ -8,10 +8,12 @@ mod approach;
 mod coverage;
 mod found;
 mod lockstep;
+mod measure;
 mod outputs;
 mod pair;
 mod runs;
 mod spans;
+mod tolerance;
 mod tracing;
 mod verdict;
 
@@ -20,8 +22,10 @@ pub use self::coverage::Change;
 use self::coverage::Coverage;
 use self::found::Found;
 use self::lockstep::Lockstep;
+pub use self::measure::OutputDifference;
 pub use self::pair::Pair;
 use self::runs::Runs;
+pub use self::tolerance::Tolerance;
 use self::tracing::Tracing;
 pub use self::verdict::{Compared, Conclusion, Difference, DifferenceIn, Verdict, Write};
 use super::{AFTER, BEFORE, Comparison};
@@ -33,6 +37,7 @@ pub type Start = Box<dyn FnMut(usize, usize) -> Result<Machine, String>>;
 
 enum Phase {
     Running(Box<Runs>),
+    Measuring(Box<Runs>),
     Lockstep(Box<Lockstep>),
     /// Lockstep found nothing, and tracing needs the runs' ends.
     Repeating(Box<Runs>),
@@ -51,16 +56,18 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// `chosen` has the entries of the one kernel, if the user chose it. Fails if the first kernel cannot start.
+    /// `chosen` has the entries of the one kernel, if the user chose it. Fails with a side that cannot start the first.
     pub fn new(
         comparison: &Comparison,
         kernels: Vec<Option<String>>,
         chosen: Option<[u64; 2]>,
+        tolerance: Tolerance,
         mut start: Start,
-    ) -> Result<Self, String> {
-        let phase = Phase::Running(Box::new(Runs::new(comparison, [start(0, BEFORE)?, start(0, AFTER)?])));
+    ) -> Result<Self, (usize, String)> {
+        let mut first = |side| start(0, side).map_err(|reason| (side, reason));
+        let phase = Phase::Running(Box::new(Runs::new(comparison, [first(BEFORE)?, first(AFTER)?])));
         let coverage = Coverage::new(comparison, chosen);
-        let verdict = Verdict { kernels, outside: coverage.outside, ..Verdict::default() };
+        let verdict = Verdict { kernels, tolerance, outside: coverage.outside, ..Verdict::default() };
         Ok(Self { start, phase, coverage, verdict, work: 0 })
     }
 
@@ -86,15 +93,19 @@ impl Verifier {
     /// Runs about `budget` instructions, and says whether there is more to do.
     pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> bool {
         self.work += budget;
-        let kernel = self.verdict.kernel;
+        let Verdict { kernel, tolerance, .. } = self.verdict;
         self.phase = match std::mem::replace(&mut self.phase, Phase::Done) {
             Phase::Running(mut runs) => match runs.advance(comparison, &mut self.coverage.spans, budget) {
                 true => Phase::Running(runs),
+                false => Phase::Measuring(runs),
+            },
+            Phase::Measuring(mut runs) => match runs.measure(tolerance, budget) {
+                true => Phase::Measuring(runs),
                 false => self.judge(comparison, *runs),
             },
             Phase::Repeating(mut runs) => match runs.advance(comparison, &mut self.coverage.spans, budget) {
                 true => Phase::Repeating(runs),
-                false => trace(*runs),
+                false => trace(*runs, tolerance),
             },
             Phase::Lockstep(mut lockstep) => match lockstep.advance(comparison, budget) {
                 None => Phase::Lockstep(lockstep),
@@ -135,7 +146,8 @@ impl Verifier {
         let [old, new] = runs.checkers.each_ref().map(|checker| checker.findings());
         self.verdict.new_findings.extend(new_findings(&old, new, &origin));
         let (results, ends) = (runs.results(), &runs.machines);
-        let differing: Vec<_> = results.iter().filter(|it| it.differs(ends)).map(|it| it.name.clone()).collect();
+        let failing = runs.measuring.found.iter().filter(|output| output.beyond > 0);
+        let differing: Vec<_> = failing.map(|output| output.name.clone()).collect();
         let buffers = results.iter().filter(|output| output.is_buffer).count();
         let (stored, is_alike) = (results.len(), differing.is_empty() && ends[BEFORE].status() == ends[AFTER].status());
         let ending = |end: &Machine| (end.status() != Status::Completed).then(|| (end.status(), end.message()));
@@ -145,6 +157,10 @@ impl Verifier {
             (None, [None, None]) => Conclusion::Different(differing),
             (None, endings) => Conclusion::Incomplete(endings),
         };
+        if matches!(self.verdict.conclusion, Conclusion::Equal | Conclusion::Different(_)) {
+            self.verdict.outputs.extend_from_slice(&runs.measuring.found);
+            self.verdict.profiles.get_or_insert_with(|| Box::new(runs.profiles(comparison)));
+        }
         let is_equal = self.verdict.is_equal();
         if is_equal && (stored > 0 || !comparison.is_derived()) {
             drop(runs);
@@ -157,7 +173,7 @@ impl Verifier {
             drop(runs);
             self.afresh(|machines| Phase::Lockstep(Box::new(Lockstep::new(comparison, machines, is_equal))))
         } else {
-            trace(runs)
+            trace(runs, self.verdict.tolerance)
         }
     }
 
@@ -202,7 +218,7 @@ impl Verifier {
     }
 }
 
-fn trace(runs: Runs) -> Phase {
-    let differing = runs.results().into_iter().filter(|output| output.differs(&runs.machines)).cloned().collect();
-    Tracing::new(runs.machines, differing).map_or(Phase::Done, |tracing| Phase::Tracing(Box::new(tracing)))
+fn trace(runs: Runs, tolerance: Tolerance) -> Phase {
+    let outputs = runs.results().into_iter().cloned().collect();
+    Tracing::new(runs.machines, outputs, tolerance).map_or(Phase::Done, |tracing| Phase::Tracing(Box::new(tracing)))
 }

@@ -1,12 +1,10 @@
 //! The memory that holds a run's results: its buffers, and the program's variables.
 
 use super::spans::Spans;
+use crate::machine::launch::ElementType;
 use crate::machine::{CODE_BASE, Location, Machine, Region, RegionKind};
 use crate::object::{Program, SectionKind, demangle};
 use crate::rewrite::{AFTER, BEFORE, Comparison};
-
-/// How many bytes are compared at a time, so that no buffer is copied whole.
-const CHUNK: u64 = 1 << 16;
 
 #[derive(Clone)]
 pub struct Output {
@@ -15,7 +13,8 @@ pub struct Output {
     pub address: u64,
     /// None if the right side has no variable of this name.
     pub address_after: Option<u64>,
-    size: u64,
+    pub size: u64,
+    pub element: ElementType,
 }
 
 /// The name, address and size of each stretch of a writable section from one symbol to the next.
@@ -35,7 +34,8 @@ pub fn outputs(comparison: &Comparison, machines: &[Machine; 2]) -> (Vec<Output>
     let buffers = |side: usize| machines[side].regions().filter(|region| region.kind == RegionKind::Buffer);
     let buffer = |own: &Region| {
         let address_after = buffers(AFTER).find(|other| other.name == own.name).map(|other| other.address);
-        Output { name: own.name.to_string(), is_buffer: true, address: own.address, address_after, size: own.size }
+        let Region { address, size, element, .. } = *own;
+        Output { name: own.name.to_string(), is_buffer: true, address, address_after, size, element }
     };
     let [old, new] = comparison.sides.each_ref().map(|side| variables(&side.program));
     let new: rustc_hash::FxHashMap<_, _> =
@@ -44,7 +44,8 @@ pub fn outputs(comparison: &Comparison, machines: &[Machine; 2]) -> (Vec<Output>
         // A rewrite moves no variable, and two may have one name.
         let twin = if comparison.is_rewrite() { Some((address, size)) } else { new.get(name).copied() };
         let (address_after, size) = (twin.map(|twin| twin.0), twin.map_or(size, |twin| size.min(twin.1)));
-        Output { name: demangle(name), is_buffer: false, address, address_after, size }
+        let element = if size.is_multiple_of(4) { ElementType::U32 } else { ElementType::U8 };
+        Output { name: demangle(name), is_buffer: false, address, address_after, size, element }
     };
     let outputs: Vec<_> = buffers(BEFORE).map(buffer).chain(old.into_iter().map(variable)).collect();
     let ranges = |it: &Output| [Some(it.address), it.address_after].map(|start| start.map(|at| at..at + it.size));
@@ -53,26 +54,13 @@ pub fn outputs(comparison: &Comparison, machines: &[Machine; 2]) -> (Vec<Output>
 }
 
 impl Output {
-    /// Each side's bytes, a chunk at a time. Those that the right side lacks are left out.
-    fn chunks(&self, ends: &[Machine; 2]) -> impl Iterator<Item = [Vec<u8>; 2]> {
-        (0..self.size).step_by(CHUNK as usize).map(move |offset| {
-            let length = CHUNK.min(self.size - offset) as usize;
-            let read = |side: usize, start: Option<u64>| ends[side].read(Location::Global(start? + offset), length);
-            [read(BEFORE, Some(self.address)), read(AFTER, self.address_after)].map(Option::unwrap_or_default)
-        })
-    }
+    /// How many bytes are compared at a time, so that no buffer is copied whole.
+    pub const CHUNK: u64 = 1 << 16;
 
-    pub fn differs(&self, ends: &[Machine; 2]) -> bool {
-        self.chunks(ends).any(|[old, new]| old != new)
-    }
-
-    /// A bit for each byte, set where the two differ.
-    pub fn differing_bytes(&self, ends: &[Machine; 2]) -> Vec<u8> {
-        let mut bits = vec![0; self.size.div_ceil(8) as usize];
-        for ([old, new], bits) in self.chunks(ends).zip(bits.chunks_mut(CHUNK as usize / 8)) {
-            let differing = (0..if old == new { 0 } else { old.len() }).filter(|&at| old.get(at) != new.get(at));
-            differing.for_each(|at| bits[at / 8] |= 1 << (at % 8));
-        }
-        bits
+    /// Each side's bytes from `offset` on. Those that the right side lacks are left out.
+    pub fn chunk(&self, ends: &[Machine; 2], offset: u64) -> [Vec<u8>; 2] {
+        let length = Self::CHUNK.min(self.size - offset) as usize;
+        let read = |side: usize, start: Option<u64>| ends[side].read(Location::Global(start? + offset), length);
+        [read(BEFORE, Some(self.address)), read(AFTER, self.address_after)].map(Option::unwrap_or_default)
     }
 }

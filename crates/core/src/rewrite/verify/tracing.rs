@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use super::found::{Found, RecentSteps};
+use super::measure::failing_bytes;
 use super::outputs::Output;
+use super::tolerance::Tolerance;
 use super::{Difference, DifferenceIn, Write};
 use crate::machine::{Effects, Location, Machine, MemoryAccess, Observer, Pause, Space, Step, WaveState};
 use crate::rewrite::{AFTER, BEFORE};
@@ -65,9 +67,10 @@ fn differing_byte(end: &Machine, differing: &[(Output, Vec<u8>)], access: &Memor
 }
 
 impl Tracing {
-    /// None if no byte differs.
-    pub fn new(ends: [Machine; 2], differing: Vec<Output>) -> Option<Self> {
-        let differing: Vec<_> = differing.into_iter().map(|it| (it.clone(), it.differing_bytes(&ends))).collect();
+    /// None if all of the `outputs` pass.
+    pub fn new(ends: [Machine; 2], outputs: Vec<Output>, tolerance: Tolerance) -> Option<Self> {
+        let with_bits = outputs.into_iter().map(|it| (it.clone(), failing_bytes(&it, &ends, tolerance)));
+        let differing: Vec<_> = with_bits.filter(|(_, bits)| bits.iter().any(|&byte| byte != 0)).collect();
         let (output, bits) = differing.first()?;
         let (index, byte) = bits.iter().enumerate().find(|(_, byte)| **byte != 0)?;
         let offset = 8 * index as u64 + u64::from(byte.trailing_zeros());

@@ -1,7 +1,8 @@
 //! What a verification comes to.
 
-use super::{Change, Pair};
+use super::{Change, OutputDifference, Pair, Tolerance};
 use crate::analysis::Finding;
+use crate::analysis::costs::Profile;
 use crate::isa::Registers;
 use crate::machine::{Space, Status};
 use crate::rewrite::FailedAssertion;
@@ -36,6 +37,7 @@ pub struct Difference {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Conclusion {
+    /// Or within the tolerance: see [`Verdict::outputs`].
     #[default]
     Equal,
     /// Why a side's machine could not be set up.
@@ -67,6 +69,11 @@ pub struct Verdict {
     /// The one that ran last. The first that is not equal ends the verification.
     pub kernel: usize,
     pub compared: Compared,
+    pub tolerance: Tolerance,
+    /// The results whose bytes differ, within the tolerance or not, of the kernels that completed on both sides.
+    pub outputs: Vec<OutputDifference>,
+    /// Of the first kernel, if both sides completed it.
+    pub profiles: Option<Box<[Profile; 2]>>,
     pub difference: Option<Difference>,
     /// Known only if all kernels ran and were equal.
     pub unreached: Vec<Change>,

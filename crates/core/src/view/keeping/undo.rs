@@ -87,7 +87,9 @@ fn step_name(old: &Document, new: &Document) -> Option<&'static str> {
         (old.handlers != new.handlers || new.handlers.iter().any(is_edited), "the change to the trap handler"),
         (old.launch != new.launch, "the change to the launch"),
         (!old.has_files_of(new), "the change of files"),
-        (old.passes != new.passes || old.other != new.other, "the change in Rewrite"),
+        (old.passes != new.passes, "the change in Rewrite"),
+        (old.compare.tolerance != new.compare.tolerance, "the change of the tolerance"),
+        (old.other != new.other || old.compare != new.compare, "the change in Compare"),
         (old.breakpoints != new.breakpoints || old.lost != new.lost, "the change of breakpoints"),
         (old.line_breakpoints != new.line_breakpoints, "the change of breakpoints"),
         (old.watchpoints != new.watchpoints, "the change of watched values"),
@@ -100,6 +102,14 @@ fn step_name(old: &Document, new: &Document) -> Option<&'static str> {
 impl Session {
     pub(in crate::view) fn checkpoint(&self) -> Checkpoint {
         Checkpoint { document: self.document_in_progress(), work: self.records.current() }
+    }
+
+    /// Those that Undo leads to, the latest first: of this piece of work, or of others.
+    pub(in crate::view) fn earlier_documents(&self, is_this_work: bool) -> impl Iterator<Item = &Document> {
+        self.history.undo.iter().rev().filter_map(move |step| match &step.change {
+            Change::Work(it) if (it.work == self.records.current()) == is_this_work => Some(&it.document),
+            _ => None,
+        })
     }
 
     /// Makes a step of whatever has changed since the checkpoint.

@@ -1,4 +1,5 @@
-//! The Rewrite mode. Wherever there are two of something, the first is for before and the second for after.
+//! The Rewrite mode, and what Compare shares with it: a request is about the two programs if the page is in Compare.
+//! Wherever there are two of something, the first is for before and the second for after.
 
 use std::ops::Range;
 
@@ -13,7 +14,7 @@ requests! {
     MovePass => ();
     AddAssertion => Option<AssertionError>;
     FindPlace => Option<String>;
-    SetOther => (), [sends bytes];
+    SetTolerance => ();
     Verify => ();
     AdvanceRewrite => bool;
     StopRewrite => ();
@@ -46,9 +47,7 @@ messages! {
         pub passes: Vec<PassView>,
         /// Assertions apart, just the target's erratum passes are picked.
         pub is_default: bool,
-        /// The name of a second program, which stands in place of the passes' output.
-        pub other: Option<String>,
-        /// Why there is no comparison.
+        /// Why there is no comparison, or no run.
         pub errors: Vec<String>,
         pub summary: String,
         pub costs: Vec<String>,
@@ -58,6 +57,21 @@ messages! {
         /// While [`AdvanceRewrite`] has more to do: about how many instructions have run.
         pub work: Option<u64>,
         pub verdict: Option<VerdictView>,
+        /// Empty means exact.
+        pub tolerance: String,
+        pub figures: Vec<FigureView>,
+        /// For all of them, and for those that have changed.
+        pub figure_notes: [Vec<String>; 2],
+    }
+
+    pub struct FigureView {
+        /// The heading that it and its neighbours stand under.
+        pub group: String,
+        pub label: String,
+        pub values: [String; 2],
+        pub has_changed: bool,
+        /// Such as `−25%`.
+        pub change: String,
     }
 
     pub struct PassView {
@@ -74,22 +88,31 @@ messages! {
     }
 
     /// A sentence, and the row of the comparison that it is about.
+    #[derive(Default)]
     pub struct Remark {
         pub text: String,
         pub row: Option<usize>,
+        /// The line of source that the row's instruction stands for.
+        pub quote: Option<String>,
     }
 
     pub struct VerdictView {
         pub is_equal: bool,
+        /// It does not pass, but nothing is known to be wrong.
+        pub is_doubtful: bool,
         pub headline: String,
-        /// The first difference, and what each side does there.
+        /// A tolerance that the results would pass with, if they differ as if by rounding.
+        pub allowance: Option<String>,
+        /// Whether the two sides can be stepped from a first difference.
+        pub has_difference: bool,
+        /// How far the results differ, the first difference, and what each side does there.
         pub difference: Vec<Remark>,
         /// The changes that were never reached, and the findings that only the output has.
         pub doubts: Vec<Remark>,
     }
 
     /// Each is a pass's name, with a colon and its settings if it takes any. None means the target's erratum passes.
-    /// Assertions stay. This and the next three also end a comparison with a second program.
+    /// Assertions stay.
     pub struct SetPasses {
         pub passes: Option<Vec<String>>,
     }
@@ -124,11 +147,9 @@ messages! {
         pub row: usize,
     }
 
-    /// Compares with a second program. Without bytes, goes back to the passes.
-    pub struct SetOther {
-        pub name: String,
-        #[serde(skip)]
-        pub bytes: Vec<u8>,
+    /// As the user typed it. One that is wrong is not kept.
+    pub struct SetTolerance {
+        pub text: String,
     }
 
     pub struct Verify;
@@ -167,6 +188,8 @@ messages! {
     pub enum ComparisonKind {
         Same,
         Changed,
+        /// The two differ in nothing that counts.
+        SetAside,
         /// The right instruction lies elsewhere.
         Body,
         Sled,
@@ -180,6 +203,16 @@ messages! {
         /// In hex. Empty for a label.
         pub address: String,
         pub tokens: Vec<Token>,
+        /// One for each token, or none at all.
+        pub marks: Vec<WordMark>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum WordMark {
+        Same,
+        Changed,
+        /// A renamed register, or an address that has moved.
+        SetAside,
     }
 
     /// The nearest change after or before a row, or without one the first. It wraps around.

@@ -1,32 +1,71 @@
-//! The Rewrite mode: the passes, the verdict and the download.
+//! The Rewrite mode, and the diff, the figures and the verdict that Compare shares with it.
 
 mod fix;
 pub(super) mod messages;
 mod pair;
 mod passes;
+mod report;
 mod rows;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
+mod words;
+
+use std::cell::OnceCell;
 
 pub use self::messages::*;
-use crate::api::rewriting::{Rewriting, verdict as words, wording};
-use crate::api::start::reading_of;
-use crate::document::Source;
-use crate::machine::CODE_BASE;
-use crate::rewrite::{AFTER, BEFORE, Comparison, Verdict};
+use crate::api::rewriting::Rewriting;
+use crate::rewrite::{Comparison, Tolerance};
 use crate::view::*;
 
-/// How many remarks of one kind a view lists.
-const MAX_REMARKS: usize = 50;
+type Lazy = OnceCell<Result<Rewriting, String>>;
+
+/// Each is worked out when its mode first asks for it.
+#[derive(Default)]
+pub(super) struct Rewritings {
+    by_passes: Lazy,
+    of_programs: Lazy,
+    /// The kernels or arrays of the second program.
+    pub(super) other_entries: OnceCell<Vec<MenuOption>>,
+}
+
+impl Rewritings {
+    /// After any change that they follow from.
+    pub(super) fn take(&mut self) {
+        *self = Self::default();
+    }
+
+    fn of_mode(&mut self, is_comparing: bool) -> &mut Lazy {
+        if is_comparing { &mut self.of_programs } else { &mut self.by_passes }
+    }
+}
 
 impl Session {
-    /// It is worked out when it is first asked for.
+    /// That of the mode which the page is in.
     pub(super) fn rewriting(&self) -> Result<&Rewriting, Failure> {
+        if self.document.is_in_mode("compare") {
+            return self.programs();
+        }
         let start = || {
             let rewriting = Rewriting::new(&self.document, self.code.as_ref()?, self.plan.as_ref().ok(), true);
             rewriting.map_err(|error| error.to_string())
         };
-        self.rewriting.get_or_init(start).as_ref().map_err(Failure::new)
+        self.rewriting.by_passes.get_or_init(start).as_ref().map_err(Failure::new)
+    }
+
+    /// Two programs start to run without being asked.
+    pub(super) fn programs(&self) -> Result<&Rewriting, Failure> {
+        let start = || {
+            let compared = Rewriting::of_programs(&self.document, self.code.as_ref()?, self.plan.as_ref().ok(), None);
+            let mut compared = compared.map_err(|error| error.to_string())?;
+            compared.cannot_run = self.verify(&mut compared).err().map(|failure| failure.message);
+            Ok(compared)
+        };
+        self.rewriting.of_programs.get_or_init(start).as_ref().map_err(Failure::new)
+    }
+
+    fn verify(&self, rewriting: &mut Rewriting) -> Result<(), Failure> {
+        let verified = self.plan.as_ref().map_err(Clone::clone).and_then(|plan| rewriting.verify(&self.document, plan));
+        verified.map_err(|error| Failure::new(format!("The launch cannot start: {error}")))
     }
 
     fn comparison(&self) -> Result<&Comparison, Failure> {
@@ -39,98 +78,35 @@ impl Session {
         work: impl FnOnce(&mut Rewriting, &Self) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.rewriting()?;
-        let mut cell = std::mem::take(&mut self.rewriting);
+        let is_comparing = self.document.is_in_mode("compare");
+        let mut cell = std::mem::take(self.rewriting.of_mode(is_comparing));
         let result = match cell.get_mut() {
             Some(Ok(rewriting)) => work(rewriting, self),
             _ => Err(Failure::new("There is no output.")),
         };
-        self.rewriting = cell;
+        *self.rewriting.of_mode(is_comparing) = cell;
         result
     }
 }
 
-fn first_few(remarks: impl Iterator<Item = Remark>) -> Vec<Remark> {
-    let mut remarks = remarks.fuse();
-    let mut listed: Vec<_> = remarks.by_ref().take(MAX_REMARKS).collect();
-    let more = remarks.count();
-    listed.extend((more > 0).then(|| Remark { text: format!("and {more} more"), row: None }));
-    listed
-}
-
-fn verdict_view(verdict: &Verdict, comparison: &Comparison, crosses_steppings: bool) -> VerdictView {
-    let row_of = |side: usize, pc: u64| comparison.row_at(side, pc.wrapping_sub(CODE_BASE));
-    let [before, after] = [BEFORE, AFTER].map(|side| row_of(side, verdict.difference?.writes[side]?.pc));
-    let lines = words::details(verdict, comparison).into_iter();
-    let unreached = verdict.unreached.iter().map(|&change| Remark {
-        text: words::unreached(change, comparison),
-        row: words::position(change, comparison).and_then(|(side, at)| comparison.row_at(side, at.address)),
-    });
-    let finding = |it| Remark { text: words::located_finding(it, comparison), row: row_of(AFTER, it.pc) };
-    VerdictView {
-        is_equal: verdict.is_equal(),
-        headline: words::headline(verdict, comparison, crosses_steppings),
-        difference: lines.zip([before.or(after), before, after]).map(|(text, row)| Remark { text, row }).collect(),
-        doubts: [first_few(verdict.new_findings.iter().map(finding)), first_few(unreached)].concat(),
-    }
-}
-
-impl Handle for GetRewrite {
-    fn handle(self, session: &mut Session) -> Result<RewriteView, Failure> {
-        let document = &session.document;
-        let other = document.other.as_ref().map(|other| other.name.clone());
-        let mut view = RewriteView {
-            passes: session.pass_views(),
-            is_default: session.has_default_passes(),
-            other,
-            ..Default::default()
-        };
-        let rewriting = match session.rewriting() {
-            Ok(rewriting) => rewriting,
-            Err(failure) => return Ok(RewriteView { errors: vec![failure.message], ..view }),
-        };
-        let refusals = rewriting.refusals().iter().map(|it| Remark { text: format!("Refused: {it}"), row: None });
-        (view.errors, view.work) = (first_few(refusals).into_iter().map(|it| it.text).collect(), rewriting.work());
-        let Some(comparison) = rewriting.comparison() else { return Ok(view) };
-        let warnings = comparison.patches.iter().flat_map(|patch| {
-            let row = comparison.row_at(BEFORE, patch.position.address);
-            patch.warnings.iter().map(move |text| Remark { text: format!("{}: {text}", wording::site(patch)), row })
-        });
-        let left_out = rewriting.left_out.iter().map(|it| format!("Left out: `{}`, since {}.", it.settings, it.reason));
-        let unplaced = left_out.chain(wording::data_changes(comparison)).map(|text| Remark { text, row: None });
-        let costs = rewriting.costs.iter().map(|text| Remark { text: text.clone(), row: None });
-        Ok(RewriteView {
-            summary: rewriting.summary.clone(),
-            costs: first_few(costs).into_iter().map(|it| it.text).collect(),
-            warnings: first_few(unplaced.chain(warnings)),
-            changes: comparison.changes.len(),
-            is_ready: true,
-            verdict: rewriting.verdict().map(|it| verdict_view(it, comparison, rewriting.crosses_steppings)),
-            ..view
-        })
-    }
-}
-
-impl Handle for SetOther {
+impl Handle for SetTolerance {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let source = Source {
-            reading: reading_of(&self.name, &self.bytes),
-            name: self.name,
-            bytes: self.bytes.into(),
-            ..Source::default()
-        };
-        session.document.other = Some(source).filter(|source| !source.bytes.is_empty());
-        session.rewriting.take();
+        let tolerance: Tolerance =
+            self.text.parse().map_err(|advice| format!("`{}` is not kept: {advice}.", self.text))?;
+        let text = if tolerance.is_exact() { String::new() } else { tolerance.to_string() };
+        if std::mem::replace(&mut session.document.compare.tolerance, text.clone()) == text {
+            return Ok(());
+        }
+        session.rewriting.of_mode(!session.document.is_in_mode("compare")).take();
+        // The tolerance stands, though there may be nothing to verify again.
+        _ = session.with_rewriting(|it, session| if it.is_verifying() { session.verify(it) } else { Ok(()) });
         Ok(())
     }
 }
 
 impl Handle for Verify {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.with_rewriting(|rewriting, session| {
-            let cannot = |error: &dyn std::fmt::Display| Failure::new(format!("The launch cannot start: {error}"));
-            let plan = session.plan.as_ref().map_err(|error| cannot(error))?;
-            rewriting.verify(&session.document, session.code()?, plan).map_err(|error| cannot(&error))
-        })
+        session.with_rewriting(|rewriting, session| session.verify(rewriting))
     }
 }
 

@@ -35,10 +35,9 @@ impl Session {
         stored.iter().filter_map(|name| PassChoice::parse(name).ok()).filter(|it| seen.insert(it.to_string())).collect()
     }
 
-    /// It also ends a comparison with a second program.
     fn set_passes(&mut self, choices: &[PassChoice]) {
         let is_default = self.code.is_ok() && names(choices) == names(&self.default_passes());
-        (self.document.passes, self.document.other) = ((!is_default).then(|| names(choices)), None);
+        self.document.passes = (!is_default).then(|| names(choices));
         self.rewriting.take();
     }
 

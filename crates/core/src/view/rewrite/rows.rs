@@ -1,5 +1,6 @@
 //! The rows of a comparison.
 
+use super::words;
 use crate::api::rewriting::wording;
 use crate::rewrite::{AFTER, BEFORE, Comparison, RowKind as Kind, name_of_place};
 use crate::view::common::row_window;
@@ -11,18 +12,26 @@ fn row_view(comparison: &Comparison, number: usize) -> ComparisonRow {
     let instruction = |side: usize| {
         let (side, index) = (&comparison.sides[side], row.nodes[side]? as usize);
         let address = format!("{:04X}", side.flow.nodes[index].address);
-        Some(ComparisonCell { address, tokens: tokens::split(&side.text(index)) })
+        Some(ComparisonCell { address, tokens: tokens::split(&side.text(index)), marks: Vec::new() })
     };
-    let label =
-        |text| ComparisonCell { address: String::new(), tokens: vec![Token { text, kind: TokenKind::Label(None) }] };
-    let cells = match row.kind {
+    let label = |text| {
+        let tokens = vec![Token { text, kind: TokenKind::Label(None) }];
+        ComparisonCell { address: String::new(), tokens, marks: Vec::new() }
+    };
+    let mut cells = match row.kind {
         Kind::Label => wording::labels(comparison, row).map(|text| text.map(label)),
         _ => [BEFORE, AFTER].map(instruction),
     };
+    if let ([Some(old), Some(new)], Kind::Changed | Kind::SetAside) = (&mut cells, row.kind) {
+        [old.marks, new.marks] = words::marks([&old.tokens, &new.tokens], &comparison.operands(row));
+        let marked = old.marks.iter_mut().chain(&mut new.marks).filter(|mark| **mark == WordMark::Changed);
+        marked.filter(|_| row.kind == Kind::SetAside).for_each(|mark| *mark = WordMark::SetAside);
+    }
     let starts_run = number == 0 || comparison.rows[number - 1].kind != row.kind;
     let (kind, note) = match row.kind {
         Kind::Same => (ComparisonKind::Same, String::new()),
-        Kind::Changed => (ComparisonKind::Changed, String::new()),
+        Kind::Changed => (ComparisonKind::Changed, wording::remark(comparison, row).unwrap_or_default()),
+        Kind::SetAside => (ComparisonKind::SetAside, String::new()),
         Kind::Label => (ComparisonKind::Label, String::new()),
         Kind::Sled => (ComparisonKind::Sled, if starts_run { "this sled now holds new code" } else { "" }.into()),
         Kind::Body => {

@@ -19,7 +19,7 @@ fn count() -> Session {
 }
 
 /// Kernels that run `lines` with an address in s[2:3], and are marked as code for B0.
-fn kernels(kernels: &[(&str, &str)]) -> String {
+pub fn kernels(kernels: &[(&str, &str)]) -> String {
     let code = |(name, lines): &(&str, &str)| {
         format!(
             ".text\n.globl {name}\n.p2align 8\n.type {name},@function\n{name}:\ns_load_b64 s[2:3], s[0:1], 0\n\
@@ -42,7 +42,7 @@ fn kernels(kernels: &[(&str, &str)]) -> String {
 }
 
 impl Session {
-    fn of_file(bytes: impl Into<Vec<u8>>) -> Self {
+    pub(in crate::view) fn of_file(bytes: impl Into<Vec<u8>>) -> Self {
         let mut session = Self::default();
         session.send(OpenFile { name: "k".into(), bytes: bytes.into() });
         session
@@ -60,7 +60,12 @@ impl Session {
         self.send(GetRewrite).passes.into_iter().filter_map(|pass| pass.assertion).collect()
     }
 
-    fn verified(&mut self) -> VerdictView {
+    pub(in crate::view) fn compare_with(&mut self, text: &str) {
+        self.send(SetView { key: "mode".into(), value: Some("compare".into()) });
+        self.send(OpenAfter { name: "other".into(), bytes: text.into() });
+    }
+
+    pub(in crate::view) fn verified(&mut self) -> VerdictView {
         while self.send(AdvanceRewrite { steps: 500 }) {}
         self.send(Verify);
         while self.send(AdvanceRewrite { steps: 500 }) {}
@@ -173,7 +178,7 @@ fn a_kernel_has_one_size_in_both_modes() {
     let text = kernels(&[("k", "v_nop")]);
     let mut session = Session::of_file(text.clone());
     assert_eq!(session.send(GetKernel)[0].value, "20 bytes");
-    session.send(SetOther { name: "other".into(), bytes: text.replace("v_nop", "v_nop\nv_nop").into() });
+    session.compare_with(&text.replace("v_nop", "v_nop\nv_nop"));
     assert!(session.send(GetRewrite).summary.ends_with("Code: 20 → 24 bytes."));
 }
 
@@ -198,9 +203,9 @@ fn every_kernel_is_verified_unless_one_is_chosen() {
     let program = |value| kernels(&[("first", &store(1)), ("second", &store(value))]);
     let mut session = Session::of_file(program(2));
     assert!(session.verified().headline.contains("in all 2 kernels, with the same bytes in 2 buffers"));
-    session.send(SetOther { name: "other".into(), bytes: program(3).into() });
+    session.compare_with(&program(3));
     assert!(session.verified().headline.starts_with("Different in kernel `second`"));
-    session.send(SetOther { name: "other".into(), bytes: program(2).replace("second", "third").into() });
+    session.compare_with(&program(2).replace("second", "third"));
     assert!(session.verified().headline.contains("After cannot start: it has no kernel of this name"));
     session.send(PickEntry { name: "first".into(), target: None });
     assert!(session.verified().is_equal);
@@ -212,13 +217,13 @@ fn variables_are_compared_by_name_and_constants_are_a_change() {
         v_mov_b32 v2, 41\nglobal_store_dword v1, v2, s[4:5]\ns_endpgm\n.data\nr: .zero 8\n.rodata\nt: .long 7, 8";
     let mut session = Session::with(text, "gfx942", "{}");
     let mut against = |other: String| {
-        session.send(SetOther { name: "other".into(), bytes: other.into() });
+        session.compare_with(&other);
         (session.verified(), session.send(GetRewrite))
     };
     let moved = text.replace("r: ", "pad: .zero 16\nr: ");
     assert_eq!(against(moved.clone()).0.headline, "Equal: both complete, with the same bytes in 1 variable.");
     let (verdict, _) = against(moved.replace("41", "42"));
-    assert_eq!(verdict.difference[0].text, "The first difference is in r[1], wave 0, lane 0.");
+    assert_eq!(verdict.difference[1].text, "The first difference is in r[1], wave 0, lane 0.");
     let (verdict, view) = against(text.replace("7, 8", "7, 9"));
     assert_eq!((verdict.is_equal, &*view.warnings[0].text), (false, "Changed: the constant at t+0x4"));
 }

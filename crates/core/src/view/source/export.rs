@@ -19,9 +19,7 @@ impl Handle for Export {
     fn handle(self, session: &mut Session) -> Result<Download, Failure> {
         let code = session.code()?;
         code.check("").map_err(Failure::new)?;
-        // Beside a second program, the user's own is still the one to save.
-        let is_shown = session.document.view.get("mode").is_some_and(|mode| mode == "rewrite");
-        let is_rewritten = is_shown && session.document.other.is_none() && self.kind != "json";
+        let is_rewritten = session.document.is_in_mode("rewrite") && self.kind != "json";
         let rewriting = is_rewritten.then(|| session.rewriting()).transpose()?;
         let program = rewriting.map_or(Ok(code.program()), Rewriting::output).map_err(Failure::new)?;
         let (assembled, mut bytes) = (|output| api::assembled(program, output).map_err(Failure::new), Vec::new());

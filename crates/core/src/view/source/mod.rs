@@ -23,6 +23,7 @@ const MAX_MESSAGE: usize = 1000;
 
 impl Handle for SetText {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
+        session.keep_as_opened(&self.text);
         session.change_source(false, |session| session.take_edit(self.text));
         Ok(())
     }

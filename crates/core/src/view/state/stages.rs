@@ -108,6 +108,7 @@ impl Session {
     fn start_run(&mut self, is_new_code: bool) -> Option<Rows> {
         // Frees the old run's memory before the new one takes its own.
         self.rewriting.take();
+        self.graph.take();
         (self.debugger, self.check, self.trace) =
             (Err(NotReady::NoCode(String::new())), Default::default(), Default::default());
         self.remember_handler();

@@ -18,6 +18,8 @@ use crate::kit::text::counted;
 use crate::kit::{Checkbox, Scroller, VirtualList, dom, keyed_children};
 use crate::panels::profile::shows_bars;
 
+/// The `id` of the list.
+pub const ROWS: &str = "listing-rows";
 /// Unless the user says otherwise, a listing narrower than this many pixels leaves out the machine words.
 const ROOM_FOR_WORDS: f64 = 660.0;
 
@@ -100,7 +102,6 @@ pub fn Listing() -> impl IntoView {
             style=("--digits", move || digits.get().to_string())
         >
             <div class="toolbar">
-                <h2>"Listing"</h2>
                 <Checkbox label="Words" checked=shows_words on_change=words.flag_setter() />
                 {move || peak.get().map(peak_link)}
                 <span class="spacer" />
@@ -109,7 +110,7 @@ pub fn Listing() -> impl IntoView {
             <p class="empty" hidden=move || { total.get() > 0 }>"The instructions appear here."</p>
             <VirtualList
                 scroller label="Instructions" total drawn rows header=move || row::header(heading)
-                attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
+                attr:id=ROWS attr:aria-activedescendant=active attr:hidden=move || total.get() == 0
                 on:click=on_click on:keydown=on_key on:mouseover=on_hover on:mouseleave=on_leave
             />
             <Tooltip hovered />

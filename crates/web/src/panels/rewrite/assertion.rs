@@ -1,14 +1,21 @@
 //! The form for a new assertion.
 
 use leptos::prelude::*;
-use wavestep_core::view::{AddAssertion, AssertionError, MenuOption};
+use wavestep_core::view::{AddAssertion, AssertionError, FindPlace, MenuOption};
 use web_sys::KeyboardEvent;
 
-use super::Mode;
 use crate::kit::{Select, TextField, prose};
+use crate::panels::before_after::BeforeAfter;
 
-pub fn form(mode: Mode) -> AnyView {
-    let (app, place) = (mode.app, mode.place);
+pub fn form(both: BeforeAfter) -> AnyView {
+    let (app, place) = (both.app, RwSignal::new(String::new()));
+    let selected = Memo::new(move |_| both.row.parsed::<usize>());
+    Effect::new(move || {
+        if let Some(row) = selected.get() {
+            let found = app.ask(FindPlace { row });
+            app.report(async move { found.await.map(|found| found.map(|found| place.try_set(found))) });
+        }
+    });
     let (condition, crash, error) =
         (RwSignal::new(String::new()), RwSignal::new("trap".to_owned()), RwSignal::new(None));
     let crashes = [("trap", "s_trap 2"), ("store", "a store to address 0")];
@@ -36,10 +43,7 @@ pub fn form(mode: Mode) -> AnyView {
         }
     };
     view! {
-        <div
-            class="assertion" role="group" aria-label="New assertion" on:input=on_input
-            hidden=move || mode.view.read().other.is_some()
-        >
+        <div class="assertion" role="group" aria-label="New assertion" on:input=on_input>
             <h3>"Add an assertion"</h3>
             <span>"Before"</span>
             <TextField label="Place" value=place on_change=setter(place) placeholder="click an instruction" />

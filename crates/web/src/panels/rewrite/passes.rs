@@ -1,14 +1,14 @@
-//! Picking and ordering passes, and choosing a second program.
+//! Picking and ordering passes.
 
 use leptos::prelude::*;
-use wavestep_core::view::{MovePass, PassView, PickPass, SetOther, SetPasses};
-use web_sys::File;
+use wavestep_core::view::{MovePass, PassView, PickPass, SetPasses};
 
-use super::{Mode, assertion};
-use crate::kit::{Checkbox, FileButton, Icon, IconButton, Tone, note, text};
+use super::assertion;
+use crate::kit::{Checkbox, Icon, IconButton, Tone, note, text};
+use crate::panels::before_after::BeforeAfter;
 
-pub fn list(mode: Mode) -> AnyView {
-    let Mode { app, view, .. } = mode;
+pub fn list(both: BeforeAfter) -> AnyView {
+    let BeforeAfter { app, view, .. } = both;
     let ids = move || view.read().passes.iter().map(|pass| pass.id.clone()).collect::<Vec<_>>();
     view! {
         <div class="toolbar">
@@ -28,24 +28,23 @@ pub fn list(mode: Mode) -> AnyView {
             </button>
         </div>
         <div class="scroll">
-            <ol hidden=move || view.read().other.is_some()>
-                <For each=ids key=String::clone children=move |id| item(mode, id) />
+            <ol>
+                <For each=ids key=String::clone children=move |id| item(both, id) />
             </ol>
-            {assertion::form(mode)}
-            {other_program(mode)}
+            {assertion::form(both)}
         </div>
     }
     .into_any()
 }
 
-fn item(mode: Mode, id: String) -> AnyView {
+fn item(both: BeforeAfter, id: String) -> AnyView {
     let found = Memo::new(move |_| {
-        mode.view.with(|view| view.passes.iter().cloned().enumerate().find(|(_, pass)| pass.id == id))
+        both.view.with(|view| view.passes.iter().cloned().enumerate().find(|(_, pass)| pass.id == id))
     });
     let Some((_, PassView { id, name, reason, assertion, .. })) = found.get_untracked() else { return ().into_any() };
-    let (app, id) = (mode.app, StoredValue::new(id));
+    let (app, id) = (both.app, StoredValue::new(id));
     let index = move || found.read().as_ref().filter(|(_, pass)| pass.is_picked).map(|(index, _)| *index);
-    let picked = move || mode.view.read().passes.iter().filter(|pass| pass.is_picked).count();
+    let picked = move || both.view.read().passes.iter().filter(|pass| pass.is_picked).count();
     let sites = move || {
         let sites = found.read().as_ref().map_or(0, |(_, pass)| pass.sites);
         (sites > 0).then(|| view! { <span class="chip">{text::counted(sites as u64, "site")}</span> })
@@ -81,39 +80,6 @@ fn item(mode: Mode, id: String) -> AnyView {
             {about}
             {problem}
         </li>
-    }
-    .into_any()
-}
-
-fn other_program(mode: Mode) -> AnyView {
-    let Mode { app, view, .. } = mode;
-    let open = move |file: File| {
-        if app.admits(&file) {
-            app.report(app.change_with(SetOther { name: file.name(), bytes: Vec::new() }, file.into()));
-        }
-    };
-    let set = move |name: &str, text: String| app.send(SetOther { name: name.into(), bytes: text.into_bytes() });
-    let paste = move |event: web_sys::ClipboardEvent| {
-        event.prevent_default();
-        if let Some(text) = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok()) {
-            set("the pasted program", text);
-        }
-    };
-    let chosen = move || {
-        view.read().other.clone().map(|name| {
-            view! {
-                <p>"Comparing with "<b>{name}</b>", in place of the passes' output."</p>
-                <button on:click=move |_| set("", String::new())>"Back to the passes"</button>
-            }
-        })
-    };
-    view! {
-        <div class="other">
-            <h3>"Compare with another program"</h3>
-            <input type="text" aria-label="Paste the other program" placeholder="Paste it here" on:paste=paste />
-            <FileButton label="Choose a file…" on_file=open />
-            {chosen}
-        </div>
     }
     .into_any()
 }

@@ -1,10 +1,10 @@
 //! The two listings, aligned, with arrows from each site to its body and back.
 
 use leptos::prelude::*;
-use wavestep_core::view::{ComparisonKind, ComparisonRow, FindPlace, GetComparison};
+use wavestep_core::view::{ComparisonKind, ComparisonRow, GetComparison, WordMark};
 use web_sys::{KeyboardEvent, MouseEvent};
 
-use super::Mode;
+use super::state::BeforeAfter;
 use crate::kit::{Scroller, VirtualList, VirtualNode, code, dom, keyed_rows};
 use crate::panels::listing::arrows;
 
@@ -17,39 +17,32 @@ struct Line {
     is_pc: [bool; 2],
 }
 
-pub fn listings(mode: Mode) -> AnyView {
+pub fn listings(both: BeforeAfter) -> AnyView {
     let scroller = Scroller::default();
-    let view = mode.app.watch(move || GetComparison { rows: scroller.rows.get() });
+    let view = both.app.watch(move || GetComparison { rows: scroller.rows.get() });
     let total = Memo::new(move |_| view.read().total);
     let drawn =
         Memo::new(move |_| view.with(|it| it.rows.first().map_or(0..0, |first| first.row..first.row + it.rows.len())));
-    let selected = Memo::new(move |_| mode.row.parsed::<usize>());
-    let pcs = Memo::new(move |_| mode.pair.read().as_ref().map_or([None; 2], |pair| pair.rows));
-    follow(mode, scroller, selected, pcs);
+    let selected = Memo::new(move |_| both.row.parsed::<usize>());
+    let pcs = Memo::new(move |_| both.pair.read().as_ref().map_or([None; 2], |pair| pair.rows));
+    follow(both, scroller, selected, pcs);
     let row_at = move |index: usize| view.read().rows.iter().find(|row| row.row == index).cloned();
     let pick = move |index: usize| {
         let (is_selected, is_pc) = (selected.get() == Some(index), pcs.get().map(|pc| pc == Some(index)));
         Some(Line { row: row_at(index)?, arrows: arrows::path(view.read().arrows.iter(), index), is_selected, is_pc })
     };
     let rows = keyed_rows(drawn, pick, Line::draw);
-    Effect::new(move || {
-        if let Some(row) = selected.get() {
-            let found = mode.app.ask(FindPlace { row });
-            mode.app.report(async move { found.await.map(|place| place.map(|place| mode.place.try_set(place))) });
-        }
-    });
-    let on_click = move |event: MouseEvent| mode.select(dom::closest_number(&event, "data-row"));
+    let on_click = move |event: MouseEvent| both.select(dom::closest_number(&event, "data-row"));
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
-        key @ ("n" | "p") => mode.go_to_change(selected.get_untracked(), key == "p"),
+        key @ ("n" | "p") => both.go_to_change(selected.get_untracked(), key == "p"),
         _ => {
             if let row @ Some(_) = scroller.row_after(&event, selected.get_untracked().unwrap_or(0)) {
-                mode.select(row);
+                both.select(row);
             }
         }
     };
-    let after = move || mode.view.read().other.clone().map_or("After".into(), |name| format!("After: {name}"));
     let header = move || {
-        view! { <div role="row"><div role="columnheader">"Before"</div><div role="columnheader">{after}</div></div> }
+        view! { <div role="row"><div role="columnheader">"Before"</div><div role="columnheader">"After"</div></div> }
     };
     view! {
         <VirtualList
@@ -61,13 +54,13 @@ pub fn listings(mode: Mode) -> AnyView {
 }
 
 /// Shows the first change of a new comparison, the selection, and the instructions that are being stepped.
-fn follow(mode: Mode, scroller: Scroller, selected: Memo<Option<usize>>, pcs: Memo<[Option<usize>; 2]>) {
-    let summary = Memo::new(move |_| mode.view.with(|view| view.is_ready.then(|| view.summary.clone())));
+fn follow(both: BeforeAfter, scroller: Scroller, selected: Memo<Option<usize>>, pcs: Memo<[Option<usize>; 2]>) {
+    let summary = Memo::new(move |_| both.view.with(|view| view.is_ready.then(|| view.summary.clone())));
     Effect::new(move |was_shown: Option<bool>| {
         let (is_shown, was_shown) = (summary.read().is_some(), was_shown == Some(true));
         // A link's own selection stands.
         if is_shown && (was_shown || selected.get_untracked().is_none()) {
-            mode.go_to_change(None, false);
+            both.go_to_change(None, false);
         }
         is_shown || was_shown
     });
@@ -81,6 +74,7 @@ impl Line {
         let (class, signs) = match kind {
             ComparisonKind::Same => ("", ["", ""]),
             ComparisonKind::Changed => ("changed", ["−", "+"]),
+            ComparisonKind::SetAside => ("", ["~", "~"]),
             ComparisonKind::Body => ("changed body", ["−", "+"]),
             ComparisonKind::Sled => ("sled", ["", ""]),
             ComparisonKind::Label => ("label", ["", ""]),
@@ -106,6 +100,12 @@ impl Line {
             let path = VirtualNode::new("path").attr("d", self.arrows.clone());
             VirtualNode::new("svg").class("arrows").attr("aria-hidden", "true").child(path)
         });
+        let marked = |(index, word): (usize, VirtualNode)| match cell.and_then(|cell| cell.marks.get(index)) {
+            Some(WordMark::Changed) => VirtualNode::new("mark").child(word),
+            Some(WordMark::SetAside) => VirtualNode::span("set-aside").child(word),
+            Some(WordMark::Same) | None => word,
+        };
+        let words = code(tokens, None).into_iter().enumerate().map(marked);
         let remark = is_after.then(|| VirtualNode::span("remark").text(self.row.note.clone()));
         grid_cell()
             .attr_if("class", cell.map(|_| "filled"))
@@ -114,7 +114,7 @@ impl Line {
             .child(VirtualNode::span("sign").text(cell.map_or("", |_| sign)))
             .child(VirtualNode::span("address").text(cell.map(|cell| cell.address.clone()).unwrap_or_default()))
             .children(arrows)
-            .child(VirtualNode::span("text").children(code(tokens, None)).children(remark))
+            .child(VirtualNode::span("text").children(words).children(remark))
     }
 }
 

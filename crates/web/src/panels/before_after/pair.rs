@@ -4,16 +4,16 @@ use leptos::prelude::*;
 use wavestep_core::view::{PairValue, StepPair};
 use web_sys::KeyboardEvent;
 
-use super::Mode;
+use super::state::BeforeAfter;
 use crate::kit::{Icon, IconButton, TextField};
 
-pub fn stepper(mode: Mode) -> AnyView {
-    let is_shown = Memo::new(move |_| mode.pair.read().is_some());
-    (move || is_shown.get().then(|| untrack(|| controls(mode)))).into_any()
+pub fn stepper(both: BeforeAfter) -> AnyView {
+    let is_shown = Memo::new(move |_| both.pair.read().is_some());
+    (move || is_shown.get().then(|| untrack(|| controls(both)))).into_any()
 }
 
-fn controls(mode: Mode) -> AnyView {
-    let Mode { app, pair, .. } = mode;
+fn controls(both: BeforeAfter) -> AnyView {
+    let BeforeAfter { app, pair, .. } = both;
     let keys = window_event_listener(leptos::ev::keydown, move |event: KeyboardEvent| {
         if matches!(event.key().as_str(), "F10" | "F11") {
             event.prevent_default();
@@ -24,7 +24,7 @@ fn controls(mode: Mode) -> AnyView {
     let step = move |how: StepPair| move |_| app.send(how);
     let is_at_start = move || pair.read().as_ref().is_none_or(|pair| !pair.can_step_back);
     let lane = Signal::derive(move || pair.read().as_ref().map(|pair| pair.lane.to_string()).unwrap_or_default());
-    let set_lane = Callback::new(move |text: String| mode.lane.set(text.trim().parse().ok()));
+    let set_lane = Callback::new(move |text: String| both.lane.set(text.trim().parse().ok()));
     let state = move |side: usize| move || pair.read().as_ref().map(|pair| pair.states[side].clone());
     let value = |PairValue { name, values: [before, after], difference }| {
         view! {
@@ -45,7 +45,7 @@ fn controls(mode: Mode) -> AnyView {
                 <span class="dim">"Lane"</span>
                 <TextField label="Lane" value=lane on_change=set_lane />
                 <span class="spacer" />
-                <IconButton icon=Icon::Close label="Stop stepping" on_click=move || mode.is_stepping.set(false) />
+                <IconButton icon=Icon::Close label="Stop stepping" on_click=move || both.is_stepping.set(false) />
             </div>
             <div class="scroll padded" tabindex="0">
                 <table class="data mono">
