@@ -33,6 +33,7 @@ test("the tensor builder draws each change, and keeps it through a reload", asyn
   await expect(page.getByRole("alert")).toContainText("overflows tile_dim0");
   await wavestep.type("gather_mode", "1");
   await wavestep.type("row_index_2", "7");
+  await wavestep.stored();
   await wavestep.reload();
   await expect(wavestep.field("row_index_2")).toHaveValue("7");
   await wavestep.expectAccessible();

@@ -3,7 +3,7 @@
 
 use super::encoding::{Extension, Format};
 use super::field::Field;
-use super::info::{Class, Flags, Indexing, Info, MatrixType, Part, Pattern, Unit};
+use super::info::{Class, Flags, Indexing, Info, MatrixType, Part, Pattern, Space, Unit};
 use super::instruction::Instruction;
 use super::operand::{Operand, Role, Special, Type, Value};
 use super::register::{Access, File, Registers, scalar};
@@ -82,6 +82,11 @@ impl Instruction {
     /// Whether it copies between memory and LDS, past the registers.
     pub fn copies_lds(&self) -> bool {
         matches!(self.class(), Class::LoadToLds | Class::StoreFromLds)
+    }
+
+    /// Whether it copies a whole tile, once for the wave.
+    pub fn is_tensor_copy(&self) -> bool {
+        self.copies_lds() && self.info().space() == Some(Space::Tensor)
     }
 
     /// Whether it may touch the VGPRs of lanes that EXEC has switched off.

@@ -81,6 +81,18 @@ fn the_debugger_sees_through_a_load_and_a_store() {
 }
 
 #[test]
+fn the_profile_speaks_of_a_tiles_rows() {
+    let mut session = ragged("");
+    while session.send(Check { steps: 1 << 16 }).busy {}
+    let advice = session.send(GetProfile).advice.remove(0);
+    assert_eq!(advice.message, "The load touches 4 cache lines and uses 31% of their bytes, in its one run.");
+    assert_eq!(
+        advice.suggestion,
+        "A row of the tile has 32 bytes in the tensor; rows that fill whole lines of 128 bytes would touch 2 lines."
+    );
+}
+
+#[test]
 fn the_builder_adds_the_groups_that_a_mode_needs() {
     let (mut session, source) = (Session::default(), DescriptorSource::TensorBuilder);
     let view = |session: &mut Session| session.send(GetDescriptor { source: source.clone(), trial: Trial::default() });

@@ -92,7 +92,7 @@ fn access_view(
             let (bytes, lines) = (amount(access.bytes(), "byte"), amount(cost, "cache line"));
             let least = if excess == 0 { String::new() } else { format!(", where {} could hold them", cost - excess) };
             (
-                pictures::lines(debugger.machine(), access),
+                pictures::lines(debugger.machine(), access, !instruction.is_tensor_copy()),
                 Metric::CacheLines,
                 format!("moves {bytes} in {lines}{least}"),
             )

@@ -65,7 +65,7 @@ fn bank_group<'a>(rule: BankRule, spans: impl Iterator<Item = &'a Span>, name: &
     Some(BankGroup { title: format!("{name}: {}", amount(cycles as u64, "cycle")), has_conflict: cycles > 1, marks })
 }
 
-pub fn lines(machine: &Machine, access: &Access) -> Picture {
+pub fn lines(machine: &Machine, access: &Access, has_lanes: bool) -> Picture {
     let line_bytes = machine.isa().features().cache_line_bytes;
     // For each line, the bytes from and to which each lane reaches there.
     let mut lines = BTreeMap::<u64, Vec<(u32, u32, u64)>>::new();
@@ -77,6 +77,7 @@ pub fn lines(machine: &Machine, access: &Access) -> Picture {
         }
     }
     let left_out = lines.len().saturating_sub(MAX_LINES) as u32;
+    let mover = |lanes| if has_lanes { named(lanes) } else { "The tile".into() };
     let line = |(start, mut pieces): (u64, Vec<(u32, u32, u64)>)| {
         pieces.sort_unstable();
         pieces.dedup_by(|next, last| {
@@ -88,8 +89,8 @@ pub fn lines(machine: &Machine, access: &Access) -> Picture {
         let mark = |(from, to, lanes): (u32, u32, u64)| LaneMark {
             first: from,
             width: to - from,
-            label: ranges(lanes).split(',').next().unwrap_or_default().into(),
-            title: format!("{} in bytes {from} to {} of the line", named(lanes), to - 1),
+            label: ranges(lanes).split(',').next().filter(|_| has_lanes).unwrap_or_default().into(),
+            title: format!("{} in bytes {from} to {} of the line", mover(lanes), to - 1),
         };
         let name = locations::pointer(machine, start).filter(|_| access.space == Space::Global);
         CacheLineView {

@@ -1,7 +1,6 @@
 //! A tensor descriptor's words, read and written by field.
 
 use super::fields::*;
-use crate::isa::info::Space;
 use crate::isa::{Instruction, Registers, Role};
 
 /// The words of groups 0 and 1, and of all four groups.
@@ -10,7 +9,7 @@ pub const LONG_WORDS: usize = 20;
 
 /// The groups of SGPRs that hold a tensor copy's descriptor. Any other instruction has none.
 pub fn groups_of(instruction: &Instruction) -> Vec<Registers> {
-    if instruction.info().space() != Some(Space::Tensor) || !instruction.copies_lds() {
+    if !instruction.is_tensor_copy() {
         return Vec::new();
     }
     let roles = [Role::Src0, Role::Src1, Role::Src2, Role::Src3];

@@ -29,8 +29,20 @@ fn about(evidence: &Evidence<'_>, group: &Group<'_>) -> Advice {
         Some(times) => format!("The {noun} touches {lines} and uses {used} of their bytes, {times}."),
         None => format!("The {noun} touches up to {lines} and uses {used} of their bytes, over {}.", group.runs()),
     };
-    let suggestion = widening(evidence, group, noun).unwrap_or_else(|| rearranging(worst, evidence.line_bytes));
+    let suggestion = match group.0[0].instruction.is_tensor_copy() {
+        true => reshaping(worst, evidence.line_bytes),
+        false => widening(evidence, group, noun).unwrap_or_else(|| rearranging(worst, evidence.line_bytes)),
+    };
     Advice { kind: AdviceKind::ScatteredAccess, pcs: group.pcs(), message, suggestion, is_inferred: false }
+}
+
+/// For a tensor copy, which has rows and no lanes.
+fn reshaping(worst: &Access, line_bytes: u32) -> String {
+    format!(
+        "A row of the tile has {} in the tensor; rows that fill whole lines of {line_bytes} bytes would touch {}.",
+        amount(worst.spans[0].size.into(), "byte"),
+        amount((worst.cost - worst.excess).into(), "line")
+    )
 }
 
 /// For instructions of which each lane's accesses lie side by side, as the fields of a struct do.
