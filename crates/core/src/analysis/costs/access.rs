@@ -7,7 +7,7 @@ use crate::order::sort_by_number;
 
 /// Bytes in a row that one lane touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Span {
+pub struct LaneSpan {
     pub address: u64,
     pub size: u32,
     pub lane: u8,
@@ -15,7 +15,7 @@ pub struct Span {
     pub part: u8,
 }
 
-impl Span {
+impl LaneSpan {
     pub fn end(&self) -> u64 {
         self.address.saturating_add(self.size.into())
     }
@@ -31,7 +31,7 @@ impl Span {
 pub struct Access {
     pub space: Space,
     /// By part, and then by lane.
-    pub spans: Vec<Span>,
+    pub spans: Vec<LaneSpan>,
     /// In LDS the cycles of the banks, and elsewhere the cache lines.
     pub cost: u32,
     /// How many of those a better layout could save.
@@ -55,7 +55,7 @@ impl Access {
     }
 
     /// The first part's lanes, cut wherever one neither repeats nor continues the one before.
-    pub(super) fn runs(&self) -> Vec<&[Span]> {
+    pub(super) fn runs(&self) -> Vec<&[LaneSpan]> {
         let first = &self.spans[..self.spans.partition_point(|span| span.part == 0)];
         first.chunk_by(|last, next| next.address == last.address || next.address == last.end()).collect()
     }
@@ -73,12 +73,12 @@ impl Access {
 }
 
 /// Of one of [`Access::runs`], in bytes.
-pub(super) fn length_of(run: &[Span]) -> u64 {
+pub(super) fn length_of(run: &[LaneSpan]) -> u64 {
     run[run.len() - 1].end() - run[0].address
 }
 
 /// How many different cache lines hold the spans' bytes. `numbers` is room to work in.
-pub(super) fn count_lines(spans: &[Span], line_bytes: u32, numbers: &mut Vec<u64>) -> u32 {
+pub(super) fn count_lines(spans: &[LaneSpan], line_bytes: u32, numbers: &mut Vec<u64>) -> u32 {
     numbers.clear();
     for line in spans.iter().flat_map(|span| span.lines(line_bytes)) {
         if numbers.last() != Some(&line) {

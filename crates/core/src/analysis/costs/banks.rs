@@ -1,6 +1,6 @@
 //! Which lanes of an LDS instruction are served together, and how many cycles the banks take for them.
 
-use super::access::Span;
+use super::access::LaneSpan;
 use crate::analysis::ones;
 use crate::isa::info::{Class, Pattern, Unit};
 use crate::isa::{Instruction, LdsBanks};
@@ -92,7 +92,7 @@ impl BankRule {
     }
 
     /// For aligned spans, each at the address that `place` gives for its own.
-    pub fn cycles(&self, spans: &[Span], place: impl Fn(u64) -> u64) -> BankCycles {
+    pub fn cycles(&self, spans: &[LaneSpan], place: impl Fn(u64) -> u64) -> BankCycles {
         // An aligned access covers whole neighbouring banks, so its first stands for them all.
         let (mut total, mut dwords) = (BankCycles::default(), [0; 64]);
         for part in 0..self.parts {

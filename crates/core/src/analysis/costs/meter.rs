@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::access::{Access, Span, count_lines};
+use super::access::{Access, LaneSpan, count_lines};
 use super::banks::BankRule;
+use super::spans::Path;
 use super::sums::{Costs, Metric};
 use crate::analysis::ones;
-use crate::isa::info::{Class, Pattern, Unit};
+use crate::isa::info::{Class, Unit};
 use crate::isa::{Figure, Instruction};
 use crate::machine::{Effects, MemoryRecord, Space};
 
@@ -19,14 +20,8 @@ const LARGEST_ALIGNMENT: u64 = 128;
 /// Buffers that all meters share, so that a run allocates nothing.
 #[derive(Default)]
 pub struct Workspace {
-    spans: Vec<Span>,
+    spans: Vec<LaneSpan>,
     lines: Vec<u64>,
-}
-
-#[derive(Clone, Copy)]
-enum Counted {
-    Banks(BankRule),
-    Lines { line_bytes: u32, wave_lanes: u64 },
 }
 
 /// What one run costs.
@@ -51,9 +46,7 @@ struct Memo {
 }
 
 pub struct Meter {
-    counted: Counted,
-    /// Whether M0 picks its pieces.
-    is_block: bool,
+    path: Path,
     memo: Memo,
     /// `None` until a run has been counted.
     cost: Option<u64>,
@@ -85,17 +78,8 @@ pub fn measure(instruction: &Instruction, effects: &Effects) -> Option<(Option<A
 impl Meter {
     /// `None` for an instruction whose addresses decide nothing that can be counted.
     pub fn new(instruction: &Instruction) -> Option<Self> {
-        let (info, isa) = (instruction.info(), instruction.isa());
-        let moves_data = matches!(instruction.class(), Class::Load | Class::Store | Class::Atomic);
-        let counted = match info.unit {
-            Unit::VectorMemory if moves_data || instruction.copies_lds() => {
-                Counted::Lines { line_bytes: isa.features().cache_line_bytes, wave_lanes: isa.wave().lanes() as u64 }
-            }
-            _ => Counted::Banks(BankRule::of(instruction)?),
-        };
         Some(Self {
-            counted,
-            is_block: info.pattern() == Pattern::Block,
+            path: Path::of(instruction)?,
             memo: Memo { key: None, distances: [0; 64], reading: Reading::default() },
             cost: None,
             bytes: 0,
@@ -113,10 +97,10 @@ impl Meter {
         let record = &effects.memory;
         let Some(lanes) = self.lanes(effects) else { return };
         let first = ones(lanes).next().map_or(0, |lane| record.addresses[lane]);
-        let key = self.is_regular(effects).then(|| (lanes, record.size(), first % LARGEST_ALIGNMENT));
+        let key = self.path.is_regular(effects).then(|| (lanes, record.size(), first % LARGEST_ALIGNMENT));
         let is_repeat = key.is_some() && key == self.memo.key && self.memo.has_distances(record, lanes, first);
         if !is_repeat {
-            self.list_spans(effects, lanes, &mut room.spans);
+            self.path.list_spans(effects, lanes, &mut room.spans);
             self.memo.reading = self.read(record, first, room);
             self.memo.key = key;
             self.memo.distances = record.addresses.map(|address| address.wrapping_sub(first));
@@ -135,11 +119,11 @@ impl Meter {
         let [start, end] = reach.map(|distance| first.wrapping_add(distance));
         self.extent = Some(self.extent.take().map_or(start..end, |all| all.start.min(start)..all.end.max(end)));
         if let Some(place) = self.place_for_sample((lanes, first, excess), is_repeat) {
-            self.list_spans(effects, lanes, &mut room.spans);
-            let (space, spans, (step, wave)) = (self.space(record), room.spans.clone(), moment);
+            self.path.list_spans(effects, lanes, &mut room.spans);
+            let (space, spans, (step, wave)) = (self.path.space(record), room.spans.clone(), moment);
             self.samples.insert(place, Access { space, spans, cost, excess, step, wave });
             self.sampled.insert(place, (lanes, first, excess));
-            let most = if matches!(self.counted, Counted::Banks(_)) { 2 * SAMPLES } else { 1 };
+            let most = if matches!(self.path, Path::Banks(_)) { 2 * SAMPLES } else { 1 };
             self.samples.truncate(most);
             self.sampled.truncate(most);
         }
@@ -148,92 +132,39 @@ impl Meter {
     /// Those to count. `None` if the run faulted, or was a flat access that went to LDS alone.
     fn lanes(&mut self, effects: &Effects) -> Option<u64> {
         let (record, in_lds) = (&effects.memory, effects.memory.lanes_in(Space::Lds));
-        match self.counted {
+        match self.path {
             _ if effects.trapped && record.exec == 0 => None,
-            Counted::Banks(_) => Some(in_lds & !record.dropped),
-            Counted::Lines { .. } if in_lds == 0 => Some(record.exec),
-            Counted::Lines { .. } => {
+            Path::Banks(_) => Some(in_lds & !record.dropped),
+            Path::Lines { .. } if in_lds == 0 => Some(record.exec),
+            Path::Lines { .. } => {
                 self.has_unknown_banks = true;
                 Some(record.exec & !in_lds).filter(|&lanes| lanes != 0)
             }
         }
     }
 
-    fn space(&self, record: &MemoryRecord) -> Space {
-        match self.counted {
-            Counted::Banks(_) => Space::Lds,
-            Counted::Lines { .. } if record.lanes_in(Space::Scratch) != 0 => Space::Scratch,
-            Counted::Lines { .. } => Space::Global,
-        }
-    }
-
-    /// Whether the lanes' addresses and their size say where all the bytes are.
-    fn is_regular(&self, effects: &Effects) -> bool {
-        let record = &effects.memory;
-        let is_swizzled = effects.buffer_lanes.first().is_some_and(|lane| lane.addressing.is_swizzled());
-        let has_own_list = record.is_scalar || self.is_block || is_swizzled && self.space(record) == Space::Global;
-        record.dropped == 0 && !(has_own_list && record.exec != 0)
-    }
-
-    fn list_spans(&self, effects: &Effects, lanes: u64, spans: &mut Vec<Span>) {
-        let record = &effects.memory;
-        spans.clear();
-        let mut add_part = |part: usize, size: u32, address: &dyn Fn(usize) -> u64| {
-            spans.extend(ones(lanes).map(|lane| Span {
-                address: address(lane),
-                size,
-                lane: lane as u8,
-                part: part as u8,
-            }));
-        };
-        match self.counted {
-            _ if lanes == 0 => {}
-            Counted::Banks(BankRule { parts, .. }) => {
-                for (part, pieces) in
-                    record.pieces.chunks(record.pieces.len().div_ceil(parts.into()).max(1)).enumerate()
-                {
-                    let address = |lane: usize| (record.addresses[lane] as u32).wrapping_add(pieces[0].at).into();
-                    add_part(part, record.size() / u32::from(parts), &address);
-                }
-            }
-            Counted::Lines { .. } if !self.is_regular(effects) => {
-                let accesses = record.accesses().iter().filter(|access| access.space != Space::Lds);
-                spans.extend(accesses.map(|it| Span {
-                    address: it.address,
-                    size: it.size.into(),
-                    lane: it.lane.unwrap_or(0),
-                    part: 0,
-                }));
-                join_pieces(spans);
-            }
-            Counted::Lines { wave_lanes, .. } if self.space(record) == Space::Scratch => {
-                // There the lanes take turns, a dword each.
-                let spread =
-                    |lane: usize| if record.lanes_in(Space::Scratch) >> lane & 1 == 1 { wave_lanes } else { 1 };
-                for (part, piece) in record.pieces.iter().enumerate() {
-                    add_part(part, piece.size, &|lane| record.addresses[lane] + u64::from(piece.at) * spread(lane));
-                }
-            }
-            Counted::Lines { .. } => add_part(0, record.size(), &|lane| record.addresses[lane]),
-        }
-    }
-
     fn read(&self, record: &MemoryRecord, first: u64, Workspace { spans, lines }: &mut Workspace) -> Reading {
         let bytes = spans.iter().map(|span| span.size).sum();
-        let reach = [spans.iter().map(|span| span.address).min(), spans.iter().map(Span::end).max()];
+        let reach = [spans.iter().map(|span| span.address).min(), spans.iter().map(LaneSpan::end).max()];
         let reach = reach.map(|address| address.unwrap_or(first).wrapping_sub(first));
-        match self.counted {
-            Counted::Banks(rule) => {
+        match self.path {
+            Path::Banks(rule) => {
                 let is_aligned = spans.iter().all(|span| span.address.is_multiple_of(rule.alignment.into()));
                 let banks = rule.cycles(spans, |address| address);
                 let is_unusual = spans.is_empty() || record.dropped != 0 || rule.is_store && banks.has_repeats;
                 let (cost, is_inferred) = (is_aligned.then_some(banks.cycles), rule.is_inferred || is_unusual);
                 Reading { cost, excess: banks.conflicts, bytes, is_inferred, reach }
             }
-            Counted::Lines { line_bytes, .. } => {
+            Path::Lines { line_bytes, .. } => {
                 let count = count_lines(spans, line_bytes, lines);
                 let excess = count.saturating_sub(bytes.div_ceil(line_bytes));
-                Reading { cost: Some(count), excess, bytes, is_inferred: self.space(record) == Space::Scratch, reach }
+                Reading {
+                    cost: Some(count),
+                    excess,
+                    bytes,
+                    is_inferred: self.path.space(record) == Space::Scratch,
+                    reach,
+                }
             }
         }
     }
@@ -243,10 +174,10 @@ impl Meter {
         if self.sampled.first().is_none_or(|worst| excess > worst.2) {
             return Some(0);
         }
-        let is_wanted = match self.counted {
-            Counted::Lines { .. } => false,
-            Counted::Banks(_) if count < SAMPLES => !self.sampled.contains(&run),
-            Counted::Banks(_) => {
+        let is_wanted = match self.path {
+            Path::Lines { .. } => false,
+            Path::Banks(_) if count < SAMPLES => !self.sampled.contains(&run),
+            Path::Banks(_) => {
                 !is_repeat && count < 2 * SAMPLES && self.sampled.iter().all(|it| (it.0, it.2) != (lanes, excess))
             }
         };
@@ -257,13 +188,9 @@ impl Meter {
         let mut costs = Costs::default();
         if let Some(cost) = self.cost {
             let figure = |value| Figure::Known(value).inferred_if(self.is_inferred);
-            let figures = match self.counted {
-                Counted::Banks(_) => {
-                    [(Metric::LdsCycles, figure(cost)), (Metric::LdsConflictCycles, figure(self.excess))]
-                }
-                Counted::Lines { .. } => {
-                    [(Metric::CacheLines, figure(cost)), (Metric::Bytes, Figure::Known(self.bytes))]
-                }
+            let figures = match self.path {
+                Path::Banks(_) => [(Metric::LdsCycles, figure(cost)), (Metric::LdsConflictCycles, figure(self.excess))],
+                Path::Lines { .. } => [(Metric::CacheLines, figure(cost)), (Metric::Bytes, Figure::Known(self.bytes))],
             };
             figures.into_iter().for_each(|(metric, figure)| costs.add_figure(metric, figure));
         }
@@ -289,14 +216,4 @@ impl Memo {
         }
         ones(lanes).all(|lane| differs((&record.addresses[lane], &self.distances[lane])) == 0)
     }
-}
-
-/// Makes one span of each lane's neighbouring pieces.
-fn join_pieces(spans: &mut Vec<Span>) {
-    spans.sort_unstable_by_key(|span| (span.lane, span.address));
-    spans.dedup_by(|next, last| {
-        let continues = next.lane == last.lane && next.address == last.end();
-        last.size += if continues { next.size } else { 0 };
-        continues
-    });
 }

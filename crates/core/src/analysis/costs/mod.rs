@@ -13,6 +13,7 @@ mod occupancy;
 mod profile;
 mod profiler;
 mod resources;
+mod spans;
 pub mod spills;
 mod summary;
 mod sums;
@@ -21,7 +22,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use self::access::{Access, Span};
+pub use self::access::{Access, LaneSpan};
 pub use self::banks::BankRule;
 pub use self::meter::measure;
 pub use self::mix::Work;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::messages::{BankGroup, CacheLineView, LaneMark, Picture};
-use crate::analysis::costs::{Access, BankRule, Span, percent};
+use crate::analysis::costs::{Access, BankRule, LaneSpan, percent};
 use crate::analysis::ones;
 use crate::machine::{Machine, Space};
 use crate::text::amount;
@@ -38,7 +38,7 @@ pub fn banks(rule: BankRule, access: &Access) -> Picture {
 }
 
 /// `None` if none of its lanes is active.
-fn bank_group<'a>(rule: BankRule, spans: impl Iterator<Item = &'a Span>, name: &str) -> Option<BankGroup> {
+fn bank_group<'a>(rule: BankRule, spans: impl Iterator<Item = &'a LaneSpan>, name: &str) -> Option<BankGroup> {
     // For each bank, its different dwords in the order of their first lanes, each with all its lanes.
     let (mut queues, mut width) = (BTreeMap::<u32, Vec<(u64, u64)>>::new(), 1);
     for span in spans {

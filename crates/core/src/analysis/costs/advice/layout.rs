@@ -53,7 +53,7 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn conflicts(&self, layout: Layout, start: u64) -> u32 {
-        self.rule.cycles(&self.access.spans, |address| start + layout.place(address - start)).conflicts
+        self.rule.cycles(&self.access.spans, |address| start + layout.place(address.saturating_sub(start))).conflicts
     }
 }
 
@@ -80,7 +80,7 @@ pub fn find_cure(evidence: &Evidence<'_>, group: &Group<'_>, is_allowed: fn(&Lay
     }
     let share_left = (after[0] + after[1]) / (before[0] + before[1]);
     let more_bytes = match layout {
-        Layout::Padded { pitch, padding } => (array.end - start).div_ceil(pitch) * padding,
+        Layout::Padded { pitch, padding } => (array.end - start).div_ceil(pitch).saturating_mul(padding),
         Layout::Swizzled { .. } => 0,
     };
     let saves = 2.0 * (after[0] + after[1] - before[1]) <= before[0] && 2.0 * after[0] <= before[0];

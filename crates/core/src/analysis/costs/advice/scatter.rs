@@ -1,7 +1,7 @@
 //! Advice about accesses to global memory that touch more cache lines than their bytes need.
 
 use super::evidence::{Evidence, Group, Weighted, is_load, spacing};
-use crate::analysis::costs::access::{Access, Span, count_lines, length_of};
+use crate::analysis::costs::access::{Access, LaneSpan, count_lines, length_of};
 use crate::analysis::costs::profile::{Advice, AdviceKind};
 use crate::analysis::costs::sums::{load_of_lines, percent};
 use crate::isa::info::Class;
@@ -72,7 +72,7 @@ fn widening(evidence: &Evidence<'_>, group: &Group<'_>, noun: &str) -> Option<St
             amount(least.into(), "line")
         ));
     }
-    let wide = |it: &Span| Span { address: it.address - below * size, size: (merged * size) as u32, ..*it };
+    let wide = |it: &LaneSpan| LaneSpan { address: it.address - below * size, size: (merged * size) as u32, ..*it };
     let lines = count_lines(&worst.spans.iter().map(wide).collect::<Vec<_>>(), evidence.line_bytes, &mut Vec::new());
     let now = merged * u64::from(worst.cost);
     (u64::from(lines) < now).then(|| {
@@ -87,7 +87,7 @@ fn widening(evidence: &Evidence<'_>, group: &Group<'_>, noun: &str) -> Option<St
 
 /// From each lane's address in one access to that in the other, if it is the same for all.
 fn distance(one: &Access, other: &Access) -> Option<i64> {
-    let of = |(one, other): (&Span, &Span)| {
+    let of = |(one, other): (&LaneSpan, &LaneSpan)| {
         ((one.lane, one.size) == (other.lane, other.size)).then(|| other.address.wrapping_sub(one.address) as i64)
     };
     let mut all = one.spans.iter().zip(&other.spans).map(of);
