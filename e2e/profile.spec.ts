@@ -40,6 +40,7 @@ test("the transpose's conflict is named, drawn and marked, and goes with the pit
 test("a strided load is drawn onto its lines, and the choice of bars lasts", async ({ wavestep, page }) => {
   await wavestep.openExample("Strided load");
   const access = page.getByRole("region", { name: "One access" });
+  await expect(wavestep.instruction("global_load").getByText("6% used")).toBeInViewport({ ratio: 1 });
   await expect(access).toContainText("moves 256 bytes in 32 cache lines, where 2 could hold them.");
   await expect(access.getByRole("img", { name: /^Lane 2 in bytes 0 to 3 .*; Lane 3 in bytes 64 to 67/ })).toBeVisible();
   await wavestep.instruction("global_store").click();

@@ -40,7 +40,7 @@ gather:
 .p2align 6
 .amdhsa_kernel gather
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
-  .amdhsa_next_free_vgpr 4
+  .amdhsa_next_free_vgpr 8
   .amdhsa_next_free_sgpr 8
-  .amdhsa_accum_offset 4
+  .amdhsa_accum_offset 8
 .end_amdhsa_kernel

@@ -206,7 +206,12 @@ fn list_names_what_entry_then_picks() {
     let first = json!({"name": "_ZN4demo4fillEv", "demangled": "demo::fill()", "target": "gfx900", "size": 4});
     let listed = folder.succeed("list in.co --json").json();
     first.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&listed["entries"][0][key], value, "{key}"));
-    assert!(folder.succeed("list in.co").stdout.contains("SIMD\ngfx900        8  stop          4 VGPRs, 8 SGPRs;"));
+    assert!(
+        folder
+            .succeed("list in.co")
+            .stdout
+            .contains("SIMD\ngfx900        8  stop          4 VGPRs and 8 SGPRs reserved;")
+    );
     assert_eq!(folder.succeed("run in.co --entry fill --json").json()["entry"], "_ZN4demo4fillEv");
     assert!(folder.run("run in.co --entry other").stderr.contains("`wavestep list INPUT`"));
 }

@@ -76,7 +76,10 @@ fn each_dispatch_has_its_own_totals_and_occupancy() {
 fn list_gives_the_resources_of_assembly() {
     let (folder, _) = example("bank-conflicts");
     let text = folder.succeed("list k.s -t gfx942").stdout;
-    assert!(text.ends_with("transpose  8 VGPRs, 24 SGPRs, 4,096 bytes of LDS; 8 of 8 waves on a SIMD\n"), "{text}");
+    assert!(
+        text.ends_with("transpose  8 VGPRs and 24 SGPRs reserved, 4,096 bytes of LDS; 8 of 8 waves on a SIMD\n"),
+        "{text}"
+    );
     let without_target = folder.succeed("list k.s --json").json();
     assert_eq!(
         [&without_target["entries"][0]["name"], &without_target["entries"][0]["vgprs"]],

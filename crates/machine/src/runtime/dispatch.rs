@@ -44,6 +44,8 @@ pub struct Settings {
     pub end_of_code: Option<u64>,
     pub allocation: Option<Allocation>,
     pub lds_bytes: u32,
+    /// Before it was rounded up.
+    pub asked_lds_bytes: u32,
     /// For each work-item.
     pub scratch_bytes: u32,
     pub has_handler: bool,
@@ -233,6 +235,11 @@ impl Dispatch {
     /// Of each workgroup.
     pub fn lds_bytes(&self) -> u32 {
         self.settings.lds_bytes
+    }
+
+    /// What the kernel and the launch ask for, which [`Self::lds_bytes`] rounds up.
+    pub fn asked_lds_bytes(&self) -> u32 {
+        self.settings.asked_lds_bytes
     }
 
     /// The lane and the private offset of an address in scratch memory.

@@ -37,8 +37,10 @@ const bars = StateField.define<RangeSet<GutterMarker>>({
 
 export const heat: Extension = [
   bars,
-  gutter({ markers: ({ state }) => state.field(bars) }),
+  gutter({ class: "cm-heat", markers: ({ state }) => state.field(bars) }),
   EditorView.theme({
+    // A line's tint and its breakpoint are for the numbers, and would pass for a bar here.
+    ".cm-gutter.cm-heat .cm-gutterElement": { background: "none" },
     ".heat": {
       width: "40px",
       paddingRight: "3px",

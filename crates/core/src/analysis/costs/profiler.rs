@@ -74,7 +74,7 @@ impl Profiler {
         self.started.push(Started {
             entry: self.entries[dispatch.index()],
             items: dispatch.grid().workgroup.iter().product(),
-            lds_bytes: dispatch.lds_bytes(),
+            lds_bytes: dispatch.asked_lds_bytes(),
             totals: Costs::default(),
         });
     }

@@ -16,6 +16,10 @@ pub struct Resources {
     pub agprs: Option<u32>,
     /// `None` if only the descriptor could say, and does not count them.
     pub sgprs: Option<u32>,
+    /// Whether `vgprs` includes the AGPRs.
+    shares_file: bool,
+    /// Whether those three are the descriptor's.
+    is_reserved: bool,
     /// Of a workgroup.
     pub lds_bytes: u32,
     /// Of a work-item.
@@ -43,19 +47,34 @@ impl Resources {
                 .max(metadata.map_or(0, |it| it.group_segment_fixed_size)),
             scratch_bytes: (descriptor.get(PRIVATE_SEGMENT_FIXED_SIZE))
                 .max(metadata.map_or(0, |it| it.private_segment_fixed_size)),
+            shares_file: target.features().agprs == Agprs::SharedFile,
+            is_reserved: counts.is_none(),
             vgpr_spills: metadata.and_then(|it| it.vgpr_spill_count),
             sgpr_spills: metadata.and_then(|it| it.sgpr_spill_count),
         }
     }
 
-    /// "24 VGPRs, 18 SGPRs, 4,096 bytes of LDS", without what it has none of.
+    #[must_use]
+    pub fn with_lds(self, lds_bytes: u32) -> Self {
+        Self { lds_bytes, ..self }
+    }
+
+    /// "24 VGPRs and 18 SGPRs, 4,096 bytes of LDS", without what it has none of.
     pub fn summary(&self) -> String {
         let some = |count: Option<u32>| count.map(u64::from).filter(|&count| count > 0);
         let spills = some(self.vgpr_spills).unwrap_or(0) + some(self.sgpr_spills).unwrap_or(0);
-        let parts = [
+        let agprs = |count| match self.shares_file {
+            true => format!(" ({count} of them as AGPRs)"),
+            false => format!(", {}", amount(count, "AGPR")),
+        };
+        let registers = [
             Some(amount(self.vgprs.into(), "VGPR")),
-            some(self.agprs).map(|count| amount(count, "AGPR")),
-            self.sgprs.map(|count| amount(count.into(), "SGPR")),
+            some(self.agprs).map(agprs),
+            self.sgprs.map(|count| format!(" and {}", amount(count.into(), "SGPR"))),
+            self.is_reserved.then(|| " reserved".into()),
+        ];
+        let parts = [
+            Some(registers.into_iter().flatten().collect()),
             some(Some(self.lds_bytes)).map(|bytes| format!("{} bytes of LDS", grouped(bytes))),
             some(Some(self.scratch_bytes)).map(|bytes| format!("{} bytes of scratch", grouped(bytes))),
             (spills > 0).then(|| amount(spills, "spilled register")),

@@ -60,7 +60,7 @@ fn dispatch(program: &Program, &Started { entry, items, lds_bytes, totals }: &St
     let kernel = program.kernel_at(entry.wrapping_sub(CODE_BASE));
     DispatchProfile {
         kernel: kernel.map(|kernel| kernel.name.clone()),
-        resources: kernel.map(|kernel| Resources { lds_bytes, ..Resources::of(program.target, kernel) }),
+        resources: kernel.map(|kernel| Resources::of(program.target, kernel).with_lds(lds_bytes)),
         occupancy: kernel.and_then(|kernel| Occupancy::new(program.target, kernel, items, lds_bytes)),
         totals,
     }

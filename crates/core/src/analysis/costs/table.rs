@@ -20,7 +20,7 @@ const COLUMNS: [(Column, &str); 8] = [
     (Column::Count(Metric::Flops), "FLOPs"),
     (Column::Count(Metric::LdsCycles), "LDS"),
     (Column::Count(Metric::LdsConflictCycles), "conflicts"),
-    (Column::Count(Metric::CacheLines), "lines"),
+    (Column::Count(Metric::CacheLines), "cache"),
     (Column::UsedShare, "used"),
 ];
 

@@ -42,6 +42,7 @@ pub fn settings(
     let section_end = program.section_at(request.entry).map(|section| CODE_BASE + section.range().end);
     let (grid, cluster) = grid(isa, request, kernel)?;
     let has_z_in_ttmp7 = isa.family().generation() >= 12 && grid.counts[2] > cluster.0[2];
+    let asked_lds_bytes = lds_bytes(isa.family(), request, kernel)?;
     Ok(Settings {
         index,
         isa,
@@ -53,7 +54,8 @@ pub fn settings(
         entry: CODE_BASE + request.entry,
         end_of_code: section_end.filter(|_| kernel.is_none()),
         allocation: kernel.and_then(|kernel| Allocation::of(&kernel.descriptor, isa)),
-        lds_bytes: lds_bytes(isa.family(), request, kernel)?,
+        lds_bytes: u64::from(asked_lds_bytes).next_multiple_of(LDS_GRANULE) as u32,
+        asked_lds_bytes,
         scratch_bytes: scratch_bytes(kernel)?,
         has_handler,
         reads_exception_flags: program.code_sections().any(|code| reads_exception_flags(isa, &code.bytes)),
@@ -160,7 +162,7 @@ fn lds_bytes(family: Family, request: &DispatchRequest<'_>, kernel: Option<&Kern
     if asked > most {
         return Err(format!("the kernel and `lds_bytes` ask for {asked} bytes of LDS, and this target has {most}"));
     }
-    Ok(if kernel.is_some() { asked } else { most.min(usual + asked) }.next_multiple_of(LDS_GRANULE) as u32)
+    Ok(if kernel.is_some() { asked } else { most.min(usual + asked) } as u32)
 }
 
 fn scratch_bytes(kernel: Option<&Kernel>) -> Result<u32, String> {

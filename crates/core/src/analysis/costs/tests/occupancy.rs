@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::kernel;
+use super::{kernel, run};
 use crate::analysis::checks::tests::assemble;
 use crate::analysis::costs::{Limit, Occupancy};
 
@@ -36,6 +36,15 @@ fn whole_workgroups_count_where_llvm_ignores_them() {
         (pairs.waves_per_simd, pairs.next.unwrap().sentence()),
         (8, "Workgroups of 64 work-items give 10 waves.".into())
     );
+}
+
+#[test]
+fn a_run_rounds_its_lds_once_and_in_the_targets_own_steps() {
+    // Five times 25 steps of 1,280 bytes fit in 160 KiB, and five times 26 do not.
+    let tail = kernel(8, ".amdhsa_accum_offset 8; .amdhsa_group_segment_fixed_size 32000;", ".vgpr_count: 8");
+    let (profile, _) = run("gfx950", 256, &format!("k: s_endpgm; {tail}"));
+    assert_eq!(profile.occupancy().unwrap().waves_per_simd, 5);
+    assert_eq!(profile.dispatches[0].resources.unwrap().lds_bytes, 32_000);
 }
 
 proptest! {
