@@ -7,9 +7,9 @@
     "grid": [64, 1, 1],
     "workgroup": [64, 1, 1],
     "buffers": [
-      {"name": "a", "type": "f32", "count": 256, "init": "iota"},
-      {"name": "b", "type": "f32", "count": 256, "init": "iota"},
-      {"name": "c", "type": "f32", "count": 256}
+      {"name": "a", "type": "f32", "shape": [16, 16], "init": "iota"},
+      {"name": "b", "type": "f32", "shape": [16, 16], "init": "iota"},
+      {"name": "c", "type": "f32", "shape": [16, 16]}
     ],
     "args": [{"buffer": "a"}, {"buffer": "b"}, {"buffer": "c"}]
   },
@@ -20,7 +20,8 @@
 ; and four rows of b, a value to a lane.
 ; Run to the MFMA and open Instruction to
 ; see which lane holds which cell. After
-; F5, see c as a heat map under Memory.
+; F5, select an element of c under Memory,
+; and ask which inputs fed it.
 
 .set vA, 6
 .set vB, 7

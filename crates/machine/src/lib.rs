@@ -47,6 +47,7 @@ pub use state::calls::CallStack;
 pub use state::effects::{Effects, out_of_range_message};
 pub use state::footprint::{ALL_BYTES, Footprint, Span};
 pub use state::memory::{Region, RegionKind};
+pub use state::mode::Mode;
 pub use state::registers;
 pub use state::trap::{Cause, Change, TrapRecord};
 pub use state::wave::{Wave, WaveState};

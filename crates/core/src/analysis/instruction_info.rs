@@ -7,6 +7,11 @@ pub use crate::isa::{HIGH, LOW, Use, WHOLE};
 use crate::machine::registers::RegisterFile;
 use crate::syntax::instruction::text;
 
+/// The bits of a register's halves.
+pub fn bits_of_halves(halves: u8) -> u32 {
+    u32::from(halves & LOW != 0) * 0x0000_ffff + u32::from(halves & HIGH != 0) * 0xffff_0000
+}
+
 #[derive(Clone, Debug)]
 pub struct InstructionInfo {
     pub pc: u64,

@@ -192,4 +192,10 @@ impl Transposed {
         let index = lane / self.loading * self.registers + usize::from(index);
         (self.transpose.column(lane % self.loading, &self.loaded) >> (32 * index)) as u32
     }
+
+    /// Sets, in what each lane loaded, the bits that become these bits of [`Self::dword`].
+    pub fn mark_sources(&self, index: u16, lane: usize, bits: u32, loaded: &mut [u128; 64]) {
+        let index = lane / self.loading * self.registers + usize::from(index);
+        self.transpose.mark_sources(lane % self.loading, u128::from(bits) << (32 * index), loaded);
+    }
 }

@@ -9,6 +9,7 @@ pub mod instruction_info;
 pub mod lanes;
 pub mod liveness;
 pub mod paths;
+pub mod slice;
 mod waits;
 
 pub use checks::{Checker, Finding, Unchecked, new_findings};

@@ -77,7 +77,7 @@ fn adopt(buffer: &mut Buffer, array: Array) -> Result<Bytes, String> {
     let element = element_of(&array, buffer.element)?;
     if let Some(stated) = buffer.element.replace(element).filter(|&stated| stated != element) {
         let (own, stated) = (element.name(), stated.name());
-        return Err(format!("holds {own}, but the buffer's `type` is {stated}: leave that out, or convert the array"));
+        return Err(format!("holds {own}, but the buffer's `type` is {stated}: change that, or convert the array"));
     }
     // A larger `count` pads it, which leaves it no shape.
     let count = buffer.stated_count().unwrap_or(array.shape.count());

@@ -2,7 +2,7 @@
 
 use crate::analysis::differences::{Differences, Element, Elements, Tolerance};
 use crate::machine::launch::ElementType;
-use crate::machine::{Location, Machine, Region, RegionKind};
+use crate::machine::{Location, Machine, Region};
 use crate::object::Bytes;
 use crate::text::{grouped, short_float};
 
@@ -34,8 +34,11 @@ impl Expectation {
         Elements { ty: self.element, bytes: &self.bytes }
     }
 
-    pub(crate) fn region<'a>(&self, machine: &'a Machine) -> Option<&'a Region> {
-        machine.regions().find(|region| region.kind == RegionKind::Buffer && *region.name == *self.buffer)
+    /// What an element is, and what it should be.
+    pub(crate) fn pair(&self, machine: &Machine, index: u64) -> Option<[Element; 2]> {
+        let region = machine.buffer_region(&self.buffer).filter(|_| index < self.elements().count() as u64)?;
+        let actual = Elements { ty: region.element, bytes: &read(machine, region, index, 1)? }.bits(0);
+        Some([(region.element, actual), (self.element, self.elements().bits(index as usize))])
     }
 
     /// Compares one more part, and says whether any is left.
@@ -45,7 +48,7 @@ impl Expectation {
         found: &mut Differences,
         on_mismatch: &mut dyn FnMut(u64, f64),
     ) -> bool {
-        let Some(region) = self.region(machine) else { return false };
+        let Some(region) = machine.buffer_region(&self.buffer) else { return false };
         let expected = self.elements().part(found.compared as usize, PART);
         let Some(bytes) = read(machine, region, found.compared, expected.count()) else { return false };
         found.add(Elements { ty: region.element, bytes: &bytes }, expected, self.tolerance, on_mismatch);
@@ -60,12 +63,11 @@ impl Expectation {
 
     pub(crate) fn describe(&self, machine: &Machine, differences: Differences) -> BufferComparison {
         let Differences { compared, mismatches, max_abs_error, .. } = differences;
-        let (buffer, region) = (self.buffer.clone(), self.region(machine));
+        let (buffer, region) = (self.buffer.clone(), machine.buffer_region(&self.buffer));
         let name = |index| Some(region?.shape().element_name(&buffer, index));
-        let first = differences.first.zip(region).and_then(|(index, region)| {
-            let actual = Elements { ty: region.element, bytes: &read(machine, region, index, 1)? }.bits(0);
-            let expected = (self.element, self.elements().bits(index as usize));
-            Some(format!("{} is {} and should be {}", name(index)?, show((region.element, actual)), show(expected)))
+        let first = differences.first.and_then(|index| {
+            let [actual, expected] = self.pair(machine, index)?.map(show);
+            Some(format!("{} is {actual} and should be {expected}", name(index)?))
         });
         let largest = match differences.worst.and_then(name) {
             Some(worst) if max_abs_error.is_finite() => {

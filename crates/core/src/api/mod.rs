@@ -32,6 +32,7 @@ mod output;
 pub(crate) mod packing;
 mod places;
 mod profile;
+pub(crate) mod results;
 mod rewrite;
 pub(crate) mod rewriting;
 mod run;

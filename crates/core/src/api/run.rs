@@ -171,7 +171,7 @@ impl Run {
 
     /// As a `.npy` file.
     pub fn buffer_npy(&self, name: &str) -> Option<Vec<u8>> {
-        let region = self.machine().regions().find(|it| it.kind == RegionKind::Buffer && *it.name == *name)?;
+        let region = self.machine().buffer_region(name)?;
         Some(npy::write(region.element, &region.shape(), &region.bytes()))
     }
 

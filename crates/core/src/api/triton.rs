@@ -68,9 +68,7 @@ pub fn inline(launch: &mut Launch, name: &str, bytes: &[u8]) -> Result<(), Strin
 pub fn resolve(launch: &mut Launch, code: &Code) -> Result<(), String> {
     let (program, entry) = (code.program(), code.loaded.entry);
     if launch.dispatches.is_none() && launch.triton.is_some() {
-        if launch.buffers.is_empty() && launch.args.is_empty() && launch.registers.is_empty() {
-            guess_arguments(launch, program, entry);
-        }
+        guess_arguments(launch, code);
         let mut keys = launch.take_dispatch();
         apply(&mut keys, "", &mut launch.buffers, program, entry)?;
         launch.put_dispatch(keys);
@@ -87,10 +85,18 @@ pub fn resolve(launch: &mut Launch, code: &Code) -> Result<(), String> {
     Ok(())
 }
 
-/// As without a launch, but for the arguments that Triton appends.
-fn guess_arguments(launch: &mut Launch, program: &Program, entry: u64) {
-    let Some(Triton::Metadata(metadata)) = &launch.triton else { return };
-    let Launch { mut args, mut buffers, .. } = suggest_launch(program, entry, true);
+/// Whether a launch is no more than the guess that metadata alone leads to.
+pub fn keeps_guess(launch: &Launch, suggested: &Launch) -> bool {
+    let is_one_program = launch.grid.is_empty() && launch.workgroups.iter().all(|count| count.0 == 1);
+    let has_its_data = suggested.args.starts_with(&launch.args) && suggested.buffers.starts_with(&launch.buffers);
+    is_one_program && has_its_data && !launch.args.is_empty()
+}
+
+/// If the metadata is all that a launch has: as without a launch, but for the arguments that Triton appends.
+pub fn guess_arguments(launch: &mut Launch, code: &Code) {
+    let is_bare = launch.buffers.is_empty() && launch.args.is_empty() && launch.registers.is_empty();
+    let (Some(Triton::Metadata(metadata)), true) = (&launch.triton, is_bare) else { return };
+    let Launch { mut args, mut buffers, .. } = suggest_launch(code.program(), code.loaded.entry, true);
     args.truncate(args.len().saturating_sub(appended(metadata).count()));
     buffers.retain(|buffer| args.iter().any(|it| matches!(it, Argument::Pointer(own) if own.buffer == buffer.name)));
     (launch.args, launch.buffers) = (args, buffers);
@@ -98,7 +104,9 @@ fn guess_arguments(launch: &mut Launch, program: &Program, entry: u64) {
 
 /// The pointer arguments that follow the kernel's own, each with the bytes that a workgroup needs behind it.
 fn appended(metadata: &TritonMetadata) -> impl Iterator<Item = (&'static str, u32)> {
-    let all = [("global_scratch", metadata.global_scratch_size), ("profile_scratch", metadata.profile_scratch_size)];
+    // Triton 3.6 appends both, though its metadata has only the second.
+    let global = metadata.global_scratch_size.or(metadata.profile_scratch_size.map(|_| 0));
+    let all = [("global_scratch", global), ("profile_scratch", metadata.profile_scratch_size)];
     all.into_iter().filter_map(|(name, size)| Some((name, size?)))
 }
 

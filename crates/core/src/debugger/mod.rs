@@ -12,6 +12,7 @@ mod cursor;
 mod finder;
 mod forward;
 mod history;
+mod input_search;
 mod inputs;
 mod limits;
 mod line_search;
@@ -40,6 +41,8 @@ pub use self::cursor::Cursor;
 use self::finder::Hit;
 use self::forward::Forward;
 use self::history::History;
+use self::input_search::InputSearch;
+pub use self::input_search::{MAX_FOLLOWED_MIB, MAX_WATCHED_STEPS, Provenance};
 pub use self::inputs::Input;
 use self::limits::Limits;
 pub use self::lines::is_stray;
@@ -79,6 +82,9 @@ pub enum RunCommand {
     Visit(u64),
     Seek(u64),
     WhoWrote(Location),
+    /// Finds the [`Provenance`] of its present value or, with `true`, of the one that the next step gives it. The run
+    /// stays where it is.
+    FindInputs(Location, bool),
 }
 
 /// Why the last command ended where it did, if that is worth saying.
@@ -117,6 +123,7 @@ enum Task {
     Forward(Box<Forward>),
     NonFinite(Box<NonFiniteFinder>),
     Search(Box<Search>),
+    Inputs(Box<InputSearch>),
     /// `from` is for showing progress.
     Seek {
         from: u64,
@@ -144,7 +151,10 @@ pub struct Debugger {
     task: Option<Task>,
     /// Steps that were asked for before the task had arrived.
     waiting: VecDeque<StepKind>,
+    /// What to start when the task has come to the end of the run.
+    at_end: Option<RunCommand>,
     stop_reason: Option<StopReason>,
+    provenance: Option<Rc<Provenance>>,
     mismatch: Option<Mismatch>,
     /// The last answer of [`Self::effects_of`].
     effects: RefCell<Option<(u64, Rc<Effects>)>>,
@@ -174,7 +184,9 @@ impl Debugger {
             user_steps: UserSteps::default(),
             task: None,
             waiting: VecDeque::new(),
+            at_end: None,
             stop_reason: None,
+            provenance: None,
             mismatch: None,
             effects: RefCell::default(),
             coverage: None,
@@ -334,7 +346,7 @@ impl Debugger {
         self.forget_future();
         self.recording.edits.push((self.step(), edit));
         self.waiting.clear();
-        (self.task, self.stop_reason) = (None, None);
+        (self.task, self.stop_reason, self.provenance) = (None, None, None);
         self.run_present(self.step(), &[], None);
         Ok(())
     }
@@ -376,8 +388,28 @@ impl Debugger {
         }
     }
 
+    /// Like [`Self::begin`], after a run to the end that heeds no breakpoints. `end` is its step, if that is known.
+    pub fn begin_at_end(&mut self, end: Option<u64>, command: RunCommand) {
+        self.begin(RunCommand::Seek(end.unwrap_or(u64::MAX)));
+        self.at_end = Some(command);
+    }
+
+    /// Whether it is on its way to the end, to start another command there.
+    pub fn is_going_to_end(&self) -> bool {
+        self.at_end.is_some() && self.is_busy()
+    }
+
+    /// The last answer to [`RunCommand::FindInputs`].
+    pub fn provenance(&self) -> Option<&Rc<Provenance>> {
+        self.provenance.as_ref()
+    }
+
+    pub fn forget_provenance(&mut self) {
+        self.provenance = None;
+    }
+
     fn start(&mut self, command: RunCommand) {
-        self.stop_reason = None;
+        (self.stop_reason, self.at_end) = (None, None);
         self.user_steps.end(self.position());
         let (here, by_instruction) = (self.position(), StepKind::forward);
         let back = |is_round| StepKind { is_backward: true, ..by_instruction(CallMode::Over, is_round) };
@@ -404,6 +436,12 @@ impl Debugger {
             RunCommand::Visit(pc) => Some(self.begin_run(Some(pc))),
             RunCommand::Seek(step) => Some(self.seek_task(step)),
             RunCommand::WhoWrote(location) => self.begin_search(backward::SearchGoal::Writer(location)),
+            RunCommand::FindInputs(location, is_next) => {
+                let search =
+                    InputSearch::new(&self.present, &self.recording, location, self.step() + u64::from(is_next));
+                self.provenance = None;
+                Some(Task::Inputs(Box::new(search)))
+            }
         };
         self.end_if_idle();
     }
@@ -438,7 +476,8 @@ impl Debugger {
     /// How much of the command is done, if that is known.
     pub fn fraction(&self) -> Option<f32> {
         let (done, all) = match self.task.as_ref()? {
-            Task::Forward(_) | Task::NonFinite(_) => return None,
+            Task::Forward(_) | Task::NonFinite(_) | Task::Seek { to: u64::MAX, .. } => return None,
+            Task::Inputs(search) => return Some(search.fraction()),
             Task::Search(search) => (self.step() - search.position(), self.step()),
             Task::Seek { from, to } => (self.step() - from, to - from),
             Task::Replay(to) => (self.step(), *to),
@@ -448,12 +487,16 @@ impl Debugger {
 
     /// Carries the command on by about `budget` steps. How a command is sliced never changes where it ends.
     pub fn advance(&mut self, budget: u64) {
-        let limit = self.step().saturating_add(budget);
+        let (limit, is_going_to_end) = (self.step().saturating_add(budget), self.is_going_to_end());
         self.task = match self.task.take() {
             None => None,
             Some(Task::Forward(forward)) => self.go_forward(forward, limit),
             Some(Task::NonFinite(finder)) => self.find_non_finite(finder, limit),
             Some(Task::Search(search)) => self.search(search, budget),
+            Some(Task::Inputs(mut search)) => {
+                self.provenance = search.advance(&self.history, &self.recording, budget);
+                self.provenance.is_none().then_some(Task::Inputs(search))
+            }
             Some(Task::Seek { from, to }) => self.approach(to, limit).then_some(Task::Seek { from, to }),
             Some(Task::Replay(to)) if self.approach(to, limit) => Some(Task::Replay(to)),
             Some(Task::Replay(to)) => {
@@ -464,6 +507,9 @@ impl Debugger {
             }
         };
         self.end_if_idle();
+        if let Some(command) = self.at_end.take_if(|_| is_going_to_end && self.task.is_none()) {
+            self.start(command);
+        }
         while !self.is_busy()
             && let Some(kind) = self.waiting.pop_front()
         {

@@ -1,4 +1,5 @@
-//! Files that were dropped or chosen together: a program, its source, a launch file, and the files that they name.
+//! Files that were dropped or chosen together: a program, its source, a launch file, the files that they name,
+//! arrays, and Triton's metadata.
 //!
 //! They come in one request, so that they make one step of the history, and so that whatever the user does next finds
 //! them open.
@@ -6,7 +7,11 @@
 use super::message::{messages, requests};
 use crate::api::includes::{base_name, describe, dropped_file_key};
 use crate::api::source_text::has_source_extension;
+use crate::api::triton;
 use crate::input::decode_text;
+use crate::machine::launch::TritonMetadata;
+use crate::npy::is_array_file;
+use crate::order::sort_by_number;
 use crate::view::*;
 
 /// Larger files are not searched for the names of others.
@@ -30,6 +35,8 @@ messages! {
         pub is_other_work: bool,
         /// Why one of the files was left out.
         pub refusal: Option<String>,
+        /// What became of arrays and metadata that no launch names.
+        pub notes: Vec<String>,
     }
 }
 
@@ -69,8 +76,21 @@ impl File {
     }
 }
 
+/// Metadata that has keys of a launch as well is left to be taken as one.
+fn take_metadata(files: &mut Vec<File>) -> Vec<TritonMetadata> {
+    const LARGEST: usize = 1 << 20;
+    let mut all = Vec::new();
+    files.retain(|file| {
+        let parts = (file.bytes.len() <= LARGEST).then(|| triton::split(&decode_text(&file.bytes))).flatten();
+        let metadata = parts.and_then(Result::ok).filter(|(_, others)| others.is_empty());
+        metadata.map(|(metadata, _)| all.push(metadata)).is_none()
+    });
+    all
+}
+
 fn take_launch(files: &mut Vec<File>) -> Option<String> {
-    let index = files.iter().position(|file| file.name.to_ascii_lowercase().ends_with(".json"))?;
+    let is_json = |file: &File| file.name.to_ascii_lowercase().ends_with(".json") && !is_array_file(&file.bytes);
+    let index = files.iter().position(is_json)?;
     // rocprofv3's listing is JSON too.
     let json = Some(decode_text(&files[index].bytes)).filter(|json| !json.contains("\"code\":"))?;
     files.remove(index);
@@ -98,12 +118,15 @@ impl Handle for OpenFiles {
     fn handle(self, session: &mut Session) -> Result<OpenedFiles, Failure> {
         let mut files = self.split()?;
         let has_several = files.len() > 1;
-        let launch = take_launch(&mut files);
-        let is_named = |file: &File| launch.as_ref().is_some_and(|json| json.contains(&format!("{}\"", file.name)));
+        let (metadata, launch) = (take_metadata(&mut files), take_launch(&mut files));
+        let are_all_awaited = files.iter().all(|file| session.path_in_launch(&file.name).is_some());
+        let is_named =
+            |file: &File| launch.as_ref().map_or(are_all_awaited, |json| json.contains(&format!("{}\"", file.name)));
         let (attachments, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_named);
         let mut included = session.included_names();
         included.extend(others.iter().filter(|_| others.len() > 1).flat_map(File::included_names));
         let (includes, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| included.contains(&it.name));
+        let (mut arrays, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| is_array_file(&it.bytes));
         let is_alone = others.len() == 1;
         let is_source =
             |it: &File| !is_alone && has_source_extension(&it.name) || session.takes_as_source(&it.name, &it.bytes);
@@ -116,14 +139,22 @@ impl Handle for OpenFiles {
         let is_other_work = !programs.is_empty();
         match programs.pop() {
             Some(File { name, bytes }) => session.ask(OpenFile { name, bytes })?,
-            None if launch.is_some() => session.ask(SetView { key: "tab".into(), value: Some("launch".into()) })?,
+            None if launch.is_some() || !metadata.is_empty() => {
+                session.ask(SetView { key: "tab".into(), value: Some("launch".into()) })?
+            }
             None => {}
         }
         // The work has changed by now, so nothing more may refuse the request as a whole.
         let mut refusal = launch.and_then(|json| session.ask(ReplaceLaunch { json: Some(json) }).err());
-        for File { name, bytes } in attachments {
+        let named: Vec<_> = arrays.extract_if(.., |it| session.path_in_launch(&it.name).is_some()).collect();
+        let mut outcomes: Vec<_> = metadata.into_iter().map(|it| session.take_triton_metadata(it)).collect();
+        for File { name, bytes } in attachments.into_iter().chain(named) {
             refusal = refusal.or(session.ask(AttachFile { name, bytes }).err());
         }
+        // A buffer's own name is shorter than that of its expected values, which are checked against its contents.
+        sort_by_number(&mut arrays, |file| file.name.len() as u64);
+        outcomes.extend(arrays.into_iter().map(|File { name, bytes }| session.take_array(&name, bytes.into())));
+        refusal = refusal.or(outcomes.iter().find_map(|outcome| outcome.clone().err()));
         includes.into_iter().for_each(|file| session.include(file));
         let view = session.document.view.clone();
         for File { name, bytes } in sources {
@@ -137,7 +168,8 @@ impl Handle for OpenFiles {
         if is_other_work && has_several {
             session.records.make_own();
         }
-        Ok(OpenedFiles { is_other_work, refusal: refusal.map(|failure| failure.message) })
+        let notes = outcomes.into_iter().flatten().collect();
+        Ok(OpenedFiles { is_other_work, refusal: refusal.map(|failure| failure.message), notes })
     }
 }
 
@@ -158,7 +190,7 @@ mod tests {
     fn files_that_come_together_are_one_step_and_the_users_own_work() {
         let mut session = Session::with("s_nop 7", "gfx900", "{}");
         let opened = session.send(request(&[("x.bin", "abc"), ("a.inc", "s_nop 1"), LAUNCH, PROGRAM]));
-        assert_eq!(opened, OpenedFiles { is_other_work: true, refusal: None });
+        assert_eq!(opened, OpenedFiles { is_other_work: true, refusal: None, notes: Vec::new() });
         assert_eq!(session.go(RunCommand::Run).step, 2);
         assert_eq!(session.send(DownloadRegion { region: "x".into() }).bytes, b"abc");
         assert_eq!(session.send(Keep { fresh_id: "1".into() }).ownership, Ownership::Own);
@@ -172,7 +204,51 @@ mod tests {
         assert!(session.send(request(&[PROGRAM])).is_other_work && !session.send(GetStatus).can_run);
         assert!(!session.send(request(&[("a.inc", "")])).is_other_work && session.send(GetStatus).can_run);
         assert!(!session.send(request(&[LAUNCH, ("x.bin", "a")])).is_other_work);
+        assert!(!session.send(request(&[("x.bin", "b")])).is_other_work);
+        assert_eq!(session.send(DownloadRegion { region: "x".into() }).bytes, b"b");
         assert_eq!((&*session.send(GetView)["tab"], &*session.send(GetRegions)[0].id), ("launch", "x"));
+    }
+
+    fn drop_array(session: &mut Session, name: &str, descr: &str, shape: &str, size: usize) -> OpenedFiles {
+        let bytes = crate::npy::tests::file(descr, false, shape, &vec![0; size]);
+        session.send(OpenFiles { files: vec![(name.into(), bytes.len())], bytes })
+    }
+
+    #[test]
+    fn an_array_goes_to_the_buffer_that_it_is_named_after() {
+        let mut session = Session::with("s_endpgm", "gfx900", "");
+        session.send(ReplaceLaunch { json: None });
+        assert_eq!(
+            drop_array(&mut session, "ARG0.npy", "'<f2'", "(2, 3)", 12).notes,
+            ["ARG0.npy is the contents of `arg0`."]
+        );
+        assert_eq!(drop_array(&mut session, "ref_arg1.dat", "'<f4'", "(5,)", 20).refusal, None);
+        assert!(drop_array(&mut session, "my x.npy", "'<V2'", "()", 2).notes[0].contains("new buffer `my_x`"));
+        let regions = session.send(GetRegions);
+        let layouts = [0, 1, 4].map(|index| format!("{} {}", regions[index].format.label(), regions[index].shape));
+        assert_eq!(layouts, ["f16 [2, 3]", "f32 [5]", "bf16 []"]);
+
+        let launch = session.send(GetLaunch).json;
+        for (name, cause) in
+            [("want.npy", "which buffer"), ("arg0_expected.npy", "it has 5 elements, and the buffer has 6")]
+        {
+            assert!(drop_array(&mut session, name, "'<f4'", "(5,)", 20).refusal.unwrap().contains(cause));
+        }
+        assert_eq!(session.send(GetLaunch).json, launch);
+    }
+
+    #[test]
+    fn tritons_metadata_sets_the_workgroup_and_the_lds_of_the_open_launch() {
+        let mut session =
+            Session::with("s_endpgm", "gfx942", r#"{"workgroups": [3], "workgroup": [64], "args": [{"u32": 7}]}"#);
+        let metadata = |arch| format!(r#"{{"arch": "{arch}", "num_warps": 2, "shared": 4096, "hash": "00"}}"#);
+        assert!(session.send(request(&[("k.json", &metadata("gfx950"))])).refusal.unwrap().contains("is for gfx950"));
+        assert_eq!(session.send(request(&[("k.txt", &metadata("gfx942"))])).refusal, None);
+        let launch: serde_json::Value = serde_json::from_str(&session.send(GetLaunch).json).unwrap();
+        assert_eq!(
+            launch,
+            serde_json::json!({"workgroups": [3], "workgroup": [128], "lds_bytes": 4096, "args": [{"u32": 7}]})
+        );
     }
 
     #[test]

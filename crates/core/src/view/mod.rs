@@ -63,6 +63,7 @@ pub use self::variables::*;
 pub use self::waves::*;
 use crate::api::check::BackgroundCheck;
 use crate::api::code::Code;
+use crate::api::results::BackgroundResults;
 use crate::api::start::PreparedLaunch;
 use crate::api::{self, CodeAddress};
 pub use crate::debugger::{CallMode, Location, StepKind, StepUnit};
@@ -115,6 +116,8 @@ pub struct Session {
     rewriting: rewrite::Rewritings,
     graph: Option<graph::FunctionGraph>,
     check: BackgroundCheck,
+    results: BackgroundResults,
+    map_cache: memory::MapCache,
     trace: origin::trace::Trace,
     text_revision: u64,
     /// Those that the text last named. It may name none for a moment, while it is edited.
@@ -158,6 +161,8 @@ impl Default for Session {
             rewriting: Default::default(),
             graph: None,
             check: BackgroundCheck::default(),
+            results: BackgroundResults::default(),
+            map_cache: Default::default(),
             trace: origin::trace::Trace::default(),
             text_revision: 0,
             named_targets: Vec::new(),

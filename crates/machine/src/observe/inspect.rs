@@ -104,8 +104,12 @@ impl Machine {
         self.device.memory.region_at(address)
     }
 
+    pub fn buffer_region(&self, name: &str) -> Option<&Region> {
+        self.device.memory.buffer(name)
+    }
+
     pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
-        self.device.memory.buffer(name).map(Region::bytes)
+        self.buffer_region(name).map(Region::bytes)
     }
 
     /// Of each workgroup.

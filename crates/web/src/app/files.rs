@@ -4,7 +4,7 @@ use crate::envelope::Envelope;
 use js_sys::Array;
 use leptos::prelude::*;
 use wasm_bindgen::UnwrapThrowExt;
-use wavestep_core::view::{Failure, Message, OpenFiles};
+use wavestep_core::view::{Failure, Message, OpenFiles, UploadBuffer, UploadExpected};
 use web_sys::{Blob, File};
 
 use super::{App, Notice};
@@ -34,8 +34,21 @@ impl App {
                 self.opened.notify();
                 self.note_leaving();
             }
+            if !opened.notes.is_empty() {
+                self.notices.show(Notice::info("files", opened.notes.join(" ")));
+            }
             opened.refusal.map_or(Ok(()), |why| Err(Failure::new(why)))
         });
+    }
+
+    /// Makes a file a buffer's first contents, or its expected values.
+    pub fn upload(self, buffer: String, is_expected: bool, file: File) {
+        let (file_name, bytes) = (file.name(), Vec::new());
+        match is_expected {
+            _ if !self.admits(&file) => {}
+            true => self.report(self.change_with(UploadExpected { buffer, file_name, bytes }, file.into())),
+            false => self.report(self.change_with(UploadBuffer { buffer, file_name, bytes }, file.into())),
+        }
     }
 
     /// Whether a file is within the page's limit. If not, the user is told.

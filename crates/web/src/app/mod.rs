@@ -181,7 +181,7 @@ impl App {
 
     /// Before the run moves: passing notices go, and the innermost frame is shown again.
     fn move_on(self) {
-        for topic in ["opened", "error"] {
+        for topic in ["opened", "files", "error"] {
             self.notices.dismiss(topic);
         }
         self.select_frame(0);
@@ -195,8 +195,13 @@ impl App {
 
     /// Goes back to the instruction that wrote a value, and shows what it read.
     pub fn who_wrote(self, location: Location) {
+        self.trace(RunCommand::WhoWrote(location));
+    }
+
+    /// Asks where a value came from, and shows the tab that has the answer.
+    pub fn trace(self, command: RunCommand) {
         self.set("dock", "origin");
-        self.go(RunCommand::WhoWrote(location));
+        self.go(command);
     }
 
     /// Hands the user the file that a request makes.

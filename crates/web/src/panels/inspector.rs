@@ -1,7 +1,7 @@
 //! The strip under Registers and Memory that edits, watches and traces the selected value.
 
 use leptos::prelude::*;
-use wavestep_core::view::{Location, NumberFormat, SetSpecial, SetValue, SetWatchpoint};
+use wavestep_core::view::{Location, NumberFormat, RunCommand, SetSpecial, SetValue, SetWatchpoint};
 
 use crate::app::App;
 use crate::kit::{Checkbox, TextField};
@@ -22,7 +22,12 @@ pub struct Inspected {
 }
 
 #[component]
-pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
+pub fn Inspector(
+    inspected: Memo<Option<Inspected>>,
+    /// The questions are about the value at the end of the run.
+    #[prop(optional, into)]
+    is_at_end: Signal<bool>,
+) -> impl IntoView {
     let app = App::get();
     let text =
         move |part: fn(Inspected) -> String| Signal::derive(move || inspected.get().map(part).unwrap_or_default());
@@ -36,6 +41,14 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
         }
     };
     let location = move || inspected.get_untracked().and_then(|inspected| inspected.location);
+    let who_wrote = move |_| match location() {
+        Some(location) if is_at_end.get_untracked() => app.trace(RunCommand::WhoWroteLast(location)),
+        location => location.into_iter().for_each(|location| app.who_wrote(location)),
+    };
+    let find_inputs = move |_| {
+        let is_at_end = is_at_end.get_untracked();
+        location().into_iter().for_each(|location| app.trace(RunCommand::FindInputs { location, is_at_end }));
+    };
     let can_be_traced = Memo::new(move |_| inspected.read().as_ref().is_some_and(|it| it.location.is_some()));
     let hint = || view! { <span class="dim">"Select a value to edit it, watch it, or ask who wrote it."</span> };
     view! {
@@ -55,9 +68,10 @@ pub fn Inspector(inspected: Memo<Option<Inspected>>) -> impl IntoView {
                             app.send(SetWatchpoint { location, is_watched })
                         }
                     />
-                    <button on:click=move |_| if let Some(location) = location() { app.who_wrote(location) }>
-                        "Who wrote this?"
-                    </button>
+                    <span class="questions">
+                        <button on:click=who_wrote>"Who wrote this?"</button>
+                        <button on:click=find_inputs>"Which inputs fed this?"</button>
+                    </span>
                 </Show>
             </Show>
         </div>

@@ -5,6 +5,7 @@ use wavestep_core::view::{
     CheckState, CheckToEnd, FindLine, Fix, Fixed, GetProblems, Occurrence, Phrase, ProblemView, RowLink,
 };
 
+use super::memory::show_errors;
 use super::place;
 use crate::app::App;
 use crate::kit::prose;
@@ -45,8 +46,11 @@ pub fn panel() -> AnyView {
             CheckState::Checking => format!("Checking: {} so far…", counted(app.checked.get(), "instruction")),
             CheckState::Stopped => format!("{found} in the first {checked}. The rest of the run is not checked."),
             CheckState::Done if view.total == 0 => format!(
-                "{found} in this launch's {checked}, and every wave ended. Its results, and code that it does not \
-                 run, are not checked."
+                "{found} in this launch's {checked}, and every wave ended. {} not checked.",
+                match view.results {
+                    Some(_) => "Code that it does not run is",
+                    None => "Its results, and code that it does not run, are",
+                }
             ),
             CheckState::Done => format!("{found} in this launch's {checked}."),
         }
@@ -68,7 +72,7 @@ pub fn panel() -> AnyView {
             <For each=move || unchecked.get() key=|it| format!("{it:?}") children=move |it| note("Not checked", it) />
             <p class="summary" class:empty=is_empty>
                 <span>
-                    {summary} " "
+                    {summary} " " {move || view.read().results.clone()} " "
                     <Show when=can_switch>
                         <button class="link" on:click=switch>
                             {move || if is_checking() { "Stop checking" } else { "Check to the end" }}
@@ -93,7 +97,7 @@ fn fix(app: App, pc: Option<u64>) {
     });
 }
 
-fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }: ProblemView) -> AnyView {
+fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc, buffer }: ProblemView) -> AnyView {
     let phrase = |phrase| match phrase {
         Phrase::Words(words) => words.into_any(),
         Phrase::Code(code) => view! { <code>{code}</code> }.into_any(),
@@ -112,7 +116,10 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc }
             };
             view! { <button title=title on:click=go>"Go there"</button> }.into_any()
         }
-        None => view! { <button on:click=move |_| app.set("tab", "launch")>"Open Launch"</button> }.into_any(),
+        None => match buffer {
+            Some(name) => view! { <button on:click=move |_| show_errors(app, &name)>"Error map"</button> }.into_any(),
+            None => view! { <button on:click=move |_| app.set("tab", "launch")>"Open Launch"</button> }.into_any(),
+        },
     };
     let fix =
         pc.map(|_| view! { <button class="primary" title="Put it in" on:click=move |_| fix(app, pc)>"Fix"</button> });

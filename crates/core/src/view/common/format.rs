@@ -27,6 +27,11 @@ messages! {
         Hex64,
         U64,
         I64,
+        /// The 8-bit floats of a buffer, which are the same on every target.
+        E4m3,
+        E5m2,
+        E4m3Fnuz,
+        E5m2Fnuz,
     }
 }
 
@@ -34,9 +39,12 @@ impl NumberFormat {
     pub const FOR_REGISTERS: [Self; 9] =
         [Self::Hex, Self::I32, Self::U32, Self::F32, Self::F64, Self::F16, Self::Bf16, Self::Fp8, Self::Bf8];
 
-    pub const ALL: [Self; 17] = {
+    pub const ALL: [Self; 21] = {
         use NumberFormat::*;
-        [Hex8, Hex, Hex64, U8, I8, U16, I16, U32, I32, U64, I64, Fp8, Bf8, F16, Bf16, F32, F64]
+        [
+            Hex8, Hex, Hex64, U8, I8, U16, I16, U32, I32, U64, I64, Fp8, Bf8, E4m3, E5m2, E4m3Fnuz, E5m2Fnuz, F16,
+            Bf16, F32, F64,
+        ]
     };
 
     pub fn label(self) -> &'static str {
@@ -58,6 +66,10 @@ impl NumberFormat {
             Self::Hex64 => "hex64",
             Self::U64 => "u64",
             Self::I64 => "i64",
+            Self::E4m3 => "e4m3",
+            Self::E5m2 => "e5m2",
+            Self::E4m3Fnuz => "e4m3fnuz",
+            Self::E5m2Fnuz => "e5m2fnuz",
         }
     }
 
@@ -69,6 +81,7 @@ impl NumberFormat {
     pub fn bytes(self) -> u32 {
         match self {
             Self::Fp8 | Self::Bf8 | Self::Hex8 | Self::U8 | Self::I8 => 1,
+            Self::E4m3 | Self::E5m2 | Self::E4m3Fnuz | Self::E5m2Fnuz => 1,
             Self::F16 | Self::Bf16 | Self::U16 | Self::I16 => 2,
             Self::Hex | Self::I32 | Self::U32 | Self::F32 => 4,
             Self::F64 | Self::Hex64 | Self::U64 | Self::I64 => 8,

@@ -4,11 +4,13 @@ use super::numbers::Numbers;
 use crate::api::state::MemoryRegion;
 use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Location;
+use crate::machine::launch::Shape;
 use crate::machine::{Machine, RegionKind};
 use crate::view::message::messages;
 use crate::view::{NumberFormat, Session};
 
 messages! {
+    #[derive(Default)]
     pub struct RegionView {
         pub id: String,
         pub label: String,
@@ -19,24 +21,33 @@ messages! {
         pub bytes_a_lane: Option<u32>,
         /// The type that the launch gives it.
         pub format: NumberFormat,
+        /// A buffer's, in elements of that type.
+        pub shape: Shape,
         /// One of the launch's buffers, which [`UploadBuffer`] can replace.
         pub is_buffer: bool,
         /// A buffer, the arguments, LDS or scratch, and not the code or what the runtime keeps.
         pub is_main: bool,
         /// The lowest offset in the followed wave's last memory access, if that was here.
         pub last_access: Option<u64>,
+        /// Some of it has wrong values at the end of the run.
+        pub has_errors: bool,
+        /// Some of it fed the value whose inputs were last asked for.
+        pub has_inputs: bool,
     }
 }
 
 impl RegionView {
-    /// What the byte at this offset is called everywhere: "dst[17]" by a buffer's own type, else "LDS + 68".
+    /// What the byte at this offset is called everywhere: "dst[3, 17]" by a buffer's own type and shape, else "LDS + 68".
     pub fn name_at(&self, offset: u64) -> String {
         let (name, size) = (&self.label, u64::from(self.format.bytes()));
         match (self.bytes_a_lane.map(|bytes| u64::from(bytes.max(1))), offset % size) {
             (Some(bytes), _) => format!("{name} + {} in lane {}", offset % bytes, offset / bytes),
             _ if !self.is_buffer => format!("{name} + {offset}"),
-            (_, 0) => format!("{name}[{}]", offset / size),
-            (_, rest) => format!("{name}[{}] + {rest} byte{}", offset / size, if rest == 1 { "" } else { "s" }),
+            (_, 0) => self.shape.element_name(name, offset / size),
+            (_, rest) => {
+                let element = self.shape.element_name(name, offset / size);
+                format!("{element} + {rest} byte{}", if rest == 1 { "" } else { "s" })
+            }
         }
     }
 }
@@ -77,9 +88,10 @@ impl MemoryRegion<'_> {
             bytes: self.size(machine),
             bytes_a_lane: matches!(self, Self::Scratch(_)).then(|| machine.scratch_bytes()),
             format: buffer.and_then(|buffer| NumberFormat::from_label(buffer.element.name())).unwrap_or_default(),
+            shape: buffer.map(|buffer| buffer.shape()).unwrap_or_default(),
             is_buffer: buffer.is_some(),
             is_main: region.is_none_or(|region| matches!(region.kind, RegionKind::Buffer | RegionKind::Arguments)),
-            last_access: None,
+            ..RegionView::default()
         }
     }
 }
@@ -115,7 +127,8 @@ pub fn parse_pointer(machine: &Machine, text: &str) -> Option<u64> {
     let element = || {
         let (name, index) = start.trim().strip_suffix(']')?.rsplit_once('[')?;
         let region = region(name).filter(|region| region.kind == RegionKind::Buffer)?;
-        Some(region.address.wrapping_add(number(index)?.wrapping_mul(region.element.size() as u64)))
+        let index = region.shape().index(&index.split(',').map(number).collect::<Option<Vec<_>>>()?)?;
+        Some(region.address.wrapping_add(index.wrapping_mul(region.element.size() as u64)))
     };
     Some(region(start).map(|region| region.address).or_else(element)?.wrapping_add(bytes))
 }
@@ -129,6 +142,18 @@ pub fn element_format(machine: &Machine, location: Location) -> Option<NumberFor
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_element_is_named_in_its_shape() {
+        let session = Session::with("s_endpgm", "gfx900", r#"{"buffers": [{"name": "x", "shape": [4, 32]}]}"#);
+        let machine = session.debugger().unwrap().machine();
+        let address = parse_pointer(machine, "x").unwrap() + 4 * (3 * 32 + 17);
+        assert_eq!(label_of(machine, Location::Global { address, size: 4 }), "x[3, 17]");
+        assert_eq!(
+            ["x[3, 17]", "x[113]", "x[0, 32]"].map(|it| parse_pointer(machine, it)),
+            [Some(address), Some(address), None]
+        );
+    }
 
     #[test]
     fn an_element_has_one_name_which_reads_back() {

@@ -14,6 +14,7 @@ pub use self::format::NumberFormat;
 pub use self::locations::RegionView;
 pub use self::messages::*;
 pub use self::rows::messages::*;
+pub use crate::machine::launch::Shape;
 
 /// No screen shows more rows or cells than this.
 pub(super) const MAX_WINDOW: u64 = 1 << 14;

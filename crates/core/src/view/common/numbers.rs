@@ -41,6 +41,10 @@ impl Numbers {
             NumberFormat::Bf16 => float::FloatFormat::BF16,
             NumberFormat::Fp8 => float::FloatFormat::fp8(self.family),
             NumberFormat::Bf8 => float::FloatFormat::bf8(self.family),
+            NumberFormat::E4m3 => float::FloatFormat::FP8,
+            NumberFormat::E5m2 => float::FloatFormat::BF8,
+            NumberFormat::E4m3Fnuz => float::FloatFormat::FP8_FNUZ,
+            NumberFormat::E5m2Fnuz => float::FloatFormat::BF8_FNUZ,
             _ => return None,
         })
     }
@@ -64,7 +68,9 @@ impl Numbers {
                 push_hex(&mut digits, bits, self.width() / 4, LOWER);
                 digits
             }
-            (NumberFormat::F32 | NumberFormat::Fp8 | NumberFormat::Bf8, Some(value)) => format!("{:?}", value as f32),
+            (format, Some(value)) if format == NumberFormat::F32 || format.bytes() == 1 => {
+                format!("{:?}", value as f32)
+            }
             (NumberFormat::F16 | NumberFormat::Bf16, Some(value)) if value.is_finite() => {
                 let rounded = (2..5).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
                 format!("{:?}", rounded.into_iter().find(|&short| self.nearest(short) == Some(bits)).unwrap_or(value))

@@ -91,6 +91,11 @@ messages! {
         /// To just before the instruction that last wrote the value, following its wave. See
         /// [`GetTrace`](crate::view::GetTrace).
         WhoWrote(Location),
+        /// Likewise, from the end of the run.
+        WhoWroteLast(Location),
+        /// Finds the elements of the buffers that fed a value, or the one that it has at the end of the run. See
+        /// [`GetInputs`](crate::view::GetInputs).
+        FindInputs { location: Location, is_at_end: bool },
     }
 
     /// Carries the command on by about this many steps. Any request may come between slices.

@@ -141,6 +141,14 @@ impl Handle for Go {
                 session.debugger_mut()?.begin_non_finite_search(types::float_format_of);
                 return session.ask(Advance { steps: FIRST_SLICE });
             }
+            RunCommand::WhoWroteLast(location) => {
+                session.ask_who_wrote_last(location)?;
+                return session.ask(Advance { steps: FIRST_SLICE });
+            }
+            RunCommand::FindInputs { location, is_at_end } => {
+                session.ask_for_inputs(location, is_at_end)?;
+                return session.ask(Advance { steps: FIRST_SLICE });
+            }
             RunCommand::Run => To::Run(None),
             RunCommand::RunBack => To::RunBack,
             RunCommand::RunToRow(row) => To::Run(session.rows.site_from(row).map(CodeAddress::pc)),

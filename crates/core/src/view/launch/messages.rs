@@ -1,5 +1,6 @@
 //! The Launch panel: a launch file as a form and as JSON. Fields hold text as the user types it.
 
+use crate::view::Shape;
 use crate::view::message::{messages, requests};
 
 requests! {
@@ -9,6 +10,8 @@ requests! {
     SetLaunchJson => ();
     ReplaceLaunch => ();
     AttachFile => (), [sends bytes];
+    UploadBuffer => (), [sends bytes];
+    UploadExpected => (), [sends bytes];
 }
 
 messages! {
@@ -25,14 +28,17 @@ messages! {
         pub is_guess: bool,
         /// What is wrong with it. A wrong launch is kept, so that it can be mended.
         pub error: Option<String>,
-        /// The options of [`BufferForm::ty`], [`BufferForm::contents`], [`ArgumentForm::kind`] and
-        /// [`LaunchForm::stepping`]. There are no steppings on most targets.
+        /// The options of [`BufferForm::ty`], [`BufferForm::contents`], [`ExpectForm::kind`],
+        /// [`ArgumentForm::kind`] and [`LaunchForm::stepping`]. There are no steppings on most targets.
         pub buffer_types: Vec<String>,
         pub buffer_contents: Vec<String>,
+        pub expectations: Vec<String>,
         pub argument_kinds: Vec<String>,
         pub steppings: Vec<String>,
         /// Whether the target has clusters.
         pub has_clusters: bool,
+        /// Each buffer's shape, with all that its files bring. Empty unless the launch can start.
+        pub shapes: Vec<Shape>,
         /// The options of [`DispatchForm::entry`], each with its label.
         pub kernels: Vec<(String, String)>,
     }
@@ -54,6 +60,8 @@ messages! {
     #[derive(Default)]
     pub struct DispatchForm {
         pub entry: String,
+        /// Whether `grid` is in workgroups, and not in work-items.
+        pub counts_workgroups: bool,
         pub grid: [String; 3],
         pub workgroup: [String; 3],
         #[serde(default)]
@@ -61,6 +69,8 @@ messages! {
         pub lds_bytes: String,
         pub arguments: Vec<ArgumentForm>,
         pub registers: Vec<RegisterForm>,
+        /// The JSON of Triton's metadata, which the form only keeps.
+        pub triton: String,
     }
 
     pub struct EditDispatches {
@@ -79,13 +89,29 @@ messages! {
     #[derive(Default)]
     pub struct BufferForm {
         pub name: String,
+        /// `auto` leaves it to the files.
         pub ty: String,
         pub count: String,
+        /// `96, 64`.
+        pub shape: String,
         /// zero, iota, random, fill, values or file.
         pub contents: String,
         /// The value for fill, the values with commas between them, or the file's name.
         pub value: String,
+        pub is_raw: bool,
         pub address: String,
+        pub expect: ExpectForm,
+    }
+
+    #[derive(Default)]
+    pub struct ExpectForm {
+        /// nothing, values or file.
+        pub kind: String,
+        /// The values with commas between them, or the file's name.
+        pub value: String,
+        pub is_raw: bool,
+        pub rtol: String,
+        pub atol: String,
     }
 
     #[derive(Default)]
@@ -121,6 +147,22 @@ messages! {
     /// Supplies a file that the launch names, in whichever folder.
     pub struct AttachFile {
         pub name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
+    /// Makes the file the first contents of the launch's buffer of this name, which is added if there is none.
+    pub struct UploadBuffer {
+        pub buffer: String,
+        pub file_name: String,
+        #[serde(skip)]
+        pub bytes: Vec<u8>,
+    }
+
+    /// Likewise, its expected values.
+    pub struct UploadExpected {
+        pub buffer: String,
+        pub file_name: String,
         #[serde(skip)]
         pub bytes: Vec<u8>,
     }

@@ -2,14 +2,17 @@
 
 mod dispatches;
 pub(super) mod messages;
+mod metadata;
+mod uploads;
 
 use serde_json::{Map, Value};
 
 pub use self::messages::*;
-use super::common::launch_form;
+use super::common::launch_form::{self, buffer};
 use crate::api::arguments::argument_labels;
-use crate::api::{launch_file, launch_text};
+use crate::api::{launch_file, launch_text, triton};
 use crate::input::{decode_text, locate};
+use crate::machine::launch::ElementType;
 use crate::view::*;
 
 impl Session {
@@ -58,7 +61,8 @@ impl Session {
     }
 
     fn set_launch(&mut self, text: Option<String>) {
-        let text = text.filter(|text| !text.trim().is_empty());
+        let text =
+            text.filter(|text| !text.trim().is_empty()).map(|text| triton::as_launch(text.clone()).unwrap_or(text));
         let is_elsewhere = |name: &&str| {
             let is_known = self.opened.entries().iter().any(|it| it.name == *name || it.label == *name);
             is_known && self.code.as_ref().is_ok_and(|code| locate(code.program(), Some(name)).is_err())
@@ -88,6 +92,11 @@ impl Session {
         }
         Some(form)
     }
+
+    fn buffer_shapes(&self) -> Option<Vec<Shape>> {
+        let (buffers, machine) = (&self.plan.as_ref().ok()?.launch.buffers, self.debugger().ok()?.machine());
+        buffers.iter().map(|buffer| Some(machine.buffer_region(&buffer.name)?.shape())).collect()
+    }
 }
 
 impl Handle for GetLaunch {
@@ -96,16 +105,19 @@ impl Handle for GetLaunch {
         let code = session.code.as_ref().ok();
         let has_steppings = code.is_some_and(|code| code.program().target.features().steppings);
         let is_launch_at_fault = code.is_some_and(|code| !code.has_errors());
+        let types = ElementType::ALL.map(ElementType::name);
         Ok(LaunchView {
             form: session.launch_form(),
             json: session.launch_text(),
+            shapes: session.buffer_shapes().unwrap_or_default(),
             kernels: session.dispatchable_kernels(),
             is_default: session.document.launch.is_none(),
             is_guess: session.launch_is_guess(),
             error: session.debugger.as_ref().err().filter(|_| is_launch_at_fault).map(ToString::to_string),
-            buffer_types: owned(&launch_form::TYPES),
-            buffer_contents: owned(&launch_form::CONTENTS),
-            argument_kinds: owned(&[&["buffer"][..], &launch_form::TYPES, &["bytes"]].concat()),
+            buffer_types: owned(&[&types[..], &[buffer::AUTO]].concat()),
+            buffer_contents: owned(&buffer::CONTENTS),
+            expectations: owned(&buffer::EXPECTATIONS),
+            argument_kinds: owned(&[&["buffer"][..], &types, &["bytes"]].concat()),
             has_clusters: code.is_some_and(|code| code.program().target.features().clusters),
             steppings: owned(if has_steppings { &["b0", "a0"] } else { &[] }),
         })
@@ -134,48 +146,6 @@ impl Handle for ReplaceLaunch {
         if let Some(handler) = handler.filter(|_| trap["handler"].is_null() && session.launch_keys().is_ok()) {
             trap["handler"] = handler;
             session.edit_launch(|keys| drop(keys.insert("trap".into(), trap)))?;
-        }
-        Ok(())
-    }
-}
-
-impl Handle for AttachFile {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let launch = launch_file::parse(&session.launch_text()).map_err(|problem| problem.message)?;
-        let path = launch_file::files(&launch).find(|path| path.rsplit(['/', '\\']).next() == Some(&self.name));
-        let path = path.ok_or_else(|| format!("The launch names no file `{}`.", self.name))?;
-        session.document.files.insert(path.into(), self.bytes.into());
-        session.launch_changed();
-        Ok(())
-    }
-}
-
-impl Handle for UploadBuffer {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let mut form = launch_form::from_json(&session.launch_keys()?.into());
-        let index = form.buffers.iter().position(|buffer| buffer.name == self.buffer).unwrap_or_else(|| {
-            form.buffers.push(BufferForm { name: self.buffer.clone(), ty: "u8".into(), ..BufferForm::default() });
-            form.buffers.len() - 1
-        });
-        // Other buffers, kernels and handlers may have other files of this name.
-        let is_own = |name: &String| form.buffers.iter().all(|it| (it.value == *name) == (it.name == self.buffer));
-        let is_free = |name: &String| !session.document.files.contains_key(name) || is_own(name);
-        let others = (2..).map(|number| format!("{number}-{}", self.file_name));
-        let file = [self.file_name.clone()].into_iter().chain(others).find(is_free).unwrap_or_default();
-        let buffer = &mut form.buffers[index];
-        let (size, ty) = (self.bytes.len(), &buffer.ty);
-        if !size.is_multiple_of(NumberFormat::from_label(ty).map_or(1, NumberFormat::bytes) as usize) {
-            let advice = "Change the buffer's type under Launch first.";
-            return Err(
-                format!("The file has {size} bytes, which is no whole number of {ty} elements. {advice}").into()
-            );
-        }
-        let replaced = std::mem::replace(&mut buffer.value, file.clone());
-        (buffer.contents, buffer.count) = ("file".into(), String::new());
-        session.document.files.insert(file, self.bytes.into());
-        session.edit_launch(|keys| launch_form::merge(&form, keys))?;
-        if !session.document.uses_file(&replaced) {
-            session.document.files.remove(&replaced);
         }
         Ok(())
     }

@@ -1,62 +1,73 @@
 //! The Memory panel.
 
+mod grid;
+mod maps;
+mod marks;
 pub(super) mod messages;
+mod results;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
+pub use self::grid::MapGrid;
+pub(super) use self::maps::MapCache;
+use self::marks::last_access;
 pub use self::messages::*;
 use super::common::numbers::Numbers;
 use super::common::{MAX_WINDOW, window};
 use crate::api::state::MemoryRegion;
-use crate::debugger::{Debugger, Location};
-use crate::machine::{AccessKind, Machine};
+use crate::npy;
 use crate::view::*;
 
-/// Bytes of an area.
-struct Span {
-    area: String,
-    bytes: Range<u64>,
-}
-
-impl Span {
-    fn of(machine: &Machine, location: Location) -> Option<Self> {
-        MemoryRegion::of(machine, location)
-            .map(|(area, offset)| Self { area: area.id(), bytes: offset..offset + u64::from(location.size()) })
+impl Session {
+    /// The cells of each window, and how many the region has.
+    fn cells_in(
+        &self,
+        id: &str,
+        format: NumberFormat,
+        windows: &[Range<u64>],
+    ) -> Result<(Vec<Vec<Cell>>, u64), Failure> {
+        let debugger = self.debugger()?;
+        let (machine, region, size) = (debugger.machine(), MemoryRegion::by_id(debugger, id)?, format.bytes());
+        let (numbers, marks) = (Numbers::new(format, machine.isa().family()), self.marks(region));
+        let cell = |index: u64| {
+            let (location, own) =
+                (region.location(machine, index * u64::from(size), size), index as usize..index as usize + 1);
+            Cell {
+                location,
+                value: location.read(machine).map_or("·".into(), |bits| numbers.show(bits)),
+                touch: None,
+                is_watched: self.watchpoints().any(|it| it.overlaps(location, machine)),
+                is_wrong: marks.errors[marks.elements(own.clone(), size, marks.errors.len())].iter().any(|&it| it > 0),
+                is_unwritten: marks.any_in(marks.unwritten, own.clone(), size),
+                is_input: marks.any_in(marks.inputs, own, size),
+            }
+        };
+        let total = region.size(machine) / u64::from(size);
+        let windows: Vec<_> = windows.iter().map(|asked| window(asked, total)).collect();
+        let mut rows: Vec<Vec<_>> = windows.iter().map(|window| window.clone().map(cell).collect()).collect();
+        for (span, touch) in last_access(debugger).iter().filter(|(span, _)| span.region == id) {
+            for index in span.cells(size.into()) {
+                let row = windows.partition_point(|window| window.end <= index);
+                if let Some(window) = windows.get(row).filter(|window| window.contains(&index)) {
+                    rows[row][(index - window.start) as usize].touch = Some(*touch);
+                }
+            }
+        }
+        Ok((rows, total))
     }
-
-    /// The cells of this size that it touches.
-    fn cells(&self, size: u64) -> Range<u64> {
-        self.bytes.start / size..self.bytes.end.div_ceil(size)
-    }
-}
-
-/// What the followed wave's last memory instruction touched.
-fn last_access(debugger: &Debugger) -> Vec<(Span, Touch)> {
-    let machine = debugger.machine();
-    let Some(step) = debugger.last().and_then(|last| last.memory_step).filter(|_| !debugger.is_busy()) else {
-        return Vec::new();
-    };
-    let effects = debugger.effects_of(step);
-    let touched = effects.memory.accesses().iter().filter_map(|access| {
-        let touch = if access.kind == AccessKind::Read { Touch::Read } else { Touch::Written };
-        Some((Span::of(machine, Location::of_access(machine, debugger.followed(), access))?, touch))
-    });
-    touched.collect()
-}
-
-/// `None` once the wave or workgroup that owned it is gone.
-fn read_cell(machine: &Machine, area: MemoryRegion<'_>, format: NumberFormat, cell: u64) -> Option<u64> {
-    area.location(machine, cell * u64::from(format.bytes()), format.bytes()).read(machine)
 }
 
 impl Handle for GetRegions {
     fn handle(self, session: &mut Session) -> Result<Vec<RegionView>, Failure> {
         let Ok(debugger) = session.debugger() else { return Ok(Vec::new()) };
         let touched = last_access(debugger);
-        let view = |area: MemoryRegion<'_>| {
-            let view = area.view(debugger.machine());
-            let here = touched.iter().filter(|(span, _)| span.area == view.id);
-            RegionView { last_access: here.map(|(span, _)| span.bytes.start).min(), ..view }
+        let view = |region: MemoryRegion<'_>| {
+            let (view, marks) = (region.view(debugger.machine()), session.marks(region));
+            let here = touched.iter().filter(|(span, _)| span.region == view.id);
+            let (has_errors, has_inputs) = (!marks.errors.is_empty(), marks.inputs.is_some());
+            RegionView { last_access: here.map(|(span, _)| span.bytes.start).min(), has_errors, has_inputs, ..view }
         };
         Ok(MemoryRegion::all(debugger).map(view).collect())
     }
@@ -64,55 +75,19 @@ impl Handle for GetRegions {
 
 impl Handle for GetMemory {
     fn handle(self, session: &mut Session) -> Result<MemoryView, Failure> {
-        let debugger = session.debugger()?;
-        let (machine, area, size) =
-            (debugger.machine(), MemoryRegion::by_id(debugger, &self.region)?, self.format.bytes());
-        let (numbers, total) =
-            (Numbers::new(self.format, machine.isa().family()), area.size(machine) / u64::from(size));
-        let window = window(&self.cells, total);
-        let cell = |index: u64| {
-            let location = area.location(machine, index * u64::from(size), size);
-            Cell {
-                location,
-                value: location.read(machine).map_or("·".into(), |bits| numbers.show(bits)),
-                touch: None,
-                is_watched: session.watchpoints().any(|it| it.overlaps(location, machine)),
-            }
-        };
-        let mut cells: Vec<_> = window.clone().map(cell).collect();
-        for (span, touch) in last_access(debugger).iter().filter(|(span, _)| span.area == self.region) {
-            for index in span.cells(size.into()).filter(|index| window.contains(index)) {
-                cells[(index - window.start) as usize].touch = Some(*touch);
-            }
-        }
-        Ok(MemoryView { total, first: window.start, cells })
+        let (mut rows, total) = session.cells_in(&self.region, self.format, std::slice::from_ref(&self.cells))?;
+        Ok(MemoryView { total, first: self.cells.start.min(total), cells: rows.remove(0) })
     }
 }
 
-impl Handle for GetHeatMap {
-    fn handle(self, session: &mut Session) -> Result<HeatMap, Failure> {
-        let debugger = session.debugger()?;
-        let (machine, area, size) =
-            (debugger.machine(), MemoryRegion::by_id(debugger, &self.region)?, u64::from(self.format.bytes()));
-        let (numbers, total) = (Numbers::new(self.format, machine.isa().family()), area.size(machine) / size);
-        let cells_per_point = total.div_ceil(u64::from(self.points).clamp(1, 4 * MAX_WINDOW)).max(1);
-        let sample = |point| read_cell(machine, area, self.format, point * cells_per_point);
-        let is_finite = |&bits: &u64| numbers.value(bits).is_finite();
-        let samples: Vec<_> =
-            (0..total.div_ceil(cells_per_point)).map(|point| sample(point).filter(is_finite)).collect();
-
-        let by_value = |a: &u64, b: &u64| numbers.value(*a).total_cmp(&numbers.value(*b));
-        let known = samples.iter().flatten().copied();
-        let [low, high] = [known.clone().min_by(by_value), known.max_by(by_value)].map(Option::unwrap_or_default);
-        let above_low = |bits| numbers.value(bits) / 2.0 - numbers.value(low) / 2.0;
-        let level = |bits| (above_low(bits) / above_low(high) * 255.0).round() as u8;
-
-        let touched = last_access(debugger).into_iter().filter(|(span, _)| span.area == self.region);
-        let mut touched: Vec<_> =
-            touched.flat_map(|(span, _)| span.cells(size * cells_per_point)).map(|it| it as u32).collect();
-        touched.dedup();
-        let levels = samples.into_iter().map(|sample| sample.map(level)).collect();
-        Ok(HeatMap { cells_per_point, levels, low: numbers.show(low), high: numbers.show(high), touched })
+impl Handle for GetMemoryRows {
+    fn handle(self, session: &mut Session) -> Result<Vec<Vec<Cell>>, Failure> {
+        let columns = window(&self.columns, self.width);
+        let rows = self.rows.take((MAX_WINDOW / (columns.end - columns.start).max(1)) as usize);
+        let starts = rows.map(|row| row.saturating_mul(self.width));
+        let windows: Vec<_> =
+            starts.map(|it| it.saturating_add(columns.start)..it.saturating_add(columns.end)).collect();
+        Ok(session.cells_in(&self.region, self.format, &windows)?.0)
     }
 }
 
@@ -129,5 +104,14 @@ impl Handle for DownloadRegion {
             bytes.append(&mut piece.ok_or_else(|| Failure::new("It went when its wave ended. Step back to get it."))?);
         }
         Ok(Download { name: format!("{}.bin", area.name()), bytes })
+    }
+}
+
+impl Handle for DownloadArray {
+    fn handle(self, session: &mut Session) -> Result<Download, Failure> {
+        let buffer = session.debugger()?.machine().buffer_region(&self.region);
+        let buffer = buffer.ok_or_else(|| format!("This launch has no buffer `{}`.", self.region))?;
+        let bytes = npy::write(buffer.element, &buffer.shape(), &buffer.bytes());
+        Ok(Download { name: format!("{}.npy", buffer.name), bytes })
     }
 }

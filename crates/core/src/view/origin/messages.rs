@@ -1,4 +1,4 @@
-//! The answers to "who wrote this?", which [`RunCommand::WhoWrote`](crate::view::RunCommand::WhoWrote) asks.
+//! The answers to "who wrote this?" and "which inputs fed this?", which a [`RunCommand`](crate::view::RunCommand) asks.
 
 use crate::view::message::{messages, requests};
 use crate::view::{Location, Progress, SourcePlace};
@@ -6,6 +6,8 @@ use crate::view::{Location, Progress, SourcePlace};
 requests! {
     GetTrace => Vec<TraceStage>;
     FollowInput => Progress;
+    GetInputs => Option<InputsView>;
+    ClearInputs => ();
 }
 
 messages! {
@@ -18,7 +20,29 @@ messages! {
         pub location: Location,
     }
 
+    /// The last answer to "which inputs fed this?". Memory marks the same elements.
+    pub struct GetInputs;
+
+    pub struct ClearInputs;
+
+    pub struct InputsView {
+        pub summary: String,
+        pub buffers: Vec<InputBuffer>,
+        /// What was left out, if anything.
+        pub caveat: Option<String>,
+    }
+
+    pub struct InputBuffer {
+        pub region: String,
+        /// "a[3, 0:64]", or "12 elements in a[0:4, 2:9]".
+        pub label: String,
+        /// Of the first element.
+        pub offset: u64,
+    }
+
     pub struct TraceStage {
+        /// What was asked about.
+        pub location: Location,
         pub origin: OriginView,
         pub step: u64,
         pub wave: u64,

@@ -1,5 +1,6 @@
 //! The answer to "who wrote this?".
 
+mod inputs;
 pub(super) mod messages;
 pub(super) mod trace;
 

@@ -1,15 +1,16 @@
 //! The chain of answers to "who wrote this?", so that the user can return to one and follow another of its inputs.
 
+use super::inputs::InputsCache;
 use crate::debugger;
 use crate::view::{Failure, FollowInput, GetTrace, Go, Handle, Location, Progress, RunCommand, Session, TraceStage};
 
 #[derive(Default)]
 pub struct Trace {
-    /// Each answer with what was asked about.
-    stages: Vec<(Location, TraceStage)>,
+    stages: Vec<TraceStage>,
     /// What the command under way answers, and the step at which that was asked.
     question: Option<(Location, u64)>,
     is_following_input: bool,
+    pub(super) inputs: InputsCache,
 }
 
 impl TraceStage {
@@ -36,11 +37,11 @@ impl Session {
             _ => return,
         };
         let stages = &self.trace.stages;
-        let repeated = stages.iter().rposition(|(asked, stage)| asked == location && self.is_at(stage));
+        let repeated = stages.iter().rposition(|stage| stage.location == *location && self.is_at(stage));
         let repeated = repeated.filter(|_| is_impatient || !self.trace.is_following_input);
-        let followed = stages.iter().position(|(_, stage)| self.is_at(stage) && stage.has_input(location));
+        let followed = stages.iter().position(|stage| self.is_at(stage) && stage.has_input(location));
         // An answer leaves the run just before the write, from where a search would find the one before it.
-        if repeated.is_some_and(|index| stages[index].1.origin.row.is_some())
+        if repeated.is_some_and(|index| stages[index].origin.row.is_some())
             && let Ok(debugger) = &mut self.debugger
         {
             debugger.begin(debugger::RunCommand::Seek(debugger.step() + 1));
@@ -50,11 +51,40 @@ impl Session {
         self.trace.question = self.debugger().ok().map(|debugger| (*location, debugger.step()));
     }
 
+    /// Starts a new chain, from the end of the run.
+    pub(in crate::view) fn ask_who_wrote_last(&mut self, location: Location) -> Result<(), Failure> {
+        let end = self.begin_at_end(debugger::RunCommand::WhoWrote(location))?;
+        (self.trace.stages, self.trace.question) = (Vec::new(), Some((location, end.unwrap_or(u64::MAX))));
+        Ok(())
+    }
+
+    /// A value that the present answer is about is the one that its instruction writes. Before the first step nothing
+    /// has inputs, so global memory is then taken at the end.
+    pub(in crate::view) fn ask_for_inputs(&mut self, location: Location, is_at_end: bool) -> Result<(), Failure> {
+        let (location, step) = self.debugger().map(|it| (location.canonical(it.machine()), it.step()))?;
+        let stage = self.trace.stages.iter().rfind(|stage| stage.location == location && self.is_at(stage));
+        let is_written_next = stage.is_some_and(|stage| stage.origin.row.is_some());
+        let command = debugger::RunCommand::FindInputs(location, is_written_next);
+        self.trace.question = None;
+        if !is_written_next && (is_at_end || step == 0) && matches!(location, Location::Global { .. }) {
+            return self.begin_at_end(command).map(drop);
+        }
+        self.debugger_mut().map(|debugger| debugger.begin(command))
+    }
+
+    /// Gives the end's step, if that is known.
+    fn begin_at_end(&mut self, command: debugger::RunCommand) -> Result<Option<u64>, Failure> {
+        let debugger = self.debugger()?;
+        let end = debugger.is_end_known().then(|| debugger.furthest()).or(self.results.end(debugger));
+        self.debugger_mut()?.begin_at_end(end, command);
+        Ok(end)
+    }
+
     /// A second click may come while the run is on its way from a snapshot to the first one's answer. That way is
     /// short, and a search from the middle of it would miss the write.
     fn arrive_at_answer(&mut self, location: &Location) -> bool {
         let (Some((asked, step)), Ok(debugger)) = (&self.trace.question, &mut self.debugger) else { return false };
-        if asked != location || debugger.step() == *step {
+        if asked != location || debugger.step() == *step || debugger.is_going_to_end() {
             return false;
         }
         while debugger.is_busy() {
@@ -68,16 +98,16 @@ impl Session {
         if let Some((location, _)) = self.trace.question.take()
             && let (Some(origin), Ok(debugger)) = (self.origin(), self.debugger())
         {
-            let stage = TraceStage { origin, step: debugger.step(), wave: debugger.followed(), is_current: false };
-            self.trace.stages.push((location, stage));
+            let stage =
+                TraceStage { location, origin, step: debugger.step(), wave: debugger.followed(), is_current: false };
+            self.trace.stages.push(stage);
         }
     }
 }
 
 impl Handle for GetTrace {
     fn handle(self, session: &mut Session) -> Result<Vec<TraceStage>, Failure> {
-        let view =
-            |(_, stage): &(Location, TraceStage)| TraceStage { is_current: session.is_at(stage), ..stage.clone() };
+        let view = |stage: &TraceStage| TraceStage { is_current: session.is_at(stage), ..stage.clone() };
         Ok(session.trace.stages.iter().map(view).collect())
     }
 }

@@ -3,6 +3,7 @@
 use super::phrases;
 use crate::api::arguments::suggest_launch;
 use crate::api::start::small_grid;
+use crate::api::triton;
 use crate::machine::Launch;
 use crate::view::{NotReady, ProblemView, Session};
 
@@ -14,7 +15,7 @@ fn problem(title: &str, message: &str) -> ProblemView {
 fn has_same_work(one: &Launch, other: &Launch) -> bool {
     (&one.grid, &one.workgroup, &one.buffers, &one.args, &one.registers, &one.dispatches)
         == (&other.grid, &other.workgroup, &other.buffers, &other.args, &other.registers, &other.dispatches)
-        && one.cluster == other.cluster
+        && (&one.workgroups, &one.cluster) == (&other.workgroups, &other.cluster)
 }
 
 impl Session {
@@ -23,7 +24,10 @@ impl Session {
     pub(in crate::view) fn launch_is_guess(&self) -> bool {
         let (Ok(code), Ok(plan)) = (&self.code, &self.plan) else { return self.document.launch.is_none() };
         let suggested = || suggest_launch(code.program(), code.loaded.entry, self.document.guess_reads_debug_info);
-        let is_suggested = || has_same_work(&plan.launch, &suggested());
+        let is_suggested = || {
+            let suggested = suggested();
+            has_same_work(&plan.launch, &suggested) || triton::keeps_guess(&plan.launch, &suggested)
+        };
         self.document.launch.is_none() || !code.has_errors() && *self.check.launch_is_guess.get_or_init(is_suggested)
     }
 

@@ -42,6 +42,8 @@ messages! {
         pub problems: Vec<ProblemView>,
         /// How many of them all [`Fix`](crate::view::Fix) can mend.
         pub fixable: usize,
+        /// `None` if the launch has no expected values. Else which are met, or that this is not known yet.
+        pub results: Option<String>,
         /// The rules that concern this run and that no check follows, each with the first place where it does.
         pub unchecked: Vec<(RowLink, String)>,
         /// If the kernel switches lanes off by their offsets, which is no problem: the first place, and a sentence.
@@ -70,6 +72,8 @@ messages! {
         pub rests_on_guess: bool,
         /// The address for [`Fix`](crate::view::Fix), if that can mend it.
         pub fix: Option<u64>,
+        /// The buffer whose error map shows it.
+        pub buffer: Option<String>,
     }
 
     pub struct Occurrence {

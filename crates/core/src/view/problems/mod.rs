@@ -2,6 +2,7 @@
 
 mod launch;
 pub(super) mod messages;
+mod results;
 #[cfg(test)]
 mod tests;
 
@@ -87,7 +88,8 @@ impl Session {
     }
 
     fn problem_at(&self, title: &str, message: Vec<Phrase>, at: Occurrence) -> ProblemView {
-        ProblemView { title: title.into(), message, at: Some(at), rests_on_guess: self.launch_is_guess(), fix: None }
+        let rests_on_guess = self.launch_is_guess();
+        ProblemView { title: title.into(), message, at: Some(at), rests_on_guess, ..ProblemView::default() }
     }
 
     fn trouble_problem(&self, &Trouble { title, ref message, pc, step, wave, count }: &Trouble) -> ProblemView {
@@ -154,13 +156,18 @@ impl Handle for Check {
     fn handle(self, session: &mut Session) -> Result<CheckProgress, Failure> {
         // A long listing is shown first, and gets its marks here.
         let has_new_marks = session.code.as_ref().is_ok_and(|code| session.rows.annotate(code));
+        let (awaits_results, has_results) = session.advance_results(self.steps.max(1));
         let Ok(debugger) = &session.debugger else {
             return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
         };
-        let has_news = session.check.advance(debugger, self.steps.max(1)) || has_new_marks;
+        let has_news = session.check.advance(debugger, self.steps.max(1)) || has_new_marks || has_results;
         let sources = session.code.as_ref().map(|code| code.sources(&session.document.files));
         let has_news = sources.is_ok_and(|sources| session.check.update_profile(debugger, sources)) || has_news;
-        Ok(CheckProgress { busy: session.check.is_busy(debugger), step: session.check.step(), has_news })
+        Ok(CheckProgress {
+            busy: session.check.is_busy(debugger) || awaits_results,
+            step: session.check.step(),
+            has_news,
+        })
     }
 }
 
@@ -181,6 +188,7 @@ impl Handle for GetProblems {
         let state = session.check_state();
         let faults = check.findings.iter().filter(is_a_fault);
         problems.extend(session.run_problems(debugger));
+        problems.extend(session.result_problems());
         let total = problems.len() + faults.clone().count();
         let fixable = faults.clone().filter(|finding| is_fixable(finding)).count();
         problems.truncate(MAX_PROBLEMS);
@@ -194,6 +202,7 @@ impl Handle for GetProblems {
             fixable,
             unchecked,
             masked: session.masked_note(),
+            results: session.results_note(),
         })
     }
 }

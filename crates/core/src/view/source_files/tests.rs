@@ -29,7 +29,7 @@ fn drop_files(session: &mut Session, files: &[(&str, &[u8])]) -> OpenedFiles {
 
 fn opened(files: &[(&str, &[u8])]) -> Session {
     let mut session = Session::default();
-    assert_eq!(drop_files(&mut session, files), OpenedFiles { is_other_work: true, refusal: None });
+    assert_eq!(drop_files(&mut session, files), OpenedFiles { is_other_work: true, refusal: None, notes: Vec::new() });
     session
 }
 
@@ -122,7 +122,7 @@ fn a_dropped_file_joins_and_is_quoted_only_if_it_is_the_right_one() {
     assert_eq!(fault(&mut session), ("a.c:3".into(), None));
     let step = session.send(GetStatus).step;
 
-    let joined = OpenedFiles { is_other_work: false, refusal: None };
+    let joined = OpenedFiles { is_other_work: false, refusal: None, notes: Vec::new() };
     assert_eq!(drop_files(&mut session, &[("a.c", b"one\ntwo\nthree\n")]), joined);
     assert_eq!((states(&mut session)[0].1, fault(&mut session).1), (SourceState::Differs, None));
 

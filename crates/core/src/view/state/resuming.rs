@@ -6,6 +6,7 @@ use crate::api::launch_file;
 use crate::api::start::PreparedLaunch;
 use crate::debugger::Recording;
 use crate::document::{Document, SuspendedRun};
+use crate::machine::launch::{Buffer, Integer, Launch};
 use crate::object::{Bytes, Program};
 use crate::view::Session;
 
@@ -29,7 +30,7 @@ impl RunInputs {
             program.wave,
             entry,
             programs().map(layout).collect::<Vec<_>>(),
-            plan.launch,
+            as_it_runs(&plan.launch),
         ]);
         let sections = programs().flat_map(|it| &it.sections).map(|section| section.bytes.clone());
         let buffers = launch_file::buffer_files(&plan.launch).filter_map(|name| document.files.get(name).cloned());
@@ -42,6 +43,12 @@ impl RunInputs {
         self.contents.iter().for_each(|bytes| digest.update(bytes));
         format!("{:016x}", digest.finalize())
     }
+}
+
+/// Without what only says how to look at the results.
+fn as_it_runs(launch: &Launch) -> Launch {
+    let plain = |it: &Buffer| Buffer { count: it.stated_count().map(Integer), shape: None, expect: None, ..it.clone() };
+    Launch { buffers: launch.buffers.iter().map(plain).collect(), ..launch.clone() }
 }
 
 impl Session {

@@ -111,6 +111,7 @@ impl Session {
         self.graph.take();
         (self.debugger, self.check, self.trace) =
             (Err(NotReady::NoCode(String::new())), Default::default(), Default::default());
+        self.results = Default::default();
         self.remember_handler();
         let had_builtin_handler = self.has_builtin_handler();
         self.plan =

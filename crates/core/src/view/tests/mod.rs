@@ -262,7 +262,7 @@ fn memory_marks_the_followed_waves_last_access() {
     let touched: Vec<_> = session.cells("out", 63..65).iter().map(|cell| cell.touch).collect();
     assert_eq!(touched, [None, Some(Touch::Written)]);
     assert_eq!(session.send(GetRegions)[0].last_access, Some(256));
-    let map = session.send(GetHeatMap { region: "out".into(), format: NumberFormat::U32, points: 256 });
+    let map = session.send(GetHeatMap { region: "out".into(), format: NumberFormat::U32, width: 16 });
     assert_eq!((&*map.low, &*map.high, map.levels[64], map.levels[63]), ("6", "387", Some(0), Some(255)));
 }
 

@@ -24,6 +24,8 @@ pub enum Part {
 pub struct Source {
     pub register: Registers,
     pub lane: usize,
+    /// Those of the register that it takes up.
+    pub bits: u32,
     pub part: Part,
 }
 
@@ -34,13 +36,24 @@ pub struct Sources {
     lane_sources: [Option<Vec<u8>>; 2],
     indices: Option<(Indices, Operand)>,
     scales: Vec<(Matrix, Scales)>,
-    /// Each element of D as its block, row and column, in the order of the registers and lanes that hold them.
-    results: Vec<((u16, usize), [usize; 3])>,
+    /// In the order of the registers and lanes that hold them.
+    results: Vec<ResultElement>,
 }
 
-/// The registers that an element lies in, counted from its operand's first.
-fn registers_of(shape: &Shape, matrix: Matrix, at: ElementPlace) -> std::ops::Range<u16> {
-    at.register..at.register + (at.bit + shape.elements[matrix as usize].bits()).div_ceil(32) as u16
+/// An element of D, or the half of one that lies in one register.
+struct ResultElement {
+    /// The register, counted from the operand's first, and the lane.
+    cell: (u16, usize),
+    bits: u32,
+    /// Its block, row and column.
+    at: [usize; 3],
+}
+
+/// The registers that an element lies in, counted from its operand's first, each with the element's bits there.
+fn registers_of(shape: &Shape, matrix: Matrix, at: ElementPlace) -> impl Iterator<Item = (u16, u32)> + use<> {
+    let width = shape.elements[matrix as usize].bits();
+    let bits = ((1_u128 << width) - 1) << at.bit;
+    (0..(at.bit + width).div_ceil(32)).map(move |index| (at.register + index as u16, (bits >> (32 * index)) as u32))
 }
 
 impl Sources {
@@ -52,9 +65,10 @@ impl Sources {
         for element in 0..shape.blocks * shape.m * shape.n {
             let [block, row, column] = [element / (shape.m * shape.n), element / shape.n % shape.m, element % shape.n];
             let at = shape.locate(Matrix::D, block, row, column);
-            results.extend(registers_of(&shape, Matrix::D, at).map(|it| ((it, at.lane), [block, row, column])));
+            let part = |(register, bits)| ResultElement { cell: (register, at.lane), bits, at: [block, row, column] };
+            results.extend(registers_of(&shape, Matrix::D, at).map(part));
         }
-        sort_by_number(&mut results, |((register, lane), _)| u64::from(*register) << 8 | *lane as u64);
+        sort_by_number(&mut results, |it| u64::from(it.cell.0) << 8 | it.cell.1 as u64);
         let scales = [Matrix::A, Matrix::B].into_iter().filter_map(|it| Some((it, Scales::new(instruction, it)?)));
         Some(Self {
             operands: [a?, b?, c?, d?],
@@ -72,10 +86,30 @@ impl Sources {
     /// For each element in that lane of that register of D: C, then A and B in the order of k, then indices and scales.
     /// Elements that share a register repeat it.
     pub fn of<'a>(&'a self, file: &'a RegisterFile, result: Registers, lane: usize) -> impl Iterator<Item = Source> {
+        self.of_bits(file, result, lane, u32::MAX)
+    }
+
+    /// The bits of that lane of that register that hold elements of D. gfx11's 16-bit results leave a half alone.
+    pub fn result_bits(&self, file: &RegisterFile, result: Registers, lane: usize) -> u32 {
+        self.results_in(file, result, lane).fold(0, |bits, element| bits | element.bits)
+    }
+
+    fn results_in(&self, file: &RegisterFile, result: Registers, lane: usize) -> impl Iterator<Item = &ResultElement> {
         let first = vector_registers(&self.operands[Matrix::D as usize], file).map_or(0, |(_, first)| first);
         let cell = (result.first.wrapping_sub(first), lane);
-        let elements = self.results[self.results.partition_point(|it| it.0 < cell)..].iter();
-        elements.take_while(move |it| it.0 == cell).flat_map(move |&(_, [block, row, column])| {
+        self.results[self.results.partition_point(|it| it.cell < cell)..].iter().take_while(move |it| it.cell == cell)
+    }
+
+    /// As [`Self::of`], for the elements that have any of these bits.
+    pub fn of_bits<'a>(
+        &'a self,
+        file: &'a RegisterFile,
+        result: Registers,
+        lane: usize,
+        bits: u32,
+    ) -> impl Iterator<Item = Source> {
+        let elements = self.results_in(file, result, lane).filter(move |it| it.bits & bits != 0);
+        elements.flat_map(move |&ResultElement { at: [block, row, column], .. }| {
             let rest = std::iter::once_with(move || self.factors(file, block, row, column));
             self.element(file, Matrix::C, block, [row, column], column).chain(rest.flatten())
         })
@@ -94,10 +128,10 @@ impl Sources {
         let moved = self.lane_sources.get(matrix as usize).and_then(Option::as_ref);
         let lane = moved.map_or(at.lane, |sources| sources[at.lane].into());
         let base = vector_registers(&self.operands[matrix as usize], file);
-        registers_of(&self.shape, matrix, at).filter_map(move |index| {
+        registers_of(&self.shape, matrix, at).filter_map(move |(index, bits)| {
             let (file, first) = base?;
             let register = Registers { file, first: first + index, count: 1 };
-            Some(Source { register, lane, part: Part::Element(matrix, row, column) })
+            Some(Source { register, lane, bits, part: Part::Element(matrix, row, column) })
         })
     }
 
@@ -117,20 +151,20 @@ impl Sources {
         for k in 0..shape.stored_k() {
             sources.extend(self.element(file, Matrix::B, block, [dense(k), column], column));
         }
-        let mut add = |operand: &Operand, index: u16, lane: usize, part: Part| {
+        let mut add = |operand: &Operand, index: u16, lane: usize, bits: u32, part: Part| {
             let register =
                 vector_registers(operand, file).map(|(file, first)| Registers { file, first: first + index, count: 1 });
-            sources.extend(register.map(|register| Source { register, lane, part }));
+            sources.extend(register.map(|register| Source { register, lane, bits, part }));
         };
         if let Some((indices, operand)) = &self.indices {
             for slot in (0..shape.stored_k()).map(|k| shape.index_slot(row, k)) {
-                add(operand, indices.register_of(slot.index), slot.lane, Part::Index);
+                add(operand, indices.register_of(slot.index), slot.lane, u32::MAX, Part::Index);
             }
         }
         for (matrix, scales) in &self.scales {
             for block in 0..shape.k / shape.scale_block.unwrap_or(shape.k) {
                 let (lane, byte) = scales.place(shape, if *matrix == Matrix::A { row } else { column }, block);
-                add(&scales.operand, byte as u16 / 4, lane, Part::Scale(*matrix));
+                add(&scales.operand, byte as u16 / 4, lane, 0xff << (byte % 4 * 8), Part::Scale(*matrix));
             }
         }
         sources

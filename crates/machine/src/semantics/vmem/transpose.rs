@@ -46,6 +46,14 @@ impl Transpose {
             |index| (loaded[(self.source)(lane, index)] >> (lane % self.elements * bits) & mask) << (index * bits);
         (0..self.elements).map(element).sum()
     }
+
+    /// The other way round: sets, in what each lane loaded, the bits that become these bits of what `lane` gets.
+    pub fn mark_sources(&self, lane: usize, column: u128, loaded: &mut [u128; 64]) {
+        let (bits, mask) = (self.element_bits, (1 << self.element_bits) - 1);
+        for index in 0..self.elements {
+            loaded[(self.source)(lane, index)] |= (column >> (index * bits) & mask) << (lane % self.elements * bits);
+        }
+    }
 }
 
 #[cfg(test)]

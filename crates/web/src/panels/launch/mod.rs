@@ -1,7 +1,10 @@
 //! Launch: the grid, buffers and arguments, as a form or as the JSON of a launch file.
 
+mod buffers;
 mod dispatches;
+mod draft;
 mod form;
+mod list;
 
 use leptos::prelude::*;
 use wavestep_core::view::{GetLaunch, LaunchView, ReplaceLaunch, SetLaunchJson};

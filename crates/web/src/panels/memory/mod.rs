@@ -1,85 +1,105 @@
-//! Memory: buffers, arguments, LDS and scratch, as a table or a heat map.
+//! Memory: buffers, arguments, LDS and scratch, as a table or a heat map, and a buffer's errors.
 
+mod error_map;
 mod heat_map;
+mod map;
+mod state;
 mod table;
 
 use leptos::prelude::*;
-use wavestep_core::view::{DownloadRegion, GetMemory, GetRegions, NumberFormat, RegionView, UploadBuffer};
+use wavestep_core::view::{
+    DownloadArray, DownloadRegion, GetMemory, GetRegions, GetResults, MismatchPlace, NumberFormat, RegionView,
+};
 
+use self::error_map::ErrorMapView;
 use self::heat_map::HeatMapView;
+use self::state::{Memory, Mode, set_mode, show};
+pub use self::state::{show_errors, show_inputs};
 use self::table::Table;
 use super::inspector::{Inspected, Inspector};
-use crate::app::{App, Notice, Setting};
+use crate::app::{App, Notice};
 use crate::kit::dom::aria;
 use crate::kit::text::{counted, ungrouped};
-use crate::kit::{Checkbox, FileButton, Picker, PickerOption, Select, TextField, choices};
-
-/// What the parts of the panel share.
-#[derive(Clone, Copy)]
-struct Memory {
-    region: Memo<Option<RegionView>>,
-    /// The region's id and the format.
-    shown: Memo<Option<(String, NumberFormat)>>,
-    /// The selected offset, in bytes.
-    selection: Setting,
-}
-
-impl Memory {
-    fn cell_bytes(self) -> u64 {
-        self.shown.read().as_ref().map_or(1, |(_, format)| format.bytes().into())
-    }
-
-    fn selected_cell(self) -> Option<u64> {
-        Some(self.selection.parsed::<u64>()? / self.cell_bytes())
-    }
-
-    fn select(self, cell: u64) {
-        self.selection.set(&cell.saturating_mul(untrack(|| self.cell_bytes())).to_string());
-    }
-}
+use crate::kit::{Checkbox, FileButton, Icon, IconButton, Picker, PickerOption, Select, TextField, choices, prose};
 
 pub fn panel() -> AnyView {
     let app = App::get();
     let regions = app.watch(|| GetRegions);
-    let (chosen, format) = (app.setting("memory.region", ""), app.setting("memory.format", ""));
-    let heat_map = app.setting("memory.heat-map", "false");
-    let region = Memo::new(move |_| {
-        regions.with(|all| all.iter().find(|region| chosen.is(&region.id)).or(all.first()).cloned())
-    });
-    let shown = Memo::new(move |_| {
-        region.get().map(|region| (region.id, NumberFormat::from_label(&format.get()).unwrap_or(region.format)))
-    });
-    let memory = Memory { region, shown, selection: app.setting("memory.selected", "") };
-    let choose = move |id: String| {
-        chosen.set(&id);
-        format.set("");
-        memory.selection.set("");
-    };
+    let memory = Memory::new(app, regions);
+    let Memory { region, shown, mode, .. } = memory;
     let format_label = Signal::derive(move || shown.get().map_or("", |(_, format)| format.label()).to_owned());
+    let is = move |own: Mode| Signal::derive(move || mode.get() == own);
+    let switch = move |own: Mode| move |is_on: bool| set_mode(app, if is_on { own } else { Mode::Table });
+    let width = Signal::derive(move || memory.width.get().map(|width| width.to_string()).unwrap_or_default());
+    let set_width = move |text: String| memory.set_width(app.number_in(&text));
+    let body = move || match mode.get() {
+        Mode::Table => view! { <Table memory /> }.into_any(),
+        Mode::HeatMap => view! { <HeatMapView memory /> }.into_any(),
+        Mode::ErrorMap => view! { <ErrorMapView memory /> }.into_any(),
+    };
     let nothing = || view! { <p class="empty">"There is no memory until there is a program that can run."</p> };
     view! {
         <Show when=move || region.read().is_some() fallback=nothing>
-            <Regions regions memory choose />
+            <Regions regions memory choose=move |id: String| show(app, &id) />
             <div class="toolbar">
-                <Select
-                    label="Memory format" options=choices(NumberFormat::ALL.map(NumberFormat::label)) value=format_label
-                    on_change=format.setter()
-                />
-                <Checkbox label="Heat map" checked=heat_map.flag() on_change=heat_map.flag_setter() />
-                <GoTo memory />
+                <Show when=move || mode.get() != Mode::ErrorMap>
+                    <Select
+                        label="Memory format" options=choices(NumberFormat::ALL.map(NumberFormat::label))
+                        value=format_label on_change=move |label: String| app.set("memory.format", &label)
+                    />
+                </Show>
+                <Checkbox label="Heat map" checked=is(Mode::HeatMap) on_change=switch(Mode::HeatMap) />
+                <Show when=move || region.read().as_ref().is_some_and(|region| region.is_buffer)>
+                    <Checkbox label="Error map" checked=is(Mode::ErrorMap) on_change=switch(Mode::ErrorMap) />
+                </Show>
                 <span class="spacer" />
-                <Transfer region />
+                <TextField
+                    label="Values in a row" value=width placeholder="width" on_change=set_width reverts=true
+                    class:short=true attr:title="Values in a row"
+                />
+                <GoTo memory />
             </div>
             <div class="fill memory">
-                <p class="extent mono dim">{move || region.get().map(|region| extent(&region))}</p>
-                <Show when=move || heat_map.is("true") fallback=move || view! { <Table memory /> }>
-                    <HeatMapView memory />
-                </Show>
-                <Inspector inspected=inspected(app, memory) />
+                <div class="row extent">
+                    <span class="dim">{move || region.get().map(|region| extent(&region))}</span>
+                    <Transfer region />
+                </div>
+                <Results memory />
+                {body}
+                <Inspector inspected=inspected(app, memory) is_at_end=is(Mode::ErrorMap) />
             </div>
         </Show>
     }
     .into_any()
+}
+
+/// How the buffer and its selected element end up.
+#[component]
+fn Results(memory: Memory) -> impl IntoView {
+    let results = memory.app.watch(move || {
+        // The error map asks for them of any buffer.
+        memory.mode.track();
+        GetResults { region: memory.shown.get().unwrap_or_default().0, selected: memory.selection.parsed() }
+    });
+    let go = move |place: fn(Option<u64>) -> MismatchPlace| {
+        move || memory.visit_mismatch(place(untrack(|| memory.selection.parsed())))
+    };
+    let is_wrong = move || results.read().mismatches.is_some_and(|count| count > 0);
+    view! {
+        <div
+            class="results" class:wrong=is_wrong class:right=move || results.read().mismatches == Some(0)
+            hidden=move || results.read().summary.is_empty()
+        >
+            <div class="row">
+                <p class="spacer" role="status" aria-label="Results">{move || prose(&results.read().summary)}</p>
+                <Show when=is_wrong>
+                    <IconButton icon=Icon::Up label="Previous wrong element" on_click=go(MismatchPlace::Before) />
+                    <IconButton icon=Icon::Down label="Next wrong element" on_click=go(MismatchPlace::After) />
+                </Show>
+            </div>
+            <p class="selected" role="status" aria-label="Selected element">{move || prose(&results.read().selected)}</p>
+        </div>
+    }
 }
 
 /// The buffers, the arguments, LDS and scratch are a click away, as is any that is in use. The rest are in a menu.
@@ -96,13 +116,19 @@ fn Regions(
             .into_iter()
             .partition::<Vec<_>, _>(|region| region.is_main || region.last_access.is_some() || is_shown(&region.id))
     });
-    let button = move |RegionView { id, label, last_access, .. }| {
-        let (title, own_id) = (last_access.map(|_| "the last access was here"), id.clone());
+    let button = move |RegionView { id, label, last_access, has_errors, has_inputs, .. }| {
+        let notes = [
+            (has_errors, "it ends up with wrong values"),
+            (has_inputs, "some of it fed the traced value"),
+            (last_access.is_some(), "the last access was here"),
+        ];
+        let notes: Vec<_> = notes.into_iter().filter(|note| note.0).map(|note| note.1).collect();
+        let (title, own_id) = ((!notes.is_empty()).then(|| notes.join("; ")), id.clone());
         let is_pressed = move || aria(is_shown(&own_id));
         view! {
             <button
-                class="chip" class:touched=title.is_some() title=title aria-pressed=is_pressed
-                on:click=move |_| choose.run(id.clone())
+                class="chip" class:touched=last_access.is_some() class:has-errors=has_errors class:has-inputs=has_inputs
+                title=title aria-pressed=is_pressed on:click=move |_| choose.run(id.clone())
             >
                 {label}
             </button>
@@ -123,6 +149,7 @@ fn extent(region: &RegionView) -> String {
     match region.bytes_a_lane {
         Some(each) => format!("{size}, {each} for each lane"),
         None if region.address.is_empty() => size,
+        None if region.shape.0.len() > 1 => format!("{} {} at {}", region.format.label(), region.shape, region.address),
         None => format!("{size} at {}", region.address),
     }
 }
@@ -157,7 +184,7 @@ fn GoTo(memory: Memory) -> impl IntoView {
         match offset_in(&region, untrack(|| memory.cell_bytes()), &text) {
             Some(offset) => memory.selection.set(&offset.to_string()),
             None => {
-                let advice = "Give an index such as 17, or an offset or an address such as 0x44";
+                let advice = "Give an index such as 17 or 3, 17, or an offset or an address such as 0x44";
                 app.notices.show(Notice::error(format!("{text} is not in {}. {advice}.", region.label)));
             }
         }
@@ -165,10 +192,13 @@ fn GoTo(memory: Memory) -> impl IntoView {
     view! { <TextField label="Go to index or address" value="" placeholder="go to" on_change=go class:short=true /> }
 }
 
-/// A decimal number is an index; a hex one is an address in the region or else an offset.
+/// Decimal numbers are an index, or a place on each axis. A hex one is an address in the region or else an offset.
 fn offset_in(region: &RegionView, cell_bytes: u64, text: &str) -> Option<u64> {
     let hex = |text: &str| u64::from_str_radix(&text.trim().strip_prefix("0x")?.replace('_', ""), 16).ok();
+    let places = text.trim_matches([' ', '[', ']']).split(',').map(|place| place.trim().parse().ok());
+    let element = places.collect::<Option<Vec<_>>>().filter(|it| it.len() > 1).and_then(|it| region.shape.index(&it));
     let offset = match hex(text) {
+        _ if element.is_some() => element?.checked_mul(region.format.bytes().into())?,
         Some(number) => hex(&region.address).and_then(|base| number.checked_sub(base)).unwrap_or(number),
         None => ungrouped(text)?.checked_mul(cell_bytes)?,
     };
@@ -178,45 +208,40 @@ fn offset_in(region: &RegionView, cell_bytes: u64, text: &str) -> Option<u64> {
 #[component]
 fn Transfer(region: Memo<Option<RegionView>>) -> impl IntoView {
     let app = App::get();
-    let upload = move |file: web_sys::File| {
-        let Some(region) = region.try_get_untracked().flatten().filter(|_| app.admits(&file)) else { return };
-        let request = UploadBuffer { buffer: region.label, file_name: file.name(), bytes: Vec::new() };
-        app.report(app.change_with(request, file.into()));
-    };
-    let download = move |_| {
-        if let Some(region) = region.get_untracked() {
-            app.download(DownloadRegion { region: region.id });
-        }
-    };
+    let id = move || region.try_get_untracked().flatten().map(|region| region.id);
+    let upload =
+        move |is_expected: bool| move |file: web_sys::File| _ = id().map(|id| app.upload(id, is_expected, file));
+    let is_buffer = move || region.read().as_ref().is_some_and(|region| region.is_buffer);
     view! {
-        <Show when=move || region.read().as_ref().is_some_and(|region| region.is_buffer)>
-            <FileButton label="Upload" on_file=upload />
-        </Show>
-        <button on:click=download>"Download"</button>
+        <span class="row transfer">
+            <Show when=is_buffer>
+                <FileButton label="Upload" on_file=upload(false) />
+                <FileButton label="Expect" on_file=upload(true) />
+            </Show>
+            <button on:click=move |_| _ = id().map(|region| app.download(DownloadRegion { region }))>"Download"</button>
+            <Show when=is_buffer>
+                <button
+                    aria-label="Download as .npy" on:click=move |_| _ = id().map(|region| app.download(DownloadArray { region }))
+                >
+                    "as .npy"
+                </button>
+            </Show>
+        </span>
     }
 }
 
 #[cfg(test)]
 mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
+    use wavestep_core::view::Shape;
 
     use super::*;
 
     #[wasm_bindgen_test]
     fn a_place_is_an_index_an_offset_or_an_address() {
-        let (id, label, address) = ("x".into(), "x".into(), "0x7000_0000_1000".into());
-        let region = RegionView {
-            id,
-            label,
-            address,
-            bytes_a_lane: None,
-            bytes: 400,
-            format: NumberFormat::F32,
-            is_buffer: true,
-            is_main: true,
-            last_access: None,
-        };
-        let offsets = ["17", "0x44", "0x700000001044", "100", "x"].map(|text| offset_in(&region, 4, text));
-        assert_eq!(offsets, [Some(68), Some(68), Some(68), None, None]);
+        let (address, format, shape) = ("0x7000_0000_1000".into(), NumberFormat::F32, Shape(vec![10, 10]));
+        let region = RegionView { address, bytes: 400, format, shape, ..RegionView::default() };
+        let offsets = ["17", "1, 7", "0x44", "0x700000001044", "100", "x"].map(|text| offset_in(&region, 4, text));
+        assert_eq!(offsets, [Some(68), Some(68), Some(68), Some(68), None, None]);
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::checks::finding::Moment;
-use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, WHOLE};
+use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, WHOLE, bits_of_halves};
 use crate::isa::{Registers, scalar};
 
 /// The bits in which a value would differ, had the wave started with other junk in its registers. There are two such
@@ -38,11 +38,6 @@ pub enum Source {
 
 /// A value that was computed from junk.
 pub type Taint = (Difference, Rc<FirstRead>);
-
-/// The bits of a register's halves.
-pub fn bits_of_halves(halves: u8) -> u32 {
-    u32::from(halves & LOW != 0) * 0x0000_ffff + u32::from(halves & HIGH != 0) * 0xffff_0000
-}
 
 /// The halves in which anything differs.
 pub fn halves_of([first, second]: Difference) -> u8 {

@@ -1,11 +1,13 @@
 //! A launch's JSON as a form, and back. It works on plain JSON, so that a wrong value survives until it is mended.
 
+pub mod buffer;
+mod fields;
+
 use serde_json::{Map, Value, json};
 
-use crate::view::{ArgumentForm, BufferForm, DispatchForm, LaunchForm, RegisterForm};
-
-pub const TYPES: [&str; 12] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"];
-pub const CONTENTS: [&str; 6] = ["zero", "iota", "random", "fill", "values", "file"];
+pub use self::fields::{field, number_or};
+use self::fields::{number, numbers};
+use crate::view::{ArgumentForm, DispatchForm, LaunchForm, RegisterForm};
 
 /// Those of one dispatch.
 const DISPATCH_KEYS: [&str; 7] = ["entry", "grid", "workgroup", "cluster", "lds_bytes", "args", "registers"];
@@ -20,7 +22,7 @@ pub fn from_json(launch: &Value) -> LaunchForm {
         is_list: !listed.is_empty(),
         dispatches: if listed.is_empty() { vec![dispatch_form(launch)] } else { listed },
         selected: 0,
-        buffers: list(launch, "buffers").map(buffer_form).collect(),
+        buffers: list(launch, "buffers").map(buffer::from_json).collect(),
         stepping: field(&launch["stepping"]),
         max_instructions: field(&launch["max_instructions"]),
     }
@@ -29,9 +31,12 @@ pub fn from_json(launch: &Value) -> LaunchForm {
 fn dispatch_form(keys: &Value) -> DispatchForm {
     let sizes = |key: &str| [0, 1, 2].map(|axis| field(&keys[key][axis]));
     let registers = keys["registers"].as_object().into_iter().flatten();
+    let counts_workgroups = keys["grid"].is_null() && !keys["workgroups"].is_null();
     DispatchForm {
+        triton: keys.get("triton").map(Value::to_string).unwrap_or_default(),
         entry: field(&keys["entry"]),
-        grid: sizes("grid"),
+        counts_workgroups,
+        grid: sizes(if counts_workgroups { "workgroups" } else { "grid" }),
         workgroup: sizes("workgroup"),
         cluster: sizes("cluster"),
         lds_bytes: field(&keys["lds_bytes"]),
@@ -40,34 +45,11 @@ fn dispatch_form(keys: &Value) -> DispatchForm {
     }
 }
 
-pub fn field(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().map(field).collect::<Vec<_>>().join(", "),
-        Value::Object(_) if value["offset"].is_null() => field(&value["buffer"]),
-        Value::Object(_) => format!("{} + {}", field(&value["buffer"]), field(&value["offset"])),
-        _ => value.to_string(),
-    }
-}
-
 fn register_form(name: &str, value: &Value) -> RegisterForm {
     // Brackets tell a list of one lane from a value for all lanes.
     RegisterForm {
         name: name.into(),
         value: if value.is_array() { format!("[{}]", field(value)) } else { field(value) },
-    }
-}
-
-fn buffer_form(buffer: &Value) -> BufferForm {
-    let given = CONTENTS.into_iter().find(|&key| !buffer[key].is_null());
-    BufferForm {
-        name: field(&buffer["name"]),
-        ty: buffer["type"].as_str().unwrap_or("u32").into(),
-        count: field(&buffer["count"]),
-        contents: given.or(buffer["init"].as_str()).unwrap_or("zero").into(),
-        value: given.map(|key| field(&buffer[key])).unwrap_or_default(),
-        address: field(&buffer["address"]),
     }
 }
 
@@ -91,13 +73,15 @@ pub fn check(form: &LaunchForm) -> Result<(), String> {
 /// Keys that the form does not show, such as `trap`, stay as they are in `launch`.
 pub fn merge(form: &LaunchForm, launch: &mut Map<String, Value>) {
     let mut dispatches = form.dispatches.iter().map(dispatch_json);
-    launch.retain(|key, _| key != "dispatches" && !DISPATCH_KEYS.contains(&key.as_str()));
+    launch.retain(|key, _| {
+        !["dispatches", "workgroups", "triton"].contains(&key.as_str()) && !DISPATCH_KEYS.contains(&key.as_str())
+    });
     match form.is_list {
         true => drop(launch.insert("dispatches".into(), dispatches.collect())),
         false => launch.extend(dispatches.next().unwrap_or_default()),
     }
     let keys = [
-        ("buffers", form.buffers.iter().map(buffer_json).collect()),
+        ("buffers", form.buffers.iter().map(buffer::to_json).collect()),
         ("stepping", number(&form.stepping)),
         ("max_instructions", number(&form.max_instructions)),
     ];
@@ -121,23 +105,10 @@ fn dispatch_json(dispatch: &DispatchForm) -> Map<String, Value> {
         dispatch.arguments.iter().map(argument_json).collect(),
         Value::Object(registers.collect()),
     ];
-    DISPATCH_KEYS.map(str::to_owned).into_iter().zip(values).filter(|(_, value)| !is_blank(value)).collect()
-}
-
-/// Text that is no JSON number stays a string: hex, `nan`, or a mistake for the launch's reader to name.
-fn number(text: &str) -> Value {
-    match text.trim() {
-        "" => Value::Null,
-        text => text.parse().map_or_else(|_| text.into(), Value::Number),
-    }
-}
-
-pub fn number_or(text: &str, default: u64) -> Value {
-    Some(number(text)).filter(|value| !value.is_null()).unwrap_or(default.into())
-}
-
-fn numbers(text: &str) -> Value {
-    text.split(|it: char| it.is_whitespace() || ",[]".contains(it)).map(number).filter(|it| !it.is_null()).collect()
+    let keys = DISPATCH_KEYS.map(|key| if key == "grid" && dispatch.counts_workgroups { "workgroups" } else { key });
+    let triton = ("triton", serde_json::from_str(&dispatch.triton).unwrap_or_default());
+    let all = keys.into_iter().zip(values).chain([triton]);
+    all.filter(|(_, value)| !is_blank(value)).map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
 fn sizes(axes: &[String; 3]) -> Value {
@@ -165,24 +136,6 @@ fn register_value(text: &str) -> Value {
     }
 }
 
-fn buffer_json(buffer: &BufferForm) -> Value {
-    let contents = match buffer.contents.as_str() {
-        "fill" => ("fill", number_or(&buffer.value, 0)),
-        "values" => ("values", numbers(&buffer.value)),
-        "file" => ("file", buffer.value.as_str().into()),
-        "zero" | "" => ("init", Value::Null),
-        pattern => ("init", pattern.into()),
-    };
-    let keys = [
-        ("name", buffer.name.trim().into()),
-        ("type", number(&buffer.ty)),
-        ("count", number(&buffer.count)),
-        ("address", number(&buffer.address)),
-        contents,
-    ];
-    keys.into_iter().filter(|(_, value)| !value.is_null()).collect()
-}
-
 fn argument_json(argument: &ArgumentForm) -> Value {
     match argument.kind.as_str() {
         "buffer" => pointer(&argument.value),
@@ -204,7 +157,9 @@ mod tests {
                 {"name": "x", "type": "f32", "count": 1000, "init": "iota"},
                 {"name": "y", "type": "u8", "file": "y.bin"},
                 {"name": "z", "type": "f16", "values": [1, -2.5, "nan"], "address": "0x700000001000"},
-                {"name": "w", "type": "u32", "count": "many", "fill": "0xdeadbeef"}
+                {"name": "w", "type": "u32", "count": "many", "fill": "0xdeadbeef"},
+                {"name": "v", "file": "v.npy", "raw": true, "shape": [], "expect": {"file": "e", "rtol": 1e-5, "raw": true}},
+                {"name": "u", "type": "e4m3", "shape": [2, 1], "expect": {"values": [1, "nan"], "atol": 0.5}}
             ],
             "args": [{"buffer": "x"}, {"buffer": "y", "offset": 3}, {"f32": 2.0}, {"bytes": "0010"}],
             "registers": {"m0": "0x10000", "s[8:9]": {"buffer": "w"}, "v1": 7, "v2": [0, 4, 8], "v3": [5]},
@@ -213,5 +168,15 @@ mod tests {
         let mut merged = json!({"entry": "saxpy", "trap": {"doorbell": 5}, "args": [1]}).as_object().cloned().unwrap();
         merge(&from_json(&launch), &mut merged);
         assert_eq!(serde_json::from_str::<Value>(&pretty(&merged)).unwrap(), launch);
+    }
+
+    #[test]
+    fn a_grid_in_workgroups_and_tritons_metadata_survive_the_form() {
+        let dispatch = json!({"workgroups": [4, 1, 1], "triton": {"num_warps": 4, "shared": 0}});
+        for launch in [json!({"dispatches": [dispatch]}), dispatch] {
+            let mut merged = json!({"workgroups": [9], "triton": "old.json"}).as_object().cloned().unwrap();
+            merge(&from_json(&launch), &mut merged);
+            assert_eq!(Value::Object(merged), launch);
+        }
     }
 }
