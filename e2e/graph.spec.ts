@@ -47,7 +47,7 @@ test("a kernel of 500 blocks can be zoomed and panned", async ({ wavestep, page 
 
   await last.hover();
   await page.mouse.down();
-  await page.mouse.move(0, 719, { steps: 3 });
+  await page.mouse.move(0, 2000);
   await page.mouse.up();
   await expect(last).not.toBeInViewport();
   await expect(graph(page)).toBeVisible();

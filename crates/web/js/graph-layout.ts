@@ -5,6 +5,8 @@ import { BLOCK, type Block, type Box, type Layout, type Point } from "./graph/ty
 
 /** A layout's time goes by the layers that its edges cross. Edges beyond this many in all run down the margin. */
 const MOST_CROSSED = 4000;
+/** dagre recurses once for each layer, and a worker's stack is small. So a larger graph is laid out in parts. */
+const LARGEST_PART = 400;
 const LANE = 10;
 const LANES = 12;
 
@@ -14,6 +16,11 @@ interface Link {
   isBack: boolean;
   /** Tells it from any other between the same blocks. */
   name: string;
+}
+
+interface Placed {
+  boxes: Box[];
+  routes: Map<Link, Point[]>;
 }
 
 /** The shortest first, and each block's shortest way in whatever its length, since that gives the block its layer. */
@@ -32,49 +39,71 @@ function linksToLayOut(links: Link[]): Link[] {
   return links.filter(Set.prototype.has, new Set(kept));
 }
 
-function layOut(blocks: Block[]): Layout {
+/** Lays out the blocks from `first` on with the links among them, below `top`. Gives its height. */
+function layOutPart(blocks: Block[], first: number, top: number, links: Link[], placed: Placed): number {
   const graph = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 24, edgesep: 12, ranksep: 30, marginx: 16, marginy: 12, ranker: "tight-tree" });
   for (const [index, { lines }] of blocks.entries()) {
-    graph.setNode(`${index}`, { width: BLOCK.width, height: BLOCK.title + lines.length * BLOCK.line + BLOCK.padding });
+    const height = BLOCK.title + lines.length * BLOCK.line + BLOCK.padding;
+    graph.setNode(`${first + index}`, { width: BLOCK.width, height });
   }
+  // Back edges are turned round, so that a loop's header stays on top.
+  const ends = ({ from, to, isBack }: Link): [string, string] => (isBack ? [`${to}`, `${from}`] : [`${from}`, `${to}`]);
+  const isWithin = (link: Link): boolean => link.from !== link.to && ends(link).every((end) => graph.hasNode(end));
+  const own = linksToLayOut(links.filter(isWithin));
+  for (const link of own) graph.setEdge(...ends(link), { weight: link.to === link.from + 1 ? 3 : 1 }, link.name);
+  layout(graph);
+
+  for (const index of blocks.keys()) {
+    const { x, y, width, height } = graph.node(`${first + index}`);
+    placed.boxes.push({ x: x - width / 2, y: top + y - height / 2, width, height });
+  }
+  for (const link of own) {
+    const points: Point[] = graph.edge(...ends(link), link.name).points;
+    const route = points.map(({ x, y }) => ({ x, y: top + y }));
+    placed.routes.set(link, link.isBack ? route.toReversed() : route);
+  }
+  return graph.graph().height;
+}
+
+/** Out of one block's right side, down the line at `x`, and into the other's. */
+function detour(from: Box, to: Box, x: number): Point[] {
+  const [start, end] = [from.y + from.height - 10, to.y + 10];
+  return [
+    { x: from.x + from.width, y: start },
+    { x, y: start },
+    { x, y: end },
+    { x: to.x + to.width, y: end },
+  ];
+}
+
+function layOut(blocks: Block[]): Layout {
   const links = blocks.map(({ edges }, from) =>
     edges.map(({ to, kind }, index): Link => ({ from, to, isBack: kind === "back", name: `${from} ${index}` })),
   );
-  // Back edges are turned round, so that a loop's header stays on top.
-  const ends = ({ from, to, isBack }: Link): [string, string] => (isBack ? [`${to}`, `${from}`] : [`${from}`, `${to}`]);
-  for (const link of linksToLayOut(links.flat().filter(({ from, to }) => from !== to))) {
-    graph.setEdge(...ends(link), { weight: link.to === link.from + 1 ? 3 : 1 }, link.name);
+  const placed: Placed = { boxes: [], routes: new Map() };
+  let height = 0;
+  for (let first = 0; first < blocks.length; first += LARGEST_PART) {
+    height += layOutPart(blocks.slice(first, first + LARGEST_PART), first, height, links.flat(), placed);
   }
-  layout(graph);
 
-  const boxOf = (index: number): Box => {
-    const { x, y, width, height } = graph.node(`${index}`);
-    return { x: x - width / 2, y: y - height / 2, width, height };
-  };
-  const { width, height } = graph.graph();
-  // The layout's own width leaves out edges that go round the outermost blocks.
-  const bends = graph.edges().flatMap((edge): Point[] => graph.edge(edge).points);
-  const margin = bends.reduce((most, { x }) => Math.max(most, x + LANE), width);
-  const left = bends.reduce((least, { x }) => Math.min(least, x - LANE), 0);
+  // dagre's own width leaves out edges that go round the outermost blocks.
+  const { boxes } = placed;
+  const xs = [...placed.routes.values()].flat().map(({ x }) => x);
+  xs.push(...boxes.flatMap(({ x, width }) => [x, x + width]));
+  const left = xs.reduce((least, x) => Math.min(least, x)) - LANE;
+  const margin = xs.reduce((most, x) => Math.max(most, x)) + LANE;
   let right = margin;
   const route = (link: Link): Point[] => {
-    const points: Point[] | undefined = graph.edge(...ends(link), link.name)?.points;
-    if (points) return link.isBack ? points.toReversed() : points;
-    const [from, to] = [boxOf(link.from), boxOf(link.to)];
-    const x = link.from === link.to ? from.x + from.width + 14 : margin + LANE * (link.to % LANES);
+    const [known, from, to] = [placed.routes.get(link), boxes[link.from], boxes[link.to]];
+    if (known || !from || !to) return known ?? [];
+    const x = from === to ? from.x + from.width + 14 : margin + LANE * (link.to % LANES);
     right = Math.max(right, x + LANE);
-    const [start, end] = [from.y + from.height - 10, to.y + 10];
-    return [
-      { x: from.x + from.width, y: start },
-      { x, y: start },
-      { x, y: end },
-      { x: to.x + to.width, y: end },
-    ];
+    return detour(from, to, x);
   };
   const shifted = <T extends Point>(point: T): T => ({ ...point, x: point.x - left });
   const routes = links.map((own) => own.map((link) => route(link).map(shifted)));
-  return { width: right - left, height, boxes: blocks.map((_, index) => shifted(boxOf(index))), routes };
+  return { width: right - left, height, boxes: boxes.map(shifted), routes };
 }
 
 self.onmessage = ({ data }: MessageEvent<Block[]>): void => self.postMessage(layOut(data));

@@ -23,20 +23,7 @@ export class Viewport {
 
   constructor(private readonly host: HTMLElement) {
     host.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
-    host.addEventListener("pointerdown", () => {
-      this.hasDragged = false;
-    });
-    let start: Point = { x: 0, y: 0 };
-    host.addEventListener("pointermove", (event) => {
-      const isHeld = event.buttons === 1 && event.pointerType === "mouse";
-      const [x, y] = [start.x - event.clientX, start.y - event.clientY];
-      if (isHeld && !this.hasDragged && Math.hypot(x, y) <= CLICK_SLACK) return;
-      start = { x: event.clientX, y: event.clientY };
-      if (!isHeld) return;
-      this.hasDragged = true;
-      host.setPointerCapture(event.pointerId);
-      host.scrollBy(x, y);
-    });
+    host.addEventListener("pointerdown", (event) => this.onPress(event));
   }
 
   /** Without a position it starts at the top, as wide as is still legible. */
@@ -68,6 +55,26 @@ export class Viewport {
     const zoom = toRead && this.zoom < LEGIBLE_ZOOM ? 1 : this.zoom;
     if (zoom === this.zoom && x >= first.x && y >= first.y && x + width <= last.x && y + height <= last.y) return;
     this.place({ zoom, centre: { x: x + width / 2, y: y + height / 2 } }, this.middle());
+  }
+
+  /** It listens on the window, since a quick drag leaves the host with its first move. */
+  private onPress(press: PointerEvent): void {
+    this.hasDragged = false;
+    const { left, top } = this.host.getBoundingClientRect();
+    const isOnBar = press.clientX - left >= this.host.clientWidth || press.clientY - top >= this.host.clientHeight;
+    if (press.pointerType !== "mouse" || press.button !== 0 || isOnBar) return;
+    const held = new AbortController();
+    let last = press;
+    const drag = (event: PointerEvent): void => {
+      const [x, y] = [last.clientX - event.clientX, last.clientY - event.clientY];
+      this.hasDragged ||= Math.hypot(x, y) > CLICK_SLACK;
+      if (!this.hasDragged) return;
+      last = event;
+      this.host.scrollBy(x, y);
+    };
+    addEventListener("pointermove", drag, { signal: held.signal });
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, () => held.abort(), { signal: held.signal });
   }
 
   private onWheel(event: WheelEvent): void {

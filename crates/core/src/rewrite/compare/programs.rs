@@ -87,8 +87,11 @@ impl Comparison {
     pub fn moved_from(&self, row: &Row) -> Option<u64> {
         let (renaming, new) = (self.renaming.as_ref()?, row.nodes[AFTER]? as usize);
         let old = renaming.counterpart(AFTER, new).filter(|&old| Some(old as u32) != row.nodes[BEFORE])?;
-        let is_same =
-            renaming.applies_to(&self.sides, [old, new]) && !renaming.operands([old, new]).any(|it| it.differs);
+        // One wait or nop is like any other, so it is not said to have moved.
+        let operands: Vec<_> = renaming.operands([old, new]).collect();
+        let is_same = renaming.applies_to(&self.sides, [old, new])
+            && !operands.is_empty()
+            && operands.iter().all(|it| !it.differs);
         is_same.then(|| self.sides[BEFORE].flow.nodes[old].address)
     }
 
