@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, Use, WHOLE};
 use crate::analysis::lanes::Router;
 use crate::analysis::waits::Counting;
-use crate::isa::{Instruction, Isa, Role};
+use crate::isa::{Instruction, Isa, Role, Special, Value};
 use crate::machine::matrix::Sources;
 use crate::machine::{Allocation, Dispatch, Headroom, Machine, ShadowExecution, Step};
 
@@ -32,6 +32,7 @@ pub struct Site {
     is_relative: bool,
     isa: Isa,
     shadow: OnceCell<Option<Box<ShadowExecution>>>,
+    specials: OnceCell<Box<[Special]>>,
     matrix: OnceCell<Option<Box<Sources>>>,
 }
 
@@ -41,6 +42,16 @@ impl Site {
 
     pub fn shadow(&self) -> Option<&ShadowExecution> {
         self.shadow.get_or_init(|| ShadowExecution::new(self.isa, &self.inst.instruction).map(Box::new)).as_deref()
+    }
+
+    /// Its sources that are neither registers nor constants.
+    pub fn specials(&self) -> &[Special] {
+        self.specials.get_or_init(|| {
+            let operands = self.inst.instruction.operations().flat_map(|half| half.operands());
+            operands
+                .filter_map(|it| if let Value::Special(special) = it.value { Some(special) } else { None })
+                .collect()
+        })
     }
 
     pub fn matrix(&self) -> Option<&Sources> {
@@ -107,6 +118,7 @@ impl Sites {
             is_relative: inst.is_relative(),
             isa: self.isa,
             shadow: OnceCell::new(),
+            specials: OnceCell::new(),
             matrix: OnceCell::new(),
             inst: Rc::new(inst),
             counting,

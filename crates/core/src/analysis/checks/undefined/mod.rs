@@ -1,4 +1,4 @@
-//! Follows the values of registers, LDS and scratch that nothing has written, and reports those that change what a kernel does.
+//! Follows what nothing has written in registers, LDS and scratch, and reports it if it changes what a kernel does.
 //!
 //! There are no rules for how each operation passes undefined bits on. An instruction with an undefined input is run
 //! twice more, with other junk in its place, and its result is undefined where it comes out differently. So a masked,

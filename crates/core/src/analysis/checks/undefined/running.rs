@@ -69,6 +69,18 @@ impl<'a> Running<'a> {
         self.inputs().find_map(|input| self.origin_of(taints, input, self.lanes_of(input)))
     }
 
+    /// What [`Self::origin_of_lane`] gives for every lane, in the usual case of a VGPR that nothing has written at all.
+    pub fn common_origin(&self, taints: &Taints) -> Option<Rc<FirstRead>> {
+        if self.site.inst.crosses_lanes || self.site.router.is_some() || self.site.matrix().is_some() {
+            return None;
+        }
+        let vectors = self.inputs().filter(|it| it.is_vector());
+        let mut registers = vectors.flat_map(|it| it.registers.each().map(move |register| (register, it.halves)));
+        let (first, _) = registers.find(|&(register, halves)| taints.lanes(register, halves) & self.lanes != 0)?;
+        let lane = self.lanes.trailing_zeros() as usize;
+        taints.row(first).is_unwritten(self.lanes).then(|| self.origin(taints, first, lane))
+    }
+
     /// That of an undefined input on which this lane of one register of a result depends.
     pub fn origin_of_lane(
         &self,

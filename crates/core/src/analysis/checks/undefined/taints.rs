@@ -41,7 +41,8 @@ pub type Taint = (Difference, Rc<FirstRead>);
 
 /// The halves in which anything differs.
 pub fn halves_of([first, second]: Difference) -> u8 {
-    [LOW, HIGH].into_iter().filter(|&half| (first | second) & bits_of_halves(half) != 0).sum()
+    let bits = first | second;
+    u8::from(bits & 0xffff != 0) * LOW + u8::from(bits >> 16 != 0) * HIGH
 }
 
 /// One wave's registers. A scalar register has lane 0 only.
@@ -107,40 +108,77 @@ impl Taints {
         self.masks(registers).iter_mut().for_each(|masks| *masks = [masks[0] & kept[0], masks[1] & kept[1]]);
     }
 
-    /// The halves of one lane that are undefined.
-    pub fn halves(&self, register: Registers, lane: usize) -> u8 {
-        [LOW, HIGH].into_iter().filter(|&half| self.lanes(register, half) >> lane & 1 == 1).sum()
+    #[inline]
+    pub fn row(&self, register: Registers) -> Row<'_> {
+        let masks = self.undefined[register.file as usize].get(usize::from(register.first));
+        let masks = masks.copied().unwrap_or([self.all_lanes; 2]);
+        let derived = (masks != [0; 2]).then(|| self.derived.get(&register)).flatten();
+        Row { register, masks, derived: derived.map(|lanes| &**lanes) }
     }
 
-    fn derived(&self, register: Registers, lane: usize) -> Option<&Taint> {
-        self.derived.get(&register)?[lane].as_ref()
+    /// The halves of one lane that are undefined.
+    pub fn halves(&self, register: Registers, lane: usize) -> u8 {
+        self.row(register).halves(lane)
     }
 
     pub fn difference(&self, register: Registers, lane: usize) -> Difference {
-        let bits = bits_of_halves(self.halves(register, lane));
-        if bits == 0 {
-            return [0; 2];
-        }
-        self.derived(register, lane).map_or_else(|| junk_in(register, lane), |taint| taint.0).map(|it| it & bits)
+        self.row(register).difference(lane)
     }
 
     /// Where an undefined lane's value came from. `None` if nothing has written it.
     pub fn origin(&self, register: Registers, lane: usize) -> Option<Rc<FirstRead>> {
-        self.derived(register, lane).map(|taint| taint.1.clone())
+        self.row(register).derived?[lane].as_ref().map(|taint| taint.1.clone())
     }
 
-    /// Gives these halves of one lane a value that was computed from junk.
-    pub fn set(&mut self, register: Registers, halves: u8, lane: usize, (difference, origin): Taint) {
-        let (bits, old) = (bits_of_halves(halves), self.difference(register, lane));
-        self.define(register, halves, 1 << lane);
-        if halves_of(difference) & halves == 0 {
-            return;
+    /// Gives these halves of some lanes values that were computed from junk.
+    pub fn set(&mut self, register: Registers, halves: u8, lanes: impl IntoIterator<Item = (usize, Taint)>) {
+        let (bits, mut masks) = (bits_of_halves(halves), self.masks(register)[0]);
+        let derived = self.derived.entry(register).or_insert_with(|| Box::new([const { None }; 64]));
+        for (lane, (new, origin)) in lanes {
+            let old = if halves == WHOLE {
+                [0; 2]
+            } else {
+                Row { register, masks, derived: Some(&**derived) }.difference(lane)
+            };
+            let difference = [old[0] & !bits | new[0] & bits, old[1] & !bits | new[1] & bits];
+            let undefined = halves_of(difference);
+            masks[0] = masks[0] & !(1 << lane) | u64::from(undefined & LOW != 0) << lane;
+            masks[1] = masks[1] & !(1 << lane) | u64::from(undefined & HIGH != 0) << lane;
+            if undefined & halves != 0 {
+                derived[lane] = Some((difference, origin));
+            }
         }
-        let difference = [0, 1].map(|run| old[run] & !bits | difference[run] & bits);
-        for (mask, half) in self.masks(register)[0].iter_mut().zip([LOW, HIGH]) {
-            *mask |= u64::from(halves_of(difference) & half != 0) << lane;
-        }
-        self.derived.entry(register).or_insert_with(|| Box::new([const { None }; 64]))[lane] =
-            Some((difference, origin));
+        self.masks(register)[0] = masks;
+    }
+}
+
+/// One register, looked up once for all its lanes.
+pub struct Row<'a> {
+    register: Registers,
+    masks: [u64; 2],
+    derived: Option<&'a [Option<Taint>; 64]>,
+}
+
+impl Row<'_> {
+    /// Those with an undefined half.
+    pub fn lanes(&self) -> u64 {
+        self.masks[0] | self.masks[1]
+    }
+
+    /// Whether nothing has written any part of these lanes.
+    pub fn is_unwritten(&self, lanes: u64) -> bool {
+        self.derived.is_none() && self.masks[0] & self.masks[1] & lanes == lanes
+    }
+
+    #[inline]
+    fn halves(&self, lane: usize) -> u8 {
+        (self.masks[0] >> lane & 1) as u8 * LOW + (self.masks[1] >> lane & 1) as u8 * HIGH
+    }
+
+    #[inline]
+    pub fn difference(&self, lane: usize) -> Difference {
+        let (bits, derived) = (bits_of_halves(self.halves(lane)), self.derived.and_then(|lanes| lanes[lane].as_ref()));
+        let [first, second] = derived.map_or_else(|| junk_in(self.register, lane), |taint| taint.0);
+        [first & bits, second & bits]
     }
 }

@@ -2,16 +2,16 @@
 
 use super::memory::Memory;
 use super::running::Running;
-use super::taints::{Difference, Taints, halves_of};
+use super::taints::{Taints, halves_of};
 use super::transfer::{Transfer, is_data};
 use crate::analysis::checks::check::Shared;
 use crate::analysis::checks::finding::Report;
 use crate::analysis::checks::site::Site;
-use crate::analysis::instruction_info::{InstructionInfo, Unit, Use, WHOLE};
+use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, Unit, Use, WHOLE};
 use crate::analysis::lanes::Routes;
 use crate::analysis::ones;
 use crate::isa::info::{Class, Flags, Pattern, Space};
-use crate::isa::{Extension, File, Format, Registers, Role, Type, Value, scalar};
+use crate::isa::{Extension, File, Format, Registers, Role, Type, scalar};
 use crate::machine::Effects;
 use crate::machine::registers::RegisterFile;
 
@@ -91,17 +91,13 @@ impl Tracer {
     fn prepare(&mut self, run: usize, taints: Option<&Taints>, running: &Running<'_>) -> &mut RegisterFile {
         let (inst, real, file) = (&running.site.inst, &running.step.wave.registers, &mut self.runs[run]);
         (file.scalar, file.mode, file.privileged) = (real.scalar, real.mode, real.privileged);
-        for operand in inst.instruction.operations().flat_map(|half| half.operands()) {
-            if let Value::Special(special) = operand.value {
-                file.set_special(special, real.special(special));
-            }
-        }
+        running.site.specials().iter().for_each(|&special| file.set_special(special, real.special(special)));
         for register in inst.uses.iter().flat_map(|it| it.registers.each()) {
             let values = values_mut(file, register);
             values.copy_from_slice(self::values(real, register));
             if let Some(taints) = taints {
-                ones(taints.lanes(register, WHOLE))
-                    .for_each(|lane| values[lane] ^= taints.difference(register, lane)[run]);
+                let row = taints.row(register);
+                ones(row.lanes()).for_each(|lane| values[lane] ^= row.difference(lane)[run]);
             }
         }
         file
@@ -131,41 +127,46 @@ impl Tracer {
             taints.define(result.registers, result.halves, self.written_lanes(running, result));
         }
         for (register, lane, taint) in loaded {
-            taints.set(register, inst.get(Role::Dst).map_or(WHOLE, |it| it.halves), lane, taint);
+            taints.set(register, inst.get(Role::Dst).map_or(WHOLE, |it| it.halves), [(lane, taint)]);
         }
-    }
-
-    /// How one lane of a result came out in the two runs.
-    fn difference(&self, running: &Running<'_>, register: Registers, lane: usize) -> Difference {
-        let real = values(&running.step.wave.registers, register)[lane];
-        self.runs.each_ref().map(|run| values(run, register)[lane] ^ real)
     }
 
     /// Marks the results that came out differently.
     fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
-        let (undecided, all_lanes) = (undecided_lanes(taints, running), running.step.wave.registers.all_lanes());
-        let results = running.site.results.iter();
+        let (undecided, file) = (undecided_lanes(taints, running), &running.step.wave.registers);
+        let (results, common_origin) = (running.site.results.iter(), running.common_origin(taints));
         // A result may be an input too, so nothing is marked until all origins are known.
         let mut changes = Vec::new();
         for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {
             // Of a pair that holds a mask, the odd register has the upper lanes.
             let first_lane = if register.first % 2 == 1 && running.is_wave64() && !result.is_vector() { 32 } else { 0 };
-            for lane in ones(self.written_lanes(running, result) & all_lanes) {
-                let mut difference = self.difference(running, register, lane);
-                difference[0] |= (undecided >> first_lane) as u32;
-                let lowest_bit = (difference[0] | difference[1]).trailing_zeros() as usize % 32;
-                let from = if result.is_vector() { lane } else { first_lane + lowest_bit };
-                let origin = || running.origin_of_lane(taints, self.routes.as_deref(), (result, register), from);
-                let origin = (halves_of(difference) & result.halves != 0).then(origin).flatten();
-                changes.push((result, register, lane, difference, origin));
+            let [real, first, second] = [file, &self.runs[0], &self.runs[1]].map(|file| values(file, register));
+            let (written, mut differing, mut tainted) = (self.written_lanes(running, result), [0; 2], Vec::new());
+            for lane in ones(written & file.all_lanes()) {
+                let difference =
+                    [first[lane] ^ real[lane] | (undecided >> first_lane) as u32, second[lane] ^ real[lane]];
+                let halves = halves_of(difference);
+                differing[0] |= u64::from(halves & LOW != 0) << lane;
+                differing[1] |= u64::from(halves & HIGH != 0) << lane;
+                if halves & result.halves != 0 {
+                    let lowest_bit = (difference[0] | difference[1]).trailing_zeros() as usize;
+                    let from = if result.is_vector() { lane } else { first_lane + lowest_bit };
+                    let own = || running.origin_of_lane(taints, self.routes.as_deref(), (result, register), from);
+                    let origin = common_origin.clone().filter(|_| result.is_vector()).or_else(own);
+                    tainted.extend(origin.map(|origin| (lane, (difference, origin))));
+                }
             }
+            changes.push((result, register, written, differing, tainted));
         }
-        for (result, register, lane, difference, origin) in changes {
+        for (result, register, written, differing, tainted) in changes {
+            // The half that it does not name is defined too, where that has come out the same.
+            taints.define(register, result.halves, written);
+            taints.define(register, LOW, written & !differing[0]);
+            taints.define(register, HIGH, written & !differing[1]);
             let is_exec = register.overlaps(Registers::scalar(scalar::EXEC, if running.is_wave64() { 2 } else { 1 }));
-            taints.define(register, result.halves | WHOLE & !halves_of(difference), 1 << lane);
-            match origin {
-                Some(origin) if is_exec => running.report(&origin, "decides which lanes are active", report),
-                Some(origin) if !result.is_exec() => taints.set(register, result.halves, lane, (difference, origin)),
+            match tainted.first() {
+                Some((_, (_, origin))) if is_exec => running.report(origin, "decides which lanes are active", report),
+                Some(_) if !result.is_exec() => taints.set(register, result.halves, tainted),
                 _ => {}
             }
         }
@@ -203,11 +204,11 @@ fn steers(inst: &InstructionInfo, input: &Use, lanes: u64) -> Option<&'static st
 /// whose every bit is junk. A scalar test has lane 0.
 fn undecided_lanes(taints: &Taints, running: &Running<'_>) -> u64 {
     let (inst, instruction) = (&running.site.inst, &running.site.inst.instruction);
-    let is_equality = inst.is(Flags::EQUALITY);
-    let is_plain = instruction.extension() == Extension::None
+    let is_plain = inst.is(Flags::EQUALITY)
+        && instruction.extension() == Extension::None
         && instruction.operand(Role::Src0).is_some_and(|it| matches!(it.ty, Type::B32 | Type::B64));
     let sources = [Role::Src0, Role::Src1].map(|role| inst.get(role).map(|it| it.registers));
-    if !is_equality || !is_plain || sources[0] == sources[1] {
+    if !is_plain || sources[0] == sources[1] {
         return 0;
     }
     let is_junk = |source: Registers, lane| {
