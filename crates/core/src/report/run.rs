@@ -302,9 +302,9 @@ impl RunReport<'_> {
             let label = place.as_ref().map(Place::label);
             writeln!(out, "{}: {kind}: {}{times}", self.job.whereabouts_in(pc, place.as_ref()), printable(&message))?;
             write_quote(place, out)?;
-            stack::write_callers(self.job, pc, &finding.calls, out)?;
             let other = finding.other.filter(|_| finding.kind.is_race()).and_then(|pc| self.job.place(pc));
             write_quote(other.filter(|other| Some(other.label()) != label), out)?;
+            stack::write_callers(self.job, pc, &finding.calls, out)?;
         }
         if let Some((pc, sentence)) = masked_lanes(&findings) {
             writeln!(out, "{}: note: {sentence}", at(pc))?;

@@ -34,7 +34,7 @@ fn dpp(inst: &InstructionInfo) -> bool {
     inst.instruction.extension() == Extension::Dpp16
 }
 
-/// The manuals and LLVM do not tell a DPP instruction's sources apart. Mesa and AMD's own kernels wait only for this one.
+/// The manuals and LLVM do not tell a DPP instruction's sources apart. Mesa and AITER wait only for this one.
 fn moved_source(inst: &InstructionInfo, it: &Use) -> bool {
     reads_vgpr(inst, it) && it.is(dpp_source(&inst.instruction))
 }

@@ -34,6 +34,8 @@ pub struct Member {
     pub clock: Rc<Clock>,
     /// The step after the last at which it could hand anything over. No clock can tell its accesses since apart.
     pub epoch: u64,
+    /// The step of its last store or atomic, other than to scratch.
+    pub latest_store: Option<u64>,
     awaits: Option<Barrier>,
     signals: VecDeque<Signal>,
 }
@@ -79,7 +81,8 @@ pub struct Barriers {
 impl Barriers {
     /// `blank` knows nothing.
     pub fn new(first_wave: u64, waves: usize, blank: &Rc<Clock>) -> Self {
-        let member = |_| Member { clock: blank.clone(), epoch: 0, awaits: None, signals: VecDeque::new() };
+        let member =
+            |_| Member { clock: blank.clone(), epoch: 0, latest_store: None, awaits: None, signals: VecDeque::new() };
         Self {
             first_wave,
             members: (0..waves).map(member).collect(),

@@ -1,4 +1,6 @@
-//! Plain loads that are a part of some synchronisation, which only the code around them shows.
+//! Plain loads that do not race as others do, which only the code around them shows.
+
+use rustc_hash::FxHashSet;
 
 use crate::analysis::checks::site::Decoder;
 use crate::analysis::instruction_info::{InstructionInfo, Use};
@@ -9,6 +11,8 @@ use crate::isa::{Field, Instruction, Isa, Role};
 const LONGEST_POLL: usize = 24;
 /// From the load of a first guess to the compare-and-swap that tries it, in unoptimised code.
 const LONGEST_GUESS: usize = 128;
+/// How far a loaded value is followed.
+const LONGEST_USE: usize = 1024;
 
 /// The cache bits of an atomic or volatile access, on one target or another.
 pub const COHERENCE: [Field; 4] = [Field::Glc, Field::Sc0, Field::Sc1, Field::Scope];
@@ -73,5 +77,27 @@ impl Code {
         let goes_on = |it: &Instruction| it.info().barrier.is_none() && it.info().flow != Flow::End;
         let after = self.starting_at(load.pc).map(|it| it.1).take(LONGEST_GUESS);
         after.take_while(goes_on).any(|it| is_compare_swap(&it))
+    }
+
+    /// Whether what a load gets is on its way to a store, and decides no branch and no EXEC.
+    pub fn is_only_stored(&self, load: &InstructionInfo) -> bool {
+        let results = |inst: &InstructionInfo| -> Vec<_> {
+            inst.uses.iter().filter(|it| it.writes).flat_map(|it| it.registers.each()).collect()
+        };
+        let (mut derived, mut is_stored) = (FxHashSet::from_iter(results(load)), false);
+        let after = self.starting_at(load.pc).skip(1).take(LONGEST_USE);
+        for (pc, instruction) in after.take_while(|it| it.1.info().flow != Flow::End) {
+            let inst = InstructionInfo::new(pc, instruction, 0);
+            let uses_it = inst.uses.iter().any(|it| it.reads && it.registers.each().any(|it| derived.contains(&it)));
+            let steers = inst.info().flow == Flow::Branch || inst.uses.iter().any(|it| it.writes && it.is_exec());
+            if inst.jumps_far() || uses_it && steers {
+                return false;
+            }
+            is_stored |= uses_it && matches!(inst.class(), Class::Store | Class::Atomic);
+            for register in results(&inst) {
+                _ = if uses_it { derived.insert(register) } else { derived.remove(&register) };
+            }
+        }
+        is_stored
     }
 }

@@ -1,6 +1,6 @@
 //! Which accesses are atomic, and which pairs can race.
 //!
-//! Machine code has no atomic loads and stores as such. They are known by their cache bits, and by the code around them.
+//! Machine code has no atomic loads and stores as such. Their cache bits and the code around them show them.
 
 use super::idioms::{COHERENCE, Code, is_compare_swap};
 use crate::analysis::instruction_info::InstructionInfo;

@@ -1,7 +1,8 @@
 //! Finds the accesses to LDS and global memory that nothing orders after the earlier ones to the same bytes.
 //!
-//! Each wave has a `clock`, which `barriers`, `clusters` and `handover` advance. Each dword has a `history` in a `shadow`, and
-//! `rules` say what a new access makes of that. `docs/maintainers/checks.md` has the reasons.
+//! Each wave has a `clock`, which `barriers`, `clusters` and `handover` advance. Each dword has a `history` in a
+//! `shadow`, and `rules` say what a new access makes of that.
+//! `docs/maintainers/checks.md` has the reasons.
 
 mod barriers;
 mod clock;
@@ -10,6 +11,7 @@ mod handover;
 mod history;
 mod idioms;
 mod manner;
+mod race;
 mod regions;
 mod rules;
 mod shadow;
@@ -26,9 +28,10 @@ use self::idioms::Code;
 use self::manner::Sharing;
 pub use self::regions::Regions;
 use self::shadow::Shadow;
-use self::verdict::Judge;
+use self::verdict::{Deferred, Judge};
 use self::viewpoint::Viewpoint;
 use super::check::{Check, Issued, Shared, Slots};
+use super::finding::Report;
 use super::site::Decoder;
 use crate::analysis::instruction_info::InstructionInfo;
 use crate::analysis::waits::{Access, InFlight, LDS, Wait};
@@ -51,6 +54,7 @@ struct Group {
     barriers: Barriers,
     cluster: Option<ClusterId>,
     lds: Option<Box<Memory>>,
+    deferred: Deferred,
 }
 
 #[derive(Default)]
@@ -82,6 +86,7 @@ impl Races {
                 barriers: Barriers::new(first_wave, wave.waves, &self.blank),
                 cluster: ClusterId::of(step),
                 lds: None,
+                deferred: Vec::new(),
             }
         })
     }
@@ -95,7 +100,7 @@ impl Races {
         shared: &mut Shared<'_>,
     ) {
         let Self { groups, first_live_wave, global, released, sites, judge, .. } = self;
-        let (Some(Group { barriers, lds, .. }), &Issued { site, step, wave, .. }) =
+        let (Some(Group { barriers, lds, deferred, .. }), &Issued { site, step, wave, .. }) =
             (groups.get(issued.wave.group), issued)
         else {
             return;
@@ -107,7 +112,7 @@ impl Races {
         let mut wait = Wait::NONE;
         for meeting in memory.shadow.record(spans.clone(), &view) {
             if let Some((first, _)) = sites.get(meeting.earlier.site as usize) {
-                wait = wait.and(judge.judge(&meeting, first, &view, shared.report));
+                wait = wait.and(judge.judge(&meeting, first, &view, deferred, shared.report));
             }
         }
         shared.in_flight.wait(wait);
@@ -143,6 +148,15 @@ impl Races {
         }
     }
 
+    /// What the wave has loaded may now have an effect.
+    fn note_store(&mut self, &Issued { step, wave, .. }: &Issued<'_>, report: &mut Report) {
+        let Some(Group { barriers, deferred, .. }) = self.groups.get(wave.group) else { return };
+        barriers.members[wave.index].latest_store = Some(step.index);
+        for (_, race) in deferred.extract_if(.., |(slot, _)| *slot == wave.index) {
+            self.judge.report(&race, step.dispatch, report);
+        }
+    }
+
     /// The wave has signalled its cluster's barrier, or completed that by ending.
     #[cold]
     fn follow_cluster(&mut self, issued: &Issued<'_>, effects: &Effects, in_flight: &InFlight) {
@@ -172,6 +186,10 @@ impl Check for Races {
     fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
         self.group(issued);
         let footprint = shared.footprint;
+        let stores = |space| footprint.spans(space).any(|(span, _)| span.kind != AccessKind::Read);
+        if effects.memory.kind != AccessKind::Read && (stores(Space::Global) || stores(Space::Lds)) {
+            self.note_store(issued, shared.report);
+        }
         if footprint.reaches(Space::Lds) {
             self.access(issued, Space::Lds, footprint.spans(Space::Lds), shared);
         }

@@ -5,21 +5,27 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::history::Touch;
 use super::idioms::{Code, is_compare_swap};
 use super::manner::Manner;
+use super::race::{Race, Side, verb};
 use super::regions::Regions;
 use super::shadow::Meeting;
 use super::viewpoint::{Relation, Viewpoint};
-use crate::analysis::checks::finding::{FindingKind, Fix, Report, THERE, listed};
+use crate::analysis::checks::finding::{FindingKind, Fix, Report, THERE};
 use crate::analysis::instruction_info::InstructionInfo;
-use crate::analysis::waits::{Counter, Counting, Wait};
-use crate::machine::Space;
+use crate::analysis::waits::Wait;
+use crate::machine::{Dispatch, Space};
+
+/// Races of a workgroup that count only once the wave in this place stores something.
+pub type Deferred = Vec<(usize, Race)>;
 
 pub struct Judge {
     pub code: Code,
     pub regions: Rc<Regions>,
-    /// By address: whether a load is the first guess of a compare-and-swap.
+    /// What `code` has said of loads, by their addresses.
     guesses: FxHashMap<u64, bool>,
+    only_stored: FxHashMap<u64, bool>,
     /// For the addresses of two instructions that race, the lower first: that of the finding which stands for them.
     findings: FxHashMap<(FindingKind, u64, u64), u64>,
     /// The stretches of code in which one barrier would mend all of a finding's races. By their starts, with their ends
@@ -27,28 +33,22 @@ pub struct Judge {
     gaps: BTreeMap<(FindingKind, u64), (u64, u64)>,
 }
 
-fn verb(manner: Manner) -> &'static str {
-    match manner {
-        Manner::Read | Manner::AtomicRead => "reads",
-        Manner::Write | Manner::AtomicWrite => "writes",
-        Manner::Update | Manner::Exchange => "updates",
-    }
-}
-
 impl Judge {
     pub fn new(code: Code, regions: Rc<Regions>) -> Self {
-        Self { code, regions, guesses: FxHashMap::default(), findings: FxHashMap::default(), gaps: BTreeMap::new() }
+        let (guesses, only_stored, findings, gaps) = Default::default();
+        Self { code, regions, guesses, only_stored, findings, gaps }
     }
 
     /// `first` is the earlier instruction. Gives the wait that the present one lacks, if that is the fault.
     pub fn judge(
         &mut self,
         meeting: &Meeting,
-        first: &InstructionInfo,
+        first: &Rc<InstructionInfo>,
         view: &Viewpoint<'_>,
+        deferred: &mut Deferred,
         report: &mut Report,
     ) -> Wait {
-        let (&Meeting { ref earlier, later, address, .. }, second) = (meeting, &*view.issued.site.inst);
+        let (&Meeting { ref earlier, later, address, .. }, second) = (meeting, &view.issued.site.inst);
         let (did, does) = (verb(earlier.manner), verb(later));
         match view.relation(earlier) {
             Relation::InFlight(wait) => {
@@ -75,8 +75,20 @@ impl Judge {
             Relation::Ordered => {}
             Relation::Unordered => {
                 let is_guess = self.is_guess(first, earlier.manner, second) || self.is_guess(second, later, first);
-                if !is_guess && !meeting.is_harmless {
-                    self.report_race(meeting, first, view, report);
+                if is_guess || meeting.is_harmless {
+                    return Wait::NONE;
+                }
+                let (at, is_local) = (view.issued.moment(), view.shares_workgroup(earlier));
+                let kind = if view.space == Space::Lds { FindingKind::LdsRace } else { FindingKind::GlobalRace };
+                let sides = [
+                    Side { inst: first.clone(), wave: earlier.wave, manner: earlier.manner },
+                    Side { inst: second.clone(), wave: at.wave, manner: later },
+                ];
+                let race = Race { kind, address, sides, at, is_local };
+                match self.idle_reader(&race, earlier, view) {
+                    Some(slot) if deferred.iter().any(|it| it.0 == slot && it.1.is_like(&race)) => {}
+                    Some(slot) => deferred.push((slot, race)),
+                    None => self.report(&race, view.issued.step.dispatch, report),
                 }
             }
         }
@@ -89,47 +101,31 @@ impl Judge {
             && *self.guesses.entry(load.pc).or_insert_with(|| self.code.guesses(load))
     }
 
-    fn report_race(&mut self, meeting: &Meeting, first: &InstructionInfo, view: &Viewpoint<'_>, report: &mut Report) {
-        let (&Meeting { ref earlier, later, address, .. }, step) = (meeting, view.issued.step);
-        let (is_in_lds, is_local) = (view.space == Space::Lds, view.shares_workgroup(earlier));
-        let kind = if is_in_lds { FindingKind::LdsRace } else { FindingKind::GlobalRace };
-        if is_in_lds && !earlier.manner.stores() {
+    /// The place in the workgroup of a wave whose load has raced, if the value cannot have mattered so far. Triton has
+    /// all waves load a tensor that is smaller than the workgroup, and only one of them store the result.
+    fn idle_reader(&mut self, race: &Race, earlier: &Touch, view: &Viewpoint<'_>) -> Option<usize> {
+        let (load, time) = match race.sides.each_ref().map(|side| side.manner) {
+            _ if race.kind != FindingKind::GlobalRace || !race.is_local => return None,
+            [Manner::Read, _] => (&race.sides[0], earlier.time),
+            [_, Manner::Read] => (&race.sides[1], race.at.step),
+            _ => return None,
+        };
+        let slot = view.barriers.slot_of(load.wave)?;
+        let is_only_stored =
+            *self.only_stored.entry(load.inst.pc).or_insert_with(|| self.code.is_only_stored(&load.inst));
+        (is_only_stored && view.barriers.members[slot].latest_store < Some(time)).then_some(slot)
+    }
+
+    pub fn report(&mut self, race: &Race, dispatch: &Dispatch, report: &mut Report) {
+        let [earlier, later] = &race.sides;
+        if race.kind == FindingKind::LdsRace && !earlier.manner.stores() {
             report.excuse_unwritten_lds();
         }
-        let pc = self.finding_of(kind, step.pc, first.pc, is_local);
-        if report.repeat(kind, pc, step.index) {
-            return;
+        let pc = self.finding_of(race.kind, later.inst.pc, earlier.inst.pc, race.is_local);
+        if !report.repeat(race.kind, pc, race.at.step) {
+            let (fix, problem) = (Fix::Advice(race.advice(dispatch)), || race.problem(dispatch, &self.regions));
+            report.add(race.kind, race.at.clone(), Some(earlier.inst.pc), fix, &problem);
         }
-        let wave = |id: u64| match step.dispatch.grid().workgroup_of(id).filter(|_| !is_local) {
-            Some(workgroup) => format!("wave {id} of workgroup {workgroup}"),
-            None => format!("wave {id}"),
-        };
-        let problem = || {
-            let place = if is_in_lds { format!("LDS at {address:#x}") } else { self.regions.name(address) };
-            format!(
-                "{} in {} {} {place}, which {} at {THERE} {} in {}, {}.",
-                view.issued.site.inst.quoted(),
-                wave(step.wave.id),
-                verb(later),
-                first.quoted(),
-                verb(earlier.manner),
-                wave(earlier.wave),
-                if is_local { "with no barrier between them" } else { "and nothing orders the two" }
-            )
-        };
-        let advice = match (is_in_lds, is_local) {
-            (true, _) => format!("Put {} between the two, or give each wave its own addresses.", lds_barrier(first)),
-            (false, true) => "Put a barrier between the two, use atomics, or give each wave its own addresses.".into(),
-            (false, false) if step.dispatch.cluster().size() > 1 => {
-                "Within a cluster, put the workgroup's barrier and then the cluster's between the two. No barrier orders \
-                 two clusters."
-                    .into()
-            }
-            (false, false) => "No barrier orders workgroups: give each its own addresses, use atomics, or split the \
-                               work into two dispatches."
-                .into(),
-        };
-        report.add(kind, view.issued.moment(), Some(first.pc), Fix::Advice(advice), &problem);
     }
 
     /// The address of the finding for a race between two instructions. Races that one barrier mends share theirs, or a
@@ -147,15 +143,4 @@ impl Judge {
             finding
         })
     }
-}
-
-/// The instructions that order an LDS access before those of other waves.
-fn lds_barrier(first: &InstructionInfo) -> String {
-    let (family, queue) = (first.family(), Counting::of(first).queue);
-    let counter = queue.filter(|_| first.copies_lds).map_or(Counter::Ds, |queue| queue.counter);
-    let barrier: &[&str] =
-        if family.features().split_barriers { &["s_barrier_signal -1", "s_barrier_wait -1"] } else { &["s_barrier"] };
-    let mut lines = Wait::on(counter, 0).lines(family);
-    lines.extend(barrier.iter().map(|&line| line.into()));
-    listed(&lines)
 }

@@ -21,6 +21,9 @@ fn spelled(word: &str, label: usize) -> String {
         "load8" => format!("global_load_ubyte v4, v1, {at}"),
         "scalar" => format!("s_load_dword s12, s[8:9], {offset}"),
         "to_lds" => format!("global_load_lds_dword v1, {at}"),
+        "store_loaded" => format!("v_add_u32 v2, v2, v4\nglobal_store_dword v1, v2, {at}"),
+        "masked_store" => format!("s_mov_b64 exec, 0\nglobal_store_dword v1, v4, {at}\ns_mov_b64 exec, 1"),
+        "test_loaded" => format!("v_cmp_eq_u32 vcc, 0, v4\ns_cbranch_vccz on{label}\non{label}:"),
         "add" => format!("global_atomic_add v1, v2, {at}"),
         "add_float" => format!("global_atomic_add_f32 v4, v1, v2, {at} sc0"),
         "ticket" => format!("global_atomic_add v4, v1, v2, {at} sc0"),
@@ -146,6 +149,14 @@ fn an_atomic_orders_nothing_at_another_address_or_without_its_answer_or_on_float
     assert!(races(["store add:8", "", "add:8 load", ""]));
     assert!(races(["store add_float:8=1.0", "", "add_float:8=1.0 load", ""]));
     assert!(races(["store:8=0 ticket:8", "", "ticket:8", ""]));
+}
+
+#[test]
+fn a_wave_whose_stores_are_all_masked_may_load_what_its_workgroup_changes() {
+    assert!(!races(["load store_loaded", "store:8 load masked_store", "", ""]));
+    assert!(races(["load store_loaded", "load masked_store store_loaded:8", "", ""]));
+    assert!(races(["load store_loaded", "load test_loaded masked_store", "", ""]));
+    assert!(races(["load store_loaded", "", "load masked_store", ""]));
 }
 
 #[test]

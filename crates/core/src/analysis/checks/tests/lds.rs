@@ -64,7 +64,8 @@ fn atomics_equal_values_and_neighbouring_bytes_do_not_race() {
 #[test]
 fn a_wave_that_polls_a_flag_is_ordered_after_its_writer() {
     RACE.is_silent(
-        "ds_write_b32 v1, v1; s_waitcnt 0; s_barrier; v_readfirstlane_b32 s10, v0; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 poll;
+        "ds_write_b32 v1, v1; s_waitcnt 0; s_barrier;
+         v_readfirstlane_b32 s10, v0; s_cmp_eq_u32 s10, 0; s_cbranch_scc1 poll;
          ds_write_b32 v1, v0 offset:4; ds_write_b32 v1, v0; s_endpgm;
          poll:; ds_read_b32 v4, v1; s_waitcnt lgkmcnt(0); v_cmp_eq_u32 vcc, 0, v4; s_cbranch_vccnz poll;
          ds_read_b32 v4, v1 offset:4",

@@ -154,7 +154,8 @@ fn a_matrix_element_is_undefined_only_if_its_row_or_column_is() {
 #[test]
 fn a_value_is_followed_through_a_sum_in_lds_and_a_transposing_load() {
     BENCH.finds(&format!(
-        "ds_write_b32 v1, v1; +v_mov_b32 v7, 0; !ds_add_u32 v1, v7; ds_add_u32 v1, v0; ds_read_b32 v4, v1; s_waitcnt 0; {STORE_V4}"
+        "ds_write_b32 v1, v1; +v_mov_b32 v7, 0; !ds_add_u32 v1, v7; ds_add_u32 v1, v0; ds_read_b32 v4, v1;
+         s_waitcnt 0; {STORE_V4}"
     ));
     Bench { target: "gfx1250", ..BENCH }.finds(&format!(
         ".irp at, 4, 8, 12; ds_store_b32 v1, v1 offset:\\at; .endr; +v_mov_b32 v9, 0; !ds_store_b32 v1, v9;
