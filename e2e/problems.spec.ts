@@ -78,6 +78,26 @@ test("halted waves, an unsupported instruction and a bad launch are problems", a
   await wavestep.expectAccessible();
 });
 
+test("a global race leads to both accesses, and masked lanes are no problem", async ({ wavestep }) => {
+  const rows = problems(wavestep).getByRole("listitem");
+  const masked = "buffer_store_dword v0, v3, s[8:11], 0 offen";
+  const [store, load] = ["global_store_dword v1, v0, s[8:9]", "global_load_dword v2, v1, s[8:9]"];
+  await wavestep.open("race.s", bare("s_cmp_eq_u32 s2, 0", "s_cbranch_scc0 read", store, "read:", load, masked));
+  const registers = { "s[8:9]": { buffer: "x" }, s10: 64, s11: "0x20000", v1: 24, v3: "0x80000000" };
+  const launch = { workgroup: [64], buffers: [{ name: "x", shape: [4, 4] }], registers };
+  await wavestep.setLaunch({ ...launch, grid: [128] });
+  await expect(rows).toContainText([/Global race at line 6.*of workgroup 1 reads x\[1, 2\]/]);
+  await wavestep.button("line 4").click();
+  await expect(selected(wavestep)).toContainText("global_store_dword");
+  await wavestep.button("Go there").click();
+  await expect(wavestep.nextInstruction).toContainText("global_load_dword");
+
+  await wavestep.setLaunch({ ...launch, grid: [64] });
+  await expect(rows).toHaveCount(0);
+  await expect(problems(wavestep)).toContainText("Masked lanes at line 7");
+  await wavestep.expectAccessible();
+});
+
 test("a guessed launch is a problem and marks its findings, in a link too", async ({ wavestep, freshProfile }) => {
   await wavestep.open("guess.s", bare("v_mov_b32 v1, 0", "ds_read_b32 v2, v1", "v_mov_b32 v3, v2", "s_endpgm"));
   for (const view of [wavestep, await freshProfile(await wavestep.share())]) {
