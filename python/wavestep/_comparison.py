@@ -57,5 +57,9 @@ def expectation(
             file, name = io.BytesIO(), f"{buffer.name}.expected.npy"
             np.save(file, np.ascontiguousarray(values.transpose(order)).reshape(shape))
             keys["expect"] = {"file": name, "rtol": float(rtol), "atol": float(atol)}
-            return described, {name: file.getvalue()}, {"tab": "memory"}
+            return (
+                described,
+                {name: file.getvalue()},
+                {"tab": "memory", "memory.region": buffer.name, "memory.error-map": "true"},
+            )
     return described, {}, {}
