@@ -135,6 +135,10 @@ def test_what_cannot_be_launched_says_why(monkeypatch):
     monkeypatch.setattr(triton, "__version__", "3.1.0+rocm")
     with pytest.raises(ImportError, match="does not work with Triton 3.1"):
         wavestep.triton(add, "gfx942")
+    monkeypatch.setattr(triton, "__version__", "3.7.1")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ImportError, match="imports torch"):
+        wavestep.triton(add, "gfx942")
     monkeypatch.setitem(sys.modules, "triton", None)
     with pytest.raises(ImportError, match="needs Triton"):
         wavestep.triton(add, "gfx942")

@@ -133,7 +133,11 @@ class Program:
         if self._job.needs_entry():
             names = printable(", ".join(self.kernels[:20]))
             raise ValueError(f"there are {len(self.kernels)} kernels: choose one with `entry=`, from {names}")
-        return parse(self._job.signature())
+        signature = parse(self._job.signature())
+        # Other compilers start from Python too.
+        appended = [(it.kind, it.name) for it in signature.parameters or []][-len(_SCRATCH_KEYS) :]
+        signature["is_triton"] &= appended == [("pointer", None)] * len(_SCRATCH_KEYS)
+        return signature
 
     def run(
         self,

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from .._native import describe_target
@@ -14,6 +15,7 @@ from .._native import describe_target
 __tracebackhide__ = True
 
 _OLDEST = (3, 6)
+_OLDEST_WITHOUT_TORCH = (3, 8)
 _LOCK = threading.RLock()
 
 
@@ -30,6 +32,8 @@ def require_triton() -> None:
         raise ImportError(f"`wavestep.triton` needs Triton, which is for Linux: {advice}") from error
     if found < _OLDEST:
         raise ImportError(f"`wavestep.triton` does not work with Triton {found[0]}.{found[1]}: {advice}")
+    if found < _OLDEST_WITHOUT_TORCH and not find_spec("torch"):
+        raise ImportError("before 3.8, Triton's AMD backend imports torch: install that, or pip install 'triton>=3.8'")
 
 
 class Driver:

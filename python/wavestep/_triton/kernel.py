@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, SupportsIndex
 from weakref import WeakKeyDictionary
 
@@ -28,7 +29,9 @@ def _load(compiled: Any) -> Program:
     if compiled not in _PROGRAMS:
         name, metadata = compiled.metadata.name, compiled.metadata._asdict()
         file = (f"{name}.hsaco", compiled.asm["hsaco"])
-        _PROGRAMS[compiled] = Program(lambda entry: Job(file, (None, None, entry), {}, []), name, metadata)
+        # Code from Triton's cache names its source by where that was when it was first compiled.
+        folders = [Path(compiled.src.fn.fn.__code__.co_filename).parent]
+        _PROGRAMS[compiled] = Program(lambda entry: Job(file, (None, None, entry), {}, folders), name, metadata)
     return _PROGRAMS[compiled]
 
 
