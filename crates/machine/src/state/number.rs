@@ -243,6 +243,14 @@ mod tests {
     }
 
     #[test]
+    fn a_double_is_read_to_its_last_bit() {
+        for value in (1..2000).map(|n| 1.0 / f64::from(n)) {
+            let number = serde_json::from_str(&format!("{value:?}")).unwrap();
+            assert_eq!(F64.encode(number), Ok(value.to_bits()), "{value:?}");
+        }
+    }
+
+    #[test]
     fn each_type_is_read_by_its_name() {
         for element in ElementType::ALL {
             assert_eq!(serde_json::from_value::<ElementType>(element.name().into()).unwrap(), element);
