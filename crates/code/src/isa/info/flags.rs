@@ -69,7 +69,7 @@ bitflags::bitflags! {
         /// A scalar instruction whose 16-bit immediate, or literal for a 64-bit operand, has a sign.
         const SIGN_EXTENDS = 1 << 31;
         /// The 16-bit sources of a scalar or a mixed-precision instruction, which its operands' types do not tell.
-        const F16_SOURCES = 1 << 54;
+        const F16_SOURCES = 1 << 59;
         const BF16_SOURCES = 1 << 55;
         /// The cache control that compilers make of a fence.
         const FENCE = 1 << 56;

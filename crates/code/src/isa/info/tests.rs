@@ -16,6 +16,11 @@ fn assemble(target: &str, line: &str) -> Instruction {
 }
 
 #[test]
+fn each_flag_has_a_bit_of_its_own() {
+    assert_eq!(Flags::all().bits().count_ones() as usize, <Flags as bitflags::Flags>::FLAGS.len());
+}
+
+#[test]
 fn a_processor_has_the_generation_of_its_family() {
     for processor in Processor::all() {
         assert_eq!(processor.family.generation(), processor.version[0], "{}", processor.name);
