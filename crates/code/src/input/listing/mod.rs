@@ -54,6 +54,14 @@ fn style_of(text: &str, is_forced: bool) -> Option<Style> {
     let (listed, plain): (Vec<_>, Vec<_>) =
         codes.filter(|code| !code.text.is_empty()).partition(|code| code.style != Style::Plain);
     let style = listed.first()?.style;
+    // Such labels as `b100:` and `face:` are hex too.
+    let is_labelled = |code: &Code| {
+        let before = text[..code.text.start].rsplit('\n').next().unwrap_or_default().trim_ascii();
+        code.words.is_empty() && before.ends_with(':') && before.starts_with(|first: char| first.is_ascii_alphabetic())
+    };
+    if !is_forced && listed.iter().all(|code| code.style == Style::Debugger && is_labelled(code)) {
+        return None;
+    }
     // Assembly may have any number in a comment. Several that follow addresses are encodings, if for no known target.
     let has_encodings =
         || (style != Style::Aco && listed.len() > 1) || Sample::new(text, listed.iter()).has_encodings();
