@@ -1,8 +1,9 @@
 //! A job's rewrite or comparison, from start to finish.
 
 use super::error::Error;
-use super::job::{Job, Setup};
+use super::job::Job;
 use super::rewriting::{Rewriting, second};
+use super::setup::Setup;
 use super::start::PreparedLaunch;
 use crate::document::{Anchored, Document};
 use crate::rewrite::{Choice, PASSES, Patch, Tolerance, Verdict};
