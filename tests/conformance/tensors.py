@@ -22,303 +22,36 @@ from __future__ import annotations
 import json
 import random
 import struct
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from math import prod
-from pathlib import Path
-from typing import Any
 
-from harness import Run, Suite, expect, llvm, main, number
+from harness import Suite, expect, llvm, main, number
+from tensor_kernels import Kernel, findings, meet, program
+from tensor_model import (
+    BARRIER,
+    BASE,
+    FIRST,
+    LOAD,
+    STORE,
+    WAIT,
+    Fields,
+    Shape,
+    arrive,
+    barrier,
+    moves,
+    pack,
+    unpack,
+)
 
-Fields = dict[str, int]
-Layout = dict[str, tuple[int, int]]  # field -> (lowest bit, width); groups 1, 2 and 3 start at 128, 384 and 512
-Shape = tuple[int, int, int]
 Check = Callable[[Suite, random.Random], None]
-
-FIRST: Layout = {
-    "count": (0, 2),
-    "is_restore": (2, 1),
-    "is_store": (3, 1),
-    "nv": (4, 1),
-    "scope": (5, 2),
-    "th": (7, 3),
-    "gather_index_size": (30, 1),
-    "gather_mode": (31, 1),
-    "lds_addr": (32, 32),
-    "global_addr": (64, 57),
-    "type": (126, 2),
-    "workgroup_mask": (128, 16),
-    "data_size": (144, 2),
-    "atomic_barrier_enable": (146, 1),
-    "iterate_enable": (147, 1),
-    "pad_enable": (148, 1),
-    "early_timeout": (149, 1),
-    "pad_interval": (150, 3),
-    "pad_amount": (153, 7),
-    "atomic_barrier_address": (160, 16),
-    "tensor_dim0": (176, 32),
-    "tensor_dim1": (208, 32),
-    "tile_dim0": (240, 16),
-    "tile_dim1": (256, 16),
-    "tile_dim2": (272, 16),
-    "tensor_dim0_stride": (288, 48),
-    "tensor_dim1_stride": (336, 48),
-}
-UPPER: Layout = {
-    "tensor_dim2": (384, 32),
-    "tensor_dim3_stride": (512, 48),
-    "tensor_dim4": (560, 32),
-    "tile_dim4": (592, 16),
-}
-PLAIN: Layout = {"tensor_dim3": (416, 32), "tensor_dim2_stride": (448, 48), "tile_dim3": (496, 16)}
-ITERATE: Layout = {"lds_addr_increment": (416, 32), "global_addr_increment": (448, 48), "iterate_count": (496, 16)}
 SCREEN = (
     "137f5fff7ffffffff26efafffbffffffdf4cff5fffdfffff9bf8fffafffeffff"
     "ffff4cdf6fffeffffffff89bf99ffdffffff7f13ff9fffbfffff6ef26ff6fff7"
     "bfffffff23bfaffff7fffffff19df5ffffefffffef8cffaffffdffff67f4fff5"
     "9fffdfffffff8ceff66ffefffffff467ff6fff7fffffbf239ff9fffbffff9df1"
 )
-
-WINDOW = 4096  # the bytes of LDS that a kernel fills beforehand and writes out afterwards
-BARRIER = WINDOW - 8
-BASE = 1 << 55 | 0x12345600
-LOAD, STORE = "tensor_load_to_lds s[8:11], s[12:19]", "tensor_store_from_lds s[8:11], s[12:19]"
-WAIT = "s_wait_tensorcnt 0"
-
-
-def layout(fields: Fields) -> Layout:
-    if fields.get("gather_mode"):
-        width = 32 if fields.get("gather_index_size") else 16
-        return FIRST | {f"row_index_{n}": (384 + n * width, width) for n in range(256 // width)}
-    return FIRST | UPPER | (ITERATE if fields.get("iterate_enable") else PLAIN)
-
-
-def pack(fields: Fields) -> list[int]:
-    bits = sum(fields.get(name, 0) << low for name, (low, _) in layout(fields).items())
-    return [bits >> 32 * n & 0xFFFFFFFF for n in range(20)]
-
-
-def unpack(words: list[int]) -> Fields:
-    bits = sum(word << 32 * n for n, word in enumerate(words))
-
-    def read(among: Layout) -> Fields:
-        return {name: bits >> low & (1 << width) - 1 for name, (low, width) in among.items()}
-
-    return read(layout(read(FIRST)) if len(words) == 20 else FIRST)
-
-
-def moves(fields: Fields, store: bool) -> Iterator[tuple[int, int | None]]:
-    """Each byte's address in LDS, and in memory unless it lies outside the tensor. Later turns must lie inside."""
-    f = defaultdict(int, fields)
-    size, strides = 1 << f["data_size"], [1, *(f[f"tensor_dim{n}_stride"] for n in range(4))]
-    if not f["count"] or not f["tile_dim0"]:
-        return
-    axes = [list(range(f[f"tile_dim{n}"])) for n in range(5) if f[f"tile_dim{n}"]]
-    if f["gather_mode"]:
-        axes = [axes[0], [f[f"row_index_{n}"] for n in range(f["tile_dim1"])]]
-    for turn in range(f["iterate_count"] + 1):
-        for index, place in enumerate(outer_first[::-1] for outer_first in product(*axes[::-1])):
-            at = index * size
-            if f["pad_enable"] and not store:
-                at += at // (8 << f["pad_interval"]) * 4 * (f["pad_amount"] + 1)
-            at += f["lds_addr"] + turn * f["lds_addr_increment"] * size
-            element = turn * f["global_addr_increment"] + sum(x * stride for x, stride in zip(place, strides))
-            inside = all(x < f[f"tensor_dim{n}"] for n, x in enumerate(place))
-            for byte in range(size):
-                yield at + byte, f["global_addr"] + element * size + byte if inside else None
-
-
-def barrier(pending: int, phase: int = 0, initial: int = 0) -> bytes:
-    return struct.pack("<Q", initial << 32 | phase << 29 | pending)
-
-
-def arrive(lds: bytearray, at: int, count: int = 1) -> None:
-    low, initial = struct.unpack_from("<II", lds, at)
-    pending, phase = (low & (1 << 29) - 1) - count, low >> 29
-    lds[at : at + 8] = barrier(pending, phase, initial) if pending >= 0 else barrier(initial, (phase - 1) % 8, initial)
-
-
-def program(lines: list[str], lds: int = 0, cluster: Shape | None = None) -> str:
-    source = "\n".join(
-        [
-            '.amdgcn_target "amdgcn-amd-amdhsa--gfx1250"',
-            ".text",
-            ".globl k",
-            ".p2align 8",
-            ".type k,@function",
-            "k:",
-            *lines,
-            "s_endpgm",
-            ".size k, .-k",
-            ".rodata",
-            ".p2align 6",
-            ".amdhsa_kernel k",
-            f".amdhsa_group_segment_fixed_size {lds}",
-            ".amdhsa_next_free_vgpr 16",
-            ".amdhsa_next_free_sgpr 32",
-            ".end_amdhsa_kernel",
-            ".amdgpu_metadata",
-            "amdhsa.version: [1, 2]",
-            "amdhsa.kernels:",
-            "  - .name: k",
-            "    .symbol: k.kd",
-            "    .kernarg_segment_size: 0",
-            "    .kernarg_segment_align: 8",
-            f"    .group_segment_fixed_size: {lds}",
-            "    .private_segment_fixed_size: 0",
-            "    .wavefront_size: 32",
-            "    .sgpr_count: 32",
-            "    .vgpr_count: 16",
-            "    .max_flat_workgroup_size: 64",
-            *([f"    .cluster_dims: {list(cluster)}"] if cluster else []),
-            ".end_amdgpu_metadata",
-            "",
-        ]
-    )
-    llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1250", stdin=source)
-    return source
-
-
-def meet(label: str, clustered: bool = True) -> list[str]:
-    """All waves of the workgroup, and then of the cluster, for which wave 0 signals."""
-    wider = [
-        "s_bfe_u32 s0, ttmp8, 0x50019",
-        f"s_cbranch_scc1 .L{label}",
-        "s_barrier_signal -3",
-        f".L{label}:",
-        "s_barrier_wait -3",
-    ]
-    return ["s_barrier_signal -1", "s_barrier_wait -1", *wider * clustered]
-
-
-@dataclass
-class Kernel:
-    """Runs a body between filling a window of LDS and writing it out. `lds` and `memory` are the model's copies.
-
-    The body finds its workgroup's rank in s2, its slot in s3, BASE in s[4:5] and its row of `scalars` in s[8:31]. v1 is
-    16 times the work-item id, and v3 that far into the window.
-    """
-
-    rng: random.Random
-    cluster: Shape | None = None  # There are two clusters, or else one workgroup.
-    waves: int = 1
-    memory: dict[int, bytearray] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.members = prod(self.cluster or [1])
-        self.slots = range(2 * self.members if self.cluster else 1)
-        self.origin = 16 * self.rng.randrange(19000)
-        self.lds = [bytearray(self.rng.randbytes(WINDOW)) for _ in self.slots]
-        self.scalars = [[self.rng.getrandbits(32) for _ in range(24)] for _ in self.slots]
-
-    def describe(self, fields: Fields, slot: int = 0, words: int = 12) -> Fields:
-        """Makes `fields`, whose LDS addresses count from the window, the slot's descriptor."""
-        fields = (
-            {"count": 1, "type": 2, "global_addr": BASE}
-            | fields
-            | {
-                "lds_addr": self.origin + fields.get("lds_addr", 0),
-                "atomic_barrier_address": self.origin + BARRIER >> 3,
-            }
-        )
-        self.scalars[slot][:words] = pack(fields)[:words]
-        return fields
-
-    def map(self, addresses: list[int]) -> None:
-        """Gives each run of nearby addresses a buffer that ends with it, so that an overrun faults."""
-        ordered = sorted(addresses)
-        gaps = [n for n in range(1, len(ordered)) if ordered[n] - ordered[n - 1] > 4096]
-        for first, last in zip([0, *gaps], [*gaps, len(ordered)]):
-            start = ordered[first] - 16
-            self.memory[start] = bytearray(self.rng.randbytes(ordered[last - 1] + 1 - start))
-
-    def copy(self, fields: Fields, store: bool = False, slot: int = 0) -> None:
-        lds = self.lds[slot]
-        for at, address in moves(fields, store):
-            if address is not None:
-                start = max(start for start in self.memory if start <= address)
-                if store:
-                    self.memory[start][address - start] = lds[at - self.origin]
-                else:
-                    lds[at - self.origin] = self.memory[start][address - start]
-            elif not store:
-                lds[at - self.origin] = 0
-        if fields["count"] and fields.get("atomic_barrier_enable"):
-            arrive(lds, BARRIER)
-
-    def buffers(self) -> dict[str, bytes]:
-        return {"lds": b"".join(self.lds), **{f"at{start:x}": bytes(data) for start, data in self.memory.items()}}
-
-    def launch(self) -> dict[str, Any]:
-        x, y, z = self.cluster or (1, 1, 1)
-        buffers = [
-            {"name": name, "type": "u8", "values": list(data)} | ({"address": f"0x{name[2:]}"} if name != "lds" else {})
-            for name, data in self.buffers().items()
-        ]
-        return {
-            "grid": [32 * self.waves * x * len(self.slots) // self.members, y, z],
-            "workgroup": [32 * self.waves],
-            "buffers": [*buffers, {"name": "scalars", "values": [word for row in self.scalars for word in row]}],
-            "registers": {"s[4:5]": hex(BASE), "s[6:7]": {"buffer": "lds"}, "s[30:31]": {"buffer": "scalars"}},
-            "max_instructions": 10_000_000,
-        } | ({"cluster": self.cluster} if self.cluster else {})
-
-    def source(self, suite: Suite, body: list[str]) -> Path:
-        offsets = range(0, WINDOW, 512 * self.waves)
-        lines = [
-            "s_getreg_b32 s2, hwreg(HW_REG_IB_STS2, 21, 4)" if self.cluster else "s_mov_b32 s2, 0",
-            f"s_mul_i32 s3, ttmp9, {self.members}",
-            "s_add_co_u32 s3, s3, s2",
-            "s_mul_i32 s0, s3, 96",
-            "s_add_co_u32 s0, s30, s0",
-            "s_mov_b32 s1, s31",
-            "s_load_b512 s[8:23], s[0:1], 0",
-            "s_load_b256 s[24:31], s[0:1], 64",
-            "s_wait_kmcnt 0",
-            f"s_mul_i32 s0, s3, {WINDOW}",
-            "v_lshlrev_b32 v1, 4, v0",
-            "v_add_nc_u32 v2, s0, v1",
-            f"v_add_nc_u32 v3, {self.origin}, v1",
-            *(
-                line
-                for at in offsets
-                for line in (
-                    f"global_load_b128 v[4:7], v2, s[6:7] offset:{at}",
-                    "s_wait_loadcnt 0",
-                    f"ds_store_b128 v3, v[4:7] offset:{at}",
-                    "s_wait_dscnt 0",
-                )
-            ),
-            *meet("filled", bool(self.cluster)),
-            *body,
-            "s_mov_b32 exec_lo, -1",
-            *meet("done", bool(self.cluster)),
-            *(
-                line
-                for at in offsets
-                for line in (
-                    f"ds_load_b128 v[4:7], v3 offset:{at}",
-                    "s_wait_dscnt 0",
-                    f"global_store_b128 v2, v[4:7], s[6:7] offset:{at}",
-                )
-            ),
-        ]
-        return suite.write("kernel.s", program(lines, self.origin + WINDOW))
-
-    def judge(self, suite: Suite, code: Path, launch: dict[str, Any]) -> None:
-        run = suite.run(code, launch, "--check")
-        run.expect_status("completed")
-        for name, wanted in self.buffers().items():
-            wrong = [at for at, byte in enumerate(wanted) if run.buffers[name][at] != byte]
-            expect(wrong, [], f"offsets of the wrong bytes in {name}")
-        expect(findings(run), [], "findings")
-
-
-def findings(run: Run) -> list[tuple[str, int]]:
-    return sorted({(finding["kind"], finding["line"]) for finding in run.report["findings"]})
 
 
 def check_decoding(suite: Suite, rng: random.Random, mode: Fields, count: int) -> None:
