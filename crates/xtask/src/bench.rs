@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: the emulator, the assembler and the page. `docs/performance.md` has the method.
+//! `cargo xtask bench`: the emulator, its checks, the assembler and the page. `docs/performance.md` has the method.
 
 use std::fs;
 
@@ -24,7 +24,9 @@ pub fn run(options: &Options) -> Result<()> {
     let wavestep = build_release()?;
     fs::create_dir_all(root().join(LINKS))?;
     shell::run(suite("bench", &wavestep).args(["--links", LINKS]))?;
-    shell::run(&mut suite("bench_text", &wavestep))?;
+    for name in ["bench_watched", "bench_growth", "bench_text"] {
+        shell::run(&mut suite(name, &wavestep))?;
+    }
     if !options.native {
         site::playwright(Build::Release, "bench", [&browsers::CHROMIUM], &[])?;
     }
