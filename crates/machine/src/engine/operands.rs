@@ -7,9 +7,11 @@ use super::salu::InlineScalar;
 use super::simd::SharedRow;
 use crate::semantics::salu::branch::Branch;
 use crate::semantics::salu::operands::Plain;
+use crate::semantics::valu::dpp::Dpp;
 use crate::semantics::valu::operand::Source;
 use crate::semantics::valu::operation::Controls;
 use crate::semantics::valu::step::Step;
+use crate::semantics::valu::wave::WaveWide;
 use crate::semantics::vmem::access::{Address, VectorOperand};
 use crate::semantics::vmem::element::Element;
 
@@ -19,6 +21,7 @@ use crate::semantics::vmem::element::Element;
 pub enum Operands {
     Vector(RowOperands),
     Preparation(Preparation),
+    WaveWide(Box<WaveWide>),
     ScalarLoad(ScalarLoad),
     Access(WaveAccess),
     Scalar(InlineScalar),
@@ -33,7 +36,7 @@ pub const NO_ROW: u32 = u32::MAX;
 /// The places of an operand's two dwords among the rows of the VGPRs.
 pub type Rows = [u32; 2];
 
-/// Where a handler finds a source. If it is none of these, a [`Preparation`] has put it in the temporaries.
+/// Where a handler finds a source. A dword that is none of these, a [`Preparation`] has put in the temporaries.
 #[derive(Debug)]
 pub struct Input {
     pub rows: Rows,
@@ -46,8 +49,10 @@ pub struct RowOperands {
     pub inputs: [Input; 3],
     pub output: Rows,
     pub dwords: u16,
-    /// The bits of MODE that rule this path out if they differ from [`Mode::KEEP_DENORMALS`].
+    /// The bits of MODE that an operation's own handler takes for granted.
     pub mode_bits: u32,
+    /// The lanes that DPP lets write.
+    pub enabled: u32,
     pub row: u8,
     /// The scalar registers with this row's part of EXEC and of the carries.
     pub exec: u8,
@@ -59,13 +64,14 @@ pub struct RowOperands {
     pub step: Rc<Step>,
 }
 
-/// Reads a source that has modifiers, or lies in an unusual place, into the temporaries.
+/// Reads a dword of a source that has modifiers or DPP, or lies in an unusual place, into the temporaries.
 #[derive(Debug)]
 pub struct Preparation {
     pub source: Source,
     pub index: usize,
     pub row: usize,
-    pub dwords: u16,
+    pub dword: u16,
+    pub dpp: Option<Box<Dpp>>,
 }
 
 #[derive(Debug)]

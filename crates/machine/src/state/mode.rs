@@ -43,14 +43,18 @@ pub struct Mode {
     /// The features that the SIMD loops ask for, which must not cost them a look-up.
     capture: Option<Capture>,
     has_ieee: bool,
+    pub min_max_flushes: bool,
+    pub median_tells_zeros_apart: bool,
+    pub full_trig_range: bool,
+    pub fnuz_fp8: bool,
 }
 
 impl Mode {
-    const ROUNDING: u32 = 0x0f;
+    pub const ROUNDING: u32 = 0x0f;
     pub const KEEP_DENORMALS: u32 = 0xf0;
     const DX10_CLAMP: u32 = 1 << 8;
     pub const IEEE: u32 = 1 << 9;
-    const FP16_OVERFLOW: u32 = 1 << 23;
+    pub const FP16_OVERFLOW: u32 = 1 << 23;
     /// Set by `s_set_gpr_idx_on`, on gfx8 and gfx9.
     pub const GPR_INDEXING: u32 = 1 << 27;
     const VGPR_MSB_SHIFT: u32 = 12;
@@ -59,11 +63,20 @@ impl Mode {
         let features = family.features();
         let indexing_bits = if features.gpr_indexing { Self::GPR_INDEXING } else { 0 }
             | if features.vgpr_msb { 0xff << Self::VGPR_MSB_SHIFT } else { 0 };
-        Self { bits, family, indexing_bits, capture: features.capture, has_ieee: features.ieee_mode }
+        let &Features { capture, ieee_mode: has_ieee, min_max_flushes, median_tells_zeros_apart, .. } = features;
+        let &Features { full_trig_range, fnuz_fp8, .. } = features;
+        Self {
+            bits,
+            family,
+            indexing_bits,
+            capture,
+            has_ieee,
+            min_max_flushes,
+            median_tells_zeros_apart,
+            full_trig_range,
+            fnuz_fp8,
+        }
     }
-
-    /// The bits that must be clear for the host to round as the GPU does.
-    pub const UNUSUAL_ROUNDING: u32 = Self::ROUNDING | Self::FP16_OVERFLOW;
 
     /// Whether GPR indexing or VGPR-MSB may change which VGPR an operand means.
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Sums, products and functions of one number. Of several NaN sources, the first is returned, quieted.
 
+use super::elementary::ESTIMATE_ERROR;
 use super::env::Env;
 use super::types::{Float, Host};
 use crate::state::float_format::{Finite, FloatFormat, Number, shift_sticky};
@@ -9,7 +10,7 @@ impl Env {
     #[inline(always)]
     pub fn add<T: Float>(&self, a: T, b: T) -> T {
         if self.quick {
-            return self.host_result(self.input(a).to_host() + self.input(b).to_host());
+            return self.host_result(self.input(a).to_host() + self.input(b).to_host(), [a, b]);
         }
         T::from_bits(self.exact_fma(T::FORMAT, [a.bits(), T::FORMAT.one(), b.bits()], 0))
     }
@@ -22,7 +23,8 @@ impl Env {
     #[inline(always)]
     pub fn mul<T: Float>(&self, a: T, b: T) -> T {
         if self.quick {
-            return self.doubt_if_barely_normal(self.host_result(self.input(a).to_host() * self.input(b).to_host()));
+            let product = self.input(a).to_host() * self.input(b).to_host();
+            return self.doubt_if_barely_normal(self.host_result(product, [a, b]));
         }
         T::from_bits(self.encode(T::FORMAT, self.product(T::FORMAT, a.bits(), b.bits())))
     }
@@ -36,10 +38,13 @@ impl Env {
     #[inline(always)]
     pub fn scaled_fma<T: Float>(&self, a: T, b: T, c: T, power: i32) -> T {
         if self.quick {
-            let (result, doubtful) = T::host_fma(self.input(a), self.input(b), self.input(c));
-            let value = result.to_host();
-            self.doubt_if(doubtful | value.partial_cmp(&value).is_none() | (power != 0));
-            return self.doubt_if_barely_normal(self.output(result));
+            let (a, b, c) = (self.input(a), self.input(b), self.input(c));
+            let (result, is_doubtful) = T::host_fma(a, b, c);
+            let is_nan = result.to_host().is_nan();
+            self.doubt_if((is_doubtful | (power != 0)) & !is_nan);
+            // An invalid product comes before a NaN that is added to it.
+            let addend = if (a.to_host() * b.to_host()).is_nan() { a } else { c };
+            return self.doubt_if_barely_normal(self.unless_nan(result, is_nan, [a, b, addend]));
         }
         T::from_bits(self.exact_fma(T::FORMAT, [a.bits(), b.bits(), c.bits()], power))
     }
@@ -52,21 +57,31 @@ impl Env {
             self.doubt_if(power.unsigned_abs() > 800);
             let factor =
                 f64::from_bits((power.wrapping_add(FloatFormat::F64.bias) as u64) << FloatFormat::F64.fraction_bits);
-            return self.doubt_if_barely_normal(self.host_result(Host::nearest(self.input(a).to_f64() * factor)));
+            return self.doubt_if_barely_normal(self.host_result(Host::nearest(self.input(a).to_f64() * factor), [a]));
         }
         T::from_bits(self.encode(T::FORMAT, self.decode(T::FORMAT, a.bits()).scaled(power)))
     }
 
     /// A function that is worked out in f64 and then rounded to nearest, as the transcendental unit ignores MODE's
-    /// rounding. `function` must give the same bits on every host, NaNs aside.
+    /// rounding. `function` must give the same bits on every host, and some NaN for a NaN.
     #[inline(always)]
-    pub fn evaluate<T: Float>(&self, a: T, function: impl FnOnce(f64) -> f64) -> T {
+    pub fn evaluate<T: Float>(&self, a: T, function: impl FnOnce(&Self, f64) -> f64) -> T {
         let source = self.input(a).to_f64();
-        let result = function(source);
-        if self.quick {
-            return self.doubt_if_barely_normal(self.host_result(Host::nearest(result)));
+        let result = function(self, source);
+        if !self.quick {
+            return T::from_bits(self.round_evaluated(T::FORMAT, a.bits(), source, result));
         }
-        T::from_bits(self.round_evaluated(T::FORMAT, a.bits(), source, result))
+        // The host rounds to 16 bits by way of an f32, which is as bad as an error of a few of its last places.
+        let error = match (T::FORMAT.width(), self.has_estimated.take()) {
+            (16, _) => 4.0 * f64::from(f32::EPSILON),
+            (_, true) => 2.0 * ESTIMATE_ERROR,
+            (_, false) => 0.0,
+        };
+        let low = Host::nearest(result * (1.0 - error));
+        if error != 0.0 {
+            self.doubt_if(T::from_host(low) != T::from_host(Host::nearest(result * (1.0 + error))));
+        }
+        self.doubt_if_barely_normal(self.host_result(low, [a]))
     }
 
     fn round_evaluated(&self, format: FloatFormat, bits: u64, source: f64, result: f64) -> u64 {

@@ -1,7 +1,7 @@
 //! Conversions between formats, and to and from integers.
 
 use super::env::Env;
-use super::types::{Float, Host};
+use super::types::{F32, Float, Host, WHOLE_SHIFT};
 use crate::state::float_format::{Finite, Number};
 use crate::state::mode::{Exceptions, Rounding};
 
@@ -10,7 +10,7 @@ impl Env {
     pub fn convert<From: Float, To: Float>(&self, a: From) -> To {
         let narrows = To::FORMAT.fraction_bits < From::FORMAT.fraction_bits;
         if self.quick {
-            let result = self.host_result(Host::nearest(self.input(a).to_f64()));
+            let result = self.host_result(Host::nearest(self.input(a).to_f64()), []);
             return if narrows { self.doubt_if_barely_normal(result) } else { result };
         }
         let number = match self.decode(From::FORMAT, a.bits()) {
@@ -19,6 +19,18 @@ impl Env {
             number => number,
         };
         To::from_bits(self.encode(To::FORMAT, number))
+    }
+
+    /// To a narrower format, whatever MODE says about rounding.
+    #[inline(always)]
+    pub fn convert_toward_zero<To: Float>(&self, a: F32) -> To {
+        if !self.quick {
+            return self.with_rounding(Rounding::TowardZero, || self.convert(a));
+        }
+        let value = self.input(a).to_f64();
+        let nearest = To::from_host(Host::nearest(value));
+        let result = To::from_bits(nearest.bits() - u64::from(nearest.to_f64().abs() > value.abs()));
+        self.unless_nan(result, value.is_nan(), [])
     }
 
     /// For an integer of at most 32 bits.
@@ -36,13 +48,15 @@ impl Env {
     pub fn to_int<T: Float>(&self, a: T, min: i64, max: i64) -> i64 {
         let value = self.input(a).to_f64();
         self.raise_if(!(value > (min - 1) as f64 && value < (max + 1) as f64), Exceptions::INVALID);
-        (value as i64).clamp(min, max)
+        // No host has a SIMD form of `as`.
+        let whole = if value.is_nan() { 0.0 } else { value.clamp(min as f64, max as f64).trunc() };
+        (whole + WHOLE_SHIFT).to_bits() as i64 - WHOLE_SHIFT.to_bits() as i64
     }
 
     /// Rounds to a whole number in the same format.
     #[inline(always)]
     pub fn round_to_integer<T: Float>(&self, a: T, rounding: Rounding) -> T {
-        self.evaluate(a, |value| match rounding {
+        self.evaluate(a, |_, value| match rounding {
             Rounding::NearestEven => value.round_ties_even(),
             Rounding::Up => value.ceil(),
             Rounding::Down => value.floor(),

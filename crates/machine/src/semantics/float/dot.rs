@@ -64,6 +64,12 @@ impl DotAdder {
         self.sum.exponent_bits == FloatFormat::F16.exponent_bits
     }
 
+    /// The same adder, if its sum is an f32, in such a way that the compiler knows that too.
+    #[inline(always)]
+    pub fn if_sums_f32(self) -> Option<Self> {
+        (self.sum.width() == 32).then_some(Self { sum: FloatFormat::F32, ..self })
+    }
+
     #[inline(always)]
     fn takes_bytes(self) -> bool {
         self.factors[0].width() == 8
@@ -119,8 +125,9 @@ impl DotAdder {
     #[inline(always)]
     pub fn add_quickly<const N: usize, const GFX11: bool>(self, products: [[Factor; 2]; N], sum: F32) -> (F32, bool) {
         let (total, grid) = self.total::<N, GFX11>(products, sum);
-        let is_doubtful = (total != 0) & ((grid + 126) as u32 > 222) | (sum.exponent() == 255);
-        let unit = f32::from_bits(((grid + 127) as u32 & 0x1ff).min(254) << 23);
+        // A sum that is not finite sets a grid above this range.
+        let is_doubtful = (total != 0) & (grid < -126) | (grid > 96);
+        let unit = f32::from_bits(((grid + 127).max(0) as u32) << 23);
         if !self.sums_f16() {
             return (F32((total as f32 * unit).to_bits() & u32::MAX << (32 - self.sum.width())), is_doubtful);
         }
@@ -133,19 +140,23 @@ impl DotAdder {
     /// The code of a sum as an f32.
     #[inline(always)]
     pub fn widened(self, sum: u32) -> F32 {
-        if self.sums_f16() { F32::from_host(F16(sum as u16).to_host()) } else { F32(sum << (32 - self.sum.width())) }
+        if self.sums_f16() {
+            F32::from_host(F16::from_bits(sum.into()).to_host())
+        } else {
+            F32(sum << (32 - self.sum.width()))
+        }
     }
 
     #[inline(always)]
     pub fn narrowed(self, sum: F32) -> u32 {
-        if self.sums_f16() { F16::from_host(sum.to_host()).0.into() } else { sum.0 >> (32 - self.sum.width()) }
+        if self.sums_f16() { F16::from_host(sum.to_host()).0 } else { sum.0 >> (32 - self.sum.width()) }
     }
 
     /// The total in units of the grid, and the exponent of that unit. Eight products are two groups of four.
     #[inline(always)]
     fn total<const N: usize, const GFX11: bool>(self, products: [[Factor; 2]; N], sum: F32) -> (i32, i32) {
         let group_of = |index: usize| index / if N == 8 { 4 } else { 2 };
-        let mut tops = [2 * NO_EXPONENT; 2];
+        let mut tops = [if N == 2 { 2 * NO_EXPONENT } else { i32::MIN }; 2];
         for (index, [left, right]) in products.iter().enumerate() {
             tops[group_of(index)] = tops[group_of(index)].max(left.exponent + right.exponent);
         }

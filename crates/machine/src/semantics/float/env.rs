@@ -1,10 +1,11 @@
 //! The setting of a computation: MODE going in, and exceptions coming out.
 
 use std::cell::Cell;
+use std::hint::select_unpredictable as select;
 
 use wavestep_code::isa::{Capture, Family};
 
-use super::types::Float;
+use super::types::{Float, Host};
 use crate::state::float_format::{Finite, FloatFormat, Number};
 use crate::state::mode::{Exceptions, Mode, Rounding};
 
@@ -15,13 +16,23 @@ pub struct Env {
     raised: Cell<Exceptions>,
     /// A constant once an operation is inlined into its loop, so that only one of its two forms is compiled there.
     pub(super) quick: bool,
+    /// Constants in the same way.
+    passes_nans: bool,
+    pub(super) has_estimated: Cell<bool>,
     doubted: Cell<bool>,
 }
 
 impl Env {
     #[inline(always)]
     pub fn new(mode: Mode) -> Self {
-        Self { mode: Cell::new(mode), raised: Cell::new(Exceptions::empty()), quick: false, doubted: Cell::new(false) }
+        Self {
+            mode: Cell::new(mode),
+            raised: Cell::new(Exceptions::empty()),
+            quick: false,
+            passes_nans: true,
+            has_estimated: Cell::new(false),
+            doubted: Cell::new(false),
+        }
     }
 
     /// IEEE 754's defaults: round to nearest even, and keep denormals.
@@ -29,11 +40,17 @@ impl Env {
         Self::new(Mode::new(Family::Gfx12, Mode::KEEP_DENORMALS))
     }
 
-    /// Uses the host's arithmetic, and raises no exceptions. The mode must have none of [`Mode::UNUSUAL_ROUNDING`], and
+    /// Uses the host's arithmetic, and raises no exceptions. The mode must have none of [`Mode::unusual_rounding`], and
     /// a result counts only if [`Self::is_doubtful`] is false afterwards.
     #[inline(always)]
     pub fn quick(mode: Mode) -> Self {
-        Self { quick: true, ..Self::new(mode) }
+        Self { quick: true, ..Self::new(mode.with_rounding(Rounding::NearestEven)) }
+    }
+
+    /// Quicker still, since it doubts every NaN.
+    #[inline(always)]
+    pub fn quickest(mode: Mode) -> Self {
+        Self { passes_nans: false, ..Self::quick(mode) }
     }
 
     #[inline(always)]
@@ -74,8 +91,23 @@ impl Env {
         self.doubted.set(self.doubted.get() | condition);
     }
 
+    /// The result of `work`, which has no SIMD form. A quick `Env` gives the `usual` one, and doubts it if `is_unusual`.
     #[inline(always)]
-    fn under<R>(&self, mode: Mode, work: impl FnOnce() -> R) -> R {
+    pub fn usually<R>(&self, usual: R, is_unusual: bool, work: impl FnOnce() -> R) -> R {
+        self.doubt_if(is_unusual);
+        if self.quick { usual } else { work() }
+    }
+
+    /// Whether a function may give an estimate, which [`Self::evaluate`] then allows for.
+    #[inline(always)]
+    pub(super) fn estimates(&self) -> bool {
+        self.has_estimated.set(self.quick);
+        self.quick
+    }
+
+    /// Does the work under another MODE.
+    #[inline(always)]
+    pub fn under<R>(&self, mode: Mode, work: impl FnOnce() -> R) -> R {
         let outer = self.mode.replace(mode);
         let result = work();
         self.mode.set(outer);
@@ -113,32 +145,43 @@ impl Env {
     /// A source as arithmetic sees it: flushed, if MODE says so.
     #[inline(always)]
     pub fn input<T: Float>(&self, value: T) -> T {
-        if self.mode().flushes_inputs(T::FORMAT) {
-            return value.flushed();
-        }
-        self.raise_if(value.flushed() != value, Exceptions::INPUT_DENORMAL);
-        value
+        let seen = value.flushed_if(self.mode().flushes_inputs(T::FORMAT));
+        self.raise_if(seen.flushed() != seen, Exceptions::INPUT_DENORMAL);
+        seen
     }
 
     /// A result as it is stored: flushed, if MODE says so.
     #[inline(always)]
     pub fn output<T: Float>(&self, value: T) -> T {
-        if self.mode().flushes_outputs(T::FORMAT) { value.flushed() } else { value }
+        value.flushed_if(self.mode().flushes_outputs(T::FORMAT))
     }
 
-    /// A result of the host's arithmetic. Hosts differ in the bits of a NaN.
+    /// A result of the host's arithmetic on these sources.
     #[inline(always)]
-    pub(super) fn host_result<T: Float>(&self, value: T::Host) -> T {
-        self.doubt_if(value.partial_cmp(&value).is_none());
-        self.output(T::from_host(value))
+    pub(super) fn host_result<T: Float, const N: usize>(&self, value: T::Host, sources: [T; N]) -> T {
+        self.unless_nan(T::from_host(value), value.is_nan(), sources)
+    }
+
+    /// A result as it is stored. Hosts differ in the bits of a NaN, so only one that is passed on as it is can be
+    /// vouched for: the first among the sources, if that is quiet.
+    #[inline(always)]
+    pub(super) fn unless_nan<T: Float, const N: usize>(&self, result: T, is_nan: bool, sources: [T; N]) -> T {
+        if !self.passes_nans || N == 0 {
+            self.doubt_if(is_nan);
+            return self.output(result);
+        }
+        let mut first = sources[N - 1];
+        for index in (0..N - 1).rev() {
+            first = select(sources[index].is_nan(), sources[index], first);
+        }
+        self.doubt_if(is_nan & !first.is_quiet_nan());
+        select(is_nan, first, self.output(result))
     }
 
     /// Some chips flush what the host has rounded up to the smallest normal number. No sum is rounded there.
     #[inline(always)]
     pub(super) fn doubt_if_barely_normal<T: Float>(&self, result: T) -> T {
-        if self.mode().flushes_outputs(T::FORMAT) {
-            self.doubt_if(result.abs().bits() == 1 << T::FORMAT.fraction_bits);
-        }
+        self.doubt_if(self.mode().flushes_outputs(T::FORMAT) & (result.abs().bits() == 1 << T::FORMAT.fraction_bits));
         result
     }
 

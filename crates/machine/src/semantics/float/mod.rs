@@ -7,8 +7,10 @@
 mod arithmetic;
 mod convert;
 mod dot;
+mod elementary;
 mod env;
 mod mode;
+mod narrow;
 mod order;
 #[cfg(test)]
 mod tests;
@@ -17,6 +19,7 @@ pub(crate) mod unfused;
 
 pub(crate) use dot::{DotAdder, Factor};
 pub use env::Env;
+pub(crate) use order::Nans;
 pub use types::{Bf16, F16, F32, F64, Float, Host};
 
 pub use crate::state::float_format::{Finite, FloatFormat, Number};

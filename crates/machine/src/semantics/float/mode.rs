@@ -14,6 +14,12 @@ impl Mode {
         }
     }
 
+    /// The bits that must be clear for the host to round a result as the GPU does. `None` stands for an integer.
+    pub fn unusual_rounding(result: Option<FloatFormat>) -> u32 {
+        Self::ROUNDING | if result.is_some_and(|format| format.width() <= 16) { Self::FP16_OVERFLOW } else { 0 }
+    }
+
+    #[inline(always)]
     pub fn rounding(self, format: FloatFormat) -> Rounding {
         let all = [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero];
         all[Self::field_of(format).map_or(0, |shift| self.bits >> shift & 3) as usize]

@@ -1,6 +1,7 @@
 //! Comparisons, and the three kinds of minimum and maximum. All of the latter put -0 below +0.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable as select;
 
 use super::env::Env;
 use super::types::Float;
@@ -8,7 +9,7 @@ use crate::state::mode::Exceptions;
 
 /// What a minimum or maximum makes of a NaN.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Nans {
+pub enum Nans {
     /// Before gfx12: passes over a NaN, but returns a signalling one, quieted, if MODE.IEEE is set.
     ByMode,
     /// IEEE 754's `minimumNumber`: passes over any NaN.
@@ -41,6 +42,16 @@ impl Env {
         (self.input(a).to_host(), self.input(b).to_host())
     }
 
+    #[inline(always)]
+    pub fn smaller<T: Float>(&self, a: T, b: T, nans: Nans) -> T {
+        self.extreme(a, b, false, nans)
+    }
+
+    #[inline(always)]
+    pub fn larger<T: Float>(&self, a: T, b: T, nans: Nans) -> T {
+        self.extreme(a, b, true, nans)
+    }
+
     extremes! {
         min: false, ByMode;
         max: true, ByMode;
@@ -52,20 +63,22 @@ impl Env {
 
     #[inline(always)]
     fn extreme<T: Float>(&self, a: T, b: T, larger: bool, nans: Nans) -> T {
-        let has_nan = a.is_nan() | b.is_nan();
+        let has_nan = a.to_host().partial_cmp(&b.to_host()).is_none();
         self.doubt_if(has_nan);
         // Before gfx9 these instructions only select, and so never flush.
-        let flushes = self.mode().features().min_max_flushes;
-        let (a, b) = if flushes { (self.input(a), self.input(b)) } else { (a, b) };
+        let (mode, is_arithmetic) = (self.mode(), self.mode().min_max_flushes);
+        let has_denormal = (a.flushed() != a) | (b.flushed() != b);
+        self.raise_if(is_arithmetic & has_denormal & !mode.flushes_inputs(T::FORMAT), Exceptions::INPUT_DENORMAL);
         // On captured chips, the flushing of outputs leaves what is selected alone.
-        let (a, b) = if flushes & !self.mode().is_captured() { (self.output(a), self.output(b)) } else { (a, b) };
+        let flushes =
+            is_arithmetic & (mode.flushes_inputs(T::FORMAT) | mode.flushes_outputs(T::FORMAT) & !mode.is_captured());
+        let (a, b) = (a.flushed_if(flushes), b.flushed_if(flushes));
         if has_nan && !self.quick {
             return self.extreme_with_nan(a, b, nans);
         }
         let (x, y) = (a.to_host(), b.to_host());
         let tie = T::from_bits(if larger { a.bits() & b.bits() } else { a.bits() | b.bits() });
-        let unequal = if (x > y) == larger { a } else { b };
-        if x == y { tie } else { unequal }
+        select(x == y, tie, select((x > y) == larger, a, b))
     }
 
     fn extreme_with_nan<T: Float>(&self, a: T, b: T, nans: Nans) -> T {

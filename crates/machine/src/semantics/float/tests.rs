@@ -38,8 +38,8 @@ proptest! {
         prop_assert!(same(env.add(a, b), F32::from_host(x + y)));
         prop_assert!(same(env.mul(a, b), F32::from_host(x * y)));
         prop_assert!(same(env.fma(a, b, c), F32::from_host(libm::fmaf(x, y, z))));
-        prop_assert!(same(env.convert(a), F16(half::f16::from_f32(x).to_bits())));
-        prop_assert!(same(env.convert(a), Bf16(half::bf16::from_f32(x).to_bits())));
+        prop_assert!(same(env.convert(a), F16(half::f16::from_f32(x).to_bits().into())));
+        prop_assert!(same(env.convert(a), Bf16(half::bf16::from_f32(x).to_bits().into())));
         prop_assert!(same(env.convert(a), F16::from_host(x)) && same(env.convert(a), Bf16::from_host(x)));
     }
 
@@ -94,8 +94,8 @@ fn the_quick_dot_adder_agrees_with_the_plain_one() {
 fn every_f16_widens_exactly() {
     for bits in 0..=u16::MAX {
         let expected = F32::from_host(half::f16::from_bits(bits).to_f32());
-        assert!(same(F32::from_host(F16(bits).to_host()), expected), "{bits:#x}");
-        assert!(same(Env::ieee().convert(F16(bits)), expected), "{bits:#x}");
+        assert!(same(F32::from_host(F16(bits.into()).to_host()), expected), "{bits:#x}");
+        assert!(same(Env::ieee().convert(F16(bits.into())), expected), "{bits:#x}");
     }
 }
 

@@ -1,19 +1,28 @@
 //! The bits of a float, typed by its format, and the host's type that holds it exactly.
 
-use std::ops::{Add, Mul, Neg};
+use std::hint::select_unpredictable as select;
+use std::ops::{Add, Mul, Neg, Sub};
 
 use super::unfused;
 use crate::state::float_format::FloatFormat;
 
+/// Adding this rounds a number of modest size to a whole one, and leaves that in the low bits of the sum.
+pub(super) const WHOLE_SHIFT: f64 = (3u64 << 51) as f64;
+
 /// `f32` or `f64`.
 pub trait Host: Copy + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Into<f64> {
     fn nearest(value: f64) -> Self;
-    /// `self * factor + addend`, rounded once.
-    fn fused(self, factor: Self, addend: Self) -> Self;
+    /// Adds this times each factor to its sum, rounding once.
+    fn add_fused<const N: usize>(self, factors: &[Self; N], sums: &mut [Self; N]);
+
+    #[inline(always)]
+    fn is_nan(self) -> bool {
+        self.partial_cmp(&self).is_none()
+    }
 }
 
 macro_rules! host {
-    ($host:ty, $software_fma:path) => {
+    ($host:ty, $float:ident, $software_fma:path) => {
         impl Host for $host {
             #[inline(always)]
             fn nearest(value: f64) -> Self {
@@ -21,19 +30,27 @@ macro_rules! host {
             }
 
             #[inline(always)]
-            fn fused(self, factor: Self, addend: Self) -> Self {
-                if cfg!(target_family = "wasm") {
-                    $software_fma(self, factor, addend)
-                } else {
-                    self.mul_add(factor, addend)
+            fn add_fused<const N: usize>(self, factors: &[Self; N], sums: &mut [Self; N]) {
+                let (addends, mut is_doubtful) = (*sums, false);
+                for at in 0..N {
+                    let float = $float::from_host;
+                    let (sum, doubt) = $float::host_fma(float(self), float(factors[at]), float(addends[at]));
+                    sums[at] = sum.to_host();
+                    is_doubtful |= doubt | (!HAS_FMA & sums[at].is_nan());
+                }
+                if is_doubtful {
+                    *sums = std::array::from_fn(|at| $software_fma(self, factors[at], addends[at]));
                 }
             }
         }
     };
 }
 
-host!(f32, libm::fmaf);
-host!(f64, libm::fma);
+host!(f32, F32, libm::fmaf);
+host!(f64, F64, libm::fma);
+
+/// Whether `mul_add` is an instruction of the host.
+const HAS_FMA: bool = !cfg!(target_family = "wasm");
 
 pub trait Float: Copy + PartialEq + Neg<Output = Self> {
     const FORMAT: FloatFormat;
@@ -47,16 +64,7 @@ pub trait Float: Copy + PartialEq + Neg<Output = Self> {
     fn from_host(value: Self::Host) -> Self;
 
     /// A fused multiply-add by the host, and whether it may have been rounded twice to a wrong result.
-    #[inline(always)]
-    fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
-        // The product is exact in an f64. The second rounding can only go wrong if the first changed the sum, and left
-        // it on a tie of the narrower format, which has at least 28 trailing zeros.
-        let (product, addend) = (a.to_f64() * b.to_f64(), c.to_f64());
-        let sum = product + addend;
-        let inexact = (sum - product != addend) | (sum - addend != product);
-        let result = Self::from_host(Host::nearest(sum));
-        (result, inexact & (sum.to_bits() << 36 == 0))
-    }
+    fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool);
 
     /// What an invalid operation returns.
     #[inline(always)]
@@ -76,27 +84,37 @@ pub trait Float: Copy + PartialEq + Neg<Output = Self> {
 
     #[inline(always)]
     fn is_negative(self) -> bool {
-        self.bits() & Self::FORMAT.sign_bit() != 0
+        top::<Self>(self.bits()) & top::<Self>(Self::FORMAT.sign_bit()) != 0
     }
 
     #[inline(always)]
     fn is_nan(self) -> bool {
-        self.abs().bits() > Self::FORMAT.exponent_mask()
+        rank(self) > top::<Self>(Self::FORMAT.exponent_mask())
     }
 
     #[inline(always)]
     fn is_infinite(self) -> bool {
-        self.abs().bits() == Self::FORMAT.exponent_mask()
+        rank(self) == top::<Self>(Self::FORMAT.exponent_mask())
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> bool {
+        self.exponent() <= 2 * Self::FORMAT.bias
     }
 
     #[inline(always)]
     fn is_zero(self) -> bool {
-        self.abs().bits() == 0
+        rank(self) == 0
+    }
+
+    #[inline(always)]
+    fn is_quiet_nan(self) -> bool {
+        top::<Self>(self.abs().bits()) >= top::<Self>(Self::default_nan().abs().bits())
     }
 
     #[inline(always)]
     fn is_signalling(self) -> bool {
-        self.is_nan() & (self != self.quieted())
+        self.is_nan() & !self.is_quiet_nan()
     }
 
     /// For a NaN.
@@ -108,24 +126,58 @@ pub trait Float: Copy + PartialEq + Neg<Output = Self> {
     /// The exponent field, with its bias.
     #[inline(always)]
     fn exponent(self) -> i32 {
-        (self.abs().bits() >> Self::FORMAT.fraction_bits) as i32
+        top::<Self>(self.abs().bits()) >> (Self::FORMAT.fraction_bits % 32)
     }
 
     /// A denormal becomes the zero of its sign.
     #[inline(always)]
     fn flushed(self) -> Self {
-        if self.exponent() == 0 { Self::from_bits(self.bits() & Self::FORMAT.sign_bit()) } else { self }
+        self.flushed_if(true)
+    }
+
+    #[inline(always)]
+    fn flushed_if(self, flushes: bool) -> Self {
+        let cleared = select(flushes, Self::FORMAT.magnitude_mask(), 0);
+        Self::from_bits(self.bits() & !cleared | select(self.exponent() == 0, 0, self.bits()))
+    }
+
+    /// The other number if the condition holds. This works on dwords, as [`top`] does.
+    #[inline(always)]
+    fn unless(self, condition: bool, other: Self) -> Self {
+        let dword = |shift: u32| select(condition, (other.bits() >> shift) as u32, (self.bits() >> shift) as u32);
+        Self::from_bits(u64::from(dword(0)) | u64::from(dword(32)) << 32)
     }
 
     #[inline(always)]
     fn with_sign(self, negative: bool) -> Self {
-        if negative { -self.abs() } else { self.abs() }
+        let sign = select(negative, top::<Self>(Self::FORMAT.sign_bit()) as u32, 0);
+        Self::from_bits(self.abs().bits() | u64::from(sign) << (Self::FORMAT.width().max(32) - 32))
     }
+}
+
+/// The dword with the sign and the exponent. Registers hold the halves of an f64 apart, so a test that looks at dwords
+/// takes half the SIMD instructions of one that joins them.
+#[inline(always)]
+fn top<T: Float>(bits: u64) -> i32 {
+    (if T::FORMAT.width() == 64 { bits >> 32 } else { bits }) as i32
+}
+
+/// The top dword of the magnitude, made odd if any bit below it is set.
+#[inline(always)]
+fn rank<T: Float>(value: T) -> i32 {
+    top::<T>(value.abs().bits()) | i32::from((T::FORMAT.width() == 64) & (value.bits() as u32 != 0))
+}
+
+/// A sum, and whether it was rounded.
+#[inline(always)]
+fn rounded_sum<V: Host + Sub<Output = V>>(a: V, b: V) -> (V, bool) {
+    let sum = a + b;
+    (sum, (sum - a != b) | (sum - b != a))
 }
 
 macro_rules! float {
     ($name:ident($bits:ty): $format:ident, $host:ty { $($conversions:item)* }) => {
-        /// Equality is that of the bits.
+        /// Equality is that of the bits. Sixteen of them take up a dword, as they do in a SIMD loop.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct $name(pub $bits);
 
@@ -144,7 +196,7 @@ macro_rules! float {
 
             #[inline(always)]
             fn from_bits(bits: u64) -> Self {
-                Self(bits as $bits)
+                Self((bits & u64::MAX >> (64 - Self::FORMAT.width())) as $bits)
             }
 
             #[inline(always)]
@@ -168,8 +220,7 @@ float!(F64(u64): F64, f64 {
 
     fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
         let (a, b, c) = (a.to_host(), b.to_host(), c.to_host());
-        let (result, is_doubtful) =
-            if cfg!(target_family = "wasm") { unfused::fma(a, b, c) } else { (a.fused(b, c), false) };
+        let (result, is_doubtful) = if HAS_FMA { (a.mul_add(b, c), false) } else { unfused::fma(a, b, c) };
         (Self::from_host(result), is_doubtful)
     }
 });
@@ -183,48 +234,50 @@ float!(F32(u32): F32, f32 {
         Self(value.to_bits())
     }
 
-    #[cfg(not(target_family = "wasm"))]
     fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
-        (Self::from_host(a.to_host().fused(b.to_host(), c.to_host())), false)
+        if HAS_FMA {
+            return (Self::from_host(a.to_host().mul_add(b.to_host(), c.to_host())), false);
+        }
+        // The product is exact in an f64. The second rounding can only go wrong if the first changed the sum, and left
+        // it on a tie of the narrower format, which has at least 28 trailing zeros.
+        let (sum, is_inexact) = rounded_sum(a.to_f64() * b.to_f64(), c.to_f64());
+        (Self::from_host(sum as f32), is_inexact & (sum.to_bits() << 36 == 0))
     }
 });
 
-// These conversions have no branches, so that loops over them compile to SIMD.
-float!(F16(u16): F16, f32 {
+float!(F16(u32): F16, f32 {
     fn to_host(self) -> f32 {
-        let moved = u32::from(self.0 & 0x7fff) << 13;
-        let rebiased = moved + (112 << 23);
-        let denormal = f32::from_bits(rebiased + (1 << 23)) - f32::from_bits(113 << 23);
-        let magnitude = if moved < 1 << 23 { denormal.to_bits() } else { rebiased };
-        let special = if moved >= 31 << 23 { 0xff << 23 } else { 0 };
-        f32::from_bits(u32::from(self.0 >> 15) << 31 | magnitude | special)
+        let magnitude = self.0 & 0x7fff;
+        let special = select(magnitude >= 0x7c00, 0xff << 23, 0);
+        f32::from_bits(self.0 >> 15 << 31 | Self::FORMAT.widened(magnitude).to_bits() | special)
     }
 
     fn from_host(value: f32) -> Self {
-        let magnitude = value.abs().to_bits();
-        // Adding a half leaves multiples of the smallest f16 denormal in the low bits, rounded by the host.
-        let denormal = (value.abs() + 0.5).to_bits().wrapping_sub(0.5f32.to_bits());
-        let normal = (magnitude + 0xfff + (magnitude >> 13 & 1)).wrapping_sub(112 << 23) >> 13;
-        let number = if magnitude < 113 << 23 { denormal } else { normal.min(0x7c00) };
-        Self((value.to_bits() >> 31 << 15 | if value.is_nan() { 0x7e00 } else { number }) as u16)
+        let magnitude = select(value.is_nan(), 0x7e00, Self::FORMAT.narrowed(value).min(0x7c00));
+        Self(value.to_bits() >> 31 << 15 | magnitude)
     }
 
     fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
-        // As in the general case, with f32 for the wider format.
-        let (product, addend) = (a.to_host() * b.to_host(), c.to_host());
-        let sum = product + addend;
-        let inexact = (sum - product != addend) | (sum - addend != product);
-        (Self::from_host(sum), inexact & (sum.to_bits() << 20 == 0))
+        // As an f32 is worked out in f64.
+        let (sum, is_inexact) = rounded_sum(a.to_host() * b.to_host(), c.to_host());
+        (Self::from_host(sum), is_inexact & (sum.to_bits() << 20 == 0))
     }
 });
 
-float!(Bf16(u16): BF16, f32 {
+float!(Bf16(u32): BF16, f32 {
     fn to_host(self) -> f32 {
-        f32::from_bits(u32::from(self.0) << 16)
+        f32::from_bits(self.0 << 16)
     }
 
     fn from_host(value: f32) -> Self {
         let rounded = value.to_bits().wrapping_add(0x7fff + (value.to_bits() >> 16 & 1)) >> 16;
-        Self(if value.is_nan() { 0x7fc0 } else { rounded as u16 })
+        Self(select(value.is_nan(), 0x7fc0, rounded))
+    }
+
+    fn host_fma(a: Self, b: Self, c: Self) -> (Self, bool) {
+        // A product may be out of an f32's range, so there are two roundings before the last.
+        let (wide, is_inexact) = rounded_sum(a.to_f64() * b.to_f64(), c.to_f64());
+        let sum = wide as f32;
+        (Self::from_host(sum), (is_inexact | (f64::from(sum) != wide)) & (sum.to_bits() & 0xffff == 0x8000))
     }
 });

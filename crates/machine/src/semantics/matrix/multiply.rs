@@ -125,14 +125,13 @@ impl Multiply {
         let places = self.indices.as_ref().map_or(Vec::new(), |indices| indices.read(registers));
         // Products of narrower inputs are exact, so fusing them, which is slow in WebAssembly, would change nothing.
         let is_fused = matches!(self.shape.elements[0], Element::Float(FloatFormat::F32 | FloatFormat::F64));
-        let unfused = |a: V, b: V, sum: V| a * b + sum;
         let sparse = |row: usize, k: usize| k / 2 * 4 + usize::from(places[self.offsets.indices[k] + row]);
         match (self.shape.n, is_fused) {
-            _ if self.shape.is_sparse => self.accumulate::<V, 16>(a, b, &mut sums, sparse, unfused),
-            (4, true) => self.accumulate::<V, 4>(a, b, &mut sums, |_, k| k, V::fused),
-            (4, false) => self.accumulate::<V, 4>(a, b, &mut sums, |_, k| k, unfused),
-            (_, true) => self.accumulate::<V, 16>(a, b, &mut sums, |_, k| k, V::fused),
-            (_, false) => self.accumulate::<V, 16>(a, b, &mut sums, |_, k| k, unfused),
+            _ if self.shape.is_sparse => self.accumulate::<V, 16>(a, b, &mut sums, sparse, add_unfused),
+            (4, true) => self.accumulate::<V, 4>(a, b, &mut sums, |_, k| k, V::add_fused),
+            (4, false) => self.accumulate::<V, 4>(a, b, &mut sums, |_, k| k, add_unfused),
+            (_, true) => self.accumulate::<V, 16>(a, b, &mut sums, |_, k| k, V::add_fused),
+            (_, false) => self.accumulate::<V, 16>(a, b, &mut sums, |_, k| k, add_unfused),
         }
         self.writer.write(registers, &sums);
     }
@@ -145,7 +144,7 @@ impl Multiply {
         b: &[V],
         sums: &mut [V],
         dense_k: impl Fn(usize, usize) -> usize,
-        multiply_add: impl Fn(V, V, V) -> V,
+        add_products: impl Fn(V, &[V; WIDTH], &mut [V; WIDTH]),
     ) {
         const ROWS: usize = 4;
         let (shape, offsets) = (&self.shape, &self.offsets);
@@ -159,16 +158,21 @@ impl Multiply {
             }
             for (k, &a_offset) in offsets.a[block * shape.stored_k()..][..shape.stored_k()].iter().enumerate() {
                 for (row, (running, &factor)) in running.iter_mut().zip(&a[a_offset..][..ROWS]).enumerate() {
-                    let elements = &b[b_offsets[dense_k(top + row, k)] + column..][..WIDTH];
-                    for (sum, &element) in running.iter_mut().zip(elements) {
-                        *sum = multiply_add(factor, element, *sum);
-                    }
+                    let elements = b[b_offsets[dense_k(top + row, k)] + column..].first_chunk();
+                    add_products(factor, elements.expect("a row of B"), running);
                 }
             }
             for (running, offset) in running.iter().zip(&offsets.d[band..band + ROWS]) {
                 sums[offset + column..][..WIDTH].copy_from_slice(running);
             }
         }
+    }
+}
+
+#[inline(always)]
+fn add_unfused<V: Host, const N: usize>(factor: V, elements: &[V; N], sums: &mut [V; N]) {
+    for (sum, &element) in sums.iter_mut().zip(elements) {
+        *sum = factor * element + *sum;
     }
 }
 

@@ -73,12 +73,13 @@ impl Steps {
 
     /// On codes. A row goes through the SIMD loop unless that cannot vouch for it.
     pub fn add_floats(&self, adder: DotAdder, operands: &Operands<'_, u32>, sums: &mut [u32]) {
-        let done = match self.products {
-            _ if !adder.are_finite(0, operands.a) || !adder.are_finite(1, operands.b) => 0,
-            2 => add_rows_quickly::<2, true>(adder, operands, sums),
-            4 => add_rows_quickly::<4, false>(adder, operands, sums),
-            _ => add_rows_quickly::<8, false>(adder, operands, sums),
-        };
+        let offsets = operands.offsets;
+        let factors = lines(adder, 0, operands.a, &offsets.a).zip(lines(adder, 1, operands.b, &offsets.b));
+        let done = factors.map_or(0, |(a, b)| match self.products {
+            2 => add_rows_quickly::<2, true>(adder, [&a, &b], operands, sums),
+            4 => add_rows_quickly::<4, false>(adder, [&a, &b], operands, sums),
+            _ => add_rows_quickly::<8, false>(adder, [&a, &b], operands, sums),
+        });
         for row in (0..SIDE).filter(|row| done >> row & 1 == 0) {
             self.add_row_plainly(adder, operands, row, sums);
         }
@@ -112,27 +113,44 @@ impl Line {
     }
 }
 
-#[inline(always)]
-fn lines(adder: DotAdder, side: usize, codes: &[u32], offsets: &[usize]) -> Vec<Line> {
+/// `None` unless all the factors are finite.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn lines(adder: DotAdder, side: usize, codes: &[u32], offsets: &[usize]) -> Option<Vec<Line>> {
     let mut lines = vec![Line::default(); offsets.len()];
     for (line, &offset) in lines.iter_mut().zip(offsets) {
-        for (at, &code) in codes[offset..][..SIDE].iter().enumerate() {
+        let codes: [u32; SIDE] = *codes[offset..].first_chunk()?;
+        for (at, &code) in codes.iter().enumerate() {
             let Factor { significand, exponent, sign } = adder.decode(side, code);
             (line.significands[at], line.exponents[at], line.signs[at]) = (significand, exponent, sign);
         }
     }
-    lines
+    adder.are_finite(side, codes).then_some(lines)
 }
 
-/// For finite factors. Returns a bit for each row that it did, and leaves the others as they were.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+/// Returns a bit for each row that it did, and leaves the others as they were.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn add_rows_quickly<const N: usize, const GFX11: bool>(
     adder: DotAdder,
+    factors: [&[Line]; 2],
+    operands: &Operands<'_, u32>,
+    sums: &mut [u32],
+) -> u32 {
+    match adder.if_sums_f32() {
+        Some(adder) => add_rows::<N, GFX11>(adder, factors, operands, sums),
+        None if N < 8 => add_rows::<N, GFX11>(adder, factors, operands, sums),
+        // Products of bytes have no other sum.
+        None => 0,
+    }
+}
+
+#[inline(always)]
+fn add_rows<const N: usize, const GFX11: bool>(
+    adder: DotAdder,
+    [a, b]: [&[Line]; 2],
     operands: &Operands<'_, u32>,
     sums: &mut [u32],
 ) -> u32 {
     let offsets = operands.offsets;
-    let (a, b) = (lines(adder, 0, operands.a, &offsets.a), lines(adder, 1, operands.b, &offsets.b));
     let (mut running, mut doubts) = ([[F32(0); SIDE]; SIDE], [[0; SIDE]; SIDE]);
     for (running, &offset) in running.iter_mut().zip(&offsets.d) {
         for (running, &sum) in running.iter_mut().zip(&sums[offset..][..SIDE]) {
@@ -140,11 +158,14 @@ fn add_rows_quickly<const N: usize, const GFX11: bool>(
         }
     }
     // With the rows inside, the processor can overlap their work.
-    for (step, a) in a.chunks_exact(N).enumerate() {
+    for (step, (a, dense)) in a.as_chunks::<N>().0.iter().zip(b.as_chunks::<N>().0).enumerate() {
         for row in 0..SIDE {
-            let (mut left, mut right) = ([Factor::ZERO; N], [&b[0]; N]);
+            let (mut left, mut right) = ([Factor::ZERO; N], dense.each_ref());
             for index in 0..N {
-                (left[index], right[index]) = (a[index].get(row), &b[operands.dense_k(row, step * N + index)]);
+                left[index] = a[index].get(row);
+            }
+            for index in (0..N).filter(|_| !operands.places.is_empty()) {
+                right[index] = &b[operands.dense_k(row, step * N + index)];
             }
             for column in 0..SIDE {
                 let mut products = [[Factor::ZERO; 2]; N];
@@ -153,12 +174,12 @@ fn add_rows_quickly<const N: usize, const GFX11: bool>(
                 }
                 let (sum, is_doubtful) = adder.add_quickly::<N, GFX11>(products, running[row][column]);
                 running[row][column] = sum;
-                doubts[row][column] |= u32::from(is_doubtful);
+                doubts[row][column] |= u32::from(is_doubtful).wrapping_neg();
             }
         }
     }
     let mut done = 0;
-    for row in (0..SIDE).filter(|&row| doubts[row] == [0; SIDE]) {
+    for row in (0..SIDE).filter(|&row| doubts[row].iter().fold(0, |any, doubt| any | doubt) == 0) {
         for (sum, &running) in sums[offsets.d[row]..][..SIDE].iter_mut().zip(&running[row]) {
             *sum = adder.narrowed(running);
         }

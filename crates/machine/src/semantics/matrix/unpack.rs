@@ -5,7 +5,7 @@ use wavestep_code::isa::{File, MatrixCore, Operand, Type, Value};
 
 use super::shape::{Element, Matrix, Shape};
 use crate::semantics::float::{Bf16, F16, F32, F64, Float, FloatFormat, Host};
-use crate::state::registers::{ROW_LANES, RegisterFile};
+use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
 /// The first register of a vector operand, under the VGPR-MSB mode in force.
 pub fn vector_registers(operand: &Operand, registers: &RegisterFile) -> Option<(File, u16)> {
@@ -109,25 +109,30 @@ impl Reader {
 
     /// The bits of each float of at most 32 bits, so that a NaN keeps its payload.
     pub fn read_codes(&self, registers: &RegisterFile) -> Vec<u32> {
-        let (lanes, bits) = (registers.lane_count(), self.element.bits());
-        let (mask, sign) = (u32::MAX >> (32 - bits), 1 << (bits - 1));
-        let kept = if self.takes_magnitude { mask ^ sign } else { mask };
-        let base = vector_registers(&self.operand, registers);
-        let mut codes = Vec::with_capacity(self.slot_bits.len() * lanes);
-        for (slot, &first) in self.slot_bits.iter().enumerate() {
-            let flipped = if self.negates[slot % 2] { sign } else { 0 };
-            match base {
-                Some((file, base)) => {
-                    let dwords = registers.lanes(file, base + (first / 32) as u16).iter();
-                    codes.extend(dwords.map(|dword| dword >> (first % 32) & kept ^ flipped));
-                }
-                None => {
-                    codes.resize(codes.len() + lanes, uniform_value(&self.operand, registers) as u32 & kept ^ flipped)
-                }
-            }
-        }
-        codes
+        read_codes(self, registers)
     }
+}
+
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn read_codes(reader: &Reader, registers: &RegisterFile) -> Vec<u32> {
+    let (rows, bits) = (registers.rows_per_register(), reader.element.bits());
+    let (mask, sign) = (u32::MAX >> (32 - bits), 1 << (bits - 1));
+    let kept = if reader.takes_magnitude { mask ^ sign } else { mask };
+    let base = vector_registers(&reader.operand, registers);
+    let uniform =
+        LaneRow([if base.is_none() { uniform_value(&reader.operand, registers) as u32 } else { 0 }; ROW_LANES]);
+    let mut codes = Vec::with_capacity(reader.slot_bits.len() * rows);
+    for (slot, &first) in reader.slot_bits.iter().enumerate() {
+        let flipped = if reader.negates[slot % 2] { sign } else { 0 };
+        for row in 0..rows {
+            let (dwords, shift) = match base {
+                Some((file, base)) => (registers.row(file, base + (first / 32) as u16, row), first % 32),
+                None => (&uniform, 0),
+            };
+            codes.push(dwords.0.map(|dword| dword >> shift & kept ^ flipped));
+        }
+    }
+    codes.into_flattened()
 }
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]

@@ -10,7 +10,7 @@ use crate::state::mode::Rounding;
 pub type Function = fn(&Env, [u32; 4]) -> u32;
 
 fn half(bits: u32) -> F16 {
-    F16(bits as u16)
+    F16(bits & 0xffff)
 }
 
 /// The rows of `$both` once for f32 and once for f16, those of `$compare` likewise, and then the rest.
@@ -23,7 +23,7 @@ macro_rules! rows {
         &[
             $((concat!($($name, "_f32 "),+), $sentence, |$env, bits| { let $sources = bits.map(F32); $body.0 }),)*
             $((concat!($($name, "_f16 "),+), $sentence,
-                |$env, bits| { let $sources = bits.map(half); $body.0.into() }),)*
+                |$env, bits| { let $sources = bits.map(half); $body.0 }),)*
             $((concat!("s_cmp_", $relation, "_f32"), concat!("Sets SCC to whether ", $text, "."), |env, [a, b, ..]| {
                 $holds.contains(&env.compare(F32(a), F32(b))).into()
             }),)*
@@ -79,13 +79,13 @@ pub const ROWS: &[Definition<Function>] = rows! {
         |env, [a, ..]| env.to_int(F32(a), i32::MIN.into(), i32::MAX.into()) as u32),
     ("s_cvt_u32_f32", "Converts an f32 to an unsigned integer, toward zero and saturating.",
         |env, [a, ..]| env.to_int(F32(a), 0, u32::MAX.into()) as u32),
-    ("s_cvt_f16_f32", "Converts an f32 to f16.", |env, [a, ..]| env.convert::<F32, F16>(F32(a)).0.into()),
+    ("s_cvt_f16_f32", "Converts an f32 to f16.", |env, [a, ..]| env.convert::<F32, F16>(F32(a)).0),
     ("s_cvt_f32_f16", "Converts the f16 in the low half to f32.", |env, [a, ..]| env.convert::<F16, F32>(half(a)).0),
     ("s_cvt_hi_f32_f16", "Converts the f16 in the high half to f32.",
         |env, [a, ..]| env.convert::<F16, F32>(half(a >> 16)).0),
     ("s_cvt_pk_rtz_f16_f32", "Converts two f32 to f16, toward zero, and packs them with the first lowest.",
         |env, [a, b, ..]| {
-        let narrow = |bits| u32::from(env.with_rounding(Rounding::TowardZero, || env.convert::<F32, F16>(F32(bits))).0);
+        let narrow = |bits| env.convert_toward_zero::<F16>(F32(bits)).0;
         narrow(a) | narrow(b) << 16
     }),
 };

@@ -56,6 +56,7 @@ impl Dpp {
     }
 
     /// The lanes that have something to read, and those that write their result.
+    #[inline]
     pub fn readers_and_writers(&self, registers: &RegisterFile) -> (u64, u64) {
         let exec = registers.exec();
         let mut readers = self.has_source;
@@ -66,12 +67,25 @@ impl Dpp {
         (readers, self.enabled & if self.reads_zero { u64::MAX } else { readers })
     }
 
-    /// One row of the moved source, before its modifiers.
+    /// The lanes that write their result if all are active.
+    pub fn usual_writers(&self) -> u64 {
+        self.enabled & if self.reads_zero { u64::MAX } else { self.has_source }
+    }
+
+    /// Whether a lane reads one in the other half of a wave64.
+    pub fn crosses_rows(&self) -> bool {
+        active_lanes(self.has_source).any(|lane| usize::from(self.sources[lane]) / ROW_LANES != lane / ROW_LANES)
+    }
+
+    /// One row of the moved source, before its modifiers. `values` are those of all lanes or, unless it
+    /// [crosses rows](Self::crosses_rows), of that row.
     #[inline(always)]
-    pub fn read(&self, values: &[u32; 64], readers: u64, row: usize, moved: &mut LaneRow) {
+    pub fn read<const N: usize>(&self, values: &[u32; N], readers: u64, row: usize, moved: &mut LaneRow) {
         let readers = (readers >> (row * ROW_LANES)) as u32;
-        for ((moved, &source), &bit) in moved.0.iter_mut().zip(&self.sources[row * ROW_LANES..]).zip(&LANE_BITS) {
-            *moved = values[usize::from(source % 64)] & if readers & bit == 0 { 0 } else { u32::MAX };
+        for ((moved, &source), &bit) in
+            moved.0.iter_mut().zip(&self.sources.as_chunks::<ROW_LANES>().0[row]).zip(&LANE_BITS)
+        {
+            *moved = values[usize::from(source) % N] & if readers & bit == 0 { 0 } else { u32::MAX };
         }
     }
 }

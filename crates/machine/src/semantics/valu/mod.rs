@@ -4,12 +4,13 @@
 //! with its operands resolved: a packed or VOPD instruction is two. A step applies EXEC, DPP and the modifiers around
 //! its operation. The few instructions that do not fit this mould are in `wave`, `scaled` and [`crate::matrix`].
 
-mod dpp;
+pub(crate) mod dpp;
 mod lowering;
 pub(crate) mod op;
 pub(crate) mod operand;
 pub(crate) mod operation;
 pub(crate) mod operations;
+mod output;
 pub(crate) mod row;
 mod scaled;
 pub(crate) mod step;

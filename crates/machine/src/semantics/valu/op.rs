@@ -77,6 +77,10 @@ impl VectorOp {
         if let Body::Steps(Steps::InTurn(steps)) = &self.body { Some(steps) } else { None }
     }
 
+    pub(crate) fn as_wave_wide(&self) -> Option<&WaveWide> {
+        if let Body::WaveWide(wave_wide) = &self.body { Some(wave_wide) } else { None }
+    }
+
     /// Runs it from this part on. Each step is two parts: one for each row.
     pub fn execute_from(&self, part: u8, registers: &mut RegisterFile) -> Exceptions {
         match &self.body {

@@ -197,27 +197,42 @@ impl Source {
         Self { top, clear, flip, is_bare: self.is_bare && !abs && !neg, ..self }
     }
 
+    /// Whether the selector or the modifiers change this dword.
+    pub fn changes(&self, dword: u16) -> bool {
+        self.part != Part::WHOLE || dword == self.top && self.clear | self.flip != 0
+    }
+
     /// Applies the selector and the modifiers.
     #[inline(always)]
     pub fn modify(&self, dword: u16, row: &mut LaneRow) {
         if !self.is_bare {
-            *row = self.modified(dword, row);
+            row.0.iter_mut().for_each(|value| *value = self.modified(dword, *value));
         }
     }
 
     #[inline(always)]
-    pub fn modified(&self, dword: u16, row: &LaneRow) -> LaneRow {
+    pub fn modified(&self, dword: u16, value: u32) -> u32 {
         let (clear, flip) = if dword == self.top { (self.clear, self.flip) } else { (0, 0) };
-        let (part, mut modified) = (self.part, *row);
-        for value in &mut modified.0 {
-            *value = part.extract(*value) & !clear ^ flip;
-        }
-        modified
+        self.part.extract(value) & !clear ^ flip
     }
 
     #[inline(always)]
     pub fn read(&self, registers: &RegisterFile, dword: u16, row: usize, values: &mut LaneRow) {
         read_source(self, registers, dword, row, values);
+    }
+
+    /// One dword of a row: the register itself if that will do, and otherwise read into `room`.
+    #[inline(always)]
+    pub fn row<'a>(&self, registers: &'a RegisterFile, dword: u16, row: usize, room: &'a mut LaneRow) -> &'a LaneRow {
+        match self.place {
+            Place::Vector(at) if self.is_bare => {
+                registers.row(at.file, at.resolve(registers).unwrap_or(0) + dword, row)
+            }
+            _ => {
+                self.read(registers, dword, row, room);
+                room
+            }
+        }
     }
 
     /// One dword of every lane. On wave32 the upper lanes mean nothing.
@@ -265,12 +280,18 @@ impl Destination {
         write_destination(self, registers, dword, row, values, active);
     }
 
+    /// A lane's dword once the value is in its part.
     #[inline(always)]
-    pub fn merge(&self, old: &mut LaneRow, values: &LaneRow, active: u32) {
+    pub fn merged(&self, old: u32, value: u32) -> u32 {
         let kept = if self.preserves { !(self.part.low_mask() << self.part.shift) } else { 0 };
-        let (part, mut new) = (self.part, LaneRow::ZERO);
-        for ((new, old), value) in new.0.iter_mut().zip(&old.0).zip(&values.0) {
-            *new = old & kept | part.extend(*value) << part.shift;
+        old & kept | self.part.extend(value) << self.part.shift
+    }
+
+    #[inline(always)]
+    fn merge(&self, old: &mut LaneRow, values: &LaneRow, active: u32) {
+        let mut new = LaneRow::ZERO;
+        for ((new, &old), &value) in new.0.iter_mut().zip(&old.0).zip(&values.0) {
+            *new = self.merged(old, value);
         }
         blend_row(old, black_box(&new), active);
     }

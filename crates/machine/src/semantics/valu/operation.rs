@@ -228,17 +228,25 @@ pub trait Visitor {
         self.quick::<A>();
     }
 
+    /// Hot, and made of the host's f64 arithmetic, which needs the two dwords of each lane joined.
+    fn wide<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+    }
+
     /// The fused multiply-add of f32s, which is hotter still.
     fn fused<A: Arithmetic>(&mut self) {
         self.hot::<A>();
     }
 }
 
+/// Whether the result or any source holds floats of this many bits.
+pub const fn uses_float_of(width: u32, sources: &[ValueType], result: ValueType) -> bool {
+    matches!(result.float, Some(format) if format.width() == width)
+        || matches!(sources, [first, rest @ ..] if uses_float_of(width, rest, *first))
+}
+
 pub const fn uses_floats(sources: &[ValueType], result: ValueType) -> bool {
-    match sources {
-        [] => result.float.is_some(),
-        [first, rest @ ..] => first.float.is_some() || uses_floats(rest, result),
-    }
+    uses_float_of(16, sources, result) || uses_float_of(32, sources, result) || uses_float_of(64, sources, result)
 }
 
 /// Defines a file's `visit`, which shows its operations to a [`Visitor`]. An entry has a sentence, a list of instances, and the arithmetic that they share:

@@ -23,22 +23,14 @@ impl Batch<'_> {
     }
 }
 
-/// The outputs of one row of lanes.
-#[derive(Clone, Copy)]
-pub struct Results {
-    pub dwords: [LaneRow; 2],
+/// The low and high dwords of one row's results.
+pub type Results = [LaneRow; 2];
+
+/// What a row loop has to say besides its results, with a bit for each active lane.
+pub struct Masks {
     pub flags: u32,
+    /// The lanes whose results and flags it cannot vouch for.
+    pub doubts: u32,
 }
 
-impl Results {
-    pub const ZERO: Self = Self { dwords: [LaneRow::ZERO; 2], flags: 0 };
-
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, value: u64) {
-        self.dwords[0].0[lane] = value as u32;
-        self.dwords[1].0[lane] = (value >> 32) as u32;
-    }
-}
-
-/// Computes one row, and returns whether the results can be trusted.
-pub type RowLoop = fn(&Batch<'_>, &mut Results) -> bool;
+pub type RowLoop = fn(&Batch<'_>, &mut Results) -> Masks;

@@ -1,17 +1,22 @@
 //! The `v_cvt_scale` family: many floats at once to or from a narrow format, times or over a power of two.
 
+use std::array::from_fn;
+
+use multiversion::multiversion;
 use wavestep_code::isa::info::{Flags, ScaledConversion};
 use wavestep_code::isa::{Field, Instruction, Isa, Role};
 
 use super::operand::{Part, Place, Source};
 use super::operations::bits::next_random;
 use super::step::record;
-use crate::semantics::float::{Env, FloatFormat, Number};
+use crate::semantics::float::{Bf16, Env, Float, FloatFormat, Number};
 use crate::state::mode::{Exceptions, Rounding};
 use crate::state::registers::{RegisterFile, active_lanes};
 
-/// The widest operand has 32 f32s. One dword more lets a reader always take two.
-const MAX_DWORDS: usize = 33;
+const NAN_SCALE: u32 = 255;
+
+/// A dword of each lane. On wave32 the upper ones mean nothing.
+type Lanes = [u32; 64];
 
 #[derive(Clone, Debug)]
 pub struct Conversion {
@@ -80,26 +85,38 @@ impl Conversion {
         format!("Converts {values} to {to}, {scaling} by the power of two in the last source{rounding}.")
     }
 
+    #[inline(always)]
     fn widens(&self) -> bool {
         self.from.width() < self.to.width()
     }
 
     pub fn run(&self, registers: &mut RegisterFile) -> Exceptions {
         let dwords = |format: FloatFormat, count: u32| (format.width() * count).div_ceil(32) as u16;
-        let read = |source: &Source| -> Vec<[u32; 64]> {
+        let read = |source: &Source| -> Vec<Lanes> {
             let dwords = dwords(self.from, self.count / self.data.len() as u32);
             (0..dwords).map(|dword| source.lanes(registers, dword)).collect()
         };
         let data: Vec<_> = self.data.iter().map(read).collect();
-        let (scales, randoms) = (self.scale.exponents(registers), self.random.map(|place| place.lanes(registers, 0)));
+        let (scales, mut randoms) =
+            (self.scale.exponents(registers), self.random.map(|place| place.lanes(registers, 0)));
         let mut results = vec![self.destination.lanes(registers, 0); dwords(self.to, self.count).into()];
+        let kept = !(u32::MAX >> (32 - self.part.bits) << self.part.shift);
+        results.as_flattened_mut().iter_mut().for_each(|dword| *dword &= kept);
         let env = Env::new(registers.mode.with_rounding(Rounding::NearestEven));
-        for lane in active_lanes(registers.exec()) {
-            let converted = self.convert(&env, &data, lane, scales[lane], randoms.map(|randoms| randoms[lane]));
-            let kept = !(u32::MAX >> (32 - self.part.bits) << self.part.shift);
-            for (result, converted) in results.iter_mut().zip(converted) {
-                result[lane] = result[lane] & kept | converted << self.part.shift;
+        let flushes_f16 = env.mode().flushes_inputs(FloatFormat::F16) || env.mode().flushes_outputs(FloatFormat::F16);
+        let is_exacting = registers.tracks_exceptions || randoms.is_some() || flushes_f16;
+        for index in 0..self.count as usize {
+            let first_bit = index / data.len() * self.from.width() as usize;
+            let elements = extract(&data[index % data.len()], first_bit, self.from.width());
+            let (mut codes, doubts) =
+                if is_exacting { ([0; 64], [u32::MAX; 64]) } else { convert_ordinary(self, &elements, &scales) };
+            if doubts.iter().fold(0, |any, doubt| any | doubt) != 0 {
+                for lane in active_lanes(registers.exec()).filter(|&lane| doubts[lane] != 0) {
+                    codes[lane] = self.convert(&env, elements[lane], scales[lane], randoms.as_ref().map(|it| it[lane]));
+                }
             }
+            deposit(&mut results, self.part.shift as usize + index * self.to.width() as usize, self.to.width(), &codes);
+            randoms.iter_mut().flatten().for_each(|random| *random = next_random(*random));
         }
         for (dword, values) in (0..).zip(&results) {
             self.destination.write_lanes(registers, dword, values, registers.exec());
@@ -107,33 +124,75 @@ impl Conversion {
         record(registers, env.raised())
     }
 
-    /// One lane's result.
-    fn convert(
-        &self,
-        env: &Env,
-        data: &[Vec<[u32; 64]>],
-        lane: usize,
-        scale: u8,
-        mut random: Option<u32>,
-    ) -> [u32; MAX_DWORDS] {
-        let power = if self.widens() { i32::from(scale) - 127 } else { 127 - i32::from(scale) };
-        let mut result = [0; MAX_DWORDS];
-        for index in 0..self.count as usize {
-            let (source, bit) = (&data[index % data.len()], index / data.len() * self.from.width() as usize);
-            let dword = |at: usize| source.get(at).map_or(0, |values| u64::from(values[lane]));
-            let element = (dword(bit / 32) | dword(bit / 32 + 1) << 32) >> (bit % 32) & ((1 << self.from.width()) - 1);
-            let number =
-                if scale == u8::MAX { Number::DEFAULT_NAN } else { env.decode(self.from, element).scaled(power) };
-            let code = match random {
-                Some(random) => env.encode_stochastic(self.to, number, random),
-                None => env.encode(self.to, number),
-            };
-            random = random.map(next_random);
-            let bit = index * self.to.width() as usize;
-            result[bit / 32] |= (code << (bit % 32)) as u32;
-            result[bit / 32 + 1] |= (code << (bit % 32) >> 32) as u32;
+    #[inline(always)]
+    fn power(&self, scale: u32) -> i32 {
+        if self.widens() { scale as i32 - 127 } else { 127 - scale as i32 }
+    }
+
+    fn convert(&self, env: &Env, element: u32, scale: u32, random: Option<u32>) -> u32 {
+        let number = match scale {
+            NAN_SCALE => Number::DEFAULT_NAN,
+            _ => env.decode(self.from, element.into()).scaled(self.power(scale)),
+        };
+        random.map_or_else(|| env.encode(self.to, number), |random| env.encode_stochastic(self.to, number, random))
+            as u32
+    }
+}
+
+/// One element of each lane by the host's arithmetic, and the lanes that it cannot vouch for: those where an f32 on the
+/// way is neither zero nor normal, or the result is out of range.
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+fn convert_ordinary(conversion: &Conversion, elements: &Lanes, scales: &Lanes) -> (Lanes, Lanes) {
+    let (from, to) = (conversion.from, conversion.to);
+    let (mut values, mut codes, mut doubts) = ([0.0; 64], [0; 64], [0; 64]);
+    // f32 and bf16 are the formats whose exponent needs no change.
+    if from.exponent_bits == 8 {
+        (0..64).for_each(|lane| values[lane] = f32::from_bits(elements[lane] << (32 - from.width())));
+    } else {
+        for lane in 0..64 {
+            let (value, is_special) = from.widen_finite(elements[lane]);
+            (values[lane], doubts[lane]) = (value, is_special.into());
         }
-        result
+    }
+    for (lane, value) in values.iter_mut().enumerate() {
+        let factor = f32::from_bits(((127 + conversion.power(scales[lane])) as u32 & 0xff) << 23);
+        let (source, product) = (value.abs(), value.abs() * factor);
+        let is_ordinary = (source >= f32::MIN_POSITIVE) & (product > f32::MIN_POSITIVE) & (product < f32::INFINITY);
+        doubts[lane] |= u32::from(!is_ordinary & (source != 0.0) | (scales[lane] == NAN_SCALE));
+        *value *= factor;
+    }
+    match to {
+        FloatFormat::F32 => (0..64).for_each(|lane| codes[lane] = values[lane].to_bits()),
+        FloatFormat::BF16 => {
+            for lane in 0..64 {
+                codes[lane] = Bf16::from_host(values[lane]).0;
+                doubts[lane] |= u32::from(!Bf16(codes[lane]).is_finite());
+            }
+        }
+        _ => {
+            for lane in 0..64 {
+                let (code, is_outside) = to.narrow_finite(values[lane]);
+                codes[lane] = code;
+                doubts[lane] |= u32::from(is_outside);
+            }
+        }
+    }
+    (codes, doubts)
+}
+
+/// Some bits of each lane of an operand, which may lie in two of its dwords.
+fn extract(dwords: &[Lanes], first_bit: usize, width: u32) -> Lanes {
+    let (shift, mask) = (first_bit as u32 % 32, u32::MAX >> (32 - width));
+    let (low, high) = (&dwords[first_bit / 32], &dwords[(first_bit + width as usize - 1) / 32]);
+    from_fn(|lane| (low[lane] >> shift | high[lane] << 1 << (31 - shift)) & mask)
+}
+
+/// The reverse, into bits that are 0.
+fn deposit(dwords: &mut [Lanes], first_bit: usize, width: u32, codes: &Lanes) {
+    let shift = first_bit as u32 % 32;
+    dwords[first_bit / 32].iter_mut().zip(codes).for_each(|(dword, code)| *dword |= code << shift);
+    if shift + width > 32 {
+        dwords[first_bit / 32 + 1].iter_mut().zip(codes).for_each(|(dword, code)| *dword |= code >> (32 - shift));
     }
 }
 
@@ -147,12 +206,12 @@ fn scale_bytes(from: FloatFormat, scale_sel: u32) -> Option<[u32; 2]> {
 }
 
 impl Scale {
-    fn exponents(self, registers: &RegisterFile) -> [u8; 64] {
+    fn exponents(self, registers: &RegisterFile) -> Lanes {
         match self {
-            Self::Exponent(place) => place.lanes(registers, 0).map(|scale| (scale >> 23) as u8),
+            Self::Exponent(place) => place.lanes(registers, 0).map(|scale| scale >> 23 & 0xff),
             Self::Byte { place, first_lane, bytes } => {
                 let scales = place.lanes(registers, 0);
-                std::array::from_fn(|lane| (scales[first_lane + lane % 16] >> (8 * bytes[lane / 16 % 2])) as u8)
+                from_fn(|lane| scales[first_lane + lane % 16] >> (8 * bytes[lane / 16 % 2]) & 0xff)
             }
         }
     }

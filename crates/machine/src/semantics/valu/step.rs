@@ -1,20 +1,23 @@
 //! One operation applied to a wave: EXEC, DPP, the lane loop, output modifiers and the write.
 
+use multiversion::multiversion;
 use wavestep_code::isa::scalar;
 
 use super::dpp::Dpp;
 use super::operand::{Destination, Place, Source};
 use super::operation::{Controls, Lane, Operation, uses_floats};
-use super::row::{Batch, Results, RowLoop};
-use crate::semantics::float::{Env, FloatFormat, Number};
+use super::output::Floats;
+use super::row::{Batch, Masks, Results, RowLoop};
+use crate::semantics::float::Env;
 use crate::state::mode::{Exceptions, Mode, Rounding};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile, active_lanes};
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// A faster loop that the engine may attach. The plain one runs wherever that cannot vouch for its results.
+    /// A faster loop that the engine may attach. The plain one runs for the lanes that it cannot vouch for.
     pub row_loop: Option<RowLoop>,
-    pub uses_floats: bool,
+    /// The bits of MODE that rule the row loop out. Only an operation on floats has any.
+    pub unusual_rounding: u32,
     pub operation: &'static Operation,
     pub sources: [Source; 3],
     pub destination: Destination,
@@ -34,15 +37,23 @@ pub struct Step {
 /// What a step is about to write.
 struct Pending {
     rows: [Results; 2],
+    flags: [u32; 2],
     active: u64,
+}
+
+impl Pending {
+    fn from_row(first: usize) -> Self {
+        Self { rows: [[LaneRow::ZERO; 2]; 2], flags: [0; 2], active: u64::MAX << (first * ROW_LANES) }
+    }
 }
 
 impl Step {
     /// With no operands yet.
     pub fn new(operation: &'static Operation) -> Self {
+        let uses_floats = uses_floats(operation.sources, operation.result);
         Self {
             row_loop: None,
-            uses_floats: uses_floats(operation.sources, operation.result),
+            unusual_rounding: if uses_floats { Mode::unusual_rounding(operation.result.float) } else { 0 },
             operation,
             sources: [Source::bare(Place::Constant(0)); 3],
             destination: Destination::UNUSED,
@@ -60,7 +71,7 @@ impl Step {
     /// The general path, for the rows from `first_row` on.
     #[inline(never)]
     pub fn run_from(&self, first_row: usize, registers: &mut RegisterFile) -> Exceptions {
-        let mut pending = Pending { rows: [Results::ZERO; 2], active: u64::MAX << (first_row * ROW_LANES) };
+        let mut pending = Pending::from_row(first_row);
         let raised = compute(self, registers, &mut pending);
         write(self, registers, &pending, first_row);
         record(registers, raised)
@@ -72,22 +83,55 @@ impl Step {
     }
 
     /// The row loop, if it can stand in for the plain loop.
-    fn row_loop(&self, registers: &RegisterFile) -> Option<RowLoop> {
-        let needs_exact = registers.tracks_exceptions || registers.mode.bits & Mode::UNUSUAL_ROUNDING != 0;
-        self.row_loop.filter(|_| !(self.controls.clamp || self.uses_floats && needs_exact))
+    #[inline(always)]
+    pub fn row_loop(&self, registers: &RegisterFile) -> Option<RowLoop> {
+        let exacting_bits = if registers.tracks_exceptions { u32::MAX } else { registers.mode.bits };
+        self.row_loop.filter(|_| exacting_bits & self.unusual_rounding == 0 && !self.controls.clamp)
     }
 
-    /// The plain loop: one call of the operation for each active lane.
-    fn compute_plainly(&self, batch: &Batch<'_>, results: &mut Results) -> Exceptions {
+    #[inline(always)]
+    pub fn modifies_outputs(&self) -> bool {
+        self.clamps_float || self.output_power != 0
+    }
+
+    /// One row's results, with their modifiers applied. Returns its flags.
+    #[inline(always)]
+    pub fn compute_row(
+        &self,
+        row_loop: Option<RowLoop>,
+        batch: &mut Batch<'_>,
+        results: &mut Results,
+        raised: &mut Exceptions,
+    ) -> u32 {
+        if self.output_power != 0 {
+            batch.mode = self.mode_for_operation(batch.mode);
+        }
+        let Masks { mut flags, doubts } = match row_loop {
+            Some(row_loop) => row_loop(batch, results),
+            None => Masks { flags: 0, doubts: batch.active },
+        };
+        if doubts != 0 {
+            flags = flags & !doubts | self.compute_plainly(batch, doubts, results, raised);
+        }
+        if self.modifies_outputs() {
+            *raised |= self.modify_outputs(batch, results);
+        }
+        flags
+    }
+
+    /// The plain loop: one call of the operation for each of these lanes. Returns their flags.
+    #[inline(never)]
+    fn compute_plainly(&self, batch: &Batch<'_>, lanes: u32, results: &mut Results, raised: &mut Exceptions) -> u32 {
         let mut lane = Lane { env: Env::new(batch.mode), index: 0, carry: false, controls: batch.controls };
-        results.flags = 0;
-        for index in active_lanes(batch.active.into()) {
+        let mut flags = 0;
+        for index in active_lanes(lanes.into()) {
             (lane.index, lane.carry) = (batch.first_lane + index as u32, batch.carries >> index & 1 == 1);
             let (value, flag) = (self.operation.apply)(&lane, [0, 1, 2].map(|source| batch.source(source, index)));
-            results.set(index, value);
-            results.flags |= u32::from(flag) << index;
+            (results[0].0[index], results[1].0[index]) = (value as u32, (value >> 32) as u32);
+            flags |= u32::from(flag) << index;
         }
-        lane.raised()
+        *raised |= lane.raised();
+        flags
     }
 
     /// The power of two of `omod`, unless MODE turns that off.
@@ -106,54 +150,29 @@ impl Step {
     }
 
     /// `omod` and `clamp`, on each float of each result.
-    fn modify_outputs(&self, format: FloatFormat, batch: &Batch<'_>, results: &mut Results) -> Exceptions {
+    #[inline(never)]
+    fn modify_outputs(&self, batch: &Batch<'_>, results: &mut Results) -> Exceptions {
+        let Some(format) = self.operation.result.float else { return Exceptions::empty() };
         let (mode, power) = (batch.mode, self.power_under(batch.mode));
         let rounds_to_nearest = mode.is_captured() && self.operation.is_transcendental;
         let scaling = if rounds_to_nearest { mode.with_rounding(Rounding::NearestEven) } else { mode };
-        let (env, width) = (Env::new(scaling.with_denormals(false)), format.width());
-        if power == 0 && self.clamps_float && width == self.operation.result.bits && width <= 32 {
-            // The usual case, in a form that compiles to SIMD.
-            let mask = u32::MAX >> (32 - width);
-            results.dwords[0].0.iter_mut().for_each(|bits| *bits = clamp(mode, format, (*bits & mask).into()) as u32);
-            return Exceptions::empty();
-        }
-        for lane in active_lanes(batch.active.into()) {
-            let value = u64::from(results.dwords[0].0[lane]) | u64::from(results.dwords[1].0[lane]) << 32;
-            let modified = (0..self.operation.result.bits).step_by(width as usize).fold(0, |all, shift| {
-                let bits = value >> shift & u64::MAX >> (64 - width);
-                let bits = if power == 0 { bits } else { scale(&env, format, bits, power) };
-                all | (if self.clamps_float { clamp(mode, format, bits) } else { bits }) << shift
-            });
-            results.set(lane, modified);
+        let env = Env::new(scaling.with_denormals(false));
+        for bit in [0, format.width()].into_iter().filter(|&bit| bit < self.operation.result.bits) {
+            let mut floats = Floats::at(bit, format, results);
+            if power != 0 {
+                floats.scale(&env, power, batch.active);
+            }
+            if self.clamps_float {
+                floats.clamp(mode);
+            }
         }
         env.raised()
     }
 }
 
-/// `omod` flushes denormals, and turns -0 into +0.
-fn scale(env: &Env, format: FloatFormat, bits: u64, power: i32) -> u64 {
-    match env.decode(format, bits) {
-        Number::Finite(value) if value.significand == 0 => 0,
-        Number::Finite(value) if value.magnitude() + power < 1 - format.bias => {
-            env.raise(Exceptions::UNDERFLOW | Exceptions::INEXACT);
-            bits & format.sign_bit()
-        }
-        number => env.encode(format, number.scaled(power)),
-    }
-}
-
-/// To the range from 0 to 1.
-#[inline(always)]
-fn clamp(mode: Mode, format: FloatFormat, bits: u64) -> u64 {
-    if bits & format.magnitude_mask() > format.exponent_mask() {
-        return if mode.clamps_nan_to_zero() { 0 } else { bits };
-    }
-    if bits & format.sign_bit() != 0 { 0 } else { bits.min(format.one()) }
-}
-
 /// Runs at most two steps, both of which read before either writes.
 pub fn run_together(steps: &[Step], registers: &mut RegisterFile) -> Exceptions {
-    let mut pending = [(); 2].map(|()| Pending { rows: [Results::ZERO; 2], active: u64::MAX });
+    let mut pending = [Pending::from_row(0), Pending::from_row(0)];
     let mut raised = Exceptions::empty();
     for (step, pending) in steps.iter().zip(&mut pending) {
         raised |= compute(step, registers, pending);
@@ -171,11 +190,12 @@ pub fn record(registers: &mut RegisterFile, raised: Exceptions) -> Exceptions {
     raised
 }
 
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exceptions {
     let (readers, writers) = step.dpp.as_ref().map_or((0, u64::MAX), |dpp| dpp.readers_and_writers(registers));
     pending.active &= if step.scalar_result.is_some() { 1 } else { registers.exec() & writers };
     let carries = step.carries.uniform(registers);
-    let mut values = [[LaneRow::ZERO; 2]; 3];
+    let mut rooms = [[LaneRow::ZERO; 2]; 3];
     let mut raised = Exceptions::empty();
     for (row, results) in pending.rows.iter_mut().enumerate() {
         let first_lane = (row * ROW_LANES) as u32;
@@ -183,32 +203,29 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
         if active == 0 {
             continue;
         }
-        for (index, (kind, source)) in step.operation.sources.iter().zip(&step.sources).enumerate() {
-            for dword in 0..=u16::from(kind.is_wide()) {
-                let values = &mut values[index][usize::from(dword)];
-                match &step.dpp {
+        let mut sources = [[&LaneRow::ZERO; 2]; 3];
+        for (index, (kind, rooms)) in step.operation.sources.iter().zip(&mut rooms).enumerate() {
+            let source = &step.sources[index];
+            for (dword, room) in (0..kind.dwords()).zip(rooms) {
+                sources[index][usize::from(dword)] = match &step.dpp {
                     Some(dpp) if index == dpp.moved => {
-                        dpp.read(&source.place.lanes(registers, dword), readers, row, values);
-                        source.modify(dword, values);
+                        dpp.read(&source.place.lanes(registers, dword), readers, row, room);
+                        source.modify(dword, room);
+                        room
                     }
-                    _ => source.read(registers, dword, row, values),
-                }
+                    _ => source.row(registers, dword, row, room),
+                };
             }
         }
-        let batch = Batch {
-            sources: values.each_ref().map(<[LaneRow; 2]>::each_ref),
+        let batch = &mut Batch {
+            sources,
             carries: (carries >> first_lane) as u32,
             active,
             first_lane,
-            mode: step.mode_for_operation(registers.mode),
+            mode: registers.mode,
             controls: step.controls,
         };
-        if !step.row_loop(registers).is_some_and(|row_loop| row_loop(&batch, results)) {
-            raised |= step.compute_plainly(&batch, results);
-        }
-        if let Some(format) = step.operation.result.float.filter(|_| step.clamps_float || step.output_power != 0) {
-            raised |= step.modify_outputs(format, &batch, results);
-        }
+        pending.flags[row] = step.compute_row(step.row_loop(registers), batch, results, &mut raised);
     }
     raised
 }
@@ -216,17 +233,17 @@ fn compute(step: &Step, registers: &RegisterFile, pending: &mut Pending) -> Exce
 fn write(step: &Step, registers: &mut RegisterFile, pending: &Pending, first_row: usize) {
     if let Some(place) = step.scalar_result {
         if let Place::Scalar(index) = place {
-            registers.write_scalar(index, pending.rows[0].dwords[0].0[0]);
+            registers.write_scalar(index, pending.rows[0][0].0[0]);
         }
         return;
     }
     for (row, results) in pending.rows.iter().enumerate().take(registers.rows_per_register()).skip(first_row) {
         for dword in 0..step.operation.result.dwords() {
             let active = (pending.active >> (row * ROW_LANES)) as u32;
-            step.destination.write(registers, dword, row, &results.dwords[usize::from(dword)], active);
+            step.destination.write(registers, dword, row, &results[usize::from(dword)], active);
         }
         for first in step.flag_registers() {
-            registers.write_scalar(first + row as u16, results.flags);
+            registers.write_scalar(first + row as u16, pending.flags[row]);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The instructions that move data between lanes, or whose operands are wider than 64 bits.
 
+use std::array::from_fn;
+
 use wavestep_code::isa::{Field, Instruction, Role};
 
 use super::operand::Place;
@@ -128,39 +130,43 @@ impl WaveWide {
         }
     }
 
-    /// Each lane of `writers` takes the value of the lane that `source` names, if that is one of `readable`.
-    fn gather(&self, values: &[u32; 64], writers: u64, readable: u64, source: &dyn Fn(usize) -> usize) -> Gathered {
+    /// Each lane of `writers` takes the value of the lane that `sources` names for it, unless that is `inactive`.
+    fn gather(&self, values: &[u32; 64], writers: u64, inactive: u64, sources: &[u8; 64]) -> Gathered {
         let mut gathered = Gathered { values: [0; 64], writers };
-        for lane in active_lanes(writers) {
-            let source = source(lane) % 64;
-            if self.fetches_inactive || readable >> source & 1 == 1 {
-                gathered.values[lane] = values[source];
-            } else if !self.reads_zero {
-                gathered.writers &= !(1 << lane);
+        let lanes = if writers >> 32 == 0 { 32 } else { 64 };
+        for (value, &source) in gathered.values.iter_mut().zip(&sources[..lanes]) {
+            *value = values[usize::from(source % 64)];
+        }
+        if inactive != 0 && !self.fetches_inactive {
+            for lane in active_lanes(writers).filter(|&lane| inactive >> (sources[lane] % 64) & 1 == 1) {
+                gathered.values[lane] = 0;
+                gathered.writers &= !(u64::from(!self.reads_zero) << lane);
             }
         }
         gathered
     }
 
-    fn permute(&self, registers: &mut RegisterFile, readable: u64, source: &dyn Fn(usize) -> usize) {
-        let gathered = self.gather(&self.sources[0].lanes(registers, 0), registers.exec(), readable, source);
+    fn permute(&self, registers: &mut RegisterFile, inactive: u64, sources: &[u8; 64]) {
+        let gathered = self.gather(&self.sources[0].lanes(registers, 0), registers.exec(), inactive, sources);
         self.destination.write_lanes(registers, 0, &gathered.values, gathered.writers);
     }
 
     /// Reads inactive lanes too.
     fn permute_freely(&self, registers: &mut RegisterFile, source: &dyn Fn(usize) -> usize) {
-        self.permute(registers, u64::MAX, source);
+        self.permute(registers, 0, &from_fn(|lane| source(lane) as u8));
     }
 
-    fn permute_by_nibbles(&self, registers: &mut RegisterFile, other_row: usize) {
-        let nibbles = [1, 2].map(|index| self.sources[index].uniform_dword(registers) as usize);
-        let source = |lane: usize| lane & !15 ^ other_row | nibbles[lane / 8 % 2] >> (lane % 8 * 4) & 15;
-        self.permute(registers, registers.exec(), &source);
+    fn permute_by_nibbles(&self, registers: &mut RegisterFile, other_row: u8) {
+        let nibbles = [1, 2].map(|index| self.sources[index].uniform_dword(registers));
+        let places: [u8; 16] = from_fn(|place| (nibbles[place / 8] >> (place % 8 * 4) & 15) as u8);
+        let rows = [0, 16, 32, 48].map(|first| places.map(|place| first ^ other_row | place));
+        self.permute(registers, inactive_lanes(registers), bytemuck::cast_ref(&rows));
     }
 
-    fn permute_by_lanes(&self, registers: &mut RegisterFile, other_row: usize) {
+    fn permute_by_lanes(&self, registers: &mut RegisterFile, other_row: u8) {
         let selectors = self.sources[1].lanes(registers, 0);
-        self.permute(registers, registers.exec(), &|lane| lane & !15 ^ other_row | selectors[lane] as usize & 15);
+        let sources = from_fn(|lane| lane as u8 & !15 ^ other_row | selectors[lane] as u8 & 15);
+        self.permute(registers, inactive_lanes(registers), &sources);
     }
 
     /// The third source, or the whole wave if that is no power of two within it.
@@ -179,16 +185,13 @@ impl WaveWide {
         });
     }
 
-    fn swap_rows(&self, registers: &mut RegisterFile, distance: usize) {
-        let exec = registers.exec();
-        let upper = (0..64).filter(|lane| lane & distance != 0).fold(0, |mask, lane| mask | 1 << lane);
-        let moves = [(self.sources[0], self.destination, upper), (self.destination, self.sources[0], !upper)];
-        let gathered = moves.map(|(from, to, lanes): (Place, Place, u64)| {
-            (to, self.gather(&from.lanes(registers, 0), exec & lanes, exec, &|lane| lane ^ distance))
-        });
-        for (place, Gathered { values, writers }) in gathered {
-            place.write_lanes(registers, 0, &values, writers);
-        }
+    fn swap_rows(&self, registers: &mut RegisterFile, distance: u8) {
+        let (exec, inactive) = (registers.exec(), inactive_lanes(registers));
+        let (lower, sources) = (u64::MAX / ((1 << distance) + 1), from_fn(|lane| lane as u8 ^ distance));
+        let gather = |from: Place, lanes: u64| self.gather(&from.lanes(registers, 0), exec & lanes, inactive, &sources);
+        let (up, down) = (gather(self.sources[0], !lower), gather(self.destination, lower));
+        self.destination.write_lanes(registers, 0, &up.values, up.writers);
+        self.sources[0].write_lanes(registers, 0, &down.values, down.writers);
     }
 
     /// Sets each dword of each active lane's result from that lane's sources, which have these widths in dwords.
@@ -215,6 +218,10 @@ impl WaveWide {
             ((0..16).fold(0, |all, at| all | entry(at) << (at * bits)) >> (32 * index)) as u32
         });
     }
+}
+
+fn inactive_lanes(registers: &RegisterFile) -> u64 {
+    registers.all_lanes() & !registers.exec()
 }
 
 type DwordFunction<'a> = dyn Fn([u128; 3], u32) -> u32 + 'a;

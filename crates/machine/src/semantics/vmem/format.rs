@@ -7,7 +7,6 @@ use wavestep_code::isa::{Field, Instruction, Role};
 
 use crate::semantics::float;
 use crate::semantics::float::{Env, F16, F32};
-use crate::state::mode::Rounding;
 
 /// A format or typed instruction.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +82,7 @@ impl Formatted {
         match self.part {
             Part::Whole => value,
             _ if whole => value & 0xffff,
-            _ => Env::ieee().convert::<F32, F16>(F32(value)).0.into(),
+            _ => Env::ieee().convert::<F32, F16>(F32(value)).0,
         }
     }
 
@@ -97,7 +96,7 @@ impl Formatted {
                 _ if self.part == Part::Whole => registers(index),
                 Numeric::Uint => half.into(),
                 Numeric::Sint => half as i16 as u32,
-                _ => Env::ieee().convert::<F16, F32>(F16(half)).0,
+                _ => Env::ieee().convert::<F16, F32>(F16(half.into())).0,
             };
             element |= u128::from(encode(format.numeric, width.into(), value) & u32::MAX >> (32 - width)) << shift;
             shift += width;
@@ -122,7 +121,7 @@ fn decode(format: Format, element: u128, channel: usize) -> u32 {
         Numeric::Sscaled => float(signed.into()),
         Numeric::Sint => signed as u32,
         Numeric::Float if width < 32 => {
-            Env::ieee().convert::<F16, F32>(F16((unsigned << SMALL_FLOAT_BITS.saturating_sub(width)) as u16)).0
+            Env::ieee().convert::<F16, F32>(F16(unsigned << SMALL_FLOAT_BITS.saturating_sub(width) & 0xffff)).0
         }
         Numeric::Uint | Numeric::Float => unsigned,
     }
@@ -133,7 +132,7 @@ fn encode(numeric: Numeric, width: u32, value: u32) -> u32 {
     let (max, float) = (u32::MAX >> (32 - width), f64::from(f32::from_bits(value)));
     let (unsigned_max, signed_max) = (f64::from(max), f64::from(max / 2));
     let env = Env::ieee();
-    let half = || u32::from(env.with_rounding(Rounding::TowardZero, || env.convert::<F32, F16>(F32(value))).0);
+    let half = || env.convert_toward_zero::<F16>(F32(value)).0;
     match numeric {
         Numeric::Unorm => (float.clamp(0.0, 1.0) * unsigned_max).round_ties_even() as u32,
         Numeric::Snorm => (float.clamp(-1.0, 1.0) * signed_max).round_ties_even() as i32 as u32,

@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use multiversion::multiversion;
 
+use super::chunk::{Fused, InDwords, Joined};
 use super::own;
 use crate::engine::micro_op::Handler;
 use crate::semantics::float::Env;
 use crate::semantics::valu::operand::LANE_BITS;
 use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, Operation, Visitor};
 use crate::semantics::valu::operations;
-use crate::semantics::valu::row::{Batch, RowLoop};
+use crate::semantics::valu::row::{Batch, Masks, RowLoop};
 use crate::state::registers::LaneRow;
 
 /// The loops that an operation has besides the plain one, which all operations share. These functions return the
@@ -54,26 +55,26 @@ impl Visitor for Table {
     }
 
     fn hot<A: Arithmetic>(&mut self) {
-        self.add(Some(row_loop::<A>), Some(own::handler::<A, false>), A::UNIFORM);
+        self.add(Some(row_loop::<A>), Some(own::handler::<A, InDwords>), A::UNIFORM);
+    }
+
+    fn wide<A: Arithmetic>(&mut self) {
+        self.add(Some(row_loop::<A>), Some(own::handler::<A, Joined>), A::UNIFORM);
     }
 
     fn fused<A: Arithmetic>(&mut self) {
-        self.add(Some(row_loop::<A>), Some(own::handler::<A, true>), A::UNIFORM);
+        self.add(Some(row_loop::<A>), Some(own::handler::<A, Fused>), A::UNIFORM);
     }
 }
 
 /// A closure is compiled with the features of the function around it.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn row_loop<A: Arithmetic>() -> RowLoop {
-    |batch, results| {
-        let [low, high] = &mut results.dwords;
-        compute::<A>(batch, low, high).map(|flags| results.flags = flags).is_some()
-    }
+    |batch, [low, high]| compute::<A>(batch, low, high)
 }
 
-/// Returns the flags, unless an active lane's result is in doubt.
 #[inline(always)]
-fn compute<A: Arithmetic>(batch: &Batch<'_>, low: &mut LaneRow, high: &mut LaneRow) -> Option<u32> {
+fn compute<A: Arithmetic>(batch: &Batch<'_>, low: &mut LaneRow, high: &mut LaneRow) -> Masks {
     let controls = Controls { clamp: false, ..batch.controls };
     let (mut flags, mut doubts) = (0, 0);
     for (index, &bit) in LANE_BITS.iter().enumerate() {
@@ -92,5 +93,5 @@ fn compute<A: Arithmetic>(batch: &Batch<'_>, low: &mut LaneRow, high: &mut LaneR
         flags |= if flag { bit } else { 0 };
         doubts |= if lane.is_doubtful() { bit } else { 0 };
     }
-    (doubts & batch.active == 0).then_some(flags & batch.active)
+    Masks { flags: flags & batch.active, doubts: doubts & batch.active }
 }

@@ -1,24 +1,29 @@
 //! The fast path of a vector step: one micro-op for each row, from registers to registers.
 
+use std::array::from_fn;
 use std::cell::Cell;
 use std::rc::Rc;
 
 use wavestep_code::isa::{File, Isa, scalar};
 
 use super::loops::Loops;
-use super::rows::{by_row_loop, prepare};
-use crate::engine::micro_op::{Handler, MicroOp};
+use super::prepare;
+use super::rows::by_row_loop;
+use crate::engine::micro_op::{Context, Handler, MicroOp};
 use crate::engine::operands::{Input, NO_ROW, Operands, Preparation, RowOperands, Rows};
-use crate::engine::simd;
+use crate::engine::simd::{self, CHUNK_LANES};
 use crate::semantics::valu::op::VectorOp;
 use crate::semantics::valu::operand::{Part, Place, Source};
 use crate::semantics::valu::operation::ValueType;
 use crate::semantics::valu::step::Step;
 use crate::state::mode::Mode;
-use crate::state::registers::{LaneRow, ROW_LANES};
+use crate::state::registers::{ROW_LANES, RegisterFile};
 
 /// An instruction's micro-ops, and how many VGPRs must have memory for them. Each step is two parts: one for each row.
 pub fn lower(op: &VectorOp, isa: Isa) -> (Vec<MicroOp>, u16) {
+    if let Some(wave_wide) = op.as_wave_wide() {
+        return (vec![MicroOp::new(run_wave_wide, Operands::WaveWide(Box::new(wave_wide.clone())))], 0);
+    }
     let Some(steps) = op.steps_in_turn() else { return (vec![MicroOp::declining()], 0) };
     let mut all = Vec::new();
     for (first_part, step) in (0..).step_by(2).zip(steps) {
@@ -31,15 +36,23 @@ pub fn lower(op: &VectorOp, isa: Isa) -> (Vec<MicroOp>, u16) {
     (all, steps.iter().map(|step| vgprs_needed(step)).max().unwrap_or(0))
 }
 
+fn run_wave_wide(operands: &Operands, registers: &mut RegisterFile, _: &mut Context<'_>) -> bool {
+    match operands {
+        Operands::WaveWide(wave_wide) if !registers.mode.moves_vgprs() => wave_wide.run(registers),
+        _ => return false,
+    }
+    true
+}
+
 /// The micro-ops for one step of an instruction, or `None` if it needs anything that they leave out.
 fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>> {
     let (operation, row_count) = (step.operation, isa.wave().lanes() / ROW_LANES);
     let Place::Scalar(carries @ ..scalar::TTMP0) = step.carries else { return None };
-    if !is_simple(step) || row_count > 1 && reads_own_flags(step) {
+    if !is_simple(step) || row_count > 1 && reads_own_flags(step) || !has_simple_dpp(step, row_count) {
         return None;
     }
     let formats = operation.sources.iter().chain([&operation.result]).filter_map(|kind| kind.float);
-    let float_bits = formats.fold(0, |bits, format| bits | Mode::UNUSUAL_ROUNDING | Mode::denormal_bits(format));
+    let float_bits = formats.fold(step.unusual_rounding, |bits, format| bits | Mode::denormal_bits(format));
     let flags: Vec<_> = step.flag_registers().collect();
     let (loops, mut all) = (Loops::of(operation), Vec::new());
     for row in 0..row_count {
@@ -49,13 +62,21 @@ fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>>
             }
             _ => [NO_ROW; 2],
         };
-        let inputs = step.sources.each_ref().map(|source| Input::new(source, rows(source.place)));
-        for (index, kind) in operation.sources.iter().enumerate().filter(|&(index, _)| inputs[index].is_prepared()) {
-            let preparation = Preparation { source: step.sources[index], index, row, dwords: kind.dwords() };
-            all.push(MicroOp::new(prepare, Operands::Preparation(preparation)));
+        let part = first_part + row as u8;
+        let mut inputs = step.sources.each_ref().map(|source| Input::new(source, rows(source.place)));
+        for (index, (kind, input)) in operation.sources.iter().zip(&mut inputs).enumerate() {
+            let dpp = step.dpp.as_ref().filter(|dpp| dpp.moved == index);
+            if dpp.is_some() {
+                input.rows = [NO_ROW; 2];
+            }
+            let handler = if dpp.is_some() { prepare::from_other_lane } else { prepare::in_lane as Handler };
+            for dword in (0..kind.dwords()).filter(|&dword| input.is_prepared(dword)) {
+                let preparation = Preparation { source: step.sources[index], index, row, dword, dpp: dpp.cloned() };
+                all.push(MicroOp::new(handler, Operands::Preparation(preparation)).at_part(part));
+            }
         }
         let is_uniform = |index: usize| loops.uniform >> index & 1 == 0 || inputs[index].is_uniform();
-        let own_handler = loops.own.filter(|_| (0..3).all(is_uniform));
+        let own_handler = loops.own.filter(|_| (0..3).all(is_uniform) && !step.modifies_outputs());
         let is_whole = step.destination.part == Part::WHOLE;
         let of_row = |first: &u16| *first as u8 + row as u8;
         let row_operands = RowOperands {
@@ -63,6 +84,7 @@ fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>>
             dwords: operation.result.dwords(),
             inputs,
             mode_bits: Mode::new(isa.family(), 0).indexing_bits() | float_bits,
+            enabled: step.dpp.as_ref().map_or(u32::MAX, |dpp| (dpp.usual_writers() >> (row * ROW_LANES)) as u32),
             row: row as u8,
             carries: of_row(&carries),
             exec: of_row(&scalar::EXEC),
@@ -72,7 +94,7 @@ fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>>
             step: step.clone(),
         };
         let handler = own_handler.map_or(by_row_loop as Handler, |choose| choose(!flags.is_empty()));
-        all.push(MicroOp::new(handler, Operands::Vector(row_operands)).at_part(first_part + row as u8));
+        all.push(MicroOp::new(handler, Operands::Vector(row_operands)).at_part(part));
     }
     Some(all)
 }
@@ -90,11 +112,18 @@ fn vgprs_needed(step: &Step) -> u16 {
 
 fn is_simple(step: &Step) -> bool {
     let is_relative = |source: &Source| matches!(source.place, Place::Vector(at) if at.relative.is_some());
-    let has_modifier = step.dpp.is_some() || step.output_power != 0 || step.clamps_float || step.controls.clamp;
     let writes_plainly = step.scalar_result.is_none()
         && step.destination.register.relative.is_none()
         && step.flags.is_none_or(|first| first < scalar::TTMP0 || first == scalar::EXEC);
-    step.row_loop.is_some() && !has_modifier && writes_plainly && !step.sources.iter().any(is_relative)
+    step.row_loop.is_some() && !step.controls.clamp && writes_plainly && !step.sources.iter().any(is_relative)
+}
+
+/// False if one row might change what DPP reads for the other: EXEC, or the moved source.
+fn has_simple_dpp(step: &Step, row_count: usize) -> bool {
+    let Some(dpp) = &step.dpp else { return true };
+    let Place::Vector(moved) = step.sources[dpp.moved].place else { return false };
+    let may_overwrite = row_count == 1 || moved.index.abs_diff(step.destination.register.index) < 2;
+    step.flag_registers().next().is_none() && !(may_overwrite && dpp.crosses_rows())
 }
 
 /// Whether the second row might read, as a source, the flags that the first has written.
@@ -112,12 +141,12 @@ impl Input {
         let mut input = Self { rows: [NO_ROW; 2], constant: None, scalar: None };
         match source.place {
             Place::Constant(value) => {
-                let row = |dword: u16| source.modified(dword, &LaneRow([(value >> (32 * dword)) as u32; ROW_LANES]));
-                input.constant = Some(Box::new([row(0), row(1)].map(|row| simd::chunks(&row).map(Cell::new))));
+                let dwords = [0, 1].map(|dword| source.modified(dword, (value >> (32 * dword)) as u32));
+                input.constant =
+                    Some(Box::new(dwords.map(|it| from_fn(|_| Cell::new(simd::chunk([it; CHUNK_LANES]))))));
             }
             Place::Scalar(index @ ..scalar::TTMP0) if source.is_bare => input.scalar = Some(index as u8),
-            _ if source.is_bare => input.rows = rows,
-            _ => {}
+            _ => input.rows = from_fn(|dword| if source.changes(dword as u16) { NO_ROW } else { rows[dword] }),
         }
         input
     }
@@ -126,7 +155,7 @@ impl Input {
         self.constant.is_some() || self.scalar.is_some()
     }
 
-    fn is_prepared(&self) -> bool {
-        self.rows[0] == NO_ROW && !self.is_uniform()
+    fn is_prepared(&self, dword: u16) -> bool {
+        self.rows[usize::from(dword)] == NO_ROW && !self.is_uniform()
     }
 }

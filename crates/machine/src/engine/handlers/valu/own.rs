@@ -2,27 +2,39 @@
 
 use multiversion::multiversion;
 
+use super::chunk::{Computed, Operand, Sources, Way};
 use super::rows::{by_row_loop, write_rows};
 use crate::engine::micro_op::{Context, Handler, Temporaries};
 use crate::engine::operands::{Input, Operands, Rows};
-use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Chunk, Host, SharedRow, blend};
-use crate::semantics::float::Env;
-use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, uses_floats};
+use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Host, SharedRow, blend};
+use crate::semantics::float::FloatFormat;
+use crate::semantics::valu::operation::{Arithmetic, Controls, uses_float_of, uses_floats};
 use crate::state::mode::Mode;
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile, Scalars};
 
-/// Chooses an operation's own handler, for the host's processor. One whose carry goes to `null` need not operands it out.
+/// Chooses an operation's own handler, for the host's processor. One whose carry goes to `null` need not work it out.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn handler<A: Arithmetic, const FUSED: bool>(keeps_flags: bool) -> Handler {
+pub fn handler<A: Arithmetic, W: Way>(keeps_flags: bool) -> Handler {
     if const { A::HAS_FLAG } && keeps_flags {
-        |operands, registers, context| run::<A, FUSED, true>(operands, registers, context, simd::host!())
+        |operands, registers, context| run::<A, W, true, false>(operands, registers, context, simd::host!())
     } else {
-        |operands, registers, context| run::<A, FUSED, false>(operands, registers, context, simd::host!())
+        |operands, registers, context| run::<A, W, false, false>(operands, registers, context, simd::host!())
     }
 }
 
+/// The same for the other usual MODE, which flushes f32 denormals.
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[inline(never)]
+fn flushing<A: Arithmetic, W: Way, const FLAGS: bool>(
+    operands: &Operands,
+    registers: &mut RegisterFile,
+    context: &mut Context<'_>,
+) -> bool {
+    run::<A, W, FLAGS, true>(operands, registers, context, simd::host!())
+}
+
 #[inline(always)]
-fn run<A: Arithmetic, const FUSED: bool, const FLAGS: bool>(
+fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
     operands: &Operands,
     registers: &mut RegisterFile,
     context: &mut Context<'_>,
@@ -30,12 +42,17 @@ fn run<A: Arithmetic, const FUSED: bool, const FLAGS: bool>(
 ) -> bool {
     let Operands::Vector(row_operands) = operands else { return false };
     let uses_floats = const { uses_floats(A::SOURCES, A::RESULT) };
-    if row_operands.is_ruled_out(registers, uses_floats) {
-        return false;
+    let denormals = Mode::KEEP_DENORMALS ^ if FLUSHES { Mode::denormal_bits(FloatFormat::F32) } else { 0 };
+    if (registers.mode.bits ^ denormals) & row_operands.mode_bits != 0 || uses_floats && registers.tracks_exceptions {
+        if const { !FLUSHES && uses_float_of(32, A::SOURCES, A::RESULT) } {
+            return flushing::<A, W, FLAGS>(operands, registers, context);
+        }
+        return uses_floats && by_row_loop(operands, registers, context);
     }
-    let (mode, active) = (registers.mode.with_denormals(true), row_operands.active(registers));
+    let (mut mode, active) = (registers.mode.with_denormals(false), row_operands.active(registers));
+    mode.bits |= denormals;
     let (scalars, vgprs) = registers.scalars_and_vgprs();
-    let (vgprs, Temporaries { sources: [a, b, c], result: temporary }) =
+    let (vgprs, Temporaries { sources: [a, b, c], result: temporary, .. }) =
         (simd::shared(vgprs), &mut *context.temporaries);
     let sources = Sources {
         sources: [
@@ -51,9 +68,10 @@ fn run<A: Arithmetic, const FUSED: bool, const FLAGS: bool>(
     let dwords = const { A::RESULT.dwords() as usize };
     let in_place = places(vgprs, row_operands.output, dwords == 2).filter(|_| uses_floats || active == u32::MAX);
     let output = in_place.unwrap_or(simd::shared(temporary).first_chunk::<2>().expect("two rows").each_ref());
-    let (mut held, mut flags, mut doubts) = ([[simd::zero(); CHUNKS]; 2], 0, simd::zero());
+    let (mut held, mut flags) = ([[simd::zero(); CHUNKS]; 2], 0);
+    let (mut doubts, mut any_doubts) = ([simd::zero(); CHUNKS], simd::zero());
     simd::for_each_chunk!(|at| {
-        let Computed { result, is_set, is_doubtful } = sources.compute::<A, FUSED>(at);
+        let Computed { result, is_set, is_doubtful } = W::compute::<A>(&sources, at, host);
         for dword in 0..dwords {
             // A result that may be in doubt must not overwrite a source yet.
             if uses_floats { held[dword][at] = result[dword] } else { output[dword][at].set(result[dword]) }
@@ -61,10 +79,15 @@ fn run<A: Arithmetic, const FUSED: bool, const FLAGS: bool>(
         if FLAGS {
             flags |= host.signs(is_set) << (at * CHUNK_LANES);
         }
-        doubts = host.either(doubts, is_doubtful);
+        (doubts[at], any_doubts) = (is_doubtful, host.either(any_doubts, is_doubtful));
     });
-    if uses_floats && host.signs(doubts) != 0 {
-        return by_row_loop(operands, registers, context);
+    // Inactive lanes often hold NaNs.
+    if uses_floats && host.signs(any_doubts) != 0 {
+        let mut lanes = 0;
+        simd::for_each_chunk!(|at| { lanes |= host.signs(doubts[at]) << (at * CHUNK_LANES) });
+        if lanes & active != 0 {
+            return by_row_loop(operands, registers, context);
+        }
     }
     for dword in (0..dwords).filter(|_| uses_floats) {
         blend(output[dword], &held[dword], active);
@@ -123,62 +146,9 @@ impl Input {
             }
         }
         let temporaries = simd::shared(temporaries);
-        [&temporaries[0], &temporaries[1]]
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Operand<'a> {
-    Rows([&'a SharedRow; 2]),
-    Uniform(u32),
-}
-
-struct Sources<'a> {
-    sources: [Operand<'a>; 3],
-    carries: u32,
-    first_lane: u32,
-    mode: Mode,
-    controls: Controls,
-}
-
-/// One chunk's two dwords of results, and its masks.
-struct Computed {
-    result: [Chunk; 2],
-    is_set: Chunk,
-    is_doubtful: Chunk,
-}
-
-impl Sources<'_> {
-    #[inline(always)]
-    fn compute<A: Arithmetic, const FUSED: bool>(&self, at: usize) -> Computed {
-        let fetch = |source: usize, dword: usize| match self.sources[source] {
-            Operand::Rows(rows) => rows[dword][at].get(),
-            Operand::Uniform(value) => simd::chunk([if dword == 0 { value } else { 0 }; CHUNK_LANES]),
-        };
-        // WebAssembly has no fused multiply-add, and the way round that is written by hand for whole chunks.
-        #[cfg(target_arch = "wasm32")]
-        if FUSED {
-            let sources = [fetch(0, 0), fetch(1, 0), fetch(2, 0)];
-            let (result, is_doubtful) = crate::semantics::float::unfused::fma_of_chunks(sources);
-            return Computed { result: [result; 2], is_set: simd::zero(), is_doubtful };
-        }
-        let dwords = |source: usize| [simd::lanes(fetch(source, 0)), simd::lanes(fetch(source, 1))];
-        let (sources, carries) = ([dwords(0), dwords(1), dwords(2)], simd::mask(self.carries, at));
-        let [mut low, mut high, mut is_set, mut is_doubtful] = [[0; CHUNK_LANES]; 4];
-        for place in 0..CHUNK_LANES {
-            let source = |index: usize| u64::from(sources[index][0][place]) | u64::from(sources[index][1][place]) << 32;
-            let lane = Lane {
-                env: Env::quick(self.mode),
-                index: self.first_lane + (at * CHUNK_LANES + place) as u32,
-                carry: carries[place] >> 31 == 1,
-                controls: self.controls,
-            };
-            let (value, flag) = A::apply(&lane, [source(0), source(1), source(2)]);
-            (low[place], high[place]) = (value as u32, (value >> 32) as u32);
-            is_set[place] = u32::from(flag).wrapping_neg();
-            is_doubtful[place] = u32::from(lane.is_doubtful()).wrapping_neg();
-        }
-        let result = [simd::chunk(low), simd::chunk(high)];
-        Computed { result, is_set: simd::chunk(is_set), is_doubtful: simd::chunk(is_doubtful) }
+        // Modifiers leave the low dword of an f64 as it is.
+        let row =
+            |dword: usize| vgprs.get(self.rows[dword] as usize).filter(|_| is_wide).unwrap_or(&temporaries[dword]);
+        [row(0), row(1)]
     }
 }

@@ -1,5 +1,7 @@
 //! Moves, logic, shifts and bit fields.
 
+use std::hint::select_unpredictable as select;
+
 use crate::semantics::valu::operation::operations;
 
 /// A 64-bit integer, the low half first.
@@ -36,18 +38,23 @@ fn funnel(high: u32, low: u32, distance: u32) -> u32 {
 pub fn shift_left_wide([low, high]: Halves, distance: u32) -> Halves {
     let (moved, joined) =
         (low.wrapping_shl(distance), high.wrapping_shl(distance) | (low >> 1).wrapping_shr(!distance));
-    if distance & 32 == 0 { [moved, joined] } else { [0, moved] }
+    [select(distance & 32 == 0, moved, 0), select(distance & 32 == 0, joined, moved)]
+}
+
+#[inline(always)]
+fn shift_right_wide([low, high]: Halves, distance: u32) -> Halves {
+    let (moved, joined) = (high.wrapping_shr(distance), funnel(high, low, distance));
+    [select(distance & 32 == 0, joined, moved), select(distance & 32 == 0, moved, 0)]
 }
 
 #[inline(always)]
 fn permuted_byte(high: u32, low: u32, selector: u32) -> u32 {
-    let from = |byte: u32| (if byte & 4 == 0 { low } else { high }) >> (byte % 4 * 8) & 0xff;
-    match selector {
-        0..8 => from(selector),
-        8..12 => (from(selector * 2 + 1) >> 7) * 0xff,
-        12 => 0,
-        _ => 0xff,
-    }
+    // From 8 to 11 it is the sign of an odd byte, spread over all bits.
+    let place = if selector < 8 { selector } else { selector * 2 + 1 };
+    let byte = (if place & 4 == 0 { low } else { high }) >> (place % 4 * 8);
+    let sign = ((byte << 24) as i32 >> 31) as u32;
+    let mask = |is_so: bool| if is_so { 0xff } else { 0 };
+    byte & mask(selector < 8) | sign & mask(selector / 4 == 2) | mask(selector > 12)
 }
 
 /// The bits of one half of a 64-bit lane mask that belong to lanes below `lane`.
@@ -107,7 +114,7 @@ operations! {
     (_, a: T, b: T, c: T) -> T { a & b | c }
 
     "Takes the second source's bits where the first has ones, and the third's elsewhere."
-    [u32 quick "bfi_b32"]
+    [u32 hot "bfi_b32"]
     (_, a: T, b: T, c: T) -> T { a & b | !a & c }
 
     "Applies the truth table `bitop3` to each bit of three sources."
@@ -129,8 +136,12 @@ operations! {
     (_, a: u16, b: T) -> T { shift_left_wide(b, a.into()) }
 
     "Shifts the second source right by the first, bringing in zeros."
-    [u32 hot<0b001> "lshrrev_b32", u16 quick "lshrrev_b16", u64 quick "lshrrev_b64"]
+    [u32 hot<0b001> "lshrrev_b32", u16 quick "lshrrev_b16"]
     (_, a: u16, b: T) -> T { b.wrapping_shr(a.into()) }
+
+    "Shifts the second source right by the first, bringing in zeros."
+    [Halves hot<0b001> "lshrrev_b64"]
+    (_, a: u16, b: T) -> T { shift_right_wide(b, a.into()) }
 
     "Shifts the second source right by the first, bringing in its sign."
     [i32 hot<0b001> "ashrrev_i32", i16 quick "ashrrev_i16", i64 quick "ashrrev_i64"]
@@ -179,10 +190,9 @@ operations! {
     (_, a: T) -> T { a.reverse_bits() }
 
     "Picks each byte of the result from the first two sources, as the third source's bytes say."
-    [u32 quick "perm_b32"]
+    [u32 hot<0b100> "perm_b32"]
     (_, a: T, b: T, c: T) -> T {
-        let byte = |shift: u32| permuted_byte(a, b, c >> shift & 0xff) << shift;
-        byte(0) | byte(8) | byte(16) | byte(24)
+        (0..4).fold(0, |all, index| all | permuted_byte(a, b, c >> (8 * index) & 0xff) << (8 * index))
     }
 
     "Counts the ones in the first source, and adds the second."

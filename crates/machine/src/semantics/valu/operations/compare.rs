@@ -1,5 +1,7 @@
 //! Compares. One operation serves all the conditions of a type, as a condition is a set of relations.
 
+use std::hint::select_unpredictable as select;
+
 use crate::semantics::float::{F16, F32, F64, Float};
 use crate::semantics::valu::operation::operations;
 use crate::state::mode::Exceptions;
@@ -42,18 +44,18 @@ fn holds<T: PartialOrd>(relations: u8, a: T, b: T, can_be_unordered: bool) -> bo
 #[inline(always)]
 fn class<T: Float>(a: T) -> u32 {
     let size = u32::from(!a.is_zero()) + u32::from(a.exponent() != 0) + u32::from(a.is_infinite());
-    let number = if a.is_negative() { 5 - size } else { 6 + size };
-    if a.is_nan() { u32::from(!a.is_signalling()) } else { number }
+    let number = select(a.is_negative(), 5 - size, 6 + size);
+    select(a.is_nan(), u32::from(a.is_quiet_nan()), number)
 }
 
 operations! {
     "Compares two integers, and writes each active lane's answer to a mask."
     [u32 hot "cmp_u32", i32 hot "cmp_i32", u16 quick "cmp_u16", i16 quick "cmp_i16", u64 hot "cmp_u64",
-     i64 quick "cmp_i64"]
+     i64 hot "cmp_i64"]
     (e, a: T, b: T) -> bool { holds(e.controls.table, a, b, false) }
 
     "Compares two numbers, and writes each active lane's answer to a mask."
-    [F32 hot "cmp_f32", F16 quick "cmp_f16", F64 quick "cmp_f64"]
+    [F32 hot "cmp_f32", F16 quick "cmp_f16", F64 wide "cmp_f64"]
     (e, a: T, b: T) -> bool {
         e.raise_if(e.controls.clamp & (a.is_nan() | b.is_nan()), Exceptions::INVALID);
         let (a, b) = e.comparands(a, b);
@@ -61,6 +63,6 @@ operations! {
     }
 
     "Tests whether a number is in one of the classes that the second source lists, and writes the answers to a mask."
-    [F32 quick "cmp_class_f32", F16 plain "cmp_class_f16", F64 quick "cmp_class_f64"]
+    [F32 quick "cmp_class_f32", F16 plain "cmp_class_f16", F64 hot "cmp_class_f64"]
     (_, a: T, classes: u16) -> bool { u32::from(classes) >> class(a) & 1 == 1 }
 }

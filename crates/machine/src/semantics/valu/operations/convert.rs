@@ -2,7 +2,7 @@
 
 use wavestep_code::isa::Capture;
 
-use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, FloatFormat, Number};
+use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, FloatFormat, Host, Number};
 use crate::semantics::valu::operation::{Lane, Word, operations, saturate};
 use crate::state::mode::Rounding;
 
@@ -38,14 +38,22 @@ struct Fp8;
 struct Bf8;
 
 impl Byte for Fp8 {
+    #[inline(always)]
     fn format(e: &Lane) -> FloatFormat {
-        if e.controls.ue5m3 { FloatFormat::UE5M3 } else { FloatFormat::fp8(e.mode().family()) }
+        // Leaving the rare format out keeps the widths constant in a SIMD loop.
+        e.doubt_if(e.controls.ue5m3);
+        match (e.controls.ue5m3 && !e.is_quick(), e.mode().fnuz_fp8) {
+            (true, _) => FloatFormat::UE5M3,
+            (_, true) => FloatFormat::FP8_FNUZ,
+            (_, false) => FloatFormat::FP8,
+        }
     }
 }
 
 impl Byte for Bf8 {
+    #[inline(always)]
     fn format(e: &Lane) -> FloatFormat {
-        FloatFormat::bf8(e.mode().family())
+        if e.mode().fnuz_fp8 { FloatFormat::BF8_FNUZ } else { FloatFormat::BF8 }
     }
 }
 
@@ -57,16 +65,23 @@ fn plain_nan(e: &Env, number: Number) -> Number {
     }
 }
 
+#[inline(always)]
 fn widen<From: Byte, To: Float>(e: &Lane, byte: u8) -> To {
     const UE5M3_NAN_AS_F32: u64 = 0x7fa3_d000;
-    if e.controls.ue5m3 && byte == u8::MAX {
-        return To::from_bits(UE5M3_NAN_AS_F32);
-    }
-    To::from_bits(e.with_denormals(true, || e.encode(To::FORMAT, plain_nan(e, From::format(e).decode(byte.into())))))
+    let (value, is_special) = From::format(e).widen_finite(byte.into());
+    e.usually(To::from_host(Host::nearest(value.into())), is_special, || {
+        if e.controls.ue5m3 && byte == u8::MAX {
+            return To::from_bits(UE5M3_NAN_AS_F32);
+        }
+        let number = plain_nan(e, From::format(e).decode(byte.into()));
+        To::from_bits(e.with_denormals(true, || e.encode(To::FORMAT, number)))
+    })
 }
 
-fn narrow<From: Float, To: Byte>(e: &Lane, a: From) -> u8 {
-    e.encode(To::format(e), plain_nan(e, e.decode(From::FORMAT, a.bits()))) as u8
+#[inline(always)]
+fn narrow<From: Float<Host = f32>, To: Byte>(e: &Lane, a: From) -> u8 {
+    let (code, is_outside) = To::format(e).narrow_finite(e.silently(|| e.input(a)).to_host());
+    e.usually(code as u8, is_outside, || e.encode(To::format(e), plain_nan(e, e.decode(From::FORMAT, a.bits()))) as u8)
 }
 
 fn narrow_stochastically<From: Float>(e: &Env, a: From, to: FloatFormat, random: u32) -> u64 {
@@ -85,7 +100,7 @@ operations! {
 
     "Converts a bf16 number to f32."
     [Bf16 quick "cvt_f32_bf16"]
-    (_, a: T) -> F32 { F32(u32::from(a.0) << 16) }
+    (_, a: T) -> F32 { F32(a.0 << 16) }
 
     "Converts an f32 number to another format."
     [F16 hot "cvt_f16_f32", F64 quick "cvt_f64_f32"]
@@ -128,11 +143,11 @@ operations! {
     (e, a: F32) -> T { to_integer(e, a) }
 
     "Converts an f64 number to an integer, toward zero and with saturation. A NaN gives 0."
-    [u32 plain "cvt_u32_f64", i32 plain "cvt_i32_f64"]
+    [u32 quick "cvt_u32_f64", i32 quick "cvt_i32_f64"]
     (e, a: F64) -> T { to_integer(e, a) }
 
     "Converts an f16 number to an integer, toward zero and with saturation. A NaN gives 0."
-    [u16 plain "cvt_u16_f16", i16 plain "cvt_i16_f16"]
+    [u16 quick "cvt_u16_f16", i16 quick "cvt_i16_f16"]
     (e, a: F16) -> T { to_integer(e, a) }
 
     "Converts a number to an integer, rounding down."
@@ -141,7 +156,7 @@ operations! {
 
     "Converts a number to the nearest integer, rounding a tie up."
     [i32 plain "cvt_rpi_i32_f32 cvt_nearest_i32_f32"]
-    (e, a: F32) -> T { whole_to_integer(e, e.evaluate(a, |x| (x + 0.5).floor())) }
+    (e, a: F32) -> T { whole_to_integer(e, e.evaluate(a, |_, x| (x + 0.5).floor())) }
 
     "Extends a 16-bit integer to 32 bits."
     [u16 quick "cvt_u32_u16", i16 quick "cvt_i32_i16"]
@@ -164,12 +179,14 @@ operations! {
     (e, a: F32, b: F32) -> [T; 2] { [to_integer(e, a), to_integer(e, b)] }
 
     "Converts two numbers to f16, rounding toward zero, and packs them."
-    [F16 plain "cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32"]
-    (e, a: F32, b: F32) -> [T; 2] { e.with_rounding(Rounding::TowardZero, || [e.convert(a), e.convert(b)]) }
+    [F16 quick "cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32"]
+    (e, a: F32, b: F32) -> [T; 2] { [e.convert_toward_zero(a), e.convert_toward_zero(b)] }
 
     "Converts two numbers to 16 bits, rounding to nearest even, and packs them."
-    [F16 quick "cvt_pk_f16_f32", Bf16 quick "cvt_pk_bf16_f32"]
-    (e, a: F32, b: F32) -> [T; 2] { e.with_rounding(Rounding::NearestEven, || [e.convert(a), e.convert(b)]) }
+    [F16 quick "cvt_pk_f16_f32", Bf16 hot "cvt_pk_bf16_f32"]
+    (e, a: F32, b: F32) -> [T; 2] {
+        e.with_rounding(Rounding::NearestEven, #[inline(always)] || [e.convert(a), e.convert(b)])
+    }
 
     "Converts a number to 16 bits, with the second source as random bits for the rounding."
     [F16 plain "cvt_sr_f16_f32", Bf16 plain "cvt_sr_bf16_f32"]
@@ -183,7 +200,7 @@ operations! {
     }
 
     "Converts a number to a byte with saturation, and puts it in the byte of the last source that the second names."
-    [u32 plain "cvt_pk_u8_f32 cvt_pkaccum_u8_f32"]
+    [u32 quick "cvt_pk_u8_f32 cvt_pkaccum_u8_f32"]
     (e, a: F32, place: T, bytes: T) -> T {
         let byte: u8 = to_integer(e, e.round_to_integer(a, e.mode().rounding(F32::FORMAT)));
         bytes & !(0xff << (place % 4 * 8)) | T::from(byte) << (place % 4 * 8)
@@ -214,7 +231,7 @@ operations! {
     (_, a: i32, b: i32, shift: u32) -> [T; 2] { [a, b].map(|value| saturate(value.wrapping_shr(shift).into())) }
 
     "Converts an 8-bit float to f32."
-    [Fp8 plain "cvt_f32_fp8", Bf8 plain "cvt_f32_bf8"]
+    [Fp8 quick "cvt_f32_fp8", Bf8 quick "cvt_f32_bf8"]
     (e, a: u8) -> F32 { widen::<T, _>(e, a) }
 
     "Converts an 8-bit float to f16."
@@ -222,16 +239,16 @@ operations! {
     (e, a: u8) -> F16 { widen::<T, _>(e, a) }
 
     "Converts two 8-bit floats to f32."
-    [Fp8 plain "cvt_pk_f32_fp8", Bf8 plain "cvt_pk_f32_bf8"]
-    (e, a: [u8; 2]) -> [F32; 2] { a.map(|byte| widen::<T, _>(e, byte)) }
+    [Fp8 quick "cvt_pk_f32_fp8", Bf8 quick "cvt_pk_f32_bf8"]
+    (e, a: [u8; 2]) -> [F32; 2] { [widen::<T, _>(e, a[0]), widen::<T, _>(e, a[1])] }
 
     "Converts two 8-bit floats to f16."
     [Fp8 plain "cvt_pk_f16_fp8", Bf8 plain "cvt_pk_f16_bf8"]
     (e, a: [u8; 2]) -> [F16; 2] { a.map(|byte| widen::<T, _>(e, byte)) }
 
     "Converts two f32 numbers to 8-bit floats, into one half of the destination."
-    [Fp8 plain "cvt_pk_fp8_f32", Bf8 plain "cvt_pk_bf8_f32"]
-    (e, a: F32, b: F32) -> [u8; 2] { [a, b].map(|value| narrow::<_, T>(e, value)) }
+    [Fp8 quick "cvt_pk_fp8_f32", Bf8 quick "cvt_pk_bf8_f32"]
+    (e, a: F32, b: F32) -> [u8; 2] { [narrow::<_, T>(e, a), narrow::<_, T>(e, b)] }
 
     "Converts two f16 numbers to 8-bit floats, into one half of the destination."
     [Fp8 plain "cvt_pk_fp8_f16", Bf8 plain "cvt_pk_bf8_f16"]

@@ -2,14 +2,18 @@
 
 use wavestep_code::isa::Capture;
 
-use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, Number};
+use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, Nans};
 use crate::semantics::valu::operation::{Lane, operations};
-use crate::state::mode::Rounding;
+use crate::state::mode::{Exceptions, Rounding};
 
 /// The unfused multiply-add, which knows no denormals.
 #[inline(always)]
 fn mad<T: Float>(e: &Env, a: T, b: T, c: T) -> T {
-    e.with_denormals(false, || e.add(e.mul(a, b), c))
+    e.with_denormals(
+        false,
+        #[inline(always)]
+        || e.add(e.mul(a, b), c),
+    )
 }
 
 /// DX9's rule: zero times anything, even infinity or NaN, is zero.
@@ -31,27 +35,32 @@ fn widen<T: Float>(e: &Lane, index: u32, source: F32) -> F32 {
 }
 
 #[inline(always)]
-fn median<T: Float>(e: &Env, [a, b, c]: [T; 3], min: impl Fn(T, T) -> T, max: impl Fn(T, T) -> T) -> T {
+fn median<T: Float>(e: &Env, [a, b, c]: [T; 3], nans: Nans) -> T {
     // The manuals drop the first source that equals the largest. From gfx10 to gfx12, the two zeros are not equal.
-    let tells_zeros_apart = e.mode().features().median_tells_zeros_apart;
-    let largest = e.input(max(max(a, b), c));
-    let is_largest = |x: T| (e.input(x) == largest) | !tells_zeros_apart & (e.input(x).to_host() == largest.to_host());
-    let first = if is_largest(a) { b } else { a };
-    let second = if is_largest(a) | is_largest(b) { c } else { b };
-    if a.is_nan() | b.is_nan() | c.is_nan() { min(min(a, b), c) } else { max(first, second) }
+    let tells_zeros_apart = e.mode().median_tells_zeros_apart;
+    let largest = e.input(e.larger(e.larger(a, b, nans), c, nans));
+    let is_largest = |x: T| (x == largest) | !tells_zeros_apart & (x.to_host() == largest.to_host());
+    let (drops_a, drops_b) = (is_largest(e.input(a)), is_largest(e.input(b)));
+    if (a.is_nan() | b.is_nan() | c.is_nan()) && !e.is_quick() {
+        return e.smaller(e.smaller(a, b, nans), c, nans);
+    }
+    e.larger(a.unless(drops_a, b), b.unless(drops_a | drops_b, c), nans)
 }
 
 /// The exponent that puts a number's significand in [0.5, 1), or 0 if there is none.
+#[inline(always)]
 fn binary_exponent<T: Float>(e: &Env, a: T) -> i32 {
-    match e.decode(T::FORMAT, a.bits()) {
-        Number::Finite(value) if value.significand != 0 => value.magnitude() + 1,
-        _ => 0,
-    }
+    e.raise_if(a.is_signalling(), Exceptions::INVALID);
+    let a = e.input(a);
+    // As an f64, and raised if it is small, even a denormal has an exponent field that tells.
+    let (factor, power) = if a.exponent() == 0 { (u64::MAX as f64, 64) } else { (1.0, 0) };
+    let exponent = F64::from_host(a.to_f64() * factor).exponent() - power + 1 - F64::FORMAT.bias;
+    if a.is_zero() | !a.is_finite() { 0 } else { exponent }
 }
 
 operations! {
     "Adds two numbers."
-    [F32 hot "add_f32", F16 hot "add_f16", F64 hot "add_f64", Bf16 plain "add_bf16"]
+    [F32 hot "add_f32", F16 hot "add_f16", F64 wide "add_f64", Bf16 quick "add_bf16"]
     (e, a: T, b: T) -> T { e.add(a, b) }
 
     "Subtracts the second source from the first."
@@ -63,16 +72,16 @@ operations! {
     (e, a: T, b: T) -> T { e.sub(b, a) }
 
     "Multiplies two numbers."
-    [F32 hot "mul_f32", F16 hot "mul_f16", F64 hot "mul_f64", Bf16 plain "mul_bf16"]
+    [F32 hot "mul_f32", F16 hot "mul_f16", F64 wide "mul_f64", Bf16 quick "mul_bf16"]
     (e, a: T, b: T) -> T { e.mul(a, b) }
 
     "Multiplies two numbers and adds a third, rounding once."
     [F32 fused "fma_f32 fmac_f32 fmaak_f32 fmamk_f32", F16 hot "fma_f16 fmac_f16 fmaak_f16 fmamk_f16 fma_legacy_f16",
-     F64 hot "fma_f64 fmac_f64 fmaak_f64 fmamk_f64", Bf16 plain "fma_bf16"]
+     F64 wide "fma_f64 fmac_f64 fmaak_f64 fmamk_f64", Bf16 quick "fma_bf16"]
     (e, a: T, b: T, c: T) -> T { e.fma(a, b, c) }
 
     "Multiplies two numbers and adds a third, rounding twice and flushing denormals."
-    [F32 quick "mad_f32 mac_f32 madak_f32 madmk_f32", F16 plain "mad_f16 mac_f16 madak_f16 madmk_f16 mad_legacy_f16"]
+    [F32 quick "mad_f32 mac_f32 madak_f32 madmk_f32", F16 quick "mad_f16 mac_f16 madak_f16 madmk_f16 mad_legacy_f16"]
     (e, a: T, b: T, c: T) -> T { mad(e, a, b, c) }
 
     "Multiplies two numbers, where zero times anything is zero."
@@ -93,14 +102,14 @@ operations! {
     }
 
     "A fused multiply-add in f32, whose sources are each 16 or 32 bits wide as op_sel_hi says."
-    [F16 quick "fma_mix_f32", Bf16 plain "fma_mix_f32_bf16"]
+    [F16 quick "fma_mix_f32", Bf16 quick "fma_mix_f32_bf16"]
     (e, a: F32, b: F32, c: F32) -> F32 {
         let [a, b, c] = mixed::<T>(e, [a, b, c]);
         e.fma(a, b, c)
     }
 
     "A fused multiply-add in f32 on 16- or 32-bit sources, narrowed into one half of the destination."
-    [F16 quick "fma_mixlo_f16 fma_mixhi_f16", Bf16 plain "fma_mixlo_bf16 fma_mixhi_bf16"]
+    [F16 quick "fma_mixlo_f16 fma_mixhi_f16", Bf16 quick "fma_mixlo_bf16 fma_mixhi_bf16"]
     (e, a: F32, b: F32, c: F32) -> T {
         let [a, b, c] = mixed::<T>(e, [a, b, c]);
         e.convert(e.fma(a, b, c))
@@ -121,19 +130,19 @@ operations! {
     }
 
     "Takes the smaller of two numbers, passing over a NaN unless it signals in IEEE mode."
-    [F32 hot "min_f32", F16 quick "min_f16", F64 quick "min_f64"]
+    [F32 hot "min_f32", F16 quick "min_f16", F64 wide "min_f64"]
     (e, a: T, b: T) -> T { e.min(a, b) }
 
     "Takes the larger of two numbers, passing over a NaN unless it signals in IEEE mode."
-    [F32 hot "max_f32", F16 quick "max_f16", F64 quick "max_f64"]
+    [F32 hot "max_f32", F16 quick "max_f16", F64 wide "max_f64"]
     (e, a: T, b: T) -> T { e.max(a, b) }
 
     "Takes the smaller of two numbers, passing over a NaN."
-    [F32 hot "min_num_f32", F16 quick "min_num_f16", F64 quick "min_num_f64", Bf16 plain "min_num_bf16"]
+    [F32 hot "min_num_f32", F16 quick "min_num_f16", F64 wide "min_num_f64", Bf16 plain "min_num_bf16"]
     (e, a: T, b: T) -> T { e.min_num(a, b) }
 
     "Takes the larger of two numbers, passing over a NaN."
-    [F32 hot "max_num_f32", F16 quick "max_num_f16", F64 quick "max_num_f64", Bf16 plain "max_num_bf16"]
+    [F32 hot "max_num_f32", F16 quick "max_num_f16", F64 wide "max_num_f64", Bf16 quick "max_num_bf16"]
     (e, a: T, b: T) -> T { e.max_num(a, b) }
 
     "Takes the smaller of two numbers, or a NaN if either is one."
@@ -157,7 +166,7 @@ operations! {
     (e, a: T, b: T, c: T) -> T { e.min(e.min(a, b), c) }
 
     "Takes the largest of three numbers, passing over a NaN unless it signals in IEEE mode."
-    [F32 quick "max3_f32", F16 plain "max3_f16"]
+    [F32 hot "max3_f32", F16 quick "max3_f16"]
     (e, a: T, b: T, c: T) -> T { e.max(e.max(a, b), c) }
 
     "Takes the smallest of three numbers, passing over a NaN."
@@ -165,11 +174,11 @@ operations! {
     (e, a: T, b: T, c: T) -> T { e.min_num(e.min_num(a, b), c) }
 
     "Takes the largest of three numbers, passing over a NaN."
-    [F32 quick "max3_num_f32", F16 plain "max3_num_f16"]
+    [F32 hot "max3_num_f32", F16 quick "max3_num_f16"]
     (e, a: T, b: T, c: T) -> T { e.max_num(e.max_num(a, b), c) }
 
     "Takes the smallest of three numbers, or a NaN if any is one."
-    [F32 plain "minimum3_f32", F16 plain "minimum3_f16"]
+    [F32 quick "minimum3_f32", F16 plain "minimum3_f16"]
     (e, a: T, b: T, c: T) -> T { e.minimum(e.minimum(a, b), c) }
 
     "Takes the largest of three numbers, or a NaN if any is one."
@@ -177,19 +186,19 @@ operations! {
     (e, a: T, b: T, c: T) -> T { e.maximum(e.maximum(a, b), c) }
 
     "Takes the smaller of two numbers and then the larger of that and the third, with the NaN rules of IEEE mode."
-    [F32 plain "minmax_f32", F16 plain "minmax_f16"]
+    [F32 quick "minmax_f32", F16 plain "minmax_f16"]
     (e, a: T, b: T, c: T) -> T { e.max(e.min(a, b), c) }
 
     "Takes the larger of two numbers and then the smaller of that and the third, with the NaN rules of IEEE mode."
-    [F32 plain "maxmin_f32", F16 plain "maxmin_f16"]
+    [F32 quick "maxmin_f32", F16 plain "maxmin_f16"]
     (e, a: T, b: T, c: T) -> T { e.min(e.max(a, b), c) }
 
     "Takes the smaller of two numbers and then the larger of that and the third, passing over NaNs."
-    [F32 plain "minmax_num_f32", F16 plain "minmax_num_f16"]
+    [F32 quick "minmax_num_f32", F16 plain "minmax_num_f16"]
     (e, a: T, b: T, c: T) -> T { e.max_num(e.min_num(a, b), c) }
 
     "Takes the larger of two numbers and then the smaller of that and the third, passing over NaNs."
-    [F32 plain "maxmin_num_f32", F16 plain "maxmin_num_f16"]
+    [F32 quick "maxmin_num_f32", F16 plain "maxmin_num_f16"]
     (e, a: T, b: T, c: T) -> T { e.min_num(e.max_num(a, b), c) }
 
     "Takes the smaller of two numbers and then the larger of that and the third, or a NaN if any is one."
@@ -202,18 +211,18 @@ operations! {
 
     "Takes the median of three numbers or, if any is a NaN, what `v_min3` gives."
     [F32 quick "med3_f32", F16 plain "med3_f16"]
-    (e, a: T, b: T, c: T) -> T { median(e, [a, b, c], |a, b| e.min(a, b), |a, b| e.max(a, b)) }
+    (e, a: T, b: T, c: T) -> T { median(e, [a, b, c], Nans::ByMode) }
 
     "Takes the median of three numbers or, if any is a NaN, the smallest of the others."
     [F32 quick "med3_num_f32", F16 plain "med3_num_f16"]
-    (e, a: T, b: T, c: T) -> T { median(e, [a, b, c], |a, b| e.min_num(a, b), |a, b| e.max_num(a, b)) }
+    (e, a: T, b: T, c: T) -> T { median(e, [a, b, c], Nans::Skip) }
 
     "Rounds down to a whole number."
     [F32 quick "floor_f32", F16 plain "floor_f16", F64 quick "floor_f64"]
     (e, a: T) -> T { e.round_to_integer(a, Rounding::Down) }
 
     "Rounds up to a whole number."
-    [F32 quick "ceil_f32", F16 plain "ceil_f16", F64 plain "ceil_f64"]
+    [F32 quick "ceil_f32", F16 plain "ceil_f16", F64 quick "ceil_f64"]
     (e, a: T) -> T { e.round_to_integer(a, Rounding::Up) }
 
     "Rounds toward zero to a whole number."
@@ -225,7 +234,7 @@ operations! {
     (e, a: T) -> T { e.round_to_integer(a, Rounding::NearestEven) }
 
     "Takes what a number has above its floor, which is always less than 1."
-    [F32 quick "fract_f32", F16 plain "fract_f16", F64 plain "fract_f64"]
+    [F32 quick "fract_f32", F16 plain "fract_f16", F64 quick "fract_f64"]
     (e, a: T) -> T {
         let fraction = e.sub(a, e.round_to_integer(a, Rounding::Down));
         // Rounding down makes the difference of equal numbers -0, which gfx12 does not give.
@@ -234,7 +243,7 @@ operations! {
     }
 
     "Multiplies a number by two to the power of the second source."
-    [F32 quick "ldexp_f32", F64 quick "ldexp_f64"]
+    [F32 hot "ldexp_f32", F64 wide "ldexp_f64"]
     (e, a: T, power: i32) -> T { e.ldexp(a, power) }
 
     "Multiplies a number by two to the power of the 16-bit second source."
@@ -242,11 +251,11 @@ operations! {
     (e, a: T, power: i16) -> T { e.ldexp(a, power.into()) }
 
     "Takes a number's significand, from 0.5 up to 1, with its sign."
-    [F32 plain "frexp_mant_f32", F16 plain "frexp_mant_f16", F64 plain "frexp_mant_f64"]
+    [F32 quick "frexp_mant_f32", F16 plain "frexp_mant_f16", F64 quick "frexp_mant_f64"]
     (e, a: T) -> T { e.ldexp(a, -binary_exponent(e, a)) }
 
     "Takes the exponent that goes with `v_frexp_mant`."
-    [F32 plain "frexp_exp_i32_f32", F64 plain "frexp_exp_i32_f64"]
+    [F32 quick "frexp_exp_i32_f32", F64 quick "frexp_exp_i32_f64"]
     (e, a: T) -> i32 { binary_exponent(e, a) }
 
     "Takes the exponent that goes with `v_frexp_mant_f16`."

@@ -2,6 +2,7 @@
 //! round an f64 result.
 
 use std::f64::consts::TAU;
+use std::hint::select_unpredictable as select;
 
 use wavestep_code::isa::Capture;
 
@@ -34,18 +35,23 @@ const TWO_OVER_PI: [u64; 19] = [
 
 /// The f32 forms flush denormals whatever MODE says.
 #[inline(always)]
-fn approximate<T: Float>(e: &Env, a: T, function: impl FnOnce(f64) -> f64) -> T {
-    if T::FORMAT.width() == 32 { e.with_denormals(false, || e.evaluate(a, function)) } else { e.evaluate(a, function) }
+fn approximate<T: Float>(e: &Env, a: T, function: impl FnOnce(&Env, f64) -> f64) -> T {
+    let mode = if T::FORMAT.width() == 32 { e.mode().with_denormals(false) } else { e.mode() };
+    e.under(
+        mode,
+        #[inline(always)]
+        || e.evaluate(a, function),
+    )
 }
 
 #[inline(always)]
 fn reciprocal<T: Float>(e: &Env, a: T) -> T {
-    approximate(e, a, |x| 1.0 / x)
+    approximate(e, a, |_, x| 1.0 / x)
 }
 
 #[inline(always)]
 fn reciprocal_root<T: Float>(e: &Env, a: T) -> T {
-    approximate(e, a, |x| 1.0 / x.sqrt())
+    approximate(e, a, |_, x| 1.0 / x.sqrt())
 }
 
 /// gfx7's variants, which give this magnitude in place of an infinity.
@@ -54,18 +60,22 @@ fn instead_of_infinity<T: Float>(result: T, magnitude: u64) -> T {
 }
 
 /// The angle in turns, reduced to at most a half. Before gfx9, one of more than 256 turns counts as 0.
+#[inline(always)]
 fn reduced(e: &Env, turns: f64) -> f64 {
-    let is_out_of_range = !e.mode().features().full_trig_range && turns.is_finite() && turns.abs() > 256.0;
-    match turns {
-        _ if is_out_of_range => 0.0,
-        _ if turns.abs() < 0.5 => turns,
-        _ => turns - turns.round_ties_even(),
-    }
+    let is_out_of_range = !e.mode().full_trig_range & turns.is_finite() & (turns.abs() > 256.0);
+    select(is_out_of_range, 0.0, select(turns.abs() < 0.5, turns, turns - turns.round_ties_even()))
 }
 
 /// Folded to a quarter turn first, so that the zeros are exact.
-fn sine(turns: f64) -> f64 {
-    libm::sin(TAU * if turns.abs() > 0.25 { 0.5f64.copysign(turns) - turns } else { turns })
+#[inline(always)]
+fn sine(e: &Env, turns: f64) -> f64 {
+    let turns = reduced(e, turns);
+    e.sin(TAU * select(turns.abs() > 0.25, 0.5f64.copysign(turns) - turns, turns))
+}
+
+#[inline(always)]
+fn cosine(e: &Env, turns: f64) -> f64 {
+    e.sin(TAU * (0.25 - reduced(e, turns).abs()))
 }
 
 fn two_over_pi_segment(e: &Env, a: F64, segment: u32) -> Number {
@@ -82,7 +92,7 @@ fn two_over_pi_segment(e: &Env, a: F64, segment: u32) -> Number {
 
 operations! {
     "Takes the reciprocal."
-    [F32 quick "rcp_f32", F64 quick "rcp_f64", F16 plain "rcp_f16", Bf16 plain "rcp_bf16"]
+    [F32 hot "rcp_f32", F64 wide "rcp_f64", F16 quick "rcp_f16", Bf16 plain "rcp_bf16"]
     (e, a: T) -> T { reciprocal(e, a) }
 
     "Takes the reciprocal for an integer division, and raises no exception but that of dividing an integer by zero."
@@ -93,32 +103,32 @@ operations! {
     }
 
     "Takes the square root."
-    [F32 quick "sqrt_f32", F64 quick "sqrt_f64", F16 plain "sqrt_f16", Bf16 plain "sqrt_bf16"]
-    (e, a: T) -> T { approximate(e, a, f64::sqrt) }
+    [F32 quick "sqrt_f32", F64 quick "sqrt_f64", F16 quick "sqrt_f16", Bf16 plain "sqrt_bf16"]
+    (e, a: T) -> T { approximate(e, a, |_, x| x.sqrt()) }
 
     "Takes the reciprocal of the square root."
-    [F32 quick "rsq_f32", F64 quick "rsq_f64", F16 plain "rsq_f16", Bf16 plain "rsq_bf16"]
+    [F32 quick "rsq_f32", F64 wide "rsq_f64", F16 quick "rsq_f16", Bf16 plain "rsq_bf16"]
     (e, a: T) -> T { reciprocal_root(e, a) }
 
     "Raises two to this power."
-    [F32 quick "exp_f32 exp_legacy_f32", F16 plain "exp_f16", Bf16 plain "exp_bf16"]
-    (e, a: T) -> T { approximate(e, a, libm::exp2) }
+    [F32 quick "exp_f32 exp_legacy_f32", F16 quick "exp_f16", Bf16 plain "exp_bf16"]
+    (e, a: T) -> T { approximate(e, a, Env::exp2) }
 
     "Takes the logarithm to base two."
-    [F32 quick "log_f32 log_legacy_f32", F16 plain "log_f16", Bf16 plain "log_bf16"]
-    (e, a: T) -> T { approximate(e, a, libm::log2) }
+    [F32 quick "log_f32 log_legacy_f32", F16 quick "log_f16", Bf16 plain "log_bf16"]
+    (e, a: T) -> T { approximate(e, a, Env::log2) }
 
     "Takes the sine of an angle in whole turns."
-    [F32 plain "sin_f32", F16 plain "sin_f16", Bf16 plain "sin_bf16"]
-    (e, a: T) -> T { e.evaluate(a, |turns| sine(reduced(e, turns))) }
+    [F32 quick "sin_f32", F16 quick "sin_f16", Bf16 plain "sin_bf16"]
+    (e, a: T) -> T { e.evaluate(a, sine) }
 
     "Takes the cosine of an angle in whole turns."
-    [F32 plain "cos_f32", F16 plain "cos_f16", Bf16 plain "cos_bf16"]
-    (e, a: T) -> T { e.evaluate(a, |turns| sine(0.25 - reduced(e, turns).abs())) }
+    [F32 quick "cos_f32", F16 quick "cos_f16", Bf16 plain "cos_bf16"]
+    (e, a: T) -> T { e.evaluate(a, cosine) }
 
     "Takes the hyperbolic tangent."
-    [F32 plain "tanh_f32", F16 plain "tanh_f16", Bf16 plain "tanh_bf16"]
-    (e, a: T) -> T { e.evaluate(a, libm::tanh) }
+    [F32 quick "tanh_f32", F16 plain "tanh_f16", Bf16 plain "tanh_bf16"]
+    (e, a: T) -> T { e.evaluate(a, Env::tanh) }
 
     "Takes the reciprocal, with the largest number in place of an infinity."
     [F32 plain "rcp_clamp_f32", F64 plain "rcp_clamp_f64"]
@@ -138,7 +148,7 @@ operations! {
 
     "Takes the logarithm to base two, with the largest number in place of an infinity."
     [F32 plain "log_clamp_f32"]
-    (e, a: T) -> T { instead_of_infinity(approximate(e, a, libm::log2), T::FORMAT.largest()) }
+    (e, a: T) -> T { instead_of_infinity(approximate(e, a, Env::log2), T::FORMAT.largest()) }
 
     "Looks up 53 bits of 2/π, scaled for the range reduction of the first source."
     [F64 plain "trig_preop_f64"]

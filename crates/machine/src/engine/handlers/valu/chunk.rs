@@ -1,0 +1,112 @@
+//! An operation on one chunk of lanes, as its own handler has it compiled in.
+
+use crate::engine::simd::{self, CHUNK_LANES, Chunk, Host, SharedRow};
+use crate::semantics::float::Env;
+use crate::semantics::valu::operation::{Arithmetic, Controls, Lane};
+use crate::state::mode::Mode;
+
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    Rows([&'a SharedRow; 2]),
+    Uniform(u32),
+}
+
+pub struct Sources<'a> {
+    pub sources: [Operand<'a>; 3],
+    pub carries: u32,
+    pub first_lane: u32,
+    pub mode: Mode,
+    pub controls: Controls,
+}
+
+/// One chunk's two dwords of results, and its masks.
+pub struct Computed {
+    pub result: [Chunk; 2],
+    pub is_set: Chunk,
+    pub is_doubtful: Chunk,
+}
+
+/// How the lanes of a chunk are handed to an operation.
+pub trait Way {
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, host: impl Host) -> Computed;
+}
+
+/// As registers hold them.
+pub struct InDwords;
+
+impl Way for InDwords {
+    #[inline(always)]
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, _: impl Host) -> Computed {
+        let fetch =
+            |source: usize| [simd::lanes(sources.fetch(source, 0, at)), simd::lanes(sources.fetch(source, 1, at))];
+        let (dwords, carries) = ([fetch(0), fetch(1), fetch(2)], simd::mask(sources.carries, at));
+        let [mut low, mut high, mut is_set, mut is_doubtful] = [[0; CHUNK_LANES]; 4];
+        for place in 0..CHUNK_LANES {
+            let source = |index: usize| u64::from(dwords[index][0][place]) | u64::from(dwords[index][1][place]) << 32;
+            let lane = sources.lane(at * CHUNK_LANES + place, carries[place] >> 31 == 1);
+            let (value, flag) = A::apply(&lane, [source(0), source(1), source(2)]);
+            (low[place], high[place]) = (value as u32, (value >> 32) as u32);
+            is_set[place] = u32::from(flag).wrapping_neg();
+            is_doubtful[place] = u32::from(lane.is_doubtful()).wrapping_neg();
+        }
+        let result = [simd::chunk(low), simd::chunk(high)];
+        Computed { result, is_set: simd::chunk(is_set), is_doubtful: simd::chunk(is_doubtful) }
+    }
+}
+
+/// In lanes of 64 bits. Their order is the host's choice, so the operation must not ask for a lane's index.
+pub struct Joined;
+
+impl Way for Joined {
+    #[inline(always)]
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, host: impl Host) -> Computed {
+        let join = |source: usize| host.join([sources.fetch(source, 0, at), sources.fetch(source, 1, at)]);
+        let (a, b, c) = (join(0), join(1), join(2));
+        let carries = host.join([simd::chunk(*simd::mask(sources.carries, at)); 2]);
+        let [mut values, mut flags, mut doubts] = [[[0; CHUNK_LANES / 2]; 2]; 3];
+        for half in 0..2 {
+            for place in 0..CHUNK_LANES / 2 {
+                let lane = sources.lane(0, carries[half][place] >> 63 == 1);
+                let (value, flag) = A::apply(&lane, [a[half][place], b[half][place], c[half][place]]);
+                (values[half][place], flags[half][place]) = (value, u64::from(flag).wrapping_neg());
+                doubts[half][place] = u64::from(lane.is_doubtful()).wrapping_neg();
+            }
+        }
+        Computed { result: host.split(values), is_set: host.split(flags)[0], is_doubtful: host.split(doubts)[0] }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+pub type Fused = InDwords;
+
+/// WebAssembly has no fused multiply-add, and the way round that is written by hand for whole chunks.
+#[cfg(target_arch = "wasm32")]
+pub struct Fused;
+
+#[cfg(target_arch = "wasm32")]
+impl Way for Fused {
+    #[inline(always)]
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, _: impl Host) -> Computed {
+        use crate::semantics::float::{F32, unfused};
+        let env = Env::quickest(sources.mode);
+        let input =
+            |source: usize| simd::chunk(simd::lanes(sources.fetch(source, 0, at)).map(|it| env.input(F32(it)).0));
+        let (result, is_doubtful) = unfused::fma_of_chunks([input(0), input(1), input(2)]);
+        Computed { result: [result; 2], is_set: simd::zero(), is_doubtful }
+    }
+}
+
+impl Sources<'_> {
+    #[inline(always)]
+    fn fetch(&self, source: usize, dword: usize, at: usize) -> Chunk {
+        match self.sources[source] {
+            Operand::Rows(rows) => rows[dword][at].get(),
+            Operand::Uniform(value) => simd::chunk([if dword == 0 { value } else { 0 }; CHUNK_LANES]),
+        }
+    }
+
+    #[inline(always)]
+    fn lane(&self, index: usize, carry: bool) -> Lane {
+        Lane { env: Env::quickest(self.mode), index: self.first_lane + index as u32, carry, controls: self.controls }
+    }
+}

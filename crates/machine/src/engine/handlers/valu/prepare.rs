@@ -1,0 +1,55 @@
+//! The handlers that put a dword of a source in the temporaries, for the micro-op that follows. They take no notice of
+//! GPR indexing, under which that one declines.
+
+use multiversion::multiversion;
+
+use crate::engine::micro_op::Context;
+use crate::engine::operands::{Operands, Preparation};
+use crate::engine::simd::{self, CHUNK_LANES, CHUNKS};
+use crate::semantics::valu::operand::{Place, Source};
+use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
+
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn in_lane(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>) -> bool {
+    let Operands::Preparation(Preparation { source, index, row, dword, .. }) = operands else { return false };
+    let prepared = &mut context.temporaries.sources[*index][usize::from(*dword)];
+    match source.place {
+        Place::Vector(at) => modify(source, *dword, registers.row(at.file, at.index + dword, *row), prepared),
+        place => {
+            let value = source.modified(*dword, (place.uniform(registers) >> (32 * dword)) as u32);
+            *simd::chunks_mut(prepared) = [simd::chunk([value; CHUNK_LANES]); CHUNKS];
+        }
+    }
+    true
+}
+
+/// For DPP. Declines if a lane is disabled for want of an active lane to read.
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn from_other_lane(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>) -> bool {
+    let Operands::Preparation(Preparation { source, index, row, dword, dpp: Some(dpp) }) = operands else {
+        return false;
+    };
+    let (Place::Vector(at), (readers, writers)) = (source.place, dpp.readers_and_writers(registers)) else {
+        return false;
+    };
+    let (lanes, mut moved) = (registers.lanes(at.file, at.index + dword), LaneRow::ZERO);
+    match (lanes.first_chunk::<{ 2 * ROW_LANES }>(), lanes.first_chunk::<ROW_LANES>()) {
+        (Some(values), _) => dpp.read(values, readers, *row, &mut moved),
+        (_, Some(values)) => dpp.read(values, readers, *row, &mut moved),
+        _ => return false,
+    }
+    modify(source, *dword, &moved, &mut context.temporaries.sources[*index][usize::from(*dword)]);
+    (writers ^ dpp.usual_writers()) & registers.exec() == 0
+}
+
+#[inline(always)]
+fn modify(source: &Source, dword: u16, values: &LaneRow, modified: &mut LaneRow) {
+    let (source, values, modified) = (*source, *simd::chunks(values), simd::chunks_mut(modified));
+    simd::for_each_chunk!(|at| {
+        let mut lanes = simd::lanes(values[at]);
+        for value in &mut lanes {
+            *value = source.modified(dword, *value);
+        }
+        modified[at] = simd::chunk(lanes);
+    });
+}
