@@ -20,7 +20,7 @@ mod tests;
 
 pub use engine::machine::Machine;
 pub use observe::inspect::{EditError, Location};
-pub use observe::observer::{Observer, Observers, Step};
+pub use observe::observer::{Observer, Observers, Step, Stretch};
 pub use observe::shadow::ShadowExecution;
 pub use observe::troubles::{TILE_PAST_LDS, Trouble};
 pub use runtime::allocation::Allocation;

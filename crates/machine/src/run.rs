@@ -1,4 +1,4 @@
-//! Runs a machine: each wave's turn goes a block at a time, or an instruction at a time if it is watched.
+//! Runs a machine: each wave's turn goes a block at a time, or in shorter steps if it is watched.
 
 use crate::engine::machine::Machine;
 use crate::engine::run_context::RunContext;
@@ -91,7 +91,10 @@ impl ExecutionContext<'_> {
                     self.run_block(run, (&block, index), until, breakpoints, observer.is_some())
                 }
                 _ if breakpoints.binary_search(&pc).is_ok() => Some(Pause::Breakpoint { wave: id }),
-                Some((block, index)) => self.run_one(run, &block, index, observer.as_deref_mut()),
+                Some((block, index)) => match observer.as_deref_mut() {
+                    Some(observer) if !careful => self.run_watched(run, (&block, index), until, breakpoints, observer),
+                    observer => self.run_carefully(run, &block, index, observer),
+                },
                 None => {
                     self.trap(Cause::MemoryViolation { address: pc, lane: None }, pc);
                     self.log.instructions += 1;

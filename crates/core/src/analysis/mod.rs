@@ -8,6 +8,7 @@ mod hazards;
 pub mod instruction_info;
 pub mod lanes;
 pub mod liveness;
+mod pages;
 pub mod paths;
 pub mod slice;
 mod waits;

@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use super::expectation::{BufferComparison, Expectation};
 use crate::analysis::differences::Differences;
 use crate::debugger::{Cursor, Debugger, Recording};
-use crate::machine::{Effects, Machine, Observer, Pause, RegionKind, Space, Step};
+use crate::machine::{Effects, Machine, Observer, Pause, RegionKind, Space, Step, Stretch};
 
 /// How far it runs unasked, unless the user's own run has gone further.
 pub const UNASKED_STEPS: u64 = 200_000_000;
@@ -81,6 +81,10 @@ impl Writes {
 }
 
 impl Observer for Writes {
+    fn admits(&mut self, stretch: &Stretch<'_>) -> usize {
+        stretch.length()
+    }
+
     fn after(&mut self, _step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
         let writes = effects.memory.reaches(Space::Global).then(|| effects.memory.writes());
         for access in writes.into_iter().flatten().filter(|access| access.space == Space::Global) {

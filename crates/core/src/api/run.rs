@@ -30,10 +30,9 @@ impl RunOptions {
         if self.keeps_registers { MAX_REGISTER_BYTES } else { 0 }
     }
 
-    /// Few enough instructions that a caller who stops between slices does so at once. Under the checks, one matrix
-    /// instruction can take a fifth of a millisecond.
+    /// Few enough instructions that a caller who stops between slices does so at once.
     pub const fn slice(self) -> u64 {
-        if self.checks { 1 << 10 } else { 1 << 16 }
+        if self.checks { 1 << 14 } else { 1 << 16 }
     }
 }
 
@@ -118,10 +117,11 @@ impl Run {
         }
     }
 
-    /// Runs at most this many instructions, and says whether there are more.
+    /// Runs at most this many instructions, or fewer if they are hard to check, and says whether there are more.
     pub fn advance(&mut self, budget: u64) -> bool {
         let goal = if self.is_replaying { self.recording.step } else { u64::MAX };
         let limit = self.instructions().saturating_add(budget).min(goal);
+        self.checker.iter_mut().for_each(|checker| checker.begin_slice(budget));
         let mut pause = self.run_until(limit, true);
         while let Pause::Breakpoint { wave } = pause {
             self.stop = self.arrivals.as_mut().and_then(|it| Some((wave, it.arrive(&self.cursor.machine, wave)?)));
@@ -131,8 +131,8 @@ impl Run {
             self.run_until(self.instructions() + 1, false);
             pause = self.run_until(limit, true);
         }
-        let has_more = pause == Pause::Budget && self.machine().status() == Status::Running;
-        if self.is_replaying && (!has_more || limit == goal) {
+        let has_more = pause != Pause::Finished && self.machine().status() == Status::Running;
+        if self.is_replaying && (!has_more || self.instructions() == goal) {
             (self.is_replaying, self.mismatch) = (false, self.recording.compare(self.machine()));
         }
         has_more

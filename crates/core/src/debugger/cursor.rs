@@ -152,6 +152,10 @@ pub(super) fn effects_of(run: impl FnOnce(&mut dyn Observer) -> Pause) -> Option
     struct Keeper(Option<Effects>);
 
     impl Observer for Keeper {
+        fn watches_buffer_lanes(&self) -> bool {
+            true
+        }
+
         fn after(&mut self, _step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
             self.0 = Some(effects.clone());
             ControlFlow::Continue(())

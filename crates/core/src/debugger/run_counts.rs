@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::isa::layout::tensor::groups_of;
 use crate::isa::{Format, Instruction, Registers, Role};
-use crate::machine::{Effects, Observer, Step};
+use crate::machine::{Effects, Observer, Step, Stretch};
 use crate::order::sort_by_number;
 
 const MAX_WAVES: usize = 256;
@@ -104,8 +104,9 @@ impl RunCounts {
         self.waves.iter().rposition(|last| last.wave == wave).map(|index| self.waves.remove(index))
     }
 
-    fn record(&mut self, step: &Step<'_>) {
-        self.pass(step.pc..step.pc + step.instruction.size() as u64);
+    /// The wave runs the code from `start` on, up to and with this step.
+    fn record(&mut self, start: u64, step: &Step<'_>) {
+        self.pass(start..step.pc + step.instruction.size() as u64);
         let (wave, registers) = (step.wave.id, &step.wave.registers);
         let previous = self.waves.pop_if(|last| last.wave == wave).or_else(|| self.take(wave));
         let is_memory = step.instruction.info().unit.is_memory();
@@ -151,8 +152,20 @@ impl Observer for Tracker<'_, '_> {
         self.other.as_ref().is_some_and(|other| other.watches_memory())
     }
 
+    fn admits(&mut self, stretch: &Stretch<'_>) -> usize {
+        let other = self.other.as_mut().filter(|other| other.watches_wave(stretch.first.wave.id));
+        other.map_or(stretch.length(), |other| other.admits(stretch))
+    }
+
+    fn before_stretch(&mut self, stretch: &Stretch<'_>) {
+        stretch.steps().next_back().into_iter().for_each(|last| self.run_counts.record(stretch.first.pc, &last));
+        if let Some(other) = self.other.as_mut().filter(|other| other.watches_wave(stretch.first.wave.id)) {
+            other.before_stretch(stretch);
+        }
+    }
+
     fn before(&mut self, step: &Step<'_>) {
-        self.run_counts.record(step);
+        self.run_counts.record(step.pc, step);
         if let Some(other) = self.other.as_mut().filter(|other| other.watches_wave(step.wave.id)) {
             other.before(step);
         }

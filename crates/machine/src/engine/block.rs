@@ -1,5 +1,6 @@
 //! A block: decoded instructions with their micro-ops.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use wavestep_code::isa::{Instruction, Isa};
@@ -23,6 +24,8 @@ pub struct Block {
     /// The kernel's, and each instruction's room within it. Without one the list is empty.
     pub allocation: Option<Allocation>,
     pub headroom: Vec<Headroom>,
+    /// The length of the stretch that starts at each instruction, once an observer has watched the block.
+    pub stretches: OnceCell<Box<[u8]>>,
     micro_ops: Vec<MicroOp>,
     /// Where each instruction's micro-ops start, and then where the last one's end.
     first_micro_op: Vec<u32>,

@@ -68,7 +68,7 @@ fn execute_scalar(op: &Op, registers: &mut RegisterFile) -> ControlFlow<ExitReas
 impl Block {
     /// The general path: runs an instruction from the part whose handler declined.
     #[inline(never)]
-    fn complete(&self, micro_op: &MicroOp, accessor: &mut Accessor<'_>) -> ControlFlow<ExitReason> {
+    pub(super) fn complete(&self, micro_op: &MicroOp, accessor: &mut Accessor<'_>) -> ControlFlow<ExitReason> {
         let index = usize::from(micro_op.index);
         if self.headroom.get(index).is_some_and(|headroom| !headroom.suffices(&accessor.wave.registers)) {
             return self.complete_within_allocation(micro_op, accessor);
@@ -98,21 +98,6 @@ impl Block {
         let ahead = &breakpoints[breakpoints.partition_point(|&address| address < self.addresses[index])..];
         let mut within = ahead.iter().take_while(|&&address| address < self.addresses[self.ops.len()]);
         within.find_map(|address| addresses.binary_search(address).ok())
-    }
-
-    /// Runs the memory instruction at `index`, and makes its record.
-    pub fn run_recorded(&self, index: usize, accessor: &mut Accessor<'_>) -> BlockExit {
-        let micro_op = &self.micro_ops_from(index)[0];
-        let is_done = match (&micro_op.operands, &mut accessor.trace) {
-            (Operands::ScalarLoad(load), Some(trace)) => {
-                load.run_recorded(&mut accessor.wave.registers, accessor.memory, &mut trace.memory)
-            }
-            _ => false,
-        };
-        match if is_done { Continue(()) } else { self.complete(micro_op, accessor) } {
-            Continue(()) => BlockExit { index: index + 1, count: 1, reason: ExitReason::Quiet },
-            Break(reason) => BlockExit { index, count: 0, reason },
-        }
     }
 
     /// Runs on from `start`, through any branches within the block, as long as all the rest of the block would fit in

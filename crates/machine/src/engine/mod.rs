@@ -14,3 +14,4 @@ pub mod run_counts;
 pub mod salu;
 pub mod simd;
 pub mod turn;
+pub mod watched;

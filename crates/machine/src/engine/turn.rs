@@ -28,14 +28,8 @@ impl ExecutionContext<'_> {
         self.finish(exit, block)
     }
 
-    /// Runs one memory instruction, and leaves its record in the effects.
-    pub fn run_recorded(&mut self, block: &Block, index: usize) -> Option<Pause> {
-        let exit = block.run_recorded(index, &mut self.accessor(true));
-        self.finish(exit, block)
-    }
-
     #[inline(always)]
-    fn accessor(&mut self, records: bool) -> Accessor<'_> {
+    pub(super) fn accessor(&mut self, records: bool) -> Accessor<'_> {
         let Workgroup { waves, lds, .. } = &mut *self.group;
         let (settings, trace) = (&self.dispatch.settings, records.then_some(&mut *self.effects));
         let Device { memory, host, .. } = &mut *self.device;
@@ -44,7 +38,7 @@ impl ExecutionContext<'_> {
 
     /// Completes the instruction that the interpreter stopped at.
     #[inline(always)]
-    fn finish(&mut self, BlockExit { index, count, reason }: BlockExit, block: &Block) -> Option<Pause> {
+    pub(super) fn finish(&mut self, BlockExit { index, count, reason }: BlockExit, block: &Block) -> Option<Pause> {
         self.log.instructions += count;
         let (wave, pc) = (self.wave(), block.addresses[index]);
         (wave.pc, wave.started) = (pc, wave.started || count > 0);

@@ -4,5 +4,6 @@ mod explain;
 pub mod inspect;
 pub mod observer;
 pub mod shadow;
+mod stretches;
 pub mod troubles;
 mod watch;

@@ -15,9 +15,14 @@ pub trait Observer {
         true
     }
 
-    /// Whether [`Effects::memory`] and [`Effects::buffer_lanes`] are wanted.
+    /// Whether [`Effects::memory`] is wanted.
     fn watches_memory(&self) -> bool {
         true
+    }
+
+    /// Whether [`Effects::buffer_lanes`] is wanted of every buffer access.
+    fn watches_buffer_lanes(&self) -> bool {
+        false
     }
 
     /// Waves that are not watched have run each instruction at these addresses so many times. It is told when the run
@@ -26,6 +31,14 @@ pub trait Observer {
 
     /// A wave is about to run its first instruction.
     fn wave_started(&mut self, _wave: &Wave) {}
+
+    /// How many of a stretch's first instructions may run at full speed. The one after those is stepped.
+    fn admits(&mut self, _stretch: &Stretch<'_>) -> usize {
+        0
+    }
+
+    /// In place of [`Self::before`] and [`Self::after`], for no more instructions than it has just admitted.
+    fn before_stretch(&mut self, _stretch: &Stretch<'_>) {}
 
     fn before(&mut self, _step: &Step<'_>) {}
 
@@ -47,8 +60,46 @@ pub struct Step<'a> {
     pub dispatch: &'a Dispatch,
 }
 
-/// Any number of observers as one, which are told in this order. A wave that one of them watches single-steps, so all
-/// of them see it.
+/// Instructions that a wave is about to run one after the other. They touch nothing but registers, and neither trap nor
+/// end the wave. Only the last may branch, write EXEC, or change which registers operands mean.
+#[derive(Clone, Copy)]
+pub struct Stretch<'a> {
+    /// The first of them. There is always one.
+    pub first: Step<'a>,
+    pub(super) addresses: &'a [u64],
+    pub(super) instructions: &'a [Option<Instruction>],
+}
+
+impl<'a> Stretch<'a> {
+    /// How many they are.
+    #[inline]
+    pub fn length(&self) -> usize {
+        self.instructions.len()
+    }
+
+    /// The addresses of their bytes.
+    #[inline]
+    pub fn code(&self) -> Range<u64> {
+        self.first.pc..self.addresses[self.length()]
+    }
+
+    /// Each of them, but with the wave as it is before the first.
+    #[inline]
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = Step<'a>> + use<'a> {
+        let Self { first, addresses, instructions } = *self;
+        instructions.iter().enumerate().filter_map(move |(at, instruction)| {
+            Some(Step {
+                index: first.index + at as u64,
+                pc: addresses[at],
+                instruction: instruction.as_ref()?,
+                ..first
+            })
+        })
+    }
+}
+
+/// Any number of observers as one, which are told in this order. All of them see a wave that one of them watches, and
+/// an instruction that one of them does not admit.
 #[derive(Default)]
 pub struct Observers<'a>(pub Vec<&'a mut dyn Observer>);
 
@@ -61,12 +112,24 @@ impl Observer for Observers<'_> {
         self.0.iter().any(|observer| observer.watches_memory())
     }
 
+    fn watches_buffer_lanes(&self) -> bool {
+        self.0.iter().any(|observer| observer.watches_buffer_lanes())
+    }
+
     fn passed(&mut self, code: Range<u64>, times: u64) {
         self.0.iter_mut().for_each(|observer| observer.passed(code.clone(), times));
     }
 
     fn wave_started(&mut self, wave: &Wave) {
         self.0.iter_mut().for_each(|observer| observer.wave_started(wave));
+    }
+
+    fn admits(&mut self, stretch: &Stretch<'_>) -> usize {
+        self.0.iter_mut().fold(stretch.length(), |length, observer| length.min(observer.admits(stretch)))
+    }
+
+    fn before_stretch(&mut self, stretch: &Stretch<'_>) {
+        self.0.iter_mut().for_each(|observer| observer.before_stretch(stretch));
     }
 
     fn before(&mut self, step: &Step<'_>) {

@@ -211,6 +211,7 @@ impl Dispatch {
     }
 
     /// Its place in the queue.
+    #[inline]
     pub fn index(&self) -> usize {
         self.settings.index
     }

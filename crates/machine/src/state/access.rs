@@ -6,6 +6,8 @@ use wavestep_code::isa::Registers;
 
 use super::registers::active_lanes;
 
+pub(crate) const GROUP_LANES: usize = u16::BITS as usize;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Space {
@@ -69,6 +71,8 @@ pub struct MemoryRecord {
     /// lanes of one register after the other. The list of accesses is then made only if it is asked for.
     pub(super) registers: Vec<(Registers, u64)>,
     pub(super) values: Vec<u32>,
+    /// With those, for each [`GROUP_LANES`] that are all active: how far apart their addresses are, or `u32::MAX`.
+    pub(crate) strides: [u32; 64 / GROUP_LANES],
     /// What a store found in memory: laid out as `values`, or else as the list of accesses. Scratch may lack it.
     pub(crate) previous_rows: Vec<u32>,
     previous: Vec<Option<u64>>,
@@ -87,6 +91,7 @@ impl Default for MemoryRecord {
             spaces: [0; 3],
             registers: Vec::new(),
             values: Vec::new(),
+            strides: [u32::MAX; _],
             previous_rows: Vec::new(),
             previous: Vec::new(),
             accesses: OnceCell::new(),
@@ -107,11 +112,13 @@ impl PartialEq for MemoryRecord {
 
 impl MemoryRecord {
     /// The bytes of one lane's access.
+    #[inline]
     pub fn size(&self) -> u32 {
         self.pieces.iter().map(|piece| piece.size).sum()
     }
 
     /// The lanes whose addresses are in this space.
+    #[inline]
     pub fn lanes_in(&self, space: Space) -> u64 {
         self.spaces[space as usize]
     }
@@ -181,20 +188,25 @@ impl MemoryRecord {
         self.values.clear();
         self.previous_rows.clear();
         self.previous.clear();
-        self.accesses.take();
+        if self.accesses.get().is_some() {
+            self.accesses = OnceCell::new();
+        }
     }
 
+    #[inline(always)]
     pub(crate) fn begin(&mut self, kind: AccessKind, is_scalar: bool, pieces: impl IntoIterator<Item = Piece>) {
         (self.kind, self.is_scalar) = (kind, is_scalar);
         self.pieces.extend(pieces);
     }
 
     /// For lanes whose addresses are already there.
+    #[inline]
     pub(crate) fn add_lanes(&mut self, space: Space, lanes: u64) {
         self.exec |= lanes;
         self.spaces[space as usize] |= lanes;
     }
 
+    #[inline]
     pub(crate) fn add_lane(&mut self, lane: usize, (space, address): (Space, u64), is_dropped: bool) {
         self.addresses[lane] = address;
         self.dropped |= u64::from(is_dropped) << lane;
@@ -202,9 +214,19 @@ impl MemoryRecord {
     }
 
     /// Gives the next piece's data for all lanes at once. An instruction uses either this or [`Self::add_accesses`].
-    pub(crate) fn add_register(&mut self, register: Registers, distance: u64, values: impl IntoIterator<Item = u32>) {
+    #[inline(always)]
+    pub(crate) fn add_register(&mut self, register: Registers, distance: u64, values: &[u32]) -> &mut [u32] {
+        let start = self.values.len();
         self.registers.push((register, distance));
-        self.values.extend(values);
+        self.values.extend_from_slice(values);
+        &mut self.values[start..]
+    }
+
+    /// Likewise, for all the dwords of a scalar load.
+    #[inline]
+    pub(crate) fn add_scalars(&mut self, Registers { first, count, .. }: Registers, values: &[u32]) {
+        self.registers.extend((0..count).map(|index| (Registers::scalar(first + index, 1), 4 * u64::from(index))));
+        self.values.extend_from_slice(values);
     }
 
     /// For the access that is added next.

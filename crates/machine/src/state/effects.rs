@@ -10,7 +10,9 @@ pub struct Effects {
     /// Empty unless an observer watches memory.
     pub memory: MemoryRecord,
     /// For a buffer instruction, each active lane's address sum and range check. A scalar one has a single entry.
+    /// Unless an observer watches these, they may be left out if the buffer is not swizzled and no lane is dropped.
     pub buffer_lanes: Vec<LaneCheck>,
+    pub(crate) lists_buffer_lanes: bool,
     /// For a tensor copy, its descriptor.
     pub tensor: Option<TensorDescriptor>,
     /// The wave arrived at its workgroup's barrier.
@@ -26,6 +28,7 @@ pub struct Effects {
 }
 
 impl Effects {
+    #[inline]
     pub(crate) fn clear(&mut self) {
         self.memory.clear();
         self.buffer_lanes.clear();

@@ -77,6 +77,10 @@ fn start(target: &str, source: &str, launch: Value) -> Machine {
 struct Recorder(Vec<Effects>);
 
 impl Observer for Recorder {
+    fn watches_buffer_lanes(&self) -> bool {
+        true
+    }
+
     fn after(&mut self, _: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
         self.0.push(effects.clone());
         ControlFlow::Continue(())

@@ -1,7 +1,10 @@
 //! What a check is: an observer of the instructions that a run issues, with state of its own.
 
+use std::rc::Rc;
+
 use super::finding::{Moment, Report};
 use super::site::Site;
+use crate::analysis::lanes::touched_lanes;
 use crate::analysis::waits::InFlight;
 use crate::isa::Registers;
 use crate::machine::{Effects, Footprint, Step};
@@ -9,11 +12,22 @@ use crate::machine::{Effects, Footprint, Step};
 /// A check is made anew for each dispatch. It differs from an [`Observer`](crate::machine::Observer) only in being
 /// handed what all checks need, which is looked up once for all of them, and in being spared most instructions.
 pub trait Check {
-    /// Whether [`Self::before`] is wanted for an instruction's later runs. It is called in any case for the first, for
-    /// one that may lack registers, and when the wave goes on from a barrier or enters a trap handler.
+    /// Whether an instruction's later runs are of interest. [`Self::before`] is called in any case for the first, for
+    /// one that may lack registers, and when the wave enters a trap handler.
     fn concerns(&mut self, _site: &Site) -> bool {
         false
     }
+
+    /// The wave is about to run its first instruction, or the first since it waited at a barrier.
+    fn resume(&mut self, _step: &Step<'_>, _wave: WaveSlot) {}
+
+    /// For a passage that concerns it: how many of its first instructions need not be stepped.
+    fn admits(&mut self, passage: &Passage<'_>, _in_flight: &InFlight) -> usize {
+        passage.sites.iter().take_while(|site| !self.concerns(site)).count()
+    }
+
+    /// In place of [`Self::before`] and [`Self::after`], for instructions that all checks have admitted.
+    fn pass(&mut self, _passage: &Passage<'_>, _shared: &mut Shared<'_>) {}
 
     fn before(&mut self, _issued: &Issued<'_>, _shared: &mut Shared<'_>) {}
 
@@ -64,6 +78,25 @@ impl Issued<'_> {
     }
 }
 
+/// One run of a [`Stretch`](crate::machine::Stretch) whose instructions have all run before.
+pub struct Passage<'a> {
+    /// There is at least one.
+    pub sites: &'a [Rc<Site>],
+    pub first: &'a Step<'a>,
+    pub wave: WaveSlot,
+}
+
+impl Passage<'_> {
+    /// Shows one of its instructions to `visit`. Of the wave's registers, only EXEC is sure to be up to date.
+    #[inline]
+    pub fn issue<R>(&self, at: usize, visit: impl FnOnce(&Issued<'_>) -> R) -> R {
+        let (site, &Self { first, wave, .. }) = (&*self.sites[at], self);
+        let (index, lanes) = (first.index + at as u64, touched_lanes(&site.inst, first.wave));
+        let step = &Step { index, pc: site.inst.pc, instruction: &site.inst.instruction, ..*first };
+        visit(&Issued { site, step, wave, lanes, enters_handler: false, lacks_headroom: false })
+    }
+}
+
 pub struct Shared<'a> {
     /// The wave's accesses that no wait has covered yet.
     pub in_flight: &'a mut InFlight,
@@ -72,6 +105,8 @@ pub struct Shared<'a> {
     pub footprint: &'a Footprint,
     /// Before one: set by a check that needs [`Check::after`] for it.
     pub follows: bool,
+    /// For work that takes long, a check adds how many ordinary instructions it could have passed in that time.
+    pub effort: &'a mut u64,
 }
 
 /// A check's state for each workgroup, or for each site, made when it is first needed.
@@ -84,7 +119,7 @@ impl<T> Default for Slots<T> {
 }
 
 impl<T> Slots<T> {
-    #[inline]
+    #[inline(always)]
     pub fn at(&mut self, slot: usize, make: impl FnOnce() -> T) -> &mut T {
         if !matches!(self.0.get(slot), Some(Some(_))) {
             self.fill(slot, make);
@@ -106,7 +141,7 @@ impl<T> Slots<T> {
         self.at(site.number, make)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, slot: usize) -> Option<&mut T> {
         self.0.get_mut(slot)?.as_mut()
     }

@@ -26,7 +26,8 @@ struct Group {
 pub struct Wave {
     pub in_flight: InFlight,
     pub is_in_handler: bool,
-    pub is_at_barrier: bool,
+    /// Whether it has run an instruction since it started, or last waited at a barrier.
+    pub is_under_way: bool,
 }
 
 impl Groups {
@@ -34,7 +35,7 @@ impl Groups {
         Self { grid, slots: FxHashMap::default(), live: Slots::default(), free_slots: Vec::new(), latest: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn wave(&mut self, workgroup: u64, id: u64) -> (WaveSlot, &mut Wave) {
         let slot = match self.latest {
             Some((latest, slot)) if latest == id => slot,

@@ -23,7 +23,7 @@ pub struct RepeatedOperands {
 
 impl Check for RepeatedOperands {
     fn concerns(&mut self, site: &Site) -> bool {
-        !repeated_operands(&site.inst).is_empty()
+        self.sites.get(site.number).is_some_and(|operands| !operands.is_empty())
     }
 
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {

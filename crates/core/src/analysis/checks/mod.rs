@@ -3,16 +3,16 @@
 //! They keep state for the waves that have started and not ended, and for their workgroups. After reporting a missing
 //! wait or hazard they go on as if it had been fixed, so that one mistake is one finding.
 //!
-//! Each check is one file or folder here, and one line in `checker.rs`.
+//! Each check is one file or folder here, and is listed in `checker.rs`.
 
 mod allocation;
 mod check;
 mod checker;
-mod dwords;
 mod finding;
 mod groups;
 mod hazards;
 mod matrix;
+mod plan;
 mod races;
 mod range;
 mod site;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::instruction_info::{HIGH, InstructionInfo, LOW, Use, WHOLE};
 use crate::analysis::lanes::Router;
+use crate::analysis::pages::Pages;
 use crate::analysis::waits::Counting;
 use crate::isa::{Instruction, Isa, Role, Special, Value};
 use crate::machine::matrix::Sources;
@@ -62,35 +63,47 @@ impl Site {
 pub struct Sites {
     allocation: Option<Allocation>,
     isa: Isa,
-    /// By address, with the VGPR-MSB mode in which it first ran.
-    usual: FxHashMap<u64, (u8, Rc<Site>)>,
+    /// Each instruction's first, with the VGPR-MSB mode in which that ran.
+    usual: Vec<(u8, Rc<Site>)>,
+    /// For each dword of code, its place in that list plus 1.
+    places: Pages<u32>,
     /// By address, any other mode, and M0 where that picks registers.
     unusual: FxHashMap<(u64, u8, Option<u32>), Rc<Site>>,
 }
 
 impl Sites {
     pub fn new(machine: &Machine) -> Self {
-        let (isa, allocation, usual, unusual) =
-            (machine.isa(), machine.allocation(), FxHashMap::default(), FxHashMap::default());
-        Self { isa, allocation, usual, unusual }
+        let (usual, places, unusual) = Default::default();
+        Self { isa: machine.isa(), allocation: machine.allocation(), usual, places, unusual }
     }
 
     /// Forgets all sites, since another kernel has other registers.
     pub fn start(&mut self, dispatch: &Dispatch) {
         (self.isa, self.allocation) = (dispatch.isa(), dispatch.allocation());
-        self.usual.clear();
-        self.unusual.clear();
+        (self.usual, self.places, self.unusual) = Default::default();
     }
 
-    #[inline]
+    #[inline(always)]
+    fn usual(&mut self, pc: u64) -> Option<&(u8, Rc<Site>)> {
+        self.usual.get(self.places.at(pc / 4).wrapping_sub(1) as usize)
+    }
+
+    #[inline(always)]
     pub fn at(&mut self, step: &Step<'_>) -> Rc<Site> {
+        let registers = &step.wave.registers;
+        match self.usual(step.pc) {
+            Some((0, site)) if !site.is_relative && !registers.mode.moves_vgprs() => site.clone(),
+            _ => self.find(step),
+        }
+    }
+
+    #[inline(never)]
+    fn find(&mut self, step: &Step<'_>) -> Rc<Site> {
         let (registers, vgpr_msb) = (&step.wave.registers, step.wave.registers.mode.vgpr_msb());
-        let Some((usual_msb, site)) = self.usual.get(&step.pc) else {
-            self.usual.insert(
-                step.pc,
-                (vgpr_msb, self.make(InstructionInfo::new(step.pc, *step.instruction, vgpr_msb), true)),
-            );
-            return self.at(step);
+        let Some((usual_msb, site)) = self.usual(step.pc) else {
+            self.usual.push((vgpr_msb, self.make(InstructionInfo::new(step.pc, *step.instruction, vgpr_msb), true)));
+            *self.places.at(step.pc / 4) = self.usual.len() as u32;
+            return self.find(step);
         };
         let index = site.inst.index(site.is_relative, registers);
         if *usual_msb == vgpr_msb && index.is_none() {
@@ -105,6 +118,13 @@ impl Sites {
             self.unusual.insert(key, site.clone());
         }
         site
+    }
+
+    /// That of an instruction whose registers M0 does not pick, if it has run in this mode.
+    #[inline(always)]
+    pub fn known(&mut self, pc: u64, vgpr_msb: u8) -> Option<&Rc<Site>> {
+        let (usual_msb, site) = self.usual.get(self.places.at(pc / 4).wrapping_sub(1) as usize)?;
+        if *usual_msb == vgpr_msb { Some(site) } else { self.unusual.get(&(pc, vgpr_msb, None)) }
     }
 
     fn make(&self, inst: InstructionInfo, is_kept: bool) -> Rc<Site> {

@@ -1,6 +1,6 @@
 //! The rules that no check follows. A run that meets one says so, lest its lack of findings be taken for more than it is.
 
-use super::check::{Check, Issued, Shared, Slots};
+use super::check::{Check, Issued, Passage, Shared, Slots};
 use super::finding::Unchecked;
 use super::site::Site;
 use crate::analysis::hazards::kinds::{smem, transcendental, valu, vmem, vmem_or_ds, wmma, writes_mode};
@@ -164,29 +164,39 @@ pub struct UncheckedRules {
     known: u64,
 }
 
+impl UncheckedRules {
+    /// The rules that an instruction is the first to meet. A trap handler is not the user's kernel, and is left out.
+    #[inline]
+    fn met(&self, gaps: Gaps, situation: &Situation<'_>) -> u64 {
+        let open = if situation.step.wave.registers.privileged { 0 } else { gaps.meets & !self.known };
+        let is_met = |&index: &usize| {
+            (GAPS[index].after.is_none() || self.prepared >> index & 1 == 1) && (GAPS[index].when)(situation)
+        };
+        ones(open).filter(is_met).fold(0, |met, index| met | 1 << index)
+    }
+}
+
 impl Check for UncheckedRules {
     fn concerns(&mut self, site: &Site) -> bool {
         self.sites.get(site.number).is_some_and(|gaps| gaps.meets & !self.known != 0)
     }
 
-    /// A trap handler is not the user's kernel, and is left out.
+    /// No rule for such instructions comes to hold within a passage: the modes stay, and accesses can only end.
+    fn admits(&mut self, passage: &Passage<'_>, in_flight: &InFlight) -> usize {
+        let meets_none = |site: &Site| {
+            let gaps = self.sites.get(site.number).copied();
+            gaps.is_some_and(|it| self.met(it, &Situation { inst: &site.inst, step: passage.first, in_flight }) == 0)
+        };
+        passage.sites.iter().map(|site| &**site).map(meets_none).take_while(|&passes| passes).count()
+    }
+
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
         let &Issued { site, step, .. } = issued;
         let gaps = *self.sites.of_site(site, || Gaps::of(&site.inst));
-        for index in ones(if step.wave.registers.privileged { 0 } else { gaps.meets & !self.known }) {
-            let Gap { rule, after, when, message, .. } = GAPS[index];
-            let situation = Situation { inst: &site.inst, step, in_flight: shared.in_flight };
-            if (after.is_none() || self.prepared >> index & 1 == 1) && when(&situation) {
-                self.known |= 1 << index;
-                shared.report.add_unchecked(Unchecked {
-                    rule,
-                    message,
-                    pc: step.pc,
-                    step: step.index,
-                    wave: step.wave.id,
-                });
-            }
+        let met = self.met(gaps, &Situation { inst: &site.inst, step, in_flight: shared.in_flight });
+        for Gap { rule, message, .. } in ones(met).map(|index| &GAPS[index]) {
+            shared.report.add_unchecked(Unchecked { rule, message, pc: step.pc, step: step.index, wave: step.wave.id });
         }
-        self.prepared |= gaps.prepares;
+        (self.known, self.prepared) = (self.known | met, self.prepared | gaps.prepares);
     }
 }

@@ -1,5 +1,6 @@
 //! Counts the bank cycles or the cache lines of one memory instruction, run after run.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::access::{Access, LaneSpan, count_lines};
@@ -16,6 +17,8 @@ use crate::machine::{Effects, MemoryRecord, Space};
 const SAMPLES: usize = 8;
 /// No alignment beyond this changes what an access costs.
 const LARGEST_ALIGNMENT: u64 = 128;
+/// So many shapes are remembered, since each wave of a workgroup may have its own.
+const MEMOS: usize = 8;
 
 /// Buffers that all meters share, so that a run allocates nothing.
 #[derive(Default)]
@@ -25,7 +28,7 @@ pub struct Workspace {
 }
 
 /// What one run costs.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy)]
 struct Reading {
     /// `None` if no source has the rule.
     cost: Option<u32>,
@@ -36,10 +39,10 @@ struct Reading {
     reach: [u64; 2],
 }
 
-/// The shape of the last run. Most runs of an instruction only move it.
+/// The shape of a run. Most runs of an instruction only move that of an earlier one.
 struct Memo {
-    /// Its lanes, the size of each one's access, and the first one's alignment.
-    key: Option<(u64, u32, u64)>,
+    /// Its lanes, those in scratch, the size of each one's access, and the first one's alignment.
+    key: (u64, u64, u32, u64),
     /// From the first lane's address.
     distances: [u64; 64],
     reading: Reading,
@@ -47,7 +50,8 @@ struct Memo {
 
 pub struct Meter {
     path: Path,
-    memo: Memo,
+    /// The latest is last.
+    memos: VecDeque<Memo>,
     /// `None` until a run has been counted.
     cost: Option<u64>,
     bytes: u64,
@@ -80,7 +84,7 @@ impl Meter {
     pub fn new(instruction: &Instruction) -> Option<Self> {
         Some(Self {
             path: Path::of(instruction)?,
-            memo: Memo { key: None, distances: [0; 64], reading: Reading::default() },
+            memos: VecDeque::new(),
             cost: None,
             bytes: 0,
             is_inferred: false,
@@ -97,15 +101,7 @@ impl Meter {
         let record = &effects.memory;
         let Some(lanes) = self.lanes(effects) else { return };
         let first = ones(lanes).next().map_or(0, |lane| record.addresses[lane]);
-        let key = self.path.is_regular(effects).then(|| (lanes, record.size(), first % LARGEST_ALIGNMENT));
-        let is_repeat = key.is_some() && key == self.memo.key && self.memo.has_distances(record, lanes, first);
-        if !is_repeat {
-            self.path.list_spans(effects, lanes, &mut room.spans);
-            self.memo.reading = self.read(record, first, room);
-            self.memo.key = key;
-            self.memo.distances = record.addresses.map(|address| address.wrapping_sub(first));
-        }
-        let Reading { cost, excess, bytes, is_inferred, reach } = self.memo.reading;
+        let Reading { cost, excess, bytes, is_inferred, reach } = self.reading(effects, lanes, first, room);
         let Some(cost) = cost else {
             self.has_unknown_banks = true;
             return;
@@ -118,7 +114,7 @@ impl Meter {
         }
         let [start, end] = reach.map(|distance| first.wrapping_add(distance));
         self.extent = Some(self.extent.take().map_or(start..end, |all| all.start.min(start)..all.end.max(end)));
-        if let Some(place) = self.place_for_sample((lanes, first, excess), is_repeat) {
+        if let Some(place) = self.place_for_sample((lanes, first, excess)) {
             self.path.list_spans(effects, lanes, &mut room.spans);
             let (space, spans, (step, wave)) = (self.path.space(record), room.spans.clone(), moment);
             self.samples.insert(place, Access { space, spans, cost, excess, step, wave });
@@ -127,6 +123,27 @@ impl Meter {
             self.samples.truncate(most);
             self.sampled.truncate(most);
         }
+    }
+
+    #[inline]
+    fn reading(&mut self, effects: &Effects, lanes: u64, first: u64, room: &mut Workspace) -> Reading {
+        let record = &effects.memory;
+        let key = (lanes, record.lanes_in(Space::Scratch), record.size(), first % LARGEST_ALIGNMENT);
+        let key = self.path.is_regular(effects).then_some(key);
+        let fits = |memo: &&Memo| Some(memo.key) == key && memo.has_distances(record, lanes, first);
+        if let Some(memo) = self.memos.iter().rfind(fits) {
+            return memo.reading;
+        }
+        self.path.list_spans(effects, lanes, &mut room.spans);
+        let reading = self.read(record, first, room);
+        if let Some(key) = key {
+            self.memos.drain(..self.memos.len().saturating_sub(MEMOS - 1));
+            // Most instructions have one shape.
+            self.memos.reserve_exact(1);
+            let distances = record.addresses.map(|address| address.wrapping_sub(first));
+            self.memos.push_back(Memo { key, distances, reading });
+        }
+        reading
     }
 
     /// Those to count. `None` if the run faulted, or was a flat access that went to LDS alone.
@@ -169,7 +186,7 @@ impl Meter {
         }
     }
 
-    fn place_for_sample(&self, run: (u64, u64, u32), is_repeat: bool) -> Option<usize> {
+    fn place_for_sample(&self, run: (u64, u64, u32)) -> Option<usize> {
         let (count, (lanes, _, excess)) = (self.sampled.len(), run);
         if self.sampled.first().is_none_or(|worst| excess > worst.2) {
             return Some(0);
@@ -177,9 +194,7 @@ impl Meter {
         let is_wanted = match self.path {
             Path::Lines { .. } => false,
             Path::Banks(_) if count < SAMPLES => !self.sampled.contains(&run),
-            Path::Banks(_) => {
-                !is_repeat && count < 2 * SAMPLES && self.sampled.iter().all(|it| (it.0, it.2) != (lanes, excess))
-            }
+            Path::Banks(_) => count < 2 * SAMPLES && self.sampled.iter().all(|it| (it.0, it.2) != (lanes, excess)),
         };
         is_wanted.then_some(count)
     }
@@ -209,6 +224,10 @@ pub fn add_unknown_banks(costs: &mut Costs) {
 impl Memo {
     fn has_distances(&self, record: &MemoryRecord, lanes: u64, first: u64) -> bool {
         let differs = |(address, distance): (&u64, &u64)| address.wrapping_sub(first) ^ distance;
+        let last = lanes.checked_ilog2().unwrap_or(0) as usize;
+        if lanes != 0 && differs((&record.addresses[last], &self.distances[last])) != 0 {
+            return false;
+        }
         // The usual mask has no gap, and then this has no branch.
         if lanes & lanes.wrapping_add(1) == 0 {
             let count = lanes.count_ones() as usize;

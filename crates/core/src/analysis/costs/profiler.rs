@@ -1,17 +1,16 @@
-//! The observer that counts. For most instructions it adds only a run and its lanes: all else follows from those.
+//! The observer that counts. For a whole stretch it adds only a run and its lanes: all else follows from those.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
-
 use super::issue::{self, Flops};
 use super::meter::{Meter, Workspace, add_unknown_banks, has_unknown_banks};
 use super::sums::{Costs, Metric};
 use super::tally::Tally;
+use crate::analysis::pages::Pages;
 use crate::isa::{Figure, Instruction};
-use crate::machine::{Dispatch, Effects, Machine, Observer, Step};
+use crate::machine::{Dispatch, Effects, Machine, Observer, Step, Stretch};
 
 /// Watches a run from its start.
 pub struct Profiler {
@@ -22,8 +21,9 @@ pub struct Profiler {
     /// Of the dispatches that have ended, by `pc`.
     earlier: BTreeMap<u64, Tally>,
     sites: Vec<Site>,
-    index_of: FxHashMap<u64, usize>,
-    /// The site of the instruction that is running, or that ran last.
+    /// For each dword of code, the place of its site plus 1.
+    places: Pages<u32>,
+    /// The site of the instruction that is being stepped.
     current: usize,
     workspace: Workspace,
 }
@@ -41,14 +41,35 @@ pub(super) struct Started {
 /// One instruction in the present dispatch.
 struct Site {
     pc: u64,
-    /// The site that ran after it last time, which saves looking that up.
-    next: usize,
-    runs: u64,
-    active_lanes: u64,
-    /// Whether it ran with no active lane among the first 32, or among the rest.
-    had_idle_half: bool,
+    /// Those that were stepped.
+    runs: Runs,
+    /// Those of the stretches that start here, each with its length.
+    stretches: Vec<(usize, Runs)>,
     meter: Option<Box<Meter>>,
     instruction: Instruction,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Runs {
+    count: u64,
+    active_lanes: u64,
+    /// Whether one had no active lane among the first 32, or among the rest.
+    had_idle_half: bool,
+}
+
+impl Runs {
+    #[inline]
+    fn of(step: &Step<'_>) -> Self {
+        let exec = step.wave.registers.exec();
+        Self { count: 1, active_lanes: exec.count_ones().into(), had_idle_half: exec as u32 == 0 || exec >> 32 == 0 }
+    }
+
+    #[inline]
+    fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.active_lanes += other.active_lanes;
+        self.had_idle_half |= other.had_idle_half;
+    }
 }
 
 impl Profiler {
@@ -58,7 +79,7 @@ impl Profiler {
             started: Vec::new(),
             earlier: BTreeMap::new(),
             sites: Vec::new(),
-            index_of: FxHashMap::default(),
+            places: Pages::default(),
             current: 0,
             workspace: Workspace::default(),
         };
@@ -68,9 +89,10 @@ impl Profiler {
 
     #[cold]
     fn start(&mut self, dispatch: &Dispatch) {
-        let totals = add_sites(&std::mem::take(&mut self.sites), self.started.len(), &mut self.earlier);
+        let mut tallies = std::mem::take(&mut self.earlier);
+        let totals = self.add_sites(&mut tallies);
         self.started.last_mut().into_iter().for_each(|last| last.totals = totals);
-        self.index_of.clear();
+        (self.earlier, self.sites, self.places) = (tallies, Vec::new(), Pages::default());
         self.started.push(Started {
             entry: self.entries[dispatch.index()],
             items: dispatch.grid().workgroup.iter().product(),
@@ -82,74 +104,89 @@ impl Profiler {
     /// All that has been counted so far. The tallies are in the order of `pc`.
     pub(super) fn counts(&self) -> (Vec<Started>, Vec<Tally>) {
         let (mut started, mut tallies) = (self.started.clone(), self.earlier.clone());
-        let totals = add_sites(&self.sites, started.len(), &mut tallies);
+        let totals = self.add_sites(&mut tallies);
         started.last_mut().into_iter().for_each(|last| last.totals = totals);
         (started, tallies.into_values().collect())
     }
 
-    #[inline(never)]
-    fn look_up(&mut self, step: &Step<'_>) -> usize {
-        let index = *self.index_of.entry(step.pc).or_insert(self.sites.len());
-        if index == self.sites.len() {
-            let (instruction, meter) = (*step.instruction, Meter::new(step.instruction).map(Box::new));
-            let next = index + 1;
-            self.sites.push(Site {
-                pc: step.pc,
-                next,
-                runs: 0,
-                active_lanes: 0,
-                had_idle_half: false,
-                meter,
-                instruction,
-            });
+    /// Gives the sum of the present dispatch's sites.
+    fn add_sites(&self, tallies: &mut BTreeMap<u64, Tally>) -> Costs {
+        let mut runs: Vec<_> = self.sites.iter().map(|site| site.runs).collect();
+        let stretches = self.sites.iter().flat_map(|site| site.stretches.iter().map(|stretch| (site.pc, stretch)));
+        for (mut pc, &(length, of_stretch)) in stretches {
+            for _ in 0..length {
+                let index = self.places.get(pc / 4) as usize - 1;
+                runs[index].add(of_stretch);
+                pc += self.sites[index].instruction.size() as u64;
+            }
         }
-        self.sites.get_mut(self.current).into_iter().for_each(|last| last.next = index);
-        index
+        let mut totals = Costs::default();
+        for tally in self.sites.iter().zip(runs).map(|(site, runs)| site.tally(runs, self.started.len() - 1)) {
+            totals.add(&tally.costs);
+            match tallies.entry(tally.pc) {
+                Entry::Vacant(place) => _ = place.insert(tally),
+                Entry::Occupied(known) => known.into_mut().add(tally),
+            }
+        }
+        totals
     }
-}
 
-/// Gives their sum. They are of the last of `started` dispatches.
-fn add_sites(sites: &[Site], started: usize, tallies: &mut BTreeMap<u64, Tally>) -> Costs {
-    let mut totals = Costs::default();
-    for tally in sites.iter().map(|site| site.tally(started - 1)) {
-        totals.add(&tally.costs);
-        match tallies.entry(tally.pc) {
-            Entry::Vacant(place) => _ = place.insert(tally),
-            Entry::Occupied(known) => known.into_mut().add(tally),
+    #[inline]
+    fn follow(&mut self, dispatch: &Dispatch) {
+        if dispatch.index() >= self.started.len() {
+            self.start(dispatch);
         }
     }
-    totals
+
+    #[inline(always)]
+    fn site(&mut self, step: &Step<'_>) -> usize {
+        (*self.places.at(step.pc / 4) as usize).checked_sub(1).unwrap_or_else(|| self.add_site(step))
+    }
+
+    #[cold]
+    fn add_site(&mut self, step: &Step<'_>) -> usize {
+        let (instruction, meter) = (*step.instruction, Meter::new(step.instruction).map(Box::new));
+        self.sites.push(Site { pc: step.pc, runs: Runs::default(), stretches: Vec::new(), meter, instruction });
+        *self.places.at(step.pc / 4) = self.sites.len() as u32;
+        self.sites.len() - 1
+    }
+
+    #[cold]
+    fn add_stretch(&mut self, first: usize, stretch: &Stretch<'_>) {
+        stretch.steps().for_each(|step| _ = self.site(&step));
+        self.sites[first].stretches.push((stretch.length(), Runs::of(&stretch.first)));
+    }
 }
 
 impl Site {
-    fn tally(&self, dispatch: usize) -> Tally {
+    fn tally(&self, runs: Runs, dispatch: usize) -> Tally {
         let meter = self.meter.as_deref();
         Tally {
             pc: self.pc,
             instruction: self.instruction,
             dispatch,
-            costs: self.costs(),
+            costs: self.costs(runs),
             excess: meter.map_or(0, |meter| meter.excess),
             extent: meter.and_then(|meter| meter.extent.clone()),
             samples: meter.map(|meter| meter.samples.clone()).unwrap_or_default(),
         }
     }
 
-    fn costs(&self) -> Costs {
+    fn costs(&self, Runs { count: runs, active_lanes, had_idle_half }: Runs) -> Costs {
         let (instruction, isa) = (&self.instruction, self.instruction.isa());
         let mut costs = self.meter.as_deref().map(Meter::costs).unwrap_or_default();
-        costs.add_figure(Metric::Runs, Figure::Known(self.runs));
+        costs.add_figure(Metric::Runs, Figure::Known(runs));
         if !instruction.info().unit.is_scalar() {
-            costs.add_figure(Metric::ActiveLanes, Figure::Known(self.active_lanes));
-            costs.lanes = self.runs * isa.wave().lanes() as u64;
+            costs.add_figure(Metric::ActiveLanes, Figure::Known(active_lanes));
+            costs.lanes = runs * isa.wave().lanes() as u64;
         }
         if let Some(cycles) = issue::cycles(instruction) {
-            let may_skip_half = self.had_idle_half && isa.wave() != isa.target().default_wave();
-            costs.add_figure(Metric::IssueCycles, cycles.map(|each| each * self.runs).inferred_if(may_skip_half));
+            let may_skip_half = had_idle_half && isa.wave() != isa.target().default_wave();
+            costs.add_figure(Metric::IssueCycles, cycles.map(|each| each * runs).inferred_if(may_skip_half));
         }
         match issue::flops(instruction) {
-            Some(Flops::EachLane(each)) => costs.add_figure(Metric::Flops, Figure::Known(each * self.active_lanes)),
-            Some(Flops::EachRun(each)) => costs.add_figure(Metric::Flops, Figure::Known(each * self.runs)),
+            Some(Flops::EachLane(each)) => costs.add_figure(Metric::Flops, Figure::Known(each * active_lanes)),
+            Some(Flops::EachRun(each)) => costs.add_figure(Metric::Flops, Figure::Known(each * runs)),
             None => {}
         }
         if has_unknown_banks(instruction) {
@@ -160,17 +197,23 @@ impl Site {
 }
 
 impl Observer for Profiler {
-    fn before(&mut self, step: &Step<'_>) {
-        if step.dispatch.index() >= self.started.len() {
-            self.start(step.dispatch);
+    fn admits(&mut self, stretch: &Stretch<'_>) -> usize {
+        stretch.length()
+    }
+
+    fn before_stretch(&mut self, stretch: &Stretch<'_>) {
+        self.follow(stretch.first.dispatch);
+        let first = self.site(&stretch.first);
+        match self.sites[first].stretches.iter_mut().find(|known| known.0 == stretch.length()) {
+            Some((_, runs)) => runs.add(Runs::of(&stretch.first)),
+            None => self.add_stretch(first, stretch),
         }
-        let likely = self.sites.get(self.current).map_or(0, |last| last.next);
-        self.current =
-            if self.sites.get(likely).is_some_and(|it| it.pc == step.pc) { likely } else { self.look_up(step) };
-        let (site, exec) = (&mut self.sites[self.current], step.wave.registers.exec());
-        site.runs += 1;
-        site.active_lanes += u64::from(exec.count_ones());
-        site.had_idle_half |= exec as u32 == 0 || exec >> 32 == 0;
+    }
+
+    fn before(&mut self, step: &Step<'_>) {
+        self.follow(step.dispatch);
+        self.current = self.site(step);
+        self.sites[self.current].runs.add(Runs::of(step));
     }
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {

@@ -104,6 +104,13 @@ struct Earlier {
     distance: u8,
 }
 
+/// All else follows from the instruction.
+impl PartialEq for Earlier {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.inst, &other.inst) && self.distance == other.distance
+    }
+}
+
 impl Earlier {
     /// The rules by which it may meet an instruction.
     #[inline]
@@ -113,7 +120,7 @@ impl Earlier {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Window {
     /// A wave's latest instructions that can start a hazard, nearest last.
     earlier: Vec<Earlier>,

@@ -91,7 +91,7 @@ impl Rules {
 }
 
 /// The hazards that a wave's instructions so far have opened.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recent {
     window: Window,
     pending: Pending,

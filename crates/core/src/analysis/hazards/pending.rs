@@ -45,6 +45,13 @@ pub struct Open {
     pub counts: [u8; 2],
 }
 
+impl PartialEq for Open {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.inst, &other.inst)
+            && (self.erratum, self.counter, self.counts) == (other.erratum, other.counter, other.counts)
+    }
+}
+
 /// A set of SGPRs, VCC and ttmps.
 type Sgprs = u128;
 
@@ -98,7 +105,7 @@ impl HazardEffects {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pending {
     /// By erratum, and then oldest first.
     open: Vec<Open>,

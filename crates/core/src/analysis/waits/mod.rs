@@ -11,14 +11,13 @@ mod sources;
 use std::rc::Rc;
 
 use self::counters::Order;
-use self::counters::capacity;
 pub use self::counters::{Counter, LDS, Queue, Wait};
 pub use self::counting::Counting;
 pub use self::expert::DEPENDENCY_MODE;
 use self::expert::Expert;
 pub use self::sources::REPLAY_MODE;
 use self::sources::Sources;
-use super::instruction_info::{InstructionInfo, Signature, Use, signature};
+use super::instruction_info::{InstructionInfo, Signature, Use};
 use crate::isa::{Registers, scalar};
 
 /// No counter bounds the scalar loads that nothing waits for. This does, so that work on each instruction is bounded.
@@ -97,6 +96,8 @@ pub struct Clash {
 pub struct InFlight {
     /// Oldest first.
     accesses: Vec<Access>,
+    /// It has at least the bits of all their signatures.
+    results: Signature,
     sources: Sources,
     expert: Expert,
 }
@@ -106,13 +107,21 @@ impl InFlight {
         &self.accesses
     }
 
+    /// Whether no access has yet to write or to read anything.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.accesses.is_empty() && self.sources.is_empty()
+    }
+
     pub fn is_in_expert_mode(&self) -> bool {
         self.expert.is_on
     }
 
+    #[inline]
     pub fn wait(&mut self, wait: Wait) {
         if wait != Wait::NONE {
             self.accesses.retain(|access| !access.is_covered_by(wait));
+            self.results = self.accesses.iter().fold(0, |all, access| all | access.signature);
             self.sources.wait(wait);
             self.expert.wait(wait);
         }
@@ -123,14 +132,16 @@ impl InFlight {
         self.accesses.iter().filter(move |access| access.is_covered_by(wait))
     }
 
+    /// A quick test, which rules out [`Self::clash`] for most instructions.
+    #[inline]
+    pub fn may_clash(&self, inst: &InstructionInfo) -> bool {
+        self.results & inst.signature != 0 || !self.sources.is_empty() || self.expert.is_on
+    }
+
     /// `lanes` are those whose VGPRs the instruction touches.
     #[inline]
     pub fn clash(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
-        let is_clear = self.accesses.iter().all(|access| access.signature & inst.signature == 0);
-        if is_clear && self.sources.is_empty() && !self.expert.is_on {
-            return None;
-        }
-        self.find_clash(inst, counting, lanes)
+        if self.may_clash(inst) { self.find_clash(inst, counting, lanes) } else { None }
     }
 
     fn find_clash(&self, inst: &InstructionInfo, counting: &Counting, lanes: u64) -> Option<Clash> {
@@ -186,13 +197,16 @@ impl InFlight {
         }
         self.expert.issue(inst, counting.pipes, counting.wait, counting.queue.map(|queue| queue.counter), issue);
         if !counting.is_flat {
-            return counting.queue.into_iter().for_each(|queue| self.add(inst, queue, counting.touches_lds, issue));
+            return counting
+                .queue
+                .into_iter()
+                .for_each(|queue| self.add(inst, counting, queue, counting.touches_lds, issue));
         }
         // A flat instruction raises both counters. Before gfx10, the side that it does not need may drop at any time.
         for (queue, is_needed) in [(counting.queue, issue.reaches_memory), (Some(LDS), issue.reaches_lds)] {
             match queue {
-                Some(queue) if is_needed => self.add(inst, queue, queue == LDS, issue),
-                Some(queue) if inst.features().store_counter => self.age(inst, queue),
+                Some(queue) if is_needed => self.add(inst, counting, queue, queue == LDS, issue),
+                Some(queue) if inst.features().store_counter => self.age(queue, counting.capacity(queue)),
                 _ => {}
             }
         }
@@ -205,13 +219,15 @@ impl InFlight {
         }
     }
 
-    fn add(&mut self, inst: &Rc<InstructionInfo>, queue: Queue, touches_lds: bool, issue: Issue) {
-        self.age(inst, queue);
-        let result = inst.uses.iter().find(|it| it.writes).copied();
+    fn add(&mut self, inst: &Rc<InstructionInfo>, counting: &Counting, queue: Queue, touches_lds: bool, issue: Issue) {
+        self.age(queue, counting.capacity(queue));
+        let &Counting { result, signature, .. } = counting;
         if result.is_some() || touches_lds {
             let Issue { step, lanes, .. } = issue;
-            self.accesses.drain(..self.accesses.len().saturating_sub(MOST_IN_FLIGHT));
-            let signature = signature(&result);
+            if self.accesses.len() > MOST_IN_FLIGHT {
+                self.accesses.drain(..self.accesses.len() - MOST_IN_FLIGHT);
+            }
+            self.results |= signature;
             self.accesses.push(Access {
                 inst: inst.clone(),
                 step,
@@ -226,17 +242,25 @@ impl InFlight {
         }
     }
 
-    fn age(&mut self, inst: &InstructionInfo, queue: Queue) {
-        let capacity = capacity(queue.counter, inst.family());
-        self.accesses.retain_mut(|access| {
-            access.younger += u8::from(access.queue == queue && queue.order != Order::Any);
-            access.queue != queue || access.younger < capacity
-        });
+    #[inline]
+    fn age(&mut self, queue: Queue, capacity: u8) {
+        if queue.order == Order::Any {
+            return;
+        }
+        let mut oldest = 0;
+        for access in self.accesses.iter_mut().filter(|access| access.queue == queue) {
+            access.younger += 1;
+            oldest = oldest.max(access.younger);
+        }
+        if oldest >= capacity {
+            self.accesses.retain(|access| access.queue != queue || access.younger < capacity);
+        }
     }
 
     /// Adds what another path has in flight, and says whether that is anything new.
     pub fn add_path(&mut self, other: &Self) -> bool {
         let mut has_grown = self.sources.add_path(&other.sources) | self.expert.add_path(&other.expert);
+        self.results |= other.results;
         for access in &other.accesses {
             let written = |it: &Access| it.result.map(|result| (result.registers, result.halves));
             match self.accesses.iter_mut().find(|own| own.queue == access.queue && written(own) == written(access)) {

@@ -143,8 +143,7 @@ impl Verifier {
 
     fn judge(&mut self, comparison: &Comparison, runs: Runs) -> Phase {
         let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
-        let [old, new] = runs.checkers.each_ref().map(|checker| checker.findings());
-        self.verdict.new_findings.extend(new_findings(&old, new, &origin));
+        self.verdict.new_findings.extend(new_findings(&runs.findings[BEFORE], runs.findings[AFTER].clone(), &origin));
         let (results, ends) = (runs.results(), &runs.machines);
         let failing = runs.measuring.found.iter().filter(|output| output.beyond > 0);
         let differing: Vec<_> = failing.map(|output| output.name.clone()).collect();

@@ -1,14 +1,14 @@
 //! The two ordinary runs of one kernel, and what is noted along them.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use super::measure::Measuring;
 use super::outputs::{Output, outputs};
 use super::spans::Spans;
 use super::tolerance::Tolerance;
-use crate::analysis::Checker;
 use crate::analysis::costs::{Profile, Profiler};
-use crate::machine::{AccessKind, Effects, Machine, Observer, Pause, Space, Step, Wave};
+use crate::analysis::{Checker, Finding};
+use crate::machine::{AccessKind, Effects, Machine, Observer, Pause, Space, Step, Stretch};
 use crate::rewrite::{AFTER, BEFORE, Comparison, FailedAssertion};
 
 /// Comparing a chunk of results takes about as long as this many instructions.
@@ -16,7 +16,9 @@ const CHUNK_COST: u64 = 1 << 10;
 
 pub struct Runs {
     pub machines: [Machine; 2],
-    pub checkers: [Checker; 2],
+    /// Of each side that has ended. They run one after the other, so only one checker holds memory at a time.
+    pub findings: Vec<Vec<Finding>>,
+    checker: Option<Checker>,
     profilers: [Profiler; 2],
     outputs: Vec<Output>,
     stores: Spans,
@@ -35,54 +37,89 @@ struct Watcher<'a> {
     failed: &'a mut Option<FailedAssertion>,
 }
 
-impl Observer for Watcher<'_> {
-    fn passed(&mut self, code: Range<u64>, times: u64) {
-        self.checker.passed(code, times);
-    }
-
-    fn wave_started(&mut self, wave: &Wave) {
-        self.checker.wave_started(wave);
-    }
-
-    fn before(&mut self, step: &Step<'_>) {
-        // With no active lane, a vector instruction shows nothing of what it does.
-        if step.wave.registers.exec() != 0 || step.instruction.info().unit.is_scalar() {
-            self.changes.touch(self.side, step.pc, 1);
-        }
+impl Watcher<'_> {
+    #[inline]
+    fn note_assertion(&mut self, step: &Step<'_>) {
         if self.side == AFTER && self.failed.is_none() {
             *self.failed = self.comparison.failed_assertion(step.wave, step.pc);
         }
+    }
+
+    /// With no active lane, a vector instruction shows nothing of what it does.
+    #[inline]
+    fn note_reached(&mut self, step: &Step<'_>) {
+        if step.wave.registers.exec() != 0 || step.instruction.info().unit.is_scalar() {
+            self.changes.touch(self.side, step.pc, 1);
+        }
+    }
+}
+
+impl Observer for Watcher<'_> {
+    fn admits(&mut self, stretch: &Stretch<'_>) -> usize {
+        self.checker.admits(stretch).min(self.profiler.admits(stretch))
+    }
+
+    fn before_stretch(&mut self, stretch: &Stretch<'_>) {
+        match stretch.first.wave.registers.exec() {
+            0 => stretch.steps().for_each(|step| self.note_reached(&step)),
+            _ => self.changes.touch(self.side, stretch.code().start, stretch.code().end - stretch.code().start),
+        }
+        // A guard's crash comes right after its branch, and so is never further into a stretch.
+        self.note_assertion(&stretch.first);
+        self.profiler.before_stretch(stretch);
+        self.checker.before_stretch(stretch);
+    }
+
+    fn before(&mut self, step: &Step<'_>) {
+        self.note_reached(step);
+        self.note_assertion(step);
         self.profiler.before(step);
         self.checker.before(step);
     }
 
     fn after(&mut self, step: &Step<'_>, effects: &Effects) -> ControlFlow<()> {
-        for access in effects.memory.accesses().iter().filter(|access| access.space == Space::Global) {
-            self.changes.touch(self.side, access.address, access.size.into());
-            if access.kind != AccessKind::Read {
-                self.stores.touch(self.side, access.address, access.size.into());
+        _ = self.profiler.after(step, effects);
+        let flow = self.checker.after(step, effects);
+        for (span, _) in self.checker.footprint().spans(Space::Global).take_while(|_| !effects.memory.is_empty()) {
+            for bytes in span.ranges() {
+                self.changes.touch(self.side, bytes.start, bytes.end - bytes.start);
+                if span.kind != AccessKind::Read {
+                    self.stores.touch(self.side, bytes.start, bytes.end - bytes.start);
+                }
             }
         }
-        _ = self.profiler.after(step, effects);
-        self.checker.after(step, effects)
+        flow
     }
 }
 
 impl Runs {
     pub fn new(comparison: &Comparison, machines: [Machine; 2]) -> Self {
         let (outputs, stores) = outputs(comparison, &machines);
-        let (checkers, profilers) = (machines.each_ref().map(Checker::new), machines.each_ref().map(Profiler::new));
-        Self { checkers, profilers, machines, outputs, stores, failed: None, measuring: Measuring::default() }
+        let (findings, profilers) = (Vec::new(), machines.each_ref().map(Profiler::new));
+        Self {
+            findings,
+            checker: None,
+            profilers,
+            machines,
+            outputs,
+            stores,
+            failed: None,
+            measuring: Measuring::default(),
+        }
     }
 
     /// Says whether either side has more to run.
     pub fn advance(&mut self, comparison: &Comparison, changes: &mut Spans, budget: u64) -> bool {
-        [BEFORE, AFTER].into_iter().any(|side| {
-            let (checker, stores, failed) = (&mut self.checkers[side], &mut self.stores, &mut self.failed);
-            let profiler = &mut self.profilers[side];
-            let mut watcher = Watcher { comparison, side, checker, profiler, changes, stores, failed };
-            self.machines[side].run(budget, &[], Some(&mut watcher)) != Pause::Finished
-        })
+        let side = self.findings.len();
+        let Some(machine) = self.machines.get_mut(side) else { return false };
+        let checker = self.checker.get_or_insert_with(|| Checker::new(machine));
+        checker.begin_slice(budget);
+        let (profiler, stores, failed) = (&mut self.profilers[side], &mut self.stores, &mut self.failed);
+        let mut watcher = Watcher { comparison, side, checker, profiler, changes, stores, failed };
+        if machine.run(budget, &[], Some(&mut watcher)) == Pause::Finished {
+            self.findings.extend(self.checker.take().map(|checker| checker.findings()));
+        }
+        self.findings.len() <= AFTER
     }
 
     pub fn profiles(&self, comparison: &Comparison) -> [Profile; 2] {

@@ -63,9 +63,8 @@ impl ScalarLoad {
         }
         record.begin(AccessKind::Read, true, (0..dwords).map(|index| Piece { at: 4 * index, size: 4 }));
         record.add_lane(0, (Space::Global, address), false);
-        for (register, index) in Registers::scalar(self.first.into(), self.dwords.into()).each().zip(0..) {
-            record.add_register(register, 4 * index, [registers.scalar[usize::from(register.first)]]);
-        }
+        let values = &registers.scalar[self.first.into()..][..self.dwords.into()];
+        record.add_scalars(Registers::scalar(self.first.into(), self.dwords.into()), values);
         true
     }
 }

@@ -38,6 +38,8 @@ pub struct Sources {
     scales: Vec<(Matrix, Scales)>,
     /// In the order of the registers and lanes that hold them.
     results: Vec<ResultElement>,
+    /// Whether every lane of D's registers holds elements, and C has each of them in the same place.
+    accumulates_in_place: bool,
 }
 
 /// An element of D, or the half of one that lies in one register.
@@ -61,16 +63,21 @@ impl Sources {
     pub fn new(instruction: &Instruction) -> Option<Self> {
         let shape = Shape::of(instruction.isa(), instruction)?;
         let [a, b, c, d] = [Matrix::A, Matrix::B, Matrix::C, Matrix::D].map(|it| shape.operand(instruction, it));
-        let mut results = Vec::new();
+        let (mut results, mut is_aligned) = (Vec::new(), true);
         for element in 0..shape.blocks * shape.m * shape.n {
             let [block, row, column] = [element / (shape.m * shape.n), element / shape.n % shape.m, element % shape.n];
             let at = shape.locate(Matrix::D, block, row, column);
+            is_aligned &= at == shape.locate(Matrix::C, block, row, column);
             let part = |(register, bits)| ResultElement { cell: (register, at.lane), bits, at: [block, row, column] };
             results.extend(registers_of(&shape, Matrix::D, at).map(part));
         }
         sort_by_number(&mut results, |it| u64::from(it.cell.0) << 8 | it.cell.1 as u64);
         let scales = [Matrix::A, Matrix::B].into_iter().filter_map(|it| Some((it, Scales::new(instruction, it)?)));
+        let cells = results.chunk_by(|a, b| a.cell == b.cell).count();
+        let is_full =
+            d?.registers().is_some_and(|it| cells == usize::from(it.count) * instruction.isa().wave().lanes());
         Some(Self {
+            accumulates_in_place: is_aligned && is_full,
             operands: [a?, b?, c?, d?],
             lane_sources: lane_sources(&shape, instruction),
             indices: shape
@@ -87,6 +94,13 @@ impl Sources {
     /// Elements that share a register repeat it.
     pub fn of<'a>(&'a self, file: &'a RegisterFile, result: Registers, lane: usize) -> impl Iterator<Item = Source> {
         self.of_bits(file, result, lane, u32::MAX)
+    }
+
+    /// The register of C that is the first source of each lane of this register of D, in the same lane, if one is.
+    pub fn accumulator(&self, file: &RegisterFile, result: Registers) -> Option<Registers> {
+        let [c, d] = [Matrix::C, Matrix::D].map(|it| vector_registers(&self.operands[it as usize], file));
+        let ((file, first), index) = (c.filter(|_| self.accumulates_in_place)?, result.first.checked_sub(d?.1)?);
+        Some(Registers { file, first: first + index, count: 1 })
     }
 
     /// The bits of that lane of that register that hold elements of D. gfx11's 16-bit results leave a half alone.

@@ -114,12 +114,16 @@ impl Barriers {
     }
 
     /// Takes account of an instruction that has run. A wave's end counts as its arrival.
+    #[inline]
     pub fn follow(&mut self, issued: &Issued<'_>, effects: &Effects, in_flight: &InFlight) {
-        let &Issued { site, step, wave, .. } = issued;
-        let has_ended = step.wave.state() == WaveState::Ended;
-        if !(has_ended || effects.barrier_signalled || site.counting.waits_at_barrier) {
-            return;
+        let has_ended = issued.step.wave.state() == WaveState::Ended;
+        if has_ended || effects.barrier_signalled || issued.site.counting.waits_at_barrier {
+            self.meet(issued, has_ended, effects, in_flight);
         }
+    }
+
+    fn meet(&mut self, issued: &Issued<'_>, has_ended: bool, effects: &Effects, in_flight: &InFlight) {
+        let &Issued { site, step, wave, .. } = issued;
         let barrier = if has_ended { Barrier::Workgroup } else { barrier_of(&site.inst, step) };
         let member = &mut self.members[wave.index];
         member.awaits = site.counting.waits_at_barrier.then_some(barrier);

@@ -43,8 +43,8 @@ impl Touch {
 pub type History = u32;
 
 pub const EMPTY: History = 0;
-/// A history and four bits of its dword's own fit in 32.
-const MOST_NODES: usize = 1 << 28;
+/// Higher numbers are no histories.
+pub const MOST_NODES: usize = 1 << 28;
 const RECENT: usize = 256;
 
 #[derive(Default)]

@@ -10,6 +10,7 @@ mod clusters;
 mod handover;
 mod history;
 mod idioms;
+mod lines;
 mod manner;
 mod race;
 mod regions;
@@ -30,13 +31,14 @@ pub use self::regions::Regions;
 use self::shadow::Shadow;
 use self::verdict::{Deferred, Judge};
 use self::viewpoint::Viewpoint;
-use super::check::{Check, Issued, Shared, Slots};
+use super::check::{Check, Issued, Shared, Slots, WaveSlot};
 use super::finding::Report;
 use super::site::Decoder;
 use crate::analysis::instruction_info::InstructionInfo;
 use crate::analysis::waits::{Access, InFlight, LDS, Wait};
 use crate::isa::Isa;
-use crate::machine::{AccessKind, Effects, Space, Span};
+use crate::isa::info::Class;
+use crate::machine::{AccessKind, Effects, Space, Span, Step};
 
 pub struct Races {
     groups: Slots<Group>,
@@ -77,20 +79,6 @@ impl Races {
         }
     }
 
-    #[inline]
-    fn group(&mut self, &Issued { step, wave, .. }: &Issued<'_>) -> &mut Group {
-        self.groups.at(wave.group, || {
-            let first_wave = step.wave.id - wave.index as u64;
-            self.first_live_wave = self.first_live_wave.min(first_wave);
-            Group {
-                barriers: Barriers::new(first_wave, wave.waves, &self.blank),
-                cluster: ClusterId::of(step),
-                lds: None,
-                deferred: Vec::new(),
-            }
-        })
-    }
-
     /// Checks and records what an instruction did to one memory.
     fn access<'a>(
         &mut self,
@@ -117,6 +105,9 @@ impl Races {
         }
         shared.in_flight.wait(wait);
 
+        if site.inst.class() == Class::Load && !sharing.acquires(AccessKind::Read) {
+            return;
+        }
         let member = &mut barriers.members[wave.index];
         for (span, _) in spans.clone().filter(|(span, _)| sharing.acquires(span.kind)) {
             memory.shadow.for_each_store(&span, |store| {
@@ -173,20 +164,24 @@ impl Races {
 }
 
 impl Check for Races {
-    fn before(&mut self, issued: &Issued<'_>, _: &mut Shared<'_>) {
-        self.group(issued);
-        let Some(Group { barriers, cluster, .. }) = self.groups.get(issued.wave.group) else { return };
-        let member = &mut barriers.members[issued.wave.index];
+    fn resume(&mut self, step: &Step<'_>, wave: WaveSlot) {
+        let Group { barriers, cluster, .. } = self.groups.at(wave.group, || {
+            let first_wave = step.wave.id - wave.index as u64;
+            self.first_live_wave = self.first_live_wave.min(first_wave);
+            let barriers = Barriers::new(first_wave, wave.waves, &self.blank);
+            Group { barriers, cluster: ClusterId::of(step), lds: None, deferred: Vec::new() }
+        });
+        let member = &mut barriers.members[wave.index];
         if let Some(cluster) = cluster.filter(|_| member.awaits_cluster()) {
             member.acquire(&self.clusters.at(cluster).completed);
         }
-        barriers.resume(issued.wave.index);
+        barriers.resume(wave.index);
     }
 
+    #[inline]
     fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
-        self.group(issued);
         let footprint = shared.footprint;
-        let stores = |space| footprint.spans(space).any(|(span, _)| span.kind != AccessKind::Read);
+        let stores = |space| footprint.list(space).iter().any(|span| span.kind != AccessKind::Read);
         if effects.memory.kind != AccessKind::Read && (stores(Space::Global) || stores(Space::Lds)) {
             self.note_store(issued, shared.report);
         }
@@ -195,13 +190,22 @@ impl Check for Races {
         }
         // A trap handler is not the user's kernel.
         if footprint.reaches(Space::Global) && !issued.step.wave.registers.privileged {
-            let regions = self.judge.regions.clone();
-            let spans = footprint.spans(Space::Global).filter(|(span, _)| regions.have(span));
-            if spans.clone().next().is_some() {
-                self.access(issued, Space::Global, spans, shared);
+            let regions = &self.judge.regions;
+            match footprint.list(Space::Global).iter().filter(|span| regions.have(span)).count() {
+                0 => {}
+                count if count == footprint.list(Space::Global).len() => {
+                    self.access(issued, Space::Global, footprint.spans(Space::Global), shared);
+                }
+                _ => {
+                    let regions = regions.clone();
+                    let spans = footprint.spans(Space::Global).filter(|(span, _)| regions.have(span));
+                    self.access(issued, Space::Global, spans, shared);
+                }
             }
         }
-        self.group(issued).barriers.follow(issued, effects, shared.in_flight);
+        if let Some(group) = self.groups.get(issued.wave.group) {
+            group.barriers.follow(issued, effects, shared.in_flight);
+        }
         if effects.cluster_signalled || effects.cluster_completed {
             self.follow_cluster(issued, effects, shared.in_flight);
         }

@@ -8,6 +8,7 @@ mod expert;
 mod global;
 mod hazards;
 mod lds;
+mod stretches;
 mod tensors;
 mod unchecked;
 mod undefined;

@@ -4,14 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::running::Running;
 use super::taints::{Difference, Source, Taint, junk};
-use crate::analysis::checks::dwords::Dwords;
+use crate::analysis::pages::Pages;
 use crate::machine::{AccessKind, Footprint, MemoryAccess, Space};
 
 /// By dword. The addresses of LDS and of scratch lie far apart.
 #[derive(Default)]
 pub struct Memory {
     /// A bit for each byte.
-    defined: Dwords<u8>,
+    defined: Pages<u8>,
     /// An undefined byte whose dword has no entry here holds the junk that it started with.
     derived: FxHashMap<u64, Taint>,
 }
@@ -19,6 +19,15 @@ pub struct Memory {
 /// The bytes in which anything differs.
 fn bytes_of([first, second]: Difference) -> u8 {
     (0..4).map(|byte| u8::from((first | second) >> (8 * byte) & 0xff != 0) << byte).sum()
+}
+
+/// The bytes that are in each of these sets. Most lists are too short for a vectorised loop to pay.
+#[inline]
+fn common_bytes(sets: &[u8]) -> u8 {
+    let (eights, rest) = sets.as_chunks();
+    let common = eights.iter().fold(u64::MAX, |all, &eight| all & u64::from_le_bytes(eight));
+    let common = [32, 16, 8].into_iter().fold(common, |all, half| all & all >> half) as u8;
+    rest.iter().fold(common, |all, set| all & set)
 }
 
 fn bits_of_bytes(bytes: u8) -> u32 {
@@ -37,17 +46,20 @@ impl Memory {
     /// If all that an instruction found in LDS and scratch was defined, marks what it wrote there as defined too.
     #[inline]
     pub fn try_define(&mut self, footprint: &Footprint) -> bool {
-        let spans = || footprint.spans(Space::Lds).chain(footprint.spans(Space::Scratch)).map(|(span, _)| span);
-        let mut missing = 0;
-        for span in spans().filter(|span| span.kind != AccessKind::Write) {
-            self.defined.for_each_run(span.first, span.count, |_, dwords| {
-                missing |= dwords.iter().fold(0, |missing, defined| missing | span.bytes & !defined);
-            });
+        let (lists, mut missing) = ([footprint.list(Space::Lds), footprint.list(Space::Scratch)], 0);
+        for list in lists {
+            for span in list.iter().filter(|span| span.kind != AccessKind::Write) {
+                self.defined.for_each_run(span.first, span.count, |dwords| {
+                    missing |= span.bytes & !common_bytes(dwords);
+                });
+            }
         }
-        for span in spans().filter(|span| missing == 0 && span.kind == AccessKind::Write) {
-            self.defined.for_each_run(span.first, span.count, |_, dwords| {
-                dwords.iter_mut().for_each(|defined| *defined |= span.bytes);
-            });
+        for list in lists {
+            for span in list.iter().filter(|span| missing == 0 && span.kind == AccessKind::Write) {
+                self.defined.for_each_run(span.first, span.count, |dwords| {
+                    dwords.iter_mut().for_each(|defined| *defined |= span.bytes);
+                });
+            }
         }
         missing == 0
     }

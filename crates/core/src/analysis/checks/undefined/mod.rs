@@ -5,27 +5,37 @@
 //! unselected or cancelled value is harmless, and a report is proof that the junk matters.
 
 mod memory;
+mod register_set;
 mod running;
+mod summary;
 mod taints;
 mod tracer;
 mod transfer;
 
 use self::memory::Memory;
 use self::running::Running;
+use self::summary::Summary;
 use self::taints::Taints;
 use self::tracer::Tracer;
-use super::check::{Check, Edited, Issued, Shared, Slots, WaveSlot};
+use super::check::{Check, Edited, Issued, Passage, Shared, Slots, WaveSlot};
 use super::site::Site;
 use crate::analysis::instruction_info::{Use, WHOLE};
+use crate::analysis::waits::InFlight;
 use crate::machine::registers::RegisterFile;
 use crate::machine::{Dispatch, Effects};
 
 pub struct UndefinedValues {
+    groups: Groups,
+    /// By the site that each starts at.
+    summaries: Slots<Summary>,
+    tracer: Tracer,
+}
+
+struct Groups {
     at_launch: Taints,
-    groups: Slots<Group>,
+    live: Slots<Group>,
     /// The waves of the last workgroup to end, whose memory the next one reuses.
     spare: Vec<Taints>,
-    tracer: Tracer,
 }
 
 struct Group {
@@ -37,19 +47,21 @@ impl UndefinedValues {
     pub fn new(dispatch: &Dispatch) -> Self {
         let file = RegisterFile::new(dispatch.isa());
         let at_launch = Taints::new(&dispatch.initial_registers(), file.all_lanes());
-        let tracer = Tracer::new(file);
-        Self { at_launch, groups: Slots::default(), spare: Vec::new(), tracer }
+        let groups = Groups { at_launch, live: Slots::default(), spare: Vec::new() };
+        Self { groups, summaries: Slots::default(), tracer: Tracer::new(file) }
     }
+}
 
-    #[inline]
-    fn state(&mut self, wave: WaveSlot) -> (&mut Tracer, &mut Taints, &mut Memory) {
-        let group = self.groups.at(wave.group, || {
+impl Groups {
+    #[inline(always)]
+    fn state(&mut self, wave: WaveSlot) -> (&mut Taints, &mut Memory) {
+        let group = self.live.at(wave.group, || {
             let mut waves = std::mem::take(&mut self.spare);
             waves.iter_mut().for_each(|taints| taints.reset_to(&self.at_launch));
             waves.resize_with(wave.waves, || self.at_launch.clone());
             Group { waves, memory: Memory::default() }
         });
-        (&mut self.tracer, &mut group.waves[wave.index], &mut group.memory)
+        (&mut group.waves[wave.index], &mut group.memory)
     }
 }
 
@@ -58,8 +70,27 @@ impl Check for UndefinedValues {
         !site.inst.uses.is_empty() || site.inst.is_memory()
     }
 
+    #[inline]
+    fn admits(&mut self, passage: &Passage<'_>, _: &InFlight) -> usize {
+        let summary = self.summaries.at(passage.sites[0].number, Summary::default);
+        if summary.length < passage.sites.len() {
+            *summary = Summary::of(passage.sites);
+        }
+        let (taints, _) = self.groups.state(passage.wave);
+        summary.defined_length(taints, passage.first.wave.registers.exec()).min(passage.sites.len())
+    }
+
+    #[inline]
+    fn pass(&mut self, passage: &Passage<'_>, _: &mut Shared<'_>) {
+        let (summary, (taints, _)) = (self.summaries.get(passage.sites[0].number), self.groups.state(passage.wave));
+        let summary = summary.expect("it has admitted the passage");
+        summary.define(taints, passage.first.wave.registers.exec(), passage.sites.len());
+    }
+
+    #[inline]
     fn before(&mut self, issued: &Issued<'_>, shared: &mut Shared<'_>) {
-        let (&Issued { site, step, lanes, .. }, (tracer, taints, _)) = (issued, self.state(issued.wave));
+        let (&Issued { site, step, lanes, .. }, tracer) = (issued, &mut self.tracer);
+        let (taints, _) = self.groups.state(issued.wave);
         if issued.lacks_headroom
             && let Some(allocation) = step.dispatch.allocation()
         {
@@ -74,16 +105,17 @@ impl Check for UndefinedValues {
         }
     }
 
+    #[inline]
     fn after(&mut self, issued: &Issued<'_>, effects: &Effects, shared: &mut Shared<'_>) {
         if issued.site.inst.uses.is_empty() && effects.memory.is_empty() {
             return;
         }
-        let (tracer, taints, memory) = self.state(issued.wave);
-        tracer.after(taints, memory, &Running::new(issued.site, issued.step, issued.lanes), effects, shared);
+        let (taints, memory) = self.groups.state(issued.wave);
+        self.tracer.after(taints, memory, &Running::new(issued.site, issued.step, issued.lanes), effects, shared);
     }
 
     fn edited(&mut self, wave: WaveSlot, what: Edited) {
-        let (_, taints, memory) = self.state(wave);
+        let (taints, memory) = self.groups.state(wave);
         match what {
             Edited::Registers(registers, lanes) => taints.define(registers, WHOLE, lanes),
             Edited::Byte(address) => memory.define_byte(address),
@@ -91,6 +123,6 @@ impl Check for UndefinedValues {
     }
 
     fn workgroup_ended(&mut self, slot: usize) {
-        self.spare = self.groups.free(slot).map(|group| group.waves).unwrap_or_default();
+        self.groups.spare = self.groups.live.free(slot).map(|group| group.waves).unwrap_or_default();
     }
 }

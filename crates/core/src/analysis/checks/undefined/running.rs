@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::taints::{FirstRead, Source, Taints};
+use super::taints::{FirstRead, Origin, Source, Taints};
 use crate::analysis::checks::finding::{FindingKind, Fix, Moment, Report, THERE};
 use crate::analysis::checks::site::Site;
 use crate::analysis::instruction_info::{Use, WHOLE};
 use crate::analysis::lanes::Routes;
+use crate::analysis::ones;
 use crate::isa::info::Class;
 use crate::isa::{File, Registers};
 use crate::machine::Step;
@@ -69,16 +70,63 @@ impl<'a> Running<'a> {
         self.inputs().find_map(|input| self.origin_of(taints, input, self.lanes_of(input)))
     }
 
-    /// What [`Self::origin_of_lane`] gives for every lane, in the usual case of a VGPR that nothing has written at all.
-    pub fn common_origin(&self, taints: &Taints) -> Option<Rc<FirstRead>> {
-        if self.site.inst.crosses_lanes || self.site.router.is_some() || self.site.matrix().is_some() {
-            return None;
+    /// Adds the origins of these undefined lanes of a VGPR.
+    fn add_origins_in(&self, taints: &Taints, register: Registers, mut lanes: u64, origins: &mut Vec<Origin>) {
+        let row = taints.row(register);
+        for (own, origin) in row.origins() {
+            origins.extend((own & lanes != 0).then(|| (own & lanes, origin.clone())));
+            lanes &= !own;
         }
-        let vectors = self.inputs().filter(|it| it.is_vector());
-        let mut registers = vectors.flat_map(|it| it.registers.each().map(move |register| (register, it.halves)));
-        let (first, _) = registers.find(|&(register, halves)| taints.lanes(register, halves) & self.lanes != 0)?;
-        let lane = self.lanes.trailing_zeros() as usize;
-        taints.row(first).is_unwritten(self.lanes).then(|| self.origin(taints, first, lane))
+        while let Some(lane) = ones(lanes).next() {
+            let origin = self.origin(taints, register, lane);
+            let alike = match origin.source {
+                Source::Register { lane: None, is_half: false, .. } => row.whole_lanes(),
+                Source::Register { lane: None, is_half: true, .. } => !row.whole_lanes(),
+                _ => 1 << lane,
+            };
+            origins.push((alike & lanes, origin));
+            lanes &= !alike;
+        }
+    }
+
+    /// Adds the origins of these lanes of one register of a vector result. Gives how many were traced one by one.
+    pub fn add_origins(
+        &self,
+        taints: &Taints,
+        routes: Option<&Routes>,
+        (result, register): (&Use, Registers),
+        mut lanes: u64,
+        origins: &mut Vec<Origin>,
+    ) -> u32 {
+        let mut take_from = |input: Registers, halves: u8| {
+            let own = taints.lanes(input, halves) & lanes;
+            if own != 0 {
+                self.add_origins_in(taints, input, own, origins);
+                lanes &= !own;
+            }
+        };
+        let stays_in_lane = !self.site.inst.crosses_lanes && self.site.router.is_none() && self.site.matrix().is_none();
+        if stays_in_lane {
+            for input in self.inputs().filter(|it| it.is_vector()) {
+                input.registers.each().for_each(|register| take_from(register, input.halves));
+            }
+        } else if let Some(matrix) = self.site.matrix() {
+            matrix.accumulator(&self.step.wave.registers, register).into_iter().for_each(|it| take_from(it, WHOLE));
+        }
+        let origin_of = |lane| self.origin_of_lane(taints, routes, (result, register), lane);
+        if stays_in_lane {
+            // The rest have it from a scalar.
+            origins.extend(ones(lanes).next().and_then(origin_of).map(|origin| (lanes, origin)));
+            return 0;
+        }
+        let start = origins.len();
+        for (lane, origin) in ones(lanes).filter_map(|lane| Some((lane, origin_of(lane)?))) {
+            match origins[start..].last_mut().filter(|last| Rc::ptr_eq(&last.1, &origin)) {
+                Some(last) => last.0 |= 1 << lane,
+                None => origins.push((1 << lane, origin)),
+            }
+        }
+        lanes.count_ones()
     }
 
     /// That of an undefined input on which this lane of one register of a result depends.

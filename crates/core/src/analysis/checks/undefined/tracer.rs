@@ -1,8 +1,10 @@
 //! Passes undefined values on through one instruction, by shadow execution.
 
+use std::ops::Range;
+
 use super::memory::Memory;
 use super::running::Running;
-use super::taints::{Taints, halves_of};
+use super::taints::{Differences, Masks, Origin, Taints, differing_halves, in_halves};
 use super::transfer::{Transfer, is_data};
 use crate::analysis::checks::check::Shared;
 use crate::analysis::checks::finding::Report;
@@ -14,6 +16,13 @@ use crate::isa::info::{Class, Flags, Pattern, Space};
 use crate::isa::{Extension, File, Format, Registers, Role, Type, scalar};
 use crate::machine::Effects;
 use crate::machine::registers::RegisterFile;
+
+/// The [`Shared::effort`] of running an instruction twice more, for each register of its result.
+const SHADOW_EFFORT: u64 = 30;
+const MATRIX_REGISTER_EFFORT: u64 = 150;
+/// That of following one lane by itself: to another lane, to memory, or through a row and a column of matrices.
+const LANE_EFFORT: u64 = 10;
+const MATRIX_LANE_EFFORT: u64 = 100;
 
 fn values(file: &RegisterFile, register: Registers) -> &[u32] {
     match register.file {
@@ -34,25 +43,74 @@ pub struct Tracer {
     runs: [RegisterFile; 2],
     /// Whether `runs` hold the results of the instruction that is running.
     has_shadowed: bool,
+    /// Whether all its inputs are defined.
+    is_defined: bool,
     /// Of that instruction, if it moves data between lanes and any of its registers is undefined.
     routes: Option<Box<Routes>>,
+    /// Room for [`Self::compare`].
+    changes: Vec<Change>,
+    origins: Vec<Origin>,
+    differences: Differences,
+}
+
+/// How one register of a result has come out.
+struct Change {
+    result: Use,
+    register: Registers,
+    written: u64,
+    differing: Masks,
+    /// Its part of [`Tracer::origins`].
+    origins: Range<usize>,
+}
+
+/// Works out how each lane of one register of a result differs in the two other runs. `undecided` is for a scalar.
+#[inline]
+fn subtract(
+    runs: &[RegisterFile; 2],
+    running: &Running<'_>,
+    register: Registers,
+    undecided: u64,
+    to: &mut Differences,
+) {
+    let real = values(&running.step.wave.registers, register);
+    for (run, to) in runs.iter().zip(to.iter_mut()) {
+        to.iter_mut().zip(values(run, register).iter().zip(real)).for_each(|(to, (other, real))| *to = other ^ real);
+    }
+    to[0][0] |= (undecided >> first_lane(running, register)) as u32;
+}
+
+/// Of a pair that holds a mask, the odd register has the upper lanes.
+fn first_lane(running: &Running<'_>, register: Registers) -> usize {
+    if register.first % 2 == 1 && running.is_wave64() && register.file == File::Scalar { 32 } else { 0 }
 }
 
 impl Tracer {
     pub fn new(file: RegisterFile) -> Self {
-        Self { runs: [file.clone(), file], has_shadowed: false, routes: None }
+        let (has_shadowed, is_defined, routes, changes, origins) = Default::default();
+        Self {
+            runs: [file.clone(), file],
+            has_shadowed,
+            is_defined,
+            routes,
+            changes,
+            origins,
+            differences: [[0; 64]; 2],
+        }
     }
 
-    /// Does all for an instruction that takes defined values to registers, and says whether this is one.
-    #[inline]
+    /// Does all that is needed before an instruction whose inputs are defined, and says whether this is one.
+    #[inline(always)]
     pub fn try_define(&mut self, taints: &mut Taints, site: &Site, lanes: u64) -> bool {
         let lanes_of = |it: &Use| if it.is_vector() { lanes } else { 1 };
         let is_defined = |it: &Use| !it.reads || taints.lanes(it.registers, it.halves) & lanes_of(it) == 0;
-        if site.router.is_some() || site.inst.is_memory() || !site.inst.uses.iter().all(is_defined) {
+        self.is_defined = site.inst.uses.iter().all(is_defined);
+        if !self.is_defined || site.router.is_some() || site.inst.info().class == Class::Atomic {
             return false;
         }
         (self.has_shadowed, self.routes) = (false, None);
-        site.results.iter().for_each(|it| taints.define(it.registers, it.halves, lanes_of(it)));
+        if !site.inst.is_memory() {
+            site.results.iter().for_each(|it| taints.define(it.registers, it.halves, lanes_of(it)));
+        }
         true
     }
 
@@ -92,12 +150,12 @@ impl Tracer {
         let (inst, real, file) = (&running.site.inst, &running.step.wave.registers, &mut self.runs[run]);
         (file.scalar, file.mode, file.privileged) = (real.scalar, real.mode, real.privileged);
         running.site.specials().iter().for_each(|&special| file.set_special(special, real.special(special)));
-        for register in inst.uses.iter().flat_map(|it| it.registers.each()) {
-            let values = values_mut(file, register);
-            values.copy_from_slice(self::values(real, register));
-            if let Some(taints) = taints {
-                let row = taints.row(register);
-                ones(row.lanes()).for_each(|lane| values[lane] ^= row.difference(lane)[run]);
+        for it in &inst.uses {
+            let taints = taints.filter(|taints| !taints.defined.has(it.registers));
+            for register in it.registers.each().filter(|_| it.is_vector() || taints.is_some()) {
+                let values = values_mut(file, register);
+                values.copy_from_slice(self::values(real, register));
+                taints.into_iter().for_each(|taints| taints.row(register).apply(run, values));
             }
         }
         file
@@ -107,8 +165,9 @@ impl Tracer {
         self.routes.as_ref().map_or(running.lanes_of(result), |routes| routes.written(result))
     }
 
+    #[inline]
     pub fn after(
-        &self,
+        &mut self,
         taints: &mut Taints,
         memory: &mut Memory,
         running: &Running<'_>,
@@ -116,60 +175,75 @@ impl Tracer {
         shared: &mut Shared<'_>,
     ) {
         if self.has_shadowed {
-            return self.compare(taints, running, shared.report);
+            return self.compare(taints, running, shared);
         }
         let (inst, mut loaded) = (&running.site.inst, Vec::new());
         let is_undefined = |it: &Use| is_data(it) && taints.lanes(it.registers, it.halves) & running.lanes_of(it) != 0;
-        if !effects.memory.is_empty() && (inst.uses.iter().any(is_undefined) || !memory.try_define(shared.footprint)) {
+        let sends_junk = || !self.is_defined && inst.uses.iter().any(is_undefined);
+        if !effects.memory.is_empty() && (sends_junk() || !memory.try_define(shared.footprint)) {
             loaded = Transfer { taints, memory, running, runs: &self.runs }.follow(&effects.memory, shared.report);
+            *shared.effort += LANE_EFFORT * effects.memory.accesses().len() as u64;
         }
         for result in &running.site.results {
             taints.define(result.registers, result.halves, self.written_lanes(running, result));
         }
-        for (register, lane, taint) in loaded {
-            taints.set(register, inst.get(Role::Dst).map_or(WHOLE, |it| it.halves), [(lane, taint)]);
+        for (register, lane, (difference, origin)) in loaded {
+            let halves = inst.get(Role::Dst).map_or(WHOLE, |it| it.halves);
+            [self.differences[0][lane], self.differences[1][lane]] = difference;
+            taints.set(register, halves, &[(1 << lane, origin)], &mut self.differences);
         }
     }
 
     /// Marks the results that came out differently.
-    fn compare(&self, taints: &mut Taints, running: &Running<'_>, report: &mut Report) {
+    fn compare(&mut self, taints: &mut Taints, running: &Running<'_>, shared: &mut Shared<'_>) {
         let (undecided, file) = (undecided_lanes(taints, running), &running.step.wave.registers);
-        let (results, common_origin) = (running.site.results.iter(), running.common_origin(taints));
+        let (of_register, of_lane) = match running.site.matrix() {
+            Some(_) => (MATRIX_REGISTER_EFFORT, MATRIX_LANE_EFFORT),
+            None => (SHADOW_EFFORT, LANE_EFFORT),
+        };
         // A result may be an input too, so nothing is marked until all origins are known.
-        let mut changes = Vec::new();
-        for (result, register) in results.flat_map(|it| it.registers.each().map(move |register| (it, register))) {
-            // Of a pair that holds a mask, the odd register has the upper lanes.
-            let first_lane = if register.first % 2 == 1 && running.is_wave64() && !result.is_vector() { 32 } else { 0 };
-            let [real, first, second] = [file, &self.runs[0], &self.runs[1]].map(|file| values(file, register));
-            let (written, mut differing, mut tainted) = (self.written_lanes(running, result), [0; 2], Vec::new());
-            for lane in ones(written & file.all_lanes()) {
-                let difference =
-                    [first[lane] ^ real[lane] | (undecided >> first_lane) as u32, second[lane] ^ real[lane]];
-                let halves = halves_of(difference);
-                differing[0] |= u64::from(halves & LOW != 0) << lane;
-                differing[1] |= u64::from(halves & HIGH != 0) << lane;
-                if halves & result.halves != 0 {
-                    let lowest_bit = (difference[0] | difference[1]).trailing_zeros() as usize;
-                    let from = if result.is_vector() { lane } else { first_lane + lowest_bit };
-                    let own = || running.origin_of_lane(taints, self.routes.as_deref(), (result, register), from);
-                    let origin = common_origin.clone().filter(|_| result.is_vector()).or_else(own);
-                    tainted.extend(origin.map(|origin| (lane, (difference, origin))));
-                }
+        for (result, register) in
+            running.site.results.iter().flat_map(|it| it.registers.each().map(move |one| (it, one)))
+        {
+            let (written, mut differing) = (self.written_lanes(running, result), [0; 2]);
+            if undecided != 0 || self.runs.iter().any(|run| values(run, register) != values(file, register)) {
+                subtract(&self.runs, running, register, undecided, &mut self.differences);
+                differing = differing_halves(&self.differences, written & file.all_lanes());
             }
-            changes.push((result, register, written, differing, tainted));
+            let (tainted, routes, start) =
+                (in_halves(differing, result.halves), self.routes.as_deref(), self.origins.len());
+            if tainted != 0 && result.is_vector() {
+                let traced = running.add_origins(taints, routes, (result, register), tainted, &mut self.origins);
+                *shared.effort += of_lane * u64::from(traced);
+            } else if tainted != 0 {
+                let lowest_bit = (self.differences[0][0] | self.differences[1][0]).trailing_zeros() as usize;
+                let from = first_lane(running, register) + lowest_bit;
+                self.origins.extend(running.origin_of_lane(taints, routes, (result, register), from).map(|it| (1, it)));
+            }
+            *shared.effort += of_register;
+            self.changes.push(Change {
+                result: *result,
+                register,
+                written,
+                differing,
+                origins: start..self.origins.len(),
+            });
         }
-        for (result, register, written, differing, tainted) in changes {
+        for Change { result, register, written, differing, origins } in self.changes.drain(..) {
             // The half that it does not name is defined too, where that has come out the same.
-            taints.define(register, result.halves, written);
-            taints.define(register, LOW, written & !differing[0]);
-            taints.define(register, HIGH, written & !differing[1]);
+            let kept = |half: u8, differing: u64| !written | if result.halves & half == 0 { differing } else { 0 };
+            taints.keep(register, [kept(LOW, differing[0]), kept(HIGH, differing[1])]);
             let is_exec = register.overlaps(Registers::scalar(scalar::EXEC, if running.is_wave64() { 2 } else { 1 }));
-            match tainted.first() {
-                Some((_, (_, origin))) if is_exec => running.report(origin, "decides which lanes are active", report),
-                Some(_) if !result.is_exec() => taints.set(register, result.halves, tainted),
+            match &self.origins[origins] {
+                [(_, origin), ..] if is_exec => running.report(origin, "decides which lanes are active", shared.report),
+                origins @ [_, ..] if !result.is_exec() => {
+                    subtract(&self.runs, running, register, undecided, &mut self.differences);
+                    taints.set(register, result.halves, origins, &mut self.differences);
+                }
                 _ => {}
             }
         }
+        self.origins.clear();
     }
 }
 

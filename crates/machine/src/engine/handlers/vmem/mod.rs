@@ -10,3 +10,4 @@ pub mod general;
 pub mod lower;
 mod mover;
 mod pattern;
+pub mod recorded;
