@@ -17,6 +17,7 @@ import wavestep
 @pytest.fixture
 def replay(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.delenv("WAVESTEP_URL", raising=False)
     program = os.environ.get("WAVESTEP_BIN") or shutil.which("wavestep") or pytest.skip("needs `wavestep` on PATH")
 
     def replay(link):
@@ -51,6 +52,18 @@ def test_a_run_that_is_too_large_for_a_link_is_saved(replay, tmp_path):
     path = Path(bare(COPY).run(source, np.zeros(4, np.uint8), workgroup=4).link())
     assert (path.parent, replay(path)["status"]) == (tmp_path, "completed")
     assert (tmp_path / "arg1.bin").read_bytes() == source[:4].tobytes()
+
+
+def test_the_environment_names_the_page(monkeypatch):
+    target = np.zeros(4, np.uint8)
+    run = bare(COPY).run(np.ones(4, np.uint8), target, workgroup=4)
+    monkeypatch.setenv("WAVESTEP_URL", "https://example.org/tool/")
+    assert run.link().startswith("https://example.org/tool/#ws=")
+    assert run.link("https://example.com/").startswith("https://example.com/#ws=")
+    with pytest.raises(AssertionError, match="Open the run: https://example.org/tool/#ws="):
+        run.assert_close(target, target + 1)
+    monkeypatch.setenv("WAVESTEP_URL", "")
+    assert run.link().startswith("http://127.0.0.1:8080/#ws=")
 
 
 def test_saving_replaces_no_file_of_another_kind(tmp_path):

@@ -25,6 +25,10 @@ _MAX_LINK_IN_MESSAGE = 100_000
 _MAX_LINES_IN_MESSAGE = 5
 
 
+def _page(base: str | None) -> str:
+    return base if base is not None else (os.environ.get("WAVESTEP_URL", "").strip() or DEFAULT_BASE)
+
+
 def _source_line(place: Record | None) -> SourceLine | None:
     return SourceLine(**place) if place else None
 
@@ -81,13 +85,15 @@ class Run:
         fields, text = self._job.profile()
         return Profile(parse(fields), text)
 
-    def link(self, base: str = DEFAULT_BASE) -> str:
+    def link(self, base: str | None = None) -> str:
         """A link that opens this run in the page that is served at `base`, at its end or just before its fault.
+
+        The default base is the environment's `WAVESTEP_URL`, or else the address of `cargo xtask serve`.
 
         It holds the kernel, its source files and the arrays' contents. If that is too much for a link, the run is
         saved in the temporary folder, and this gives the file's path.
         """
-        return self._job.link(self._bookmark, {}, base) or self._temporary_file(self._job, {})
+        return self._job.link(self._bookmark, {}, _page(base)) or self._temporary_file(self._job, {})
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Writes what `link` holds to a `.wavestep` file, which the page and the command line open."""
@@ -104,7 +110,7 @@ class Run:
         return file.name
 
     def assert_close(
-        self, actual: object, expected: ArrayLike, *, rtol: float = 0, atol: float = 0, base: str = DEFAULT_BASE
+        self, actual: object, expected: ArrayLike, *, rtol: float = 0, atol: float = 0, base: str | None = None
     ) -> None:
         """Asserts that one of the run's arrays has the expected values, as `numpy.testing.assert_allclose` does.
 
@@ -114,6 +120,7 @@ class Run:
             return
         buffers, files, view = expectation(self._memory, actual, expected, rtol, atol)
         job = self._with_launch(self._launch | {"buffers": buffers}, self._files | files)
+        base = _page(base)
         link = job.link(self._bookmark, view, base)
         if link and len(link) <= _MAX_LINK_IN_MESSAGE:
             raise AssertionError(f"{difference}\nOpen the run: {link}")

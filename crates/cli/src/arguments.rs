@@ -202,11 +202,14 @@ pub struct Link {
     /// A launch file, which goes into the link with the files that it names.
     #[arg(long, short, value_name = "FILE")]
     pub launch: Option<PathBuf>,
-    /// Where the page is served.
-    #[arg(long, value_name = "URL", default_value = api::DEFAULT_BASE)]
-    pub base: String,
+    /// Where the page is served [default: WAVESTEP_URL, else http://127.0.0.1:8080/].
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    /// Open the link in your browser too, or in the program that BROWSER names.
+    #[arg(long)]
+    pub open: bool,
     /// Write a saved file in place of printing a link. It can hold far more.
-    #[arg(long, value_name = "FILE", conflicts_with = "base", value_parser = file_only())]
+    #[arg(long, value_name = "FILE", value_parser = file_only())]
     pub save: Option<PathBuf>,
 }
 

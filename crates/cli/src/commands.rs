@@ -8,7 +8,7 @@ use std::time::Instant;
 use wavestep_core::api::{Error, FindingKind, Output, RunOptions};
 use wavestep_core::report::{self, RunReport, Style};
 
-use crate::arguments::{Asm, Command, Descriptor, Disasm, Link, List, OutputFormat, Run};
+use crate::arguments::{Asm, Command, Descriptor, Disasm, List, OutputFormat, Run};
 use crate::input::{load, load_with_sources};
 use crate::{files, progress, terminal};
 
@@ -25,7 +25,7 @@ pub fn execute(command: Command) -> Result<bool, Error> {
         Command::Rewrite(arguments) => crate::rewrite::rewrite(arguments),
         Command::Compare(arguments) => crate::compare::compare(arguments),
         Command::Descriptor(arguments) => descriptor(&arguments).map(|()| true),
-        Command::Link(arguments) => link(arguments).map(|()| true),
+        Command::Link(arguments) => crate::link::link(arguments).map(|()| true),
     }
 }
 
@@ -144,18 +144,4 @@ fn descriptor(arguments: &Descriptor) -> Result<(), Error> {
         false => report::describe_descriptor(arguments.target, arguments.words[..].try_into()?, arguments.json),
     };
     terminal::print(|out| out.write_all(text.as_bytes()))
-}
-
-fn link(arguments: Link) -> Result<(), Error> {
-    let job = load_with_sources(arguments.input, arguments.launch.as_deref())?;
-    let packed = job.pack();
-    if let Some(path) = &arguments.save {
-        files::write(path, &packed.saved_file()?)?;
-        terminal::list("the file holds", &packed.contents());
-        return Ok(());
-    }
-    let too_large = "this is too large for a link: `--save NAME.wavestep` writes a file that the page opens";
-    let link = packed.link(&arguments.base).ok_or_else(|| Error::new(too_large))?;
-    terminal::list("anyone who has the link has", &packed.contents());
-    terminal::print(|out| writeln!(out, "{link}"))
 }

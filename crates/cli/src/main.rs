@@ -5,6 +5,7 @@ mod commands;
 mod compare;
 mod files;
 mod input;
+mod link;
 mod progress;
 mod rewrite;
 mod sources;

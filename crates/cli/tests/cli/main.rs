@@ -11,6 +11,7 @@ mod host;
 mod includes;
 #[cfg(unix)]
 mod interrupt;
+mod link;
 mod profile;
 mod reports;
 mod rewrite;

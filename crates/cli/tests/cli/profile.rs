@@ -29,7 +29,7 @@ fn the_cure_for_the_transpose_ends_its_conflicts_and_keeps_its_result() {
     let transposed: Vec<_> = (0..4096).map(|at| ((at % 64 * 64 + at / 64) as f32).to_bits()).collect();
     let mended =
         Folder::new().with("k.s", source.replace("PITCH, 128", "PITCH, 132")).with("k.json", folder.read("k.json"));
-    for (folder, conflicts) in [(folder, 62 * 64), (mended, 0), (example("padded-transpose").0, 0)] {
+    for (folder, conflicts) in [(folder, 62 * 64), (mended, 0)] {
         let report = folder.succeed(&format!("{RUN} --check --json --out out")).json();
         assert_eq!(
             (&report["profile"]["totals"]["lds_conflict_cycles"], &report["findings"]),

@@ -72,7 +72,7 @@ pub use self::stops::SourceBreakpoint;
 pub use self::tensor_descriptor::tensor_descriptor_bytes;
 pub use crate::analysis::checks::FindingKind;
 pub use crate::document::link::DEFAULT_BASE;
-pub use crate::input::{Problem, Reading};
+pub use crate::input::{MAX_BYTES_IN_PAGE, Problem, Reading};
 pub use crate::isa::{Target, WaveSize};
 pub use crate::object::Bytes;
 pub use crate::syntax::Severity;
