@@ -26,6 +26,9 @@ test.describe("with the service worker", () => {
     await wavestep.openExample("Divergence");
     await wavestep.run();
     await expect((await wavestep.tab("Graph")).getByRole("option").first()).toBeVisible();
+    await page.goto(`${site.address}manual/#search=lds banks`);
+    await page.getByRole("link", { name: /^Profile: LDS banks/ }).click();
+    await expect(page.getByRole("heading", { name: "LDS banks" })).toBeInViewport();
   });
 
   test("a new release is announced, and taken on reloading", async ({ page }) => {

@@ -18,8 +18,10 @@ function watchForFaults(context: BrowserContext, faults: string[]): void {
   context.on("weberror", (error) => faults.push(String(error.error())));
   context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   context.on("request", (request) => {
+    // The first request of a new tab has no frame yet.
+    if (request.isNavigationRequest()) return;
     const own = request.serviceWorker()?.url() ?? request.frame().url();
-    if (!request.isNavigationRequest() && new URL(request.url()).origin !== new URL(own).origin) {
+    if (new URL(request.url()).origin !== new URL(own).origin) {
       faults.push(`request to ${request.url()}`);
     }
   });

@@ -15,13 +15,14 @@ export interface Site {
   close(): void;
 }
 
-export async function serve(folder: string): Promise<Site> {
+export async function serve(folder: string, headers: Record<string, string> = {}): Promise<Site> {
   const files = sirv(folder, { dev: true, etag: true });
   const sent: string[] = [];
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(`${PATH}/`)) return void response.writeHead(404).end();
     const path = request.url.slice(PATH.length);
     request.url = path;
+    response.setHeaders(new Map(Object.entries(headers)));
     response.on("finish", () => response.statusCode === 200 && sent.push(path));
     files(request, response);
   });

@@ -32,7 +32,9 @@ export class Wavestep {
     this.notices = page.getByRole("region", { name: "Notices" });
   }
 
-  static async visit(page: Page, address: string): Promise<Wavestep> {
+  /** As someone who has ended the tour, unless `withTour`. */
+  static async visit(page: Page, address: string, { withTour = false } = {}): Promise<Wavestep> {
+    if (!withTour) await page.addInitScript('try { localStorage.setItem("wavestep.tour", "over") } catch {}');
     await page.goto(address);
     return new Wavestep(page).loaded();
   }
@@ -132,6 +134,14 @@ export class Wavestep {
   async openExample(title: string): Promise<void> {
     await this.pick("Examples", title);
     await expect(this.page).toHaveTitle(new RegExp(title));
+  }
+
+  /** Types into the palette, and takes its first match. */
+  async command(query: string): Promise<void> {
+    await this.settled();
+    await this.page.keyboard.press("ControlOrMeta+k");
+    await this.select("Search").fill(query);
+    await this.select("Search").press("Enter");
   }
 
   /** Pastes over all of the source. */

@@ -1,7 +1,6 @@
 /*{
   "title": "An abort on gfx8",
   "summary": "A kernel to try your own handler on, and see what it damages",
-  "order": 75,
   "target": "gfx803",
   "launch": {"workgroup": [64, 1, 1]},
   "view": {"tab": "traps", "traps.part": "handler"}

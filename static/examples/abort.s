@@ -1,7 +1,6 @@
 /*{
   "title": "s_trap 2 into the handler",
   "summary": "A failed check aborts one wave: read the ttmps, then resume it",
-  "order": 60,
   "target": "gfx1100",
   "launch": {
     "grid": [64, 1, 1],

@@ -1,7 +1,6 @@
 /*{
   "title": "The ADDTID erratum",
   "summary": "gfx1250 A0 reads the wrong LDS: watch it happen, then cure it under Rewrite",
-  "order": 85,
   "target": "gfx1250",
   "launch": {
     "grid": [32, 1, 1],

@@ -1,7 +1,6 @@
 /*{
   "title": "Transpose with bank conflicts",
   "summary": "A column of the tile lies in one bank: read the cure in Profile, and apply it",
-  "order": 47,
   "target": "gfx942",
   "launch": {
     "grid": [64, 16, 1],

@@ -1,7 +1,6 @@
 /*{
   "title": "PC-relative calls",
   "summary": "Three ways to reach code by its distance, with gfx1250's s_add_pc_i64",
-  "order": 50,
   "target": "gfx1250",
   "launch": {
     "grid": [32, 1, 1],

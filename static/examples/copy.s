@@ -1,7 +1,6 @@
 /*{
   "title": "Copy with a ragged tail",
   "summary": "100 values in waves of 64: watch EXEC switch lanes off",
-  "order": 10,
   "target": "gfx942",
   "launch": {
     "grid": [128, 1, 1],

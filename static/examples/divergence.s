@@ -1,7 +1,6 @@
 /*{
   "title": "Divergence",
   "summary": "An if and an else inside a loop that each lane leaves in its own time",
-  "order": 20,
   "target": "gfx1100",
   "launch": {
     "grid": [32, 1, 1],

@@ -1,7 +1,6 @@
 /*{
   "title": "Matrix multiply",
   "summary": "A 16 by 16 product in four MFMA instructions",
-  "order": 40,
   "target": "gfx942",
   "launch": {
     "grid": [64, 1, 1],

@@ -1,7 +1,6 @@
 /*{
   "title": "A missing wait",
   "summary": "Right in an emulator, wrong on a GPU: see Problems, and fix it",
-  "order": 100,
   "target": "gfx942",
   "launch": {
     "grid": [128, 1, 1],

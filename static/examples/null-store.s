@@ -1,7 +1,6 @@
 /*{
   "title": "A null store into the handler",
   "summary": "A memory violation, from the fault to the stopped wave",
-  "order": 70,
   "target": "gfx900",
   "launch": {
     "workgroup": [64, 1, 1],

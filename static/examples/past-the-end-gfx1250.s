@@ -1,7 +1,6 @@
 /*{
   "title": "Past the end on gfx1250's layout",
   "summary": "The same slip with a 57-bit base and a size that spans three words",
-  "order": 81,
   "target": "gfx1250",
   "launch": {
     "workgroup": [32, 1, 1],

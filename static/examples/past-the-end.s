@@ -1,7 +1,6 @@
 /*{
   "title": "A buffer load past its end",
   "summary": "A size in elements where bytes are meant: lanes from 16 on load 0",
-  "order": 80,
   "target": "gfx942",
   "launch": {
     "workgroup": [64, 1, 1],

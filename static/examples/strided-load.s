@@ -1,7 +1,6 @@
 /*{
   "title": "Strided load",
   "summary": "One field of each struct: see how little of each cache line is used",
-  "order": 49,
   "target": "gfx942",
   "launch": {
     "grid": [512, 1, 1],

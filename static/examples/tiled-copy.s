@@ -1,7 +1,6 @@
 /*{
   "title": "A tiled copy with a ragged edge",
   "summary": "gfx1250 moves whole tiles through LDS, and clips them at the tensor's end",
-  "order": 82,
   "target": "gfx1250",
   "launch": {
     "grid": [64, 2, 1],

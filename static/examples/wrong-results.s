@@ -1,7 +1,6 @@
 /*{
   "title": "Wrong results",
   "summary": "A transpose that misses its expected values",
-  "order": 45,
   "target": "gfx942",
   "launch": {
     "workgroups": [1],

@@ -35,7 +35,10 @@ Object.assign(globalThis, {
   Wavestep: { build: BUILD, claim, claimed, openViewer, openGraph },
 });
 // There are no service workers outside HTTPS and loopback. The site then works, but only online.
-addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
+// An embed leaves its reader's browser as it is.
+if (!("embed" in document.documentElement.dataset)) {
+  addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
+}
 
 start({ module_or_path: fetchModule("page") }).catch((error: unknown) => {
   const splash = document.getElementById("splash");

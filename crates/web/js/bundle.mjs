@@ -1,10 +1,13 @@
-// `node bundle.mjs SITE`, the last step of xtask's build: bundles the scripts, styles and examples into the
-// site, which already has the WebAssembly, and lists it for the service worker.
+// `node bundle.mjs SITE`, the last step of xtask's build: bundles the scripts, styles, examples and manual into
+// the site, which already has the WebAssembly, and lists it for the service worker.
 
 import { createHash } from "node:crypto";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { copyFileSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
 import { build } from "esbuild";
+import { writeEmbed } from "./site/embed.mjs";
+import { writeExamples } from "./site/examples.mjs";
+import { writeManual } from "./site/manual.mjs";
 
 const site = resolve(process.argv[2] ?? "dist");
 const scripts = import.meta.dirname;
@@ -18,7 +21,10 @@ const common = { bundle: true, minify: true, format: "esm", target: "es2022", lo
  */
 function filesIn(folder, extension) {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
-  return names.filter((name) => name.endsWith(extension)).sort();
+  return names
+    .filter((name) => name.endsWith(extension))
+    .map((name) => name.replaceAll(sep, "/"))
+    .sort();
 }
 
 /**
@@ -30,48 +36,8 @@ function hashOf(files) {
   return hash.digest("hex").slice(0, 16);
 }
 
-/**
- * @param {object} launch
- * @returns {string} JSON with each innermost list or object on one line.
- */
-function launchText(launch) {
-  return JSON.stringify(launch, null, 2).replace(/[[{][^[\]{}]*[\]}]/g, (innermost) =>
-    innermost.replace(/\n\s*/g, " "),
-  );
-}
-
-/**
- * An example is assembly under a comment that holds its title and settings as JSON (static/examples/README.md).
- * @param {string} file
- * @returns {{order: number}}
- */
-function readExample(file) {
-  const parts = /^\/\*([\s\S]*?)\*\/\s*\n([\s\S]*)$/.exec(readFileSync(join("static/examples", file), "utf8"));
-  try {
-    const settings = JSON.parse(parts?.[1] ?? "");
-    return { ...settings, launch: settings.launch && launchText(settings.launch), source: parts?.[2] };
-  } catch (cause) {
-    throw new Error(`static/examples/${file} must start with a /* comment */ that holds JSON`, { cause });
-  }
-}
-
-/**
- * A compiled example is a code object and a launch file of one name. The page fetches the code object when it is picked.
- * @param {{name: string, order: number}} entry
- * @returns {{order: number}}
- */
-function addCompiledExample({ name, ...settings }) {
-  const [path, file] = [join("static/examples/compiled", name), `example-${name}.co`];
-  copyFileSync(`${path}.co`, join(site, file));
-  const compiled = { launch: readFileSync(`${path}.json`, "utf8"), file };
-  return { ...settings, ...compiled };
-}
-
 for (const file of ["index.html", "icon.svg"]) copyFileSync(join("static", file), join(site, file));
-
-const compiled = JSON.parse(readFileSync("static/examples/compiled/menu.json", "utf8")).map(addCompiledExample);
-const examples = [...filesIn("static/examples", ".s").map(readExample), ...compiled];
-writeFileSync(join(site, "examples.json"), JSON.stringify(examples.sort((a, b) => a.order - b.order)));
+writeExamples(site);
 
 // Folders sort as base, kit, panels, so that the more particular rules come later.
 const imports = filesIn("static/styles", ".css").map((name) => `@import ${JSON.stringify(`./${name}`)};`);
@@ -95,7 +61,10 @@ await build({
 // With a CodeMirror of its own, since one that it shared with boot.js would be another request before the first step.
 await build({ ...common, entryPoints: [join(scripts, "viewer.ts")], splitting: true, outdir: site });
 
-const files = readdirSync(site).sort();
+await writeManual(site, common);
+await writeEmbed(site, common);
+
+const files = filesIn(site, "").filter((name) => statSync(join(site, name)).isFile());
 await build({
   ...common,
   entryPoints: [join(scripts, "service-worker/service-worker.ts")],

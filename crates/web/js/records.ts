@@ -5,6 +5,17 @@ const PREFIX = "wavestep.record.";
 const HANDOVER_MS = 2000;
 const own = new Set<string>();
 
+/** There are none outside HTTPS and loopback, and asking for them may throw where storage is denied. */
+function lockManager(): LockManager | undefined {
+  try {
+    return navigator.locks;
+  } catch {
+    return undefined;
+  }
+}
+
+const locks = lockManager();
+
 /** Makes the record this tab's for as long as it lives, unless it is another's. */
 export async function claim(id: string, wasOwn: boolean): Promise<boolean> {
   const options = wasOwn ? { signal: AbortSignal.timeout(HANDOVER_MS) } : { ifAvailable: true };
@@ -13,15 +24,15 @@ export async function claim(id: string, wasOwn: boolean): Promise<boolean> {
       granted(held !== null);
       return held ? new Promise(() => {}) : undefined;
     };
-    navigator.locks.request(PREFIX + id, options, hold).catch(() => granted(false));
+    locks?.request(PREFIX + id, options, hold).catch(() => granted(false));
   };
-  // There are no locks outside HTTPS and loopback. Any other tab may then have the record.
-  if (own.has(id) || (navigator.locks ? await new Promise(lock) : wasOwn)) own.add(id);
+  // Without locks, any other tab may have the record.
+  if (own.has(id) || (locks ? await new Promise(lock) : wasOwn)) own.add(id);
   return own.has(id);
 }
 
 /** The records that any tab has claimed. */
 export async function claimed(): Promise<string[]> {
-  const held = (await navigator.locks?.query().catch(() => undefined))?.held ?? [];
+  const held = (await locks?.query().catch(() => undefined))?.held ?? [];
   return [...own, ...held.map(({ name = "" }) => name.replace(PREFIX, ""))];
 }

@@ -10,6 +10,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+mod address;
 mod breakpoints;
 mod buffers;
 mod compare;
@@ -35,6 +36,7 @@ mod traps;
 mod variables;
 mod waves;
 
+pub use self::address::*;
 pub use self::breakpoints::*;
 pub use self::buffers::*;
 pub use self::common::*;
@@ -75,6 +77,7 @@ type Server = fn(&mut Session, Message) -> Message;
 
 /// Each finds the handler of a request by its name, if the request is that panel's.
 const PANELS: &[fn(&str) -> Option<Server>] = &[
+    address::server_of,
     breakpoints::messages::server_of,
     buffers::messages::server_of,
     compare::messages::server_of,

@@ -20,8 +20,8 @@ async function releases(): Promise<string[]> {
 async function fill(): Promise<void> {
   const name = `${prefix}${RELEASE} ${Date.now()}`;
   // "no-cache" asks the server, which answers 304 for what the first visit has just loaded.
-  // The page is kept under its folder's address, because some servers redirect index.html there.
-  const requests = FILES.map((file) => new Request(file === "index.html" ? "./" : file, { cache: "no-cache" }));
+  // A page is kept under its folder's address, because some servers redirect index.html there.
+  const requests = FILES.map((file) => new Request(`./${file}`.replace(/index\.html$/, ""), { cache: "no-cache" }));
   try {
     await (await caches.open(name)).addAll(requests);
   } catch (error) {
@@ -40,9 +40,10 @@ async function dropOlderReleases(): Promise<void> {
 }
 
 async function answer(request: Request): Promise<Response> {
-  if (request.mode === "navigate") await dropOlderReleases();
-  const [cacheName = prefix] = await releases();
   const address = new URL(request.url).pathname.replace(/\/index\.html$/, "/");
+  // The manual opens beside a page that still needs its release.
+  if (request.mode === "navigate" && address === new URL(self.registration.scope).pathname) await dropOlderReleases();
+  const [cacheName = prefix] = await releases();
   return (await caches.match(address, { cacheName, ignoreVary: true })) ?? fetch(request);
 }
 

@@ -10,6 +10,10 @@ use crate::kit::dom::property;
 
 #[derive(Clone, Default)]
 pub struct Example {
+    /// As in its address.
+    pub name: String,
+    /// What it teaches.
+    pub group: &'static str,
     /// What to look at, in a line.
     pub summary: String,
     pub document: OpenExample,
@@ -26,9 +30,13 @@ pub async fn fetch_file(address: &str) -> Result<Blob, JsValue> {
     JsFuture::from(get(address).await?.blob()?).await?.dyn_into()
 }
 
+/// A list in one of the site's files.
+pub async fn fetch_json(address: &str) -> Result<Array, JsValue> {
+    JsFuture::from(get(address).await?.json()?).await?.dyn_into()
+}
+
 pub async fn fetch() -> Result<Vec<Example>, JsValue> {
-    let examples: Array = JsFuture::from(get("examples.json").await?.json()?).await?.dyn_into()?;
-    Ok(examples.iter().filter_map(|example| read(&example)).collect())
+    Ok(fetch_json("examples.json").await?.iter().filter_map(|example| read(&example)).collect())
 }
 
 /// The browser parses the JSON, which spares the page a parser of its own.
@@ -50,5 +58,7 @@ fn read(example: &JsValue) -> Option<Example> {
         ..OpenExample::default()
     };
     document.view.extend(Object::keys(&view).iter().filter_map(setting));
-    Some(Example { summary: text("summary")?, document, file: text("file") })
+    // The examples are read once, and stay for as long as the page does.
+    let group = text("group")?.leak();
+    Some(Example { name: text("name")?, group, summary: text("summary")?, document, file: text("file") })
 }

@@ -3,6 +3,7 @@
 //! A panel shows a view with [`App::watch`], changes things with [`App::send`], and keeps its own choices in an
 //! [`App::setting`], which links and reloads restore. It holds no other state that matters.
 
+mod address;
 mod checking;
 mod comparing;
 mod examples;
@@ -29,7 +30,8 @@ use wavestep_core::view::{
 };
 use web_sys::Blob;
 
-pub use self::examples::Example;
+pub use self::address::{Arrival, instruction_address, is_embedded, site_address};
+pub use self::examples::{Example, fetch_json};
 pub use self::notices::{Notice, Notices};
 use self::opening::Waiting;
 use self::saving::Saving;
@@ -64,6 +66,8 @@ pub struct App {
     pub is_stalled: RwSignal<bool>,
     pub notices: Notices,
     pub examples: RwSignal<Vec<Example>>,
+    /// `None` until the page has found out.
+    pub arrival: RwSignal<Option<Arrival>>,
     /// Fires when another document has been opened, or the same one in a new worker.
     pub opened: Trigger,
     /// Is set as a request goes that may replace any editor's text: to true if that is a version of the same text.
@@ -98,6 +102,7 @@ impl App {
             is_stalled: RwSignal::default(),
             notices: Notices::default(),
             examples: RwSignal::default(),
+            arrival: RwSignal::default(),
             opened: Trigger::new(),
             replacing: RwSignal::default(),
             stored: Trigger::new(),
@@ -118,7 +123,9 @@ impl App {
         app.watch_into(app.source, || GetSource);
         app.watch_into(app.history, || GetHistory);
         app.notice_stalls();
-        app.keep_saving();
+        if !is_embedded() {
+            app.keep_saving();
+        }
         app.keep_checking();
         spawn_local(app.before_other_actions(app.open_first()));
         app

@@ -23,6 +23,9 @@ pub struct Storing {
 
 impl App {
     pub(super) fn store(self, record: Record) {
+        if super::is_embedded() {
+            return;
+        }
         let was_idle = self.storing.try_update_value(|it| {
             let was_idle = it.queue.is_empty();
             match it.queue.iter_mut().skip(1).find(|waiting| waiting.id == record.id) {

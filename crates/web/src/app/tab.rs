@@ -6,6 +6,8 @@ use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
 use web_sys::Storage;
 
+use super::is_embedded;
+
 /// Keys of `sessionStorage`, which a duplicated tab inherits. The second is there only between one page's end and the
 /// next one's start.
 const SHOWN: &str = "wavestep.record";
@@ -42,6 +44,7 @@ pub fn recall() -> Option<(String, bool)> {
     Some((shown?, is_reload))
 }
 
+/// A frame would share it with the tab that it is in.
 fn storage() -> Option<Storage> {
-    window().session_storage().ok()?
+    (!is_embedded()).then(|| window().session_storage().ok()?)?
 }

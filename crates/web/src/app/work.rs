@@ -4,12 +4,12 @@ use js_sys::JsString;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{
-    Advance, EditAsAssembly, Failure, GetView, Message, OpenExample, OpenFile, OpenLink, Ownership, Reopen, Request,
+    Address, Advance, EditAsAssembly, Failure, GetView, Message, OpenExample, OpenFile, Ownership, Reopen, Request,
     Travel,
 };
 use web_sys::Blob;
 
-use super::{App, Example, Notice, Record, examples, store, tab};
+use super::{App, Arrival, Example, Notice, Record, examples, is_embedded, store, tab};
 use crate::envelope::{Envelope, blob_of};
 use crate::kit::busy::Busy;
 use crate::kit::{dom, typing};
@@ -18,15 +18,24 @@ use crate::kit::{dom, typing};
 const ARRIVAL_STEPS: u64 = 50_000;
 
 impl App {
-    pub fn open_example(self, example: Example) {
-        let Example { document, file, .. } = example;
+    /// By its place among [`App::examples`].
+    pub fn open_example(self, index: usize) {
+        let Some(Example { document, file, .. }) = self.examples.read_untracked().get(index).cloned() else { return };
         self.in_turn(move || match file {
             Some(address) => self.report(self.before_other_actions(self.open_compiled(document, address))),
             None => self.report(self.open(document, None)),
         });
     }
 
-    async fn open_compiled(self, example: OpenExample, address: String) -> Result<(), Failure> {
+    /// The name of the example that is open, unless the user has changed it.
+    pub async fn unchanged_example(self) -> Option<String> {
+        self.keep().await;
+        let kept = self.saving.with_value(|it| it.kept.as_ref().map(|kept| (kept.ownership, kept.name.clone())));
+        let (_, title) = kept.filter(|(ownership, _)| *ownership == Ownership::Borrowed)?;
+        self.examples.read_untracked().iter().find(|it| it.document.name == title).map(|it| it.name.clone())
+    }
+
+    pub(super) async fn open_compiled(self, example: OpenExample, address: String) -> Result<(), Failure> {
         let failure = |_| Failure::new("The example did not load. Check the connection, and pick it again.");
         self.open(example, Some(examples::fetch_file(&address).await.map_err(failure)?)).await
     }
@@ -34,15 +43,11 @@ impl App {
     /// Opens pasted text, which may be a link.
     pub fn open_text(self, text: &JsString) {
         let address = text.starts_with("http", 0).then(|| String::from(text.trim_end()));
-        let text = text.clone();
-        self.in_turn(move || {
-            match address.filter(|address| address.contains('#') && !address.contains(char::is_whitespace)) {
-                Some(link) => self.report(self.open(OpenLink { link }, None)),
-                None => {
-                    self.report(self.open(OpenFile { name: String::new(), bytes: Vec::new() }, Some(blob_of(&text))))
-                }
-            }
-        });
+        if let Some(address) = address.filter(|it| it.contains('#') && !it.contains(char::is_whitespace)) {
+            return self.follow(address);
+        }
+        let file = blob_of(text);
+        self.in_turn(move || self.report(self.open(OpenFile { name: String::new(), bytes: Vec::new() }, Some(file))));
     }
 
     pub fn edit_as_assembly(self) {
@@ -78,38 +83,34 @@ impl App {
         records
     }
 
-    /// Opens the link in the address, or else this tab's work, the latest work of any tab, or the first example.
+    /// Opens the work in the address, or else this tab's work, the latest work of any tab, or the first example.
     pub(super) async fn open_first(self) {
         let _busy = Busy::begin();
-        let (examples, records) = futures::future::join(examples::fetch(), store::list()).await;
+        let stored = async { if is_embedded() { Vec::new() } else { store::list().await.unwrap_or_default() } };
+        let (examples, records) = futures::future::join(examples::fetch(), stored).await;
         self.examples.set(examples.unwrap_or_default());
-        let (records, shown) = (records.unwrap_or_default(), tab::recall());
-        let own = shown.and_then(|(id, is_reload)| Some((records.iter().find(|it| it.id == id)?, is_reload)));
+        let own = tab::recall().and_then(|(id, is_reload)| Some((records.iter().find(|it| it.id == id)?, is_reload)));
         let earlier = own.or(records.first().map(|record| (record, false)));
-        if self.open_address().await {
+        let mut address = self.address_in_bar().await;
+        let has_address = self.arrival.read_untracked().is_some();
+        if !has_address {
+            self.arrival.set(Some(if earlier.is_some() { Arrival::Return } else { Arrival::FirstVisit }));
+        }
+        // An instruction is shown beside the work that would have opened anyway.
+        let instruction = address.take_if(|(address, _)| matches!(address, Address::Instruction { .. }));
+        if self.open_address(address).await {
             self.offer_way_back(earlier.map(|(record, _)| record.clone())).await;
-        } else if !self.resume(earlier).await {
+        } else if !(has_address && is_embedded() || self.resume(earlier).await) {
             let example = self.examples.read_untracked().first().cloned().unwrap_or_default();
             // Unlike `open`, this leaves the notice of a link that has failed.
             _ = self.replace::<OpenExample>(Message::request(example.document).into(), Vec::new()).await;
             self.opened.notify();
         }
-        let on_address = move |_: &web_sys::Event| spawn_local(async move { _ = self.open_address().await });
-        dom::listen(&window(), "hashchange", on_address);
+        self.open_address(instruction).await;
+        dom::listen(&window(), "hashchange", move |_: &web_sys::Event| {
+            self.report(async move { Ok(self.open_address(self.address_in_bar().await).await) });
+        });
         dom::announce_ready();
-    }
-
-    async fn open_address(self) -> bool {
-        let link = location().hash().unwrap_or_default();
-        if link.is_empty() {
-            return false;
-        }
-        // The link stays in the address until its work is in the store.
-        self.is_opening_address.set_value(true);
-        let outcome = self.open(OpenLink { link }, None).await;
-        self.is_opening_address.set_value(false);
-        self.note_change(None);
-        outcome.map_err(|failure| self.notices.show(Notice::error(failure.message).about("link"))).is_ok()
     }
 
     async fn resume(self, earlier: Option<(&Record, bool)>) -> bool {
@@ -141,7 +142,11 @@ impl App {
         async move { reply.await.map(|()| self.opened.notify()) }
     }
 
-    fn open<R: Request<Reply = ()>>(self, request: R, file: Option<Blob>) -> impl Future<Output = Result<(), Failure>> {
+    pub(super) fn open<R: Request<Reply = ()>>(
+        self,
+        request: R,
+        file: Option<Blob>,
+    ) -> impl Future<Output = Result<(), Failure>> {
         let reply = self.replace::<R>(Envelope { message: Message::request(request), file }, Vec::new());
         self.leave_work(async move { reply.await.map(|()| self.opened.notify()) })
     }
@@ -193,7 +198,9 @@ impl App {
     }
 
     async fn offer_way_back(self, previous: Option<Record>) {
-        let Some(previous) = previous.filter(|record| record.ownership != Ownership::Borrowed) else { return };
+        let Some(previous) = previous.filter(|it| it.ownership != Ownership::Borrowed && !is_embedded()) else {
+            return;
+        };
         let _busy = Busy::begin();
         self.finish_storing().await;
         let text = match self.refused_records().iter().any(|refused| refused.id == previous.id) {

@@ -31,7 +31,7 @@ pub use self::editor::{CodeEditor, Editor, Pasting, SourceHooks};
 pub use self::fields::{Checkbox, CopyButton, FileButton, Select, TextField, choices, numbered};
 pub use self::icon::{Icon, IconButton};
 pub use self::note::{Note, Tone, note, prose, prose_nodes};
-pub use self::picker::{Picker, PickerOption};
+pub use self::picker::{Options, Picker, PickerOption};
 pub use self::redraw::redraw_on_change;
 pub use self::segmented::Segmented;
 pub use self::splitter::Splitter;

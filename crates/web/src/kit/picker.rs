@@ -99,8 +99,9 @@ pub fn Picker(
     }
 }
 
+/// The search field and the list. `close` hears the id of what was picked, if anything was.
 #[component]
-fn Options(
+pub fn Options(
     label: &'static str,
     options: Signal<Vec<PickerOption>>,
     filter: Option<RwSignal<String>>,

@@ -6,8 +6,8 @@ use super::dom::{self, aria};
 
 #[derive(Clone, Copy)]
 pub struct Tab {
-    id: &'static str,
-    label: &'static str,
+    pub id: &'static str,
+    pub label: &'static str,
     panel: fn() -> AnyView,
     count: Signal<usize>,
 }

@@ -5,13 +5,14 @@ use wavestep_core::view::{
     CallMode, FollowWave, GetTimeline, Mark, MarkKind, MenuOption, Pause, RunCommand, Status, StepKind, StepUnit,
 };
 
-use crate::app::App;
+use crate::app::{App, is_embedded};
 use crate::kit::text::grouped;
 use crate::kit::{Checkbox, Icon, Select, TextField, dom, prose};
 
 const ALL_WAVES: &str = "controls.all";
 const UNIT: &str = "controls.unit";
 const INVITATION: &str = "Paste or drop your own code anywhere, or pick an example. F10 steps and F5 runs.";
+const KEYS: &str = "Step with the buttons above, or click here and press F10. F5 runs.";
 const FIRST_STEPS: &str = "F10 steps and F5 runs. The grid, buffers and arguments are under Launch.";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -204,7 +205,11 @@ fn Position() -> impl IntoView {
 fn StatusLine() -> impl IntoView {
     let app = App::get();
     let is_example = move || app.examples.read().iter().any(|example| example.document.name == app.source.read().name);
-    let hint = move || if is_example() { INVITATION } else { FIRST_STEPS };
+    let hint = move || match is_example() {
+        _ if is_embedded() => KEYS,
+        true => INVITATION,
+        false => FIRST_STEPS,
+    };
     let message = Memo::new(move |_| {
         app.status
             .with(|status| status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| hint().into())))

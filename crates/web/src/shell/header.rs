@@ -3,31 +3,36 @@
 use leptos::prelude::*;
 use wavestep_core::view::{Export, MenuOption, Save, SetTarget, SetWave, Travel};
 
+use super::commands::{PALETTE_KEY, REDO_KEY, UNDO_KEY};
 use super::recent::Recent;
 use super::share::Share;
+use super::state::{MODES, Shell};
 use crate::app::{App, Setting};
 use crate::kit::{Icon, IconButton, Picker, PickerOption, Segmented, Select, dom, text};
 
 /// How many of the ranked targets head the list.
 const LIKELY: usize = 6;
-const MODES: &[(&str, &str)] = &[("explore", "Explore"), ("rewrite", "Rewrite"), ("compare", "Compare")];
 
 #[component]
-pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
+pub fn Header(mode: Setting, shell: Shell) -> impl IntoView {
     view! {
         <header>
             <h1><img src="icon.svg" alt="" width="20" height="20" /> <span>"Wavestep"</span></h1>
             <TargetPicker />
             <WaveSize />
             <Examples />
-            <Open />
+            <Open recent=shell.recent />
             <Exports />
             <TravelButton travel=Travel::Undo />
             <TravelButton travel=Travel::Redo />
             <span class="spacer" />
             <Segmented label="Mode" options=MODES value=mode.signal() on_change=mode.setter() />
-            <Share />
-            <IconButton icon=Icon::Help label="Help" on_click=move || help.set(true) />
+            <button class="quiet" aria-keyshortcuts="Control+K" on:click=move |_| shell.show(shell.palette)>
+                "Commands" <kbd aria-hidden="true">{PALETTE_KEY}</kbd>
+            </button>
+            <a href="manual/" target="_blank">"Manual"</a>
+            <Share shell />
+            <IconButton icon=Icon::Help label="Help" on_click=move || shell.show(shell.help) />
         </header>
     }
 }
@@ -36,7 +41,7 @@ pub fn Header(mode: Setting, help: RwSignal<bool>) -> impl IntoView {
 fn TravelButton(travel: Travel) -> impl IntoView {
     let app = App::get();
     let (name, key, icon) =
-        if travel == Travel::Undo { ("Undo", "Ctrl+Z", Icon::Undo) } else { ("Redo", "Ctrl+Shift+Z", Icon::Redo) };
+        if travel == Travel::Undo { ("Undo", UNDO_KEY, Icon::Undo) } else { ("Redo", REDO_KEY, Icon::Redo) };
     let step =
         Memo::new(move |_| app.history.with(|it| if travel == Travel::Undo { &it.undo } else { &it.redo }.clone()));
     let title =
@@ -107,25 +112,20 @@ fn Examples() -> impl IntoView {
     let app = App::get();
     let options = Signal::derive(move || {
         let option = |(index, example): (usize, &crate::app::Example)| PickerOption {
+            group: example.group,
             detail: example.summary.clone(),
             is_current: example.document.name == app.source.read().name,
             ..PickerOption::new(index, &example.document.name)
         };
         app.examples.read().iter().enumerate().map(option).collect()
     });
-    let on_pick = move |index: String| {
-        let example = index.parse().ok().and_then(|index: usize| app.examples.read_untracked().get(index).cloned());
-        if let Some(example) = example {
-            app.open_example(example);
-        }
-    };
+    let on_pick = move |index: String| index.parse().into_iter().for_each(|index| app.open_example(index));
     view! { <Picker label="Examples" class="quiet examples" text="Examples" options on_pick /> }
 }
 
 #[component]
-fn Open() -> impl IntoView {
+fn Open(recent: RwSignal<bool>) -> impl IntoView {
     let app = App::get();
-    let recent = RwSignal::new(false);
     let options = vec![
         PickerOption::new("file", "A file…"),
         PickerOption::new("recent", "Recent work…"),

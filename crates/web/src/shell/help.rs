@@ -2,39 +2,38 @@
 
 use leptos::prelude::*;
 
+use super::state::Shell;
+use super::{commands, tour};
 use crate::kit::Dialog;
-use crate::panels::controls::CONTROLS;
 
-const OTHER_KEYS: [(&str, &str); 10] = [
-    ("F9", "Set or clear a breakpoint"),
-    ("/", "Search the listing"),
-    ("Ctrl+Z", "Undo any change to your work"),
-    ("Ctrl+Shift+Z", "Redo"),
-    ("Ctrl+O", "Open a file"),
-    ("Ctrl+S", "Save everything as a file"),
+/// The browser and the editor see to these.
+const OTHER_KEYS: [(&str, &str); 3] = [
     ("Ctrl+V", "Outside a field: open what you copied"),
     ("Ctrl+Space", "In the source: complete a mnemonic"),
     ("Ctrl+F", "In the source: find and replace"),
-    ("?", "This help"),
 ];
 
 #[component]
-pub fn Help(open: RwSignal<bool>) -> impl IntoView {
-    let table = |keys: Vec<(&'static str, &'static str)>| {
-        let row = |(key, meaning)| view! { <dt><kbd>{key}</kbd></dt> <dd>{meaning}</dd> };
-        view! { <dl>{keys.into_iter().map(row).collect_view()}</dl> }
+pub fn Help(shell: Shell) -> impl IntoView {
+    let keys = commands::all().filter(|it| !it.key.is_empty()).map(|it| (it.key, it.name)).chain(OTHER_KEYS);
+    let keys: Vec<_> = keys.collect();
+    let table = |keys: &[(&'static str, &'static str)]| {
+        let row =
+            |&(key, meaning): &(&'static str, &'static str)| view! { <dt><kbd>{key}</kbd></dt> <dd>{meaning}</dd> };
+        view! { <dl>{keys.iter().map(row).collect_view()}</dl> }
     };
     view! {
-        <Dialog title="Help" open>
+        <Dialog title="Help" open=shell.help>
             <p>
                 "Wavestep disassembles, runs and rewrites AMD GPU machine code, wholly in this browser. "
                 "Paste or drop assembly, hex, C arrays, listings, code objects, bundles or a whole library, "
                 "and with it a launch file if you have one."
             </p>
-            <div class="keys">
-                {table(CONTROLS.iter().map(|control| (control.key, control.name)).collect())}
-                {table(OTHER_KEYS.into())}
+            <div class="row">
+                <button on:click=move |_| tour::start(shell)>"Take the tour"</button>
+                <a href="manual/" target="_blank">"Read the manual"</a>
             </div>
+            <div class="keys">{keys.chunks(keys.len().div_ceil(2)).map(table).collect_view()}</div>
             <p>
                 "Code that was compiled with -g steps by line, and an inlined function counts as a call. The menu "
                 "beside the controls steps by instruction instead. Step back undoes the last step exactly. In "

@@ -1,20 +1,29 @@
 //! The layout of the page, and what belongs to the page as a whole.
 
+mod commands;
+mod embed;
 mod header;
 mod help;
 mod intake;
 mod keys;
 mod notices;
+mod palette;
 mod recent;
 mod share;
+mod state;
+mod tour;
 
 use leptos::prelude::*;
 
+use self::embed::Embed;
 use self::header::Header;
 use self::help::Help;
 use self::intake::Intake;
 use self::notices::NoticeBoard;
-use crate::app::App;
+use self::palette::Palette;
+use self::state::Shell;
+use self::tour::Tour;
+use crate::app::{App, is_embedded};
 use crate::kit::{Splitter, Tabs, dom};
 use crate::panels::controls::Controls;
 use crate::panels::graph::CODE_TAB;
@@ -24,7 +33,7 @@ use crate::panels::{self};
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| own_up(&panic.to_string())));
-    mount_to_body(Page);
+    mount_to_body(Root);
 }
 
 /// After a panic no view can be trusted to update, so the splash comes back over them.
@@ -36,14 +45,19 @@ fn own_up(panic: &str) {
 }
 
 #[component]
-fn Page() -> impl IntoView {
-    let app = App::start();
-    let mode = app.setting("mode", "explore");
-    let help = RwSignal::new(false);
-    keys::listen(app, help);
-    Effect::new(move || document().set_title(&format!("{} – Wavestep", app.source.read().title)));
+fn Root() -> impl IntoView {
+    let shell = Shell::new(App::start());
+    keys::listen(shell);
+    Effect::new(move || document().set_title(&format!("{} – Wavestep", shell.app.source.read().title)));
+    if is_embedded() { view! { <Embed /> }.into_any() } else { view! { <Page shell /> }.into_any() }
+}
+
+#[component]
+fn Page(shell: Shell) -> impl IntoView {
+    let mode = shell.app.setting("mode", "explore");
     view! {
-        <Header mode help />
+        <Header mode shell />
+        <Tour shell />
         // Explore stays while hidden, so that the editor keeps its place.
         <main class="explore" hidden=move || mode.is("rewrite") || mode.is("compare")><Explore /></main>
         <Show when=move || mode.is("rewrite")>
@@ -52,7 +66,8 @@ fn Page() -> impl IntoView {
         <Show when=move || mode.is("compare")>
             <main class="pane before-after compare">{untrack(panels::compare::panel)}</main>
         </Show>
-        <Help open=help />
+        <Help shell />
+        <Palette shell />
         <Intake mode />
         <NoticeBoard />
     }

@@ -118,12 +118,17 @@ fn remove(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A rename would fail where `target` is on another file system. The site has no folders within.
+/// A rename would fail where `target` is on another file system.
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {
         let entry = entry?;
-        fs::copy(entry.path(), to.join(entry.file_name()))?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            copy_folder(&from, &to)?;
+        } else {
+            fs::copy(from, to)?;
+        }
     }
     Ok(())
 }

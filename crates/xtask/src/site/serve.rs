@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use super::Build;
 use crate::shell::{command, root};
 
-const SOURCES: [&str; 5] = ["crates/code", "crates/machine", "crates/core", "crates/web", "static"];
+const SOURCES: [&str; 6] = ["crates/code", "crates/machine", "crates/core", "crates/web", "static", "docs"];
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]

@@ -10,6 +10,7 @@ pub(super) mod types;
 mod values;
 
 pub use self::messages::*;
+pub(super) use self::reference::without_suffix;
 use self::values::WaveSnapshots;
 use super::common::rows;
 use crate::isa::{Extension, Instruction, Isa, Target};
@@ -39,7 +40,7 @@ fn default_isa(name: &str) -> Result<Isa, Failure> {
 }
 
 impl Session {
-    fn reference_isa(&self, target: Option<&str>) -> Result<Isa, Failure> {
+    pub(super) fn reference_isa(&self, target: Option<&str>) -> Result<Isa, Failure> {
         match (target, &self.code) {
             (None, Ok(code)) => code.program().isa().map_err(Failure::new),
             _ => default_isa(target.or(self.document.source.target.map(Target::name)).unwrap_or(FIRST_TARGET)),

@@ -27,9 +27,12 @@ impl Handle for GetReference {
 
 /// The mnemonic of a query that was copied from a listing, with its encoding's suffix and perhaps its operands.
 fn mnemonic_in(query: &str) -> Option<&str> {
-    let word = query.split_whitespace().next().filter(|word| is_mnemonic(word))?;
+    query.split_whitespace().next().filter(|word| is_mnemonic(word)).map(without_suffix)
+}
+
+pub(in crate::view) fn without_suffix(mnemonic: &str) -> &str {
     let suffixes = ["_dpp", "_sdwa", "_e64", "_e32"];
-    Some(suffixes.iter().fold(word, |name, suffix| name.strip_suffix(suffix).unwrap_or(name)))
+    suffixes.iter().fold(mnemonic, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
 }
 
 /// That of a VOPD pair would speak of both halves.

@@ -5,10 +5,10 @@ use wavestep_core::view::{GetReference, MenuOption, ReferenceEntry, Subject};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::explanation::explanation;
-use crate::app::App;
+use crate::app::{App, instruction_address};
 use crate::kit::dom::{self, aria};
 use crate::kit::text::grouped;
-use crate::kit::{Scroller, Select, VirtualList, VirtualNode, keyed_rows, prose_nodes};
+use crate::kit::{CopyButton, Scroller, Select, VirtualList, VirtualNode, keyed_rows, prose_nodes};
 
 pub fn panel() -> AnyView {
     let app = App::get();
@@ -20,6 +20,15 @@ pub fn panel() -> AnyView {
     let total = Signal::derive(move || list.read().total);
     let drawn = Memo::new(move |_| list.with(|list| list.first..list.first + list.entries.len()));
     let entry_at = move |row: usize| list.with(|list| list.entries.get(row.checked_sub(list.first)?).cloned());
+    // One that is named from elsewhere, as by an address, may lie anywhere in the list.
+    Effect::new(move || {
+        let name = name.get();
+        if !name.is_empty() && !list.read_untracked().entries.iter().any(|entry| entry.name == name) {
+            query.set(name);
+            scroller.reveal(0);
+        }
+    });
+    let address = move || std::future::ready(untrack(|| instruction_address(&list.read().target, &name.get())));
     let rows = keyed_rows(drawn, move |row| entry_at(row).map(|entry| (name.is(&entry.name), entry)), draw);
     let on_click = move |event: MouseEvent| {
         if let Some(mnemonic) = dom::closest(&event, "data-name").and_then(|row| row.get_attribute("data-name")) {
@@ -46,7 +55,7 @@ pub fn panel() -> AnyView {
         <div class="toolbar reference-search">
             <input
                 type="search" aria-label="Search the instructions" placeholder="A name, or words such as median f32"
-                spellcheck="false" autocomplete="off" on:keydown=on_key
+                spellcheck="false" autocomplete="off" prop:value=query on:keydown=on_key
                 on:input:target=move |event| {
                     query.set(event.target().value());
                     scroller.reveal(0);
@@ -57,6 +66,7 @@ pub fn panel() -> AnyView {
                 value=Signal::derive(move || list.read().target.clone()) on_change=target.setter()
             />
             <span class="dim" role="status">{move || format!("{} found", grouped(total.get() as u64))}</span>
+            <Show when=move || !name.is("")><CopyButton label="Copy its address" text=address /></Show>
         </div>
         <VirtualList
             scroller label="Reference" total drawn rows class:reference=true on:click=on_click on:keydown=on_key

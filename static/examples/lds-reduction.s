@@ -1,7 +1,6 @@
 /*{
   "title": "LDS reduction",
   "summary": "Four waves sum 256 floats, and meet at a barrier in each round",
-  "order": 30,
   "target": "gfx90a",
   "launch": {
     "grid": [256, 1, 1],
