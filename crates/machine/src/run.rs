@@ -1,6 +1,8 @@
 //! Runs a machine: each wave's turn goes a block at a time, or in shorter steps if it is watched.
 
+use crate::engine::block::Block;
 use crate::engine::machine::Machine;
+use crate::engine::round::Watches;
 use crate::engine::run_context::RunContext;
 use crate::observe::observer::Observer;
 use crate::runtime::context::ExecutionContext;
@@ -35,6 +37,8 @@ impl Machine {
                 break Some(Pause::Budget);
             }
             let end_of_turn = until.min(self.log.instructions + self.queue.schedule.turn);
+            run.passes_until = until;
+            run.wraps_until = self.log.instructions + self.queue.schedule.time_alone(self.dispatch());
             let turn = {
                 #[inline(always)]
                 |context: &mut ExecutionContext<'_>| {
@@ -83,12 +87,12 @@ impl ExecutionContext<'_> {
     ) -> Option<Pause> {
         let id = self.wave().id;
         let is_watched = observer.as_ref().is_some_and(|observer| observer.watches_wave(id));
-        while self.log.instructions < until && self.wave().state().can_run() && !self.sleeps {
+        while self.log.instructions < until && self.wave().can_run() && !self.sleeps {
             let wave = &mut self.group.waves[self.slot];
-            let (pc, careful) = (wave.pc, wave.traps_after_each_instruction() || wave.skips_vector_instructions());
+            let (pc, careful) = (wave.pc, wave.needs_stepping());
             let pause = match run.locate(pc) {
                 Some((block, index)) if !is_watched && !careful => {
-                    self.run_block(run, (&block, index), until, breakpoints, observer.is_some())
+                    self.run_unwatched(run, (&block, index), until, breakpoints, observer.as_deref())
                 }
                 _ if breakpoints.binary_search(&pc).is_ok() => Some(Pause::Breakpoint { wave: id }),
                 Some((block, index)) => match observer.as_deref_mut() {
@@ -101,10 +105,26 @@ impl ExecutionContext<'_> {
                     None
                 }
             };
-            if pause.is_some() {
+            if pause.is_some() || self.turn_passed_at.is_some() {
                 return pause;
             }
         }
         None
+    }
+
+    #[inline(always)]
+    fn run_unwatched(
+        &mut self,
+        run: &mut RunContext,
+        (block, index): (&Block, usize),
+        until: u64,
+        breakpoints: &[u64],
+        observer: Option<&(dyn Observer + '_)>,
+    ) -> Option<Pause> {
+        if !breakpoints.is_empty() && block.next_breakpoint(0, breakpoints).is_some() {
+            return self.run_block(run, (block, index), until, breakpoints, observer.is_some());
+        }
+        let watches = observer.map(|observer| move |id| observer.watches_wave(id));
+        self.run_round(run, (block, index), until, watches.as_ref().map(|watches| watches as Watches<'_>))
     }
 }

@@ -63,5 +63,6 @@ impl Block {
             self.vgprs = self.vgprs.max(vgprs);
         }
         self.first_micro_op.push(self.micro_ops.len() as u32);
+        lower::pair_up(&mut self.micro_ops);
     }
 }

@@ -93,37 +93,30 @@ impl Block {
 
     /// The first instruction from `index` on that has one of the sorted breakpoints.
     #[inline(never)]
-    fn next_breakpoint(&self, index: usize, breakpoints: &[u64]) -> Option<usize> {
+    pub fn next_breakpoint(&self, index: usize, breakpoints: &[u64]) -> Option<usize> {
         let addresses = &self.addresses[..self.ops.len()];
         let ahead = &breakpoints[breakpoints.partition_point(|&address| address < self.addresses[index])..];
         let mut within = ahead.iter().take_while(|&&address| address < self.addresses[self.ops.len()]);
         within.find_map(|address| addresses.binary_search(address).ok())
     }
 
-    /// Runs on from `start`, through any branches within the block, as long as all the rest of the block would fit in
-    /// `left`. Gives the micro-op that stopped it, if one did. `start` is then where the last stretch began.
-    #[inline(never)]
-    fn run_freely(
-        &self,
-        start: &mut usize,
-        left: &mut u64,
-        registers: &mut RegisterFile,
-        context: &mut Context<'_>,
-        mut counts: Option<&mut RunCounts>,
-    ) -> Option<&MicroOp> {
-        loop {
-            let declined = micro_op::run(self.micro_ops_from(*start), registers, context)?;
-            let Operands::Branch(_, Some(target)) = declined.operands else { return Some(declined) };
-            let end = usize::from(declined.index) + 1;
-            let rest = *left - (end - *start) as u64;
-            if rest < (self.ops.len() - target) as u64 {
-                return Some(declined);
-            }
-            if let Some(counts) = &mut counts {
-                counts.add(self.addresses[*start]..self.addresses[end]);
-            }
-            (*start, *left) = (target, rest);
+    /// Finishes the instruction whose micro-op declined, and gives the place of the next.
+    #[inline(always)]
+    pub fn go_past(&self, declined: &MicroOp, accessor: &mut Accessor<'_>) -> ControlFlow<ExitReason, usize> {
+        let index = usize::from(declined.index);
+        match &declined.operands {
+            Operands::Branch(branch, target) => target.map_or(Break(ExitReason::Jump(branch.target)), Continue),
+            _ if matches!(self.ops[index], Op::System(_)) => Break(ExitReason::Deferred),
+            _ => self.complete(declined, accessor).map_continue(|()| index + 1),
         }
+    }
+
+    /// The code that has run from `start` on, once the instruction whose micro-op declined has been finished.
+    #[inline(always)]
+    pub fn code_until(&self, start: usize, declined: &MicroOp) -> Range<u64> {
+        let index = usize::from(declined.index);
+        let runs = !matches!(self.ops[index], Op::Illegal | Op::Unsupported);
+        self.addresses[start]..self.addresses[index + usize::from(runs)]
     }
 
     #[inline(never)]
@@ -155,25 +148,16 @@ impl Block {
             let stop = stop.filter(|&stop| stop < limit);
             let end = stop.unwrap_or(limit);
             let mut context = Context { lds: accessor.lds, memory: accessor.memory, temporaries };
-            let registers = &mut accessor.wave.registers;
-            let declined = if end == self.ops.len() && breakpoints.is_empty() {
-                self.run_freely(&mut start, &mut left, registers, &mut context, counts.as_deref_mut())
-            } else {
-                self.run_between(start..end, registers, &mut context)
-            };
+            let declined = self.run_between(start..end, &mut accessor.wave.registers, &mut context);
             let index = declined.map_or(end, |declined| declined.index.into());
             left -= (index - start) as u64;
             if let Some(counts) = &mut counts {
-                let runs_one_more = declined.is_some() && !matches!(self.ops[index], Op::Illegal | Op::Unsupported);
-                counts.add(self.addresses[start]..self.addresses[index + usize::from(runs_one_more)]);
+                counts
+                    .add(declined.map_or(self.addresses[start]..self.addresses[end], |it| self.code_until(start, it)));
             }
             let way = match declined {
                 None => Break(if stop.is_some() { ExitReason::Breakpoint } else { ExitReason::Quiet }),
-                Some(_) if matches!(self.ops[index], Op::System(_)) => Break(ExitReason::Deferred),
-                Some(MicroOp { operands: Operands::Branch(branch, target), .. }) => {
-                    target.map_or(Break(ExitReason::Jump(branch.target)), Continue)
-                }
-                Some(declined) => self.complete(declined, accessor).map_continue(|()| index + 1),
+                Some(declined) => self.go_past(declined, accessor),
             };
             match way {
                 Continue(next) => (start, left) = (next, left - 1),

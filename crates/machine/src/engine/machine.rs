@@ -114,13 +114,25 @@ impl Machine {
         let barrier = schedule.cluster_barrier_of(schedule.resident[slot.group].index, &dispatch.settings);
         let cluster = barrier.map(|index| &mut schedule.cluster_barriers[index]);
         let (before, group) = (log.instructions, Rc::make_mut(&mut schedule.resident[slot.group]));
-        let mut context =
-            ExecutionContext { device, dispatch, log, group, cluster, slot: slot.wave, effects, sleeps: false };
+        let (sleeps, turn_passed_at) = (false, None);
+        let mut context = ExecutionContext {
+            device,
+            dispatch,
+            log,
+            group,
+            cluster,
+            slot: slot.wave,
+            effects,
+            sleeps,
+            turn_passed_at,
+        };
         let result = work(&mut context);
-        let used = if context.sleeps { TURN } else { 0 } + (log.instructions - before);
+        let ExecutionContext { slot: wave, sleeps, turn_passed_at, .. } = context;
         if schedule.current == Some(slot) {
-            schedule.turn = schedule.turn.saturating_sub(used);
-            schedule.waited += used;
+            let now = log.instructions + if sleeps { TURN } else { 0 };
+            let (turn, since) = turn_passed_at.map_or((schedule.turn, before), |step| (TURN, step));
+            (schedule.current, schedule.turn) = (Some(WaveSlot { wave, ..slot }), turn.saturating_sub(now - since));
+            schedule.waited += now - before;
         }
         if let Some(barrier) = barrier {
             schedule.settle_cluster(barrier, slot.group, &dispatch.settings);

@@ -2,15 +2,28 @@
 //! handler does only the usual case. Otherwise it declines, which leaves the rest to the general path.
 
 use super::operands::Operands;
+use super::salu::Inline;
 use crate::state::memory::Memory;
 use crate::state::registers::{LaneRow, RegisterFile};
 
 /// Returns whether it did its work. If not, it changed nothing that the general path will not write again.
 pub type Handler = fn(&Operands, &mut RegisterFile, &mut Context<'_>) -> bool;
 
+/// Does the work of two neighbouring micro-ops at once. If it declines, it has changed nothing.
+pub type PairHandler = fn(&Operands, &Operands, &mut RegisterFile, &mut Context<'_>) -> bool;
+
+#[derive(Debug)]
+#[repr(u8)]
+enum Action {
+    Call(Handler),
+    Inline(Inline),
+    /// The first handler is for when the next micro-op is not to run, or the second declines.
+    Pair(Handler, PairHandler),
+}
+
 #[derive(Debug)]
 pub struct MicroOp {
-    handler: Handler,
+    action: Action,
     pub operands: Operands,
     /// Its instruction's place in the block.
     pub index: u16,
@@ -20,17 +33,29 @@ pub struct MicroOp {
 
 impl MicroOp {
     pub fn new(handler: Handler, operands: Operands) -> Self {
-        Self { handler, operands, index: 0, part: 0 }
+        Self { action: Action::Call(handler), operands, index: 0, part: 0 }
     }
 
-    /// For work that is too small to be worth a call, and that [`run`] does itself. A branch declines when it is taken.
-    pub fn inline(operands: Operands) -> Self {
-        Self::new(|_, _, _| false, operands)
+    /// For work that [`run`] does itself.
+    pub fn inline(inline: Inline, operands: Operands) -> Self {
+        Self { action: Action::Inline(inline), operands, index: 0, part: 0 }
+    }
+
+    /// For what has no handler. The general path gets the operands.
+    pub fn without_handler(operands: Operands) -> Self {
+        Self::inline(Inline::DECLINING, operands)
     }
 
     /// For what has no fast path.
     pub fn declining() -> Self {
-        Self::inline(Operands::Nothing)
+        Self::without_handler(Operands::Nothing)
+    }
+
+    /// Lets it run together with the next one.
+    pub fn pair(&mut self, both: PairHandler) {
+        if let Action::Call(alone) = self.action {
+            self.action = Action::Pair(alone, both);
+        }
     }
 
     pub fn at_part(self, part: u8) -> Self {
@@ -58,13 +83,18 @@ impl Temporaries {
 /// Runs them until one declines, and returns that one.
 #[inline(always)]
 pub fn run<'a>(all: &'a [MicroOp], registers: &mut RegisterFile, context: &mut Context<'_>) -> Option<&'a MicroOp> {
-    for micro_op in all {
-        match &micro_op.operands {
-            Operands::Scalar(op) => op.execute(registers),
-            Operands::Branch(branch, _) if !branch.is_taken(registers) => {}
-            Operands::Branch(..) | Operands::Nothing => return Some(micro_op),
-            operands if (micro_op.handler)(operands, registers, context) => {}
-            _ => return Some(micro_op),
+    let mut rest = all.iter();
+    while let Some(micro_op) = rest.next() {
+        let is_done = match &micro_op.action {
+            Action::Call(handler) => handler(&micro_op.operands, registers, context),
+            Action::Inline(inline) => inline.run(registers),
+            Action::Pair(alone, both) => match rest.as_slice() {
+                [next, ..] if both(&micro_op.operands, &next.operands, registers, context) => rest.next().is_some(),
+                _ => alone(&micro_op.operands, registers, context),
+            },
+        };
+        if !is_done {
+            return Some(micro_op);
         }
     }
     None

@@ -9,6 +9,7 @@ pub mod lower;
 pub mod machine;
 pub mod micro_op;
 pub mod operands;
+pub mod round;
 pub mod run_context;
 pub mod run_counts;
 pub mod salu;

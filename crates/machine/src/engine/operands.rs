@@ -3,10 +3,13 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::salu::InlineScalar;
+use wavestep_code::isa::layout::buffer::Addressing;
+
 use super::simd::SharedRow;
 use crate::semantics::salu::branch::Branch;
+use crate::semantics::salu::op::ScalarOp;
 use crate::semantics::salu::operands::Plain;
+use crate::semantics::salu::system::Meeting;
 use crate::semantics::valu::dpp::Dpp;
 use crate::semantics::valu::operand::Source;
 use crate::semantics::valu::operation::Controls;
@@ -24,9 +27,11 @@ pub enum Operands {
     WaveWide(Box<WaveWide>),
     ScalarLoad(ScalarLoad),
     Access(WaveAccess),
-    Scalar(InlineScalar),
+    Scalar(ScalarOp),
     /// With its target's place in the same block, if it has one.
     Branch(Branch, Option<usize>),
+    /// It declines, and a round of turns sees to it.
+    Meeting(Meeting),
     Nothing,
 }
 
@@ -102,4 +107,6 @@ pub struct WaveAccess {
     pub extent: u32,
     /// The region that it went to last.
     pub region: Cell<usize>,
+    /// The descriptor that it went through last, with a base address of 0.
+    pub addressing: Box<Cell<Option<Addressing>>>,
 }

@@ -14,11 +14,15 @@ pub struct RunContext {
     recent: Option<(u64, Rc<Block>, usize)>,
     /// What the waves that an observer does not watch have run.
     pub counts: Option<Box<RunCounts>>,
+    /// Before this step, a round may pass the turn to a later wave of the workgroup.
+    pub passes_until: u64,
+    /// Before this step, it may also go back to an earlier one.
+    pub wraps_until: u64,
 }
 
 impl RunContext {
     pub fn new(blocks: Rc<BlockCache>) -> Self {
-        Self { temporaries: Temporaries::ZERO, blocks, recent: None, counts: None }
+        Self { temporaries: Temporaries::ZERO, blocks, recent: None, counts: None, passes_until: 0, wraps_until: 0 }
     }
 
     /// The block with the instruction at `pc` and its index there, or `None` if there is no code at `pc`.

@@ -27,6 +27,8 @@ pub struct ExecutionContext<'a> {
     pub effects: &'a mut Effects,
     /// It has given up the rest of its turn.
     pub sleeps: bool,
+    /// If the turn has passed to another wave, which `slot` now names: the step at which it last did.
+    pub turn_passed_at: Option<u64>,
 }
 
 impl ExecutionContext<'_> {
@@ -59,6 +61,7 @@ impl ExecutionContext<'_> {
         self.log.unsupported.is_none()
     }
 
+    #[inline(always)]
     pub fn end_wave(&mut self) {
         self.device.host.flush(self.group.waves[self.slot].id, &mut self.device.memory);
         self.effects.barrier_completed = self.group.end_wave(self.slot);

@@ -1,22 +1,19 @@
-//! A dispatch: one kernel on one grid, and the registers that each of its waves starts with.
+//! A dispatch: one kernel on one grid, and what is the same in all of its waves.
 
 use wavestep_code::isa::layout::descriptor::{Descriptor as BufferDescriptor, Field, Preset};
 use wavestep_code::isa::layout::hardware as layout;
-use wavestep_code::isa::{Family, File, Isa, Registers, scalar};
+use wavestep_code::isa::{Family, Isa, Registers, scalar};
 use wavestep_code::object::Descriptor;
 use wavestep_code::object::descriptor::*;
 
 use super::allocation::Allocation;
 use super::cluster::Cluster;
-use super::grid::Grid;
+use super::grid::{Grid, coordinates};
 use crate::state::address::{self, ARGUMENTS, ARGUMENTS_SPACING, PACKET, PACKET_BYTES, QUEUE, SCRATCH};
-use crate::state::barrier::Membership;
 use crate::state::hwreg::at;
 use crate::state::memory::Memory;
-use crate::state::mode::Exceptions;
-use crate::state::registers::RegisterFile;
-use crate::state::wave::{Hardware, Wave, WaveState};
-use crate::state::workgroup::Workgroup;
+use crate::state::registers::{LaneRow, ROW_LANES};
+use crate::state::wave::Hardware;
 
 /// Bounds on what is resident at once, which is what bounds a run's memory.
 const MAX_RESIDENT_WAVES: u64 = 4096;
@@ -65,14 +62,14 @@ pub struct Dispatch {
     /// In workgroups. It has room for at least one cluster.
     pub(crate) max_resident: usize,
     /// The scalar registers that are the same in every wave.
-    scalars: [u32; scalar::COUNT],
-    mode: u32,
-    first_instruction: u64,
-    hardware: Hardware,
+    pub(super) scalars: [u32; scalar::COUNT],
+    pub(super) mode: u32,
+    pub(super) first_instruction: u64,
+    pub(super) hardware: Hardware,
     /// The SGPRs of the workgroup id in x, y and z, the workgroup info and the scratch offset, where enabled.
-    system: [Option<usize>; 5],
+    pub(super) system: [Option<usize>; 5],
     /// The work-item ids of a full workgroup.
-    full_ids: Vec<Vec<u32>>,
+    pub(super) full_ids: Vec<LaneRow>,
 }
 
 fn halves(value: u64) -> Vec<u32> {
@@ -146,21 +143,28 @@ impl Settings {
         if self.isa.features().ieee_mode { floats | before_gfx12 } else { floats }
     }
 
-    /// The VGPRs that hold work-item ids, each with the lanes of all waves of a workgroup of this shape.
-    pub fn work_item_ids(&self, [width, height, depth]: [u32; 3]) -> Vec<Vec<u32>> {
-        let axes = self.descriptor.get(WORKITEM_ID).min(2) as usize + 1;
-        let lanes = self.isa.wave().lanes();
-        let register = |value: &dyn Fn([u32; 3]) -> u32| {
-            let items =
-                (0..width * height * depth).map(|item| [item % width, item / width % height, item / width / height]);
-            let mut values: Vec<u32> = items.map(value).collect();
-            values.resize(values.len().next_multiple_of(lanes), 0);
-            values
-        };
-        if self.isa.features().packed_workitem_ids {
-            return vec![register(&|id| (0..axes).map(|axis| id[axis] << (10 * axis)).sum())];
+    /// How many axes of the work-item id a wave is given.
+    fn id_axes(&self) -> usize {
+        self.descriptor.get(WORKITEM_ID).min(2) as usize + 1
+    }
+
+    /// How many VGPRs those take.
+    pub(super) fn id_vgprs(&self) -> usize {
+        if self.isa.features().packed_workitem_ids { 1 } else { self.id_axes() }
+    }
+
+    /// The rows of those VGPRs, wave after wave, in a workgroup of this shape.
+    pub(super) fn work_item_ids(&self, shape: [u32; 3]) -> Vec<LaneRow> {
+        let (items, lanes, vgprs) = (shape.iter().product::<u32>() as usize, self.isa.wave().lanes(), self.id_vgprs());
+        let mut rows = vec![LaneRow::ZERO; items.next_multiple_of(lanes) * vgprs / ROW_LANES];
+        let values: &mut [u32] = bytemuck::cast_slice_mut(&mut rows);
+        for item in 0..items {
+            for (axis, id) in coordinates(item as u64, shape).into_iter().enumerate().take(self.id_axes()) {
+                let (vgpr, shift) = if vgprs == 1 { (0, 10 * axis) } else { (axis, 0) };
+                values[(item / lanes * vgprs + vgpr) * lanes + item % lanes] += id << shift;
+            }
         }
-        (0..axes).map(|axis| register(&|id| id[axis])).collect()
+        rows
     }
 
     fn first_instruction(&self) -> u64 {
@@ -265,7 +269,7 @@ impl Dispatch {
             Registers::scalar(0, descriptor.get(user_sgpr_count(settings.isa.family())) as u16 + system),
             Registers::scalar(scalar::TTMP0, scalar::M0 - scalar::TTMP0),
             Registers::scalar(scalar::EXEC, scalar::SCC - scalar::EXEC),
-            Registers::vector(0, settings.work_item_ids([1; 3]).len() as u16),
+            Registers::vector(0, settings.id_vgprs() as u16),
         ];
         by_hardware.into_iter().chain(settings.registers.iter().map(|set| set.0)).collect()
     }
@@ -275,83 +279,5 @@ impl Dispatch {
         if bytes > 0 {
             memory.region_from(SCRATCH).grow(bytes);
         }
-    }
-
-    /// Makes `group` the workgroup of this index, reusing its memory.
-    pub(crate) fn start(&self, group: &mut Workgroup, index: u64, scratch_slot: u32) {
-        let Settings { isa, grid, lds_bytes, .. } = self.settings;
-        let (position, ids) = (grid.position(index), grid.waves_of(index));
-        let (shape, count, lanes) = (grid.shape(position), (ids.end - ids.start) as usize, isa.wave().lanes());
-        let partial_ids = (shape != grid.workgroup).then(|| self.settings.work_item_ids(shape));
-        let items = shape.iter().product::<u32>() as usize;
-        group.lds.clear();
-        group.lds.resize(lds_bytes as usize, 0);
-        group.waves.resize_with(count, || Wave::new(isa));
-        (group.index, group.scratch_slot, group.live, group.barriers) =
-            (index, scratch_slot, count, Default::default());
-        for (number, wave) in group.waves.iter_mut().enumerate() {
-            let place = u64::from(scratch_slot) * self.waves_per_workgroup + number as u64;
-            self.reset(wave, SCRATCH + place * self.settings.wave_scratch_bytes());
-            (wave.id, wave.workgroup) = (ids.start + number as u64, index);
-            self.set_ids(wave, position, number as u32, count as u32);
-            let registers = &mut wave.registers;
-            registers.write_mask(scalar::EXEC, u64::MAX >> (64 - lanes.min(items - number * lanes)));
-            for (vgpr, values) in partial_ids.as_ref().unwrap_or(&self.full_ids).iter().enumerate() {
-                registers.lanes_mut(File::Vector, vgpr as u16).copy_from_slice(&values[number * lanes..][..lanes]);
-            }
-            for &(register, value) in &self.settings.hardware_registers {
-                wave.set_hardware_register(register, value);
-            }
-            self.settings.registers.iter().for_each(|(register, values)| set(&mut wave.registers, *register, values));
-        }
-    }
-
-    fn reset(&self, wave: &mut Wave, scratch: u64) {
-        (wave.pc, wave.scratch, wave.trap, wave.started) = (self.first_instruction, scratch, None, false);
-        wave.calls = Default::default();
-        (wave.hardware, wave.barriers, wave.life) = (self.hardware, Membership::default(), WaveState::Running);
-        let registers = &mut wave.registers;
-        registers.clear_vectors();
-        registers.scalar[..scalar::COUNT].copy_from_slice(&self.scalars);
-        (registers.mode.bits, registers.exceptions, registers.privileged) = (self.mode, Exceptions::empty(), false);
-        let family = registers.family();
-        if self.settings.bare || family.features().architected_scratch {
-            let old = [self.settings.scratch_bytes, ((scratch - SCRATCH) >> 8) as u32];
-            let words =
-                if family.features().flat_scratch_is_address { [scratch as u32, (scratch >> 32) as u32] } else { old };
-            registers.scalar[usize::from(scalar::FLAT_SCRATCH)..][..2].copy_from_slice(&words);
-        }
-        wave.track_exceptions();
-    }
-
-    fn set_ids(&self, wave: &mut Wave, [x, y, z]: [u32; 3], number: u32, count: u32) {
-        let family = wave.registers.family();
-        let scalars = &mut wave.registers.scalar;
-        // From gfx11 on, the info also has the wave's number.
-        let info = u32::from(number == 0) << 31 | if family >= Family::Gfx11 { number << 20 } else { 0 } | count;
-        let values = [x, y, z, info, (wave.scratch - SCRATCH) as u32];
-        for (place, &value) in self.system.iter().zip(&values) {
-            if let &Some(place) = place {
-                scalars[place] = value;
-            }
-        }
-        let ttmps = &mut scalars[usize::from(scalar::TTMP0)..];
-        match family.generation() {
-            ..9 => {}
-            9..12 => ttmps[8..12].copy_from_slice(&[x, y, z, number]),
-            12.. => {
-                let Settings { cluster, has_id_in_z, .. } = &self.settings;
-                let (place, [x, y, z]) = (cluster.ttmp6([x, y, z]), cluster.id([x, y, z]));
-                let z = if *has_id_in_z { z } else { 0 };
-                ttmps[6..10].copy_from_slice(&[place, z << 16 | y & 0xffff, 1 << 30 | number << 25, x]);
-            }
-        }
-    }
-}
-
-fn set(registers: &mut RegisterFile, register: Registers, values: &[u32]) {
-    match register.file {
-        File::Scalar => registers.scalar[usize::from(register.first)] = values[0],
-        file => registers.lanes_mut(file, register.first).copy_from_slice(values),
     }
 }

@@ -21,6 +21,9 @@ pub fn linear([x, y, z]: [u32; 3], [width, height, _]: [u32; 3]) -> u64 {
 /// The inverse of [`linear`].
 pub fn coordinates(number: u64, sides: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = sides.map(u64::from);
+    if number < width {
+        return [number as u32, 0, 0];
+    }
     [number % width, number / width % height, number / width / height].map(|id| id as u32)
 }
 
@@ -73,6 +76,10 @@ impl Grid {
     }
 
     pub fn waves_of(&self, workgroup: u64) -> Range<u64> {
+        if (0..3).all(|axis| self.counts[axis].checked_mul(self.workgroup[axis]) == Some(self.size[axis])) {
+            let each = self.waves_in([0; 3]);
+            return workgroup * each..(workgroup + 1) * each;
+        }
         let [x, y, z] = self.position(workgroup);
         let first = u64::from(z) * self.waves_in_plane(0)
             + u64::from(y) * self.waves_in_row(0, z)

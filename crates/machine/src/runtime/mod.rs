@@ -13,4 +13,5 @@ pub mod launch;
 pub mod queue;
 pub mod schedule;
 pub mod setup;
+mod start;
 pub mod trap;

@@ -13,6 +13,7 @@ use super::cluster::Cluster;
 use super::dispatch::{Dispatch, Settings};
 use crate::state::barrier::ClusterBarrier;
 use crate::state::memory::Memory;
+use crate::state::wave::Wave;
 use crate::state::workgroup::Workgroup;
 
 /// The most instructions in a turn. A barrier, `s_sleep` or the wave's end cuts it short.
@@ -150,10 +151,10 @@ impl Schedule {
     #[inline]
     fn can_run(&self, slot: WaveSlot) -> bool {
         let wave = self.resident.get(slot.group).and_then(|group| group.waves.get(slot.wave));
-        wave.is_some_and(|wave| wave.state().can_run())
+        wave.is_some_and(Wave::can_run)
     }
 
-    /// RunCounts the turn on if it is over, dispatching workgroups as needed.
+    /// Passes the turn on if it is over, dispatching workgroups as needed.
     #[inline(always)]
     pub fn settle(&mut self, dispatch: &Dispatch, memory: &mut Memory) {
         let mut from = WaveSlot::default();
@@ -178,16 +179,24 @@ impl Schedule {
     fn first_runnable(&self, from: WaveSlot) -> Option<WaveSlot> {
         (from.group..self.resident.len()).find_map(|group| {
             let first = if group == from.group { from.wave } else { 0 };
-            (first..self.resident[group].waves.len())
-                .map(|wave| WaveSlot { group, wave })
-                .find(|&slot| self.can_run(slot))
+            Some(WaveSlot { group, wave: self.resident[group].first_runnable(first)? })
         })
+    }
+
+    /// How long the resident waves may take before more are let in.
+    fn patience(&self, dispatch: &Dispatch) -> u64 {
+        PATIENCE * TURN * self.resident.len() as u64 * dispatch.waves_per_workgroup
+    }
+
+    /// For how many more instructions one workgroup is sure to have all turns, as long as one of its waves can run.
+    pub fn time_alone(&self, dispatch: &Dispatch) -> u64 {
+        let is_alone = self.resident.len() == 1 && self.doublings == 0;
+        if is_alone { self.patience(dispatch).saturating_sub(self.waited) } else { 0 }
     }
 
     fn next_round(&mut self, dispatch: &Dispatch, memory: &mut Memory) -> Option<WaveSlot> {
         let size = dispatch.settings.cluster.size();
-        let resident_waves = self.resident.len() as u64 * dispatch.waves_per_workgroup;
-        if self.waited > PATIENCE * TURN * resident_waves && size << self.doublings < dispatch.max_resident {
+        if self.waited > self.patience(dispatch) && size << self.doublings < dispatch.max_resident {
             (self.doublings, self.waited) = (self.doublings + 1, 0);
         }
         let mut first = self.first_runnable(WaveSlot::default());

@@ -15,24 +15,27 @@ pub struct Membership {
     pub joined: u8,
     /// For the workgroup barrier, the joined one and the cluster's: it has completed, and no wait has used that up.
     pub complete: [bool; 3],
-    /// Likewise: the wave waits for it.
-    pub waiting: [bool; 3],
+    /// A bit for each of those that the wave waits for.
+    waiting: u8,
 }
 
 impl Membership {
     #[inline]
-    pub fn is_waiting(self) -> bool {
-        self.waiting != [false; 3]
+    pub fn is_waiting(&self) -> bool {
+        self.waiting != 0
     }
 
     pub fn waits_for_cluster(self) -> bool {
-        self.waiting[2]
+        self.waiting & 1 << 2 != 0
     }
 
+    #[inline]
     pub(super) fn notify(&mut self, which: usize) {
-        self.complete[which] = !std::mem::take(&mut self.waiting[which]);
+        self.complete[which] = self.waiting & 1 << which == 0;
+        self.waiting &= !(1 << which);
     }
 
+    #[inline]
     pub fn wait(&mut self, id: i32) {
         let which = match id {
             WORKGROUP => 0,
@@ -40,7 +43,8 @@ impl Membership {
             CLUSTER => 2,
             _ => return,
         };
-        self.waiting[which] = !std::mem::take(&mut self.complete[which]);
+        let waits = !std::mem::take(&mut self.complete[which]);
+        self.waiting = self.waiting & !(1 << which) | u8::from(waits) << which;
     }
 
     pub fn join(&mut self, id: i32) {
@@ -110,6 +114,7 @@ impl ClusterBarrier {
     }
 }
 
+#[inline]
 pub(super) fn named(id: i32) -> Option<usize> {
     usize::try_from(id - 1).ok().filter(|&index| index < NAMED)
 }

@@ -137,6 +137,14 @@ impl Wave {
         (old || layout::TRAP_AFTER_INST.get(self.hardware.trap_ctrl) != 0) && !self.registers.privileged
     }
 
+    /// Whether it must run one instruction at a time, even if nobody watches.
+    #[inline(always)]
+    pub(crate) fn needs_stepping(&self) -> bool {
+        const IN_MODE: u32 = 1 << layout::DEBUG_EN.low | 1 << layout::VSKIP.low;
+        let may = self.registers.mode.bits & IN_MODE | self.hardware.trap_ctrl != 0;
+        may && (self.traps_after_each_instruction() || self.skips_vector_instructions())
+    }
+
     #[inline]
     pub(crate) fn skips_vector_instructions(&self) -> bool {
         layout::VSKIP.get(self.registers.mode.bits) != 0 && self.registers.features().vskip

@@ -8,7 +8,10 @@ use super::shape::Shape;
 
 pub const PAGE_SIZE: usize = 16 << 10;
 
-pub type Page = [u8; PAGE_SIZE];
+/// Aligned, so that a row of lanes at an aligned address lies in the fewest cache lines.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Page([u8; PAGE_SIZE]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,7 +67,7 @@ impl Region {
     pub(crate) fn grow(&mut self, size: u64) {
         if size > self.size {
             self.size = size;
-            self.pages.resize(size.div_ceil(PAGE_SIZE as u64) as usize, Rc::new([0; PAGE_SIZE]));
+            self.pages.resize(size.div_ceil(PAGE_SIZE as u64) as usize, Rc::new(Page([0; PAGE_SIZE])));
         }
     }
 
@@ -101,31 +104,60 @@ impl Region {
     }
 
     #[inline]
-    pub(crate) fn page_mut(&mut self, index: usize) -> &mut Page {
-        Rc::make_mut(&mut self.pages[index])
+    pub(crate) fn page_mut(&mut self, index: usize) -> &mut [u8; PAGE_SIZE] {
+        &mut Rc::make_mut(&mut self.pages[index]).0
     }
 
     /// The bytes at an offset, unless they cross into another page.
     #[inline(always)]
     pub(crate) fn in_one_page(&self, offset: usize, length: usize) -> Option<&[u8]> {
-        self.pages.get(offset / PAGE_SIZE)?[offset % PAGE_SIZE..].get(..length)
+        self.pages.get(offset / PAGE_SIZE)?.0[offset % PAGE_SIZE..].get(..length)
     }
 
     /// As [`Self::in_one_page`], unless a snapshot shares the page.
     #[inline(always)]
     pub(crate) fn in_own_page(&mut self, offset: usize, length: usize) -> Option<&mut [u8]> {
-        Rc::get_mut(self.pages.get_mut(offset / PAGE_SIZE)?)?[offset % PAGE_SIZE..].get_mut(..length)
+        Rc::get_mut(self.pages.get_mut(offset / PAGE_SIZE)?)?.0[offset % PAGE_SIZE..].get_mut(..length)
     }
 
     /// Where `length` bytes at `address` lie in the region, if all of them do.
     #[inline(always)]
     pub(crate) fn offset_of(&self, address: u64, length: usize) -> Option<usize> {
         let offset = address.wrapping_sub(self.address);
-        (offset < self.size && length as u64 <= self.size - offset).then_some(offset as usize)
+        (offset.checked_add(length as u64)? <= self.size).then_some(offset as usize)
     }
 
-    pub(crate) fn pages(&self) -> impl Iterator<Item = &Page> {
-        self.pages.iter().map(|page| &**page)
+    /// The bytes at an address, if they lie in one of its pages.
+    #[inline(always)]
+    pub(crate) fn at(&self, address: u64, length: usize) -> Option<&[u8]> {
+        self.in_one_page(self.offset_of(address, length)?, length)
+    }
+
+    /// As [`Self::at`], unless a snapshot shares the page.
+    #[inline(always)]
+    pub(crate) fn at_mut(&mut self, address: u64, length: usize) -> Option<&mut [u8]> {
+        self.in_own_page(self.offset_of(address, length)?, length)
+    }
+
+    /// Asks the host's cache for the bytes one page past these. Most kernels go through a buffer in order, but too slowly
+    /// for the host to see that by itself.
+    #[inline(always)]
+    pub(crate) fn prefetch_past(&self, offset: usize, length: usize) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(page) = self.pages.get(offset / PAGE_SIZE + 1) {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            for line in 0..length.div_ceil(64) {
+                let place = page.0.as_ptr().wrapping_add(offset % PAGE_SIZE + 64 * line);
+                // SAFETY: every x86-64 has this instruction, and it neither reads nor faults.
+                unsafe { _mm_prefetch::<_MM_HINT_T1>(place.cast()) };
+            }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = (offset, length);
+    }
+
+    pub(crate) fn pages(&self) -> impl Iterator<Item = &[u8; PAGE_SIZE]> {
+        self.pages.iter().map(|page| &page.0)
     }
 
     #[inline(always)]
@@ -147,7 +179,7 @@ impl Region {
 
     fn read_across_pages(&self, offset: usize, out: &mut [u8]) {
         for (page, range, at) in spans(offset, out.len()) {
-            out[at..at + range.len()].copy_from_slice(&self.pages[page][range]);
+            out[at..at + range.len()].copy_from_slice(&self.pages[page].0[range]);
         }
     }
 

@@ -20,6 +20,9 @@ impl LaneRow {
 /// The scalar registers, padded with zeros so that a byte indexes them without a check.
 pub type Scalars = [u32; 256];
 
+/// A place in that padding, for an operand that is no register.
+pub const ALWAYS_ZERO: u8 = u8::MAX;
+
 static NEVER_WRITTEN: [LaneRow; 2] = [LaneRow::ZERO; 2];
 
 /// The values that [`RegisterFile::set_special`] keeps: all but those that follow from other registers.
@@ -200,10 +203,23 @@ impl RegisterFile {
         }
     }
 
-    /// Sets all VGPRs and AGPRs to 0. They keep their memory.
-    #[inline]
-    pub fn clear_vectors(&mut self) {
-        self.files.iter_mut().for_each(|rows| rows.fill(LaneRow::ZERO));
+    /// Gives the first VGPRs these rows, and sets all other VGPRs and AGPRs to 0. They keep their memory.
+    #[inline(always)]
+    pub fn reset_vectors(&mut self, first: &[LaneRow]) {
+        let [vgprs, agprs] = &mut self.files;
+        if vgprs.len() < first.len() {
+            grow(vgprs, first.len());
+        }
+        let (set, rest) = vgprs.split_at_mut(first.len());
+        match (set, first) {
+            // The usual case is too short to be worth a call.
+            ([set], [first]) => *set = *first,
+            (set, _) => set.copy_from_slice(first),
+        }
+        bytemuck::fill_zeroes(rest);
+        if !agprs.is_empty() {
+            bytemuck::fill_zeroes(agprs);
+        }
     }
 
     /// The rows of all the VGPRs that have memory.

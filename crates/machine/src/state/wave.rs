@@ -46,6 +46,8 @@ pub struct Wave {
     /// The address of its scratch memory.
     pub(crate) scratch: u64,
     pub(crate) started: bool,
+    /// A guess at the place of `pc` in its block, which saves looking it up. It never affects a run.
+    pub(crate) place_in_block: u16,
     /// Running, `Halted`, `Faulted` or `Ended`. The other states follow from other fields.
     pub(crate) life: WaveState,
 }
@@ -74,6 +76,7 @@ impl Wave {
             barriers: Membership::default(),
             scratch: 0,
             started: false,
+            place_in_block: 0,
             life: WaveState::Running,
         }
     }
@@ -85,6 +88,12 @@ impl Wave {
             WaveState::Running if self.barriers.is_waiting() => WaveState::AtBarrier,
             life => life,
         }
+    }
+
+    /// Whether its [`Self::state`] can run.
+    #[inline(always)]
+    pub(crate) fn can_run(&self) -> bool {
+        self.life == WaveState::Running && (!self.barriers.is_waiting() || self.registers.privileged)
     }
 
     pub fn waits_for_cluster(&self) -> bool {

@@ -21,6 +21,12 @@ impl Workgroup {
         id.checked_sub(self.waves[0].id).filter(|&index| index < self.waves.len() as u64).map(|index| index as usize)
     }
 
+    /// The first wave from this one on that can run.
+    #[inline(always)]
+    pub fn first_runnable(&self, from: usize) -> Option<usize> {
+        (from..self.waves.len()).find(|&wave| self.waves[wave].can_run())
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.lds.len() + self.waves.iter().map(Wave::bytes).sum::<usize>()
     }
@@ -37,6 +43,7 @@ impl Workgroup {
     }
 
     /// A named barrier takes `members` as its new size unless that is 0. Returns whether the barrier completed.
+    #[inline(always)]
     pub fn signal_barrier(&mut self, wave: usize, id: i32, members: u8) -> bool {
         if id == WORKGROUP {
             self.barriers.arrivals += usize::from(!std::mem::replace(&mut self.waves[wave].barriers.arrived, true));
@@ -61,11 +68,15 @@ impl Workgroup {
     }
 
     /// A wave that has ended is no longer waited for. Returns whether that completed the workgroup barrier.
+    #[inline(always)]
     pub fn end_wave(&mut self, wave: usize) -> bool {
-        self.waves[wave].life = WaveState::Ended;
+        let Wave { life, barriers, .. } = &mut self.waves[wave];
+        *life = WaveState::Ended;
         self.live -= 1;
-        self.barriers.arrivals -= usize::from(std::mem::take(&mut self.waves[wave].barriers.arrived));
-        self.leave_barrier(wave);
+        self.barriers.arrivals -= usize::from(std::mem::take(&mut barriers.arrived));
+        if barriers.joined != 0 {
+            self.leave_barrier(wave);
+        }
         self.release_workgroup()
     }
 
@@ -74,6 +85,7 @@ impl Workgroup {
         self.waves.iter_mut().for_each(|wave| wave.barriers.notify(2));
     }
 
+    #[inline(always)]
     fn release_workgroup(&mut self) -> bool {
         let complete = self.barriers.arrivals == self.live && self.live > 0;
         if complete {
@@ -86,6 +98,7 @@ impl Workgroup {
         complete
     }
 
+    #[inline(never)]
     fn release_named(&mut self, index: usize) -> bool {
         let counts = &mut self.barriers.named[index];
         let complete = counts.members > 0 && counts.signals >= counts.members;

@@ -46,6 +46,39 @@ fn a_run_is_the_same_however_it_is_sliced() {
     assert_eq!((whole.instructions(), sliced.status()), (sliced.instructions(), Status::Completed));
 }
 
+/// A run of one instruction asks the schedule each time, and a longer one passes turns by itself.
+#[test]
+fn waves_take_the_same_turns_in_a_long_run_as_in_single_steps() {
+    let split = "s_barrier_signal -1 / s_add_u32 s7, s7, 1 / s_barrier_wait -1";
+    // Each wave notes the time after each barrier. Wave 1 leaves early, and wave 2 needs more than a turn to get to its first.
+    let source = |barrier: &str, rounds: u32| {
+        format!(
+            "v_readfirstlane_b32 s4, v0 / s_cmp_eq_u32 s4, 64 / s_cselect_b32 s5, 1500, 1 / \
+             delay: s_sub_u32 s5, s5, 1 / s_cmp_lg_u32 s5, 0 / s_cbranch_scc1 delay / \
+             s_cmp_eq_u32 s4, 32 / s_cselect_b32 s5, 2, {rounds} / \
+             again: {barrier} / s_sendmsg_rtn_b32 s6, sendmsg(MSG_RTN_GET_REALTIME) / v_mad_u32_u24 v1, v1, 3, s6 / \
+             {barrier} / {waits} s_sub_u32 s5, s5, 1 / s_cmp_lg_u32 s5, 0 / s_cbranch_scc1 again / {barrier} / s_endpgm",
+            waits = "s_nop 0 / ".repeat(100)
+        )
+    };
+    // With many rounds, a second workgroup is let in before the first ends.
+    for (target, barrier, rounds) in [("gfx1100", "s_barrier", 3), ("gfx1200", split, 3), ("gfx1100", "s_barrier", 440)]
+    {
+        let mut stepped = start(target, &source(barrier, rounds), json!({"grid": [128 + 70], "workgroup": [128]}));
+        let (mut whole, mut most_waves) = (stepped.clone(), 0);
+        for slice in [1, 30, 4500, 700, 9000].into_iter().cycle() {
+            let pause = whole.run(slice, &[], None);
+            (0..slice).for_each(|_| _ = stepped.run(1, &[], None));
+            assert_eq!((whole.state_hash(), whole.next_wave()), (stepped.state_hash(), stepped.next_wave()));
+            most_waves = most_waves.max(whole.resident_waves().count());
+            if pause == Pause::Finished {
+                break;
+            }
+        }
+        assert_eq!((whole.status(), most_waves), (Status::Completed, if rounds > 3 { 7 } else { 4 }));
+    }
+}
+
 #[test]
 fn a_clone_shares_memory_until_it_is_written() {
     let mut machine =

@@ -46,7 +46,7 @@ impl ScalarLoad {
     #[inline(always)]
     fn run(&self, dwords: usize, address: u64, registers: &mut RegisterFile, memory: &Memory) -> bool {
         let region = memory.regions().get(self.region.get()).filter(|region| region.kind != RegionKind::Scratch);
-        let bytes = region.and_then(|region| region.in_one_page(region.offset_of(address, 4 * dwords)?, 4 * dwords));
+        let bytes = region.and_then(|region| region.at(address, 4 * dwords));
         let Some((bytes, data)) = bytes.zip(registers.scalar[usize::from(self.first)..].get_mut(..dwords)) else {
             memory.remember(address, &self.region);
             return false;

@@ -36,6 +36,7 @@ impl Alu<'_> {
         value & (self.bits() - 1)
     }
 
+    #[inline(always)]
     fn old(&self) -> u64 {
         self.operands.old(self.registers)
     }

@@ -21,15 +21,15 @@ pub const ROWS: &[Definition<Condition>] = &[
 
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
-    tested: Plain,
-    if_zero: bool,
+    pub tested: Plain,
+    pub if_zero: bool,
     pub target: u64,
 }
 
 impl Branch {
     pub fn new((register, if_zero): Condition, instruction: &Instruction, target: u64) -> Self {
         let wide = register != Some(scalar::SCC) && instruction.isa().wave().lanes() == 64;
-        let tested = register.map_or(Plain::default(), |first| Plain::registers(first as u8, wide));
+        let tested = register.map_or(Plain::ZERO, |first| Plain::registers(first as u8, wide));
         Self { tested, if_zero, target }
     }
 

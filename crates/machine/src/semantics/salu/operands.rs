@@ -3,36 +3,38 @@
 use wavestep_code::isa::info::Flags;
 use wavestep_code::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
 
-use crate::state::registers::RegisterFile;
+use crate::state::registers::{ALWAYS_ZERO, RegisterFile};
 
 /// A constant, a register or a pair, in a form that is read without a branch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Plain {
     /// Two loads, since one of 64 bits would stall after two stores of 32.
     halves: [u8; 2],
-    mask: u64,
     constant: u64,
 }
 
 impl Plain {
+    pub const ZERO: Self = Self { halves: [ALWAYS_ZERO; 2], constant: 0 };
+
     pub fn registers(first: u8, wide: bool) -> Self {
-        Self {
-            halves: [first, first + u8::from(wide)],
-            mask: if wide { u64::MAX } else { u32::MAX.into() },
-            constant: 0,
-        }
+        Self { halves: [first, if wide { first + 1 } else { ALWAYS_ZERO }], constant: 0 }
+    }
+
+    /// The bits that its registers fill.
+    fn mask(&self) -> u64 {
+        if self.halves[1] == ALWAYS_ZERO { u32::MAX.into() } else { u64::MAX }
     }
 
     /// For a source that is no pair.
     #[inline(always)]
     pub fn read_narrow(&self, registers: &RegisterFile) -> u64 {
-        u64::from(registers.scalar[usize::from(self.halves[0])] & self.mask as u32 | self.constant as u32)
+        u64::from(registers.scalar[usize::from(self.halves[0])] | self.constant as u32)
     }
 
     #[inline(always)]
     pub fn read(&self, registers: &RegisterFile) -> u64 {
         let half = |which: usize| u64::from(registers.scalar[usize::from(self.halves[which])]);
-        (half(0) | half(1) << 32) & self.mask | self.constant
+        half(0) | half(1) << 32 | self.constant
     }
 }
 
@@ -46,7 +48,7 @@ enum SourceKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Source {
-    /// Of an unusual source, only the mask and a ttmp's number count.
+    /// Of an unusual source, only the width and a ttmp's number count.
     pub plain: Plain,
     kind: SourceKind,
 }
@@ -59,7 +61,7 @@ impl Source {
     pub const ZERO: Self = Self::constant(0);
 
     const fn constant(constant: u64) -> Self {
-        Self { plain: Plain { halves: [0; 2], mask: 0, constant }, kind: SourceKind::Plain }
+        Self { plain: Plain { constant, ..Plain::ZERO }, kind: SourceKind::Plain }
     }
 
     /// Of an operand wider than two registers, the first two.
@@ -77,16 +79,21 @@ impl Source {
         (self.kind == SourceKind::Plain).then_some(self.plain)
     }
 
+    pub fn as_constant(&self) -> Option<u64> {
+        (self.plain.halves[0] == ALWAYS_ZERO).then_some(self.plain.constant)
+    }
+
+    #[inline]
     pub fn first_register(&self) -> Option<u8> {
-        (self.plain.mask != 0 && !matches!(self.kind, SourceKind::Special(_))).then_some(self.plain.halves[0])
+        Some(self.plain.halves[0]).filter(|&it| it != ALWAYS_ZERO && !matches!(self.kind, SourceKind::Special(_)))
     }
 
     #[inline(always)]
     pub fn read(&self, registers: &RegisterFile) -> u64 {
         match self.kind {
             SourceKind::Plain => self.plain.read(registers),
-            SourceKind::Ttmp => registers.read_scalar_pair(self.plain.halves[0].into()) & self.plain.mask,
-            SourceKind::Special(special) => registers.special(special) & self.plain.mask,
+            SourceKind::Ttmp => registers.read_scalar_pair(self.plain.halves[0].into()) & self.plain.mask(),
+            SourceKind::Special(special) => registers.special(special) & self.plain.mask(),
         }
     }
 }
@@ -125,6 +132,7 @@ impl Operands {
     }
 
     /// What the destination holds before the instruction.
+    #[inline(always)]
     pub fn old(&self, registers: &RegisterFile) -> u64 {
         let (first, count) = self.destination;
         registers.read_scalar_pair(first.into()) & !u64::MAX.unbounded_shl(32 * u32::from(count))

@@ -29,6 +29,28 @@ enum SystemKind {
     FloatCompare(float::Function),
 }
 
+/// What most turns end with: the workgroup's own barrier, whole or split, or the wave's end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meeting {
+    SignalAndWait,
+    Signal,
+    Wait,
+    End,
+}
+
+impl Meeting {
+    fn of(instruction: &Instruction, operands: &Operands) -> Option<Self> {
+        let is_own = operands.sources[0].as_constant().is_some_and(|id| i32::from(id as i16) == WORKGROUP);
+        match instruction.name() {
+            "s_barrier" => Some(Self::SignalAndWait),
+            "s_barrier_signal" if is_own => Some(Self::Signal),
+            "s_barrier_wait" if is_own => Some(Self::Wait),
+            "s_endpgm" => Some(Self::End),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct SystemOp {
     kind: SystemKind,
@@ -37,17 +59,20 @@ pub struct SystemOp {
     target: u64,
     /// Whether execution never falls through it.
     pub is_final: bool,
+    pub meeting: Option<Meeting>,
 }
 
 impl SystemOp {
     pub(super) fn new(function: Function, instruction: &Instruction, target: u64) -> Self {
         let is_final = matches!(instruction.info().flow, Flow::End | Flow::JumpTo | Flow::TrapReturn);
-        Self { kind: SystemKind::System(function), operands: Operands::new(instruction), target, is_final }
+        let operands = Operands::new(instruction);
+        let meeting = Meeting::of(instruction, &operands);
+        Self { kind: SystemKind::System(function), operands, target, is_final, meeting }
     }
 
     pub(super) fn float(function: float::Function, instruction: &Instruction) -> Self {
         let kind = if instruction.operand(Role::Dst).is_none() { SystemKind::FloatCompare } else { SystemKind::Float };
-        Self { kind: kind(function), operands: Operands::new(instruction), target: 0, is_final: false }
+        Self { kind: kind(function), operands: Operands::new(instruction), target: 0, is_final: false, meeting: None }
     }
 
     /// `next` is the address of the instruction after it.

@@ -228,7 +228,22 @@ pub trait Visitor {
         self.quick::<A>();
     }
 
-    /// Hot, and made of the host's f64 arithmetic, which needs the two dwords of each lane joined.
+    /// A hot compare of integers, worth a handler for each condition.
+    fn compare<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+    }
+
+    /// Hot, and the same as the next kind without a carry. The two can run as one.
+    fn low_sum<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+    }
+
+    /// The hot addition with a carry.
+    fn high_sum<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+    }
+
+    /// Hot, and made of the host's 64-bit arithmetic, which needs the two dwords of each lane joined.
     fn wide<A: Arithmetic>(&mut self) {
         self.hot::<A>();
     }

@@ -17,10 +17,11 @@ use crate::state::registers::{RegisterFile, active_lanes};
 pub const MOST_LDS: u64 = 320 << 10;
 
 /// The descriptor in the four SGPRs from `base` on.
+#[inline]
 pub fn descriptor(registers: &RegisterFile, base: Option<Source>) -> Descriptor {
     let first = base.and_then(|base| base.first_register());
     let word = |index| first.map_or(0, |first| registers.read_scalar(u16::from(first) + index));
-    Descriptor::new(registers.family(), [0, 1, 2, 3].map(word))
+    Descriptor::new(registers.family(), [word(0), word(1), word(2), word(3)])
 }
 
 /// The address that FLAT_SCRATCH gives the wave. gfx7 and gfx8 keep an offset there, in units of 256 bytes.
@@ -117,6 +118,13 @@ impl Accessor<'_> {
         op.base.map_or(0, |base| base.read(registers)).wrapping_add(vector).wrapping_add_signed(op.offset)
     }
 
+    /// Notes that a descriptor's range check has failed, on a family that has a flag for it.
+    pub fn flag_out_of_range(&mut self) {
+        if Register::all(self.wave.family()).any(|it| it == Register::ExcpFlagUser) {
+            self.wave.hardware.user_flags |= at(BUFFER_OOB, true);
+        }
+    }
+
     /// Adds the places of one lane's pieces, and notes its range check.
     pub fn in_buffer(
         &mut self,
@@ -137,8 +145,8 @@ impl Accessor<'_> {
             let [address, rest] = [piece.at, piece.at + head].map(|at| addressing.address(position, at));
             if piece.at < kept { Place::Memory { address, head, rest } } else { Place::Nowhere }
         }));
-        if kept < check.size && Register::all(self.wave.family()).any(|it| it == Register::ExcpFlagUser) {
-            self.wave.hardware.user_flags |= at(BUFFER_OOB, true);
+        if kept < check.size {
+            self.flag_out_of_range();
         }
         if let Some(trace) = &mut self.trace {
             trace.buffer_lanes.push(check);

@@ -1,6 +1,6 @@
 //! An operation on one chunk of lanes, as its own handler has it compiled in.
 
-use crate::engine::simd::{self, CHUNK_LANES, Chunk, Host, SharedRow};
+use crate::engine::simd::{self, CHUNK_LANES, Chunk, Host, Lanes, SharedRow};
 use crate::semantics::float::Env;
 use crate::semantics::valu::operation::{Arithmetic, Controls, Lane};
 use crate::state::mode::Mode;
@@ -37,20 +37,42 @@ pub struct InDwords;
 impl Way for InDwords {
     #[inline(always)]
     fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, _: impl Host) -> Computed {
-        let fetch =
-            |source: usize| [simd::lanes(sources.fetch(source, 0, at)), simd::lanes(sources.fetch(source, 1, at))];
-        let (dwords, carries) = ([fetch(0), fetch(1), fetch(2)], simd::mask(sources.carries, at));
+        Self::with_carries::<A>(sources, at, simd::mask(sources.carries, at))
+    }
+}
+
+impl InDwords {
+    /// `carries` has all ones in the lanes that have one.
+    #[inline(always)]
+    pub fn with_carries<A: Arithmetic>(sources: &Sources<'_>, at: usize, carries: &Lanes) -> Computed {
+        let dwords = [sources.dwords(0, at), sources.dwords(1, at), sources.dwords(2, at)];
         let [mut low, mut high, mut is_set, mut is_doubtful] = [[0; CHUNK_LANES]; 4];
         for place in 0..CHUNK_LANES {
-            let source = |index: usize| u64::from(dwords[index][0][place]) | u64::from(dwords[index][1][place]) << 32;
             let lane = sources.lane(at * CHUNK_LANES + place, carries[place] >> 31 == 1);
-            let (value, flag) = A::apply(&lane, [source(0), source(1), source(2)]);
+            let (value, flag) =
+                A::apply(&lane, [join(&dwords[0], place), join(&dwords[1], place), join(&dwords[2], place)]);
             (low[place], high[place]) = (value as u32, (value >> 32) as u32);
             is_set[place] = u32::from(flag).wrapping_neg();
             is_doubtful[place] = u32::from(lane.is_doubtful()).wrapping_neg();
         }
         let result = [simd::chunk(low), simd::chunk(high)];
         Computed { result, is_set: simd::chunk(is_set), is_doubtful: simd::chunk(is_doubtful) }
+    }
+}
+
+#[inline(always)]
+fn join([low, high]: &[Lanes; 2], place: usize) -> u64 {
+    u64::from(low[place]) | u64::from(high[place]) << 32
+}
+
+/// As [`InDwords`], for a compare that is true under these relations. Only they are then worked out.
+pub struct Comparing<const RELATIONS: u8>;
+
+impl<const RELATIONS: u8> Way for Comparing<RELATIONS> {
+    #[inline(always)]
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, host: impl Host) -> Computed {
+        let controls = Controls { table: RELATIONS, ..sources.controls };
+        InDwords::compute::<A>(&Sources { controls, ..*sources }, at, host)
     }
 }
 
@@ -103,6 +125,11 @@ impl Sources<'_> {
             Operand::Rows(rows) => rows[dword][at].get(),
             Operand::Uniform(value) => simd::chunk([if dword == 0 { value } else { 0 }; CHUNK_LANES]),
         }
+    }
+
+    #[inline(always)]
+    fn dwords(&self, source: usize, at: usize) -> [Lanes; 2] {
+        [simd::lanes(self.fetch(source, 0, at)), simd::lanes(self.fetch(source, 1, at))]
     }
 
     #[inline(always)]

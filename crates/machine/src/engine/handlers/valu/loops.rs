@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use multiversion::multiversion;
 
 use super::chunk::{Fused, InDwords, Joined};
-use super::own;
-use crate::engine::micro_op::Handler;
+use super::{carries, own};
+use crate::engine::micro_op::{Handler, PairHandler};
 use crate::semantics::float::Env;
 use crate::semantics::valu::operand::LANE_BITS;
 use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, Operation, Visitor};
@@ -23,6 +23,12 @@ pub struct Loops {
     pub own: Option<fn(bool) -> Handler>,
     /// The sources that its own handler needs to be the same in all lanes.
     pub uniform: u8,
+    /// For a compare: a handler for the relations that the argument has, if they are usual ones.
+    pub comparing: Option<fn(u8) -> Option<Handler>>,
+    /// Whether it adds the low halves of two numbers.
+    pub starts_sum: bool,
+    /// If it adds the high halves: the handler for both. The argument says whether its own flags are kept.
+    pub ends_sum: Option<fn(bool) -> PairHandler>,
 }
 
 impl Loops {
@@ -41,7 +47,11 @@ struct Table(Vec<Loops>);
 impl Table {
     #[inline(never)]
     fn add(&mut self, row: Option<fn() -> RowLoop>, own: Option<fn(bool) -> Handler>, uniform: u8) {
-        self.0.push(Loops { row, own, uniform });
+        self.0.push(Loops { row, own, uniform, comparing: None, starts_sum: false, ends_sum: None });
+    }
+
+    fn last(&mut self) -> &mut Loops {
+        self.0.last_mut().expect("an operation has just been added")
     }
 }
 
@@ -56,6 +66,21 @@ impl Visitor for Table {
 
     fn hot<A: Arithmetic>(&mut self) {
         self.add(Some(row_loop::<A>), Some(own::handler::<A, InDwords>), A::UNIFORM);
+    }
+
+    fn compare<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+        self.last().comparing = Some(own::comparing::<A>);
+    }
+
+    fn low_sum<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+        self.last().starts_sum = true;
+    }
+
+    fn high_sum<A: Arithmetic>(&mut self) {
+        self.hot::<A>();
+        self.last().ends_sum = Some(carries::handler::<A>);
     }
 
     fn wide<A: Arithmetic>(&mut self) {

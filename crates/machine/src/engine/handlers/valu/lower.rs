@@ -9,7 +9,7 @@ use wavestep_code::isa::{File, Isa, scalar};
 use super::loops::Loops;
 use super::prepare;
 use super::rows::by_row_loop;
-use crate::engine::micro_op::{Context, Handler, MicroOp};
+use crate::engine::micro_op::{Context, Handler, MicroOp, PairHandler};
 use crate::engine::operands::{Input, NO_ROW, Operands, Preparation, RowOperands, Rows};
 use crate::engine::simd::{self, CHUNK_LANES};
 use crate::semantics::valu::op::VectorOp;
@@ -93,10 +93,21 @@ fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>>
             controls: step.controls,
             step: step.clone(),
         };
-        let handler = own_handler.map_or(by_row_loop as Handler, |choose| choose(!flags.is_empty()));
+        let comparing = loops.comparing.filter(|_| !flags.is_empty()).and_then(|choose| choose(step.controls.table));
+        let handler =
+            own_handler.map_or(by_row_loop as Handler, |choose| comparing.unwrap_or_else(|| choose(!flags.is_empty())));
         all.push(MicroOp::new(handler, Operands::Vector(row_operands)).at_part(part));
     }
     Some(all)
+}
+
+/// The handler for two neighbouring micro-ops, if the second adds the first one's carries and depends on them no other way.
+pub fn pair(first: &Operands, second: &Operands) -> Option<PairHandler> {
+    let (Operands::Vector(low), Operands::Vector(high)) = (first, second) else { return None };
+    let choose = Loops::of(high.step.operation).ends_sum.filter(|_| Loops::of(low.step.operation).starts_sum)?;
+    let passes_carries = low.has_flags && low.flags == [high.carries; 2] && high.carries != high.exec;
+    let reads_them = high.inputs.iter().any(|input| input.scalar == Some(high.carries));
+    (passes_carries && !reads_them && low.row == high.row).then(|| choose(high.has_flags))
 }
 
 /// How many VGPRs must have memory before a step's micro-ops run.

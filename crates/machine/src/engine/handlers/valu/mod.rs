@@ -1,5 +1,6 @@
 //! The fast paths of the vector ALU.
 
+mod carries;
 mod chunk;
 pub mod loops;
 pub mod lower;

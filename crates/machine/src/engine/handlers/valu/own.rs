@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 
-use super::chunk::{Computed, Operand, Sources, Way};
+use super::chunk::{Comparing, Computed, Operand, Sources, Way};
 use super::rows::{by_row_loop, write_rows};
 use crate::engine::micro_op::{Context, Handler, Temporaries};
 use crate::engine::operands::{Input, Operands, Rows};
@@ -22,7 +22,24 @@ pub fn handler<A: Arithmetic, W: Way>(keeps_flags: bool) -> Handler {
     }
 }
 
-/// The same for the other usual MODE, which flushes f32 denormals.
+/// The handler of a compare of integers, with its relations compiled in.
+#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn comparing<A: Arithmetic>(relations: u8) -> Option<Handler> {
+    macro_rules! one_of {
+        ($($relations:literal)*) => {
+            match relations {
+                $($relations => |operands, registers, context| {
+                    run::<A, Comparing<$relations>, true, false>(operands, registers, context, simd::host!())
+                },)*
+                _ => return None,
+            }
+        };
+    }
+    let handler: Handler = one_of!(1 2 3 4 5 6);
+    Some(handler)
+}
+
+/// As [`handler`], for the other usual MODE, which flushes f32 denormals.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 #[inline(never)]
 fn flushing<A: Arithmetic, W: Way, const FLAGS: bool>(
@@ -66,15 +83,12 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
         controls: Controls { clamp: false, ..row_operands.controls },
     };
     let dwords = const { A::RESULT.dwords() as usize };
-    let in_place = places(vgprs, row_operands.output, dwords == 2).filter(|_| uses_floats || active == u32::MAX);
-    let output = in_place.unwrap_or(simd::shared(temporary).first_chunk::<2>().expect("two rows").each_ref());
     let (mut held, mut flags) = ([[simd::zero(); CHUNKS]; 2], 0);
     let (mut doubts, mut any_doubts) = ([simd::zero(); CHUNKS], simd::zero());
     simd::for_each_chunk!(|at| {
         let Computed { result, is_set, is_doubtful } = W::compute::<A>(&sources, at, host);
         for dword in 0..dwords {
-            // A result that may be in doubt must not overwrite a source yet.
-            if uses_floats { held[dword][at] = result[dword] } else { output[dword][at].set(result[dword]) }
+            held[dword][at] = result[dword];
         }
         if FLAGS {
             flags |= host.signs(is_set) << (at * CHUNK_LANES);
@@ -89,8 +103,12 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
             return by_row_loop(operands, registers, context);
         }
     }
-    for dword in (0..dwords).filter(|_| uses_floats) {
-        blend(output[dword], &held[dword], active);
+    let in_place = places(vgprs, row_operands.output, dwords == 2);
+    for dword in 0..dwords {
+        match in_place {
+            Some(output) => blend(output[dword], &held[dword], active),
+            None => *simd::chunks_mut(&mut temporary[dword]) = held[dword],
+        }
     }
     let is_written = dwords == 0 || in_place.is_some();
     if FLAGS {
@@ -108,7 +126,7 @@ fn places(vgprs: &[SharedRow], rows: Rows, is_wide: bool) -> Option<[&SharedRow;
 impl Input {
     /// Source `index` of an operation, as its own handler reads it.
     #[inline(always)]
-    fn operand<'a, A: Arithmetic>(
+    pub(super) fn operand<'a, A: Arithmetic>(
         &'a self,
         index: usize,
         scalars: &Scalars,
@@ -146,9 +164,11 @@ impl Input {
             }
         }
         let temporaries = simd::shared(temporaries);
+        if !is_wide {
+            return [&temporaries[0], &temporaries[1]];
+        }
         // Modifiers leave the low dword of an f64 as it is.
-        let row =
-            |dword: usize| vgprs.get(self.rows[dword] as usize).filter(|_| is_wide).unwrap_or(&temporaries[dword]);
-        [row(0), row(1)]
+        let (low, high) = (vgprs.get(self.rows[0] as usize), vgprs.get(self.rows[1] as usize));
+        [low.unwrap_or(&temporaries[0]), high.unwrap_or(&temporaries[1])]
     }
 }

@@ -3,7 +3,8 @@
 use multiversion::multiversion;
 
 use super::address;
-use super::mover::{self, Reachable};
+use super::mover;
+use super::window::Reachable;
 use crate::engine::operands::WaveAccess;
 use crate::engine::simd::{Host, host};
 use crate::semantics::vmem::access::VectorAccess;
@@ -33,6 +34,9 @@ fn run<const N: usize>(
     let registers = &mut accessor.wave.registers;
     let base = address::resolve(op, access, registers, &mut offsets, host)?;
     let mut reachable = Reachable { lds: &mut accessor.lds[..lds_limit], memory: accessor.memory, scratch };
-    mover::transfer(op, access, (base, &offsets), registers, &mut reachable, host)?;
+    mover::transfer(op, access, (base, &offsets), registers, &mut reachable)?;
+    if base.dropped != 0 {
+        accessor.flag_out_of_range();
+    }
     Some(())
 }

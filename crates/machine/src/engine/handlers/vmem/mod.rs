@@ -1,13 +1,15 @@
 //! Loads and stores, a whole wave at a time.
 //!
-//! The [`address`] stage turns an instruction's registers into a space, a base and an offset for each lane. The
-//! [`mover`] then moves the data, in runs of lanes if the offsets have a [`pattern`]. [`general`] joins the two for any
-//! load or store, and records it for observers. [`lower`] compiles the same two into handlers for the commonest ones.
-//! What they decline goes to the reference, a lane at a time.
+//! [`lower`] gives the commonest ones a handler from [`contiguous`], for offsets that have a [`pattern`]. All others
+//! take the [`general`] path. There the [`address`] stage turns an instruction's registers into a space, a base and an
+//! offset for each lane, and the [`mover`] moves the data through a [`window`]. What that declines goes to the
+//! reference, a lane at a time. [`recorded`] uses the same parts for an instruction that is watched.
 
 mod address;
+mod contiguous;
 pub mod general;
 pub mod lower;
 mod mover;
 mod pattern;
 pub mod recorded;
+mod window;

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use crate::engine::simd::{self, CHUNK_LANES, Host};
+use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Host};
 use crate::state::registers::ROW_LANES;
 
 /// How the offsets lie within each run of lanes. The runs themselves may start anywhere.
@@ -13,40 +13,30 @@ pub enum Pattern {
     Consecutive,
 }
 
-/// What the lanes of a run add to its first offset, for each pattern.
-const STEPS: &[[u32; 16]; 2] = &[[0; 16], [0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60]];
+/// What each lane adds to the first offset of a run of consecutive dwords.
+const STEPS: &[u32; 64] = &{
+    let (mut steps, mut lane) = ([0; 64], 0);
+    while lane < steps.len() {
+        steps[lane] = 4 * lane as u32;
+        lane += 1;
+    }
+    steps
+};
 
 impl Pattern {
-    /// Of a whole wave's offsets, in runs of 8 or 16 lanes. A run may wrap around past `u32::MAX`.
+    /// Whether each run of a wave's offsets has this pattern. A run may wrap around past `u32::MAX`.
     #[inline(always)]
-    pub fn find<const RUN: usize>(offsets: &[u32], host: impl Host) -> Option<Self> {
-        let pattern = if offsets[0] == offsets[1] { Self::Equal } else { Self::Consecutive };
-        for row in offsets.as_chunks().0 {
-            pattern.holds::<RUN>(row, |run| row[run * RUN], host).then_some(())?;
+    pub fn holds<const RUN: usize>(self, offsets: &[u32], host: impl Host) -> bool {
+        let (chunks, mut differences) = (offsets.as_chunks().0, simd::zero());
+        for row in 0..offsets.len() / ROW_LANES {
+            simd::for_each_chunk!(|at| {
+                let at = row * CHUNKS + at;
+                let (start, place) = (offsets[at * CHUNK_LANES / RUN * RUN], at % (RUN / CHUNK_LANES));
+                let steps = if self == Self::Equal { simd::zero() } else { simd::chunk(STEPS.as_chunks().0[place]) };
+                differences = host.either(differences, host.differences(simd::chunk(chunks[at]), start, steps));
+            });
         }
-        Some(pattern)
-    }
-
-    /// Whether each run of `row` has this pattern, from the offset that `start` gives for its number.
-    #[inline(always)]
-    pub fn holds<const RUN: usize>(
-        self,
-        row: &[u32; ROW_LANES],
-        start: impl Fn(usize) -> u32,
-        host: impl Host,
-    ) -> bool {
-        let (steps, mut differences) = (STEPS[self as usize].as_chunks().0, simd::zero());
-        simd::for_each_chunk!(|at| {
-            let (lanes, steps) = (simd::chunk(row.as_chunks().0[at]), simd::chunk(steps[at % (RUN / CHUNK_LANES)]));
-            differences = host.either(differences, host.differences(lanes, start(at * CHUNK_LANES / RUN), steps));
-        });
         host.signs(differences) == 0
-    }
-
-    /// From a run's first offset to its last.
-    #[inline(always)]
-    pub fn width<const RUN: usize>(self) -> u32 {
-        if self == Self::Consecutive { 4 * (RUN as u32 - 1) } else { 0 }
     }
 }
 
@@ -56,12 +46,8 @@ pub fn is_full<const N: usize>(exec: u64) -> bool {
 }
 
 #[inline(always)]
-pub fn all_equal(values: &[u32], host: impl Host) -> bool {
-    let mut are_equal = true;
-    for row in values.as_chunks().0 {
-        are_equal &= Pattern::Equal.holds::<16>(row, |_| values[0], host);
-    }
-    are_equal
+pub fn all_equal<const N: usize>(values: &[u32; N], host: impl Host) -> bool {
+    Pattern::Equal.holds::<N>(values, host)
 }
 
 #[inline(always)]

@@ -5,8 +5,9 @@ use wavestep_code::isa::info::Part;
 use wavestep_code::isa::layout::buffer::{Form, LaneCheck};
 
 use super::address::{self, Base};
-use super::mover::{self, Reachable};
+use super::mover;
 use super::pattern::bounds;
+use super::window::Reachable;
 use crate::engine::micro_op::{self, Context, MicroOp, Temporaries};
 use crate::engine::operands::{Operands, WaveAccess};
 use crate::engine::simd::{Host, host};
@@ -43,7 +44,8 @@ fn run<const N: usize>(
     let (mut offsets, lds_limit) = ([0; N], accessor.lds_limit() as usize);
     let scratch = accessor.wave.scratch..accessor.wave.scratch + accessor.settings.wave_scratch_bytes();
     let (registers, effects) = (&mut accessor.wave.registers, accessor.trace.as_deref_mut()?);
-    let base = address::resolve(op, access, registers, &mut offsets, host)?;
+    // Only the reference records lanes that are dropped.
+    let base = address::resolve(op, access, registers, &mut offsets, host).filter(|base| base.dropped == 0)?;
     // A load may overwrite the registers that these come from.
     let checks = match op.address {
         Address::Buffer { form, .. } => range_checks(op, form, registers, effects.lists_buffer_lanes),
@@ -56,7 +58,7 @@ fn run<const N: usize>(
     let mut context = Context { lds: reachable.lds, memory: reachable.memory, temporaries };
     let space = match has_handled(micro_op, registers, &mut context) {
         true => base.space,
-        false => mover::transfer(op, access, (base, &offsets), registers, &mut reachable, host)?,
+        false => mover::transfer(op, access, (base, &offsets), registers, &mut reachable)?,
     };
     checks.into_iter().for_each(|checks| effects.buffer_lanes = checks);
     record(&mut effects.memory, access, space, (base, &offsets), registers);

@@ -50,7 +50,7 @@ fn class<T: Float>(a: T) -> u32 {
 
 operations! {
     "Compares two integers, and writes each active lane's answer to a mask."
-    [u32 hot "cmp_u32", i32 hot "cmp_i32", u16 quick "cmp_u16", i16 quick "cmp_i16", u64 hot "cmp_u64",
+    [u32 compare "cmp_u32", i32 compare "cmp_i32", u16 quick "cmp_u16", i16 quick "cmp_i16", u64 hot "cmp_u64",
      i64 hot "cmp_i64"]
     (e, a: T, b: T) -> bool { holds(e.controls.table, a, b, false) }
 
