@@ -205,20 +205,35 @@ pub fn plain_host() -> impl Host {
     (signs, differences, |a, b| chunk(from_fn(|at| lanes(a)[at] | lanes(b)[at])), join, split)
 }
 
-/// Repeats a block for each chunk of a row. The compiler would keep a loop this long, and its chunks in memory.
-macro_rules! for_each_chunk {
-    (|$at:ident| $body:block) => {
-        $crate::engine::simd::for_each_chunk!($at $body 0 1 2 3 4 5 6 7)
+/// Repeats a block up to eight times. The compiler would keep some loops this long, and their chunks in memory, and
+/// unroll others too late to vectorise them well.
+macro_rules! unrolled {
+    ($count:expr, |$at:ident| $body:block) => {
+        $crate::engine::simd::unrolled!($count, $at $body 0 1 2 3 4 5 6 7)
     };
-    ($at:ident $body:block $($index:literal)*) => {$(
-        if const { $index < $crate::engine::simd::CHUNKS } {
-            let $at: usize = $index % $crate::engine::simd::CHUNKS;
+    ($count:expr, $at:ident $body:block $($index:literal)*) => {$(
+        if const { $index < $count } {
+            let $at: usize = $index % $count;
             $body
         }
     )*};
 }
 
-pub(crate) use {for_each_chunk, host};
+/// Repeats a block for each chunk of a row.
+macro_rules! for_each_chunk {
+    (|$at:ident| $body:block) => {
+        $crate::engine::simd::unrolled!($crate::engine::simd::CHUNKS, |$at| $body)
+    };
+    (as a loop if $is_loop:expr, |$at:ident| $body:block) => {
+        if const { $is_loop } {
+            for $at in 0..$crate::engine::simd::CHUNKS $body
+        } else {
+            $crate::engine::simd::for_each_chunk!(|$at| $body);
+        }
+    };
+}
+
+pub(crate) use {for_each_chunk, host, unrolled};
 
 /// Copies the active lanes.
 #[inline(always)]

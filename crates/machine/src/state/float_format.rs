@@ -148,6 +148,7 @@ impl FloatFormat {
     }
 
     /// The bits of the largest finite number.
+    #[inline]
     pub const fn largest(self) -> u64 {
         match self.specials {
             Specials::Ieee => self.exponent_mask() - 1,
@@ -229,6 +230,7 @@ impl FloatFormat {
     }
 
     /// Adds the sign, as far as the format has one for this magnitude.
+    #[inline]
     pub(crate) fn with_sign(self, negative: bool, magnitude: u64) -> u64 {
         let has_no_such_zero = magnitude == 0 && self.specials == Specials::NegativeZeroIsNan;
         match (negative, self.signed) {

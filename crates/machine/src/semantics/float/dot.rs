@@ -13,7 +13,7 @@ use std::array::from_fn;
 use wavestep_code::isa::Capture;
 
 use super::env::Env;
-use super::types::{F16, F32, Float};
+use super::types::{F16, F32, Float, WHOLE_SHIFT};
 use crate::state::float_format::{Finite, FloatFormat, Number};
 use crate::state::mode::{Mode, Rounding};
 
@@ -23,6 +23,9 @@ const FACTOR_NAN_PAYLOAD: u64 = 0xa3d;
 const FACTOR_BITS: u32 = 12;
 /// The exponent of a zero, which keeps a product from setting the grid.
 const NO_EXPONENT: i32 = -1000;
+
+/// Whether the host's SIMD can shift each lane by an amount of its own.
+const HAS_LANE_SHIFTS: bool = !cfg!(target_family = "wasm");
 
 /// A finite factor.
 #[derive(Clone, Copy, Debug)]
@@ -182,7 +185,7 @@ impl DotAdder {
         }
         // A sum that lies wholly below the grid is dropped, unless the grid is itself down among the denormals.
         let of_sum = if (cut == 0) & (grid > lowest) { 0 } else { down(signed(magnitude, sign), grid + 26 - exponent) };
-        (of_sum + down(groups[0], grid + 24 - tops[0]) + down(groups[1], grid + 24 - tops[1]), grid)
+        (of_sum + sum_down(groups[0], grid + 24 - tops[0]) + sum_down(groups[1], grid + 24 - tops[1]), grid)
     }
 
     /// The result, if any input is infinite or a NaN. Faults among the products come before a NaN in the sum.
@@ -215,10 +218,29 @@ impl DotAdder {
     }
 }
 
-/// Divides by a power of two, rounding down.
+/// Divides by a power of two, rounding down, a value that an f32 holds exactly.
 #[inline(always)]
 fn down(value: i32, distance: i32) -> i32 {
-    value >> (distance as u32).min(31)
+    if HAS_LANE_SHIFTS {
+        value >> (distance as u32).min(31)
+    } else {
+        (value as f32 * shrinking(distance)).floor() as i32
+    }
+}
+
+/// The same for any value.
+#[inline(always)]
+fn sum_down(value: i32, distance: i32) -> i32 {
+    if HAS_LANE_SHIFTS {
+        return down(value, distance);
+    }
+    ((f64::from(value) * f64::from(shrinking(distance))).floor() + WHOLE_SHIFT).to_bits() as i32
+}
+
+/// The factor that does the work of a shift to the right.
+#[inline(always)]
+fn shrinking(distance: i32) -> f32 {
+    f32::from_bits((127 - (distance as u32).min(31)) << 23)
 }
 
 /// Negated if `sign` is all ones.

@@ -10,8 +10,8 @@ mod dot;
 mod elementary;
 mod env;
 mod mode;
-mod narrow;
 mod order;
+mod small;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -20,6 +20,7 @@ pub(crate) mod unfused;
 pub(crate) use dot::{DotAdder, Factor};
 pub use env::Env;
 pub(crate) use order::Nans;
+pub(crate) use small::Small;
 pub use types::{Bf16, F16, F32, F64, Float, Host};
 
 pub use crate::state::float_format::{Finite, FloatFormat, Number};

@@ -1,11 +1,13 @@
 //! The integer arithmetic against the host's, and against values worked out by hand.
 
 use std::array::from_fn;
+use std::f64::consts::FRAC_PI_2;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use wavestep_code::isa::Family;
 
+use super::elementary::ESTIMATE_ERROR;
 use super::*;
 use crate::state::mode::{Exceptions, Mode};
 use crate::tests::valu::Random;
@@ -91,6 +93,26 @@ fn the_quick_dot_adder_agrees_with_the_plain_one() {
 }
 
 #[test]
+fn estimates_are_within_their_bound() {
+    type Function = fn(&Env, f64) -> f64;
+    let ranges: [(Function, f64, f64); 6] = [
+        (Env::exp2, -160.0, 160.0),
+        (Env::log2, 0.5, 2.0),
+        (Env::log2, 1e-45, 1e-38),
+        (Env::sin, -FRAC_PI_2, FRAC_PI_2),
+        (Env::tanh, -1.0, 1.0),
+        (Env::tanh, 0.0, 100.0),
+    ];
+    let (exact, quick) = (Env::ieee(), Env::quick(Env::ieee().mode()));
+    for (function, from, to) in ranges {
+        for x in (0..=6400).map(|step| from + (to - from) * f64::from(step) / 6400.0) {
+            let (expected, estimate) = (function(&exact, x), function(&quick, x));
+            assert!((estimate - expected).abs() <= ESTIMATE_ERROR * expected.abs(), "{x}: {estimate} for {expected}");
+        }
+    }
+}
+
+#[test]
 fn every_f16_widens_exactly() {
     for bits in 0..=u16::MAX {
         let expected = F32::from_host(half::f16::from_bits(bits).to_f32());
@@ -113,6 +135,10 @@ fn narrow_formats_have_their_published_ranges() {
     ];
     for (format, largest, smallest_power) in ranges {
         assert_eq!((format.to_f64(format.largest()), format.to_f64(1)), (largest, libm::scalbn(1.0, smallest_power)));
+        for bits in 0..1 << format.width() {
+            let (value, expected) = (Small::new(format).value(bits as u32), format.to_f64(bits) as f32);
+            assert!(same(F32::from_host(value), F32::from_host(expected)), "{format:?}: {bits:#x}");
+        }
         for bits in (0..1 << format.width()).filter(|&bits| !format.to_f64(bits).is_nan()) {
             assert_eq!(Env::ieee().encode(format, format.decode(bits)), bits, "{format:?}");
         }

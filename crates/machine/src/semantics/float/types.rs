@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable as select;
 use std::ops::{Add, Mul, Neg, Sub};
 
+use super::small::Small;
 use super::unfused;
 use crate::state::float_format::FloatFormat;
 
@@ -249,11 +250,11 @@ float!(F16(u32): F16, f32 {
     fn to_host(self) -> f32 {
         let magnitude = self.0 & 0x7fff;
         let special = select(magnitude >= 0x7c00, 0xff << 23, 0);
-        f32::from_bits(self.0 >> 15 << 31 | Self::FORMAT.widened(magnitude).to_bits() | special)
+        f32::from_bits(self.0 >> 15 << 31 | Small::new(Self::FORMAT).widened(magnitude).to_bits() | special)
     }
 
     fn from_host(value: f32) -> Self {
-        let magnitude = select(value.is_nan(), 0x7e00, Self::FORMAT.narrowed(value).min(0x7c00));
+        let magnitude = select(value.is_nan(), 0x7e00, Small::new(Self::FORMAT).narrowed(value).min(0x7c00));
         Self(value.to_bits() >> 31 << 15 | magnitude)
     }
 

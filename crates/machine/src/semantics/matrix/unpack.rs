@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use wavestep_code::isa::{File, MatrixCore, Operand, Type, Value};
 
 use super::shape::{Element, Matrix, Shape};
-use crate::semantics::float::{Bf16, F16, F32, F64, Float, FloatFormat, Host};
+use crate::semantics::float::{Bf16, F16, F32, F64, Float, FloatFormat, Host, Small};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
 /// The first register of a vector operand, under the VGPR-MSB mode in force.
@@ -55,8 +55,6 @@ pub struct Reader {
     element: Element,
     /// Each slot's lowest bit.
     slot_bits: Vec<u32>,
-    /// The value of each code of a float of at most 8 bits.
-    table: Vec<f32>,
     /// Whether 16-bit denormals count as 0, as on gfx90a.
     flushes: bool,
     pub takes_magnitude: bool,
@@ -67,8 +65,6 @@ pub struct Reader {
 impl Reader {
     pub fn new(shape: &Shape, matrix: Matrix, operand: Operand) -> Self {
         let element = shape.elements[matrix as usize];
-        let codes =
-            if matches!(element, Element::Float(format) if format.width() <= 8) { 1 << element.bits() } else { 0 };
         let ty = match element {
             Element::Float(FloatFormat::F64) => Type::F64,
             Element::Float(FloatFormat::F16) => Type::F16,
@@ -79,7 +75,6 @@ impl Reader {
             operand: Operand { ty, ..operand },
             element,
             slot_bits: (0..shape.slots(matrix)).map(|slot| shape.slot_bit(matrix, slot)).collect(),
-            table: (0..codes).map(|code| element.value(code) as f32).collect(),
             flushes: shape.core == MatrixCore::Mfma2,
             takes_magnitude: false,
             negates: [false; 2],
@@ -129,7 +124,11 @@ fn read_codes(reader: &Reader, registers: &RegisterFile) -> Vec<u32> {
                 Some((file, base)) => (registers.row(file, base + (first / 32) as u16, row), first % 32),
                 None => (&uniform, 0),
             };
-            codes.push(dwords.0.map(|dword| dword >> shift & kept ^ flipped));
+            let mut values = dwords.0;
+            for value in &mut values {
+                *value = *value >> shift & kept ^ flipped;
+            }
+            codes.push(values);
         }
     }
     codes.into_flattened()
@@ -179,7 +178,10 @@ fn read_slots<V: Host>(reader: &Reader, registers: &RegisterFile, base: (File, u
             let sign = u32::from(signed) << (bits - 1);
             each_slot!(bits, |code| V::nearest(((code ^ sign).wrapping_sub(sign) as i32).into()));
         }
-        Element::Float(_) => each_slot!(bits, |code| V::nearest(reader.table[code as usize].into())),
+        Element::Float(format) => {
+            let small = Small::new(format);
+            each_slot!(bits, |code| V::nearest(small.value(code).into()));
+        }
     }
 }
 
@@ -208,7 +210,12 @@ impl Writer {
         let Some((file, base)) = vector_registers(&self.operand, registers) else { return };
         for (&first, codes) in self.slot_bits.iter().zip(codes.chunks(registers.lane_count())) {
             let kept = !(u32::MAX >> (32 - self.element.bits()) << (first % 32));
-            for (lane, code) in registers.lanes_mut(file, base + (first / 32) as u16).iter_mut().zip(codes) {
+            let lanes = registers.lanes_mut(file, base + (first / 32) as u16);
+            if kept == 0 {
+                lanes.copy_from_slice(codes);
+                continue;
+            }
+            for (lane, code) in lanes.iter_mut().zip(codes) {
                 *lane = *lane & kept | code << (first % 32);
             }
         }

@@ -72,13 +72,17 @@ impl Dpp {
         self.enabled & if self.reads_zero { u64::MAX } else { self.has_source }
     }
 
-    /// Whether a lane reads one in the other half of a wave64.
-    pub fn crosses_rows(&self) -> bool {
-        active_lanes(self.has_source).any(|lane| usize::from(self.sources[lane]) / ROW_LANES != lane / ROW_LANES)
+    /// Whether it gives the same if one row is written before the next is read.
+    pub fn can_go_row_by_row(&self, lane_count: usize, overwrites_source: bool) -> bool {
+        active_lanes(self.has_source & self.enabled).take_while(|&lane| lane < lane_count).all(|lane| {
+            let source = usize::from(self.sources[lane]);
+            let is_overwritten =
+                overwrites_source && source / ROW_LANES < lane / ROW_LANES && self.enabled >> source & 1 == 1;
+            source < lane_count && !is_overwritten
+        })
     }
 
-    /// One row of the moved source, before its modifiers. `values` are those of all lanes or, unless it
-    /// [crosses rows](Self::crosses_rows), of that row.
+    /// One row of the moved source, before its modifiers, from the values of all lanes.
     #[inline(always)]
     pub fn read<const N: usize>(&self, values: &[u32; N], readers: u64, row: usize, moved: &mut LaneRow) {
         let readers = (readers >> (row * ROW_LANES)) as u32;

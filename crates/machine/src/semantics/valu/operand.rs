@@ -187,6 +187,12 @@ impl Source {
         Self { place, is_bare: true, part: Part::WHOLE, top: 0, clear: 0, flip: 0 }
     }
 
+    #[inline(always)]
+    pub fn part(&self) -> Part {
+        self.part
+    }
+
+    #[inline(always)]
     pub fn with_part(self, part: Part) -> Self {
         Self { part, is_bare: self.is_bare && part == Part::WHOLE, ..self }
     }

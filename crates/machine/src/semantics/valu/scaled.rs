@@ -9,7 +9,7 @@ use wavestep_code::isa::{Field, Instruction, Isa, Role};
 use super::operand::{Part, Place, Source};
 use super::operations::bits::next_random;
 use super::step::record;
-use crate::semantics::float::{Bf16, Env, Float, FloatFormat, Number};
+use crate::semantics::float::{Bf16, Env, Float, FloatFormat, Number, Small};
 use crate::state::mode::{Exceptions, Rounding};
 use crate::state::registers::{RegisterFile, active_lanes};
 
@@ -147,11 +147,14 @@ fn convert_ordinary(conversion: &Conversion, elements: &Lanes, scales: &Lanes) -
     let (mut values, mut codes, mut doubts) = ([0.0; 64], [0; 64], [0; 64]);
     // f32 and bf16 are the formats whose exponent needs no change.
     if from.exponent_bits == 8 {
-        (0..64).for_each(|lane| values[lane] = f32::from_bits(elements[lane] << (32 - from.width())));
-    } else {
         for lane in 0..64 {
-            let (value, is_special) = from.widen_finite(elements[lane]);
-            (values[lane], doubts[lane]) = (value, is_special.into());
+            values[lane] = f32::from_bits(elements[lane] << (32 - from.width()));
+        }
+    } else {
+        let small = Small::new(from);
+        for lane in 0..64 {
+            (values[lane], doubts[lane]) =
+                (small.finite_value(elements[lane]), (!small.is_finite(elements[lane])).into());
         }
     }
     for (lane, value) in values.iter_mut().enumerate() {
@@ -162,7 +165,7 @@ fn convert_ordinary(conversion: &Conversion, elements: &Lanes, scales: &Lanes) -
         *value *= factor;
     }
     match to {
-        FloatFormat::F32 => (0..64).for_each(|lane| codes[lane] = values[lane].to_bits()),
+        FloatFormat::F32 => codes = bytemuck::cast(values),
         FloatFormat::BF16 => {
             for lane in 0..64 {
                 codes[lane] = Bf16::from_host(values[lane]).0;
@@ -170,8 +173,9 @@ fn convert_ordinary(conversion: &Conversion, elements: &Lanes, scales: &Lanes) -
             }
         }
         _ => {
+            let small = Small::new(to);
             for lane in 0..64 {
-                let (code, is_outside) = to.narrow_finite(values[lane]);
+                let (code, is_outside) = small.code(values[lane]);
                 codes[lane] = code;
                 doubts[lane] |= u32::from(is_outside);
             }

@@ -1,6 +1,7 @@
 //! The operations and the code around them against tables of values, and the fast paths against the plain one.
 
 mod arithmetic;
+mod floats;
 mod fused;
 mod instructions;
 mod properties;

@@ -86,7 +86,8 @@ fn the_sentence_of_a_compare_names_its_condition() {
     assert!(sentence("v_cmpx_gt_u32 vcc, v0, v1").ends_with("if the first is greater. The mask goes to EXEC."));
 }
 
-#[test]
+#[cfg_attr(target_arch = "wasm32", wasm_bindgen_test::wasm_bindgen_test)]
+#[cfg_attr(not(target_arch = "wasm32"), test)]
 fn fast_paths_agree_with_the_plain_one() {
     for_random_cases(|isa, instruction, mut fast| {
         let Some(op) = lower(isa, instruction) else { return };

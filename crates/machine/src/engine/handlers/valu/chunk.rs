@@ -86,14 +86,13 @@ impl Way for Joined {
         let (a, b, c) = (join(0), join(1), join(2));
         let carries = host.join([simd::chunk(*simd::mask(sources.carries, at)); 2]);
         let [mut values, mut flags, mut doubts] = [[[0; CHUNK_LANES / 2]; 2]; 3];
-        for half in 0..2 {
-            for place in 0..CHUNK_LANES / 2 {
-                let lane = sources.lane(0, carries[half][place] >> 63 == 1);
-                let (value, flag) = A::apply(&lane, [a[half][place], b[half][place], c[half][place]]);
-                (values[half][place], flags[half][place]) = (value, u64::from(flag).wrapping_neg());
-                doubts[half][place] = u64::from(lane.is_doubtful()).wrapping_neg();
-            }
-        }
+        simd::unrolled!(CHUNK_LANES, |index| {
+            let (half, place) = (index / (CHUNK_LANES / 2), index % (CHUNK_LANES / 2));
+            let lane = sources.lane(0, carries[half][place] >> 63 == 1);
+            let (value, flag) = A::apply(&lane, [a[half][place], b[half][place], c[half][place]]);
+            (values[half][place], flags[half][place]) = (value, u64::from(flag).wrapping_neg());
+            doubts[half][place] = u64::from(lane.is_doubtful()).wrapping_neg();
+        });
         Computed { result: host.split(values), is_set: host.split(flags)[0], is_doubtful: host.split(doubts)[0] }
     }
 }

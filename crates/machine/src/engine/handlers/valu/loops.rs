@@ -9,9 +9,10 @@ use super::{carries, own};
 use crate::engine::micro_op::{Handler, PairHandler};
 use crate::semantics::float::Env;
 use crate::semantics::valu::operand::LANE_BITS;
-use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, Operation, Visitor};
+use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, Operation, Visitor, uses_floats};
 use crate::semantics::valu::operations;
 use crate::semantics::valu::row::{Batch, Masks, RowLoop};
+use crate::state::mode::Mode;
 use crate::state::registers::LaneRow;
 
 /// The loops that an operation has besides the plain one, which all operations share. These functions return the
@@ -61,11 +62,11 @@ impl Visitor for Table {
     }
 
     fn quick<A: Arithmetic>(&mut self) {
-        self.add(Some(row_loop::<A>), None, 0);
+        self.add(Some(row_loop::<A, true>), None, 0);
     }
 
     fn hot<A: Arithmetic>(&mut self) {
-        self.add(Some(row_loop::<A>), Some(own::handler::<A, InDwords>), A::UNIFORM);
+        self.add(Some(row_loop::<A, false>), Some(own::handler::<A, InDwords>), A::UNIFORM);
     }
 
     fn compare<A: Arithmetic>(&mut self) {
@@ -84,28 +85,35 @@ impl Visitor for Table {
     }
 
     fn wide<A: Arithmetic>(&mut self) {
-        self.add(Some(row_loop::<A>), Some(own::handler::<A, Joined>), A::UNIFORM);
+        self.add(Some(row_loop::<A, false>), Some(own::handler::<A, Joined>), A::UNIFORM);
     }
 
     fn fused<A: Arithmetic>(&mut self) {
-        self.add(Some(row_loop::<A>), Some(own::handler::<A, Fused>), A::UNIFORM);
+        self.add(Some(row_loop::<A, false>), Some(own::handler::<A, Fused>), A::UNIFORM);
     }
 }
 
-/// A closure is compiled with the features of the function around it.
+/// A closure is compiled with the features of the function around it. An operation that has no handler of its own for
+/// the usual MODE, which flushes nothing, gets a second loop for that.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-fn row_loop<A: Arithmetic>() -> RowLoop {
-    |batch, [low, high]| compute::<A>(batch, low, high)
+fn row_loop<A: Arithmetic, const IS_FASTEST: bool>() -> RowLoop {
+    |batch, [low, high]| {
+        let keeping = batch.mode.with_denormals(true);
+        if const { IS_FASTEST && uses_floats(A::SOURCES, A::RESULT) } && batch.mode.bits == keeping.bits {
+            return compute::<A>(batch, keeping, low, high);
+        }
+        compute::<A>(batch, batch.mode, low, high)
+    }
 }
 
 #[inline(always)]
-fn compute<A: Arithmetic>(batch: &Batch<'_>, low: &mut LaneRow, high: &mut LaneRow) -> Masks {
+fn compute<A: Arithmetic>(batch: &Batch<'_>, mode: Mode, low: &mut LaneRow, high: &mut LaneRow) -> Masks {
     let controls = Controls { clamp: false, ..batch.controls };
     let (mut flags, mut doubts) = (0, 0);
     for (index, &bit) in LANE_BITS.iter().enumerate() {
         let source = |source: usize| batch.source(source, index);
         let lane = Lane {
-            env: Env::quick(batch.mode),
+            env: Env::quick(mode),
             index: batch.first_lane + index as u32,
             carry: batch.carries & bit != 0,
             controls,

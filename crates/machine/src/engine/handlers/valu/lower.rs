@@ -133,8 +133,8 @@ fn is_simple(step: &Step) -> bool {
 fn has_simple_dpp(step: &Step, row_count: usize) -> bool {
     let Some(dpp) = &step.dpp else { return true };
     let Place::Vector(moved) = step.sources[dpp.moved].place else { return false };
-    let may_overwrite = row_count == 1 || moved.index.abs_diff(step.destination.register.index) < 2;
-    step.flag_registers().next().is_none() && !(may_overwrite && dpp.crosses_rows())
+    let overwrites_source = moved.index.abs_diff(step.destination.register.index) < 2;
+    step.flag_registers().next().is_none() && dpp.can_go_row_by_row(row_count * ROW_LANES, overwrites_source)
 }
 
 /// Whether the second row might read, as a source, the flags that the first has written.

@@ -61,10 +61,13 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
     let uses_floats = const { uses_floats(A::SOURCES, A::RESULT) };
     let denormals = Mode::KEEP_DENORMALS ^ if FLUSHES { Mode::denormal_bits(FloatFormat::F32) } else { 0 };
     if (registers.mode.bits ^ denormals) & row_operands.mode_bits != 0 || uses_floats && registers.tracks_exceptions {
+        if !uses_floats || registers.mode.moves_vgprs() {
+            return false;
+        }
         if const { !FLUSHES && uses_float_of(32, A::SOURCES, A::RESULT) } {
             return flushing::<A, W, FLAGS>(operands, registers, context);
         }
-        return uses_floats && by_row_loop(operands, registers, context);
+        return by_row_loop(operands, registers, context);
     }
     let (mut mode, active) = (registers.mode.with_denormals(false), row_operands.active(registers));
     mode.bits |= denormals;
@@ -85,7 +88,7 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
     let dwords = const { A::RESULT.dwords() as usize };
     let (mut held, mut flags) = ([[simd::zero(); CHUNKS]; 2], 0);
     let (mut doubts, mut any_doubts) = ([simd::zero(); CHUNKS], simd::zero());
-    simd::for_each_chunk!(|at| {
+    simd::for_each_chunk!(as a loop if cfg!(target_arch = "wasm32") && (FLUSHES || is_long::<A>()), |at| {
         let Computed { result, is_set, is_doubtful } = W::compute::<A>(&sources, at, host);
         for dword in 0..dwords {
             held[dword][at] = result[dword];
@@ -115,6 +118,14 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
         row_operands.write_flags(registers, flags & active);
     }
     is_written || write_rows(row_operands, registers, &context.temporaries.result, active)
+}
+
+/// Whether the arithmetic is too long to be worth downloading once for each chunk.
+const fn is_long<A: Arithmetic>() -> bool {
+    let (sources, result) = (A::SOURCES, A::RESULT);
+    uses_float_of(16, sources, result)
+        || uses_float_of(64, sources, result)
+        || uses_floats(sources, result) && sources.len() == 3
 }
 
 /// The rows of an operand's two dwords, if it is a VGPR. A narrow one gives its first twice.

@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use crate::engine::micro_op::Context;
 use crate::engine::operands::{Operands, Preparation};
 use crate::engine::simd::{self, CHUNK_LANES, CHUNKS};
-use crate::semantics::valu::operand::{Place, Source};
+use crate::semantics::valu::operand::{Part, Place, Source};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
@@ -42,9 +42,23 @@ pub fn from_other_lane(operands: &Operands, registers: &mut RegisterFile, contex
     (writers ^ dpp.usual_writers()) & registers.exec() == 0
 }
 
+/// The two usual parts have code of their own, in which they are constants.
 #[inline(always)]
 fn modify(source: &Source, dword: u16, values: &LaneRow, modified: &mut LaneRow) {
-    let (source, values, modified) = (*source, *simd::chunks(values), simd::chunks_mut(modified));
+    const HIGH_HALF: Part = Part::nth(16, 1);
+    match source.part() {
+        Part::WHOLE => modify_chunks(source.with_part(Part::WHOLE), dword, values, modified),
+        HIGH_HALF => modify_chunks(source.with_part(HIGH_HALF), dword, values, modified),
+        _ => {
+            *modified = *values;
+            source.modify(dword, modified);
+        }
+    }
+}
+
+#[inline(always)]
+fn modify_chunks(source: Source, dword: u16, values: &LaneRow, modified: &mut LaneRow) {
+    let (values, modified) = (*simd::chunks(values), simd::chunks_mut(modified));
     simd::for_each_chunk!(|at| {
         let mut lanes = simd::lanes(values[at]);
         for value in &mut lanes {

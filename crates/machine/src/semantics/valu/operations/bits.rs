@@ -137,7 +137,12 @@ operations! {
 
     "Shifts the second source right by the first, bringing in zeros."
     [u32 hot<0b001> "lshrrev_b32", u16 quick "lshrrev_b16"]
-    (_, a: u16, b: T) -> T { b.wrapping_shr(a.into()) }
+    (_, a: u16, b: T) -> T {
+        // At the top of a dword, since LLVM miscompiles a SIMD shift of 16-bit lanes for WebAssembly: it lets in the
+        // bits of the other half.
+        let spare = u32::BITS - T::BITS;
+        T::load((((b.store() as u32) << spare >> (u32::from(a) % T::BITS)) >> spare).into())
+    }
 
     "Shifts the second source right by the first, bringing in zeros."
     [Halves hot<0b001> "lshrrev_b64"]

@@ -2,7 +2,7 @@
 
 use wavestep_code::isa::Capture;
 
-use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, FloatFormat, Host, Number};
+use crate::semantics::float::{Bf16, Env, F16, F32, F64, Float, FloatFormat, Host, Number, Small};
 use crate::semantics::valu::operation::{Lane, Word, operations, saturate};
 use crate::state::mode::Rounding;
 
@@ -68,8 +68,8 @@ fn plain_nan(e: &Env, number: Number) -> Number {
 #[inline(always)]
 fn widen<From: Byte, To: Float>(e: &Lane, byte: u8) -> To {
     const UE5M3_NAN_AS_F32: u64 = 0x7fa3_d000;
-    let (value, is_special) = From::format(e).widen_finite(byte.into());
-    e.usually(To::from_host(Host::nearest(value.into())), is_special, || {
+    let (small, code) = (Small::new(From::format(e)), u32::from(byte));
+    e.usually(To::from_host(Host::nearest(small.finite_value(code).into())), !small.is_finite(code), || {
         if e.controls.ue5m3 && byte == u8::MAX {
             return To::from_bits(UE5M3_NAN_AS_F32);
         }
@@ -80,7 +80,8 @@ fn widen<From: Byte, To: Float>(e: &Lane, byte: u8) -> To {
 
 #[inline(always)]
 fn narrow<From: Float<Host = f32>, To: Byte>(e: &Lane, a: From) -> u8 {
-    let (code, is_outside) = To::format(e).narrow_finite(e.silently(|| e.input(a)).to_host());
+    let (code, is_outside) =
+        Small::new(To::format(e)).code(a.flushed_if(e.mode().flushes_inputs(From::FORMAT)).to_host());
     e.usually(code as u8, is_outside, || e.encode(To::format(e), plain_nan(e, e.decode(From::FORMAT, a.bits()))) as u8)
 }
 
