@@ -1,6 +1,6 @@
 //! Exponentials, logarithms and sines, for use within [`Env::evaluate`]. They mean what libm gives.
 //!
-//! libm's branches and tables would keep a loop from becoming SIMD, so a quick `Env` sums a few terms of a Taylor series
+//! libm's branches and tables would keep a loop from becoming SIMD, so a quick `Env` sums a short Taylor series
 //! instead. `evaluate` vouches for such an estimate only if all numbers within [`ESTIMATE_ERROR`] of it round alike.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};

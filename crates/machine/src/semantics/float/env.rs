@@ -91,7 +91,7 @@ impl Env {
         self.doubted.set(self.doubted.get() | condition);
     }
 
-    /// The result of `work`, which has no SIMD form. A quick `Env` gives the `usual` one, and doubts it if `is_unusual`.
+    /// The result of `work`, which has no SIMD form. A quick `Env` gives the `usual` one, in doubt if `is_unusual`.
     #[inline(always)]
     pub fn usually<R>(&self, usual: R, is_unusual: bool, work: impl FnOnce() -> R) -> R {
         self.doubt_if(is_unusual);
