@@ -46,7 +46,7 @@ test("Launch's rows stay where they are, and a name that is taken is refused", a
 
 test("Watch is ticked for the lane that is watched", async ({ wavestep, page }) => {
   const watch = page.getByLabel("Watch", { exact: true });
-  const selected = page.getByRole("group", { name: "Selected value" });
+  const selected = page.getByRole("group", { name: "Selected register" });
   await wavestep.register("v0", 2).click();
   await watch.check();
   const list = (await wavestep.tab("Breakpoints")).getByRole("listitem");

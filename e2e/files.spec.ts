@@ -10,5 +10,5 @@ test("a key that follows a drop at once acts on the dropped program", async ({ w
     window.dispatchEvent(new KeyboardEvent("keydown", { key: "F11" }));
   }, bare("v_mov_b32 v1, 11"));
   await expect(page).toHaveTitle(/later\.s/);
-  await expect(wavestep.register("v1", 0)).toHaveText(/b$/);
+  await expect(wavestep.register("v1", 0)).toHaveText("11");
 });

@@ -47,6 +47,9 @@ s_endpgm
   // Row 5 of A is 5, 21, 37 and 53, and B is all ones.
   const cell = panel.getByTitle("D[5][2] = 116: a1, lane 18");
   await expect(cell).toHaveText("116");
+  await panel.getByRole("group", { name: "Matrix A" }).press("ArrowDown");
+  await page.keyboard.press("ArrowRight");
+  await expect(panel.getByRole("status", { name: "Element" })).toHaveText("A[0][1] = 16: v1, lane 16");
   await page.getByLabel("Show registers and lanes").check();
   await expect(cell).toHaveText("a1{18}");
   await wavestep.expectAccessible();

@@ -250,7 +250,7 @@ test("work that stops the worker again and again is set aside, and can be saved"
   await wavestep.drop("work.wavestep", await wavestep.download(() => wavestep.button("Save it as a file").click()));
   await expect(page).toHaveTitle(/mine/);
   await wavestep.step();
-  await expect(wavestep.register("v1", 0)).toHaveText(/b$/);
+  await expect(wavestep.register("v1", 0)).toHaveText("11");
   faults.length = 0;
 });
 

@@ -93,3 +93,26 @@ test("search finds an offset as messages write it, and its count follows the pro
   await wavestep.open("other.s", bare("s_endpgm"));
   await expect(matches).toHaveText("no match");
 });
+
+test("padding and the built-in handler are folded until they are opened, found or entered", async ({
+  wavestep,
+  page,
+}) => {
+  await wavestep.open("padded.s", bare("s_trap 2", "s_endpgm", ".rept 9", "s_nop 0", ".endr"));
+  const rows = wavestep.listing.getByRole("row");
+  await expect(rows).toHaveText([/s_trap/, /s_endpgm/, /s_nop 08 more of padding/, /Trap handlerbuilt in/]);
+  await wavestep.listing.getByText("8 more of padding").click();
+  await expect(rows).toHaveCount(12);
+  await wavestep.listing.press("ArrowLeft");
+  await expect(rows).toHaveCount(4);
+  await wavestep.listing.press("ArrowDown");
+  await expect(rows.last()).toHaveAttribute("aria-selected", "true");
+
+  await page.getByRole("searchbox").fill("s_rfe");
+  await expect(wavestep.listing.getByRole("row", { selected: true })).toBeInViewport();
+  await wavestep.listing.press("Home");
+  await wavestep.listing.getByText("built in").click();
+  await expect(rows).toHaveCount(4);
+  await wavestep.step(1, "F11");
+  await expect(wavestep.nextInstruction).toContainText("ttmp");
+});

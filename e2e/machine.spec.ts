@@ -24,6 +24,7 @@ test("a change to more values than a frame can draw reaches them all", async ({ 
   const moves = Array.from({ length: 60 }, (_, at) => `v_mov_b32 v${at}, 7`);
   await wavestep.open("sevens.s", bare(...moves, "s_endpgm"));
   await wavestep.select("Register format").selectOption("u32");
+  await wavestep.button("Give Registers all the room").click();
   const cells = page.locator('.registers [role="gridcell"]');
   await expect.poll(() => cells.count()).toBeGreaterThan(1000);
   await wavestep.type("Step", "60");
@@ -41,7 +42,7 @@ test("the last lanes are reached by the mask or by wrapping, and inactive ones a
   const { width, height } = (await wavestep.mask("exec").boundingBox()) ?? { width: 0, height: 0 };
   await wavestep.mask("exec").click({ position: { x: width - 2, y: height / 2 } });
   await expect(wavestep.register("v1", 63)).toBeInViewport();
-  await page.getByLabel("Wrap lanes").check();
+  await page.getByLabel("All lanes").check();
   await expect(wavestep.register("v1", 0)).toHaveText("64");
   await expect(wavestep.register("v1", 35)).not.toHaveClass(/inactive/);
   await expect(wavestep.register("v1", 36)).toHaveClass(/inactive/);
@@ -72,7 +73,7 @@ test("a wave far down a large launch can be followed", async ({ wavestep, page }
   await wavestep.setLaunch({ grid: [64 * 5000], workgroup: [64] });
   await wavestep.type("Follow wave", "4321");
   await expect(page.getByRole("gridcell", { name: "wave 4321," })).toBeInViewport();
-  await expect(wavestep.register("s2")).toHaveText(/10e1$/i);
+  await expect(wavestep.register("s2")).toHaveText("4321");
   expect(await page.getByRole("gridcell", { name: /^wave/ }).count()).toBeLessThan(500);
   await page.getByRole("grid", { name: "Workgroups" }).press("ArrowRight");
   await expect(wavestep.field("Follow wave")).toHaveValue("4,322");

@@ -40,7 +40,8 @@ test("the transpose's conflict is named, drawn and marked, and goes with the pit
 test("a strided load is drawn onto its lines, and the choice of bars lasts", async ({ wavestep, page }) => {
   await wavestep.openExample("Strided load");
   const access = page.getByRole("region", { name: "One access" });
-  await expect(wavestep.instruction("global_load").getByText("6% used")).toBeInViewport({ ratio: 1 });
+  await expect(wavestep.instruction("global_load")).toContainText("6% used");
+  await expect(wavestep.instruction("global_load").locator(".count[data-waste]")).toBeInViewport({ ratio: 1 });
   await expect(access).toContainText("moves 256 bytes in 32 cache lines, where 2 could hold them.");
   await expect(access.getByRole("img", { name: /^Lane 2 in bytes 0 to 3 .*; Lane 3 in bytes 64 to 67/ })).toBeVisible();
   await wavestep.instruction("global_store").click();
@@ -48,7 +49,7 @@ test("a strided load is drawn onto its lines, and the choice of bars lasts", asy
 
   await wavestep.select("Bars").selectOption("FLOPs");
   await page.getByRole("checkbox", { name: "In every tab" }).check();
-  await wavestep.tab("Registers");
+  await wavestep.tab("Memory");
   await wavestep.reload();
   await expect(wavestep.instruction("v_add_f32").getByTitle("FLOPs: 512")).toBeVisible();
   await expect(wavestep.instruction("global_load").getByTitle("4 live SGPRs")).toHaveText("4");
@@ -62,6 +63,6 @@ test("compiled kernels have bars beside their source, and each its own occupancy
   await panel.getByRole("table", { name: "The costliest loops and lines" }).getByRole("button").last().click();
   const bars = page.getByRole("region", { name: "Source" }).getByTitle(/^runs: [\d,]+$/);
   await expect(bars.first()).toBeVisible();
-  await wavestep.tab("Registers");
+  await wavestep.tab("Memory");
   await expect(bars).toHaveCount(0);
 });

@@ -74,7 +74,13 @@ test("axe finds nothing serious in any panel, menu or dialog", async ({ wavestep
   await wavestep.memory("src", 70);
   await wavestep.tab("Breakpoints");
   await wavestep.expectAccessible();
+  await wavestep.tab("Variables");
+  await wavestep.tab("Call stack");
+  await page.getByLabel("Heat map").check();
+  await wavestep.button("Zoom in").click();
+  await wavestep.expectAccessible();
   await wavestep.tab("Launch");
+  await wavestep.button("Give Launch all the room").click();
   await wavestep.button(/^Target/).click();
   await wavestep.expectAccessible();
   await wavestep.paste(HEADER);

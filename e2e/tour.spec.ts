@@ -107,7 +107,13 @@ test("the main job can be done by keyboard alone", async ({ wavestep, page }) =>
 
   await tabTo("Vector registers", "grid");
   await page.keyboard.press("ArrowRight");
-  await expect(page.getByRole("group", { name: "Selected value" })).toContainText("lane 1");
+  await expect(page.getByRole("group", { name: "Selected register" })).toContainText("lane 1");
+  await tabTo("Memory", "tab");
+  await page.keyboard.press("Alt+ArrowUp");
+  await expect(page.getByRole("tablist", { name: "Upper pane" }).getByRole("tab", { name: "Memory" })).toBeFocused();
+  await tabTo("Values", "grid");
+  await page.keyboard.press("ArrowRight");
+  await expect(page.getByRole("group", { name: "Selected value" })).toContainText("out[1]");
   await tabTo("Share");
   await page.keyboard.press("Enter");
   await expect(wavestep.field("Link")).toHaveValue(/#/);

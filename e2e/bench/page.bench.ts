@@ -25,7 +25,6 @@ const FRAME_MS = 16.7;
 const STATE = '[aria-label="State"]';
 const NEXT_INSTRUCTION = ".listing [aria-current]";
 const VECTORS = ".registers .virtual-rows";
-const FIRST_VECTOR = `${VECTORS} > :first-child`;
 /** Written by the emulator's half of the benchmark. */
 const LINKS = "target/bench/links";
 const WAVESTEP = "target/release/wavestep";
@@ -53,7 +52,7 @@ test("a step with 256 VGPRs on wave64", async ({ wavestep, page }) => {
   await wavestep.open("wide.s", bare(...adds, "s_endpgm"));
   await wavestep.step();
   const times: number[] = [];
-  while (times.length < 200) times.push(await timeUntil(page, { key: "F10" }, [NEXT_INSTRUCTION, FIRST_VECTOR]));
+  while (times.length < 200) times.push(await timeUntil(page, { key: "F10" }, [NEXT_INSTRUCTION, VECTORS]));
   report("step with 256 VGPRs, key to paint: median", percentile(times, 0.5), "ms", FRAME_MS);
   report("step with 256 VGPRs, key to paint: 95th percentile", percentile(times, 0.95), "ms", FRAME_MS);
 });
@@ -144,7 +143,7 @@ test("time travel in a run of ten million instructions", async ({ wavestep, page
   for (let count = 1; count <= 20; count++) {
     const text = String((count * 6_180_339) % 10_000_000);
     // v1 counts the rounds of four instructions, which follow three others.
-    const rounds = Math.floor(Number(text) / 4).toString(16);
+    const rounds = Math.floor(Number(text) / 4).toString();
     jumps.push(await timeUntil(page, { field: "Step", text, enters: true }, [VECTORS], rounds));
     stepsBack.push(await timeUntil(page, { key: "F10", shiftKey: true }, [NEXT_INSTRUCTION]));
   }

@@ -86,13 +86,13 @@ async function enter(field: Locator, text: string): Promise<void> {
   await field.press("Enter");
 }
 
-function onValue(act: (wavestep: Wavestep, dice: Dice) => Promise<unknown>): Action {
+function onValue(act: (panel: Locator, wavestep: Wavestep, dice: Dice) => Promise<unknown>): Action {
   return async (wavestep, dice) => {
     const panel = await wavestep.tab(dice.pick(["Registers", "Registers", "Memory"]));
     await wavestep.stored();
     await clickAny(panel.locator("[data-lane], [data-cell], .numbered button"), dice);
     await wavestep.stored();
-    if (await wavestep.field("Value").isVisible()) await act(wavestep, dice);
+    if (await panel.getByLabel("Value", { exact: true }).isVisible()) await act(panel, wavestep, dice);
   };
 }
 
@@ -130,12 +130,12 @@ export const CHANGES: Record<string, Action> = {
   "edit as assembly": (wavestep, dice) => clickAny(wavestep.button("Edit as assembly"), dice),
   "toggle a breakpoint": (wavestep, dice) => clickAny(wavestep.listing.locator("[data-gutter]"), dice),
   "remove a stop": inTab("Breakpoints", (panel, _, dice) => clickAny(panel.locator("li > button:first-child"), dice)),
-  "edit a value": onValue(async (wavestep, dice) => {
-    await enter(wavestep.field("Value"), String(dice.below(9)));
+  "edit a value": onValue(async (panel, wavestep, dice) => {
+    await enter(panel.getByLabel("Value", { exact: true }), String(dice.below(9)));
     await wavestep.stored();
     if (dice.below(2)) await clickAny(wavestep.button("Change it anyway"), dice);
   }),
-  watch: onValue((wavestep) => wavestep.page.getByLabel("Watch", { exact: true }).click()),
+  watch: onValue((panel) => panel.getByLabel("Watch", { exact: true }).click()),
   "edit the launch": inTab("Launch", (panel, _, dice) =>
     withAny(panel.locator("input[type=text]"), dice, (field) => enter(field, dice.pick(["64", "2", "1", "dst", ""]))),
   ),
@@ -182,8 +182,10 @@ export const MOVES: Record<string, Action> = {
   follow: (wavestep, dice) => clickAny(wavestep.page.locator("[data-wave]"), dice),
   "all waves": (wavestep) => wavestep.page.getByLabel("All waves").click(),
   "open a tab": (wavestep, dice) => wavestep.tab(dice.pick(TABS)),
+  "arrange the panes": (wavestep, dice) => clickAny(wavestep.button(/^(Move \w+ to the|Give \w+ all|Show both)/), dice),
+  "open a fold": (wavestep, dice) => clickAny(wavestep.listing.locator("[data-fold]"), dice),
   "go to a mark": (wavestep, dice) => clickAny(wavestep.page.locator(".marks span"), dice),
-  "who wrote": onValue((wavestep) => wavestep.button("Who wrote this?").click()),
+  "who wrote": onValue((panel) => panel.getByRole("button", { name: "Who wrote this?" }).click()),
   "look at Rewrite": async (wavestep) => {
     await wavestep.page.getByRole("banner").getByRole("button", { name: "Rewrite" }).click();
   },

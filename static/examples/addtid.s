@@ -9,7 +9,7 @@
     "args": [{"buffer": "out"}],
     "stepping": "a0"
   },
-  "view": {"tab": "memory", "registers.format": "u32"}
+  "view": {"tab": "memory"}
 }*/
 ; Each lane should store 100 + its number.
 ; Press F5: out is all 0. The launch asks

@@ -11,7 +11,7 @@
     ],
     "args": [{"buffer": "in"}, {"buffer": "out"}]
   },
-  "view": {"tab": "profile"}
+  "view": {"tab": "profile", "tab.alone": "true"}
 }*/
 ; Transposes 64 x 64 floats through tiles
 ; of 32 x 32 in LDS. The result is right,

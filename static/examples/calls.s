@@ -7,8 +7,7 @@
     "workgroup": [32, 1, 1],
     "buffers": [{"name": "out", "type": "u32", "count": 32}],
     "args": [{"buffer": "out"}]
-  },
-  "view": {"registers.format": "u32"}
+  }
 }*/
 ; Code may be loaded anywhere, so it finds
 ; other code by distance from the PC.

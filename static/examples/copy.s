@@ -10,8 +10,7 @@
       {"name": "dst", "type": "u32", "count": 100}
     ],
     "args": [{"buffer": "src"}, {"buffer": "dst"}, {"u32": 100}]
-  },
-  "view": {"registers.format": "u32"}
+  }
 }*/
 ; Copies 100 values with two waves of 64.
 ; Press F10 to step. Then click wave 1

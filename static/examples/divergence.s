@@ -8,7 +8,7 @@
     "buffers": [{"name": "rounds", "type": "u32", "count": 32}],
     "args": [{"buffer": "rounds"}]
   },
-  "view": {"registers.format": "u32", "registers.wrap": "true"}
+  "view": {"registers.wrap": "true"}
 }*/
 ; Each lane counts the rounds that take
 ; its number to 1: 3n+1 if odd, else n/2.

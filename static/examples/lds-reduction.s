@@ -11,7 +11,7 @@
     ],
     "args": [{"buffer": "x"}, {"buffer": "sum"}]
   },
-  "view": {"tab": "memory", "memory.region": "@lds", "memory.format": "f32", "registers.format": "f32", "controls.all": "true"}
+  "view": {"tab": "memory", "memory.region": "@lds", "memory.format": "f32", "controls.all": "true"}
 }*/
 ; Four waves sum 256 floats through LDS.
 ; In each round the lower half of the

@@ -11,8 +11,7 @@
       {"name": "c", "type": "f32", "shape": [16, 16]}
     ],
     "args": [{"buffer": "a"}, {"buffer": "b"}, {"buffer": "c"}]
-  },
-  "view": {"registers.format": "f32"}
+  }
 }*/
 ; c = a * b for 16 by 16 floats, by one
 ; wave. Each MFMA takes four columns of a

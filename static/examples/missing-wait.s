@@ -11,8 +11,7 @@
       {"name": "sum", "type": "u32", "count": 128}
     ],
     "args": [{"buffer": "a"}, {"buffer": "b"}, {"buffer": "sum"}]
-  },
-  "view": {"registers.format": "u32"}
+  }
 }*/
 ; Adds two arrays, and gets the right
 ; sums here. On a GPU it would not: the

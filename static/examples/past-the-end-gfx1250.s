@@ -10,7 +10,7 @@
     ],
     "args": [{"buffer": "src"}, {"buffer": "dst"}, {"u32": 64}]
   },
-  "view": {"tab": "buffers", "registers.format": "u32"}
+  "view": {"tab": "buffers"}
 }*/
 ; The size is in elements, not bytes, so
 ; lane 17 loads 0. Under Buffers, pick the

@@ -10,7 +10,7 @@
     ],
     "args": [{"buffer": "src"}, {"buffer": "dst"}, {"u32": 64}]
   },
-  "view": {"tab": "buffers", "registers.format": "u32"}
+  "view": {"tab": "buffers"}
 }*/
 ; Copies 64 sevens, yet lane 17 loads 0.
 ; Under Buffers, pick the load, then the

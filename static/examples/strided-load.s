@@ -11,7 +11,7 @@
     ],
     "args": [{"buffer": "structs"}, {"buffer": "doubled"}]
   },
-  "view": {"tab": "profile"}
+  "view": {"tab": "profile", "tab.alone": "true"}
 }*/
 ; Doubles the first field of 512 structs.
 ; Profile draws the load's lanes onto

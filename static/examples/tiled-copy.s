@@ -11,7 +11,7 @@
     ],
     "args": [{"buffer": "src"}, {"buffer": "dst"}, {"u32": 24}, {"u32": 13}]
   },
-  "view": {"tab": "buffers", "registers.format": "u32"}
+  "view": {"tab": "buffers", "tab.alone": "true"}
 }*/
 ; Four workgroups copy a 24 x 13 matrix in
 ; tiles of 16 x 8. Follow wave 3, and under

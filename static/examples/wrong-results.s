@@ -20,7 +20,7 @@
     ],
     "args": [{"buffer": "in"}, {"buffer": "out"}]
   },
-  "view": {"tab": "memory", "memory.region": "out", "memory.error-map": "true"}
+  "view": {"tab": "memory", "tab.alone": "true", "memory.region": "out", "memory.error-map": "true"}
 }*/
 ; out should be the transpose of in, but
 ; half of it is wrong. Click a wrong

@@ -57,6 +57,16 @@ pub fn short_float(value: f64) -> String {
     format!("{:?}", format!("{value:.2e}").parse().unwrap_or(value))
 }
 
+/// For a narrow cell: a whole number as it is, and any other with a point and about three significant digits.
+pub fn short_number(value: f64) -> String {
+    match value.abs() {
+        size if size < 1e6 && value.fract() == 0.0 => value.to_string(),
+        0.001..1000.0 => short_float(value),
+        1000.0..1e6 => format!("{value:.1}"),
+        _ => format!("{value:.2e}"),
+    }
+}
+
 /// `1 wave`, `1,204 waves`.
 pub fn amount(count: u64, noun: &str) -> String {
     let ending = if noun.ends_with("ch") { "es" } else { "s" };
@@ -109,6 +119,12 @@ mod tests {
     #[test]
     fn a_large_number_keeps_three_digits() {
         assert_eq!([99_999, 131_072, 999_700, 4_194_304].map(brief), ["99,999", "131k", "1.00M", "4.19M"]);
+    }
+
+    #[test]
+    fn a_short_number_looks_whole_only_if_it_is() {
+        let numbers = [116.0, 1.0000001, -0.12345678, 12345.678, 0.00001234, 3e9, f64::NAN];
+        assert_eq!(numbers.map(short_number), ["116", "1.0", "-0.123", "12345.7", "1.23e-5", "3.00e9", "NaN"]);
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod suggest;
 mod tests;
 
 pub use engine::machine::Machine;
+pub use observe::explain::split_at_citation;
 pub use observe::inspect::{EditError, Location};
 pub use observe::observer::{Observer, Observers, Step, Stretch};
 pub use observe::shadow::ShadowExecution;

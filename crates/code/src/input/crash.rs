@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::types::DumpedRegister;
+use super::types::{DumpExtent, DumpedRegister};
 use crate::isa::Registers;
 
 /// The registers that assembly has no name for.
@@ -21,6 +21,15 @@ pub fn dumped_registers(text: &str) -> Vec<DumpedRegister> {
 /// In any text, where `a0 12` may as well be two bytes and `s0 = 1` a statement.
 pub(super) fn find_registers(text: &str) -> Vec<DumpedRegister> {
     read(text, false)
+}
+
+pub(super) fn extent(text: &str) -> DumpExtent {
+    let lines = || text.lines().map(str::trim_start);
+    let is_heading = |line: &&str| line.strip_prefix("wave_").is_some_and(|it| it.starts_with(char::is_numeric));
+    DumpExtent {
+        waves: lines().filter(is_heading).count(),
+        stop_line: lines().zip(1..).find(|(line, _)| line.starts_with("=>")).map(|(_, number)| number),
+    }
 }
 
 fn read(text: &str, is_known: bool) -> Vec<DumpedRegister> {

@@ -37,4 +37,4 @@ pub use crash::dumped_registers;
 pub use includes::included_file;
 pub use open::{Input, MAX_BYTES, MAX_BYTES_IN_PAGE, is_recognisable};
 pub use text::decode_text;
-pub use types::{Candidate, Choice, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};
+pub use types::{Candidate, Choice, DumpExtent, DumpedRegister, Entry, InputError, Loaded, Problem, Reading};

@@ -6,7 +6,7 @@ use super::blob::Blob;
 use super::content::Content;
 use super::found::Found;
 use super::text::{Text, decode_text};
-use super::types::{DumpedRegister, Entry, InputError, Reading, unreadable};
+use super::types::{DumpExtent, DumpedRegister, Entry, InputError, Reading, unreadable};
 use super::{binary, choose, crash, detect, source};
 use crate::isa::{Processor, Target};
 use crate::object::{Bytes, Container, Stranger};
@@ -26,6 +26,7 @@ pub struct Input {
     pub(super) found: Arc<Found<Content>>,
     pub(super) text: Option<Arc<Text>>,
     pub(super) registers: Arc<[DumpedRegister]>,
+    pub(super) dump_extent: DumpExtent,
     pub(super) environment: Arc<Environment>,
 }
 
@@ -55,8 +56,10 @@ impl Input {
         // In source, `s0 = 0x10` is an assignment.
         let registers =
             if matches!(found.content, Content::Listing(_) | Content::Nothing) { registers } else { Vec::new() };
+        let dump = text.as_ref().filter(|_| !registers.is_empty());
         Ok(Self {
             found: Arc::new(found),
+            dump_extent: dump.map(|text| crash::extent(text.clean())).unwrap_or_default(),
             text: text.map(Arc::new),
             registers: registers.into(),
             environment: Arc::default(),
@@ -127,6 +130,10 @@ impl Input {
     /// The registers of a crash dump's first wave. There may be these and no code.
     pub fn registers(&self) -> &[DumpedRegister] {
         &self.registers
+    }
+
+    pub fn dump_extent(&self) -> DumpExtent {
+        self.dump_extent
     }
 }
 

@@ -94,6 +94,14 @@ pub struct DumpedRegister {
     pub values: Vec<u64>,
 }
 
+/// What a crash dump has besides its first wave's registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DumpExtent {
+    pub waves: usize,
+    /// The first line that `=>` marks, from 1.
+    pub stop_line: Option<u32>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Loaded {
     /// With errors among the problems, this holds the good lines.

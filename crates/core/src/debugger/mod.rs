@@ -29,6 +29,7 @@ mod stepping;
 #[cfg(test)]
 pub mod tests;
 mod user_steps;
+mod writers;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -56,6 +57,8 @@ pub use self::scope::Scope;
 pub use self::stack::{StackFrame, program_address, stack_at, stack_of};
 pub use self::step_kind::{CallMode, StepKind, StepUnit};
 use self::user_steps::{Position, UserSteps};
+use self::writers::Writers;
+pub use self::writers::{Summary, Write};
 pub use crate::analysis::lanes::selected_lane;
 use crate::machine::{EditError, Effects, Event, Machine, Output, RUN_VERSION, Status, WaveState};
 use crate::object::debug::DebugInfo;
@@ -159,6 +162,7 @@ pub struct Debugger {
     effects: RefCell<Option<(u64, Rc<Effects>)>>,
     /// What [`Self::covered`] has found so far.
     coverage: Option<Coverage>,
+    writers: RefCell<Writers>,
 }
 
 impl Debugger {
@@ -189,6 +193,7 @@ impl Debugger {
             mismatch: None,
             effects: RefCell::default(),
             coverage: None,
+            writers: RefCell::default(),
         }
     }
 
@@ -364,6 +369,7 @@ impl Debugger {
         self.remember_furthest();
         self.effects.take();
         self.coverage.take_if(|coverage| coverage.step() > step);
+        self.writers.get_mut().truncate(step);
     }
 
     /// What the instruction of an earlier step did to memory.

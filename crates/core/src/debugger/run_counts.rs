@@ -62,6 +62,15 @@ impl RunCounts {
         earlier as u64 + u64::from(self.stretch.contains(&pc))
     }
 
+    /// The code that has run since an earlier state of the same run.
+    pub fn code_since(&self, earlier: &Self) -> impl Iterator<Item = Range<u64>> {
+        let stretches = [self, earlier].into_iter().flat_map(|it| [it.stretch.start, it.stretch.end]);
+        let mut bounds: Vec<_> = self.changes.keys().copied().chain(stretches).collect();
+        sort_by_number(&mut bounds, |&address| address);
+        let pieces = (1..bounds.len()).map(move |index| bounds[index - 1]..bounds[index]);
+        pieces.filter(move |code| !code.is_empty() && self.count(code.start) != earlier.count(code.start))
+    }
+
     /// Counts cost something only where the run jumps.
     fn pass(&mut self, code: Range<u64>) {
         if code.start == self.stretch.end {

@@ -319,7 +319,11 @@ impl std::fmt::Display for Position {
             Some(function) => write!(out, "{}+{:#x}", crate::object::demangle(function), self.offset)?,
             None => write!(out, "offset {:#x}", self.offset)?,
         }
-        self.line.map_or(Ok(()), |line| write!(out, " (line {line})"))
+        match self.line {
+            Some(line) => write!(out, " (line {line})"),
+            None if self.offset != self.address => write!(out, " (offset {:04X})", self.address),
+            None => Ok(()),
+        }
     }
 }
 

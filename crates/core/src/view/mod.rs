@@ -122,6 +122,7 @@ pub struct Session {
     results: BackgroundResults,
     map_cache: memory::MapCache,
     trace: origin::trace::Trace,
+    written: registers::written::WrittenCache,
     text_revision: u64,
     /// Those that the text last named. It may name none for a moment, while it is edited.
     named_targets: Vec<Target>,
@@ -167,6 +168,7 @@ impl Default for Session {
             results: BackgroundResults::default(),
             map_cache: Default::default(),
             trace: origin::trace::Trace::default(),
+            written: Default::default(),
             text_revision: 0,
             named_targets: Vec::new(),
             memory_map: Default::default(),

@@ -44,6 +44,7 @@ impl Session {
     }
 
     pub(super) fn frame_view(&self, frame: &StackFrame) -> FrameView {
+        let frame = &StackFrame { source: self.source_of(frame), ..frame.clone() };
         let short = |text: String| clipped(&text, MAX_NAME).into_owned();
         FrameView {
             function: self.code.as_ref().ok().and_then(|code| stops::function_of(code, frame)).map(short),

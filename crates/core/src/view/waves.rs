@@ -31,6 +31,8 @@ messages! {
         /// In workgroups. It is 1 without clusters.
         pub cluster_size: u64,
         pub workgroup_count: u64,
+        /// In characters.
+        pub longest_label: usize,
         pub wave_count: u64,
         /// The most that one workgroup has.
         pub waves_per_workgroup: u32,
@@ -143,11 +145,12 @@ impl Handle for GetWaves {
         let cluster = machine.dispatch().cluster();
         let size = cluster.size() as u64;
         let axes = grid.counts.iter().rposition(|&count| count > 1).unwrap_or(0) + 1;
+        let label = |workgroup| format!("wg {}", grid.position(workgroup).map(|id| id.to_string())[..axes].join(","));
         let workgroup_view = |index| {
             let workgroup = cluster.member(grid, index / size, (index % size) as usize);
             WorkgroupView {
                 index,
-                label: format!("wg {}", grid.position(workgroup).map(|id| id.to_string())[..axes].join(",")),
+                label: label(workgroup),
                 waves: grid.waves_of(workgroup).map(|wave| wave_view(machine, wave)).collect(),
             }
         };
@@ -158,6 +161,7 @@ impl Handle for GetWaves {
             clusters: (size > 1).then(|| clusters(cluster, grid.workgroup_count() / size)),
             cluster_size: size,
             workgroup_count: grid.workgroup_count(),
+            longest_label: label(grid.workgroup_count() - 1).len(),
             wave_count: grid.wave_count(),
             waves_per_workgroup: grid.waves_of(0).end as u32,
             followed: debugger.followed(),

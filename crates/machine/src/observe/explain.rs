@@ -12,12 +12,23 @@ use crate::state::registers::active_lanes;
 use crate::state::trap::Cause;
 use crate::state::wave::{Wave, WaveState};
 
+const BEFORE_OFFSET: &str = "offset 0x";
+const OF_HANDLER: &str = " of the trap handler";
+
+/// The first instruction that a piece of a message cites: the words before its place, its address, and the words after.
+pub fn split_at_citation(words: &str) -> Option<(&str, u64, &str)> {
+    let (before, rest) = words.split_once(BEFORE_OFFSET).filter(|(before, _)| before.ends_with(" at "))?;
+    let (digits, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_hexdigit()).unwrap_or(rest.len()));
+    let (base, after) = after.strip_prefix(OF_HANDLER).map_or((CODE_BASE, after), |after| (HANDLER_BASE, after));
+    Some((before, base.wrapping_add(u64::from_str_radix(digits, 16).ok()?), after))
+}
+
 impl Machine {
     /// An instruction by its text and its address, which counts as the listing's do.
     pub(super) fn cite(&self, pc: u64) -> String {
         let place = match pc {
-            HANDLER_BASE.. => format!("offset {:#x} of the trap handler", pc - HANDLER_BASE),
-            _ => format!("offset {:#x}", pc.wrapping_sub(CODE_BASE)),
+            HANDLER_BASE.. => format!("{BEFORE_OFFSET}{:x}{OF_HANDLER}", pc - HANDLER_BASE),
+            _ => format!("{BEFORE_OFFSET}{:x}", pc.wrapping_sub(CODE_BASE)),
         };
         self.instruction_at(pc).map_or(format!("the word at {place}"), |it| format!("`{}` at {place}", text(&it)))
     }

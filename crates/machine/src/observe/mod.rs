@@ -1,6 +1,6 @@
 //! Looking at a run from outside: observers, reading and editing state, explanations, and shadow execution.
 
-mod explain;
+pub mod explain;
 pub mod inspect;
 pub mod observer;
 pub mod shadow;

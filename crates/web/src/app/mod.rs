@@ -10,6 +10,7 @@ mod examples;
 mod files;
 mod notices;
 mod opening;
+mod panes;
 mod saving;
 mod settings;
 mod source_lines;
@@ -34,6 +35,7 @@ pub use self::address::{Arrival, instruction_address, is_embedded, site_address}
 pub use self::examples::{Example, fetch_json};
 pub use self::notices::{Notice, Notices};
 use self::opening::Waiting;
+pub use self::panes::Pane;
 use self::saving::Saving;
 pub use self::settings::Setting;
 use self::source_lines::SourceLines;

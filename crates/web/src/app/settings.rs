@@ -4,7 +4,7 @@
 use std::str::FromStr;
 
 use leptos::prelude::*;
-use wavestep_core::view::SetView;
+use wavestep_core::view::{SELECTED_ROW, SetView};
 
 use super::App;
 
@@ -28,7 +28,7 @@ impl App {
         self.settings.read_untracked().get(key).cloned().unwrap_or_default()
     }
 
-    /// Changes another panel's setting: `set("tab", "memory")`, `set("mode", "rewrite")`. Empty means its default.
+    /// Changes another panel's setting: `set("dock", "origin")`, `set("mode", "rewrite")`. Empty means its default.
     pub fn set(self, key: &str, value: &str) {
         let value = (!value.is_empty()).then(|| value.to_owned());
         if self.settings.read_untracked().get(key) != value.as_ref() {
@@ -42,7 +42,7 @@ impl App {
 
     /// The listing's selected row. Read it in a closure or an effect.
     pub fn selected_row(self) -> Option<usize> {
-        self.settings.read().get("row")?.parse().ok()
+        self.settings.read().get(SELECTED_ROW)?.parse().ok()
     }
 
     /// The frame of the call stack that is shown, from the innermost. Read it in a closure or an effect.
@@ -56,7 +56,7 @@ impl App {
 
     /// Selects a row of the listing, which scrolls to it.
     pub fn select_row(self, row: Option<usize>) {
-        self.set("row", &row.map(|row| row.to_string()).unwrap_or_default());
+        self.set(SELECTED_ROW, &row.map(|row| row.to_string()).unwrap_or_default());
     }
 }
 

@@ -87,6 +87,13 @@ pub fn scroll_sideways_to(element: &Element) {
     parent.scroll_by_with_x_and_y(distance, 0.0);
 }
 
+/// Scrolls the box around an element's parent up or down until the element shows.
+pub fn scroll_into_view(element: &Element) {
+    let Some(scroller) = element.parent_element().and_then(|parent| parent.parent_element()) else { return };
+    let (own, frame) = (element.get_bounding_client_rect(), scroller.get_bounding_client_rect());
+    scroller.scroll_by_with_x_and_y(0.0, (own.bottom() - frame.bottom()).max(0.0).min(own.top() - frame.top()));
+}
+
 /// Listens for as long as the page lives. The listener may prevent the default.
 pub fn listen<E: JsCast>(target: &EventTarget, name: &'static str, listener: impl Fn(&E) + 'static) {
     let options = EventListenerOptions::enable_prevent_default();
@@ -125,6 +132,7 @@ pub fn rove(event: KeyboardEvent) {
     let (first, last) =
         (|| from.parent_element()?.first_element_child(), || from.parent_element()?.last_element_child());
     let to = match event.key().as_str() {
+        _ if event.alt_key() => None,
         "ArrowRight" | "ArrowDown" => from.next_element_sibling().or_else(first),
         "ArrowLeft" | "ArrowUp" => from.previous_element_sibling().or_else(last),
         "Home" => first(),

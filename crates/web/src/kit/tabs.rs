@@ -21,21 +21,49 @@ impl Tab {
     pub fn with_count(self, count: impl Into<Signal<usize>>) -> Self {
         Self { count: count.into(), ..self }
     }
+
+    /// Of its button.
+    pub fn element_id(id: &str) -> String {
+        format!("tab-{id}")
+    }
+
+    /// A `value` that is no tab's id chooses the first.
+    pub fn chosen(tabs: &[Self], value: &str) -> Option<Self> {
+        tabs.iter().find(|tab| tab.id == value).or(tabs.first()).copied()
+    }
 }
 
-/// A `value` that is no tab's id chooses the first.
+impl PartialEq for Tab {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
 #[component]
-pub fn Tabs(label: &'static str, tabs: Vec<Tab>, value: Signal<String>, on_change: Callback<String>) -> impl IntoView {
-    let tabs = StoredValue::new(tabs);
-    let chosen = Memo::new(move |_| tabs.read_value().iter().position(|tab| *value.read() == tab.id).unwrap_or(0));
-    let chosen_tab = move || tabs.read_value()[chosen.get()];
-    let button = move |(index, tab): (usize, Tab)| {
+pub fn Tabs(
+    label: &'static str,
+    #[prop(into)] tabs: Signal<Vec<Tab>>,
+    #[prop(into)] value: Signal<String>,
+    on_change: Callback<String>,
+    /// Only the tabs show, and none is chosen.
+    #[prop(optional, into)]
+    is_closed: Signal<bool>,
+    /// A tab can be dragged. Whoever takes it finds its id in `data-tab`.
+    #[prop(optional)]
+    is_draggable: bool,
+    /// Buttons at the end of the bar.
+    #[prop(optional)]
+    children: Option<Children>,
+) -> impl IntoView {
+    let chosen = Memo::new(move |_| Tab::chosen(&tabs.read(), &value.read()));
+    let shown = Memo::new(move |_| chosen.get().filter(|_| !is_closed.get()));
+    let button = move |tab: Tab| {
         let count = move || Some(tab.count.get()).filter(|count| *count > 0);
         view! {
             <button
-                role="tab" aria-selected=move || aria(chosen.get() == index)
-                tabindex=move || if chosen.get() == index { 0 } else { -1 }
-                on:click=move |_| on_change.run(tab.id.into())
+                id=Tab::element_id(tab.id) role="tab" aria-selected=move || aria(shown.get() == Some(tab))
+                tabindex=move || if chosen.get() == Some(tab) { 0 } else { -1 }
+                data-tab=tab.id draggable=is_draggable.then_some("true") on:click=move |_| on_change.run(tab.id.into())
             >
                 {tab.label}
                 {move || count().map(|count| view! { " " <span class="count">{count}</span> })}
@@ -43,10 +71,13 @@ pub fn Tabs(label: &'static str, tabs: Vec<Tab>, value: Signal<String>, on_chang
         }
     };
     view! {
-        <div class="tabs" role="tablist" aria-label=label on:keydown=dom::rove>
-            {tabs.get_value().into_iter().enumerate().map(button).collect_view()}
+        <div class="tab-bar">
+            <div class="tabs" role="tablist" aria-label=label on:keydown=dom::rove>
+                <For each=move || tabs.get() key=|tab| tab.id children=button />
+            </div>
+            {children.map(|children| children())}
         </div>
-        <For each=move || [chosen_tab()] key=|tab| tab.id let(tab)>
+        <For each=move || shown.get() key=|tab| tab.id let(tab)>
             <div class="panel" role="tabpanel" aria-label=tab.label>{untrack(tab.panel)}</div>
         </For>
     }

@@ -46,6 +46,7 @@ pub struct Scroller {
     pub rows: Memo<Range<usize>>,
     /// In pixels.
     pub width: Memo<f64>,
+    pub height: Memo<f64>,
     pub left: Memo<f64>,
     node: NodeRef<html::Div>,
     viewport: RwSignal<Viewport>,
@@ -65,7 +66,18 @@ impl Default for Scroller {
             rows_around(top * scale.factor(), height, row_height.get())
         });
         let (width, left) = (Memo::new(move |_| viewport.read().width), Memo::new(move |_| viewport.read().left));
-        Self { rows, width, left, node: NodeRef::new(), viewport, total, row_height, wanted: RwSignal::new(None) }
+        let height = Memo::new(move |_| viewport.read().height);
+        Self {
+            rows,
+            width,
+            height,
+            left,
+            node: NodeRef::new(),
+            viewport,
+            total,
+            row_height,
+            wanted: RwSignal::new(None),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use wavestep_core::view::{
 
 use crate::app::{App, is_embedded};
 use crate::kit::text::grouped;
-use crate::kit::{Checkbox, Icon, Select, TextField, dom, prose};
+use crate::kit::{Checkbox, Icon, Select, TextField, dom};
 
 const ALL_WAVES: &str = "controls.all";
 const UNIT: &str = "controls.unit";
@@ -211,27 +211,30 @@ fn StatusLine() -> impl IntoView {
         false => FIRST_STEPS,
     };
     let message = Memo::new(move |_| {
-        app.status
-            .with(|status| status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| hint().into())))
+        let status = app.status.read();
+        let text = status.message.clone().or_else(|| (status.step == 0 && !status.busy).then(|| hint().into()))?;
+        Some((text, status.message_place.clone()))
     });
     let next = Memo::new(move |_| {
         app.status.with(|status| status.next.clone().filter(|_| status.state == "paused" && status.message.is_none()))
     });
-    let place = Memo::new(move |_| app.status.read().message_place.clone());
     let warning = Memo::new(move |_| app.status.read().warning.clone());
     let state = Memo::new(move |_| app.status.read().state.clone());
-    let shown_tab = app.setting("tab", "registers");
-    let lead = move || {
+    let lead = Memo::new(move |_| {
         let (tab, label) = match state.read().as_str() {
             "completed" => ("memory", "See the buffers"),
             "halted" | "faulted" => ("traps", "See the trap"),
             _ => return None,
         };
+        (!app.shows_tab(tab)).then_some((tab, label))
+    });
+    let lead = move || {
+        let (tab, label) = lead.get()?;
         let go = move |_| {
             app.status.read_untracked().culprit.into_iter().for_each(|wave| app.send(FollowWave { wave }));
-            shown_tab.set(tab);
+            app.show_tab(tab);
         };
-        (!shown_tab.is(tab)).then(|| view! { <button class="link" on:click=go>{label}</button> })
+        Some(view! { <button class="link" on:click=go>{label}</button> })
     };
     view! {
         <div class="status-line" data-long-run=move || app.progress.read().busy>
@@ -241,8 +244,9 @@ fn StatusLine() -> impl IntoView {
             <Show when=move || app.is_busy()>
                 <progress aria-label="Progress" value=move || app.progress.read().fraction />
             </Show>
-            {move || place.get().map(|place| super::place::link(app, place, None))}
-            <span role="status" aria-label="Reason">{move || message.read().as_deref().map(prose)}</span>
+            <span role="status" aria-label="Reason">
+                {move || message.get().map(|(text, place)| super::place::message(app, &text, place))}
+            </span>
             <span class="dim clipped next">{move || next.get().map(|sentence| format!("Next: {sentence}"))}</span>
             {lead}
             {move || warning.get().map(|warning| view! { <span class="warning" role="alert">{warning}</span> })}

@@ -7,7 +7,6 @@ pub mod compare;
 pub mod controls;
 mod events;
 pub mod graph;
-mod inspector;
 pub mod instruction;
 mod launch;
 pub mod listing;
@@ -19,6 +18,7 @@ mod problems;
 mod profile;
 pub mod registers;
 pub mod rewrite;
+mod selection;
 pub mod source;
 mod source_files;
 mod stack;
@@ -35,16 +35,16 @@ pub fn code_tabs() -> Vec<Tab> {
     vec![Tab::new("listing", "Listing", || listing::Listing().into_any()), Tab::new("graph", "Graph", graph::panel)]
 }
 
-/// Those beside the code. Links store a tab's id, so it stays for ever.
+/// Those of the inspector's two panes. Links store a tab's id, so it stays for ever.
 pub fn side_tabs() -> Vec<Tab> {
     vec![
         Tab::new("registers", "Registers", registers::panel),
         Tab::new("variables", "Variables", variables::panel),
+        Tab::new("memory", "Memory", memory::panel),
         Tab::new("instruction", "Instruction", instruction::panel),
         Tab::new("profile", "Profile", profile::panel),
         Tab::new("traps", "Traps", traps::panel),
         Tab::new("buffers", "Buffers", buffers::panel),
-        Tab::new("memory", "Memory", memory::panel),
         Tab::new("launch", "Launch", launch::panel),
     ]
 }

@@ -48,15 +48,10 @@ fn fed_by(app: App, InputsView { summary, buffers, caveat }: InputsView) -> AnyV
 }
 
 fn stage(app: App, TraceStage { location, origin, step, wave, is_current }: TraceStage) -> AnyView {
-    let OriginView { summary, instruction, place, row, inputs, atomic } = origin;
-    let quote = place.as_ref().map(place::quote);
+    let OriginView { summary, instruction, place, inputs, atomic, .. } = origin;
+    let quote = place.as_ref().and_then(|place| place.source.as_ref()).map(place::quote);
     // An earlier answer is one button, which can hold no link.
-    let linked = place.filter(|_| is_current).and_then(|place| {
-        let (before, after) = summary.rsplit_once(&place.label)?;
-        let (before, after) = (before.to_owned(), after.to_owned());
-        Some(view! { {before} {place::link(app, place, row)} {after} }.into_any())
-    });
-    let summary = linked.unwrap_or_else(|| summary.into_any());
+    let summary = place::message(app, &summary, place.filter(|_| is_current));
     let answer = view! { {summary} " " <code>{instruction}</code> {quote} };
     if !is_current {
         let go = move |_| app.visit(step, wave);
@@ -64,23 +59,11 @@ fn stage(app: App, TraceStage { location, origin, step, wave, is_current }: Trac
             .into_any();
     }
     let has_no_inputs = inputs.is_empty();
-    let input = move |OriginInput { label, value, location }| {
-        let name = format!("Who wrote {label}?");
-        let follow = move |_| {
-            app.select_frame(0);
-            app.send(FollowInput { location });
-        };
-        view! {
-            <button class="chip mono" aria-label=name.clone() title=name on:click=follow>
-                <span class="t-register">{label}</span> " = " {value}
-            </button>
-        }
-    };
     let other_lanes = atomic.map(|AtomicOrigin { summary, inputs }| {
         view! {
             <p>{summary}</p>
             <div class="row">
-                <span class="dim">"Follow what came before:"</span> {inputs.into_iter().map(input).collect_view()}
+                <span class="dim">"Follow what came before:"</span> {chips(app, &inputs)}
             </div>
         }
     });
@@ -88,7 +71,7 @@ fn stage(app: App, TraceStage { location, origin, step, wave, is_current }: Trac
         <li class="current">
             <p>{answer}</p>
             <div class="row" hidden=has_no_inputs>
-                <span class="dim">"Follow what it read:"</span> {inputs.into_iter().map(input).collect_view()}
+                <span class="dim">"Follow what it read:"</span> {chips(app, &inputs)}
                 <button class="link" on:click=move |_| app.go(RunCommand::FindInputs { location, is_at_end: false })>
                     "Follow it all back to the inputs"
                 </button>
@@ -97,4 +80,35 @@ fn stage(app: App, TraceStage { location, origin, step, wave, is_current }: Trac
         </li>
     }
     .into_any()
+}
+
+/// A matrix instruction has dozens of inputs, so those show only their numbers, by row and column.
+fn chips(app: App, inputs: &[OriginInput]) -> AnyView {
+    fn line(input: &OriginInput) -> Option<&String> {
+        input.in_matrix.as_ref().map(|(line, _)| line)
+    }
+    let group = |inputs: &[OriginInput]| {
+        let chips = inputs.iter().cloned().map(|input| chip(app, input)).collect_view();
+        match line(&inputs[0]).cloned() {
+            Some(line) => {
+                view! { <span class="row matrix-line"><span class="t-register">{line}</span> {chips}</span> }.into_any()
+            }
+            None => chips.into_any(),
+        }
+    };
+    inputs.chunk_by(|last, next| line(last) == line(next)).map(group).collect_view().into_any()
+}
+
+fn chip(app: App, OriginInput { label, value, location, in_matrix }: OriginInput) -> AnyView {
+    let name = format!("Who wrote {label}?");
+    let follow = move |_| {
+        app.select_frame(0);
+        app.send(FollowInput { location });
+    };
+    let title = format!("{name} It is {value}.");
+    let text = match in_matrix {
+        Some((_, numbers)) => numbers.into_any(),
+        None => view! { <span class="t-register">{label}</span> " = " {value} }.into_any(),
+    };
+    view! { <button class="chip mono" aria-label=name title=title on:click=follow>{text}</button> }.into_any()
 }

@@ -1,12 +1,13 @@
-//! A place in the source that the program was compiled from, as every panel shows it.
+//! The place of an instruction, as every panel shows it.
 
 use leptos::prelude::*;
 use wavestep_core::view::{RowLink, SourcePlace};
 
 use crate::app::App;
+use crate::kit::prose;
 
 /// `transpose.hip:40`, which opens that line, and selects `row` of the listing if there is one.
-pub fn link(app: App, SourcePlace { at, label, quote }: SourcePlace, row: Option<usize>) -> AnyView {
+fn link(app: App, SourcePlace { at, label, quote }: SourcePlace, row: Option<usize>) -> AnyView {
     let title = quote.unwrap_or_else(|| at.file.clone());
     let show = move |_| {
         app.show_source(&at.file, at.line);
@@ -21,8 +22,23 @@ pub fn row_link(app: App, RowLink { row, label, source }: RowLink) -> AnyView {
         return link(app, source, row);
     }
     match row {
-        Some(_) => view! { <button class="link" on:click=move |_| app.select_row(row)>{label}</button> }.into_any(),
+        Some(_) => {
+            view! { <button class="link place" on:click=move |_| app.select_row(row)>{label}</button> }.into_any()
+        }
         None => label.into_any(),
+    }
+}
+
+/// A message about an instruction. Where it names the instruction's place is a link, and otherwise one leads it.
+pub fn message(app: App, text: &str, place: Option<RowLink>) -> AnyView {
+    let Some(place) = place else { return prose(text) };
+    let is_whole = |(at, label): &(usize, &str)| {
+        text[..*at].matches('`').count().is_multiple_of(2)
+            && !text[at + label.len()..].starts_with(char::is_alphanumeric)
+    };
+    match text.match_indices(&place.label).find(is_whole).map(|(at, label)| (at, at + label.len())) {
+        Some((start, end)) => view! { {prose(&text[..start])} {row_link(app, place)} {prose(&text[end..])} }.into_any(),
+        None => view! { {row_link(app, place)} ": " {prose(text)} }.into_any(),
     }
 }
 

@@ -118,7 +118,7 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc, 
         }
         None => match buffer {
             Some(name) => view! { <button on:click=move |_| show_errors(app, &name)>"Error map"</button> }.into_any(),
-            None => view! { <button on:click=move |_| app.set("tab", "launch")>"Open Launch"</button> }.into_any(),
+            None => view! { <button on:click=move |_| app.show_tab("launch")>"Open Launch"</button> }.into_any(),
         },
     };
     let fix =

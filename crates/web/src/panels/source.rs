@@ -34,16 +34,27 @@ pub fn Source() -> impl IntoView {
         }
     };
     let is_binary = Memo::new(move |_| app.source.read().is_binary);
-    let can_convert =
-        Memo::new(move |_| app.source.with(|it| !it.is_binary && !it.is_assembly && !it.read_as.is_empty()));
+    let can_convert = Memo::new(move |_| {
+        app.source.with(|it| match it.is_binary {
+            true => !shows_file.get() && it.error.is_none(),
+            false => !it.is_assembly && !it.read_as.is_empty(),
+        })
+    });
     view! {
         <section class="pane source" class:binary=move || is_binary.get() && files.is_empty() aria-label="Source">
             <Show when=move || !files.is_empty()><FileTabs files /></Show>
             <div class="toolbar" hidden=move || { shows_file.get() && app.source.read().entry_count <= 1 }>
-                <h2 hidden=move || !files.is_empty()>"Source"</h2>
+                <h2 class="clipped" hidden=move || !files.is_empty()>
+                    {move || if is_binary.get() { app.source.read().name.clone() } else { "Source".into() }}
+                </h2>
                 <Show when=move || !shows_file.get()><Reading /></Show>
                 <Show when=move || can_convert.get()>
-                    <button class="link" on:click=move |_| app.edit_as_assembly()>"Edit as assembly"</button>
+                    <button
+                        class="link" title="Turns it into source that assembles to the same bytes"
+                        on:click=move |_| app.edit_as_assembly()
+                    >
+                        "Edit as assembly"
+                    </button>
                 </Show>
                 <Entries />
             </div>
@@ -65,15 +76,8 @@ fn Binary() -> impl IntoView {
     let facts = app.watch(|| GetKernel);
     let fact = |Fact { label, value, .. }| view! { <div><dt class="dim">{label}</dt><dd>{value}</dd></div> };
     view! {
-        <div class="scroll padded summary">
-            <b>{move || app.source.read().name.clone()}</b>
+        <div class="scroll padded summary" role="group" aria-label="What the kernel uses" tabindex="0">
             <dl class="facts">{move || facts.get().into_iter().map(fact).collect_view()}</dl>
-            <button
-                title="Turns it into source that assembles to the same bytes" hidden=move || facts.read().is_empty()
-                on:click=move |_| app.edit_as_assembly()
-            >
-                "Edit as assembly"
-            </button>
         </div>
     }
 }

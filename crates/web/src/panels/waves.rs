@@ -12,15 +12,15 @@ use crate::kit::{Scroller, TextField, VirtualList, VirtualNode, keyed_rows};
 /// In pixels, as in the style sheet.
 const WAVE_WIDTH: f64 = 18.0;
 const CHARACTER_WIDTH: f64 = 6.7;
+const LABEL_MARGINS: f64 = 18.0;
 
 #[component]
 pub fn Waves() -> impl IntoView {
     let app = App::get();
     let scroller = Scroller::default();
     let summary = app.watch(|| GetWaves { workgroups: 0..0 });
-    // "wg ", the digits, and room for the commas of a grid of more dimensions.
     let label_width =
-        Memo::new(move |_| (summary.read().workgroup_count.to_string().len() + 6) as f64 * CHARACTER_WIDTH);
+        Memo::new(move |_| (summary.read().longest_label as f64 * CHARACTER_WIDTH + LABEL_MARGINS).ceil());
     let per_row = Memo::new(move |_| {
         let width = label_width.get() + f64::from(summary.read().waves_per_workgroup) * WAVE_WIDTH;
         let (fitting, cluster) = (((scroller.width.get() / width) as u64).max(1), summary.read().cluster_size);

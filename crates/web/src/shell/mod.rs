@@ -4,6 +4,7 @@ mod commands;
 mod embed;
 mod header;
 mod help;
+mod inspector;
 mod intake;
 mod keys;
 mod notices;
@@ -18,6 +19,7 @@ use leptos::prelude::*;
 use self::embed::Embed;
 use self::header::Header;
 use self::help::Help;
+use self::inspector::Inspector;
 use self::intake::Intake;
 use self::notices::NoticeBoard;
 use self::palette::Palette;
@@ -76,9 +78,8 @@ fn Page(shell: Shell) -> impl IntoView {
 #[component]
 fn Explore() -> impl IntoView {
     let app = App::get();
-    let (tab, dock) = (app.setting("tab", "registers"), app.setting("dock", "problems"));
+    let (dock, dock_tabs) = (app.setting("dock", "problems"), panels::dock_tabs());
     let (code, code_tabs) = (app.setting(CODE_TAB, "listing"), panels::code_tabs());
-    let (side_tabs, dock_tabs) = (panels::side_tabs(), panels::dock_tabs());
     view! {
         <Controls />
         <div class="columns">
@@ -100,9 +101,7 @@ fn Explore() -> impl IntoView {
                 </div>
             </div>
             <Splitter label="Width of the code" name="--left" initial=63.5 />
-            <section class="pane side" aria-label="The machine">
-                <Tabs label="The machine" tabs=side_tabs value=tab.signal() on_change=tab.setter() />
-            </section>
+            <Inspector />
         </div>
     }
 }

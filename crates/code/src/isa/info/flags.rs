@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const SHIFTS_DOWN = 1 << 7;
         /// It copies one dword.
         const MOVE = 1 << 8;
+        /// Its result is one of its sources, unchanged, though it is no plain `MOVE`: a wide, indexed or chosen one.
+        const PASSES_ON = 1 << 63;
         /// It compares for equal or unequal.
         const EQUALITY = 1 << 9;
         /// It adds onto its destination.

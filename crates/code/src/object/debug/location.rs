@@ -47,6 +47,9 @@ pub enum Unavailable {
     /// The compiler gives no location at this instruction.
     #[error("optimised out")]
     OptimisedOut,
+    /// It is `__shared__` or `local`, for which LLVM gives no location at all.
+    #[error("in LDS, at an offset that the compiler does not give")]
+    SomewhereInLds,
     /// The location or the type is damaged, or means something that is not confirmed.
     #[error("not understood")]
     NotUnderstood,

@@ -28,6 +28,20 @@ pub struct Variable {
     pub(super) frame_base: FrameBase,
 }
 
+impl Variable {
+    /// A shared variable can lie in only one place if it is the only one, and fills all of a workgroup's LDS.
+    pub fn place_in_lds(variables: &mut [Self], lds_bytes: u32) {
+        /// DWARF's number for the address space.
+        const LDS: u64 = 3;
+        let mut shared = variables.iter_mut().filter(|it| it.location == Err(Unavailable::SomewhereInLds));
+        if let (Some(only), None) = (shared.next(), shared.next())
+            && only.ty.size == Some(lds_bytes.into())
+        {
+            only.location = Ok(vec![Operation::Constant(0), Operation::Constant(LDS), Operation::InSpace]);
+        }
+    }
+}
+
 impl DebugInfo {
     /// The parameters of the kernel or function at `entry`, in order. There are none without full debug information,
     /// and the compiler passes no argument for an empty structure: compare the count with the kernel's metadata.
@@ -58,7 +72,19 @@ impl DebugInfo {
         let scopes = function.scopes_at(address);
         let own = scopes.chunk_by(|_, inner| inner.call.is_none()).nth_back(frame).unwrap_or_default();
         let entries = own.iter().flat_map(|scope| declared_in(index, scope));
-        entries.map(|entry| self.variable(&entry, address, &frame_base)).filter(|it| !it.name.is_empty()).collect()
+        let entries: Vec<_> = entries.collect();
+        // LLVM lists a function's static variables before its parameters, and all its other variables after them.
+        let declared = |entry: &Entry<'_>| entry.reference(gimli::DW_AT_abstract_origin).unwrap_or(entry.offset());
+        let parameters =
+            entries.iter().filter(|entry| entry.tag() == gimli::DW_TAG_formal_parameter).map(declared).min();
+        let variable = |entry: &Entry<'_>| {
+            let variable = self.variable(entry, address, &frame_base);
+            let is_shared = parameters.is_some_and(|first| declared(entry) < first)
+                && variable.location == Err(Unavailable::OptimisedOut)
+                && !variable.ty.name.starts_with("const ");
+            if is_shared { Variable { location: Err(Unavailable::SomewhereInLds), ..variable } } else { variable }
+        };
+        entries.iter().map(variable).filter(|it| !it.name.is_empty()).collect()
     }
 
     /// The variables outside functions, in the compilation unit of an address.

@@ -131,7 +131,7 @@ fn whereabouts(comparison: &Comparison, side: usize, pc: u64) -> String {
     let own = match program.line_at(address).filter(|_| side == BEFORE || !comparison.is_rewrite()) {
         _ if pc >= HANDLER_BASE => return "the trap handler".into(),
         Some(line) => format!("line {line}"),
-        None => format!("{address:#06x}"),
+        None => format!("offset {address:04X}"),
     };
     match source::own_frame(&program.debug.frames(address), |file| file.text.is_some()) {
         Some(frame) => format!("{own} ({})", source::label(frame)),

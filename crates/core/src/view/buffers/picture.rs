@@ -27,14 +27,14 @@ pub fn draw(
     let whole = if before.is_some() { "The tensor" } else { "The tensor from the tile's corner on" };
     let plane = if tile.axes.len() > 2 { ", in dimensions 0 and 1" } else { "" };
     let [columns, rows] = [0, 1].map(|axis| bands(&tile, axis, before.map_or(0, |before| before[axis])));
-    let barrier = tile.barrier.map(|address| format!(" Then it arrives at the barrier at LDS + {address}."));
+    let barrier = tile.barrier.map(|address| format!(" Then it arrives at the barrier at LDS + {address:#x}."));
     Some(TilePicture {
         words: descriptor.words().into(),
         stores,
         tensor_caption: format!("{whole}{plane}. The corner is at {corner}."),
         columns,
         rows,
-        lds_caption: format!("LDS, bytes {} to {}.{}", tile.lds, tile.lds_end()? - 1, barrier.unwrap_or_default()),
+        lds_caption: format!("LDS + {:#x} to {:#x}.{}", tile.lds, tile.lds_end()? - 1, barrier.unwrap_or_default()),
         lds_rows: lds_rows(&tile, lds_bytes.map_or(u64::MAX, u64::from)),
     })
 }

@@ -71,7 +71,7 @@ fn the_debugger_sees_through_a_load_and_a_store() {
 
     session.go(RunCommand::Seek(4));
     let mut location = stored;
-    for (written, input) in [("x[234]", "LDS + 68"), ("LDS + 68", "x[233]")] {
+    for (written, input) in [("x[234]", "LDS + 0x44"), ("LDS + 0x44", "x[233]")] {
         session.go(RunCommand::WhoWrote(location));
         let origin = session.send(GetTrace).pop().unwrap().origin;
         assert!(origin.summary.starts_with(&format!("{written} was written by")), "{}", origin.summary);

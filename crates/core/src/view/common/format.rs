@@ -36,8 +36,10 @@ messages! {
 }
 
 impl NumberFormat {
-    pub const FOR_REGISTERS: [Self; 9] =
-        [Self::Hex, Self::I32, Self::U32, Self::F32, Self::F64, Self::F16, Self::Bf16, Self::Fp8, Self::Bf8];
+    pub const FOR_REGISTERS: [Self; 16] = {
+        use NumberFormat::*;
+        [Hex, I32, U32, F32, F64, F16, Bf16, Fp8, Bf8, I8, U8, I16, U16, I64, U64, Hex64]
+    };
 
     pub const ALL: [Self; 21] = {
         use NumberFormat::*;
@@ -75,6 +77,11 @@ impl NumberFormat {
 
     pub fn from_label(label: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|format| format.label() == label)
+    }
+
+    pub fn is_float(self) -> bool {
+        use NumberFormat::*;
+        matches!(self, F64 | F32 | F16 | Bf16 | Fp8 | Bf8 | E4m3 | E5m2 | E4m3Fnuz | E5m2Fnuz)
     }
 
     /// The size of one value.

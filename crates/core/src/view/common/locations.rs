@@ -16,6 +16,8 @@ messages! {
         pub label: String,
         /// In hex. Empty for LDS and scratch.
         pub address: String,
+        /// Of code: the offset that the listing gives its first byte.
+        pub listed_from: Option<u64>,
         pub bytes: u64,
         /// Of scratch.
         pub bytes_a_lane: Option<u32>,
@@ -37,12 +39,15 @@ messages! {
 }
 
 impl RegionView {
-    /// What the byte at this offset is called everywhere: "dst[3, 17]" by a buffer's own type and shape, else "LDS + 68".
+    /// What the byte at this offset is called everywhere: "dst[3, 17]" by a buffer's own type and shape, else "LDS + 0x44".
     pub fn name_at(&self, offset: u64) -> String {
         let (name, size) = (&self.label, u64::from(self.format.bytes()));
         match (self.bytes_a_lane.map(|bytes| u64::from(bytes.max(1))), offset % size) {
-            (Some(bytes), _) => format!("{name} + {} in lane {}", offset % bytes, offset / bytes),
-            _ if !self.is_buffer => format!("{name} + {offset}"),
+            (Some(bytes), _) => format!("{name} + {:#x} in lane {}", offset % bytes, offset / bytes),
+            _ if !self.is_buffer => match self.listed_from {
+                Some(first) => format!("offset {:04X}", first + offset),
+                None => format!("{name} + {offset:#x}"),
+            },
             (_, 0) => self.shape.element_name(name, offset / size),
             (_, rest) => {
                 let element = self.shape.element_name(name, offset / size);
@@ -68,13 +73,32 @@ impl Session {
             return place.label;
         }
         let line = self.line_of(site).or(self.handler_line(site)).map(|line| format!("line {line}"));
-        let offset = || Some(format!("offset {}", self.rows.view(self.rows.row_of(site)?)?.address));
-        match (line.or_else(offset), site.part) {
-            (Some(place), CodePart::Program) => place,
-            (Some(place), CodePart::Handler) => format!("{place} of the trap handler"),
+        let is_code =
+            self.rows.row_of(site).is_some() || self.debugger().is_ok_and(|it| is_code(it.machine(), site.pc()));
+        match (line, site.part) {
+            (Some(line), CodePart::Program) => line,
+            (Some(line), CodePart::Handler) => line + OF_HANDLER,
+            (None, _) if is_code => offset_of(site),
             (None, _) => format!("{:#x}", site.pc()),
         }
     }
+}
+
+const OF_HANDLER: &str = " of the trap handler";
+
+pub fn is_code(machine: &Machine, address: u64) -> bool {
+    machine.region_at(address).is_some_and(|region| region.kind == RegionKind::Code)
+}
+
+/// "offset 17A0", in the digits that the listing shows.
+fn offset_of(site: CodeAddress) -> String {
+    format!("offset {:04X}{}", site.address, if site.part == CodePart::Handler { OF_HANDLER } else { "" })
+}
+
+fn parse_offset(text: &str) -> Option<u64> {
+    let text = text.trim().strip_prefix("offset ")?;
+    let (digits, part) = text.strip_suffix(OF_HANDLER).map_or((text, CodePart::Program), |it| (it, CodePart::Handler));
+    Some(CodeAddress { part, address: u64::from_str_radix(digits.trim_start_matches("0x"), 16).ok()? }.pc())
 }
 
 impl MemoryRegion<'_> {
@@ -85,6 +109,9 @@ impl MemoryRegion<'_> {
             id: self.id(),
             label: self.name().into(),
             address: region.map(|region| format!("{:#x}", region.address)).unwrap_or_default(),
+            listed_from: region
+                .filter(|it| it.kind == RegionKind::Code)
+                .map(|it| CodeAddress::of_pc(it.address).address),
             bytes: self.size(machine),
             bytes_a_lane: matches!(self, Self::Scratch(_)).then(|| machine.scratch_bytes()),
             format: buffer.and_then(|buffer| NumberFormat::from_label(buffer.element.name())).unwrap_or_default(),
@@ -96,7 +123,7 @@ impl MemoryRegion<'_> {
     }
 }
 
-/// "v2 in lane 17", "out[17]", "LDS + 68".
+/// "v2 in lane 17", "out[17]", "LDS + 0x44".
 pub fn label_of(machine: &Machine, location: Location) -> String {
     match location {
         Location::Register { registers, lane: Some(lane), .. } => format!("{registers} in lane {lane}"),
@@ -108,18 +135,21 @@ pub fn label_of(machine: &Machine, location: Location) -> String {
     }
 }
 
-/// The name of an address in a region or just past its end, where loops stop. Code counts in hex, as the listing does.
+/// The name of an address in a region or just past its end, where loops stop.
 pub fn pointer(machine: &Machine, address: u64) -> Option<String> {
     let region = machine.region_at(address).or_else(|| machine.region_at(address.checked_sub(1)?))?;
-    let offset = address - region.address;
     Some(match region.kind {
-        RegionKind::Code => format!("{} + {offset:#x}", region.name),
-        _ => MemoryRegion::Global(region).view(machine).name_at(offset),
+        RegionKind::Code => offset_of(CodeAddress::of_pc(address)),
+        kind if kind != RegionKind::Buffer && address == region.address => region.name.to_string(),
+        _ => MemoryRegion::Global(region).view(machine).name_at(address - region.address),
     })
 }
 
 /// Reads what [`pointer`] writes, a region's name alone, or its name plus a number of bytes.
 pub fn parse_pointer(machine: &Machine, text: &str) -> Option<u64> {
+    if let Some(pc) = parse_offset(text) {
+        return Some(pc);
+    }
     let number = |text: &str| Numbers::new(NumberFormat::U64, machine.isa().family()).parse_packed(text, 8).ok();
     let region = |name: &str| machine.regions().find(|region| *region.name == *name.trim());
     let (start, bytes) = text.rsplit_once('+').unwrap_or((text, "0"));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::view::message::{messages, requests};
-use crate::view::{FileLine, Location, SourcePlace, StepKind};
+use crate::view::{FileLine, Location, RowLink, SourcePlace, StepKind};
 
 requests! {
     GetStatus => Status;
@@ -38,8 +38,8 @@ messages! {
         pub is_failure: bool,
         /// Why it stopped here, or why it cannot run.
         pub message: Option<String>,
-        /// Where the run has ended badly, if `message` is about that.
-        pub message_place: Option<SourcePlace>,
+        /// The instruction that `message` is about.
+        pub message_place: Option<RowLink>,
         /// What the followed wave's next instruction does.
         pub next: Option<String>,
         /// A caution that outlasts a step, such as that a link no longer arrives where it did.

@@ -36,8 +36,11 @@ impl Session {
         Some(dispatches / machine.dispatch_count() as f32).filter(|&share| share > 0.0)
     }
 
-    /// Of the followed wave's next instruction.
+    /// Of the followed wave's next instruction or, while a crash dump is shown, of its wave's.
     pub(super) fn followed_pc(&self) -> Option<u64> {
+        if let Some(site) = self.dump().and(self.dump_site()) {
+            return Some(site.pc());
+        }
         let debugger = self.debugger().ok()?;
         debugger.machine().wave(debugger.followed()).filter(|wave| wave.state() != WaveState::Ended).map(|wave| wave.pc)
     }
@@ -69,11 +72,12 @@ impl Session {
 
     fn explanation(&self, debugger: &Debugger, event: &Event) -> String {
         let dispatch = self.dispatch_starts(debugger).partition_point(|&start| start <= event.index);
-        debugger.machine().in_dispatch(dispatch, debugger.machine().explain(event))
+        self.with_places(&debugger.machine().in_dispatch(dispatch, debugger.machine().explain(event)))
     }
 
     fn event_text(&self, debugger: &Debugger, event: &Event) -> String {
-        format!("{} ({})", self.explanation(debugger, event), self.whereabouts(CodeAddress::of_pc(event.pc)))
+        let (text, place) = (self.explanation(debugger, event), self.whereabouts(CodeAddress::of_pc(event.pc)));
+        if text.contains(&place) { text } else { format!("{text} ({place})") }
     }
 
     fn dispatch_starts<'a>(&'a self, debugger: &'a Debugger) -> &'a [u64] {
@@ -98,6 +102,11 @@ impl Handle for GetStatus {
         };
         let (culprit, ending) = session.ending(debugger).unzip();
         let ending_at = ending_at(machine, culprit).filter(|_| debugger.stop_reason().is_none());
+        let message = session.stop_message(debugger).or(ending.or_else(|| machine.message()));
+        let message = message.map(|message| session.with_places(&message)).or_else(|| session.dump_message());
+        let here = || site.filter(|_| message.is_some()).map(|site| session.link_to(site.pc()));
+        let named_here = || here().filter(|link| message.as_ref().is_some_and(|it| it.contains(&link.label)));
+        let message_place = ending_at.map(|(pc, calls)| session.link_in(pc, &calls)).or_else(named_here);
         Ok(Status {
             can_run: true,
             can_go_forward: debugger.can_go_forward(),
@@ -109,9 +118,8 @@ impl Handle for GetStatus {
             end_is_known: debugger.is_end_known() || session.foreseen_end(debugger).is_some(),
             state,
             is_failure: !matches!(machine.status(), machine::Status::Running | machine::Status::Completed),
-            message: (session.stop_message(debugger).or(ending.or_else(|| machine.message())))
-                .or_else(|| session.restart_message(debugger)),
-            message_place: ending_at.and_then(|(pc, calls)| session.place_in(pc, &calls)),
+            message: message.or_else(|| session.restart_message(debugger)),
+            message_place,
             culprit,
             next: site.and_then(|site| machine.instruction_at(site.pc())).map(|next| sentence(&next)),
             warning: debugger.mismatch().map(|mismatch| mismatch.to_string()),
@@ -207,7 +215,7 @@ impl Handle for GetTimeline {
             step: *step,
             wave: edit.wave(),
             kind: MarkKind::Edit,
-            label: edit_text(debugger, edit),
+            label: edit_text(session, debugger, edit),
         };
         let mut starts: Vec<_> = session.dispatch_starts(debugger).iter().zip(1..).collect();
         starts.dedup_by_key(|start| part(*start.0));
@@ -228,12 +236,12 @@ impl Handle for GetTimeline {
     }
 }
 
-fn edit_text(debugger: &Debugger, edit: &Edit) -> String {
+fn edit_text(session: &Session, debugger: &Debugger, edit: &Edit) -> String {
     match edit {
         Edit::Set { location, value } => {
             format!("You set {} to {value:#x}", locations::label_of(debugger.machine(), *location))
         }
-        Edit::Pc { wave, pc } => format!("You moved wave {wave} to {pc:#x}"),
+        Edit::Pc { wave, pc } => format!("You moved wave {wave} to {}", session.whereabouts(CodeAddress::of_pc(*pc))),
         Edit::HardwareRegister { name, value, .. } => format!("You set {name} to {value:#x}"),
         Edit::InjectTrap { wave, .. } => format!("You injected a trap into wave {wave}"),
         Edit::Resume { wave } => format!("You resumed wave {wave}"),

@@ -3,6 +3,7 @@
 use super::values::WaveSnapshots;
 use crate::isa::{File, Instruction, Registers};
 use crate::machine::matrix::{Element, ElementPlace, Matrix, Shape};
+use crate::text::short_number;
 use crate::view::{MatrixCell, MatrixView};
 
 pub fn draw(
@@ -47,10 +48,10 @@ pub fn draw(
     [Matrix::A, Matrix::B, Matrix::C, Matrix::D].into_iter().filter_map(view).collect()
 }
 
-/// The number in the low bits, with no `.0`, since cells are narrow.
-fn show(element: Element, bits: u64) -> String {
+/// The number in the low bits with all its digits, and in short.
+fn show(element: Element, bits: u64) -> [String; 2] {
     let value = element.value(bits & u64::MAX >> (64 - element.bits()));
     let is_wide = element.bits() == 64 || matches!(element, Element::Integer { .. });
     let text = if is_wide { format!("{value:?}") } else { format!("{:?}", value as f32) };
-    text.strip_suffix(".0").unwrap_or(&text).into()
+    [text.strip_suffix(".0").unwrap_or(&text).into(), short_number(value)]
 }

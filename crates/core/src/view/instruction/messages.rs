@@ -90,7 +90,8 @@ messages! {
     }
 
     pub struct MatrixCell {
-        pub value: Option<String>,
+        /// With all its digits, and in short.
+        pub value: Option<[String; 2]>,
         /// Empty for a constant.
         pub register: String,
         pub lane: u32,

@@ -78,7 +78,7 @@ fn a_matrix_instruction_is_drawn_with_its_values_and_their_places() {
     let matrices = explain(&mut session, Subject::Next, None).matrices;
     let cell = |matrix: usize, row: usize, column: usize| {
         let cell = &matrices[matrix].cells[row * matrices[matrix].columns + column];
-        (cell.value.as_deref().unwrap(), cell.register.as_str(), cell.lane)
+        (cell.value.as_ref().unwrap()[0].as_str(), cell.register.as_str(), cell.lane)
     };
     assert_eq!(cell(0, 5, 2), ("37", "v1", 37));
     assert_eq!(cell(2, 5, 2), ("0.5", "", 0));

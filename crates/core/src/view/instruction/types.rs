@@ -68,6 +68,12 @@ impl Types {
         self.operands.iter().find(holds).map(|it| it.format)
     }
 
+    /// Of the operand that one register is part of, with the register's place in it.
+    pub fn around(&self, register: Registers, is_written: bool) -> Option<(NumberFormat, u16)> {
+        let holds = |it: &&Typed| it.registers.overlaps(register) && if is_written { it.writes } else { it.reads };
+        self.operands.iter().find(holds).map(|it| (it.format, register.first - it.registers.first))
+    }
+
     /// Of the word that an atomic works on.
     pub fn in_memory(&self) -> Option<NumberFormat> {
         self.in_memory
@@ -123,7 +129,9 @@ fn format_of(inst: &InstructionInfo, role: Role) -> Option<NumberFormat> {
         let is_count =
             source.is_some_and(|index| index > 0) && named.is_some_and(|it| it.bytes() > 4 * u32::from(operand.dwords));
         return match source {
-            Some(1..) if name.contains("_cvt_scale") => (operand.ty == Type::F32).then_some(NumberFormat::F32),
+            Some(1..) if instruction.info().conversion.is_some() => {
+                (operand.ty == Type::F32).then_some(NumberFormat::F32)
+            }
             _ => named.filter(|_| !is_count),
         };
     };

@@ -5,6 +5,11 @@ use std::ops::Range;
 use crate::view::message::{messages, requests};
 use crate::view::{Arrow, Found, ListingRow, Peak};
 
+/// The page's setting that holds the heads of the folds that the user has opened, between spaces.
+pub const UNFOLDED: &str = "listing.unfolded";
+/// The one that holds the selected row.
+pub const SELECTED_ROW: &str = "row";
+
 requests! {
     GetListing => ListingView;
     FindInListing => Option<Found>;
@@ -16,13 +21,22 @@ requests! {
 
 messages! {
     pub struct GetListing {
+        /// By their positions among the rows that are not folded away.
         pub rows: Range<usize>,
     }
 
     #[derive(Default)]
     pub struct ListingView {
+        /// How many rows are not folded away, and the position of the first of `rows` among them.
         pub total: usize,
+        pub first: usize,
         pub rows: Vec<ListingRow>,
+        pub folding: Folding,
+        /// The followed wave's row with the step, unless it is running, and the selected row. Neither is folded away.
+        pub followed: Option<(usize, u64)>,
+        pub selected: Option<usize>,
+        /// The head of the fold that the selected row is in.
+        pub selected_fold: Option<usize>,
         /// Branches that start in, end in or cross the rows.
         pub arrows: Vec<Arrow>,
         /// Likewise, from each load to the wait that covers it.
@@ -33,6 +47,10 @@ messages! {
         /// The count that the rows' heat shows.
         pub heat_heading: String,
     }
+
+    /// The runs of rows that are folded away, in order.
+    #[derive(Default)]
+    pub struct Folding(pub Vec<Range<usize>>);
 
     /// The nearest row from `from` on (or back) whose address, words or text hold `text`, in any case. It wraps around.
     pub struct FindInListing {
@@ -62,5 +80,17 @@ messages! {
     pub struct Hover {
         pub title: String,
         pub lines: Vec<String>,
+    }
+}
+
+impl Folding {
+    /// A row that is folded away has its head's position.
+    pub fn position_of(&self, row: usize) -> usize {
+        let above = self.0.iter().take_while(|hidden| hidden.start <= row);
+        row - above.map(|hidden| hidden.end.min(row.saturating_add(1)) - hidden.start).sum::<usize>()
+    }
+
+    pub fn row_at(&self, position: usize) -> usize {
+        self.0.iter().fold(position, |row, hidden| if hidden.start <= row { row + hidden.len() } else { row })
     }
 }

@@ -1,11 +1,14 @@
 //! The Listing.
 
+mod folding;
 pub(super) mod messages;
 
+use self::folding::Folds;
 pub use self::messages::*;
 use super::common::row_window;
 use super::instruction::types::{self, Types};
 use crate::api::{CodeAddress, CodePart};
+use crate::debugger::Debugger;
 use crate::isa::{File, Registers};
 use crate::machine::WaveState;
 use crate::view::*;
@@ -16,13 +19,25 @@ const MAX_ROWS_TO_MARK_AT_ONCE: usize = 4000;
 
 impl Handle for GetListing {
     fn handle(self, session: &mut Session) -> Result<ListingView, Failure> {
-        let window = row_window(&self.rows, session.rows.len());
         if let Some(code) = session.code.as_ref().ok().filter(|_| session.rows.len() <= MAX_ROWS_TO_MARK_AT_ONCE) {
             session.rows.annotate(code);
         }
-        let mut rows: Vec<_> = window.clone().filter_map(|row| session.rows.view(row)).collect();
         let (breakpoints, debugger) = (&session.breakpoints, session.debugger().ok());
+        let followed = session.followed_pc().and_then(|pc| session.row_of_pc(pc));
+        let others =
+            debugger.iter().flat_map(|it| it.machine().resident_waves().filter(|wave| wave.id != it.followed()));
+        let others = others.filter(|wave| wave.state() != WaveState::Ended);
+        let others: Vec<_> = others.filter_map(|wave| session.row_of_pc(wave.pc)).collect();
+        let selected = session.document.view.get(SELECTED_ROW).and_then(|row| row.parse().ok());
+        let folds = Folds::new(session, others.iter().copied().chain(followed), selected);
+        let folding = folds.folding();
+        let total = session.rows.len().checked_sub(1).map_or(0, |last| folding.position_of(last) + 1);
+        let positions = row_window(&self.rows, total);
+        let mut rows: Vec<_> = positions.clone().filter_map(|at| session.rows.view(folding.row_at(at))).collect();
+        let dumped = session.dump_site();
         for row in &mut rows {
+            (row.is_pc, row.fold) = (followed == Some(row.row), folds.view_at(row.row));
+            row.other_waves = others.iter().filter(|&&other| other == row.row).count() as u32;
             if let Some((site, code)) = session.rows.code(row.row) {
                 (row.line, row.has_breakpoint) = (session.line_of(site), breakpoints.contains(&site));
                 row.source = session.file_lines(site);
@@ -33,23 +48,19 @@ impl Handle for GetListing {
                 row.heat = session.heat_at(site);
                 row.waste = code.instruction().and_then(|instruction| session.waste_at(site, instruction));
                 row.problems = session.problems_at(site.pc());
+                row.note = row.note.take().or_else(|| (dumped == Some(site)).then(|| "the dump stopped here".into()));
             }
         }
-        let mut mark = |row: Option<usize>, is_followed: bool| {
-            if let Some(row) = row.and_then(|row| rows.get_mut(row.checked_sub(window.start)?)) {
-                row.is_pc |= is_followed;
-                row.other_waves += u32::from(!is_followed);
-            }
-        };
-        mark(session.followed_pc().and_then(|pc| session.row_of_pc(pc)), true);
-        if let Some(debugger) = debugger {
-            let others = debugger.machine().resident_waves().filter(|wave| wave.id != debugger.followed());
-            others.filter(|wave| wave.state() != WaveState::Ended).for_each(|it| mark(session.row_of_pc(it.pc), false));
-        }
+        let window = folding.row_at(positions.start)..folding.row_at(positions.end);
         let (arrows, wait_arrows) = (session.rows.arrows(&window), session.rows.wait_arrows(&window));
         Ok(ListingView {
-            total: session.rows.len(),
+            total,
+            first: positions.start,
             rows,
+            folding,
+            followed: followed.zip(debugger.filter(|it| !it.is_busy()).map(Debugger::step)),
+            selected,
+            selected_fold: selected.and_then(|row| folds.head_above(row)),
             arrows,
             wait_arrows,
             peak: session.rows.peak(),
@@ -92,9 +103,8 @@ impl Handle for GetHover {
         };
         let machine = debugger.machine();
         let Some(wave) = machine.wave(debugger.followed()) else { return Ok(None) };
-        // It has the type that the wave's last instruction gave it, or else the one that its next will read it in.
-        let last = debugger.last().and_then(|last| Some((machine.instruction_at(last.pc)?, last.vgpr_msb)));
-        let written = last.and_then(|(last, vgpr_msb)| Types::new(&last, vgpr_msb).of(registers, true));
+        // It has the type that it has in Registers, or else the one that the wave's next instruction will read it in.
+        let written = session.known_format(debugger, &wave, registers);
         let read = || Types::in_wave(&machine.instruction_at(wave.pc)?, &wave).read(registers);
         let format = written.or_else(read);
         let value = |lane: usize| match registers.count {

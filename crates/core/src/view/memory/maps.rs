@@ -11,9 +11,9 @@ use crate::view::*;
 const HEAT_POINTS: u64 = 1 << 14;
 const ERROR_POINTS: u64 = 1 << 16;
 
-/// The last error map, which takes a pass over the whole buffer. New results empty it.
+/// The last error map with its region, since one takes a pass over the whole buffer. New results empty it.
 #[derive(Default)]
-pub struct MapCache(Option<(GetErrorMap, ErrorMap)>);
+pub struct MapCache(Option<(String, ErrorMap)>);
 
 /// For each point, whether it has an element of the set. Empty if there is no set.
 fn points_with(marks: &Marks<'_>, set: Option<&FixedBitSet>, grid: MapGrid, cell_bytes: u32) -> Vec<bool> {
@@ -27,7 +27,7 @@ impl Handle for GetHeatMap {
         let (machine, region, size) =
             (debugger.machine(), MemoryRegion::by_id(debugger, &self.region)?, self.format.bytes());
         let numbers = Numbers::new(self.format, machine.isa().family());
-        let grid = MapGrid::new(region.size(machine) / u64::from(size), self.width, HEAT_POINTS);
+        let grid = MapGrid::new(region.size(machine) / u64::from(size), self.width, HEAT_POINTS, self.zoom);
         // There is none once the wave or workgroup that owned it is gone.
         let sample = |point| region.location(machine, grid.first_cell(point) * u64::from(size), size).read(machine);
         let finite = |bits| Some((numbers.value(bits), bits)).filter(|(value, _)| value.is_finite());
@@ -40,8 +40,8 @@ impl Handle for GetHeatMap {
         let level = |(value, _)| (above_low(value) / above_low(high.0) * 255.0).round() as u8;
 
         let touched = last_access(debugger).into_iter().filter(|(span, _)| span.region == self.region);
-        let touched = touched.flat_map(|(span, _)| span.cells(size.into())).filter(|&cell| cell < grid.total);
-        let mut touched: Vec<_> = touched.map(|cell| grid.point_of(cell)).collect();
+        let touched = touched.flat_map(|(span, _)| span.cells(size.into()));
+        let mut touched: Vec<_> = touched.filter_map(|cell| grid.point_of(cell)).collect();
         touched.dedup();
         let marks = session.marks(region);
         Ok(HeatMap {
@@ -72,18 +72,18 @@ fn error_levels(errors: &[u8], grid: MapGrid) -> Vec<u8> {
 impl Handle for GetErrorMap {
     fn handle(self, session: &mut Session) -> Result<ErrorMap, Failure> {
         let (cached, results) = (session.map_cache.0.as_ref(), session.final_results());
-        if let Some((_, map)) = cached.filter(|(asked, _)| *asked == self && results.is_some()) {
-            return Ok(map.clone());
-        }
         let Some(buffer) = results.and_then(|it| it.end.buffer_region(&self.region)) else {
             return Ok(ErrorMap::default());
         };
         let (marks, size) = (session.marks(MemoryRegion::Global(buffer)), buffer.element.size() as u32);
-        let grid = MapGrid::new(buffer.shape().count(), self.width, ERROR_POINTS);
+        let grid = MapGrid::new(buffer.shape().count(), self.width, ERROR_POINTS, self.zoom);
+        if let Some((_, map)) = cached.filter(|(region, map)| *region == self.region && map.grid == grid) {
+            return Ok(map.clone());
+        }
         let unwritten = results.and_then(|it| it.unwritten(buffer.address)).filter(|set| !set.is_clear());
         let errors = if marks.errors.is_empty() { Vec::new() } else { error_levels(marks.errors, grid) };
         let map = ErrorMap { grid, errors, unwritten: points_with(&marks, unwritten, grid, size) };
-        session.map_cache.0 = Some((self, map.clone()));
+        session.map_cache.0 = Some((self.region, map.clone()));
         Ok(map)
     }
 }

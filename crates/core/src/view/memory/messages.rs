@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::view::message::{messages, requests};
-use crate::view::{Download, Location, MapGrid, NumberFormat, RegionView};
+use crate::view::{Download, Location, MapGrid, NumberFormat, RegionView, Zoom};
 
 requests! {
     GetRegions => Vec<RegionView>;
@@ -67,6 +67,7 @@ messages! {
         pub region: String,
         pub format: NumberFormat,
         pub width: u64,
+        pub zoom: Zoom,
     }
 
     #[derive(Default)]
@@ -86,6 +87,7 @@ messages! {
     pub struct GetErrorMap {
         pub region: String,
         pub width: u64,
+        pub zoom: Zoom,
     }
 
     /// Each list has an entry for each point, or is empty if there is nothing to show.

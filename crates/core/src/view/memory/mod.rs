@@ -10,7 +10,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub use self::grid::MapGrid;
+pub use self::grid::{MapGrid, Zoom};
 pub(super) use self::maps::MapCache;
 use self::marks::last_access;
 pub use self::messages::*;

@@ -26,7 +26,7 @@ fn wrong_and_unwritten_elements_are_known_before_the_user_has_run() {
     assert_eq!(view.summary, "2 of 8 elements end up wrong, off by up to 36.0. Nothing writes 2 elements.");
     assert_eq!(view.selected, "`out[1, 0]` ends as 40 and should be 4.");
     // out[0, 0] is written, though it keeps its value. out[1, 2] is right by chance.
-    let map = session.send(GetErrorMap { region: "out".into(), width: 4 });
+    let map = session.send(GetErrorMap { region: "out".into(), width: 4, zoom: Zoom::default() });
     assert_eq!(map.errors, [0, 0, 0, 0, 255, 0, 0, 1]);
     assert_eq!(map.unwritten.iter().map(|&it| u8::from(it)).collect::<Vec<_>>(), [0, 0, 0, 0, 0, 0, 1, 1]);
     let problem = session.send(GetProblems).problems.into_iter().find(|it| it.title == "Wrong results");

@@ -1,7 +1,7 @@
 //! The answers to "who wrote this?" and "which inputs fed this?", which a [`RunCommand`](crate::view::RunCommand) asks.
 
 use crate::view::message::{messages, requests};
-use crate::view::{Location, Progress, SourcePlace};
+use crate::view::{Location, Progress, RowLink};
 
 requests! {
     GetTrace => Vec<TraceStage>;
@@ -58,7 +58,7 @@ messages! {
         pub row: Option<usize>,
         pub instruction: String,
         /// Its label is in `summary`.
-        pub place: Option<SourcePlace>,
+        pub place: Option<RowLink>,
         /// What that instruction read, in that lane: ask who wrote any of them to go further back.
         pub inputs: Vec<OriginInput>,
         pub atomic: Option<AtomicOrigin>,
@@ -76,5 +76,7 @@ messages! {
         pub label: String,
         pub value: String,
         pub location: Location,
+        /// Of a matrix instruction: the row, column or element that it is part of, and its numbers in short.
+        pub in_matrix: Option<(String, String)>,
     }
 }

@@ -6,13 +6,13 @@ pub(super) mod trace;
 
 pub use self::messages::*;
 use super::common::locations;
+use super::common::numbers::Numbers;
 use super::instruction::types::{self, Types};
-use crate::api::CodeAddress;
 use crate::debugger::{self, Debugger, Input, Location, StopReason};
 use crate::isa::{File, Registers, scalar};
 use crate::machine::Machine;
-use crate::machine::matrix::Part;
-use crate::text::grouped;
+use crate::machine::matrix::{Matrix, Part};
+use crate::text::{grouped, short_number};
 use crate::view::*;
 
 /// The followed wave's next instruction, which wrote the value.
@@ -44,7 +44,17 @@ impl Writer<'_> {
         let value = self.value(self.machine, location, false);
         let value = value.or_else(|| location.first_byte().is_none().then(|| "every active lane".into()))?;
         let label = part.map(name_of).unwrap_or_default() + &locations::label_of(self.machine, location);
-        Some(OriginInput { label, value, location: location.canonical(self.machine) })
+        let in_matrix = part.and_then(|part| Some((line_of(part), self.short_value(location)?)));
+        Some(OriginInput { label, value, location: location.canonical(self.machine), in_matrix })
+    }
+
+    fn short_value(&self, location: Location) -> Option<String> {
+        let Location::Register { registers, .. } = location else { return None };
+        let bits = location.read(self.machine)?;
+        let Some(format) = self.types.read(registers) else { return Some(format!("{bits:#x}")) };
+        let numbers = Numbers::new(format, self.machine.isa().family());
+        let shifts = (0..8 * location.size()).step_by(8 * format.bytes() as usize);
+        Some(shifts.map(|shift| short_number(numbers.value(bits >> shift))).collect::<Vec<_>>().join(" "))
     }
 
     /// Takes the word out of `inputs` if other lanes changed it first, since its value before the instruction is then
@@ -89,14 +99,14 @@ impl Session {
         let became =
             writer.value(&after, location, true).map(|value| format!(" It became {value}.")).unwrap_or_default();
         let who = lane.map_or(format!("wave {}", wave.id), |lane| format!("lane {lane} of wave {}", wave.id));
-        let (place, row) = (self.place_in(wave.pc, &wave.calls), self.row_of_pc(wave.pc));
-        let site = place.as_ref().map_or_else(|| self.whereabouts(CodeAddress::of_pc(wave.pc)), |it| it.label.clone());
+        let place = self.link_in(wave.pc, &wave.calls);
+        let (site, row) = (&place.label, place.row);
         let mut inputs = debugger.inputs(location, lane);
         Some(OriginView {
             summary: format!("{label} was written by {who} at {site}, step {step}.{became}"),
             row,
             instruction: row.map(|row| self.rows.text(row)).unwrap_or_default(),
-            place,
+            place: Some(place),
             atomic: lane.and_then(|lane| writer.atomic(debugger, lane, &mut inputs)),
             inputs: inputs.into_iter().filter_map(|input| writer.input(input)).collect(),
         })
@@ -119,6 +129,15 @@ fn name_of(part: Part) -> String {
         Part::Element(matrix, row, column) => format!("{matrix:?}[{row}][{column}]: "),
         Part::Index => "indices: ".into(),
         Part::Scale(matrix) => format!("scale of {matrix:?}: "),
+    }
+}
+
+/// All the inputs that belong with a part.
+fn line_of(part: Part) -> String {
+    match part {
+        Part::Element(Matrix::A, row, _) => format!("row {row} of A"),
+        Part::Element(Matrix::B, _, column) => format!("column {column} of B"),
+        part => name_of(part).trim_end_matches(": ").into(),
     }
 }
 
@@ -200,6 +219,16 @@ mod tests {
         session.go(RunCommand::Run);
         let first = ask(&mut session, register("v2", 0));
         assert_eq!((&*chips(&first.inputs)[0], first.atomic), ("out[0] = 0x64 (100)", None));
+    }
+
+    #[test]
+    fn a_matrix_instruction_lists_its_accumulator_a_row_and_a_column() {
+        // Row 5 of A is 5, 21, 37 and 53. Lane 18 of a1 holds D[5][2].
+        let mut session = ran("v_cvt_f32_u32 v1, v0; v_mov_b32 v2, 0.5; v_mfma_f32_16x16x4_f32 a[0:3], v1, v2, a[0:3]");
+        let inputs = ask(&mut session, register("a1", 18)).inputs.into_iter();
+        let (lines, values): (Vec<_>, Vec<_>) = inputs.map(|input| input.in_matrix.unwrap()).unzip();
+        assert_eq!(values, ["0", "5", "21", "37", "53", "0.5", "0.5", "0.5", "0.5"]);
+        assert_eq!([0, 4, 8].map(|at| &*lines[at]), ["C[5][2]", "row 5 of A", "column 2 of B"]);
     }
 
     #[test]

@@ -1,15 +1,10 @@
 //! What is wrong with a launch, or doubtful about it, before any instruction has run.
 
-use super::phrases;
 use crate::api::arguments::suggest_launch;
 use crate::api::start::small_grid;
 use crate::api::triton;
 use crate::machine::Launch;
 use crate::view::{NotReady, ProblemView, Session};
-
-fn problem(title: &str, message: &str) -> ProblemView {
-    ProblemView { title: title.into(), message: phrases(message).collect(), ..ProblemView::default() }
-}
 
 /// Whether two launches give a kernel the same work. The trap handler, the stepping and the limit are no part of that.
 fn has_same_work(one: &Launch, other: &Launch) -> bool {
@@ -32,6 +27,11 @@ impl Session {
     }
 
     pub(super) fn launch_problems(&self) -> Vec<ProblemView> {
+        let problem = |title: &str, message: &str| ProblemView {
+            title: title.into(),
+            message: self.phrases(message),
+            ..ProblemView::default()
+        };
         let Some(code) = self.code.as_ref().ok().filter(|code| !code.has_errors()) else { return Vec::new() };
         let debugger = match &self.debugger {
             Ok(debugger) => debugger,

@@ -12,7 +12,7 @@ use crate::api::check::{Outcome, masked_lanes};
 use crate::api::rewriting::wording::counted;
 use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Debugger;
-use crate::machine::{CallStack, Cause, Damage, Trouble};
+use crate::machine::{Cause, Damage, Trouble};
 use crate::order::sort_by_number;
 use crate::view::*;
 
@@ -42,12 +42,6 @@ fn is_fixable(finding: &Finding) -> bool {
         && CodeAddress::of_pc(finding.pc).part == CodePart::Program
 }
 
-/// A message in which code stands between backquotes.
-fn phrases(message: &str) -> impl Iterator<Item = Phrase> {
-    let kinds = [Phrase::Words, Phrase::Code].into_iter().cycle();
-    message.split('`').zip(kinds).map(|(text, kind)| kind(text.into()))
-}
-
 impl Session {
     pub(super) fn check_state(&self) -> CheckState {
         match &self.debugger {
@@ -58,25 +52,12 @@ impl Session {
         }
     }
 
-    pub(super) fn link_to(&self, pc: u64) -> RowLink {
-        let site = CodeAddress::of_pc(pc);
-        RowLink { row: self.row_of_pc(pc), label: self.whereabouts(site), source: self.place_of(site) }
-    }
-
-    /// For a wave inside these calls.
-    fn link_in(&self, pc: u64, calls: &CallStack) -> RowLink {
-        match self.place_in(pc, calls) {
-            Some(place) => RowLink { row: self.row_of_pc(pc), label: place.label.clone(), source: Some(place) },
-            None => self.link_to(pc),
-        }
-    }
-
     fn problem(&self, finding: &Finding) -> ProblemView {
         let dispatch = self.debugger.iter().map(|it| it.machine().in_dispatch(finding.dispatch, String::new()));
         let mut message: Vec<_> = dispatch.filter(|words| !words.is_empty()).map(Phrase::Words).collect();
         for (index, side) in finding.message_parts().iter().enumerate() {
             message.extend(finding.other.filter(|_| index > 0).map(|pc| Phrase::Link(self.link_to(pc))));
-            message.extend(phrases(side));
+            message.extend(self.phrases(side));
         }
         let &Finding { pc, count, step, wave, .. } = finding;
         let view = self.problem_at(
@@ -97,7 +78,7 @@ impl Session {
         let event =
             self.debugger.iter().flat_map(Debugger::events).chain(foreseen).find(|it| (it.index, it.pc) == (step, pc));
         let place = event.map_or_else(|| self.link_to(pc), |event| self.link_in(pc, &event.calls));
-        self.problem_at(title, phrases(message).collect(), Occurrence { place, count, step, wave })
+        self.problem_at(title, self.phrases(message), Occurrence { place, count, step, wave })
     }
 
     fn damage_problem(&self, &Damage { wave, step, pc, cause, trap_pc, ref changes, count }: &Damage) -> ProblemView {

@@ -1,6 +1,5 @@
 //! Buffers that do not end with their expected values.
 
-use super::phrases;
 use crate::view::{ProblemView, Session};
 
 impl Session {
@@ -8,7 +7,7 @@ impl Session {
         let compared = self.final_results().into_iter().flat_map(|results| &results.compared).map(|it| &it.comparison);
         let problems = compared.filter(|it| it.differences.mismatches > 0).map(|it| ProblemView {
             title: "Wrong results".into(),
-            message: phrases(&it.message).collect(),
+            message: self.phrases(&it.message),
             buffer: Some(it.buffer.clone()),
             ..ProblemView::default()
         });

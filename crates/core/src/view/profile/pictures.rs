@@ -54,7 +54,7 @@ fn bank_group<'a>(rule: BankRule, spans: impl Iterator<Item = &'a LaneSpan>, nam
     for (&first, queue) in &queues {
         let (shown, rest) = queue.split_at(if queue.len() > MAX_CYCLES { MAX_CYCLES - 1 } else { queue.len() });
         let served = shown.iter().map(|&(dword, lanes)| {
-            (lanes.trailing_zeros().to_string(), format!("{} at byte {}, in bank {first}", named(lanes), 4 * dword))
+            (lanes.trailing_zeros().to_string(), format!("{} at LDS + {:#x}, in bank {first}", named(lanes), 4 * dword))
         });
         let later = (!rest.is_empty()).then(|| {
             let lanes = named(rest.iter().fold(0, |all, (_, lanes)| all | lanes));

@@ -1,5 +1,6 @@
 //! Registers that were pasted, not run: a crash dump's, or a few values typed in.
 
+use crate::api::{CodeAddress, CodePart};
 use crate::input::DumpedRegister;
 use crate::isa::{File, Isa, Registers, Target};
 use crate::view::common::numbers::Numbers;
@@ -17,6 +18,23 @@ impl Session {
         let registers = self.opened.input.as_ref().ok()?.registers();
         let has_run = self.debugger().is_ok_and(|debugger| debugger.step() > 0);
         (!registers.is_empty() && !has_run).then_some(Dump(registers))
+    }
+
+    /// The instruction that the dump marks as its wave's next.
+    pub(in crate::view) fn dump_site(&self) -> Option<CodeAddress> {
+        let line = self.opened.input.as_ref().ok()?.dump_extent().stop_line?;
+        let address = self.code().ok()?.program().lines.iter().find(|it| it.line == line)?.address;
+        Some(CodeAddress { part: CodePart::Program, address })
+    }
+
+    pub(in crate::view) fn dump_message(&self) -> Option<String> {
+        let place = self.whereabouts(self.dump().and(self.dump_site())?);
+        Some(format!("The dump's wave stopped at {place}. A step starts a new wave at the first instruction."))
+    }
+
+    pub(in crate::view) fn dump_note(&self) -> Option<String> {
+        let waves = Some(self.opened.input.as_ref().ok()?.dump_extent().waves).filter(|&waves| waves > 1)?;
+        Some(format!("This dump has {waves} waves, and the first is shown. To see another, delete those above it."))
     }
 
     pub(in crate::view) fn refuse_dump(&self) -> Result<(), Failure> {
@@ -50,38 +68,46 @@ impl Dump<'_> {
         self.value(name).or_else(|| Some(half("lo")? | half("hi").unwrap_or(0) << 32))
     }
 
-    /// The numbered registers of one kind with their lanes. A 64-bit format has a row for each pair.
-    fn rows(self, is_scalar: bool, format: NumberFormat) -> Vec<(Registers, Vec<u64>)> {
-        let count = format.bytes().div_ceil(4) as u16;
+    /// The numbered registers of one kind, each with its type and its lanes. A 64-bit type takes in the next register.
+    fn rows(self, is_scalar: bool, request: &GetRegisters) -> Vec<(Registers, RegisterType, Vec<u64>)> {
+        let hex = RegisterType::Common(NumberFormat::Hex);
         let row = |dumped: &DumpedRegister| {
             let low: Registers = dumped.name.parse().ok().filter(|it: &Registers| it.name().is_none())?;
-            let high =
-                (count == 2).then(|| self.values(&Registers { first: low.first + 1, ..low }.to_string())).flatten();
+            let ty = RegisterType::at(low, |it| request.choice(it).or(request.common_type(it)).unwrap_or(hex));
+            let high = ty.registers(low).each().nth(1).and_then(|high| self.values(&high.to_string()));
             let highs = high.into_iter().flatten().chain(std::iter::repeat(0));
             let values = dumped.values.iter().zip(highs).map(|(low, high)| low | high << 32).collect();
-            ((low.file == File::Scalar) == is_scalar && low.first.is_multiple_of(count))
-                .then_some((Registers { count, ..low }, values))
+            let is_shown = !is_scalar || ty != RegisterType::HighHalf;
+            ((low.file == File::Scalar) == is_scalar && is_shown).then_some((low, ty, values))
         };
         self.0.iter().filter_map(row).collect()
     }
 
     pub fn registers_view(self, isa: Isa, request: &GetRegisters) -> RegistersView {
-        let numbers = Numbers::new(request.format, isa.family());
-        let show = |registers: Registers, bits| numbers.show_packed(bits, 4 * u32::from(registers.count));
-        let named = |name: String| RegisterName { name, ..RegisterName::default() };
-        let scalar = |name, value| ScalarView { register: named(name), value, pointer: None, just_written: false };
+        let show = |ty: RegisterType, bits| {
+            Numbers::new(ty.format(), isa.family()).show_packed(bits, ty.format().bytes().max(4))
+        };
+        let scalar = |name, ty, value| {
+            let register = RegisterName::plain(name, ty);
+            ScalarView { register, value, pointer: None, code: None, just_written: false }
+        };
         let is_special = |it: &&DumpedRegister| it.name.parse::<Registers>().ok().is_none_or(|it| it.name().is_some());
-        let special = |it: &DumpedRegister| Some(scalar(it.name.clone(), format!("{:08x}", it.values.first()?)));
-        let numbered = |(it, values): (Registers, Vec<u64>)| Some(scalar(it.to_string(), show(it, *values.first()?)));
+        let special = |it: &DumpedRegister| {
+            let value = format!("{:08x}", it.values.first()?);
+            Some(scalar(it.name.clone(), RegisterType::Common(NumberFormat::Hex64), value))
+        };
+        let numbered = |(it, ty, values): (Registers, RegisterType, Vec<u64>)| {
+            Some(scalar(ty.registers(it).to_string(), ty, show(ty, *values.first()?)))
+        };
 
-        let vectors = self.rows(false, request.format);
-        let lane_count = vectors.iter().map(|row| row.1.len().next_multiple_of(32)).max().unwrap_or(isa.wave().lanes());
+        let vectors = self.rows(false, request);
+        let lane_count = vectors.iter().map(|row| row.2.len().next_multiple_of(32)).max().unwrap_or(isa.wave().lanes());
         let lane_count = lane_count.min(64) as u32;
-        let vector = |(registers, values): &(Registers, Vec<u64>)| {
+        let vector = |(register, ty, values): &(Registers, RegisterType, Vec<u64>)| {
             let lanes = request.lanes.start..request.lanes.end.min(lane_count);
-            let value = |lane| values.get(lane as usize).map_or("·".into(), |&bits| show(*registers, bits));
+            let value = |lane| values.get(lane as usize).map_or("·".into(), |&bits| show(*ty, bits));
             VectorView {
-                register: named(registers.to_string()),
+                register: RegisterName::plain(register.to_string(), *ty),
                 values: lanes.map(value).collect(),
                 pointers: Vec::new(),
                 just_written: 0,
@@ -94,7 +120,7 @@ impl Dump<'_> {
             exec: self.mask("exec").unwrap_or(u64::MAX),
             vcc: self.mask("vcc").unwrap_or(0),
             specials: self.0.iter().filter(is_special).filter_map(special).collect(),
-            scalars: self.rows(true, request.format).into_iter().filter_map(numbered).collect(),
+            scalars: self.rows(true, request).into_iter().filter_map(numbered).collect(),
             vector_count: vectors.len(),
             vectors: vectors.iter().take(request.rows.end).skip(request.rows.start).map(vector).collect(),
             ..RegistersView::default()

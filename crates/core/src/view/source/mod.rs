@@ -231,6 +231,7 @@ impl Handle for GetSource {
             }
             Err(error) => view.error = Some(clipped(error, MAX_MESSAGE).into()),
         }
+        view.notes.extend(session.dump_note());
         Ok(view)
     }
 }

@@ -43,7 +43,7 @@ fn marks(session: &mut Session, file: &str) -> SourceMarks {
 }
 
 fn fault(session: &mut Session) -> (String, Option<String>) {
-    let place = session.go(RunCommand::Run).message_place.unwrap();
+    let place = session.go(RunCommand::Run).message_place.unwrap().source.unwrap();
     (place.label, place.quote)
 }
 
@@ -66,7 +66,7 @@ fn a_fault_is_told_by_its_line_everywhere() {
     session.go(RunCommand::WhoWrote(location));
     let origin = session.send(GetTrace).remove(0).origin;
     assert!(origin.summary.contains("at transpose.hip:40,"), "{}", origin.summary);
-    assert_eq!(origin.place.unwrap().quote.as_deref(), Some(STORE));
+    assert_eq!(origin.place.unwrap().source.unwrap().quote.as_deref(), Some(STORE));
     assert!(link(&mut session).1.contains("embedded source transpose.hip: 1,443 bytes"));
 }
 

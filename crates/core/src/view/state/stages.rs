@@ -111,7 +111,7 @@ impl Session {
         self.graph.take();
         (self.debugger, self.check, self.trace) =
             (Err(NotReady::NoCode(String::new())), Default::default(), Default::default());
-        self.results = Default::default();
+        (self.results, self.written) = Default::default();
         self.remember_handler();
         let had_builtin_handler = self.has_builtin_handler();
         self.plan =
@@ -139,7 +139,7 @@ impl Session {
         plan.and_then(|plan| plan.debug(&self.document, code)).map_err(NotReady::Launch)
     }
 
-    fn has_builtin_handler(&self) -> bool {
+    pub(in crate::view) fn has_builtin_handler(&self) -> bool {
         self.plan.as_ref().is_ok_and(PreparedLaunch::has_builtin_handler)
     }
 }

@@ -308,3 +308,21 @@ fn deliberate_infinities_and_the_inside_of_a_division_do_not_count() {
     assert_eq!(quotient("4.0", "0"), ["infinity to v7 in lane 0"]);
     assert_eq!(quotient("0", "0"), ["a NaN to v7 in lane 0"]);
 }
+
+#[test]
+fn a_print_leads_to_its_line_and_a_lone_shared_array_has_its_values() {
+    let launch = include_str!("../../../../../static/examples/compiled/reduction.json");
+    let mut session = compiled(include_bytes!("../../../../../static/examples/compiled/reduction.co"), launch);
+    session.go(RunCommand::Run);
+    let call = session.send(GetOutput { rows: 0..1 }).calls.remove(0);
+    session.send(VisitStep { step: call.step, wave: call.wave });
+    assert_eq!(session.settle().pc_source.unwrap().line, 32);
+    assert_eq!(session.send(GetStack).frames[0].place, "reduction.cl:32");
+    let rows = session.send(GetVariables { frame: 0, open: Default::default(), selected: None }).rows;
+    // The sum of 0 to 127, and then that of the odd ones.
+    let work = &rows.iter().find(|row| row.name == "work").unwrap().values;
+    assert!(
+        matches!(work, VariableValues::Uniform(text) if text.starts_with("{8128") && text.contains("4096")),
+        "{work:?}"
+    );
+}

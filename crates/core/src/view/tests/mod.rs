@@ -37,7 +37,7 @@ impl Session {
     }
 
     fn registers(&mut self, format: NumberFormat) -> RegistersView {
-        self.send(GetRegisters { format, rows: 0..300, lanes: 0..64 })
+        self.send(GetRegisters { format: Some(format), choices: Vec::new(), rows: 0..300, lanes: 0..64 })
     }
 
     /// As the Memory panel hands it out.
@@ -143,27 +143,25 @@ fn a_paste_of_several_arrays_opens_the_first_with_a_guessed_target() {
 }
 
 #[test]
-fn registers_put_operands_first_and_mark_the_last_write() {
+fn registers_mark_the_next_operands_and_the_last_write() {
     let mut session = exchange();
     session.go(RunCommand::Seek(2));
     let view = session.registers(NumberFormat::U32);
     let names: Vec<_> = view.vectors.iter().map(|row| &*row.register.name).collect();
-    assert_eq!(names[..3], ["v2", "v1", "v0"]);
+    assert_eq!(names[..3], ["v0", "v1", "v2"]);
     assert_eq!((&*view.vectors[1].values[5], view.vectors[1].just_written), ("20", u64::MAX));
-    assert!(view.vectors[0].register.next_writes && view.vectors[1].register.next_reads);
+    assert!(view.vectors[2].register.next_writes && view.vectors[1].register.next_reads);
     let pointer = view.scalars.iter().find(|scalar| scalar.register.name == "s[8:9]").unwrap();
     assert_eq!(pointer.pointer.as_deref(), Some("out[0]"));
     assert_eq!(session.send(GetHover { register: "v3".into() }).unwrap().lines, ["lanes 0–63: 0x0 (0)"]);
 }
 
 #[test]
-fn the_last_result_stays_in_view_and_scalars_move_in_pairs() {
+fn the_last_result_is_the_row_to_keep_in_view() {
     let mut session = Session::with("v_mov_b32 v200, 1\nv_add_u32 v9, s7, v4\ns_endpgm", "gfx900", "{}");
     session.go(RunCommand::Step);
     let view = session.registers(NumberFormat::U32);
-    let vectors: Vec<_> = view.vectors.iter().map(|row| &*row.register.name).collect();
-    assert_eq!((&vectors[..4], view.leading_count, view.vector_count), (&["v9", "v4", "v200", "v0"][..], 3, 201));
-    assert_eq!([0, 1].map(|at| &*view.scalars[at].register.name), ["s6", "s7"]);
+    assert_eq!((view.active_row, view.vector_count), (Some(200), 201));
 }
 
 #[test]
@@ -248,7 +246,7 @@ fn a_value_in_a_buffer_is_followed_back_through_first_inputs() {
         "out[5] was written by lane 5 of wave 0 at line 20",
         "v3 in lane 5 was written by lane 5 of wave 0 at line 13",
         "v5 in lane 5 was written by lane 5 of wave 0 at line 11",
-        "LDS + 276 was written by lane 5 of wave 1 at line 8",
+        "LDS + 0x114 was written by lane 5 of wave 1 at line 8",
         "v4 in lane 5 was written by lane 5 of wave 1 at line 7",
     ];
     assert_eq!(story, expected);
@@ -262,7 +260,8 @@ fn memory_marks_the_followed_waves_last_access() {
     let touched: Vec<_> = session.cells("out", 63..65).iter().map(|cell| cell.touch).collect();
     assert_eq!(touched, [None, Some(Touch::Written)]);
     assert_eq!(session.send(GetRegions)[0].last_access, Some(256));
-    let map = session.send(GetHeatMap { region: "out".into(), format: NumberFormat::U32, width: 16 });
+    let map =
+        session.send(GetHeatMap { region: "out".into(), format: NumberFormat::U32, width: 16, zoom: Zoom::default() });
     assert_eq!((&*map.low, &*map.high, map.levels[64], map.levels[63]), ("6", "387", Some(0), Some(255)));
 }
 

@@ -122,7 +122,8 @@ fn a_crash_dump_in_the_source_shows_in_registers_and_traps() {
                 s0: 3f800000 ttmp0: 00001010 ttmp1: 00007f00\nv0: [0] 40000000 [1] 40400000";
     session.send(SetText { text: text.into() });
     assert_eq!(facts(&session.traps()), ["Cause: access to an unmapped page", "Saved PC: 0x7f0000001010"]);
-    let view = session.send(GetRegisters { format: NumberFormat::F32, rows: 0..9, lanes: 0..3 });
+    let view =
+        session.send(GetRegisters { format: Some(NumberFormat::F32), choices: Vec::new(), rows: 0..9, lanes: 0..3 });
     assert_eq!((view.exec, &*view.scalars[0].value), (5, "1.0"));
     assert_eq!(view.vectors[0].values, ["2.0", "3.0", "·"]);
     assert_eq!(session.send(GetSource).error, None);

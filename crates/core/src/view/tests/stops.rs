@@ -71,11 +71,11 @@ fn a_watch_belongs_to_its_lane_its_workgroup_and_its_bytes() {
     watch(&mut session, first, true);
     session.send(FollowWave { wave: 1 });
     let same = session.location("@lds", NumberFormat::U32, 1);
-    assert_eq!(watch(&mut session, same, true), ["LDS + 4 of workgroup 0"]);
+    assert_eq!(watch(&mut session, same, true), ["LDS + 0x4 of workgroup 0"]);
     session.send(FollowWave { wave: 2 });
     let (word, byte) = (session.location("@lds", NumberFormat::U32, 1), session.location("@lds", NumberFormat::U8, 5));
-    assert_eq!(watch(&mut session, word, true), ["LDS + 4 of workgroup 0", "LDS + 4 of workgroup 1"]);
-    assert_eq!(watch(&mut session, byte, false), ["LDS + 4 of workgroup 0"]);
+    assert_eq!(watch(&mut session, word, true), ["LDS + 0x4 of workgroup 0", "LDS + 0x4 of workgroup 1"]);
+    assert_eq!(watch(&mut session, byte, false), ["LDS + 0x4 of workgroup 0"]);
 }
 
 #[test]

@@ -162,11 +162,12 @@ fn field(form: Form, name: String) -> AnyView {
         })
     };
     let remark = part(|view, field| field.value_name.clone().or(view.base.clone().filter(|_| field.low == 0)));
+    let meaning = part(|_, field| Some(field.meaning.clone()));
     let edit = move |text| form.change(DescriptorChange::Field { name: name.get_value(), text });
     view! {
         <span class="mono">{name.get_value()}</span>
         <TextField label=name.get_value() value=part(|_, field| Some(field.value.clone())) on_change=edit />
-        <span><b>{remark}</b> " " <span class="dim">{part(|_, field| Some(field.meaning.clone()))}</span></span>
+        <span class="meaning" title=meaning><b>{remark}</b> " " <span class="dim">{meaning}</span></span>
         {form.refusal_of(name.get_value())}
     }
     .into_any()

@@ -88,7 +88,7 @@ fn lds_row(row: &LdsRow, widest: u64, outside: &'static str) -> AnyView {
     view! {
         {row.follows_gap.then(|| view! { <span class="gap">"⋮"</span> })}
         <span>{row.label.clone()}</span>
-        <span>{format!("+{}", row.address)}</span>
+        <span>{format!("+{:#x}", row.address)}</span>
         <div role="img" aria-label=words.join(", ")>{row.parts.iter().map(part).collect_view()} {row.is_cut.then_some("…")}</div>
     }
     .into_any()

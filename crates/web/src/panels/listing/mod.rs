@@ -6,7 +6,7 @@ mod row;
 mod search;
 
 use leptos::prelude::*;
-use wavestep_core::view::{GetListing, ListingView, Peak, RunCommand, ToggleBreakpoint, TokenKind};
+use wavestep_core::view::{GetListing, ListingView, Peak, RunCommand, ToggleBreakpoint, TokenKind, UNFOLDED};
 use web_sys::{Event, KeyboardEvent, MouseEvent};
 
 use self::hover::{Hovered, Tooltip};
@@ -29,14 +29,12 @@ pub fn Listing() -> impl IntoView {
     let scroller = Scroller::default();
     let view = app.watch(move || GetListing { rows: scroller.rows.get() });
     let total = Memo::new(move |_| view.read().total);
-    let drawn = Memo::new(move |_| {
-        view.with(|view| view.rows.first().map_or(0..0, |first| first.row..first.row + view.rows.len()))
-    });
+    let drawn = Memo::new(move |_| view.with(|view| view.first..view.first + view.rows.len()));
     let selected = Memo::new(move |_| app.selected_row());
     let hovered = RwSignal::new(None::<Hovered>);
     let words = app.setting("listing.words", "");
     let shows_words = Memo::new(move |_| words.parsed().unwrap_or(scroller.width.get() >= ROOM_FOR_WORDS));
-    follow(app, scroller, selected);
+    follow(app, scroller, view);
     // An element under the pointer may come to show another row.
     Effect::new(move || drawn.with(|_| hovered.maybe_update(|hovered| hovered.take().is_some())));
     let source = Memo::new(move |_| {
@@ -53,10 +51,11 @@ pub fn Listing() -> impl IntoView {
         let Some(row) = dom::closest_number(&event, "data-row") else { return };
         match token_at(&view.read_untracked(), &event) {
             _ if dom::closest(&event, "data-gutter").is_some() => app.send(ToggleBreakpoint { row }),
+            _ if dom::closest(&event, "data-fold").is_some() => _ = fold(app, view, row, |is_open| !is_open),
             _ if dom::closest(&event, "data-problem").is_some() => app.set("dock", ""),
             _ if dom::closest(&event, "data-waste").is_some() => {
                 app.select_row(Some(row));
-                app.set("tab", "profile");
+                app.show_tab("profile");
             }
             Some(TokenKind::Label(Some(target))) => app.select_row(Some(target)),
             _ => app.select_row(Some(row)),
@@ -68,10 +67,13 @@ pub fn Listing() -> impl IntoView {
             " " => app.send(ToggleBreakpoint { row: from }),
             "Enter" => app.go(RunCommand::RunToRow(from)),
             "Escape" => app.select_row(None),
-            _ => match scroller.row_after(&event, from) {
-                None => return,
-                row => app.select_row(row),
-            },
+            "ArrowRight" if fold(app, view, from, |_| true) => {}
+            "ArrowLeft" if fold(app, view, from, |_| false) => {}
+            _ => {
+                let folding = view.read_untracked().folding.clone();
+                let Some(position) = scroller.row_after(&event, folding.position_of(from)) else { return };
+                app.select_row(Some(folding.row_at(position)));
+            }
         }
         event.prevent_default();
     };
@@ -93,7 +95,8 @@ pub fn Listing() -> impl IntoView {
     let digits = Memo::new(move |_| view.read().rows.iter().map(|row| row.address.len()).max().unwrap_or(0));
     let (has_bars, has_agprs) = (shows_bars(app), Memo::new(move |_| view.read().most_live[1] > 0));
     let heading = Memo::new(move |_| view.read().heat_heading.clone());
-    let active = move || selected.get().filter(|row| drawn.read().contains(row)).map(row::id);
+    let active =
+        move || selected.get().filter(|&row| view.read().rows.iter().any(|drawn| drawn.row == row)).map(row::id);
     view! {
         <section
             class="pane listing" class:wordless=move || !shows_words.get()
@@ -118,26 +121,38 @@ pub fn Listing() -> impl IntoView {
     }
 }
 
-/// Keeps the PC on screen as it moves, and the selection.
-fn follow(app: App, scroller: Scroller, selected: Memo<Option<usize>>) {
+/// Keeps the PC on screen as it moves, and the selection. Both come with the view, so that they agree with its folds.
+fn follow(app: App, scroller: Scroller, view: ReadSignal<ListingView>) {
+    let reveal = move |row: usize| scroller.reveal(view.read_untracked().folding.position_of(row));
+    let (followed, selected) = (Memo::new(move |_| view.read().followed), Memo::new(move |_| view.read().selected));
     Effect::new(move || {
         app.opened.track();
-        scroller.reveal(untrack(|| app.selected_row()).unwrap_or(0));
-    });
-    let pc = Memo::new(move |_| {
-        app.status.with(|status| status.pc_row.filter(|_| !status.busy).map(|row| (row, status.step)))
+        reveal(untrack(|| app.selected_row()).unwrap_or(0));
     });
     Effect::new(move || {
         app.opened.track();
-        if let Some((row, _)) = pc.get() {
-            scroller.reveal(row);
-        }
+        followed.get().into_iter().for_each(|(row, _)| reveal(row));
     });
-    Effect::new(move || {
-        if let Some(row) = selected.get() {
-            scroller.reveal(row);
-        }
-    });
+    Effect::new(move || selected.get().into_iter().for_each(reveal));
+    // Otherwise it would close under the pointer at the next click.
+    let entered = Memo::new(move |_| view.read().selected_fold);
+    Effect::new(move || entered.get().into_iter().for_each(|head| set_unfolded(app, head, true)));
+}
+
+fn set_unfolded(app: App, head: usize, is_open: bool) {
+    let (known, head) = (app.setting_now(UNFOLDED), head.to_string());
+    let others = known.split_whitespace().filter(|other| *other != head);
+    app.set(UNFOLDED, &others.chain(is_open.then_some(&*head)).collect::<Vec<_>>().join(" "));
+}
+
+/// Opens or closes the fold below a row, and says whether that was a change.
+fn fold(app: App, view: ReadSignal<ListingView>, head: usize, opens: fn(bool) -> bool) -> bool {
+    let is_open =
+        view.with_untracked(|view| Some(view.rows.iter().find(|row| row.row == head)?.fold.as_ref()?.is_open));
+    let Some(is_open) = is_open.filter(|&is_open| opens(is_open) != is_open) else { return false };
+    app.select_row(Some(head));
+    set_unfolded(app, head, !is_open);
+    true
 }
 
 fn token_at(view: &ListingView, event: &Event) -> Option<TokenKind> {

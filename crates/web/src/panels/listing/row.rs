@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use wavestep_core::view::{Arrow, FileLine, Heat, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind};
+use wavestep_core::view::{
+    Arrow, FileLine, FoldView, Heat, ListingRow, ListingRowKind, ListingView, RowProblem, TokenKind,
+};
 
 use super::arrows;
 use crate::kit::dom::{aria, classes};
@@ -24,6 +26,8 @@ pub struct ShownSource {
 #[derive(PartialEq)]
 pub struct InstructionRow {
     row: ListingRow,
+    /// Among the rows that are not folded away.
+    position: usize,
     is_selected: bool,
     /// The hovered registers, if this row names one of them.
     marked: Option<Range<u32>>,
@@ -46,14 +50,14 @@ pub fn header(heat: Memo<String>) -> AnyView {
     view! {
         <div class="line columns-named" aria-hidden="true">
             <span class="source-line">"line"</span>
-            <span class="heat">{heat}</span>
+            <span class="heat" title=heat>{heat}</span>
             <span class="count">"runs"</span>
             <span class="address">"offset"</span>
             <span class="words">"words"</span>
-            <span class="live">"V"</span>
-            <span class="live agprs">"A"</span>
-            <span class="live sgprs">"S"</span>
-            <span class="legend">"live registers"</span>
+            <span class="live" title="Live VGPRs">"V"</span>
+            <span class="live agprs" title="Live AGPRs">"A"</span>
+            <span class="live sgprs" title="Live SGPRs">"S"</span>
+            <span class="legend">"instruction"</span>
         </div>
     }
     .into_any()
@@ -73,11 +77,12 @@ impl InstructionRow {
         hovered: Option<&Range<u32>>,
         source: Option<&ShownSource>,
     ) -> Vec<(usize, Self)> {
-        let new = |row: &ListingRow| Self {
+        let new = |position, row: &ListingRow| Self {
+            position,
             source: source.map(|it| it.lines_of(row)),
             ..Self::new(view, row, selected, hovered)
         };
-        view.rows.iter().map(|row| (row.row, new(row))).collect()
+        (view.first..).zip(&view.rows).map(|(position, row)| (row.row, new(position, row))).collect()
     }
 
     fn new(view: &ListingView, row: &ListingRow, selected: Option<usize>, hovered: Option<&Range<u32>>) -> Self {
@@ -90,6 +95,7 @@ impl InstructionRow {
         let (branches, waits) = (view.arrows.iter(), view.wait_arrows.iter());
         Self {
             row: row.clone(),
+            position: index,
             is_selected: selected == Some(index),
             marked: hovered.filter(names).cloned(),
             arrows: [arrows::path(branches.clone(), index), arrows::path(branches.filter(is_chosen), index)],
@@ -115,6 +121,8 @@ impl InstructionRow {
         let remark = |note: &String| VirtualNode::span("remark").attr("title", note.clone()).text(note.clone());
         let text = VirtualNode::cell("text")
             .children(code(&row.tokens, self.marked.as_ref()))
+            .attr_if("aria-expanded", row.fold.as_ref().map(|fold| aria(fold.is_open)))
+            .children(row.fold.as_ref().map(fold))
             .children(row.note.as_ref().map(remark))
             .children(row.problems.iter().map(problem))
             .children(row.waste.as_ref().map(waste));
@@ -122,7 +130,7 @@ impl InstructionRow {
             .class(class)
             .attr("id", id(row.row))
             .attr("data-row", row.row.to_string())
-            .attr("aria-rowindex", (row.row + 1).to_string())
+            .attr("aria-rowindex", (self.position + 1).to_string())
             .attr("aria-selected", aria(self.is_selected))
             .attr_if("aria-current", row.is_pc.then_some("step"))
             .attr_if("data-line", self.source.and_then(|(line, _)| line).map(|line| line.to_string()))
@@ -130,7 +138,7 @@ impl InstructionRow {
             .children(self.source.map(|(line, _)| source_line(row, line)))
             .children([
                 heat(row.heat.as_ref()),
-                run_count(row.count),
+                run_count(row.count, row.waste.as_ref()),
                 VirtualNode::cell("address").text(row.address.clone()),
                 words(&row.words),
             ])
@@ -188,12 +196,19 @@ fn source_line(row: &ListingRow, line: Option<u32>) -> VirtualNode {
         .text(line.map(|line| line.to_string()).unwrap_or_default())
 }
 
-fn run_count(count: u64) -> VirtualNode {
-    let cell = VirtualNode::cell("count");
-    match count {
-        0 => cell,
-        _ => cell.attr("title", format!("run {}", text::counted(count, "time"))).text(text::brief(count) + "×"),
-    }
+/// It is shaded for waste, whose own mark may lie out of sight behind a long instruction.
+fn run_count(count: u64, waste: Option<&RowProblem>) -> VirtualNode {
+    let runs = (count > 0).then(|| format!("run {}", text::counted(count, "time")));
+    let title: Vec<_> = runs.into_iter().chain(waste.map(|waste| waste.message.clone())).collect();
+    VirtualNode::cell("count")
+        .attr_if("data-waste", waste.map(|_| ""))
+        .attr_if("title", (!title.is_empty()).then(|| title.join(". ")))
+        .text(if count > 0 { text::brief(count) + "×" } else { String::new() })
+}
+
+fn fold(FoldView { is_open, label }: &FoldView) -> VirtualNode {
+    let title = if *is_open { "Fold them (←)" } else { "Show them (→)" };
+    VirtualNode::span("fold").attr("data-fold", "").attr("title", title).text(label.clone())
 }
 
 /// An empty SVG would still cost its share of every layout and paint.

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use wavestep_core::view::{ErrorMap, GetErrorMap, MismatchPlace};
 
-use super::map::{Map, Pixel, blend, map_width, scale};
+use super::map::{Map, Pixel, ZoomButtons, blend, map_width, map_zoom, scale};
 use super::state::Memory;
 
 /// The legend in the style sheet has the same.
@@ -17,9 +17,12 @@ const FEW_POINTS: usize = 64;
 
 #[component]
 pub(super) fn ErrorMapView(memory: Memory) -> impl IntoView {
-    let width = map_width(memory);
-    let map =
-        memory.app.watch(move || GetErrorMap { region: memory.shown.get().unwrap_or_default().0, width: width.get() });
+    let (width, zoom) = (map_width(memory), map_zoom(memory));
+    let map = memory.app.watch(move || GetErrorMap {
+        region: memory.shown.get().unwrap_or_default().0,
+        width: width.get(),
+        zoom: zoom.get(),
+    });
     let picture = Memo::new(move |_| map.with(|map| (map.grid, pixels(map))));
     let outlined = Memo::new(move |_| {
         let map = map.read();
@@ -33,6 +36,7 @@ pub(super) fn ErrorMapView(memory: Memory) -> impl IntoView {
             <span class="key wrong" hidden=move || map.read().errors.is_empty()>"wrong: click for who wrote it"</span>
             <span class="key unwritten" hidden=move || map.read().unwritten.is_empty()>"never written"</span>
             <span class="dim">{move || scale(map.read().grid).map(|scale| scale + ", which shows the worst")}</span>
+            <ZoomButtons memory grid=Signal::derive(move || map.read().grid) />
         </div>
         <Show when=move || { map.read().grid.total > 0 } fallback=|| view! { <div class="scroll" /> }>
             <Map memory label="Error map" description picture outlined on_pick />

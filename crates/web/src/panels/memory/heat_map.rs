@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use wavestep_core::view::{GetHeatMap, HeatMap};
 
-use super::map::{Map, Pixel, blend, map_width, scale};
+use super::map::{Map, Pixel, ZoomButtons, blend, map_width, map_zoom, scale};
 use super::state::Memory;
 
 /// Brightness rises along it, so that it reads without colour vision. The legend in the style sheet has the same.
@@ -13,10 +13,10 @@ const INPUT: Pixel = [u8::MAX; 4];
 
 #[component]
 pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
-    let width = map_width(memory);
+    let (width, zoom) = (map_width(memory), map_zoom(memory));
     let map = memory.app.watch(move || {
         let (region, format) = memory.shown.get().unwrap_or_default();
-        GetHeatMap { region, format, width: width.get() }
+        GetHeatMap { region, format, width: width.get(), zoom: zoom.get() }
     });
     let picture = Memo::new(move |_| map.with(|map| (map.grid, pixels(map))));
     let description = Signal::derive(move || {
@@ -32,6 +32,7 @@ pub(super) fn HeatMapView(memory: Memory) -> impl IntoView {
             <span class="key nan" hidden=move || !map.read().levels.contains(&None)>"NaN or ∞"</span>
             <span class="key input" hidden=move || map.read().inputs.is_empty()>"fed the value"</span>
             <span class="dim">{move || scale(map.read().grid).map(|scale| scale + ", which shows the first")}</span>
+            <ZoomButtons memory grid=Signal::derive(move || map.read().grid) />
         </div>
         <Map memory label="Heat map" description picture outlined=Signal::derive(move || map.read().touched.clone()) />
     }

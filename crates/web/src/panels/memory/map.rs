@@ -3,10 +3,11 @@
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
-use wavestep_core::view::MapGrid;
+use wavestep_core::view::{MapGrid, Zoom};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData, KeyboardEvent, MouseEvent};
 
 use super::state::Memory;
+use crate::kit::dom::aria;
 use crate::kit::text::grouped;
 
 pub type Pixel = [u8; 4];
@@ -22,6 +23,49 @@ pub fn map_width(memory: Memory) -> Memo<u64> {
     let columns = memory.app.setting("memory.columns", "");
     let square = move || columns.parsed().unwrap_or(memory.cell_count().isqrt().next_power_of_two());
     Memo::new(move |_| memory.width.get().unwrap_or_else(square))
+}
+
+/// A map that is zoomed in shows the piece that has the selected cell.
+pub fn map_zoom(memory: Memory) -> Memo<Zoom> {
+    Memo::new(move |_| match memory.zoom.parsed().unwrap_or(0) {
+        0 => Zoom::default(),
+        level => Zoom { level, around: memory.selected_cell().unwrap_or(0) },
+    })
+}
+
+fn change_zoom(memory: Memory, grid: MapGrid, by: i32) {
+    let level = untrack(|| memory.zoom.parsed::<u32>()).unwrap_or(0);
+    if by < 0 || grid.can_zoom_in() {
+        memory.zoom.set(&level.saturating_add_signed(by).to_string());
+    }
+}
+
+/// For the end of a legend.
+#[component]
+pub fn ZoomButtons(memory: Memory, #[prop(into)] grid: Signal<MapGrid>) -> impl IntoView {
+    let is_whole = move || memory.zoom.parsed().unwrap_or(0_u32) == 0;
+    let window = move || {
+        let MapGrid { left, top, wide, high, .. } = grid.get();
+        (!is_whole()).then(|| format!("[{top}:{}, {left}:{}]", top + high, left + wide))
+    };
+    view! {
+        <span class="zoom">
+            <span class="mono" role="status" aria-label="Rows and columns shown">{window}</span>
+            <button
+                class="quiet square" aria-label="Zoom out" title="Zoom out (−)" aria-disabled=move || aria(is_whole())
+                on:click=move |_| change_zoom(memory, grid.get_untracked(), -1)
+            >
+                "−"
+            </button>
+            <button
+                class="quiet square" aria-label="Zoom in" title="Zoom in on the selected value (+)"
+                aria-disabled=move || aria(!grid.get().can_zoom_in())
+                on:click=move |_| change_zoom(memory, grid.get_untracked(), 1)
+            >
+                "+"
+            </button>
+        </span>
+    }
 }
 
 /// What a point stands for, unless that is one value.
@@ -42,9 +86,8 @@ fn planes(memory: Memory, grid: MapGrid) -> Option<String> {
     let [_, .., rows, columns] = region.shape.0[..] else { return None };
     let count =
         grid.total.checked_div(rows * columns).filter(|&count| columns == grid.width && count <= MOST_PLANES)?;
-    Some(
-        (1..count).map(|plane| format!("M0 {}h{}", (plane * rows) as f64 / grid.down as f64, grid.columns())).collect(),
-    )
+    let tops = (1..count).filter_map(|plane| (plane * rows).checked_sub(grid.top)).filter(|&top| top < grid.high);
+    Some(tops.map(|top| format!("M0 {}h{}", top as f64 / grid.down as f64, grid.columns())).collect())
 }
 
 #[component]
@@ -66,8 +109,7 @@ pub fn Map(
             picture.with(|(grid, pixels)| paint(&canvas, *grid, pixels));
         }
     });
-    let selected =
-        move || memory.selected_cell().filter(|&cell| cell < grid.get().total).map(|it| grid.get().point_of(it));
+    let selected = move || grid.get().point_of(memory.selected_cell()?);
     let select = move |point: u32| {
         let grid = grid.get_untracked();
         grid.points().contains(&point).then(|| memory.select(grid.first_cell(point)))
@@ -83,17 +125,23 @@ pub fn Map(
         select(point).into_iter().for_each(|()| pick(point));
     };
     let on_key = move |event: KeyboardEvent| {
-        let (point, columns) = (untrack(selected), grid.get_untracked().columns() as i32);
+        let (point, grid) = (untrack(selected), grid.get_untracked());
+        let (across, down) = (grid.across as i64, (grid.down * grid.width) as i64);
         let distance = match event.key().as_str() {
             "Enter" => return point.into_iter().for_each(pick),
-            "ArrowLeft" => -1,
-            "ArrowRight" => 1,
-            "ArrowUp" => -columns,
-            "ArrowDown" => columns,
+            _ if event.ctrl_key() || event.meta_key() => return,
+            "+" | "=" => return change_zoom(memory, grid, 1),
+            "-" => return change_zoom(memory, grid, -1),
+            "ArrowLeft" => -across,
+            "ArrowRight" => across,
+            "ArrowUp" => -down,
+            "ArrowDown" => down,
             _ => return,
         };
         event.prevent_default();
-        point.map_or(Some(0), |point| point.checked_add_signed(distance)).and_then(select);
+        // Past the edge of the window, this leads to the next one.
+        let cell = point.map_or(Some(0), |point| grid.first_cell(point).checked_add_signed(distance));
+        cell.filter(|&cell| cell < grid.total).into_iter().for_each(|cell| memory.select(cell));
     };
     let boxes = move |points: &[u32]| {
         let (columns, points) = (grid.get().columns(), if points.len() > MOST_OUTLINES { &[] } else { points });

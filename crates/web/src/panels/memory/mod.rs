@@ -15,8 +15,8 @@ use self::error_map::ErrorMapView;
 use self::heat_map::HeatMapView;
 use self::state::{Memory, Mode, set_mode, show};
 pub use self::state::{show_errors, show_inputs};
-use self::table::Table;
-use super::inspector::{Inspected, Inspector};
+use self::table::{Table, VALUE_FIELD};
+use super::selection::{Selected, SelectionStrip};
 use crate::app::{App, Notice};
 use crate::kit::dom::aria;
 use crate::kit::text::{counted, ungrouped};
@@ -41,7 +41,7 @@ pub fn panel() -> AnyView {
     view! {
         <Show when=move || region.read().is_some() fallback=nothing>
             <Regions regions memory choose=move |id: String| show(app, &id) />
-            <div class="toolbar">
+            <div class="toolbar memory-tools">
                 <Show when=move || mode.get() != Mode::ErrorMap>
                     <Select
                         label="Memory format" options=choices(NumberFormat::ALL.map(NumberFormat::label))
@@ -53,10 +53,10 @@ pub fn panel() -> AnyView {
                     <Checkbox label="Error map" checked=is(Mode::ErrorMap) on_change=switch(Mode::ErrorMap) />
                 </Show>
                 <span class="spacer" />
-                <TextField
-                    label="Values in a row" value=width placeholder="width" on_change=set_width reverts=true
-                    class:short=true attr:title="Values in a row"
-                />
+                <label class="row-width" title="Values in a row">
+                    <span class="dim">"width "</span>
+                    <TextField label="Values in a row" value=width placeholder="auto" on_change=set_width reverts=true />
+                </label>
                 <GoTo memory />
             </div>
             <div class="fill memory">
@@ -66,7 +66,9 @@ pub fn panel() -> AnyView {
                 </div>
                 <Results memory />
                 {body}
-                <Inspector inspected=inspected(app, memory) is_at_end=is(Mode::ErrorMap) />
+                <SelectionStrip
+                    label="Selected value" field=VALUE_FIELD selected=selected(app, memory) is_at_end=is(Mode::ErrorMap)
+                />
             </div>
         </Show>
     }
@@ -154,7 +156,7 @@ fn extent(region: &RegionView) -> String {
     }
 }
 
-fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
+fn selected(app: App, memory: Memory) -> Memo<Option<Selected>> {
     let answer = app.try_watch(move || {
         let ((region, format), cell) = (memory.shown.get()?, memory.selected_cell()?);
         Some(GetMemory { region, format, cells: cell..cell.saturating_add(1) })
@@ -165,12 +167,12 @@ fn inspected(app: App, memory: Memory) -> Memo<Option<Inspected>> {
         let (GetMemory { format, cells, .. }, view) =
             (&answer.as_ref()?.request, answer.as_ref()?.reply.as_ref().ok()?);
         let cell = view.cells.first()?;
-        Some(Inspected {
+        Some(Selected {
             location: Some(cell.location),
             label: memory.region.read().as_ref()?.name_at(cells.start * u64::from(format.bytes())),
             value: cell.value.clone(),
             format: *format,
-            pointer: None,
+            code: None,
             is_watched: cell.is_watched,
         })
     })
@@ -192,14 +194,18 @@ fn GoTo(memory: Memory) -> impl IntoView {
     view! { <TextField label="Go to index or address" value="" placeholder="go to" on_change=go class:short=true /> }
 }
 
-/// Decimal numbers are an index, or a place on each axis. A hex one is an address in the region or else an offset.
+/// Decimal numbers are an index, or a place on each axis. A hex one is an address in the region or in
+/// the listing, or else an offset.
 fn offset_in(region: &RegionView, cell_bytes: u64, text: &str) -> Option<u64> {
     let hex = |text: &str| u64::from_str_radix(&text.trim().strip_prefix("0x")?.replace('_', ""), 16).ok();
     let places = text.trim_matches([' ', '[', ']']).split(',').map(|place| place.trim().parse().ok());
     let element = places.collect::<Option<Vec<_>>>().filter(|it| it.len() > 1).and_then(|it| region.shape.index(&it));
     let offset = match hex(text) {
         _ if element.is_some() => element?.checked_mul(region.format.bytes().into())?,
-        Some(number) => hex(&region.address).and_then(|base| number.checked_sub(base)).unwrap_or(number),
+        Some(number) => {
+            let mut bases = hex(&region.address).into_iter().chain(region.listed_from);
+            bases.find_map(|base| number.checked_sub(base)).unwrap_or(number)
+        }
         None => ungrouped(text)?.checked_mul(cell_bytes)?,
     };
     (offset < region.bytes).then_some(offset)

@@ -5,6 +5,9 @@ use wavestep_core::view::{FindMismatch, MismatchPlace, NumberFormat, RegionView,
 
 use crate::app::{App, Setting};
 
+/// How often a map has been halved.
+const ZOOM: &str = "memory.zoom";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Table,
@@ -23,6 +26,7 @@ pub struct Memory {
     pub width: Memo<Option<u64>>,
     /// The selected offset, in bytes.
     pub selection: Setting,
+    pub zoom: Setting,
     /// A line for each region that the user gave a width: that, a space, and the region's id.
     widths: Setting,
 }
@@ -41,11 +45,10 @@ pub fn show_inputs(app: App, buffer: &str, offset: u64) {
 }
 
 pub fn show(app: App, region: &str) {
-    // It would lie over the values.
-    app.notices.dismiss("files");
-    for (key, value) in [("memory.region", region), ("memory.format", ""), ("memory.selected", ""), ("tab", "memory")] {
+    for (key, value) in [("memory.region", region), ("memory.format", ""), ("memory.selected", ""), (ZOOM, "")] {
         app.set(key, value);
     }
+    app.show_tab("memory");
 }
 
 pub fn set_mode(app: App, mode: Mode) {
@@ -86,7 +89,8 @@ impl Memory {
             let (region, (id, format)) = (region.get()?, shown.get()?);
             widths.get().lines().find_map(|line| width_in(line, &id)).or_else(|| width_of_shape(&region, format))
         });
-        Self { app, region, shown, mode, width, selection: app.setting("memory.selected", ""), widths }
+        let (selection, zoom) = (app.setting("memory.selected", ""), app.setting(ZOOM, "0"));
+        Self { app, region, shown, mode, width, selection, zoom, widths }
     }
 
     pub fn cell_bytes(self) -> u64 {

@@ -7,10 +7,12 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use super::state::Memory;
 use crate::kit::dom::{self, aria, classes};
 use crate::kit::{Scroller, VirtualList, VirtualNode, keyed_rows};
-use crate::panels::inspector::{VALUE_FIELD, column_width, columns_in};
+use crate::panels::selection::{column_width, columns_in};
 
+/// The `id` of the field that edits the selected value.
+pub const VALUE_FIELD: &str = "memory-value";
 /// In pixels, as in the style sheet.
-const INDEX_WIDTH: f64 = 76.0;
+const INDEX_WIDTH: f64 = 64.0;
 const SELECTED_CELL: &str = "selected-cell";
 /// Longer rows would be wider than a browser allows, and are wrapped.
 const LONGEST_ROW: u64 = 1 << 16;
@@ -21,7 +23,8 @@ const COLUMN_STEP: u64 = 4;
 #[derive(PartialEq)]
 struct MemoryRow {
     label: String,
-    offset: u64,
+    /// That of its first value.
+    name: String,
     /// The index of the first of `cells`, and its column.
     first: u64,
     first_column: u64,
@@ -56,7 +59,7 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
     let widest = column_width(move || {
         let Some((asked, rows)) = &*view.read() else { return (None, 0) };
         let longest = rows.iter().flatten().map(|cell| cell.value.len()).max().unwrap_or(0);
-        (Some((asked.region.clone(), asked.format)), longest.max(asked.width.to_string().len()))
+        (Some((asked.region.clone(), asked.format)), longest.max(asked.width.to_string().len()).max(3))
     });
     let room = Memo::new(move |_| u64::from(columns_in(scroller.width.get() - INDEX_WIDTH, widest.get())));
     Effect::new(move || fitting.set(room.get()));
@@ -104,8 +107,13 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
         places.pop();
         let places: Vec<_> = places.iter().map(u64::to_string).collect();
         Some(MemoryRow {
-            label: if has_shape.get() { places.join(",") } else { start.to_string() },
-            offset,
+            label: match region.listed_from {
+                Some(first) => format!("{:04X}", first + offset),
+                None if !region.is_buffer => format!("{offset:#x}"),
+                None if has_shape.get() => places.join(","),
+                None => start.to_string(),
+            },
+            name: region.name_at(offset),
             first,
             first_column: asked.columns.start,
             selected: selected.get().filter(|cell| (first..first + cells.len() as u64).contains(cell)),
@@ -114,13 +122,23 @@ pub(super) fn Table(memory: Memory) -> impl IntoView {
     };
     let rows = keyed_rows(drawn, pick, MemoryRow::draw);
     let columns = Memo::new(move |_| view.read().as_ref().map_or(0..0, |(asked, _)| asked.columns.clone()));
+    // A buffer counts in elements, and all other memory in bytes.
+    let counting = Memo::new(move |_| match memory.region.read().as_ref().is_some_and(|region| region.is_buffer) {
+        true => (if has_shape.get() { "row" } else { "index" }, None),
+        false => ("offset", Some(memory.cell_bytes())),
+    });
     let header = move || {
-        let cell = move |column| {
-            view! { <span role="columnheader">{format!("{}{column}", if has_shape.get() { "" } else { "+" })}</span> }
+        let cell = move |column: u64| {
+            let text = match counting.get() {
+                (_, Some(bytes)) => format!("+{:x}", column * bytes),
+                ("row", _) => column.to_string(),
+                _ => format!("+{column}"),
+            };
+            view! { <span role="columnheader">{text}</span> }
         };
         view! {
             <div role="row" style=("--first", move || columns.read().start.to_string())>
-                <span role="columnheader">{move || if has_shape.get() { "row" } else { "index" }}</span>
+                <span role="columnheader">{move || counting.get().0}</span>
                 {move || columns.get().map(cell).collect_view()}
             </div>
         }
@@ -179,10 +197,8 @@ impl MemoryRow {
                 .attr("aria-selected", aria(is_selected))
                 .text(cell.value.clone())
         };
-        let index = VirtualNode::span("")
-            .attr("role", "rowheader")
-            .attr("title", format!("offset {:#x}", self.offset))
-            .text(self.label.clone());
+        let index =
+            VirtualNode::span("").attr("role", "rowheader").attr("title", self.name.clone()).text(self.label.clone());
         let row = VirtualNode::row().style("--first", self.first_column.to_string());
         row.child(index).children((self.first..).zip(&self.cells).map(cell))
     }

@@ -17,8 +17,8 @@ const KEEPS_BARS: &str = "profile.bars";
 
 /// Whether the listing and the source give room to heat bars.
 pub fn shows_bars(app: App) -> Memo<bool> {
-    let (tab, keeps) = (app.setting("tab", ""), app.setting(KEEPS_BARS, "false"));
-    Memo::new(move |_| tab.is("profile") || keeps.is("true"))
+    let keeps = app.setting(KEEPS_BARS, "false");
+    Memo::new(move |_| app.shows_tab("profile") || keeps.is("true"))
 }
 
 pub fn panel() -> AnyView {

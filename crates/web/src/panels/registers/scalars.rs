@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use wavestep_core::view::{RegistersView, ScalarView};
 use web_sys::MouseEvent;
 
-use super::Registers;
-use super::grid::Lanes;
+use super::lanes::Lanes;
+use super::{Registers, VALUE_FIELD, types};
 use crate::kit::{VirtualNode, dom, keyed_children};
-use crate::panels::inspector::{VALUE_FIELD, column_width};
+use crate::panels::selection::column_width;
 
 /// In characters. Any more of a `.set` name shows on hovering.
 const LONGEST_ALIAS: usize = 14;
@@ -67,8 +67,8 @@ pub(super) fn Scalars(
 ) -> impl IntoView {
     // Keyed by place, since a button that moved would lose the focus.
     let pick = move || {
-        let (scalars, selection) = (registers.with(|_, view| Some(list(view).to_vec())), registers.selection.get());
-        let selected = scalars.iter().flatten().position(|scalar| scalar.register.name == selection);
+        let (scalars, selection) = (registers.with(|_, view| Some(list(view).to_vec())), registers.selected().0);
+        let selected = scalars.iter().flatten().position(|it| types::first_register(&it.register.name) == selection);
         let button = |(index, scalar)| {
             (
                 index,
@@ -80,7 +80,15 @@ pub(super) fn Scalars(
     let buttons = keyed_children(pick, Button::draw);
     let width = column_width(move || {
         let longest = registers.with(|_, view| list(view).iter().map(length).max());
-        (registers.with(|asked, view| Some((asked.format, list(view).len()))), longest.unwrap_or(0))
+        (
+            registers.with(|asked, view| Some((asked.format, asked.choices.len(), list(view).len()))),
+            longest.unwrap_or(0),
+        )
+    });
+    let written = Memo::new(move |_| registers.with(|_, view| list(view).iter().position(|it| it.just_written)));
+    Effect::new(move || {
+        let Some((index, parent)) = written.get().zip(buttons.get()) else { return };
+        request_animation_frame(move || parent.children().item(index as u32).iter().for_each(dom::scroll_into_view));
     });
     let select = move |event: MouseEvent| {
         let name = dom::closest(&event, "data-register").and_then(|button| button.get_attribute("data-register"));
@@ -97,13 +105,26 @@ pub(super) fn Scalars(
     }
 }
 
-/// How many characters a column needs for it. A pointer takes two columns.
-fn length(ScalarView { register, value, pointer, .. }: &ScalarView) -> usize {
+fn text(ScalarView { register, value, pointer, .. }: &ScalarView) -> String {
+    match pointer {
+        Some(pointer) => format!("→ {pointer}"),
+        None if types::needs_prefix(register.ty) => format!("0x{value}"),
+        None => value.clone(),
+    }
+}
+
+fn is_pair(scalar: &ScalarView) -> bool {
+    scalar.register.ty.format().bytes() == 8
+}
+
+/// How many characters a column needs for it. A pair takes two columns.
+fn length(scalar: &ScalarView) -> usize {
     const USE: usize = 3;
     /// That of `s10` and a value in hex.
     const USUAL: usize = 3 + USE + 8;
-    let alias = register.alias.as_ref().map_or(0, |alias| alias.len().min(LONGEST_ALIAS));
-    if pointer.is_some() { USUAL + alias / 2 } else { (register.name.len() + USE + value.len()).max(USUAL) + alias }
+    let alias = scalar.register.alias.as_ref().map_or(0, |alias| alias.len().min(LONGEST_ALIAS));
+    let own = scalar.register.name.len() + USE + text(scalar).len();
+    if is_pair(scalar) { USUAL + alias / 2 } else { own.max(USUAL) + alias }
 }
 
 #[derive(PartialEq)]
@@ -115,16 +136,16 @@ struct Button {
 
 impl Button {
     fn draw(&self) -> VirtualNode {
-        let ScalarView { register, value, pointer, just_written } = &self.scalar;
+        let ScalarView { register, value, pointer, just_written, .. } = &self.scalar;
         let class = dom::classes(&[("value", true), ("written", *just_written), ("pointer", pointer.is_some())]);
-        let shown = pointer.as_ref().map_or_else(|| value.clone(), |pointer| format!("→ {pointer}"));
+        let title = pointer.as_ref().map_or_else(|| types::explanation(register.ty), |_| format!("0x{value}"));
         VirtualNode::new("button")
-            .attr_if("class", pointer.as_ref().map(|_| "wide"))
+            .attr_if("class", is_pair(&self.scalar).then_some("wide"))
             .attr("data-register", register.name.clone())
             .attr("aria-pressed", dom::aria(self.is_selected))
             .attr("tabindex", if self.takes_focus { "0" } else { "-1" })
-            .attr_if("title", pointer.as_ref().map(|_| format!("0x{value}")))
+            .attr("title", title)
             .children(super::name(register))
-            .child(VirtualNode::span(class).text(shown))
+            .child(VirtualNode::span(class).text(text(&self.scalar)))
     }
 }

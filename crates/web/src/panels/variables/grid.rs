@@ -8,7 +8,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use super::choices::Choices;
 use crate::kit::dom::{self, aria};
 use crate::kit::{ROW_HEIGHT, VirtualNode, keyed_children};
-use crate::panels::inspector::column_width;
+use crate::panels::selection::column_width;
 
 /// In pixels, as in the style sheet.
 const NAME_WIDTH: f64 = 168.0;

@@ -52,7 +52,7 @@ fn Selection(view: ReadSignal<VariablesView>) -> impl IntoView {
     let location = move || selected.read().as_ref().and_then(|it| it.location);
     let hint = || view! { <span class="dim">"Select a value to ask who wrote it."</span> };
     view! {
-        <div class="toolbar inspector" role="group" aria-label="Selected value">
+        <div class="toolbar selection" role="group" aria-label="Selected variable">
             <Show when=move || selected.read().is_some() fallback=hint>
                 <span class="selected-text">
                     <b class="mono">{part(|it| it.label)}</b> " = " <span class="mono">{part(|it| it.value)}</span>

@@ -56,7 +56,7 @@ impl TensorDescriptor {
             DATA_SIZE => format!("{} byte{}", 1 << value, if value == 0 { "" } else { "s" }),
             PAD_INTERVAL if self.is_set(PAD_ENABLE) => format!("{} bytes", self.padding().interval),
             PAD_AMOUNT if self.is_set(PAD_ENABLE) => format!("{} bytes", self.padding().amount),
-            ATOMIC_BARRIER_ADDRESS if self.is_set(ATOMIC_BARRIER_ENABLE) => format!("LDS + {}", 8 * value),
+            ATOMIC_BARRIER_ADDRESS if self.is_set(ATOMIC_BARRIER_ENABLE) => format!("LDS + {:#x}", 8 * value),
             ITERATE_COUNT => format!("{} turn{}", value + 1, if value == 0 { "" } else { "s" }),
             _ => return None,
         })

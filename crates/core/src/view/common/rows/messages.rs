@@ -38,6 +38,14 @@ messages! {
         /// A spill, a reload, a bank conflict, or cache lines that go mostly unused.
         pub waste: Option<RowProblem>,
         pub problems: Vec<RowProblem>,
+        /// The rows below it that the user can fold or unfold.
+        pub fold: Option<FoldView>,
+    }
+
+    pub struct FoldView {
+        pub is_open: bool,
+        /// "41 instructions".
+        pub label: String,
     }
 
     /// One count of an instruction or of a line.

@@ -1,6 +1,7 @@
 //! The listing's rows: labels and instructions, through the program and then through the trap handler.
 
 mod arrows;
+pub mod folds;
 mod marks;
 pub mod messages;
 mod search;
@@ -42,6 +43,7 @@ pub struct Rows {
     arrows: [OnceCell<Vec<Arrow>>; 2],
     used: OnceCell<UsedRegisters>,
     descriptor_uses: OnceCell<Vec<(usize, Vec<Registers>)>>,
+    folds: OnceCell<Vec<folds::Fold>>,
     index: search::Index,
     marks: OnceCell<marks::Marks>,
 }
@@ -58,8 +60,11 @@ impl PartRows {
     }
 
     fn row_of(&self, address: u64) -> Option<usize> {
-        let index = self.listing.index_of(address)?;
-        Some(self.first_row + index + self.labelled.partition_point(|&labelled| labelled <= index))
+        Some(self.row_of_index(self.listing.index_of(address)?))
+    }
+
+    fn row_of_index(&self, index: usize) -> usize {
+        self.first_row + index + self.labelled.partition_point(|&labelled| labelled <= index)
     }
 
     fn content(&self, row: usize) -> Option<Content<'_>> {
