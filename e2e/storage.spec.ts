@@ -72,7 +72,7 @@ test("the storage of version 2 opens, with its amendment, its journal and all th
   await wavestep.pick("Kernel", "first");
   await wavestep.tab("Registers");
   await expect(wavestep.stepNumber).toHaveValue("1");
-  await expect(wavestep.register("v1", 1)).toHaveText(/777$/);
+  await expect(wavestep.register("v1", 1)).toHaveText(String(0x777));
   await wavestep.tab("Launch");
   await expect(wavestep.field("Grid x")).toHaveValue("192");
 });

@@ -249,7 +249,7 @@ export class Wavestep {
     await this.page.getByLabel("As JSON").check();
     await expect(this.field("Launch JSON")).not.toBeEmpty();
     await this.retype("Launch JSON", JSON.stringify(launch));
-    await this.tab("Registers");
+    await this.tab("Memory");
   }
 
   /** The link that Share puts on the clipboard. */

@@ -69,6 +69,7 @@ fn Half(panes: Panes, pane: Pane, label: &'static str) -> impl IntoView {
     let is_alone = move || lone.get() == Some(pane);
     let room_label =
         move || if is_alone() { "Show both panes".into() } else { format!("Give {} all the room", name()) };
+    let show = Callback::new(move |id: String| app.show_tab(&id));
     let on_key = move |event: KeyboardEvent| {
         if let Some(id) = tab_of(&event).filter(|_| event.alt_key() && event.key() == key) {
             event.prevent_default();
@@ -90,7 +91,7 @@ fn Half(panes: Panes, pane: Pane, label: &'static str) -> impl IntoView {
             on:keydown=on_key on:dragstart=move |event| dragged.set(tab_of(&event)) on:drop=on_drop
             on:dragover=move |event| if takes_drop.get_untracked() { event.prevent_default() }
         >
-            <Tabs label tabs value is_closed is_draggable=true on_change=Callback::new(move |id: String| app.show_tab(&id))>
+            <Tabs label tabs value is_closed is_draggable=true on_change=show>
                 <button
                     class="quiet square" aria-label=move_label title=move_label hidden=is_closed
                     on:click=move |_| panes.move_tab(id())

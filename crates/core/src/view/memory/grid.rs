@@ -19,8 +19,8 @@ messages! {
         pub around: u64,
     }
 
-    /// A window on `total` cells in rows of `width`: `wide` columns from `left`, and `high` rows from `top`. Each point is
-    /// a block of them, `across` wide and `down` high.
+    /// A window on `total` cells in rows of `width`: `wide` columns from `left`, and `high` rows from `top`.
+    /// Each point is a block of them, `across` wide and `down` high.
     #[derive(Copy)]
     pub struct MapGrid {
         pub total: u64,

@@ -102,7 +102,7 @@ messages! {
     }
 
     /// Edits a register (every lane, if none is named) or memory. The edit becomes part of the run, and what had been
-    /// run beyond this step is forgotten. `0x…` gives raw bits in any format, and a register takes what a pointer shows.
+    /// run beyond this step is forgotten. `0x…` gives raw bits in any format, and a register takes `x[4]`.
     pub struct SetValue {
         pub location: Location,
         pub format: NumberFormat,

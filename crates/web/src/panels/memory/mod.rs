@@ -55,7 +55,9 @@ pub fn panel() -> AnyView {
                 <span class="spacer" />
                 <label class="row-width" title="Values in a row">
                     <span class="dim">"width "</span>
-                    <TextField label="Values in a row" value=width placeholder="auto" on_change=set_width reverts=true />
+                    <TextField
+                        label="Values in a row" value=width placeholder="auto" on_change=set_width reverts=true
+                    />
                 </label>
                 <GoTo memory />
             </div>

@@ -71,7 +71,8 @@ pub(super) fn Grid(registers: Registers, lanes: Lanes) -> impl IntoView {
     view! {
         <VirtualList
             scroller label="Vector registers" total drawn rows header
-            {..} class:wraps=move || per_line.read().is_some() class:scrolled-across=move || { scroller.left.get() > 0.0 }
+            {..} class:wraps=move || per_line.read().is_some()
+            class:scrolled-across=move || { scroller.left.get() > 0.0 }
             style=("--cell", pixels(|it| it.cell_width)) style=("--name", pixels(|it| it.name_width))
             style=("--columns", move || lanes.layout.read().columns.to_string())
             aria-activedescendant=move || cursor.at.get().map(|_| SELECTED_CELL)
