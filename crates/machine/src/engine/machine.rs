@@ -240,6 +240,11 @@ impl Machine {
         self.queue.dispatch.settings.entry
     }
 
+    /// Saves the memory that two machines with much the same buffers would take twice. Neither's run changes.
+    pub fn share_pages_with(&mut self, other: &Self) {
+        self.device.memory.share_pages_with(&other.device.memory);
+    }
+
     /// If so, nothing wrote to this address between the two states of one run.
     pub fn shares_page(&self, other: &Self, address: u64) -> bool {
         self.device.memory.shares_page(&other.device.memory, address)

@@ -314,6 +314,15 @@ impl Memory {
         }
     }
 
+    /// Lets go of each page that `other` has with the same bytes, and shares that one until either writes.
+    pub fn share_pages_with(&mut self, other: &Self) {
+        for (ours, theirs) in self.regions.iter_mut().zip(&other.regions) {
+            let are_equal: Vec<_> = ours.pages().zip(theirs.pages()).map(|(own, other)| own == other).collect();
+            let equal = ours.pages.iter_mut().zip(&theirs.pages).zip(are_equal).filter(|it| it.1);
+            equal.for_each(|((own, other), _)| *own = other.clone());
+        }
+    }
+
     pub fn shares_page(&self, other: &Self, address: u64) -> bool {
         let page = |memory: &Self| {
             let region = memory.region_at(address)?;

@@ -87,8 +87,17 @@ impl Observer for Recorder {
     }
 }
 
-/// Runs to the end three times, which must agree: at full speed, watched, and by the reference alone. The last two must
-/// also give the same record of every instruction.
+/// Takes every stretch whole.
+struct Skimmer;
+
+impl Observer for Skimmer {
+    fn admits(&mut self, stretch: &crate::Stretch<'_>) -> usize {
+        stretch.length()
+    }
+}
+
+/// Runs to the end four times, which must agree: at full speed, by stretches, watched, and by the reference alone. The
+/// last two must also give the same record of every instruction.
 fn finish(mut machine: Machine) -> Machine {
     let [(watched, records), (reference, expected)] =
         [machine.clone(), machine.clone().without_fast_paths()].map(|mut it| {
@@ -96,6 +105,9 @@ fn finish(mut machine: Machine) -> Machine {
             it.run(u64::MAX, &[], Some(&mut recorder));
             (it, recorder.0)
         });
+    let mut skimmed = machine.clone();
+    skimmed.run(u64::MAX, &[], Some(&mut Skimmer));
+    assert_same_state(&skimmed, &reference, "by stretches");
     machine.run(u64::MAX, &[], None);
     assert_same_state(&machine, &reference, "at full speed");
     assert_same_state(&watched, &reference, "watched");

@@ -120,8 +120,12 @@ impl InFlight {
     #[inline]
     pub fn wait(&mut self, wait: Wait) {
         if wait != Wait::NONE {
-            self.accesses.retain(|access| !access.is_covered_by(wait));
-            self.results = self.accesses.iter().fold(0, |all, access| all | access.signature);
+            self.results = 0;
+            self.accesses.retain(|access| {
+                let stays = !access.is_covered_by(wait);
+                self.results |= if stays { access.signature } else { 0 };
+                stays
+            });
             self.sources.wait(wait);
             self.expert.wait(wait);
         }

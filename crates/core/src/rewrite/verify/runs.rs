@@ -93,7 +93,9 @@ impl Observer for Watcher<'_> {
 }
 
 impl Runs {
-    pub fn new(comparison: &Comparison, machines: [Machine; 2]) -> Self {
+    pub fn new(comparison: &Comparison, [before, mut after]: [Machine; 2]) -> Self {
+        after.share_pages_with(&before);
+        let machines = [before, after];
         let (outputs, stores) = outputs(comparison, &machines);
         let (findings, profilers) = (Vec::new(), machines.each_ref().map(Profiler::new));
         Self {

@@ -16,4 +16,4 @@ mod unpack;
 pub use layout::ElementPlace;
 pub use multiply::Multiply;
 pub use shape::{Element, Matrix, Shape};
-pub use sources::{Part, Source, Sources};
+pub use sources::{Part, Searched, Source, Sources};

@@ -42,6 +42,18 @@ pub struct Sources {
     accumulates_in_place: bool,
 }
 
+/// What [`Sources::first`] has found in the rows of A and the columns of B of each block.
+#[derive(Default)]
+pub struct Searched(Vec<Option<Option<Source>>>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Factor {
+    A,
+    B,
+    /// Indices and scales.
+    Other,
+}
+
 /// An element of D, or the half of one that lies in one register.
 struct ResultElement {
     /// The register, counted from the operand's first, and the lane.
@@ -124,8 +136,32 @@ impl Sources {
     ) -> impl Iterator<Item = Source> {
         let elements = self.results_in(file, result, lane).filter(move |it| it.bits & bits != 0);
         elements.flat_map(move |&ResultElement { at: [block, row, column], .. }| {
-            let rest = std::iter::once_with(move || self.factors(file, block, row, column));
-            self.element(file, Matrix::C, block, [row, column], column).chain(rest.flatten())
+            let rest = [Factor::A, Factor::B, Factor::Other].into_iter();
+            let rest = rest.flat_map(move |factor| self.factors(file, factor, [block, row, column]));
+            self.element(file, Matrix::C, block, [row, column], column).chain(rest)
+        })
+    }
+
+    /// The first of [`Self::of`] that is wanted. Each row of A and column of B is searched once for all the calls that
+    /// share `searched`.
+    pub fn first(
+        &self,
+        file: &RegisterFile,
+        (result, lane): (Registers, usize),
+        is_wanted: &dyn Fn(&Source) -> bool,
+        searched: &mut Searched,
+    ) -> Option<Source> {
+        let Shape { blocks, m, n, is_sparse, .. } = self.shape;
+        searched.0.resize(blocks * (m + n), None);
+        self.results_in(file, result, lane).find_map(|&ResultElement { at: at @ [block, row, column], .. }| {
+            let search = |factor| self.factors(file, factor, at).into_iter().find(is_wanted);
+            let mut once =
+                |factor, line: usize| *searched.0[block * (m + n) + line].get_or_insert_with(|| search(factor));
+            (self.element(file, Matrix::C, block, [row, column], column).find(is_wanted))
+                .or_else(|| once(Factor::A, row))
+                // Each row of a sparse A picks other elements of B.
+                .or_else(|| if is_sparse { search(Factor::B) } else { once(Factor::B, m + column) })
+                .or_else(|| search(Factor::Other))
         })
     }
 
@@ -149,22 +185,23 @@ impl Sources {
         })
     }
 
-    fn factors(&self, file: &RegisterFile, block: usize, row: usize, column: usize) -> Vec<Source> {
+    fn factors(&self, file: &RegisterFile, factor: Factor, [block, row, column]: [usize; 3]) -> Vec<Source> {
         let shape = &self.shape;
-        let places = self.indices.as_ref().map(|(indices, _)| indices.read(file));
+        let places = self.indices.as_ref().filter(|_| factor != Factor::Other).map(|(indices, _)| indices.read(file));
         let dense = |k: usize| {
             let slot = || shape.index_slot(row, k);
             places
                 .as_ref()
                 .map_or(k, |places| k / 2 * 4 + usize::from(places[slot().index * shape.lanes + slot().lane]))
         };
+        let element = |k| match factor {
+            Factor::A => self.element(file, Matrix::A, block, [row, k], dense(k)),
+            _ => self.element(file, Matrix::B, block, [dense(k), column], column),
+        };
+        if factor != Factor::Other {
+            return (0..shape.stored_k()).flat_map(element).collect();
+        }
         let mut sources = Vec::new();
-        for k in 0..shape.stored_k() {
-            sources.extend(self.element(file, Matrix::A, block, [row, k], dense(k)));
-        }
-        for k in 0..shape.stored_k() {
-            sources.extend(self.element(file, Matrix::B, block, [dense(k), column], column));
-        }
         let mut add = |operand: &Operand, index: u16, lane: usize, bits: u32, part: Part| {
             let register =
                 vector_registers(operand, file).map(|(file, first)| Registers { file, first: first + index, count: 1 });

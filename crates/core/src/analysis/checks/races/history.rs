@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::clock::Clock;
 use super::manner::Manner;
+use super::pool::Pool;
 
 /// One instruction's access to some bytes of a dword.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +45,7 @@ pub type History = u32;
 
 pub const EMPTY: History = 0;
 /// Higher numbers are no histories.
-pub const MOST_NODES: usize = 1 << 28;
+pub const MOST_NODES: History = 1 << 28;
 const RECENT: usize = 256;
 
 #[derive(Default)]
@@ -56,8 +57,7 @@ struct Node {
 }
 
 pub struct Histories {
-    nodes: Vec<Node>,
-    free: Vec<History>,
+    nodes: Pool<Node>,
     /// Those that have lost their last user since [`Self::collect`]. Until then their numbers stay good.
     unused: Vec<History>,
     /// By a hash of their contents, so that a list is seldom made twice.
@@ -67,8 +67,9 @@ pub struct Histories {
 
 impl Default for Histories {
     fn default() -> Self {
-        let (nodes, recent) = (vec![Node::default()], Box::new([EMPTY; RECENT]));
-        Self { nodes, free: Vec::new(), unused: Vec::new(), recent, kept: Vec::new() }
+        let mut nodes = Pool::default();
+        let recent = Box::new([nodes.add(Node::default()); RECENT]);
+        Self { nodes, unused: Vec::new(), recent, kept: Vec::new() }
     }
 }
 
@@ -76,7 +77,7 @@ impl Histories {
     #[inline]
     pub fn touches(&self, mut history: History) -> impl Iterator<Item = &Touch> + Clone {
         std::iter::from_fn(move || {
-            let node = (history != EMPTY).then(|| &self.nodes[history as usize])?;
+            let node = (history != EMPTY).then(|| &self.nodes[history])?;
             history = node.next;
             Some(&node.touch)
         })
@@ -88,7 +89,7 @@ impl Histories {
         let (mut at, mut tail, mut copied) = (history, history, 0);
         self.kept.clear();
         while at != EMPTY {
-            let node = &self.nodes[at as usize];
+            let node = &self.nodes[at];
             match keeps(&node.touch) {
                 true => self.kept.push(at),
                 false => (tail, copied) = (node.next, self.kept.len()),
@@ -96,26 +97,21 @@ impl Histories {
             at = node.next;
         }
         for index in (0..copied).rev() {
-            tail = self.node(self.nodes[self.kept[index] as usize].touch.clone(), tail);
+            tail = self.node(self.nodes[self.kept[index]].touch.clone(), tail);
         }
         self.node(touch, tail)
     }
 
     fn node(&mut self, touch: Touch, next: History) -> History {
         let place = FxBuildHasher.hash_one((touch.key(), next)) as usize % RECENT;
-        let known = &self.nodes[self.recent[place] as usize];
+        let known = &self.nodes[self.recent[place]];
         if known.next == next && known.touch.key() == touch.key() {
             return self.recent[place];
         }
-        let history = match self.free.pop() {
-            Some(history) => history,
-            None if self.nodes.len() == MOST_NODES => return next,
-            None => {
-                self.nodes.push(Node::default());
-                self.nodes.len() as History - 1
-            }
-        };
-        self.nodes[history as usize] = Node { touch, next, users: 0 };
+        if self.nodes.is_full(MOST_NODES) {
+            return next;
+        }
+        let history = self.nodes.add(Node { touch, next, users: 0 });
         self.hold(next, 1);
         self.recent[place] = history;
         history
@@ -131,14 +127,14 @@ impl Histories {
     #[inline]
     fn hold(&mut self, history: History, users: u32) {
         if history != EMPTY {
-            self.nodes[history as usize].users += users;
+            self.nodes[history].users += users;
         }
     }
 
     #[inline]
     fn let_go(&mut self, history: History, users: u32) {
         if history != EMPTY {
-            let node = &mut self.nodes[history as usize];
+            let node = &mut self.nodes[history];
             node.users -= users;
             if node.users == 0 {
                 self.unused.push(history);
@@ -150,10 +146,10 @@ impl Histories {
     #[inline]
     pub fn collect(&mut self) {
         while let Some(history) = self.unused.pop() {
-            let node = &mut self.nodes[history as usize];
+            let node = &mut self.nodes[history];
             if node.users == 0 && node.touch.bytes != 0 {
                 let next = std::mem::take(node).next;
-                self.free.push(history);
+                self.nodes.release(history);
                 self.let_go(next, 1);
             }
         }

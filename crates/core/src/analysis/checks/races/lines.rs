@@ -1,16 +1,18 @@
-//! Each dword's history, and which of its bytes have ever been changed. Neighbours mostly have one history, which a
-//! line of them then holds only once.
+//! Each dword's history, and which of its bytes have ever been changed. Neighbours mostly have one history, which
+//! each half of a line of them then holds only once.
 
 use std::ops::Range;
 
 use super::history::{History, MOST_NODES};
+use super::pool::Pool;
 use crate::machine::Span;
 
 const DWORDS: usize = 16;
+/// A wave32 that moves a byte in each lane covers so many.
+const HALF: usize = DWORDS / 2;
 
 /// Four bits for each dword of a line: one for each of its bytes.
 #[derive(Clone, Copy, Default)]
-#[repr(C, packed(4))]
 pub struct Bytes(u64);
 
 impl Bytes {
@@ -54,7 +56,7 @@ impl Bytes {
     /// How many dwords from this one on are like it in having some byte or none. That may be more than the line has.
     #[inline]
     pub fn count_alike(self, dword: usize) -> usize {
-        if { self.0 } == 0 {
+        if self.0 == 0 {
             return DWORDS;
         }
         let pairs = self.0 | self.0 >> 2;
@@ -67,8 +69,8 @@ impl Bytes {
 #[derive(Clone, Copy, Default)]
 pub struct Line {
     pub changed: Bytes,
-    /// That of all its dwords, or [`MOST_NODES`] plus its place among the [`Mixed`] lines.
-    history: History,
+    /// That of all the dwords of each half. Or the first is [`MOST_NODES`] plus its place among the [`Mixed`] lines.
+    halves: [History; 2],
 }
 
 /// The number of each line that a span reaches, its dwords there, and how many of the span's came before those.
@@ -83,40 +85,45 @@ pub fn lines_of(span: &Span) -> impl Iterator<Item = (u64, Range<usize>, usize)>
     })
 }
 
-/// The histories of the lines whose dwords have several.
+/// The histories of the lines that have several in one half.
 #[derive(Default)]
-pub struct Mixed {
-    lines: Vec<[History; DWORDS]>,
-    free: Vec<usize>,
-}
+pub struct Mixed(Pool<[History; DWORDS]>);
 
 impl Mixed {
     /// The history of the first of these dwords, and those from there on that have it.
-    #[inline]
+    #[inline(always)]
     pub fn first_run(&self, line: &Line, dwords: Range<usize>) -> (History, Range<usize>) {
-        let Some(place) = (line.history as usize).checked_sub(MOST_NODES) else { return (line.history, dwords) };
-        let histories = &self.lines[place][dwords.clone()];
-        let count = histories.iter().take_while(|&&history| history == histories[0]).count();
-        (histories[0], dwords.start..dwords.start + count)
-    }
-
-    #[inline]
-    pub fn set(&mut self, line: &mut Line, dwords: Range<usize>, history: History) {
-        let place = (line.history as usize).checked_sub(MOST_NODES);
-        if dwords.len() == DWORDS {
-            self.free.extend(place);
-            line.history = history;
-            return;
+        let [low, high] = line.halves;
+        match low.checked_sub(MOST_NODES) {
+            None if low == high || dwords.start >= HALF => (high, dwords),
+            None => (low, dwords.start..dwords.end.min(HALF)),
+            Some(place) => {
+                let histories = &self.0[place][dwords.clone()];
+                let count = histories.iter().take_while(|&&history| history == histories[0]).count();
+                (histories[0], dwords.start..dwords.start + count)
+            }
         }
-        let place = place.unwrap_or_else(|| self.split(line));
-        self.lines[place][dwords].fill(history);
     }
 
-    fn split(&mut self, line: &mut Line) -> usize {
-        let place = self.free.pop().unwrap_or(self.lines.len());
-        self.lines.resize(self.lines.len().max(place + 1), [0; DWORDS]);
-        self.lines[place] = [line.history; DWORDS];
-        line.history = (MOST_NODES + place) as History;
+    #[inline(always)]
+    pub fn set(&mut self, line: &mut Line, dwords: Range<usize>, history: History) {
+        match (line.halves[0].checked_sub(MOST_NODES), dwords.start, dwords.end) {
+            (place, 0, DWORDS) => {
+                place.into_iter().for_each(|place| self.0.release(place));
+                line.halves = [history; 2];
+            }
+            (None, 0, HALF) => line.halves[0] = history,
+            (None, HALF, DWORDS) => line.halves[1] = history,
+            (place, ..) => {
+                let place = place.unwrap_or_else(|| self.split(line));
+                self.0[place][dwords].iter_mut().for_each(|own| *own = history);
+            }
+        }
+    }
+
+    fn split(&mut self, line: &mut Line) -> u32 {
+        let place = self.0.add(std::array::from_fn(|dword| line.halves[dword / HALF]));
+        line.halves[0] = MOST_NODES + place;
         place
     }
 }

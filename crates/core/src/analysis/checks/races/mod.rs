@@ -12,6 +12,7 @@ mod history;
 mod idioms;
 mod lines;
 mod manner;
+mod pool;
 mod race;
 mod regions;
 mod rules;

@@ -11,7 +11,7 @@ use crate::analysis::lanes::Routes;
 use crate::analysis::ones;
 use crate::isa::info::Class;
 use crate::isa::{File, Registers};
-use crate::machine::Step;
+use crate::machine::{Step, matrix};
 
 pub struct Running<'a> {
     pub site: &'a Site,
@@ -20,11 +20,13 @@ pub struct Running<'a> {
     pub lanes: u64,
     /// The latest first read made here, which the next lane can often share.
     first_read: RefCell<Option<Rc<FirstRead>>>,
+    /// For undefined elements of its matrices.
+    searched: RefCell<matrix::Searched>,
 }
 
 impl<'a> Running<'a> {
     pub fn new(site: &'a Site, step: &'a Step<'a>, lanes: u64) -> Self {
-        Self { site, step, lanes, first_read: RefCell::default() }
+        Self { site, step, lanes, first_read: RefCell::default(), searched: RefCell::default() }
     }
 
     #[inline]
@@ -144,8 +146,9 @@ impl<'a> Running<'a> {
         };
         let exact = match self.site.matrix() {
             Some(matrix) => {
-                let mut sources = matrix.of(&self.step.wave.registers, register, lane);
-                let source = sources.find(|it| taints.halves(it.register, it.lane) != 0);
+                let is_undefined = |it: &matrix::Source| taints.halves(it.register, it.lane) != 0;
+                let (file, searched) = (&self.step.wave.registers, &mut *self.searched.borrow_mut());
+                let source = matrix.first(file, (register, lane), &is_undefined, searched);
                 source.map(|it| self.origin(taints, it.register, it.lane))
             }
             None if self.site.inst.class() == Class::WriteLane => None,
