@@ -20,7 +20,7 @@ impl Scope<'_> {
     pub fn variables(&self) -> Vec<Variable> {
         let Some(address) = program_address(self.wave.kernel_pc()) else { return Vec::new() };
         let (mut variables, mut seen) = (self.debug.variables(address, self.frame), rustc_hash::FxHashSet::default());
-        Variable::place_in_lds(&mut variables, self.machine.lds_bytes());
+        Variable::place_in_lds(&mut variables, self.machine.dispatch().asked_lds_bytes());
         variables.reverse();
         variables.retain(|variable| seen.insert(variable.name.clone()));
         variables.reverse();
