@@ -57,3 +57,24 @@ test("the header leads to the manual, which can be browsed and searched", async 
   await manual.setViewportSize({ width: 360, height: 700 });
   expect(await manual.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });
+
+test("each panel links to a section that exists", async ({ wavestep, page }) => {
+  const expectLink = async (panel: string): Promise<void> => {
+    const link = page.getByRole("link", { name: `${panel} in the manual` });
+    await expect(link).toBeVisible();
+    expect(leadsSomewhere((await link.getAttribute("href")) ?? "none", ""), panel).toBe(true);
+  };
+  const tabs = await page.getByRole("tab").allTextContents();
+  expect(tabs).toContain("Registers");
+  for (const name of tabs.map((text) => text.replace(/ \d+$/, ""))) {
+    await wavestep.tab(name);
+    await expectLink(name);
+  }
+  for (const panel of ["Source", "Waves"]) await expectLink(panel);
+  await wavestep.openExample("A HIP transpose");
+  await expectLink("Source");
+  for (const mode of ["Compare", "Rewrite"]) {
+    await wavestep.button(mode).click();
+    await expectLink(mode);
+  }
+});

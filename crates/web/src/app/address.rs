@@ -42,13 +42,13 @@ impl App {
     }
 
     /// Shows an instruction in the reference. The work stays open.
-    pub fn show_instruction(self, target: &str, name: &str) {
+    fn show_instruction(self, target: &str, name: &str) {
         self.notices.dismiss("link");
         self.set("mode", "");
         self.set("instruction.show", "reference");
         self.set("instruction.target", target);
         self.set("instruction.name", name);
-        self.set("tab", "instruction");
+        self.show_tab("instruction");
     }
 
     /// What the address bar asks for, and its fragment. If that is unknown, the user is told.
@@ -63,6 +63,7 @@ impl App {
         let Some((address, fragment)) = address else { return false };
         if matches!(address, Address::Instruction { .. }) {
             self.arrival.set(Some(Arrival::Instruction));
+            self.show_tab_alone("instruction", true);
         }
         // The link stays in the address until its work is in the store.
         self.is_opening_address.set_value(true);

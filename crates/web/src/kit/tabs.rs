@@ -3,18 +3,21 @@
 use leptos::prelude::*;
 
 use super::dom::{self, aria};
+use super::manual_link::manual_link;
 
 #[derive(Clone, Copy)]
 pub struct Tab {
     pub id: &'static str,
     pub label: &'static str,
+    /// Its place in the manual.
+    manual: &'static str,
     panel: fn() -> AnyView,
     count: Signal<usize>,
 }
 
 impl Tab {
-    pub fn new(id: &'static str, label: &'static str, panel: fn() -> AnyView) -> Self {
-        Self { id, label, panel, count: Signal::stored(0) }
+    pub fn new(id: &'static str, label: &'static str, manual: &'static str, panel: fn() -> AnyView) -> Self {
+        Self { id, label, manual, panel, count: Signal::stored(0) }
     }
 
     /// A number beside the label, shown unless it is 0.
@@ -76,6 +79,7 @@ pub fn Tabs(
                 <For each=move || tabs.get() key=|tab| tab.id children=button />
             </div>
             {children.map(|children| children())}
+            {move || shown.get().map(|tab| manual_link(tab.label, tab.manual))}
         </div>
         <For each=move || shown.get() key=|tab| tab.id let(tab)>
             <div class="panel" role="tabpanel" aria-label=tab.label>{untrack(tab.panel)}</div>

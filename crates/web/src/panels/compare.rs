@@ -11,7 +11,7 @@ use web_sys::{Blob, File};
 use super::before_after::{BeforeAfter, comparison, figures};
 use super::source::Entries;
 use crate::app::{App, Record};
-use crate::kit::{Checkbox, FileButton, Icon, IconButton, Picker, PickerOption, dom};
+use crate::kit::{Checkbox, FileButton, Icon, IconButton, Picker, PickerOption, dom, manual_link};
 
 /// How much of the recent work is offered.
 const RECENT: usize = 8;
@@ -41,7 +41,7 @@ fn start(app: App, view: Memo<CompareView>) -> AnyView {
     };
     view! {
         <section class="start" aria-label="Comparison">
-            <h2>"Did a change matter?"</h2>
+            <div class="row"><h2>"Did a change matter?"</h2> {manual_link("Compare", "compare/")}</div>
             <p>
                 "Compare shows what changed between two programs, their resources and costs, and how far their results "
                 "differ. Both run with the launch of the open program."

@@ -9,7 +9,9 @@ use wavestep_core::view::{
 
 use super::source_files::{FilePanel, FileTabs, SourceFiles, show_input};
 use crate::app::App;
-use crate::kit::{CodeEditor, Editor, Note, Pasting, Picker, PickerOption, SourceHooks, Tone, note, prose, text};
+use crate::kit::{
+    CodeEditor, Editor, Note, Pasting, Picker, PickerOption, SourceHooks, Tone, manual_link, note, prose, text,
+};
 
 /// How many entries, likely targets and problems are listed at once.
 const ENTRIES: usize = 200;
@@ -42,7 +44,9 @@ pub fn Source() -> impl IntoView {
     });
     view! {
         <section class="pane source" class:binary=move || is_binary.get() && files.is_empty() aria-label="Source">
-            <Show when=move || !files.is_empty()><FileTabs files /></Show>
+            <Show when=move || !files.is_empty()>
+                <div class="tab-bar"><FileTabs files /> {manual_link("Source", "source/#in-the-page")}</div>
+            </Show>
             <div class="toolbar" hidden=move || { shows_file.get() && app.source.read().entry_count <= 1 }>
                 <h2 class="clipped" hidden=move || !files.is_empty()>
                     {move || if is_binary.get() { app.source.read().name.clone() } else { "Source".into() }}
@@ -57,6 +61,7 @@ pub fn Source() -> impl IntoView {
                     </button>
                 </Show>
                 <Entries />
+                <Show when=move || files.is_empty()>{manual_link("Source", "tour/#bring-your-own-code")}</Show>
             </div>
             <Remarks />
             <For each=move || files.shown.get() key=|file| format!("{file:?}") let(file)><FilePanel file /></For>

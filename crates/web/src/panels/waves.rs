@@ -7,7 +7,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use crate::app::App;
 use crate::kit::dom::{self, aria};
 use crate::kit::text::{counted, grouped};
-use crate::kit::{Scroller, TextField, VirtualList, VirtualNode, keyed_rows};
+use crate::kit::{Scroller, TextField, VirtualList, VirtualNode, keyed_rows, manual_link};
 
 /// In pixels, as in the style sheet.
 const WAVE_WIDTH: f64 = 18.0;
@@ -97,6 +97,7 @@ pub fn Waves() -> impl IntoView {
                         reverts=true on_change=move |text: String| follow(app.number_in(&text))
                     />
                 </label>
+                {manual_link("Waves", "tour/#run-it-both-ways")}
             </div>
             <p class="dispatch clipped" title=dispatch hidden=move || dispatch().is_none()>{dispatch}</p>
             <p class="dispatch clipped" title=clusters hidden=move || clusters().is_none()>{clusters}</p>

@@ -41,7 +41,8 @@ pub fn Help(shell: Shell) -> impl IntoView {
             </p>
             <p>
                 "Arrow keys move in the listing and the tables. In the listing, Space sets a breakpoint and Enter runs "
-                "to the row; in a table, Enter edits the value."
+                "to the row, and → and ← open and close a fold. In a table, Enter edits the value, and + and − zoom a "
+                "map in Memory. Alt+↑ or Alt+↓ on a tab beside the code moves it to the other pane."
             </p>
             <p>
                 <span class="written">"Underlined"</span> " values were just written, and " <i class="dim">"slanted"</i>

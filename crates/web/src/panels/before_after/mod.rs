@@ -11,7 +11,7 @@ use wavestep_core::view::{SetTolerance, StopRewrite, Verify};
 
 pub use self::figures::figures;
 pub use self::state::BeforeAfter;
-use crate::kit::{Icon, IconButton, TextField, text};
+use crate::kit::{Icon, IconButton, TextField, manual_link, text};
 
 /// `options` stand beside the count of changes, and `actions` at the end of the toolbar.
 pub fn comparison(both: BeforeAfter, options: AnyView, actions: AnyView) -> AnyView {
@@ -42,6 +42,7 @@ fn toolbar(both: BeforeAfter, options: AnyView, actions: AnyView) -> AnyView {
     view! {
         <div class="toolbar">
             <h2>"Comparison"</h2>
+            {manual_link("Compare", "compare/")}
             <IconButton icon=Icon::Up label="Previous change (p)" attr:disabled=is_unchanged on_click=step(true) />
             <IconButton icon=Icon::Down label="Next change (n)" attr:disabled=is_unchanged on_click=step(false) />
             <span class="dim">{move || text::counted(view.read().changes as u64, "change")}</span>

@@ -69,7 +69,8 @@ pub fn panel() -> AnyView {
             <Show when=move || !name.is("")><CopyButton label="Copy its address" text=address /></Show>
         </div>
         <VirtualList
-            scroller label="Reference" total drawn rows class:reference=true on:click=on_click on:keydown=on_key
+            scroller label="Reference" total drawn rows class:reference=true class:single=move || total.get() == 1
+            on:click=on_click on:keydown=on_key
         />
         {explanation(Signal::derive(subject))}
     }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use wavestep_core::view::{MovePass, PassView, PickPass, SetPasses};
 
 use super::assertion;
-use crate::kit::{Checkbox, Icon, IconButton, Tone, note, text};
+use crate::kit::{Checkbox, Icon, IconButton, Tone, manual_link, note, text};
 use crate::panels::before_after::BeforeAfter;
 
 pub fn list(both: BeforeAfter) -> AnyView {
@@ -13,6 +13,7 @@ pub fn list(both: BeforeAfter) -> AnyView {
     view! {
         <div class="toolbar">
             <h2>"Passes"</h2>
+            {manual_link("Rewrite", "rewrites/")}
             <span class="spacer" />
             <button
                 class="quiet" title="Untick every pass. Assertions stay."

@@ -12,7 +12,7 @@ use crate::shell::commands::{self, Scope};
 use crate::shell::state::{MODES, Shell};
 
 /// Of each group, once something is typed.
-const BEST: usize = 8;
+const BEST: usize = 6;
 
 #[derive(Clone, PartialEq)]
 pub enum Choice {
@@ -168,7 +168,7 @@ impl Choice {
             Self::Mode(id) => app.set("mode", id),
             Self::SideTab(id) => {
                 explore();
-                app.set("tab", id);
+                app.show_tab(id);
             }
             Self::Tab(setting, id) => {
                 explore();
