@@ -107,6 +107,8 @@ pub struct WaveAccess {
     pub extent: u32,
     /// The region that it went to last.
     pub region: Cell<usize>,
+    /// Where its first lane last read a tile, for prefetching.
+    pub last_address: Cell<u64>,
     /// The descriptor that it went through last, with a base address of 0.
     pub addressing: Box<Cell<Option<Addressing>>>,
 }

@@ -139,12 +139,12 @@ impl Region {
         self.in_own_page(self.offset_of(address, length)?, length)
     }
 
-    /// Asks the host's cache for the bytes one page past these. Most kernels go through a buffer in order, but too slowly
-    /// for the host to see that by itself.
+    /// Asks the host's cache for bytes that will probably be read soon, if the region has them. A kernel goes through
+    /// its buffers too slowly for the host to see where it is heading.
     #[inline(always)]
-    pub(crate) fn prefetch_past(&self, offset: usize, length: usize) {
+    pub(crate) fn prefetch(&self, offset: usize, length: usize) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(page) = self.pages.get(offset / PAGE_SIZE + 1) {
+        if let Some(page) = self.pages.get(offset / PAGE_SIZE) {
             use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
             for line in 0..length.div_ceil(64) {
                 let place = page.0.as_ptr().wrapping_add(offset % PAGE_SIZE + 64 * line);

@@ -6,7 +6,7 @@ use super::chunk::{Comparing, Computed, Operand, Sources, Way};
 use super::rows::{by_row_loop, write_rows};
 use crate::engine::micro_op::{Context, Handler, Temporaries};
 use crate::engine::operands::{Input, Operands, Rows};
-use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Host, SharedRow, blend};
+use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Chunks, Host, SharedRow, blend};
 use crate::semantics::float::FloatFormat;
 use crate::semantics::valu::operation::{Arithmetic, Controls, uses_float_of, uses_floats};
 use crate::state::mode::Mode;
@@ -106,14 +106,10 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
             return by_row_loop(operands, registers, context);
         }
     }
-    let in_place = places(vgprs, row_operands.output, dwords == 2);
-    for dword in 0..dwords {
-        match in_place {
-            Some(output) => blend(output[dword], &held[dword], active),
-            None => *simd::chunks_mut(&mut temporary[dword]) = held[dword],
-        }
+    let is_written = dwords == 0 || write_in_place(vgprs, row_operands.output, &held[..dwords], active).is_some();
+    for dword in (0..dwords).filter(|_| !is_written) {
+        *simd::chunks_mut(&mut temporary[dword]) = held[dword];
     }
-    let is_written = dwords == 0 || in_place.is_some();
     if FLAGS {
         row_operands.write_flags(registers, flags & active);
     }
@@ -126,6 +122,17 @@ const fn is_long<A: Arithmetic>() -> bool {
     uses_float_of(16, sources, result)
         || uses_float_of(64, sources, result)
         || uses_floats(sources, result) && sources.len() == 3
+}
+
+/// `None` unless the result goes to whole VGPRs.
+#[inline(always)]
+fn write_in_place(vgprs: &[SharedRow], rows: Rows, result: &[Chunks], active: u32) -> Option<()> {
+    let (low, high) = (vgprs.get(rows[0] as usize)?, vgprs.get(rows[result.len() - 1] as usize)?);
+    blend(low, &result[0], active);
+    if let [_, upper] = result {
+        blend(high, upper, active);
+    }
+    Some(())
 }
 
 /// The rows of an operand's two dwords, if it is a VGPR. A narrow one gives its first twice.

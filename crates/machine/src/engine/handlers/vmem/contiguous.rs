@@ -5,6 +5,8 @@
 //! Loops here are written with `for`, since an iterator's method that is not inlined would be compiled without the
 //! host's SIMD features.
 
+use std::ops::Range;
+
 use multiversion::multiversion;
 use wavestep_code::isa::scalar;
 
@@ -13,7 +15,7 @@ use crate::engine::micro_op::{Context, Handler};
 use crate::engine::operands::{Operands, WaveAccess};
 use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Chunk, Host, host};
 use crate::semantics::vmem::access::VectorOperand;
-use crate::state::memory::{Region, RegionKind};
+use crate::state::memory::{PAGE_SIZE, Region, RegionKind};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
 /// How many neighbouring lanes must have one pattern, and the bytes of their dwords.
@@ -21,6 +23,8 @@ const RUN: usize = 16;
 const RUN_BYTES: usize = 4 * RUN;
 const RUN_CHUNKS: usize = RUN / CHUNK_LANES;
 const MOST_RUNS: usize = 64 / RUN;
+/// How many of its own strides ahead a load of a tile asks for memory.
+const STRIDES_AHEAD: u64 = 4;
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn handler(is_wave64: bool, is_lds: bool, access: &WaveAccess) -> Handler {
@@ -89,8 +93,9 @@ impl<'a, const N: usize> Lanes<'a, N> {
             let highs = vgprs.get(usize::from(address.first) + 1)?;
             (all_equal(highs, host).then_some(u64::from(highs[0]) << 32)?, u32::MAX)
         };
-        let (origin, last_start) = (base.wrapping_add_signed(access.offset), last_offset - 4 * N as u32);
-        Some((Self { access, exec, origin, last_start }, offsets))
+        // An offset in LDS has 32 bits, which spares later sums a check.
+        let origin = if LDS { u64::from(access.offset as u32) } else { base.wrapping_add_signed(access.offset) };
+        Some((Self { access, exec, origin, last_start: last_offset - 4 * N as u32 }, offsets))
     }
 
     #[inline(always)]
@@ -128,7 +133,7 @@ fn coalesced<const N: usize, const STORES: bool>(
         region.at_mut(address, 4 * N)?.copy_from_slice(data);
     } else {
         data.copy_from_slice(region.at(address, 4 * N)?);
-        region.prefetch_past((address - region.address) as usize, 4 * N);
+        region.prefetch((address - region.address) as usize + PAGE_SIZE, 4 * N);
     }
     Some(())
 }
@@ -138,11 +143,16 @@ enum Target<'a> {
     Global(&'a mut Region),
 }
 
+#[inline(always)]
+fn range(address: u64, length: usize) -> Option<Range<usize>> {
+    Some(address as usize..usize::try_from(address + length as u64).ok()?)
+}
+
 impl Target<'_> {
     #[inline(always)]
     fn at(&self, address: u64, length: usize) -> Option<&[u8]> {
         match self {
-            Self::Lds(bytes) => bytes.get(usize::try_from(address).ok()?..)?.get(..length),
+            Self::Lds(bytes) => bytes.get(range(address, length)?),
             Self::Global(region) => region.at(address, length),
         }
     }
@@ -150,7 +160,7 @@ impl Target<'_> {
     #[inline(always)]
     fn at_mut(&mut self, address: u64, length: usize) -> Option<&mut [u8]> {
         match self {
-            Self::Lds(bytes) => bytes.get_mut(usize::try_from(address).ok()?..)?.get_mut(..length),
+            Self::Lds(bytes) => bytes.get_mut(range(address, length)?),
             Self::Global(region) => region.at_mut(address, length),
         }
     }
@@ -170,6 +180,15 @@ fn in_runs<const N: usize, const LDS: bool, const STORES: bool>(
         addresses[run] = lanes.address::<LDS>(offsets[run * RUN])?;
     }
     let target = if LDS { Target::Lds(context.lds) } else { Target::Global(region::<STORES>(lanes.access, context)?) };
+    if let Target::Global(region) = &target
+        && !STORES
+    {
+        let stride = addresses[0].wrapping_sub(lanes.access.last_address.replace(addresses[0]));
+        let ahead = stride.wrapping_mul(STRIDES_AHEAD).wrapping_sub(region.address);
+        for address in &addresses[..N / RUN] {
+            region.prefetch(address.wrapping_add(ahead) as usize, RUN_BYTES);
+        }
+    }
     if !STORES && offsets[0] == offsets[1] {
         Pattern::Equal.holds::<RUN>(offsets, host).then_some(())?;
         return load::<N, LDS>(&lanes, Pattern::Equal, addresses, &target, registers);

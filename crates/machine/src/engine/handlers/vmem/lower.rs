@@ -45,6 +45,7 @@ fn wave_access(op: &VectorAccess, isa: Isa) -> Option<WaveAccess> {
         moves: moves.collect::<Option<_>>()?,
         extent: pieces.iter().map(|piece| piece.at + piece.size).max()?,
         region: Cell::default(),
+        last_address: Cell::default(),
         addressing: Box::default(),
     })
 }
