@@ -63,7 +63,9 @@ fn a_sum_in_two_instructions_agrees_with_the_reference() {
 }
 
 /// A store and a load of each size, as gfx9 and gfx10 spell them and as gfx11 does, and the data registers.
-const SIZES: [([&str; 2], [&str; 2], &str); 8] = [
+type Size = ([&'static str; 2], [&'static str; 2], &'static str);
+
+const SIZES: [Size; 8] = [
     (["byte", "ubyte"], ["b8", "u8"], "v4"),
     (["short", "sshort"], ["b16", "i16"], "v4"),
     (["short_d16_hi", "short_d16_hi"], ["d16_hi_b16", "d16_hi_b16"], "v4"),
@@ -74,8 +76,8 @@ const SIZES: [([&str; 2], [&str; 2], &str); 8] = [
     (["dwordx4", "dwordx4"], ["b128", "b128"], "v[4:7]"),
 ];
 
-fn store_and_load(has_new_names: bool, random: &mut Random) -> String {
-    let (old, new, data) = random.pick(&SIZES);
+fn store_and_load(has_new_names: bool, sizes: &[Size], random: &mut Random) -> String {
+    let (old, new, data) = random.pick(sizes);
     let ([store, load], [write, write2, read, read2]) = match has_new_names {
         true => (new, ["store", "store_2addr", "load", "load_2addr"]),
         false => (old, ["write", "write2", "read", "read2"]),
@@ -99,12 +101,15 @@ fn store_and_load(has_new_names: bool, random: &mut Random) -> String {
 #[test]
 fn whole_wave_loads_and_stores_agree_with_the_reference() {
     let mut random = Random(1);
-    for target in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"].repeat(400) {
+    for target in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"].repeat(280) {
         let has_new_names = isa(target).family().generation() >= 11;
         let is_wave64 = target != "gfx1250" && random.pick(&[false, true]) || isa(target).wave() == WaveSize::Wave64;
         let first: u32 = random.pick(&[0, 0, 1, 8, 3900, 16_300, 29_900, 39_900, 4u32.wrapping_neg()]);
         // Every other run of lanes lies further on by the gap.
         let (step, run_lanes) = (random.pick(&[0, 1, 2, 4, 4, 4, 4, 8, 16, 16, 600]), random.pick(&[4, 8, 16, 16]));
+        // One case in three is of the kind that the handlers take: single dwords, one after the other.
+        let is_regular = random.pick(&[true, false, false]);
+        let (step, run_lanes) = if is_regular { (4, 16) } else { (step, run_lanes) };
         let (gap, upper_half) = (random.pick(&[0, 0, 0, 2, 64, 16_384, 1 << 31]), random.pick(&[32 * step, 256]));
         let lanes = |value: &dyn Fn(u32) -> u32| (0..if is_wave64 { 64 } else { 32 }).map(value).collect::<Vec<_>>();
         let offset = |lane| first.wrapping_add(lane % 32 * step + lane / run_lanes % 2 * gap + lane / 32 * upper_half);
@@ -122,7 +127,7 @@ fn whole_wave_loads_and_stores_agree_with_the_reference() {
             "again: / v_not_b32 v4, v4 / v_mov_b32 v2, v1 / {} s[16:19], s[8:9], s0 / {} / \
              s_add_u32 s0, s0, 4 / s_cmp_lt_u32 s0, 12 / s_cbranch_scc1 again",
             if has_new_names { "s_load_b128" } else { "s_load_dwordx4" },
-            store_and_load(has_new_names, &mut random)
+            store_and_load(has_new_names, if is_regular { &SIZES[3..5] } else { &SIZES }, &mut random)
         );
         let launch = json!({"buffers": [{"name": "x", "count": 10_000, "init": "random"}], "registers": registers, "trap": {"handler": "none"}});
         if is_wave64 {
