@@ -28,9 +28,10 @@ fn sub_with_borrow(a: u32, b: u32, borrow: bool, saturates: bool) -> (u32, bool)
 
 /// In halves, which is how registers hold them: joining the halves of each lane would cost more than the sum.
 #[inline(always)]
-fn add_wide(a: Halves, b: Halves) -> Halves {
+fn add_wide(a: Halves, b: Halves, saturates: bool) -> (Halves, bool) {
     let low = a[0].wrapping_add(b[0]);
-    [low, add_with_carry(a[1], b[1], low < b[0], false).0]
+    let (high, carry) = add_with_carry(a[1], b[1], low < b[0], saturates);
+    ([if carry && saturates { u32::MAX } else { low }, high], carry)
 }
 
 operations! {
@@ -82,7 +83,7 @@ operations! {
 
     "Shifts the first source left by up to 7 bits, and adds the third."
     [Halves hot<0b010> "lshl_add_u64"]
-    (_, a: T, b: u32, c: T) -> T { add_wide(shift_left_wide(a, b & 7), c) }
+    (_, a: T, b: u32, c: T) -> T { add_wide(shift_left_wide(a, b & 7), c, false).0 }
 
     "Adds two integers, and shifts the sum left by the third source."
     [u32 hot<0b100> "add_lshl_u32"]
@@ -137,11 +138,8 @@ operations! {
     (e, a: i16, b: i16, c: T) -> T { e.fit((i64::from(a) * i64::from(b) + i64::from(c)).into()) }
 
     "Multiplies two unsigned 32-bit integers to 64 bits, and adds the third source. A mask gets the carry."
-    [u64 wide "mad_u64_u32 mad_co_u64_u32 mad_nc_u64_u32"]
-    (e, a: u32, b: u32, c: T) -> (T, bool) {
-        let sum = (T::from(a) * T::from(b)).wrapping_add(c);
-        (if sum < c && e.controls.clamp { T::MAX } else { sum }, sum < c)
-    }
+    [Halves hot "mad_u64_u32 mad_co_u64_u32 mad_nc_u64_u32"]
+    (e, a: u32, b: u32, c: T) -> (T, bool) { add_wide(T::load(u64::from(a) * u64::from(b)), c, e.controls.clamp) }
 
     "Multiplies two signed 32-bit integers to 64 bits, and adds the third source. A mask gets bit 64 of the sum."
     [i64 hot "mad_i64_i32 mad_co_i64_i32 mad_nc_i64_i32"]
