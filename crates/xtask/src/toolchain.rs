@@ -45,10 +45,6 @@ impl Toolchain {
         command.env("PATH", path).env_remove("CARGO").env("CARGO_TARGET_DIR", web_folder());
         Ok(command)
     }
-
-    pub fn wasm_opt(&self) -> Result<PathBuf> {
-        self.conda.as_ref().map_or_else(tools::wasm_opt, |folder| Ok(folder.join("wasm-opt")))
-    }
 }
 
 fn has_wasm_target() -> bool {
@@ -68,6 +64,5 @@ fn install_from_conda(prefix: &Path) -> Result<()> {
     );
     eprintln!("Your Rust cannot get the target {WASM_TARGET}. Fetching one from conda-forge, once: about a minute.");
     let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
-    create.arg(prefix).arg(format!("rust={CONDA_RUST}")).arg(format!("rust-std-{WASM_TARGET}={CONDA_RUST}"));
-    run(create.arg(format!("binaryen={}", tools::BINARYEN_VERSION)))
+    run(create.arg(prefix).arg(format!("rust={CONDA_RUST}")).arg(format!("rust-std-{WASM_TARGET}={CONDA_RUST}")))
 }

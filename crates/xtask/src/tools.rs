@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::shell::{PYTHON, command, output, root, run};
 
-pub const BINARYEN_VERSION: u32 = 121;
+const BINARYEN_VERSION: u32 = 121;
 const PYTHON_REQUIREMENTS: &str = "python/requirements.txt";
 
 pub fn cache() -> Result<PathBuf> {
@@ -50,8 +50,16 @@ pub fn wasm_test_runner() -> Result<PathBuf> {
     })
 }
 
-/// It is large and only a release needs it, so it is not in `package.json`.
+/// It is large and only a release needs it, so it is not in `package.json`. npm's is JavaScript, and takes minutes longer.
 pub fn wasm_opt() -> Result<PathBuf> {
+    if cfg!(unix) && which::which("micromamba").is_ok() {
+        let name = format!("binaryen-{BINARYEN_VERSION}-native");
+        return ensure(&name, "bin/wasm-opt", "wasm-opt from conda-forge", |home| {
+            let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
+            create.arg(home).arg(format!("binaryen={BINARYEN_VERSION}"));
+            create
+        });
+    }
     let program = if cfg!(windows) { "node_modules/.bin/wasm-opt.cmd" } else { "node_modules/.bin/wasm-opt" };
     ensure(&format!("binaryen-{BINARYEN_VERSION}"), program, "wasm-opt from npm", |home| {
         let mut install = command("npm install --ignore-scripts --no-audit --no-fund --prefix");

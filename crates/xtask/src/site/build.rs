@@ -54,7 +54,7 @@ impl Build {
         })?;
         let stage = web_folder().join("stage").join(self.profile_folder("page"));
         remove(&stage)?;
-        let wasm_opt = (self == Self::Release).then(|| toolchain.wasm_opt()).transpose()?;
+        let wasm_opt = (self == Self::Release).then(tools::wasm_opt).transpose()?;
         for (name, level) in [("page", "-Oz"), ("worker", "-Os")] {
             run(Command::new(&bindgen).arg(self.module(name)).arg(&stage))?;
             let module = stage.join(format!("{name}_bg.wasm"));
