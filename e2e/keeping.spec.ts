@@ -132,6 +132,31 @@ test("a comment is stored after a run, and during an endless one", async ({ wave
   }
 });
 
+test("where blobs are refused, as in Safari's private windows, large work is stored too", async ({ page, site }) => {
+  await page.addInitScript(() => {
+    const { put } = IDBObjectStore.prototype;
+    const hasBlob = (value: unknown): boolean =>
+      value instanceof Blob || (value instanceof Object && Object.values(value).some(hasBlob));
+    IDBObjectStore.prototype.put = function (value, key) {
+      if (hasBlob(value)) throw new DOMException("Error preparing Blob/File data", "UnknownError");
+      return put.call(this, value, key);
+    };
+  });
+  const wavestep = await Wavestep.visit(page, site.address);
+  // More than one piece. A saved file has a checksum, so it opens only if all are there and in order.
+  await saved(wavestep, () => wavestep.open("mine.s", `${kernel(11)}${`; ${"padding ".repeat(100)}\n`.repeat(6000)}`));
+  await saved(wavestep, () => wavestep.step());
+  await wavestep.reload();
+  await expect(wavestep.stepNumber).toHaveValue("1");
+  await wavestep.holdWorker();
+  await wavestep.drop("unanswered.s", kernel(22));
+  await journaled(page, 1);
+  await wavestep.reload();
+  await expect(wavestep.editor).toContainText("v_mov_b32 v1, 22");
+  await expect(await wavestep.recentWork()).toHaveText([/mine\.s/]);
+  await expect(wavestep.notices).not.toContainText("storage");
+});
+
 test("changes that a hung worker never answers are stored, and leaving asks", async ({ wavestep, page }) => {
   await saved(wavestep, () => wavestep.tab("Launch"));
   await expect(wavestep.field("Grid x")).toHaveValue("128");

@@ -1,26 +1,23 @@
 // The site as a whole: offline use, new releases, its policy, accessibility, phones and Firefox.
 
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
-import type { Page } from "@playwright/test";
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { launch } from "puppeteer-core";
 import { firefoxPath } from "./support/browsers";
 import { expect, test } from "./support/fixtures";
 import { HEADER } from "./support/kernels";
-import { serve, siteFolder } from "./support/site";
+import { NO_CACHING, offlineCopy, sentTwice, serve, siteFolder } from "./support/site";
 import { Wavestep } from "./support/wavestep";
 
 test.describe("with the service worker", () => {
   test.use({ serviceWorkers: "allow" });
 
-  const cached = (page: Page): Promise<unknown> =>
-    expect
-      .poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state), { timeout: 90_000 })
-      .toBe("activated");
-
-  test("it works offline after one visit", async ({ page }) => {
-    const site = await serve(siteFolder);
+  test("one visit fetches no file twice, even if none may be cached, and it then works offline", async ({ page }) => {
+    const site = await serve(siteFolder, NO_CACHING);
     const wavestep = await Wavestep.visit(page, site.address);
-    await cached(page);
+    await wavestep.step();
+    await offlineCopy(page);
+    expect(site.sent).toContain("/worker_bg.wasm.xz");
+    expect(sentTwice(site)).toEqual([]);
     site.close();
     await wavestep.reload();
     await wavestep.openExample("Divergence");
@@ -31,12 +28,27 @@ test.describe("with the service worker", () => {
     await expect(page.getByRole("heading", { name: "LDS banks" })).toBeInViewport();
   });
 
+  test("a first visit that is cut short leaves no part of a release, and the next one keeps it", async ({ page }) => {
+    const folder = test.info().outputPath("site");
+    cpSync(siteFolder, folder, { recursive: true });
+    rmSync(`${folder}/graph.js`);
+    const site = await serve(folder);
+    const wavestep = await Wavestep.visit(page, site.address);
+    await wavestep.step();
+    await expect.poll(() => site.missed).toContain("/graph.js");
+    expect(await page.evaluate(() => caches.keys())).toEqual([]);
+    cpSync(`${siteFolder}/graph.js`, `${folder}/graph.js`);
+    await wavestep.reload();
+    await offlineCopy(page);
+    site.close();
+  });
+
   test("a new release is announced, and taken on reloading", async ({ page }) => {
     const folder = test.info().outputPath("site");
     cpSync(siteFolder, folder, { recursive: true });
     const site = await serve(folder);
     const wavestep = await Wavestep.visit(page, site.address);
-    await cached(page);
+    await offlineCopy(page);
 
     const worker = readFileSync(`${folder}/service-worker.js`, "utf8");
     writeFileSync(`${folder}/service-worker.js`, worker.replace(/[0-9a-f]{16}/, "0123456789abcdef"));

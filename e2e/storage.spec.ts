@@ -8,8 +8,10 @@ import { Wavestep } from "./support/wavestep";
 
 interface Stored {
   localStorage: object;
-  /** The objects of each store. Bytes stand as `{ blob }` or `{ bytes }`, in base64. */
+  /** The objects of each store. Bytes stand as `{ blob }`, `{ bytes }` or `{ buffer }`, in base64. */
   stores: Record<string, object[]>;
+  /** The store whose keys are not in its values. */
+  pieces?: [IDBValidKey, unknown][];
 }
 
 async function plant(page: Page, address: string, version: number, stored: Stored): Promise<void> {
@@ -20,9 +22,11 @@ async function plant(page: Page, address: string, version: number, stored: Store
   await page.goto(blank);
   const fill = async ([version, json]: readonly [number, string]): Promise<void> => {
     const bytes = (base64: string) => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
-    const stored: Stored = JSON.parse(json, (_, it) =>
-      it?.blob !== undefined ? new Blob([bytes(it.blob)]) : it?.bytes !== undefined ? bytes(it.bytes) : it,
-    );
+    const stored: Stored = JSON.parse(json, (_, it) => {
+      if (it?.blob !== undefined) return new Blob([bytes(it.blob)]);
+      if (it?.buffer !== undefined) return bytes(it.buffer).buffer;
+      return it?.bytes !== undefined ? bytes(it.bytes) : it;
+    });
     Object.assign(localStorage, stored.localStorage);
     const opening = indexedDB.open("wavestep", version);
     opening.onupgradeneeded = () => {
@@ -30,6 +34,8 @@ async function plant(page: Page, address: string, version: number, stored: Store
         const store = opening.result.createObjectStore(name, { keyPath: "id" });
         for (const object of objects) store.put(object);
       }
+      const pieces = stored.pieces && opening.result.createObjectStore("pieces");
+      for (const [key, piece] of stored.pieces ?? []) pieces?.put(piece, key);
     };
     await new Promise((resolve) => opening.addEventListener("success", resolve));
     opening.result.close();
@@ -52,6 +58,11 @@ test("the storage of version 1 opens, with its step, edit, breakpoint and layout
   await wavestep.pick("Open", "Recent work");
   await wavestep.button(/^older\.s/).click();
   await expect(wavestep.editor).toContainText("v_mov_b32 v1, 11");
+  // It is now written in the present version, over its old record.
+  await wavestep.retype("Source text", "s_nop 3");
+  await wavestep.stored();
+  await wavestep.reload();
+  await expect(wavestep.editor).toHaveText("s_nop 3");
 });
 
 test("the storage of version 2 opens, with its amendment, its journal and all that was set aside", async ({
@@ -75,4 +86,15 @@ test("the storage of version 2 opens, with its amendment, its journal and all th
   await expect(wavestep.register("v1", 1)).toHaveText(String(0x777));
   await wavestep.tab("Launch");
   await expect(wavestep.field("Grid x")).toHaveValue("192");
+});
+
+test("the storage of version 3 opens, with the files of its records and of its journal", async ({ page, site }) => {
+  await plant(page, site.address, 3, JSON.parse(String(gunzipSync(readFileSync("e2e/fixtures/storage-v3.json.gz")))));
+
+  const wavestep = await Wavestep.visit(page, site.address);
+  await expect(wavestep.editor).toContainText("; unanswered");
+  await expect(wavestep.stepNumber).toHaveValue("1");
+  await (await wavestep.recentWork()).getByRole("button", { name: /^older\.s/ }).click();
+  await expect(wavestep.editor).toContainText("v_mov_b32 v1, 11");
+  await expect(wavestep.stepNumber).toHaveValue("2");
 });

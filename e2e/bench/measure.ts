@@ -4,10 +4,12 @@ import type { Page } from "@playwright/test";
 
 declare const scheduler: { postTask<T>(task: () => T, options: { priority: string }): Promise<T> };
 
+export const STATE = '[aria-label="State"]';
+
 /** Prints a figure beside its budget. */
 export function report(name: string, value: number, unit: string, budget?: number): void {
   const verdict = budget === undefined ? "" : `${value <= budget ? "within" : "OVER"} ${budget}`;
-  console.log(`${name.padEnd(64)}${value.toFixed(2).padStart(10)} ${unit.padEnd(4)}${verdict}`);
+  console.log(`${name.padEnd(72)}${value.toFixed(2).padStart(10)} ${unit.padEnd(4)}${verdict}`);
 }
 
 export function percentile(values: number[], share: number): number {

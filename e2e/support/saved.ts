@@ -38,8 +38,9 @@ export async function storedFile(page: Page): Promise<Buffer> {
     const result = <T>(request: IDBRequest<T>) =>
       new Promise<T>((resolve) => request.addEventListener("success", () => resolve(request.result)));
     const database = await result(indexedDB.open("wavestep"));
-    const store = database.transaction("work").objectStore("work");
-    const { file } = await result(store.get(sessionStorage.getItem("wavestep.record") ?? ""));
+    const id = sessionStorage.getItem("wavestep.record");
+    const store = database.transaction("pieces").objectStore("pieces");
+    const file = new Blob(await result(store.getAll(IDBKeyRange.bound([id, 0], [id, 1]))));
     database.close();
     return btoa(Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
   });

@@ -56,6 +56,7 @@ use wavestep_code::{input, isa, object, order, syntax};
 use wavestep_machine as machine;
 
 mod npy;
+mod sliced;
 mod text;
 
 mod analysis;

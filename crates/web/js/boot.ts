@@ -1,8 +1,8 @@
-// The page's entry: starts the app, keeps the site for offline use, and tells the app when a new release has arrived.
+// Starts the app with what it needs of JavaScript, and tells it when a new release has arrived.
 
 import { Editor } from "./editor/editor";
 import type { Graph } from "./graph";
-import { fetchModule } from "./packed";
+import { unpack } from "./packed";
 import start from "./page.js";
 import { claim, claimed } from "./records";
 import type { Viewer } from "./viewer";
@@ -10,8 +10,15 @@ import type { Viewer } from "./viewer";
 /** A hash of the WebAssembly, from `bundle.mjs`. */
 declare const BUILD: string;
 
-async function keepOffline(): Promise<void> {
-  const registration = await navigator.serviceWorker.register("service-worker.js");
+/** What `start.ts` has under way. */
+interface Started {
+  module: Promise<Response>;
+  takeWorker(): Worker;
+  registration: Promise<ServiceWorkerRegistration | undefined> | undefined;
+}
+
+async function watchForReleases(registration: ServiceWorkerRegistration | undefined): Promise<void> {
+  if (!registration) return;
   const announce = async (): Promise<void> => {
     const releases = (await caches.keys()).filter((name) => name.startsWith(`wavestep ${registration.scope} `));
     if (releases.length > 1 && !registration.installing) dispatchEvent(new Event("wavestep-release"));
@@ -23,24 +30,20 @@ async function keepOffline(): Promise<void> {
   // A tab may stay open for weeks. Offline, the check fails and the release at hand goes on.
   const check = (): void => void registration.update().catch(() => {});
   document.addEventListener("visibilitychange", check);
-  check();
+  // A page that came from the server has only just fetched the service worker.
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (navigation?.workerStart) check();
 }
 
 const openViewer: typeof Viewer.open = async (...what) => (await import("./viewer.js")).Viewer.open(...what);
 const openGraph = async (...what: ConstructorParameters<typeof Graph>): Promise<Graph> =>
   new (await import("./graph.js")).Graph(...what);
 
-Object.assign(globalThis, {
-  WavestepEditor: Editor,
-  Wavestep: { build: BUILD, claim, claimed, openViewer, openGraph },
-});
-// There are no service workers outside HTTPS and loopback. The site then works, but only online.
-// An embed leaves its reader's browser as it is.
-if (!("embed" in document.documentElement.dataset)) {
-  addEventListener("wavestep-ready", () => keepOffline().catch(console.warn), { once: true });
+export async function boot({ module, takeWorker, registration }: Started): Promise<void> {
+  Object.assign(globalThis, {
+    WavestepEditor: Editor,
+    Wavestep: { build: BUILD, claim, claimed, openViewer, openGraph, takeWorker },
+  });
+  addEventListener("wavestep-ready", () => registration?.then(watchForReleases).catch(console.warn), { once: true });
+  await start({ module_or_path: unpack(module) });
 }
-
-start({ module_or_path: fetchModule("page") }).catch((error: unknown) => {
-  const splash = document.getElementById("splash");
-  if (splash) splash.textContent = `Wavestep could not start (${error}). It needs WebAssembly with SIMD.`;
-});

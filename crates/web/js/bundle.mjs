@@ -13,6 +13,24 @@ const site = resolve(process.argv[2] ?? "dist");
 const scripts = import.meta.dirname;
 /** @type {import("esbuild").BuildOptions} */
 const common = { bundle: true, minify: true, format: "esm", target: "es2022", logLevel: "warning" };
+/** What a page loads before it has a service worker, with their types. They are built into that, not to come twice. */
+const EARLY_FILES = {
+  "index.html": "text/html",
+  "icon.svg": "image/svg+xml",
+  "splash.css": "text/css",
+  "start.js": "text/javascript",
+};
+/** What else a first step needs. */
+const FIRST_FILES = [
+  "worker_bg.wasm.xz",
+  "page_bg.wasm.xz",
+  "boot.js",
+  "worker-boot.js",
+  "worker.js",
+  "page.js",
+  "style.css",
+  "examples.json",
+];
 
 /**
  * @param {string} folder
@@ -36,7 +54,7 @@ function hashOf(files) {
   return hash.digest("hex").slice(0, 16);
 }
 
-for (const file of ["index.html", "icon.svg"]) copyFileSync(join("static", file), join(site, file));
+for (const file of ["index.html", "icon.svg", "splash.css"]) copyFileSync(join("static", file), join(site, file));
 writeExamples(site);
 
 // Folders sort as base, kit, panels, so that the more particular rules come later.
@@ -51,9 +69,9 @@ await build({
 
 await build({
   ...common,
-  entryPoints: ["boot.ts", "worker-boot.ts", "graph.ts", "graph-layout.ts"],
+  entryPoints: ["start.ts", "boot.ts", "worker-boot.ts", "graph.ts", "graph-layout.ts"],
   absWorkingDir: scripts,
-  external: ["./page.js", "./worker.js", "./viewer.js", "./graph.js"],
+  external: ["./boot.js", "./page.js", "./worker.js", "./viewer.js", "./graph.js"],
   define: { BUILD: JSON.stringify(hashOf(filesIn(site, ".wasm.xz"))) },
   outdir: site,
 });
@@ -65,10 +83,19 @@ await writeManual(site, common);
 await writeEmbed(site, common);
 
 const files = filesIn(site, "").filter((name) => statSync(join(site, name)).isFile());
+const builtIn = Object.entries(EARLY_FILES).map(([file, type]) => [
+  file,
+  [`${type}; charset=utf-8`, readFileSync(join(site, file), "utf8")],
+]);
 await build({
   ...common,
   entryPoints: [join(scripts, "service-worker/service-worker.ts")],
   format: "iife",
-  define: { FILES: JSON.stringify(files), RELEASE: JSON.stringify(hashOf(files)) },
+  define: {
+    FILES: JSON.stringify(files),
+    FIRST_FILES: JSON.stringify(FIRST_FILES),
+    BUILT_IN: JSON.stringify(Object.fromEntries(builtIn)),
+    RELEASE: JSON.stringify(hashOf(files)),
+  },
   outdir: site,
 });

@@ -8,9 +8,15 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 use crate::envelope::Envelope;
 
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+}
+
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| post(&panic.to_string().into())));
-    let mut session = Session::default();
+    let mut session = Session::with_clock(now);
     let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
         let answer = |envelope| match request_in(envelope) {
             Ok(request) => session.answer(request),
@@ -29,10 +35,10 @@ pub fn seconds_to_run(link: String) -> Option<f64> {
     use wavestep_core::api::{RunOptions, Setup};
 
     let job = Setup::new("link", link.into()).ok()?.load().ok()?;
-    let (mut run, clock) = (job.start(&job.prepare().ok()?, RunOptions::default()).ok()?, scope().performance()?);
-    let started = clock.now();
+    let mut run = job.start(&job.prepare().ok()?, RunOptions::default()).ok()?;
+    let started = now();
     while run.advance(1 << 20) {}
-    run.is_completed().then(|| (clock.now() - started) / 1000.0)
+    run.is_completed().then(|| (now() - started) / 1000.0)
 }
 
 fn request_in(Envelope { message, file }: Envelope) -> Result<Message, Failure> {

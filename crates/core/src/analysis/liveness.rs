@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::flow::{Exit, Flow, Node};
 use crate::isa::info::{self, Class};
 use crate::isa::{File, Instruction, Registers, scalar};
+use crate::sliced::{at_once, pause, pause_at};
 
 /// The words of a [`RegisterSet`] that each file takes.
 const fn words_of(file: File) -> Range<usize> {
@@ -78,10 +79,14 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn new(flow: &Flow, assume: Assume) -> Self {
+        at_once(Self::in_slices(flow, assume))
+    }
+
+    pub async fn in_slices(flow: &Flow, assume: Assume) -> Self {
         let blocks = flow.blocks();
         let read_anywhere = if assume == Assume::Worst { vector_reads(flow) } else { Vec::new() };
         let mut liveness = Self { assume, live_in: vec![RegisterSet::default(); blocks.len()], blocks, read_anywhere };
-        liveness.settle(flow);
+        liveness.settle(flow).await;
         liveness
     }
 
@@ -96,12 +101,13 @@ impl Liveness {
     }
 
     /// Calls `visit` with each node's index and what is live before it, from the last node to the first.
-    pub fn for_each(&self, flow: &Flow, mut visit: impl FnMut(usize, &RegisterSet)) {
+    pub async fn for_each(&self, flow: &Flow, mut visit: impl FnMut(usize, &RegisterSet)) {
         for (block, nodes) in self.blocks.iter().enumerate().rev() {
             let mut live = self.live_from(flow, block, nodes.end);
             for index in nodes.clone().rev() {
                 self.step_back(&flow.nodes[index], &mut live);
                 visit(index, &live);
+                pause_at(index).await;
             }
         }
     }
@@ -116,7 +122,7 @@ impl Liveness {
         flow.successors(last).chain(callee).map(|index| self.block_of(index))
     }
 
-    fn settle(&mut self, flow: &Flow) {
+    async fn settle(&mut self, flow: &Flow) {
         let mut before = vec![Vec::new(); self.blocks.len()];
         for block in 0..self.blocks.len() {
             self.blocks_after(flow, block).for_each(|after| before[after].push(block));
@@ -124,6 +130,7 @@ impl Liveness {
         let mut pending: Vec<_> = (0..self.blocks.len()).collect();
         let mut is_pending = vec![true; pending.len()];
         while let Some(block) = pending.pop() {
+            pause().await;
             is_pending[block] = false;
             let live = self.live_from(flow, block, self.blocks[block].start);
             if live != std::mem::replace(&mut self.live_in[block], live) {
@@ -143,10 +150,17 @@ impl Liveness {
 
     fn step_back(&self, node: &Node, live: &mut RegisterSet) {
         let Some(instruction) = &node.instruction else { return };
-        let uses = || instruction.uses(node.vgpr_msb.unwrap_or(0));
-        let writes_exec = uses().any(|it| it.writes && it.is_exec());
-        uses().filter(|it| instruction.overwrites(it)).for_each(|it| live.remove(it.registers));
-        uses().filter(|it| it.reads).for_each(|it| live.insert(it.registers));
+        let (mut read, mut writes_exec) = (RegisterSet::default(), false);
+        instruction.uses(node.vgpr_msb.unwrap_or(0)).for_each(|it| {
+            writes_exec |= it.writes && it.is_exec();
+            if instruction.overwrites(&it) {
+                live.remove(it.registers);
+            }
+            if it.reads {
+                read.insert(it.registers);
+            }
+        });
+        live.add(&read);
         if self.assume == Assume::Worst && reads_unnamed(node) {
             *live = RegisterSet::ALL;
         } else if self.assume == Assume::Worst && writes_exec {

@@ -11,6 +11,7 @@ use super::waits::{Counting, DEPENDENCY_MODE, InFlight, Issue, LDS, REPLAY_MODE,
 use crate::isa::info::{BarrierAction, Class};
 use crate::isa::layout::setreg::{MODE, RegisterWrite, SCHED_MODE};
 use crate::isa::{Format, Isa, Operand, Special, Value};
+use crate::sliced::{at_once, pause};
 
 /// States settle within a few visits. Only a maze of branches would take more, and then time that is not linear.
 const MOST_VISITS: u8 = 16;
@@ -35,11 +36,12 @@ impl State for Recent {
 
 /// Calls `step` with each node that can run until the states settle: its last call has the state of all paths. A callee
 /// inherits its callers' states, and is trusted to leave nothing behind.
-fn walk<S: State>(flow: &Flow, step: &mut dyn FnMut(&mut S, usize)) {
+async fn walk<S: State>(flow: &Flow, step: &mut dyn FnMut(&mut S, usize)) {
     let blocks = flow.blocks();
     let (mut entries, mut visits) = (vec![S::default(); blocks.len()], vec![0; blocks.len()]);
     let mut pending: BTreeSet<_> = (0..blocks.len()).filter(|&it| flow.nodes[blocks[it].start].is_reached).collect();
     while let Some(block) = pending.pop_first() {
+        pause().await;
         visits[block] += 1;
         let (mut state, last) = (entries[block].clone(), blocks[block].end - 1);
         blocks[block].clone().for_each(|index| step(&mut state, index));
@@ -92,7 +94,7 @@ fn is_in_expert_mode_after(inst: &InstructionInfo, before: bool) -> bool {
 /// By node: the waits that registers need, and those that barriers need after a DS store.
 pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Fix> {
     let (mut fixes, issue) = (BTreeMap::new(), likely_issue(flow));
-    walk(flow, &mut |in_flight: &mut InFlight, index| {
+    at_once(walk(flow, &mut |in_flight: &mut InFlight, index| {
         let Some(inst) = inst_at(flow, index) else { return };
         let counting = Counting::of(&inst);
         let mut wait = in_flight.clash(&inst, &counting, u64::MAX).map_or(Wait::NONE, |clash| clash.wait);
@@ -105,25 +107,25 @@ pub fn missing_waits(flow: &Flow) -> BTreeMap<usize, Fix> {
         in_flight.wait(wait);
         let is_in_expert_mode = is_in_expert_mode_after(&inst, in_flight.is_in_expert_mode());
         in_flight.issue(&inst, &counting, Issue { is_in_expert_mode, ..issue });
-    });
+    }));
     fixes
 }
 
 /// By node: the padding that it needs on every stepping.
 pub fn missing_padding(flow: &Flow, isa: Isa) -> BTreeMap<usize, Fix> {
     let (mut fixes, rules) = (BTreeMap::new(), Rules::new(isa, false));
-    walk(flow, &mut |recent: &mut Recent, index| {
+    at_once(walk(flow, &mut |recent: &mut Recent, index| {
         let Some(inst) = inst_at(flow, index) else { return };
         let spacing = rules.spacing(&inst, &Counting::of(&inst));
         fixes.remove(&index);
         fixes.extend(recent.meet(&rules, &inst, &spacing).map(|hazard| (index, Fix::Padding(hazard.fix))));
         recent.issue(&rules, &inst, &spacing);
-    });
+    }));
     fixes
 }
 
 /// The address of each load that some wait covers, and that of the wait. Of several, it is the nearest below the load.
-pub fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
+pub async fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
     let mut covers = BTreeMap::new();
     walk(flow, &mut |in_flight: &mut InFlight, index| {
         let is_alu = |format: Format| format.is_vector_alu() || format.is_scalar_alu();
@@ -138,6 +140,7 @@ pub fn covering_waits(flow: &Flow) -> BTreeMap<u64, u64> {
             *known = std::cmp::min_by_key(*known, inst.pc, |wait| wait.wrapping_sub(load));
         }
         in_flight.issue(&inst, &counting, ANY_ISSUE);
-    });
+    })
+    .await;
     covers
 }

@@ -2,14 +2,16 @@
 
 use std::cell::OnceCell;
 
+use super::code::Code;
+use super::includes::Files;
 use super::rewriting::wording::counted;
 use super::run::Run;
-use super::source::Sources;
 use crate::analysis::Finding;
 use crate::analysis::checks::Unchecked;
 use crate::analysis::costs::Profile;
 use crate::debugger::{Debugger, Recording};
 use crate::machine::{Damage, Event, Machine, Trouble};
+use crate::sliced::Sliced;
 
 /// How far the checks go unasked, unless the user's own run has gone further.
 const UNASKED_STEPS: u64 = 1_000_000;
@@ -36,6 +38,8 @@ pub struct BackgroundCheck {
     pub profile: Option<Profile>,
     /// That step, and how many files the document had. A source file that comes later changes instructions' lines.
     profiled: Option<(u64, usize)>,
+    /// The run waits while its profile is being made.
+    profiling: Option<Sliced<Profile>>,
     /// It follows the user's edits and choices of wave, so that its steps are theirs.
     run: Option<Run>,
 }
@@ -89,22 +93,31 @@ impl BackgroundCheck {
     }
 
     pub fn is_busy(&self, debugger: &Debugger) -> bool {
-        self.current(debugger).is_none_or(|run| run.is_checked() && self.step() < self.limit(debugger))
+        let has_steps_left = |run: &Run| run.is_checked() && self.step() < self.limit(debugger);
+        self.profiling.is_some() || self.current(debugger).is_none_or(has_steps_left)
     }
 
-    /// Makes the profile anew if that is due, and says whether it was.
-    pub fn update_profile(&mut self, debugger: &Debugger, sources: Sources<'_>) -> bool {
-        let now = (self.step(), sources.files.len());
+    /// Begins to make the profile anew, if that is due.
+    pub fn renew_profile(&mut self, debugger: &Debugger, code: &Code, files: &Files) {
+        let now = (self.step(), files.len());
         let has_gone_far = now.0 >= self.profiled.map_or(0, |(step, _)| 4 * step).max(FIRST_PROFILE_STEPS);
         let is_due = self.profiled != Some(now) && (has_gone_far || !self.is_busy(debugger));
-        let Some(run) = self.current(debugger).filter(|_| is_due) else { return false };
-        (self.profile, self.profiled) = (run.profile(sources), Some(now));
+        if let Some(run) = self.current(debugger).filter(|_| is_due && self.profiling.is_none()) {
+            (self.profiling, self.profiled) = (run.begin_profile(code, files), Some(now));
+        }
+    }
+
+    /// Lets `work` go on with a profile that has been begun, and says whether that has finished it.
+    pub fn advance_profile(&mut self, work: impl FnOnce(&mut Sliced<Profile>) -> Option<Profile>) -> bool {
+        let Some(profile) = self.profiling.as_mut().and_then(work) else { return false };
+        (self.profile, self.profiling) = (Some(profile), None);
         true
     }
 
-    /// Says whether there are other findings than before, or the work is over.
-    pub fn advance(&mut self, debugger: &Debugger, budget: u64) -> bool {
-        if !self.is_busy(debugger) {
+    /// Runs `budget` steps, and again while it `has_time`. Says whether there are other findings than before, or the
+    /// work is over.
+    pub fn advance(&mut self, debugger: &Debugger, budget: u64, has_time: &dyn Fn() -> bool) -> bool {
+        if !self.is_busy(debugger) || self.profiling.is_some() {
             return false;
         }
         if self.current(debugger).is_none() {
@@ -115,7 +128,12 @@ impl BackgroundCheck {
         }
         let limit = self.limit(debugger);
         let Some(run) = &mut self.run else { return false };
-        let has_ended = !run.advance(budget.min(limit.saturating_sub(run.instructions())));
+        let has_ended = loop {
+            let has_ended = !run.advance(budget.min(limit.saturating_sub(run.instructions())));
+            if has_ended || run.instructions() >= limit || !has_time() {
+                break has_ended;
+            }
+        };
         let is_over = has_ended || run.instructions() >= limit;
         let has_news = is_over || run.finding_count() > self.findings.len();
         if has_news {

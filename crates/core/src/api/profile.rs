@@ -1,11 +1,15 @@
 //! What a run has cost, and what each kernel takes without one.
 
 use super::address::CodeAddress;
+use super::code::Code;
+use super::includes::Files;
 use super::run::Run;
 use super::source::Sources;
 use crate::analysis::costs::{Occupancy, Profile, Resources};
 use crate::isa::Target;
 use crate::object::Kernel;
+use crate::object::debug::Frame;
+use crate::sliced::Sliced;
 
 /// What is known of a kernel's costs before it runs.
 #[derive(Clone, Debug)]
@@ -24,7 +28,16 @@ impl KernelCosts {
 impl Run {
     /// Of the run so far, if it is profiled. `sources` are those of its program.
     pub(crate) fn profile(&self, sources: Sources<'_>) -> Option<Profile> {
-        let place = |pc| sources.place(CodeAddress::of_pc(pc)).map(|place| place.frame);
-        Some(self.profiler()?.profile(&sources.loaded.program, &place))
+        Some(self.profiler()?.profile(&sources.loaded.program, &|pc| frame_at(sources, pc)))
     }
+
+    /// The same, to be made in slices.
+    pub(crate) fn begin_profile(&self, code: &Code, files: &Files) -> Option<Sliced<Profile>> {
+        let (counts, code, files) = (self.profiler()?.counted(), code.clone(), files.clone());
+        Some(Sliced::new(async move { counts.profile(code.program(), &|pc| frame_at(code.sources(&files), pc)).await }))
+    }
+}
+
+fn frame_at(sources: Sources<'_>, pc: u64) -> Option<Frame> {
+    sources.place(CodeAddress::of_pc(pc)).map(|place| place.frame)
 }

@@ -7,6 +7,7 @@ use super::setup::Setup;
 use super::start::PreparedLaunch;
 use crate::document::{Anchored, Document};
 use crate::rewrite::{Choice, PASSES, Patch, Tolerance, Verdict};
+use crate::sliced::at_once;
 
 /// Each pass's name and reason.
 pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -45,7 +46,7 @@ impl Job {
         (document.compare.is_exact, document.compare.other_is_before) = (true, false);
         let plan = self.prepare();
         let rewriting = match document.other {
-            Some(_) => Rewriting::of_programs(&document, &self.code, plan.as_ref().ok(), None),
+            Some(_) => at_once(Rewriting::of_programs(&document, &self.code, plan.as_ref().ok(), None)),
             None => Rewriting::new(&document, &self.code, plan.as_ref().ok(), false),
         };
         Ok(Rewrite { job: self, rewriting: rewriting?, document, plan, names: Default::default() })
@@ -60,7 +61,7 @@ impl Job {
         let mut names = [document.source.name.clone(), second.name.clone()];
         names.rotate_left(is_before.into());
         let other = other.map(|other| (other.code.clone(), &other.document().files));
-        let rewriting = Rewriting::of_programs(&document, &self.code, plan.as_ref().ok(), other)?;
+        let rewriting = at_once(Rewriting::of_programs(&document, &self.code, plan.as_ref().ok(), other))?;
         Ok(Rewrite { job: self, document, plan, rewriting, names })
     }
 

@@ -98,6 +98,13 @@ impl Debugger {
         }
     }
 
+    /// Takes snapshots about so many steps apart from now on. That changes no state, only how soon one is reached.
+    pub fn space_snapshots(&mut self, steps: u64) {
+        // A search back watches every step from a snapshot on, which takes ten times as long as running them.
+        const MOST: u64 = 1 << 18;
+        self.history.set_first_interval(steps.clamp(self.limits.nearby_steps, MOST));
+    }
+
     /// Replays the last few thousand steps closely, after a run whose end was not known in advance.
     pub(super) fn retrace(&mut self) {
         if self.step() <= self.limits.watched_steps {

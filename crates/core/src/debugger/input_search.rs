@@ -5,13 +5,13 @@
 
 use std::rc::Rc;
 
-use fixedbitset::FixedBitSet;
-
 use super::history::History;
+use super::provenance::{Provenance, fed_buffers};
 use super::{Cursor, Edit, Location, Recording};
 use crate::analysis::slice::{Live, Recorder, Slice};
 use crate::isa::File;
-use crate::machine::{Machine, Pause, RegionKind, Space};
+use crate::machine::{Machine, Pause, Space};
+use crate::sliced::Sliced;
 
 /// A search watches at most this many steps, and follows bytes that are spread over at most this much global memory.
 pub const MAX_WATCHED_STEPS: u64 = 20_000_000;
@@ -19,17 +19,8 @@ pub const MAX_FOLLOWED_MIB: u64 = 128;
 const RECORDED_STEPS: u64 = 1024;
 /// How many steps at full speed take as long as one that is recorded.
 const COST_OF_RECORDING: u64 = 64;
-
-/// The elements whose first contents a value was computed from.
-pub struct Provenance {
-    pub location: Location,
-    /// Each buffer that has any, by its address, with a bit for each element.
-    pub buffers: Vec<(u64, FixedBitSet)>,
-    /// If a limit ended the search: the step that the marks are about, in place of the start.
-    pub stopped_at: Option<u64>,
-    /// Some of it goes back to a value that the user set.
-    pub has_edits: bool,
-}
+/// And as long as the work on the answer from one pause to the next.
+const COST_OF_PIECE: u64 = 1024;
 
 pub struct InputSearch {
     location: Location,
@@ -45,6 +36,8 @@ pub struct InputSearch {
     /// How many of the recording's edits are still ahead on the way back.
     edits: usize,
     has_edits: bool,
+    /// Once the search is over.
+    answer: Option<Sliced<Provenance>>,
 }
 
 struct Replay {
@@ -105,6 +98,7 @@ impl InputSearch {
             recorder: Recorder::default(),
             watched: 0,
             has_edits: false,
+            answer: None,
         }
     }
 
@@ -115,7 +109,12 @@ impl InputSearch {
     /// Works for as long as about `budget` steps take at full speed. Gives the answer once it has it.
     pub fn advance(&mut self, history: &History, recording: &Recording, mut budget: u64) -> Option<Rc<Provenance>> {
         while budget > 0 {
-            let work = if let Some(replay) = self.replay.take() {
+            let work = if let Some(answer) = &mut self.answer {
+                if let Some(provenance) = answer.advance(&|| false) {
+                    return Some(Rc::new(provenance));
+                }
+                COST_OF_PIECE
+            } else if let Some(replay) = self.replay.take() {
                 self.go_on(replay, recording, budget)
             } else if let Some(executed) = self.recorder.executed.pop() {
                 self.undo_edits(recording, executed.step + 1);
@@ -124,7 +123,8 @@ impl InputSearch {
                 self.undo_edits(recording, self.later.step());
                 let is_too_wide = self.slice.live.global_extent() > MAX_FOLLOWED_MIB << 20;
                 if self.later.step() == 0 || self.watched >= MAX_WATCHED_STEPS || is_too_wide {
-                    return Some(Rc::new(self.answer()));
+                    self.answer = Some(self.begin_answer());
+                    continue;
                 }
                 self.choose_stretch(history);
                 self.slice.live.size() as u64 + COST_OF_RECORDING
@@ -176,23 +176,12 @@ impl InputSearch {
         }
     }
 
-    fn answer(&self) -> Provenance {
-        let machine = &self.later.machine;
-        let regions: Vec<_> = machine.regions().filter(|region| region.kind == RegionKind::Buffer).collect();
-        let mut marks = vec![FixedBitSet::new(); regions.len()];
-        for address in self.slice.live.global_bytes() {
-            let index = regions.partition_point(|region| region.end() <= address);
-            if let Some(region) = regions.get(index).filter(|region| region.contains(address)) {
-                let shift = region.element.size().ilog2();
-                marks[index].grow((region.size >> shift) as usize);
-                marks[index].insert(((address - region.address) >> shift) as usize);
-            }
-        }
-        Provenance {
-            location: self.location,
-            buffers: regions.iter().map(|it| it.address).zip(marks).filter(|(_, marks)| !marks.is_empty()).collect(),
-            stopped_at: Some(self.later.step()).filter(|&step| step > 0),
-            has_edits: self.has_edits,
-        }
+    fn begin_answer(&mut self) -> Sliced<Provenance> {
+        let (bytes, machine) = (std::mem::take(&mut self.slice.live).into_global_bytes(), self.later.machine.clone());
+        let (location, has_edits, stopped_at) = (self.location, self.has_edits, Some(self.later.step()));
+        Sliced::new(async move {
+            let buffers = fed_buffers(&machine, bytes).await;
+            Provenance { location, buffers, stopped_at: stopped_at.filter(|&step| step > 0), has_edits }
+        })
     }
 }

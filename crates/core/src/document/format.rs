@@ -13,7 +13,8 @@ pub const VERSION: u32 = UPGRADES.len() as u32 + 1;
 
 /// The envelope is a checksum, the body's length and the version, and is the same in every version.
 pub const ENVELOPE_BYTES: usize = 12;
-const CRC_32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+/// Sixteen bytes at a time, since the page seals all of its work after a change.
+static CRC_32: crc::Crc<u32, crc::Table<16>> = crc::Crc::<u32, crc::Table<16>>::new(&crc::CRC_32_ISO_HDLC);
 
 const FILE_PREFIX: &str = "file/";
 /// For numpy's files. A release that would take their headers for data refuses such a part.

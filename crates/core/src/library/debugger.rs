@@ -415,7 +415,7 @@ impl Debugger {
             if self.token.is_cancelled() {
                 return Err(Error::cancelled());
             }
-            self.check.advance(&self.inner, SLICE);
+            self.check.advance(&self.inner, SLICE, &|| false);
         }
         Ok(Checks::new(&self.locator, &self.check.findings, &self.check.unchecked))
     }

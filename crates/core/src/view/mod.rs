@@ -6,6 +6,7 @@
 
 mod common;
 mod message;
+mod pace;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -131,6 +132,7 @@ pub struct Session {
     subject: state::resuming::RunInputs,
     history: History,
     records: Records,
+    clock: Option<pace::Clock>,
 }
 
 /// Why there is nothing to step.
@@ -175,6 +177,7 @@ impl Default for Session {
             subject: Default::default(),
             history: Default::default(),
             records: Default::default(),
+            clock: None,
         }
     }
 }

@@ -1,54 +1,88 @@
 // Serves the site from a cache that holds one whole release.
 //
-// A new release fills a cache of its own. The old one goes on serving until the next page load, so that a page and its
+// The first service worker takes charge at once, and the page loads through it while it fills its cache.
+//
+// A later release fills a cache of its own. The old one goes on serving until the next page load, so that a page and its
 // worker always come from the same release. That holds whichever release's service worker is in charge, so none has to
 // wait for another.
 
+import { Download } from "./download";
+
 declare const self: ServiceWorkerGlobalScope;
-/** The site's files and a hash of their contents, from bundle.mjs. */
-declare const FILES: string[];
+/** A hash of the site's files, from bundle.mjs. */
 declare const RELEASE: string;
 
+const { scope } = self.registration;
 /** Copies of the site under other paths of this origin have caches of their own. boot.ts knows this prefix too. */
-const prefix = `wavestep ${self.registration.scope} `;
+const prefix = `wavestep ${scope} `;
+
+/** While this release is being fetched. */
+let filling: { download: Download; done: Promise<void> } | undefined;
 
 /** The oldest first. */
 async function releases(): Promise<string[]> {
   return (await caches.keys()).filter((name) => name.startsWith(prefix));
 }
 
-async function fill(): Promise<void> {
+/** The page goes into a cache last, so one that has it is whole. */
+async function wholeReleases(): Promise<string[]> {
+  const names = await releases();
+  const pages = await Promise.all(names.map((cacheName) => caches.match(scope, { cacheName, ignoreVary: true })));
+  return names.filter((_, at) => pages[at]);
+}
+
+async function keep(download: Download): Promise<void> {
+  const files = await download.all();
   const name = `${prefix}${RELEASE} ${Date.now()}`;
-  // "no-cache" asks the server, which answers 304 for what the first visit has just loaded.
-  // A page is kept under its folder's address, because some servers redirect index.html there.
-  const requests = FILES.map((file) => new Request(`./${file}`.replace(/index\.html$/, ""), { cache: "no-cache" }));
+  const cache = await caches.open(name);
   try {
-    await (await caches.open(name)).addAll(requests);
+    const put = async (address: string): Promise<void> => cache.put(address, await download.get(address));
+    await Promise.all(files.filter((address) => address !== scope).map(put));
+    await put(scope);
   } catch (error) {
     await caches.delete(name);
     throw error;
   }
+}
+
+function fill(): Promise<void> {
+  if (!filling) {
+    const download = new Download(scope);
+    filling = { download, done: keep(download).finally(() => (filling = undefined)) };
+  }
+  return filling.done;
+}
+
+async function install(): Promise<void> {
+  const isFirst = (await wholeReleases()).length === 0;
+  const filled = fill();
+  if (isFirst) filled.catch(console.warn);
+  else await filled;
   await self.skipWaiting();
 }
 
-/** `addAll` stores all or nothing, so a cache that has the page is whole. */
-async function dropOlderReleases(): Promise<void> {
-  const names = await releases();
-  const pages = await Promise.all(names.map((cacheName) => caches.match("./", { cacheName, ignoreVary: true })));
-  const older = names.slice(0, Math.max(pages.findLastIndex(Boolean), 0));
-  await Promise.all(older.map((name) => caches.delete(name)));
+/** On a load of the page: drops all before the newest release or, after a visit that was cut short, fetches one. */
+async function takeNewestRelease(): Promise<void> {
+  const [names, newest] = [await releases(), (await wholeReleases()).at(-1)];
+  if (!newest) return void fill().catch(console.warn);
+  await Promise.all(names.slice(0, Math.max(names.indexOf(newest), 0)).map((name) => caches.delete(name)));
 }
 
 async function answer(request: Request): Promise<Response> {
-  const address = new URL(request.url).pathname.replace(/\/index\.html$/, "/");
-  // The manual opens beside a page that still needs its release.
-  if (request.mode === "navigate" && address === new URL(self.registration.scope).pathname) await dropOlderReleases();
-  const [cacheName = prefix] = await releases();
+  const { origin, pathname } = new URL(request.url);
+  const address = origin + pathname.replace(/\/index\.html$/, "/");
+  // A page of the manual may open beside a page that still runs the old release.
+  if (request.mode === "navigate" && address === scope) await takeNewestRelease();
+  if (filling?.download.has(address)) return filling.download.get(address).catch(() => fetch(request));
+  const [cacheName = prefix] = await wholeReleases();
   return (await caches.match(address, { cacheName, ignoreVary: true })) ?? fetch(request);
 }
 
-self.addEventListener("install", (event) => event.waitUntil(fill()));
+self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
-self.addEventListener("fetch", (event) => event.respondWith(answer(event.request)));
-
-export {};
+self.addEventListener("fetch", (event) => {
+  const response = answer(event.request);
+  event.respondWith(response);
+  // The browser would otherwise end this worker before its cache is filled.
+  event.waitUntil(response.then(() => filling?.done).catch(() => {}));
+});

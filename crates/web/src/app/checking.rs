@@ -5,13 +5,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wavestep_core::view::{Check, PrepareSearch};
 
-use super::{App, REDRAW_MS, next_slice};
+use super::{App, REDRAW_MS};
 use crate::kit::busy::Busy;
 use crate::kit::dom::now;
 
-/// How many of these slices take as long as one of a run.
-const SLICES_IN_ONE: f64 = 4.0;
-const FIRST_SLICE_STEPS: f64 = 500.0;
+/// The worker looks at its clock after so many checked steps.
+const STEPS_IN_A_PIECE: u64 = 512;
 /// The checks wait for a lull of this length, so that they take nothing from a user who is stepping.
 const LULL_MS: u32 = 80;
 /// Beyond this many steps the checks are background work, for which the page does not count as busy.
@@ -31,7 +30,7 @@ impl App {
 
     /// Gives way to a command, whose end counts as a change.
     async fn check(self, has_changed: StoredValue<Option<bool>>) {
-        let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
+        let mut redrawn = f64::MIN;
         let mut busy = Some(Busy::begin());
         while !self.progress.read_untracked().busy {
             if has_changed.try_update_value(|it| it.replace(false)) == Some(Some(true)) {
@@ -40,7 +39,8 @@ impl App {
                 continue;
             }
             let started = now();
-            let progress = self.ask(Check { steps: steps as u64 }).await.unwrap_or_default();
+            let (progress, is_indexing) = (self.ask(Check { steps: STEPS_IN_A_PIECE }), self.ask(PrepareSearch));
+            let progress = progress.await.unwrap_or_default();
             if started - redrawn > REDRAW_MS {
                 redrawn = started;
                 self.checked.set(progress.step);
@@ -49,10 +49,7 @@ impl App {
             if progress.has_news {
                 self.changed.notify();
             }
-            if progress.busy {
-                steps = next_slice(steps, (now() - started) * SLICES_IN_ONE);
-            }
-            let is_indexing = self.ask(PrepareSearch).await.unwrap_or_default();
+            let is_indexing = is_indexing.await.unwrap_or_default();
             if !progress.busy && !is_indexing && has_changed.get_value() == Some(false) {
                 break;
             }

@@ -11,6 +11,7 @@ mod files;
 mod notices;
 mod opening;
 mod panes;
+mod pieces;
 mod saving;
 mod settings;
 mod source_lines;
@@ -39,7 +40,7 @@ pub use self::panes::Pane;
 use self::saving::Saving;
 pub use self::settings::Setting;
 use self::source_lines::SourceLines;
-pub use self::store::{OPENED_KEPT, Record};
+pub use self::store::{OPENED_KEPT, Record, Summary};
 use self::storing::Storing;
 pub use self::watch::Answer;
 use self::worker_client::WorkerClient;
@@ -48,11 +49,8 @@ use crate::kit::busy::Busy;
 use crate::kit::dom::{self, now};
 use crate::kit::typing;
 
-/// A slice of a run takes about this long, which is how soon Pause is heard.
-const SLICE_MS: f64 = 25.0;
 /// During long work, the views are redrawn this often.
 const REDRAW_MS: f64 = 200.0;
-const FIRST_SLICE_STEPS: f64 = 2000.0;
 
 #[derive(Clone, Copy)]
 pub struct App {
@@ -262,13 +260,15 @@ impl App {
         if self.is_advancing.try_update_value(|is_advancing| std::mem::replace(is_advancing, true)) == Some(true) {
             return;
         }
-        let (mut steps, mut redrawn) = (FIRST_SLICE_STEPS, f64::MIN);
+        let (slice, mut redrawn) = (|| self.ask(Advance { steps: 0 }), f64::MIN);
         loop {
             // A motion that outlasts its first slice has a progress bar to show for it.
             let mut busy = Some(Busy::begin());
             let (changes, started) = (self.saving.with_value(|it| it.changes), now());
             if self.ask(GetStatus).await.is_ok_and(|status| status.busy) {
-                while let Ok(progress @ Progress { busy: true, .. }) = self.slice(&mut steps).await {
+                // With the next slice queued, the worker goes on while the page draws.
+                let mut queued = slice();
+                while let Ok(progress @ Progress { busy: true, .. }) = std::mem::replace(&mut queued, slice()).await {
                     busy.take();
                     self.progress.set(progress);
                     if now() - redrawn.max(started) > REDRAW_MS {
@@ -286,40 +286,8 @@ impl App {
             }
         }
     }
-
-    async fn slice(self, steps: &mut f64) -> Result<Progress, Failure> {
-        let started = now();
-        let progress = self.ask(Advance { steps: *steps as u64 }).await;
-        *steps = next_slice(*steps, now() - started);
-        progress
-    }
 }
 
 async fn reply_to<R: Request>(reply: impl Future<Output = Envelope>) -> Result<R::Reply, Failure> {
     reply.await.message.into_reply::<R>()
-}
-
-/// Steers toward [`SLICE_MS`] by degrees, since one slice may have been held up by something else.
-fn next_slice(steps: f64, took_ms: f64) -> f64 {
-    (steps * (SLICE_MS / took_ms).clamp(0.25, 10.0)).clamp(100.0, 1e8)
-}
-
-#[cfg(test)]
-mod tests {
-    use wasm_bindgen_test::wasm_bindgen_test;
-
-    use super::*;
-
-    #[wasm_bindgen_test]
-    fn slices_settle_on_their_time_whatever_a_step_costs() {
-        for steps_per_ms in [40.0, 100_000.0] {
-            let steps = (0..20).fold(FIRST_SLICE_STEPS, |steps, _| next_slice(steps, steps / steps_per_ms));
-            assert_eq!(steps.round(), SLICE_MS * steps_per_ms);
-        }
-    }
-
-    #[wasm_bindgen_test]
-    fn a_clock_too_coarse_to_time_a_slice_lets_it_grow() {
-        assert_eq!(next_slice(1000.0, 0.0), 10_000.0);
-    }
 }

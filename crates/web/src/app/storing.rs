@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::view::{GetLink, Link, Ownership, Save};
+use wavestep_core::view::{Failure, GetLink, Link, Ownership, Save};
 use web_sys::Blob;
 
 use super::{App, Notice, Record, store, tab};
@@ -50,6 +50,17 @@ impl App {
         while self.storing.with_value(|it| !it.queue.is_empty()) {
             gloo_timers::future::TimeoutFuture::new(10).await;
         }
+    }
+
+    /// The latest version of a record, with its files.
+    pub async fn record(self, id: &str) -> Result<Record, Failure> {
+        let _busy = Busy::begin();
+        self.finish_storing().await;
+        if let Some(refused) = self.refused_records().into_iter().find(|refused| refused.id == id) {
+            return Ok(refused);
+        }
+        let stored = store::get(id).await.map_err(|error| format!("The browser's storage cannot be read: {error}"))?;
+        stored.ok_or_else(|| Failure::new("That work has been deleted."))
     }
 
     /// Those that exist only in this tab.

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use wavestep_core::view::{Failure, Message, NoteDeletion, RequestFlag, Travel, Travelled};
 
-use super::{App, Notice, Record, store};
+use super::{App, Notice, store};
 use crate::envelope::Envelope;
 
 impl App {
@@ -28,10 +28,15 @@ impl App {
         });
     }
 
-    pub fn delete_record(self, record: Record) {
-        self.send(NoteDeletion { id: record.id.clone(), title: record.name.clone() });
-        self.deleted.update_value(|all| all.push(record.clone()));
-        self.report(async move { self.remove_record(&record.id).await });
+    /// Actions that follow wait until the record has been read, since Undo needs it.
+    pub fn delete_record(self, id: String) {
+        let delete = async move {
+            let record = self.record(&id).await?;
+            self.send(NoteDeletion { id: id.clone(), title: record.name.clone() });
+            self.deleted.update_value(|all| all.push(record));
+            self.remove_record(&id).await
+        };
+        self.in_turn(move || self.report(self.before_other_actions(delete)));
     }
 
     async fn remove_record(self, id: &str) -> Result<(), Failure> {

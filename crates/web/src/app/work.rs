@@ -9,13 +9,13 @@ use wavestep_core::view::{
 };
 use web_sys::Blob;
 
-use super::{App, Arrival, Example, Notice, Record, examples, is_embedded, store, tab};
+use super::{App, Arrival, Example, Notice, Record, Summary, examples, is_embedded, store, tab};
 use crate::envelope::{Envelope, blob_of};
 use crate::kit::busy::Busy;
 use crate::kit::{dom, typing};
 
-/// How much of a replay comes before the first views.
-const ARRIVAL_STEPS: u64 = 50_000;
+/// At least so much of a replay comes before the first views.
+const ARRIVAL_STEPS: u64 = 8192;
 
 impl App {
     /// By its place among [`App::examples`].
@@ -55,28 +55,28 @@ impl App {
     }
 
     /// Goes on with earlier work or, if another tab has it open, with a copy.
-    pub fn open_record(self, record: Record) -> impl Future<Output = Result<(), Failure>> {
-        self.before_other_actions(self.open_latest_version(record))
+    pub fn open_record(self, id: String) -> impl Future<Output = Result<(), Failure>> {
+        self.before_other_actions(async move { self.leave_work(self.reopen(self.claim(&id, false).await?)).await })
     }
 
-    async fn open_latest_version(self, record: Record) -> Result<(), Failure> {
-        // Another tab may have changed it since it was listed.
-        let latest = self.all_records().await.into_iter().find(|latest| latest.id == record.id);
-        self.leave_work(self.reopen(claim(latest.unwrap_or(record), false).await)).await
+    /// The record if this tab may write it, else a copy.
+    async fn claim(self, id: &str, was_own: bool) -> Result<Record, Failure> {
+        let (is_own, record) = (tab::claim(id, was_own).await, self.record(id).await?);
+        Ok(if is_own { record } else { Record { id: store::fresh_id(), ownership: Ownership::Borrowed, ..record } })
     }
 
     /// The newest first.
-    async fn all_records(self) -> Vec<Record> {
+    async fn all_records(self) -> Vec<Summary> {
         let _busy = Busy::begin();
         self.finish_storing().await;
-        let (mut records, stored) = (self.refused_records(), store::list().await.unwrap_or_default());
-        records.reverse();
+        let records: Vec<_> = self.refused_records().iter().rev().map(Record::summary).collect();
+        let stored = store::list().await.unwrap_or_default();
         let others: Vec<_> = stored.into_iter().filter(|it| records.iter().all(|own| own.id != it.id)).collect();
         [records, others].concat()
     }
 
     /// All that is worth going back to, but for the present work.
-    pub async fn recent_work(self) -> Vec<Record> {
+    pub async fn recent_work(self) -> Vec<Summary> {
         let mut records = self.all_records().await;
         let present = self.saving.with_value(|it| it.kept.as_ref().map(|kept| kept.id.clone()));
         records.retain(|record| record.ownership != Ownership::Borrowed && Some(&record.id) != present.as_ref());
@@ -113,9 +113,9 @@ impl App {
         dom::announce_ready();
     }
 
-    async fn resume(self, earlier: Option<(&Record, bool)>) -> bool {
+    async fn resume(self, earlier: Option<(&Summary, bool)>) -> bool {
         let Some((record, was_own)) = earlier else { return false };
-        let outcome = self.restore(claim(record.clone(), was_own).await).await;
+        let outcome = async { self.restore(self.claim(&record.id, was_own).await?).await }.await;
         if let Err(failure) = &outcome {
             self.saving.update_value(|it| it.kept = None);
             let text = format!("Your last work did not open ({failure}). It is still under Open, Recent work.");
@@ -193,11 +193,11 @@ impl App {
         for topic in ["opened", "link", "error"] {
             self.notices.dismiss(topic);
         }
-        let previous = self.saving.with_value(|it| it.kept.clone());
+        let previous = self.saving.with_value(|it| it.kept.as_ref().map(Record::summary));
         spawn_local(self.offer_way_back(previous));
     }
 
-    async fn offer_way_back(self, previous: Option<Record>) {
+    async fn offer_way_back(self, previous: Option<Summary>) {
         let Some(previous) = previous.filter(|it| it.ownership != Ownership::Borrowed && !is_embedded()) else {
             return;
         };
@@ -207,16 +207,7 @@ impl App {
             false => format!("Your previous work, {}, is kept under Open.", previous.name),
             true => format!("Your previous work, {}, could not be stored. It goes with this tab.", previous.name),
         };
-        let previous = StoredValue::new_local(previous);
-        let go_back = move || self.report(self.open_record(previous.get_value()));
+        let go_back = move || self.report(self.open_record(previous.id.clone()));
         self.notices.show(Notice::info("opened", text).with_action("Back to it", go_back));
-    }
-}
-
-/// The record if this tab may write it, else a copy.
-async fn claim(record: Record, was_own: bool) -> Record {
-    match tab::claim(&record.id, was_own).await {
-        true => record,
-        false => Record { id: store::fresh_id(), ownership: Ownership::Borrowed, ..record },
     }
 }

@@ -7,11 +7,18 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use gloo_events::EventListener;
 use leptos::task::spawn_local;
-use wasm_bindgen::{JsCast, UnwrapThrowExt};
-use web_sys::{ErrorEvent, MessageEvent, Worker, WorkerOptions, WorkerType};
+use wasm_bindgen::prelude::*;
+use web_sys::{ErrorEvent, MessageEvent, Worker};
 
 use crate::envelope::Envelope;
 use crate::kit::dom::now;
+
+#[wasm_bindgen(js_namespace = Wavestep)]
+extern "C" {
+    /// From `start.ts`: the worker that has been loading alongside the page, and after that a new one.
+    #[wasm_bindgen(js_name = takeWorker)]
+    fn take_worker() -> Worker;
+}
 
 /// Dropping it ends the worker, and cancels the replies that are due.
 pub struct WorkerClient {
@@ -33,9 +40,7 @@ struct Channel {
 impl WorkerClient {
     /// `died` hears the reason, if the worker panics, runs out of memory or cannot load.
     pub fn start(died: impl Fn(String) + Copy + 'static) -> Self {
-        let options = WorkerOptions::new();
-        options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options("worker-boot.js", &options).unwrap_throw();
+        let worker = take_worker();
         let channel = Channel { worker: worker.clone(), unsent: Vec::new(), waiting: VecDeque::new(), since: None };
         let channel = Rc::new(RefCell::new(channel));
         let replies = Rc::clone(&channel);

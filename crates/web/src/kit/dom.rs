@@ -31,7 +31,7 @@ pub fn show_splash(text: Option<&str>) {
     }
 }
 
-/// Removes the splash, and lets `boot.ts` go on to cache the site.
+/// Removes the splash, and lets `boot.ts` watch for new releases.
 pub fn announce_ready() {
     show_splash(None);
     _ = Event::new("wavestep-ready").map(|event| window().dispatch_event(&event));

@@ -10,7 +10,7 @@ use web_sys::{Blob, File};
 
 use super::before_after::{BeforeAfter, comparison, figures};
 use super::source::Entries;
-use crate::app::{App, Record};
+use crate::app::{App, Summary};
 use crate::kit::{Checkbox, FileButton, Icon, IconButton, Picker, PickerOption, dom, manual_link};
 
 /// How much of the recent work is offered.
@@ -134,7 +134,7 @@ fn side(app: App, view: Memo<CompareView>, index: usize) -> AnyView {
 
 /// Files, earlier versions and recent work.
 fn choices(app: App, view: Memo<CompareView>) -> AnyView {
-    let recent = RwSignal::new_local(Vec::<Record>::new());
+    let recent = RwSignal::new_local(Vec::<Summary>::new());
     let options = Signal::derive(move || {
         let mut options =
             vec![PickerOption::new("after", "A file, as After…"), PickerOption::new("before", "A file, as Before…")];
@@ -154,7 +154,9 @@ fn choices(app: App, view: Memo<CompareView>) -> AnyView {
         let record = recent.read_untracked().iter().find(|record| record.id == id).cloned();
         match (id.as_str(), version, record) {
             (_, Some((version, _)), _) => keep(app, version),
-            (_, _, Some(record)) => set_before(record.name, record.file),
+            (_, _, Some(Summary { id, .. })) => {
+                app.report(async move { app.record(&id).await.map(|record| set_before(record.name, record.file)) })
+            }
             ("after", ..) => dom::choose_files(false, move |files| files.into_iter().for_each(|it| app.open_after(it))),
             _ => dom::choose_files(false, move |files| files.into_iter().for_each(before)),
         }

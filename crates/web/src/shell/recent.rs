@@ -5,13 +5,13 @@ use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 use wavestep_core::view::Travel;
 
-use crate::app::{App, OPENED_KEPT, Record};
+use crate::app::{App, OPENED_KEPT, Summary};
 use crate::kit::{Dialog, Icon, IconButton};
 
 #[component]
 pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
     let app = App::get();
-    let records = RwSignal::new_local(None::<Vec<Record>>);
+    let records = RwSignal::new_local(None::<Vec<Summary>>);
     // Notices lie under the dialog, so it has a way back of its own.
     let deletions = RwSignal::new(0_usize);
     Effect::new(move || {
@@ -25,7 +25,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
     });
     let item = move |id: String| {
         let record = move || records.read_untracked().iter().flatten().find(|record| record.id == id).cloned();
-        let Record { name, saved_at, id, .. } = record()?;
+        let Summary { name, saved_at, id, .. } = record()?;
         let when = match app.refused_records().iter().any(|refused| refused.id == id) {
             true => "not stored: only in this tab".into(),
             false => String::from(js_sys::Date::new(&saved_at.into()).to_locale_string("default", &JsValue::UNDEFINED)),
@@ -35,7 +35,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
             let Some(record) = record.read_value()() else { return };
             // The dialog keeps the user from the old work until the new one is there.
             app.report(async move {
-                let outcome = app.open_record(record).await;
+                let outcome = app.open_record(record.id).await;
                 open.set(false);
                 outcome
             });
@@ -44,7 +44,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
             let Some(record) = record.read_value()() else { return };
             records.write().iter_mut().for_each(|all| all.retain(|other| other.id != record.id));
             *deletions.write() += 1;
-            app.delete_record(record);
+            app.delete_record(record.id);
         };
         Some(view! {
             <li class="entry">
@@ -57,7 +57,7 @@ pub fn Recent(open: RwSignal<bool>) -> impl IntoView {
     let is_empty = move || records.read().as_ref().is_some_and(Vec::is_empty);
     let put_back = move |_| {
         *deletions.write() -= 1;
-        app.travel(Travel::Undo);
+        app.in_turn(move || app.travel(Travel::Undo));
     };
     let can_put_back = move || deletions.get() > 0 && app.history.read().undo_is_deletion;
     view! {

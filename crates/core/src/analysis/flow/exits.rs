@@ -3,6 +3,7 @@
 use super::{Exit, Flow};
 use crate::isa::info::{self, Class, PointerStep};
 use crate::isa::{Instruction, Registers, Role, Value};
+use crate::sliced::pause_at;
 
 /// Where the calling convention keeps the return address.
 const LINK: Registers = Registers::scalar(30, 2);
@@ -25,9 +26,10 @@ struct Pointers {
 }
 
 /// Sets each node's exit and marks the targets. Returns the code addresses that are computed and not jumped to at once.
-pub fn resolve(flow: &mut Flow) -> Vec<u64> {
+pub async fn resolve(flow: &mut Flow) -> Vec<u64> {
     let mut links = vec![LINK];
     for index in 0..flow.nodes.len() {
+        pause_at(index).await;
         let Some(instruction) = flow.nodes[index].instruction else { continue };
         if let Some(target) = direct_target(flow, index, &instruction) {
             flow.nodes[target].is_target = true;
@@ -38,6 +40,7 @@ pub fn resolve(flow: &mut Flow) -> Vec<u64> {
     }
     let mut pointers = Pointers::default();
     for index in 0..flow.nodes.len() {
+        pause_at(index).await;
         let node = flow.nodes[index];
         if flow.only_predecessor(index).is_none() {
             pointers.forget(|_| true);

@@ -11,6 +11,7 @@ use std::ops::Range;
 use crate::isa::Instruction;
 use crate::isa::info::{self, Class, Flags};
 use crate::object::{Program, SymbolKind};
+use crate::sliced::{at_once, pause};
 use crate::syntax::Listing;
 
 /// Longer straight runs are cut, so that work on one block takes constant time.
@@ -105,10 +106,15 @@ impl Flow {
 
     /// Jumps that leave the listing count as unresolved, and calls as unknown.
     pub fn of_listing(program: &Program, listing: &Listing) -> Self {
+        at_once(Self::in_slices(program, listing))
+    }
+
+    pub async fn in_slices(program: &Program, listing: &Listing) -> Self {
         let mut flow = Self { nodes: nodes_of(program, listing), functions: Vec::new() };
+        pause().await;
         flow.cut_into_functions(program);
-        let taken = exits::resolve(&mut flow);
-        reach::spread(&mut flow, program, &taken);
+        let taken = exits::resolve(&mut flow).await;
+        reach::spread(&mut flow, program, &taken).await;
         flow
     }
 

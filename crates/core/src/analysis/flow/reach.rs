@@ -5,13 +5,14 @@ use crate::isa::info::Class;
 use crate::isa::layout::setreg::vgpr_msb_after;
 use crate::object::descriptor::KERNARG_PRELOAD_LENGTH;
 use crate::object::{Program, SymbolKind};
+use crate::sliced::pause;
 
 /// How far into a kernel hardware starts that has preloaded its arguments.
 const PRELOAD_SKIP: u64 = 256;
 /// How many instructions an entry stub may run before it arrives in its kernel.
 const LONGEST_STUB: usize = 16;
 
-pub fn spread(flow: &mut Flow, program: &Program, taken: &[u64]) {
+pub async fn spread(flow: &mut Flow, program: &Program, taken: &[u64]) {
     let entries = kernel_entries(flow, program);
     let named = flow.functions.iter().filter(|function| function.name.is_some()).map(|function| function.nodes.start);
     let called = flow.nodes.iter().filter_map(|node| if let Exit::Call(target) = node.exit { target } else { None });
@@ -21,6 +22,7 @@ pub fn spread(flow: &mut Flow, program: &Program, taken: &[u64]) {
         flow.nodes[root].is_target = true;
         visit(flow, root, Some(0));
     }
+    pause().await;
 
     let labels = program.symbols.iter().filter(|it| it.kind == SymbolKind::Label && !it.is_temporary());
     let pointed_at = program.relocations.iter().map(|relocation| relocation.target).chain(taken.iter().copied());
@@ -34,6 +36,7 @@ pub fn spread(flow: &mut Flow, program: &Program, taken: &[u64]) {
             visit(flow, root, Some(0).filter(|_| !changes_mode[flow.nodes[root].function]));
         }
     }
+    pause().await;
     summarise(flow);
 }
 

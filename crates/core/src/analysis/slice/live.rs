@@ -140,9 +140,9 @@ impl Live {
         taken
     }
 
-    /// The addresses of the live bytes of global memory, in no order.
-    pub fn global_bytes(&self) -> impl Iterator<Item = u64> {
-        self.global.0.iter().flat_map(|(chunk, &bits)| ones(bits).map(move |byte| chunk * CHUNK + byte as u64))
+    /// The live bytes of global memory, in no order: an address, and a bit for each of the 64 bytes from there.
+    pub fn into_global_bytes(self) -> impl Iterator<Item = (u64, u64)> {
+        self.global.0.into_iter().map(|(chunk, bits)| (chunk * CHUNK, bits))
     }
 
     /// How much global memory those are spread over.

@@ -22,6 +22,7 @@ use crate::object::{Program, demangle, write_elf};
 use crate::rewrite::{
     self, AFTER, BEFORE, Comparison, Refusal, Selection, Side, Strictness, Subject, Verdict, Verifier,
 };
+use crate::sliced::pause;
 
 enum Stage {
     /// The input runs, for the passes that fix its findings.
@@ -83,7 +84,7 @@ impl Rewriting {
     }
 
     /// Compares with the document's second program, or with `other` and the files of its own document.
-    pub fn of_programs(
+    pub async fn of_programs(
         document: &Document,
         code: &Code,
         plan: Option<&PreparedLaunch>,
@@ -99,11 +100,14 @@ impl Rewriting {
         };
         let own = if is_before { AFTER } else { BEFORE };
         let sides = Sides::of_programs([(code.clone(), &document.files), other], own, plan.map(|plan| &plan.launch));
-        let listed = sides.codes.each_ref().map(|code| Side::new(code.program().clone(), code.loaded.range.clone()));
+        let list = async |code: &Code| Side::in_slices(code.program().clone(), code.loaded.range.clone()).await;
+        let listed = [list(&sides.codes[BEFORE]).await, list(&sides.codes[AFTER]).await];
         let strictness = if document.compare.is_exact { Strictness::Exact } else { Strictness::SetRenamingAside };
-        let comparison = Comparison::of_programs(listed, sides.entries(), strictness);
+        let comparison = Comparison::of_programs(listed, sides.entries(), strictness).await;
+        pause().await;
         let mut this = Self { changed: comparison.change_count() > 0, ..Self::default() };
         this.show(comparison, sides);
+        pause().await;
         Ok(this)
     }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffTag};
 
 use super::keys::Keys;
+use crate::sliced::pause;
 
 /// How many instructions of each side are matched at a time. A diff takes quadratic time at worst, and this bounds it.
 const WINDOW: usize = 2048;
@@ -14,16 +15,16 @@ const WINDOW: usize = 2048;
 pub type Line = [Option<usize>; 2];
 
 /// What has no equal is paired from the top.
-pub fn line_up(keys: &Keys) -> Vec<Line> {
+pub async fn line_up(keys: &Keys) -> Vec<Line> {
     let mut lines = Vec::new();
-    fill(matches(keys), whole(keys), &[], &mut lines);
+    fill(matches(keys).await, whole(keys), &[], &mut lines).await;
     lines
 }
 
 /// Matches by the first keys, then what lies between those matches by the second, and so on.
-pub fn line_up_by_degrees(levels: &[&Keys]) -> Vec<Line> {
+pub async fn line_up_by_degrees(levels: &[&Keys]) -> Vec<Line> {
     let mut lines = Vec::new();
-    refine(whole(levels[0]), levels, &mut lines);
+    refine(whole(levels[0]), levels, &mut lines).await;
     lines
 }
 
@@ -31,7 +32,7 @@ fn whole(keys: &Keys) -> [Range<usize>; 2] {
     keys.each_ref().map(|keys| 0..keys.len())
 }
 
-fn refine(mut runs: [Range<usize>; 2], levels: &[&Keys], lines: &mut Vec<Line>) {
+async fn refine(mut runs: [Range<usize>; 2], levels: &[&Keys], lines: &mut Vec<Line>) {
     let Some((keys, looser)) = levels.split_first().filter(|_| runs.iter().all(|run| !run.is_empty())) else {
         while let line @ ([Some(_), _] | [_, Some(_)]) = runs.each_mut().map(Iterator::next) {
             lines.push(line);
@@ -43,24 +44,25 @@ fn refine(mut runs: [Range<usize>; 2], levels: &[&Keys], lines: &mut Vec<Line>) 
         let theirs: FxHashSet<_> = keys[1 - side][runs[1 - side].clone()].iter().collect();
         runs[side].clone().filter(|&node| theirs.contains(&keys[side][node])).collect::<Vec<_>>()
     });
-    let found = matches(&[0, 1].map(|side| candidates[side].iter().map(|&node| keys[side][node]).collect()));
+    let found = matches(&[0, 1].map(|side| candidates[side].iter().map(|&node| keys[side][node]).collect())).await;
     let found = found.into_iter().map(|[old, new]| [candidates[0][old], candidates[1][new]]);
-    fill(found.collect(), runs, looser, lines);
+    Box::pin(fill(found.collect(), runs, looser, lines)).await;
 }
 
 /// Adds the matches, and what lies around them within `runs`.
-fn fill(matches: Vec<[usize; 2]>, mut runs: [Range<usize>; 2], levels: &[&Keys], lines: &mut Vec<Line>) {
+async fn fill(matches: Vec<[usize; 2]>, mut runs: [Range<usize>; 2], levels: &[&Keys], lines: &mut Vec<Line>) {
     for [old, new] in matches {
-        refine([runs[0].start..old, runs[1].start..new], levels, lines);
+        refine([runs[0].start..old, runs[1].start..new], levels, lines).await;
         lines.push([Some(old), Some(new)]);
         (runs[0].start, runs[1].start) = (old + 1, new + 1);
     }
-    refine(runs, levels, lines);
+    refine(runs, levels, lines).await;
 }
 
-fn matches([old, new]: &Keys) -> Vec<[usize; 2]> {
+async fn matches([old, new]: &Keys) -> Vec<[usize; 2]> {
     let (mut left, mut right, mut found) = (0, 0, Vec::new());
     while left < old.len() && right < new.len() {
+        pause().await;
         let ends = ((left + WINDOW).min(old.len()), (right + WINDOW).min(new.len()));
         let mut operations = similar::capture_diff(Algorithm::Myers, old, left..ends.0, new, right..ends.1);
         // What follows the last match may match something beyond the window.

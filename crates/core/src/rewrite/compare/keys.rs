@@ -8,6 +8,7 @@ use super::side::Side;
 use super::webs::{Operand, Webs, is_numbered};
 use crate::isa::Registers;
 use crate::object::Program;
+use crate::sliced::{pause, pause_at};
 use crate::syntax::instruction::Substitutions;
 use crate::syntax::{PcRelative, find_pc_relative};
 
@@ -42,12 +43,13 @@ pub struct TextKeys {
 }
 
 impl TextKeys {
-    pub fn new(sides: &[Side; 2]) -> Self {
+    pub async fn new(sides: &[Side; 2]) -> Self {
         let (mut keys, mut numbering) = (Self::default(), Numbering::default());
         let (mut text, mut masked) = (String::new(), String::new());
         for (number, side) in sides.iter().enumerate() {
             let distances = find_pc_relative(&side.program, &side.listing);
             for (row, node) in side.listing.rows().zip(&side.flow.nodes) {
+                pause_at(keys.exact[number].len()).await;
                 let show = |literal, text: &mut String| {
                     text.clear();
                     row.show(&Substitutions { branch: Some(""), literal, vgpr_msb: node.vgpr_msb.unwrap_or(0) }, text);
@@ -102,16 +104,18 @@ fn mask_registers(mut text: &str, masked: &mut String) {
 
 /// An unrolled loop has many instructions that are alike but for their registers. These keys tell them apart: by where
 /// their values come from, and by the instructions on both sides of them in the data flow.
-pub fn by_data_flow(without_names: &Keys, webs: &[Webs; 2]) -> [Keys; 3] {
-    let of_sides = |keys: &dyn Fn(usize) -> Vec<u64>| [0, 1].map(keys);
-    let origins = of_sides(&|side| {
-        (0..DEPTH).fold(without_names[side].clone(), |keys, _| with_neighbours(&keys, &webs[side], Toward::Writers))
-    });
-    let near = of_sides(&|side| {
-        let with_writers = with_neighbours(&without_names[side], &webs[side], Toward::Writers);
-        combined(&with_writers, &with_neighbours(&without_names[side], &webs[side], Toward::Readers))
-    });
-    [of_sides(&|side| combined(&origins[side], &near[side])), origins, near]
+pub async fn by_data_flow(without_names: &Keys, webs: &[Webs; 2]) -> [Keys; 3] {
+    let [mut both, mut origins, mut near] = <[Keys; 3]>::default();
+    for (side, (keys, webs)) in without_names.iter().zip(webs).enumerate() {
+        origins[side] = with_neighbours(keys, webs, Toward::Writers).await;
+        near[side] = combined(&origins[side], &with_neighbours(keys, webs, Toward::Readers).await);
+        for _ in 1..DEPTH {
+            origins[side] = with_neighbours(&origins[side], webs, Toward::Writers).await;
+        }
+        pause().await;
+        both[side] = combined(&origins[side], &near[side]);
+    }
+    [both, origins, near]
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,10 +124,11 @@ enum Toward {
     Readers,
 }
 
-fn with_neighbours(keys: &[u64], webs: &Webs, toward: Toward) -> Vec<u64> {
+async fn with_neighbours(keys: &[u64], webs: &Webs, toward: Toward) -> Vec<u64> {
     let is_theirs = |operand: &&Operand| operand.writes == (toward == Toward::Writers);
     let mut of_webs = vec![0_u64; webs.limit()];
     for (node, key) in keys.iter().enumerate() {
+        pause_at(node).await;
         let mixed = hash(key) | 1;
         for (web, place) in webs.operands(node).iter().filter(is_theirs).flat_map(|it| webs.of(it)).zip(1..) {
             of_webs[web] = of_webs[web].wrapping_add(mixed.wrapping_mul(place));

@@ -5,6 +5,7 @@ use crate::analysis::flow::graph::Graph;
 use crate::analysis::flow::{Flow, Node};
 use crate::isa::info::Flags;
 use crate::isa::{File, Format, Instruction, Role, scalar};
+use crate::sliced::pause_at;
 
 /// Code that switches lanes off more often than this, and is not seen to bring them back, is not followed.
 const MAX_OPEN: usize = 256;
@@ -15,7 +16,7 @@ pub fn writes_exec(node: &Node) -> bool {
 
 /// For each block, those at whose start the lanes left that may come back at its start. `graph` has a block for each
 /// write of EXEC. `gives_up` hears of a function that cannot be followed.
-pub fn rejoins(flow: &Flow, graph: &Graph, mut gives_up: impl FnMut(usize)) -> Vec<Vec<usize>> {
+pub async fn rejoins(flow: &Flow, graph: &Graph, mut gives_up: impl FnMut(usize)) -> Vec<Vec<usize>> {
     let mut rejoins = vec![Vec::new(); graph.blocks.len()];
     let (mut masks, mut function, mut time) = (Masks::default(), None, 0);
     for &block in &graph.order {
@@ -24,6 +25,7 @@ pub fn rejoins(flow: &Flow, graph: &Graph, mut gives_up: impl FnMut(usize)) -> V
                 masks = Masks::default();
             }
             time += 1;
+            pause_at(time).await;
             if let Some(instruction) = &node.instruction {
                 rejoins[block].extend(masks.follow(instruction, time, block));
             }

@@ -9,6 +9,7 @@ use super::renaming::{OperandPair, Renaming};
 use super::webs::{Webs, uses_halves};
 use super::{AFTER, BEFORE, Comparison, Row, RowKind, Side, data};
 use crate::analysis::flow::Exit;
+use crate::sliced::{pause, pause_at};
 
 /// What a diff takes for a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,17 +30,18 @@ type Rows = Vec<(RowKind, Line)>;
 
 impl Comparison {
     /// `entries` are those of the two kernels that stand for each other, whatever their names.
-    pub fn of_programs(sides: [Side; 2], entries: [u64; 2], strictness: Strictness) -> Self {
-        let keys = TextKeys::new(&sides);
+    pub async fn of_programs(sides: [Side; 2], entries: [u64; 2], strictness: Strictness) -> Self {
+        let keys = TextKeys::new(&sides).await;
         let (rows, renaming) = match strictness {
-            Strictness::Exact => (exact_rows(&keys), None),
+            Strictness::Exact => (exact_rows(&keys).await, None),
             Strictness::SetRenamingAside => {
-                let (rows, renaming) = renamed_rows(&sides, &keys);
+                let (rows, renaming) = renamed_rows(&sides, &keys).await;
                 (rows, Some(renaming))
             }
         };
         let mut comparison = Self { data: data::changes(&sides, entries), renaming, ..Self::empty(sides, Vec::new()) };
-        for (kind, nodes) in rows {
+        for (number, (kind, nodes)) in rows.into_iter().enumerate() {
+            pause_at(number).await;
             let labelled = [BEFORE, AFTER].map(|it| nodes[it].filter(|&node| comparison.sides[it].has_label(node)));
             if labelled != [None, None] {
                 comparison.push(RowKind::Label, labelled);
@@ -116,30 +118,36 @@ impl Comparison {
     }
 }
 
-fn exact_rows(keys: &TextKeys) -> Rows {
+async fn exact_rows(keys: &TextKeys) -> Rows {
     let kind = |line: Line| match line {
         [Some(old), Some(new)] if keys.exact[BEFORE][old] == keys.exact[AFTER][new] => RowKind::Same,
         _ => RowKind::Changed,
     };
-    line_up(&keys.exact).into_iter().map(|line| (kind(line), line)).collect()
+    line_up(&keys.exact).await.into_iter().map(|line| (kind(line), line)).collect()
 }
 
 /// An edit by hand keeps most names, which then line the sides up best. A compiler keeps few. Both ways are tried.
-fn renamed_rows(sides: &[Side; 2], keys: &TextKeys) -> (Rows, Renaming) {
+async fn renamed_rows(sides: &[Side; 2], keys: &TextKeys) -> (Rows, Renaming) {
+    pause().await;
     let by_halves = sides.iter().any(uses_halves);
-    let webs = Rc::new(sides.each_ref().map(|side| Webs::new(side, by_halves)));
-    let [both, origins, near] = by_data_flow(&keys.without_names, &webs);
-    let attempt = |levels: &[&Keys]| {
-        let lines = line_up_by_degrees(&[levels, &[&keys.without_names, &keys.mnemonic]].concat());
-        let renaming = Renaming::new(Rc::clone(&webs), sides, &lines, &[&both, &origins, &keys.without_names]);
-        (lines.into_iter().map(|line| (kind_of(line, sides, keys, &renaming), line)).collect::<Rows>(), renaming)
+    let webs = Rc::new([Webs::new(&sides[BEFORE], by_halves).await, Webs::new(&sides[AFTER], by_halves).await]);
+    let [both, origins, near] = by_data_flow(&keys.without_names, &webs).await;
+    let attempt = async |levels: &[&Keys]| {
+        let lines = line_up_by_degrees(&[levels, &[&keys.without_names, &keys.mnemonic]].concat()).await;
+        let renaming = Renaming::new(Rc::clone(&webs), sides, &lines, &[&both, &origins, &keys.without_names]).await;
+        let mut rows = Rows::new();
+        for line in lines {
+            pause_at(rows.len()).await;
+            rows.push((kind_of(line, sides, keys, &renaming), line));
+        }
+        (rows, renaming)
     };
     let changed = |(rows, _): &(Rows, Renaming)| {
         rows.iter().filter(|(kind, _)| *kind == RowKind::Changed).flat_map(|(_, line)| line).flatten().count()
     };
-    let best = min_by_key(attempt(&[&keys.without_addresses]), attempt(&[&both, &origins, &near]), changed);
+    let best = min_by_key(attempt(&[&keys.without_addresses]).await, attempt(&[&both, &origins, &near]).await, changed);
     // One sure match that has moved far can keep many others apart. Now that all are known, most can stay in order.
-    let in_order = attempt(&[&best.1.as_keys(&keys.without_names)]);
+    let in_order = attempt(&[&best.1.as_keys(&keys.without_names)]).await;
     min_by_key(best, in_order, changed)
 }
 

@@ -14,6 +14,7 @@ use super::side::{AFTER, BEFORE, Side};
 use super::webs::{Operand, Webs};
 use crate::analysis::flow::Exit;
 use crate::isa::Registers;
+use crate::sliced::{pause, pause_at};
 
 /// The operands of two instructions that have the same role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +53,7 @@ pub struct Renaming {
 
 impl Renaming {
     /// `likeness` has the keys by which a moved instruction is found, the strictest first and the text's last.
-    pub fn new(webs: Rc<[Webs; 2]>, sides: &[Side; 2], lines: &[Line], likeness: &[&Keys]) -> Self {
+    pub async fn new(webs: Rc<[Webs; 2]>, sides: &[Side; 2], lines: &[Line], likeness: &[&Keys]) -> Self {
         let facts = [BEFORE, AFTER].map(|side| vec![Web::default(); webs[side].limit()]);
         let has_renamed = sides.each_ref().map(|side| vec![false; side.flow.functions.len()]);
         let text = likeness[likeness.len() - 1];
@@ -60,9 +61,11 @@ impl Renaming {
         for (old, new) in lines.iter().filter_map(|&[old, new]| old.zip(new)) {
             has_alike_beside[old] = text[BEFORE][old] == text[AFTER][new];
         }
-        let mut this = Self { facts, has_renamed, counterparts: counterparts(lines, likeness), webs: Rc::clone(&webs) };
+        let counterparts = counterparts(lines, likeness).await;
+        let mut this = Self { facts, has_renamed, counterparts, webs: Rc::clone(&webs) };
         for side in [BEFORE, AFTER] {
             for node in 0..this.counterparts[side].len() {
+                pause_at(node).await;
                 let other = this.counterparts[side][node];
                 let nodes = other.map(|other| if side == BEFORE { [node, other] } else { [other, node] });
                 let other = other.filter(|_| nodes.is_some_and(|nodes| this.applies_to(sides, nodes)));
@@ -156,7 +159,7 @@ fn with_twins<'a>(
 
 /// Instructions that are alike and side by side, then those that are alike and have moved, then the rest that are side
 /// by side. The last two kinds show as changes, so a wrong guess here hides nothing.
-fn counterparts(lines: &[Line], likeness: &[&Keys]) -> [Vec<Option<usize>>; 2] {
+async fn counterparts(lines: &[Line], likeness: &[&Keys]) -> [Vec<Option<usize>>; 2] {
     let text = likeness[likeness.len() - 1];
     let mut found = text.each_ref().map(|keys| vec![None; keys.len()]);
     let pair = |found: &mut [Vec<Option<usize>>; 2], old: usize, new: usize| {
@@ -168,6 +171,7 @@ fn counterparts(lines: &[Line], likeness: &[&Keys]) -> [Vec<Option<usize>>; 2] {
     let alike = side_by_side().filter(|&(old, new)| text[BEFORE][old] == text[AFTER][new]);
     alike.for_each(|(old, new)| pair(&mut found, old, new));
     for keys in likeness {
+        pause().await;
         let [olds, news] = found.each_ref().map(|it| Vec::from_iter((0..it.len()).filter(|&node| it[node].is_none())));
         let mut waiting = FxHashMap::<u64, VecDeque<usize>>::default();
         olds.into_iter().for_each(|old| waiting.entry(keys[BEFORE][old]).or_default().push_back(old));

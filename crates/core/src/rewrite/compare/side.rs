@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::analysis::flow::Flow;
 use crate::isa::info::Class;
 use crate::object::Program;
+use crate::sliced::{at_once, pause};
 use crate::syntax::Listing;
 use crate::syntax::instruction::Substitutions;
 
@@ -20,8 +21,14 @@ pub struct Side {
 
 impl Side {
     pub fn new(program: Program, range: Range<u64>) -> Self {
+        at_once(Self::in_slices(program, range))
+    }
+
+    pub async fn in_slices(program: Program, range: Range<u64>) -> Self {
+        pause().await;
         let listing = Listing::of_range(&program, range);
-        Self { flow: Flow::of_listing(&program, &listing), listing, program }
+        pause().await;
+        Self { flow: Flow::in_slices(&program, &listing).await, listing, program }
     }
 
     /// A node as assembly. A branch shows its target's symbol or address.

@@ -12,6 +12,7 @@ use crate::analysis::flow::{Exit, Node};
 use crate::analysis::liveness::indexes_registers;
 use crate::isa::{Extension, Field, File, HIGH, Instruction, LOW, Registers, Role, Use, WHOLE, scalar};
 use crate::object::descriptor::user_sgpr_count;
+use crate::sliced::{pause, pause_at};
 
 /// After the user SGPRs, hardware may set the workgroup's three ids, its info and the scratch offset.
 const SYSTEM_SGPRS: u32 = 5;
@@ -140,13 +141,15 @@ impl Values {
 
 impl Webs {
     /// `by_halves` must be the same for both sides.
-    pub fn new(side: &Side, by_halves: bool) -> Self {
+    pub async fn new(side: &Side, by_halves: bool) -> Self {
         let (flow, mut values) = (&side.flow, Values::default());
+        pause().await;
         let graph = Graph::new(flow, |node| writes_exec(node) || is_call(node));
         let is_opaque = vec![false; flow.functions.len()];
         let mut webs =
             Self { starts: vec![0], operands: Vec::new(), of_cells: Vec::new(), is_input: Vec::new(), is_opaque };
         for (index, node) in flow.nodes.iter().enumerate() {
+            pause_at(index).await;
             if let Some((block, instruction)) = graph.block_of(index).zip(node.instruction) {
                 webs.is_opaque[node.function] |= hides_registers(node);
                 let uses = || instruction.uses(node.vgpr_msb.unwrap_or(0)).filter(|it| is_numbered(it.registers));
@@ -160,7 +163,7 @@ impl Webs {
             }
             webs.starts.push(webs.operands.len() as u32);
         }
-        let inputs = webs.trace(side, &graph, &mut values);
+        let inputs = webs.trace(side, &graph, &mut values).await;
         webs.is_input = vec![false; values.parents.len()];
         inputs.into_iter().for_each(|value| webs.is_input[values.web(value) as usize] = true);
         webs.of_cells.iter_mut().for_each(|value| *value = values.web(*value));
@@ -175,13 +178,16 @@ impl Webs {
     }
 
     /// Joins what each block reads with what those before it leave. Gives the values that are inputs.
-    fn trace(&mut self, side: &Side, graph: &Graph, values: &mut Values) -> Vec<u32> {
+    async fn trace(&mut self, side: &Side, graph: &Graph, values: &mut Values) -> Vec<u32> {
         let (flow, mut before) = (&side.flow, vec![Vec::new(); graph.blocks.len()]);
         for (number, block) in graph.blocks.iter().enumerate() {
             block.edges.iter().for_each(|edge| before[edge.to].push(number));
         }
-        let (rejoins, mut inputs) = (rejoins(flow, graph, |function| self.is_opaque[function] = true), Vec::new());
+        let rejoins = rejoins(flow, graph, |function| self.is_opaque[function] = true).await;
+        let (mut inputs, mut traced) = (Vec::new(), 0);
         while let Some((block, cell, value)) = values.untraced.pop() {
+            pause_at(traced).await;
+            traced += 1;
             let first = graph.blocks[block].nodes.start;
             let function = flow.nodes[first].function;
             if self.is_opaque[function] {

@@ -10,7 +10,7 @@ const OUT: &str = "v_lshlrev_b32 v9, 2, v0; global_store_dword v9, ";
 
 fn compared(target: &str, old: &str, new: &str) -> Comparison {
     let sides = [old, new].map(|lines| Side::new(program(target, lines), 0..u64::MAX));
-    Comparison::of_programs(sides, [0; 2], Strictness::SetRenamingAside)
+    crate::sliced::at_once(Comparison::of_programs(sides, [0; 2], Strictness::SetRenamingAside))
 }
 
 /// The mnemonic of each changed row.

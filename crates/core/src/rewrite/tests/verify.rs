@@ -85,7 +85,7 @@ fn two_equal_addresses_are_written_once_with_the_first_data() {
 
 fn two_programs(old: &str, new: &str) -> Comparison {
     let sides = [old, new].map(|lines| Side::new(program("gfx942", lines), 0..u64::MAX));
-    Comparison::of_programs(sides, [0; 2], Strictness::Exact)
+    crate::sliced::at_once(Comparison::of_programs(sides, [0; 2], Strictness::Exact))
 }
 
 #[test]

@@ -98,7 +98,8 @@ messages! {
         FindInputs { location: Location, is_at_end: bool },
     }
 
-    /// Carries the command on by about this many steps. Any request may come between slices.
+    /// Carries the command on by about this many steps, and then for the rest of a slice of time. Any request
+    /// may come between slices.
     pub struct Advance {
         pub steps: u64,
     }

@@ -6,6 +6,7 @@ mod stop_message;
 pub use self::messages::*;
 use super::common::{locations, row_window};
 use super::instruction::{sentence, types};
+use super::pace::{FIRST_SLICE_MS, SLICE_MS};
 use crate::api::ending::ending_at;
 use crate::api::{CodeAddress, stops};
 use crate::debugger::{self, Debugger, Edit};
@@ -13,12 +14,27 @@ use crate::machine::{self, Event, EventKind, WaveState};
 use crate::text::serde_name;
 use crate::view::*;
 
-/// What [`Go`] does by itself: enough for any single step, and little enough to answer within a frame.
-const FIRST_SLICE: u64 = 1 << 12;
+/// What [`Go`] does however long it takes: enough for any single step.
+const FIRST_STEPS: u64 = 1 << 12;
 /// The timeline shows at most one mark of each kind in each of this many parts.
 const TIMELINE_PARTS: u64 = 200;
 
 impl Session {
+    fn advance(&mut self, steps: u64, milliseconds: f64) -> Progress {
+        let slice = self.slice(milliseconds);
+        if let Ok(debugger) = &mut self.debugger
+            && debugger.is_busy()
+        {
+            debugger.advance(steps.max(1));
+            slice.run(debugger);
+        }
+        let progress = self.progress();
+        if !progress.busy {
+            self.after_command();
+        }
+        progress
+    }
+
     fn progress(&self) -> Progress {
         let Ok(debugger) = &self.debugger else { return Progress::default() };
         let fraction = debugger.fraction().or_else(|| self.share_of_launch(debugger));
@@ -147,15 +163,15 @@ impl Handle for Go {
             RunCommand::RunToNonFinite => {
                 session.before_command(&To::Run(None));
                 session.debugger_mut()?.begin_non_finite_search(types::float_format_of);
-                return session.ask(Advance { steps: FIRST_SLICE });
+                return Ok(session.advance(FIRST_STEPS, FIRST_SLICE_MS));
             }
             RunCommand::WhoWroteLast(location) => {
                 session.ask_who_wrote_last(location)?;
-                return session.ask(Advance { steps: FIRST_SLICE });
+                return Ok(session.advance(FIRST_STEPS, FIRST_SLICE_MS));
             }
             RunCommand::FindInputs { location, is_at_end } => {
                 session.ask_for_inputs(location, is_at_end)?;
-                return session.ask(Advance { steps: FIRST_SLICE });
+                return Ok(session.advance(FIRST_STEPS, FIRST_SLICE_MS));
             }
             RunCommand::Run => To::Run(None),
             RunCommand::RunBack => To::RunBack,
@@ -168,22 +184,13 @@ impl Handle for Go {
         };
         session.before_command(&command);
         session.debugger_mut()?.begin(command);
-        session.ask(Advance { steps: FIRST_SLICE })
+        Ok(session.advance(FIRST_STEPS, FIRST_SLICE_MS))
     }
 }
 
 impl Handle for Advance {
     fn handle(self, session: &mut Session) -> Result<Progress, Failure> {
-        if let Ok(debugger) = &mut session.debugger
-            && debugger.is_busy()
-        {
-            debugger.advance(self.steps.max(1));
-        }
-        let progress = session.progress();
-        if !progress.busy {
-            session.after_command();
-        }
-        Ok(progress)
+        Ok(session.advance(self.steps, SLICE_MS))
     }
 }
 

@@ -81,7 +81,7 @@ impl Session {
             element_bytes: buffer.element.size(),
             errors: compared.map_or(&[], |compared| &compared.errors),
             unwritten: unwritten.filter(|set| compared.is_some() || !set.is_full()),
-            inputs: fed.find(|it| it.0 == buffer.address).map(|it| &it.1),
+            inputs: fed.find(|it| it.address == buffer.address).map(|it| &it.elements),
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::api::results::{Results, UNASKED_STEPS};
 use crate::api::state::MemoryRegion;
 use crate::machine::{self, Region};
 use crate::text::{grouped, serde_name, short_float};
+use crate::view::pace::BACKGROUND_SLICE_MS;
 use crate::view::*;
 
 /// The page's setting that shows the error map.
@@ -22,11 +23,15 @@ impl Session {
 
     /// Carries the background run on. Says whether it has more to do, and whether there is news.
     pub(in crate::view) fn advance_results(&mut self, budget: u64) -> (bool, bool) {
+        let slice = self.slice(BACKGROUND_SLICE_MS);
         let is_wanted = !self.expectations().is_empty() || self.shows_error_map();
         let (true, Ok(debugger), Ok(plan)) = (is_wanted, &self.debugger, &self.plan) else {
             return (false, false);
         };
-        let has_news = self.results.advance(debugger, plan.expectations(), budget);
+        let mut has_news = self.results.advance(debugger, plan.expectations(), budget);
+        while self.results.is_busy(debugger) && slice.has_time() {
+            has_news |= self.results.advance(debugger, plan.expectations(), budget);
+        }
         if has_news {
             self.map_cache = Default::default();
         }

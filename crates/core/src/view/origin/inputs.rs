@@ -5,10 +5,8 @@ mod tests;
 
 use std::rc::Rc;
 
-use fixedbitset::FixedBitSet;
-
 use crate::api::rewriting::wording::counted;
-use crate::debugger::{MAX_FOLLOWED_MIB, MAX_WATCHED_STEPS, Provenance};
+use crate::debugger::{FedBuffer, MAX_FOLLOWED_MIB, MAX_WATCHED_STEPS, Provenance};
 use crate::machine::{Machine, Region};
 use crate::text::grouped;
 use crate::view::common::locations;
@@ -19,16 +17,9 @@ use crate::view::*;
 pub struct InputsCache(Option<(Rc<Provenance>, InputsView)>);
 
 /// As a slice in numpy's notation, with the count unless they fill it.
-fn label(buffer: &Region, elements: &FixedBitSet) -> String {
-    let shape = buffer.shape();
-    let axes = if shape.0.is_empty() { &[1] } else { &shape.0[..] };
-    let (mut bounds, mut count) = (vec![(u64::MAX, 0); axes.len()], 0);
-    for mut index in elements.ones().map(|index| index as u64) {
-        for ((lowest, highest), axis) in bounds.iter_mut().zip(axes).rev() {
-            (*lowest, *highest, index) = ((index % axis).min(*lowest), (index % axis).max(*highest), index / axis);
-        }
-        count += 1;
-    }
+fn label(buffer: &Region, fed: &FedBuffer) -> String {
+    let (bounds, count) =
+        (if fed.bounds.is_empty() { &[(0, 0)] } else { &fed.bounds[..] }, fed.elements.count_ones(..) as u64);
     let range = |&(lowest, highest): &(u64, u64)| match highest - lowest {
         0 => lowest.to_string(),
         _ => format!("{lowest}:{}", highest + 1),
@@ -41,13 +32,13 @@ fn label(buffer: &Region, elements: &FixedBitSet) -> String {
 }
 
 fn view(machine: &Machine, provenance: &Provenance) -> InputsView {
-    let buffer = |(address, elements): &(u64, FixedBitSet)| {
-        let region = machine.region_at(*address)?;
-        let offset = (elements.minimum()? * region.element.size()) as u64;
-        Some(InputBuffer { region: region.name.to_string(), label: label(region, elements), offset })
+    let buffer = |fed: &FedBuffer| {
+        let region = machine.region_at(fed.address)?;
+        let offset = (fed.elements.minimum()? * region.element.size()) as u64;
+        Some(InputBuffer { region: region.name.to_string(), label: label(region, fed), offset })
     };
     let name = locations::label_of(machine, provenance.location);
-    let summary = match provenance.buffers.iter().map(|(_, elements)| elements.count_ones(..)).sum() {
+    let summary = match provenance.buffers.iter().map(|fed| fed.elements.count_ones(..)).sum() {
         0 if provenance.stopped_at.is_some() => format!("No element of a buffer was found to feed {name}."),
         0 => format!("No element of a buffer fed {name}. Addresses and branches do not count."),
         count => format!("{name} was fed by {}:", counted(count, "element")),

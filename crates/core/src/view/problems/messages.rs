@@ -10,7 +10,8 @@ requests! {
 }
 
 messages! {
-    /// Carries the checks on by about this many steps. They start again by themselves when the run changes.
+    /// Carries the checks on by about this many steps at a time, for a slice of time. They start again by themselves
+    /// when the run changes.
     pub struct Check {
         pub steps: u64,
     }

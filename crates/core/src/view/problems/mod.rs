@@ -14,6 +14,7 @@ use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Debugger;
 use crate::machine::{Cause, Damage, Trouble};
 use crate::order::sort_by_number;
+use crate::view::pace::BACKGROUND_SLICE_MS;
 use crate::view::*;
 
 const MAX_PROBLEMS: usize = 200;
@@ -136,14 +137,22 @@ impl Session {
 impl Handle for Check {
     fn handle(self, session: &mut Session) -> Result<CheckProgress, Failure> {
         // A long listing is shown first, and gets its marks here.
-        let has_new_marks = session.code.as_ref().is_ok_and(|code| session.rows.annotate(code));
+        let (slice, had_marks) = (session.slice(BACKGROUND_SLICE_MS), session.rows.has_marks());
+        if session.code.as_ref().is_ok_and(|code| !session.rows.annotate_for(code, slice)) {
+            return Ok(CheckProgress { busy: true, step: session.check.step(), has_news: false });
+        }
+        let has_new_marks = session.rows.has_marks() && !had_marks;
         let (awaits_results, has_results) = session.advance_results(self.steps.max(1));
         let Ok(debugger) = &session.debugger else {
             return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
         };
-        let has_news = session.check.advance(debugger, self.steps.max(1)) || has_new_marks || has_results;
-        let sources = session.code.as_ref().map(|code| code.sources(&session.document.files));
-        let has_news = sources.is_ok_and(|sources| session.check.update_profile(debugger, sources)) || has_news;
+        let slice = session.slice(BACKGROUND_SLICE_MS);
+        let has_findings = session.check.advance(debugger, self.steps.max(1), &|| slice.has_time());
+        if let Ok(code) = &session.code {
+            session.check.renew_profile(debugger, code, &session.document.files);
+        }
+        let has_profile = session.check.advance_profile(|profile| slice.work_on(profile));
+        let has_news = has_new_marks || has_results || has_findings || has_profile;
         Ok(CheckProgress {
             busy: session.check.is_busy(debugger) || awaits_results,
             step: session.check.step(),

@@ -54,7 +54,9 @@ messages! {
         pub warnings: Vec<Remark>,
         pub changes: usize,
         pub is_ready: bool,
-        /// While [`AdvanceRewrite`] has more to do: about how many instructions have run.
+        /// Two programs are still being lined up.
+        pub is_diffing: bool,
+        /// While [`AdvanceRewrite`] has more to do: about how many instructions have run, or the slices of the diff.
         pub work: Option<u64>,
         pub verdict: Option<VerdictView>,
         /// Empty means exact.
@@ -154,6 +156,7 @@ messages! {
 
     pub struct Verify;
 
+    /// Goes on for a slice of time, by about so many steps at a time.
     pub struct AdvanceRewrite {
         pub steps: u64,
     }

@@ -1,5 +1,6 @@
 //! The Rewrite mode, and the diff, the figures and the verdict that Compare shares with it.
 
+mod diffing;
 mod fix;
 pub(super) mod messages;
 mod pair;
@@ -10,11 +11,12 @@ mod rows;
 pub(super) mod tests;
 mod words;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 pub use self::messages::*;
 use crate::api::rewriting::Rewriting;
 use crate::rewrite::{Comparison, Tolerance};
+use crate::view::pace::REWRITE_SLICE_MS;
 use crate::view::*;
 
 type Lazy = OnceCell<Result<Rewriting, String>>;
@@ -24,6 +26,8 @@ type Lazy = OnceCell<Result<Rewriting, String>>;
 pub(super) struct Rewritings {
     by_passes: Lazy,
     of_programs: Lazy,
+    /// Until `of_programs` is known.
+    diffing: RefCell<Option<diffing::Diffing>>,
     /// The kernels or arrays of the second program.
     pub(super) other_entries: OnceCell<Vec<MenuOption>>,
 }
@@ -50,17 +54,6 @@ impl Session {
             rewriting.map_err(|error| error.to_string())
         };
         self.rewriting.by_passes.get_or_init(start).as_ref().map_err(Failure::new)
-    }
-
-    /// Two programs start to run without being asked.
-    pub(super) fn programs(&self) -> Result<&Rewriting, Failure> {
-        let start = || {
-            let compared = Rewriting::of_programs(&self.document, self.code.as_ref()?, self.plan.as_ref().ok(), None);
-            let mut compared = compared.map_err(|error| error.to_string())?;
-            compared.cannot_run = self.verify(&mut compared).err().map(|failure| failure.message);
-            Ok(compared)
-        };
-        self.rewriting.of_programs.get_or_init(start).as_ref().map_err(Failure::new)
     }
 
     fn verify(&self, rewriting: &mut Rewriting) -> Result<(), Failure> {
@@ -99,7 +92,9 @@ impl Handle for SetTolerance {
         }
         session.rewriting.of_mode(!session.document.is_in_mode("compare")).take();
         // The tolerance stands, though there may be nothing to verify again.
-        _ = session.with_rewriting(|it, session| if it.is_verifying() { session.verify(it) } else { Ok(()) });
+        if session.rewriting().is_ok_and(Rewriting::is_verifying) {
+            _ = session.ask(Verify);
+        }
         Ok(())
     }
 }
@@ -112,10 +107,15 @@ impl Handle for Verify {
 
 impl Handle for AdvanceRewrite {
     fn handle(self, session: &mut Session) -> Result<bool, Failure> {
+        let slice = session.slice(REWRITE_SLICE_MS);
+        if session.rewriting().is_err() && session.diff_slices().is_some() {
+            session.go_on_diffing(slice);
+            return Ok(true);
+        }
         session.with_rewriting(|rewriting, session| {
-            let has_more = rewriting.advance(session.code()?, self.steps.max(1));
+            while rewriting.advance(session.code()?, self.steps.max(1)) && slice.has_time() {}
             rewriting.prepare_pair();
-            Ok(has_more)
+            Ok(rewriting.work().is_some())
         })
     }
 }

@@ -53,6 +53,9 @@ impl Handle for GetRewrite {
         };
         let rewriting = match session.rewriting() {
             Ok(rewriting) => rewriting,
+            Err(_) if session.diff_slices().is_some() => {
+                return Ok(RewriteView { is_diffing: true, work: session.diff_slices(), ..view });
+            }
             Err(failure) => return Ok(RewriteView { errors: vec![failure.message], ..view }),
         };
         let texts = |remarks: Vec<Remark>| remarks.into_iter().map(|it| it.text).collect();

@@ -5,6 +5,7 @@ mod frames;
 mod keeping;
 mod panels;
 mod random;
+mod slices;
 mod stops;
 
 use crate::debugger::tests::{EXCHANGE, EXCHANGE_LAUNCH, EXCHANGE_STEPS};

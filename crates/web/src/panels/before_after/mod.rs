@@ -28,9 +28,12 @@ fn toolbar(both: BeforeAfter, options: AnyView, actions: AnyView) -> AnyView {
     let BeforeAfter { app, view, .. } = both;
     let step = move |backward| move || both.go_to_change(untrack(|| both.row.parsed()), backward);
     let is_unchanged = move || view.read().changes == 0;
-    let is_working = move || view.read().work.is_some();
+    let is_working = move || view.with(|view| view.work.is_some() && !view.is_diffing);
     let is_waiting = move || both.may_run() == Some(false);
     let progress = move || {
+        if view.read().is_diffing {
+            return Some("Lining up the programs…".into());
+        }
         let state = if is_waiting() { "Paused after" } else { "Running:" };
         view.read().work.map(|work| format!("{state} {} instructions", text::brief(work)))
     };
@@ -45,7 +48,7 @@ fn toolbar(both: BeforeAfter, options: AnyView, actions: AnyView) -> AnyView {
             {manual_link("Compare", "compare/")}
             <IconButton icon=Icon::Up label="Previous change (p)" attr:disabled=is_unchanged on_click=step(true) />
             <IconButton icon=Icon::Down label="Next change (n)" attr:disabled=is_unchanged on_click=step(false) />
-            <span class="dim">{move || text::counted(view.read().changes as u64, "change")}</span>
+            <span class="dim" hidden=move || view.read().is_diffing>{move || text::counted(view.read().changes as u64, "change")}</span>
             {options}
             <span class="spacer" />
             <span class="dim">{progress}</span>

@@ -5,8 +5,8 @@ use wavestep_core::view::{AdvanceRewrite, FindChange, GetPair, GetRewrite, PairV
 
 use crate::app::{App, Setting};
 
-/// About how many instructions run between two looks at what the user wants.
-const SLICE: u64 = 50_000;
+/// The worker looks at its clock after about so many instructions.
+const STEPS_IN_A_PIECE: u64 = 2048;
 /// How far a run goes that nobody asked for, since a link can start it.
 const UNASKED_STEPS: u64 = 1_000_000;
 
@@ -39,7 +39,7 @@ impl BeforeAfter {
         // Each slice changes the view's count, which brings on the next.
         Effect::new(move || {
             if both.may_run() == Some(true) {
-                app.send(AdvanceRewrite { steps: SLICE });
+                app.send(AdvanceRewrite { steps: STEPS_IN_A_PIECE });
             }
             if view.read().verdict.is_none() {
                 is_stepping.set(false);

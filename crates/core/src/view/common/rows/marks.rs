@@ -6,11 +6,13 @@ use std::ops::Range;
 use super::{PartRows, Rows, arrows};
 use crate::analysis::costs::spills::{self, Spill};
 use crate::analysis::flow::{Exit, Flow, Node};
-use crate::analysis::liveness::{Assume, Liveness};
+use crate::analysis::liveness::{Assume, Liveness, RegisterSet};
 use crate::analysis::paths::covering_waits;
 use crate::api::code::Code;
 use crate::api::{CodeAddress, CodePart};
 use crate::isa::File;
+use crate::sliced::{Sliced, at_once, pause};
+use crate::view::pace::Slice;
 use crate::view::{Arrow, Peak};
 
 #[derive(Debug, Default)]
@@ -27,16 +29,18 @@ pub struct Marks {
 }
 
 impl Marks {
-    fn new(code: &Code, part_rows: &PartRows) -> Self {
-        let flow = Flow::of_listing(code.program(), &part_rows.listing);
+    async fn new(code: &Code, part_rows: &PartRows) -> Self {
+        let flow = Flow::in_slices(code.program(), &part_rows.listing).await;
         let mut counts = vec![None; flow.nodes.len()];
-        Liveness::new(&flow, Assume::Typical).for_each(&flow, |index, live| {
+        let count_live = |index: usize, live: &RegisterSet| {
             let node = &flow.nodes[index];
             let count =
                 || [live.count(File::Vector), live.count(File::Accumulator), live.count_sgprs()].map(|it| it as u16);
             counts[index] = (node.is_reached && node.instruction.is_some()).then(count);
-        });
+        };
+        Liveness::in_slices(&flow, Assume::Typical).await.for_each(&flow, count_live).await;
         let functions = functions_used(&flow, flow.index_at(code.loaded.entry).unwrap_or(0));
+        pause().await;
         let used = counts.iter().zip(&flow.nodes).filter(|(_, node)| functions.contains(&node.function));
         let most_live =
             [0, 1, 2].map(|file| used.clone().filter_map(|(live, _)| Some((*live)?[file])).max().unwrap_or(0));
@@ -46,7 +50,8 @@ impl Marks {
             Some(Peak { vgprs, agprs, row: part_rows.row_of(node.address)? })
         });
         let rows = |(from, to)| part_rows.row_of(from).zip(part_rows.row_of(to));
-        let wait_arrows = lay_out(covering_waits(&flow).into_iter().filter_map(rows).collect());
+        let wait_arrows = lay_out(covering_waits(&flow).await.into_iter().filter_map(rows).collect());
+        pause().await;
         let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
         Self { live: counts, most_live, spills: spills::find(code.program(), &flow), peak, wait_arrows, jumps }
     }
@@ -88,11 +93,26 @@ fn lay_out(loads: Vec<(usize, usize)>) -> Vec<Arrow> {
 }
 
 impl Rows {
-    /// Works the marks out, and says whether they were missing.
-    pub fn annotate(&self, code: &Code) -> bool {
-        let is_new = self.marks.get().is_none();
-        self.marks.get_or_init(|| self.part_rows(CodePart::Program).map(|it| Marks::new(code, it)).unwrap_or_default());
-        is_new
+    /// Works the marks out, if they are missing.
+    pub fn annotate(&self, code: &Code) {
+        self.marks.get_or_init(|| self.parts.first().map(|it| at_once(Marks::new(code, it))).unwrap_or_default());
+    }
+
+    /// Goes on with that for a slice of time, and says whether it is done.
+    pub fn annotate_for(&mut self, code: &Code, slice: Slice) -> bool {
+        let Some(part_rows) = self.parts.first().filter(|_| !self.has_marks()) else { return true };
+        let begin = || {
+            let (code, part_rows) = (code.clone(), part_rows.clone());
+            Sliced::new(async move { Marks::new(&code, &part_rows).await })
+        };
+        if let Some(marks) = slice.work_on(self.annotating.get_or_insert_with(begin)) {
+            (self.marks, self.annotating) = (marks.into(), None);
+        }
+        self.has_marks()
+    }
+
+    pub fn has_marks(&self) -> bool {
+        self.marks.get().is_some()
     }
 
     /// Among the program's instructions.

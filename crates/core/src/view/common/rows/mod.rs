@@ -8,11 +8,13 @@ mod search;
 pub mod tokens;
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use crate::api::{CodeAddress, CodePart, UsedRegisters};
 use crate::debugger::descriptor_of;
 use crate::isa::Registers;
 use crate::object::{Program, demangle};
+use crate::sliced::Sliced;
 use crate::syntax::instruction::Substitutions;
 use crate::syntax::{Listing, Row};
 use crate::text::{UPPER, push_hex};
@@ -38,7 +40,7 @@ enum Content<'a> {
 
 #[derive(Debug, Default)]
 pub struct Rows {
-    parts: Vec<PartRows>,
+    parts: Vec<Rc<PartRows>>,
     /// Before the marks are known, and after.
     arrows: [OnceCell<Vec<Arrow>>; 2],
     used: OnceCell<UsedRegisters>,
@@ -46,6 +48,7 @@ pub struct Rows {
     folds: OnceCell<Vec<folds::Fold>>,
     index: search::Index,
     marks: OnceCell<marks::Marks>,
+    annotating: Option<Sliced<marks::Marks>>,
 }
 
 impl PartRows {
@@ -86,11 +89,11 @@ impl Rows {
     pub fn new(program: Listing, handler: Option<&Program>) -> Self {
         let program = PartRows::new(CodePart::Program, program, 0);
         let handler = handler.map(|handler| PartRows::new(CodePart::Handler, Listing::new(handler), program.end() + 1));
-        Self { parts: [program].into_iter().chain(handler).collect(), ..Self::default() }
+        Self { parts: [program].into_iter().chain(handler).map(Rc::new).collect(), ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
-        self.parts.last().map_or(0, PartRows::end)
+        self.parts.last().map_or(0, |part_rows| part_rows.end())
     }
 
     fn content(&self, row: usize) -> Option<Content<'_>> {
@@ -98,7 +101,7 @@ impl Rows {
     }
 
     fn part_rows(&self, part: CodePart) -> Option<&PartRows> {
-        self.parts.iter().find(|part_rows| part_rows.part == part)
+        self.parts.iter().map(Rc::as_ref).find(|part_rows| part_rows.part == part)
     }
 
     pub fn row_of(&self, site: CodeAddress) -> Option<usize> {
