@@ -1,20 +1,21 @@
 //! A run that can be stepped both ways, read and edited.
 
+mod breakpoints;
+mod values;
+
 use std::fmt;
 
 use super::cancel::CancelToken;
 use super::error::{Error, ErrorKind};
 use super::finding::Checks;
-use super::frames::{LineStep, StackFrame, Variable};
+use super::frames::LineStep;
 use super::location::Location;
 use super::position::{Locator, Position};
 use super::run::Status;
 use super::stop::{Breakpoint, StopReason, WaveState, Writer};
 use crate::api::check::BackgroundCheck;
-use crate::api::{self, CodeAddress, CodePart, RunOptions, state, stops};
-use crate::debugger::{
-    self as inner, BreakPlace, Breakpoints, CodeBreakpoint, RunCommand, Scope, ValueSource, Watchpoint,
-};
+use crate::api::{self, RunOptions, state};
+use crate::debugger::{self as inner, Breakpoints, RunCommand, ValueSource};
 use crate::machine::{self, Machine};
 
 /// Steps between two looks at the cancel token. A search or a watched run is about as slow as a checked one.
@@ -169,21 +170,6 @@ impl Debugger {
         self.go(RunCommand::StepBy(step.kind(true)))
     }
 
-    /// The followed wave's calls, inlined ones too, innermost first. After a fault they are those of the instruction that
-    /// faulted. Empty once the wave has ended.
-    pub fn stack(&self) -> Vec<StackFrame> {
-        self.inner.stack().iter().map(|frame| StackFrame::new(&self.locator, frame)).collect()
-    }
-
-    /// The parameters and locals of one frame of the [`stack`](Self::stack). A function that has made a call which was
-    /// not inlined has none, since that call may have reused its registers.
-    pub fn variables(&self, frame: usize) -> Vec<Variable> {
-        let (machine, debug) = (self.machine(), self.inner.debug_info());
-        let frame = self.inner.stack().into_iter().nth(frame).filter(|frame| !frame.is_caller);
-        let Some((frame, wave)) = frame.zip(machine.wave(self.followed_wave())) else { return Vec::new() };
-        Variable::all(&Scope { machine, debug, wave: &wave, frame: frame.index_at_pc })
-    }
-
     /// Runs to a breakpoint or to the end, and follows the wave that stopped it.
     pub fn run(&mut self) -> StopReason {
         self.go(RunCommand::Run(None))
@@ -252,121 +238,6 @@ impl Debugger {
         let wave =
             self.machine().wave(self.followed_wave()).filter(|wave| wave.state() != machine::WaveState::Ended)?;
         Some(self.locator.position(wave.pc))
-    }
-
-    /// The bits of a scalar register, of one lane of a vector register, or of up to 8 bytes of memory.
-    ///
-    /// In a large launch, an ended wave's registers, LDS and scratch are gone until you step back.
-    pub fn read(&self, location: &Location) -> Result<u64, Error> {
-        location.read(self.machine()).map_err(refused)
-    }
-
-    /// The bits of each lane of a vector register or a pair, active or not.
-    pub fn read_lanes(&self, wave: u64, name: &str) -> Result<Vec<u64>, Error> {
-        (0..self.machine().isa().wave().lanes() as u32)
-            .map(|lane| self.read(&Location::lane(wave, name, lane)))
-            .collect()
-    }
-
-    /// Any number of bytes of memory.
-    pub fn read_bytes(&self, location: &Location) -> Result<Vec<u8>, Error> {
-        location.read_bytes(self.machine()).map_err(refused)
-    }
-
-    /// The present bytes of one of the launch's buffers.
-    pub fn buffer(&self, name: &str) -> Option<Vec<u8>> {
-        self.machine().buffer(name)
-    }
-
-    /// Sets a register, or up to 8 bytes of memory. A value that does not fit is refused.
-    ///
-    /// The edit becomes part of the run: going back before it undoes it, and going forward makes it again. Edits that
-    /// were made at later steps are forgotten.
-    ///
-    /// ```
-    /// use wavestep_core::{Buffer, ElementType, Launch, Location, Options, Program};
-    ///
-    /// let source = "v_add_u32 v1, 1, v0\nglobal_store_byte v0, v1, s[8:9]\ns_endpgm";
-    /// let program = Program::read(source, &Options::new().target("gfx942".parse()?))?;
-    /// let out = Buffer::zeros("out", ElementType::U8, 4);
-    /// let launch = Launch::builder().workgroup([4]).buffer(out).register_pointer("s[8:9]", "out", 0).build()?;
-    /// let mut debugger = program.debug(&launch)?;
-    /// debugger.step();
-    /// assert_eq!(debugger.read_lanes(0, "v1")?[..4], [1, 2, 3, 4]);
-    ///
-    /// debugger.write(&Location::lane(0, "v1", 2), 9)?;
-    /// debugger.run();
-    /// debugger.write(&Location::buffer("out", 0, 1), 7)?;
-    /// assert_eq!(debugger.read_bytes(&Location::buffer("out", 0, 4))?, [7, 2, 9, 4]);
-    /// # Ok::<(), wavestep_core::Error>(())
-    /// ```
-    pub fn write(&mut self, location: &Location, bits: u64) -> Result<(), Error> {
-        let edit = location.edit(self.machine(), bits).map_err(refused)?;
-        self.inner.edit(edit).map_err(refused)
-    }
-
-    /// Lets a halted or faulted wave go on. It is an edit, as a [`write`](Self::write) is.
-    pub fn resume_wave(&mut self, wave: u64) -> Result<(), Error> {
-        self.inner.edit(inner::Edit::Resume { wave }).map_err(refused)
-    }
-
-    /// Stops [`run`](Self::run) and [`run_back`](Self::run_back) there, in any wave.
-    pub fn add_breakpoint(&mut self, breakpoint: Breakpoint) -> Result<(), Error> {
-        self.add(breakpoint, None)
-    }
-
-    /// Like [`add_breakpoint`](Self::add_breakpoint), but it stops only where the condition holds in an active lane, or
-    /// cannot be tested. A condition is a C expression of `wave`, `workgroup`, `lane`, registers and variables, such as
-    /// `lane == 5 && i > 100`.
-    pub fn add_breakpoint_if(&mut self, breakpoint: Breakpoint, condition: &str) -> Result<(), Error> {
-        self.add(breakpoint, Some(condition))
-    }
-
-    fn add(&mut self, breakpoint: Breakpoint, condition: Option<&str>) -> Result<(), Error> {
-        let (job, mut resolved) = (&self.locator.job, Breakpoints::default());
-        let at = |address| Some(BreakPlace::Pc(CodeAddress { part: CodePart::Program, address }.pc()));
-        let place = match breakpoint {
-            Breakpoint::Offset(offset) => {
-                let (listing, address) = (job.listing(), self.locator.start.wrapping_add(offset));
-                let row = listing.index_of(address).and_then(|index| listing.row(index));
-                row.filter(|row| row.address == address)
-                    .ok_or_else(|| refused(format!("No instruction starts at offset {offset:#x}.")))?;
-                at(address)
-            }
-            Breakpoint::Line(line) => {
-                let first = job.code.program().lines.iter().find(|it| it.line == line);
-                at(first.ok_or_else(|| refused(format!("Line {line} has no instruction.")))?.address)
-            }
-            Breakpoint::Source { ref file, line } => Some(stops::exact_line(&job.code, file, line).map_err(refused)?),
-            Breakpoint::Write(ref location) => {
-                let location = location.value_in(self.machine()).map_err(refused)?;
-                let condition = condition.map(|text| Watchpoint::parse_condition(text, location));
-                resolved.watches.push(Watchpoint { location, condition: condition.transpose().map_err(refused)? });
-                None
-            }
-        };
-        if let Some(place) = place {
-            let condition = condition.map(|text| place.parse_condition(text, self.inner.debug_info()));
-            resolved.code.push(CodeBreakpoint { condition: condition.transpose().map_err(refused)?, place });
-        }
-        self.remove_breakpoint(&breakpoint);
-        self.breakpoints.push((breakpoint, resolved));
-        self.apply_breakpoints();
-        Ok(())
-    }
-
-    /// Says whether there was such a breakpoint.
-    pub fn remove_breakpoint(&mut self, breakpoint: &Breakpoint) -> bool {
-        let removed = self.breakpoints.extract_if(.., |(known, _)| known == breakpoint).count();
-        self.apply_breakpoints();
-        removed > 0
-    }
-
-    fn apply_breakpoints(&mut self) {
-        let all = || self.breakpoints.iter().map(|(_, resolved)| resolved);
-        let code = all().flat_map(|it| it.code.clone()).collect();
-        let watches = all().flat_map(|it| it.watches.clone()).collect();
-        self.inner.set_breakpoints(Breakpoints { code, watches });
     }
 
     /// Goes back to just before the instruction that last wrote a value, and follows its wave.
