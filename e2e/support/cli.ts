@@ -9,5 +9,10 @@ const BUILD_MILLISECONDS = 600_000;
 export function wavestepCli(args: string[], input = ""): string {
   test.setTimeout(test.info().timeout + BUILD_MILLISECONDS);
   const cargo = ["run", "--quiet", "--package", "wavestep", "--"];
-  return execFileSync("cargo", [...cargo, ...args], { input, encoding: "utf8", stdio: "pipe" }).trim();
+  return execFileSync("cargo", [...cargo, ...args], {
+    input,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 1 << 26,
+  }).trim();
 }
