@@ -9,7 +9,7 @@ use super::open::Input;
 use super::types::Entry;
 use super::{binary, choose};
 use crate::isa::Target;
-use crate::object::{Kernel, Program, read_elf_as};
+use crate::object::{Kernel, Program, read_elf};
 use crate::syntax::Diagnostic;
 
 impl Input {
@@ -35,7 +35,7 @@ impl Input {
                 let named = target.map(|target| choose::match_target(&self.targets(), target).unwrap_or(target));
                 let mut all = Vec::new();
                 let _ = container.visit(named, &mut |target, bytes| {
-                    all.extend(with(binary::entries_of(target, &bytes), read_elf_as(&bytes, Some(target)).ok()));
+                    all.extend(with(binary::entries_of(target, &bytes), read_elf(&bytes, Some(target)).ok()));
                     ControlFlow::Continue(())
                 });
                 all

@@ -7,7 +7,7 @@ use super::open::Input;
 use super::types::{Choice, InputError, Loaded, Problem, unreadable};
 use super::{binary, inline_asm};
 use crate::isa::{Isa, Target, WaveSize};
-use crate::object::{Bytes, Container, Program, Stranger, demangle, read_elf_as};
+use crate::object::{Bytes, Container, Program, Stranger, demangle, read_elf};
 use crate::syntax::{Assembly, Diagnostic};
 
 /// How many of a binary's unreadable parts are named.
@@ -91,8 +91,7 @@ impl Input {
         let text = self.clean_text();
         match &self.found.content {
             Content::Binary(container) => {
-                let program =
-                    read_elf_as(&binary::choose(container, target, entry)?, Some(target)).map_err(unreadable)?;
+                let program = read_elf(&binary::choose(container, target, entry)?, Some(target)).map_err(unreadable)?;
                 let diagnostics = warnings_of_binary(container, &program);
                 Ok(Assembly { program, diagnostics, included: Vec::new() })
             }

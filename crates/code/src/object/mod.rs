@@ -17,7 +17,7 @@ mod relatives;
 pub use bytes::Bytes;
 pub use container::Container;
 pub use descriptor::Descriptor;
-pub use elf::{is_code_object, list_functions, read_elf, read_elf_as, write_elf};
+pub use elf::{is_code_object, list_functions, read_elf, write_elf};
 pub use error::ObjectError;
 pub use metadata::{Argument, KernelMetadata};
 pub use names::{demangle, is_called};

@@ -56,17 +56,8 @@ fn string_length(text: &str) -> usize {
     text.bytes().position(is_end).map_or(text.len(), |end| end + 1)
 }
 
-/// The order in which keys are written. Any others follow.
-const KEYS: &[&str] = &[
-    "name",
-    "type",
-    "count",
-    "shape",
-    "buffer",
-    "file",
-    "init",
-    "fill",
-    "values",
+/// In the order in which they are written.
+pub const LAUNCH_KEYS: [&str; 14] = [
     "entry",
     "triton",
     "grid",
@@ -79,8 +70,13 @@ const KEYS: &[&str] = &[
     "registers",
     "dispatches",
     "trap",
-    "handler",
+    "max_instructions",
+    "stepping",
 ];
+
+/// Likewise, of the objects within a launch. Any others follow.
+const INNER_KEYS: [&str; 10] =
+    ["name", "type", "count", "shape", "buffer", "file", "init", "fill", "values", "handler"];
 
 pub fn of(launch: &Launch) -> String {
     pretty(json!(launch).as_object().unwrap_or(&Map::new()))
@@ -99,8 +95,9 @@ pub fn pretty(launch: &Map<String, Value>) -> String {
 }
 
 fn in_order(object: &Map<String, Value>) -> impl Iterator<Item = (&String, &Value)> {
-    let others = object.iter().filter(|(key, _)| !KEYS.contains(&key.as_str()));
-    KEYS.iter().filter_map(|&key| object.get_key_value(key)).chain(others)
+    let known = || INNER_KEYS.into_iter().chain(LAUNCH_KEYS);
+    let others = object.iter().filter(move |(key, _)| known().all(|known| known != *key));
+    known().filter_map(|key| object.get_key_value(key)).chain(others)
 }
 
 fn one_line(value: &Value) -> String {

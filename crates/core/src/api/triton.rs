@@ -12,22 +12,6 @@ use crate::machine::launch::{
 };
 use crate::object::Program;
 
-/// What a user may add to Triton's own keys, to make one file of both.
-const LAUNCH_KEYS: [&str; 12] = [
-    "entry",
-    "grid",
-    "workgroups",
-    "workgroup",
-    "cluster",
-    "lds_bytes",
-    "buffers",
-    "args",
-    "registers",
-    "trap",
-    "stepping",
-    "max_instructions",
-];
-
 type Keys = Map<String, Value>;
 
 /// Triton's metadata, with any keys of a launch that were added to it. `None` if the text is something else.
@@ -37,7 +21,7 @@ pub fn split(text: &str) -> Option<Result<(TritonMetadata, Keys), String>> {
     // Without `shared` it is more likely a launch with a mistake in it.
     keys.get("num_warps").and(keys.get("shared"))?;
     let metadata = serde_json::from_value(keys.clone().into()).map_err(|error| format!("Triton's metadata: {error}"));
-    keys.retain(|key, _| LAUNCH_KEYS.contains(&key.as_str()));
+    keys.retain(|key, _| launch_text::LAUNCH_KEYS.contains(&key.as_str()));
     Some(metadata.map(|metadata| (metadata, keys)))
 }
 

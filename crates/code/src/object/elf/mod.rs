@@ -8,7 +8,7 @@ mod read;
 mod write;
 
 pub use file::{File, is_code_object};
-pub use read::{list_functions, read_elf, read_elf_as};
+pub use read::{list_functions, read_elf};
 
 use super::{ObjectError, Program};
 

@@ -32,12 +32,8 @@ pub fn list_functions(bytes: &[u8]) -> Result<Vec<(String, u64)>, ObjectError> {
 }
 
 /// A relocatable object is linked on the way.
-pub fn read_elf(bytes: &Bytes) -> Result<Program, ObjectError> {
-    read_elf_as(bytes, None)
-}
-
-/// With the target to read it as, should its own be none that Wavestep has.
-pub fn read_elf_as(bytes: &Bytes, relative: Option<Target>) -> Result<Program, ObjectError> {
+/// `relative` is the target to read it as, should its own be none that Wavestep has.
+pub fn read_elf(bytes: &Bytes, relative: Option<Target>) -> Result<Program, ObjectError> {
     let file = File::parse(bytes)?;
     let target = file.target(relative)?;
     let mut program =

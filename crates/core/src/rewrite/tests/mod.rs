@@ -52,7 +52,7 @@ fn compare(program: &Program, passes: &[&str]) -> Comparison {
     let rewritten = rewrite(program, &selection, &[]).unwrap_or_else(|refusals| panic!("{}", refusals[0]));
     let image = Bytes::from(write_elf(&rewritten.program).unwrap());
     let by_offset = !passes.iter().any(|pass| pass.contains("line "));
-    let read = if by_offset { read_elf(&image).unwrap() } else { rewritten.program.clone() };
+    let read = if by_offset { read_elf(&image, None).unwrap() } else { rewritten.program.clone() };
     let again = rewrite(&read, &selection, &[]).unwrap_or_else(|refusals| panic!("again: {}", refusals[0]));
     assert!(!again.changed && write_elf(&again.program).unwrap() == image, "a second rewrite changes it");
     Comparison::of_rewrite(program.clone(), rewritten)

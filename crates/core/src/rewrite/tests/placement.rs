@@ -42,7 +42,7 @@ fn moved_and_new_code_has_the_source_line_of_its_instruction() {
         .loc 1 15; s_wait_dscnt 0; .loc 1 16; global_store_b32 v1, v4, s[10:11]; s_endpgm"#;
     for padding in ["", ".fill 30, 4, 0xbf800000", FAR] {
         let comparison = compare(&kernel(5, 32, &format!("{lines}; {padding}")), &[]);
-        let program = read_elf(&write_elf(&comparison.sides[AFTER].program).unwrap().into()).unwrap();
+        let program = read_elf(&write_elf(&comparison.sides[AFTER].program).unwrap().into(), None).unwrap();
         let listing = crate::syntax::Listing::new(&program);
         let line_of = |name: &str| {
             let row = listing.rows().find(|row| row.decoded.as_ref().is_ok_and(|it| it.name() == name)).unwrap();

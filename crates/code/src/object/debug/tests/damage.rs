@@ -55,7 +55,7 @@ proptest! {
         for (place, byte) in edits {
             bytes[start as usize + place.index(size as usize)] = byte;
         }
-        ask_everything(&mut read_elf(&bytes.into()).unwrap());
+        ask_everything(&mut read_elf(&bytes.into(), None).unwrap());
     }
 
     #[test]

@@ -50,7 +50,7 @@ fn a_code_object_keeps_its_frames_in_a_library_and_out_of_it() {
     for (target, expected) in [("gfx900", PLAIN_FRAMES), ("gfx1100", OPTIMISED_FRAMES)] {
         let choice = Choice { target: target.parse().ok(), ..Choice::default() };
         assert_eq!(all_frames(&input.load(&choice).unwrap().program), expected);
-        assert_eq!(all_frames(&read_elf(&input.embedded(&choice).unwrap()).unwrap()), expected);
+        assert_eq!(all_frames(&read_elf(&input.embedded(&choice).unwrap(), None).unwrap()), expected);
     }
 }
 

@@ -20,7 +20,7 @@ const OPTIMISED_TEXT: &str = include_str!("fixtures/optimised.s");
 const LOAD_BASE: u64 = 0x7000_0000;
 
 fn read(bytes: &'static [u8]) -> Program {
-    read_elf(&Bytes::from_static(bytes)).unwrap()
+    read_elf(&Bytes::from_static(bytes), None).unwrap()
 }
 
 fn assembled(text: &str, target: &str) -> Assembly {
@@ -35,7 +35,7 @@ fn program(text: &str, target: &str) -> Program {
 }
 
 fn through_a_file(program: &Program) -> Program {
-    read_elf(&write_elf(program).unwrap().into()).unwrap()
+    read_elf(&write_elf(program).unwrap().into(), None).unwrap()
 }
 
 fn kernel(program: &Program) -> u64 {
