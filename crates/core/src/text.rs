@@ -52,9 +52,10 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-/// To three significant digits, as suits an error.
+/// To three significant digits, as suits an error. It rounds no digit before the point, since 2000.0 would pass for exact.
 pub fn short_float(value: f64) -> String {
-    format!("{:?}", format!("{value:.2e}").parse().unwrap_or(value))
+    let keeps_units = (1e3..1e16).contains(&value.abs());
+    format!("{:?}", if keeps_units { value.round() } else { format!("{value:.2e}").parse().unwrap_or(value) })
 }
 
 /// For a narrow cell: a whole number as it is, and any other with a point and about three significant digits.
@@ -68,7 +69,7 @@ pub fn short_number(value: f64) -> String {
 }
 
 /// `1 wave`, `1,204 waves`.
-pub fn amount(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     let ending = if noun.ends_with("ch") { "es" } else { "s" };
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { ending })
 }
@@ -114,6 +115,11 @@ mod tests {
     #[test]
     fn numbers_are_grouped_in_threes() {
         assert_eq!([7, 1004, 58_000_112].map(grouped), ["7", "1,004", "58,000,112"]);
+    }
+
+    #[test]
+    fn a_short_float_shows_no_digit_that_it_does_not_have() {
+        assert_eq!([0.012_345, 1998.2, 1.2345e30].map(short_float), ["0.0123", "1998.0", "1.23e30"]);
     }
 
     #[test]

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use super::code::Code;
 use super::includes::Files;
-use super::rewriting::wording::counted;
 use super::run::Run;
 use crate::analysis::Finding;
 use crate::analysis::checks::Unchecked;
@@ -12,6 +11,7 @@ use crate::analysis::costs::Profile;
 use crate::debugger::{Debugger, Recording};
 use crate::machine::{Damage, Event, Machine, Trouble};
 use crate::sliced::Sliced;
+use crate::text::counted;
 
 /// How far the checks go unasked, unless the user's own run has gone further.
 const UNASKED_STEPS: u64 = 1_000_000;
@@ -67,7 +67,7 @@ pub fn masked_lanes(findings: &[Finding]) -> Option<(u64, String)> {
     pcs.dedup();
     let others = match pcs.len().checked_sub(1)? {
         0 => String::new(),
-        others => format!(" and in {}", counted(others, "more instruction")),
+        others => format!(" and in {}", counted(others as u64, "more instruction")),
     };
     Some((
         pcs[0],

@@ -5,7 +5,7 @@ use super::{includes, launch_file, rewriting, source_text, start};
 use crate::document::{Document, Source};
 use crate::input::MAX_BYTES;
 use crate::machine::launch::Handler;
-use crate::text::{clipped, grouped, printable};
+use crate::text::{clipped, counted, grouped, printable};
 
 const MAX_NAME: usize = 80;
 /// Of embedded source files, so many are named.
@@ -77,11 +77,9 @@ fn narrow_source(source: &mut Source, code: Option<&Code>) {
 
 /// One short line for each thing that the document holds, such as `launch: 112 bytes`.
 pub fn contents(document: &Document) -> Vec<String> {
-    let count =
-        |count: usize, noun: &str| format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" });
     let sized = |what: &str, name: &str, size: usize| {
         let title = format!("{what} {}", printable(&clipped(name, MAX_NAME)));
-        format!("{}: {}", title.trim_end(), count(size, "byte"))
+        format!("{}: {}", title.trim_end(), counted(size as u64, "byte"))
     };
     let source = |what: &str, source: &Source| sized(what, &source.name, source.bytes.len());
     let is_object = crate::object::is_code_object(&document.source.bytes);
@@ -105,7 +103,7 @@ pub fn contents(document: &Document) -> Vec<String> {
         (document.watchpoints.len(), "watchpoint"),
         (document.run.edits.len(), "edit"),
     ];
-    lines.extend(counts.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| count(number, noun)));
+    lines.extend(counts.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| counted(number as u64, noun)));
     lines.extend((document.run.step > 0).then(|| format!("the run up to step {}", grouped(document.run.step))));
     lines
 }

@@ -73,6 +73,7 @@ pub use crate::debugger::{CallMode, Location, StepKind, StepUnit};
 use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
 use crate::isa::Target;
+pub use crate::text::{counted, grouped};
 
 type Server = fn(&mut Session, Message) -> Message;
 

@@ -119,7 +119,7 @@ fn wave_view(machine: &Machine, wave: u64) -> WaveView {
 fn clusters(Cluster(sides): Cluster, count: u64) -> String {
     let axes = sides.iter().rposition(|&side| side > 1).unwrap_or(0) + 1;
     let shape = sides.map(|side| side.to_string())[..axes].join(" × ");
-    format!("{count} cluster{} of {shape} workgroups", if count == 1 { "" } else { "s" })
+    format!("{} of {shape} workgroups", counted(count, "cluster"))
 }
 
 impl Session {

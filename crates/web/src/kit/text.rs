@@ -1,11 +1,6 @@
 //! Numbers as people read them.
 
-/// 58112 is "58,112".
-pub fn grouped(number: u64) -> String {
-    let digits = number.to_string();
-    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
-    groups.collect::<Vec<_>>().join(",")
-}
+pub use wavestep_core::view::{counted, grouped};
 
 /// Reads what [`grouped`] writes, or plain digits.
 pub fn ungrouped(text: &str) -> Option<u64> {
@@ -19,11 +14,6 @@ pub fn brief(number: u64) -> String {
     format!("{}{suffix}", number / unit)
 }
 
-/// "1 wave", "1,024 waves".
-pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
 /// Whether the text holds every word of the filter, in any case.
 pub fn matches(text: &str, filter: &str) -> bool {
     let text = text.to_ascii_lowercase();
@@ -35,11 +25,6 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
-
-    #[wasm_bindgen_test]
-    fn thousands_are_grouped() {
-        assert_eq!([0, 999, 1000, 58_112, 1_000_000].map(grouped), ["0", "999", "1,000", "58,112", "1,000,000"]);
-    }
 
     #[wasm_bindgen_test]
     fn brief_numbers_fit_four_characters() {

@@ -6,7 +6,7 @@ use super::resources::{Resources, reserved_sgprs};
 use crate::isa::{Agprs, ComputeUnit, Target};
 use crate::object::Kernel;
 use crate::object::descriptor::{SHARED_VGPR_COUNT, TG_SPLIT, WORKGROUP_PROCESSOR_MODE, dynamic_vgprs};
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 
 /// Each wave has these for the trap handler, besides its own.
 const TRAP_SGPRS: u32 = 16;
@@ -216,7 +216,7 @@ impl Occupancy {
 impl NextStep {
     /// "6 fewer VGPRs give 4 waves."
     pub fn sentence(&self) -> String {
-        let waves = amount(self.waves_per_simd.into(), "wave");
+        let waves = counted(self.waves_per_simd.into(), "wave");
         if let Some(size) = self.workgroup_size {
             return format!("Workgroups of {} work-items give {waves}.", grouped(size.into()));
         }
@@ -224,7 +224,7 @@ impl NextStep {
             [(self.fewer_vgprs, "VGPR", ""), (self.fewer_sgprs, "SGPR", ""), (self.fewer_lds_bytes, "byte", " of LDS")];
         let needed = parts.into_iter().filter(|part| part.0 > 0);
         let verb = if needed.clone().map(|part| u64::from(part.0)).sum::<u64>() == 1 { "gives" } else { "give" };
-        let phrase = |(count, noun, rest): (u32, &str, &str)| amount(count.into(), &format!("fewer {noun}")) + rest;
+        let phrase = |(count, noun, rest): (u32, &str, &str)| counted(count.into(), &format!("fewer {noun}")) + rest;
         format!("{} {verb} {waves}.", needed.map(phrase).collect::<Vec<_>>().join(" and "))
     }
 }

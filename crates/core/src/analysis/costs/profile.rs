@@ -9,7 +9,7 @@ use super::resources::Resources;
 use super::spills::Spill;
 use super::sums::{Costs, Metric, percent};
 use crate::order::sort_by_number;
-use crate::text::amount;
+use crate::text::counted;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -142,7 +142,7 @@ impl Profile {
     pub fn part_of(&self, kernel: &DispatchProfile, dispatches: u64) -> Option<String> {
         let share = percent(kernel.totals.count(Metric::Runs) as f64 / self.totals.count(Metric::Runs) as f64);
         (self.dispatches.len() > 1)
-            .then(|| format!("{share} of the instructions, in {}", amount(dispatches, "dispatch")))
+            .then(|| format!("{share} of the instructions, in {}", counted(dispatches, "dispatch")))
     }
 
     pub fn instruction(&self, pc: u64) -> Option<&InstructionProfile> {

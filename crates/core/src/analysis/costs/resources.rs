@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::isa::{Agprs, Target};
 use crate::object::Kernel;
 use crate::object::descriptor::{ACCUM_OFFSET, GROUP_SEGMENT_FIXED_SIZE, PRIVATE_SEGMENT_FIXED_SIZE, SGPR_GRANULES};
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 
 /// The counts of registers are the metadata's. Where that has none, they are what the descriptor reserves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,19 +65,19 @@ impl Resources {
         let spills = some(self.vgpr_spills).unwrap_or(0) + some(self.sgpr_spills).unwrap_or(0);
         let agprs = |count| match self.shares_file {
             true => format!(" ({count} of them as AGPRs)"),
-            false => format!(", {}", amount(count, "AGPR")),
+            false => format!(", {}", counted(count, "AGPR")),
         };
         let registers = [
-            Some(amount(self.vgprs.into(), "VGPR")),
+            Some(counted(self.vgprs.into(), "VGPR")),
             some(self.agprs).map(agprs),
-            self.sgprs.map(|count| format!(" and {}", amount(count.into(), "SGPR"))),
+            self.sgprs.map(|count| format!(" and {}", counted(count.into(), "SGPR"))),
             self.is_reserved.then(|| " reserved".into()),
         ];
         let parts = [
             Some(registers.into_iter().flatten().collect()),
             some(Some(self.lds_bytes)).map(|bytes| format!("{} bytes of LDS", grouped(bytes))),
             some(Some(self.scratch_bytes)).map(|bytes| format!("{} bytes of scratch", grouped(bytes))),
-            (spills > 0).then(|| amount(spills, "spilled register")),
+            (spills > 0).then(|| counted(spills, "spilled register")),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -1,7 +1,7 @@
 //! What the page and the command line say about a verdict.
 
 use super::results::{describe, extent, is_like_rounding, most_ulps};
-use super::wording::{counted, site};
+use super::wording::site;
 use crate::analysis::Finding;
 use crate::api::source;
 use crate::isa::{Registers, scalar};
@@ -11,6 +11,7 @@ use crate::rewrite::{
     AFTER, BEFORE, Change, Compared, Comparison, Conclusion, Difference, DifferenceIn, FailedAssertion, Position,
     Verdict, Write,
 };
+use crate::text::counted;
 use crate::text::serde_name;
 
 pub fn headline(verdict: &Verdict, comparison: &Comparison, crosses_steppings: bool) -> String {
@@ -32,7 +33,7 @@ pub fn headline(verdict: &Verdict, comparison: &Comparison, crosses_steppings: b
         Conclusion::Equal => format!("Equal: {runs} complete{in_all}, with the same {}.", compared(verdict.compared)),
         Conclusion::Unreached => format!(
             "Not verified: no wave reached {}. All else is {}, so give a launch that gets there.",
-            counted(verdict.unreached.len(), "change"),
+            counted(verdict.unreached.len() as u64, "change"),
             if verdict.outputs.is_empty() { "equal" } else { "within the tolerance" }
         ),
         Conclusion::NothingCompared => format!(
@@ -74,7 +75,7 @@ pub fn is_nearly_equal(verdict: &Verdict) -> bool {
 
 fn compared(Compared { buffers, variables, registers }: Compared) -> String {
     let counts = [(buffers, "buffer"), (variables, "variable")].into_iter().filter(|&(count, _)| count > 0);
-    match counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ") {
+    match counts.map(|(count, noun)| counted(count as u64, noun)).collect::<Vec<_>>().join(" and ") {
         memory if memory.is_empty() => "registers and LDS".into(),
         memory if registers => format!("bytes in {memory}, and where nothing is stored the same registers and LDS"),
         memory => format!("bytes in {memory}"),

@@ -2,21 +2,17 @@
 
 use crate::object::demangle;
 use crate::rewrite::{AFTER, BEFORE, Comparison, Patch, Row};
-use crate::text::grouped;
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
-}
+use crate::text::{counted, grouped};
 
 /// What changed, and what that costs in bytes.
 pub fn summary(comparison: &Comparison) -> String {
     let [(functions, old), (_, new)] = comparison.sides.each_ref().map(|side| side.code_size());
     let of_all = if functions > 1 { format!(" of all {functions} functions") } else { String::new() };
     let size = |new| format!("Code{of_all}: {} → {} bytes.", grouped(old), grouped(new));
-    let sites = counted(comparison.patches.len(), "site");
+    let sites = counted(comparison.patches.len() as u64, "site");
     match comparison.body_bytes() {
         _ if !comparison.is_derived() => {
-            let changes = match (counted(comparison.changes.len(), "change"), comparison.data.len()) {
+            let changes = match (counted(comparison.changes.len() as u64, "change"), comparison.data.len()) {
                 (in_code, 0) => in_code,
                 (in_code, others) => format!("{in_code} in the code, and {} outside it", grouped(others as u64)),
             };

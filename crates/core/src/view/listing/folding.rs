@@ -1,7 +1,7 @@
 //! Which folds are open.
 
 use crate::api::CodePart;
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 use crate::view::common::rows::folds::Fold;
 use crate::view::*;
 
@@ -55,7 +55,7 @@ impl<'a> Folds<'a> {
             is_open: state == State::Opened,
             label: match fold.gate.part {
                 CodePart::Program => format!("{} more of padding", grouped(fold.instructions as u64)),
-                CodePart::Handler => format!("built in, {}", amount(fold.instructions as u64, "instruction")),
+                CodePart::Handler => format!("built in, {}", counted(fold.instructions as u64, "instruction")),
             },
         })
     }

@@ -5,9 +5,9 @@ mod tests;
 
 use std::rc::Rc;
 
-use crate::api::rewriting::wording::counted;
 use crate::debugger::{FedBuffer, MAX_FOLLOWED_MIB, MAX_WATCHED_STEPS, Provenance};
 use crate::machine::{Machine, Region};
+use crate::text::counted;
 use crate::text::grouped;
 use crate::view::common::locations;
 use crate::view::*;
@@ -41,7 +41,7 @@ fn view(machine: &Machine, provenance: &Provenance) -> InputsView {
     let summary = match provenance.buffers.iter().map(|fed| fed.elements.count_ones(..)).sum() {
         0 if provenance.stopped_at.is_some() => format!("No element of a buffer was found to feed {name}."),
         0 => format!("No element of a buffer fed {name}. Addresses and branches do not count."),
-        count => format!("{name} was fed by {}:", counted(count, "element")),
+        count => format!("{name} was fed by {}:", counted(count as u64, "element")),
     };
     let stopped = provenance.stopped_at.map(|step| {
         format!(

@@ -9,11 +9,11 @@ mod tests;
 pub use self::messages::*;
 use crate::analysis::checks::{Finding, FindingKind};
 use crate::api::check::{Outcome, masked_lanes};
-use crate::api::rewriting::wording::counted;
 use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Debugger;
 use crate::machine::{Cause, Damage, Trouble};
 use crate::order::sort_by_number;
+use crate::text::counted;
 use crate::view::pace::BACKGROUND_SLICE_MS;
 use crate::view::*;
 
@@ -84,7 +84,9 @@ impl Session {
 
     fn damage_problem(&self, &Damage { wave, step, pc, cause, trap_pc, ref changes, count }: &Damage) -> ProblemView {
         let mut listed: Vec<_> = changes.iter().take(MAX_CHANGES).map(|change| self.change_text(change)).collect();
-        listed.extend((changes.len() > MAX_CHANGES).then(|| counted(changes.len() - MAX_CHANGES, "more register")));
+        listed.extend(
+            (changes.len() > MAX_CHANGES).then(|| counted((changes.len() - MAX_CHANGES) as u64, "more register")),
+        );
         let skips_after_host_trap = cause == Cause::HostTrap && changes[0].register == "pc";
         let remark =
             if skips_after_host_trap { " After a host trap, a handler must leave the saved PC alone." } else { "" };

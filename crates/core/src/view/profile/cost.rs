@@ -6,7 +6,7 @@ use crate::analysis::costs::{Access, BankRule, Column, Costs, Metric, measure};
 use crate::api::CodeAddress;
 use crate::debugger::Debugger;
 use crate::isa::Instruction;
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 use crate::view::{Fact, Failure, Handle, Session, Subject};
 
 impl Handle for GetCost {
@@ -85,11 +85,11 @@ fn access_view(
         Some(rule) => {
             let conflicts =
                 if excess == 0 { "with no conflict".into() } else { format!("{excess} of them for conflicts") };
-            let summary = format!("takes {} of the banks, {conflicts}", amount(cost, "cycle"));
+            let summary = format!("takes {} of the banks, {conflicts}", counted(cost, "cycle"));
             (pictures::banks(rule, access), Metric::LdsCycles, summary)
         }
         None => {
-            let (bytes, lines) = (amount(access.bytes(), "byte"), amount(cost, "cache line"));
+            let (bytes, lines) = (counted(access.bytes(), "byte"), counted(cost, "cache line"));
             let least = if excess == 0 { String::new() } else { format!(", where {} could hold them", cost - excess) };
             (
                 pictures::lines(debugger.machine(), access, !instruction.is_tensor_copy()),

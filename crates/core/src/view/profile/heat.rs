@@ -5,7 +5,7 @@ use crate::analysis::costs::{BankRule, Column, Costs, InstructionProfile, Metric
 use crate::api::CodeAddress;
 use crate::isa::Instruction;
 use crate::machine::Space;
-use crate::text::{amount, brief};
+use crate::text::{brief, counted};
 use crate::view::{Failure, Handle, Heat, RowProblem, Session};
 
 /// An access is marked if it uses no more than this of its cache lines.
@@ -57,9 +57,9 @@ impl Session {
     }
 }
 
-fn waste(counted: &InstructionProfile, instruction: &Instruction, line_bytes: u32) -> Option<RowProblem> {
-    let (worst, costs) = (counted.worst.as_ref().filter(|worst| worst.excess > 0)?, &counted.costs);
-    let runs = amount(costs.count(Metric::Runs), "run");
+fn waste(profile: &InstructionProfile, instruction: &Instruction, line_bytes: u32) -> Option<RowProblem> {
+    let (worst, costs) = (profile.worst.as_ref().filter(|worst| worst.excess > 0)?, &profile.costs);
+    let runs = counted(costs.count(Metric::Runs), "run");
     if worst.space == Space::Lds {
         let ways = BankRule::of(instruction)?.cycles(&worst.spans, |address| address).ways;
         let mark = if costs.is_inferred(Metric::LdsConflictCycles) { "~" } else { "" };

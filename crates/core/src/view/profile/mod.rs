@@ -12,7 +12,7 @@ use crate::analysis::costs::{Advice, Column, Costs, Metric, Occupancy, Profile, 
 use crate::api::{CodeAddress, KernelCosts};
 use crate::object::{Kernel, demangle};
 use crate::order::sort_by_number;
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 use crate::view::*;
 
 const MAX_KERNELS: usize = 20;
@@ -80,7 +80,7 @@ impl Session {
     }
 
     fn scope(&self, profile: &Profile, state: CheckState) -> String {
-        let counted = amount(profile.totals.count(Metric::Runs), "instruction");
+        let counted = counted(profile.totals.count(Metric::Runs), "instruction");
         let scope = match state {
             CheckState::Done if self.check.outcome.troubles.is_empty() => {
                 format!("Counted over this launch's {counted}.")

@@ -6,7 +6,7 @@ use super::messages::{BankGroup, CacheLineView, LaneMark, Picture};
 use crate::analysis::costs::{Access, BankRule, LaneSpan, percent};
 use crate::analysis::ones;
 use crate::machine::{Machine, Space};
-use crate::text::amount;
+use crate::text::counted;
 use crate::view::common::locations;
 
 /// The last of them stands for all later ones too.
@@ -62,7 +62,7 @@ fn bank_group<'a>(rule: BankRule, spans: impl Iterator<Item = &'a LaneSpan>, nam
         });
         marks.extend((0..).zip(served.chain(later).map(|(label, title)| LaneMark { first, width, label, title })));
     }
-    Some(BankGroup { title: format!("{name}: {}", amount(cycles as u64, "cycle")), has_conflict: cycles > 1, marks })
+    Some(BankGroup { title: format!("{name}: {}", counted(cycles as u64, "cycle")), has_conflict: cycles > 1, marks })
 }
 
 pub fn lines(machine: &Machine, access: &Access, has_lanes: bool) -> Picture {

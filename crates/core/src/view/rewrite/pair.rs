@@ -1,10 +1,10 @@
 //! Stepping the two sides of a comparison.
 
-use crate::api::rewriting::{verdict as words, wording};
+use crate::api::rewriting::verdict as words;
 use crate::isa::{File, Registers};
 use crate::machine::{CODE_BASE, Location, Space};
 use crate::rewrite::{AFTER, BEFORE, Comparison, DifferenceIn, Pair, Verdict};
-use crate::text::serde_name;
+use crate::text::{counted, serde_name};
 use crate::view::*;
 
 const MAX_VALUES: usize = 64;
@@ -45,7 +45,7 @@ fn register_value(pair: &Pair, register: Registers, lane: usize) -> PairValue {
     let difference = match (0..lanes).filter(|&lane| value(BEFORE, lane) != value(AFTER, lane)).count() {
         0 => String::new(),
         _ if lanes == 1 => "differs".into(),
-        count => format!("differs in {}", wording::counted(count, "lane")),
+        count => format!("differs in {}", counted(count as u64, "lane")),
     };
     let values = [BEFORE, AFTER].map(|side| value(side, lane).map(|bits| format!("{bits:#010x}")).unwrap_or_default());
     PairValue { name: register.to_string(), values, difference }

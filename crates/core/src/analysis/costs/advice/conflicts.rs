@@ -7,7 +7,7 @@ use crate::analysis::costs::occupancy::Occupancy;
 use crate::analysis::costs::profile::{Advice, AdviceKind};
 use crate::analysis::costs::sums::{Metric, SIMDS, percent};
 use crate::machine::{CODE_BASE, Space};
-use crate::text::{amount, as_sentence, grouped};
+use crate::text::{as_sentence, counted, grouped};
 
 const NO_CURE: &str = "no padding or XOR swizzle that was tried helps much, counting the other accesses to these bytes";
 
@@ -20,9 +20,9 @@ fn about(evidence: &Evidence<'_>, group: &Group<'_>) -> Option<Advice> {
     let (worst, costs) = (group.worst(), group.costs());
     let ways = BankRule::of(&group.0[0].instruction)?.cycles(&worst.spans, |address| address).ways;
     let cost = match group.each_time() {
-        Some(times) => format!("{ways}-way bank conflict, {} {times}", amount(worst.excess.into(), "extra cycle")),
+        Some(times) => format!("{ways}-way bank conflict, {} {times}", counted(worst.excess.into(), "extra cycle")),
         None => {
-            format!("Up to {ways}-way bank conflict, {} in {}", amount(group.excess(), "extra cycle"), group.runs())
+            format!("Up to {ways}-way bank conflict, {} in {}", counted(group.excess(), "extra cycle"), group.runs())
         }
     };
     let remedy = best_cure(evidence, group).map_or(NO_CURE.into(), |cure| remedy(evidence, group, &cure));

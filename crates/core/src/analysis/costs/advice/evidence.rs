@@ -13,7 +13,7 @@ use crate::machine::Space;
 use crate::object::Program;
 use crate::object::debug::Frame;
 use crate::order::sort_by_number;
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 
 /// A waste is worth a sentence from this share of the busiest unit's load.
 const LEAST_SHARE: u64 = 50;
@@ -79,12 +79,12 @@ impl<'a> Group<'a> {
 
     /// "18 runs of 2 instructions".
     pub fn runs(&self) -> String {
-        amount(self.costs().count(Metric::Runs), "run") + &self.extent().replace(", in", " of")
+        counted(self.costs().count(Metric::Runs), "run") + &self.extent().replace(", in", " of")
     }
 
     /// ", in 4 instructions", unless there is one.
     pub fn extent(&self) -> String {
-        if self.0.len() == 1 { String::new() } else { format!(", in {}", amount(self.0.len() as u64, "instruction")) }
+        if self.0.len() == 1 { String::new() } else { format!(", in {}", counted(self.0.len() as u64, "instruction")) }
     }
 }
 
@@ -122,7 +122,7 @@ pub fn is_load(tally: &Tally) -> bool {
 /// "Lanes are 128 bytes apart".
 pub fn spacing(Stride { bytes, run }: Stride) -> String {
     match run {
-        None => format!("Lanes are {} apart", amount(bytes, "byte")),
-        Some(run) => format!("Runs of {} start {} apart", amount(run, "byte"), amount(bytes, "byte")),
+        None => format!("Lanes are {} apart", counted(bytes, "byte")),
+        Some(run) => format!("Runs of {} start {} apart", counted(run, "byte"), counted(bytes, "byte")),
     }
 }

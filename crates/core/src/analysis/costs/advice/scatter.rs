@@ -6,7 +6,7 @@ use crate::analysis::costs::profile::{Advice, AdviceKind};
 use crate::analysis::costs::sums::{load_of_lines, percent};
 use crate::isa::info::Class;
 use crate::machine::Space;
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 
 /// The most that one lane of one instruction moves.
 const WIDEST: u64 = 16;
@@ -24,7 +24,7 @@ fn about(evidence: &Evidence<'_>, group: &Group<'_>) -> Advice {
         _ => "store",
     };
     let used = percent(costs.used_share(evidence.line_bytes).unwrap_or(0.0));
-    let lines = amount(worst.cost.into(), "cache line");
+    let lines = counted(worst.cost.into(), "cache line");
     let message = match group.each_time() {
         Some(times) => format!("The {noun} touches {lines} and uses {used} of their bytes, {times}."),
         None => format!("The {noun} touches up to {lines} and uses {used} of their bytes, over {}.", group.runs()),
@@ -40,8 +40,8 @@ fn about(evidence: &Evidence<'_>, group: &Group<'_>) -> Advice {
 fn reshaping(worst: &Access, line_bytes: u32) -> String {
     format!(
         "A row of the tile has {} in the tensor; rows that fill whole lines of {line_bytes} bytes would touch {}.",
-        amount(worst.spans[0].size.into(), "byte"),
-        amount((worst.cost - worst.excess).into(), "line")
+        counted(worst.spans[0].size.into(), "byte"),
+        counted((worst.cost - worst.excess).into(), "line")
     )
 }
 
@@ -64,12 +64,12 @@ fn widening(evidence: &Evidence<'_>, group: &Group<'_>, noun: &str) -> Option<St
         return None;
     }
     let (lane_bytes, merged) = (count * size, count.min(WIDEST / size));
-    let cause = format!("Each lane {noun}s {} in a row with {count} instructions", amount(lane_bytes, "byte"));
+    let cause = format!("Each lane {noun}s {} in a row with {count} instructions", counted(lane_bytes, "byte"));
     if merged < 2 {
         let least = worst.cost - worst.excess;
         return Some(format!(
             "{cause}, so the later ones may hit the cache. If the lanes took turns at {size} bytes, each would touch {}.",
-            amount(least.into(), "line")
+            counted(least.into(), "line")
         ));
     }
     let wide = |it: &LaneSpan| LaneSpan { address: it.address - below * size, size: (merged * size) as u32, ..*it };
@@ -79,7 +79,7 @@ fn widening(evidence: &Evidence<'_>, group: &Group<'_>, noun: &str) -> Option<St
         format!(
             "{cause}; one {noun} of {} bytes would touch {} where {merged} touch {}.",
             merged * size,
-            amount(lines.into(), "line"),
+            counted(lines.into(), "line"),
             grouped(now)
         )
     })
@@ -98,11 +98,11 @@ fn distance(one: &Access, other: &Access) -> Option<i64> {
 fn rearranging(worst: &Access, line_bytes: u32) -> String {
     let (runs, line_bytes, least) = (worst.runs(), u64::from(line_bytes), u64::from(worst.cost - worst.excess));
     let aligned: u64 = runs.iter().map(|run| length_of(run).div_ceil(line_bytes)).sum();
-    let (aligned_lines, least_lines) = (amount(aligned, "line"), amount(least, "line"));
+    let (aligned_lines, least_lines) = (counted(aligned, "line"), counted(least, "line"));
     let only_straddles = 2 * aligned <= u64::from(worst.cost) + least && aligned < u64::from(worst.cost);
     match worst.stride() {
         None if runs.len() == 1 => {
-            let start = amount(runs[0][0].address % line_bytes, "byte");
+            let start = counted(runs[0][0].address % line_bytes, "byte");
             format!("It starts {start} into a line; aligned to {line_bytes} bytes it would touch {aligned_lines}.")
         }
         Some(stride) if only_straddles => {

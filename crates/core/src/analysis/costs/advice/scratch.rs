@@ -6,7 +6,7 @@ use crate::analysis::costs::spills::Slot;
 use crate::analysis::costs::sums::{Metric, percent};
 use crate::machine::Space;
 use crate::order::sort_by_number;
-use crate::text::{amount, grouped};
+use crate::text::{counted, grouped};
 
 /// With its load. `None` if there is no such instruction.
 fn gather<'a>(evidence: &Evidence<'a>, belongs: impl Fn(&&Counted<'a>) -> bool) -> Option<(u64, Group<'a>)> {
@@ -29,7 +29,7 @@ pub fn spills(evidence: &Evidence<'_>) -> Option<Weighted> {
     let costs = group.costs();
     let share = percent(costs.count(Metric::Runs) as f64 / evidence.totals.count(Metric::Runs) as f64);
     let traffic = costs.get(Metric::Bytes).map(|bytes| format!(", and move {} bytes of scratch", grouped(bytes)));
-    let (spills, reloads) = (amount(runs(false), "spill"), amount(runs(true), "reload"));
+    let (spills, reloads) = (counted(runs(false), "spill"), counted(runs(true), "reload"));
     let suggestion = match has(Slot::Scratch) || has(Slot::Agpr) {
         true => {
             "Keep fewer values live, with smaller tiles or less unrolling, or allow more VGPRs with a lower `__launch_bounds__` or `waves_per_eu`."

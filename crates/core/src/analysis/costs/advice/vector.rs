@@ -6,7 +6,7 @@ use crate::analysis::costs::mix::Work;
 use crate::analysis::costs::profile::{Advice, AdviceKind};
 use crate::analysis::costs::sums::{Costs, Metric, percent};
 use crate::analysis::costs::tally::Tally;
-use crate::text::amount;
+use crate::text::counted;
 
 /// An instruction counts as mostly idle up to this share of active lanes.
 const MOSTLY_IDLE: f64 = 0.6;
@@ -38,12 +38,13 @@ pub fn idle_lanes(evidence: &Evidence<'_>) -> Option<Weighted> {
     let suggestion = match filled <= MOSTLY_IDLE {
         true => format!(
             "A workgroup of {} fills {} of its waves' lanes; a multiple of {lanes} fills them all.",
-            amount(items.into(), "work-item"),
+            counted(items.into(), "work-item"),
             percent(filled)
         ),
         false => "An instruction takes as long for one lane as for all. Give work-items that go the same way to the same wave.".into(),
     };
-    let (count, runs) = (amount(stretch.len() as u64, "vector instruction"), amount(costs.count(Metric::Runs), "run"));
+    let (count, runs) =
+        (counted(stretch.len() as u64, "vector instruction"), counted(costs.count(Metric::Runs), "run"));
     let message = format!("{} of the lanes are active, over {runs} of {count}.", percent(active));
     Some((load, Advice { kind: AdviceKind::IdleLanes, pcs: group.pcs(), message, suggestion, is_inferred: false }))
 }
