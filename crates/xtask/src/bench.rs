@@ -9,7 +9,7 @@ use crate::shell::{self, root};
 use crate::site::Build;
 use crate::{browsers, site};
 
-/// `e2e/bench/page.bench.ts` runs the kernels of the links in this folder.
+/// `e2e/bench/kernels.bench.ts` runs the kernels of the links in this folder.
 const LINKS: &str = "target/bench/links";
 
 #[derive(clap::Args)]

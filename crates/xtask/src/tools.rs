@@ -42,10 +42,11 @@ pub fn bindgen() -> Result<PathBuf> {
 /// Runs the tests that are built for the browser.
 pub fn wasm_test_runner() -> Result<PathBuf> {
     let (version, program) = (locked_version("wasm-bindgen")?, executable("bin/wasm-bindgen-test-runner"));
-    ensure(&format!("wasm-bindgen-{version}"), &program, "wasm-bindgen's test runner: about three minutes", |home| {
+    ensure(&format!("wasm-bindgen-{version}"), &program, "wasm-bindgen's test runner: a few minutes", |home| {
         // Its own lock file does not always resolve, so it is installed without `--locked`.
         let mut install = command("cargo install wasm-bindgen-cli --bin wasm-bindgen-test-runner --version");
-        install.arg(&version).arg("--root").arg(home);
+        // Optimising it in full takes far longer than it then saves.
+        install.arg(&version).arg("--root").arg(home).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1");
         install
     })
 }
