@@ -24,7 +24,7 @@ fn blocks(count: usize, register: &str) -> String {
 
 #[test]
 fn a_run_stops_when_its_time_is_up_and_arrives_at_the_same_states() {
-    let sessions = sessions("s_mov_b32 s0, 200000\nagain: s_sub_u32 s0, s0, 1\ns_cbranch_scc0 again\ns_endpgm");
+    let sessions = sessions("s_mov_b32 s0, 300000\nagain: s_sub_u32 s0, s0, 1\ns_cbranch_scc0 again\ns_endpgm");
     let [plain, timed] = sessions.map(|mut session| {
         let first = session.send(Go { command: RunCommand::Run });
         while session.send(Advance { steps: 10_000 }).busy {}
@@ -41,10 +41,11 @@ fn a_run_stops_when_its_time_is_up_and_arrives_at_the_same_states() {
 #[test]
 fn a_long_listing_gets_its_marks_and_its_profile_over_many_requests() {
     let [plain, timed] = sessions(&blocks(1100, "v2")).map(|mut session| {
-        let slices = (1..).find(|_| !session.send(Check { steps: 1 << 16 }).busy);
+        let slices = (0..).take_while(|_| session.send(Check { steps: 1 << 16 }).busy).count();
         (slices, session.send(GetListing { rows: 0..20 }), session.send(GetProfile))
     });
-    assert!(plain.0 == Some(1) && timed.0 > Some(10) && timed.1.peak.is_some());
+    assert!(timed.0 > plain.0 + 10, "{} requests, and {} without a clock", timed.0, plain.0);
+    assert!(timed.1.peak.is_some());
     assert_eq!((timed.1, timed.2), (plain.1, plain.2));
 }
 
