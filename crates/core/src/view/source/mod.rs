@@ -177,8 +177,11 @@ impl Session {
 
     fn describe_code(&self, code: &Code, view: &mut SourceView) {
         let (program, problems) = (code.program(), &code.loaded.problems);
-        let candidates = self.opened.candidates(code.choice.entry.as_deref());
-        view.target_is_guess = self.document.source.target.is_none() && !candidates.is_empty();
+        let is_chosen = self.document.source.target.is_some();
+        // Ranking reads the text for every family, which an example and each edit of sound assembly can do without.
+        let is_settled = is_chosen && code.input.reading() == Reading::Assembly && !code.has_errors();
+        let candidates = if is_settled { Vec::new() } else { self.opened.candidates(code.choice.entry.as_deref()) };
+        view.target_is_guess = !is_chosen && !candidates.is_empty();
         view.likely_targets = candidates.iter().map(|candidate| candidate.target.to_string()).collect();
         view.entry = self.chosen_entry(code);
         view.wave = program.wave.lanes() as u32;
