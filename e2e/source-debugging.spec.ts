@@ -101,6 +101,7 @@ test("a breakpoint on a line stops once for a wave, where a variable meets its c
   await wavestep.run("paused");
   await expect(wavestep.reason).toHaveText(stop);
   await wavestep.tab("Variables");
+  await wavestep.button("Give Variables all the room").click();
   await expect(variable(wavestep, "target").locator(".culprit")).toBeInViewport();
   await wavestep.run("halted");
   await wavestep.button("Run back").click();

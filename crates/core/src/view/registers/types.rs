@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::messages::{GetRegisters, RegisterType};
 use super::written::Part;
 use crate::debugger::{Debugger, Summary, Write};
-use crate::isa::{File, Registers};
+use crate::isa::{File, Registers, scalar};
 use crate::machine::{Machine, RegionKind, Wave};
 use crate::view::{NumberFormat, Session};
 
@@ -146,7 +146,10 @@ impl<'a> Typing<'a> {
     fn guess(&self, register: Registers) -> RegisterType {
         let values = || self.lanes(register).map(|lane| self.wave.dword(register, lane));
         let is_float = |bits| bits == 0 || (1e-12..1e12).contains(&f32::from_bits(bits).abs());
-        if values().all(|bits| (bits as i32).unsigned_abs() < SMALL_INTEGER) {
+        // A ttmp holds fields, which may look like any number.
+        if register.file == File::Scalar && (scalar::TTMP0..scalar::M0).contains(&register.first) {
+            RegisterType::UNKNOWN
+        } else if values().all(|bits| (bits as i32).unsigned_abs() < SMALL_INTEGER) {
             RegisterType::Guessed(NumberFormat::I32)
         } else if values().all(is_float) {
             RegisterType::Guessed(NumberFormat::F32)
