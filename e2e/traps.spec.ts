@@ -36,7 +36,7 @@ test("a null store is followed through the handler, and the stop survives a link
   await expect(story(wavestep)).toHaveText("bad address 0x0 in lane 0 at line 17: the handler is running");
   await wavestep.step(3, "F11");
   await wavestep.run("halted");
-  await expect(wavestep.register("ttmp6")).toHaveText("40000000");
+  await expect(wavestep.register("ttmp6")).toHaveText("0x40000000");
   await wavestep.button(/^ttmp6.*stopped/).click();
 
   for (const view of [wavestep, await freshProfile(await wavestep.share())]) {
