@@ -67,7 +67,8 @@ for (const instructions of [20_000, 200_000]) {
     });
     await job(`comparing ${size}`, async () => {
       await wavestep.button("Compare").click();
-      await waitForText(page, REPORT, "both complete");
+      await wavestep.button("Verify").click();
+      await waitForText(page, REPORT, "The runs complete");
     });
     await job(`rewriting ${size}`, async () => {
       await wavestep.button("Rewrite").click();
