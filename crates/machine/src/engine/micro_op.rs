@@ -9,6 +9,24 @@ use crate::state::registers::{LaneRow, RegisterFile};
 /// Returns whether it did its work. If not, it changed nothing that the general path will not write again.
 pub type Handler = fn(&Operands, &mut RegisterFile, &mut Context<'_>) -> bool;
 
+/// In a `#[multiversion]` function: the [`Handler`] that calls `$run` with the host, compiled for that version. It names
+/// the type parameters that `$run` uses. A closure would do too, but its pointer leads to a stub that only jumps on.
+macro_rules! handler {
+    ($($type:ident: $bound:path),* => $run:expr) => {{
+        #[multiversion::inherit_target]
+        fn handler<$($type: $bound),*>(operands: &Operands, file: &mut RegisterFile, context: &mut Context<'_>) -> bool {
+            $run(operands, file, context, $crate::engine::simd::host!())
+        }
+        handler::<$($type),*> as $crate::engine::micro_op::Handler
+    }};
+}
+pub(crate) use handler;
+
+/// Keeps a branch out of a handler's straight line. The host fetches a handler no faster than it takes jumps.
+#[cold]
+#[inline]
+pub fn rarely() {}
+
 /// Does the work of two neighbouring micro-ops at once. If it declines, it has changed nothing.
 pub type PairHandler = fn(&Operands, &Operands, &mut RegisterFile, &mut Context<'_>) -> bool;
 

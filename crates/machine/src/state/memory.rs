@@ -7,6 +7,8 @@ use super::number::ElementType;
 use super::shape::Shape;
 
 pub const PAGE_SIZE: usize = 16 << 10;
+/// How far ahead of a load of consecutive addresses it pays to prefetch.
+pub const PREFETCH_DISTANCE: usize = 4 << 10;
 
 /// Aligned, so that a row of lanes at an aligned address lies in the fewest cache lines.
 #[derive(Clone, Debug)]
@@ -145,11 +147,11 @@ impl Region {
     pub(crate) fn prefetch(&self, offset: usize, length: usize) {
         #[cfg(target_arch = "x86_64")]
         if let Some(page) = self.pages.get(offset / PAGE_SIZE) {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             for line in 0..length.div_ceil(64) {
                 let place = page.0.as_ptr().wrapping_add(offset % PAGE_SIZE + 64 * line);
                 // SAFETY: every x86-64 has this instruction, and it neither reads nor faults.
-                unsafe { _mm_prefetch::<_MM_HINT_T1>(place.cast()) };
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(place.cast()) };
             }
         }
         #[cfg(not(target_arch = "x86_64"))]

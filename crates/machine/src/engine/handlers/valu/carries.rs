@@ -1,7 +1,7 @@
 //! The handler for two instructions that add 64-bit numbers a half at a time, as nearly every address is made on RDNA.
 //! The carries go from one to the other as lanes, and need not be spread out again from a mask.
 
-use multiversion::multiversion;
+use multiversion::{inherit_target, multiversion};
 
 use super::chunk::{InDwords, Operand, Sources};
 use crate::engine::micro_op::{Context, PairHandler, Temporaries};
@@ -11,13 +11,18 @@ use crate::semantics::valu::operation::{Arithmetic, Controls};
 use crate::state::registers::RegisterFile;
 
 /// `A` adds with a carry. The first instruction is the same with none.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn handler<A: Arithmetic>(keeps_flags: bool) -> PairHandler {
-    if keeps_flags {
-        |low, high, registers, context| run::<A, true>(low, high, registers, context, simd::host!()).is_some()
-    } else {
-        |low, high, registers, context| run::<A, false>(low, high, registers, context, simd::host!()).is_some()
+    #[inherit_target]
+    fn both<A: Arithmetic, const FLAGS: bool>(
+        low: &Operands,
+        high: &Operands,
+        registers: &mut RegisterFile,
+        context: &mut Context<'_>,
+    ) -> bool {
+        run::<A, FLAGS>(low, high, registers, context, simd::host!()).is_some()
     }
+    if keeps_flags { both::<A, true> as PairHandler } else { both::<A, false> as PairHandler }
 }
 
 #[inline(always)]

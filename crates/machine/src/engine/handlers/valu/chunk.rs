@@ -1,6 +1,6 @@
 //! An operation on one chunk of lanes, as its own handler has it compiled in.
 
-use crate::engine::simd::{self, CHUNK_LANES, Chunk, Host, Lanes, SharedRow};
+use crate::engine::simd::{self, Any, CHUNK_LANES, Chunk, Host, Lanes, SharedRow};
 use crate::semantics::float::Env;
 use crate::semantics::valu::operation::{Arithmetic, Controls, Lane};
 use crate::state::mode::Mode;
@@ -28,7 +28,8 @@ pub struct Computed {
 
 /// How the lanes of a chunk are handed to an operation.
 pub trait Way {
-    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, host: impl Host) -> Computed;
+    /// The doubtful lanes are noted in `doubts` too, which is quicker to test.
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, doubts: &mut Any, host: impl Host) -> Computed;
 }
 
 /// As registers hold them.
@@ -36,8 +37,11 @@ pub struct InDwords;
 
 impl Way for InDwords {
     #[inline(always)]
-    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, _: impl Host) -> Computed {
-        Self::with_carries::<A>(sources, at, simd::mask(sources.carries, at))
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, doubts: &mut Any, host: impl Host) -> Computed {
+        let computed =
+            Self::with_carries::<A>(sources, at, &simd::lanes(host.mask(sources.carries >> (at * CHUNK_LANES))));
+        host.note(doubts, computed.is_doubtful);
+        computed
     }
 }
 
@@ -70,9 +74,9 @@ pub struct Comparing<const RELATIONS: u8>;
 
 impl<const RELATIONS: u8> Way for Comparing<RELATIONS> {
     #[inline(always)]
-    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, host: impl Host) -> Computed {
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, doubts: &mut Any, host: impl Host) -> Computed {
         let controls = Controls { table: RELATIONS, ..sources.controls };
-        InDwords::compute::<A>(&Sources { controls, ..*sources }, at, host)
+        InDwords::compute::<A>(&Sources { controls, ..*sources }, at, doubts, host)
     }
 }
 
@@ -81,19 +85,21 @@ pub struct Joined;
 
 impl Way for Joined {
     #[inline(always)]
-    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, host: impl Host) -> Computed {
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, doubts: &mut Any, host: impl Host) -> Computed {
         let join = |source: usize| host.join([sources.fetch(source, 0, at), sources.fetch(source, 1, at)]);
         let (a, b, c) = (join(0), join(1), join(2));
-        let carries = host.join([simd::chunk(*simd::mask(sources.carries, at)); 2]);
-        let [mut values, mut flags, mut doubts] = [[[0; CHUNK_LANES / 2]; 2]; 3];
+        let carries = host.join([host.mask(sources.carries >> (at * CHUNK_LANES)); 2]);
+        let [mut values, mut flags, mut doubtful] = [[[0; CHUNK_LANES / 2]; 2]; 3];
         simd::unrolled!(CHUNK_LANES, |index| {
             let (half, place) = (index / (CHUNK_LANES / 2), index % (CHUNK_LANES / 2));
             let lane = sources.lane(0, carries[half][place] >> 63 == 1);
             let (value, flag) = A::apply(&lane, [a[half][place], b[half][place], c[half][place]]);
             (values[half][place], flags[half][place]) = (value, u64::from(flag).wrapping_neg());
-            doubts[half][place] = u64::from(lane.is_doubtful()).wrapping_neg();
+            doubtful[half][place] = u64::from(lane.is_doubtful()).wrapping_neg();
         });
-        Computed { result: host.split(values), is_set: host.split(flags)[0], is_doubtful: host.split(doubts)[0] }
+        host.note_wide(doubts, doubtful[0]);
+        host.note_wide(doubts, doubtful[1]);
+        Computed { result: host.split(values), is_set: host.split(flags)[0], is_doubtful: host.split(doubtful)[0] }
     }
 }
 
@@ -107,12 +113,13 @@ pub struct Fused;
 #[cfg(target_arch = "wasm32")]
 impl Way for Fused {
     #[inline(always)]
-    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, _: impl Host) -> Computed {
+    fn compute<A: Arithmetic>(sources: &Sources<'_>, at: usize, doubts: &mut Any, host: impl Host) -> Computed {
         use crate::semantics::float::{F32, unfused};
         let env = Env::quickest(sources.mode);
         let input =
             |source: usize| simd::chunk(simd::lanes(sources.fetch(source, 0, at)).map(|it| env.input(F32(it)).0));
         let (result, is_doubtful) = unfused::fma_of_chunks([input(0), input(1), input(2)]);
+        host.note(doubts, is_doubtful);
         Computed { result: [result; 2], is_set: simd::zero(), is_doubtful }
     }
 }
@@ -122,7 +129,7 @@ impl Sources<'_> {
     fn fetch(&self, source: usize, dword: usize, at: usize) -> Chunk {
         match self.sources[source] {
             Operand::Rows(rows) => rows[dword][at].get(),
-            Operand::Uniform(value) => simd::chunk([if dword == 0 { value } else { 0 }; CHUNK_LANES]),
+            Operand::Uniform(value) => simd::splat(if dword == 0 { value } else { 0 }),
         }
     }
 

@@ -7,6 +7,7 @@ use multiversion::multiversion;
 use super::chunk::{Fused, InDwords, Joined};
 use super::{carries, own};
 use crate::engine::micro_op::{Handler, PairHandler};
+use crate::engine::simd;
 use crate::semantics::float::Env;
 use crate::semantics::valu::operand::LANE_BITS;
 use crate::semantics::valu::operation::{Arithmetic, Controls, Lane, Operation, Visitor, uses_floats};
@@ -95,11 +96,13 @@ impl Visitor for Table {
 
 /// A closure is compiled with the features of the function around it. An operation that has no handler of its own for
 /// the usual MODE, which flushes nothing, gets a second loop for that.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn row_loop<A: Arithmetic, const IS_FASTEST: bool>() -> RowLoop {
     |batch, [low, high]| {
         let keeping = batch.mode.with_denormals(true);
-        if const { IS_FASTEST && uses_floats(A::SOURCES, A::RESULT) } && batch.mode.bits == keeping.bits {
+        if const { IS_FASTEST && simd::is_usual_host!() && uses_floats(A::SOURCES, A::RESULT) }
+            && batch.mode.bits == keeping.bits
+        {
             return compute::<A>(batch, keeping, low, high);
         }
         compute::<A>(batch, batch.mode, low, high)

@@ -11,7 +11,7 @@ use super::prepare;
 use super::rows::by_row_loop;
 use crate::engine::micro_op::{Context, Handler, MicroOp, PairHandler};
 use crate::engine::operands::{Input, NO_ROW, Operands, Preparation, RowOperands, Rows};
-use crate::engine::simd::{self, CHUNK_LANES};
+use crate::engine::simd;
 use crate::semantics::valu::op::VectorOp;
 use crate::semantics::valu::operand::{Part, Place, Source};
 use crate::semantics::valu::operation::ValueType;
@@ -69,7 +69,7 @@ fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>>
             if dpp.is_some() {
                 input.rows = [NO_ROW; 2];
             }
-            let handler = if dpp.is_some() { prepare::from_other_lane } else { prepare::in_lane as Handler };
+            let handler = prepare::handler(dpp.is_some());
             for dword in (0..kind.dwords()).filter(|&dword| input.is_prepared(dword)) {
                 let preparation = Preparation { source: step.sources[index], index, row, dword, dpp: dpp.cloned() };
                 all.push(MicroOp::new(handler, Operands::Preparation(preparation)).at_part(part));
@@ -153,8 +153,7 @@ impl Input {
         match source.place {
             Place::Constant(value) => {
                 let dwords = [0, 1].map(|dword| source.modified(dword, (value >> (32 * dword)) as u32));
-                input.constant =
-                    Some(Box::new(dwords.map(|it| from_fn(|_| Cell::new(simd::chunk([it; CHUNK_LANES]))))));
+                input.constant = Some(Box::new(dwords.map(|it| from_fn(|_| Cell::new(simd::splat(it))))));
             }
             Place::Scalar(index @ ..scalar::TTMP0) if source.is_bare => input.scalar = Some(index as u8),
             _ => input.rows = from_fn(|dword| if source.changes(dword as u16) { NO_ROW } else { rows[dword] }),

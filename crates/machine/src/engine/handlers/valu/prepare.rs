@@ -3,29 +3,34 @@
 
 use multiversion::multiversion;
 
-use crate::engine::micro_op::Context;
+use crate::engine::micro_op::{Context, Handler, handler};
 use crate::engine::operands::{Operands, Preparation};
-use crate::engine::simd::{self, CHUNK_LANES, CHUNKS};
+use crate::engine::simd::{self, CHUNKS, Host};
 use crate::semantics::valu::operand::{Part, Place, Source};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn in_lane(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>) -> bool {
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn handler(has_dpp: bool) -> Handler {
+    if has_dpp { handler!(=> from_other_lane) } else { handler!(=> in_lane) }
+}
+
+#[inline(always)]
+fn in_lane(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>, _: impl Host) -> bool {
     let Operands::Preparation(Preparation { source, index, row, dword, .. }) = operands else { return false };
     let prepared = &mut context.temporaries.sources[*index][usize::from(*dword)];
     match source.place {
         Place::Vector(at) => modify(source, *dword, registers.row(at.file, at.index + dword, *row), prepared),
         place => {
             let value = source.modified(*dword, (place.uniform(registers) >> (32 * dword)) as u32);
-            *simd::chunks_mut(prepared) = [simd::chunk([value; CHUNK_LANES]); CHUNKS];
+            *simd::chunks_mut(prepared) = [simd::splat(value); CHUNKS];
         }
     }
     true
 }
 
 /// For DPP. Declines if a lane is disabled for want of an active lane to read.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn from_other_lane(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>) -> bool {
+#[inline(always)]
+fn from_other_lane(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>, _: impl Host) -> bool {
     let Operands::Preparation(Preparation { source, index, row, dword, dpp: Some(dpp) }) = operands else {
         return false;
     };

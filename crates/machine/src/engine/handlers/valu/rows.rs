@@ -4,7 +4,7 @@ use multiversion::multiversion;
 
 use crate::engine::micro_op::{Context, Temporaries};
 use crate::engine::operands::{Input, Operands, RowOperands};
-use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, blend};
+use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Host};
 use crate::semantics::valu::row::{Batch, Results};
 use crate::state::mode::Exceptions;
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
@@ -20,7 +20,7 @@ impl Input {
             *simd::chunks_mut(temporary) = [rows[dword][0].get(); CHUNKS];
         } else if let Some(index) = self.scalar {
             let value = registers.scalar[usize::from(index.wrapping_add(dword as u8))];
-            *simd::chunks_mut(temporary) = [simd::chunk([value; CHUNK_LANES]); CHUNKS];
+            *simd::chunks_mut(temporary) = [simd::splat(value); CHUNKS];
         }
         temporary
     }
@@ -40,7 +40,7 @@ impl RowOperands {
 }
 
 /// For an operation that has no handler of its own, or whose own has met a MODE or a result that it was not made for.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 #[inline(never)]
 pub fn by_row_loop(operands: &Operands, registers: &mut RegisterFile, context: &mut Context<'_>) -> bool {
     let Operands::Vector(row_operands) = operands else { return false };
@@ -72,27 +72,27 @@ pub fn by_row_loop(operands: &Operands, registers: &mut RegisterFile, context: &
         row_operands.write_flags(registers, flags);
     }
     match simd::shared(registers.vgpr_rows_mut()).get(row_operands.output[0] as usize) {
-        Some(old) if row_operands.dwords == 1 => blend(old, simd::chunks(&result[0]), active),
+        Some(old) if row_operands.dwords == 1 => simd::host!().blend(old, simd::chunks(&result[0]), active),
         _ => return write_rows(row_operands, registers, result, active),
     }
     true
 }
 
 /// Always gives `true`, so that a handler can end with a jump to it.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 #[inline(never)]
 pub fn write_rows(row_operands: &RowOperands, registers: &mut RegisterFile, rows: &Results, active: u32) -> bool {
-    let vgprs = simd::shared(registers.vgpr_rows_mut());
+    let (vgprs, host) = (simd::shared(registers.vgpr_rows_mut()), simd::host!());
     let old = |dword: usize| vgprs.get(row_operands.output[dword] as usize);
     match (row_operands.dwords, old(0), old(1)) {
-        (1, Some(low), _) => blend(low, simd::chunks(&rows[0]), active),
+        (1, Some(low), _) => host.blend(low, simd::chunks(&rows[0]), active),
         (2, Some(low), Some(high)) => {
-            blend(low, simd::chunks(&rows[0]), active);
-            blend(high, simd::chunks(&rows[1]), active);
+            host.blend(low, simd::chunks(&rows[0]), active);
+            host.blend(high, simd::chunks(&rows[1]), active);
         }
         (0, ..) => {}
         (dwords, ..) => {
-            merge(row_operands, registers, &rows[0], active);
+            merge(row_operands, registers, &rows[0], active, host);
             if dwords == 2 {
                 row_operands.step.destination.write(registers, 1, row_operands.row.into(), &rows[1], active);
             }
@@ -103,7 +103,7 @@ pub fn write_rows(row_operands: &RowOperands, registers: &mut RegisterFile, rows
 
 /// The first dword, into an AGPR, or a part of a register.
 #[inline(always)]
-fn merge(row_operands: &RowOperands, registers: &mut RegisterFile, values: &LaneRow, active: u32) {
+fn merge(row_operands: &RowOperands, registers: &mut RegisterFile, values: &LaneRow, active: u32, host: impl Host) {
     let (destination, mut values) = (row_operands.step.destination, *simd::chunks(values));
     let old = registers.row_mut(destination.register.file, destination.register.index, row_operands.row.into());
     let old = &simd::shared(std::slice::from_mut(old))[0];
@@ -114,5 +114,5 @@ fn merge(row_operands: &RowOperands, registers: &mut RegisterFile, values: &Lane
         }
         values[at] = simd::chunk(lanes);
     });
-    blend(old, &values, active);
+    host.blend(old, &values, active);
 }

@@ -8,7 +8,7 @@ use wavestep_code::isa::layout::descriptor::Field::BaseAddress;
 
 use super::pattern::{all_equal, any_negative, bounds, fold, is_full};
 use crate::engine::operands::WaveAccess;
-use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Host};
+use crate::engine::simd::{self, CHUNKS, Host};
 use crate::semantics::vmem::access::{Address, VectorAccess};
 use crate::semantics::vmem::address::{descriptor, scratch_base};
 use crate::state::access::Space;
@@ -77,7 +77,7 @@ pub fn resolve<const N: usize>(
 ) -> Option<Base> {
     let exec = registers.exec();
     if let Some(vector) = access.address {
-        copy_active(vector.lanes(registers, 0).first_chunk()?, exec, offsets);
+        copy_active(vector.lanes(registers, 0).first_chunk()?, exec, offsets, host);
     }
     let base = match (access.kind, access.address) {
         (Address::Lds, _) => Base::new(Space::Lds, access.offset as u64),
@@ -87,7 +87,7 @@ pub fn resolve<const N: usize>(
         (Address::Buffer { form, .. }, _) => through_descriptor(op, access, form, registers, offsets)?,
         (Address::Global | Address::Flat, Some(pair)) if pair.count > 1 => {
             let mut highs = [0; N];
-            copy_active(pair.lanes(registers, 1).first_chunk()?, exec, &mut highs);
+            copy_active(pair.lanes(registers, 1).first_chunk()?, exec, &mut highs, host);
             global_base(access, registers, offsets, Some(&highs), host)?
         }
         (Address::Global | Address::Flat, Some(_)) => global_base(access, registers, offsets, None, host)?,
@@ -103,16 +103,16 @@ pub fn resolve<const N: usize>(
 
 /// Copies a register, with the first active lane's value in all that are inactive.
 #[inline(always)]
-fn copy_active<const N: usize>(from: &[u32; N], exec: u64, to: &mut [u32; N]) {
+fn copy_active<const N: usize>(from: &[u32; N], exec: u64, to: &mut [u32; N], host: impl Host) {
     if is_full::<N>(exec) {
         *to = *from;
         return;
     }
     let first = from[exec.trailing_zeros() as usize % N];
     for row in 0..N / ROW_LANES {
-        let filled = [simd::chunk([first; CHUNK_LANES]); CHUNKS].map(Cell::new);
+        let filled = [simd::splat(first); CHUNKS].map(Cell::new);
         let values: [u32; ROW_LANES] = from.as_chunks().0[row];
-        simd::blend(&filled, &bytemuck::cast(values), (exec >> (row * ROW_LANES)) as u32);
+        host.blend(&filled, &bytemuck::cast(values), (exec >> (row * ROW_LANES)) as u32);
         to.as_chunks_mut::<ROW_LANES>().0[row] = bytemuck::cast(filled.map(Cell::into_inner));
     }
 }

@@ -11,11 +11,11 @@ use multiversion::multiversion;
 use wavestep_code::isa::scalar;
 
 use super::pattern::{Pattern, all_equal};
-use crate::engine::micro_op::{Context, Handler};
+use crate::engine::micro_op::{Context, Handler, handler};
 use crate::engine::operands::{Operands, WaveAccess};
 use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Chunk, Host, host};
 use crate::semantics::vmem::access::VectorOperand;
-use crate::state::memory::{PAGE_SIZE, Region, RegionKind};
+use crate::state::memory::{PREFETCH_DISTANCE, Region, RegionKind};
 use crate::state::registers::{LaneRow, ROW_LANES, RegisterFile};
 
 /// How many neighbouring lanes must have one pattern, and the bytes of their dwords.
@@ -24,20 +24,15 @@ const RUN_BYTES: usize = 4 * RUN;
 const RUN_CHUNKS: usize = RUN / CHUNK_LANES;
 const MOST_RUNS: usize = 64 / RUN;
 /// How many of its own strides ahead a load of a tile asks for memory.
-const STRIDES_AHEAD: u64 = 4;
+const STRIDES_AHEAD: u64 = 8;
 
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn handler(is_wave64: bool, is_lds: bool, access: &WaveAccess) -> Handler {
     macro_rules! compiled {
         ($lanes:literal, $stores:literal) => {
             match (is_lds, access.moves.len()) {
-                (true, _) => |operands, file, context| {
-                    in_runs::<$lanes, true, $stores>(operands, file, context, host!()).is_some()
-                },
-                (false, 1) => |operands, file, context| {
-                    coalesced::<$lanes, $stores>(operands, file, context, host!()).is_some()
-                        || global_runs::<$lanes, $stores>(operands, file, context)
-                },
+                (true, _) => handler!(=> in_lds::<$lanes, $stores>),
+                (false, 1) => handler!(=> global_dword::<$lanes, $stores>),
                 (false, _) => global_runs::<$lanes, $stores>,
             }
         };
@@ -50,14 +45,42 @@ pub fn handler(is_wave64: bool, is_lds: bool, access: &WaveAccess) -> Handler {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 #[inline(never)]
 fn global_runs<const N: usize, const STORES: bool>(
     operands: &Operands,
     registers: &mut RegisterFile,
     context: &mut Context<'_>,
 ) -> bool {
-    in_runs::<N, false, STORES>(operands, registers, context, host!()).is_some()
+    in_runs::<N, false, STORES>(operands, registers, context, host!()).is_some() || declined()
+}
+
+#[inline(always)]
+fn in_lds<const N: usize, const STORES: bool>(
+    operands: &Operands,
+    registers: &mut RegisterFile,
+    context: &mut Context<'_>,
+    host: impl Host,
+) -> bool {
+    in_runs::<N, true, STORES>(operands, registers, context, host).is_some() || declined()
+}
+
+#[inline(always)]
+fn global_dword<const N: usize, const STORES: bool>(
+    operands: &Operands,
+    registers: &mut RegisterFile,
+    context: &mut Context<'_>,
+    host: impl Host,
+) -> bool {
+    coalesced::<N, STORES>(operands, registers, context, host).is_some()
+        || global_runs::<N, STORES>(operands, registers, context)
+}
+
+/// A real call, from which the compiler learns that each branch to it is rare.
+#[cold]
+#[inline(never)]
+fn declined() -> bool {
+    std::hint::black_box(false)
 }
 
 /// An instruction's lanes: which are active, and their offsets from one address.
@@ -133,7 +156,7 @@ fn coalesced<const N: usize, const STORES: bool>(
         region.at_mut(address, 4 * N)?.copy_from_slice(data);
     } else {
         data.copy_from_slice(region.at(address, 4 * N)?);
-        region.prefetch((address - region.address) as usize + PAGE_SIZE, 4 * N);
+        region.prefetch((address - region.address) as usize + PREFETCH_DISTANCE, 4 * N);
     }
     Some(())
 }
@@ -187,16 +210,17 @@ fn in_runs<const N: usize, const LDS: bool, const STORES: bool>(
         let ahead = stride.wrapping_mul(STRIDES_AHEAD).wrapping_sub(region.address);
         for address in &addresses[..N / RUN] {
             region.prefetch(address.wrapping_add(ahead) as usize, RUN_BYTES);
+            region.prefetch((address.wrapping_sub(region.address) as usize).wrapping_add(RUN_BYTES), RUN_BYTES);
         }
     }
     if !STORES && offsets[0] == offsets[1] {
         Pattern::Equal.holds::<RUN>(offsets, host).then_some(())?;
-        return load::<N, LDS>(&lanes, Pattern::Equal, addresses, &target, registers);
+        return load::<N, LDS>(&lanes, Pattern::Equal, addresses, &target, registers, host);
     }
     Pattern::Consecutive.holds::<RUN>(offsets, host).then_some(())?;
     match STORES {
-        true => store::<N, LDS>(&lanes, addresses, target, registers),
-        false => load::<N, LDS>(&lanes, Pattern::Consecutive, addresses, &target, registers),
+        true => store::<N, LDS>(&lanes, addresses, target, registers, host),
+        false => load::<N, LDS>(&lanes, Pattern::Consecutive, addresses, &target, registers, host),
     }
 }
 
@@ -207,6 +231,7 @@ fn load<const N: usize, const LDS: bool>(
     addresses: [u64; MOST_RUNS],
     target: &Target<'_>,
     registers: &mut RegisterFile,
+    host: impl Host,
 ) -> Option<()> {
     let size = if pattern == Pattern::Equal { 4 } else { RUN_BYTES };
     // All runs are found before a register is written.
@@ -221,11 +246,11 @@ fn load<const N: usize, const LDS: bool>(
             simd::for_each_chunk!(|at| {
                 let bytes = runs[(row * CHUNKS + at) / RUN_CHUNKS].get(distance..distance + size)?;
                 new[at] = match pattern {
-                    Pattern::Equal => simd::chunk([bytemuck::pod_read_unaligned(bytes); CHUNK_LANES]),
-                    Pattern::Consecutive => read_chunk(bytes, at % RUN_CHUNKS),
+                    Pattern::Equal => simd::splat(bytemuck::pod_read_unaligned(bytes)),
+                    Pattern::Consecutive => read_chunk(bytes, at * CHUNK_LANES % RUN / CHUNK_LANES),
                 };
             });
-            simd::blend(&rows[row], &new, if LDS { lanes.exec[row] } else { u32::MAX });
+            host.blend(&rows[row], &new, if LDS { lanes.exec[row] } else { u32::MAX });
         }
     }
     Some(())
@@ -237,6 +262,7 @@ fn store<const N: usize, const LDS: bool>(
     addresses: [u64; MOST_RUNS],
     mut target: Target<'_>,
     registers: &mut RegisterFile,
+    host: impl Host,
 ) -> Option<()> {
     // A store that faults or goes out of range must have written nothing.
     for &address in &addresses[..N / RUN] {
@@ -254,13 +280,8 @@ fn store<const N: usize, const LDS: bool>(
             }
             let active = lanes.exec[run * RUN / ROW_LANES] >> (run * RUN % ROW_LANES);
             for (at, &new) in new.iter().enumerate() {
-                let (mut merged, new, mask) =
-                    (simd::lanes(read_chunk(bytes, at)), simd::lanes(new), simd::mask(active, at));
-                for place in 0..CHUNK_LANES {
-                    merged[place] ^= (merged[place] ^ new[place]) & mask[place];
-                }
-                bytes[at * size_of::<Chunk>()..][..size_of::<Chunk>()]
-                    .copy_from_slice(bytemuck::bytes_of(&simd::chunk(merged)));
+                let merged = host.select(active >> (at * CHUNK_LANES), new, read_chunk(bytes, at));
+                bytes[at * size_of::<Chunk>()..][..size_of::<Chunk>()].copy_from_slice(bytemuck::bytes_of(&merged));
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::semantics::vmem::access::VectorAccess;
 use crate::semantics::vmem::accessor::Accessor;
 
 /// Returns whether it did the instruction. If not, it changed nothing.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn execute(accessor: &mut Accessor<'_>, op: &VectorAccess, access: &WaveAccess) -> bool {
     let (registers, host) = (&accessor.wave.registers, host!());
     match registers.lane_count() {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use crate::engine::simd::{self, CHUNK_LANES, CHUNKS, Host};
+use crate::engine::simd::{self, Any, CHUNK_LANES, CHUNKS, Host};
 use crate::state::registers::ROW_LANES;
 
 /// How the offsets lie within each run of lanes. The runs themselves may start anywhere.
@@ -27,16 +27,16 @@ impl Pattern {
     /// Whether each run of a wave's offsets has this pattern. A run may wrap around past `u32::MAX`.
     #[inline(always)]
     pub fn holds<const RUN: usize>(self, offsets: &[u32], host: impl Host) -> bool {
-        let (chunks, mut differences) = (offsets.as_chunks().0, simd::zero());
+        let (chunks, mut differences) = (offsets.as_chunks().0, Any::none());
         for row in 0..offsets.len() / ROW_LANES {
             simd::for_each_chunk!(|at| {
                 let at = row * CHUNKS + at;
-                let (start, place) = (offsets[at * CHUNK_LANES / RUN * RUN], at % (RUN / CHUNK_LANES));
+                let (start, place) = (offsets[at * CHUNK_LANES / RUN * RUN], at * CHUNK_LANES % RUN / CHUNK_LANES);
                 let steps = if self == Self::Equal { simd::zero() } else { simd::chunk(STEPS.as_chunks().0[place]) };
-                differences = host.either(differences, host.differences(simd::chunk(chunks[at]), start, steps));
+                host.note(&mut differences, host.differences(simd::chunk(chunks[at]), start, steps));
             });
         }
-        host.signs(differences) == 0
+        !host.is_set(differences)
     }
 }
 

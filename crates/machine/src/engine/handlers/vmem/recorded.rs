@@ -17,7 +17,7 @@ use crate::state::access::{AccessKind, GROUP_LANES, MemoryRecord, Piece, Space};
 use crate::state::registers::{RegisterFile, active_lanes};
 
 /// Returns whether it did the instruction. If not, it changed nothing.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
+#[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn execute(
     accessor: &mut Accessor<'_>,
     op: &VectorAccess,

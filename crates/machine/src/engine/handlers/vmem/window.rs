@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::address::Base;
 use crate::engine::operands::WaveAccess;
 use crate::state::access::Space;
-use crate::state::memory::{Memory, PAGE_SIZE, Region, RegionKind};
+use crate::state::memory::{Memory, PREFETCH_DISTANCE, Region, RegionKind};
 use crate::state::registers::active_lanes;
 
 /// How many neighbouring lanes are moved together.
@@ -78,7 +78,7 @@ impl Window<'_> {
             _ if !is_packed::<BYTES>(offsets) => None,
             Self::Lds(bytes) => bytes.get(place(0)..),
             Self::Region(region, start) => {
-                region.prefetch(start + place(0) + PAGE_SIZE, BYTES * GROUP);
+                region.prefetch(start + place(0) + PREFETCH_DISTANCE, BYTES * GROUP);
                 region.in_one_page(start + place(0), BYTES * GROUP)
             }
         };
