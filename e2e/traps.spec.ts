@@ -115,6 +115,8 @@ test("a crash dump in the source fills Registers and Traps", async ({ wavestep }
     v0: [0] 00000011 [1] 00000022`);
   await expect(wavestep.register("s0")).toHaveText("0000002a");
   await expect(wavestep.register("v0", 1)).toHaveText("00000022");
-  await wavestep.tab("Traps");
+  const problems = await wavestep.tab("Problems");
+  await expect(problems).toContainText("Nothing is checked in a dump");
+  await problems.getByRole("button", { name: "Open Traps" }).click();
   await expect(story(wavestep)).toHaveText("illegal instruction, with the PC saved as 0x7f0000001010");
 });

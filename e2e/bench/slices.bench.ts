@@ -77,6 +77,18 @@ for (const instructions of [20_000, 200_000]) {
   });
 }
 
+test("slices in checking MFMAs whose inputs are undefined", async ({ wavestep, page }) => {
+  const job = await timeSlices(page);
+  const mfmas = bare(
+    "s_movk_i32 s0, 2000",
+    "again: v_mfma_f32_32x32x8_f16 v[16:31], v[2:3], v[4:5], 0",
+    "s_sub_u32 s0, s0, 1",
+    "s_cbranch_scc0 again",
+    "s_endpgm",
+  );
+  await job("checking MFMAs of undefined values", () => chooseFiles(wavestep, mfmas, { grid: [64] }));
+});
+
 /** One wave adds up the first million elements of the buffer in s[8:9], into the one in s[10:11]. */
 const SUM = bare(
   "v_lshlrev_b32 v1, 2, v0",

@@ -1,6 +1,7 @@
 // A first visit on a slow connection.
 
-import { statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { type Browser, test } from "@playwright/test";
 import { NO_CACHING, offlineCopy, type Site, sentTwice, serve, siteFolder } from "../support/site";
 import { throttle } from "./line";
@@ -27,8 +28,19 @@ function stepAtOnce(): void {
   Object.assign(globalThis, { firstStep: step() });
 }
 
-async function visit(browser: Browser): Promise<{ seconds: number; site: Site }> {
-  const site = await serve(siteFolder, NO_CACHING);
+/** A copy of the site whose text is compressed, as GitHub Pages and most servers send it. */
+function gzipped(): string {
+  const folder = test.info().outputPath("site");
+  cpSync(siteFolder, folder, { recursive: true });
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => `${folder}/${name}`);
+  for (const file of files.filter((file) => /\.(js|css|html|json|svg)$/.test(file))) {
+    writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)));
+  }
+  return folder;
+}
+
+async function visit(browser: Browser, folder: string): Promise<{ seconds: number; site: Site }> {
+  const site = await serve(folder, NO_CACHING);
   const [address, closeLine] = await throttle(site.address, MEGABITS, ROUND_TRIP_MS);
   const context = await browser.newContext({ serviceWorkers: "allow" });
   const page = await context.newPage();
@@ -42,15 +54,16 @@ async function visit(browser: Browser): Promise<{ seconds: number; site: Site }>
   return { seconds, site };
 }
 
-test("the first visit", async ({ browser }) => {
-  const { seconds, site } = await visit(browser);
-  const times = [seconds];
-  while (times.length < VISITS) times.push((await visit(browser)).seconds);
-  report(`first visit at ${MEGABITS} Mbit/s, until its first step: median`, percentile(times, 0.5), "s", 2);
-  const bytes = site.sent.reduce(
-    (sum, path) => sum + statSync(siteFolder + path.replace(/\/$/, "/index.html")).size,
-    0,
-  );
-  report("its download, with the offline copy and without gzip", bytes / 1e6, "MB");
-  report("files that it fetches twice", sentTwice(site).length, "", 0);
-});
+for (const [server, folderOf] of Object.entries({ "with gzip": gzipped, "without gzip": () => siteFolder })) {
+  test(`the first visit ${server}`, async ({ browser }) => {
+    const folder = folderOf();
+    const { seconds, site } = await visit(browser, folder);
+    const times = [seconds];
+    while (times.length < VISITS) times.push((await visit(browser, folder)).seconds);
+    report(`first visit at ${MEGABITS} Mbit/s ${server}, until its first step: median`, percentile(times, 0.5), "s", 2);
+    const files = site.sent.map((path) => folder + path.replace(/\/$/, "/index.html"));
+    const sizes = files.map((file) => statSync(existsSync(`${file}.gz`) ? `${file}.gz` : file).size);
+    report("its download, with the offline copy", sizes.reduce((sum, size) => sum + size) / 1e6, "MB");
+    report("files that it fetches twice", sentTwice(site).length, "", 0);
+  });
+}

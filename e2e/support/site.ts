@@ -19,9 +19,9 @@ export interface Site {
   close(): void;
 }
 
-/** With a `Cache-Control` among the headers, files come without an ETag. */
+/** With a `Cache-Control` among the headers, files come without an ETag. A file that has a `.gz` beside it comes as that. */
 export async function serve(folder: string, headers: Record<string, string> = {}): Promise<Site> {
-  const files = sirv(folder, { dev: true, etag: !("Cache-Control" in headers) });
+  const files = sirv(folder, { dev: true, gzip: true, etag: !("Cache-Control" in headers) });
   const [sent, missed]: [string[], string[]] = [[], []];
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(`${PATH}/`)) return void response.writeHead(404).end();

@@ -5,6 +5,7 @@
 
 // A module uses only those listed before it.
 pub mod order;
+pub mod sliced;
 
 pub mod isa;
 

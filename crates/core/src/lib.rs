@@ -52,11 +52,10 @@
 
 // A module uses only those listed before it. The first five are in crates of their own, so that the browser's build
 // can optimise the machine for speed and all else for size.
-use wavestep_code::{input, isa, object, order, syntax};
+use wavestep_code::{input, isa, object, order, sliced, syntax};
 use wavestep_machine as machine;
 
 mod npy;
-mod sliced;
 mod text;
 
 mod analysis;

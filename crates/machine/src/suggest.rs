@@ -4,6 +4,7 @@ use wavestep_code::isa::{Field, Format, Instruction};
 use wavestep_code::object;
 use wavestep_code::object::descriptor::GROUP_SEGMENT_FIXED_SIZE;
 use wavestep_code::object::{Kernel, Program, demangle};
+use wavestep_code::sliced::pause;
 use wavestep_code::syntax::Listing;
 
 use crate::engine::machine::Machine;
@@ -21,12 +22,13 @@ const ELEMENTS: u64 = 1 << 16;
 const LDS_PER_POINTER: u64 = 8192;
 /// How long a guess is tried for.
 const TRIAL_INSTRUCTIONS: u64 = 50_000;
+const INSTRUCTIONS_IN_A_PIECE: u64 = 1000;
 /// What code without metadata is offered.
 const BLIND_POINTERS: usize = 4;
 
 /// A launch with a buffer for each pointer, from the kernel's metadata if it has any. Which integers suit a kernel
 /// cannot be read from that, so a few guesses get a short trial, and the first that does not go wrong is taken.
-pub fn suggest_launch(program: &Program, entry: u64) -> Launch {
+pub async fn suggest_launch(program: &Program, entry: u64) -> Launch {
     let mut guesses = match program.kernel_at(entry).filter(|kernel| kernel.metadata.is_some()) {
         Some(kernel) => [WORK_ITEMS, 16, 1, 0].map(|integer| from_metadata(kernel, integer)).to_vec(),
         None => [BLIND_POINTERS, 0].map(|pointers| blind(program, pointers)).to_vec(),
@@ -34,13 +36,21 @@ pub fn suggest_launch(program: &Program, entry: u64) -> Launch {
     if let Some(bytes) = program.kernel_at(entry).and_then(|kernel| dynamic_lds(program, kernel)) {
         guesses.iter_mut().for_each(|launch| launch.lds_bytes = Integer(bytes));
     }
-    let survives = |launch: &Launch| {
-        Machine::new(program, launch, Inputs::at(entry)).is_ok_and(|mut machine| {
-            machine.run(TRIAL_INSTRUCTIONS, &[], None);
-            matches!(machine.status(), Status::Completed | Status::Running) && machine.events().is_empty()
-        })
-    };
-    guesses.swap_remove(guesses.iter().position(survives).unwrap_or(0))
+    for launch in &guesses {
+        if survives(program, entry, launch).await {
+            return launch.clone();
+        }
+    }
+    guesses.swap_remove(0)
+}
+
+async fn survives(program: &Program, entry: u64, launch: &Launch) -> bool {
+    let Ok(mut machine) = Machine::new(program, launch, Inputs::at(entry)) else { return false };
+    while machine.status() == Status::Running && machine.instructions() < TRIAL_INSTRUCTIONS {
+        pause().await;
+        machine.run(INSTRUCTIONS_IN_A_PIECE.min(TRIAL_INSTRUCTIONS - machine.instructions()), &[], None);
+    }
+    matches!(machine.status(), Status::Completed | Status::Running) && machine.events().is_empty()
 }
 
 /// All the LDS that is left, for a kernel that takes it from its launch, as Triton's and HIP's `extern __shared__` do.

@@ -20,7 +20,7 @@ impl Input {
     }
 
     pub fn set_environment(&mut self, environment: Environment) {
-        self.environment = Arc::new(environment);
+        (self.environment, self.ranking) = (Arc::new(environment), Arc::default());
     }
 
     /// The names that `.include` and `.incbin` give in the source and in the files that it has so far, whether or not

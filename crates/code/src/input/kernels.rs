@@ -10,6 +10,7 @@ use super::types::Entry;
 use super::{binary, choose};
 use crate::isa::Target;
 use crate::object::{Kernel, Program, read_elf};
+use crate::sliced::at_once;
 use crate::syntax::Diagnostic;
 
 impl Input {
@@ -42,7 +43,7 @@ impl Input {
             }
             Content::Sources(_) => {
                 let assemble = |target| {
-                    let assembly = self.build(target, None, None, usize::MAX).ok()?;
+                    let assembly = at_once(self.build(target, None, None, usize::MAX)).ok()?;
                     (!assembly.diagnostics.iter().any(Diagnostic::is_error)).then_some(assembly.program)
                 };
                 let entries = self.entries(target);

@@ -8,6 +8,7 @@ use super::types::{Choice, InputError, Loaded, Problem, unreadable};
 use super::{binary, inline_asm};
 use crate::isa::{Isa, Target, WaveSize};
 use crate::object::{Bytes, Container, Program, Stranger, demangle, read_elf};
+use crate::sliced::{at_once, pause};
 use crate::syntax::{Assembly, Diagnostic};
 
 /// How many of a binary's unreadable parts are named.
@@ -15,12 +16,21 @@ const MAX_SKIPPED: usize = 5;
 
 impl Input {
     pub fn load(&self, choice: &Choice) -> Result<Loaded, InputError> {
+        at_once(self.load_in_slices(choice))
+    }
+
+    pub async fn load_in_slices(&self, choice: &Choice) -> Result<Loaded, InputError> {
         if let Some(relative) = self.with_relative(choice.target) {
             return relative.load(choice);
         }
         let entry = choice.entry.as_deref();
+        if choice.target.is_none() {
+            self.rank(entry).await;
+        }
         let target = self.choose_target(choice)?;
-        let Assembly { mut program, mut diagnostics, included } = self.build(target, choice.wave, entry, usize::MAX)?;
+        let Assembly { mut program, mut diagnostics, included } =
+            self.build(target, choice.wave, entry, usize::MAX).await?;
+        pause().await;
         diagnostics.extend(self.found.diagnostics.iter().cloned());
         diagnostics.extend(self.text.iter().flat_map(|text| &text.doubts).cloned());
         let stranger = self.stranger(target);
@@ -80,7 +90,7 @@ impl Input {
     }
 
     /// Reads only about `limit` bytes of code or text.
-    pub(super) fn build(
+    pub(super) async fn build(
         &self,
         target: Target,
         wave: Option<WaveSize>,
@@ -98,7 +108,7 @@ impl Input {
             Content::Code(blobs) => Ok(choose_blob(blobs, entry)?.program(isa, limit)),
             Content::Sources(sources) => {
                 let source = sources.iter().find(|source| source.target == Some(target)).unwrap_or(&sources[0]);
-                Ok(source.assemble(&self.environment, text, target, wave, limit))
+                Ok(source.assemble(&self.environment, text, target, wave, limit).await)
             }
             Content::InlineAsm(statements) => Ok(inline_asm::assemble(text, statements, isa, limit)),
             Content::Listing(paste) => Ok(paste.assemble(text, isa, wave, limit)),

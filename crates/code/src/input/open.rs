@@ -1,12 +1,12 @@
 //! Finds out what an input is, and indexes what is inside.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::blob::Blob;
 use super::content::Content;
 use super::found::Found;
 use super::text::{Text, decode_text};
-use super::types::{DumpExtent, DumpedRegister, Entry, InputError, Reading, unreadable};
+use super::types::{Candidate, DumpExtent, DumpedRegister, Entry, InputError, Reading, unreadable};
 use super::{binary, choose, crash, detect, source};
 use crate::isa::{Processor, Target};
 use crate::object::{Bytes, Container, Stranger};
@@ -28,7 +28,11 @@ pub struct Input {
     pub(super) registers: Arc<[DumpedRegister]>,
     pub(super) dump_extent: DumpExtent,
     pub(super) environment: Arc<Environment>,
+    pub(super) ranking: Arc<Mutex<Option<Ranking>>>,
 }
+
+/// An entry, and the likely targets for it.
+type Ranking = (Option<String>, Vec<Candidate>);
 
 impl Input {
     /// `max_bytes` limits text, raw code, and whatever a bundle unpacks to.
@@ -63,6 +67,7 @@ impl Input {
             text: text.map(Arc::new),
             registers: registers.into(),
             environment: Arc::default(),
+            ranking: Arc::default(),
         })
     }
 

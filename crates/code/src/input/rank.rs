@@ -1,5 +1,7 @@
 //! Ranks the targets that unmarked code may be for. A wrong one often decodes cleanly, so sense counts too.
 
+use std::sync::PoisonError;
+
 use rustc_hash::FxHashSet;
 
 use super::content::Content;
@@ -8,6 +10,7 @@ use super::types::Candidate;
 use crate::isa::info::{Class, Counter, Flags, Flow};
 use crate::isa::{File, Format, Instruction, Registers, Role, Target, WaveSize, scalar};
 use crate::order::sort_by_number;
+use crate::sliced::{at_once, pause};
 use crate::syntax::{Assembly, Listing};
 
 /// How much of the input is tried, in bytes.
@@ -26,8 +29,23 @@ const WRONG_MASK_WIDTH: usize = 5;
 const UNUSUAL: usize = 2;
 
 impl Input {
-    /// One target of each family, the likeliest first, for input that names none.
+    /// One target of each family, the likeliest first. There are none if the input names its target.
     pub fn candidates(&self, entry: Option<&str>) -> Vec<Candidate> {
+        at_once(self.rank(entry))
+    }
+
+    /// As [`Self::candidates`], in slices. The last answer is kept.
+    pub async fn rank(&self, entry: Option<&str>) -> Vec<Candidate> {
+        let last = || self.ranking.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = last().as_ref().filter(|last| last.0.as_deref() == entry) {
+            return known.clone();
+        }
+        let candidates = if self.targets().is_empty() { self.try_each_family(entry).await } else { Vec::new() };
+        *last() = Some((entry.map(str::to_owned), candidates.clone()));
+        candidates
+    }
+
+    async fn try_each_family(&self, entry: Option<&str>) -> Vec<Candidate> {
         let has_words = match &self.found.content {
             Content::Binary(_) | Content::Nothing => return Vec::new(),
             Content::Listing(paste) => paste.has_words(),
@@ -40,7 +58,11 @@ impl Input {
             let waves = [WaveSize::Wave32, WaveSize::Wave64]
                 .into_iter()
                 .filter(|&wave| target.supports(wave) && stated.is_none_or(|it| it == wave));
-            let built: Vec<_> = waves.filter_map(|wave| self.build(target, Some(wave), entry, SAMPLE).ok()).collect();
+            let mut built = Vec::new();
+            for wave in waves {
+                pause().await;
+                built.extend(self.build(target, Some(wave), entry, SAMPLE).await);
+            }
             scored.extend(built.iter().map(judge).min_by_key(|(score, _)| *score));
             // Macros can make a small source too much work to try on every target.
             if built.iter().any(|assembly| assembly.program.lines.len() > 4 * SAMPLE) {

@@ -63,7 +63,7 @@ pub fn entries(text: &str, sources: &[Source], target: Option<Target>) -> Vec<En
 
 impl Source {
     /// Reads whole lines, of at most `limit` bytes in all.
-    pub fn assemble(
+    pub async fn assemble(
         &self,
         environment: &Arc<Environment>,
         text: &str,
@@ -75,7 +75,7 @@ impl Source {
         if own.len() > limit {
             own = &own[..memchr::memrchr(b'\n', &own.as_bytes()[..limit]).unwrap_or(0)];
         }
-        let mut assembly = assemble_in(environment, own, target, wave);
+        let mut assembly = assemble_in(environment, own, target, wave).await;
         let (start, lines_before) = (self.range.start, count_lines(&text.as_bytes()[..self.range.start]));
         for problem in &mut assembly.diagnostics {
             problem.span = start + problem.span.start..start + problem.span.end;

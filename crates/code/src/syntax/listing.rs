@@ -8,6 +8,7 @@ use crate::isa::layout::setreg::vgpr_msb_after;
 use crate::isa::{DecodeError, Instruction, Isa};
 use crate::object::{Bytes, Program, SymbolKind};
 use crate::order::sort_by_number;
+use crate::sliced::{at_once, pause, pause_at};
 
 /// How many rows stay decoded. The others are decoded again each time, so that memory stays near the code's size.
 const KEPT: usize = 1 << 20;
@@ -57,6 +58,10 @@ impl Listing {
     }
 
     pub fn of_range(program: &Program, range: Range<u64>) -> Self {
+        at_once(Self::in_slices(program, range))
+    }
+
+    pub async fn in_slices(program: &Program, range: Range<u64>) -> Self {
         let mut listing = Self::default();
         let Ok(isa) = program.isa() else { return listing };
         // Kernels of one object may differ in wave size. A size that none of them has is the user's choice for all.
@@ -72,19 +77,21 @@ impl Listing {
                 let stop = next_boundary(program, address).min(end);
                 let bytes =
                     section.bytes.slice((address - section.address) as usize..(stop - section.address) as usize);
-                listing.add(Segment { address, bytes, isa, first_row: listing.starts.len() }, &mut targets);
+                listing.add(Segment { address, bytes, isa, first_row: listing.starts.len() }, &mut targets).await;
                 address = stop;
             }
         }
+        pause().await;
         listing.name_labels(program, targets);
         listing
     }
 
-    fn add(&mut self, stretch: Segment, targets: &mut Vec<u64>) {
+    async fn add(&mut self, stretch: Segment, targets: &mut Vec<u64>) {
         let (mut offset, mut vgpr_msb) = (0, 0);
         self.starts.reserve(stretch.bytes.len() / 4);
         self.decoded.reserve((stretch.bytes.len() / 4).min(KEPT - self.decoded.len()));
         while offset < stretch.bytes.len() {
+            pause_at(self.starts.len()).await;
             let start = Start { offset: offset as u32, vgpr_msb };
             let row = stretch.row(start, None);
             self.starts.push(start);

@@ -3,6 +3,7 @@
 use crate::machine::{self, Launch};
 use crate::object::debug::{DebugInfo, Scalar, Shape, Type, Variable};
 use crate::object::{Argument, Kernel, Program};
+use crate::sliced::at_once;
 use crate::syntax::is_name_byte;
 
 /// How far into structures and arrays an element type is looked for.
@@ -23,8 +24,12 @@ pub fn argument_labels(program: &Program, entry: u64) -> Vec<String> {
 
 /// Makes up a launch. `reads_debug_info` is [`Document::guess_reads_debug_info`](crate::document::Document).
 pub fn suggest_launch(program: &Program, entry: u64, reads_debug_info: bool) -> Launch {
+    at_once(suggest_launch_in_slices(program, entry, reads_debug_info))
+}
+
+pub async fn suggest_launch_in_slices(program: &Program, entry: u64, reads_debug_info: bool) -> Launch {
     let Some(parameters) = reads_debug_info.then(|| parameters(program, entry)).flatten() else {
-        return machine::suggest_launch(program, entry);
+        return machine::suggest_launch(program, entry).await;
     };
     let mut described = program.clone();
     for kernel in described.kernels.iter_mut().filter(|kernel| kernel.entry == entry) {
@@ -33,7 +38,7 @@ pub fn suggest_launch(program: &Program, entry: u64, reads_debug_info: bool) -> 
             describe(argument, parameter, &program.debug);
         }
     }
-    machine::suggest_launch(&described, entry)
+    machine::suggest_launch(&described, entry).await
 }
 
 /// The explicit arguments of a kernel's metadata, with what the debug information adds.

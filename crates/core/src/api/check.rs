@@ -1,7 +1,5 @@
 //! A second run of the user's launch, which the checks and the profiler watch.
 
-use std::cell::OnceCell;
-
 use super::code::Code;
 use super::includes::Files;
 use super::run::Run;
@@ -32,8 +30,6 @@ pub struct BackgroundCheck {
     /// These two are brought up to date with the findings.
     pub unchecked: Vec<Unchecked>,
     pub outcome: Outcome,
-    /// It takes trial runs to tell, and a background check lasts as long as its launch.
-    pub launch_is_guess: OnceCell<bool>,
     /// Of the run up to some step. After a new start this too is the old one, until the run has caught up.
     pub profile: Option<Profile>,
     /// That step, and how many files the document had. A source file that comes later changes instructions' lines.

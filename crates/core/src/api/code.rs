@@ -11,7 +11,14 @@ use crate::input::{Candidate, Choice, Input, InputError, Loaded, locate};
 use crate::isa::{File, scalar};
 use crate::machine::Launch;
 use crate::object::{Bytes, Program};
+use crate::sliced::{at_once, pause_at};
 use crate::syntax::Listing;
+
+impl Source {
+    pub fn choice(&self) -> Choice {
+        Choice { target: self.target, wave: self.wave, entry: self.entry.clone() }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Code {
@@ -29,17 +36,17 @@ impl Code {
 
     /// By the user's choices alone.
     pub fn load(input: Input, source: &Source) -> Result<Self, InputError> {
-        Self::with_choice(input, Choice { target: source.target, wave: source.wave, entry: source.entry.clone() })
+        at_once(Self::with_choice(input, source.choice()))
     }
 
-    pub fn with_choice(input: Input, choice: Choice) -> Result<Self, InputError> {
-        Ok(Self { loaded: input.load(&choice)?, input, choice, source_cache: Arc::default() })
+    pub async fn with_choice(input: Input, choice: Choice) -> Result<Self, InputError> {
+        Ok(Self { loaded: input.load_in_slices(&choice).await?, input, choice, source_cache: Arc::default() })
     }
 
     /// Where the user has not chosen, it takes the first entry and the likeliest target.
-    pub fn guess(input: Input, source: &Source) -> Result<Self, InputError> {
-        let mut choice = Choice { target: source.target, wave: source.wave, entry: source.entry.clone() };
-        let mut result = input.load(&choice);
+    pub async fn guess(input: Input, source: &Source) -> Result<Self, InputError> {
+        let mut choice = source.choice();
+        let mut result = input.load_in_slices(&choice).await;
         // One guess can bring the need for the other to light.
         for _ in 0..2 {
             match &result {
@@ -47,7 +54,7 @@ impl Code {
                 Err(InputError::NeedsTarget(_)) => pick_likeliest_target(&input, &mut choice),
                 _ => break,
             }
-            result = input.load(&choice);
+            result = input.load_in_slices(&choice).await;
         }
         Ok(Self { loaded: result?, input, choice, source_cache: Arc::default() })
     }
@@ -55,17 +62,17 @@ impl Code {
     /// As [`Self::guess`], for work that is being edited or was saved meanwhile. An entry that an edit has renamed is
     /// passed over, since the next keystroke may bring it back. So is a wave size that the kernel's descriptor does not
     /// have, since that is what a launch goes by.
-    pub fn load_leniently(input: &Input, source: &Source) -> Result<Self, InputError> {
-        let load = |source: &Source| match Self::guess(input.clone(), source) {
+    pub async fn load_leniently(input: &Input, source: &Source) -> Result<Self, InputError> {
+        let load = async |source: &Source| match Self::guess(input.clone(), source).await {
             Err(InputError::NeedsChoice(_)) if source.entry.is_some() && input.text().is_some() => {
-                Self::guess(input.clone(), &Source { entry: None, ..source.clone() })
+                Self::guess(input.clone(), &Source { entry: None, ..source.clone() }).await
             }
             code => code,
         };
-        let code = load(source)?;
+        let code = load(source).await?;
         let (program, entry) = (code.program(), code.loaded.entry);
         match program.kernel_at(entry).map(|kernel| kernel.descriptor.wave(program.target)) {
-            Some(wave) if wave != program.wave => load(&Source { wave: Some(wave), ..source.clone() }),
+            Some(wave) if wave != program.wave => load(&Source { wave: Some(wave), ..source.clone() }).await,
             _ => Ok(code),
         }
     }
@@ -174,9 +181,10 @@ pub struct UsedRegisters {
 }
 
 impl UsedRegisters {
-    pub fn of<'a>(listings: impl IntoIterator<Item = &'a Listing>) -> Self {
+    pub async fn of(listing: &Listing) -> Self {
         let mut used = Self::default();
-        for row in listings.into_iter().flat_map(Listing::rows) {
+        for (index, row) in listing.rows().enumerate() {
+            pause_at(index).await;
             for access in row.decoded.iter().flat_map(|instruction| instruction.accesses(row.vgpr_msb)) {
                 let end = access.registers.indices().end;
                 let count = match access.registers.file {
@@ -189,5 +197,13 @@ impl UsedRegisters {
             }
         }
         used
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            sgprs: self.sgprs.max(other.sgprs),
+            vgprs: self.vgprs.max(other.vgprs),
+            agprs: self.agprs.max(other.agprs),
+        }
     }
 }

@@ -65,6 +65,8 @@ pub fn supply(input: &mut Input, files: &Files) -> bool {
         symbols: own(files, SYMBOL).filter_map(symbol).collect(),
     };
     let has_changed = new != *old;
-    input.set_environment(new);
+    if has_changed {
+        input.set_environment(new);
+    }
     has_changed
 }

@@ -22,6 +22,7 @@ use crate::machine::Location;
 use crate::machine::launch::{DEFAULT_MAX_INSTRUCTIONS, Integer};
 use crate::object::debug::Checksum;
 use crate::object::{Bytes, Kernel, demangle};
+use crate::sliced::at_once;
 use crate::syntax::Listing;
 use crate::text::printable;
 
@@ -53,8 +54,8 @@ impl Setup {
                 continue;
             }
             let code = match (self.is_stored, self.has_own_choice) {
-                (true, false) => Code::load_leniently(&input, &self.document.source),
-                (true, true) => Code::guess(input.clone(), &self.document.source),
+                (true, false) => at_once(Code::load_leniently(&input, &self.document.source)),
+                (true, true) => at_once(Code::guess(input.clone(), &self.document.source)),
                 (false, _) => Code::load(input.clone(), &self.document.source),
             };
             // Of several code objects, the one with the first dispatch's kernel is meant.
@@ -273,6 +274,6 @@ impl Job {
     }
 
     pub fn pack(&self) -> Packed {
-        Packed(packing::narrow(self.setup.document.clone(), Some(&self.code)))
+        Packed(at_once(packing::narrow(self.setup.document.clone(), Some(&self.code))))
     }
 }

@@ -6,6 +6,7 @@ use super::bookmark::Bookmark;
 use super::error::Error;
 use super::packing;
 use crate::document::{Document, link, saved};
+use crate::sliced::at_once;
 
 /// A job as it is handed to someone else.
 pub struct Packed(pub(super) Document);
@@ -28,6 +29,6 @@ impl Packed {
 
     /// What it holds, in short lines.
     pub fn contents(&self) -> Vec<String> {
-        packing::contents(&self.0)
+        at_once(packing::contents(&self.0))
     }
 }

@@ -5,6 +5,7 @@ use super::{includes, launch_file, rewriting, source_text, start};
 use crate::document::{Document, Source};
 use crate::input::MAX_BYTES;
 use crate::machine::launch::Handler;
+use crate::sliced::pause;
 use crate::text::{clipped, counted, grouped, printable};
 
 const MAX_NAME: usize = 80;
@@ -14,7 +15,7 @@ const MAX_EMBEDDED: usize = 12;
 /// Without what is nobody else's business: folders' names, files that nothing names any more, and all of a host
 /// program, library or bundle but the chosen code object. Addresses stay as they are, and so do breakpoints and the
 /// run. `code` is what the document's source loaded as, if it did.
-pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
+pub async fn narrow(mut document: Document, code: Option<&Code>) -> Document {
     // These are about other versions and other kernels, and may quote code that the user has deleted.
     (document.lost, document.kernels, document.handlers, document.suspended) = Default::default();
     // So may the source as it was opened, which goes along only if Compare shows it.
@@ -43,7 +44,10 @@ pub fn narrow(mut document: Document, code: Option<&Code>) -> Document {
         document.files.insert(file.file.clone(), object);
     }
     if let Some(other) = &mut document.other {
-        let loaded = code.and_then(|code| rewriting::second::load_other(other, code, &Default::default()).ok());
+        let loaded = match code {
+            Some(code) => rewriting::second::load_other(other, code, &Default::default()).await.ok(),
+            None => None,
+        };
         narrow_source(other, loaded.as_ref());
     }
     narrow_source(&mut document.source, code);
@@ -59,10 +63,12 @@ fn used_sources(document: &Document, code: &Code) -> Vec<String> {
 }
 
 /// The name and the size of each file whose text is in a program's debug information.
-fn embedded_sources(source: &Source, files: &includes::Files) -> Vec<(String, usize)> {
+async fn embedded_sources(source: &Source, files: &includes::Files) -> Vec<(String, usize)> {
+    pause().await;
     let Ok(mut input) = Code::open(source, MAX_BYTES) else { return Vec::new() };
     includes::supply(&mut input, files);
-    let named = Code::guess(input, source).map(|code| code.program().debug.files(0..u64::MAX)).unwrap_or_default();
+    let named =
+        Code::guess(input, source).await.map(|code| code.program().debug.files(0..u64::MAX)).unwrap_or_default();
     named.iter().filter_map(|file| Some((file.name().into(), file.text.as_ref()?.len()))).collect()
 }
 
@@ -76,7 +82,7 @@ fn narrow_source(source: &mut Source, code: Option<&Code>) {
 }
 
 /// One short line for each thing that the document holds, such as `launch: 112 bytes`.
-pub fn contents(document: &Document) -> Vec<String> {
+pub async fn contents(document: &Document) -> Vec<String> {
     let sized = |what: &str, name: &str, size: usize| {
         let title = format!("{what} {}", printable(&clipped(name, MAX_NAME)));
         format!("{}: {}", title.trim_end(), counted(size as u64, "byte"))
@@ -93,8 +99,10 @@ pub fn contents(document: &Document) -> Vec<String> {
     lines.extend(document.other.iter().map(|other| source("second program", other)));
     let tolerance = Some(&document.compare.tolerance).filter(|text| !text.is_empty());
     lines.extend(tolerance.map(|text| format!("tolerance: {}", printable(&clipped(text, MAX_NAME)))));
-    let programs = [&document.source].into_iter().chain(&document.other);
-    let embedded: Vec<_> = programs.flat_map(|program| embedded_sources(program, &document.files)).collect();
+    let mut embedded = Vec::new();
+    for program in [&document.source].into_iter().chain(&document.other) {
+        embedded.extend(embedded_sources(program, &document.files).await);
+    }
     lines.extend(embedded.iter().take(MAX_EMBEDDED).map(|(name, size)| sized("embedded source", name, *size)));
     let counts = [
         (embedded.len().saturating_sub(MAX_EMBEDDED), "more embedded source file"),
@@ -114,6 +122,7 @@ mod tests {
     use crate::debugger::{Edit, Location, Recording};
     use crate::document::{Breakpoint, link};
     use crate::object::write_elf;
+    use crate::sliced::at_once;
     use crate::syntax::assemble;
 
     const SECRET: &[u8] = b"the host program's secret";
@@ -129,7 +138,7 @@ mod tests {
     }
 
     fn load(source: &Source) -> Code {
-        Code::guess(Code::open(source, 1 << 20).unwrap(), source).unwrap()
+        at_once(Code::guess(Code::open(source, 1 << 20).unwrap(), source)).unwrap()
     }
 
     #[test]
@@ -152,7 +161,8 @@ mod tests {
                 ..Document::default()
             };
             let code = load(&document.source);
-            let arrived = link::read(&link::write(&narrow(document.clone(), Some(&code)), "").unwrap()).unwrap();
+            let arrived =
+                link::read(&link::write(&at_once(narrow(document.clone(), Some(&code))), "").unwrap()).unwrap();
             assert_eq!([&arrived.source.bytes, &arrived.other.as_ref().unwrap().bytes], [&chosen, &chosen]);
             assert_eq!(arrived.files, [("h".into(), first.clone().into())].into());
             assert!(code.runs_like(&load(&arrived.source)));
@@ -171,7 +181,7 @@ mod tests {
                 "1 edit".into(),
                 "the run up to step 1".into(),
             ];
-            assert_eq!(contents(&arrived), expected);
+            assert_eq!(at_once(contents(&arrived)), expected);
         }
     }
 }

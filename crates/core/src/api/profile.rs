@@ -9,7 +9,7 @@ use crate::analysis::costs::{Occupancy, Profile, Resources};
 use crate::isa::Target;
 use crate::object::Kernel;
 use crate::object::debug::Frame;
-use crate::sliced::Sliced;
+use crate::sliced::{Sliced, at_once};
 
 /// What is known of a kernel's costs before it runs.
 #[derive(Clone, Debug)]
@@ -28,13 +28,15 @@ impl KernelCosts {
 impl Run {
     /// Of the run so far, if it is profiled. `sources` are those of its program.
     pub(crate) fn profile(&self, sources: Sources<'_>) -> Option<Profile> {
-        Some(self.profiler()?.profile(&sources.loaded.program, &|pc| frame_at(sources, pc)))
+        Some(at_once(self.profiler()?.profile(&sources.loaded.program, &|pc| frame_at(sources, pc))))
     }
 
-    /// The same, to be made in slices.
+    /// The same, to be made in slices. The run must not go on until that is done or dropped.
     pub(crate) fn begin_profile(&self, code: &Code, files: &Files) -> Option<Sliced<Profile>> {
-        let (counts, code, files) = (self.profiler()?.counted(), code.clone(), files.clone());
-        Some(Sliced::new(async move { counts.profile(code.program(), &|pc| frame_at(code.sources(&files), pc)).await }))
+        let (profiler, code, files) = (self.profiler()?.clone(), code.clone(), files.clone());
+        Some(Sliced::new(
+            async move { profiler.profile(code.program(), &|pc| frame_at(code.sources(&files), pc)).await },
+        ))
     }
 }
 

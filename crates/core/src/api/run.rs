@@ -2,6 +2,7 @@
 //! are all this one, so they follow a recording alike and find the same.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use serde::Serialize;
 
@@ -44,7 +45,8 @@ pub struct Run {
     is_replaying: bool,
     mismatch: Option<Mismatch>,
     checker: Option<Checker>,
-    profiler: Option<Profiler>,
+    /// Shared while a profile is being made of it.
+    profiler: Option<Rc<Profiler>>,
     arrivals: Option<Arrivals>,
     /// The wave that a breakpoint has ended the run at.
     stop: Option<(u64, Arrival)>,
@@ -89,10 +91,10 @@ impl Run {
 
     /// The same run, which has not moved yet, counting its costs.
     pub(super) fn profiled(self) -> Self {
-        Self { profiler: Some(Profiler::new(self.machine())), ..self }
+        Self { profiler: Some(Rc::new(Profiler::new(self.machine()))), ..self }
     }
 
-    pub(super) fn profiler(&self) -> Option<&Profiler> {
+    pub(super) fn profiler(&self) -> Option<&Rc<Profiler>> {
         self.profiler.as_ref()
     }
 
@@ -110,7 +112,8 @@ impl Run {
 
     fn run_until(&mut self, limit: u64, heeds_breakpoints: bool) -> Pause {
         let pcs = self.arrivals.as_ref().filter(|_| heeds_breakpoints).map_or(&[][..], Arrivals::pcs);
-        let profiler = self.profiler.as_mut().map(|profiler| profiler as &mut dyn Observer);
+        let profiler =
+            self.profiler.as_mut().map(|it| Rc::get_mut(it).expect("a run waits for its profile") as &mut dyn Observer);
         match &mut self.checker {
             Some(checker) => self.cursor.check(&self.recording, limit, pcs, checker, profiler),
             None => self.cursor.run(&self.recording, limit, pcs, profiler),

@@ -31,10 +31,15 @@ pub struct PreparedLaunch {
 
 impl PreparedLaunch {
     pub fn new(document: &Document, code: &Code) -> Result<Self, Error> {
+        let guess = || suggest_launch(code.program(), code.loaded.entry, document.guess_reads_debug_info);
+        Self::or_guessed(document, code, &guess)
+    }
+
+    fn or_guessed(document: &Document, code: &Code, guess: &dyn Fn() -> Launch) -> Result<Self, Error> {
         let launch = match &document.launch {
             Some(text) => launch_file::parse(text).map_err(|problem| Error::in_file("launch", text, vec![problem]))?,
             None if code.has_errors() => Launch::default(),
-            None => suggest_launch(code.program(), code.loaded.entry, document.guess_reads_debug_info),
+            None => guess(),
         };
         Self::of(launch, document, code)
     }
@@ -52,9 +57,9 @@ impl PreparedLaunch {
         Ok(Self { launch, arrays, handler: handler.map(|loaded| (loaded.program, loaded.entry)) })
     }
 
-    /// With the built-in handler's code as well, for the listing.
-    pub fn for_page(document: &Document, code: &Code) -> Result<Self, Error> {
-        let mut plan = Self::new(document, code)?;
+    /// With the built-in handler's code as well, for the listing. `guess` gives the suggested launch.
+    pub fn for_page(document: &Document, code: &Code, guess: &dyn Fn() -> Launch) -> Result<Self, Error> {
+        let mut plan = Self::or_guessed(document, code, guess)?;
         plan.check_size_for_page(code)?;
         if plan.has_builtin_handler() {
             plan.handler = Some((builtin_handler(code.program().isa()?), 0));
@@ -199,7 +204,7 @@ mod tests {
         let source = Source { bytes: source.into(), target: "gfx900".parse().ok(), ..Source::default() };
         let code = Code::load(Code::open(&source, MAX_BYTES_IN_PAGE).unwrap(), &source).unwrap();
         let launch = Some(format!(r#"{{"buffers": [{{"name": "x", "type": "u8", "count": {bytes}}}]}}"#));
-        PreparedLaunch::for_page(&Document { source, launch, ..Document::default() }, &code)
+        PreparedLaunch::for_page(&Document { source, launch, ..Document::default() }, &code, &Launch::default)
     }
 
     #[test]

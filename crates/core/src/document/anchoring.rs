@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Source;
 use super::lines::{Anchor, LineMap};
 use super::{Breakpoint, Conditional, Document};
 
@@ -83,11 +84,11 @@ impl Anchored {
 
 impl Document {
     /// Replaces the source's text, which read as `old`, and moves what is attached to its lines.
-    pub fn edit_text(&mut self, old: &str, text: Vec<u8>) {
+    pub fn edit_text(&mut self, old: &str, edited: Source) {
         if self.has_anchors_in(&SourceLines) {
-            self.move_anchors(&SourceLines, &LineMap::new(old, &String::from_utf8_lossy(&text)));
+            self.move_anchors(&SourceLines, &LineMap::new(old, &String::from_utf8_lossy(&edited.bytes)));
         }
-        self.source.bytes = text.into();
+        self.source = edited;
     }
 
     fn anchored(&self) -> impl Iterator<Item = Anchored> {
@@ -138,19 +139,23 @@ mod tests {
         Conditional { at: Breakpoint::Line { line, instruction: 0 }, condition: "wave == 1".into() }
     }
 
+    fn source(text: &str) -> Source {
+        Source { bytes: text.to_owned().into(), ..Source::default() }
+    }
+
     #[test]
     fn breakpoints_and_assertions_move_with_their_lines_and_survive_a_cut() {
         let passes = |line| Some(vec!["insert-waits".to_owned(), format!("assert:line {line}, v3 < 2")]);
         let mut document = Document { breakpoints: vec![at(2), at(3)], passes: passes(2), ..Document::default() };
         let longer = format!("s_nop 7\n{TEXT}");
-        document.edit_text(TEXT, longer.clone().into());
+        document.edit_text(TEXT, source(&longer));
         assert_eq!((&document.breakpoints[..], &document.passes), (&[at(3), at(4)][..], &passes(3)));
 
-        document.edit_text(&longer, Vec::new());
+        document.edit_text(&longer, source(""));
         let lost: Vec<_> = document.lost.iter().map(|lost| &*lost.anchor.code).collect();
         assert_eq!((lost, document.breakpoints.len()), (vec!["v_mov_b32 v3, 1", "s_endpgm", "v_mov_b32 v3, 1"], 0));
 
-        document.edit_text("", TEXT.into());
+        document.edit_text("", source(TEXT));
         assert_eq!((document.breakpoints, document.passes, document.lost), (vec![at(2), at(3)], passes(2), vec![]));
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Document;
 use crate::npy::is_array_file;
 use crate::object::Bytes;
+use crate::sliced::pause;
 
 /// Step `i` turns the JSON of version `i + 1` into that of version `i + 2`.
 const UPGRADES: &[fn(&mut Value)] = &[move_comparison_out_of_rewrite];
@@ -14,6 +15,7 @@ pub const VERSION: u32 = UPGRADES.len() as u32 + 1;
 /// The envelope is a checksum, the body's length and the version, and is the same in every version.
 pub const ENVELOPE_BYTES: usize = 12;
 /// Sixteen bytes at a time, since the page seals all of its work after a change.
+const BYTES_IN_A_PIECE: usize = 1 << 20;
 static CRC_32: crc::Crc<u32, crc::Table<16>> = crc::Crc::<u32, crc::Table<16>>::new(&crc::CRC_32_ISO_HDLC);
 
 const FILE_PREFIX: &str = "file/";
@@ -43,12 +45,16 @@ fn word(bytes: &[u8], index: usize) -> Option<u32> {
 }
 
 /// Fills in the envelope at the start of `sealed`, for the body that follows it.
-pub fn seal(sealed: &mut [u8], version: u32) {
+pub async fn seal(sealed: &mut [u8], version: u32) {
     let length = (sealed.len() - ENVELOPE_BYTES) as u32;
     sealed[4..8].copy_from_slice(&length.to_le_bytes());
     sealed[8..12].copy_from_slice(&version.to_le_bytes());
-    let checksum = CRC_32.checksum(&sealed[4..]);
-    sealed[..4].copy_from_slice(&checksum.to_le_bytes());
+    let mut checksum = CRC_32.digest();
+    for piece in sealed[4..].chunks(BYTES_IN_A_PIECE) {
+        checksum.update(piece);
+        pause().await;
+    }
+    sealed[..4].copy_from_slice(&checksum.finalize().to_le_bytes());
 }
 
 /// The version and the body. Anything after the body is ignored.
@@ -67,26 +73,24 @@ pub fn unseal<'a>(sealed: &'a [u8], what: &'static str) -> Result<(u32, &'a [u8]
 }
 
 impl Document {
-    pub(super) fn write_parts(&self, out: &mut Vec<u8>) {
-        let mut part = |name: &str, content: &[u8]| {
-            out.reserve(8 + name.len() + content.len());
-            for piece in [name.as_bytes(), content] {
-                out.extend((piece.len() as u32).to_le_bytes());
-                out.extend(piece);
-            }
-        };
-        part("document", &serde_json::to_vec(self).expect("a document has only strings as keys"));
+    pub(super) async fn write_parts(&self, out: &mut Vec<u8>) {
+        let json = serde_json::to_vec(self).expect("a document has only strings as keys");
+        let mut parts = vec![("document".to_owned(), &json[..])];
         for (name, content) in &self.files {
             let prefix = if is_array_file(content) && !self.has_raw_arrays { ARRAY_PREFIX } else { FILE_PREFIX };
-            part(&format!("{prefix}{name}"), content);
+            parts.push((format!("{prefix}{name}"), content));
         }
-        if let Some(other) = &self.other {
-            part("other", &other.bytes);
+        let sources =
+            [("other", self.other.as_ref()), ("opened", self.opened.as_ref()), ("source", Some(&self.source))];
+        parts.extend(sources.into_iter().filter_map(|(name, source)| Some((name.into(), &source?.bytes[..]))));
+        out.reserve(parts.iter().map(|(name, content)| 8 + name.len() + content.len()).sum());
+        for field in parts.iter().flat_map(|(name, content)| [name.as_bytes(), content]) {
+            out.extend((field.len() as u32).to_le_bytes());
+            for piece in field.chunks(BYTES_IN_A_PIECE) {
+                out.extend(piece);
+                pause().await;
+            }
         }
-        if let Some(opened) = &self.opened {
-            part("opened", &opened.bytes);
-        }
-        part("source", &self.source.bytes);
     }
 
     pub(super) fn read_parts(version: u32, whole: &Bytes) -> Result<Self, String> {

@@ -2,10 +2,12 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use miniz_oxide::{deflate, inflate};
+use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params};
+use miniz_oxide::inflate;
 
 use super::format::{self, ENVELOPE_BYTES, VERSION};
 use super::{Document, OpenError};
+use crate::sliced::{at_once, pause};
 
 /// Where `cargo xtask serve` serves the page.
 pub const DEFAULT_BASE: &str = "http://127.0.0.1:8080/";
@@ -16,6 +18,8 @@ const LAST_LETTER: char = 'z';
 /// Firefox refuses a URL of more than 1 MiB.
 const MAX_FRAGMENT: usize = 1_000_000;
 const MAX_UNPACKED_MB: usize = 16;
+const LEVEL: i32 = 7;
+const BYTES_IN_A_PIECE: usize = 64 << 10;
 
 /// Whether `text` is a link and nothing else, though it may be damaged.
 pub fn is_link(text: &[u8]) -> bool {
@@ -25,20 +29,32 @@ pub fn is_link(text: &[u8]) -> bool {
 
 /// `None` if the document is too large for a link.
 pub fn write(document: &Document, base: &str) -> Option<String> {
+    at_once(write_in_slices(document, base))
+}
+
+pub async fn write_in_slices(document: &Document, base: &str) -> Option<String> {
     if document.bulk() > (MAX_UNPACKED_MB as u64) << 20 {
         return None;
     }
     let mut parts = Vec::new();
-    document.write_parts(&mut parts);
-    let fragment = fragment(&parts, VERSION);
+    document.write_parts(&mut parts).await;
+    let fragment = fragment(&parts, VERSION).await;
     let page = base.split('#').next().unwrap_or_default();
     (parts.len() <= MAX_UNPACKED_MB << 20 && fragment.len() <= MAX_FRAGMENT).then(|| format!("{page}{fragment}"))
 }
 
-pub(super) fn fragment(parts: &[u8], version: u32) -> String {
+pub(super) async fn fragment(parts: &[u8], version: u32) -> String {
     let mut sealed = vec![0; ENVELOPE_BYTES];
-    sealed.extend(deflate::compress_to_vec(parts, 7));
-    format::seal(&mut sealed, version);
+    let mut compressor = CompressorOxide::new(create_comp_flags_from_zip_params(LEVEL, 0, 0));
+    let pieces = parts.chunks(BYTES_IN_A_PIECE).map(|piece| (piece, TDEFLFlush::None));
+    for (piece, flush) in pieces.chain([(&[][..], TDEFLFlush::Finish)]) {
+        compress_to_output(&mut compressor, piece, flush, |bytes| {
+            sealed.extend(bytes);
+            true
+        });
+        pause().await;
+    }
+    format::seal(&mut sealed, version).await;
     // Whole groups of base64, so that a reader can drop whatever follows the last one.
     sealed.resize(sealed.len().next_multiple_of(3), 0);
     format!("{MARKER}{}{LAST_LETTER}", URL_SAFE_NO_PAD.encode(sealed))

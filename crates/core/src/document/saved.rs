@@ -3,6 +3,7 @@
 use super::format::{self, ENVELOPE_BYTES, VERSION};
 use super::{Document, OpenError};
 use crate::object::Bytes;
+use crate::sliced::at_once;
 
 const MAGIC: &[u8] = b"\x89WAVESTEP\r\n\0";
 const WHAT: &str = "saved file";
@@ -15,12 +16,16 @@ pub fn is_saved_file(bytes: &[u8]) -> bool {
 }
 
 pub fn write(document: &Document) -> Result<Vec<u8>, OpenError> {
+    at_once(write_in_slices(document))
+}
+
+pub async fn write_in_slices(document: &Document) -> Result<Vec<u8>, OpenError> {
     if document.bulk() > (MAX_MB as u64) << 20 {
         return Err(OpenError::TooLarge("document", MAX_MB));
     }
     let mut file = [MAGIC, &[0; ENVELOPE_BYTES]].concat();
-    document.write_parts(&mut file);
-    format::seal(&mut file[MAGIC.len()..], VERSION);
+    document.write_parts(&mut file).await;
+    format::seal(&mut file[MAGIC.len()..], VERSION).await;
     Ok(file)
 }
 

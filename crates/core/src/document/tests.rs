@@ -4,6 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::debugger::tests::seeded;
+use crate::sliced::at_once;
 
 const BASE: &str = "https://example.org/wavestep/";
 
@@ -76,14 +77,14 @@ fn a_cut_is_named_wherever_it_falls() {
 
 #[test]
 fn a_newer_version_is_named() {
-    assert_eq!(link::read(&link::fragment(b"whatever it may hold", 9)), Err(OpenError::Newer("link", 9)));
+    assert_eq!(link::read(&at_once(link::fragment(b"whatever it may hold", 9))), Err(OpenError::Newer("link", 9)));
 }
 
 #[test]
 fn a_later_releases_field_is_passed_over_and_its_target_is_named() {
     let open = |json: &str| {
         let parts = ["document", json].map(|it| [&(it.len() as u32).to_le_bytes(), it.as_bytes()].concat()).concat();
-        link::read(&link::fragment(&parts, 1)).map_err(|error| error.to_string())
+        link::read(&at_once(link::fragment(&parts, 1))).map_err(|error| error.to_string())
     };
     assert_eq!(open(r#"{"notes": [], "source": {"name": "k.s", "folds": []}}"#).unwrap().source.name, "k.s");
     let message = open(r#"{"source": {"target": "gfx9999"}}"#).unwrap_err();
@@ -92,7 +93,7 @@ fn a_later_releases_field_is_passed_over_and_its_target_is_named() {
 
 #[test]
 fn unpacking_is_bounded() {
-    assert_eq!(link::read(&link::fragment(&vec![0; 17 << 20], 1)), Err(OpenError::TooLarge("link", 16)));
+    assert_eq!(link::read(&at_once(link::fragment(&vec![0; 17 << 20], 1))), Err(OpenError::TooLarge("link", 16)));
 }
 
 proptest! {
@@ -109,8 +110,8 @@ proptest! {
     #[test]
     fn damage_behind_a_right_checksum_is_no_panic(at in any::<prop::sample::Index>(), byte in any::<u8>()) {
         let mut parts = Vec::new();
-        sample().write_parts(&mut parts);
+        at_once(sample().write_parts(&mut parts));
         *at.get_mut(&mut parts) = byte;
-        prop_assert!(matches!(link::read(&link::fragment(&parts, 1)), Ok(_) | Err(OpenError::Malformed(..))));
+        prop_assert!(matches!(link::read(&at_once(link::fragment(&parts, 1))), Ok(_) | Err(OpenError::Malformed(..))));
     }
 }

@@ -16,6 +16,7 @@ use crate::api::ending::ending_at;
 use crate::api::source::Place;
 use crate::api::{CodeAddress, Job, PreparedLaunch, Run, RunOptions, Target, UsedRegisters, Warning, WarningKind};
 use crate::machine::{Cause, Event, EventKind, Status, Stream};
+use crate::sliced::at_once;
 use crate::text::{grouped, printable, serde_name};
 
 /// How many events a report for people lists.
@@ -148,7 +149,7 @@ impl RunReport<'_> {
     }
 
     fn used_registers(&self) -> UsedRegisters {
-        UsedRegisters::of([&self.job.listing()])
+        at_once(UsedRegisters::of(&self.job.listing()))
     }
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {

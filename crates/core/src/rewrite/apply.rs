@@ -303,7 +303,7 @@ fn mark_revision(program: &mut Program, selection: &Selection) {
         metadata::kernels_mut(all).for_each(|(_, kernel)| mark(kernel));
     }
     let is_fixed = || {
-        let subject = Subject::new(program, None, &[]);
+        let subject = crate::sliced::at_once(Subject::new(program, None, &[]));
         let rest = Plan::new(&subject, &Selection::errata(program.target));
         rest.patches.is_empty() && rest.refusals.is_empty()
     };

@@ -12,6 +12,7 @@ use crate::isa::{Instruction, Registers, Role, Target};
 use crate::machine::CODE_BASE;
 use crate::object::Program;
 use crate::order::sort_by_number;
+use crate::syntax::Listing;
 
 /// An error is the reason why the site cannot be rewritten safely, and refuses the whole rewrite.
 pub type Outcome<T = ()> = Result<T, String>;
@@ -87,12 +88,12 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// `findings` are those of a run of `program`, for the passes that need them.
-    pub fn new(program: &'a Program, source: Option<SourceText<'a>>, findings: &'a [Finding]) -> Self {
+    pub async fn new(program: &'a Program, source: Option<SourceText<'a>>, findings: &'a [Finding]) -> Self {
         let mut findings: Vec<_> = findings.iter().collect();
         sort_by_number(&mut findings, |finding| finding.pc);
         Self {
             program,
-            flow: Flow::new(program),
+            flow: Flow::in_slices(program, &Listing::in_slices(program, 0..u64::MAX).await).await,
             source,
             reserved: RefCell::default(),
             findings,

@@ -8,6 +8,7 @@ use crate::analysis::liveness::{RegisterSet, indexes_registers};
 use crate::isa::{Agprs, Errata, Family, File, Isa, Registers, Target};
 use crate::object::descriptor::{self, Descriptor};
 use crate::object::{Kernel, Program, metadata};
+use crate::sliced::{at_once, pause_at};
 
 /// One more than the highest register of each file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,9 +49,10 @@ pub struct Budget {
 }
 
 /// What the instructions of each function name, and whether any picks registers by an index.
-pub fn registers_named(flow: &Flow) -> Vec<(Counts, bool)> {
+pub async fn registers_named(flow: &Flow) -> Vec<(Counts, bool)> {
     let mut named = vec![(Counts::default(), false); flow.functions.len()];
-    for node in &flow.nodes {
+    for (index, node) in flow.nodes.iter().enumerate() {
+        pause_at(index).await;
         let Some(instruction) = node.instruction else { continue };
         let (counts, is_indexed) = &mut named[node.function];
         *is_indexed |= node.vgpr_msb.is_none() || indexes_registers(&instruction);
@@ -65,7 +67,7 @@ pub fn registers_named(flow: &Flow) -> Vec<(Counts, bool)> {
 pub fn budgets(subject: &Subject<'_>) -> Vec<Budget> {
     let (program, family) = (subject.program, subject.program.target.family());
     let most = Counts { sgprs: family.sgprs(), vgprs: family.vgprs() };
-    let named = registers_named(&subject.flow);
+    let named = at_once(registers_named(&subject.flow));
     let whole = named.iter().fold(Counts::default(), |all, (counts, _)| all.max(*counts));
     let whole = program.kernels.iter().fold(whole, |all, kernel| all.max(declared(kernel, program.target, false)));
     let budget = |(function, (named, is_indexed)): (&Function, (Counts, bool))| {

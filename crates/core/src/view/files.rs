@@ -114,8 +114,19 @@ impl Session {
     }
 }
 
-impl Handle for OpenFiles {
-    fn handle(self, session: &mut Session) -> Result<OpenedFiles, Failure> {
+/// All that came with a program, or without one.
+struct Companions {
+    launch: Option<String>,
+    metadata: Vec<TritonMetadata>,
+    /// Those that the launch names.
+    attachments: Vec<File>,
+    arrays: Vec<File>,
+    includes: Vec<File>,
+    sources: Vec<File>,
+}
+
+impl Begin for OpenFiles {
+    fn begin(self, session: &Session) -> Result<Later<OpenedFiles>, Failure> {
         let mut files = self.split()?;
         let has_several = files.len() > 1;
         let (metadata, launch) = (take_metadata(&mut files), take_launch(&mut files));
@@ -126,7 +137,7 @@ impl Handle for OpenFiles {
         let mut included = session.included_names();
         included.extend(others.iter().filter(|_| others.len() > 1).flat_map(File::included_names));
         let (includes, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| included.contains(&it.name));
-        let (mut arrays, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| is_array_file(&it.bytes));
+        let (arrays, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| is_array_file(&it.bytes));
         let is_alone = others.len() == 1;
         let is_source =
             |it: &File| !is_alone && has_source_extension(&it.name) || session.takes_as_source(&it.name, &it.bytes);
@@ -136,15 +147,29 @@ impl Handle for OpenFiles {
                 "Open one program at a time, with its launch file and the files that the two name.",
             ));
         }
-        let is_other_work = !programs.is_empty();
-        match programs.pop() {
-            Some(File { name, bytes }) => session.ask(OpenFile { name, bytes })?,
-            None if launch.is_some() || !metadata.is_empty() => {
-                session.ask(SetView { key: "tab".into(), value: Some("launch".into()) })?
+        let companions = Companions { launch, metadata, attachments, arrays, includes, sources };
+        let Some(File { name, bytes }) = programs.pop() else {
+            return Ok(Later::only(|session| {
+                if companions.launch.is_some() || !companions.metadata.is_empty() {
+                    session.ask(SetView { key: "tab".into(), value: Some("launch".into()) })?;
+                }
+                Ok(companions.join(session, false))
+            }));
+        };
+        Ok(OpenFile { name, bytes }.begin(session)?.and_then(move |session, ()| {
+            // Unlike one file, the set may exist nowhere else.
+            if has_several {
+                session.records.make_own();
             }
-            None => {}
-        }
-        // The work has changed by now, so nothing more may refuse the request as a whole.
+            Ok(companions.join(session, true))
+        }))
+    }
+}
+
+impl Companions {
+    /// The work may have changed by now, so nothing more may refuse the request as a whole.
+    fn join(self, session: &mut Session, is_other_work: bool) -> OpenedFiles {
+        let Self { launch, metadata, attachments, mut arrays, includes, sources } = self;
         let mut refusal = launch.and_then(|json| session.ask(ReplaceLaunch { json: Some(json) }).err());
         let named: Vec<_> = arrays.extract_if(.., |it| session.path_in_launch(&it.name).is_some()).collect();
         let mut outcomes: Vec<_> = metadata.into_iter().map(|it| session.take_triton_metadata(it)).collect();
@@ -164,12 +189,8 @@ impl Handle for OpenFiles {
         if is_other_work {
             session.document.view = view;
         }
-        // Unlike one file, the set may exist nowhere else.
-        if is_other_work && has_several {
-            session.records.make_own();
-        }
         let notes = outcomes.into_iter().flatten().collect();
-        Ok(OpenedFiles { is_other_work, refusal: refusal.map(|failure| failure.message), notes })
+        OpenedFiles { is_other_work, refusal: refusal.map(|failure| failure.message), notes }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::analysis::flow::Flow;
 use crate::analysis::flow::graph::{Block, Edge, Graph};
 use crate::api::{CodeAddress, CodePart};
 use crate::object::{SymbolKind, demangle};
+use crate::sliced::at_once;
 use crate::syntax::Listing;
 use crate::text::{clipped, grouped};
 use crate::view::*;
@@ -85,7 +86,7 @@ impl Session {
         let program = self.code()?.program();
         let listing = Listing::of_range(program, range.clone());
         let flow = Flow::of_listing(program, &listing);
-        let graph = Graph::new(&flow, |_| false);
+        let graph = at_once(Graph::new(&flow, |_| false));
         let drawn = graph.blocks.iter().filter(|_| graph.blocks.len() <= MAX_BLOCKS);
         let json = serde_json::json!(Vec::from_iter(drawn.map(|it| self.block_json(it, &listing, &flow)))).to_string();
         let addresses = |it: &Block| flow.nodes[it.nodes.start].address..flow.nodes[it.nodes.end - 1].end();

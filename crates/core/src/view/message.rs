@@ -41,6 +41,8 @@ const FAILURE_NAMES: [(FailureKind, &str); 3] = [
     (FailureKind::WorkerStopped, "WorkerStopped"),
 ];
 
+const UNFINISHED: &str = "Unfinished";
+
 impl Failure {
     pub fn new(message: impl ToString) -> Self {
         message.to_string().into()
@@ -112,6 +114,16 @@ impl Message {
         Some(Failure { message: String::from_utf8_lossy(&self.body).into(), kind })
     }
 
+    pub(super) fn unfinished() -> Self {
+        Self { name: UNFINISHED.into(), ..Self::default() }
+    }
+
+    /// Whether this reply says that its request needs another slice, which it gets when the reply is sent back. Until it
+    /// has finished, views show the session as it was before. Any other request gets this reply too, and is not carried out.
+    pub fn is_unfinished(&self) -> bool {
+        self.name == UNFINISHED
+    }
+
     /// Whether this request asks for something to show.
     pub fn asks_for_view(&self) -> bool {
         self.name.starts_with("Get")
@@ -152,7 +164,7 @@ macro_rules! requests {
 
         pub(in crate::view) fn server_of(name: &str) -> Option<$crate::view::Server> {
             match name {
-                $(stringify!($request) => Some($crate::view::serve::<$request>),)*
+                $(stringify!($request) => Some(<$request as $crate::view::Handle>::SERVER),)*
                 _ => None,
             }
         }

@@ -5,6 +5,7 @@
 //! the workspace, and outside the compatibility promise.
 
 mod common;
+mod later;
 mod message;
 mod pace;
 mod state;
@@ -37,6 +38,8 @@ mod traps;
 mod variables;
 mod waves;
 
+use std::cell::OnceCell;
+
 pub use self::address::*;
 pub use self::breakpoints::*;
 pub use self::buffers::*;
@@ -47,6 +50,7 @@ pub use self::files::*;
 pub use self::graph::*;
 pub use self::instruction::*;
 pub use self::keeping::*;
+use self::later::{Begin, Later};
 pub use self::launch::*;
 pub use self::listing::*;
 pub use self::memory::*;
@@ -73,9 +77,13 @@ pub use crate::debugger::{CallMode, Location, StepKind, StepUnit};
 use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
 use crate::isa::Target;
+use crate::machine::Launch;
 pub use crate::text::{counted, grouped};
 
-type Server = fn(&mut Session, Message) -> Message;
+pub enum Server {
+    AtOnce(fn(&mut Session, Message) -> Result<Message, Failure>),
+    InSlices(later::Beginner),
+}
 
 /// Each finds the handler of a request by its name, if the request is that panel's.
 const PANELS: &[fn(&str) -> Option<Server>] = &[
@@ -112,6 +120,8 @@ pub struct Session {
     opened: state::input::Opened,
     /// With errors in the text, this holds the good lines.
     code: Result<Code, String>,
+    /// The launch that is suggested for it, which takes trial runs to find.
+    guess: OnceCell<Launch>,
     plan: Result<PreparedLaunch, api::Error>,
     rows: rows::Rows,
     /// Where the document's breakpoints lie in this code.
@@ -134,6 +144,7 @@ pub struct Session {
     history: History,
     records: Records,
     clock: Option<pace::Clock>,
+    unfinished: Option<later::Unfinished>,
 }
 
 /// Why there is nothing to step.
@@ -149,6 +160,9 @@ enum NotReady {
 
 /// What answers a request.
 pub trait Handle: Request {
+    const SERVER: Server =
+        Server::AtOnce(|session, message| session.ask(message.into_request::<Self>()?).map(Message::reply::<Self>));
+
     fn handle(self, session: &mut Session) -> Result<Self::Reply, Failure>;
 }
 
@@ -160,6 +174,7 @@ impl Default for Session {
             document: Document::default(),
             opened: state::input::Opened::default(),
             code: Err(NO_PROGRAM.into()),
+            guess: OnceCell::new(),
             plan: Err(api::Error::new(NO_PROGRAM)),
             rows: rows::Rows::default(),
             breakpoints: Vec::new(),
@@ -179,18 +194,38 @@ impl Default for Session {
             history: Default::default(),
             records: Default::default(),
             clock: None,
+            unfinished: None,
         }
     }
 }
 
 impl Session {
-    /// Answers a request that came from another thread.
+    /// Answers a request that came from another thread. The reply may be [unfinished](Message::is_unfinished).
     pub fn answer(&mut self, message: Message) -> Message {
-        let before = message.may_change_work().then(|| self.checkpoint());
-        let reply = match PANELS.iter().find_map(|find| find(&message.name)) {
-            Some(serve) => serve(self, message),
+        if message.is_unfinished() {
+            return self.go_on_with_request();
+        }
+        let may_change_work = message.may_change_work();
+        match PANELS.iter().find_map(|find| find(&message.name)) {
             None => Message::failure(&Failure::new(format!("unknown request `{}`: reload the page", message.name))),
-        };
+            Some(Server::AtOnce(serve)) if self.unfinished.is_none() || message.asks_for_view() => {
+                self.noting_changes(may_change_work, |session| serve(session, message))
+            }
+            Some(Server::InSlices(begin)) if self.unfinished.is_none() => {
+                self.begin_request(begin, message, may_change_work)
+            }
+            // It must wait its turn.
+            Some(_) => Message::unfinished(),
+        }
+    }
+
+    fn noting_changes(
+        &mut self,
+        may_change_work: bool,
+        work: impl FnOnce(&mut Self) -> Result<Message, Failure>,
+    ) -> Message {
+        let before = may_change_work.then(|| self.checkpoint());
+        let reply = work(self).unwrap_or_else(|failure| Message::failure(&failure));
         before.into_iter().for_each(|before| self.note_changes(before));
         reply
     }
@@ -223,11 +258,6 @@ impl Session {
         self.trace = origin::trace::Trace::default();
         Ok(())
     }
-}
-
-fn serve<R: Handle>(session: &mut Session, message: Message) -> Message {
-    let reply = message.into_request::<R>().and_then(|request| session.ask(request));
-    reply.map_or_else(|failure| Message::failure(&failure), Message::reply::<R>)
 }
 
 impl Message {

@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::debugger::Debugger;
-use crate::sliced::Sliced;
+use crate::sliced::{Sliced, free_discarded, put_off_freeing};
 
 /// Milliseconds since any fixed time.
 pub type Clock = fn() -> f64;
@@ -11,13 +11,15 @@ pub type Clock = fn() -> f64;
 pub const FIRST_SLICE_MS: f64 = 60.0;
 /// The page keeps two slices of a run queued, so Pause is heard after twice this.
 pub const SLICE_MS: f64 = 20.0;
+/// For a request that takes several.
+pub const REQUEST_SLICE_MS: f64 = 30.0;
 /// The page draws a diff or a verification after each of its slices.
 pub const REWRITE_SLICE_MS: f64 = 40.0;
 /// For what nobody waits for. A step that comes meanwhile still makes its frame.
 pub const BACKGROUND_SLICE_MS: f64 = 4.0;
 
 /// A run looks at the clock this often.
-const STEPS_IN_A_PIECE: u64 = 1 << 13;
+const STEPS_IN_A_PIECE: u64 = 1 << 12;
 /// What it takes to replay the run from one snapshot to the next.
 const MS_BETWEEN_SNAPSHOTS: f64 = 4.0;
 
@@ -37,6 +39,11 @@ impl Slice {
     /// Without a clock, this finishes the work.
     pub fn work_on<T>(self, work: &mut Sliced<T>) -> Option<T> {
         work.advance(&|| self.clock.is_none() || self.has_time())
+    }
+
+    /// Says whether all that has been discarded is freed.
+    pub fn free_discarded(self) -> bool {
+        self.work_on(&mut Sliced::new(free_discarded())).is_some()
     }
 
     /// Carries the debugger's command on, and spaces its snapshots by how fast it goes.
@@ -59,6 +66,7 @@ impl Slice {
 impl Session {
     /// One whose requests take their slices of time by this clock.
     pub fn with_clock(clock: Clock) -> Self {
+        put_off_freeing();
         Self { clock: Some(clock), ..Self::default() }
     }
 

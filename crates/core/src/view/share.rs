@@ -78,23 +78,28 @@ impl Session {
     }
 }
 
-impl Handle for GetLink {
-    fn handle(self, session: &mut Session) -> Result<Link, Failure> {
-        let document = packing::narrow(session.settled_document(), session.code.as_ref().ok());
-        Ok(match link::write(&document, &self.base) {
-            Some(address) => Link::Url { address, contents: packing::contents(&document) },
-            None => Link::TooLarge("The program and its files are too large for a link.".into()),
-        })
+impl Begin for GetLink {
+    fn begin(self, session: &Session) -> Result<Later<Link>, Failure> {
+        let (document, code) = (session.settled_document(), session.code.clone().ok());
+        let link = async move {
+            let document = packing::narrow(document, code.as_ref()).await;
+            match link::write_in_slices(&document, &self.base).await {
+                Some(address) => Link::Url { address, contents: packing::contents(&document).await },
+                None => Link::TooLarge("The program and its files are too large for a link.".into()),
+            }
+        };
+        Ok(Later::new(link, |_, link| Ok(link)))
     }
 }
 
-impl Handle for Save {
-    fn handle(self, session: &mut Session) -> Result<Download, Failure> {
+impl Begin for Save {
+    fn begin(self, session: &Session) -> Result<Later<Download>, Failure> {
         let mut document = session.document_with_run();
         // The user believes an upload gone once no launch names it.
         document.files.retain(|name, _| session.document.uses_file(name) || includes::is_for_source(name));
-        let bytes = saved::write(&document).map_err(Failure::new)?;
-        Ok(Download { name: session.file_name(saved::EXTENSION), bytes })
+        Ok(Later::new(async move { saved::write_in_slices(&document).await }, |session, bytes| {
+            Ok(Download { name: session.file_name(saved::EXTENSION), bytes: bytes.map_err(Failure::new)? })
+        }))
     }
 }
 
@@ -115,9 +120,8 @@ impl Handle for SetView {
     }
 }
 
-impl Handle for OpenLink {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.open_document(link::read(&self.link).map_err(Failure::new)?, Ownership::Opened);
-        Ok(())
+impl Begin for OpenLink {
+    fn begin(self, _: &Session) -> Result<Later<()>, Failure> {
+        Ok(Session::opening(link::read(&self.link).map_err(Failure::new)?, Ownership::Opened))
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use wavestep_code::isa::Isa;
+use wavestep_code::sliced::discard;
 
 use super::block::Block;
 use crate::runtime::allocation::Allocation;
@@ -25,6 +26,12 @@ pub struct BlockCache {
     /// Whether its blocks leave out every fast path.
     is_reference: bool,
     places: RefCell<FxHashMap<u64, (Rc<Block>, usize)>>,
+}
+
+impl Drop for BlockCache {
+    fn drop(&mut self) {
+        discard(self.places.take().into_values());
+    }
 }
 
 impl BlockCache {

@@ -194,6 +194,7 @@ impl ElementType {
     }
 
     /// The bits of the nearest value, if this is a floating-point type.
+    #[inline]
     pub fn float_bits(self, value: f64) -> Option<u64> {
         match self {
             Self::F16 => Some(half::f16::from_f64_const(value).to_bits().into()),

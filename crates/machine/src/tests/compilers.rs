@@ -1,5 +1,7 @@
 //! What the kernels of Triton and HIP count on.
 
+use wavestep_code::sliced::at_once;
+
 use serde_json::json;
 use wavestep_code::object::Program;
 
@@ -20,7 +22,7 @@ fn kernel(name: &str, code: &str, metadata: &str) -> Program {
 }
 
 fn suggested(name: &str, code: &str, metadata: &str) -> Launch {
-    suggest_launch(&kernel(name, code, metadata), 0)
+    at_once(suggest_launch(&kernel(name, code, metadata), 0))
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The launch file and the launch ABI.
 
+use wavestep_code::sliced::at_once;
+
 use serde_json::json;
 
 use super::{assemble, dwords, finish, register, start, try_start};
@@ -92,7 +94,7 @@ fn a_workgroup_knows_its_cluster_and_its_place_there() {
     let ids = |wave| ["ttmp9", "ttmp7", "ttmp6", "s4", "s5"].map(|name| register(&machine, wave, name));
     assert_eq!([ids(47), ids(6)], [[1, 0x1_0001, 0x502_1021, 5, 1], [1, 0, 0x502_1010, 2, 1]]);
     let entry = program.code_start();
-    for launch in [Launch::default(), suggest_launch(&program, entry)] {
+    for launch in [Launch::default(), at_once(suggest_launch(&program, entry))] {
         assert_eq!(Machine::new(&program, &launch, Inputs::at(entry)).unwrap().grid().counts, [2, 3, 1]);
     }
 }
@@ -151,7 +153,8 @@ fn a_suggested_launch_runs() {
     {
         let program = assemble("gfx900", &source);
         let entry = program.code_start();
-        let machine = finish(Machine::new(&program, &suggest_launch(&program, entry), Inputs::at(entry)).unwrap());
+        let machine =
+            finish(Machine::new(&program, &at_once(suggest_launch(&program, entry)), Inputs::at(entry)).unwrap());
         assert_eq!((machine.status(), dwords(&machine, buffer)[63]), (Status::Completed, 63));
     }
 }

@@ -224,10 +224,15 @@ impl App {
     }
 
     fn post(self, request: Envelope) -> impl Future<Output = Envelope> + use<> {
+        self.post_with(request, false)
+    }
+
+    /// A request that `may_overtake` does not wait for an earlier one that takes several slices.
+    fn post_with(self, request: Envelope, may_overtake: bool) -> impl Future<Output = Envelope> + use<> {
         // Slices may follow each other for ever.
         let is_slice = [Advance::NAME, Check::NAME, PrepareSearch::NAME].contains(&&*request.message.name);
         let busy = (!is_slice).then(Busy::begin);
-        let reply = self.worker.with_value(|worker| worker.as_ref().map(|worker| worker.post(request)));
+        let reply = self.worker.with_value(|worker| worker.as_ref().map(|worker| worker.post(request, may_overtake)));
         async move {
             let _busy = busy;
             let reply = futures::future::OptionFuture::from(reply).await.and_then(Result::ok);

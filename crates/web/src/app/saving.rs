@@ -7,7 +7,7 @@ use gloo_timers::callback::Interval;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wavestep_core::view::{FailureKind, Keep, Kept, Message, Ownership, Request, RequestFlag};
+use wavestep_core::view::{FailureKind, Go, Keep, Kept, Message, Ownership, Request, RequestFlag};
 use web_sys::Blob;
 
 use super::{App, Notice, Record, store, tab};
@@ -15,8 +15,9 @@ use crate::envelope::Envelope;
 use crate::kit::busy::Busy;
 use crate::kit::{Edit, dom, typing};
 
-/// Lets the views' requests go first.
-const DELAY_MS: u32 = 20;
+/// Storing takes time from a user who is stepping, so it waits for a lull of this length, but no more than so many.
+const LULL_MS: u32 = 80;
+const MOST_WAITS: usize = 6;
 const JOURNAL_MS: u32 = 200;
 
 #[derive(Default)]
@@ -70,15 +71,22 @@ impl App {
         let was_asking = self.saving.try_update_value(|it| {
             it.changes += 1;
             it.journal.extend(request.map(|request| (it.changes, request.clone())));
-            it.is_journal_stored &= request.is_none();
+            // Steps by themselves can wait for the worker's answer.
+            it.is_journal_stored &= request.is_none_or(|request| request.message.name == Go::NAME);
             std::mem::replace(&mut it.is_asking, true)
         });
         if was_asking == Some(false) {
             spawn_local(async move {
                 let (_busy, mut asked) = (Busy::begin(), None);
                 while asked != Some(self.saving.with_value(|it| it.changes)) {
-                    TimeoutFuture::new(DELAY_MS).await;
-                    asked = Some(self.saving.with_value(|it| it.changes));
+                    for _ in 0..MOST_WAITS {
+                        let before = self.saving.with_value(|it| it.changes);
+                        TimeoutFuture::new(LULL_MS).await;
+                        asked = Some(self.saving.with_value(|it| it.changes));
+                        if asked == Some(before) {
+                            break;
+                        }
+                    }
                     self.keep().await;
                 }
                 self.saving.update_value(|it| it.is_asking = false);

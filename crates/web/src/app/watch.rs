@@ -84,7 +84,7 @@ impl App {
     async fn ask_until_current(self, watcher: Rc<RefCell<Watcher>>) {
         let next = || watcher.borrow_mut().next.take();
         while let Some(Question { request, take }) = next() {
-            let reply = self.post(request.clone().into()).await.message;
+            let reply = self.post_with(request.clone().into(), request.asks_for_view()).await.message;
             let exchange = (request, reply);
             let is_answered = exchange.1.as_failure().is_none_or(|failure| failure.kind != FailureKind::WorkerStopped);
             if is_answered && watcher.borrow().last != exchange {

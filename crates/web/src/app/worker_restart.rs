@@ -18,7 +18,7 @@ impl App {
     pub(super) fn start_worker(self) {
         // Deferred, because it drops the listener that calls it.
         let died = move |reason| spawn_local(async move { self.on_death(reason) });
-        self.worker.set_value(Some(WorkerClient::start(died)));
+        self.worker.set_value(Some(WorkerClient::start(died, move || self.changed.notify())));
     }
 
     pub(super) fn notice_stalls(self) {

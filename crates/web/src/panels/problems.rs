@@ -43,6 +43,9 @@ pub fn panel() -> AnyView {
         };
         match view.state {
             CheckState::NoRun => "The checks start once there is a program that can run.".into(),
+            CheckState::Dump => {
+                "Nothing is checked in a dump. A step runs its code with a made-up launch, and checks that.".into()
+            }
             CheckState::Checking => format!("Checking: {} so far…", counted(app.checked.get(), "instruction")),
             CheckState::Stopped => format!("{found} in the first {checked}. The rest of the run is not checked."),
             CheckState::Done if view.total == 0 => format!(
@@ -97,7 +100,10 @@ fn fix(app: App, pc: Option<u64>) {
     });
 }
 
-fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc, buffer }: ProblemView) -> AnyView {
+fn problem(
+    app: App,
+    ProblemView { title, message, at, rests_on_guess, fix: pc, buffer, is_dump }: ProblemView,
+) -> AnyView {
     let phrase = |phrase| match phrase {
         Phrase::Words(words) => words.into_any(),
         Phrase::Code(code) => view! { <code>{code}</code> }.into_any(),
@@ -118,6 +124,9 @@ fn problem(app: App, ProblemView { title, message, at, rests_on_guess, fix: pc, 
         }
         None => match buffer {
             Some(name) => view! { <button on:click=move |_| show_errors(app, &name)>"Error map"</button> }.into_any(),
+            None if is_dump => {
+                view! { <button on:click=move |_| app.show_tab("traps")>"Open Traps"</button> }.into_any()
+            }
             None => view! { <button on:click=move |_| app.show_tab("launch")>"Open Launch"</button> }.into_any(),
         },
     };

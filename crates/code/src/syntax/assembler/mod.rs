@@ -50,6 +50,7 @@ use super::{Cursor, Diagnostic};
 use crate::isa::{File, Instruction, Isa, Target, WaveSize, scalar};
 use crate::object::link::Part;
 use crate::object::{Program, SectionKind};
+use crate::sliced::{at_once, pause, pause_at};
 
 const REGISTER_COUNTS: [(&str, File); 2] =
     [(".amdgcn.next_free_vgpr", File::Vector), (".amdgcn.next_free_sgpr", File::Scalar)];
@@ -57,13 +58,23 @@ const REGISTER_COUNTS: [(&str, File); 2] =
 /// Without `wave`, the source's kernel descriptors decide, and then the target. So they do for a size that the target
 /// lacks.
 pub fn assemble(source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
-    assemble_in(&Arc::default(), source, target, wave)
+    at_once(assemble_in(&Arc::default(), source, target, wave))
 }
 
 /// With files to include, and symbols.
-pub fn assemble_in(environment: &Arc<Environment>, source: &str, target: Target, wave: Option<WaveSize>) -> Assembly {
+pub async fn assemble_in(
+    environment: &Arc<Environment>,
+    source: &str,
+    target: Target,
+    wave: Option<WaveSize>,
+) -> Assembly {
     let mut assembler = Assembler::new(environment, source, target, wave.filter(|&wave| target.supports(wave)));
-    assembler.run(source, &TextOrigin::START);
+    let (mut statements, mut count) = (Statements::new(source), 0);
+    while assembler.run_next(&mut statements, &TextOrigin::START) {
+        pause_at(count).await;
+        count += 1;
+    }
+    pause().await;
     assembler.finish()
 }
 
@@ -115,19 +126,27 @@ impl Assembler {
 
     fn run(&mut self, text: &str, origin: &TextOrigin) {
         let mut statements = Statements::new(text);
-        while self.flow == Flow::Continue
+        while self.run_next(&mut statements, origin) {}
+    }
+
+    /// Says whether there was one more statement to run.
+    #[inline]
+    fn run_next(&mut self, statements: &mut Statements<'_>, origin: &TextOrigin) -> bool {
+        if self.flow == Flow::Continue
             && let Some(statement) = statements.next()
         {
             self.origin = origin.advanced(statement.offset, statement.line);
-            if let Err(problem) = self.statement(&statement.text, &mut statements, origin) {
+            if let Err(problem) = self.statement(&statement.text, statements, origin) {
                 self.origin = origin.advanced(statement.offset, statement.line);
                 self.report(problem, &statement.text);
             }
+            return true;
         }
         if let Some(start) = statements.open_comment {
             let error = Diagnostic::error(origin.locate(start..start + 2), "this comment never ends");
             self.diagnostics.push(error.with_help("close it with `*/`"));
         }
+        false
     }
 
     /// Records a problem whose span is in the statement in hand.

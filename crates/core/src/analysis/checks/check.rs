@@ -8,6 +8,7 @@ use crate::analysis::lanes::touched_lanes;
 use crate::analysis::waits::InFlight;
 use crate::isa::Registers;
 use crate::machine::{Effects, Footprint, Step};
+use crate::sliced::discard;
 
 /// A check is made anew for each dispatch. It differs from an [`Observer`](crate::machine::Observer) only in being
 /// handed what all checks need, which is looked up once for all of them, and in being spared most instructions.
@@ -110,7 +111,13 @@ pub struct Shared<'a> {
 }
 
 /// A check's state for each workgroup, or for each site, made when it is first needed.
-pub struct Slots<T>(Vec<Option<T>>);
+pub struct Slots<T: 'static>(Vec<Option<T>>);
+
+impl<T> Drop for Slots<T> {
+    fn drop(&mut self) {
+        discard(std::mem::take(&mut self.0).into_iter());
+    }
+}
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {

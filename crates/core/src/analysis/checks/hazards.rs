@@ -24,7 +24,7 @@ struct Shortcut {
 
 pub struct Hazards {
     rules: Rules,
-    sites: Slots<Spacing>,
+    sites: Slots<Box<Spacing>>,
     /// By the site that they start at.
     shortcuts: Slots<Vec<Shortcut>>,
     /// Each wave's latest instructions.
@@ -84,7 +84,7 @@ impl Hazards {
     /// Says whether the instruction meets no hazard.
     fn step(&mut self, issued: &Issued<'_>, report: &mut Report) -> bool {
         let (site, recent) = (issued.site, Rc::make_mut(recent(&mut self.groups, &self.blank, issued.wave)));
-        let spacing = self.sites.of_site(site, || self.rules.spacing(&site.inst, &site.counting));
+        let spacing = self.sites.of_site(site, || Box::new(self.rules.spacing(&site.inst, &site.counting)));
         let hazard = recent.meet(&self.rules, &site.inst, spacing);
         recent.issue(&self.rules, &site.inst, spacing);
         hazard.inspect(|hazard| add_finding(hazard, issued, report)).is_none()

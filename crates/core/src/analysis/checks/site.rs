@@ -12,6 +12,7 @@ use crate::analysis::waits::Counting;
 use crate::isa::{Instruction, Isa, Role, Special, Value};
 use crate::machine::matrix::Sources;
 use crate::machine::{Allocation, Dispatch, Headroom, Machine, ShadowExecution, Step};
+use crate::sliced::discard;
 
 /// An index can take too many values to keep a site for each. Those of real code are no larger.
 const LARGEST_KEPT_INDEX: u32 = 0xffff;
@@ -69,6 +70,12 @@ pub struct Sites {
     places: Pages<u32>,
     /// By address, any other mode, and M0 where that picks registers.
     unusual: FxHashMap<(u64, u8, Option<u32>), Rc<Site>>,
+}
+
+impl Drop for Sites {
+    fn drop(&mut self) {
+        discard(std::mem::take(&mut self.usual).into_iter());
+    }
 }
 
 impl Sites {

@@ -7,6 +7,7 @@ use super::sums::{Costs, Metric};
 use crate::analysis::flow::Flow;
 use crate::machine::CODE_BASE;
 use crate::order::sort_by_number;
+use crate::sliced::pause;
 
 /// The blocks that ran, numbered in the order in which a depth-first search comes to them.
 #[derive(Default)]
@@ -60,10 +61,12 @@ fn outermost(merged: &mut [usize], mut block: usize) -> usize {
 /// Each loop comes before those inside it. `costs_of` gives those of a node that ran.
 ///
 /// This is Havlak's way: inner loops are found first, and each then counts as one block of the loop around it.
-pub fn find<'a>(flow: &Flow, costs_of: impl Fn(usize) -> Option<&'a Costs>) -> Vec<LoopProfile> {
+pub async fn find<'a>(flow: &Flow, costs_of: impl Fn(usize) -> Option<&'a Costs>) -> Vec<LoopProfile> {
     let graph = Graph::new(flow, |node| costs_of(node).is_some());
+    pause().await;
     let count = graph.nodes.len();
     let mut sums: Vec<Costs> = graph.nodes.iter().map(|nodes| nodes.clone().filter_map(&costs_of).sum()).collect();
+    pause().await;
     let (mut merged, mut branches): (Vec<_>, _) = ((0..count).collect(), vec![None; count]);
     let mut inner = vec![Vec::new(); count];
     for header in (0..count).rev() {

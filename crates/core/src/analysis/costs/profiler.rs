@@ -11,6 +11,7 @@ use super::tally::Tally;
 use crate::analysis::pages::Pages;
 use crate::isa::{Figure, Instruction};
 use crate::machine::{Dispatch, Effects, Machine, Observer, Step, Stretch};
+use crate::sliced::{at_once, discard, pause, pause_at};
 
 /// Watches a run from its start.
 pub struct Profiler {
@@ -72,6 +73,12 @@ impl Runs {
     }
 }
 
+impl Drop for Profiler {
+    fn drop(&mut self) {
+        discard(std::mem::take(&mut self.sites).into_iter());
+    }
+}
+
 impl Profiler {
     pub fn new(machine: &Machine) -> Self {
         let mut profiler = Self {
@@ -90,7 +97,7 @@ impl Profiler {
     #[cold]
     fn start(&mut self, dispatch: &Dispatch) {
         let mut tallies = std::mem::take(&mut self.earlier);
-        let totals = self.add_sites(&mut tallies);
+        let totals = at_once(self.add_sites(&mut tallies));
         self.started.last_mut().into_iter().for_each(|last| last.totals = totals);
         (self.earlier, self.sites, self.places) = (tallies, Vec::new(), Pages::default());
         self.started.push(Started {
@@ -102,15 +109,20 @@ impl Profiler {
     }
 
     /// All that has been counted so far. The tallies are in the order of `pc`.
-    pub(super) fn counts(&self) -> (Vec<Started>, Vec<Tally>) {
+    pub(super) async fn counts(&self) -> (Vec<Started>, Vec<Tally>) {
         let (mut started, mut tallies) = (self.started.clone(), self.earlier.clone());
-        let totals = self.add_sites(&mut tallies);
+        let totals = self.add_sites(&mut tallies).await;
         started.last_mut().into_iter().for_each(|last| last.totals = totals);
-        (started, tallies.into_values().collect())
+        let mut in_order = Vec::with_capacity(tallies.len());
+        for tally in tallies.into_values() {
+            pause_at(in_order.len()).await;
+            in_order.push(tally);
+        }
+        (started, in_order)
     }
 
     /// Gives the sum of the present dispatch's sites.
-    fn add_sites(&self, tallies: &mut BTreeMap<u64, Tally>) -> Costs {
+    async fn add_sites(&self, tallies: &mut BTreeMap<u64, Tally>) -> Costs {
         let mut runs: Vec<_> = self.sites.iter().map(|site| site.runs).collect();
         let stretches = self.sites.iter().flat_map(|site| site.stretches.iter().map(|stretch| (site.pc, stretch)));
         for (mut pc, &(length, of_stretch)) in stretches {
@@ -121,7 +133,10 @@ impl Profiler {
             }
         }
         let mut totals = Costs::default();
-        for tally in self.sites.iter().zip(runs).map(|(site, runs)| site.tally(runs, self.started.len() - 1)) {
+        pause().await;
+        for (index, (site, runs)) in self.sites.iter().zip(runs).enumerate() {
+            pause_at(index).await;
+            let tally = site.tally(runs, self.started.len() - 1);
             totals.add(&tally.costs);
             match tallies.entry(tally.pc) {
                 Entry::Vacant(place) => _ = place.insert(tally),

@@ -17,27 +17,13 @@ use crate::analysis::flow::Flow;
 use crate::machine::{CODE_BASE, HANDLER_BASE};
 use crate::object::debug::Frame;
 use crate::object::{Program, SymbolKind};
-use crate::sliced::{at_once, pause, pause_at};
+use crate::sliced::{pause, pause_at};
 use crate::syntax::Listing;
 
 impl Profiler {
     /// Of the run so far. `place` gives the line of the user's source that the instruction at a `pc` stands for.
-    pub fn profile(&self, program: &Program, place: &dyn Fn(u64) -> Option<Frame>) -> Profile {
-        at_once(self.counted().profile(program, place))
-    }
-
-    pub fn counted(&self) -> Counts {
-        Counts(self.counts())
-    }
-}
-
-/// What a profiler had counted at some step.
-pub struct Counts((Vec<Started>, Vec<Tally>));
-
-impl Counts {
-    /// As [`Profiler::profile`], in slices.
-    pub async fn profile(self, program: &Program, place: &dyn Fn(u64) -> Option<Frame>) -> Profile {
-        let Self((started, tallies)) = self;
+    pub async fn profile(&self, program: &Program, place: &dyn Fn(u64) -> Option<Frame>) -> Profile {
+        let (started, tallies) = self.counts().await;
         pause().await;
         let (totals, line_bytes) =
             (tallies.iter().map(|it| &it.costs).sum(), program.target.features().cache_line_bytes);
@@ -51,26 +37,27 @@ impl Counts {
         let counted = own.iter().zip(&spills).zip(&places);
         let counted: Vec<_> =
             counted.map(|((tally, &spill), place)| Counted { tally, spill, place: place.as_ref() }).collect();
+        pause().await;
         let advice = advice::of(&Evidence { program, counted: &counted, started: &started, totals, line_bytes });
+        pause().await;
         let lines = lines(program, &counted, line_bytes).await;
         pause().await;
-        let instruction = |(index, Tally { pc, instruction, costs, samples, .. })| InstructionProfile {
-            pc,
-            work: Work::of(&instruction),
-            spill: spills.get::<usize>(index).copied().flatten(),
-            costs,
-            worst: samples.into_iter().next(),
-        };
-        let instructions: Vec<_> = tallies.into_iter().enumerate().map(instruction).collect();
+        let (mut instructions, mut mix) =
+            (Vec::with_capacity(tallies.len()), Work::ALL.map(|it| (it, Costs::default())));
+        for (index, Tally { pc, instruction, costs, samples, .. }) in tallies.into_iter().enumerate() {
+            pause_at(index).await;
+            let (work, spill) = (Work::of(&instruction), spills.get(index).copied().flatten());
+            mix.iter_mut().filter(|it| it.0 == work).for_each(|(_, sum)| sum.add(&costs));
+            instructions.push(InstructionProfile { pc, work, spill, costs, worst: samples.into_iter().next() });
+        }
         pause().await;
-        let of_work = |work| (work, instructions.iter().filter(|it| it.work == work).map(|it| &it.costs).sum());
         Profile {
             totals,
             largest: Costs::largest(instructions.iter().map(|it| &it.costs)),
             cache_line_bytes: line_bytes,
             advice,
             dispatches: started.iter().map(|it| dispatch(program, it)).collect(),
-            mix: Work::ALL.into_iter().map(of_work).filter(|(_, costs)| *costs != Costs::default()).collect(),
+            mix: mix.into_iter().filter(|(_, costs)| *costs != Costs::default()).collect(),
             instructions,
             lines,
             loops,
@@ -97,15 +84,17 @@ async fn read_functions(program: &Program, mut tallies: &[Tally]) -> (Vec<LoopPr
         (inside, tallies) =
             tallies.split_at(tallies.partition_point(|it| it.pc < CODE_BASE.saturating_add(range.end)).max(1));
         pause().await;
-        let flow = Flow::in_slices(program, &Listing::of_range(program, range)).await;
+        let flow = Flow::in_slices(program, &Listing::in_slices(program, range).await).await;
+        pause().await;
         let (marks, mut costs) = (spills::find(program, &flow), vec![None; flow.nodes.len()]);
         for tally in inside {
+            pause_at(spills.len()).await;
             let node = flow.index_at(tally.pc.wrapping_sub(CODE_BASE));
             node.into_iter().for_each(|node| costs[node] = Some(&tally.costs));
             spills.push(node.and_then(|node| marks[node]));
         }
         pause().await;
-        loops.extend(loops::find(&flow, |node| costs[node]));
+        loops.extend(loops::find(&flow, |node| costs[node]).await);
     }
     (loops, spills)
 }
@@ -133,6 +122,10 @@ async fn lines(program: &Program, counted: &[Counted<'_>], line_bytes: u32) -> V
             *costliest = tally;
         }
     }
-    let lines = lines.into_iter();
-    lines.map(|((file, line), (tally, costs))| LineProfile { file: file.cloned(), line, pc: tally.pc, costs }).collect()
+    let mut in_order = Vec::with_capacity(lines.len());
+    for ((file, line), (tally, costs)) in lines {
+        pause_at(in_order.len()).await;
+        in_order.push(LineProfile { file: file.cloned(), line, pc: tally.pc, costs });
+    }
+    in_order
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Exit, Flow, Node};
+use crate::sliced::{pause, pause_at};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
@@ -29,9 +30,10 @@ pub struct Graph {
 
 impl Graph {
     /// A block also starts at each node for which `starts_block` holds.
-    pub fn new(flow: &Flow, starts_block: impl Fn(&Node) -> bool) -> Self {
+    pub async fn new(flow: &Flow, starts_block: impl Fn(&Node) -> bool) -> Self {
         let mut graph = Self::default();
         for (index, node) in flow.nodes.iter().enumerate().filter(|(_, node)| node.is_reached) {
+            pause_at(index).await;
             let is_straight = |above: usize| matches!(flow.nodes[above].exit, Exit::Next | Exit::Call(_));
             let goes_on = flow.only_predecessor(index).is_some_and(is_straight) && !starts_block(node);
             match graph.blocks.last_mut() {
@@ -40,6 +42,7 @@ impl Graph {
             }
         }
         for block in 0..graph.blocks.len() {
+            pause_at(block).await;
             let last = graph.blocks[block].nodes.end - 1;
             let mut next: Vec<_> = flow.successors(last).map(|node| (node, false)).collect();
             if let (Exit::Jump(_) | Exit::Branch(_), Some(target)) = (flow.nodes[last].exit, next.last_mut()) {
@@ -48,6 +51,7 @@ impl Graph {
             let edge = |(node, is_taken)| Some(Edge { to: graph.block_of(node)?, is_taken, is_back: false });
             graph.blocks[block].edges = next.into_iter().filter_map(edge).collect();
         }
+        pause().await;
         graph.search();
         graph
     }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use crate::isa::Instruction;
 use crate::isa::info::{self, Class, Flags};
 use crate::object::{Program, SymbolKind};
-use crate::sliced::{at_once, pause};
+use crate::sliced::{at_once, pause, pause_at};
 use crate::syntax::Listing;
 
 /// Longer straight runs are cut, so that work on one block takes constant time.
@@ -110,9 +110,9 @@ impl Flow {
     }
 
     pub async fn in_slices(program: &Program, listing: &Listing) -> Self {
-        let mut flow = Self { nodes: nodes_of(program, listing), functions: Vec::new() };
+        let mut flow = Self { nodes: nodes_of(program, listing).await, functions: Vec::new() };
         pause().await;
-        flow.cut_into_functions(program);
+        flow.cut_into_functions(program).await;
         let taken = exits::resolve(&mut flow).await;
         reach::spread(&mut flow, program, &taken).await;
         flow
@@ -163,9 +163,10 @@ impl Flow {
         blocks
     }
 
-    fn cut_into_functions(&mut self, program: &Program) {
+    async fn cut_into_functions(&mut self, program: &Program) {
         let mut end = 0;
         for (index, node) in self.nodes.iter_mut().enumerate() {
+            pause_at(index).await;
             let symbol = program.symbols_at(node.address).iter().find(|it| it.kind == SymbolKind::Function);
             if symbol.is_some() || node.address >= end {
                 end = program.function_range(node.address).end;
@@ -178,10 +179,10 @@ impl Flow {
     }
 }
 
-fn nodes_of(program: &Program, listing: &Listing) -> Vec<Node> {
+async fn nodes_of(program: &Program, listing: &Listing) -> Vec<Node> {
     let mut objects = program.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Object).peekable();
     let mut data_end = 0;
-    let node = |row: crate::syntax::Row<'_>| {
+    let mut node = |row: crate::syntax::Row<'_>| {
         while let Some(object) = objects.next_if(|object| object.address <= row.address) {
             data_end = data_end.max(object.address.saturating_add(object.size));
         }
@@ -196,5 +197,10 @@ fn nodes_of(program: &Program, listing: &Listing) -> Vec<Node> {
             function: 0,
         }
     };
-    listing.rows().map(node).collect()
+    let mut nodes = Vec::with_capacity(listing.len());
+    for row in listing.rows() {
+        pause_at(nodes.len()).await;
+        nodes.push(node(row));
+    }
+    nodes
 }

@@ -3,15 +3,17 @@
 use crate::api::code::Code;
 use crate::input::{Input, MAX_BYTES, Reading};
 use crate::rewrite::SourceText;
+use crate::sliced::at_once;
 
 /// `work` gets `None` unless the code is assembly.
-pub fn with_source<T>(code: &Code, work: impl FnOnce(Option<SourceText<'_>>) -> T) -> T {
+pub async fn with_source<T>(code: &Code, work: impl AsyncFnOnce(Option<SourceText<'_>>) -> T) -> T {
     let assemble = |text: &str| {
         let mut input = Input::open(text.to_owned().into(), Some(Reading::Assembly), MAX_BYTES).ok()?;
         input.set_environment(code.input.environment().clone());
-        Code::with_choice(input, code.choice.clone()).ok().filter(|it| !it.has_errors()).map(|it| it.loaded.program)
+        let edited = at_once(Code::with_choice(input, code.choice.clone())).ok();
+        edited.filter(|it| !it.has_errors()).map(|it| it.loaded.program)
     };
-    work(assembly(code).map(|text| SourceText { text, program: code.program(), assemble: &assemble }))
+    work(assembly(code).map(|text| SourceText { text, program: code.program(), assemble: &assemble })).await
 }
 
 pub fn assembly(code: &Code) -> Option<&str> {

@@ -60,13 +60,15 @@ impl Figure {
         self.values[BEFORE] != self.values[AFTER]
     }
 
-    /// `+4` for a resource and `−25%` for a count. Empty if there is none, or none is known.
+    /// `−25%` for a count, and `+4` for a resource or for less than 1%. Empty if there is none, or none is known.
     pub fn change(&self) -> String {
         let [Some(old), Some(new)] = self.values else { return String::new() };
         let (sign, distance) = (if new < old { '−' } else { '+' }, old.abs_diff(new));
         match self.group {
             _ if distance == 0 || self.falls_short => String::new(),
-            Group::Costs | Group::Mix if old > 0 => format!("{sign}{}", percent(distance as f64 / old as f64)),
+            Group::Costs | Group::Mix if old > 0 && distance >= old.div_ceil(100) => {
+                format!("{sign}{}", percent(distance as f64 / old as f64))
+            }
             _ => format!("{sign}{}", grouped(distance)),
         }
     }

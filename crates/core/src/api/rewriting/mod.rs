@@ -22,11 +22,13 @@ use crate::object::{Program, demangle, write_elf};
 use crate::rewrite::{
     self, AFTER, BEFORE, Comparison, Refusal, Selection, Side, Strictness, Subject, Verdict, Verifier,
 };
-use crate::sliced::pause;
+use crate::sliced::{Sliced, pause};
 
 enum Stage {
     /// The input runs, for the passes that fix its findings.
     Surveying(Selection, Box<Run>),
+    /// The passes are at work, and have had so many slices.
+    Applying(Sliced<Rewriting>, u64),
     Refused(Vec<Refusal>),
     Ready(Box<Comparison>, Box<Sides>),
 }
@@ -45,7 +47,7 @@ pub struct Rewriting {
     pub left_out: Vec<Refusal>,
     /// Why a verification that nobody asked for could not start.
     pub cannot_run: Option<String>,
-    leaves_out: bool,
+    is_in_page: bool,
     /// The output's source, if it was made by editing the input's.
     edited_text: Option<String>,
     /// Where the right side starts, unless it is patched and has the left one's addresses.
@@ -63,22 +65,23 @@ impl Default for Stage {
 impl Rewriting {
     /// `plan` is None if the launch is unusable. Passes then fix only what the code itself shows.
     ///
-    /// With `leaves_out`, an assertion that no longer fits the code does not refuse the rest.
+    /// In the page, an assertion that no longer fits the code does not refuse the rest, and the passes wait for
+    /// [`Self::go_on_applying`].
     pub fn new(
         document: &Document,
         code: &Code,
         plan: Option<&PreparedLaunch>,
-        leaves_out: bool,
+        is_in_page: bool,
     ) -> Result<Self, Error> {
         code.check(&document.source.name)?;
-        let mut this = Self { leaves_out, files: document.files.clone(), ..Self::default() };
+        let mut this = Self { is_in_page, files: document.files.clone(), ..Self::default() };
         let selection = Selection::new(code.program().target, document.passes.as_deref()).map_err(Error::new)?;
         this.crosses_steppings = selection.is_for_a0(code.program().target);
         match plan.filter(|_| selection.needs_findings()).and_then(|plan| plan.start(document, code, 0).ok()) {
             Some(machine) => {
                 this.stage = Stage::Surveying(selection, Box::new(Run::new(machine, Default::default(), true)));
             }
-            None => this.apply(code, selection, &[]),
+            None => this.begin_applying(code, selection, Vec::new()),
         }
         Ok(this)
     }
@@ -94,10 +97,11 @@ impl Rewriting {
         let (other, is_before) = match (other, document.second_program()) {
             (Some(other), _) => (other, false),
             (None, Some((source, is_before))) => {
-                ((second::load_other(source, code, &Files::new())?, &document.files), is_before)
+                ((second::load_other(source, code, &Files::new()).await?, &document.files), is_before)
             }
             (None, None) => return Err(Error::new("there is no second program to compare with")),
         };
+        pause().await;
         let own = if is_before { AFTER } else { BEFORE };
         let sides = Sides::of_programs([(code.clone(), &document.files), other], own, plan.map(|plan| &plan.launch));
         let list = async |code: &Code| Side::in_slices(code.program().clone(), code.loaded.range.clone()).await;
@@ -106,44 +110,71 @@ impl Rewriting {
         let comparison = Comparison::of_programs(listed, sides.entries(), strictness).await;
         pause().await;
         let mut this = Self { changed: comparison.change_count() > 0, ..Self::default() };
-        this.show(comparison, sides);
+        this.show(comparison, sides).await;
         pause().await;
         Ok(this)
     }
 
-    fn apply(&mut self, code: &Code, selection: Selection, findings: &[Finding]) {
-        match with_source(code, |source| self.compare(&Subject::new(code.program(), source, findings), code, selection))
-        {
-            Ok(comparison) => {
-                let sides = Sides::of_rewrite(code, &comparison.sides[AFTER].program, self.entry_after, &self.files);
-                self.show(comparison, sides);
-            }
-            Err(refusals) => self.stage = Stage::Refused(refusals),
+    fn begin_applying(&mut self, code: &Code, selection: Selection, findings: Vec<Finding>) {
+        let Self { is_in_page, crosses_steppings, .. } = *self;
+        let (fresh, code) =
+            (Self { is_in_page, crosses_steppings, files: self.files.clone(), ..Self::default() }, code.clone());
+        self.stage = Stage::Applying(Sliced::new(async move { fresh.applied(&code, selection, &findings).await }), 0);
+        if !is_in_page {
+            self.go_on_applying(|work| work.advance(&|| true));
         }
     }
 
-    fn compare(
+    pub fn is_applying(&self) -> bool {
+        matches!(self.stage, Stage::Applying(..))
+    }
+
+    /// Gives the passes a slice, if they are at work.
+    pub fn go_on_applying(&mut self, slice: impl FnOnce(&mut Sliced<Self>) -> Option<Self>) {
+        if let Stage::Applying(work, slices) = &mut self.stage {
+            *slices += 1;
+            slice(work).into_iter().for_each(|applied| *self = applied);
+        }
+    }
+
+    async fn applied(mut self, code: &Code, selection: Selection, findings: &[Finding]) -> Self {
+        let compared = with_source(code, async |source| {
+            self.compare(&Subject::new(code.program(), source, findings).await, code, selection).await
+        });
+        match compared.await {
+            Ok(comparison) => {
+                pause().await;
+                let sides = Sides::of_rewrite(code, &comparison.sides[AFTER].program, self.entry_after, &self.files);
+                self.show(comparison, sides).await;
+            }
+            Err(refusals) => self.stage = Stage::Refused(refusals),
+        }
+        self
+    }
+
+    async fn compare(
         &mut self,
         subject: &Subject<'_>,
         code: &Code,
         mut selection: Selection,
     ) -> Result<Comparison, Vec<Refusal>> {
         if let Some((edited, patches)) = subject.edit_text(&selection) {
-            let comparison = Comparison::of_edit(code.program().clone(), &edited, patches);
+            let comparison = Comparison::of_edit(code.program().clone(), &edited, patches).await;
             self.entry_after = edited.addresses(code.loaded.entry).map(|[first, _]| first);
             (self.changed, self.edited_text) = (true, Some(edited.text));
             return Ok(comparison);
         }
         loop {
+            pause().await;
             let refusals = match subject.rewrite(&selection) {
                 Ok(rewritten) => {
                     self.changed = rewritten.changed;
-                    return Ok(Comparison::of_rewrite(code.program().clone(), rewritten));
+                    return Ok(Comparison::of_rewrite(code.program().clone(), rewritten).await);
                 }
                 Err(refusals) => refusals,
             };
             let is_refused = |it: &mut rewrite::Choice| {
-                self.leaves_out && it.is_assertion() && refusals.iter().any(|refusal| refusal.is_of(it))
+                self.is_in_page && it.is_assertion() && refusals.iter().any(|refusal| refusal.is_of(it))
             };
             let dropped: Vec<_> = selection.choices.extract_if(.., is_refused).collect();
             if dropped.is_empty() {
@@ -153,12 +184,12 @@ impl Rewriting {
         }
     }
 
-    fn show(&mut self, comparison: Comparison, sides: Sides) {
-        (self.summary, self.costs) = (wording::summary(&comparison), wording::costs(&comparison));
+    async fn show(&mut self, comparison: Comparison, sides: Sides) {
+        (self.summary, self.costs) = (wording::summary(&comparison), wording::costs(&comparison).await);
         self.stage = Stage::Ready(Box::new(comparison), Box::new(sides));
     }
 
-    /// Runs about `budget` instructions, and says whether there is more to do.
+    /// Runs about `budget` instructions, and says whether there are more.
     pub fn advance(&mut self, code: &Code, budget: u64) -> bool {
         match (&mut self.stage, &mut self.verifier) {
             (Stage::Surveying(_, run), _) => {
@@ -170,14 +201,14 @@ impl Rewriting {
             (Stage::Ready(comparison, _), Some(verifier)) => drop(verifier.advance(comparison, budget)),
             _ => {}
         }
-        self.work().is_some()
+        self.work().is_some() && !self.is_applying()
     }
 
     /// Gives up a verification, or goes on with what a survey has found so far.
     pub fn stop(&mut self, code: &Code) {
         self.verifier = None;
         match std::mem::take(&mut self.stage) {
-            Stage::Surveying(selection, run) => self.apply(code, selection, &run.findings()),
+            Stage::Surveying(selection, run) => self.begin_applying(code, selection, run.findings()),
             stage => self.stage = stage,
         }
     }
@@ -186,6 +217,7 @@ impl Rewriting {
     pub fn work(&self) -> Option<u64> {
         match (&self.stage, &self.verifier) {
             (Stage::Surveying(_, run), _) => Some(run.instructions()),
+            (&Stage::Applying(_, slices), _) => Some(slices),
             (_, Some(verifier)) if verifier.verdict().is_none() => Some(verifier.work),
             _ => None,
         }

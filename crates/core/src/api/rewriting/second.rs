@@ -4,9 +4,10 @@ use crate::api::code::Code;
 use crate::api::error::Error;
 use crate::api::includes::{self, Files};
 use crate::document::Source;
-use crate::input::{MAX_BYTES, locate};
+use crate::input::{Choice, MAX_BYTES, locate};
 use crate::isa::{Target, WaveSize};
 use crate::object::{demangle, write_elf};
+use crate::sliced::{at_once, pause};
 
 /// The first program's target and wave size, as far as a second one that names these `targets` leaves them open.
 pub fn inherited(code: &Code, targets: &[Target]) -> (Option<Target>, Option<WaveSize>) {
@@ -26,8 +27,9 @@ pub fn entry_names(code: &Code) -> Vec<String> {
 }
 
 /// What a second program's source leaves open is as in the first.
-pub fn load_other(source: &Source, code: &Code, files: &Files) -> Result<Code, Error> {
+pub async fn load_other(source: &Source, code: &Code, files: &Files) -> Result<Code, Error> {
     let named = |error| Error::new(format!("{}: {error}", source.name));
+    pause().await;
     let mut input = Code::open(source, MAX_BYTES).map_err(named)?;
     includes::supply(&mut input, files);
     let mut source = source.clone();
@@ -35,9 +37,13 @@ pub fn load_other(source: &Source, code: &Code, files: &Files) -> Result<Code, E
         (source.target, source.wave) = (target, wave);
     }
     let names = if source.entry.is_none() { entry_names(code) } else { Vec::new() };
-    let by_name = |name| Code::load(input.clone(), &Source { entry: Some(name), ..source.clone() }).ok();
-    let other = names.into_iter().find_map(by_name).map_or_else(|| Code::guess(input.clone(), &source), Ok);
-    let other = other.map_err(named)?;
+    pause().await;
+    for name in names {
+        if let Ok(other) = Code::with_choice(input.clone(), Choice { entry: Some(name), ..source.choice() }).await {
+            return other.check(&source.name).map(|()| other);
+        }
+    }
+    let other = Code::guess(input, &source).await.map_err(named)?;
     other.check(&source.name).map(|()| other)
 }
 
@@ -46,7 +52,7 @@ pub fn self_contained(source: Source, code: &Code, files: &Files) -> Result<Sour
     if !files.keys().any(|key| includes::describe(key).is_some()) {
         return Ok(source);
     }
-    let other = load_other(&source, code, files)?;
+    let other = at_once(load_other(&source, code, files))?;
     if !files.keys().any(|key| includes::is_used(key, &other.input, &other.loaded)) {
         return Ok(source);
     }

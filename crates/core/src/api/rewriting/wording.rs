@@ -63,7 +63,7 @@ pub fn data_changes(comparison: &Comparison) -> impl ExactSizeIterator<Item = St
 }
 
 /// A line for each function whose registers differ.
-pub fn costs(comparison: &Comparison) -> Vec<String> {
+pub async fn costs(comparison: &Comparison) -> Vec<String> {
     let change = |what: &str, [old, new]: [u32; 2]| (old != new).then(|| format!("{what} {old} → {new}"));
     let line = |cost: crate::rewrite::Cost| {
         let changes = [
@@ -77,7 +77,7 @@ pub fn costs(comparison: &Comparison) -> Vec<String> {
     };
     // The most that any of several functions uses would seem to contradict the kernel's own figures.
     let is_telling = comparison.is_derived() || comparison.sides.iter().all(|side| side.code_size().0 <= 1);
-    comparison.costs().into_iter().filter(|_| is_telling).filter_map(line).collect()
+    comparison.costs().await.into_iter().filter(|_| is_telling).filter_map(line).collect()
 }
 
 pub fn site(patch: &Patch) -> String {

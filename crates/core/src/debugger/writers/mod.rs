@@ -16,6 +16,8 @@ use crate::machine::WaveState;
 
 /// How many stretches one question may replay besides the latest, each counted at its first length.
 const MOST_REPLAYS: u64 = 4;
+/// How many instructions one question may look at to find the stretches that are worth a replay.
+const MOST_DECODED: usize = 20_000;
 const MOST_KEPT: usize = 16;
 
 #[derive(Default)]
@@ -59,13 +61,14 @@ impl Debugger {
 
     /// Extends a summary from the snapshot where it starts to the wave's own start.
     fn look_back<'a>(&'a self, mut later: &'a Cursor, summary: &mut Summary, kept: &mut Vec<(Range<u64>, Summary)>) {
-        let (mut reach, mut budget) = (1, MOST_REPLAYS * self.limits.first_interval);
+        let (mut reach, mut budget, mut decoded) = (1, MOST_REPLAYS * self.limits.first_interval, 0);
         let state = |cursor: &Cursor| cursor.machine.wave_state(self.followed());
-        while later.step() > self.dispatch_start() && state(later) != Some(WaveState::Pending) {
+        while decoded < MOST_DECODED && later.step() > self.dispatch_start() && state(later) != Some(WaveState::Pending)
+        {
             let earlier = self.history.before(later.step().saturating_sub(reach));
             let steps = earlier.step()..later.step();
             let had_ended = steps.start > self.dispatch_start() && state(earlier) == Some(WaveState::Ended);
-            if had_ended || !self.may_explain(earlier, later, summary) {
+            if had_ended || !self.may_explain(earlier, later, summary, &mut decoded) {
                 (later, reach) = (earlier, 2 * (steps.end - steps.start));
                 continue;
             } else if std::mem::replace(&mut reach, 1) > 1 {
@@ -85,11 +88,14 @@ impl Debugger {
     }
 
     /// Whether any wave has, between two snapshots, run an instruction that the summary lacks.
-    fn may_explain(&self, earlier: &Cursor, later: &Cursor, summary: &Summary) -> bool {
+    fn may_explain(&self, earlier: &Cursor, later: &Cursor, summary: &Summary, decoded: &mut usize) -> bool {
         let is_wanted = summary.is_wanted();
         later.run_counts.code_since(&earlier.run_counts).any(|code| {
             let at = |pc: u64| Some((pc, self.machine().instruction_at(pc).filter(|_| pc < code.end)?));
-            std::iter::successors(at(code.start), |(pc, last)| at(pc + last.size() as u64)).any(|it| is_wanted(&it.1))
+            std::iter::successors(at(code.start), |(pc, last)| at(pc + last.size() as u64)).any(|it| {
+                *decoded += 1;
+                *decoded >= MOST_DECODED || is_wanted(&it.1)
+            })
         })
     }
 }

@@ -6,11 +6,13 @@ use super::{AFTER, BEFORE, Comparison, RowKind};
 use crate::analysis::flow::Exit;
 use crate::rewrite::place::Detour;
 use crate::rewrite::{EditedText, Rule};
+use crate::sliced::pause_at;
 
 /// `detours` are in the order of their sites.
-pub fn align(comparison: &mut Comparison, detours: &[Detour]) {
+pub async fn align(comparison: &mut Comparison, detours: &[Detour]) {
     let (mut detours, mut index) = (detours.iter().peekable(), 0);
     while let Some(node) = comparison.sides[BEFORE].flow.nodes.get(index).copied() {
+        pause_at(index).await;
         if comparison.sides[BEFORE].has_label(index) {
             comparison.push(RowKind::Label, [Some(index), comparison.sides[AFTER].flow.index_at(node.address)]);
         }
@@ -27,9 +29,10 @@ pub fn align(comparison: &mut Comparison, detours: &[Detour]) {
 }
 
 /// The same for source with lines added. Padding, which has no line, is paired for as long as both sides have some.
-pub fn align_edit(comparison: &mut Comparison, edited: &EditedText) {
+pub async fn align_edit(comparison: &mut Comparison, edited: &EditedText) {
     let mut next = 0;
     for index in 0..comparison.sides[BEFORE].flow.nodes.len() {
+        pause_at(index).await;
         let ([before, after], address) = (&comparison.sides, comparison.sides[BEFORE].flow.nodes[index].address);
         let is_padding = after.flow.nodes.get(next).is_some_and(|it| after.program.line_at(it.address).is_none());
         let (added, own) = match edited.addresses(address) {

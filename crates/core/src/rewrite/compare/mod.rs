@@ -81,24 +81,24 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn of_rewrite(input: Program, rewritten: Rewritten) -> Self {
+    pub async fn of_rewrite(input: Program, rewritten: Rewritten) -> Self {
         let Rewritten { program, patches, mut detours, .. } = rewritten;
         sort_by_number(&mut detours, |detour| detour.site.end);
         sort_by_number(&mut detours, |detour| detour.site.start);
-        let mut comparison = Self::empty([input, program].map(|program| Side::new(program, 0..u64::MAX)), patches);
+        let mut comparison = Self::empty([Side::whole(input).await, Side::whole(program).await], patches);
         let pieces = detours.iter().enumerate().flat_map(|(index, it)| it.pieces().map(move |piece| (piece, index)));
         comparison.bodies = pieces.collect();
         sort_by_number(&mut comparison.bodies, |(body, _)| body.start);
-        align::align(&mut comparison, &detours);
+        align::align(&mut comparison, &detours).await;
         comparison.crashes = comparison.find_crashes(&detours);
         comparison.detours = Some(detours);
         comparison.indexed()
     }
 
-    pub fn of_edit(input: Program, edited: &EditedText, patches: Vec<Patch>) -> Self {
-        let sides = [input, edited.program.clone()].map(|program| Side::new(program, 0..u64::MAX));
+    pub async fn of_edit(input: Program, edited: &EditedText, patches: Vec<Patch>) -> Self {
+        let sides = [Side::whole(input).await, Side::whole(edited.program.clone()).await];
         let mut comparison = Self { is_edit: true, ..Self::empty(sides, patches) };
-        align::align_edit(&mut comparison, edited);
+        align::align_edit(&mut comparison, edited).await;
         comparison.indexed()
     }
 
@@ -206,8 +206,8 @@ impl Comparison {
     }
 
     /// For a rewrite, each function whose registers changed. For two programs, all of their code as one.
-    pub fn costs(&self) -> Vec<Cost> {
-        let named = self.sides.each_ref().map(|side| registers_named(&side.flow));
+    pub async fn costs(&self) -> Vec<Cost> {
+        let named = [registers_named(&self.sides[BEFORE].flow).await, registers_named(&self.sides[AFTER].flow).await];
         if !self.is_rewrite() {
             let named = named.map(|all| all.iter().fold(Counts::default(), |most, (counts, _)| most.max(*counts)));
             return vec![Cost { function: None, named, allocated_vgprs: None }];

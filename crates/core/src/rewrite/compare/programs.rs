@@ -129,7 +129,7 @@ async fn exact_rows(keys: &TextKeys) -> Rows {
 /// An edit by hand keeps most names, which then line the sides up best. A compiler keeps few. Both ways are tried.
 async fn renamed_rows(sides: &[Side; 2], keys: &TextKeys) -> (Rows, Renaming) {
     pause().await;
-    let by_halves = sides.iter().any(uses_halves);
+    let by_halves = uses_halves(&sides[BEFORE]).await || uses_halves(&sides[AFTER]).await;
     let webs = Rc::new([Webs::new(&sides[BEFORE], by_halves).await, Webs::new(&sides[AFTER], by_halves).await]);
     let [both, origins, near] = by_data_flow(&keys.without_names, &webs).await;
     let attempt = async |levels: &[&Keys]| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::analysis::flow::Flow;
 use crate::isa::info::Class;
 use crate::object::Program;
-use crate::sliced::{at_once, pause};
+use crate::sliced::pause;
 use crate::syntax::Listing;
 use crate::syntax::instruction::Substitutions;
 
@@ -20,13 +20,13 @@ pub struct Side {
 }
 
 impl Side {
-    pub fn new(program: Program, range: Range<u64>) -> Self {
-        at_once(Self::in_slices(program, range))
+    pub async fn whole(program: Program) -> Self {
+        Self::in_slices(program, 0..u64::MAX).await
     }
 
     pub async fn in_slices(program: Program, range: Range<u64>) -> Self {
         pause().await;
-        let listing = Listing::of_range(&program, range);
+        let listing = Listing::in_slices(&program, range).await;
         pause().await;
         Self { flow: Flow::in_slices(&program, &listing).await, listing, program }
     }

@@ -46,8 +46,14 @@ pub fn is_numbered(registers: Registers) -> bool {
     registers.file != File::Scalar || registers.indices().end <= scalar::VCC
 }
 
-pub fn uses_halves(side: &Side) -> bool {
-    side.flow.nodes.iter().filter_map(|node| node.instruction).any(|it| it.uses(0).any(|it| it.halves != WHOLE))
+pub async fn uses_halves(side: &Side) -> bool {
+    for (index, instruction) in side.flow.nodes.iter().filter_map(|node| node.instruction).enumerate() {
+        pause_at(index).await;
+        if instruction.uses(0).any(|it| it.halves != WHOLE) {
+            return true;
+        }
+    }
+    false
 }
 
 fn cells(used: Use, by_halves: bool) -> impl Iterator<Item = Cell> {
@@ -144,7 +150,7 @@ impl Webs {
     pub async fn new(side: &Side, by_halves: bool) -> Self {
         let (flow, mut values) = (&side.flow, Values::default());
         pause().await;
-        let graph = Graph::new(flow, |node| writes_exec(node) || is_call(node));
+        let graph = Graph::new(flow, |node| writes_exec(node) || is_call(node)).await;
         let is_opaque = vec![false; flow.functions.len()];
         let mut webs =
             Self { starts: vec![0], operands: Vec::new(), of_cells: Vec::new(), is_input: Vec::new(), is_opaque };

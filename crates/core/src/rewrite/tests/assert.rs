@@ -58,7 +58,7 @@ fn the_verdict_has_the_assertion_and_the_lane_that_failed() {
             let passes = ["s4 == 7", "v0 < 2", "v0 < 1"].map(|condition| format!("assert:line 8, {condition}, {way}"));
             let program = program(target, &format!("{LINES}; {tail}"));
             let rewritten = rewrite(&program, &selection(&program, &passes.each_ref().map(String::as_str)), &[]);
-            let comparison = Comparison::of_rewrite(program, rewritten.unwrap());
+            let comparison = at_once(Comparison::of_rewrite(program, rewritten.unwrap()));
             let failed = verify(&comparison, &[]).verdict().unwrap().failed_assertion().unwrap();
             assert_eq!((failed.patch, failed.wave, failed.lane, failed.value), (1, 0, Some(2), 2), "{way} on {target}");
         }
@@ -72,8 +72,10 @@ fn no_guard_takes_a_tested_register_for_scratch() {
             ["s5", "s6", "s7", "s12", "v3", "v4"].map(|register| format!("assert:line 9, {register} == 0, f32"));
         let passes: Vec<_> = ["assert:line 8, s4 > v0"].into_iter().chain(unused.iter().map(String::as_str)).collect();
         let program = program(target, &LINES.replace("s_cbranch_scc1 .Lon", "s_nop 0"));
-        let comparison =
-            Comparison::of_rewrite(program.clone(), rewrite(&program, &selection(&program, &passes), &[]).unwrap());
+        let comparison = at_once(Comparison::of_rewrite(
+            program.clone(),
+            rewrite(&program, &selection(&program, &passes), &[]).unwrap(),
+        ));
         assert_eq!(run_to_end(&comparison, AFTER, &[]).events(), [], "{target}");
     }
 }

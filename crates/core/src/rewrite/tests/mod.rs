@@ -12,6 +12,7 @@ use crate::analysis::Finding;
 use crate::analysis::checks::tests::assemble;
 use crate::machine::{Inputs, Launch, Machine};
 use crate::object::{Bytes, Program, read_elf, write_elf};
+use crate::sliced::at_once;
 
 /// Words in each of the buffers `input`, at s[8:9], and `output`, at s[10:11].
 const WORDS: usize = 2048;
@@ -42,7 +43,7 @@ fn selection(program: &Program, passes: &[&str]) -> Selection {
 }
 
 fn rewrite(program: &Program, selection: &Selection, findings: &[Finding]) -> Result<Rewritten, Vec<Refusal>> {
-    Subject::new(program, None, findings).rewrite(selection)
+    at_once(Subject::new(program, None, findings)).rewrite(selection)
 }
 
 /// Also checks that the output survives as a code object, which a second rewrite leaves alone.
@@ -55,7 +56,7 @@ fn compare(program: &Program, passes: &[&str]) -> Comparison {
     let read = if by_offset { read_elf(&image, None).unwrap() } else { rewritten.program.clone() };
     let again = rewrite(&read, &selection, &[]).unwrap_or_else(|refusals| panic!("again: {}", refusals[0]));
     assert!(!again.changed && write_elf(&again.program).unwrap() == image, "a second rewrite changes it");
-    Comparison::of_rewrite(program.clone(), rewritten)
+    at_once(Comparison::of_rewrite(program.clone(), rewritten))
 }
 
 #[track_caller]

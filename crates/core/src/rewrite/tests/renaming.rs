@@ -9,7 +9,7 @@ use crate::rewrite::{BEFORE, RowKind, Side, Strictness};
 const OUT: &str = "v_lshlrev_b32 v9, 2, v0; global_store_dword v9, ";
 
 fn compared(target: &str, old: &str, new: &str) -> Comparison {
-    let sides = [old, new].map(|lines| Side::new(program(target, lines), 0..u64::MAX));
+    let sides = [old, new].map(|lines| at_once(Side::whole(program(target, lines))));
     crate::sliced::at_once(Comparison::of_programs(sides, [0; 2], Strictness::SetRenamingAside))
 }
 

@@ -14,11 +14,11 @@ const LINES: &str = "v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v3, 100, v0; s_mov_b3
 fn spoiled(right: &str, wrong: &str) -> Comparison {
     let program = program("gfx1250", LINES);
     let mut rewritten = rewrite(&program, &selection(&program, &[]), &[]).ok().unwrap();
-    let side = Side::new(rewritten.program.clone(), 0..u64::MAX);
+    let side = at_once(Side::whole(rewritten.program.clone()));
     let node = side.flow.nodes[(0..side.flow.nodes.len()).find(|&index| side.text(index) == right).unwrap()];
     let wrong = parse_plain(program.isa().unwrap(), wrong).unwrap();
     rewritten.program.overwrite([(node.address, bytemuck::cast_slice(wrong.words()))]).unwrap();
-    Comparison::of_rewrite(program, rewritten)
+    at_once(Comparison::of_rewrite(program, rewritten))
 }
 
 /// Each side's instruction, lane and value.
@@ -84,7 +84,7 @@ fn two_equal_addresses_are_written_once_with_the_first_data() {
 }
 
 fn two_programs(old: &str, new: &str) -> Comparison {
-    let sides = [old, new].map(|lines| Side::new(program("gfx942", lines), 0..u64::MAX));
+    let sides = [old, new].map(|lines| at_once(Side::whole(program("gfx942", lines))));
     crate::sliced::at_once(Comparison::of_programs(sides, [0; 2], Strictness::Exact))
 }
 

@@ -29,8 +29,10 @@ pub use self::tolerance::Tolerance;
 use self::tracing::Tracing;
 pub use self::verdict::{Compared, Conclusion, Difference, DifferenceIn, Verdict, Write};
 use super::{AFTER, BEFORE, Comparison};
+use crate::analysis::costs::Profile;
 use crate::analysis::new_findings;
 use crate::machine::{CODE_BASE, Machine, Status};
+use crate::sliced::Sliced;
 
 /// Sets up a fresh machine for a kernel's number and a side.
 pub type Start = Box<dyn FnMut(usize, usize) -> Result<Machine, String>>;
@@ -38,6 +40,7 @@ pub type Start = Box<dyn FnMut(usize, usize) -> Result<Machine, String>>;
 enum Phase {
     Running(Box<Runs>),
     Measuring(Box<Runs>),
+    Profiling(Box<Runs>, Sliced<[Profile; 2]>),
     Lockstep(Box<Lockstep>),
     /// Lockstep found nothing, and tracing needs the runs' ends.
     Repeating(Box<Runs>),
@@ -92,7 +95,7 @@ impl Verifier {
 
     /// Runs about `budget` instructions, and says whether there is more to do.
     pub fn advance(&mut self, comparison: &Comparison, budget: u64) -> bool {
-        self.work += budget;
+        self.work += if matches!(self.phase, Phase::Profiling(..)) { 1 } else { budget };
         let Verdict { kernel, tolerance, .. } = self.verdict;
         self.phase = match std::mem::replace(&mut self.phase, Phase::Done) {
             Phase::Running(mut runs) => match runs.advance(comparison, &mut self.coverage.spans, budget) {
@@ -101,7 +104,17 @@ impl Verifier {
             },
             Phase::Measuring(mut runs) => match runs.measure(tolerance, budget) {
                 true => Phase::Measuring(runs),
-                false => self.judge(comparison, *runs),
+                false => match self.verdict.profiles.is_none().then(|| runs.begin_profiles(comparison)).flatten() {
+                    Some(work) => Phase::Profiling(runs, work),
+                    None => self.judge(comparison, *runs),
+                },
+            },
+            Phase::Profiling(runs, mut work) => match work.advance(&|| false) {
+                None => Phase::Profiling(runs, work),
+                Some(profiles) => {
+                    self.verdict.profiles = Some(Box::new(profiles));
+                    self.judge(comparison, *runs)
+                }
             },
             Phase::Repeating(mut runs) => match runs.advance(comparison, &mut self.coverage.spans, budget) {
                 true => Phase::Repeating(runs),
@@ -158,7 +171,6 @@ impl Verifier {
         };
         if matches!(self.verdict.conclusion, Conclusion::Equal | Conclusion::Different(_)) {
             self.verdict.outputs.extend_from_slice(&runs.measuring.found);
-            self.verdict.profiles.get_or_insert_with(|| Box::new(runs.profiles(comparison)));
         }
         let is_equal = self.verdict.is_equal();
         if is_equal && (stored > 0 || !comparison.is_derived()) {

@@ -8,8 +8,9 @@ use super::spans::Spans;
 use super::tolerance::Tolerance;
 use crate::analysis::costs::{Profile, Profiler};
 use crate::analysis::{Checker, Finding};
-use crate::machine::{AccessKind, Effects, Machine, Observer, Pause, Space, Step, Stretch};
+use crate::machine::{AccessKind, Effects, Machine, Observer, Pause, Space, Status, Step, Stretch};
 use crate::rewrite::{AFTER, BEFORE, Comparison, FailedAssertion};
+use crate::sliced::Sliced;
 
 /// Comparing a chunk of results takes about as long as this many instructions.
 const CHUNK_COST: u64 = 1 << 10;
@@ -19,7 +20,8 @@ pub struct Runs {
     /// Of each side that has ended. They run one after the other, so only one checker holds memory at a time.
     pub findings: Vec<Vec<Finding>>,
     checker: Option<Checker>,
-    profilers: [Profiler; 2],
+    /// One for each side, until they are taken for their profiles.
+    profilers: Vec<Profiler>,
     outputs: Vec<Output>,
     stores: Spans,
     /// The first.
@@ -97,7 +99,7 @@ impl Runs {
         after.share_pages_with(&before);
         let machines = [before, after];
         let (outputs, stores) = outputs(comparison, &machines);
-        let (findings, profilers) = (Vec::new(), machines.each_ref().map(Profiler::new));
+        let (findings, profilers) = (Vec::new(), machines.each_ref().map(Profiler::new).into());
         Self {
             findings,
             checker: None,
@@ -124,8 +126,17 @@ impl Runs {
         self.findings.len() <= AFTER
     }
 
-    pub fn profiles(&self, comparison: &Comparison) -> [Profile; 2] {
-        [BEFORE, AFTER].map(|side| self.profilers[side].profile(&comparison.sides[side].program, &|_| None))
+    /// Once both have ended. `None` unless both completed.
+    pub fn begin_profiles(&mut self, comparison: &Comparison) -> Option<Sliced<[Profile; 2]>> {
+        if self.failed.is_some() || self.machines.iter().any(|end| end.status() != Status::Completed) {
+            return None;
+        }
+        let (profilers, programs) =
+            (std::mem::take(&mut self.profilers), comparison.sides.each_ref().map(|it| it.program.clone()));
+        Some(Sliced::new(async move {
+            let profile = async |side: usize| profilers[side].profile(&programs[side], &|_| None).await;
+            [profile(BEFORE).await, profile(AFTER).await]
+        }))
     }
 
     /// Once both have ended, goes on comparing their results. Says whether there are more.

@@ -12,6 +12,7 @@ use crate::api::{self, includes};
 use crate::document::{Document, Source};
 use crate::object::demangle;
 use crate::rewrite::{AFTER, BEFORE};
+use crate::view::state::input::Opened;
 use crate::view::*;
 
 const MAX_ENTRIES: usize = 300;
@@ -19,31 +20,43 @@ const NO_OTHER: &str = "There is no second program.";
 
 impl Session {
     /// What cannot be read is refused, so that it never takes the place of a program that can.
-    fn set_other(&mut self, source: Source, files: &includes::Files, is_before: bool) -> Result<(), Failure> {
-        let code = self.code()?;
-        load_other(&source, code, files).map_err(Failure::new)?;
-        self.document.other = Some(self_contained(source, code, files).map_err(Failure::new)?);
-        self.document.compare.other_is_before = is_before;
-        self.rewriting.take();
-        Ok(())
+    fn setting_other(&self, source: Source, files: &includes::Files, is_before: bool) -> Result<Later<()>, Failure> {
+        let (code, files) = (self.code()?.clone(), files.clone());
+        let other = async move {
+            load_other(&source, &code, &files).await?;
+            self_contained(source, &code, &files)
+        };
+        Ok(Later::new(other, move |session, other| {
+            let other = Some(other.map_err(Failure::new)?);
+            session.change_comparison(|it| (it.other, it.compare.other_is_before) = (other, is_before));
+            Ok(())
+        }))
     }
 
     /// Starts new work on another program, with the same launch and settings.
-    fn open_in_place(&mut self, source: Source, other: Source, other_is_before: bool) -> Result<(), Failure> {
-        let loaded = load_other(&source, self.code()?, &self.document.files).map_err(Failure::new)?;
-        let is_chosen = source.entry.is_some() || self.code()?.choice.entry.is_some();
-        let entry = loaded.choice.entry.filter(|_| is_chosen);
-        let source = Source { entry, target: loaded.choice.target, wave: loaded.choice.wave, ..source };
-        let Document { launch, files, handlers, mut compare, mut view, .. } = self.document.clone();
+    fn opening_in_place(&self, source: Source, other: Source, other_is_before: bool) -> Result<Later<()>, Failure> {
+        let (code, Document { launch, files, handlers, mut compare, mut view, .. }) =
+            (self.code()?.clone(), self.document.clone());
         compare.other_is_before = other_is_before;
         view.remove("row");
-        let document = Document { launch, files, handlers, compare, view, other: Some(other), ..Document::new(source) };
-        self.open_document(document, Ownership::Own);
-        if self.plan.as_ref().is_ok_and(|plan| plan.launch.entry.is_some()) {
-            self.forget_launch_entry();
-            self.launch_changed();
-        }
-        Ok(())
+        let work = async move {
+            let loaded = load_other(&source, &code, &files).await.map_err(Failure::new)?;
+            let is_chosen = source.entry.is_some() || code.choice.entry.is_some();
+            let entry = loaded.choice.entry.filter(|_| is_chosen);
+            let source = Source { entry, target: loaded.choice.target, wave: loaded.choice.wave, ..source };
+            let document =
+                Document { launch, files, handlers, compare, view, other: Some(other), ..Document::new(source) };
+            Ok::<_, Failure>((Opened::new(&document.source).ready_for(&document).await, document))
+        };
+        Ok(Later::new(work, |session, outcome| {
+            let (opened, document) = outcome?;
+            session.open_document(document, Some(opened), Ownership::Own);
+            if session.plan.as_ref().is_ok_and(|plan| plan.launch.entry.is_some()) {
+                session.forget_launch_entry();
+                session.launch_changed();
+            }
+            Ok(())
+        }))
     }
 
     fn change_comparison(&mut self, change: impl FnOnce(&mut Document)) {
@@ -92,55 +105,59 @@ impl Handle for GetCompare {
     }
 }
 
-impl Handle for KeepVersion {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+impl Begin for KeepVersion {
+    fn begin(self, session: &Session) -> Result<Later<()>, Failure> {
         let (source, files) = session.version(self.version).ok_or_else(|| Failure::new("There is no such version."))?;
-        session.set_other(source, &files.clone(), true)
+        session.setting_other(source, files, true)
     }
 }
 
-impl Handle for SetBefore {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+impl Begin for SetBefore {
+    fn begin(self, session: &Session) -> Result<Later<()>, Failure> {
         let (source, files) = read_program(&self.name, self.bytes, &session.document.files)?;
-        session.set_other(source, &files, true)
+        session.setting_other(source, &files, true)
     }
 }
 
-impl Handle for OpenAfter {
-    fn handle(self, session: &mut Session) -> Result<bool, Failure> {
+impl Begin for OpenAfter {
+    fn begin(self, session: &Session) -> Result<Later<bool>, Failure> {
         let Self { name, bytes } = self;
         if session.code.is_err() {
-            session.ask(OpenFile { name, bytes })?;
-            return session.ask(SetView { key: "mode".into(), value: Some("compare".into()) }).map(|()| true);
+            let compare = SetView { key: "mode".into(), value: Some("compare".into()) };
+            return Ok(OpenFile { name, bytes }
+                .begin(session)?
+                .and_then(|session, ()| session.ask(compare).map(|()| true)));
         }
         if session.takes_as_source(&name, &bytes) {
-            return session.join_source(&name, bytes.into()).map(|()| false);
+            return Ok(Later::only(move |session| session.join_source(&name, bytes.into()).map(|()| false)));
         }
         let name = if name.is_empty() { "the pasted program" } else { &name };
         let (source, files) = read_program(name, bytes, &session.document.files)?;
-        match session.document.other.clone().filter(|_| session.document.compare.other_is_before) {
-            Some(baseline) => session.open_in_place(source, baseline, true).map(|()| true),
-            None => session.set_other(source, &files, false).map(|()| false),
-        }
+        let baseline = session.document.other.clone().filter(|_| session.document.compare.other_is_before);
+        let is_other_work = baseline.is_some();
+        let later = match baseline {
+            Some(baseline) => session.opening_in_place(source, baseline, true)?,
+            None => session.setting_other(source, &files, false)?,
+        };
+        Ok(later.and_then(move |_, ()| Ok(is_other_work)))
     }
 }
 
-impl Handle for OpenOther {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+impl Begin for OpenOther {
+    fn begin(self, session: &Session) -> Result<Later<()>, Failure> {
         let (document, code) = (&session.document, session.code()?);
         let (other, is_before) = document.second_program().ok_or_else(|| Failure::new(NO_OTHER))?;
         let own = Source { name: session.title(), entry: code.choice.entry.clone(), ..session.present_version() };
         let own = self_contained(own, code, &document.files).map_err(Failure::new)?;
-        session.open_in_place(other.clone(), own, !is_before)?;
-        session.document.view.remove("mode");
-        Ok(())
+        let leave_compare = |session: &mut Session, ()| session.ask(SetView { key: "mode".into(), value: None });
+        Ok(session.opening_in_place(other.clone(), own, !is_before)?.and_then(leave_compare))
     }
 }
 
-impl Handle for PickOtherEntry {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
+impl Begin for PickOtherEntry {
+    fn begin(self, session: &Session) -> Result<Later<()>, Failure> {
         let (other, is_before) = session.document.second_program().ok_or_else(|| Failure::new(NO_OTHER))?;
-        session.set_other(Source { entry: Some(self.name), ..other.clone() }, &Default::default(), is_before)
+        session.setting_other(Source { entry: Some(self.name), ..other.clone() }, &Default::default(), is_before)
     }
 }
 

@@ -16,8 +16,8 @@ use crate::view::*;
 
 /// What [`Go`] does however long it takes: enough for any single step.
 const FIRST_STEPS: u64 = 1 << 12;
-/// The timeline shows at most one mark of each kind in each of this many parts.
-const TIMELINE_PARTS: u64 = 200;
+/// Marks of one kind are more than one such part of the timeline apart, so that they do not overlap in a narrow window.
+const TIMELINE_PARTS: u64 = 40;
 
 impl Session {
     fn advance(&mut self, steps: u64, milliseconds: f64) -> Progress {
@@ -206,11 +206,11 @@ impl Handle for GetTimeline {
         let Ok(debugger) = session.debugger() else { return Ok(Vec::new()) };
         let end = session.timeline_end(debugger);
         let events = session.foreseen_end(debugger).map_or(debugger.events(), |(_, events)| events);
-        let part = |step: u64| step / (end / TIMELINE_PARTS + 1);
+        let gap = end / TIMELINE_PARTS;
         let mut traps: Vec<_> = events.iter().filter(|it| matches!(it.kind, EventKind::Trap(_))).collect();
-        traps.dedup_by_key(|event| part(event.index));
+        traps.dedup_by(|later, kept| later.index.abs_diff(kept.index) <= gap);
         let mut edits: Vec<_> = debugger.edits().iter().take_while(|edit| edit.0 <= end).collect();
-        edits.dedup_by_key(|edit| part(edit.0));
+        edits.dedup_by(|later, kept| later.0.abs_diff(kept.0) <= gap);
 
         let trap = |event: &Event| Mark {
             step: event.index,
@@ -225,14 +225,14 @@ impl Handle for GetTimeline {
             label: edit_text(session, debugger, edit),
         };
         let mut starts: Vec<_> = session.dispatch_starts(debugger).iter().zip(1..).collect();
-        starts.dedup_by_key(|start| part(*start.0));
+        starts.dedup_by(|later, kept| later.0.abs_diff(*kept.0) <= gap);
         let start = |(&step, index)| Mark {
             step,
             wave: Some(0),
             kind: MarkKind::Dispatch,
             label: session.dispatch_label(debugger, index),
         };
-        let findings = session.finding_marks(end, &part);
+        let findings = session.finding_marks(end, gap);
         Ok(starts
             .into_iter()
             .map(start)

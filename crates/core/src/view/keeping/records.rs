@@ -69,35 +69,44 @@ impl Session {
     }
 }
 
-impl Handle for Keep {
-    fn handle(self, session: &mut Session) -> Result<Kept, Failure> {
+impl Begin for Keep {
+    fn begin(self, session: &Session) -> Result<Later<Kept>, Failure> {
         let mut document = session.document_in_progress();
         let is_small = |it: &&Debugger| it.machine().regions().map(|region| region.size).sum::<u64>() <= SMALL_MEMORY;
         if let Some(debugger) = session.debugger.as_ref().ok().filter(is_small) {
             document.run = debugger.recording();
         }
-        let (title, records) = (session.title(), &mut session.records);
-        let record = &mut records.all[records.current];
-        if records.current == 0 && record.ownership != Ownership::Own {
-            return Ok(Kept::default());
+        let records = &session.records;
+        if records.current == 0 && records.all[0].ownership != Ownership::Own {
+            return Ok(Later::only(|_| Ok(Kept::default())));
         }
         let is_amended =
             document.bulk() > SMALL_INPUTS && records.whole.as_ref().is_some_and(|it| it.has_inputs_of(&document));
-        let (file, amendment) = match is_amended {
-            true => (Vec::new(), saved::write_amendment(&document)),
-            false => (saved::write(&document).map_err(Failure::new)?, Vec::new()),
+        let written = async move {
+            let parts = match is_amended {
+                true => Ok((Vec::new(), saved::write_amendment(&document))),
+                false => saved::write_in_slices(&document).await.map(|file| (file, Vec::new())),
+            };
+            (parts, document)
         };
-        let (id, ownership) = (record.id.get_or_insert(self.fresh_id).clone(), record.ownership);
-        records.whole = Some(document);
-        Ok(Kept { id, title, ownership, file, amendment })
+        Ok(Later::new(written, |session, (parts, document)| {
+            let ((file, amendment), title) = (parts.map_err(Failure::new)?, session.title());
+            let record = &mut session.records.all[session.records.current];
+            let (id, ownership) = (record.id.get_or_insert(self.fresh_id).clone(), record.ownership);
+            session.records.whole = Some(document);
+            Ok(Kept { id, title, ownership, file, amendment })
+        }))
     }
 }
 
-impl Handle for Reopen {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let document = saved::read_amended(&self.file.into(), &self.amendment.into()).map_err(Failure::new)?;
-        session.records.begin(Some(self.id), self.ownership);
-        session.load_document(document, MAX_REPLAY);
-        Ok(())
+impl Begin for Reopen {
+    fn begin(self, _: &Session) -> Result<Later<()>, Failure> {
+        let Self { id, ownership, file, amendment } = self;
+        let document = saved::read_amended(&file.into(), &amendment.into()).map_err(Failure::new)?;
+        Ok(Session::after_opening(document, move |session, document, opened| {
+            session.records.begin(Some(id), ownership);
+            session.load_document(document, Some(opened), MAX_REPLAY);
+            Ok(())
+        }))
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::{Document, Source, is_same};
 use crate::machine::launch::HandlerFile;
+use crate::view::state::input::Opened;
 use crate::view::*;
 
 const MAX_STEPS: usize = 500;
@@ -135,10 +136,10 @@ impl Session {
         }
     }
 
-    fn restore(&mut self, Checkpoint { mut document, work }: Checkpoint) {
+    fn restore(&mut self, Checkpoint { mut document, work }: Checkpoint, opened: Option<Opened>) {
         if work != self.records.current() {
             self.records.return_to(work);
-            return self.load_document(document, u64::MAX);
+            return self.load_document(document, opened, u64::MAX);
         }
         let stored = std::mem::replace(&mut document.view, self.document.view.clone());
         for (key, _) in WRITTEN_SETTINGS {
@@ -154,7 +155,7 @@ impl Session {
             return self.stops_changed();
         }
         let (subject, edits) = (self.subject.clone(), document.run.edits.clone());
-        self.load_document(document, u64::MAX);
+        self.load_document(document, opened, u64::MAX);
         if self.subject == subject && present.edits == edits {
             self.replay(present, u64::MAX);
         }
@@ -170,16 +171,30 @@ impl Handle for GetHistory {
     }
 }
 
-impl Handle for Travel {
-    fn handle(self, session: &mut Session) -> Result<Option<Travelled>, Failure> {
+impl Begin for Travel {
+    fn begin(self, session: &Session) -> Result<Later<Option<Travelled>>, Failure> {
+        let step = if self == Self::Undo { session.history.undo.back() } else { session.history.redo.last() };
+        Ok(match step.map(|step| &step.change) {
+            Some(Change::Work(to)) if to.document.source != session.document.source => Session::after_opening(
+                to.document.clone(),
+                move |session, _, opened| Ok(self.go(session, Some(opened))),
+            ),
+            _ => Later::only(move |session| Ok(self.go(session, None))),
+        })
+    }
+}
+
+impl Travel {
+    /// `opened` is the source that the step leads to, if that is another.
+    fn go(self, session: &mut Session, opened: Option<Opened>) -> Option<Travelled> {
         let step = if self == Self::Undo { session.history.undo.pop_back() } else { session.history.redo.pop() };
-        let Some(Step { name, change }) = step else { return Ok(None) };
+        let Step { name, change } = step?;
         let work = session.records.current();
         let (change, record) = match change {
             Change::Deletion(id) => (Change::Deletion(id.clone()), Some(id)),
             Change::Work(checkpoint) => {
                 let left = session.checkpoint();
-                session.restore(*checkpoint);
+                session.restore(*checkpoint, opened);
                 (Change::Work(Box::new(left)), None)
             }
         };
@@ -190,7 +205,7 @@ impl Handle for Travel {
             history.undo.push_back(step)
         }
         history.is_open = false;
-        Ok(Some(Travelled { step: name, is_other_work: work != session.records.current(), record }))
+        Some(Travelled { step: name, is_other_work: work != session.records.current(), record })
     }
 }
 

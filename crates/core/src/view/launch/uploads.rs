@@ -1,6 +1,5 @@
 //! Files that join a launch: those that it names, and a buffer's new contents or expected values.
 
-use crate::api::arguments::suggest_launch;
 use crate::api::arrays::Arrays;
 use crate::api::includes::base_name;
 use crate::api::launch_file;
@@ -60,8 +59,7 @@ impl Session {
     /// Whether Wavestep made this buffer up, so that its size means nothing.
     fn is_made_up(&self, row: &BufferForm) -> bool {
         let Ok(code) = &self.code else { return false };
-        let suggested = suggest_launch(code.program(), code.loaded.entry, self.document.guess_reads_debug_info);
-        serde_json::from_value(buffer::to_json(row)).is_ok_and(|own| suggested.buffers.contains(&own))
+        serde_json::from_value(buffer::to_json(row)).is_ok_and(|own| self.guess(code).buffers.contains(&own))
     }
 
     fn upload(&mut self, name: &str, role: Role, file_name: &str, bytes: Bytes) -> Result<(), Failure> {

@@ -1,6 +1,5 @@
 //! What is wrong with a launch, or doubtful about it, before any instruction has run.
 
-use crate::api::arguments::suggest_launch;
 use crate::api::start::small_grid;
 use crate::api::triton;
 use crate::machine::Launch;
@@ -18,12 +17,8 @@ impl Session {
     /// metadata. They still are once a link, or the choice of a handler, has written them down.
     pub(in crate::view) fn launch_is_guess(&self) -> bool {
         let (Ok(code), Ok(plan)) = (&self.code, &self.plan) else { return self.document.launch.is_none() };
-        let suggested = || suggest_launch(code.program(), code.loaded.entry, self.document.guess_reads_debug_info);
-        let is_suggested = || {
-            let suggested = suggested();
-            has_same_work(&plan.launch, &suggested) || triton::keeps_guess(&plan.launch, &suggested)
-        };
-        self.document.launch.is_none() || !code.has_errors() && *self.check.launch_is_guess.get_or_init(is_suggested)
+        let is_suggested = |guess| has_same_work(&plan.launch, guess) || triton::keeps_guess(&plan.launch, guess);
+        self.document.launch.is_none() || !code.has_errors() && is_suggested(self.guess(code))
     }
 
     pub(super) fn launch_problems(&self) -> Vec<ProblemView> {

@@ -55,6 +55,8 @@ messages! {
     pub enum CheckState {
         #[default]
         NoRun,
+        /// A crash dump is shown, and a run of its code would have nothing to do with it.
+        Dump,
         Checking,
         /// Before the end of the run: see [`CheckToEnd`].
         Stopped,
@@ -75,6 +77,8 @@ messages! {
         pub fix: Option<u64>,
         /// The buffer whose error map shows it.
         pub buffer: Option<String>,
+        /// It is what a crash dump says.
+        pub is_dump: bool,
     }
 
     pub struct Occurrence {

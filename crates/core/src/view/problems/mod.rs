@@ -13,7 +13,7 @@ use crate::api::{CodeAddress, CodePart};
 use crate::debugger::Debugger;
 use crate::machine::{Cause, Damage, Trouble};
 use crate::order::sort_by_number;
-use crate::text::counted;
+use crate::text::{as_sentence, counted};
 use crate::view::pace::BACKGROUND_SLICE_MS;
 use crate::view::*;
 
@@ -44,8 +44,23 @@ fn is_fixable(finding: &Finding) -> bool {
 }
 
 impl Session {
+    fn is_only_a_dump(&self) -> bool {
+        self.dump().is_some() && self.document.launch.is_none()
+    }
+
+    fn dump_problem(&self) -> Option<ProblemView> {
+        let mut message = self.phrases(&as_sentence(&self.dump_story()?));
+        let link = self.dump_site().map(|site| Phrase::Link(self.link_to(site.pc())));
+        message.extend(
+            link.into_iter()
+                .flat_map(|link| [Phrase::Words(" It stopped at ".into()), link, Phrase::Words(".".into())]),
+        );
+        Some(ProblemView { title: "Crash dump".into(), message, is_dump: true, ..ProblemView::default() })
+    }
+
     pub(super) fn check_state(&self) -> CheckState {
         match &self.debugger {
+            _ if self.is_only_a_dump() => CheckState::Dump,
             Err(_) => CheckState::NoRun,
             Ok(debugger) if self.check.is_busy(debugger) => CheckState::Checking,
             Ok(debugger) if self.check.is_done(debugger) => CheckState::Done,
@@ -122,12 +137,12 @@ impl Session {
         here.map(|it| RowProblem { title: title(it.kind).into(), message: self.plain_message(it) }).collect()
     }
 
-    /// The first time of each finding up to step `end`, at most one in each `part` of the timeline.
-    pub(super) fn finding_marks(&self, end: u64, part: &dyn Fn(u64) -> u64) -> Vec<Mark> {
+    /// The first time of each finding up to step `end`, but none within `gap` of another.
+    pub(super) fn finding_marks(&self, end: u64, gap: u64) -> Vec<Mark> {
         let mut findings: Vec<_> =
             self.check.findings.iter().filter(is_a_fault).filter(|finding| finding.step <= end).collect();
         sort_by_number(&mut findings, |finding| finding.step);
-        findings.dedup_by_key(|finding| part(finding.step));
+        findings.dedup_by(|later, kept| later.step - kept.step <= gap);
         let label = |it: &Finding| format!("{} at {}", title(it.kind), self.whereabouts(CodeAddress::of_pc(it.pc)));
         findings
             .into_iter()
@@ -140,10 +155,13 @@ impl Handle for Check {
     fn handle(self, session: &mut Session) -> Result<CheckProgress, Failure> {
         // A long listing is shown first, and gets its marks here.
         let (slice, had_marks) = (session.slice(BACKGROUND_SLICE_MS), session.rows.has_marks());
-        if session.code.as_ref().is_ok_and(|code| !session.rows.annotate_for(code, slice)) {
+        if !slice.free_discarded() || session.code.as_ref().is_ok_and(|code| !session.rows.annotate_for(code, slice)) {
             return Ok(CheckProgress { busy: true, step: session.check.step(), has_news: false });
         }
         let has_new_marks = session.rows.has_marks() && !had_marks;
+        if session.is_only_a_dump() {
+            return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
+        }
         let (awaits_results, has_results) = session.advance_results(self.steps.max(1));
         let Ok(debugger) = &session.debugger else {
             return Ok(CheckProgress { has_news: has_new_marks, ..CheckProgress::default() });
@@ -173,6 +191,15 @@ impl Handle for CheckToEnd {
 
 impl Handle for GetProblems {
     fn handle(self, session: &mut Session) -> Result<ProblemsView, Failure> {
+        if session.is_only_a_dump() {
+            let problems = Vec::from_iter(session.dump_problem());
+            return Ok(ProblemsView {
+                state: CheckState::Dump,
+                total: problems.len(),
+                problems,
+                ..ProblemsView::default()
+            });
+        }
         let mut problems = session.launch_problems();
         let (check, Ok(debugger)) = (&session.check, session.debugger()) else {
             return Ok(ProblemsView { total: problems.len(), problems, ..ProblemsView::default() });

@@ -201,3 +201,19 @@ fn a_global_race_names_its_element_and_links_the_other_access() {
     assert!(problem.message.contains(&Phrase::Code("x[1, 2]".into())), "{:?}", problem.message);
     assert!(problem.message.iter().any(|it| matches!(it, Phrase::Link(link) if link.label == "line 3")));
 }
+
+#[test]
+fn a_dump_gives_its_own_cause_and_its_code_is_checked_only_once_it_is_stepped() {
+    let dump = "wave_1: pc=0x1004 (stopped, reason: ASSERT_TRAP)\nm0: 00000000 mode: 000003c0\n\
+        Disassembly for function f:\n    0x1000 <+0>: ds_write_b32 v1, v2\n => 0x1008 <+8>: s_trap 2\n";
+    let mut session = Session::default();
+    session.send(OpenExample { text: dump.into(), target: Some("gfx900".into()), ..OpenExample::default() });
+    let view = check(&mut session);
+    assert_eq!((view.state, view.total, &*view.problems[0].title), (CheckState::Dump, 1, "Crash dump"));
+    assert!(matches!(&view.problems[0].message[0], Phrase::Words(words) if words.contains("s_trap 2 (abort)")));
+    assert_eq!(session.send(GetTimeline), []);
+
+    session.go(RunCommand::Step);
+    let view = check(&mut session);
+    assert_eq!((view.state, &*view.problems[0].title), (CheckState::Done, "Guessed launch"));
+}

@@ -7,6 +7,7 @@ use crate::analysis::checks;
 use crate::api::rewriting::with_source;
 use crate::api::{CodeAddress, CodePart};
 use crate::rewrite::Choice as PassChoice;
+use crate::sliced::at_once;
 use crate::view::*;
 
 impl Handle for Fix {
@@ -20,7 +21,8 @@ impl Handle for Fix {
             }
         }
         let &first = fixes.keys().next().ok_or_else(|| Failure::new("There is no missing wait or nop to fix here."))?;
-        let Some(edited) = with_source(session.code()?, |source| Some(source?.with_fixes(&fixes))) else {
+        let Some(edited) = at_once(with_source(session.code()?, async |source| Some(source?.with_fixes(&fixes))))
+        else {
             passes.into_iter().try_for_each(|id| session.ask(PickPass { id, is_picked: true }))?;
             return Ok(Fixed::ByPasses);
         };

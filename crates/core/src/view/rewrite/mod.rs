@@ -16,7 +16,7 @@ use std::cell::{OnceCell, RefCell};
 pub use self::messages::*;
 use crate::api::rewriting::Rewriting;
 use crate::rewrite::{Comparison, Tolerance};
-use crate::view::pace::REWRITE_SLICE_MS;
+use crate::view::pace::{BACKGROUND_SLICE_MS, REWRITE_SLICE_MS};
 use crate::view::*;
 
 type Lazy = OnceCell<Result<Rewriting, String>>;
@@ -50,8 +50,11 @@ impl Session {
             return self.programs();
         }
         let start = || {
-            let rewriting = Rewriting::new(&self.document, self.code.as_ref()?, self.plan.as_ref().ok(), true);
-            rewriting.map_err(|error| error.to_string())
+            let (code, slice) = (self.code.as_ref()?, self.slice(REWRITE_SLICE_MS));
+            let rewriting = Rewriting::new(&self.document, code, self.plan.as_ref().ok(), true);
+            let mut rewriting = rewriting.map_err(|error| error.to_string())?;
+            rewriting.go_on_applying(|work| slice.work_on(work));
+            Ok(rewriting)
         };
         self.rewriting.by_passes.get_or_init(start).as_ref().map_err(Failure::new)
     }
@@ -108,12 +111,14 @@ impl Handle for Verify {
 impl Handle for AdvanceRewrite {
     fn handle(self, session: &mut Session) -> Result<bool, Failure> {
         let slice = session.slice(REWRITE_SLICE_MS);
+        session.slice(BACKGROUND_SLICE_MS).free_discarded();
         if session.rewriting().is_err() && session.diff_slices().is_some() {
             session.go_on_diffing(slice);
             return Ok(true);
         }
         session.with_rewriting(|rewriting, session| {
             while rewriting.advance(session.code()?, self.steps.max(1)) && slice.has_time() {}
+            rewriting.go_on_applying(|work| slice.work_on(work));
             rewriting.prepare_pair();
             Ok(rewriting.work().is_some())
         })
@@ -122,7 +127,11 @@ impl Handle for AdvanceRewrite {
 
 impl Handle for StopRewrite {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.with_rewriting(|rewriting, session| session.code().map(|code| rewriting.stop(code)))
+        session.with_rewriting(|rewriting, session| {
+            rewriting.stop(session.code()?);
+            rewriting.go_on_applying(|work| session.slice(REWRITE_SLICE_MS).work_on(work));
+            Ok(())
+        })
     }
 }
 

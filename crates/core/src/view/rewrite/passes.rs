@@ -6,6 +6,7 @@ use crate::analysis::flow::Flow;
 use crate::api::rewriting::with_source;
 use crate::document::{Anchored, Lost};
 use crate::rewrite::{Choice as PassChoice, PASSES, Selection, Subject, find_place, find_typed_place, name_of_place};
+use crate::sliced::at_once;
 use crate::view::*;
 
 /// An assertion whose instruction is gone, with its id in the list.
@@ -148,8 +149,8 @@ impl Handle for AddAssertion {
     fn handle(self, session: &mut Session) -> Result<Option<AssertionError>, Failure> {
         let code = session.code()?;
         code.check("").map_err(Failure::new)?;
-        let written = with_source(code, |source| {
-            let (subject, typed) = (Subject::new(code.program(), source, &[]), self.place.trim());
+        let written = with_source(code, async |source| {
+            let (subject, typed) = (Subject::new(code.program(), source, &[]).await, self.place.trim());
             let place = match typed {
                 "" => Err("click an instruction, or type its line or its offset".into()),
                 _ => find_typed_place(subject.program, &subject.flow, typed),
@@ -167,6 +168,7 @@ impl Handle for AddAssertion {
                 )
             })
         });
-        written.map_or_else(|error| Ok(Some(error)), |id| session.ask(PickPass { id, is_picked: true }).map(|()| None))
+        at_once(written)
+            .map_or_else(|error| Ok(Some(error)), |id| session.ask(PickPass { id, is_picked: true }).map(|()| None))
     }
 }

@@ -61,7 +61,7 @@ impl Handle for GetRewrite {
         let texts = |remarks: Vec<Remark>| remarks.into_iter().map(|it| it.text).collect();
         let refusals = rewriting.refusals().iter().map(|it| format!("Refused: {it}"));
         view.errors = texts(first_few(refusals.chain(rewriting.cannot_run.clone()), unplaced));
-        view.work = rewriting.work();
+        (view.work, view.is_diffing) = (rewriting.work(), rewriting.is_applying());
         let Some(comparison) = rewriting.comparison() else { return Ok(view) };
         let warnings = comparison.patches.iter().flat_map(|patch| {
             let row = comparison.row_at(BEFORE, patch.position.address);

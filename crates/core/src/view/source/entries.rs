@@ -1,7 +1,7 @@
 //! Picking one of an input's kernels or arrays. Each keeps a launch and stops of its own.
 
 use crate::api::code::Code;
-use crate::document::{Breakpoint, Conditional, KernelSetup};
+use crate::document::{Breakpoint, Conditional, Document, KernelSetup};
 use crate::input::Reading;
 use crate::isa::Target;
 use crate::view::common::row_window;
@@ -22,13 +22,17 @@ impl Session {
 
     /// Puts the present kernel's set-up away and takes out the other's. The caller loads the code.
     pub(in crate::view) fn switch_kernel(&mut self, name: String, target: Option<Target>) {
+        self.document = self.with_kernel(name, target);
+    }
+
+    fn with_kernel(&self, name: String, target: Option<Target>) -> Document {
         let key = |name: &str, target: Option<&str>| format!("{name} {}", target.unwrap_or_default());
         let present = self.code.as_ref().ok().and_then(|code| self.chosen_entry(code));
         let old_key = present.map_or_else(String::new, |entry| key(&entry.name, entry.target.as_deref()));
         let new_key = key(&name, target.map(String::from).as_deref());
         // One text has one target and one set of lines. Each array has its own.
         let reading = self.opened.input.as_ref().map_or(Reading::Assembly, |input| input.reading());
-        let (document, is_array) = (&mut self.document, reading == Reading::Arrays);
+        let (mut document, is_array) = (self.document.clone(), reading == Reading::Arrays);
         let has_own_passes = reading != Reading::Assembly;
         let by_address = |it: &mut Conditional<Breakpoint>| !matches!(it.at, Breakpoint::Line { .. });
         let left = KernelSetup {
@@ -49,16 +53,20 @@ impl Session {
         document.passes = setup.passes.or(document.passes.take());
         document.breakpoints.extend(setup.breakpoints);
         (document.launch, document.watchpoints) = (setup.launch, setup.watchpoints);
+        document
     }
 }
 
-impl Handle for PickEntry {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let target = self.target.map(Target::try_from).transpose().map_err(Failure::new)?;
-        session.switch_kernel(self.name, target);
-        session.forget_launch_entry();
-        session.kernel_changed();
-        Ok(())
+impl Begin for PickEntry {
+    fn begin(self, session: &Session) -> Result<Later<()>, Failure> {
+        let document =
+            session.with_kernel(self.name, self.target.map(Target::try_from).transpose().map_err(Failure::new)?);
+        Ok(session.after_decoding(document.source.clone(), |session, _| {
+            session.document = document;
+            session.forget_launch_entry();
+            session.kernel_changed();
+            Ok(())
+        }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The Source panel and the target menu.
 
+mod changes;
 mod entries;
 mod export;
 mod kernel;
@@ -8,157 +9,16 @@ mod targets;
 
 use self::export::EXPORTS;
 pub use self::messages::*;
-use super::state::input::Opened;
-use crate::api;
+use super::state::input::is_target_in_doubt;
 use crate::api::code::Code;
-use crate::document::{Document, Source, saved};
-use crate::input::{MAX_BYTES_IN_PAGE, Problem, Reading};
+use crate::input::{Problem, Reading};
 use crate::isa::{Target, WaveSize};
-use crate::syntax::{self, Severity};
+use crate::syntax::Severity;
 use crate::text::{as_sentence, clipped, serde_name};
 use crate::view::*;
 
 const MAX_DIAGNOSTICS: usize = 500;
 const MAX_MESSAGE: usize = 1000;
-
-impl Handle for SetText {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.keep_as_opened(&self.text);
-        session.change_source(false, |session| session.take_edit(self.text));
-        Ok(())
-    }
-}
-
-impl Session {
-    fn take_edit(&mut self, text: Vec<u8>) {
-        let old = self.text().unwrap_or_default().to_owned();
-        self.document.edit_text(&old, text);
-        let source = &mut self.document.source;
-        source.reading.take_if(|reading| matches!(reading, Reading::Raw | Reading::Binary));
-        self.opened = Opened::new(source);
-        // Text that names a new target outranks what was chosen for the old text.
-        let named = self.opened.named_targets();
-        if !named.is_empty() && named != std::mem::replace(&mut self.named_targets, named.clone()) {
-            (source.target, source.wave) = (None, None);
-        }
-        // The editor is to show how a paste was repaired.
-        if old.trim().is_empty() && self.text().map(str::as_bytes) != Some(&self.document.source.bytes) {
-            self.text_revision += 1;
-        }
-    }
-}
-
-impl Handle for OpenFile {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        if self.bytes.len() > MAX_BYTES_IN_PAGE && !saved::is_saved_file(&self.bytes) {
-            let (size, limit) = (self.bytes.len().div_ceil(1 << 20), MAX_BYTES_IN_PAGE >> 20);
-            return Err(
-                format!("The file has {size} MB and the page opens up to {limit}: use the command line.").into()
-            );
-        }
-        let bytes = self.bytes.into();
-        let stored = api::stored_document(&bytes).transpose().map_err(Failure::new)?;
-        let is_pasted = self.name.is_empty() && stored.is_none() && !bytes.is_empty();
-        let document = stored.unwrap_or_else(|| api::new_document(&self.name, bytes));
-        let ownership = match (is_pasted, document.bulk()) {
-            (true, _) => Ownership::Own,
-            (false, 0) => Ownership::Borrowed,
-            (false, _) => Ownership::Opened,
-        };
-        session.open_document(document, ownership);
-        Ok(())
-    }
-}
-
-impl Handle for OpenExample {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let (target, wave) = (parse_target(self.target)?, parse_wave(self.wave)?);
-        let bytes = if self.code_object.is_empty() { self.text.into() } else { self.code_object.into() };
-        let document = Document {
-            launch: self.launch,
-            passes: Some(self.passes).filter(|passes| !passes.is_empty()),
-            view: self.view,
-            ..Document::new(Source { name: self.name, bytes, target, wave, ..Source::default() })
-        };
-        session.open_document(document, Ownership::Borrowed);
-        Ok(())
-    }
-}
-
-impl Session {
-    fn choose_target(&mut self, target: Option<Target>) {
-        let entry = self.code.as_ref().ok().and_then(|code| code.choice.entry.as_deref());
-        let mut candidates = self.opened.candidates(entry).into_iter();
-        let likely = candidates.find(|candidate| Some(candidate.target.family()) == target.map(Target::family));
-        let unusual = likely.map(|likely| likely.wave).filter(|&wave| Some(wave) != target.map(Target::default_wave));
-        let source = &mut self.document.source;
-        source.target = target;
-        source.wave = source.wave.or(unusual).filter(|&wave| target.is_none_or(|target| target.supports(wave)));
-    }
-}
-
-fn parse_target(id: Option<String>) -> Result<Option<Target>, Failure> {
-    id.map(Target::try_from).transpose().map_err(Failure::new)
-}
-
-fn parse_wave(lanes: Option<u32>) -> Result<Option<WaveSize>, Failure> {
-    Ok(lanes.map(|lanes| WaveSize::try_from(lanes as usize)).transpose()?)
-}
-
-impl Handle for SetTarget {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.choose_target(parse_target(self.target)?);
-        session.target_changed();
-        Ok(())
-    }
-}
-
-impl Handle for SetWave {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let source = Source { wave: parse_wave(self.wave)?, ..session.document.source.clone() };
-        let loaded = session.opened.load(&source).ok().map(|code| code.program().wave);
-        if let Some((wave, _)) = loaded.zip(source.wave).filter(|(loaded, chosen)| loaded != chosen) {
-            let advice = "To change that, edit `.amdhsa_wavefront_size32` in its assembly.";
-            return Err(format!("This kernel's descriptor says wave{}. {advice}", wave.lanes()).into());
-        }
-        session.document.source = source;
-        session.target_changed();
-        Ok(())
-    }
-}
-
-impl Handle for SetReading {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        session.document.source.reading = serde_json::from_value(self.reading.into()).map_err(Failure::new)?;
-        session.opened = Opened::new(&session.document.source);
-        session.source_changed();
-        Ok(())
-    }
-}
-
-impl Handle for EditAsAssembly {
-    fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        let code = session.code()?;
-        code.check("").map_err(Failure::new)?;
-        let program = code.program();
-        let source = Source {
-            name: format!("{}, as assembly", session.title()),
-            bytes: syntax::export(program).into(),
-            reading: None,
-            entry: code.choice.entry.clone().filter(|name| program.symbol(name).is_some()),
-            target: Some(program.target),
-            wave: Some(program.wave),
-        };
-        session.records.begin(None, Ownership::Own);
-        session.change_source(true, |session| {
-            session.opened = Opened::new(&source);
-            session.named_targets = session.opened.named_targets();
-            let document = &mut session.document;
-            (document.source, document.kernels, document.lost) = (source, Default::default(), Vec::new());
-        });
-        Ok(())
-    }
-}
 
 impl Handle for GetText {
     fn handle(self, session: &mut Session) -> Result<Download, Failure> {
@@ -167,20 +27,15 @@ impl Handle for GetText {
 }
 
 impl Session {
-    /// Text that could not be read as code is still the user's to edit.
     pub(super) fn text(&self) -> Option<&str> {
-        match &self.opened.input {
-            Ok(input) => input.text(),
-            Err(_) => str::from_utf8(&self.document.source.bytes).ok().filter(|text| !text.contains('\0')),
-        }
+        self.opened.text(&self.document.source.bytes)
     }
 
     fn describe_code(&self, code: &Code, view: &mut SourceView) {
         let (program, problems) = (code.program(), &code.loaded.problems);
         let is_chosen = self.document.source.target.is_some();
-        // Ranking reads the text for every family, which an example and each edit of sound assembly can do without.
-        let is_settled = is_chosen && code.input.reading() == Reading::Assembly && !code.has_errors();
-        let candidates = if is_settled { Vec::new() } else { self.opened.candidates(code.choice.entry.as_deref()) };
+        let is_in_doubt = is_target_in_doubt(&self.document.source, code);
+        let candidates = if is_in_doubt { self.opened.candidates(code.choice.entry.as_deref()) } else { Vec::new() };
         view.target_is_guess = !is_chosen && !candidates.is_empty();
         view.likely_targets = candidates.iter().map(|candidate| candidate.target.to_string()).collect();
         view.entry = self.chosen_entry(code);

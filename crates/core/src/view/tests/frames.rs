@@ -45,7 +45,7 @@ fn compiled(bytes: &[u8], launch: &str) -> Session {
     let mut document = crate::api::new_document("k.co", bytes.to_vec().into());
     document.launch = Some(launch.into());
     let mut session = Session::default();
-    session.load_document(document, 0);
+    session.load_document(document, None, 0);
     session
 }
 
@@ -89,7 +89,7 @@ impl Session {
     fn reopened(&mut self) -> Session {
         let link = crate::document::link::write(&self.document_in_progress(), "").unwrap();
         let mut session = Session::default();
-        session.load_document(crate::document::link::read(&link).unwrap(), u64::MAX);
+        session.load_document(crate::document::link::read(&link).unwrap(), None, u64::MAX);
         session.settle();
         session
     }

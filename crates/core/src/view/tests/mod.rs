@@ -13,7 +13,11 @@ use crate::view::*;
 
 impl Session {
     pub(super) fn try_send<R: Handle>(&mut self, request: R) -> Result<R::Reply, Failure> {
-        self.answer(Message::request(request)).into_reply::<R>()
+        let mut reply = self.answer(Message::request(request));
+        while reply.is_unfinished() {
+            reply = self.answer(reply);
+        }
+        reply.into_reply::<R>()
     }
 
     #[track_caller]

@@ -140,6 +140,13 @@ impl Session {
     }
 }
 
+impl Session {
+    /// Why the wave of the source's dump stopped, as far as that says.
+    pub(super) fn dump_story(&self) -> Option<String> {
+        dump::view(self.dump()?, self.text()?, String::new(), self.isa().family(), None).story
+    }
+}
+
 impl Handle for GetTraps {
     fn handle(self, session: &mut Session) -> Result<TrapsView, Failure> {
         let (target, layout) = (session.isa().target(), self.layout.as_deref());

@@ -134,11 +134,21 @@ fn random(element: ElementType, mut seed: Hasher, index: u64) -> u64 {
 }
 
 fn generate(region: &mut Region, count: u64, bits: &dyn Fn(u64) -> u64) {
-    let size = region.element.size();
-    let per_page = (PAGE_SIZE / size) as u64;
+    match region.element.size() {
+        1 => generate_sized::<1>(region, count, bits),
+        2 => generate_sized::<2>(region, count, bits),
+        4 => generate_sized::<4>(region, count, bits),
+        _ => generate_sized::<8>(region, count, bits),
+    }
+}
+
+fn generate_sized<const SIZE: usize>(region: &mut Region, count: u64, bits: &dyn Fn(u64) -> u64) {
+    let per_page = (PAGE_SIZE / SIZE) as u64;
     for page in 0..count.div_ceil(per_page) {
-        for (place, index) in region.page_mut(page as usize).chunks_exact_mut(size).zip(page * per_page..count) {
-            place.copy_from_slice(&bits(index).to_le_bytes()[..size]);
+        for (place, index) in
+            region.page_mut(page as usize).as_chunks_mut::<SIZE>().0.iter_mut().zip(page * per_page..count)
+        {
+            place.copy_from_slice(&bits(index).to_le_bytes()[..SIZE]);
         }
     }
 }

@@ -1,22 +1,29 @@
 //! Fused multiply-adds from ordinary arithmetic, since WebAssembly has no instruction for them. Each gives a result,
-//! and whether that is in doubt. They have no branches, so that they compile to SIMD.
+//! and whether that is in doubt. Those for one number have no branches, so that they compile to SIMD.
 
 #[cfg(target_arch = "wasm32")]
 use std::arch::wasm32::*;
 
 /// For four f32s at once, with all ones in the lanes that are in doubt. The product is exact in an f64, so only
-/// rounding the sum twice can go wrong: if the first leaves it on a tie between two f32s. This suspects every tie,
-/// every denormal, whose ties lie elsewhere, and every NaN.
+/// rounding the sum twice can go wrong: if the first moves it onto a tie between two f32s. This also suspects every
+/// denormal, whose ties lie elsewhere, and every NaN.
 #[cfg(target_arch = "wasm32")]
 #[inline(always)]
 pub fn fma_of_chunks(sources: [v128; 3]) -> (v128, v128) {
-    let sum = |[a, b, c]: [v128; 3]| {
-        f64x2_add(f64x2_mul(f64x2_promote_low_f32x4(a), f64x2_promote_low_f32x4(b)), f64x2_promote_low_f32x4(c))
+    let terms = |[a, b, c]: [v128; 3]| {
+        (f64x2_mul(f64x2_promote_low_f32x4(a), f64x2_promote_low_f32x4(b)), f64x2_promote_low_f32x4(c))
     };
     let upper = |index: usize| i64x2_shuffle::<1, 1>(sources[index], sources[index]);
-    let (low, high) = (sum(sources), sum([upper(0), upper(1), upper(2)]));
+    let (low_terms, high_terms) = (terms(sources), terms([upper(0), upper(1), upper(2)]));
+    let (low, high) = (f64x2_add(low_terms.0, low_terms.1), f64x2_add(high_terms.0, high_terms.1));
     let result = i64x2_shuffle::<0, 2>(f32x4_demote_f64x2_zero(low), f32x4_demote_f64x2_zero(high));
-    let is_tie = i32x4_eq(i32x4_shl(i32x4_shuffle::<0, 2, 4, 6>(low, high), 3), u32x4_splat(1 << 31));
+    let mut is_tie = i32x4_eq(i32x4_shl(i32x4_shuffle::<0, 2, 4, 6>(low, high), 3), u32x4_splat(1 << 31));
+    // A factor with few digits, such as 2.5, often leaves the exact sum there.
+    if v128_any_true(is_tie) {
+        let was_rounded = |sum, (a, b)| v128_or(f64x2_ne(f64x2_sub(sum, a), b), f64x2_ne(f64x2_sub(sum, b), a));
+        is_tie =
+            v128_and(is_tie, i32x4_shuffle::<0, 2, 4, 6>(was_rounded(low, low_terms), was_rounded(high, high_terms)));
+    }
     let is_zero = f32x4_eq(result, f32x4_splat(0.0));
     let is_ordinary = v128_or(f32x4_gt(f32x4_abs(result), f32x4_splat(f32::MIN_POSITIVE)), is_zero);
     (result, v128_or(is_tie, v128_not(is_ordinary)))

@@ -5,6 +5,8 @@ use wavestep_core::view::{FindMismatch, MismatchPlace, NumberFormat, RegionView,
 
 use crate::app::{App, Setting};
 
+/// In pixels.
+const LOW_WINDOW: f64 = 900.0;
 /// How often a map has been halved.
 const ZOOM: &str = "memory.zoom";
 
@@ -35,6 +37,10 @@ pub struct Memory {
 pub fn show_errors(app: App, buffer: &str) {
     show(app, buffer);
     set_mode(app, Mode::ErrorMap);
+    // Half of the inspector leaves a low window only a strip of the map.
+    if window().inner_height().ok().and_then(|it| it.as_f64()).is_some_and(|height| height < LOW_WINDOW) {
+        app.show_tab_alone("memory", true);
+    }
 }
 
 /// Opens a buffer's heat map, where the elements that fed a value stand out, at the first of them.

@@ -67,6 +67,7 @@ fn scope(app: App, view: ReadSignal<ProfileView>) -> AnyView {
         let view = view.read();
         match view.state {
             CheckState::NoRun => "Costs are counted once there is a program that can run.".into(),
+            CheckState::Dump => "A dump has no costs. A step runs its code with a made-up launch.".into(),
             CheckState::Checking => {
                 format!("Counting: {} so far… {}", counted(app.checked.get(), "instruction"), view.scope)
             }

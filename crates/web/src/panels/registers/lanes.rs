@@ -13,6 +13,11 @@ const LINE_HEIGHT: f64 = 17.0;
 const NAME_WIDTH: f64 = 76.0;
 const ALIAS_WIDTH: f64 = 48.0;
 const LANE_NUMBER_WIDTH: f64 = 18.0;
+/// Each line starts at a multiple of this.
+const LANE_STEP: u32 = 4;
+/// A pane this tall would rather scroll by a few registers than stand half empty.
+const TALL: f64 = 16.0 * LINE_HEIGHT;
+const OVERFLOW: f64 = 1.25;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Layout {
@@ -34,15 +39,16 @@ pub struct Contents {
 }
 
 impl Layout {
-    /// A register takes as many lines as show all its lanes, or as leave room for all registers in `height`.
+    /// A register takes as many lines as show all its lanes, or as leave room for the registers in `height`.
     fn new(contents: Contents, width: f64, height: f64) -> Self {
         let Contents { registers, lanes, cell_width, has_aliases } = contents;
-        let needed = lanes.div_ceil(columns_in(width - NAME_WIDTH - LANE_NUMBER_WIDTH, cell_width));
-        let room = (height / LINE_HEIGHT / registers.max(1) as f64) as u32;
-        let lines = 1 << needed.min(room).max(1).ilog2();
+        let fitting = (columns_in(width - NAME_WIDTH - LANE_NUMBER_WIDTH, cell_width) / LANE_STEP).max(1) * LANE_STEP;
+        let room = height / LINE_HEIGHT * if height < TALL { 1.0 } else { OVERFLOW } / registers.max(1) as f64;
+        let columns = lanes.div_ceil(lanes.div_ceil(fitting).min(room as u32).max(1)).next_multiple_of(LANE_STEP);
+        let lines = lanes.div_ceil(columns.max(1)).max(1);
         // With a second line, the alias goes there.
         let name_width = NAME_WIDTH + if has_aliases && lines == 1 { ALIAS_WIDTH } else { 0.0 };
-        Self { columns: lanes.div_ceil(lines), lines, name_width, cell_width }
+        Self { columns, lines, name_width, cell_width }
     }
 
     fn fixed_width(self) -> f64 {
@@ -105,6 +111,6 @@ mod tests {
     fn lanes_wrap_as_far_as_there_is_need_and_room() {
         let contents = Contents { registers: 4, lanes: 64, cell_width: 30.0, has_aliases: false };
         let columns = |height| Layout::new(contents, 600.0, height).columns;
-        assert_eq!([0.0, 100.0, 150.0, 300.0, f64::INFINITY].map(columns), [64, 64, 32, 16, 16]);
+        assert_eq!([0.0, 100.0, 150.0, 220.0, 300.0, f64::INFINITY].map(columns), [64, 64, 32, 24, 16, 16]);
     }
 }

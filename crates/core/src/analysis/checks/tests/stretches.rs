@@ -16,6 +16,7 @@ use crate::analysis::waits::Counting;
 use crate::isa::WaveSize;
 use crate::machine::{Effects, Inputs, Machine, Observer, Observers, Pause, Step, Stretch};
 use crate::object::Program;
+use crate::sliced::at_once;
 use crate::syntax::instruction::parse_plain;
 
 const TARGETS: [(&str, WaveSize); 8] = [
@@ -124,7 +125,7 @@ proptest! {
     ) {
         let (program, mut stepper) = (program(target, &choices), Stepper::default());
         let outcome = |(machine, checker, profiler): (Machine, Checker, Profiler)| {
-            (checker.findings(), checker.unchecked().to_vec(), profiler.profile(&program, &|_| None), machine.state_hash())
+            (checker.findings(), checker.unchecked().to_vec(), at_once(profiler.profile(&program, &|_| None)), machine.state_hash())
         };
         let (stepped, fast) = (outcome(watch(&program, u64::MAX, &mut stepper)), outcome(watch(&program, slice, &mut Steps(0))));
         prop_assert_eq!(&fast, &stepped);

@@ -8,6 +8,7 @@ use super::{Costs, Metric, Profile, Profiler};
 use crate::analysis::checks::tests::assemble;
 use crate::machine::{CODE_BASE, Inputs, Launch, Machine, Status};
 use crate::object::Program;
+use crate::sliced::at_once;
 
 /// Lines are separated by `;`. s[8:9] points at 64 KiB.
 fn run(target: &str, items: u32, source: &str) -> (Profile, Program) {
@@ -22,7 +23,7 @@ fn run(target: &str, items: u32, source: &str) -> (Profile, Program) {
     let mut profiler = Profiler::new(&machine);
     machine.run(1 << 20, &[], Some(&mut profiler));
     assert_eq!(machine.status(), Status::Completed, "{:?}", machine.message());
-    (profiler.profile(&program, &|_| None), program)
+    (at_once(profiler.profile(&program, &|_| None)), program)
 }
 
 fn totals(target: &str, source: &str) -> Costs {

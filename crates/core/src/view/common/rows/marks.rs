@@ -24,8 +24,8 @@ pub struct Marks {
     spills: Vec<Option<Spill>>,
     peak: Option<Peak>,
     wait_arrows: Vec<Arrow>,
-    /// From row to row. Those that add to the PC, or go through a register, are among them.
-    jumps: Vec<(usize, usize)>,
+    /// Of the branches, and also of the jumps that add to the PC or go through a register.
+    arrows: Vec<Arrow>,
 }
 
 impl Marks {
@@ -50,10 +50,11 @@ impl Marks {
             Some(Peak { vgprs, agprs, row: part_rows.row_of(node.address)? })
         });
         let rows = |(from, to)| part_rows.row_of(from).zip(part_rows.row_of(to));
-        let wait_arrows = lay_out(covering_waits(&flow).await.into_iter().filter_map(rows).collect());
+        let wait_arrows = lay_out(covering_waits(&flow).await.into_iter().filter_map(rows).collect()).await;
         pause().await;
-        let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address))).collect();
-        Self { live: counts, most_live, spills: spills::find(code.program(), &flow), peak, wait_arrows, jumps }
+        let jumps = jumps(&flow).filter_map(|(from, to)| rows((from.address, to.address)));
+        let arrows = arrows::lay_out(jumps.chain(part_rows.arrows.iter().map(|it| (it.from, it.to))).collect()).await;
+        Self { live: counts, most_live, spills: spills::find(code.program(), &flow), peak, wait_arrows, arrows }
     }
 }
 
@@ -81,13 +82,13 @@ fn functions_used(flow: &Flow, entry: usize) -> BTreeSet<usize> {
 }
 
 /// The loads on one side of a wait share a column, and so one line with a head.
-fn lay_out(loads: Vec<(usize, usize)>) -> Vec<Arrow> {
+async fn lay_out(loads: Vec<(usize, usize)>) -> Vec<Arrow> {
     let mut furthest = BTreeMap::new();
     for &(load, wait) in &loads {
         let known = furthest.entry((wait, load < wait)).or_insert(load);
         *known = std::cmp::max_by_key(*known, load, |load| load.abs_diff(wait));
     }
-    let longest = arrows::lay_out(furthest.into_iter().map(|((wait, _), load)| (load, wait)).collect());
+    let longest = arrows::lay_out(furthest.into_iter().map(|((wait, _), load)| (load, wait)).collect()).await;
     let columns: BTreeMap<_, _> = longest.iter().map(|it| ((it.to, it.from < it.to), it.column)).collect();
     loads.into_iter().map(|(from, to)| Arrow { from, to, column: columns[&(to, from < to)] }).collect()
 }
@@ -133,8 +134,8 @@ impl Rows {
         *self.marks.get()?.spills.get(self.index_of(site)?)?
     }
 
-    pub(super) fn jumps(&self) -> Option<&[(usize, usize)]> {
-        Some(&self.marks.get()?.jumps)
+    pub(super) fn arrows_with_jumps(&self) -> Option<&[Arrow]> {
+        Some(&self.marks.get()?.arrows)
     }
 
     pub fn peak(&self) -> Option<Peak> {

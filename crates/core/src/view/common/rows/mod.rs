@@ -10,11 +10,12 @@ pub mod tokens;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use crate::api::code::Code;
 use crate::api::{CodeAddress, CodePart, UsedRegisters};
 use crate::debugger::descriptor_of;
 use crate::isa::Registers;
 use crate::object::{Program, demangle};
-use crate::sliced::Sliced;
+use crate::sliced::{Sliced, at_once};
 use crate::syntax::instruction::Substitutions;
 use crate::syntax::{Listing, Row};
 use crate::text::{UPPER, push_hex};
@@ -22,7 +23,7 @@ use crate::view::{Arrow, ListingRow, ListingRowKind, Token, TokenKind};
 
 /// The rows of one part.
 #[derive(Debug)]
-struct PartRows {
+pub struct PartRows {
     part: CodePart,
     listing: Listing,
     first_row: usize,
@@ -30,6 +31,8 @@ struct PartRows {
     labelled: Vec<usize>,
     /// The same labels' rows, counted from `first_row`.
     label_rows: Vec<usize>,
+    used: UsedRegisters,
+    arrows: Vec<Arrow>,
 }
 
 enum Content<'a> {
@@ -41,9 +44,6 @@ enum Content<'a> {
 #[derive(Debug, Default)]
 pub struct Rows {
     parts: Vec<Rc<PartRows>>,
-    /// Before the marks are known, and after.
-    arrows: [OnceCell<Vec<Arrow>>; 2],
-    used: OnceCell<UsedRegisters>,
     descriptor_uses: OnceCell<Vec<(usize, Vec<Registers>)>>,
     folds: OnceCell<Vec<folds::Fold>>,
     index: search::Index,
@@ -52,10 +52,16 @@ pub struct Rows {
 }
 
 impl PartRows {
-    fn new(part: CodePart, listing: Listing, first_row: usize) -> Self {
+    pub async fn of_program(code: &Code) -> Self {
+        Self::new(CodePart::Program, Listing::in_slices(code.program(), code.loaded.range.clone()).await, 0).await
+    }
+
+    async fn new(part: CodePart, listing: Listing, first_row: usize) -> Self {
+        let used = UsedRegisters::of(&listing).await;
         let labelled: Vec<_> = listing.labels().iter().map(|label| listing.index_of(label.0).unwrap_or(0)).collect();
         let label_rows = labelled.iter().enumerate().map(|(label, instruction)| label + instruction).collect();
-        Self { part, listing, first_row, labelled, label_rows }
+        let rows = Self { part, listing, first_row, labelled, label_rows, used, arrows: Vec::new() };
+        Self { arrows: arrows::lay_out(rows.branches().await).await, ..rows }
     }
 
     fn end(&self) -> usize {
@@ -86,9 +92,8 @@ impl PartRows {
 }
 
 impl Rows {
-    pub fn new(program: Listing, handler: Option<&Program>) -> Self {
-        let program = PartRows::new(CodePart::Program, program, 0);
-        let handler = handler.map(|handler| PartRows::new(CodePart::Handler, Listing::new(handler), program.end() + 1));
+    pub fn new(program: PartRows, handler: Option<&Program>) -> Self {
+        let handler = handler.map(|it| at_once(PartRows::new(CodePart::Handler, Listing::new(it), program.end() + 1)));
         Self { parts: [program].into_iter().chain(handler).map(Rc::new).collect(), ..Self::default() }
     }
 
@@ -152,7 +157,7 @@ impl Rows {
     }
 
     pub fn used(&self) -> UsedRegisters {
-        *self.used.get_or_init(|| UsedRegisters::of(self.parts.iter().map(|part_rows| &part_rows.listing)))
+        self.parts.iter().map(|part_rows| part_rows.used).fold(UsedRegisters::default(), UsedRegisters::max)
     }
 }
 
