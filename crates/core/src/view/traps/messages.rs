@@ -29,6 +29,8 @@ messages! {
         /// The latest trap in a sentence, and more about its cause.
         pub story: Option<String>,
         pub explanation: Option<String>,
+        /// The instruction that the explanation is about.
+        pub place: Option<crate::view::RowLink>,
         /// What to do, while there is no story.
         pub hint: Option<String>,
         pub facts: Vec<Fact>,

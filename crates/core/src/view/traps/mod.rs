@@ -98,6 +98,7 @@ impl Session {
         view.story = wave.trap_story(&|pc| self.whereabouts(CodeAddress::of_pc(pc)));
         let needs_no_more = record.is_injected || matches!(record.cause, Cause::Trap { .. });
         view.explanation = event.filter(|_| !needs_no_more).map(|event| self.with_places(&machine.explain(event)));
+        view.place = event.map(|event| self.link_to(event.pc));
         view.damage = self.damage(machine, wave);
 
         let cause = match (record.cause, state.causes()) {

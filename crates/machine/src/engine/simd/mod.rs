@@ -125,9 +125,9 @@ pub trait Host: Copy {
     #[inline(always)]
     fn mask(self, bits: u32) -> Chunk {
         let mut parts = [[0; TABLED_LANES]; CHUNK_LANES / TABLED_LANES];
-        unrolled!(CHUNK_LANES / TABLED_LANES, |at| {
-            parts[at] = MASKS[(bits >> (at * TABLED_LANES)) as usize % MASKS.len()];
-        });
+        for (at, part) in parts.iter_mut().enumerate() {
+            *part = MASKS[(bits >> (at * TABLED_LANES)) as usize % MASKS.len()];
+        }
         bytemuck::cast(parts)
     }
 

@@ -12,6 +12,7 @@ use self::handler::Handler;
 use self::registers::Registers;
 use crate::app::App;
 use crate::kit::{Checkbox, Note, Segmented, Select, Tone, prose, redraw_on_change};
+use crate::panels::place;
 
 const PARTS: &[(&str, &str)] = &[("wave", "Wave"), ("pasted", "Pasted values"), ("handler", "Handler")];
 
@@ -37,8 +38,8 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
     });
     let controls = Memo::new(move |_| traps.read().controls.clone());
     let pick_story = move || {
-        let TrapsView { story, explanation, hint, .. } = traps.get();
-        Some(TrapsView { story, explanation, hint, ..TrapsView::default() })
+        let TrapsView { story, explanation, place, hint, .. } = traps.get();
+        Some(TrapsView { story, explanation, place, hint, ..TrapsView::default() })
     };
     let facts = Memo::new(move |_| traps.read().facts.clone());
     let trap_step = move || controls.read().as_ref()?.trap_step;
@@ -55,7 +56,7 @@ fn Decoded(is_pasted: Signal<bool>) -> impl IntoView {
                     on:input:target=move |event| pasted.set(&event.target().value())
                 />
             </Show>
-            {redraw_on_change(pick_story, story)}
+            {redraw_on_change(pick_story, move |view| story(app, view))}
             <dl class="facts" hidden=move || facts.read().is_empty()>
                 <For each=move || facts.get() key=|it| format!("{it:?}") children=move |it| fact(app, it) />
             </dl>
@@ -99,12 +100,12 @@ fn Controls(controls: Memo<Option<TrapControls>>) -> impl IntoView {
     }
 }
 
-fn story(view: &TrapsView) -> AnyView {
-    let remark = |text: &str| view! { <p class="dim">{prose(text)}</p> };
+fn story(app: App, view: &TrapsView) -> AnyView {
+    let remark = |text: AnyView| view! { <p class="dim">{text}</p> };
     view! {
-        {view.hint.as_deref().map(remark)}
+        {view.hint.as_deref().map(prose).map(remark)}
         {view.story.clone().map(|story| view! { <p class="story" role="status" aria-label="Story">{story}</p> })}
-        {view.explanation.as_deref().map(remark)}
+        {view.explanation.as_deref().map(|text| remark(place::message(app, text, view.place.clone())))}
     }
     .into_any()
 }
