@@ -85,12 +85,12 @@ test("a field whose text is selected is typed over, though its value has changed
 });
 
 test("steps that are asked for while a large program opens are taken in that program", async ({ wavestep, page }) => {
-  const source = bare("s_mov_b32 s0, 5", "s_add_u32 s0, s0, 2", "v_add_u32 v1, v1, v0\n".repeat(60_000), "s_endpgm");
+  const source = bare("s_mov_b32 s4, 5", "s_add_u32 s4, s4, 2", "v_add_u32 v1, v1, v0\n".repeat(60_000), "s_endpgm");
   const release = await wavestep.holdWorker();
   await wavestep.drop("large.s", source);
   for (let step = 0; step < 2; step++) await page.keyboard.press("F10");
   await release();
   await expect(page).toHaveTitle(/large/);
   await expect(wavestep.stepNumber).toHaveValue("2");
-  await expect(wavestep.register("s0")).toHaveText("7");
+  await expect(wavestep.register("s4")).toHaveText("7");
 });

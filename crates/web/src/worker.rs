@@ -3,10 +3,12 @@
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use wavestep_core::view::{Failure, Message, Session};
+use wavestep_core::view::{Failure, Message, Session, pause};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 use crate::envelope::Envelope;
+
+const BYTES_IN_A_PIECE: usize = 4 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -18,9 +20,9 @@ pub fn start() {
     std::panic::set_hook(Box::new(|panic| post(&panic.to_string().into())));
     let mut session = Session::with_clock(now);
     let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        let answer = |envelope| match request_in(envelope) {
-            Ok(request) => session.answer(request),
-            Err(failure) => Message::failure(&failure),
+        let answer = |Envelope { message, file }| match file {
+            Some(file) => session.answer_once_read(async move { Ok(Message { bytes: read(&file).await?, ..message }) }),
+            None => session.answer(message),
         };
         let requests = Envelope::unpack(event.data()).unwrap_throw();
         post(&Envelope::pack(&requests.into_iter().map(answer).map(Envelope::from).collect::<Vec<_>>()));
@@ -41,14 +43,22 @@ pub fn seconds_to_run(link: String) -> Option<f64> {
     run.is_completed().then(|| (now() - started) / 1000.0)
 }
 
-fn request_in(Envelope { message, file }: Envelope) -> Result<Message, Failure> {
+async fn read(file: &Blob) -> Result<Vec<u8>, Failure> {
     let unreadable = |_| Failure::new("the browser could not read the file: is it a folder, or has it changed?");
-    let bytes = file.as_ref().map(read).transpose().map_err(unreadable)?;
-    Ok(Message { bytes: bytes.unwrap_or_default(), ..message })
-}
-
-fn read(file: &Blob) -> Result<Vec<u8>, JsValue> {
-    Ok(Uint8Array::new(FileReaderSync::new()?.read_as_array_buffer(file)?.as_ref()).to_vec())
+    let (reader, size) = (FileReaderSync::new().map_err(unreadable)?, file.size() as usize);
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(size)
+        .map_err(|_| Failure::new("the page has no room for the file: use the command line"))?;
+    // A folder has no bytes, and fails only when it is read.
+    for start in (0..size.max(1)).step_by(BYTES_IN_A_PIECE) {
+        let piece = file.slice_with_f64_and_f64(start as f64, start as f64 + BYTES_IN_A_PIECE as f64);
+        let piece = Uint8Array::new(&piece.and_then(|it| reader.read_as_array_buffer(&it)).map_err(unreadable)?.into());
+        bytes.resize(start + piece.length() as usize, 0);
+        piece.copy_to(&mut bytes[start..]);
+        pause().await;
+    }
+    Ok(bytes)
 }
 
 fn post(data: &JsValue) {

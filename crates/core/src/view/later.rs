@@ -9,10 +9,6 @@ use super::pace::REQUEST_SLICE_MS;
 use super::{Failure, Handle, Message, Request, Server, Session};
 use crate::sliced::{Sliced, at_once, pause};
 
-/// Reading a file of more bytes than this has taken a slice already.
-const BULKY: usize = 1 << 20;
-
-pub type Beginner = fn(&Session, Message) -> Result<Later<Message>, Failure>;
 type Finish<T> = Box<dyn FnOnce(&mut Session) -> Result<T, Failure>>;
 
 /// Long work, and what is then done to the session.
@@ -60,16 +56,22 @@ pub struct Unfinished {
 }
 
 impl Session {
-    pub(super) fn begin_request(&mut self, begin: Beginner, message: Message, may_change_work: bool) -> Message {
-        let is_bulky = message.bytes.len() > BULKY;
-        let Later(work) = begin(self, message).unwrap_or_else(|failure| Later::only(|_| Err(failure)));
+    /// As [`Self::answer`], for a request whose file is too large to read in one slice.
+    pub fn answer_once_read(&mut self, request: impl Future<Output = Result<Message, Failure>> + 'static) -> Message {
+        match self.unfinished {
+            None => self.begin_request(Later::new(request, |session, request| Ok(session.answer(request?))), false),
+            Some(_) => Message::unfinished(),
+        }
+    }
+
+    pub(super) fn begin_request(&mut self, Later(work): Later<Message>, may_change_work: bool) -> Message {
         let work = Sliced::new(async move {
             let finish = work.await;
             pause().await;
             finish
         });
         self.unfinished = Some(Unfinished { work, may_change_work });
-        if is_bulky { Message::unfinished() } else { self.go_on_with_request() }
+        self.go_on_with_request()
     }
 
     pub(super) fn go_on_with_request(&mut self) -> Message {

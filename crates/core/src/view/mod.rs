@@ -78,11 +78,12 @@ use crate::debugger::{Debugger, Edit};
 use crate::document::Document;
 use crate::isa::Target;
 use crate::machine::Launch;
+pub use crate::sliced::pause;
 pub use crate::text::{counted, grouped};
 
 pub enum Server {
     AtOnce(fn(&mut Session, Message) -> Result<Message, Failure>),
-    InSlices(later::Beginner),
+    InSlices(fn(&Session, Message) -> Result<Later<Message>, Failure>),
 }
 
 /// Each finds the handler of a request by its name, if the request is that panel's.
@@ -212,7 +213,8 @@ impl Session {
                 self.noting_changes(may_change_work, |session| serve(session, message))
             }
             Some(Server::InSlices(begin)) if self.unfinished.is_none() => {
-                self.begin_request(begin, message, may_change_work)
+                let later = begin(self, message).unwrap_or_else(|failure| Later::only(|_| Err(failure)));
+                self.begin_request(later, may_change_work)
             }
             // It must wait its turn.
             Some(_) => Message::unfinished(),

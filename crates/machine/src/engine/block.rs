@@ -7,6 +7,7 @@ use wavestep_code::isa::{Instruction, Isa};
 
 use super::lower;
 use super::micro_op::MicroOp;
+use super::operands::{Operands, Target};
 use crate::runtime::allocation::Allocation;
 use crate::semantics::allocation::Headroom;
 use crate::semantics::op::Op;
@@ -45,6 +46,11 @@ impl Block {
         &self.micro_ops[self.first_micro_op[index] as usize..]
     }
 
+    #[inline(always)]
+    pub fn micro_ops_at(&self, target: Target) -> &[MicroOp] {
+        &self.micro_ops[target.micro_op..]
+    }
+
     /// Chooses the micro-ops, once all instructions are there. With `is_reference` each one declines.
     pub fn link(&mut self, isa: Isa, is_reference: bool) {
         for (index, op) in self.ops.iter_mut().enumerate() {
@@ -63,6 +69,11 @@ impl Block {
             self.vgprs = self.vgprs.max(vgprs);
         }
         self.first_micro_op.push(self.micro_ops.len() as u32);
+        for micro_op in &mut self.micro_ops {
+            if let Operands::Branch(_, Some(target)) = &mut micro_op.operands {
+                target.micro_op = self.first_micro_op[target.index] as usize;
+            }
+        }
         lower::pair_up(&mut self.micro_ops);
     }
 }

@@ -105,7 +105,9 @@ impl Block {
     pub fn go_past(&self, declined: &MicroOp, accessor: &mut Accessor<'_>) -> ControlFlow<ExitReason, usize> {
         let index = usize::from(declined.index);
         match &declined.operands {
-            Operands::Branch(branch, target) => target.map_or(Break(ExitReason::Jump(branch.target)), Continue),
+            Operands::Branch(branch, target) => {
+                target.map_or(Break(ExitReason::Jump(branch.target)), |it| Continue(it.index))
+            }
             _ if matches!(self.ops[index], Op::System(_)) => Break(ExitReason::Deferred),
             _ => self.complete(declined, accessor).map_continue(|()| index + 1),
         }

@@ -5,7 +5,7 @@ use wavestep_code::isa::Isa;
 use super::handlers::valu::loops::Loops;
 use super::handlers::{smem, valu, vmem};
 use super::micro_op::{Context, MicroOp};
-use super::operands::Operands;
+use super::operands::{Operands, Target};
 use super::salu::Inline;
 use crate::semantics::op::Op;
 use crate::state::registers::RegisterFile;
@@ -27,7 +27,10 @@ pub fn micro_ops(op: &Op, isa: Isa, addresses: &[u64]) -> (Vec<MicroOp>, u16) {
             None => (Some(MicroOp::new(run_scalar, Operands::Scalar(*op))), 0),
         },
         Op::Branch(branch) => {
-            let operands = Operands::Branch(*branch, addresses.binary_search(&branch.target).ok());
+            let operands = Operands::Branch(
+                *branch,
+                addresses.binary_search(&branch.target).ok().map(|index| Target { index, micro_op: 0 }),
+            );
             (Some(MicroOp::inline(Inline::branch(branch), operands)), 0)
         }
         Op::System(op) => (op.meeting.map(|meeting| MicroOp::without_handler(Operands::Meeting(meeting))), 0),

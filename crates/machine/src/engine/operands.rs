@@ -28,11 +28,18 @@ pub enum Operands {
     ScalarLoad(ScalarLoad),
     Access(WaveAccess),
     Scalar(ScalarOp),
-    /// With its target's place in the same block, if it has one.
-    Branch(Branch, Option<usize>),
+    /// With its target, if that is in the same block.
+    Branch(Branch, Option<Target>),
     /// It declines, and a round of turns sees to it.
     Meeting(Meeting),
     Nothing,
+}
+
+/// An instruction's place in its block, and that of its first micro-op.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub index: usize,
+    pub micro_op: usize,
 }
 
 /// A place among the rows of the VGPRs that none has.
@@ -47,6 +54,8 @@ pub struct Input {
     pub rows: Rows,
     pub constant: Option<Box<[SharedRow; 2]>>,
     pub scalar: Option<u8>,
+    /// The low dword of either of those two.
+    pub uniform: Plain,
 }
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::block::Block;
 use super::interpreter::{BlockExit, ExitReason};
-use super::micro_op::{self, Context, MicroOp};
+use super::micro_op::{self, Context, MicroOp, rarely};
 use super::operands::Operands;
 use super::run_context::RunContext;
 use super::run_counts::RunCounts;
@@ -54,16 +54,19 @@ impl Block {
         context: &mut Context<'_>,
         counts: &mut Option<&mut RunCounts>,
     ) -> Option<&MicroOp> {
+        let mut ahead = self.micro_ops_from(course.start);
         loop {
-            let Course { start, reach } = *course;
-            let ahead = if reach < self.ops.len() { self.micro_ops(start..reach) } else { self.micro_ops_from(start) };
+            if course.reach < self.ops.len() {
+                rarely();
+                ahead = self.micro_ops(course.start..course.reach);
+            }
             let declined = micro_op::run(ahead, registers, context)?;
             let Operands::Branch(_, Some(target)) = declined.operands else { return Some(declined) };
             let index = usize::from(declined.index);
             if let Some(counts) = counts {
-                counts.add(self.addresses[start]..self.addresses[index + 1]);
+                counts.add(self.addresses[course.start]..self.addresses[index + 1]);
             }
-            *course = course.past(index, target);
+            (*course, ahead) = (course.past(index, target.index), self.micro_ops_at(target));
         }
     }
 }

@@ -113,7 +113,7 @@ impl Inline {
     fn execute<const ROW: usize, const BITS: u8, const RESULTS: u8>(&self, registers: &mut RegisterFile) {
         let ([a, b], first) = (&self.sources, self.destination);
         let (a, b) = match BITS {
-            32 => (a.read_narrow(registers), b.read_narrow(registers)),
+            32 => (a.read_narrow(&registers.scalar), b.read_narrow(&registers.scalar)),
             _ => (a.read(registers), b.read(registers)),
         };
         // None of these operations looks at its sources again.

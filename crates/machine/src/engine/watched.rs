@@ -26,7 +26,7 @@ impl ExecutionContext<'_> {
                 break (block.addresses[rest.end], Some(rest.end));
             };
             if let Operands::Branch(branch, target) = &declined.operands {
-                break (branch.target, *target);
+                break (branch.target, target.map(|target| target.index));
             }
             if let Break(ExitReason::Jump(target)) = block.complete(declined, &mut self.accessor(false)) {
                 break (target, None);

@@ -121,12 +121,17 @@ fn fill(region: &mut Region, buffer: &Buffer, files: Files<'_>) -> Result<(), St
     } else if buffer.init == Some(Pattern::Random) {
         let mut seed = Hasher::default();
         seed.bytes(buffer.name.as_bytes());
-        generate(region, count, &|index| random(element, seed, index));
+        match element {
+            // The usual type is worth a loop of its own.
+            ElementType::F32 => generate_sized::<4>(region, count, |index| random(ElementType::F32, seed, index)),
+            _ => generate(region, count, &|index| random(element, seed, index)),
+        }
     }
     Ok(())
 }
 
 /// Changing this changes [`crate::RUN_VERSION`].
+#[inline(always)]
 fn random(element: ElementType, mut seed: Hasher, index: u64) -> u64 {
     seed.word(index);
     let bits = seed.finish();
@@ -142,7 +147,7 @@ fn generate(region: &mut Region, count: u64, bits: &dyn Fn(u64) -> u64) {
     }
 }
 
-fn generate_sized<const SIZE: usize>(region: &mut Region, count: u64, bits: &dyn Fn(u64) -> u64) {
+fn generate_sized<const SIZE: usize>(region: &mut Region, count: u64, bits: impl Fn(u64) -> u64) {
     let per_page = (PAGE_SIZE / SIZE) as u64;
     for page in 0..count.div_ceil(per_page) {
         for (place, index) in

@@ -3,7 +3,7 @@
 use wavestep_code::isa::info::Flags;
 use wavestep_code::isa::{File, Instruction, Operand, Role, Special, Type, Value, scalar};
 
-use crate::state::registers::{ALWAYS_ZERO, RegisterFile};
+use crate::state::registers::{ALWAYS_ZERO, RegisterFile, Scalars};
 
 /// A constant, a register or a pair, in a form that is read without a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,10 @@ pub struct Plain {
 impl Plain {
     pub const ZERO: Self = Self { halves: [ALWAYS_ZERO; 2], constant: 0 };
 
+    pub fn constant(constant: u64) -> Self {
+        Self { constant, ..Self::ZERO }
+    }
+
     pub fn registers(first: u8, wide: bool) -> Self {
         Self { halves: [first, if wide { first + 1 } else { ALWAYS_ZERO }], constant: 0 }
     }
@@ -27,8 +31,8 @@ impl Plain {
 
     /// For a source that is no pair.
     #[inline(always)]
-    pub fn read_narrow(&self, registers: &RegisterFile) -> u64 {
-        u64::from(registers.scalar[usize::from(self.halves[0])] | self.constant as u32)
+    pub fn read_narrow(&self, scalars: &Scalars) -> u64 {
+        u64::from(scalars[usize::from(self.halves[0])] | self.constant as u32)
     }
 
     #[inline(always)]

@@ -10,23 +10,28 @@ use crate::engine::simd::{self, CHUNK_LANES, Host};
 use crate::semantics::valu::operation::{Arithmetic, Controls};
 use crate::state::registers::RegisterFile;
 
-/// `A` adds with a carry. The first instruction is the same with none.
+/// `A` adds with a carry. The first instruction is the same with none. Mostly both add a scalar or a constant.
 #[multiversion(targets("x86_64+avx512dq+bmi1+bmi2+lzcnt+popcnt", "x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn handler<A: Arithmetic>(keeps_flags: bool) -> PairHandler {
+pub fn handler<A: Arithmetic>(keeps_flags: bool, adds_uniform: bool) -> PairHandler {
     #[inherit_target]
-    fn both<A: Arithmetic, const FLAGS: bool>(
+    fn both<A: Arithmetic, const FLAGS: bool, const UNIFORM: bool>(
         low: &Operands,
         high: &Operands,
         registers: &mut RegisterFile,
         context: &mut Context<'_>,
     ) -> bool {
-        run::<A, FLAGS>(low, high, registers, context, simd::host!()).is_some()
+        run::<A, FLAGS, UNIFORM>(low, high, registers, context, simd::host!()).is_some()
     }
-    if keeps_flags { both::<A, true> as PairHandler } else { both::<A, false> as PairHandler }
+    match (keeps_flags, adds_uniform) {
+        (false, false) => both::<A, false, false> as PairHandler,
+        (false, true) => both::<A, false, true> as PairHandler,
+        (true, false) => both::<A, true, false> as PairHandler,
+        (true, true) => both::<A, true, true> as PairHandler,
+    }
 }
 
 #[inline(always)]
-fn run<A: Arithmetic, const FLAGS: bool>(
+fn run<A: Arithmetic, const FLAGS: bool, const UNIFORM: bool>(
     low: &Operands,
     high: &Operands,
     registers: &mut RegisterFile,
@@ -47,10 +52,12 @@ fn run<A: Arithmetic, const FLAGS: bool>(
         mode,
         controls: Controls::default(),
     };
-    let lows =
-        sources(low.inputs[0].operand::<A>(0, scalars, vgprs, a), low.inputs[1].operand::<A>(1, scalars, vgprs, b));
-    let highs =
-        sources(high.inputs[0].operand::<A>(0, scalars, vgprs, c), high.inputs[1].operand::<A>(1, scalars, vgprs, d));
+    let (low_addend, high_addend) = match UNIFORM {
+        true => (low.inputs[0].as_uniform(scalars), high.inputs[0].as_uniform(scalars)),
+        false => (low.inputs[0].operand::<A>(0, scalars, vgprs, a), high.inputs[0].operand::<A>(0, scalars, vgprs, c)),
+    };
+    let lows = sources(low_addend, low.inputs[1].operand::<A>(1, scalars, vgprs, b));
+    let highs = sources(high_addend, high.inputs[1].operand::<A>(1, scalars, vgprs, d));
     let (mut carries, mut flags) = (0, 0);
     simd::for_each_chunk!(|at| {
         let first = InDwords::with_carries::<A>(&lows, at, &[0; CHUNK_LANES]);

@@ -29,8 +29,9 @@ pub struct Loops {
     pub comparing: Option<fn(u8) -> Option<Handler>>,
     /// Whether it adds the low halves of two numbers.
     pub starts_sum: bool,
-    /// If it adds the high halves: the handler for both. The argument says whether its own flags are kept.
-    pub ends_sum: Option<fn(bool) -> PairHandler>,
+    /// If it adds the high halves: the handler for both. The arguments say whether its own flags are kept, and whether
+    /// both first sources are uniform.
+    pub ends_sum: Option<fn(bool, bool) -> PairHandler>,
 }
 
 impl Loops {

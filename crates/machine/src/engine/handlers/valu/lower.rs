@@ -12,6 +12,7 @@ use super::rows::by_row_loop;
 use crate::engine::micro_op::{Context, Handler, MicroOp, PairHandler};
 use crate::engine::operands::{Input, NO_ROW, Operands, Preparation, RowOperands, Rows};
 use crate::engine::simd;
+use crate::semantics::salu::operands::Plain;
 use crate::semantics::valu::op::VectorOp;
 use crate::semantics::valu::operand::{Part, Place, Source};
 use crate::semantics::valu::operation::ValueType;
@@ -107,7 +108,8 @@ pub fn pair(first: &Operands, second: &Operands) -> Option<PairHandler> {
     let choose = Loops::of(high.step.operation).ends_sum.filter(|_| Loops::of(low.step.operation).starts_sum)?;
     let passes_carries = low.has_flags && low.flags == [high.carries; 2] && high.carries != high.exec;
     let reads_them = high.inputs.iter().any(|input| input.scalar == Some(high.carries));
-    (passes_carries && !reads_them && low.row == high.row).then(|| choose(high.has_flags))
+    let adds_uniform = low.inputs[0].is_uniform() && high.inputs[0].is_uniform();
+    (passes_carries && !reads_them && low.row == high.row).then(|| choose(high.has_flags, adds_uniform))
 }
 
 /// How many VGPRs must have memory before a step's micro-ops run.
@@ -149,13 +151,16 @@ fn reads_own_flags(step: &Step) -> bool {
 
 impl Input {
     fn new(source: &Source, rows: Rows) -> Self {
-        let mut input = Self { rows: [NO_ROW; 2], constant: None, scalar: None };
+        let mut input = Self { rows: [NO_ROW; 2], constant: None, scalar: None, uniform: Plain::ZERO };
         match source.place {
             Place::Constant(value) => {
                 let dwords = [0, 1].map(|dword| source.modified(dword, (value >> (32 * dword)) as u32));
+                input.uniform = Plain::constant(dwords[0].into());
                 input.constant = Some(Box::new(dwords.map(|it| from_fn(|_| Cell::new(simd::splat(it))))));
             }
-            Place::Scalar(index @ ..scalar::TTMP0) if source.is_bare => input.scalar = Some(index as u8),
+            Place::Scalar(index @ ..scalar::TTMP0) if source.is_bare => {
+                (input.scalar, input.uniform) = (Some(index as u8), Plain::registers(index as u8, false))
+            }
             _ => input.rows = from_fn(|dword| if source.changes(dword as u16) { NO_ROW } else { rows[dword] }),
         }
         input

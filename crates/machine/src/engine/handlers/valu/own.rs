@@ -62,7 +62,8 @@ fn run<A: Arithmetic, W: Way, const FLAGS: bool, const FLUSHES: bool>(
     };
     let uses_floats = const { uses_floats(A::SOURCES, A::RESULT) };
     let denormals = Mode::KEEP_DENORMALS ^ if FLUSHES { Mode::denormal_bits(FloatFormat::F32) } else { 0 };
-    if (registers.mode.bits ^ denormals) & row_operands.mode_bits != 0 || uses_floats && registers.tracks_exceptions {
+    let unusual = registers.mode.bits ^ if uses_floats { denormals } else { 0 };
+    if unusual & row_operands.mode_bits != 0 || uses_floats && registers.tracks_exceptions {
         rarely();
         if !uses_floats || registers.mode.moves_vgprs() {
             return false;
@@ -158,10 +159,13 @@ impl Input {
             let low = self.row(0, scalars, vgprs, low);
             return Operand::Rows([low, if kind.is_wide() { self.row(1, scalars, vgprs, high) } else { low }]);
         }
-        Operand::Uniform(match &self.constant {
-            Some(rows) => simd::lanes(rows[0][0].get())[0],
-            None => scalars[usize::from(self.scalar.unwrap_or(0))],
-        })
+        self.as_uniform(scalars)
+    }
+
+    /// For a constant or a scalar register.
+    #[inline(always)]
+    pub(super) fn as_uniform(&self, scalars: &Scalars) -> Operand<'static> {
+        Operand::Uniform(self.uniform.read_narrow(scalars) as u32)
     }
 
     #[inline(always)]
