@@ -66,22 +66,28 @@ impl StopObserver<'_> {
 }
 
 impl Debugger {
-    /// Moves the present forward, taking snapshots on the way.
+    /// Moves the present forward, and notes each wave's last instruction.
     pub(super) fn run_present(
         &mut self,
         limit: u64,
         breakpoints: &[u64],
         mut observer: Option<&mut (dyn Observer + '_)>,
     ) -> Pause {
+        self.move_present(limit, |it, end| it.present.track(&it.recording, end, breakpoints, observer.as_deref_mut()))
+    }
+
+    /// Moves it at full speed, through steps that the user will not see.
+    fn hurry(&mut self, limit: u64, breakpoints: &[u64]) -> Pause {
+        self.move_present(limit, |it, end| match it.limits.watched_steps {
+            watched if it.step() < watched => it.present.track(&it.recording, end.min(watched), breakpoints, None),
+            _ => it.present.run_counting(&it.recording, end, breakpoints),
+        })
+    }
+
+    /// Takes snapshots on the way. `run` is told the step at which to stop for the next.
+    fn move_present(&mut self, limit: u64, mut run: impl FnMut(&mut Self, u64) -> Pause) -> Pause {
         loop {
-            let end = limit.min(self.history.due());
-            let only_counts = observer.is_none()
-                && self.step() >= self.limits.watched_steps
-                && limit.saturating_sub(self.step()) > self.limits.nearby_steps;
-            let pause = match only_counts {
-                true => self.present.run_counting(&self.recording, end, breakpoints),
-                false => self.present.track(&self.recording, end, breakpoints, observer.as_deref_mut()),
-            };
+            let pause = run(self, limit.min(self.history.due()));
             if self.step() >= self.history.due() {
                 self.history.add(self.present.clone());
             }
@@ -184,7 +190,10 @@ impl Debugger {
                 break;
             }
             let start = self.step();
-            pause = self.run_present(end.min(limit), &breakpoints, is_observed.then_some(&mut observer));
+            pause = match is_observed {
+                true => self.run_present(end.min(limit), &breakpoints, Some(&mut observer)),
+                false => self.hurry(limit, &breakpoints),
+            };
             if let Pause::Breakpoint { wave } = pause {
                 // A wave may stand on the breakpoint that it stopped at.
                 let is_leaving = match &observer.stepping {
@@ -288,7 +297,7 @@ impl Debugger {
     /// Runs towards step `to` as far as step `limit`, and says whether there is more to do.
     pub(super) fn approach(&mut self, to: u64, limit: u64) -> bool {
         let nearby = to.saturating_sub(self.limits.nearby_steps);
-        if (self.step() + 1..=limit).contains(&nearby) && self.run_present(nearby, &[], None) == Pause::Budget {
+        if self.step() < nearby && self.hurry(nearby.min(limit), &[]) == Pause::Budget && self.step() == nearby {
             self.history.set_nearby(self.present.clone());
         }
         self.run_present(to.min(limit), &[], None) == Pause::Budget && self.step() < to

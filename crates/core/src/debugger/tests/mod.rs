@@ -293,6 +293,18 @@ fn an_edit_forgets_the_future_but_stepping_in_the_past_does_not() {
 }
 
 #[test]
+fn a_long_run_goes_unwatched_however_small_its_slices() {
+    for command in [RunCommand::Run(None), RunCommand::Seek(2000)] {
+        let mut debugger = debugger(&EXCHANGE.replace("s4, 3", "s4, 50"), EXCHANGE_LAUNCH);
+        debugger.begin(command);
+        (0..1000).for_each(|_| debugger.advance(1));
+        assert_eq!((debugger.step(), debugger.present.run_counts.waves.len()), (1000, 0));
+        debugger.finish(1);
+        assert_ne!(debugger.present.run_counts.waves, []);
+    }
+}
+
+#[test]
 fn a_long_run_at_full_speed_keeps_exact_counts_and_can_be_stepped_back() {
     let mut debugger = debugger(&EXCHANGE.replace("s4, 3", "s4, 50"), EXCHANGE_LAUNCH);
     let (first, looped, length) = (CODE_BASE, CODE_BASE + 24, 4 * (5 + 50 * 11 + 4));
