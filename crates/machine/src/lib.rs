@@ -32,6 +32,7 @@ pub use runtime::grid::Grid;
 pub use runtime::host::output::{Caller, Output, Printed, Stream};
 pub use runtime::launch::{self, Launch};
 pub use runtime::setup::arguments::argument_labels;
+pub use runtime::setup::contents::Contents;
 pub use runtime::setup::request::{DispatchRequest, Inputs, LaunchError};
 pub use runtime::trap::builtin::{BUILTIN_HANDLER_SOURCE, builtin_handler};
 pub use semantics::allocation::{Headroom, Unallocated};

@@ -32,8 +32,8 @@ impl Arrays {
         Ok(arrays)
     }
 
-    pub fn contents(&self, file: &str) -> Option<&[u8]> {
-        self.contents.get(file).map(|bytes| &bytes[..])
+    pub fn contents(&self, file: &str) -> Option<&Bytes> {
+        self.contents.get(file)
     }
 
     fn add(&mut self, buffer: &mut Buffer, document: &Document) -> Result<(), String> {

@@ -10,7 +10,7 @@ use crate::debugger::Debugger;
 use crate::document::{Document, Source};
 use crate::input::{Input, InputError, MAX_BYTES_IN_PAGE, Reading, is_recognisable, locate};
 use crate::machine::launch::{Handler, HandlerFile, Integer, Launch, total_size};
-use crate::machine::{DispatchRequest, Grid, Inputs, Machine, builtin_handler};
+use crate::machine::{Contents, DispatchRequest, Grid, Inputs, Machine, builtin_handler};
 use crate::object::{Bytes, Program, SectionKind};
 
 const SMALL_LAUNCH_ITEMS: u64 = 1 << 13;
@@ -18,6 +18,9 @@ const BYTES_KEPT_OF_SMALL_LAUNCH: usize = 16 << 20;
 /// WebAssembly has 4 GiB. A kernel can rewrite all its memory between any two snapshots, and with the first, the latest,
 /// and the runs that check and verify it, there may be a dozen copies.
 const MAX_MIB_IN_PAGE: u64 = 256;
+
+/// See [`Inputs::fill`].
+type Fill<'a> = &'a dyn Fn(Contents) -> Contents;
 
 /// A document's launch, read and with its arrays and its trap handler decoded.
 #[derive(Clone, Debug)]
@@ -27,6 +30,8 @@ pub struct PreparedLaunch {
     arrays: Arrays,
     /// With its entry.
     handler: Option<(Program, u64)>,
+    /// Those that need not be filled again.
+    known_contents: Vec<Contents>,
 }
 
 impl PreparedLaunch {
@@ -54,7 +59,12 @@ impl PreparedLaunch {
             Handler::Code(file) => Some(load_handler(document, file, code.program())?.loaded),
             _ => None,
         };
-        Ok(Self { launch, arrays, handler: handler.map(|loaded| (loaded.program, loaded.entry)) })
+        Ok(Self {
+            launch,
+            arrays,
+            handler: handler.map(|loaded| (loaded.program, loaded.entry)),
+            known_contents: Vec::new(),
+        })
     }
 
     /// With the built-in handler's code as well, for the listing. `guess` gives the suggested launch.
@@ -110,22 +120,46 @@ impl PreparedLaunch {
         self.handler.as_ref().map(|(program, _)| program)
     }
 
+    /// Has its runs share these where they can.
+    pub(crate) fn reuse(&mut self, contents: Vec<Contents>) {
+        self.known_contents = contents;
+    }
+
+    fn fill(&self, wanted: Contents) -> Contents {
+        self.known_contents.iter().find(|known| known.is_like(&wanted)).cloned().unwrap_or(wanted).filled()
+    }
+
     /// Starts a run that can be stepped both ways.
     pub fn debug(&self, document: &Document, code: &Code) -> Result<Debugger, Error> {
+        self.debug_with(document, code, &|wanted| self.fill(wanted))
+    }
+
+    pub(crate) fn debug_with(&self, document: &Document, code: &Code, fill: Fill<'_>) -> Result<Debugger, Error> {
         // Every snapshot holds what is kept of ended waves, so a large launch keeps only its last workgroup.
         let launch = &self.launch;
         let listed = launch.dispatches.iter().flatten().map(|it| work_items(&it.grid, &it.workgroups, &it.workgroup));
         let items = listed.fold(work_items(&launch.grid, &launch.workgroups, &launch.workgroup), u64::max);
         let kept = if items <= SMALL_LAUNCH_ITEMS { BYTES_KEPT_OF_SMALL_LAUNCH } else { 1 };
-        let mut debugger = Debugger::new(self.start(document, code, kept)?);
+        let mut debugger = Debugger::new(self.start_with(document, code, kept, fill)?);
         debugger.set_debug_info(code.program().debug.clone());
         Ok(debugger)
     }
 
     pub fn start(&self, document: &Document, code: &Code, keep_ended_bytes: usize) -> Result<Machine, Error> {
+        self.start_with(document, code, keep_ended_bytes, &|wanted| self.fill(wanted))
+    }
+
+    fn start_with(
+        &self,
+        document: &Document,
+        code: &Code,
+        keep_ended_bytes: usize,
+        fill: Fill<'_>,
+    ) -> Result<Machine, Error> {
         let inputs = Inputs {
             entry: code.loaded.entry,
-            files: &|name| self.arrays.contents(name).or_else(|| document.files.get(name).map(|bytes| &bytes[..])),
+            files: &|name| self.arrays.contents(name).or_else(|| document.files.get(name)).cloned(),
+            fill,
             handler: self.handler.as_ref().map(|(program, entry)| (program, *entry)),
             keep_ended_bytes,
         };

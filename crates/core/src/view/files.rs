@@ -11,6 +11,7 @@ use crate::api::triton;
 use crate::input::decode_text;
 use crate::machine::launch::TritonMetadata;
 use crate::npy::is_array_file;
+use crate::object::Bytes;
 use crate::order::sort_by_number;
 use crate::view::*;
 
@@ -42,27 +43,17 @@ messages! {
 
 struct File {
     name: String,
-    bytes: Vec<u8>,
+    bytes: Bytes,
 }
 
 impl OpenFiles {
-    /// The first file, which is often the only one, is not copied.
-    fn split(mut self) -> Result<Vec<File>, Failure> {
-        let mut files = Vec::new();
-        for (name, size) in self.files.into_iter().rev() {
-            let bytes = match self
-                .bytes
-                .len()
-                .checked_sub(size)
-                .ok_or_else(|| format!("The browser could not read {name}."))?
-            {
-                0 => std::mem::take(&mut self.bytes),
-                start => self.bytes.split_off(start),
-            };
-            files.push(File { name, bytes });
-        }
-        files.reverse();
-        Ok(files)
+    fn split(self) -> Result<Vec<File>, Failure> {
+        let mut rest = Bytes::from(self.bytes);
+        let take = |(name, size)| match size <= rest.len() {
+            true => Ok(File { name, bytes: rest.split_to(size) }),
+            false => Err(format!("The browser could not read {name}.").into()),
+        };
+        self.files.into_iter().map(take).collect()
     }
 }
 
@@ -109,7 +100,7 @@ impl Session {
     fn include(&mut self, file: File) {
         let files = &mut self.document.files;
         files.retain(|key, _| describe(key).is_none_or(|(_, name)| base_name(name) != file.name));
-        files.insert(dropped_file_key(&file.name), file.bytes.into());
+        files.insert(dropped_file_key(&file.name), file.bytes);
         self.source_changed();
     }
 }
@@ -156,7 +147,7 @@ impl Begin for OpenFiles {
                 Ok(companions.join(session, false))
             }));
         };
-        Ok(OpenFile { name, bytes }.begin(session)?.and_then(move |session, ()| {
+        Ok(OpenFile { name, bytes: bytes.into() }.begin(session)?.and_then(move |session, ()| {
             // Unlike one file, the set may exist nowhere else.
             if has_several {
                 session.records.make_own();
@@ -174,16 +165,16 @@ impl Companions {
         let named: Vec<_> = arrays.extract_if(.., |it| session.path_in_launch(&it.name).is_some()).collect();
         let mut outcomes: Vec<_> = metadata.into_iter().map(|it| session.take_triton_metadata(it)).collect();
         for File { name, bytes } in attachments.into_iter().chain(named) {
-            refusal = refusal.or(session.ask(AttachFile { name, bytes }).err());
+            refusal = refusal.or(session.attach_file(&name, bytes).err());
         }
         // A buffer's own name is shorter than that of its expected values, which are checked against its contents.
         sort_by_number(&mut arrays, |file| file.name.len() as u64);
-        outcomes.extend(arrays.into_iter().map(|File { name, bytes }| session.take_array(&name, bytes.into())));
+        outcomes.extend(arrays.into_iter().map(|File { name, bytes }| session.take_array(&name, bytes)));
         refusal = refusal.or(outcomes.iter().find_map(|outcome| outcome.clone().err()));
         includes.into_iter().for_each(|file| session.include(file));
         let view = session.document.view.clone();
         for File { name, bytes } in sources {
-            refusal = refusal.or(session.join_source(&name, bytes.into()).err());
+            refusal = refusal.or(session.join_source(&name, bytes).err());
         }
         // New work opens at its kernel's own file, whichever came last.
         if is_other_work {

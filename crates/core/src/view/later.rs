@@ -87,13 +87,13 @@ impl Session {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use std::cell::Cell;
 
     use crate::view::*;
 
     /// Each look at it finds a slice over.
-    fn hasty_clock() -> f64 {
+    pub fn hasty_clock() -> f64 {
         thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
         NOW.replace(NOW.get() + 100.0)
     }

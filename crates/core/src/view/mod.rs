@@ -142,6 +142,7 @@ pub struct Session {
     /// Of the last launch that could start.
     memory_map: state::anchors::MemoryMap,
     subject: state::resuming::RunInputs,
+    filling: state::filling::Filling,
     history: History,
     records: Records,
     clock: Option<pace::Clock>,
@@ -157,6 +158,8 @@ enum NotReady {
     Source(api::Error),
     #[error("The launch cannot start: {0}")]
     Launch(api::Error),
+    #[error("Filling the buffers…")]
+    Filling,
 }
 
 /// What answers a request.
@@ -192,6 +195,7 @@ impl Default for Session {
             named_targets: Vec::new(),
             memory_map: Default::default(),
             subject: Default::default(),
+            filling: Default::default(),
             history: Default::default(),
             records: Default::default(),
             clock: None,
@@ -229,7 +233,7 @@ impl Session {
         let before = may_change_work.then(|| self.checkpoint());
         let reply = work(self).unwrap_or_else(|failure| Message::failure(&failure));
         before.into_iter().for_each(|before| self.note_changes(before));
-        reply
+        self.after_filling(reply)
     }
 
     pub fn ask<R: Handle>(&mut self, request: R) -> Result<R::Reply, Failure> {

@@ -7,7 +7,7 @@ use super::wave::Wave;
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The standard library's hashers promise no particular values, and permalinks store these.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hasher(u64);
 
 impl Hasher {

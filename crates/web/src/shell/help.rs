@@ -48,14 +48,16 @@ pub fn Help(shell: Shell) -> impl IntoView {
                 <span class="written">"Underlined"</span> " values were just written, and " <i class="dim">"slanted"</i>
                 " lanes are inactive. An r or w marks what the next instruction reads or writes. In the listing, "
                 "▶ is the followed wave and ▷ any other. Grey arrows are branches, and a green one leads from a "
-                "load to the wait that covers it. On the timeline, T is a trap, ! a problem and E an edit of yours."
+                "load to the wait that covers it. On the timeline, T is a trap, ! a problem, E an edit of yours "
+                "and D the start of a dispatch."
             </p>
             <p>
                 "In the Graph, the arrow keys pan, + and − zoom, n and p go from block to block, t follows a branch, and "
                 "Enter shows the block in the listing. In Rewrite and Compare, n and p go from change to change."
             </p>
             <p>
-                "A wave is ▸ running, ‖ at a barrier, T in the trap handler, ■ halted, × faulted or ✓ ended."
+                "A wave is ▸ running, ‖ at a barrier, C at its cluster's barrier, T in the trap handler, ■ halted, "
+                "× faulted or ✓ ended."
             </p>
         </Dialog>
     }

@@ -77,7 +77,7 @@ fn start(program: &Program, stepping: &str, input: &[u32]) -> Machine {
     });
     let launch: Launch = serde_json::from_value(launch).unwrap();
     let entry = program.kernels.first().map_or(program.code_start(), |kernel| kernel.entry);
-    Machine::new(program, &launch, Inputs { entry, files: &|_| None, handler: None, keep_ended_bytes: 1 }).unwrap()
+    Machine::new(program, &launch, Inputs { keep_ended_bytes: 1, ..Inputs::at(entry) }).unwrap()
 }
 
 const STEPPINGS: [&str; 2] = ["b0", "a0"];

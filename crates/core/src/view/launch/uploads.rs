@@ -26,6 +26,14 @@ impl Session {
         launch_file::files(&launch).find(|path| base_name(path) == name).map(String::from)
     }
 
+    pub(in crate::view) fn attach_file(&mut self, name: &str, bytes: Bytes) -> Result<(), Failure> {
+        launch_file::parse(&self.launch_text()).map_err(|problem| problem.message)?;
+        let path = self.path_in_launch(name).ok_or_else(|| format!("The launch names no file `{name}`."))?;
+        self.add_data_file(path, bytes);
+        self.launch_changed();
+        Ok(())
+    }
+
     fn add_data_file(&mut self, path: String, bytes: Bytes) {
         self.document.has_raw_arrays &= !npy::is_array_file(&bytes);
         self.document.files.insert(path, bytes);
@@ -147,14 +155,7 @@ fn meaning_of(stem: &str) -> (&str, Role) {
 
 impl Handle for AttachFile {
     fn handle(self, session: &mut Session) -> Result<(), Failure> {
-        launch_file::parse(&session.launch_text()).map_err(|problem| problem.message)?;
-        let path = session.path_in_launch(&self.name);
-        session.add_data_file(
-            path.ok_or_else(|| format!("The launch names no file `{}`.", self.name))?,
-            self.bytes.into(),
-        );
-        session.launch_changed();
-        Ok(())
+        session.attach_file(&self.name, self.bytes.into())
     }
 }
 

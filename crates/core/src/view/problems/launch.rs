@@ -30,7 +30,7 @@ impl Session {
         let Some(code) = self.code.as_ref().ok().filter(|code| !code.has_errors()) else { return Vec::new() };
         let debugger = match &self.debugger {
             Ok(debugger) => debugger,
-            Err(NotReady::NoCode(_) | NotReady::Source(_)) => return Vec::new(),
+            Err(NotReady::NoCode(_) | NotReady::Source(_) | NotReady::Filling) => return Vec::new(),
             Err(NotReady::Launch(error)) => {
                 let why = error.to_string();
                 let why = why.trim_end_matches('.');

@@ -1,23 +1,32 @@
 //! A run that a change of code or launch has ended is set aside, and goes on if they come back as they were: after a
 //! moment's error in the text, say.
 
+use std::cell::OnceCell;
+
 use crate::api::code::Code;
 use crate::api::launch_file;
 use crate::api::start::PreparedLaunch;
 use crate::debugger::Recording;
-use crate::document::{Document, SuspendedRun};
+use crate::document::{Document, SuspendedRun, is_same};
 use crate::machine::launch::{Buffer, Integer, Launch};
 use crate::object::{Bytes, Program};
 use crate::view::Session;
 
 const MAX_SUSPENDED: usize = 16;
-const CRC_64: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
 
 /// All that a run depends on but for what the user does during it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct RunInputs {
     settings: String,
     contents: Vec<Bytes>,
+    fingerprint: OnceCell<String>,
+}
+
+impl PartialEq for RunInputs {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.settings, self.contents.len()) == (&other.settings, other.contents.len())
+            && self.contents.iter().zip(&other.contents).all(|(own, other)| is_same(own, other))
+    }
 }
 
 impl RunInputs {
@@ -34,14 +43,23 @@ impl RunInputs {
         ]);
         let sections = programs().flat_map(|it| &it.sections).map(|section| section.bytes.clone());
         let buffers = launch_file::buffer_files(&plan.launch).filter_map(|name| document.files.get(name).cloned());
-        Self { settings: settings.to_string(), contents: sections.chain(buffers).collect() }
+        Self {
+            settings: settings.to_string(),
+            contents: sections.chain(buffers).collect(),
+            fingerprint: OnceCell::new(),
+        }
     }
 
     fn fingerprint(&self) -> String {
-        let mut digest = CRC_64.digest();
-        digest.update(self.settings.as_bytes());
-        self.contents.iter().for_each(|bytes| digest.update(bytes));
-        format!("{:016x}", digest.finalize())
+        let work_out = || {
+            // As a constant, its table would add 32 KB to the download.
+            let crc = crc::Crc::<u64, crc::Table<16>>::new(std::hint::black_box(&crc::CRC_64_XZ));
+            let mut digest = crc.digest();
+            digest.update(self.settings.as_bytes());
+            self.contents.iter().for_each(|bytes| digest.update(bytes));
+            format!("{:016x}", digest.finalize())
+        };
+        self.fingerprint.get_or_init(work_out).clone()
     }
 }
 
@@ -76,6 +94,7 @@ impl Session {
     /// Takes the run back to its start, and begins to replay another.
     pub(in crate::view) fn replay(&mut self, run: Recording, limit: u64) {
         if let Ok(debugger) = &mut self.debugger {
+            self.filling.note_replay(&run, limit);
             debugger.begin(crate::debugger::RunCommand::Restart);
             debugger.replay(run, limit);
         }

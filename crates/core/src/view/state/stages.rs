@@ -184,13 +184,6 @@ impl Session {
         old_rows
     }
 
-    fn start_debugger(&self) -> Result<Debugger, NotReady> {
-        let code = self.code.as_ref().map_err(|why| NotReady::NoCode(why.clone()))?;
-        code.check("").map_err(NotReady::Source)?;
-        let plan = self.plan.as_ref().map_err(Clone::clone);
-        plan.and_then(|plan| plan.debug(&self.document, code)).map_err(NotReady::Launch)
-    }
-
     pub(in crate::view) fn has_builtin_handler(&self) -> bool {
         self.plan.as_ref().is_ok_and(PreparedLaunch::has_builtin_handler)
     }

@@ -1,26 +1,24 @@
-//! Places a launch's buffers and fills them.
+//! Places a launch's buffers.
 
 use wavestep_code::isa::Family;
 use wavestep_code::order::sort_by_number;
 
-use crate::runtime::launch::{Buffer, Pattern, Pointer, total_size};
+use super::contents::Contents;
+use super::request::Inputs;
+use crate::runtime::launch::{Buffer, Pointer, total_size};
 use crate::state::address::{self, BUFFER_SPACING, FIRST_BUFFER};
-use crate::state::hash::Hasher;
-use crate::state::memory::{Memory, PAGE_SIZE, Region, RegionKind};
-use crate::state::number::{ElementType, Number};
+use crate::state::memory::Memory;
 use crate::state::shape::Shape;
 
 /// As in numpy.
 const MAX_AXES: usize = 64;
 
-type Files<'a> = &'a dyn Fn(&str) -> Option<&'a [u8]>;
-
-pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], files: Files<'_>) -> Result<(), String> {
-    total_size(buffers, &|file| files(file).map_or(0, |bytes| bytes.len() as u64))?;
+pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], inputs: Inputs<'_>) -> Result<(), String> {
+    total_size(buffers, &|file| (inputs.files)(file).map_or(0, |bytes| bytes.len() as u64))?;
     let about = |buffer: &Buffer, error: String| format!("buffer `{}`: {error}", buffer.name);
     let sizes: Vec<u64> = buffers
         .iter()
-        .map(|buffer| size(buffer, files).map_err(|error| about(buffer, error)))
+        .map(|buffer| size(buffer, inputs).map_err(|error| about(buffer, error)))
         .collect::<Result<_, _>>()?;
     // Those with an address go first, so that the others can keep clear of them.
     let mut order: Vec<_> = buffers.iter().zip(sizes).collect();
@@ -30,10 +28,10 @@ pub fn map(memory: &mut Memory, family: Family, buffers: &[Buffer], files: Files
         let unused = || free.find(|&address| memory.overlapping(address, BUFFER_SPACING).is_none());
         let address = buffer.address.map(|address| address.0).or_else(unused).unwrap_or_default();
         check_place(memory, family, buffer, address, size).map_err(|error| about(buffer, error))?;
-        let mut region = Region::new(&buffer.name, RegionKind::Buffer, address, size);
-        region.element = buffer.element();
+        let contents = Contents::new(buffer, size, buffer.file.as_deref().and_then(inputs.files));
+        let mut region = (inputs.fill)(contents.map_err(|error| about(buffer, error))?).into_region();
+        (region.name, region.address) = (buffer.name.as_str().into(), address);
         region.shape = buffer.shape.as_deref().map(|axes| Shape::of(axes).into());
-        fill(&mut region, buffer, files).map_err(|error| about(buffer, error))?;
         memory.map(region);
     }
     Ok(())
@@ -45,7 +43,7 @@ pub fn resolve(memory: &Memory, pointer: &Pointer) -> Result<u64, String> {
     Ok(region.address.wrapping_add(pointer.offset.0))
 }
 
-fn size(buffer: &Buffer, files: Files<'_>) -> Result<u64, String> {
+fn size(buffer: &Buffer, Inputs { files, .. }: Inputs<'_>) -> Result<u64, String> {
     let sources = [buffer.init.is_some(), buffer.fill.is_some(), buffer.values.is_some(), buffer.file.is_some()];
     if sources.into_iter().filter(|&given| given).count() > 1 {
         return Err("give only one of `init`, `fill`, `values` and `file`".into());
@@ -102,58 +100,5 @@ fn check_place(memory: &Memory, family: Family, buffer: &Buffer, address: u64, s
             Err(format!("it overlaps `{}`, which lies from {:#x} to {:#x}", other.name, other.address, other.end()))
         }
         None => Ok(()),
-    }
-}
-
-fn fill(region: &mut Region, buffer: &Buffer, files: Files<'_>) -> Result<(), String> {
-    let element = buffer.element();
-    let count = region.size / element.size() as u64;
-    if let Some(bytes) = buffer.file.as_deref().and_then(files) {
-        region.write(0, bytes);
-    } else if let Some(values) = &buffer.values {
-        let bits = values.iter().map(|&value| element.encode(value)).collect::<Result<Vec<_>, _>>()?;
-        generate(region, bits.len() as u64, &|index| bits[index as usize]);
-    } else if let Some(value) = buffer.fill.filter(|&value| value != Number::Integer(0)) {
-        let bits = element.encode(value)?;
-        generate(region, count, &|_| bits);
-    } else if buffer.init == Some(Pattern::Iota) {
-        generate(region, count, &|index| element.float_bits(index as f64).unwrap_or(index));
-    } else if buffer.init == Some(Pattern::Random) {
-        let mut seed = Hasher::default();
-        seed.bytes(buffer.name.as_bytes());
-        match element {
-            // The usual type is worth a loop of its own.
-            ElementType::F32 => generate_sized::<4>(region, count, |index| random(ElementType::F32, seed, index)),
-            _ => generate(region, count, &|index| random(element, seed, index)),
-        }
-    }
-    Ok(())
-}
-
-/// Changing this changes [`crate::RUN_VERSION`].
-#[inline(always)]
-fn random(element: ElementType, mut seed: Hasher, index: u64) -> u64 {
-    seed.word(index);
-    let bits = seed.finish();
-    element.float_bits((bits as i64 >> 11) as f64 / (1u64 << 52) as f64).unwrap_or(bits)
-}
-
-fn generate(region: &mut Region, count: u64, bits: &dyn Fn(u64) -> u64) {
-    match region.element.size() {
-        1 => generate_sized::<1>(region, count, bits),
-        2 => generate_sized::<2>(region, count, bits),
-        4 => generate_sized::<4>(region, count, bits),
-        _ => generate_sized::<8>(region, count, bits),
-    }
-}
-
-fn generate_sized<const SIZE: usize>(region: &mut Region, count: u64, bits: impl Fn(u64) -> u64) {
-    let per_page = (PAGE_SIZE / SIZE) as u64;
-    for page in 0..count.div_ceil(per_page) {
-        for (place, index) in
-            region.page_mut(page as usize).as_chunks_mut::<SIZE>().0.iter_mut().zip(page * per_page..count)
-        {
-            place.copy_from_slice(&bits(index).to_le_bytes()[..SIZE]);
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod buffers;
+pub mod contents;
 mod depth;
 pub mod prepare;
 pub mod registers;

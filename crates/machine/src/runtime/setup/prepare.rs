@@ -43,7 +43,7 @@ pub fn prepare(
         .enumerate()
         .map(|(index, it)| settings(program, it, index, launch.stepping, has_handler).map_err(about(index)));
     let all: Vec<_> = all.collect::<Result<_, _>>()?;
-    buffers::map(&mut device.memory, program.target.family(), &launch.buffers, inputs.files)?;
+    buffers::map(&mut device.memory, program.target.family(), &launch.buffers, inputs)?;
     let dispatches = all.into_iter().zip(requests).enumerate();
     let dispatches =
         dispatches.map(|(index, (settings, it))| enqueue(program, it, settings, &mut device).map_err(about(index)));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use wavestep_code::object::Program;
+use wavestep_code::object::{Bytes, Program};
 
+use super::contents::Contents;
 use crate::runtime::launch::{Argument, DispatchKeys, Launch, RegisterValue};
 use crate::state::number::Integer;
 
@@ -18,7 +19,9 @@ pub struct Inputs<'a> {
     /// The address in the program that `entry` names.
     pub entry: u64,
     /// The bytes of a buffer's `file`.
-    pub files: &'a dyn Fn(&str) -> Option<&'a [u8]>,
+    pub files: &'a dyn Fn(&str) -> Option<Bytes>,
+    /// Fills a buffer, or gives one like it that is filled already.
+    pub fill: &'a dyn Fn(Contents) -> Contents,
     /// The user's trap handler and its entry, if the launch names one.
     pub handler: Option<(&'a Program, u64)>,
     /// How much to keep of the workgroups that ended last. Unless this is 0, the very last is always kept.
@@ -28,7 +31,7 @@ pub struct Inputs<'a> {
 impl Inputs<'_> {
     /// For a launch that names no files.
     pub fn at(entry: u64) -> Self {
-        Self { entry, files: &|_| None, handler: None, keep_ended_bytes: 0 }
+        Self { entry, files: &|_| None, fill: &Contents::filled, handler: None, keep_ended_bytes: 0 }
     }
 }
 

@@ -46,7 +46,7 @@ pub fn run(program: &Program, launch: &Launch) -> Vec<Finding> {
 }
 
 fn checked(program: &Program, launch: &Launch) -> Checker {
-    let inputs = Inputs { entry: program.code_start(), files: &|_| None, handler: None, keep_ended_bytes: 0 };
+    let inputs = Inputs::at(program.code_start());
     let mut machine = Machine::new(program, launch, inputs).unwrap();
     let mut checker = Checker::new(&machine);
     machine.run(1 << 20, &[], Some(&mut checker));

@@ -18,7 +18,7 @@ fn run(target: &str, items: u32, source: &str) -> (Profile, Program) {
             "registers": {{"s[8:9]": {{"buffer": "x"}}}}}}"#
     );
     let launch: Launch = serde_json::from_str(&launch).unwrap();
-    let inputs = Inputs { entry: program.code_start(), files: &|_| None, handler: None, keep_ended_bytes: 0 };
+    let inputs = Inputs::at(program.code_start());
     let mut machine = Machine::new(&program, &launch, inputs).unwrap();
     let mut profiler = Profiler::new(&machine);
     machine.run(1 << 20, &[], Some(&mut profiler));
