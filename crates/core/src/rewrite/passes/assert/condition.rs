@@ -26,10 +26,19 @@ pub enum Comparand {
     Register(Registers),
 }
 
+/// The left side, the relation as in a mnemonic, and the right side. A shift in an expression is no relation.
+fn split(condition: &str) -> Option<(&str, &'static str, &str)> {
+    let without_shifts = condition.replace("<<", "  ").replace(">>", "  ");
+    RELATIONS.iter().find_map(|&(sign, relation)| {
+        let at = without_shifts.find(sign)?;
+        Some((&condition[..at], relation, &condition[at + sign.len()..]))
+    })
+}
+
 impl Assertion {
     pub fn parse(condition: &str, options: &[&str], site: &Site<'_>) -> Outcome<Self> {
-        let split = RELATIONS.iter().find_map(|&(sign, relation)| Some((condition.split_once(sign)?, relation)));
-        let ((left, right), relation) = split.ok_or_else(|| format!("`{condition}` compares nothing: {USAGE}"))?;
+        let (left, relation, right) =
+            split(condition).ok_or_else(|| format!("`{condition}` compares nothing: {USAGE}"))?;
         let Comparand::Register(register) = operand(left.trim(), site)? else {
             return Err(format!("`{}` is a number: put the register first, as in `v3 < 100`", left.trim()));
         };
@@ -97,5 +106,17 @@ fn check_allocation(register: Registers, site: &Site<'_>) -> Outcome {
             Err(format!("the kernel has no {register}, but only {vgprs} VGPRs"))
         }
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shift_is_no_relation() {
+        assert_eq!(split("v1 > 1<<4"), Some(("v1 ", "gt", " 1<<4")));
+        assert_eq!(split("v[8>>1]>=1<<4"), Some(("v[8>>1]", "ge", "1<<4")));
+        assert_eq!(split("v1 << 4"), None);
     }
 }
