@@ -50,8 +50,8 @@
 //! # Ok::<(), wavestep_core::Error>(())
 //! ```
 
-// A module uses only those listed before it. The first five are in crates of their own, so that the browser's build
-// can optimise the machine for speed and all else for size.
+// A module uses only those listed before it. Those in the next two lines are in crates of their own, so that the
+// browser's build can optimise the machine for speed and all else for size.
 use wavestep_code::{input, isa, object, order, sliced, syntax};
 use wavestep_machine as machine;
 

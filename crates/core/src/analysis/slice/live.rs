@@ -4,7 +4,6 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::ones;
 use crate::isa::Registers;
 use crate::machine::{Machine, Space, WaveState};
 
@@ -18,16 +17,6 @@ pub type Need = (Registers, usize, u32);
 const CHUNK: u64 = 64;
 /// No more than one of the machine's pages, so that its two ends show whether any of it was written.
 const BLOCK: u64 = 4096;
-
-/// A bit for each byte that has any of these bits.
-pub fn bytes_of(bits: u32) -> u8 {
-    (0..4).map(|byte| u8::from(bits >> (8 * byte) & 0xff != 0) << byte).sum()
-}
-
-/// All bits of these bytes of a dword.
-pub fn bits_of(bytes: u8) -> u32 {
-    ones((bytes & 15).into()).map(|byte| 0xff << (8 * byte)).sum()
-}
 
 /// Bytes by their addresses. Up to 8 are named at once, by an address and a bit for each.
 #[derive(Default)]

@@ -1,9 +1,10 @@
 //! Undoes a load, a store, an atomic or a copy, from the record of its accesses.
 
-use super::live::{Lanes, Live, Need, bits_of, bytes_of};
+use super::live::{Lanes, Live, Need};
 use super::operation::Operation;
 use super::record::Executed;
 use crate::analysis::lanes::Transposed;
+use crate::analysis::{bits_of, bytes_of};
 use crate::isa::info::{AtomicOp, MemoryInfo, Part, Pattern};
 use crate::isa::{Registers, Role};
 use crate::machine::{AccessKind, MemoryAccess, Space};

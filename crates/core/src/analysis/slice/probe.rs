@@ -2,10 +2,11 @@
 //!
 //! The emulator already knows that, so it is asked: the instruction runs again with the byte flipped.
 
-use super::live::{Lanes, bits_of, bytes_of};
+use super::live::Lanes;
 use super::operation::{Operation, Path, Site};
 use super::record::{Operands, read, registers_of};
 use crate::analysis::instruction_info::{Unit, Use};
+use crate::analysis::{bits_of, bytes_of};
 use crate::isa::{File, Isa, Registers, scalar};
 use crate::machine::registers::RegisterFile;
 

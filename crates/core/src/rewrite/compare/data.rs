@@ -1,6 +1,6 @@
 //! What differs between two programs besides their code: constants, variables' first values and kernel descriptors.
 
-use super::side::{AFTER, BEFORE, Side};
+use super::side::{AFTER, BEFORE, Side, symbol_around};
 use crate::object::{Descriptor, Kernel, Program, Section, SectionKind, demangle};
 
 pub struct DataChange {
@@ -77,8 +77,7 @@ fn of_section(programs: [&Program; 2], pair: &[Section; 2]) -> Vec<DataChange> {
 }
 
 fn describe(program: &Program, section: &Section, address: u64) -> String {
-    let above = program.symbols[..program.symbols.partition_point(|symbol| symbol.address <= address)].last();
-    let symbol = above.filter(|it| it.address >= section.address && (it.size == 0 || address - it.address < it.size));
+    let symbol = symbol_around(program, section.address, address);
     let (name, start) = symbol.map_or((section.name.clone(), section.address), |it| (demangle(&it.name), it.address));
     let kind = if section.kind == SectionKind::Writable { "first value" } else { "constant" };
     format!("the {kind} at {name}+{:#x}", address - start)

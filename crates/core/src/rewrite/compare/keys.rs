@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use super::side::Side;
+use super::side::{Side, symbol_around};
 use super::webs::{Operand, Webs, is_numbered};
 use crate::isa::Registers;
 use crate::object::Program;
@@ -74,8 +74,7 @@ impl TextKeys {
 /// By the symbol that it lies in, else by its section.
 fn target_of(program: &Program, &PcRelative { target, half, .. }: &PcRelative) -> String {
     let section = program.section_at(target).map_or(("", 0), |section| (&*section.name, section.address));
-    let above = program.symbols[..program.symbols.partition_point(|symbol| symbol.address <= target)].last();
-    let symbol = above.filter(|it| it.address >= section.1 && (it.size == 0 || target - it.address < it.size));
+    let symbol = symbol_around(program, section.1, target);
     let (name, start) = symbol.map_or(section, |symbol| (&*symbol.name, symbol.address));
     format!(" {half:?} {name}+{}", target - start)
 }

@@ -22,6 +22,7 @@ pub use self::side::{AFTER, BEFORE, Side};
 use super::place::Detour;
 use super::scratch::{Counts, registers_named};
 use super::{EditedText, Patch, Rewritten};
+use crate::machine::CODE_BASE;
 use crate::object::Program;
 use crate::order::sort_by_number;
 
@@ -179,8 +180,12 @@ impl Comparison {
             || (side == AFTER && (self.detour_with_body_at(address).is_some() || is_padding()))
     }
 
-    /// The address on the left that an instruction on the right came from.
-    pub fn origin(&self, address: u64) -> u64 {
+    /// The `pc` on the left that an instruction on the right came from.
+    pub fn origin(&self, pc: u64) -> u64 {
+        CODE_BASE.wrapping_add(self.origin_of_address(pc.wrapping_sub(CODE_BASE)))
+    }
+
+    fn origin_of_address(&self, address: u64) -> u64 {
         let [before, after] = &self.sides;
         let Some((detours, detour)) = self.detours.as_ref().zip(self.detour_with_body_at(address)) else {
             let left = self.row_at(AFTER, address).and_then(|row| self.rows[row].nodes[BEFORE]);

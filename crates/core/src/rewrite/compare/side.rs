@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::analysis::flow::Flow;
 use crate::isa::info::Class;
-use crate::object::Program;
+use crate::object::{Program, Symbol};
 use crate::sliced::pause;
 use crate::syntax::Listing;
 use crate::syntax::instruction::Substitutions;
@@ -17,6 +17,12 @@ pub struct Side {
     pub program: Program,
     pub listing: Listing,
     pub flow: Flow,
+}
+
+/// The symbol that an address lies in, unless that starts before the address's section.
+pub fn symbol_around(program: &Program, section_start: u64, address: u64) -> Option<&Symbol> {
+    let above = program.symbols[..program.symbols.partition_point(|symbol| symbol.address <= address)].last();
+    above.filter(|it| it.address >= section_start && (it.size == 0 || address - it.address < it.size))
 }
 
 impl Side {

@@ -135,8 +135,7 @@ impl Lockstep {
         let (comparison, failed) = (traces[AFTER].comparison, traces[AFTER].failed);
         let lane = failed.and_then(|failed| failed.lane);
         let write = |side: usize| Some(Write { wave, lane, pc: traces[side].last_pc?, value: next[side].unwrap_or(0) });
-        let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
-        let after = if comparison.is_rewrite() { next[AFTER] } else { next[AFTER].map(origin) };
+        let after = if comparison.is_rewrite() { next[AFTER] } else { next[AFTER].map(|pc| comparison.origin(pc)) };
         let differs = next[BEFORE] != after || failed.is_some();
         differs.then(|| Difference { place: DifferenceIn::Pc, shift: 0, writes: [BEFORE, AFTER].map(write) })
     }

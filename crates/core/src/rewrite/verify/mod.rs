@@ -31,7 +31,7 @@ pub use self::verdict::{Compared, Conclusion, Difference, DifferenceIn, Verdict,
 use super::{AFTER, BEFORE, Comparison};
 use crate::analysis::costs::Profile;
 use crate::analysis::new_findings;
-use crate::machine::{CODE_BASE, Machine, Status};
+use crate::machine::{Machine, Status};
 use crate::sliced::Sliced;
 
 /// Sets up a fresh machine for a kernel's number and a side.
@@ -155,7 +155,7 @@ impl Verifier {
     }
 
     fn judge(&mut self, comparison: &Comparison, runs: Runs) -> Phase {
-        let origin = |pc: u64| CODE_BASE.wrapping_add(comparison.origin(pc.wrapping_sub(CODE_BASE)));
+        let origin = |pc| comparison.origin(pc);
         self.verdict.new_findings.extend(new_findings(&runs.findings[BEFORE], runs.findings[AFTER].clone(), &origin));
         let (results, ends) = (runs.results(), &runs.machines);
         let failing = runs.measuring.found.iter().filter(|output| output.beyond > 0);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::running::Running;
 use super::taints::{Difference, Source, Taint, junk};
 use crate::analysis::pages::Pages;
+use crate::analysis::{bits_of, bytes_of};
 use crate::machine::{AccessKind, Footprint, MemoryAccess, Space};
 
 /// By dword. The addresses of LDS and of scratch lie far apart.
@@ -16,11 +17,6 @@ pub struct Memory {
     derived: FxHashMap<u64, Taint>,
 }
 
-/// The bytes in which anything differs.
-fn bytes_of([first, second]: Difference) -> u8 {
-    (0..4).map(|byte| u8::from((first | second) >> (8 * byte) & 0xff != 0) << byte).sum()
-}
-
 /// The bytes that are in each of these sets. Most lists are too short for a vectorised loop to pay.
 #[inline]
 fn common_bytes(sets: &[u8]) -> u8 {
@@ -28,10 +24,6 @@ fn common_bytes(sets: &[u8]) -> u8 {
     let common = eights.iter().fold(u64::MAX, |all, &eight| all & u64::from_le_bytes(eight));
     let common = [32, 16, 8].into_iter().fold(common, |all, half| all & all >> half) as u8;
     rest.iter().fold(common, |all, set| all & set)
-}
-
-fn bits_of_bytes(bytes: u8) -> u32 {
-    u32::from_le_bytes([0, 1, 2, 3].map(|byte| 0xff * (bytes >> byte & 1)))
 }
 
 /// The one or two dwords of an access of at most 4 bytes: each with the access's bits there, and how far a value that
@@ -69,7 +61,7 @@ impl Memory {
     }
 
     fn difference(&self, dword: u64) -> Difference {
-        let bits = bits_of_bytes(!self.defined.get(dword));
+        let bits = bits_of(!self.defined.get(dword));
         let derived = self.derived.get(&dword).map(|taint| taint.0);
         derived.unwrap_or_else(|| junk(!(dword as u32))).map(|it| it & bits)
     }
@@ -101,7 +93,7 @@ impl Memory {
             let (old, new) =
                 (self.difference(dword), new.unwrap_or_default().map(|it| (u64::from(it) << 32 >> shift) as u32));
             let difference = [0, 1].map(|run| old[run] & !bits | new[run] & bits);
-            *self.defined.at(dword) = !bytes_of(difference);
+            *self.defined.at(dword) = !bytes_of(difference[0] | difference[1]);
             if let Some(origin) = origin.clone().filter(|_| new.iter().any(|it| it & bits != 0)) {
                 self.derived.insert(dword, (difference, origin));
             }
