@@ -23,7 +23,7 @@ export const escaped = (text) => text.replace(/[&<>"]/g, (character) => `&#${cha
  * A page is a folder, whose address no server redirects.
  * @param {string} file
  */
-export function folderOf(file) {
+function folderOf(file) {
   const name = file === "README.md" ? "about.md" : file.replace(/^docs\//, "");
   return name
     .replace(/README\.md$/, "")

@@ -96,7 +96,7 @@ pub fn Select(
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_change: Callback<String>,
 ) -> impl IntoView {
-    // One memo, since the options and the value often derive from each other (README.md, "Memos").
+    // One memo, since the options and the value often derive from each other (README.md, "Pitfalls").
     let shown = Memo::new(move |_| (options.get(), value.get()));
     let option = move |MenuOption { id, label }| {
         let is_chosen = shown.read().1 == id;

@@ -31,7 +31,7 @@ use crate::panels::controls::Controls;
 use crate::panels::graph::CODE_TAB;
 use crate::panels::source::Source;
 use crate::panels::waves::Waves;
-use crate::panels::{self};
+use crate::panels;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| own_up(&panic.to_string())));

@@ -27,7 +27,7 @@ pub fn explanation(subject: Signal<Option<Subject>>) -> AnyView {
         {move || refusal().map(|why| view! { <p class="empty">{why}</p> })}
         <div class="scroll padded explanation" role="region" aria-label="Explanation" tabindex="0" hidden=is_hidden>
             <div node_ref=text class="mono subject" />
-            <p class="sentence">{move || prose(&shown.read().sentence)}</p>
+            <p>{move || prose(&shown.read().sentence)}</p>
             <p class="dim">{move || shown.read().fidelity.as_deref().map(prose)}</p>
             {move || shown.read().flaw.clone().map(|flaw| view! { <p class="flaw">"Irregular: " {flaw}</p> })}
             {operands(Memo::new(move |_| shown.read().values.clone()), lane)}

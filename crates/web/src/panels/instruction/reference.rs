@@ -1,14 +1,14 @@
 //! The searchable list of a target's instructions, with the chosen one explained below.
 
 use leptos::prelude::*;
-use wavestep_core::view::{GetReference, MenuOption, ReferenceEntry, Subject};
+use wavestep_core::view::{GetReference, ReferenceEntry, Subject};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::explanation::explanation;
 use crate::app::{App, instruction_address};
 use crate::kit::dom::{self, aria};
 use crate::kit::text::grouped;
-use crate::kit::{CopyButton, Scroller, Select, VirtualList, VirtualNode, keyed_rows, prose_nodes};
+use crate::kit::{CopyButton, Scroller, Select, VirtualList, VirtualNode, choices, keyed_rows, prose_nodes};
 
 pub fn panel() -> AnyView {
     let app = App::get();
@@ -47,9 +47,7 @@ pub fn panel() -> AnyView {
             scroller.reveal(row);
         }
     };
-    let targets = Signal::derive(move || {
-        list.read().targets.iter().map(|target| MenuOption { id: target.clone(), label: target.clone() }).collect()
-    });
+    let targets = Signal::derive(move || choices(&list.read().targets));
     let subject = move || (!name.is("")).then(|| Subject::Mnemonic { name: name.get(), target: chosen_target() });
     view! {
         <div class="toolbar reference-search">

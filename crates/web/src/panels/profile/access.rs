@@ -44,7 +44,7 @@ pub fn cost_section(subject: Signal<Option<Subject>>) -> AnyView {
         }
     };
     let is_empty = move || cost.with(|it| it.facts.is_empty() && it.remarks.is_empty() && it.access.is_none());
-    view! { <section class="cost" aria-label="Cost" hidden=is_empty><h3>"Cost"</h3> {contents}</section> }.into_any()
+    view! { <section aria-label="Cost" hidden=is_empty><h3>"Cost"</h3> {contents}</section> }.into_any()
 }
 
 fn access(app: App, AccessView { summary, moment, picture }: AccessView, row: Option<usize>) -> AnyView {

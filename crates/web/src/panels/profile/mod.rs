@@ -75,7 +75,7 @@ fn scope(app: App, view: ReadSignal<ProfileView>) -> AnyView {
         }
     };
     view! {
-        <p class="dim scope">
+        <p class="dim">
             {sentence} " "
             <Show when=move || matches!(view.read().state, CheckState::Checking | CheckState::Stopped)>
                 <button class="link" on:click=move |_| app.send(CheckToEnd { goes_on: !untrack(is_counting) })>
