@@ -27,11 +27,11 @@ use self::state::Shell;
 use self::tour::Tour;
 use crate::app::{App, is_embedded};
 use crate::kit::{Splitter, Tabs, dom};
+use crate::panels;
 use crate::panels::controls::Controls;
 use crate::panels::graph::CODE_TAB;
 use crate::panels::source::Source;
 use crate::panels::waves::Waves;
-use crate::panels;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| own_up(&panic.to_string())));
