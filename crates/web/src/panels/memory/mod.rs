@@ -208,6 +208,8 @@ fn offset_in(region: &RegionView, cell_bytes: u64, text: &str) -> Option<u64> {
             let mut bases = hex(&region.address).into_iter().chain(region.listed_from);
             bases.find_map(|base| number.checked_sub(base)).unwrap_or(number)
         }
+        // Places outside the shape are not the digits of one index.
+        None if text.contains(", ") => return None,
         None => ungrouped(text)?.checked_mul(cell_bytes)?,
     };
     (offset < region.bytes).then_some(offset)
@@ -249,7 +251,8 @@ mod tests {
     fn a_place_is_an_index_an_offset_or_an_address() {
         let (address, format, shape) = ("0x7000_0000_1000".into(), NumberFormat::F32, Shape(vec![10, 10]));
         let region = RegionView { address, bytes: 400, format, shape, ..RegionView::default() };
-        let offsets = ["17", "1, 7", "0x44", "0x700000001044", "100", "x"].map(|text| offset_in(&region, 4, text));
-        assert_eq!(offsets, [Some(68), Some(68), Some(68), Some(68), None, None]);
+        let offsets =
+            ["17", "1, 7", "0x44", "0x700000001044", "100", "x", "0, 17"].map(|text| offset_in(&region, 4, text));
+        assert_eq!(offsets, [Some(68), Some(68), Some(68), Some(68), None, None, None]);
     }
 }
