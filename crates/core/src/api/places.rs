@@ -7,10 +7,8 @@ use super::ending::ending_at;
 use super::job::Job;
 use super::run::Run;
 use super::source::Place;
+use super::source_text::quoted;
 use crate::machine::CallStack;
-use crate::text::{clipped, printable};
-
-const MAX_QUOTE: usize = 200;
 
 #[derive(Debug, Serialize)]
 pub struct Places {
@@ -43,7 +41,6 @@ impl Job {
         }
         let line = self.code.line_of(CodeAddress::of_pc(pc))?;
         let text = self.code.input.text().and_then(|text| text.lines().nth((line as usize).checked_sub(1)?));
-        let text = text.map(|text| printable(&clipped(text.trim(), MAX_QUOTE).replace('\t', " ")).into_owned());
-        Some(Line { file: self.document().source.name.clone(), line, text })
+        Some(Line { file: self.document().source.name.clone(), line, text: text.map(quoted) })
     }
 }

@@ -96,7 +96,11 @@ impl SourceText {
     /// A line without its indent, safe to print. Lines count from 1.
     pub fn quote(&self, line: u32) -> Option<String> {
         let start = *self.line_starts.get((line as usize).checked_sub(1)?).filter(|_| self.is_trusted())?;
-        let line = Some(self.text[start..].lines().next()?.trim()).filter(|line| !line.is_empty())?;
-        Some(printable(&clipped(line, MAX_QUOTE).replace('\t', " ")).into())
+        Some(quoted(self.text[start..].lines().next()?)).filter(|line| !line.is_empty())
     }
+}
+
+/// Without its indent, and safe to print.
+pub(super) fn quoted(line: &str) -> String {
+    printable(&clipped(line.trim(), MAX_QUOTE).replace('\t', " ")).into()
 }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::code::Code;
 use super::error::Error;
+use super::includes::base_name;
 use super::job::Job;
 use super::run::Run;
 use super::source::label;
@@ -58,10 +59,6 @@ pub fn has_lines(code: &Code) -> bool {
         && (program.debug.row(entry).is_some() || !program.debug.files(program.function_range(entry)).is_empty())
 }
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
-}
-
 /// The code of a line, or else of the next that has any.
 pub fn find_line(code: &Code, file: &str, line: u32) -> Result<LineCode, String> {
     let (debug, own) = (&code.program().debug, code.loaded.range.clone());
@@ -78,14 +75,14 @@ pub fn find_line(code: &Code, file: &str, line: u32) -> Result<LineCode, String>
             let more = if files.len() > MAX_LISTED { " and more" } else { "" };
             format!("The program has no source file `{file}`. It has {}{more}.", names.join(", "))
         }
-        NoCode::PastLastLine => format!("{} has no code on line {line} or after it.", file_name(file)),
+        NoCode::PastLastLine => format!("{} has no code on line {line} or after it.", base_name(file)),
     })
 }
 
 pub fn exact_line(code: &Code, file: &str, line: u32) -> Result<BreakPlace, String> {
     match find_line(code, file, line)? {
         found if found.line == line => Ok(BreakPlace::line(&code.program().debug, file, found)),
-        next => Err(format!("{}:{line} has no code. The next line that has is {}.", file_name(file), next.line)),
+        next => Err(format!("{}:{line} has no code. The next line that has is {}.", base_name(file), next.line)),
     }
 }
 

@@ -51,7 +51,7 @@ fn lanes_written(step: &Step<'_>, registers: Registers) -> u64 {
     let (instruction, file) = (step.instruction, &step.wave.registers);
     let is_named =
         || instruction.accesses(file.mode.vgpr_msb()).any(|it| it.writes && it.registers.overlaps(registers));
-    // InstructionInfo take long to work out, and most instructions are soon seen to be of no interest.
+    // An `InstructionInfo` takes long to work out, and most instructions are soon seen to be of no interest.
     if !(is_named() || file.mode.indexes_gprs() || instruction.info().indexing.is_some()) {
         return 0;
     }

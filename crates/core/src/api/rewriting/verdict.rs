@@ -11,8 +11,7 @@ use crate::rewrite::{
     AFTER, BEFORE, Change, Compared, Comparison, Conclusion, Difference, DifferenceIn, FailedAssertion, Position,
     Verdict, Write,
 };
-use crate::text::counted;
-use crate::text::serde_name;
+use crate::text::{counted, serde_name};
 
 pub fn headline(verdict: &Verdict, comparison: &Comparison, crosses_steppings: bool) -> String {
     let names = if crosses_steppings { ["Before, on B0,", "After, on A0,"] } else { ["Before", "After"] };

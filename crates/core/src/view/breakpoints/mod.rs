@@ -7,6 +7,7 @@ pub use self::messages::*;
 use self::placing::id_of;
 use super::common::locations;
 use super::state::anchors::MAX_STOPS;
+use crate::api::includes::base_name;
 use crate::api::stops;
 use crate::debugger::Location;
 use crate::document::{Anchored, Breakpoint, Conditional, LineBreakpoint, Lost};
@@ -147,7 +148,7 @@ impl Handle for GetStops {
             let (LineBreakpoint { file, line }, site) =
                 (&stored.at, session.stop_notes.line_starts.get(&id_of(&stored.at)));
             let absence = if site.is_none() { ", which has no code at present" } else { "" };
-            let label = format!("{}:{line}{absence}", clipped(stops::file_name(file), MAX_QUOTE));
+            let label = format!("{}:{line}{absence}", clipped(base_name(file), MAX_QUOTE));
             let (row, source) =
                 (site.and_then(|&site| session.rows.row_of(site)), Some(FileLine { file: file.clone(), line: *line }));
             StopView { row, source, ..session.stop_view(stored, StopKind::Breakpoint, label) }

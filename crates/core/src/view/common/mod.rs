@@ -19,6 +19,16 @@ pub use crate::machine::launch::Shape;
 /// No screen shows more rows or cells than this.
 pub(super) const MAX_WINDOW: u64 = 1 << 14;
 
+/// "0–3, 8, 20–23".
+pub(super) fn lane_ranges(lanes: impl Iterator<Item = usize>) -> String {
+    let lanes: Vec<_> = lanes.collect();
+    let range = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}–{last}"),
+        _ => run[0].to_string(),
+    };
+    lanes.chunk_by(|last, next| last + 1 == *next).map(range).collect::<Vec<_>>().join(", ")
+}
+
 /// The part of a window that exists.
 pub(super) fn window(asked: &Range<u64>, total: u64) -> Range<u64> {
     let start = asked.start.min(total);

@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use crate::debugger::{FedBuffer, MAX_FOLLOWED_MIB, MAX_WATCHED_STEPS, Provenance};
 use crate::machine::{Machine, Region};
-use crate::text::counted;
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 use crate::view::common::locations;
 use crate::view::*;
 

@@ -5,8 +5,8 @@ pub(super) mod messages;
 pub(super) mod trace;
 
 pub use self::messages::*;
-use super::common::locations;
 use super::common::numbers::Numbers;
+use super::common::{lane_ranges, locations};
 use super::instruction::types::{self, Types};
 use crate::debugger::{self, Debugger, Input, Location, StopReason};
 use crate::isa::{File, Registers, scalar};
@@ -115,12 +115,8 @@ impl Session {
 
 /// "lane 3", "lanes 0–5, 8".
 fn lane_list(lanes: &[u8]) -> String {
-    let run = |run: &[u8]| match run {
-        [first, .., last] => format!("{first}–{last}"),
-        _ => run[0].to_string(),
-    };
-    let runs: Vec<_> = lanes.chunk_by(|lane, next| lane + 1 == *next).map(run).collect();
-    format!("{} {}", if lanes.len() == 1 { "lane" } else { "lanes" }, runs.join(", "))
+    let ranges = lane_ranges(lanes.iter().map(|&lane| lane.into()));
+    format!("{} {ranges}", if lanes.len() == 1 { "lane" } else { "lanes" })
 }
 
 /// What goes before the register that holds a part of a matrix instruction's input.

@@ -7,24 +7,14 @@ use crate::analysis::costs::{Access, BankRule, LaneSpan, percent};
 use crate::analysis::ones;
 use crate::machine::{Machine, Space};
 use crate::text::counted;
-use crate::view::common::locations;
+use crate::view::common::{lane_ranges, locations};
 
 /// The last of them stands for all later ones too.
 const MAX_CYCLES: usize = 5;
 const MAX_LINES: usize = 12;
 
-/// "0–3, 20–23".
-fn ranges(lanes: u64) -> String {
-    let lanes: Vec<_> = ones(lanes).collect();
-    let range = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}–{last}"),
-        _ => run[0].to_string(),
-    };
-    lanes.chunk_by(|last, next| last + 1 == *next).map(range).collect::<Vec<_>>().join(", ")
-}
-
 fn named(lanes: u64) -> String {
-    format!("{} {}", if lanes.count_ones() == 1 { "Lane" } else { "Lanes" }, ranges(lanes))
+    format!("{} {}", if lanes.count_ones() == 1 { "Lane" } else { "Lanes" }, lane_ranges(ones(lanes)))
 }
 
 pub fn banks(rule: BankRule, access: &Access) -> Picture {
@@ -89,7 +79,7 @@ pub fn lines(machine: &Machine, access: &Access, has_lanes: bool) -> Picture {
         let mark = |(from, to, lanes): (u32, u32, u64)| LaneMark {
             first: from,
             width: to - from,
-            label: ranges(lanes).split(',').next().filter(|_| has_lanes).unwrap_or_default().into(),
+            label: lane_ranges(ones(lanes)).split(',').next().filter(|_| has_lanes).unwrap_or_default().into(),
             title: format!("{} in bytes {from} to {} of the line", mover(lanes), to - 1),
         };
         let name = locations::pointer(machine, start).filter(|_| access.space == Space::Global);

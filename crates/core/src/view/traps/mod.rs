@@ -139,9 +139,7 @@ impl Session {
             debugger_bit: toggled.unwrap_or(self.plan.as_ref().is_ok_and(|plan| plan.launch.trap.debugger)),
         }
     }
-}
 
-impl Session {
     /// Why the wave of the source's dump stopped, as far as that says.
     pub(super) fn dump_story(&self) -> Option<String> {
         dump::view(self.dump()?, self.text()?, String::new(), self.isa().family(), None).story
