@@ -265,7 +265,9 @@ impl Machine {
     /// This also gets a run past an instruction that is not supported.
     pub fn set_pc(&mut self, id: u64, pc: u64) -> Result<(), EditError> {
         self.edit(id, |context| {
-            context.log.unsupported.take_if(|(wave, _)| *wave == id);
+            if context.log.unsupported.take_if(|(wave, _)| *wave == id).is_some() {
+                context.device.host.refusal = None;
+            }
             context.go_on(pc);
         })
     }

@@ -60,6 +60,15 @@ fn device_malloc_is_refused_by_name() {
     assert!(machine.message().unwrap().contains("`malloc`"));
 }
 
+#[test]
+fn a_refusal_is_forgotten_once_the_wave_is_moved_past_it() {
+    let mut machine = finish(hostcall(3));
+    let next = machine.wave(0).unwrap().pc + 8;
+    machine.set_pc(0, next).unwrap();
+    assert_eq!(machine.status(), Status::Running);
+    assert_eq!(machine.device.host.refusal, None);
+}
+
 const RESERVE_AND_NAME: &str = "v_mov_b32 v1, 0 / v_mov_b32 v2, 12 / global_store_dword v1, v2, s[2:3]
     v_mov_b32 v2, 1 / global_store_dword v1, v2, s[2:3] offset:8";
 
@@ -83,7 +92,7 @@ fn a_record_with_padding_is_printed_when_its_wave_ends_or_traps() {
     }
 }
 
-/// Links hold the hashes of runs from before there was a host.
+/// Links store state hashes, so covering the services would need a new [`crate::RUN_VERSION`].
 #[test]
 fn the_services_are_no_part_of_the_state_hash() {
     let mut machine = start("hostcall_buffer", "", "s_nop 0", 1);
