@@ -63,6 +63,6 @@ fn install_from_conda(prefix: &Path) -> Result<()> {
          put micromamba on PATH to have a Rust fetched from conda-forge"
     );
     eprintln!("Your Rust cannot get the target {WASM_TARGET}. Fetching one from conda-forge, once: about a minute.");
-    let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
-    run(create.arg(prefix).arg(format!("rust={CONDA_RUST}")).arg(format!("rust-std-{WASM_TARGET}={CONDA_RUST}")))
+    let packages = [format!("rust={CONDA_RUST}"), format!("rust-std-{WASM_TARGET}={CONDA_RUST}")];
+    run(&mut tools::from_conda(prefix, &packages))
 }

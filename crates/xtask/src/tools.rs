@@ -1,4 +1,5 @@
-//! Installs tools from crates.io, npm and PyPI on first use, into a per-user cache that every clone shares.
+//! Installs tools from crates.io, npm, PyPI and conda-forge on first use, into a per-user cache that every clone
+//! shares.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -51,14 +52,13 @@ pub fn wasm_test_runner() -> Result<PathBuf> {
     })
 }
 
-/// It is large and only a release needs it, so it is not in `package.json`. npm's is JavaScript, and takes minutes longer.
+/// It is large and only a release needs it, so it is not in `package.json`. npm's is JavaScript, and takes
+/// minutes longer.
 pub fn wasm_opt() -> Result<PathBuf> {
     if cfg!(unix) && which::which("micromamba").is_ok() {
         let name = format!("binaryen-{BINARYEN_VERSION}-native");
         return ensure(&name, "bin/wasm-opt", "wasm-opt from conda-forge", |home| {
-            let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
-            create.arg(home).arg(format!("binaryen={BINARYEN_VERSION}"));
-            create
+            from_conda(home, &[format!("binaryen={BINARYEN_VERSION}")])
         });
     }
     let program = if cfg!(windows) { "node_modules/.bin/wasm-opt.cmd" } else { "node_modules/.bin/wasm-opt" };
@@ -67,6 +67,13 @@ pub fn wasm_opt() -> Result<PathBuf> {
         install.arg(home).arg(format!("binaryen@{BINARYEN_VERSION}.0.0"));
         install
     })
+}
+
+/// The command that installs these packages of conda-forge into `prefix`.
+pub fn from_conda(prefix: &Path, packages: &[String]) -> Command {
+    let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
+    create.arg(prefix).args(packages);
+    create
 }
 
 /// The interpreter of a virtual environment that has the linters and all that the Python package's tests need.

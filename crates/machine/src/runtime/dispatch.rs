@@ -22,6 +22,9 @@ const MAX_SCRATCH_BYTES: u64 = 256 << 20;
 
 /// What hardware that preloads arguments skips at the start of a kernel.
 const PRELOAD_PROLOGUE: u64 = 256;
+/// What enables each SGPR that follows the user's, in their order.
+const SYSTEM_SGPRS: [Bits; 5] =
+    [WORKGROUP_ID_X, WORKGROUP_ID_Y, WORKGROUP_ID_Z, WORKGROUP_INFO, ENABLE_PRIVATE_SEGMENT];
 
 /// What a dispatch fixes for all of its waves.
 #[derive(Debug)]
@@ -127,8 +130,7 @@ impl Settings {
         let family = self.isa.family();
         let mut numbers = self.descriptor.get(user_sgpr_count(family)) as usize..;
         let [x, y, z, info, offset] =
-            [WORKGROUP_ID_X, WORKGROUP_ID_Y, WORKGROUP_ID_Z, WORKGROUP_INFO, ENABLE_PRIVATE_SEGMENT]
-                .map(|bits| self.descriptor.has(bits).then(|| numbers.next()).flatten());
+            SYSTEM_SGPRS.map(|bits| self.descriptor.has(bits).then(|| numbers.next()).flatten());
         [x, y, z, info, offset.filter(|_| !family.features().architected_scratch)]
     }
 
@@ -263,8 +265,7 @@ impl Dispatch {
     pub fn initial_registers(&self) -> Vec<Registers> {
         let settings = &self.settings;
         let descriptor = settings.descriptor;
-        let system = [WORKGROUP_ID_X, WORKGROUP_ID_Y, WORKGROUP_ID_Z, WORKGROUP_INFO, ENABLE_PRIVATE_SEGMENT];
-        let system = system.into_iter().filter(|&bits| descriptor.has(bits)).count() as u16;
+        let system = SYSTEM_SGPRS.into_iter().filter(|&bits| descriptor.has(bits)).count() as u16;
         let by_hardware = [
             Registers::scalar(0, descriptor.get(user_sgpr_count(settings.isa.family())) as u16 + system),
             Registers::scalar(scalar::TTMP0, scalar::M0 - scalar::TTMP0),

@@ -98,7 +98,6 @@ impl From<Integer> for Number {
 /// The type of a buffer's elements or of a scalar argument.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
 pub enum ElementType {
     U8,
     I8,
@@ -193,7 +192,8 @@ impl ElementType {
         }
     }
 
-    /// The bits of the nearest value, if this is a floating-point type.
+    /// The bits of the nearest value, if this is a floating-point type. For f16 and bf16, the low 32 bits of `value`
+    /// play no part, so what lies just past a tie is rounded as the tie.
     #[inline]
     pub fn float_bits(self, value: f64) -> Option<u64> {
         match self {

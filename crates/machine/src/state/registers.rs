@@ -53,10 +53,7 @@ pub struct RegisterFile {
 impl RegisterFile {
     /// All zeros.
     pub fn new(isa: Isa) -> Self {
-        Self::zeroed(isa.family(), isa.wave().lanes() / ROW_LANES)
-    }
-
-    fn zeroed(family: Family, rows_per_register: usize) -> Self {
+        let (family, rows_per_register) = (isa.family(), isa.wave().lanes() / ROW_LANES);
         Self {
             scalar: [0; _],
             mode: Mode::new(family, 0),
@@ -188,7 +185,7 @@ impl RegisterFile {
         self.file(file).get(first..first + rows).unwrap_or(&NEVER_WRITTEN[..rows])
     }
 
-    /// LaneRow 0 or, on wave64, row 1 of a register.
+    /// Row 0 or, on wave64, row 1 of a register.
     #[inline(always)]
     pub fn row(&self, file: File, index: u16, row: usize) -> &LaneRow {
         self.file(file).get(usize::from(index) * self.rows_per_register + row).unwrap_or(&NEVER_WRITTEN[0])

@@ -50,7 +50,8 @@ fn a_run_is_the_same_however_it_is_sliced() {
 #[test]
 fn waves_take_the_same_turns_in_a_long_run_as_in_single_steps() {
     let split = "s_barrier_signal -1 / s_add_u32 s7, s7, 1 / s_barrier_wait -1";
-    // Each wave notes the time after each barrier. Wave 1 leaves early, and wave 2 needs more than a turn to get to its first.
+    // Each wave notes the time after each barrier. Wave 1 leaves early, and wave 2 needs more than a turn to get
+    // to its first.
     let source = |barrier: &str, rounds: u32| {
         format!(
             "v_readfirstlane_b32 s4, v0 / s_cmp_eq_u32 s4, 64 / s_cselect_b32 s5, 1500, 1 / \

@@ -1,4 +1,5 @@
-//! Forms that LLVM has twice or never writes, and what its descriptions get wrong about the registers that are read and written.
+//! Forms that LLVM has twice or never writes, and what its descriptions get wrong about the registers that are
+//! read and written.
 
 use std::collections::BTreeSet;
 

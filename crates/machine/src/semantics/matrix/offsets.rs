@@ -6,7 +6,7 @@ use super::shape::{Matrix, Shape};
 /// The layouts, as places in the unpacked arrays.
 #[derive(Clone, Debug)]
 pub(super) struct Offsets {
-    /// LaneRow 0 of A and of its indices, for each block and k; and what to add for each row.
+    /// Row 0 of A and of its indices, for each block and k; and what to add for each row.
     pub a: Vec<usize>,
     pub indices: Vec<usize>,
     pub a_rows: Vec<usize>,

@@ -16,7 +16,7 @@ pub struct Plain {
 impl Plain {
     pub const ZERO: Self = Self { halves: [ALWAYS_ZERO; 2], constant: 0 };
 
-    pub fn constant(constant: u64) -> Self {
+    pub const fn constant(constant: u64) -> Self {
         Self { constant, ..Self::ZERO }
     }
 
@@ -65,7 +65,7 @@ impl Source {
     pub const ZERO: Self = Self::constant(0);
 
     const fn constant(constant: u64) -> Self {
-        Self { plain: Plain { constant, ..Plain::ZERO }, kind: SourceKind::Plain }
+        Self { plain: Plain::constant(constant), kind: SourceKind::Plain }
     }
 
     /// Of an operand wider than two registers, the first two.

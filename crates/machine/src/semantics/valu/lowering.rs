@@ -60,11 +60,11 @@ pub fn describe(instruction: &Instruction) -> Option<String> {
 
 /// Whether `reader` may read what `writer` writes, whichever banks the VGPR-MSB mode puts them in.
 fn feeds(writer: &Step, reader: &Step) -> bool {
-    let (written, written_dwords) = (writer.destination.register, writer.operation.result.bits.div_ceil(32));
+    let (written, written_dwords) = (writer.destination.register, writer.operation.result.dwords());
     reader.operation.sources.iter().zip(&reader.sources).any(|(kind, source)| {
         let Place::Vector(read) = source.place else { return false };
-        let distance = |from: Vector, to: Vector| u32::from((to.index as u8).wrapping_sub(from.index as u8));
-        let overlaps = distance(written, read) < written_dwords || distance(read, written) < kind.bits.div_ceil(32);
+        let distance = |from: Vector, to: Vector| u16::from((to.index as u8).wrapping_sub(from.index as u8));
+        let overlaps = distance(written, read) < written_dwords || distance(read, written) < kind.dwords();
         overlaps && writer.destination.overlaps(source, *kind) || read.relative.is_some()
     })
 }

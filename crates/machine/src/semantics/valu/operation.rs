@@ -264,7 +264,8 @@ pub const fn uses_floats(sources: &[ValueType], result: ValueType) -> bool {
     uses_float_of(16, sources, result) || uses_float_of(32, sources, result) || uses_float_of(64, sources, result)
 }
 
-/// Defines a file's `visit`, which shows its operations to a [`Visitor`]. An entry has a sentence, a list of instances, and the arithmetic that they share:
+/// Defines a file's `visit`, which shows its operations to a [`Visitor`]. An entry has a sentence, a list of
+/// instances, and the arithmetic that they share:
 ///
 /// ```text
 /// "Adds two numbers."

@@ -1,5 +1,5 @@
-//! The reference: runs any vector memory instruction a lane at a time. All places are found and checked first, so that a
-//! fault changes nothing.
+//! The reference: runs any vector memory instruction a lane at a time. All places are found and checked first, so that
+//! a fault changes nothing.
 
 use wavestep_code::isa::info::Part;
 use wavestep_code::isa::layout::format::Format;
