@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 // A module uses only those listed before it.
+pub mod narrowing;
 pub mod order;
 pub mod sliced;
 

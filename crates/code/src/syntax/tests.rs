@@ -105,3 +105,11 @@ fn an_export_keeps_both_the_odd_bits_and_the_label_of_an_address() {
     assert!(exported.contains("table@rel64"), "{exported}");
     assert_eq!(assemble(&exported, original.target, None).program.sections, original.sections);
 }
+
+/// The words are those of LLVM 22.
+#[test]
+fn a_literal_just_past_a_tie_is_rounded_to_the_nearer_half() {
+    let source = "v_add_f16 v0, 1.0004882822, v1\nv_dot2_bf16_bf16 v0, v1, v2, 1.003906251\ns_nop 0";
+    let expected = program("gfx1100", &[0x6400_02ff, 0x3c01, 0xd667_0000, 0x03fe_0501, 0x3f81]);
+    assert_eq!(assemble(source, expected.target, None).program.bytes_at(0), expected.bytes_at(0));
+}

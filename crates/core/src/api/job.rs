@@ -100,7 +100,9 @@ impl Job {
     /// The same input with another launch. It is decoded again only if that names another entry.
     pub(crate) fn with_setup(&self, setup: Setup) -> Result<Self, Error> {
         if setup.document.source.entry == self.setup.document.source.entry {
-            return Ok(Self { setup, code: self.code.clone() });
+            let mut code = self.code.clone();
+            setup.own_launch.iter().for_each(|launch| _ = code.cover(launch));
+            return Ok(Self { setup, code });
         }
         setup.load()?.checked()
     }

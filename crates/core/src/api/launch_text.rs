@@ -10,13 +10,12 @@ const WORDS: [&str; 4] = ["\"type\"", "\"init\"", "\"stepping\"", "\"handler\""]
 /// Blanks a banner or fence around the object, comments, and commas before a closing bracket. Every byte keeps its
 /// place, so that errors point at the original.
 pub fn strict(text: &str) -> String {
-    let banner =
-        text.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with(['{', '['])).map(str::len).sum();
+    let banner = banner_length(text);
     let (mut out, mut rest) = (String::with_capacity(text.len()), text);
     // The last token but for colons, and where it starts.
     let mut last = (0, "");
     while let Some(first) = rest.chars().next() {
-        let comment = if out.len() < banner && banner < text.len() { Some(banner) } else { comment_length(rest) };
+        let comment = if out.len() < banner { Some(banner) } else { comment_length(rest) };
         let length = comment.unwrap_or_else(|| if first == '"' { string_length(rest) } else { first.len_utf8() });
         let (token, start) = (&rest[..length], out.len());
         rest = &rest[length..];
@@ -37,6 +36,13 @@ pub fn strict(text: &str) -> String {
         last = if first == ':' { last } else { (start, token) };
     }
     out
+}
+
+/// The JSON starts a line, or follows a comment's end.
+fn banner_length(text: &str) -> usize {
+    let starts = text.split_inclusive('\n').flat_map(|line| line.split_inclusive("*/"));
+    let length = starts.take_while(|part| !part.trim_start().starts_with(['{', '['])).map(str::len).sum();
+    if length < text.len() { length } else { 0 }
 }
 
 fn comment_length(text: &str) -> Option<usize> {
@@ -124,6 +130,13 @@ mod tests {
                     \"file\": \"A//b,]\\\"#\",\u{a0}\"type\": \" F32\",\n}\n```";
         let expected = json!({"a": [1, 2], "file": "A//b,]\"#", "type": "f32"});
         assert_eq!(serde_json::from_str::<Value>(&strict(text)).unwrap(), expected);
+    }
+
+    #[test]
+    fn the_object_may_start_on_the_line_of_a_comment() {
+        for text in ["/* c */ {\"a\": [\n{}\n]}", "/* c\n d */{\"a\": [\n{}\n]}"] {
+            assert_eq!(serde_json::from_str::<Value>(&strict(text)).unwrap(), json!({"a": [{}]}));
+        }
     }
 
     proptest! {

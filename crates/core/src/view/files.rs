@@ -88,6 +88,11 @@ fn take_launch(files: &mut Vec<File>) -> Option<String> {
     Some(json)
 }
 
+/// Whether a launch has a path to this file. It need not be valid yet.
+fn names(launch: &str, file: &str) -> bool {
+    ['"', '/', '\\'].iter().any(|before| launch.contains(&format!("{before}{file}\"")))
+}
+
 impl Session {
     /// The names, without folders, of the files that the source includes or would under some condition.
     fn included_names(&self) -> Vec<String> {
@@ -122,8 +127,7 @@ impl Begin for OpenFiles {
         let has_several = files.len() > 1;
         let (metadata, launch) = (take_metadata(&mut files), take_launch(&mut files));
         let are_all_awaited = files.iter().all(|file| session.path_in_launch(&file.name).is_some());
-        let is_named =
-            |file: &File| launch.as_ref().map_or(are_all_awaited, |json| json.contains(&format!("{}\"", file.name)));
+        let is_named = |file: &File| launch.as_ref().map_or(are_all_awaited, |json| names(json, &file.name));
         let (attachments, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_named);
         let mut included = session.included_names();
         included.extend(others.iter().filter(|_| others.len() > 1).flat_map(File::included_names));
@@ -247,6 +251,18 @@ mod tests {
             assert!(drop_array(&mut session, name, "'<f4'", "(5,)", 20).refusal.unwrap().contains(cause));
         }
         assert_eq!(session.send(GetLaunch).json, launch);
+    }
+
+    #[test]
+    fn a_launch_does_not_name_a_file_by_the_end_of_another_name() {
+        let launch = r#"{"buffers": [{"name": "a", "count": 2}, {"name": "b", "type": "u8", "file": "data.npy"}]}"#;
+        let mut files = request(&[("k.json", launch), ("data.npy", "abc")]);
+        let array = crate::npy::tests::file("'<u4'", false, "(2,)", &[7; 8]);
+        files.files.push(("a.npy".into(), array.len()));
+        files.bytes.extend(array);
+        let mut session = Session::with("s_endpgm", "gfx900", "{}");
+        assert_eq!(session.send(files).refusal, None);
+        assert_eq!(session.send(DownloadRegion { region: "a".into() }).bytes, [7; 8]);
     }
 
     #[test]

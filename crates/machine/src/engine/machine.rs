@@ -167,11 +167,10 @@ impl Machine {
         let (mut hasher, schedule) = (Hasher::default(), &self.queue.schedule);
         hasher.word(self.instructions());
         hasher.word(schedule.next_cluster);
-        // Links store the hashes of runs that had no queue.
+        // Hashing the first dispatch's index, or the host's services, would need a new `RUN_VERSION`.
         if self.dispatch().index() > 0 {
             hasher.word(self.dispatch().index() as u64);
         }
-        // They store those of runs that had no host, too.
         let regions = self.device.memory.regions().iter().filter(|region| !is_host_service(region.address));
         regions.flat_map(|region| region.pages()).for_each(|page| hasher.bytes(page));
         for group in &schedule.resident {

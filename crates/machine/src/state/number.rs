@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use wavestep_code::narrowing::{nearest_bf16, nearest_f16};
 
 use super::float_format::FloatFormat;
 
@@ -192,13 +193,12 @@ impl ElementType {
         }
     }
 
-    /// The bits of the nearest value, if this is a floating-point type. For f16 and bf16, the low 32 bits of `value`
-    /// play no part, so what lies just past a tie is rounded as the tie.
+    /// The bits of the nearest value, if this is a floating-point type.
     #[inline]
     pub fn float_bits(self, value: f64) -> Option<u64> {
         match self {
-            Self::F16 => Some(half::f16::from_f64_const(value).to_bits().into()),
-            Self::Bf16 => Some(half::bf16::from_f64_const(value).to_bits().into()),
+            Self::F16 => Some(nearest_f16(value).to_bits().into()),
+            Self::Bf16 => Some(nearest_bf16(value).to_bits().into()),
             Self::F32 => Some((value as f32).to_bits().into()),
             Self::F64 => Some(value.to_bits()),
             _ => self.float_format().map(|format| format.nearest(value)),
@@ -241,6 +241,12 @@ mod tests {
             assert!(encode(largest * 1.25).is_err() && element.value(encode(f64::NAN).unwrap()).is_nan());
             assert_eq!(encode(f64::INFINITY).is_ok(), element == E5m2);
         }
+    }
+
+    #[test]
+    fn a_number_just_past_a_tie_is_rounded_up() {
+        assert_eq!(F16.encode(Number::Float(1.000_488_282_2)), Ok(0x3c01));
+        assert_eq!(Bf16.encode(Number::Float(1.003_906_251)), Ok(0x3f81));
     }
 
     #[test]

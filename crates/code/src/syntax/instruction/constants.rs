@@ -5,6 +5,7 @@ use half::{bf16, f16};
 use super::digits::{push_decimal, push_hex};
 use crate::isa::info::{self, Flags};
 use crate::isa::{Class, FIRST_INLINE_FLOAT, Form, Kind, OperandSpec, Type, Value, inline_bits, inline_integer};
+use crate::narrowing::{nearest_bf16, nearest_f16};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -101,14 +102,14 @@ impl Slot<'_> {
         let (bits, rounded, smallest_normal): (u32, f64, f64) = match self.spec.ty {
             _ if self.size() == 64 => return Ok(float.to_bits()),
             Type::F16 | Type::PackedF16 => {
-                (f16::from_f64(float).to_bits().into(), f16::from_f64(float).to_f64(), f16::MIN_POSITIVE.to_f64())
+                (nearest_f16(float).to_bits().into(), nearest_f16(float).to_f64(), f16::MIN_POSITIVE.to_f64())
             }
             // The inline constant is 1/(2π) cut short, not rounded.
             Type::Bf16 | Type::PackedBf16 if float == 0.159_154_94 => {
                 return Ok(inline_bits(INVERSE_TWO_PI, Type::Bf16));
             }
             Type::Bf16 | Type::PackedBf16 => {
-                (bf16::from_f64(float).to_bits().into(), bf16::from_f64(float).to_f64(), bf16::MIN_POSITIVE.to_f64())
+                (nearest_bf16(float).to_bits().into(), nearest_bf16(float).to_f64(), bf16::MIN_POSITIVE.to_f64())
             }
             _ => ((float as f32).to_bits(), (float as f32).into(), f32::MIN_POSITIVE.into()),
         };

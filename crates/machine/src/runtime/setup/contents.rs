@@ -110,7 +110,9 @@ impl Contents {
 fn random(element: ElementType, mut seed: Hasher, index: u64) -> u64 {
     seed.word(index);
     let bits = seed.finish();
-    element.float_bits((bits as i64 >> 11) as f64 / (1u64 << 52) as f64).unwrap_or(bits)
+    let value = (bits as i64 >> 11) as f64 / (1u64 << 52) as f64;
+    let ignored: u64 = if matches!(element, ElementType::F16 | ElementType::Bf16) { u32::MAX.into() } else { 0 };
+    element.float_bits(f64::from_bits(value.to_bits() & !ignored)).unwrap_or(bits)
 }
 
 /// Writes those of the first `count` elements that lie in one page.

@@ -102,7 +102,7 @@ fn lower_step(step: &Rc<Step>, isa: Isa, first_part: u8) -> Option<Vec<MicroOp>>
     Some(all)
 }
 
-/// The handler for two neighbouring micro-ops, if the second adds the first one's carries and depends on them no other way.
+/// For two neighbouring micro-ops, if the second adds the first one's carries and depends on them no other way.
 pub fn pair(first: &Operands, second: &Operands) -> Option<PairHandler> {
     let (Operands::Vector(low), Operands::Vector(high)) = (first, second) else { return None };
     let choose = Loops::of(high.step.operation).ends_sum.filter(|_| Loops::of(low.step.operation).starts_sum)?;
