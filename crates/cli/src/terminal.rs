@@ -53,7 +53,7 @@ pub fn report(error: &Error) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-/// One line on standard error. The kind is `warning` or `help`.
+/// One line on standard error. The kind is `error`, `warning`, `note` or `help`.
 pub fn remark(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", readable(message));
 }

@@ -9,6 +9,9 @@ use crate::object::{Program, SectionKind, Symbol, demangle, is_called};
 use crate::syntax::quote;
 
 pub const NO_CODE: &str = "this dump has registers and no code";
+/// One processor of each family. Text that fits several is more likely for a chip in wide use.
+pub const BY_USE: &str =
+    "gfx942 gfx1100 gfx1200 gfx90a gfx950 gfx1030 gfx1250 gfx1150 gfx908 gfx906 gfx900 gfx1010 gfx803 gfx700";
 /// A list in a message takes no more names once it is this long.
 const LIST_BYTES: usize = 600;
 

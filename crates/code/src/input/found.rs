@@ -3,7 +3,6 @@
 use super::types::Reading;
 use crate::syntax::Diagnostic;
 
-/// The result of one reading.
 #[derive(Debug)]
 pub struct Found<T> {
     pub content: T,

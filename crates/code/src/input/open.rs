@@ -75,7 +75,7 @@ impl Input {
         self.found.reading
     }
 
-    /// How it was read, in a few words: "C array", "xxd dump", "compressed offload bundle".
+    /// How it was read, in a few words: "array", "dump of bytes", "compressed offload bundle".
     pub fn description(&self) -> &'static str {
         self.found.description
     }

@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 
 use rustc_hash::FxHashSet;
 
+use super::choose::BY_USE;
 use super::content::Content;
 use super::open::Input;
 use super::types::Candidate;
@@ -18,9 +19,6 @@ const SAMPLE: usize = 32 << 10;
 /// One of each family. Words that fit several are for the oldest: code for a newer chip nearly always shows it.
 const BY_AGE: &str =
     "gfx700 gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250";
-/// Text that fits several is more likely for a chip in wide use.
-const BY_USE: &str =
-    "gfx942 gfx1100 gfx1200 gfx90a gfx950 gfx1030 gfx1250 gfx1150 gfx908 gfx906 gfx900 gfx1010 gfx803 gfx700";
 
 /// What each kind of oddity counts against a target.
 const INVALID: usize = 100;
@@ -90,7 +88,7 @@ fn judge(Assembly { program, diagnostics, .. }: &Assembly) -> (usize, Candidate)
         oddity += BROKEN_STRUCTURE * usize::from(row.branch_target().is_some_and(lands_inside));
     }
     oddity += BROKEN_STRUCTURE * (usize::from(!reader.ends) + usize::from(reader.waiting && reader.ends));
-    (INVALID * invalid + oddity, Candidate { target: program.target, wave: program.wave, invalid })
+    (INVALID * invalid + oddity, Candidate { target: program.target, wave: program.wave })
 }
 
 /// Reads code from top to bottom, as a person would skim it.

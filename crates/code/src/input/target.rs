@@ -46,7 +46,7 @@ impl Input {
         {
             return error;
         }
-        let spell = |Candidate { target, wave, .. }| {
+        let spell = |Candidate { target, wave }| {
             if wave == target.default_wave() { target.to_string() } else { format!("{target} (wave64)") }
         };
         let likely = list(&mut self.candidates(entry).into_iter().take(MAX_GUESSES).map(spell));

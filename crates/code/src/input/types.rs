@@ -67,8 +67,6 @@ pub struct Entry {
 pub struct Candidate {
     pub target: Target,
     pub wave: WaveSize,
-    /// How many words or lines are no instruction on it.
-    pub invalid: usize,
 }
 
 /// A diagnostic, placed in the text as the user gave it.

@@ -5,7 +5,7 @@ use super::encoding::{Extension, Format};
 use super::field::Field;
 use super::info::{Class, Flags, Indexing, Info, MatrixType, Part, Pattern, Space, Unit};
 use super::instruction::Instruction;
-use super::operand::{Operand, Role, Special, Type, Value};
+use super::operand::{Operand, Role, Special, Value};
 use super::register::{Access, File, Registers, scalar};
 use super::target::HalfWrite;
 
@@ -214,7 +214,7 @@ impl Instruction {
             };
             return if is_half && !self.copies_lds() { half(element.part == Part::High) } else { WHOLE };
         }
-        let is_16_bit = matches!(operand.ty, Type::B16 | Type::F16 | Type::Bf16)
+        let is_16_bit = operand.ty.is_16_bits()
             && self.info().unit == Unit::VectorAlu
             && self.format() != Format::Vop3p
             && self.extension() != Extension::Sdwa;

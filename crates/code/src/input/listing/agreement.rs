@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::line::{Code, Style};
+use crate::input::choose::BY_USE;
 use crate::input::slices::span_in;
 use crate::isa::{Instruction, Isa, Target, WaveSize};
 use crate::syntax::instruction::{self, is_mnemonic, parse_plain, without_ignored_bits};
@@ -10,8 +11,6 @@ use crate::syntax::{Cursor, Diagnostic, Statements};
 
 /// How many lines are tried on other targets.
 const SAMPLE: usize = 256;
-const FAMILIES: &str =
-    "gfx942 gfx1100 gfx1200 gfx90a gfx950 gfx1030 gfx1250 gfx1150 gfx908 gfx906 gfx900 gfx1010 gfx803 gfx700";
 /// So many lines with another mnemonic than their words, if they are also a third of all, are no edits.
 const MANY: usize = 4;
 const MOST_OPERANDS: usize = 8;
@@ -116,7 +115,7 @@ fn other_wave(isa: Isa) -> Option<Isa> {
 }
 
 fn families() -> impl Iterator<Item = Isa> {
-    FAMILIES.split(' ').flat_map(str::parse::<Target>).flat_map(|target| Isa::new(target, target.default_wave()))
+    BY_USE.split(' ').flat_map(str::parse::<Target>).flat_map(|target| Isa::new(target, target.default_wave()))
 }
 
 /// Lines that have both text and words.

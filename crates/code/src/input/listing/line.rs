@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::input::slices::span_in;
-use crate::input::statement::looks_like_mnemonic;
+use crate::input::statement::{is_name, looks_like_mnemonic};
 use crate::syntax::{Cursor, is_name_byte};
 
 pub const ENCODING: &str = "encoding: [";
@@ -148,9 +148,8 @@ fn mark(line: &str) -> Option<Line<'_>> {
         let is_label = !symbol.is_empty() && (address.is_empty() || hex(address.trim_end()).is_some());
         return is_label.then_some(Line::Label(symbol, !is_local));
     }
-    let is_name = name.bytes().all(is_name_byte) && name.starts_with(|first: char| !first.is_ascii_digit());
     let is_title = name == "PGM_MEM" || name.parse::<crate::isa::Registers>().is_ok();
-    (is_name && !is_title).then_some(Line::Label(name, false))
+    (is_name(name) && !is_title).then_some(Line::Label(name, false))
 }
 
 /// `pgm[3@0x7f0000001000 + 0x8   ] = 0xbf8cc07f  s_waitcnt lgkmcnt(0)`

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::edits::Repair;
 use super::metadata;
 use super::words::{end_of_unit, span_of, stands_apart, words};
-use crate::input::statement::looks_like_mnemonic;
+use crate::input::statement::{is_name, looks_like_mnemonic};
 use crate::isa::{Isa, Target, WaveSize};
 use crate::object::target_of_triple;
 use crate::syntax::instruction::{is_mnemonic, parse_plain};
@@ -50,10 +50,6 @@ struct Splitter<'a> {
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
-fn is_name(word: &str) -> bool {
-    word.bytes().all(is_name_byte) && word.starts_with(|first: char| !first.is_ascii_digit())
 }
 
 fn label(word: &str) -> Option<&str> {

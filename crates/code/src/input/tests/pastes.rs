@@ -209,6 +209,6 @@ fn the_likeliest_target_of_bare_words_is_the_one_that_they_were_made_for() {
     for name in ["gfx700", "gfx803", "gfx1010", "gfx1100"] {
         let code = assemble(body, target(name), Some(crate::isa::WaveSize::Wave64)).program.sections[0].bytes.clone();
         let best = Input::open(code, Some(Reading::Raw), MAX_BYTES).unwrap().candidates(None).remove(0);
-        assert_eq!((best.target.name(), best.wave.lanes(), best.invalid), (name, 64, 0));
+        assert_eq!((best.target.name(), best.wave.lanes()), (name, 64));
     }
 }

@@ -104,7 +104,7 @@ impl Lane<'_> {
                 let member = members.get(usize::try_from(index).ok()?)?;
                 Some((member.name.clone(), value.member(member, self.debug.type_of(member.type_id))))
             }
-            Shape::Array { element, count, .. } if index < count? => {
+            Shape::Array { element, count } if index < count? => {
                 let place = |size: u64| location::slice(&value.pieces, size.saturating_mul(index), size);
                 Some((format!("[{index}]"), Value::new(self.debug.type_of(element), place)))
             }

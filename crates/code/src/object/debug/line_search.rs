@@ -14,8 +14,6 @@ pub struct LineCode {
     pub line: u32,
     /// All of them, in address order. No two ranges touch.
     pub ranges: Vec<Range<u64>>,
-    /// In order: those that start a statement or an inlined call. Optimised code may have none for a line.
-    pub statements: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,10 +44,9 @@ impl DebugInfo {
     /// of each compilation unit that has some of `code`, so a kernel's range finds the functions beside it too.
     pub fn code_by_line(&self, code: Range<u64>, file: &str) -> Vec<LineCode> {
         let mut lines = BTreeMap::<u32, LineCode>::new();
-        let mut add = |line: u32, ranges: &[Range<u64>], is_statement: bool| {
+        let mut add = |line: u32, ranges: &[Range<u64>]| {
             let found = lines.entry(line).or_insert_with(|| LineCode { line, ..LineCode::default() });
             found.ranges.extend_from_slice(ranges);
-            found.statements.extend(ranges.iter().map(|range| range.start).min().filter(|_| is_statement));
         };
         for (index, unit) in self.units_in(&code) {
             let table = index.lines(unit);
@@ -60,11 +57,11 @@ impl DebugInfo {
             }
             let is_meant = |file: &SourceFile| meant.iter().any(|&it| std::ptr::eq(it, file));
             for row in table.rows.iter().filter(|row| is_meant(&row.file)) {
-                add(row.state.line, std::slice::from_ref(&row.range), row.state.is_statement);
+                add(row.state.line, std::slice::from_ref(&row.range));
             }
             for scope in index.functions(unit).flat_map(|function| &function.scopes) {
                 if let Some(call) = scope.call.as_ref().filter(|call| call.file.as_deref().is_some_and(is_meant)) {
-                    add(call.line, &scope.ranges, true);
+                    add(call.line, &scope.ranges);
                 }
             }
         }
@@ -92,9 +89,6 @@ impl LineCode {
             let from_here = &by_origin[by_origin.partition_point(|it| it.origin < range.start)..];
             ranges.extend(from_here.iter().take_while(|it| it.origin < range.end).map(|it| it.range.clone()));
         }
-        let is_statement = |it: &&Move| self.statements.binary_search(&it.origin).is_ok();
-        let moved: Vec<_> = by_origin.iter().filter(is_statement).map(|it| it.range.start).collect();
-        self.statements.extend(moved);
         self.ranges = ranges;
         self.tidy();
         self
@@ -108,8 +102,6 @@ impl LineCode {
             kept.end = if touches { kept.end.max(next.end) } else { kept.end };
             touches
         });
-        sort_by_number(&mut self.statements, |&address| address);
-        self.statements.dedup();
     }
 
     pub fn contains(&self, address: u64) -> bool {

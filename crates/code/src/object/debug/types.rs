@@ -51,11 +51,10 @@ pub enum Shape {
     Record {
         members: Vec<Member>,
     },
-    /// A vector is one such as OpenCL's `float4`.
+    /// A vector too, such as OpenCL's `float4`.
     Array {
         element: TypeId,
         count: Option<u64>,
-        is_vector: bool,
     },
     /// `void`, a function, a structure that is only declared, or damage.
     Opaque,
@@ -156,7 +155,6 @@ impl TypeId {
                         inner
                     },
                     count: *counts.get(self.skipped)?,
-                    is_vector: entry.has(gimli::DW_AT_GNU_vector),
                 }
             }
             _ => Shape::Pointer { target: inner, space: pointer_space(&entry)? },

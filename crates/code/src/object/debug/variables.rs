@@ -21,7 +21,6 @@ pub struct Variable {
     /// Empty for a parameter that has none.
     pub name: String,
     pub ty: Type,
-    pub is_parameter: bool,
     /// Where it is declared, or 0. It is in scope in all of its block, and holds stale bytes until it is assigned.
     pub line: u32,
     pub(super) location: Result<Vec<Operation>, Unavailable>,
@@ -115,7 +114,6 @@ impl DebugInfo {
         Variable {
             name: entry.name().unwrap_or_default(),
             ty: self.type_of(TypeId::of(entry)),
-            is_parameter: entry.tag() == gimli::DW_TAG_formal_parameter,
             line: position(entry.inherited(|it| it.number(gimli::DW_AT_decl_line))),
             location,
             frame_base: frame_base.clone(),

@@ -75,10 +75,9 @@ impl Assembler {
             ".asciz" | ".string" => (Self::text, 1, true),
             ".uleb128" => (Self::variable_length, 0, true),
             ".sleb128" => (Self::variable_length, 1, true),
-            ".zero" | ".space" | ".skip" => (Self::space, 1, false),
+            ".zero" | ".space" | ".skip" | ".dcb.b" | ".ds.b" => (Self::block, 1, false),
             ".incbin" => (Self::include_bytes, 1, false),
             ".fill" => (Self::fill, 1, false),
-            ".dcb.b" | ".ds.b" => (Self::block, 1, false),
             ".dcb" | ".dcb.w" | ".ds" | ".ds.w" => (Self::block, 2, false),
             ".dcb.l" | ".ds.l" | ".ds.s" => (Self::block, 4, false),
             ".ds.d" => (Self::block, 8, false),
@@ -176,12 +175,6 @@ impl Assembler {
     pub(super) fn optional(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<i64>, Diagnostic> {
         let given = cursor.eat(b',') && !matches!(cursor.peek(), None | Some(b','));
         given.then(|| self.expressions().number(cursor)).transpose()
-    }
-
-    fn space(&mut self, cursor: &mut Cursor<'_>, _: u8) -> Outcome {
-        let count = self.count(cursor)?;
-        let value = self.optional(cursor)?.unwrap_or(0);
-        self.emit(&[value as u8], count, cursor)
     }
 
     fn block(&mut self, cursor: &mut Cursor<'_>, size: u8) -> Outcome {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::object::Bytes;
 
-/// What a source is given from outside.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Environment {
     /// By the name that the source gives. `*/NAME` stands for a file of that name in any folder.

@@ -89,15 +89,11 @@ fn rows_mark_statements_and_the_end_of_the_prologue() {
 fn a_line_has_the_code_of_its_inlined_calls_and_an_empty_one_gives_way_to_the_next() {
     let program = read(OPTIMISED);
     let find = |file, line| program.debug.find_line(own_code(&program), file, line);
-    let code = |line, start, end| Ok(LineCode { line, ranges: vec![Range { start, end }], statements: vec![start] });
+    let code = |line, start, end| Ok(LineCode { line, ranges: vec![Range { start, end }] });
     assert_eq!(find("shapes.hip", 42), code(42, 0x1b48, 0x1b64));
     assert_eq!(
         find("/project/shapes.hip", 43),
-        code(44, 0x1b3c, 0x1b48).map(|it| LineCode {
-            ranges: vec![0x1b3c..0x1b48, 0x1b64..0x1b8c],
-            statements: vec![0x1b3c, 0x1b64],
-            ..it
-        })
+        code(44, 0x1b3c, 0x1b48).map(|it| LineCode { ranges: vec![0x1b3c..0x1b48, 0x1b64..0x1b8c], ..it })
     );
     assert_eq!(find("project\\scale.h", 7), code(7, 0x1b50, 0x1b54));
     assert_eq!(find("shapes.hip", 47), Err(NoCode::PastLastLine));
@@ -184,7 +180,7 @@ fn moved_code_keeps_its_frames_through_two_rewrites() {
             assert_eq!([pool + 4, pool + 8].map(|at| program.debug.frames(at)), [frames.clone(), Vec::new()]);
             assert_eq!(program.debug.variables(pool, 1), variables);
             let line = program.debug.find_line(pool..pool + 4, "scale.h", 6).unwrap();
-            assert!(line.contains(origin) && line.contains(pool + 4) && line.statements.contains(&pool));
+            assert!(line.contains(origin) && line.contains(pool + 4));
             assert_eq!(spelt(&as_other_tools_read_it(&program).frames(pool + 4)), spelt(&frames));
             origin = pool;
         }

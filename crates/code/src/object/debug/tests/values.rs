@@ -42,7 +42,7 @@ fn members_elements_and_pointers_open_one_at_a_time() {
     assert_eq!(lane.child(&second_row, 3), None);
     assert_eq!(lane.text(&lane.child(&global("row"), 0).unwrap().1).unwrap(), "{4, 5, -6}");
     assert_eq!(lane.text(&lane.child(&global("in_lds"), 0).unwrap().1), Err(Unavailable::Unreadable));
-    assert!(matches!(global("colour").ty.shape, Shape::Array { count: Some(4), is_vector: true, .. }));
+    assert!(matches!(global("colour").ty.shape, Shape::Array { count: Some(4), .. }));
     let pointer = global("in_lds").ty;
     assert!(matches!((pointer.size, pointer.shape), (Some(4), Shape::Pointer { space: AddressSpace::Lds, .. })));
 }
