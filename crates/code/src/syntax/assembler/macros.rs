@@ -192,11 +192,16 @@ impl Assembler {
             &TextOrigin { offset: None, line: self.origin.line, counts_lines: false, call, inclusion },
             span,
         )?;
+        self.resume_after_exit(open_conditions);
+        Ok(())
+    }
+
+    /// An `.exitm` leaves the innermost macro or repeat, and the conditions that were opened in it.
+    fn resume_after_exit(&mut self, open_conditions: usize) {
         if self.flow == Flow::LeaveMacro {
             self.conditions.truncate(open_conditions);
             self.flow = Flow::Continue;
         }
-        Ok(())
     }
 
     fn bindings<'a>(&self, values: &'a [(&'a str, &'a str)], own_calls: u64) -> Bindings<'a> {
@@ -266,7 +271,7 @@ impl Assembler {
         self.expansion.repeats = total.saturating_sub(1);
         let made = TextOrigin { offset: None, call: self.origin.locate(span.clone()), ..body.origin.clone() };
         let substitutes = !variable.is_empty() || body.text.contains("\\+");
-        let mut outcome = Ok(());
+        let (mut outcome, open_conditions) = (Ok(()), self.conditions.len());
         for index in 0..count {
             let reported = self.diagnostics.len();
             outcome = if substitutes {
@@ -281,6 +286,7 @@ impl Assembler {
                 break;
             }
         }
+        self.resume_after_exit(open_conditions);
         self.expansion.repeats = outer;
         outcome
     }
@@ -310,7 +316,7 @@ impl Assembler {
     }
 
     pub(super) fn leave_macro(&mut self, span: Range<usize>) -> Outcome {
-        if self.origin.counts_lines {
+        if self.expansion.depth == 0 {
             return Err(Diagnostic::error(span, "`.exitm` is outside a macro"));
         }
         self.flow = Flow::LeaveMacro;

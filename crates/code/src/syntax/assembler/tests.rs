@@ -100,6 +100,12 @@ fn repeats_nest() {
 }
 
 #[test]
+fn an_exit_in_a_repeat_leaves_only_the_repeat() {
+    assert_eq!(words(".macro m\n.rept 3\n.long 1\n.exitm\n.endr\n.long 2\n.endm\nm\n.long 3"), [1, 2, 3]);
+    assert_eq!(words(".irp x,1,2,3\n.if \\x == 2\n.exitm\n.endif\n.long \\x\n.endr\n.long 4"), [1, 4]);
+}
+
+#[test]
 fn only_one_branch_of_a_condition_is_read() {
     let source = ".if 0\n.if 1\nnonsense\n.endif\n.elseif .amdgcn.gfx_generation_stepping == 10\n\
         .long 3\n.else\n.long 4\n.endif";
