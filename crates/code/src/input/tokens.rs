@@ -65,16 +65,18 @@ impl<'a> Tokens<'a> {
     fn skip_comments(&mut self) {
         loop {
             self.take(self.rest.len() - self.rest.trim_ascii_start().len());
-            let through = |end: &str| self.rest[1..].find(end).map_or(self.rest.len(), |at| 1 + at + end.len());
+            let through = |from: usize, end: &str| {
+                self.rest[from..].find(end).map_or(self.rest.len(), |at| from + at + end.len())
+            };
             match self.rest.as_bytes() {
-                [b'/', b'*', ..] => drop(self.take(through("*/"))),
+                [b'/', b'*', ..] => drop(self.take(through(2, "*/"))),
                 // A macro's definition may hold what is looked for.
                 [b'#', ..] if self.rest.starts_with("#define") => drop(self.take("#define".len())),
                 [b'\\', b'\r' | b'\n', ..] => drop(self.take(1)),
                 // It opens no text, and looking for the end of one each time would take quadratic time.
                 [b'\\', b'\'', ..] => drop(self.take(2)),
                 [b'/', b'/', ..] | [b'#', ..] => {
-                    let line = self.take(through("\n"));
+                    let line = self.take(through(1, "\n"));
                     self.conditional =
                         Some(line).filter(|it| it.starts_with("#if") || it.starts_with("#el")).or(self.conditional);
                 }

@@ -103,6 +103,11 @@ fn several_arrays_need_a_choice() {
 }
 
 #[test]
+fn a_slash_right_after_its_opening_does_not_end_a_comment() {
+    assert_eq!(words(&load("int a[] = { /*/ 0xbf800000, /**/ 0xbf810000 };")), [0xbf81_0000]);
+}
+
+#[test]
 fn operands_get_registers_of_the_width_that_they_need() {
     let loaded = load(r#"asm("global_load_dwordx2 %0, %1, off\nv_mov_b32 v4, %2" : "=v"(out) : "v"(p), "s"(n));"#);
     let names: Vec<_> = loaded.program.register_names.iter().map(|(it, name)| format!("{name} {it}")).collect();
