@@ -1,5 +1,6 @@
 //! Reading inputs and writing results. Every file goes through here, so that no result can replace an input.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read, Write};
@@ -119,11 +120,20 @@ pub fn check_output(path: &Path, is_code_object: bool) -> Result<(), Error> {
     })
 }
 
-/// The file ends up whole, with either its old bytes or the new ones.
+/// The file ends up whole, with either its old bytes or the new ones. It must not be an earlier output under another
+/// name, as `X.bin` is `x.bin` where the file system ignores case.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    static WRITTEN: Mutex<BTreeMap<u64, PathBuf>> = Mutex::new(BTreeMap::new());
+    let mut written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner);
     check_output(path, bytes.starts_with(b"\x7fELF"))?;
+    if let Some(earlier) = identity_at(path).and_then(|own| written.get(&own)) {
+        let (path, earlier) = (path.display(), earlier.display());
+        return Err(Error::new(format!("writing {path} would destroy the output {earlier}, which is the same file")));
+    }
     progress::during("writing", || replace(path, bytes))
-        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))?;
+    written.extend(identity_at(path).map(|own| (own, path.to_owned())));
+    Ok(())
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -36,6 +36,11 @@ pub fn rewrite(arguments: Rewrite) -> Result<bool, Error> {
     let refusal = rewrite.refusal();
     match (&refusal, &arguments.output) {
         (Some(refusal), _) => terminal::report(refusal),
+        // Only a rewrite that has not failed may take its input's place.
+        (None, Some(path)) if rewrite.is_verified() == Some(false) && files::check_output(path, false).is_err() => {
+            let advice = "to keep the output, name another file";
+            terminal::remark("note", &format!("Verify did not pass, so {} is unchanged: {advice}", path.display()));
+        }
         (None, Some(path)) if is_text => files::write(path, rewrite.source()?.as_bytes())?,
         (None, Some(path)) => files::write(path, &rewrite.code_object()?)?,
         (None, None) => {}

@@ -67,3 +67,15 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
     let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_wavestep")]).current_dir(folder.path("")).output();
     assert_eq!((output.unwrap().status.code(), folder.read("out.co"), count()), (Some(1), b"old".into(), before));
 }
+
+/// The link stands for a file system that ignores case.
+#[cfg(unix)]
+#[test]
+fn no_output_replaces_another() {
+    let launch = r#"{"buffers": [{"name": "x", "values": [1]}, {"name": "y", "values": [2]}]}"#;
+    let folder = Folder::new().with("k.s", "s_endpgm").with("l.json", launch);
+    std::os::unix::fs::symlink("x.bin", folder.path("y.bin")).unwrap();
+    let outcome = folder.run("run k.s -t gfx900 -l l.json --out .");
+    assert!(outcome.status == 1 && outcome.stderr.contains("would destroy the output"), "{}", outcome.stderr);
+    assert_eq!(folder.words("x.bin"), [1]);
+}

@@ -79,6 +79,18 @@ fn a_large_file_can_be_rewritten_in_place() {
 }
 
 #[test]
+fn a_rewrite_that_fails_to_verify_is_written_but_not_over_its_input() {
+    let folder = Folder::new().with("in.s", "v_mov_b32 v1, v0\ns_endpgm");
+    folder.succeed("asm in.s -t gfx1250 -o in.co");
+    let original = folder.read("in.co");
+    for output in ["out.co", "in.co"] {
+        let outcome = folder.run(&format!("rewrite in.co --pass assert:0x4,v0<20 --verify --json -o {output}"));
+        assert_eq!((outcome.status, &outcome.json()["verified"]), (1, &json!(false)));
+    }
+    assert!(folder.read("in.co") == original && folder.read("out.co") != original);
+}
+
+#[test]
 fn a_failed_assertion_is_named() {
     let (status, text, _) = rewrite(SOURCE, &["--pass", "assert:line 7, v0 < 20", "--verify", "--json"]);
     let report: Value = serde_json::from_str(&text).unwrap();
