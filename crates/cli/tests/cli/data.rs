@@ -102,3 +102,10 @@ fn tritons_num_ctas_sets_the_cluster() {
     let launch = folder.succeed("run k.s -t gfx1250 -l k.json --print-launch").json();
     assert_eq!(launch["cluster"], json!([4]));
 }
+
+#[test]
+fn a_key_that_is_added_to_tritons_metadata_twice_is_refused() {
+    let launch = r#"{"num_warps": 1, "shared": 0, "workgroups": [4], "workgroups": [1]}"#;
+    let outcome = Folder::new().with("k.s", "s_endpgm").with("k.json", launch).run("run k.s -t gfx942 -l k.json");
+    assert!(outcome.status == 1 && outcome.stderr.contains("`workgroups` is given twice"), "{}", outcome.stderr);
+}

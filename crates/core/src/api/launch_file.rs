@@ -32,6 +32,11 @@ pub fn parse(text: &str) -> Result<Launch, Problem> {
     })
 }
 
+/// Whether [`parse`] would refuse this JSON for a key that it has twice.
+pub(super) fn repeats_a_key(text: &str) -> bool {
+    serde_json::from_str::<UniqueKeys>(&super::launch_text::strict(text)).is_err_and(|error| error.is_data())
+}
+
 const TWICE: &str = "is given twice: keep one";
 
 /// Any JSON in which no object has a key twice, or two names of one register. A map would quietly keep the last.

@@ -38,11 +38,17 @@ pub fn strict(text: &str) -> String {
     out
 }
 
-/// The JSON starts a line, or follows a comment's end.
+/// The JSON starts a line outside comments, or follows a comment's end.
 fn banner_length(text: &str) -> usize {
-    let starts = text.split_inclusive('\n').flat_map(|line| line.split_inclusive("*/"));
-    let length = starts.take_while(|part| !part.trim_start().starts_with(['{', '['])).map(str::len).sum();
-    if length < text.len() { length } else { 0 }
+    let (mut length, mut is_in_comment) = (0, false);
+    for part in text.split_inclusive('\n').flat_map(|line| line.split_inclusive("*/")) {
+        if !is_in_comment && part.trim_start().starts_with(['{', '[']) {
+            return length;
+        }
+        is_in_comment = (is_in_comment || part.trim_start().starts_with("/*")) && !part.ends_with("*/");
+        length += part.len();
+    }
+    0
 }
 
 fn comment_length(text: &str) -> Option<usize> {
@@ -137,6 +143,12 @@ mod tests {
         for text in ["/* c */ {\"a\": [\n{}\n]}", "/* c\n d */{\"a\": [\n{}\n]}"] {
             assert_eq!(serde_json::from_str::<Value>(&strict(text)).unwrap(), json!({"a": [{}]}));
         }
+    }
+
+    #[test]
+    fn an_object_in_a_leading_comment_is_passed_over() {
+        let text = "/*\n{\"a\": 1}\n[old]\n*/\n{\"a\": 2}";
+        assert_eq!(serde_json::from_str::<Value>(&strict(text)).unwrap(), json!({"a": 2}));
     }
 
     proptest! {

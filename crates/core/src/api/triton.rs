@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::suggest_launch;
 use super::code::Code;
-use super::launch_text;
+use super::{launch_file, launch_text};
 use crate::input::{decode_text, locate};
 use crate::machine::argument_labels;
 use crate::machine::launch::{
@@ -28,6 +28,10 @@ pub fn split(text: &str) -> Option<Result<(TritonMetadata, Keys), String>> {
 /// The text of a launch file that says what Triton's metadata does. Any other text stays as it is.
 pub fn as_launch(text: String) -> Result<String, String> {
     let Some((metadata, mut keys)) = split(&text).transpose()? else { return Ok(text) };
+    // `keys` has only the last of the two, so the error must come from the text.
+    if launch_file::repeats_a_key(&text) {
+        return Ok(text);
+    }
     keys.insert("triton".into(), json!(metadata));
     Ok(launch_text::pretty(&keys))
 }
