@@ -29,6 +29,8 @@ impl Number {
             hex(digits).map(Self::Bits)
         } else if let Some(digits) = text.strip_prefix("-0x") {
             hex(digits).map(|magnitude| Self::Integer(-i128::from(magnitude)))
+        } else if text == "-0" {
+            Some(Self::Float(-0.0))
         } else {
             text.parse().map(Self::Integer).or_else(|_| text.parse().map(Self::Float)).ok()
         }
@@ -48,6 +50,7 @@ impl std::fmt::Display for Number {
         match self {
             Self::Integer(value) => write!(out, "{value}"),
             Self::Bits(bits) => write!(out, "{bits:#x}"),
+            Self::Float(value) if value.is_nan() && value.is_sign_negative() => write!(out, "-NaN"),
             Self::Float(value) => write!(out, "{value:?}"),
         }
     }
@@ -247,6 +250,14 @@ mod tests {
     fn a_number_just_past_a_tie_is_rounded_up() {
         assert_eq!(F16.encode(Number::Float(1.000_488_282_2)), Ok(0x3c01));
         assert_eq!(Bf16.encode(Number::Float(1.003_906_251)), Ok(0x3f81));
+    }
+
+    #[test]
+    fn a_sign_outlasts_being_written_and_read_again() {
+        for (text, bits) in [("-nan", 0xffc0_0000), ("-0", 0x8000_0000)] {
+            let written = Value::from(Number::try_from(Value::from(text)).unwrap());
+            assert_eq!(F32.encode(written.try_into().unwrap()), Ok(bits), "{text}");
+        }
     }
 
     #[test]
