@@ -59,7 +59,13 @@ fn close((is_map, items): (bool, Vec<Value>)) -> Value {
 }
 
 fn plain_scalar(text: &str) -> Value {
-    let unsigned = text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u64::from_str_radix(hex, 16));
+    let unsigned = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => u64::from_str_radix(&text[2..], 16),
+        [b'0', b'b' | b'B', ..] => u64::from_str_radix(&text[2..], 2),
+        [b'0', b'o', ..] => u64::from_str_radix(&text[2..], 8),
+        [b'0', ..] => u64::from_str_radix(text, 8),
+        _ => text.parse(),
+    };
     match text {
         "" | "~" | "null" => Value::Nil,
         "true" | "True" | "TRUE" => true.into(),

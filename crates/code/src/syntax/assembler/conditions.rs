@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::expression::{name, unescape};
+use super::expression::{name, quoted};
 use super::state::{Assembler, Condition, Outcome, expect_end};
 use crate::syntax::{Cursor, Diagnostic};
 
@@ -67,9 +67,9 @@ impl Assembler {
                 return Ok((a.trim() == b.trim()) == (directive == ".ifc"));
             }
             ".ifeqs" | ".ifnes" => {
-                let first = unescape(cursor)?;
+                let first = quoted(cursor)?;
                 cursor.expect(b',')?;
-                (first == unescape(cursor)?) == (directive == ".ifeqs")
+                (first == quoted(cursor)?) == (directive == ".ifeqs")
             }
             ".ifdef" | ".ifndef" | ".ifnotdef" => self.symbols.is_defined(name(cursor)?) == (directive == ".ifdef"),
             ".ifeq" => self.expressions().number(cursor)? == 0,

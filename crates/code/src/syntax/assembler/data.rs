@@ -11,6 +11,21 @@ use crate::syntax::{Cursor, Diagnostic};
 
 const MAX_OUTPUT: u64 = 256 << 20;
 
+fn float_bits(cursor: &mut Cursor<'_>, size: u8) -> Result<u64, Diagnostic> {
+    let start = *cursor;
+    let value = real(cursor).ok_or_else(|| cursor.error("expected a decimal number"))?;
+    let mut bits = value.to_bits();
+    if size == 4 {
+        // The digits are read again, since going through a double would round twice.
+        let digits = start.rest()[..cursor.position() - start.position()].trim_start_matches(['+', '-']).trim();
+        bits = digits.parse::<f32>().map_or(value as f32, |it| it.copysign(value as f32)).to_bits().into();
+    }
+    if value.is_nan() {
+        bits |= u64::MAX >> (65 - 8 * size); // LLVM's NaN has every bit of the payload.
+    }
+    Ok(bits)
+}
+
 impl Assembler {
     /// Gets the current section ready for `size` more bytes.
     pub(super) fn make_room(&mut self, size: u64) -> Result<(), String> {
@@ -50,6 +65,9 @@ impl Assembler {
             return Err(cursor.error("expected a section's name"));
         }
         let attributes = rest.split_once(',').map_or("", |(_, attributes)| attributes);
+        if integer(Cursor::new(attributes).peek_word()).is_some_and(|subsection| subsection != 0) {
+            return Err(cursor.error("subsections are not supported").with_help("use a section of another name"));
+        }
         let mut flags =
             attributes.trim_start().strip_prefix('"').and_then(|it| it.split('"').next()).unwrap_or("").to_owned();
         for (word, letter) in [("#alloc", 'a'), ("#write", 'w'), ("#execinstr", 'x')] {
@@ -81,6 +99,9 @@ impl Assembler {
             ".dcb" | ".dcb.w" | ".ds" | ".ds.w" => (Self::block, 2, false),
             ".dcb.l" | ".ds.l" | ".ds.s" => (Self::block, 4, false),
             ".ds.d" => (Self::block, 8, false),
+            ".ds.p" | ".ds.x" => (Self::block, 12, false),
+            ".dcb.s" => (Self::float_block, 4, false),
+            ".dcb.d" => (Self::float_block, 8, false),
             _ => return None,
         };
         if self.sections.current == UNLOADED {
@@ -127,12 +148,13 @@ impl Assembler {
     }
 
     fn float(&mut self, cursor: &mut Cursor<'_>, size: u8) -> Outcome {
-        let value = real(cursor).ok_or_else(|| cursor.error("expected a decimal number"))?;
-        let mut bits = if size == 4 { (value as f32).to_bits().into() } else { value.to_bits() };
-        if value.is_nan() {
-            bits |= u64::MAX >> (65 - 8 * size); // LLVM's NaN has every bit of the payload.
-        }
-        self.emit(&bits.to_le_bytes()[..size.into()], 1, cursor)
+        self.emit(&float_bits(cursor, size)?.to_le_bytes()[..size.into()], 1, cursor)
+    }
+
+    fn float_block(&mut self, cursor: &mut Cursor<'_>, size: u8) -> Outcome {
+        let count = self.count(cursor)?;
+        cursor.expect(b',')?;
+        self.emit(&float_bits(cursor, size)?.to_le_bytes()[..size.into()], count, cursor)
     }
 
     fn text(&mut self, cursor: &mut Cursor<'_>, terminators: u8) -> Outcome {
@@ -179,7 +201,7 @@ impl Assembler {
 
     fn block(&mut self, cursor: &mut Cursor<'_>, size: u8) -> Outcome {
         let count = self.count(cursor)?;
-        let value = self.optional(cursor)?.unwrap_or(0);
+        let value = i128::from(self.optional(cursor)?.unwrap_or(0));
         self.emit(&value.to_le_bytes()[..size.into()], count, cursor)
     }
 

@@ -30,12 +30,13 @@ const IGNORED: [&str; 12] = [
 ];
 
 /// Directives that would change the code, with what to do instead.
-const REFUSED: [(&str, &str); 5] = [
+const REFUSED: [(&str, &str); 6] = [
     (".word", "use `.long` for 32 bits or `.short` for 16"),
     (".dword", "use `.long` for 32 bits or `.quad` for 64"),
     (".base64", "write the bytes with `.byte` or `.ascii`"),
     (".reloc", "use a specifier such as `@rel32@lo` on the operand"),
     (".subsection", "use a `.section` of another name"),
+    (".tbss", "use `.bss`: there is no thread-local storage"),
 ];
 
 /// A slip of one of these must not pass as a directive that is merely unknown.

@@ -6,6 +6,7 @@ use super::symbols::{Anchor, MAX_DEPTH, Node, Place, Symbols, Term, Unresolved, 
 use crate::isa::{File, Registers};
 use crate::object::link::Reference;
 use crate::syntax::diagnostic::{nearest, quote};
+use crate::syntax::escapes::next_byte;
 use crate::syntax::float::float;
 use crate::syntax::instruction::{Evaluated, Evaluator};
 use crate::syntax::{Cursor, Diagnostic};
@@ -70,8 +71,15 @@ impl Expressions<'_> {
                 self.unary(sign, operand).ok_or_else(|| cursor.error("expected an expression"))
             }
             Some(b'0'..=b'9') => self.literal(cursor),
-            Some(b'\'') => match unescape(cursor)?[..] {
-                [byte] => Ok(Term::Known(byte.into())),
+            Some(b'.') if cursor.peek_word().trim_end_matches(['e', 'E']).parse::<f64>().is_ok() => {
+                self.literal(cursor)
+            }
+            Some(b'\'') => match *quoted(cursor)? {
+                [b'\\', letter @ (b'b' | b'f' | b'n' | b'r' | b't')] => {
+                    Ok(Term::Known(next_byte(&[b'\\', letter]).0.unwrap_or(letter).into()))
+                }
+                // As in LLVM, any other escape is the character itself: `'\0'` is the digit.
+                [byte] | [b'\\', byte] => Ok(Term::Known(byte.into())),
                 _ => Err(cursor.error("single quotes hold one character")),
             },
             _ => self.named(cursor, depth),
@@ -90,8 +98,12 @@ impl Expressions<'_> {
 
     fn literal(&mut self, cursor: &mut Cursor<'_>) -> Result<Term, Diagnostic> {
         let word = cursor.peek_word();
-        if word.strip_suffix(['f', 'b']).is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())) {
-            return Ok(self.symbols.term(cursor.word(), None));
+        if let Some(digits) = word.strip_suffix(['f', 'b'])
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+            && let Some(number) = integer(digits)
+        {
+            cursor.advance(word.len());
+            return Ok(self.symbols.term(&format!("{number}{}", &word[digits.len()..]), None));
         }
         if let Some(number) = integer(word).and_then(|number| u64::try_from(number).ok()) {
             cursor.advance(word.len());
@@ -240,11 +252,28 @@ pub fn real(cursor: &mut Cursor<'_>) -> Option<f64> {
     Some(if is_negative { -magnitude } else { magnitude })
 }
 
-/// The bytes of the quoted text at the cursor.
-pub fn unescape(cursor: &mut Cursor<'_>) -> Result<Vec<u8>, Diagnostic> {
+/// What stands between the quotes at the cursor, as it is written.
+pub fn quoted<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [u8], Diagnostic> {
     let rest = cursor.rest().as_bytes();
     let length = matches!(cursor.peek(), Some(b'"' | b'\'')).then(|| quoted_length(rest)).flatten();
     let length = length.ok_or_else(|| cursor.error("expected text between quotes"))?;
     cursor.advance(length);
-    Ok(crate::syntax::escapes::unescape(&rest[1..length - 1]))
+    Ok(&rest[1..length - 1])
+}
+
+/// The bytes of the quoted text at the cursor.
+pub fn unescape(cursor: &mut Cursor<'_>) -> Result<Vec<u8>, Diagnostic> {
+    let (mut text, mut bytes) = (quoted(cursor)?, Vec::new());
+    while !text.is_empty() {
+        let (mut byte, mut length) = next_byte(text);
+        // A hex escape takes every digit that follows, and the last two count.
+        if let [b'\\', b'x' | b'X', ..] = text {
+            for digit in text[length..].iter().map_while(|&digit| char::from(digit).to_digit(16)) {
+                (byte, length) = (byte.map(|byte| byte << 4 | digit as u8), length + 1);
+            }
+        }
+        bytes.extend(byte);
+        text = &text[length..];
+    }
+    Ok(bytes)
 }

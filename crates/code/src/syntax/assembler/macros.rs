@@ -44,32 +44,53 @@ fn body<'a>(rest: &mut Statements<'a>, origin: &TextOrigin, opening: &[&str], cl
     None
 }
 
-/// One argument. Blanks end it as commas do, unless they are next to an operator or inside brackets.
-fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a str {
+/// One argument, or `None` if it is left out. Blanks end it as commas do, unless they are next to an operator or inside
+/// brackets. It loses its double quotes, and the blanks next to operators that are outside parentheses.
+fn argument<'a>(cursor: &mut Cursor<'a>) -> Option<Cow<'a, str>> {
     let is_operator = |byte: &u8| b"+-~/*=|^&!<>%".contains(byte);
-    let (rest, mut depth, mut at) = (cursor.rest(), 0usize, 0);
+    let (rest, mut parentheses, mut brackets, mut at) = (cursor.rest(), 0usize, 0usize, 0);
     let bytes = rest.as_bytes();
+    // The text before `copied`, without what is dropped.
+    let (mut kept, mut copied) = (String::new(), 0);
+    let mut omit = |range: Range<usize>| {
+        kept.push_str(&rest[copied..range.start]);
+        copied = range.end;
+    };
     while let Some(&byte) = bytes.get(at) {
+        let mut length = 1;
         match byte {
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth = depth.saturating_sub(1),
-            b'"' => at += quoted_length(&bytes[at..]).unwrap_or(bytes.len() - at) - 1,
-            b',' if depth == 0 => break,
-            b' ' | b'\t' | b'\r' if depth == 0 => {
+            b'(' => parentheses += 1,
+            b')' => parentheses = parentheses.saturating_sub(1),
+            b'[' => brackets += 1,
+            b']' => brackets = brackets.saturating_sub(1),
+            b'"' => match quoted_length(&bytes[at..]) {
+                Some(quoted) => {
+                    length = quoted;
+                    omit(at..at + 1);
+                    omit(at + length - 1..at + length);
+                }
+                None => length = bytes.len() - at,
+            },
+            b'\'' if matches!(bytes[at + 1..], [b'\\', _, b'\'', ..]) => length = 4,
+            b'\'' if matches!(bytes[at + 1..], [_, b'\'', ..]) => length = 3,
+            b',' if parentheses + brackets == 0 => break,
+            b' ' | b'\t' | b'\r' if parentheses == 0 => {
                 let after = bytes[at..].trim_ascii_start();
+                length = bytes.len() - after.len() - at;
                 let continues = after.first().is_some_and(|next| is_operator(next) && *next != b'%');
-                if !continues && !bytes[..at].last().is_some_and(is_operator) {
+                if continues || bytes[..at].last().is_some_and(is_operator) {
+                    omit(at..at + length);
+                } else if brackets == 0 {
                     break;
                 }
-                at = bytes.len() - after.len() - 1;
             }
             _ => {}
         }
-        at += 1;
+        at += length;
     }
     cursor.advance(at);
-    let text = rest[..at].trim_ascii_end();
-    text.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(text)
+    let tail = rest[copied..at].trim_ascii_end();
+    (at > 0).then(|| if kept.is_empty() { tail.into() } else { (kept + tail).into() })
 }
 
 /// The text of `<...>`, in which `!` protects the next character, and the length of the whole.
@@ -100,7 +121,7 @@ fn parameters(cursor: &mut Cursor<'_>) -> Result<Vec<Parameter>, Diagnostic> {
             cursor.word();
         }
         if cursor.eat(b'=') {
-            parameter.default = argument(cursor).into();
+            parameter.default = argument(cursor).unwrap_or_default().into();
         }
         parameters.push(parameter);
         cursor.eat(b',');
@@ -176,11 +197,11 @@ impl Assembler {
         let given = self.arguments(called, &mut cursor)?;
         let mut values = Vec::with_capacity(given.len());
         for (parameter, value) in called.parameters.iter().zip(&given) {
-            if value.is_empty() && parameter.required {
+            if value.is_none() && parameter.required {
                 let message = format!("{} needs a value for {}", quote(&called.name), quote(&parameter.name));
                 return Err(Diagnostic::error(span, message));
             }
-            values.push((parameter.name.as_str(), if value.is_empty() { &parameter.default } else { &**value }));
+            values.push((parameter.name.as_str(), value.as_deref().unwrap_or(&parameter.default)));
         }
         let text = self.bindings(&values, called.calls.replace(called.calls.get() + 1)).substitute(&called.body);
         self.expansion.calls += 1;
@@ -208,9 +229,13 @@ impl Assembler {
         Bindings { values, all_calls: self.expansion.calls, own_calls, alternate: self.expansion.alternate }
     }
 
-    /// One for each parameter, empty where none is given.
-    fn arguments<'a>(&mut self, called: &Macro, cursor: &mut Cursor<'a>) -> Result<Vec<Cow<'a, str>>, Diagnostic> {
-        let mut values = vec![Cow::Borrowed(""); called.parameters.len()];
+    /// One for each parameter, `None` where none is given.
+    fn arguments<'a>(
+        &mut self,
+        called: &Macro,
+        cursor: &mut Cursor<'a>,
+    ) -> Result<Vec<Option<Cow<'a, str>>>, Diagnostic> {
+        let mut values = vec![None; called.parameters.len()];
         let mut index = 0;
         while !cursor.at_end() {
             let mut ahead = *cursor;
@@ -229,22 +254,26 @@ impl Assembler {
         Ok(values)
     }
 
-    fn argument_for<'a>(&mut self, parameter: &Parameter, cursor: &mut Cursor<'a>) -> Result<Cow<'a, str>, Diagnostic> {
+    fn argument_for<'a>(
+        &mut self,
+        parameter: &Parameter,
+        cursor: &mut Cursor<'a>,
+    ) -> Result<Option<Cow<'a, str>>, Diagnostic> {
         let rest = cursor.rest();
         if parameter.variadic {
             cursor.advance(rest.len());
-            return Ok(rest.trim_ascii_end().into());
+            return Ok((!rest.is_empty()).then(|| rest.trim_ascii_end().into()));
         }
         if self.expansion.alternate {
             if cursor.eat(b'%') {
-                return Ok(self.expressions().number(cursor)?.to_string().into());
+                return Ok(Some(self.expressions().number(cursor)?.to_string().into()));
             }
             if let Some((text, length)) = bracketed(rest) {
                 cursor.advance(length);
-                return Ok(text.into());
+                return Ok(Some(text.into()));
             }
         }
-        Ok(argument(cursor).into())
+        Ok(argument(cursor))
     }
 
     /// `.rept`, `.irp` and `.irpc`.
@@ -272,11 +301,14 @@ impl Assembler {
         let made = TextOrigin { offset: None, call: self.origin.locate(span.clone()), ..body.origin.clone() };
         let substitutes = !variable.is_empty() || body.text.contains("\\+");
         let (mut outcome, open_conditions) = (Ok(()), self.conditions.len());
+        // LLVM writes out every round before it reads the first, so no round changes what the next expands to.
+        let at_start = self.bindings(&[], 0);
         for index in 0..count {
             let reported = self.diagnostics.len();
             outcome = if substitutes {
-                let binding = items.get(index as usize).map(|&item| (variable, item));
-                self.expand(&self.bindings(binding.as_slice(), index).substitute(body.text), &made, span.clone())
+                let binding = items.get(index as usize).map(|item| (variable, &**item));
+                let bindings = Bindings { values: binding.as_slice(), own_calls: index, ..at_start };
+                self.expand(&bindings.substitute(body.text), &made, span.clone())
             } else {
                 self.expand(body.text, &body.origin, span.clone())
             };
@@ -324,19 +356,19 @@ impl Assembler {
     }
 }
 
-/// The variable of an `.irp` or `.irpc`, and its values.
-fn items<'a>(directive: &str, cursor: &mut Cursor<'a>) -> Result<(&'a str, Vec<&'a str>), Diagnostic> {
+/// The variable of an `.irp` or `.irpc`, and its values. Those left out at the end do not count.
+fn items<'a>(directive: &str, cursor: &mut Cursor<'a>) -> Result<(&'a str, Vec<Cow<'a, str>>), Diagnostic> {
     let variable = name(cursor)?;
     cursor.eat(b',');
-    let mut items = Vec::new();
+    let mut given = Vec::new();
     while !cursor.at_end() {
-        let item = argument(cursor);
-        if directive == ".irpc" {
-            items.extend(item.split_inclusive(|_| true));
-        } else {
-            items.push(item);
-        }
+        given.push(argument(cursor));
         cursor.eat(b',');
+    }
+    given.truncate(given.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+    let mut items: Vec<_> = given.into_iter().map(Option::unwrap_or_default).collect();
+    if directive == ".irpc" {
+        items = items.concat().chars().map(|letter| letter.to_string().into()).collect();
     }
     Ok((variable, items))
 }

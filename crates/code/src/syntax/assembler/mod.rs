@@ -214,7 +214,9 @@ impl Assembler {
         if let Some(isa) = self.kernel_waves.get(name).and_then(|&wave| Isa::new(self.isa.target(), wave).ok()) {
             self.isa = isa;
         }
-        self.symbols.define_label(name, self.sections.here())
+        // `01:` and `1:` are the same numbered label.
+        let number = expression::integer(name).map(|number| number.to_string());
+        self.symbols.define_label(number.as_deref().unwrap_or(name), self.sections.here())
     }
 
     fn assign(&mut self, name: &str, span: Range<usize>, cursor: &mut Cursor<'_>) -> Outcome {

@@ -94,6 +94,73 @@ fn macros_take_defaults_names_and_the_rest() {
 }
 
 #[test]
+fn an_empty_string_replaces_a_default() {
+    assert_eq!(words(".macro m a:req, b=5\n.long 1\\a\\b\n.endm\nm 2, \"\"\nm \"\"\nm 2,"), [12, 15, 125]);
+}
+
+#[test]
+fn an_argument_loses_its_quotes_and_the_blanks_at_its_operators() {
+    let compare = ".macro m a\n.ifc \\a,1+(2 + 3)\n.long 1\n.endif\n.endm\n";
+    assert_eq!(words(&format!("{compare}m 1 + (2 + 3)\nm \"1\"+(\"2\" + 3)")), [1, 1]);
+    assert_eq!(words(".macro m a, b\n.long \\a, \\b\n.endm\nm ',', ' '"), [44, 32]);
+}
+
+#[test]
+fn a_repeat_skips_values_left_out_at_the_end() {
+    assert_eq!(words(".irp x,1,,2,,\n.long 1\\x\n.endr\n.irp x,\"\"\n.long 2\\x\n.endr"), [11, 1, 12, 2]);
+}
+
+#[test]
+fn the_count_of_calls_is_the_same_in_every_round() {
+    assert_eq!(words(".macro m\n.endm\nm\n.irp x,1,2\n.long \\@\nm\n.endr"), [1, 1]);
+}
+
+#[test]
+fn escapes_in_strings_and_characters_differ() {
+    assert_eq!(words(r#".ascii "\x123\x0041\n\101""#), [0x410a_4123]);
+    assert_eq!(words(r".byte '\a', '\0', '\n', '\''"), [0x270a_3061]);
+    assert_eq!(words(".ifnes \"\\x41\", \"A\"\n.long 1\n.endif"), [1]);
+}
+
+#[test]
+fn a_single_float_is_rounded_once() {
+    assert_eq!(words(".float 7.038531e-26, -16777217.0000000001"), [0x15ae_43fd, 0xcb80_0001]);
+}
+
+#[test]
+fn a_real_number_may_start_with_its_point() {
+    assert_eq!(words(".quad .5, .5e-0"), [0, 0x3fe0_0000, 0, 0x3fe0_0000]);
+}
+
+#[test]
+fn blocks_may_hold_floats() {
+    assert_eq!(words(".dcb.s 2, 2.0\n.dcb.d 1, 1.0\n.ds.x 1"), [0x4000_0000, 0x4000_0000, 0, 0x3ff0_0000, 0, 0, 0]);
+}
+
+#[test]
+fn a_numbered_label_goes_by_its_value() {
+    assert_eq!(words("1: s_nop 0\n01: s_branch 1b\ns_branch 01b")[1..], [0xbf82_ffff, 0xbf82_fffe]);
+}
+
+#[test]
+fn sections_that_cannot_be_laid_out_are_refused() {
+    assert_eq!(problems(".pushsection .text, 1"), [".text: subsections are not supported"]);
+    assert_eq!(problems(".tbss"), [".tbss: `.tbss` is not supported"]);
+}
+
+#[test]
+fn a_huge_register_is_named_as_it_is_written() {
+    let found = problems("v_mov_b32 v18446744073709551615, 0");
+    assert!(found[0].ends_with("there is no register v18446744073709551615"), "{found:?}");
+}
+
+#[test]
+fn numbers_in_metadata_may_have_any_base() {
+    use crate::syntax::yaml::parse;
+    assert_eq!(parse("a: [010, 0X10, 0b11, 0o17, 0]").unwrap(), parse("a: [8, 16, 3, 15, 0x0]").unwrap());
+}
+
+#[test]
 fn repeats_nest() {
     assert_eq!(words(".irp x,1,2\n.irpc y,45\n.long \\x\\y\n.endr\n.endr"), [14, 15, 24, 25]);
     assert_eq!(words("i = 0\n.rept 3\n.long i\ni = i + 1\n.endr"), [0, 1, 2]);

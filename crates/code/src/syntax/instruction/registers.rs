@@ -99,7 +99,7 @@ impl Reader<'_, '_> {
         }
         self.cursor.advance(keyword.len());
         let (first, last) = match number {
-            Some(number) => (number as i64, number as i64),
+            Some(number) => (i128::from(number), i128::from(number)),
             None => {
                 self.cursor.advance(1);
                 let first = self.integer()?;
@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
                     half = Some(high);
                     self.cursor.advance(2);
                 }
-                (first, last)
+                (first.into(), last.into())
             }
         };
         if first > last {
