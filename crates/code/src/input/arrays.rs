@@ -15,9 +15,13 @@ use crate::syntax::{Diagnostic, quote};
 const SIZES: [(&str, usize); 4] = [
     ("char u8 i8 uint8_t int8_t uint8 byte BYTE bytes bytearray", 1),
     ("short u16 i16 uint16_t int16_t uint16", 2),
-    ("u64 i64 uint64_t int64_t uint64", 8),
+    ("u64 i64 uint64_t int64_t uint64 ulong", 8),
     ("u32 i32 uint32_t int32_t uint32 int uint unsigned DWORD UINT", 4),
 ];
+
+fn size_of_type(word: &str) -> Option<usize> {
+    SIZES.iter().find(|(words, _)| words.split(' ').any(|known| known == word)).map(|it| it.1)
+}
 
 /// What has been seen of the statement that an array is in.
 #[derive(Default)]
@@ -28,6 +32,8 @@ struct Declaration<'a> {
     is_named: bool,
     is_assigned: bool,
     in_brackets: bool,
+    /// One `long` has no certain size, but `long long` has.
+    has_long: bool,
 }
 
 impl<'a> Declaration<'a> {
@@ -38,7 +44,8 @@ impl<'a> Declaration<'a> {
             "=" if token.kind == TokenKind::Mark => (self.is_named, self.is_assigned) = (true, true),
             ":" if token.kind == TokenKind::Mark => self.is_named = self.name.is_some() && !self.is_named,
             word if token.kind == TokenKind::Word => {
-                let size = SIZES.iter().find(|(words, _)| words.split(' ').any(|known| known == word)).map(|it| it.1);
+                let size = if word == "long" && self.has_long { Some(8) } else { size_of_type(word) };
+                self.has_long |= word == "long";
                 self.size = size.filter(|&size| size != 4 || self.size.is_none()).or(self.size);
                 if !self.is_named && !self.in_brackets && !word.starts_with(|first: char| first.is_ascii_digit()) {
                     self.name = Some(word);
@@ -51,7 +58,7 @@ impl<'a> Declaration<'a> {
 
 pub fn read(text: &str) -> Option<Found<Vec<Blob>>> {
     let (mut tokens, mut declaration) = (Tokens::new(text), Declaration::default());
-    let (mut blobs, mut names, mut previous) = (Vec::new(), FxHashSet::default(), None::<Token<'_>>);
+    let (mut blobs, mut previous) = (Vec::new(), None::<Token<'_>>);
     while let Some(token) = tokens.next() {
         // Python has no semicolons: a name and `=` at the start of a line begin a statement.
         let starts_line = previous.is_some_and(|previous| previous.line < token.line);
@@ -83,11 +90,24 @@ pub fn read(text: &str) -> Option<Found<Vec<Blob>>> {
             continue;
         };
         let name = std::mem::take(&mut declaration).name.unwrap_or("code");
-        let name = if names.insert(name) { name.into() } else { format!("{name}_{}", blobs.len() + 1) };
-        blobs.push(Blob { name: Some(name), ..blob });
+        blobs.push(Blob { name: Some(name.into()), ..blob });
     }
+    number_namesakes(&mut blobs);
     let description = if blobs.len() == 1 { "array" } else { "arrays" };
     (!blobs.is_empty()).then(|| Found::new(blobs, Reading::Arrays, description))
+}
+
+/// Adds its place to the name of an array that an earlier one has too, until no other array has that name.
+fn number_namesakes(blobs: &mut [Blob]) {
+    let declared: FxHashSet<_> = blobs.iter().filter_map(|blob| blob.name.clone()).collect();
+    let mut given = FxHashSet::default();
+    for (index, name) in blobs.iter_mut().filter_map(|blob| blob.name.as_mut()).enumerate() {
+        if !given.insert(name.clone()) {
+            while declared.contains(name) {
+                *name = format!("{name}_{}", index + 1);
+            }
+        }
+    }
 }
 
 /// For the source of a kernel, whose arrays are mostly tables of its own.
@@ -137,7 +157,8 @@ fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Opti
         elements.push(next);
     }
     let largest = elements.iter().map(|(value, _)| value.unsigned_abs()).max()?;
-    let size = size.unwrap_or(match largest {
+    let suffix = || elements.iter().find_map(|(_, token)| size_of_type(&token.text[token.text.find(['u', 'i'])?..]));
+    let size = size.or_else(suffix).unwrap_or(match largest {
         0..=0xff => 1,
         0x100..=0xffff_ffff => 4,
         _ => 8,

@@ -103,6 +103,21 @@ fn several_arrays_need_a_choice() {
 }
 
 #[test]
+fn a_repeated_name_does_not_become_that_of_another_array() {
+    for (names, expected) in [(["a", "a_3", "a"], "a, a_3, a_3_3"), (["a", "a", "a_2"], "a, a_2_2, a_2")] {
+        let text = names.map(|name| format!("int {name}[] = {{0xbf800000}};\n")).concat();
+        let loaded = open(text.as_str()).unwrap().load(&choice("gfx900", None));
+        assert!(matches!(loaded, Err(InputError::NeedsChoice(why)) if why.ends_with(expected)), "{expected}");
+    }
+}
+
+#[test]
+fn long_long_and_a_suffix_give_an_element_its_size() {
+    assert_eq!(words(&load("unsigned long long a[] = {0xbf800001, 0xbf810000};")), [0xbf80_0001, 0, 0xbf81_0000, 0]);
+    assert_eq!(words(&load("let a = [0x0001u16, 0xbf80];")), [0xbf80_0001]);
+}
+
+#[test]
 fn a_slash_right_after_its_opening_does_not_end_a_comment() {
     assert_eq!(words(&load("int a[] = { /*/ 0xbf800000, /**/ 0xbf810000 };")), [0xbf81_0000]);
 }
