@@ -144,6 +144,13 @@ fn element<'a>(tokens: &mut Tokens<'a>) -> Option<(i64, Token<'a>)> {
     integer(token.text).map(|value| (if is_negative { value.wrapping_neg() } else { value } as i64, token))
 }
 
+/// For numpy's `array([...], dtype=np.uint16)`, from its closing bracket on.
+fn size_of_dtype(tokens: &Tokens<'_>) -> Option<usize> {
+    let after: Vec<_> = tokens.clone().skip(1).take(6).take_while(|token| !token.is(")")).collect();
+    let is_argument = after.first()?.is(",") && after.get(1).is_some_and(|it| it.is("dtype") || it.is("np"));
+    after.iter().filter(|_| is_argument).find_map(|token| size_of_type(token.text))
+}
+
 /// The numbers after an opening bracket, if it starts with one.
 fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Option<Blob> {
     tokens.conditional = None;
@@ -158,7 +165,7 @@ fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Opti
     }
     let largest = elements.iter().map(|(value, _)| value.unsigned_abs()).max()?;
     let suffix = || elements.iter().find_map(|(_, token)| size_of_type(&token.text[token.text.find(['u', 'i'])?..]));
-    let size = size.or_else(suffix).unwrap_or(match largest {
+    let size = size.or_else(suffix).or_else(|| size_of_dtype(tokens)).unwrap_or(match largest {
         0..=0xff => 1,
         0x100..=0xffff_ffff => 4,
         _ => 8,
@@ -179,7 +186,9 @@ fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Opti
             builder.blob.end.clone(),
             "the array never closes: is its end cut off, or in a comment?",
         )),
-        (Some(token), _) if is_close(&token) => None,
+        (Some(token), _) if is_close(&token) => tokens.next_if(|next| next.is("*")).map(|times| {
+            Diagnostic::error(span_in(text, times.text), "repeating a list is not supported: write its elements out")
+        }),
         (Some(token), _) => {
             Some(Diagnostic::error(span_in(text, token.text), "expected plain numbers with commas between them"))
         }

@@ -118,6 +118,18 @@ fn long_long_and_a_suffix_give_an_element_its_size() {
 }
 
 #[test]
+fn numpys_dtype_gives_an_element_its_size() {
+    for dtype in ["dtype=np.uint16", "np.uint16", "dtype='uint16'"] {
+        assert_eq!(words(&load(&format!("a = np.array([0x0001, 0xbf80], {dtype})"))), [0xbf80_0001], "{dtype}");
+    }
+}
+
+#[test]
+fn a_repeated_list_is_not_taken_for_one_of_its_repeats() {
+    assert!(load("a = [0xbf800001] * 3").problems[0].message.contains("repeating a list"));
+}
+
+#[test]
 fn a_slash_right_after_its_opening_does_not_end_a_comment() {
     assert_eq!(words(&load("int a[] = { /*/ 0xbf800000, /**/ 0xbf810000 };")), [0xbf81_0000]);
 }
