@@ -36,6 +36,12 @@ impl Machine {
     fn bad_address(&self, address: u64) -> String {
         let offset = address as u32;
         match address - u64::from(offset) {
+            SHARED_BASE if self.isa().features().m0_limits_lds && offset < self.lds_bytes() => format!(
+                "that is byte {offset} of LDS, and the workgroup has {}. On {}, M0 is a further limit, and clang does \
+                 not set it for flat instructions",
+                self.lds_bytes(),
+                self.isa().target().name()
+            ),
             SHARED_BASE => format!("that is byte {offset} of LDS, and the workgroup has {}", self.lds_bytes()),
             PRIVATE_BASE => format!("that is byte {offset} of scratch, and a work-item has {}", self.scratch_bytes()),
             HOST_SERVICES => "that is in the heap of `malloc` and `new`, which Wavestep does not serve. Pass the \

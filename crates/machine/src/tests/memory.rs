@@ -120,6 +120,16 @@ fn lds() {
     );
 }
 
+/// AMD's ABI for gfx7 and gfx8 has a kernel set M0 if it "may access LDS via DS or flat operations".
+#[test]
+fn a_flat_fault_within_lds_names_m0() {
+    for (offset, names_m0) in [(8, true), (0x10000, false)] {
+        let source = format!("v_mov_b32 v2, {offset} / v_mov_b32 v3, 0x20000000 / flat_load_dword v1, v[2:3]");
+        let message = run("gfx803", &source, json!({})).message().unwrap();
+        assert_eq!(message.contains("M0 is a further limit"), names_m0, "{message}");
+    }
+}
+
 #[test]
 fn the_first_stepping_cuts_m0_in_addtid() {
     let source = "v_mov_b32 v1, 7 / s_mov_b32 m0, 0x10000 / ds_store_addtid_b32 v1";
