@@ -94,3 +94,22 @@ test("steps that are asked for while a large program opens are taken in that pro
   await expect(wavestep.stepNumber).toHaveValue("2");
   await expect(wavestep.register("s4")).toHaveText("7");
 });
+
+test("steps wait for a large buffer to be filled, and a reload comes back to them", async ({ wavestep, page }) => {
+  const last = 3_999_999;
+  const load = [`s_mov_b32 s0, ${4 * last}`, "s_load_dword s4, s[8:9], s0", "s_waitcnt 0"];
+  const buffers = [{ name: "big", type: "u32", count: last + 1, init: "iota" }];
+  const launch = JSON.stringify({ grid: [64], buffers, registers: { "s[8:9]": { buffer: "big" } } });
+  const release = await wavestep.holdWorker();
+  await wavestep.choose({ "last.s": bare(...load, "s_add_u32 s4, s4, 1", "s_endpgm"), "launch.json": launch });
+  for (let step = 0; step < 4; step++) await page.keyboard.press("F10");
+  await release();
+  const expectLoaded = async () => {
+    await expect(wavestep.stepNumber).toHaveValue("4");
+    await expect(wavestep.register("s4")).toHaveText(String(last + 1));
+  };
+  await expectLoaded();
+  await wavestep.settled();
+  await wavestep.reload();
+  await expectLoaded();
+});
