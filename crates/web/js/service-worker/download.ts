@@ -6,6 +6,9 @@ declare const FIRST_FILES: string[];
 /** The type and the text of the few small ones that a page loads before it has a service worker. */
 declare const BUILT_IN: Record<string, [string, string]>;
 
+/** Fetching the other files takes processor time from a page that is starting, which it has done after about this long. */
+const START_MS = 1500;
+
 export class Download {
   private readonly files: Map<string, string>;
   private readonly responses = new Map<string, Promise<Response>>();
@@ -27,10 +30,14 @@ export class Download {
 
   /** Gives all addresses, once their files are here. What the page does not wait for has the line after what it does. */
   async all(): Promise<string[]> {
-    for (const files of [FIRST_FILES, FILES]) {
-      await Promise.all(files.map(async (file) => (await this.get(this.addressOf(file))).arrayBuffer()));
-    }
+    await this.fetchWhole(FIRST_FILES);
+    await new Promise((resolve) => setTimeout(resolve, START_MS));
+    await this.fetchWhole(FILES);
     return [...this.files.keys()];
+  }
+
+  private async fetchWhole(files: string[]): Promise<void> {
+    await Promise.all(files.map(async (file) => (await this.get(this.addressOf(file))).arrayBuffer()));
   }
 
   /** A page is kept under its folder's address, because some servers redirect index.html there. */
