@@ -120,7 +120,7 @@ fn long_long_and_a_suffix_give_an_element_its_size() {
 #[test]
 fn numpys_dtype_gives_an_element_its_size() {
     for dtype in ["dtype=np.uint16", "np.uint16", "dtype='uint16'"] {
-        assert_eq!(words(&load(&format!("a = np.array([0x0001, 0xbf80], {dtype})"))), [0xbf80_0001], "{dtype}");
+        assert_eq!(words(&load(format!("a = np.array([0x0001, 0xbf80], {dtype})"))), [0xbf80_0001], "{dtype}");
     }
 }
 
