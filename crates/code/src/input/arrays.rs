@@ -32,11 +32,15 @@ struct Declaration<'a> {
     is_named: bool,
     is_assigned: bool,
     in_brackets: bool,
-    /// One `long` has no certain size, but `long long` has.
+    /// One `long` has 4 bytes on Windows and 8 elsewhere, so its values decide. `long long` always has 8.
     has_long: bool,
 }
 
 impl<'a> Declaration<'a> {
+    fn size_for(&self, largest: u64) -> Option<usize> {
+        if self.has_long && largest > u32::MAX.into() { Some(8) } else { self.size }
+    }
+
     fn note(&mut self, token: Token<'a>) {
         match token.text {
             "[" | "]" if token.kind == TokenKind::Mark => self.in_brackets = token.text == "[",
@@ -76,7 +80,7 @@ pub fn read(text: &str) -> Option<Found<Vec<Blob>>> {
             _ => false,
         };
         let blob = match token.kind {
-            TokenKind::Mark if may_open => list(text, &mut tokens, declaration.size),
+            TokenKind::Mark if may_open => list(text, &mut tokens, &declaration),
             TokenKind::Bytes => Some(string(text, token, &mut tokens, unescape)),
             TokenKind::Text if token.text.starts_with("\\x") => Some(string(text, token, &mut tokens, unescape)),
             TokenKind::Word if token.text == "fromhex" && tokens.next_if(|it| it.is("(")).is_some() => {
@@ -152,7 +156,7 @@ fn size_of_dtype(tokens: &Tokens<'_>) -> Option<usize> {
 }
 
 /// The numbers after an opening bracket, if it starts with one.
-fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Option<Blob> {
+fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, declaration: &Declaration<'_>) -> Option<Blob> {
     tokens.conditional = None;
     let mut elements = vec![element(tokens)?];
     let is_close = |token: &Token<'_>| token.is("}") || token.is("]") || token.is(")");
@@ -165,11 +169,12 @@ fn list<'a>(text: &'a str, tokens: &mut Tokens<'a>, size: Option<usize>) -> Opti
     }
     let largest = elements.iter().map(|(value, _)| value.unsigned_abs()).max()?;
     let suffix = || elements.iter().find_map(|(_, token)| size_of_type(&token.text[token.text.find(['u', 'i'])?..]));
-    let size = size.or_else(suffix).or_else(|| size_of_dtype(tokens)).unwrap_or(match largest {
-        0..=0xff => 1,
-        0x100..=0xffff_ffff => 4,
-        _ => 8,
-    });
+    let size =
+        declaration.size_for(largest).or_else(suffix).or_else(|| size_of_dtype(tokens)).unwrap_or(match largest {
+            0..=0xff => 1,
+            0x100..=0xffff_ffff => 4,
+            _ => 8,
+        });
     let mut builder = BlobBuilder::default();
     for (value, token) in elements {
         builder.push(&value.to_le_bytes()[..size], token.line, span_in(text, token.text));

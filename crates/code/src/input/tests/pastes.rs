@@ -118,6 +118,13 @@ fn long_long_and_a_suffix_give_an_element_its_size() {
 }
 
 #[test]
+fn one_long_is_as_wide_as_its_values() {
+    for values in ["0xbf800001, 0xbf810000", "0xbf810000bf800001"] {
+        assert_eq!(words(&load(format!("unsigned long a[] = {{{values}}};"))), [0xbf80_0001, 0xbf81_0000], "{values}");
+    }
+}
+
+#[test]
 fn numpys_dtype_gives_an_element_its_size() {
     for dtype in ["dtype=np.uint16", "np.uint16", "dtype='uint16'"] {
         assert_eq!(words(&load(format!("a = np.array([0x0001, 0xbf80], {dtype})"))), [0xbf80_0001], "{dtype}");
