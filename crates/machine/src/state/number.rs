@@ -99,24 +99,36 @@ impl From<Integer> for Number {
     }
 }
 
-/// The type of a buffer's elements or of a scalar argument.
+/// The type of a buffer's elements or of a scalar argument. A launch may also give the name that numpy, ml_dtypes and
+/// PyTorch have for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ElementType {
+    #[serde(alias = "uint8")]
     U8,
+    #[serde(alias = "int8")]
     I8,
+    #[serde(alias = "uint16")]
     U16,
+    #[serde(alias = "int16")]
     I16,
     #[default]
+    #[serde(alias = "uint32")]
     U32,
+    #[serde(alias = "int32")]
     I32,
+    #[serde(alias = "uint64")]
     U64,
+    #[serde(alias = "int64")]
     I64,
+    #[serde(alias = "float16")]
     F16,
+    #[serde(alias = "bfloat16")]
     Bf16,
+    #[serde(alias = "float32")]
     F32,
+    #[serde(alias = "float64")]
     F64,
-    /// The other names of the 8-bit floats are those of PyTorch and ml_dtypes.
     #[serde(alias = "float8_e4m3fn")]
     E4m3,
     #[serde(alias = "float8_e5m2")]
@@ -266,6 +278,14 @@ mod tests {
             let number = serde_json::from_str(&format!("{value:?}")).unwrap();
             assert_eq!(F64.encode(number), Ok(value.to_bits()), "{value:?}");
         }
+    }
+
+    #[test]
+    fn each_type_is_read_by_numpys_name() {
+        let names = "uint8 int8 uint16 int16 uint32 int32 uint64 int64 float16 bfloat16 float32 float64 float8_e4m3fn \
+                     float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz";
+        let read: Vec<ElementType> = names.split(' ').map(|it| serde_json::from_value(it.into()).unwrap()).collect();
+        assert_eq!(read, ElementType::ALL);
     }
 
     #[test]
